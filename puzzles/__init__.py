@@ -1,0 +1,1 @@
+"""The puzzle protocol, the families, their files and the catalogue."""

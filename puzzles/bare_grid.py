@@ -1,0 +1,68 @@
+"""A bare 4x5 grid with one 2x2 block means Klotski: that block to the bottom centre."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from plywave.puzzles.blocks_board import find_pieces, shape_of
+from plywave.puzzles.document import MAX_NAME, Row
+from plywave.puzzles.errors import PuzzleError, quote
+from plywave.puzzles.grids import HOLE, WALL, letter_grid, letters
+
+WIDTH, HEIGHT = 4, 5
+_BIG = ((0, 0), (0, 1), (1, 0), (1, 1))
+_ADVICE = "for other puzzles write a TOML file ('plywave puzzles klotski' prints one)"
+
+
+def read_bare_grid(lines: Sequence[str], origin: str) -> dict[str, Any]:
+    numbered = [(number, line) for number, line in enumerate(lines, 1) if letters(line)]
+    titles = [line for _, line in numbered if _is_comment(line)]
+    numbered = [(number, line) for number, line in numbered if not _is_comment(line)]
+    while len(numbered) > 1:
+        (number, line), below = numbered[0], numbered[1:]
+        stands_apart = below[0][0] > number + 1 and below[-1][0] - below[0][0] < len(below)
+        if len(below) > 3 * HEIGHT or not _is_title(line, [row for _, row in below], stands_apart):
+            break
+        titles.append(numbered.pop(0)[1])
+    if not numbered:
+        raise PuzzleError(f"{origin}: only comments; expected a grid or a TOML puzzle")
+
+    rows = [Row(line, f"{origin}, line {number}") for number, line in numbered]
+    grid = letter_grid(rows)
+    if (len(grid[0]), len(grid)) != (WIDTH, HEIGHT):
+        raise rows[0].error(
+            f"a bare grid must be Klotski's, {WIDTH} wide and {HEIGHT} high, but this is "
+            f"{len(grid[0])} wide and {len(grid)} high; {_ADVICE}"
+        )
+    pieces = find_pieces(rows, grid)
+    big = [label for label, squares in pieces.items() if shape_of(squares) == _BIG]
+    if len(big) != 1:
+        raise rows[0].error(f"a bare grid needs one 2x2 block, but this has {len(big)}; {_ADVICE}")
+    for row, line in zip(rows[-2:], grid[-2:], strict=True):
+        if WALL in line[1:3]:
+            raise row.error(f"the goal does not fit: a wall stands where {quote(big[0])} must end")
+    goal = [HOLE * WIDTH] * (HEIGHT - 2) + [f"{HOLE}{big[0] * 2}{HOLE}"] * 2
+    name = titles[0].strip('#;/ \t,"')[:MAX_NAME] if titles else ""
+    return {"kind": "blocks", "name": name or "Klotski", "board": grid, "goal": goal}
+
+
+def _is_comment(line: str) -> bool:
+    # A row may begin with a wall, so a line of about a row's length needs a word to be a comment.
+    marked = re.match(r"\s*(#|;|//)", line) is not None
+    worded = re.match(r"\s*(#+\s+|;\s*|//\s*)\w{2}", line) is not None
+    return worded or (marked and len(letters(line)) > WIDTH + 1 and letters(line).strip(WALL) != "")
+
+
+def _is_title(line: str, below: Sequence[str], stands_apart: bool) -> bool:
+    """Whether `line` is prose. A doubtful line is kept as a row, and then causes an error."""
+    grid = "".join(map(letters, below[-HEIGHT:]))
+    text = letters(line)
+    if any(map(str.islower, text)) and not any(map(str.islower, grid)) and len(text) != WIDTH:
+        return True
+    if len(below) < HEIGHT:
+        return False
+    if stands_apart or re.fullmatch(r"\W*[A-Z][a-z]+\W*", line):
+        return True
+    if len(text) == len(letters(below[-1])):
+        return text.islower() and grid.isupper()
+    return len(text) > WIDTH + 1 or not set(text) <= set(grid)

@@ -1,0 +1,51 @@
+"""How a sliding-block position is packed into a state.
+
+Blocks that can swap places form a *team*. A state gives each team as a sorted list of *spots*,
+the anchors that its shape could reach on an otherwise empty board. Nothing depends on labels.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from plywave.puzzles.blocks_board import Block, Board, Square, flood
+from plywave.puzzles.packing import Packing
+from plywave.puzzles.protocol import State
+
+
+@dataclass
+class Team:
+    model: Block
+    spots: dict[Square, int]  # numbered in reading order
+    members: list[int] = field(default_factory=list)  # indexes into the board's blocks
+
+    def admits(self, block: Block) -> bool:
+        alike = (block.shape, block.goal) == (self.model.shape, self.model.goal)
+        return alike and block.start in self.spots
+
+
+class Layout:
+    def __init__(self, board: Board) -> None:
+        teams: list[Team] = []
+        for index, block in enumerate(board.blocks):
+            team = next((team for team in teams if team.admits(block)), None)
+            if team is None:
+                teams.append(team := Team(block, _spots(board, block)))
+            team.members.append(index)
+        # Small blocks move most; in the low bits they leave successors near their parent.
+        self.teams = sorted(
+            teams,
+            key=lambda t: (len(t.model.shape), t.model.shape, min(t.spots), t.model.goal or ()),
+        )
+        self.packing = Packing(len(team.spots) for team in self.teams for _ in team.members)
+
+    def encode(self, anchors: Sequence[Square]) -> State:
+        return self.packing.pack(
+            spot
+            for team in self.teams
+            for spot in sorted([team.spots[anchors[member]] for member in team.members])
+        )
+
+
+def _spots(board: Board, block: Block) -> dict[Square, int]:
+    reach = flood(block.start, block.ways, lambda at: board.floor.issuperset(block.squares(at)))
+    return {anchor: number for number, anchor in enumerate(sorted(reach))}

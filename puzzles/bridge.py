@@ -1,0 +1,119 @@
+"""Bridge and torch: a group crosses at its slowest member's pace, and the torch goes with it."""
+
+from collections.abc import Iterator
+from itertools import combinations
+from math import comb
+from typing import Any, NamedTuple, Self
+
+from plywave.puzzles.document import Document
+from plywave.puzzles.errors import quote
+from plywave.puzzles.packing import Packing
+from plywave.puzzles.protocol import Cell, Kernel, Move, Picture, Puzzle, State
+
+MAX_TOYS = 100
+MAX_TIME = 10**9
+MAX_GROUPS = 100_000
+
+
+class Banks(NamedTuple):
+    across: frozenset[int]  # the toys on the far bank, by their place in the file
+    torch_across: bool
+
+
+class Bridge(Puzzle[Banks]):
+    kind = "bridge"
+    keys = ("forward", "back", "times")
+    unit = "minute"
+    weighted = True
+
+    def __init__(self, times: dict[str, int], forward: list[int], back: list[int]) -> None:
+        self.name = "Bridge and torch"
+        self.toys, self.times = list(times), list(times.values())
+        self.forward, self.back = forward, back
+        self.start = Banks(frozenset(), False)
+        self.goal = Banks(frozenset(range(len(times))), True)
+        self.packing = Packing([2] * (len(times) + 1))
+        self.words = self.packing.words
+        self.max_moves = max(_group_count(len(times), sizes) for sizes in (forward, back))
+
+    @classmethod
+    def read(cls, document: Document) -> Self:
+        times = _read_times(document)
+        forward, back = (_read_sizes(document, key, len(times)) for key in ("forward", "back"))
+        return cls(times, forward, back)
+
+    def fields(self) -> dict[str, Any]:
+        times = dict(zip(self.toys, self.times, strict=True))
+        return {"forward": self.forward, "back": self.back, "times": times}
+
+    def moves(self, position: Banks) -> Iterator[Move[Banks]]:
+        if self.is_goal(position):
+            return
+        across, returning = position
+        with_torch = [toy for toy in range(len(self.toys)) if (toy in across) == returning]
+        for size in self.back if returning else self.forward:
+            for group in combinations(with_torch, size):
+                names = "+".join(self.toys[toy] for toy in group)
+                yield Move(
+                    f"<{names}" if returning else f"{names}>",
+                    max(self.times[toy] for toy in group),
+                    Banks(across.symmetric_difference(group), not returning),
+                )
+
+    def is_goal(self, position: Banks) -> bool:
+        return position == self.goal
+
+    def encode(self, position: Banks) -> State:
+        toys = (toy in position.across for toy in range(len(self.toys)))
+        return self.packing.pack([position.torch_across, *toys])
+
+    def draw(self, position: Banks) -> Picture:
+        banks: list[list[Cell]] = [[], []]
+        for toy, name in enumerate(self.toys):
+            banks[toy in position.across].append(Cell(name, toy))
+        return [[*banks[0], Cell("|====|*" if position.torch_across else "*|====|"), *banks[1]]]
+
+    def kernel(self) -> Kernel:
+        from plywave.puzzles.bridge_kernel import BridgeKernel
+
+        goal = self.encode(self.goal)
+        return BridgeKernel(self.packing, self.times, self.forward, self.back, goal)
+
+
+def _group_count(toys: int, sizes: list[int]) -> int:
+    return sum(comb(toys, size) for size in sizes)
+
+
+def _read_times(document: Document) -> dict[str, int]:
+    given = document.require("times", "a [times] table with lines such as buzz = 5")
+    if not isinstance(given, dict) or not 1 <= len(given) <= MAX_TOYS:
+        raise document.error(
+            "times", f"[times] must give 1 to {MAX_TOYS} toys a time each, as in buzz = 5"
+        )
+    times: dict[str, int] = {}
+    for key, time in given.items():
+        toy = document.label(key, "a toy's name", key, "times")
+        problem = None
+        if toy.lower() in ("kind", "name", "budget", "forward", "back"):
+            problem = f"{quote(toy)} would be read as a toy here; move it above [times]"
+        elif not toy or set(toy) & set("+<>"):
+            problem = f"a toy's name cannot be empty or hold +, < or >: {quote(toy)}"
+        elif toy.casefold() in map(str.casefold, times):
+            problem = f"{quote(toy)} is given twice"
+        elif time in ("", [], {}):
+            problem = f"{quote(toy)} has no time; give one, as in buzz = 5"
+        if problem:
+            raise document.error(key, problem, "times")
+        times[toy] = document.whole(time, f"the time of {quote(toy)}", (1, MAX_TIME), key, "times")
+    return times
+
+
+def _read_sizes(document: Document, key: str, toys: int) -> list[int]:
+    given = document.values.get(key, [1, 2])
+    if given == []:
+        raise document.error(key, f"{key} must be a group size, such as 2, or a list, as [1, 2]")
+    listed = given if isinstance(given, list) else [given]
+    sizes = sorted({document.whole(size, key, (1, MAX_TOYS), key) for size in listed})
+    if _group_count(toys, sizes) > MAX_GROUPS:
+        raise document.error(key, f"{key} allows too many groups; the limit is {MAX_GROUPS:,}")
+    return sizes

@@ -1,0 +1,22 @@
+"""How bad input is reported."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class PuzzleError(ValueError):
+    """A puzzle or an option that cannot be used. The message names the place and the cause."""
+
+
+def quote(value: object) -> str:
+    """A user's value, short and with control characters escaped."""
+    text = str(value).lower() if isinstance(value, bool) else repr(value)
+    return text if len(text) <= 60 else f"{text[:57]}..."
+
+
+def unknown(what: str, word: str, known: Iterable[str]) -> str:
+    """Say that `word` is unknown, with the likely word or else all the choices."""
+    choices = list(known)
+    likely = get_close_matches(word.lower()[:100], choices, n=1)
+    advice = f"did you mean {likely[0]!r}?" if likely else f"choose from {', '.join(choices)}"
+    return f"unknown {what} {quote(word)}; {advice}"

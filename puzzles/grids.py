@@ -1,0 +1,48 @@
+"""Read grids as people type them."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence, Sized
+
+from plywave.puzzles.document import Row
+from plywave.puzzles.errors import quote
+
+HOLE = "."
+WALL = "#"
+MAX_CELLS = 1024
+
+_SEPARATORS = re.compile(r"""[\s,;|"]+""")
+
+
+def words(text: str) -> list[str]:
+    return [word for word in _SEPARATORS.split(text) if word]
+
+
+def letters(text: str) -> str:
+    return "".join(words(text)).replace("0", HOLE)
+
+
+def letter_grid(rows: Sequence[Row]) -> list[str]:
+    """One character a cell, with every hole as HOLE."""
+    grid = [letters(row.text) for row in rows]
+    if not any(HOLE in line for line in grid):
+        for row in rows:
+            parts = words(row.text)
+            if len(parts) > 1 and max(map(len, parts)) > 1:
+                raise row.error(f"a space is not a hole; write holes as '.' in {quote(row.text)}")
+    check_rectangle(rows, grid)
+    return grid
+
+
+def check_rectangle(rows: Sequence[Row], grid: Sequence[Sized]) -> None:
+    [(width, _)] = Counter(map(len, grid)).most_common(1)
+    for row, cells in zip(rows, grid, strict=True):
+        if not len(cells):
+            raise row.error(f"{quote(row.text.strip())} has no cells")
+        if len(cells) != width:
+            raise row.error(
+                f"ragged grid: {quote(row.text.strip())} has {len(cells)} "
+                f"cell{'s' * (len(cells) != 1)}, but other rows have {width}"
+            )
+    if width * len(grid) > MAX_CELLS:
+        raise rows[0].error(f"the grid has {width * len(grid):,} cells; the limit is {MAX_CELLS:,}")

@@ -1,0 +1,39 @@
+"""What the families' compiled kernels share.
+
+Every kernel has an explicit signature: Numba silently turns a mix of uint64 and int64 into a
+float. None calls into another file, because Numba's cache would miss a change there.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from plywave.puzzles.protocol import State
+
+Words = NDArray[np.uint64]
+Numbers = NDArray[np.int64]
+
+
+def words(rows: Sequence[object]) -> Words:
+    return np.array(rows, dtype=np.uint64)
+
+
+class MaskedGoal:
+    """A kernel whose goal is a fixed value in some or all bits of the state."""
+
+    def __init__(self, max_moves: int, goal: State, mask: State | None = None) -> None:
+        self._max_moves = max_moves
+        self._goal = words(goal)
+        self._mask = words(mask or [2**64 - 1] * len(goal))
+
+    def is_goal(self, states: Words) -> NDArray[np.bool_]:
+        found: NDArray[np.bool_] = np.ones(len(states), dtype=np.bool_)
+        for column, mask, goal in zip(states.T, self._mask, self._goal, strict=True):
+            found &= (column & mask) == goal
+        return found
+
+    def _room_for(self, states: Words) -> tuple[Words, Numbers]:
+        """Empty arrays for the successors of `states` and for their ends."""
+        count, width = states.shape
+        return np.empty((count * self._max_moves, width), np.uint64), np.empty(count, np.int64)

@@ -1,0 +1,110 @@
+"""What the engine needs from a puzzle.
+
+A *position* is how plain Python sees the puzzle: labelled pieces, as the user wrote them.
+A *state* is that position packed into a row of 64-bit words, with interchangeable pieces in a
+fixed order. The search runs on states, through a compiled kernel. Stored solutions are read
+back through the plain rules, which share no move code with the kernel and so check it.
+"""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Hashable, Iterator
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, Protocol, Self, TypeVar
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+    from plywave.puzzles.document import Document
+
+Position = TypeVar("Position", bound=Hashable)
+State = tuple[int, ...]
+
+MAX_BUDGET = 10**15  # every cost stays exact as a JSON number
+
+
+class Move(NamedTuple, Generic[Position]):
+    name: str
+    cost: int
+    position: Position
+
+
+class Cell(NamedTuple):
+    """One piece of a drawing. Cells with the same `colour` number are drawn alike."""
+
+    text: str
+    colour: int | None = None
+
+
+Picture = list[list[Cell]]
+
+
+class Successors(NamedTuple):
+    """The successors of a batch; those of its i-th state stop before `ends[i]`."""
+
+    states: NDArray[np.uint64]
+    ends: NDArray[np.int64]
+    costs: NDArray[np.int64] | None = None  # None: every move costs 1
+
+
+class Kernel(Protocol):
+    """The compiled rules, over C-contiguous batches of shape (states, words)."""
+
+    def expand(self, states: NDArray[np.uint64]) -> Successors: ...
+
+    def is_goal(self, states: NDArray[np.uint64]) -> NDArray[np.bool_]: ...
+
+
+class Puzzle(ABC, Generic[Position]):
+    kind: ClassVar[str]
+    keys: ClassVar[tuple[str, ...]]  # what its file may hold besides the common keys
+    metrics: ClassVar[tuple[str, ...]] = ()
+
+    name: str
+    start: Position
+    words: int
+    max_moves: int  # no state has more successors; kernels size their output by it
+    unit: str  # what one of cost is called
+    metric: str | None = None
+    budget: int | None = None
+    weighted: bool = False  # moves differ in cost
+    reversible: bool = False  # every move can be undone by one move
+    # How far back, in cost, a successor can have been seen before. None: any earlier level.
+    lookback: int | None = None
+
+    @classmethod
+    @abstractmethod
+    def read(cls, document: Document) -> Self:
+        """Build the puzzle from its own keys, or raise PuzzleError."""
+
+    @classmethod
+    def sized(cls, size: str) -> dict[str, Any] | None:
+        """The keys for `kind:size`, or None if the family has no such form."""
+        return None
+
+    @abstractmethod
+    def fields(self) -> dict[str, Any]:
+        """The JSON-safe keys from which `read` rebuilds this puzzle."""
+
+    @abstractmethod
+    def moves(self, position: Position) -> Iterator[Move[Position]]:
+        """Every legal move. This order ranks stored solutions, so it must never change."""
+
+    @abstractmethod
+    def is_goal(self, position: Position) -> bool: ...
+
+    @abstractmethod
+    def encode(self, position: Position) -> State:
+        """Pack a position. Stored solution graphs are keyed by it, so it must never change."""
+
+    @abstractmethod
+    def draw(self, position: Position) -> Picture: ...
+
+    @abstractmethod
+    def kernel(self) -> Kernel:
+        """Import Numba and compile, or load from the cache."""
+
+    def definition(self) -> dict[str, Any]:
+        budget = {} if self.budget is None else {"budget": self.budget}
+        return {"kind": self.kind, "name": self.name, **budget, **self.fields()}

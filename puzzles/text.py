@@ -1,0 +1,55 @@
+"""Turn the bytes that people save into clean text."""
+
+import codecs
+import re
+from typing import BinaryIO
+
+from plywave.puzzles.errors import PuzzleError
+
+MAX_BYTES = 256 * 1024
+MAX_LINE = 2000  # the TOML parser is quadratic in the length of a dotted key
+
+CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+_PASTED = str.maketrans({"\ufeff": "", "\u200b": "", "\xa0": " ", "\u202f": " ", "\u3000": " "})
+
+
+def read_text(stream: BinaryIO, origin: str) -> str:
+    data = stream.read(MAX_BYTES + 1)
+    _check_size(len(data), origin)
+    marked = [encoding for mark, encoding in _MARKS if data.startswith(mark)]
+    for encoding in marked[:1] or ["utf-8", "cp1252"]:
+        try:
+            return data.decode(encoding)
+        except UnicodeDecodeError:
+            continue
+    raise PuzzleError(f"{origin}: this is binary data, not text; save the puzzle as UTF-8 text")
+
+
+def clean_lines(text: str, origin: str) -> list[str]:
+    _check_size(len(text), origin)
+    # 0x1A ends the text files of some DOS tools.
+    lines = re.split(r"\r*\n|\r", text.translate(_PASTED).removesuffix("\x1a"))
+    for number, line in enumerate(lines, 1):
+        if control := CONTROL.search(line):
+            raise PuzzleError(
+                f"{origin}, line {number}: this is binary data, not text "
+                f"(character {ord(control.group()):#04x}); save the puzzle as UTF-8 text"
+            )
+        if len(line) > MAX_LINE:
+            raise PuzzleError(
+                f"{origin}, line {number}: the line is too long; the limit is {MAX_LINE} characters"
+            )
+    if not any(line.strip() for line in lines):
+        raise PuzzleError(f"{origin}: empty; expected a grid or a TOML puzzle")
+    return lines
+
+
+def _check_size(size: int, origin: str) -> None:
+    if size > MAX_BYTES:
+        raise PuzzleError(f"{origin}: too large for a puzzle; the limit is {MAX_BYTES // 1024} KiB")

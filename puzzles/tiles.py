@@ -1,0 +1,122 @@
+"""Numbered tiles that slide into one hole: the 8-puzzle, the 15-puzzle and their kin."""
+
+import re
+from collections.abc import Iterator
+from typing import Any, Self
+
+from plywave.puzzles.document import Document
+from plywave.puzzles.errors import PuzzleError, quote
+from plywave.puzzles.grids import check_rectangle, words
+from plywave.puzzles.packing import Packing
+from plywave.puzzles.protocol import Cell, Kernel, Move, Picture, Puzzle, State
+
+Board = tuple[int, ...]  # row by row, 0 for the hole
+
+MAX_CELLS = 256
+
+
+class Tiles(Puzzle[Board]):
+    kind = "tiles"
+    keys = ("board", "goal")
+    unit = "move"
+    reversible = True
+    lookback = 2
+    max_moves = 4
+
+    def __init__(self, width: int, board: Board, goal: Board) -> None:
+        self.width, self.height = width, len(board) // width
+        self.name = f"Tiles {self.width}x{self.height}"
+        self.start = board
+        self.goal = goal
+        self.packing = Packing([len(board)] * len(board))
+        self.words = self.packing.words
+
+    @classmethod
+    def read(cls, document: Document) -> Self:
+        width, board = _read_grid(document, "board")
+        if "goal" not in document.values:
+            return cls(width, board, (*range(1, len(board)), 0))
+        goal_width, goal = _read_grid(document, "goal")
+        if (goal_width, len(goal)) != (width, len(board)):
+            raise document.error(
+                "goal",
+                f"the goal does not fit: it is {goal_width}x{len(goal) // goal_width}, "
+                f"but the board is {width}x{len(board) // width}",
+            )
+        return cls(width, board, goal)
+
+    @classmethod
+    def sized(cls, size: str) -> dict[str, Any]:
+        match = re.fullmatch(r"([0-9]{1,8})\s*[x\xd7]\s*([0-9]{1,8})", size)
+        width, height = map(int, match.groups()) if match else (0, 0)
+        if not 2 <= width * height <= MAX_CELLS:
+            raise PuzzleError(
+                f"the size must be WIDTHxHEIGHT with 2 to {MAX_CELLS} cells, as in tiles:4x3"
+            )
+        ordered = _write_grid(width, tuple(range(width * height)))
+        return {"board": ordered, "goal": ordered}
+
+    def fields(self) -> dict[str, Any]:
+        return {
+            "board": _write_grid(self.width, self.start),
+            "goal": _write_grid(self.width, self.goal),
+        }
+
+    def moves(self, position: Board) -> Iterator[Move[Board]]:
+        hole = position.index(0)
+        row, column = divmod(hole, self.width)
+        for down, right, way in ((-1, 0, "d"), (0, -1, "r"), (0, 1, "l"), (1, 0, "u")):
+            if 0 <= row + down < self.height and 0 <= column + right < self.width:
+                cell = hole + down * self.width + right
+                after = list(position)
+                after[hole], after[cell] = after[cell], 0
+                yield Move(f"{position[cell]}{way}", 1, tuple(after))
+
+    def is_goal(self, position: Board) -> bool:
+        return position == self.goal
+
+    def encode(self, position: Board) -> State:
+        return self.packing.pack(position)
+
+    def draw(self, position: Board) -> Picture:
+        digits = len(str(len(position) - 1))
+        # A tile has the colour of the row where it belongs.
+        cells = [
+            Cell(f"{tile or '.':>{digits}}", self.goal.index(tile) // self.width if tile else None)
+            for tile in position
+        ]
+        return [cells[at : at + self.width] for at in range(0, len(cells), self.width)]
+
+    def kernel(self) -> Kernel:
+        from plywave.puzzles.tiles_kernel import TilesKernel
+
+        return TilesKernel(self.packing, self.width, self.encode(self.goal))
+
+
+def _read_grid(document: Document, key: str) -> tuple[int, Board]:
+    rows = document.rows(key)
+    grid = [words(row.text) for row in rows]
+    if len(grid) > 1 and all(len(line) == 1 for line in grid) and len(grid[0][0]) > 1:
+        grid = [list(line[0]) for line in grid]  # single digits with nothing between them
+    check_rectangle(rows, grid)
+    cells = len(grid) * len(grid[0])
+    if not 2 <= cells <= MAX_CELLS:
+        raise document.error(key, f"the {key} must have 2 to {MAX_CELLS} cells, not {cells}")
+    tiles: list[int] = []
+    for row, line in zip(rows, grid, strict=True):
+        for word in line:
+            number = "0" if word in (".", "_") else word
+            if not (number.isdecimal() and len(number) < 9 and int(number) < cells):
+                raise row.error(
+                    f"{quote(word)} is not a tile; use 1 to {cells - 1}, and 0 for the hole"
+                )
+            if int(number) in tiles:
+                raise row.error(f"{word} appears twice; use each of 0 to {cells - 1} once")
+            tiles.append(int(number))
+    return len(grid[0]), tuple(tiles)
+
+
+def _write_grid(width: int, board: Board) -> str:
+    digits = len(str(len(board) - 1))
+    cells = [f"{tile:>{digits}}" for tile in board]
+    return "".join(" ".join(cells[at : at + width]) + "\n" for at in range(0, len(cells), width))

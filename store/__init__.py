@@ -1,0 +1,1 @@
+"""Sets of states: compressed pages, set operations, and the places that hold them."""

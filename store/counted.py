@@ -1,0 +1,41 @@
+"""States with a count each. A row is the state, then the count in 64-bit limbs, lowest first."""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from plywave.store.codec import Rows
+
+
+class Counted(NamedTuple):
+    states: Rows
+    counts: Rows
+
+    @classmethod
+    def from_rows(cls, rows: Rows, words: int) -> Self:
+        return cls(np.ascontiguousarray(rows[:, :words]), np.ascontiguousarray(rows[:, words:]))
+
+    @classmethod
+    def join(cls, parts: Sequence[Self]) -> Self:
+        """The parts one after another, with as many limbs as the largest count needs."""
+        states = np.concatenate([part.states for part in parts])
+        counts = np.zeros((len(states), max(part.counts.shape[1] for part in parts)), np.uint64)
+        done = 0
+        for part in parts:
+            counts[done : done + len(part.counts), : part.counts.shape[1]] = part.counts
+            done += len(part.counts)
+        limbs = 1 + np.flatnonzero(counts.any(axis=0)).max(initial=0)
+        return cls(states, np.ascontiguousarray(counts[:, :limbs]))
+
+    def to_rows(self) -> Rows:
+        return np.hstack(self)
+
+    def count_of(self, state: Sequence[int]) -> int:
+        """0 if the state is absent."""
+        wanted, states = list(state), self.states
+        index = bisect_left(range(len(states)), wanted, key=lambda row: states[row].tolist())
+        if index == len(states) or states[index].tolist() != wanted:
+            return 0
+        return int.from_bytes(self.counts[index].tobytes(), "little")

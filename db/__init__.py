@@ -1,0 +1,1 @@
+"""Models, migrations and queries. SQL is the truth about every job."""

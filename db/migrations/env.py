@@ -1,0 +1,8 @@
+"""Alembic runs this file, inside the transaction that `schema.upgrade` has begun."""
+
+from alembic import context
+
+from plywave.db.schema import VERSION_TABLE
+
+context.configure(connection=context.config.attributes["connection"], version_table=VERSION_TABLE)
+context.run_migrations()

@@ -1,0 +1,127 @@
+"""The tables. A change here needs a migration in `migrations/versions`."""
+
+from datetime import UTC, datetime
+from decimal import Decimal
+from typing import Any, ClassVar
+
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    DateTime,
+    Dialect,
+    ForeignKey,
+    Integer,
+    MetaData,
+    Text,
+    TypeDecorator,
+)
+from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
+
+
+def to_digits(number: int) -> str:
+    """Like `str`, without Python's limit of 4,300 digits."""
+    return f"{Decimal(number):f}"
+
+
+def from_digits(digits: str) -> int:
+    return int(Decimal(digits))
+
+
+class Count(TypeDecorator[int]):
+    """An unbounded integer, kept as decimal text."""
+
+    impl = Text
+    cache_ok = True
+
+    def process_bind_param(self, value: int | None, dialect: Dialect) -> str | None:
+        return None if value is None else to_digits(value)
+
+    def process_result_value(self, value: str | None, dialect: Dialect) -> int | None:
+        return None if value is None else from_digits(value)
+
+
+class UtcTime(TypeDecorator[datetime]):
+    impl = DateTime
+    cache_ok = True
+
+    def process_bind_param(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and value.astimezone(UTC).replace(tzinfo=None)
+
+    def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and value.replace(tzinfo=UTC)
+
+
+# SQLite counts up only a key that is declared INTEGER.
+JobId = BigInteger().with_variant(Integer, "sqlite")
+
+
+class Base(DeclarativeBase):
+    # SQLite migrations can alter only constraints that have names.
+    metadata = MetaData(
+        naming_convention={
+            "pk": "pk_%(table_name)s",
+            "fk": "fk_%(table_name)s_%(column_0_name)s",
+            "ix": "ix_%(table_name)s_%(column_0_name)s",
+            "uq": "uq_%(table_name)s_%(column_0_name)s",
+        }
+    )
+    type_annotation_map: ClassVar = {int: BigInteger, str: Text, datetime: UtcTime}
+
+
+class OfJob:
+    job_id: Mapped[int] = mapped_column(
+        JobId, ForeignKey("jobs.id", ondelete="CASCADE"), primary_key=True, sort_order=-1
+    )
+
+
+class LevelRow(OfJob, Base):
+    __tablename__ = "levels"
+
+    cost: Mapped[int] = mapped_column(primary_key=True)
+    states: Mapped[int]
+
+
+class SolutionCountRow(OfJob, Base):
+    """How many solutions cost exactly `cost`."""
+
+    __tablename__ = "solution_counts"
+
+    cost: Mapped[int] = mapped_column(primary_key=True)
+    solutions: Mapped[int] = mapped_column(Count)
+
+
+class GraphPageRow(OfJob, Base):
+    """A page of the solution graph: states with `remaining` cost to go, and their ways on."""
+
+    __tablename__ = "graph_pages"
+
+    number: Mapped[int] = mapped_column(primary_key=True)  # in order of remaining, then of key
+    remaining: Mapped[int]
+    first_key: Mapped[bytes]
+    data: Mapped[bytes]
+
+
+class JobRow(Base):
+    __tablename__ = "jobs"
+    __table_args__: Any = {"sqlite_autoincrement": True}  # noqa: RUF012
+
+    id: Mapped[int] = mapped_column(JobId, primary_key=True)
+    token: Mapped[str] = mapped_column(unique=True)  # names its states in any store
+    name: Mapped[str]
+    kind: Mapped[str]
+    metric: Mapped[str | None]
+    puzzle: Mapped[dict[str, Any]] = mapped_column(JSON)
+    mode: Mapped[str]
+    budget: Mapped[int | None]
+    max_states: Mapped[int | None]
+    engine: Mapped[str]
+    seen: Mapped[str]
+    status: Mapped[str] = mapped_column(index=True)
+    message: Mapped[str | None]
+    solved: Mapped[bool | None]
+    cost: Mapped[int | None]
+    goal_positions: Mapped[int | None]
+    solution_count: Mapped[int | None] = mapped_column(Count)
+    states: Mapped[int] = mapped_column(default=0)
+    created_at: Mapped[datetime] = mapped_column(default=lambda: datetime.now(UTC))
+    finished_at: Mapped[datetime | None]

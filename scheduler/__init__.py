@@ -1,0 +1,1 @@
+"""Which tasks come next, the ledger of those under way, and the two engines that run them."""

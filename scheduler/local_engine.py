@@ -1,0 +1,42 @@
+"""The embedded engine: tasks on threads, states in a directory."""
+
+import math
+import queue
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
+
+from plywave.store.directory import DirectoryStore
+from plywave.worker.context import Contexts
+from plywave.worker.messages import Event, Task
+from plywave.worker.tasks import perform
+
+
+class LocalEngine:
+    name = "local"
+    has_seen_set = False
+    lease_seconds = math.inf  # a thread cannot be lost
+
+    def __init__(self, directory: Path, workers: int) -> None:
+        self.workers = workers
+        self._directory = directory
+        self._contexts = Contexts(self.store)
+        self._events: queue.SimpleQueue[Event] = queue.SimpleQueue()
+        self._threads = ThreadPoolExecutor(workers, "plywave")
+
+    def store(self, job: str) -> DirectoryStore:
+        return DirectoryStore(self._directory / job)
+
+    def send(self, task: Task) -> None:
+        self._threads.submit(perform, task, self._contexts, self._events.put)
+
+    def receive(self, timeout: float) -> list[Event]:
+        events = []
+        with suppress(queue.Empty):
+            events.append(self._events.get(timeout=timeout))
+            while True:
+                events.append(self._events.get_nowait())
+        return events
+
+    def close(self) -> None:
+        self._threads.shutdown(cancel_futures=True)

@@ -1,0 +1,1 @@
+"""The tasks as plain functions, and the thin Celery app around them."""

@@ -1,0 +1,81 @@
+"""The backward task, which keeps the states on a solution and counts the ways on from each."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+
+import numpy as np
+
+from plywave.store import sets
+from plywave.store.blobs import BlobWriter, read_groups
+from plywave.store.codec import Rows
+from plywave.store.counted import Counted
+from plywave.worker.context import Context
+from plywave.worker.messages import LayerPart, Report, Trace
+
+
+def trace(task: Trace, context: Context, blob: BlobWriter) -> Report:
+    puzzle = context.puzzle
+    levels = read_groups(context.store, task.levels)
+    layers = {
+        remaining: Counted.join([Counted.from_rows(rows, puzzle.words) for rows in parts])
+        for remaining, parts in read_groups(context.store, task.layers).items()
+    }
+
+    @lru_cache(maxsize=1)
+    def candidates(costs: tuple[int, ...]) -> Rows:
+        return sets.union([sets.within(run, task.keys) for cost in costs for run in levels[cost]])
+
+    report = Report()
+    start = puzzle.encode(puzzle.start)
+    for step in task.steps:
+        onward = {
+            price: layers[step.remaining - price]
+            for price in task.move_costs
+            if step.remaining - price in layers
+        }
+        if step.remaining and not onward:
+            continue
+        states = candidates(tuple(c for c in levels if step.lowest <= c <= step.highest))
+        layer = _layer(context, states, onward) if step.remaining else _goals(context, states)
+        if len(layer.states):
+            layers[step.remaining] = layer
+            ways = f"{layer.count_of(start):x}"
+            report.layers.append(LayerPart(step.remaining, blob.add(layer.to_rows()), ways))
+    return report
+
+
+def _goals(context: Context, states: Rows) -> Counted:
+    goals = states[context.kernel.is_goal(states)]
+    return Counted(goals, np.ones((len(goals), 1), np.uint64))
+
+
+def _layer(context: Context, states: Rows, onward: dict[int, Counted]) -> Counted:
+    """The states with a move into `onward`, which gives the layer that each price leads to."""
+    kernel = context.kernel
+    targets = Counted.join(list(onward.values()))
+    if context.puzzle.reversible and len(targets.states) < len(states):
+        # Only the targets' neighbours can move into them, so the rest need no expanding.
+        neighbours = (kernel.expand(batch).states for batch in _batches(context, targets.states))
+        states = sets.union([sets.intersect(sets.sort_unique(n), states) for n in neighbours])
+    states = states[~kernel.is_goal(states)]  # a plan ends at its first goal
+
+    parts = []
+    for batch in _batches(context, states):
+        found, ends, costs = kernel.expand(batch)
+        picks = np.full(len(found), -1, np.int64)
+        offset = 0
+        for price, layer in onward.items():
+            priced = slice(None) if costs is None else costs == price
+            places = sets.find(layer.states, found[priced])
+            picks[priced] = np.where(places < 0, -1, places + offset)
+            offset += len(layer.states)
+        sums = sets.sum_counts(targets.counts, picks, ends)
+        on_a_solution = sums.any(axis=1)
+        parts.append(Counted(batch[on_a_solution], sums[on_a_solution]))
+    return Counted.join(parts)
+
+
+def _batches(context: Context, states: Rows) -> Iterator[Rows]:
+    """At least one, so that results can always be joined."""
+    size = context.search.chunk_size
+    return (states[start : start + size] for start in range(0, max(1, len(states)), size))

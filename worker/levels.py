@@ -1,0 +1,104 @@
+"""The forward tasks, which make levels."""
+
+import heapq
+
+import numpy as np
+
+from plywave.store import sets
+from plywave.store.blobs import BlobWriter, read_groups, read_rows
+from plywave.store.codec import Rows
+from plywave.worker.context import Context
+from plywave.worker.messages import Ahead, Expand, LevelPart, Merge, Report
+
+
+def seed(context: Context, blob: BlobWriter) -> Report:
+    start = np.array([context.puzzle.encode(context.puzzle.start)], np.uint64)
+    return Report(levels=[_level_part(context, blob, 0, start)])
+
+
+def expand(task: Expand, context: Context, blob: BlobWriter) -> Report:
+    store = context.store
+    if task.remember:
+        store.seen_set.add(np.concatenate(read_rows(store, task.remember)))
+    report = Report()
+    runs = _successors(context, task.cost, np.concatenate(read_rows(store, task.chunk)), report)
+    if task.ahead:
+        runs = _run_ahead(task.ahead, context, blob, runs, report)
+    report.waiting = {cost: blob.add(run) for cost, run in runs.items()}
+    return report
+
+
+def merge(task: Merge, context: Context, blob: BlobWriter) -> Report:
+    runs = [sets.within(run, task.keys) for run in read_rows(context.store, task.runs)]
+    states = _unseen(context, runs, read_rows(context.store, task.seen.packed), task.seen.set_size)
+    return Report(levels=[_level_part(context, blob, task.cost, states)] if len(states) else [])
+
+
+def _run_ahead(
+    ahead: Ahead, context: Context, blob: BlobWriter, runs: dict[int, Rows], report: Report
+) -> dict[int, Rows]:
+    """Take the same merge and expand steps in memory, to save two round trips a level.
+
+    The last level made is left for the next task to expand. Returns the runs that still wait.
+    These levels are not yet committed, so they stay out of the seen set.
+    """
+    waiting = read_groups(context.store, ahead.waiting)
+    costs = sorted(waiting)
+    seen = sets.GrowingSet()
+    if packed := read_rows(context.store, ahead.seen.packed):
+        seen.add(sets.union(packed))
+    made = 0
+    while True:
+        for cost, run in runs.items():
+            if cost not in waiting:
+                heapq.heappush(costs, cost)
+            waiting.setdefault(cost, []).append(run)
+        if not costs:
+            break
+        cost, runs = heapq.heappop(costs), {}
+        states = _unseen(context, waiting.pop(cost), seen.runs, ahead.seen.set_size)
+        if not len(states):
+            continue
+        report.levels.append(level := _level_part(context, blob, cost, states))
+        made += len(states)
+        if (
+            (level.has_goal and context.search.mode == "solve")
+            or len(report.levels) >= ahead.max_levels
+            or len(states) > ahead.max_width
+            or made >= ahead.max_states
+        ):
+            break
+        seen.add(states)
+        runs = _successors(context, cost, states, report)
+    return {cost: sets.union(parts) for cost, parts in waiting.items()}
+
+
+def _successors(context: Context, cost: int, states: Rows, report: Report) -> dict[int, Rows]:
+    """A sorted run for each cost within the budget that one more move reaches."""
+    search = context.search
+    if search.mode == "all":
+        states = states[~context.kernel.is_goal(states)]  # a plan ends at its first goal
+    found, _, costs = context.kernel.expand(states)
+    if costs is None:
+        by_move_cost = {1: found} if len(found) else {}
+    else:
+        by_move_cost = {price: found[costs == price] for price in np.unique(costs).tolist()}
+    runs = {
+        cost + price: sets.sort_unique(rows)
+        for price, rows in by_move_cost.items()
+        if search.budget is None or cost + price <= search.budget
+    }
+    report.move_costs.update(reached - cost for reached in runs)
+    return runs
+
+
+def _unseen(context: Context, runs: list[Rows], packed: list[Rows], set_size: int) -> Rows:
+    states = sets.union(runs)
+    for seen in packed:
+        states = sets.subtract(states, seen)
+    return context.store.seen_set.unseen(states, set_size) if set_size else states
+
+
+def _level_part(context: Context, blob: BlobWriter, cost: int, states: Rows) -> LevelPart:
+    has_goal = context.search.mode != "explore" and bool(context.kernel.is_goal(states).any())
+    return LevelPart(cost, blob.add(states), has_goal)

@@ -1,0 +1,133 @@
+"""What the scheduler and the workers tell each other, as JSON. It names states, never holds them.
+
+A *level* holds the states first reached at one cost. A *layer* holds the states from which a
+solution ends after exactly `remaining` more cost, each with the number of ways to do so.
+"""
+
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from plywave.store.index import KeyRange, Run, Slice
+
+Mode = Literal["solve", "all", "explore"]
+
+
+class Search(Struct, frozen=True):
+    """What stays the same for all of a job's tasks. It is the description in the job's store."""
+
+    puzzle: dict[str, Any]
+    mode: Mode
+    budget: int | None
+    chunk_size: int  # the most states to expand at once
+    page_size: int
+
+
+class Seen(Struct, frozen=True):
+    """The states to drop: those in `packed`, and those in the seen set if it has any."""
+
+    packed: list[Slice]
+    set_size: int = 0
+
+
+class Ahead(Struct, frozen=True):
+    """Leave to go on through narrow levels, with all that their merges need."""
+
+    waiting: dict[int, list[Slice]]
+    seen: Seen
+    max_levels: int
+    max_width: int
+    max_states: int
+
+
+class BaseTask(Struct, frozen=True, tag=True):
+    job: str
+    name: str  # also the name of the blob that it publishes
+
+
+class Seed(BaseTask, frozen=True):
+    """Publish the start state as the level of cost 0."""
+
+
+class Expand(BaseTask, frozen=True):
+    """Turn a chunk of a level into one run of successors for each cost that they reach."""
+
+    cost: int
+    chunk: list[Slice]
+    remember: list[Slice]  # committed states to add to the seen set
+    ahead: Ahead | None = None
+
+
+class Merge(BaseTask, frozen=True):
+    """Make one key range of a level: the waiting runs, less what has been seen."""
+
+    cost: int
+    keys: KeyRange
+    runs: list[Slice]
+    seen: Seen
+
+
+class Step(Struct, frozen=True, array_like=True):
+    """Find one layer among the levels that cost from `lowest` to `highest`."""
+
+    remaining: int
+    lowest: int
+    highest: int
+
+
+class Trace(BaseTask, frozen=True):
+    """Make layers. A task with several steps covers every key, as each builds on the last."""
+
+    steps: list[Step]
+    keys: KeyRange
+    levels: dict[int, list[Slice]]
+    layers: dict[int, list[Slice]]
+    move_costs: list[int]
+
+
+Task = Seed | Expand | Merge | Trace
+
+
+class LevelPart(Struct, frozen=True, array_like=True):
+    cost: int
+    run: Run
+    has_goal: bool
+
+
+class LayerPart(Struct, frozen=True, array_like=True):
+    remaining: int
+    run: Run
+    ways_from_start: str  # hexadecimal; "0" if the start is not in this part
+
+
+class Report(Struct, omit_defaults=True):
+    """The index of a task's blob."""
+
+    levels: list[LevelPart] = []
+    waiting: dict[int, Run] = {}
+    move_costs: set[int] = set()
+    layers: list[LayerPart] = []
+
+
+class BaseEvent(Struct, frozen=True, tag=True):
+    job: str
+    task: str
+
+
+class Alive(BaseEvent, frozen=True):
+    """A worker is at this task; renew its lease."""
+
+
+class Compiling(BaseEvent, frozen=True):
+    """Like Alive, and the task must first compile its kernels."""
+
+
+class Done(BaseEvent, frozen=True):
+    report: Report
+
+
+class Failed(BaseEvent, frozen=True):
+    cause: str
+
+
+Event = Alive | Compiling | Done | Failed

@@ -1,0 +1,47 @@
+"""An exact, exhaustive puzzle solver.
+
+>>> import plywave
+>>> job = plywave.solve("klotski")
+>>> job.cost, job.solution_count
+(112, 274176000)
+
+The names in `__all__` are the public API. Every module of the package is internal.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from plywave.api import explore, get_job, list_jobs, solve
+    from plywave.errors import InputError, JobError, PlywaveError
+    from plywave.job import Job, Level
+    from plywave.scheduler.progress import Progress
+    from plywave.solutions import Solution
+
+__version__ = "0.1.0"
+__all__ = [
+    "InputError",
+    "Job",
+    "JobError",
+    "Level",
+    "PlywaveError",
+    "Progress",
+    "Solution",
+    "explore",
+    "get_job",
+    "list_jobs",
+    "solve",
+]
+
+if not TYPE_CHECKING:
+    # Loaded on first use, so that workers and `plywave --help` import only what they need.
+    def __getattr__(name: str) -> object:
+        if name not in __all__:
+            raise AttributeError(f"module 'plywave' has no attribute {name!r}")
+        for module in ("errors", "scheduler.progress", "solutions", "job", "api"):
+            if found := getattr(import_module(f"plywave.{module}"), name, None):
+                break
+        return found
+
+    def __dir__() -> list[str]:
+        return [*__all__, "__version__"]

@@ -1,0 +1,3 @@
+from plywave.cli.main import main
+
+main()

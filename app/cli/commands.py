@@ -1,0 +1,212 @@
+"""The commands. Each returns its exit status, and imports the heavy parts only when it runs."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import click
+
+import plywave
+from plywave.cli import reports
+from plywave.cli.progress import progress_display
+from plywave.errors import InputError, JobError, public_errors
+
+NO_SOLUTION, BAD_INPUT, FAILED, INTERRUPTED = 1, 2, 3, 130
+DEFAULT_SOLUTIONS = 10
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+job_argument = click.argument("job_id", metavar="ID", type=int)
+
+
+def search_options(command: Command) -> Command:
+    option = click.option
+    for decorate in reversed(
+        [
+            click.argument("puzzle"),
+            option("--metric", metavar="step|slide|move", help="What one move of a block is."),
+            option("--budget", type=int, metavar="N", help="Look no further than this cost."),
+            option(
+                "--engine",
+                default="auto",
+                metavar="auto|local|celery",
+                help="Threads (the default), or Celery workers and a private Redis.",
+            ),
+            option("--workers", type=int, metavar="N", help="The default is one for each core."),
+            option(
+                "--seen",
+                default="auto",
+                metavar="auto|set|packed",
+                help="How Redis holds the seen states.",
+            ),
+            option("--max-states", type=int, metavar="N", help="Stop at the level that passes N."),
+            option("--strategy", default="auto", metavar="auto|bfs", help="Both mean bfs."),
+            option("--fresh", is_flag=True, help="Search even if an answer is stored (always so)."),
+            option("--quiet", "-q", is_flag=True, help="Show no progress."),
+            json_option,
+        ]
+    ):
+        command = decorate(command)
+    return command
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(plywave.__version__, message="plywave %(version)s")
+def cli() -> None:
+    """Solve puzzles exactly, and keep every solution. Try: plywave solve klotski
+
+    PUZZLE is a file, - for standard input, a name from 'plywave puzzles', or a family with a
+    size, such as pancake:10 or tiles:3x3.
+    """
+
+
+@cli.command()
+@click.option("--all", is_flag=True, help="Find and print every plan within the budget.")
+@search_options
+def solve(**options: Any) -> int:
+    """Find the cheapest solutions and print one."""
+    return _search(plywave.solve, **options)
+
+
+@cli.command()
+@search_options
+def explore(**options: Any) -> int:
+    """Count every reachable position, level by level."""
+    return _search(plywave.explore, **options)
+
+
+def _search(search: Callable[..., plywave.Job], as_json: bool, quiet: bool, **options: Any) -> int:
+    try:
+        with progress_display(quiet) as show:
+            job = search(progress=show, **options)
+    except JobError as error:
+        if as_json:
+            _print_json(plywave.get_job(error.job_id).to_json())
+        raise
+    if as_json:
+        _print_json(job.to_json())
+    else:
+        reports.print_result(job)
+    if job.status != "done":
+        return FAILED
+    return NO_SOLUTION if job.solved is False else 0
+
+
+@cli.command()
+@click.option("--limit", type=int, metavar="N", help="Only the newest N.")
+@json_option
+def jobs(limit: int | None, as_json: bool) -> None:
+    """List the stored jobs, newest first."""
+    found = plywave.list_jobs(limit=limit)
+    if as_json:
+        _print_json([job.to_json() for job in found])
+    else:
+        reports.print_jobs(found)
+
+
+@cli.command()
+@job_argument
+@json_option
+def status(job_id: int, as_json: bool) -> None:
+    """Show how far a job is, or how it ended."""
+    job = plywave.get_job(job_id)
+    if as_json:
+        _print_json(job.to_json())
+    else:
+        reports.print_status(job)
+
+
+@cli.command()
+@job_argument
+@click.option("--offset", type=int, metavar="K", help="Start at rank K; the first is 0.")
+@click.option("--limit", type=int, metavar="N", help="Print at most N.")
+@click.option("--random", is_flag=True, help="Draw uniformly: one, or --limit different ones.")
+@click.option("--seed", type=int, metavar="S", help="Make --random repeatable.")
+@json_option
+def solutions(
+    job_id: int,
+    offset: int | None,
+    limit: int | None,
+    random: bool,
+    seed: int | None,
+    as_json: bool,
+) -> int:
+    """Print stored solutions, cheapest first.
+
+    Without --limit, a terminal gets the first ten and a pipe gets them all.
+    """
+    if random and offset is not None:
+        raise InputError("--offset and --random cannot be used together")
+    if seed is not None and not random:
+        raise InputError("--seed needs --random")
+    job = plywave.get_job(job_id)
+    if not job.solved:
+        return _explain_no_solutions(job)
+    paged = limit is None and not random and reports.is_terminal()
+    if random:
+        chosen = job.random_solutions(1 if limit is None else limit, seed)
+    else:
+        chosen = job.solutions(offset or 0, DEFAULT_SOLUTIONS if paged else limit)
+    for solution in chosen:
+        if as_json:
+            _print_json(solution.to_json())
+        else:
+            reports.print_solution(job, solution)
+    left = (job.solution_count or 0) - (offset or 0)
+    if left <= 0:
+        click.echo(f"Job {job.id} has only {reports.solutions_of(job)}.", err=True)
+    elif paged and left > DEFAULT_SOLUTIONS:
+        click.echo(f"{left - DEFAULT_SOLUTIONS:,} more: use --offset and --limit.", err=True)
+    return 0
+
+
+@cli.command()
+@job_argument
+@click.option("--rank", type=int, default=0, metavar="K", help="Which solution; the first is 0.")
+@json_option
+def show(job_id: int, rank: int, as_json: bool) -> int:
+    """Show one solution, board by board."""
+    from plywave.cli import boards
+
+    job = plywave.get_job(job_id)
+    if not job.solved:
+        return _explain_no_solutions(job)
+    solution = job.solution(rank)
+    if as_json:
+        _print_json(solution.to_json() | {"boards": boards.as_text(job, solution)})
+    else:
+        print(f"{job.name}: {reports.heading(job, solution)}")
+        boards.print_replay(job, solution)
+    return 0
+
+
+def _explain_no_solutions(job: plywave.Job) -> int:
+    if job.mode == "explore":
+        raise InputError(f"job {job.id} only counted positions; 'plywave solve' finds solutions")
+    click.echo(f"{job.name}: {reports.outcome(job)}.", err=True)
+    return NO_SOLUTION if job.solved is False else FAILED
+
+
+@cli.command()
+@click.argument("name", required=False)
+@json_option
+def puzzles(name: str | None, as_json: bool) -> None:
+    """List the catalogue, or print one puzzle as a file to edit."""
+    from plywave.puzzles import listing
+
+    with public_errors():
+        entries = [listing.entry(name)] if name is not None else listing.entries()
+    if as_json:
+        described = [entry._asdict() for entry in entries]
+        _print_json(described if name is None else described[0])
+    elif name is None:
+        reports.print_table(["NAME", "KIND", "ABOUT"], [entry[:3] for entry in entries])
+    else:
+        print(entries[0].text, end="")
+
+
+def _print_json(value: object) -> None:
+    print(json.dumps(value), flush=True)

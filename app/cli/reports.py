@@ -1,0 +1,148 @@
+"""Jobs and solutions in words. Users' text is printed as it is, never as markup."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from plywave.job import Job
+    from plywave.solutions import Solution
+
+_METRICS = {"step": "one square", "slide": "a straight line", "move": "one block, any way"}
+
+
+def is_terminal() -> bool:
+    return sys.stdout.isatty()
+
+
+def counted(number: int | None, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def solutions_of(job: Job) -> str:
+    cheapest = "cheapest solution" if job._puzzle.weighted else "shortest solution"
+    return counted(job.solution_count, "plan" if job.mode == "all" else cheapest)
+
+
+def outcome(job: Job) -> str:
+    if job.status != "done":
+        because = f": {job.message}" if job.message else ""
+        return f"{job.status} with {counted(job.states, 'position')} found{because}"
+    unit = job._puzzle.unit
+    within = "" if job.budget is None else f" within {counted(job.budget, unit)}"
+    if job.mode == "explore":
+        farthest = counted(job.levels[-1].cost, unit)
+        return f"{counted(job.states, 'position')}{within}, the farthest {farthest} away"
+    if not job.solved:
+        return f"no solution{within}"
+    if job.mode == "all":
+        return f"{solutions_of(job)}{within}, the best in {counted(job.cost, unit)}"
+    goals = counted(job.goal_positions, "goal position")
+    return f"{counted(job.cost, unit)}, {goals}, {solutions_of(job)}"
+
+
+def heading(job: Job, solution: Solution) -> str:
+    return f"rank {solution.rank}, {counted(solution.cost, job._puzzle.unit)}"
+
+
+def print_result(job: Job) -> None:
+    print(f"{job.name}: {outcome(job)}")
+    if job.mode == "explore":
+        _print_levels(job)
+    elif job.solved:
+        print()
+        if is_terminal() and not job._puzzle.weighted:
+            from plywave.cli import boards
+
+            boards.print_ends(job, job.solution())
+        for solution in job.solutions(limit=None if job.mode == "all" else 1):
+            print_solution(job, solution)
+        if not job._puzzle.weighted:
+            print()
+    if job.metric and job.status == "done":
+        others = " or ".join(f"--metric {name}" for name in _METRICS if name != job.metric)
+        print(f"One {job.metric} is {_METRICS[job.metric]}; {others} counts differently.")
+    replay = f" 'plywave show {job.id}' replays a solution." if job.solved else ""
+    print(f"Job {job.id} saw {counted(job.states, 'position')} in {_duration(job)}.{replay}")
+
+
+def print_solution(job: Job, solution: Solution) -> None:
+    if not job._puzzle.weighted:
+        moves = " ".join(solution.moves) or "(the start is already a goal)"
+        print(f"{heading(job, solution)}: {moves}", flush=True)
+        return
+    print(f"{heading(job, solution)}:")
+    width, spent = max(map(len, solution.moves), default=0), 0
+    for move in solution._path:
+        spent += move.cost
+        print(f"  {move.name:<{width}}  {move.cost:>3}  (total {spent})")
+    print(flush=True)
+
+
+def print_status(job: Job) -> None:
+    print(f"Job {job.id}, {job.name}: {outcome(job)}")
+    levels = job.levels
+    last = f", the last at cost {levels[-1].cost} with {levels[-1].states:,}" if levels else ""
+    facts = {
+        "status": job.status,
+        "search": ", ".join(filter(None, [job.mode, job.kind, job.metric and f"by {job.metric}"])),
+        "engine": f"{job.engine}, seen states as {job.seen}",
+        "states": f"{job.states:,} in {counted(len(levels), 'level')}{last}",
+        "started": _when(job),
+        "time": _duration(job),
+    }
+    for label, fact in facts.items():
+        print(f"  {label:<8} {fact}")
+
+
+def print_jobs(jobs: Sequence[Job]) -> None:
+    if not jobs:
+        print("No jobs yet. Try: plywave solve klotski")
+        return
+    print_table(
+        ["ID", "STATUS", "MODE", "COST", "SOLUTIONS", "STATES", "STARTED", "NAME"],
+        [
+            (
+                *(job.id, job.status, job.mode, job.cost, job.solution_count, job.states),
+                *(_when(job), job.name),
+            )
+            for job in jobs
+        ],
+    )
+
+
+def print_table(header: Sequence[str], rows: Sequence[Sequence[int | str | None]]) -> None:
+    """Text to the left, numbers to the right. The last column may be of any width."""
+    columns = []
+    for title, *values in zip(header, *rows, strict=True):
+        cells = [str(title), *map(_cell, values)]
+        align = str.ljust if any(isinstance(value, str) for value in values) else str.rjust
+        width = max(map(len, cells))
+        columns.append([align(cell, width) for cell in cells])
+    for line in zip(*columns, strict=True):
+        print("  ".join(line).rstrip())
+
+
+def _cell(value: int | str | None) -> str:
+    if not isinstance(value, int):
+        return value or "-"
+    digits = str(value)
+    return f"{value:,}" if len(digits) <= 18 else f"{digits[0]}.{digits[1:3]}e{len(digits) - 1}"
+
+
+def _print_levels(job: Job) -> None:
+    print()
+    print_table(["COST", "STATES"], job.levels)
+    print()
+
+
+def _when(job: Job) -> str:
+    return f"{job.created_at.astimezone():%Y-%m-%d %H:%M}"
+
+
+def _duration(job: Job) -> str:
+    end = job.finished_at or datetime.now(UTC)
+    return f"{(end - job.created_at).total_seconds():,.1f} s"

@@ -1,0 +1,51 @@
+"""The exceptions of the public API."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from numbers import Integral
+
+from plywave.puzzles.errors import PuzzleError, quote
+
+
+class PlywaveError(Exception):
+    """Anything that plywave refuses or cannot do. The message is one line, meant for users."""
+
+
+class InputError(PlywaveError, ValueError):
+    """A puzzle, option, job id or rank that cannot be used. Nothing was stored."""
+
+
+class JobError(PlywaveError):
+    """A job failed. It is stored under `job_id`, with the levels that it finished."""
+
+    def __init__(self, message: str, job_id: int) -> None:
+        super().__init__(message, job_id)
+        self.job_id = job_id
+
+    def __str__(self) -> str:
+        return str(self.args[0])
+
+
+def check_whole(name: str, value: object, least: int, most: int | None = None) -> int:
+    if not isinstance(value, Integral) or isinstance(value, bool):
+        raise InputError(f"{name} must be a whole number, not {quote(value)}")
+    if int(value) < least:
+        raise InputError(f"{name} must be at least {least}")
+    if most is not None and int(value) > most:
+        raise InputError(f"{name} must be at most {most:,}")
+    return int(value)
+
+
+@contextmanager
+def public_errors() -> Iterator[None]:
+    """Raise the errors of the parts below as those of the API."""
+    from plywave.db.connection import DatabaseError
+    from plywave.scheduler.engine import EngineError
+    from plywave.store.backend import StoreError
+
+    try:
+        yield
+    except PuzzleError as error:
+        raise InputError(str(error)) from None
+    except (DatabaseError, EngineError, StoreError) as error:
+        raise PlywaveError(str(error)) from error

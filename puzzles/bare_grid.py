@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from plywave.puzzles.blocks_board import find_pieces, shape_of
+from plywave.puzzles.blocks_board import WAYS, Square, find_pieces, shape_of, step
 from plywave.puzzles.document import MAX_NAME, Row
 from plywave.puzzles.errors import PuzzleError, quote
 from plywave.puzzles.grids import HOLE, WALL, letter_grid, letters
@@ -35,6 +35,7 @@ def read_bare_grid(lines: Sequence[str], origin: str) -> dict[str, Any]:
             f"{len(grid[0])} wide and {len(grid)} high; {_ADVICE}"
         )
     pieces = find_pieces(rows, grid)
+    _refuse_slips_of_case(rows, pieces)
     big = [label for label, squares in pieces.items() if shape_of(squares) == _BIG]
     if len(big) != 1:
         raise rows[0].error(f"a bare grid needs one 2x2 block, but this has {len(big)}; {_ADVICE}")
@@ -46,11 +47,22 @@ def read_bare_grid(lines: Sequence[str], origin: str) -> dict[str, Any]:
     return {"kind": "blocks", "name": name or "Klotski", "board": grid, "goal": goal}
 
 
+def _refuse_slips_of_case(rows: Sequence[Row], pieces: dict[str, list[Square]]) -> None:
+    for label, squares in pieces.items():
+        twin = pieces.get(label.upper(), []) if label != label.upper() else []
+        if any(step(square, way) in twin for square in squares for way in WAYS):
+            raise rows[squares[0][0]].error(
+                f"{quote(label)} touches {quote(label.upper())}; write one block in one case, "
+                "or two blocks with different letters"
+            )
+
+
 def _is_comment(line: str) -> bool:
-    # A row may begin with a wall, so a line of about a row's length needs a word to be a comment.
-    marked = re.match(r"\s*(#|;|//)", line) is not None
-    worded = re.match(r"\s*(#+\s+|;\s*|//\s*)\w{2}", line) is not None
-    return worded or (marked and len(letters(line)) > WIDTH + 1 and letters(line).strip(WALL) != "")
+    # A row may begin with a wall, so a comment needs a word, or more length than a row has.
+    text = letters(line)
+    if re.match(r"\s*(#+\s+|;\s*|//\s*)\w{2}", line):
+        return True
+    return bool(re.match(r"\s*(#|;|//)", line)) and len(text) > WIDTH + 1 and text[-1] != WALL
 
 
 def _is_title(line: str, below: Sequence[str], stands_apart: bool) -> bool:

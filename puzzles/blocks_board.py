@@ -71,10 +71,10 @@ def find_pieces(rows: Sequence[Row], grid: Sequence[str]) -> dict[str, list[Squa
         joined = flood(squares[0], "udlr", set(squares).__contains__)
         for row, column in squares:
             if (row, column) not in joined:
-                advice = "write holes as '.'" if label in "_-*" else "give each its own character"
                 raise rows[row].error(
                     f"block {quote(label)} is in two separate parts, at row {squares[0][0] + 1}, "
-                    f"column {squares[0][1] + 1} and row {row + 1}, column {column + 1}; {advice}"
+                    f"column {squares[0][1] + 1} and row {row + 1}, column {column + 1}; "
+                    "give each block its own character"
                 )
     return pieces
 

@@ -85,10 +85,8 @@ class Document:
         self, value: object, what: str, span: tuple[int, int], key: str, table: str | None = None
     ) -> int:
         """A whole number within `span`, also if it was saved as 5.0 or "5"."""
-        if (isinstance(value, float) and value.is_integer()) or (
-            isinstance(value, str) and re.fullmatch(r"\s*[-+]?[0-9]{1,30}\s*", value)
-        ):
-            value = int(value)
+        if isinstance(value, float | str) and _WHOLE.fullmatch(str(value)):
+            value = int(str(value).partition(".")[0])
         if not isinstance(value, int) or isinstance(value, bool):
             problem = f"must be a whole number, not {quote(value)}"
         elif value < span[0]:
@@ -108,7 +106,7 @@ class Document:
                 " ".join(map(str, row)) if isinstance(row, list) else str(row) for row in value
             ]
         elif isinstance(value, str):
-            texts = value.split("\n")
+            texts = re.split(r"[\r\n]", value)
         else:
             raise self.error(key, f"{key} must be a grid between triple quotes, not {quote(value)}")
         rows: list[Row] = []

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from unicodedata import normalize
 
 
 class PuzzleError(ValueError):
@@ -17,6 +18,6 @@ def quote(value: object) -> str:
 def unknown(what: str, word: str, known: Iterable[str]) -> str:
     """Say that `word` is unknown, with the likely word or else all the choices."""
     choices = list(known)
-    likely = get_close_matches(word.lower()[:100], choices, n=1)
+    likely = get_close_matches(normalize("NFKC", word[:100]).lower(), choices, n=1)
     advice = f"did you mean {likely[0]!r}?" if likely else f"choose from {', '.join(choices)}"
     return f"unknown {what} {quote(word)}; {advice}"

@@ -26,12 +26,20 @@ def letter_grid(rows: Sequence[Row]) -> list[str]:
     """One character a cell, with every hole as HOLE."""
     grid = [letters(row.text) for row in rows]
     if not any(HOLE in line for line in grid):
-        for row in rows:
-            parts = words(row.text)
-            if len(parts) > 1 and max(map(len, parts)) > 1:
-                raise row.error(f"a space is not a hole; write holes as '.' in {quote(row.text)}")
+        _refuse_other_holes(rows)
     check_rectangle(rows, grid)
     return grid
+
+
+def _refuse_other_holes(rows: Sequence[Row]) -> None:
+    """A grid with no hole is more likely misread than meant."""
+    for row in rows:
+        parts = words(row.text)
+        marks = [quote(mark) for mark in "_-o" if mark in row.text]
+        if len(parts) > 1 and (max(map(len, parts)) > 1 or "  " in row.text.strip()):
+            marks.append("a space")
+        if marks:
+            raise row.error(f"{marks[0]} is not a hole; write holes as '.' in {quote(row.text)}")
 
 
 def check_rectangle(rows: Sequence[Row], grid: Sequence[Sized]) -> None:

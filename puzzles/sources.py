@@ -87,18 +87,14 @@ def _toml_under_a_title(lines: Sequence[str], origin: str) -> Document:
 
 def _not_found(name: str, origin: str) -> str:
     path = Path(name)
-    if not path.suffix and os.sep not in name:
-        return unknown_name(name)
-    return f"{origin}: no such file{_likely_file(path)}"
-
-
-def _likely_file(path: Path) -> str:
     try:
         beside = [entry.name for entry in islice(path.parent.iterdir(), 2000)]
     except OSError:
         beside = []
-    candidates = {str(path.with_name(name)): name for name in beside if path.name}
-    candidates |= {name: name for name in catalogue.names()}
-    close = get_close_matches(path.name, candidates.values(), n=1, cutoff=0.7)
-    likely = [written for written, name in candidates.items() if name in close]
-    return f"; did you mean {quote(likely[0])}?" if likely else ""
+    if likely := get_close_matches(path.name, beside, n=1, cutoff=0.8):
+        return f"{origin}: no such file; did you mean {quote(str(path.parent / likely[0]))}?"
+    if not path.suffix and os.sep not in name:
+        return unknown_name(name)
+    if path.stem.lower() in catalogue.names():
+        return f"{origin}: no such file; did you mean {path.stem.lower()!r}, from the catalogue?"
+    return f"{origin}: no such file"

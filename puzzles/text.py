@@ -10,6 +10,7 @@ MAX_BYTES = 256 * 1024
 MAX_LINE = 2000  # the TOML parser is quadratic in the length of a dotted key
 
 CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+_FENCE = re.compile(r"\s*```\w*\s*")  # around text copied from Markdown
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),
@@ -45,6 +46,7 @@ def clean_lines(text: str, origin: str) -> list[str]:
             raise PuzzleError(
                 f"{origin}, line {number}: the line is too long; the limit is {MAX_LINE} characters"
             )
+    lines = ["" if _FENCE.fullmatch(line) else line for line in lines]
     if not any(line.strip() for line in lines):
         raise PuzzleError(f"{origin}: empty; expected a grid or a TOML puzzle")
     return lines

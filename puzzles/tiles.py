@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from math import isqrt
 from typing import Any, Self
 
 from plywave.puzzles.document import Document
@@ -102,6 +103,10 @@ def _read_grid(document: Document, key: str) -> tuple[int, Board]:
     cells = len(grid) * len(grid[0])
     if not 2 <= cells <= MAX_CELLS:
         raise document.error(key, f"the {key} must have 2 to {MAX_CELLS} cells, not {cells}")
+    if 1 in (len(grid), len(grid[0])) and cells >= 9 and isqrt(cells) ** 2 == cells:
+        raise document.error(
+            key, f"the {key} is one line of {cells} cells; write {isqrt(cells)} to a row"
+        )
     tiles: list[int] = []
     for row, line in zip(rows, grid, strict=True):
         for word in line:

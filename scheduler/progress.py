@@ -13,4 +13,4 @@ class Progress:
     frontier: int = 0  # the states of the level before it
     new_states: int = 0
     states: int = 0
-    seconds: float = 0.0
+    rate: float = 0.0  # new states a second, since the report before

@@ -42,7 +42,7 @@ class Runner:
         self._brief = _brief(job, puzzle, engine, tuning or Tuning())
         self._store = engine.store(job.token)
         self._blobs: set[str] = set()
-        self._started = time.monotonic()
+        self._last_commit = time.perf_counter()
         self._progress = Progress()
         self._told_of_compiling = False
 
@@ -51,10 +51,10 @@ class Runner:
         job, brief = self._job, self._brief
         job.status, job.engine = "running", self._engine.name
         job.seen = "packed" if brief.seen == "packed" else "set"
-        self._database.add_job(job)
         page_size = min(brief.tuning.page_size, brief.chunk_size)
         search = Search(job.puzzle, brief.mode, job.budget, brief.chunk_size, page_size)
         try:
+            self._database.add_job(job)
             self._store.create(msgspec.json.encode(search))
             for instruction in plan(brief):
                 self._carry_out(instruction)
@@ -76,11 +76,7 @@ class Runner:
             case do.CommitLevels(levels, seen):
                 sizes = {level.cost: level.size for level in levels}
                 self._database.commit_levels(self._job.id, sizes, seen)
-                for cost, size in sizes.items():
-                    last = self._progress
-                    self._tell(
-                        Progress("searching", cost, last.new_states, size, last.states + size)
-                    )
+                self._tell_of_levels(sizes)
             case do.CommitLayers(layers):
                 self._copy_to_sql(layers)
                 if layers:
@@ -134,8 +130,15 @@ class Runner:
             batch = list(map(GraphPage, remainders, keys, self._store.read(pieces)))
             self._database.add_graph_pages(self._job.id, batch)
 
+    def _tell_of_levels(self, sizes: dict[int, int]) -> None:
+        began, self._last_commit = self._last_commit, time.perf_counter()
+        rate = sum(sizes.values()) / (self._last_commit - began)
+        for cost, size in sizes.items():
+            last = self._progress
+            self._tell(Progress("searching", cost, last.new_states, size, last.states + size, rate))
+
     def _tell(self, progress: Progress) -> None:
-        self._progress = replace(progress, seconds=time.monotonic() - self._started)
+        self._progress = progress
         if self._on_progress:
             self._on_progress(self._progress)
 

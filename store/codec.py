@@ -42,7 +42,7 @@ _zstd = _Zstd()
 
 
 def key_of(state: Rows) -> bytes:
-    return bytes(state.astype(">u8").data)
+    return state.astype(">u8").tobytes()
 
 
 def state_of(key: bytes) -> Rows:
@@ -53,7 +53,7 @@ def encode_page(rows: Rows) -> bytes:
     deltas = np.subtract(rows[1:], rows[:-1], order="C")
     stored = np.bitwise_or.reduce(deltas, axis=0).view(np.uint8) != 0
     planes = deltas.view(np.uint8).T[stored]
-    body = rows[0].tobytes() + stored.tobytes() + _zstd.compress(planes.tobytes())
+    body: bytes = rows[0].tobytes() + stored.tobytes() + _zstd.compress(planes.tobytes())
     checked = _HEADER.pack(_PREFIX + len(body), *rows.shape, VERSION) + body
     return _CHECKSUM.pack(zlib.crc32(checked)) + checked
 

@@ -1,9 +1,11 @@
 """The entry point: turn every way of ending into one line and an exit status."""
 
 import io
+import math
 import os
 import signal
 import sys
+import time
 from contextlib import suppress
 from typing import NoReturn
 
@@ -17,12 +19,26 @@ def main() -> NoReturn:
     sys.set_int_max_str_digits(0)  # ranks and counts have any length
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
-    # Clear up after `kill` or a closed terminal as after Ctrl-C, unless run under nohup.
-    for name in ("SIGTERM", "SIGHUP"):
-        number = getattr(signal, name, None)
-        if number and signal.getsignal(number) == signal.SIG_DFL:
-            signal.signal(number, signal.default_int_handler)
+    _interrupt_on_signals()
     sys.exit(run(sys.argv[1:]))
+
+
+def _interrupt_on_signals() -> None:
+    """Clear up after `kill` or a closed terminal as after Ctrl-C. Insisting ends us at once."""
+    first = math.inf
+
+    def interrupt(*_: object) -> None:
+        nonlocal first
+        if first == math.inf:
+            first = time.monotonic()
+            raise KeyboardInterrupt
+        if time.monotonic() > first + 1:  # sooner, it is one signal delivered twice
+            os._exit(INTERRUPTED)
+
+    for name in ("SIGINT", "SIGTERM", "SIGHUP"):
+        number = getattr(signal, name, None)
+        if number and signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
+            signal.signal(number, interrupt)
 
 
 def run(arguments: list[str]) -> int:
@@ -46,6 +62,8 @@ def run(arguments: list[str]) -> int:
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         # A broken pipe is `| head`, which has all that it wants.
         return 0 if isinstance(error, BrokenPipeError) else _complain(str(error), FAILED)
+    except Exception as error:  # Python's own status, 1, would claim that there is no solution
+        return _complain(f"internal error: {type(error).__name__}: {error}", FAILED)
 
 
 def _complain(message: str, status: int) -> int:

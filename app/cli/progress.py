@@ -30,10 +30,6 @@ def progress_display(quiet: bool) -> Iterator[Callable[[Progress], None] | None]
         yield _PlainLines().show
 
 
-def _rate(progress: Progress) -> str:
-    return f"{progress.states / max(progress.seconds, 1e-6):,.0f}"
-
-
 class _PlainLines:
     def __init__(self) -> None:
         self._phase = ""
@@ -42,7 +38,7 @@ class _PlainLines:
         if progress.phase == "searching":
             self._print(
                 f"level {progress.cost}: frontier {progress.frontier:,}, new "
-                f"{progress.new_states:,}, total {progress.states:,}, {_rate(progress)} states/s"
+                f"{progress.new_states:,}, total {progress.states:,}, {progress.rate:,.0f} states/s"
             )
         elif progress.phase != self._phase:
             self._print(_COMPILING if progress.phase == "compiling" else _COUNTING)
@@ -68,7 +64,7 @@ def _live_table() -> Iterator[Callable[[Progress], None]]:
         table = Table(*(Column(title, justify="right", min_width=11) for title in titles), box=None)
         for level in levels.copy():
             numbers = (level.cost, level.frontier, level.new_states, level.states)
-            table.add_row(*(f"{number:,}" for number in numbers), _rate(level))
+            table.add_row(*(f"{number:,}" for number in numbers), f"{level.rate:,.0f}")
         spinner.update(text=f"{doing} ({time.monotonic() - started:.0f} s)")
         return Group(table, spinner) if levels else spinner
 

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import shutil
 import sys
+import textwrap
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING
@@ -72,7 +74,10 @@ def print_result(job: Job) -> None:
 def print_solution(job: Job, solution: Solution) -> None:
     if not job._puzzle.weighted:
         moves = " ".join(solution.moves) or "(the start is already a goal)"
-        print(f"{heading(job, solution)}: {moves}", flush=True)
+        line = f"{heading(job, solution)}: {moves}"
+        if is_terminal():
+            line = textwrap.fill(line, shutil.get_terminal_size().columns, subsequent_indent="  ")
+        print(line, flush=True)
         return
     print(f"{heading(job, solution)}:")
     width, spent = max(map(len, solution.moves), default=0), 0

@@ -1,0 +1,45 @@
+"""A real worker process, with fakeredis as its broker and store. It needs no redis-server."""
+
+import os
+import subprocess
+import sys
+import threading
+from contextlib import closing
+
+import pytest
+from fakeredis import TcpFakeServer
+
+from plywave.scheduler.celery_engine import CeleryEngine
+
+import known
+from harness import assert_matches_reference, run_job
+
+
+@pytest.fixture(scope="module")
+def engine():
+    with TcpFakeServer(("127.0.0.1", 0)) as server:
+        server.daemon_threads = True
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        url = f"redis://127.0.0.1:{server.server_address[1]}"
+        environment = {k: v for k, v in os.environ.items() if not k.startswith("CELERY_")}
+        command = [sys.executable, "-P", "-m", "plywave.worker"]
+        with subprocess.Popen(command, env=environment | {"PLYWAVE_REDIS_URL": url}) as worker:
+
+            def check():
+                assert worker.poll() is None
+
+            try:
+                with closing(CeleryEngine(url, 1, check)) as engine:
+                    yield engine
+            finally:
+                worker.kill()
+                server.shutdown()
+
+
+@pytest.mark.parametrize("seen", ["set", "packed"])
+def test_both_defining_puzzles(engine, seen):
+    job = run_job("klotski", engine, seen=seen)
+    assert (job.engine, job.seen) == ("celery", seen)
+    figures = (job.cost, job.goal_positions, job.solution_count, job.states)
+    assert figures == known.KLOTSKI_ANSWERS["klotski", "step"]
+    assert_matches_reference(run_job("zurg", engine, "all", 65, seen), known.ZURG)

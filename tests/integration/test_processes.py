@@ -1,0 +1,152 @@
+"""The command as a process: what it starts, and what it leaves behind."""
+
+import json
+import os
+import signal
+import stat
+import subprocess
+from contextlib import ExitStack
+from pathlib import Path
+
+import psutil
+import pytest
+
+import known
+from harness import PLYWAVE, command, command_json, need, wait_for
+
+
+def alive(process):
+    try:
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+class Running:
+    """An exploration that has reached its sixth level."""
+
+    def __init__(self, process):
+        self.process = process
+        assert any(line.startswith("level 6:") for line in process.stderr)
+        self.children = psutil.Process(process.pid).children(recursive=True)
+
+    def named(self, word):
+        return [child for child in self.children if word in " ".join(child.cmdline()[:4])]
+
+    def finish(self):
+        out, err = self.process.communicate(timeout=120)
+        assert "Traceback" not in err
+        return self.process.returncode, out, err
+
+
+@pytest.fixture
+def start():
+    with ExitStack() as stack:
+
+        def start(puzzle, engine):
+            if engine == "celery":
+                need("redis-server")
+            process = subprocess.Popen(
+                [PLYWAVE, "explore", puzzle, "--engine", engine, "--workers", "2", "--json"],
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                text=True,
+                start_new_session=True,
+                # A shell starts background jobs, perhaps these tests, with Ctrl-C ignored.
+                preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+            )
+            stack.enter_context(process)
+            stack.callback(process.kill)
+            return Running(process)
+
+        yield start
+
+
+def test_the_private_redis_is_closed_to_others_and_gone_afterwards(start, home):
+    run = start("pancake:11", "celery")
+    [redis] = run.named("redis-server")
+    assert len(run.named("plywave.worker")) == 2
+    assert [child.net_connections("inet") for child in run.children] == [[]] * len(run.children)
+    folder = Path(redis.cwd())
+    assert stat.S_IMODE(folder.stat().st_mode) == 0o700
+    assert stat.S_IMODE((folder / "redis.sock").stat().st_mode) == 0o600
+    assert command_json("status", 1)["status"] == "running"
+
+    status, out, _ = run.finish()
+    assert (status, json.loads(out)["states"]) == (0, 39_916_800)
+    assert not any(map(alive, run.children))
+    assert not folder.exists()
+    assert list((home / "running").iterdir()) == []
+
+
+@pytest.mark.parametrize("engine", ["local", "celery"])
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_an_interrupt_leaves_nothing_behind(start, home, engine, number):
+    run = start("pancake:11", engine)
+    os.killpg(run.process.pid, number)
+    status, out, err = run.finish()
+    assert (status, out, err.splitlines()[-1]) == (130, "", "plywave: interrupted")
+    assert not any(map(alive, run.children))
+    assert list((home / "running").iterdir()) == []
+    job = command_json("status", 1)
+    assert (job["status"], job["solved"]) == ("cancelled", None)
+    assert len(job["levels"]) >= 7
+
+
+@pytest.mark.parametrize("engine", ["local", "celery"])
+def test_kill_9_leaves_no_process_and_no_job_that_claims_to_run(start, home, engine):
+    run = start("pancake:11", engine)
+    run.process.kill()
+    run.finish()
+    wait_for(lambda: not any(map(alive, run.children)))
+    job = command_json("status", 1)
+    assert (job["status"], job["message"]) == ("failed", "its process was killed")
+    assert list((home / "running").iterdir()) == []
+
+
+def test_killed_workers_are_replaced_and_the_answer_is_exact(start):
+    run = start("pancake:10", "celery")
+    for worker in run.named("plywave.worker"):
+        worker.kill()
+    status, out, _ = run.finish()
+    assert status == 0
+    assert [level["states"] for level in json.loads(out)["levels"]] == known.LEVELS["pancake:10"]
+
+
+@pytest.mark.parametrize("part", ["redis-server unixsocket", "supervisor"])
+def test_losing_the_cluster_fails_the_job(start, part):
+    run = start("pancake:11", "celery")
+    [victim] = run.named(part)
+    victim.kill()
+    status, out, err = run.finish()
+    assert (status, json.loads(out)["status"]) == (3, "failed")
+    assert err.splitlines()[-1].startswith("plywave: job 1 failed: ")
+    wait_for(lambda: not any(map(alive, run.children)))
+
+
+def test_a_redis_server_that_cannot_start_is_quoted(tmp_path, monkeypatch):
+    (tmp_path / "redis-server").write_text("#!/bin/sh\necho cannot load libssl\nexit 7\n")
+    (tmp_path / "redis-server").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    result = command("solve", "zurg", "--engine", "celery")
+    assert result.returncode == 3
+    assert "status 7; cannot load libssl" in result.stderr
+    assert command_json("jobs") == []
+
+
+def test_celery_settings_of_other_programs_and_odd_temp_folders_do_no_harm(tmp_path, monkeypatch):
+    need("redis-server")
+    odd = tmp_path / ("a long name? " * 8)
+    odd.mkdir()
+    monkeypatch.setenv("TMPDIR", str(odd))
+    for name in ("CELERY_BROKER_URL", "CELERY_BROKER_WRITE_URL", "CELERY_RESULT_BACKEND"):
+        monkeypatch.setenv(name, f"redis+socket://{tmp_path}/nobody.sock")
+    job = command_json("solve", "zurg", "--engine", "celery")
+    assert (job["engine"], job["seen"], job["cost"]) == ("celery", "set", 60)
+
+
+def test_first_runs_at_once_share_a_new_database():
+    arguments = [PLYWAVE, "solve", "zurg", "--json", "--quiet"]
+    runs = [subprocess.Popen(arguments, stdout=subprocess.PIPE) for _ in range(4)]
+    jobs = [json.loads(run.communicate()[0]) for run in runs]
+    assert sorted((job["id"], job["cost"]) for job in jobs) == [(n, 60) for n in (1, 2, 3, 4)]

@@ -1,0 +1,90 @@
+import sqlite3
+from contextlib import closing
+
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+from alembic.script import ScriptDirectory
+from sqlalchemy import create_engine
+
+import plywave
+from plywave.db import schema
+from plywave.db.models import Base, from_digits, to_digits
+
+
+def execute(home, statement):
+    with closing(sqlite3.connect(home / "plywave.db")) as connection, connection:
+        return connection.execute(statement).fetchall()
+
+
+def test_the_migrations_add_up_to_the_models(home):
+    plywave.list_jobs()
+    assert ScriptDirectory(str(schema.MIGRATIONS)).get_current_head() == schema.HEAD
+    with create_engine(f"sqlite:///{home}/plywave.db").connect() as connection:
+        options = {"version_table": schema.VERSION_TABLE}
+        context = MigrationContext.configure(connection, opts=options)
+        assert compare_metadata(context, Base.metadata) == []
+
+
+def test_counts_of_any_length_are_text():
+    assert to_digits(10**5000 + 7) == "1" + "0" * 4999 + "7"
+    assert from_digits("9" * 5000) == 10**5000 - 1
+
+
+def test_klotskis_solutions_take_a_row_a_step(home):
+    plywave.solve("klotski")
+    assert execute(home, "SELECT count(*) FROM graph_pages") == [(113,)]
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        "DELETE FROM graph_pages WHERE remaining = 30",
+        "DELETE FROM graph_pages",
+        "UPDATE graph_pages SET data = substr(data, 1, 30) WHERE remaining = 30",
+        "UPDATE graph_pages SET data = (SELECT data FROM graph_pages WHERE remaining = 1)",
+        "DELETE FROM solution_counts",
+        "UPDATE jobs SET solution_count = '5'",
+    ],
+)
+def test_damage_is_reported_and_never_read_as_an_answer(cli, home, damage):
+    plywave.solve("klotski")
+    execute(home, damage)
+    status, out, err = cli("solutions", 1, "--limit", 1)
+    assert (status, out) == (3, "")
+    assert "damaged" in err
+
+
+def test_a_newer_database_is_left_alone(cli, home):
+    plywave.list_jobs()
+    execute(home, "UPDATE plywave_version SET version_num = '9999'")
+    assert "newer plywave" in cli("jobs").err
+    assert execute(home, "SELECT * FROM plywave_version") == [("9999",)]
+
+
+def test_the_database_url_is_honoured(monkeypatch, tmp_path, home):
+    monkeypatch.setenv("PLYWAVE_DATABASE_URL", f"sqlite:///{tmp_path}/other.db")
+    plywave.solve("zurg")
+    assert (tmp_path / "other.db").exists()
+    assert not (home / "plywave.db").exists()
+
+
+@pytest.mark.parametrize(
+    ("setting", "value", "phrase"),
+    [
+        ("PLYWAVE_DATABASE_URL", "nonsense", "not valid"),
+        ("PLYWAVE_DATABASE_URL", "nosuchsql://me:secret@/x", "not valid"),
+        ("PLYWAVE_DATABASE_URL", "sqlite://", "must name a file"),
+        ("PLYWAVE_DATABASE_URL", "sqlite:///notes.txt", "not a database"),
+        ("PLYWAVE_HOME", "notes.txt", "set PLYWAVE_HOME"),
+    ],
+)
+def test_a_bad_setting_gets_one_line(cli, monkeypatch, tmp_path, setting, value, phrase):
+    (tmp_path / "notes.txt").write_text("precious " * 50)
+    monkeypatch.setenv(setting, value)
+    status, _, err = cli("solve", "zurg")
+    [line] = err.splitlines()
+    assert status == 3
+    assert phrase in line
+    assert "secret" not in line
+    assert (tmp_path / "notes.txt").read_text() == "precious " * 50

@@ -1,0 +1,130 @@
+import fakeredis
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from plywave.store import sets
+from plywave.store.backend import LostDataError
+from plywave.store.blobs import BlobWriter, read_rows
+from plywave.store.codec import decode_pages, encode_page, key_of
+from plywave.store.counted import Counted
+from plywave.store.directory import DirectoryStore
+from plywave.store.index import KeyRange, Slice, slices
+from plywave.store.redis_store import RedisStore
+
+# Neighbours that a double cannot tell apart, and values that are negative as int64.
+WORDS = st.sampled_from([0, 1, 2**53, 2**53 + 1, 2**63 - 1, 2**63, 2**64 - 2, 2**64 - 1])
+WORDS |= st.integers(0, 2**64 - 1)
+
+
+@st.composite
+def two_lists(draw):
+    rows = st.lists(st.tuples(*[WORDS] * draw(st.integers(1, 3))), min_size=1, max_size=40)
+    first = draw(rows)
+    return first, draw(rows) + first[: draw(st.integers(0, 40))]
+
+
+def array(rows):
+    return np.array(rows, np.uint64)
+
+
+def run(rows):
+    return array(sorted(set(rows)))
+
+
+def listed(rows):
+    return list(map(tuple, rows.tolist()))
+
+
+@given(two_lists())
+def test_pages_round_trip(lists):
+    first, second = lists
+    assert listed(decode_pages(encode_page(array(first)) + encode_page(array(second)))) == [
+        *first,
+        *second,
+    ]
+
+
+def test_any_damage_to_a_page_is_noticed():
+    page = encode_page(array([(n * n,) for n in range(50)]))
+    for at in range(len(page)):
+        for damaged in (page[:at], page[:at] + bytes([page[at] ^ 0x10]) + page[at + 1 :]):
+            with pytest.raises(LostDataError):
+                decode_pages(damaged)
+
+
+@given(two_lists())
+def test_set_operations_match_python_sets(lists):
+    first, second = lists
+    assert listed(sets.sort_unique(array(first))) == sorted(set(first))
+    assert listed(sets.union([run(first), run(second)])) == sorted({*first, *second})
+    assert listed(sets.subtract(run(first), run(second))) == sorted(set(first) - set(second))
+    assert listed(sets.subtract(run(second), run(first))) == sorted(set(second) - set(first))
+    assert listed(sets.intersect(run(first), run(second))) == sorted(set(first) & set(second))
+
+
+@given(st.lists(st.integers(0, 2**192 - 1) | st.just(2**192 - 1), min_size=1, max_size=8))
+def test_counts_add_exactly_and_a_repeated_successor_counts_once(numbers):
+    counts = array(
+        [[number >> shift & (2**64 - 1) for shift in (0, 64, 128)] for number in numbers]
+    )
+    picks = np.array([*range(len(numbers)), -1, 0, 0], np.int64)
+    sums = sets.sum_counts(counts, picks, np.array([len(picks) - 1] * 2 + [len(picks)], np.int64))
+    counted = Counted(array([[0], [1], [2]]), sums)
+    assert [counted.count_of([n]) for n in range(4)] == [sum(numbers), 0, numbers[0], 0]
+
+
+@pytest.fixture(params=["directory", "redis"])
+def store(request, tmp_path):
+    if request.param == "directory":
+        store = DirectoryStore(tmp_path / "states")
+    else:
+        store = RedisStore(fakeredis.FakeRedis(server=fakeredis.FakeServer()), "job:")
+    store.create(b"about")
+    return store
+
+
+@given(lists=two_lists(), page_size=st.integers(1, 5), name=st.uuids())
+def test_a_key_range_reads_exactly_its_states(store, lists, page_size, name):
+    states, bounds = lists
+    low, high = min(bounds[0], bounds[-1]), max(bounds[0], bounds[-1])
+    store.delete([name.hex])
+    blob = BlobWriter(name.hex, len(low), page_size)
+    index = blob.add(run(states))
+    blob.publish(store, b"trailer")
+    keys = KeyRange(key_of(array(low)), key_of(array(high)))
+    found = [listed(sets.within(rows, keys)) for rows in read_rows(store, slices([index], keys))]
+    assert [row for rows in found for row in rows] == sorted({s for s in states if low <= s < high})
+
+
+def test_the_first_write_wins(store):
+    assert BlobWriter("blob", 1, 8).publish(store, b"first") == b"first"
+    assert BlobWriter("blob", 1, 8).publish(store, b"second") == b"first"
+
+
+def test_absent_or_short_data_is_never_read_as_empty(store):
+    store.publish("short", b"abc")
+    for piece in (Slice("absent", 0, 10), Slice("short", 1, 10)):
+        with pytest.raises(LostDataError):
+            store.read([piece])
+
+
+def test_a_destroyed_store_takes_no_late_write(store):
+    store.publish("early", b"x")
+    store.destroy()
+    with pytest.raises(LostDataError):
+        store.publish("late", b"x")
+    for blob in ("early", "late"):
+        with pytest.raises(LostDataError):
+            store.read([Slice(blob, 0, 1)])
+
+
+def test_the_seen_set_keeps_zero_bytes_and_notices_lost_members():
+    store = RedisStore(fakeredis.FakeRedis(server=fakeredis.FakeServer()), "job:")
+    store.create(b"about")
+    store.seen_set.add(array([(0, 0), (1, 0)]))
+    asked = array([(0, 0), (0, 1), (1, 0), (256, 0)])
+    assert listed(store.seen_set.unseen(asked, 2)) == [(0, 1), (256, 0)]
+    with pytest.raises(LostDataError, match="2 states instead of 3"):
+        store.seen_set.unseen(asked, 3)

@@ -1,0 +1,63 @@
+"""Keep a virtual environment in .venv in step with this checkout. Needs only Python and pip."""
+
+import hashlib
+import importlib.util
+import os
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+VENV = ROOT / ".venv"
+BIN = VENV / ("Scripts" if os.name == "nt" else "bin")
+_PACKAGE_FOLDERS = ("app", "db", "puzzles", "scheduler", "store", "worker")
+
+
+def prepare(for_development: bool) -> None:
+    if sys.version_info < (3, 11):  # noqa: UP036
+        sys.exit("plywave needs Python 3.11 or newer")
+    stamp = VENV / "installed"
+    installed = stamp.read_text().split() if stamp.exists() else []
+    if _fingerprint() in installed and ("dev" in installed or not for_development):
+        return
+    print(f"Installing plywave into {VENV} ...", file=sys.stderr)
+    if not installed:
+        _create()
+    # A strict editable install links each file into one tree, which type checkers can follow.
+    _pip(
+        [str(BIN / "python"), "-m", "pip"],
+        *("--constraint", "constraints.txt", "--config-settings", "editable_mode=strict"),
+        *("--editable", ".[dev]" if for_development else "."),
+    )
+    stamp.write_text(f"{_fingerprint()} {'dev' if for_development else 'run'}")
+
+
+def _create() -> None:
+    # Debian ships pip and venv's own copy of it in separate packages.
+    bundled_pip = importlib.util.find_spec("ensurepip") is not None
+    venv.create(VENV, clear=True, symlinks=os.name != "nt", with_pip=bundled_pip)
+    if not bundled_pip:
+        _pip([sys.executable, "-m", "pip", "--python", str(BIN / "python")], "pip")
+
+
+def _pip(pip: list[str], *arguments: str) -> None:
+    result = subprocess.run(
+        [*pip, "install", *arguments],
+        cwd=ROOT,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+    )
+    if result.returncode:
+        sys.exit(f"{result.stdout}\npip could not install plywave")
+
+
+def _fingerprint() -> str:
+    """Changes when the tree of links or the dependencies must."""
+    files = (path for folder in _PACKAGE_FOLDERS for path in (ROOT / folder).rglob("*"))
+    names = sorted(str(path) for path in files if path.suffix in (".py", ".toml"))
+    settings = [(ROOT / name).read_bytes() for name in ("pyproject.toml", "constraints.txt")]
+    linked = any((ROOT / "build").glob("__editable__.*"))
+    return hashlib.sha256(repr((names, settings, linked)).encode()).hexdigest()

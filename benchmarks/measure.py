@@ -1,0 +1,62 @@
+"""Time a whole command and watch the memory of every process that it starts."""
+
+import resource
+import subprocess
+import tempfile
+import time
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import psutil
+
+_SAMPLE_SECONDS = 0.05
+
+
+@dataclass(frozen=True)
+class Measurement:
+    output: str
+    wall_seconds: float
+    cpu_seconds: float  # of all processes
+    peak_bytes: Counter[str]  # each process's own peak resident size, summed by program name
+
+
+def measure(command: Sequence[str | Path], environment: Mapping[str, str]) -> Measurement:
+    peaks: dict[int, tuple[str, int]] = {}
+    cpu_before, started = _cpu_of_children(), time.perf_counter()
+    with (
+        tempfile.TemporaryFile("w+") as output,
+        subprocess.Popen(command, stdout=output, env=environment) as process,
+    ):
+        root = psutil.Process(process.pid)
+        while process.returncode is None:
+            with suppress(psutil.Error, OSError):
+                for member in (root, *root.children(recursive=True)):
+                    peak = max(_peak_resident(member), peaks.get(member.pid, ("", 0))[1])
+                    peaks[member.pid] = member.name(), peak
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(_SAMPLE_SECONDS)
+        wall = time.perf_counter() - started
+        if process.returncode:
+            raise subprocess.CalledProcessError(process.returncode, command)
+        by_name: Counter[str] = Counter()
+        for name, peak in peaks.values():
+            by_name[name] += peak
+        output.seek(0)
+        return Measurement(output.read(), wall, _cpu_of_children() - cpu_before, by_name)
+
+
+def _cpu_of_children() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def _peak_resident(process: psutil.Process) -> int:
+    """Linux keeps a high-water mark, which misses no peak between two samples."""
+    if psutil.LINUX:
+        for line in Path(f"/proc/{process.pid}/status").read_text().splitlines():
+            if line.startswith("VmHWM:"):
+                return int(line.split()[1]) * 1024
+    return int(process.memory_info().rss)

@@ -1,0 +1,34 @@
+"""The manual's examples work."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+import plywave
+
+ROOT = Path(__file__).parents[2]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def examples(language):
+    text = "".join(page.read_text(encoding="utf-8") for page in PAGES)
+    return re.findall(rf"^```{language}\n(.*?)^```", text, re.MULTILINE | re.DOTALL)
+
+
+@pytest.mark.parametrize("text", examples("toml"), ids=lambda text: text.split('"')[1])
+def test_each_puzzle_has_a_solution(text):
+    assert plywave.solve(text).solved
+
+
+def test_the_python_runs():
+    for code in examples("python"):
+        exec(code, {})
+    assert [job.name for job in plywave.list_jobs()] == ["Escape from Zurg", "Klotski"]
+
+
+def test_the_readme_shows_real_output(cli):
+    [session] = examples("console")
+    for shown in session.split("$ plywave ")[1:]:
+        line, _, output = shown.partition("\n")
+        assert cli(*line.split()).out.startswith(output.strip().removesuffix("..."))

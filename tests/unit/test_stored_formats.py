@@ -1,0 +1,40 @@
+"""A database of each released format opens whole, with the same solutions at the same ranks.
+
+Each file in tests/stored is a dump of the jobs below, with one of their solutions beside it.
+Never regenerate one: add another for a new format.
+"""
+
+import json
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+import plywave
+
+import known
+from harness import assert_matches_reference
+from reference import Blocks, Pancakes, Tiles
+
+DUMPS = sorted((Path(__file__).parents[1] / "stored").glob("*.sql"))
+JOBS = [
+    (known.ZURG, {"all": True, "budget": 70}),
+    (Blocks(["AAB#", "CDB.", "CE.."], ["....", "....", "..AA"], "move"), {}),
+    (Blocks(["AAB.", "C.B.", "C.D.", "EE.."], ["..AA", "....", "....", "..EE"], "slide", True), {}),
+    (Tiles(3, (4, 1, 3, 0, 2, 5), (1, 2, 3, 4, 5, 0)), {"all": True, "budget": 8}),
+    (Pancakes((3, 6, 1, 5, 2, 4)), {}),
+    (Pancakes((2, 1, *range(18, 2, -1))), {}),
+]
+
+
+@pytest.mark.parametrize("dump", DUMPS, ids=lambda path: path.stem)
+def test_a_stored_database_opens_whole(home, dump):
+    home.mkdir()
+    with closing(sqlite3.connect(home / "plywave.db")) as connection:
+        connection.executescript(dump.read_text())
+    recorded = json.loads(dump.with_suffix(".json").read_text())
+    for job, (model, _), solution in zip(plywave.list_jobs()[::-1], JOBS, recorded, strict=True):
+        assert_matches_reference(job, model)
+        assert job.solution(int(solution["rank"])).to_json() == solution
+    assert plywave.solve("zurg").id == len(JOBS) + 1

@@ -20,7 +20,7 @@ from reference import Blocks, Pancakes, Tiles
 DUMPS = sorted((Path(__file__).parents[1] / "stored").glob("*.sql"))
 JOBS = [
     (known.ZURG, {"all": True, "budget": 70}),
-    (Blocks(["AAB#", "CDB.", "CE.."], ["....", "....", "..AA"], "move"), {}),
+    (Blocks(["AAB#", "CDB.", "...."], ["....", "....", "..AA"], "move"), {}),
     (Blocks(["AAB.", "C.B.", "C.D.", "EE.."], ["..AA", "....", "....", "..EE"], "slide", True), {}),
     (Tiles(3, (4, 1, 3, 0, 2, 5), (1, 2, 3, 4, 5, 0)), {"all": True, "budget": 8}),
     (Pancakes((3, 6, 1, 5, 2, 4)), {}),

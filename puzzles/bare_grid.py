@@ -8,31 +8,23 @@ from plywave.puzzles.blocks_board import WAYS, Square, find_pieces, shape_of, st
 from plywave.puzzles.document import MAX_NAME, Row
 from plywave.puzzles.errors import PuzzleError, quote
 from plywave.puzzles.grids import HOLE, WALL, letter_grid, letters
+from plywave.puzzles.text import without_remark
 
 WIDTH, HEIGHT = 4, 5
 _BIG = ((0, 0), (0, 1), (1, 0), (1, 1))
+_SETTING = re.compile(r"\s*(?:--)?(budget|goal|kind|metric|rails)\b", re.IGNORECASE)
 _ADVICE = "for other puzzles write a TOML file ('plywave puzzles klotski' prints one)"
 
 
 def read_bare_grid(lines: Sequence[str], origin: str) -> dict[str, Any]:
-    numbered = [(number, line) for number, line in enumerate(lines, 1) if letters(line)]
-    titles = [line for _, line in numbered if _is_comment(line)]
-    numbered = [(number, line) for number, line in numbered if not _is_comment(line)]
-    while len(numbered) > 1:
-        (number, line), below = numbered[0], numbered[1:]
-        stands_apart = below[0][0] > number + 1 and below[-1][0] - below[0][0] < len(below)
-        if len(below) > 3 * HEIGHT or not _is_title(line, [row for _, row in below], stands_apart):
-            break
-        titles.append(numbered.pop(0)[1])
-    if not numbered:
-        raise PuzzleError(f"{origin}: only comments; expected a grid or a TOML puzzle")
-
-    rows = [Row(line, f"{origin}, line {number}") for number, line in numbered]
+    title, rows = _title_and_rows(lines, origin)
     grid = letter_grid(rows)
     if (len(grid[0]), len(grid)) != (WIDTH, HEIGHT):
+        titled = (len(grid[0]), len(grid)) == (WIDTH, HEIGHT + 1)
+        advice = "if this line is a title, put a blank line after it; " * titled + _ADVICE
         raise rows[0].error(
             f"a bare grid must be Klotski's, {WIDTH} wide and {HEIGHT} high, but this is "
-            f"{len(grid[0])} wide and {len(grid)} high; {_ADVICE}"
+            f"{len(grid[0])} wide and {len(grid)} high; {advice}"
         )
     pieces = find_pieces(rows, grid)
     _refuse_slips_of_case(rows, pieces)
@@ -43,8 +35,31 @@ def read_bare_grid(lines: Sequence[str], origin: str) -> dict[str, Any]:
         if WALL in line[1:3]:
             raise row.error(f"the goal does not fit: a wall stands where {quote(big[0])} must end")
     goal = [HOLE * WIDTH] * (HEIGHT - 2) + [f"{HOLE}{big[0] * 2}{HOLE}"] * 2
-    name = titles[0].strip('#;/ \t,"')[:MAX_NAME] if titles else ""
-    return {"kind": "blocks", "name": name or "Klotski", "board": grid, "goal": goal}
+    return {"kind": "blocks", "name": title or "Klotski", "board": grid, "goal": goal}
+
+
+def _title_and_rows(lines: Sequence[str], origin: str) -> tuple[str, list[Row]]:
+    titles, numbered = [], []
+    for number, line in enumerate(lines, 1):
+        if setting := _SETTING.match(line):
+            raise PuzzleError(
+                f"{origin}, line {number}: a bare grid cannot set {setting[1].lower()!r}; write a "
+                "TOML file ('plywave puzzles klotski' prints one), or use --metric and --budget"
+            )
+        if _is_comment(line):
+            titles.append(line)
+        elif letters(line):
+            numbered.append((number, without_remark(line)))
+    while 1 < len(numbered) <= 3 * HEIGHT:
+        (number, line), below = numbered[0], numbered[1:]
+        stands_apart = below[0][0] > number + 1 and below[-1][0] - below[0][0] < len(below)
+        if not _is_title(line, [row for _, row in below], stands_apart):
+            break
+        titles.append(numbered.pop(0)[1])
+    if not numbered:
+        raise PuzzleError(f"{origin}: only comments; expected a grid or a TOML puzzle")
+    title = titles[0].strip('#;/ \t,"')[:MAX_NAME] if titles else ""
+    return title, [Row(line, f"{origin}, line {number}") for number, line in numbered]
 
 
 def _refuse_slips_of_case(rows: Sequence[Row], pieces: dict[str, list[Square]]) -> None:

@@ -1,6 +1,7 @@
 """Bridge and torch: a group crosses at its slowest member's pace, and the torch goes with it."""
 
 from collections.abc import Iterator
+from difflib import get_close_matches
 from itertools import combinations
 from math import comb
 from typing import Any, NamedTuple, Self
@@ -94,8 +95,8 @@ def _read_times(document: Document) -> dict[str, int]:
     for key, time in given.items():
         toy = document.label(key, "a toy's name", key, "times")
         problem = None
-        if toy.lower() in ("kind", "name", "budget", "forward", "back"):
-            problem = f"{quote(toy)} would be read as a toy here; move it above [times]"
+        if keys := _keys_like(toy):
+            problem = f"{quote(toy)} would be a toy here; the key {keys[0]!r} goes above [times]"
         elif not toy or set(toy) & set("+<>"):
             problem = f"a toy's name cannot be empty or hold +, < or >: {quote(toy)}"
         elif toy.casefold() in map(str.casefold, times):
@@ -106,6 +107,13 @@ def _read_times(document: Document) -> dict[str, int]:
             raise document.error(key, problem, "times")
         times[toy] = document.whole(time, f"the time of {quote(toy)}", (1, MAX_TIME), key, "times")
     return times
+
+
+def _keys_like(toy: str) -> list[str]:
+    """In TOML, every line below [times] belongs to it."""
+    word = toy.lower()
+    slips = get_close_matches(word, ("budget", "forward"), n=1, cutoff=0.8)
+    return [word] if word in ("kind", "name", "back") else slips
 
 
 def _read_sizes(document: Document, key: str, toys: int) -> list[int]:

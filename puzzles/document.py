@@ -6,7 +6,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple, Self
 
 from plywave.puzzles.errors import PuzzleError, quote, unknown
-from plywave.puzzles.text import CONTROL
+from plywave.puzzles.text import CONTROL, without_remark
+from plywave.puzzles.toml_slips import explain_syntax
 
 MAX_NAME = 200
 
@@ -40,7 +41,7 @@ class Document:
         except RecursionError:
             raise PuzzleError(f"{origin}: lists or tables are nested too deeply") from None
         except tomllib.TOMLDecodeError as error:
-            raise _syntax_error(str(error), lines, origin) from None
+            raise explain_syntax(str(error), lines, origin) from None
 
     def error(self, key: str, problem: str, table: str | None = None) -> PuzzleError:
         line = self._line_of(key, self._line_of(table) or 0) if table else self._line_of(key)
@@ -117,7 +118,8 @@ class Document:
         for text in filter(str.strip, texts):
             found = self._line_with(text.strip(), after) if line else None
             after = found or after
-            row = Row(text, f"{self._place(found or line)} (row {len(rows) + 1} of the {key})")
+            place = f"{self._place(found or line)} (row {len(rows) + 1} of the {key})"
+            row = Row(without_remark(text), place)
             if CONTROL.search(text):
                 raise row.error(f"a control character is in {quote(text)}")
             rows.append(row)
@@ -137,26 +139,3 @@ class Document:
     def _line_with(self, text: str, after: int) -> int | None:
         numbered = enumerate(self._lines[after : after + 50], after + 1)
         return next((number for number, line in numbered if text in line), None)
-
-
-def _syntax_error(message: str, lines: Sequence[str], origin: str) -> PuzzleError:
-    cause, _, where = message.partition(" (at ")
-    at = re.match(r"line (\d+)", where)
-    if not at or int(at[1]) > len(lines):
-        opened = [n for n, line in enumerate(lines, 1) if re.search(r'"""|\[[^\]]*$', line)]
-        place = f"{origin}, line {opened[-1]}" if opened else origin
-        return PuzzleError(f"{place}: a quote or bracket is never closed ({cause.lower()})")
-    line = lines[int(at[1]) - 1].strip()
-    if empty := re.fullmatch(r"([\w-]+)\s*=?\s*(#.*)?", line):
-        problem = f"{quote(empty[1])} has no value; write {empty[1][:40]} = VALUE"
-    elif re.search("[\u2018\u2019\u201c\u201d]", line):
-        problem = f'curly quotes in {quote(line)}; use straight ones (")'
-    elif re.fullmatch(r"[\w-]+\s*=\s*(true|false)\s*(#.*)?", line, re.IGNORECASE):
-        problem = f"write true and false in lower case, once for each key: {quote(line)}"
-    elif re.fullmatch(r"[\w-]+\s*=\s*[^\W\d].*", line):
-        problem = f'text needs quotes (") around it: {quote(line)}'
-    elif "overwrite" in cause or "twice" in cause:
-        problem = f"this key is given twice: {quote(line)}"
-    else:
-        problem = f"not valid TOML ({cause[0].lower()}{cause[1:]}): {quote(line)}"
-    return PuzzleError(f"{origin}, line {at[1]}: {problem}")

@@ -27,7 +27,7 @@ def letter_grid(rows: Sequence[Row]) -> list[str]:
     grid = [letters(row.text) for row in rows]
     if not any(HOLE in line for line in grid):
         _refuse_other_holes(rows)
-    check_rectangle(rows, grid)
+    check_rectangle(rows, grid, " (a cell is one character)")
     return grid
 
 
@@ -35,14 +35,14 @@ def _refuse_other_holes(rows: Sequence[Row]) -> None:
     """A grid with no hole is more likely misread than meant."""
     for row in rows:
         parts = words(row.text)
-        marks = [quote(mark) for mark in "_-o" if mark in row.text]
+        marks = [quote(mark) for mark in "_-oO" if mark in row.text]
         if len(parts) > 1 and (max(map(len, parts)) > 1 or "  " in row.text.strip()):
             marks.append("a space")
         if marks:
             raise row.error(f"{marks[0]} is not a hole; write holes as '.' in {quote(row.text)}")
 
 
-def check_rectangle(rows: Sequence[Row], grid: Sequence[Sized]) -> None:
+def check_rectangle(rows: Sequence[Row], grid: Sequence[Sized], hint: str = "") -> None:
     [(width, _)] = Counter(map(len, grid)).most_common(1)
     for row, cells in zip(rows, grid, strict=True):
         if not len(cells):
@@ -50,7 +50,7 @@ def check_rectangle(rows: Sequence[Row], grid: Sequence[Sized]) -> None:
         if len(cells) != width:
             raise row.error(
                 f"ragged grid: {quote(row.text.strip())} has {len(cells)} "
-                f"cell{'s' * (len(cells) != 1)}, but other rows have {width}"
+                f"cell{'s' * (len(cells) != 1)}, but other rows have {width}{hint}"
             )
     if width * len(grid) > MAX_CELLS:
         raise rows[0].error(f"the grid has {width * len(grid):,} cells; the limit is {MAX_CELLS:,}")

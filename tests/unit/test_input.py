@@ -52,6 +52,8 @@ SAME_AS_KLOTSKI = {
     "title set apart": f"TEST\n\n{GRID}",
     "underlined title": f"Level 1\n=======\n{GRID}",
     "comments": f"# from a book\n{GRID}; the end\n",
+    "remarks": GRID.replace("ABBC", "ABBC  # top", 1).replace("EIJH", "EIJH // way out"),
+    "toml with remarks": each_row("{} # row".format, TOML),
     "fenced": f"```\n{GRID}```\n",
     "toml": TOML,
     "toml with spaces": each_row(lambda row: "  " + " ".join(row), TOML),
@@ -71,6 +73,11 @@ def test_a_file_as_people_save_it(tmp_path, form):
         "board": GRID,
         "goal": "\n".join(known.EXIT) + "\n",
     }
+
+
+def test_walls_in_a_spaced_row_are_no_remark(tmp_path):
+    text = 'kind = "blocks"\nboard = "a # bb .\\n. . . . ."\ngoal = ".....\\n....a"'
+    assert read(tmp_path, text).fields()["board"] == "a#bb.\n.....\n"
 
 
 def test_a_title_names_the_job_and_letters_are_kept(tmp_path):
@@ -93,7 +100,17 @@ BAD_FILES = {
     "ragged under a title": ("A title\n\n" + GRID.replace("EIJH", "EIJHH"), "line 7", "ragged"),
     "ragged toml": (TOML.replace("EFGH", "EFGHK"), "line 8", "ragged"),
     "ragged goal": (TOML.replace(".BB.\n.BB.", ".BB.\n.BB"), "line 16", "ragged"),
-    "a sixth row": ("KKLL\n" + GRID, "line 1", "6 high"),
+    "a sixth row": ("KKLL\n" + GRID, "line 1", "6 high", "put a blank line after it"),
+    "a sixth row with a remark": ("KKLL # top\n" + GRID, "line 1", "6 high"),
+    "a setting above a grid": ("Klotski\nmetric: move\n" + GRID, "line 2", "cannot set 'metric'"),
+    "a key above a grid": ('metric = "move"\n' + GRID, "line 2", "triple quotes"),
+    "the letter O for holes": ("ABBC\nABBC\nEDDH\nEFGH\nIOOJ\n", "line 5", "'O' is not a hole"),
+    "misspelt budget among the toys": (ZURG + "budgt = 60\n", "line 9", "'budget' goes above"),
+    "a toy of two words": (ZURG.replace("rex", "Mr Potato"), "line 7", "around its name"),
+    "a toy with an accent": (ZURG.replace("rex", "Jos\xe9"), "line 7", "around its name"),
+    "a time with a unit": (ZURG.replace("20", "20 min"), "line 7", "plain number"),
+    "a colon": (ZURG.replace("rex =", "rex:"), "line 7", "needs an ="),
+    "True": (TOML.replace("false", "True"), "line 3", "lower case"),
     "walled bare grid": (each_row("#{}#".format), "line 1", "6 wide and 5 high"),
     "no big block": (GRID.replace("ABBC", "AKLC", 1), "line 1", "one 2x2 block"),
     "two parts": (GRID.replace("EIJH", "EIAH"), "line 5", "'A' is in two separate parts"),
@@ -116,7 +133,7 @@ BAD_FILES = {
     "no quotes": (TOML.replace('"blocks"', "blocks"), "line 1", "needs quotes"),
     "curly quotes": (TOML.replace('"blocks"', "\u201cblocks\u201d"), "line 1", "curly"),
     "open grid": (TOML.rpartition('"""')[0], "line 11", "never closed"),
-    "toy with no time": (ZURG.replace("rex = 20", "rex ="), "line 7", "'rex' has no value"),
+    "toy with no time": (ZURG.replace("rex = 20", "rex ="), "line 7", "'rex =' has no value"),
     "bare toy": (ZURG.replace("rex = 20", "rex"), "line 7", "'rex' has no value"),
     "empty time": (ZURG.replace("20", '""'), "line 7", "'rex' has no time"),
     "zero time": (ZURG.replace("20", "0"), "line 7", "'rex'", "at least 1"),
@@ -127,7 +144,7 @@ BAD_FILES = {
     "huge time": (ZURG.replace("20", "9" * 30), "line 7", "at most"),
     "toy twice": (ZURG + "rex = 3\n", "line 9", "twice"),
     "budget among the toys": (ZURG + "budget = 60\n", "line 9", "above [times]"),
-    "budget without =": ("budget 60\n" + ZURG, "line 1", "not valid TOML"),
+    "budget without =": ("budget 60\n" + ZURG, "line 1", "needs an ="),
     "negative budget": ("budget = -1\n" + ZURG, "line 1", "negative"),
     "no toys": (ZURG.partition("buzz")[0], "line 4", "1 to 100 toys"),
     "nobody crosses": (ZURG.replace("[2]", "0"), "line 2", "at least 1"),

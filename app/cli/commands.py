@@ -4,53 +4,18 @@ from __future__ import annotations
 
 import json
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 import click
 
 import plywave
 from plywave.cli import reports
+from plywave.cli.options import NUMBER, job_argument, json_option, search_options
 from plywave.cli.progress import progress_display
+from plywave.cli.statuses import FAILED, NO_SOLUTION
 from plywave.errors import InputError, JobError, public_errors
 
-NO_SOLUTION, BAD_INPUT, FAILED, INTERRUPTED = 1, 2, 3, 130
 DEFAULT_SOLUTIONS = 10
-
-Command = TypeVar("Command", bound=Callable[..., Any])
-
-json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-job_argument = click.argument("job_id", metavar="ID", type=int)
-
-
-def search_options(command: Command) -> Command:
-    option = click.option
-    for decorate in reversed(
-        [
-            click.argument("puzzle"),
-            option("--metric", metavar="step|slide|move", help="What one move of a block is."),
-            option("--budget", type=int, metavar="N", help="Look no further than this cost."),
-            option(
-                "--engine",
-                default="auto",
-                metavar="auto|local|celery",
-                help="Threads (the default), or Celery workers and a private Redis.",
-            ),
-            option("--workers", type=int, metavar="N", help="The default is one for each core."),
-            option(
-                "--seen",
-                default="auto",
-                metavar="auto|set|packed",
-                help="How Redis holds the seen states.",
-            ),
-            option("--max-states", type=int, metavar="N", help="Stop at the level that passes N."),
-            option("--strategy", default="auto", metavar="auto|bfs", help="Both mean bfs."),
-            option("--fresh", is_flag=True, help="Search even if an answer is stored (always so)."),
-            option("--quiet", "-q", is_flag=True, help="Show no progress."),
-            json_option,
-        ]
-    ):
-        command = decorate(command)
-    return command
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
@@ -96,7 +61,7 @@ def _search(search: Callable[..., plywave.Job], as_json: bool, quiet: bool, **op
 
 
 @cli.command()
-@click.option("--limit", type=int, metavar="N", help="Only the newest N.")
+@click.option("--limit", type=NUMBER, metavar="N", help="Only the newest N.")
 @json_option
 def jobs(limit: int | None, as_json: bool) -> None:
     """List the stored jobs, newest first."""
@@ -121,10 +86,10 @@ def status(job_id: int, as_json: bool) -> None:
 
 @cli.command()
 @job_argument
-@click.option("--offset", type=int, metavar="K", help="Start at rank K; the first is 0.")
-@click.option("--limit", type=int, metavar="N", help="Print at most N.")
+@click.option("--offset", type=NUMBER, metavar="K", help="Start at rank K; the first is 0.")
+@click.option("--limit", type=NUMBER, metavar="N", help="Print at most N.")
 @click.option("--random", is_flag=True, help="Draw uniformly: one, or --limit different ones.")
-@click.option("--seed", type=int, metavar="S", help="Make --random repeatable.")
+@click.option("--seed", type=NUMBER, metavar="S", help="Make --random repeatable.")
 @json_option
 def solutions(
     job_id: int,
@@ -165,7 +130,7 @@ def solutions(
 
 @cli.command()
 @job_argument
-@click.option("--rank", type=int, default=0, metavar="K", help="Which solution; the first is 0.")
+@click.option("--rank", type=NUMBER, default=0, metavar="K", help="Which solution; the first is 0.")
 @json_option
 def show(job_id: int, rank: int, as_json: bool) -> int:
     """Show one solution, board by board."""

@@ -9,9 +9,7 @@ import time
 from contextlib import suppress
 from typing import NoReturn
 
-import click
-
-from plywave.cli.commands import BAD_INPUT, FAILED, INTERRUPTED, cli
+from plywave.cli.statuses import BAD_INPUT, FAILED, INTERRUPTED
 from plywave.errors import InputError, PlywaveError
 
 
@@ -43,15 +41,9 @@ def _interrupt_on_signals() -> None:
 
 def run(arguments: list[str]) -> int:
     try:
-        try:
-            with cli.make_context("plywave", arguments or ["--help"]) as context:
-                status = cli.invoke(context)
-        except click.exceptions.Exit as early:
-            status = early.exit_code
+        status = _invoke(arguments)
         sys.stdout.flush()
-        return status or 0
-    except click.UsageError as error:
-        return _complain(error.format_message(), BAD_INPUT)
+        return status
     except PlywaveError as error:
         return _complain(str(error), BAD_INPUT if isinstance(error, InputError) else FAILED)
     except KeyboardInterrupt:
@@ -64,6 +56,21 @@ def run(arguments: list[str]) -> int:
         return 0 if isinstance(error, BrokenPipeError) else _complain(str(error), FAILED)
     except Exception as error:  # Python's own status, 1, would claim that there is no solution
         return _complain(f"internal error: {type(error).__name__}: {error}", FAILED)
+
+
+def _invoke(arguments: list[str]) -> int:
+    # Imported here, so that an early Ctrl-C is handled too.
+    import click
+
+    from plywave.cli.commands import cli
+
+    try:
+        with cli.make_context("plywave", arguments or ["--help"]) as context:
+            return int(cli.invoke(context) or 0)
+    except click.exceptions.Exit as early:
+        return early.exit_code
+    except click.UsageError as error:
+        raise InputError(error.format_message()) from None
 
 
 def _complain(message: str, status: int) -> int:

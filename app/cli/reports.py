@@ -39,7 +39,8 @@ def outcome(job: Job) -> str:
         farthest = counted(job.levels[-1].cost, unit)
         return f"{counted(job.states, 'position')}{within}, the farthest {farthest} away"
     if not job.solved:
-        return f"no solution{within}"
+        stuck = job.states == 1 and job.budget is None
+        return f"no solution{within}{'; no move is possible from the start' * stuck}"
     if job.mode == "all":
         return f"{solutions_of(job)}{within}, the best in {counted(job.cost, unit)}"
     goals = counted(job.goal_positions, "goal position")

@@ -45,6 +45,13 @@ def test_no_plan_is_said_plainly_with_status_1(cli, flags):
     assert cli("solutions", 1)[:2] == cli("show", 1)[:2] == (1, "")
 
 
+def test_a_board_with_no_move_says_so(cli, tmp_path):
+    (tmp_path / "full.txt").write_text("ABBC\nABBC\nEDDH\nEFGH\nIXXJ\n")
+    status, out, _ = cli("solve", "full.txt")
+    assert status == 1
+    assert "no move is possible" in out
+
+
 def test_a_stopped_job_is_not_called_unsolvable(cli):
     status, out, _ = cli("solve", "klotski", "--max-states", 100, "--json")
     job = json.loads(out)
@@ -88,7 +95,7 @@ def test_solutions_page_and_sample(cli):
 
 def test_show_replays_board_by_board(cli):
     cli("solve", "klotski")
-    out = cli("show", 1, "--rank", 274175999).out
+    out = cli("show", 1, "--rank", "274,175,999").out
     frames = [frame.splitlines() for frame in out.strip().split("\n\n")[1:]]
     assert frames[0] == ["start", *known.BOARDS["klotski"]]
     position = known.KLOTSKI.start

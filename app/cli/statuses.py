@@ -1,0 +1,6 @@
+"""Exit statuses other than 0."""
+
+NO_SOLUTION = 1
+BAD_INPUT = 2
+FAILED = 3
+INTERRUPTED = 130

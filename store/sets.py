@@ -11,6 +11,7 @@ from plywave.store.kernels import Numbers
 
 # A binary search beats a walk along both sides once one side is this many times longer.
 _LOPSIDED = 16
+_PASSES_A_SORT = 6  # sorting costs about as much as this many passes
 
 
 def sort_unique(rows: Rows) -> Rows:
@@ -32,6 +33,21 @@ def subtract(rows: Rows, others: Rows) -> Rows:
     if len(others) > _LOPSIDED * len(rows):
         return rows[find(others, rows) < 0]
     return rows[: kernels.drop_members(rows, others)]
+
+
+def subtract_all(rows: Rows, parts: Sequence[Rows]) -> Rows:
+    """Overwrites `rows`. The last parts go first, as the likeliest to match."""
+    batch: list[Rows] = []
+    held = 0
+    for left, part in reversed(list(enumerate(parts))):
+        batch.append(part)
+        held += len(part)
+        # Each pass walks all of `rows`, so many short parts are joined to share one.
+        if held >= len(rows) or not left:
+            for others in [union(batch)] if len(batch) > _PASSES_A_SORT else batch:
+                rows = subtract(rows, others)
+            batch, held = [], 0
+    return rows
 
 
 def intersect(few: Rows, many: Rows) -> Rows:

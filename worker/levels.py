@@ -93,9 +93,7 @@ def _successors(context: Context, cost: int, states: Rows, report: Report) -> di
 
 
 def _unseen(context: Context, runs: list[Rows], packed: list[Rows], set_size: int) -> Rows:
-    states = sets.union(runs)
-    for seen in packed:
-        states = sets.subtract(states, seen)
+    states = sets.subtract_all(sets.union(runs), packed)
     return context.store.seen_set.unseen(states, set_size) if set_size else states
 
 

@@ -61,6 +61,8 @@ def test_set_operations_match_python_sets(lists):
     assert listed(sets.union([run(first), run(second)])) == sorted({*first, *second})
     assert listed(sets.subtract(run(first), run(second))) == sorted(set(first) - set(second))
     assert listed(sets.subtract(run(second), run(first))) == sorted(set(second) - set(first))
+    one_by_one = [run([row]) for row in second]
+    assert listed(sets.subtract_all(run(first), one_by_one)) == sorted(set(first) - set(second))
     assert listed(sets.intersect(run(first), run(second))) == sorted(set(first) & set(second))
 
 

@@ -7,6 +7,7 @@ import signal
 import sys
 import time
 from contextlib import suppress
+from pathlib import Path
 from typing import NoReturn
 
 from plywave.cli.statuses import BAD_INPUT, FAILED, INTERRUPTED
@@ -15,6 +16,9 @@ from plywave.errors import InputError, PlywaveError
 
 def main() -> NoReturn:
     sys.set_int_max_str_digits(0)  # ranks and counts have any length
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:  # closed by whatever started us
+            setattr(sys, name, Path(os.devnull).open(mode))  # noqa: SIM115
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     _interrupt_on_signals()

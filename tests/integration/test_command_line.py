@@ -72,6 +72,11 @@ def test_solutions_stream_and_a_closed_pipe_ends_quietly(arguments):
         assert (process.stderr.read(), process.wait()) == ("", 0)
 
 
+@pytest.mark.parametrize(("line", "status"), [("zurg >&- 2>&-", 0), ("- <&-", 2)])
+def test_closed_streams_are_like_empty_ones(line, status):
+    assert subprocess.run(["sh", "-c", f'"$0" solve {line}', PLYWAVE]).returncode == status
+
+
 def test_with_no_usable_kernel_cache_it_compiles_and_says_so(monkeypatch):
     # Only this locator is tried, and it needs a folder that is not set.
     monkeypatch.setenv("NUMBA_CACHE_LOCATOR_CLASSES", "UserProvidedCacheLocator")

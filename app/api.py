@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from plywave import settings
+from plywave.db.database import Database
 from plywave.db.models import JobRow
 from plywave.errors import InputError, JobError, check_whole, public_errors
 from plywave.job import Job
@@ -72,11 +73,7 @@ def explore(
 def get_job(job_id: int) -> Job:
     job_id = check_whole("a job id", job_id, 0, MAX_NUMBER)
     with public_errors():
-        database = settings.database()
-        row = database.job(job_id)
-    if row is None:
-        raise InputError(f"there is no job {job_id}; 'plywave jobs' lists them")
-    return Job(row, database)
+        return _fetch(settings.database(), job_id)
 
 
 def list_jobs(*, limit: int | None = None) -> list[Job]:
@@ -86,6 +83,13 @@ def list_jobs(*, limit: int | None = None) -> list[Job]:
     with public_errors():
         database = settings.database()
         return [Job(row, database) for row in database.jobs(limit=limit)]
+
+
+def _fetch(database: Database, job_id: int) -> Job:
+    row = database.job(job_id)
+    if row is None:
+        raise InputError(f"there is no job {job_id}; 'plywave jobs' lists them")
+    return Job(row, database)
 
 
 def _load(source: str | os.PathLike[str], metric: str | None) -> Puzzle[Any]:
@@ -142,8 +146,9 @@ def _run(
     workers = check_whole("workers", workers, 1, MAX_WORKERS)
 
     with public_errors():
-        run_embedded(job, puzzle, workers, settings.database(), settings.scratch_root(), progress)
-    finished = get_job(job.id)
+        database = settings.database()
+        run_embedded(job, puzzle, workers, database, settings.scratch_root(), progress)
+        finished = _fetch(database, job.id)
     if finished.status == "failed":
         raise JobError(f"job {job.id} failed: {finished.message}", job.id)
     return finished

@@ -17,11 +17,13 @@ def seed(context: Context, blob: BlobWriter) -> Report:
 
 
 def expand(task: Expand, context: Context, blob: BlobWriter) -> Report:
-    store = context.store
+    pieces = list({*task.chunk, *task.remember})  # the chunk is often among those to remember
+    rows = dict(zip(pieces, read_rows(context.store, pieces), strict=True))
     if task.remember:
-        store.seen_set.add(np.concatenate(read_rows(store, task.remember)))
+        context.store.seen_set.add(np.concatenate([rows[piece] for piece in task.remember]))
     report = Report()
-    runs = _successors(context, task.cost, np.concatenate(read_rows(store, task.chunk)), report)
+    chunk = np.concatenate([rows.pop(piece) for piece in task.chunk])
+    runs = _successors(context, task.cost, chunk, report)
     if task.ahead:
         runs = _run_ahead(task.ahead, context, blob, runs, report)
     report.waiting = {cost: blob.add(run) for cost, run in runs.items()}

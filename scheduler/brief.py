@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from plywave.scheduler.instructions import Encoding
 from plywave.worker.messages import Mode
 
 SeenChoice = Literal["auto", "set", "packed"]
@@ -33,6 +34,10 @@ class Brief:
     merge_size: int
     workers: int
     tuning: Tuning
+
+    @property
+    def first_encoding(self) -> Encoding:
+        return "packed" if self.seen == "packed" else "set"
 
     @property
     def narrow(self) -> int:

@@ -10,7 +10,6 @@ from plywave.scheduler.instructions import (
     CommitLevels,
     Dispatch,
     DropSeenSet,
-    Encoding,
     Instruction,
     KeepOnly,
     Level,
@@ -27,12 +26,12 @@ class Forward:
         self.levels: list[Level] = []  # those still needed
         self.move_costs: set[int] = set()
         self.states = 0
-        self.complete = False  # False once `run` ends: it passed the limit on states
         self._waiting: dict[int, list[Run]] = {}  # successors, by the cost that they reach
-        self._seen: Encoding = "packed" if brief.seen == "packed" else "set"
+        self._seen = brief.first_encoding
         self._not_in_set: list[Run] = []
 
-    def run(self) -> Iterator[Instruction]:
+    def run(self) -> Generator[Instruction, None, bool]:
+        """Returns False if it stopped at the limit on states."""
         brief = self._brief
         yield (seed := Dispatch([Seed(brief.job, "seed")]))
         made = _levels_in(seed.reports)
@@ -41,11 +40,11 @@ class Forward:
             if brief.mode == "solve" and self.levels[-1].has_goal:
                 break
             if self._over_the_limit():
-                return
+                return False
             made = yield from self._expand(self.levels[-1])
             while self._waiting and not made:
                 made = yield from self._merge(min(self._waiting))
-        self.complete = True
+        return True
 
     def _over_the_limit(self) -> bool:
         return self._brief.max_states is not None and self.states > self._brief.max_states

@@ -45,9 +45,8 @@ class Ledger:
                 if lease.started:
                     self._count_failure(lease.task, "its worker stopped answering")
                 sending.append(lease.task)
-        while self._unsent and len(self._leases) < self._slots:
-            sending.append(task := self._unsent.popleft())
-            self._leases[task.job, task.name] = _Lease(task, now)
+        free_slots = self._slots - len(self._leases)
+        sending += (self._unsent.popleft() for _ in range(min(free_slots, len(self._unsent))))
         for task in sending:
             self._leases[task.job, task.name] = _Lease(task, now + self._lease_seconds)
         return sending

@@ -11,8 +11,8 @@ from plywave.scheduler.instructions import Finish, Instruction, Stop
 def plan(brief: Brief) -> Iterator[Instruction]:
     """Each instruction must be carried out before the next is taken. The last is Finish or Stop."""
     forward = Forward(brief)
-    yield from forward.run()
-    if not forward.complete:
+    complete = yield from forward.run()
+    if not complete:
         yield Stop(f"passed the limit of {brief.max_states:,} states")
     elif brief.mode == "explore":
         yield Finish(None)

@@ -50,7 +50,7 @@ class Runner:
         """Store the job and run it. However this ends, the job is not left running."""
         job, brief = self._job, self._brief
         job.status, job.engine = "running", self._engine.name
-        job.seen = "packed" if brief.seen == "packed" else "set"
+        job.seen = brief.first_encoding
         page_size = min(brief.tuning.page_size, brief.chunk_size)
         search = Search(job.puzzle, brief.mode, job.budget, brief.chunk_size, page_size)
         try:

@@ -12,11 +12,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from plywave.api import explore, get_job, list_jobs, solve
+    from plywave.api import explore, get_job, list_jobs, solve, submit
+    from plywave.control import cancel, delete, list_workers, pause, resume, watch
     from plywave.errors import InputError, JobError, PlywaveError
     from plywave.job import Job, Level
     from plywave.scheduler.progress import Progress
     from plywave.solutions import Solution
+    from plywave.worker.status import Worker
 
 __version__ = "0.1.0"
 __all__ = [
@@ -27,10 +29,18 @@ __all__ = [
     "PlywaveError",
     "Progress",
     "Solution",
+    "Worker",
+    "cancel",
+    "delete",
     "explore",
     "get_job",
     "list_jobs",
+    "list_workers",
+    "pause",
+    "resume",
     "solve",
+    "submit",
+    "watch",
 ]
 
 if not TYPE_CHECKING:
@@ -38,7 +48,8 @@ if not TYPE_CHECKING:
     def __getattr__(name: str) -> object:
         if name not in __all__:
             raise AttributeError(f"module 'plywave' has no attribute {name!r}")
-        for module in ("errors", "scheduler.progress", "solutions", "job", "api"):
+        light_first = ("errors", "scheduler.progress", "worker.status", "solutions", "job")
+        for module in (*light_first, "api", "control"):
             if found := getattr(import_module(f"plywave.{module}"), name, None):
                 break
         return found

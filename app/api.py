@@ -1,79 +1,59 @@
-"""The public functions."""
+"""The public functions that make and find jobs."""
 
-import os
-import uuid
-from collections.abc import Callable, Sequence
-from typing import Any
+from contextlib import suppress
+from typing import Unpack
 
 from plywave import settings
 from plywave.db.database import Database
-from plywave.db.models import JobRow
-from plywave.errors import InputError, JobError, check_whole, public_errors
-from plywave.job import Job
-from plywave.puzzles import sources
-from plywave.puzzles.errors import unknown
-from plywave.puzzles.families import from_definition
-from plywave.puzzles.protocol import MAX_BUDGET, Puzzle
-from plywave.scheduler.progress import Progress
-
-MAX_WORKERS = 256
-MAX_NUMBER = 10**18  # fits an SQL integer
+from plywave.db.errors import DatabaseError
+from plywave.db.leadership import current_leader
+from plywave.db.models import ACTIVE, JobRow
+from plywave.errors import MAX_NUMBER, InputError, check_whole, public_errors
+from plywave.following import Listener, ended, follow, run_here
+from plywave.job import Job, fetch, from_rows
+from plywave.request import Options, Request, Source, check_request
 
 
 def solve(
-    puzzle: str | os.PathLike[str],
+    puzzle: Source,
     *,
     all: bool = False,
-    budget: int | None = None,
-    metric: str | None = None,
-    engine: str = "auto",
-    workers: int | None = None,
-    seen: str = "auto",
-    max_states: int | None = None,
-    strategy: str = "auto",
-    fresh: bool = False,
-    progress: Callable[[Progress], None] | None = None,
+    progress: Listener | None = None,
+    **options: Unpack[Options],
 ) -> Job:
     """Find every cheapest solution, or with `all` every plan that costs at most the budget.
 
-    `puzzle` is a path, a catalogue name, a family with a size, or a puzzle's own text. The other
-    arguments are those of `plywave solve`. A job that proves there is no solution, or stops at
+    `puzzle` is a path, a catalogue name, a family with a size, or a puzzle's own text. The
+    options are those of `plywave solve`. A job that proves there is no solution, or stops at
     a limit, is returned like any other; one that fails raises JobError.
     """
-    loaded = _load(puzzle, metric)
-    if budget is None:
-        budget = loaded.budget
-    if all and budget is None:
-        raise InputError(
-            "listing all plans needs a budget: give --budget N, or budget = N in the file; "
-            "without --all, every cheapest solution is still found and stored"
-        )
-    mode = "all" if all else "solve"
-    return _run(loaded, mode, budget, engine, workers, seen, max_states, strategy, progress)
+    return _search(check_request(puzzle, "all" if all else "solve", **options), progress)
 
 
-def explore(
-    puzzle: str | os.PathLike[str],
-    *,
-    budget: int | None = None,
-    metric: str | None = None,
-    engine: str = "auto",
-    workers: int | None = None,
-    seen: str = "auto",
-    max_states: int | None = None,
-    strategy: str = "auto",
-    fresh: bool = False,
-    progress: Callable[[Progress], None] | None = None,
-) -> Job:
+def explore(puzzle: Source, *, progress: Listener | None = None, **options: Unpack[Options]) -> Job:
     """Count the reachable positions, level by level. Only a `budget` given here limits the cost."""
-    loaded = _load(puzzle, metric)
-    return _run(loaded, "explore", budget, engine, workers, seen, max_states, strategy, progress)
+    return _search(check_request(puzzle, "explore", **options), progress)
+
+
+def submit(
+    puzzle: Source, *, all: bool = False, explore: bool = False, **options: Unpack[Options]
+) -> Job:
+    """Queue a job for the service, whether or not one is running, and return at once."""
+    if all and explore:
+        raise InputError("--all and --explore cannot be used together")
+    mode = "explore" if explore else "all" if all else "solve"
+    job = check_request(puzzle, mode, **options).job
+    if job.engine == "local":
+        raise InputError("the service's engine is celery; 'plywave solve' runs the local one")
+    with public_errors():
+        database = settings.database()
+        _queue_for_service(database, job)
+        return from_rows(database, [job])[0]
 
 
 def get_job(job_id: int) -> Job:
-    job_id = check_whole("a job id", job_id, 0, MAX_NUMBER)
     with public_errors():
-        return _fetch(settings.database(), job_id)
+        return fetch(settings.database(), job_id)
 
 
 def list_jobs(*, limit: int | None = None) -> list[Job]:
@@ -82,73 +62,42 @@ def list_jobs(*, limit: int | None = None) -> list[Job]:
         limit = check_whole("limit", limit, 0, MAX_NUMBER)
     with public_errors():
         database = settings.database()
-        return [Job(row, database) for row in database.jobs(limit=limit)]
+        return from_rows(database, database.jobs(limit=limit))
 
 
-def _fetch(database: Database, job_id: int) -> Job:
-    row = database.job(job_id)
-    if row is None:
-        raise InputError(f"there is no job {job_id}; 'plywave jobs' lists them")
-    return Job(row, database)
-
-
-def _load(source: str | os.PathLike[str], metric: str | None) -> Puzzle[Any]:
-    if not isinstance(source, str | os.PathLike):
-        raise InputError(f"a puzzle is a name, a path or text, not {type(source).__name__}")
-    with public_errors():
-        puzzle = sources.load(source)
-        if metric is None:
-            return puzzle
-        if not puzzle.metrics:
-            raise InputError(f"a {puzzle.kind} puzzle has no choice of metric")
-        metric = _choose("metric", metric, puzzle.metrics)
-        return from_definition(puzzle.definition() | {"metric": metric})
-
-
-def _choose(what: str, word: str, choices: Sequence[str]) -> str:
-    if str(word).lower() not in choices:
-        raise InputError(unknown(what, str(word), choices))
-    return word.lower()
-
-
-def _run(
-    puzzle: Puzzle[Any],
-    mode: str,
-    budget: int | None,
-    engine: str,
-    workers: int | None,
-    seen: str,
-    max_states: int | None,
-    strategy: str,
-    progress: Callable[[Progress], None] | None,
-) -> Job:
-    from plywave.scheduler.embedded import run_embedded
-
-    _choose("strategy", strategy, ("auto", "bfs"))
-    job = JobRow(
-        token=uuid.uuid4().hex,
-        name=puzzle.name,
-        kind=puzzle.kind,
-        metric=puzzle.metric,
-        puzzle=puzzle.definition(),
-        mode=mode,
-        engine=_choose("engine", engine, ("auto", "local", "celery")),
-        seen=_choose("seen-set encoding", seen, ("auto", "set", "packed")),
-    )
-    if job.seen == "set" and job.engine != "celery":
-        raise InputError("--seen set keeps a set in Redis, so it needs --engine celery")
-    if budget is not None:
-        job.budget = check_whole("the budget", budget, 0, MAX_BUDGET)
-    if max_states is not None:
-        job.max_states = check_whole("max-states", max_states, 1, MAX_NUMBER)
-    if workers is None:
-        workers = min(settings.default_workers(), MAX_WORKERS)
-    workers = check_whole("workers", workers, 1, MAX_WORKERS)
-
+def _search(request: Request, progress: Listener | None) -> Job:
+    job = request.job
     with public_errors():
         database = settings.database()
-        run_embedded(job, puzzle, workers, database, settings.scratch_root(), progress)
-        finished = _fetch(database, job.id)
-    if finished.status == "failed":
-        raise JobError(f"job {job.id} failed: {finished.message}", job.id)
-    return finished
+        if job.engine != "local" and _has_service(database):
+            _queue_for_service(database, job)
+            return _wait_for_service(database, job.id, progress)
+        job.engine = "celery" if job.engine == "celery" else "local"
+        if job.seen == "set" and job.engine == "local":
+            raise InputError("--seen set keeps a set in Redis, so it needs --engine celery")
+        job.token = database.new_token()
+        run_here(database, job, request.workers, progress, lambda: database.add_job(job))
+        return ended(database, job.id)
+
+
+def _has_service(database: Database) -> bool:
+    if current_leader(database):
+        return True
+    if address := settings.redis_address():
+        address.check()  # a wrong URL is the likeliest reason that nobody leads
+    return address is not None
+
+
+def _queue_for_service(database: Database, job: JobRow) -> None:
+    job.token, job.engine, job.service = database.new_token(), "celery", True
+    database.add_job(job)
+
+
+def _wait_for_service(database: Database, job_id: int, progress: Listener | None) -> Job:
+    try:
+        follow(database, job_id, progress)
+    except KeyboardInterrupt:
+        with suppress(DatabaseError):
+            database.set_status(job_id, ACTIVE, "paused", message="interrupted")
+        raise
+    return ended(database, job_id)

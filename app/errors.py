@@ -4,7 +4,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from numbers import Integral
 
+from plywave.db.errors import DatabaseError
 from plywave.puzzles.errors import PuzzleError, quote
+from plywave.scheduler.errors import EngineError
+from plywave.store.errors import StoreError
+
+MAX_NUMBER = 10**18  # fits an SQL integer
 
 
 class PlywaveError(Exception):
@@ -39,10 +44,6 @@ def check_whole(name: str, value: object, least: int, most: int | None = None) -
 @contextmanager
 def public_errors() -> Iterator[None]:
     """Raise the errors of the parts below as those of the API."""
-    from plywave.db.connection import DatabaseError
-    from plywave.scheduler.engine import EngineError
-    from plywave.store.backend import StoreError
-
     try:
         yield
     except PuzzleError as error:

@@ -1,19 +1,26 @@
 """A stored job and its solutions."""
 
 import random
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from functools import cached_property
 from itertools import accumulate, count
 from typing import Any, NamedTuple
 
 from plywave.db.database import Database
-from plywave.db.models import JobRow, to_digits
-from plywave.errors import InputError, check_whole, public_errors
+from plywave.db.leadership import current_leader
+from plywave.db.models import ACTIVE, JobRow, to_digits
+from plywave.errors import MAX_NUMBER, InputError, check_whole, public_errors
 from plywave.puzzles.families import from_definition
 from plywave.puzzles.protocol import Puzzle
+from plywave.scheduler.progress import Progress
 from plywave.solutions import Solution, Walker
-from plywave.store.backend import LostDataError
+from plywave.store.errors import LostDataError
+
+NO_SCHEDULER = (
+    "no scheduler is running; start the service with 'plywave up', "
+    "or with 'plywave scheduler' and 'plywave worker'"
+)
 
 
 class Level(NamedTuple):
@@ -24,7 +31,7 @@ class Level(NamedTuple):
 class Job:
     """A job as it was when fetched. It needs only the database: no Redis and no worker."""
 
-    def __init__(self, row: JobRow, database: Database) -> None:
+    def __init__(self, row: JobRow, database: Database, has_scheduler: bool = True) -> None:
         self._row, self._database = row, database
         self.id: int = row.id
         self.name: str = row.name
@@ -43,6 +50,15 @@ class Job:
         self.states: int = row.states
         self.created_at: datetime = row.created_at
         self.finished_at: datetime | None = row.finished_at
+        self.service: bool = row.service
+        self.priority: int = row.priority
+        self.max_states: int | None = row.max_states
+        self.memory_limit: int | None = row.memory_limit
+        self.time_limit: float | None = row.time_limit
+        self.seconds: float = row.seconds
+        self.progress: Progress | None = Progress.from_json(row.progress) if row.progress else None
+        if row.service and row.status in ACTIVE and not has_scheduler:
+            self.message, self.progress = NO_SCHEDULER, None
 
     def __repr__(self) -> str:
         return f"<Job {self.id} {self.name!r}: {self.status}, cost {self.cost}>"
@@ -80,7 +96,8 @@ class Job:
     def to_json(self) -> dict[str, Any]:
         """What `--json` prints."""
         plain = ["id", "name", "kind", "mode", "metric", "budget", "engine", "seen", "status"]
-        plain += ["message", "solved", "cost", "goal_positions"]
+        plain += ["message", "solved", "cost", "goal_positions", "service", "priority"]
+        plain += ["max_states", "memory_limit", "time_limit", "seconds"]
         total = self.solution_count
         return {
             **{field: getattr(self, field) for field in plain},
@@ -88,6 +105,7 @@ class Job:
             "states": self.states,
             "created_at": self.created_at.isoformat(),
             "finished_at": self.finished_at and self.finished_at.isoformat(),
+            "progress": self.progress and self.progress.to_json(),
             "levels": [level._asdict() for level in self.levels],
             "solution": self.solution().to_json() if self.solved else None,
         }
@@ -113,6 +131,19 @@ class Job:
             for rank, path in zip(ranks, paths, strict=False):
                 cost = sum(move.cost for move in path)
                 yield Solution(rank, cost, [move.name for move in path], path)
+
+
+def fetch(database: Database, job_id: int) -> Job:
+    row = database.job(check_whole("a job id", job_id, 0, MAX_NUMBER))
+    if row is None:
+        raise InputError(f"there is no job {job_id}; 'plywave jobs' lists them")
+    return from_rows(database, [row])[0]
+
+
+def from_rows(database: Database, rows: Sequence[JobRow]) -> list[Job]:
+    waiting = any(row.service and row.status in ACTIVE for row in rows)
+    has_scheduler = not waiting or current_leader(database) is not None
+    return [Job(row, database, has_scheduler) for row in rows]
 
 
 def _ranks(offset: int, limit: int | None) -> Iterable[int]:

@@ -1,19 +1,27 @@
-"""Where plywave keeps its data, from the environment."""
+"""Where plywave keeps its data and finds its servers, from the environment.
+
+Imports wait until they are needed: a worker never loads SQLAlchemy, nor a query Redis.
+"""
+
+from __future__ import annotations
 
 import os
+import socket
+from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from platformdirs import user_data_path
-from sqlalchemy import URL
 
-from plywave.db.database import Database
 from plywave.errors import PlywaveError
-from plywave.scheduler.scratch import fail_abandoned_jobs
+
+if TYPE_CHECKING:
+    from plywave.db.database import Database
+    from plywave.store.redis_address import RedisAddress
 
 
 def home() -> Path:
-    chosen = os.environ.get("PLYWAVE_HOME")
-    path = Path(chosen).expanduser().absolute() if chosen else user_data_path("plywave", False)
+    path = _home_path()
     try:
         path.mkdir(mode=0o700, parents=True, exist_ok=True)
     except OSError as error:
@@ -23,16 +31,59 @@ def home() -> Path:
     return path
 
 
+def _home_path() -> Path:
+    chosen = os.environ.get("PLYWAVE_HOME")
+    return Path(chosen).expanduser().absolute() if chosen else user_data_path("plywave", False)
+
+
 def scratch_root() -> Path:
-    return home() / "running"
+    return _home_path() / "running"
+
+
+def service_folder() -> Path:
+    """That of `plywave up`."""
+    return _home_path() / "service"
+
+
+def socket_note() -> Path:
+    """The file in which `plywave up` notes the socket of its Redis."""
+    return service_folder() / "socket-path"
 
 
 def database() -> Database:
-    url = os.environ.get("PLYWAVE_DATABASE_URL")
-    opened = Database(url or URL.create("sqlite", database=str(home() / "plywave.db")))
-    fail_abandoned_jobs(opened, scratch_root())
+    from sqlalchemy import URL
+
+    from plywave.db.connection import parse_url
+    from plywave.db.database import Database
+    from plywave.scheduler.scratch import tidy
+
+    text = os.environ.get("PLYWAVE_DATABASE_URL")
+    url = parse_url(text) if text else URL.create("sqlite", database=str(home() / "plywave.db"))
+    opened = Database(url)
+    opened.upgrade()
+    tidy(opened, scratch_root())
     return opened
 
 
-def default_workers() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+def configured_redis_url() -> str | None:
+    return os.environ.get("PLYWAVE_REDIS_URL") or None
+
+
+def redis_address() -> RedisAddress | None:
+    """The Redis that is configured, or else that of a `plywave up` that runs for this home."""
+    url = configured_redis_url() or _url_of_up()
+    if url is None:
+        return None
+    from plywave.store.redis_address import DEFAULT_PREFIX, RedisAddress
+
+    return RedisAddress(url, os.environ.get("PLYWAVE_REDIS_PREFIX") or DEFAULT_PREFIX)
+
+
+def _url_of_up() -> str | None:
+    with suppress(OSError):
+        path = socket_note().read_text()
+        with socket.socket(socket.AF_UNIX) as probe:
+            probe.settimeout(1)
+            probe.connect(path)  # the note outlives a crash
+        return f"unix://{path}"
+    return None

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from plywave.db.models import to_digits
 from plywave.puzzles.protocol import Move, Puzzle, State
-from plywave.store.backend import LostDataError
+from plywave.store.errors import LostDataError
 
 
 @dataclass(frozen=True)

@@ -4,35 +4,65 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from sqlalchemy import URL, Connection, Engine, NullPool, create_engine, event, make_url
-from sqlalchemy.exc import ArgumentError, DBAPIError, SQLAlchemyError
+from sqlalchemy import URL, Connection, Engine, NullPool, create_engine, event, exc, make_url
+
+from plywave.db.errors import DatabaseError, DatabaseUnavailableError
 
 _SQLITE_WAIT_SECONDS = 30
+_EXAMPLES = "postgresql://USER:PASSWORD@host/plywave or sqlite:////path/to/plywave.db"
+# Without these, a server that has vanished is waited for for many minutes.
+_POSTGRESQL_PATIENCE = {
+    "connect_timeout": "3",
+    "tcp_user_timeout": "10000",
+    "keepalives_idle": "5",
+    "keepalives_interval": "2",
+}
 
 
-class DatabaseError(Exception):
-    """The database cannot be used. The message holds no password."""
-
-
-def open_engine(url: str | URL) -> Engine:
+def parse_url(text: str) -> URL:
     try:
-        url = make_url(url)
-        is_sqlite = url.get_backend_name() == "sqlite"
-        options = {"timeout": _SQLITE_WAIT_SECONDS, "isolation_level": None} if is_sqlite else {}
-        # No pool: a Job may be kept for long, and must not hold a connection open.
-        engine = create_engine(url, connect_args=options, hide_parameters=True, poolclass=NullPool)
-    except (ArgumentError, ValueError) as error:
-        example = "sqlite:////path/to/plywave.db"
-        raise DatabaseError(f"the database URL is not valid; write one like {example}") from error
+        url = make_url(text.strip())
+    except (exc.ArgumentError, ValueError):
+        url = None
+    if url is not None and url.get_backend_name() == "sqlite":
+        if url.database in (None, "", ":memory:"):
+            raise DatabaseError("the database URL must name a file: jobs outlive a connection")
+        return url
+    # A second @ puts a part of the password where the host should be, and errors name the host.
+    if url is None or url.get_backend_name() not in ("postgresql", "postgres") or _stray_at(url):
+        raise DatabaseError(
+            f"the database URL is not valid; write one like {_EXAMPLES}, "
+            "with the password percent-encoded"
+        )
+    return url.set(drivername="postgresql+psycopg", query={**_POSTGRESQL_PATIENCE, **url.query})
+
+
+def _stray_at(url: URL) -> bool:
+    return any("@" in (part or "") for part in (url.host, url.database, *url.query))
+
+
+def open_engine(url: URL, for_scheduler: bool) -> Engine:
+    """A scheduler keeps its connection, and has other work to do while a lock is held.
+
+    Anyone else has no pool: a Job may be kept for long, and must not hold a connection open.
+    """
+    pool: dict[str, Any] = {"pool_pre_ping": True} if for_scheduler else {"poolclass": NullPool}
+    is_sqlite = url.get_backend_name() == "sqlite"
+    wait = 1 if for_scheduler else _SQLITE_WAIT_SECONDS
+    options = {"timeout": wait, "isolation_level": None} if is_sqlite else {}
+    try:
+        engine = create_engine(url, connect_args=options, hide_parameters=True, **pool)
+    except (exc.ArgumentError, ValueError):
+        raise DatabaseError(f"the database URL is not valid; write one like {_EXAMPLES}") from None
     except ImportError as error:
-        raise DatabaseError(f"the database URL needs a driver: install {error.name}") from error
-    if is_sqlite and url.database in (None, "", ":memory:"):
-        raise DatabaseError("the database URL must name a file: jobs outlive a connection")
+        raise DatabaseError(f"the database's driver cannot be loaded: {error}") from error
     if is_sqlite:
         # The rollback journal stays: WAL fails on network drives, and has a rare
         # corrupting race in the SQLite versions that most Pythons ship.
         event.listen(engine, "connect", _enforce_foreign_keys)
-        event.listen(engine, "begin", _begin)
+        event.listen(engine, "begin", _begin_on_sqlite)
+    elif for_scheduler:
+        event.listen(engine, "begin", _begin_on_postgresql)
     return engine
 
 
@@ -43,23 +73,38 @@ def for_writing(engine: Engine) -> Engine:
 def describe(engine: Engine) -> str:
     if engine.dialect.name == "sqlite":
         return str(engine.url.database)
-    return engine.url.set(query={}).render_as_string(hide_password=True)
+    return engine.url.set(drivername="postgresql", query={}).render_as_string(hide_password=True)
 
 
 @contextmanager
 def explained(engine: Engine) -> Iterator[None]:
     try:
         yield
-    except SQLAlchemyError as error:
-        cause = str(error.orig if isinstance(error, DBAPIError) else error).partition("\n")[0]
-        raise DatabaseError(f"cannot use the database {describe(engine)}: {cause}") from error
+    except exc.SQLAlchemyError as error:
+        cause = str(error.orig if isinstance(error, exc.DBAPIError) else error).partition("\n")[0]
+        # InternalError covers a transaction that timed out, and a server that is only a replica.
+        passing = isinstance(error, exc.OperationalError | exc.InterfaceError | exc.InternalError)
+        kind = DatabaseUnavailableError if passing else DatabaseError
+        raise kind(f"cannot use the database {describe(engine)}: {cause}") from None
 
 
 def _enforce_foreign_keys(connection: Any, _: object) -> None:
     connection.execute("PRAGMA foreign_keys = ON")
 
 
-def _begin(connection: Connection) -> None:
+def _writes(connection: Connection) -> bool:
+    return bool(connection.get_execution_options().get("plywave_writes"))
+
+
+def _begin_on_sqlite(connection: Connection) -> None:
     # A writer that starts as a reader fails, instead of waiting, if another writer gets in first.
-    writes = connection.get_execution_options().get("plywave_writes")
-    connection.exec_driver_sql("BEGIN IMMEDIATE" if writes else "BEGIN")
+    connection.exec_driver_sql("BEGIN IMMEDIATE" if _writes(connection) else "BEGIN")
+
+
+def _begin_on_postgresql(connection: Connection) -> None:
+    # A scheduler that freezes in mid-transaction must not keep its locks from the next one.
+    if _writes(connection):
+        connection.exec_driver_sql(
+            "SELECT set_config('idle_in_transaction_session_timeout', '5s', true), "
+            "set_config('lock_timeout', '1s', true)"
+        )

@@ -1,22 +1,26 @@
-"""The one door to SQL. Each method is one transaction."""
+"""The door to SQL for users: add, read and steer jobs. Each method is one transaction."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import secrets
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
-from sqlalchemy import URL, delete, func, insert, select, update
+from sqlalchemy import URL, delete, func, select, update
 from sqlalchemy.orm import Session
 
 from plywave.db import schema
-from plywave.db.connection import explained, for_writing, open_engine
-from plywave.db.models import GraphPageRow, JobRow, LevelRow, SolutionCountRow
-
-
-class GraphPage(NamedTuple):
-    remaining: int
-    first_key: bytes
-    data: bytes
+from plywave.db.connection import describe, explained, for_writing, open_engine
+from plywave.db.models import (
+    ACTIVE,
+    RESTING,
+    CheckpointRow,
+    GraphPageRow,
+    JobRow,
+    LevelRow,
+    ServiceRow,
+    SolutionCountRow,
+)
 
 
 class PageEntry(NamedTuple):
@@ -27,82 +31,99 @@ class PageEntry(NamedTuple):
 
 
 class Database:
-    def __init__(self, url: str | URL) -> None:
-        self._engine = open_engine(url)
+    def __init__(self, url: URL, for_scheduler: bool = False) -> None:
+        self._engine = open_engine(url, for_scheduler)
         self._writer = for_writing(self._engine)
+        self.url, self.name, self.dialect = url, describe(self._engine), self._engine.dialect.name
+
+    def upgrade(self) -> None:
         with explained(self._engine):
             schema.upgrade(self._engine)
 
+    def close(self) -> None:
+        self._engine.dispose()
+
+    def identity(self) -> str:
+        """Every token of this database begins so, which tells its keys from another's."""
+        with self.session() as session:
+            return session.scalars(select(ServiceRow.identity)).one()
+
+    def new_token(self) -> str:
+        return f"{self.identity()}-{secrets.token_hex(12)}"
+
     def add_job(self, job: JobRow) -> None:
-        with self._session(writes=True) as session:
+        with self.session(writes=True) as session:
             session.add(job)
 
-    def commit_levels(self, job_id: int, sizes: Mapping[int, int], seen: str) -> None:
-        rows = [{"job_id": job_id, "cost": cost, "states": size} for cost, size in sizes.items()]
-        totals = {"states": JobRow.states + sum(sizes.values()), "seen": seen}
-        with self._session(writes=True) as session:
-            session.execute(insert(LevelRow), rows)
-            session.execute(update(JobRow).where(JobRow.id == job_id).values(totals))
+    def set_status(self, job_id: int, was: Collection[str], status: str, **fields: Any) -> bool:
+        """Whoever ran the job can write no more. Returns False if its status is not in `was`."""
+        with self.session(writes=True) as session:
+            return change_status(session, job_id, status, JobRow.status.in_(was), **fields)
 
-    def add_graph_pages(self, job_id: int, pages: Sequence[GraphPage]) -> None:
-        """Pages must come in order of remaining cost, then of key."""
-        last = select(func.max(GraphPageRow.number)).where(GraphPageRow.job_id == job_id)
-        with self._session(writes=True) as session:
-            numbered = enumerate(pages, (session.scalar(last) or 0) + 1)
-            rows = [{"job_id": job_id, "number": n, **page._asdict()} for n, page in numbered]
-            session.execute(insert(GraphPageRow), rows)
-
-    def finish(self, job_id: int, counts: Mapping[int, int], **fields: Any) -> None:
-        """End a running job with its solutions by cost. A job that has ended stays as it is."""
-        running = update(JobRow).where(JobRow.id == job_id, JobRow.status == "running")
-        ended = running.values(finished_at=datetime.now(UTC), **fields).returning(JobRow.id)
-        with self._session(writes=True) as session:
-            if session.scalar(ended) is None:
-                return
-            if counts:
-                rows = [{"job_id": job_id, "cost": c, "solutions": n} for c, n in counts.items()]
-                session.execute(insert(SolutionCountRow), rows)
-            else:
-                session.execute(delete(GraphPageRow).where(GraphPageRow.job_id == job_id))
+    def delete_job(self, job_id: int) -> None:
+        with self.session(writes=True) as session:
+            session.execute(delete(JobRow).filter_by(id=job_id))
 
     def job(self, job_id: int) -> JobRow | None:
-        with self._session() as session:
+        with self.session() as session:
             return session.get(JobRow, job_id)
 
-    def jobs(self, status: str | None = None, limit: int | None = None) -> Sequence[JobRow]:
+    def jobs(self, limit: int | None = None) -> Sequence[JobRow]:
         """Newest first."""
-        query = select(JobRow).order_by(JobRow.id.desc()).limit(limit)
-        with self._session() as session:
-            return session.scalars(query.filter_by(status=status) if status else query).all()
+        with self.session() as session:
+            return session.scalars(select(JobRow).order_by(JobRow.id.desc()).limit(limit)).all()
 
-    def levels(self, job_id: int) -> dict[int, int]:
+    def statuses(self, tokens: Collection[str]) -> dict[str, tuple[int, str]]:
+        """The id and status of each token's job, unless it is deleted."""
+        query = select(JobRow.token, JobRow.id, JobRow.status).where(JobRow.token.in_(tokens))
+        with self.session() as session:
+            return {row.token: (row.id, row.status) for row in session.execute(query)}
+
+    def levels(self, job_id: int, from_cost: int = 0) -> dict[int, int]:
         """The number of states at each cost, cheapest first."""
         query = select(LevelRow.cost, LevelRow.states).filter_by(job_id=job_id).order_by("cost")
-        with self._session() as session:
-            return {row.cost: row.states for row in session.execute(query)}
+        with self.session() as session:
+            rows = session.execute(query.where(LevelRow.cost >= from_cost))
+            return {row.cost: row.states for row in rows}
 
     def solution_counts(self, job_id: int) -> dict[int, int]:
         """The number of solutions at each cost, cheapest first."""
         query = select(SolutionCountRow).filter_by(job_id=job_id).order_by("cost")
-        with self._session() as session:
+        with self.session() as session:
             return {row.cost: row.solutions for row in session.scalars(query)}
 
     def graph_index(self, job_id: int) -> list[PageEntry]:
         page = GraphPageRow
         query = select(page.number, page.remaining, page.first_key, func.length(page.data))
-        with self._session() as session:
+        with self.session() as session:
             rows = session.execute(query.where(page.job_id == job_id).order_by(page.number))
             return [PageEntry(*row) for row in rows]
 
     def graph_pages(self, job_id: int, first: int, last: int) -> dict[int, bytes]:
         page = GraphPageRow
         wanted = (page.job_id == job_id, page.number.between(first, last))
-        with self._session() as session:
+        with self.session() as session:
             rows = session.execute(select(page.number, page.data).where(*wanted))
             return {row.number: row.data for row in rows}
 
     @contextmanager
-    def _session(self, writes: bool = False) -> Iterator[Session]:
+    def session(self, writes: bool = False) -> Iterator[Session]:
         engine = self._writer if writes else self._engine
         with explained(engine), Session(engine, expire_on_commit=False) as session, session.begin():
             yield session
+
+
+def change_status(session: Session, job_id: int, status: str, *only_if: Any, **fields: Any) -> bool:
+    """The one way for a job to leave `running`. What the new status has no use for is dropped."""
+    finished_at = None if status in (*ACTIVE, "paused") else datetime.now(UTC)
+    values = {"status": status, "finished_at": finished_at}
+    values |= dict.fromkeys(("owner", "message", "progress"))
+    change = update(JobRow).where(JobRow.id == job_id, *only_if).values(values | fields)
+    if session.scalar(change.returning(JobRow.id)) is None:
+        return False
+    if status not in (*ACTIVE, *RESTING):
+        session.execute(delete(CheckpointRow).filter_by(job_id=job_id))
+        if status != "done":
+            session.execute(delete(GraphPageRow).filter_by(job_id=job_id))
+            session.execute(delete(SolutionCountRow).filter_by(job_id=job_id))
+    return True

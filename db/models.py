@@ -9,6 +9,7 @@ from sqlalchemy import (
     BigInteger,
     DateTime,
     Dialect,
+    Double,
     ForeignKey,
     Integer,
     MetaData,
@@ -16,6 +17,10 @@ from sqlalchemy import (
     TypeDecorator,
 )
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
+
+ACTIVE = ("queued", "running")
+RESTING = ("paused", "stopped")  # these keep their states, to go on from
+HEAD_PART = -1
 
 
 def to_digits(number: int) -> str:
@@ -65,7 +70,12 @@ class Base(DeclarativeBase):
             "uq": "uq_%(table_name)s_%(column_0_name)s",
         }
     )
-    type_annotation_map: ClassVar = {int: BigInteger, str: Text, datetime: UtcTime}
+    type_annotation_map: ClassVar = {
+        int: BigInteger,
+        float: Double,
+        str: Text,
+        datetime: UtcTime,
+    }
 
 
 class OfJob:
@@ -101,6 +111,25 @@ class GraphPageRow(OfJob, Base):
     data: Mapped[bytes]
 
 
+class CheckpointRow(OfJob, Base):
+    """Where an unfinished job goes on from: one head, and the index of each level that it needs."""
+
+    __tablename__ = "checkpoints"
+
+    part: Mapped[int] = mapped_column(primary_key=True)  # HEAD_PART, or the level's cost
+    data: Mapped[bytes]
+
+
+class ServiceRow(Base):
+    """One row, which says who leads."""
+
+    __tablename__ = "service"
+
+    identity: Mapped[str] = mapped_column(primary_key=True)  # of this database; tokens begin so
+    leader: Mapped[str | None]
+    renewed_at: Mapped[float | None]  # seconds since 1970, by the database's clock
+
+
 class JobRow(Base):
     __tablename__ = "jobs"
     __table_args__: Any = {"sqlite_autoincrement": True}  # noqa: RUF012
@@ -125,3 +154,13 @@ class JobRow(Base):
     states: Mapped[int] = mapped_column(default=0)
     created_at: Mapped[datetime] = mapped_column(default=lambda: datetime.now(UTC))
     finished_at: Mapped[datetime | None]
+
+    service: Mapped[bool] = mapped_column(default=False)  # else a command runs it by itself
+    priority: Mapped[int] = mapped_column(default=0)
+    seen_choice: Mapped[str] = mapped_column(default="auto")  # `seen` is the encoding in use
+    memory_limit: Mapped[int | None]
+    time_limit: Mapped[float | None]
+    seconds: Mapped[float] = mapped_column(default=0.0)  # of running, without waits and pauses
+    progress: Mapped[dict[str, Any] | None] = mapped_column(JSON(none_as_null=True))
+    owner: Mapped[str | None]  # the scheduler that may write; any change of status clears it
+    commits: Mapped[int] = mapped_column(default=0)

@@ -4,12 +4,14 @@ from pathlib import Path
 
 from sqlalchemy import Connection, Engine, inspect, text
 
-from plywave.db.connection import DatabaseError, describe, for_writing
+from plywave.db.connection import describe, for_writing
+from plywave.db.errors import DatabaseError
 
 # The newest migration. Knowing it spares most commands the import of Alembic.
-HEAD = "0001"
+HEAD = "0002"
 VERSION_TABLE = "plywave_version"
 MIGRATIONS = Path(__file__).parent / "migrations"
+_UPGRADE_LOCK = int.from_bytes(b"plywave")
 
 
 def upgrade(engine: Engine) -> None:
@@ -28,6 +30,8 @@ def upgrade(engine: Engine) -> None:
     config = Config()
     config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
     with for_writing(engine).begin() as connection:
+        if engine.dialect.name == "postgresql":  # several parts may start at once
+            connection.execute(text(f"SELECT pg_advisory_xact_lock({_UPGRADE_LOCK})"))
         config.attributes["connection"] = connection
         command.upgrade(config, "head")
 

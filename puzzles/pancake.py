@@ -1,5 +1,6 @@
 """Pancake sorting: flip the top of a stack until it is in order."""
 
+import math
 from collections.abc import Iterator
 from typing import Any, Self
 
@@ -28,6 +29,7 @@ class Pancakes(Puzzle[Stack]):
         self.packing = Packing([len(stack)] * len(stack))
         self.words = self.packing.words
         self.max_moves = len(stack) - 1
+        self.reachable = math.factorial(len(stack))
 
     @classmethod
     def read(cls, document: Document) -> Self:

@@ -72,6 +72,7 @@ class Puzzle(ABC, Generic[Position]):
     reversible: bool = False  # every move can be undone by one move
     # How far back, in cost, a successor can have been seen before. None: any earlier level.
     lookback: int | None = None
+    reachable: int | None = None  # how many states the start leads to, if a formula tells
 
     @classmethod
     @abstractmethod

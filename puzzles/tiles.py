@@ -1,5 +1,6 @@
 """Numbered tiles that slide into one hole: the 8-puzzle, the 15-puzzle and their kin."""
 
+import math
 import re
 from collections.abc import Iterator
 from math import isqrt
@@ -31,6 +32,9 @@ class Tiles(Puzzle[Board]):
         self.goal = goal
         self.packing = Packing([len(board)] * len(board))
         self.words = self.packing.words
+        # In one row only the hole moves. Otherwise every arrangement of one parity is reached.
+        in_a_line = 1 in (self.width, self.height)
+        self.reachable = len(board) if in_a_line else math.factorial(len(board)) // 2
 
     @classmethod
     def read(cls, document: Document) -> Self:

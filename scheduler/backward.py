@@ -12,14 +12,15 @@ from collections.abc import Iterator
 from itertools import accumulate, chain
 
 from plywave.scheduler.brief import Brief
+from plywave.scheduler.checkpoint import Checkpoint, Counting
 from plywave.scheduler.cutting import key_ranges
 from plywave.scheduler.instructions import (
-    CommitLayers,
+    Commit,
+    CopyPages,
     Dispatch,
     Finish,
     Instruction,
-    KeepOnly,
-    Level,
+    Page,
     Stop,
 )
 from plywave.store.index import EVERYTHING, Run, slices, total_size
@@ -28,60 +29,67 @@ from plywave.worker.messages import Step, Trace
 # Plans may walk in circles, so only these bound the graph of all plans within a large budget.
 MAX_PLAN_LAYERS = 10_000
 MAX_PLAN_BYTES = 2**30
+_PAGES_A_TRANSACTION = 256
 
 
 class Backward:
-    def __init__(self, brief: Brief, levels: list[Level], move_costs: set[int]) -> None:
-        self._brief, self._levels, self._move_costs = brief, levels, sorted(move_costs)
+    def __init__(self, brief: Brief, state: Checkpoint, counting: Counting) -> None:
+        self._brief, self._levels, self._counting = brief, state.levels, counting
+        self._move_costs = sorted(state.move_costs)
         self._all_plans = brief.mode == "all"
-        self._total = (brief.budget or 0) if self._all_plans else levels[-1].cost
-        self._costs = [level.cost for level in levels]
-        self._states_before = [0, *accumulate(level.size for level in levels)]
-        self._layers: dict[int, list[Run]] = {}  # those that a later layer can lead to
+        self._costs = [level.cost for level in state.levels]
+        self._states_before = [0, *accumulate(level.size for level in state.levels)]
 
     def run(self) -> Iterator[Instruction]:
-        counts: dict[int, int] = {}
-        goal_positions = layer_count = graph_bytes = 0
-        due = [0]
-        while steps := self._next_steps(due):
-            yield (dispatch := Dispatch(self._tasks(steps)))
+        back = self._counting
+        while steps := self._next_steps():
+            yield (dispatch := self._dispatch(steps))
             made: dict[int, list[Run]] = {}
+            counts: dict[int, int] = {}
             for part in chain(*(report.layers for report in dispatch.reports)):
                 made.setdefault(part.remaining, []).append(part.run)
-                graph_bytes += part.run.offsets[-1] - part.run.offsets[0]
+                back.graph_bytes += part.run.offsets[-1] - part.run.offsets[0]
                 if ways := int(part.ways_from_start, 16):
                     counts[part.remaining] = ways
-            goal_positions += total_size(made.get(0, []))
-            layer_count += len(made)
-            if self._all_plans and (layer_count > MAX_PLAN_LAYERS or graph_bytes > MAX_PLAN_BYTES):
+            back.goal_positions += total_size(made.get(0, []))
+            back.layer_count += len(made)
+            too_many = back.layer_count > MAX_PLAN_LAYERS or back.graph_bytes > MAX_PLAN_BYTES
+            if self._all_plans and too_many:
                 yield Stop(
-                    f"the plans within {self._total:,} pass the limit of {MAX_PLAN_LAYERS:,} "
+                    f"the plans within {back.total:,} pass the limit of {MAX_PLAN_LAYERS:,} "
                     f"different costs or {MAX_PLAN_BYTES >> 30} GiB; lower the budget"
                 )
                 return
-            yield CommitLayers(made)
-
-            done, reach = steps[-1].remaining, max(self._move_costs, default=0)
-            self._layers = {
-                r: runs for r, runs in (self._layers | made).items() if r + reach > done
+            yield from self._copy_to_sql(made)
+            back.done, reach = steps[-1].remaining, max(self._move_costs, default=0)
+            back.layers = {
+                r: runs for r, runs in (back.layers | made).items() if r + reach > back.done
             }
-            due = [
-                r + price for r in self._layers for price in self._move_costs if r + price > done
-            ]
-            ahead = self._levels[: bisect_left(self._costs, self._total - done)]
-            runs = chain(*(level.runs for level in ahead), *self._layers.values())
-            yield KeepOnly({run.blob for run in runs})
-        yield Finish(counts, goal_positions)
+            yield Commit(counts=counts)
+        yield Finish(back.goal_positions)
 
-    def _next_steps(self, due: list[int]) -> list[Step]:
+    def _copy_to_sql(self, layers: dict[int, list[Run]]) -> Iterator[CopyPages]:
+        pages = []
+        for remaining, runs in layers.items():
+            for run in runs:
+                for at, key in enumerate(run.first_keys):
+                    self._counting.pages += 1
+                    pages.append(Page(self._counting.pages, remaining, key, run.pages(at, at + 1)))
+        for start in range(0, len(pages), _PAGES_A_TRANSACTION):
+            yield CopyPages(pages[start : start + _PAGES_A_TRANSACTION])
+
+    def _next_steps(self) -> list[Step]:
         """The next layer, and while they are narrow, those that may follow from it."""
+        back = self._counting
+        onward = (r + price for r in back.layers for price in self._move_costs)
+        due = [0] if back.done < 0 else [r for r in onward if r > back.done]
         heapq.heapify(due)
         most = max(self._brief.tuning.levels_ahead, 1)
         steps: list[Step] = []
         states = 0
         while due and len(steps) < most:
             remaining = heapq.heappop(due)
-            highest = self._total - remaining
+            highest = back.total - remaining
             step = Step(remaining, 0 if self._all_plans else highest, highest)
             first, stop = self._span(step.lowest, step.highest)
             if first >= stop or step in steps[-1:]:
@@ -97,17 +105,20 @@ class Backward:
     def _span(self, lowest: int, highest: int) -> tuple[int, int]:
         return bisect_left(self._costs, lowest), bisect_right(self._costs, highest)
 
-    def _tasks(self, steps: list[Step]) -> list[Trace]:
+    def _dispatch(self, steps: list[Step]) -> Dispatch:
         brief = self._brief
         spans = {self._span(step.lowest, step.highest) for step in steps}
         levels = [self._levels[i] for i in sorted({i for span in spans for i in range(*span)})]
         runs = [run for level in levels for run in level.runs]
         onward = {step.remaining - price for step in steps for price in self._move_costs}
-        layers = {r: slices(runs) for r, runs in self._layers.items() if r in onward}
+        layers = {r: slices(runs) for r, runs in self._counting.layers.items() if r in onward}
         size = brief.share(total_size(runs), brief.chunk_size)
-        tasks = []
-        for number, keys in enumerate([EVERYTHING] if len(steps) > 1 else key_ranges(runs, size)):
-            mine = {level.cost: slices(level.runs, keys) for level in levels}
-            name = f"trace-{steps[0].remaining}-{number}"
-            tasks.append(Trace(brief.job, name, steps, keys, mine, layers, self._move_costs))
-        return tasks
+        cut = [EVERYTHING] if len(steps) > 1 else list(key_ranges(runs, size))
+
+        def tasks() -> Iterator[Trace]:
+            for number, keys in enumerate(cut):
+                mine = {level.cost: slices(level.runs, keys) for level in levels}
+                name = brief.name("trace", steps[0].remaining, number)
+                yield Trace(brief.job, name, steps, keys, mine, layers, self._move_costs)
+
+        return Dispatch("counting", len(cut), tasks())

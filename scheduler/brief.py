@@ -1,9 +1,9 @@
 """All that a plan knows about its job."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
-from plywave.scheduler.instructions import Encoding
 from plywave.worker.messages import Mode
 
 SeenChoice = Literal["auto", "set", "packed"]
@@ -25,6 +25,7 @@ class Tuning:
 @dataclass(frozen=True)
 class Brief:
     job: str
+    attempt: str  # another attempt may cut a level differently, so it must reuse no name
     mode: Mode
     budget: int | None
     max_states: int | None
@@ -32,12 +33,16 @@ class Brief:
     lookback: int | None
     chunk_size: int
     merge_size: int
-    workers: int
+    workers: Callable[[], int]  # they come and go
     tuning: Tuning
 
+    def name(self, *parts: str | int) -> str:
+        """For a task and its blob."""
+        return "-".join(map(str, parts)) + f".{self.attempt}"
+
     @property
-    def first_encoding(self) -> Encoding:
-        return "packed" if self.seen == "packed" else "set"
+    def set_name(self) -> str:
+        return self.name("seen")
 
     @property
     def narrow(self) -> int:
@@ -45,5 +50,6 @@ class Brief:
 
     def share(self, total: int, most: int) -> int:
         """How much of `total` one task takes, so that all workers get equally many tasks."""
-        rounds = -(-total // (most * self.workers))
-        return min(most, max(self.narrow, -(-total // max(1, rounds * self.workers))))
+        workers = max(1, self.workers())
+        rounds = -(-total // (most * workers))
+        return min(most, max(self.narrow, -(-total // max(1, rounds * workers))))

@@ -1,50 +1,123 @@
-"""Run one job in this process, on an engine that lives only as long as the job."""
+"""Run one job in this process, on an engine that lives only as long as the command."""
 
+import time
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
+from plywave.db.claim import Claim
 from plywave.db.database import Database
-from plywave.db.models import JobRow
-from plywave.puzzles.protocol import Puzzle
+from plywave.db.errors import DatabaseError, DatabaseUnavailableError
+from plywave.db.leadership import new_owner
+from plywave.db.models import ACTIVE
+from plywave.scheduler.brief import Tuning
 from plywave.scheduler.engine import Engine
-from plywave.scheduler.progress import Progress
-from plywave.scheduler.runner import Runner
-from plywave.scheduler.scratch import scratch_folder
+from plywave.scheduler.errors import EngineError
+from plywave.scheduler.progress import Progress, paused
+from plywave.scheduler.runner import RETRY_SECONDS, Runner
 
-
-def run_embedded(
-    job: JobRow,
-    puzzle: Puzzle[Any],
-    workers: int,
-    database: Database,
-    scratch_root: Path,
-    on_progress: Callable[[Progress], None] | None,
-) -> None:
-    """The job is stored only once its engine has started."""
-    with (
-        scratch_folder(scratch_root, job.token) as folder,
-        _celery(workers) if job.engine == "celery" else _local(folder, workers) as engine,
-    ):
-        Runner(job, puzzle, engine, database, on_progress).run()
-
-
-# Each engine imports what the other can do without: Numba here, Celery below.
-@contextmanager
-def _local(folder: Path, workers: int) -> Iterator[Engine]:
-    from plywave.scheduler.local_engine import LocalEngine
-
-    with closing(LocalEngine(folder, workers)) as engine:
-        yield engine
+_SYNC_SECONDS = 0.5
 
 
 @contextmanager
-def _celery(workers: int) -> Iterator[Engine]:
-    from plywave.scheduler.private_cluster import private_cluster
+def start_engine(name: str, folder: Path, workers: int) -> Iterator[Engine]:
+    # Each engine imports what the other can do without: Numba or Celery.
+    if name == "local":
+        from plywave.scheduler.local_engine import LocalEngine
 
-    with private_cluster(workers) as cluster:
+        with closing(LocalEngine(folder, workers)) as local:
+            yield local
+        return
+
+    from plywave.scheduler.own_cluster import private_cluster
+
+    with private_cluster(folder, workers) as cluster:
         from plywave.scheduler.celery_engine import CeleryEngine
 
-        with closing(CeleryEngine(cluster.redis_url, workers, cluster.check)) as engine:
+        cluster.wait_for_redis()
+        with closing(CeleryEngine(cluster.address, cluster.check)) as engine:
+            while not engine.capacity().workers:
+                cluster.check()
+                time.sleep(0.02)
             yield engine
+
+
+def run_job(
+    job_id: int,
+    engine: Engine,
+    database: Database,
+    on_progress: Callable[[Progress], None] | None = None,
+    tuning: Tuning | None = None,
+) -> None:
+    """Run a queued job to its end, through pauses. However this ends, it is not left running."""
+    with closing(Database(database.url, for_scheduler=True)) as own:
+        run = _EmbeddedRun(job_id, engine, own, on_progress, tuning)
+        try:
+            run.to_the_end()
+        except EngineError as error:
+            database.set_status(job_id, ACTIVE, "failed", message=str(error))
+        except BaseException as error:
+            interrupted = isinstance(error, KeyboardInterrupt | SystemExit)
+            cause = "interrupted" if interrupted else f"interrupted by {type(error).__name__}"
+            with suppress(DatabaseError):  # the next command then finds it abandoned
+                own.set_status(job_id, ACTIVE, "paused", message=cause)
+            raise
+
+
+class _EmbeddedRun:
+    def __init__(
+        self,
+        job_id: int,
+        engine: Engine,
+        database: Database,
+        on_progress: Callable[[Progress], None] | None,
+        tuning: Tuning | None,
+    ) -> None:
+        self._job_id, self._database, self._on_progress = job_id, database, on_progress
+        self._news: list[Progress] = []
+        self._latest = Progress()
+        self._runner, self._name = Runner(engine, tuning, self._news.append), new_owner()
+
+    def to_the_end(self) -> None:
+        synced_at = time.monotonic()
+        while True:
+            try:
+                if not self._runner.job_ids or time.monotonic() > synced_at + _SYNC_SECONDS:
+                    if not self._sync():
+                        return
+                    synced_at = time.monotonic()
+                self._runner.turn()
+                self._pass_on_news()
+            except DatabaseUnavailableError as error:
+                self._wait(str(error))
+                time.sleep(RETRY_SECONDS)
+
+    def _sync(self) -> bool:
+        """Follow what other commands have done to the job. Returns False when it is over."""
+        job = self._database.job(self._job_id)
+        if not job or job.status not in (*ACTIVE, "paused") or job.owner not in (None, self._name):
+            return False
+        self._runner.keep_only([job.id] if job.owner else [])
+        if job.status == "paused":
+            self._wait(paused(job.id))
+            return True
+        with self._database.session(writes=True) as session:
+            self._runner.store_progress(session)
+            running = self._runner.job_ids
+            claim = None if running else Claim.take(self._database, session, job.id, self._name)
+        if claim:
+            self._runner.start(claim)
+        return True
+
+    def _wait(self, reason: str) -> None:
+        self._news.append(replace(self._latest, phase="waiting", message=reason))
+        self._pass_on_news()
+
+    def _pass_on_news(self) -> None:
+        # Not from within the runner, which would take a listener's error for the job's.
+        for progress in self._news:
+            if self._on_progress and progress != self._latest:
+                self._on_progress(progress)
+            self._latest = progress
+        self._news.clear()

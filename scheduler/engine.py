@@ -1,24 +1,29 @@
 """What the scheduler needs from whatever runs its tasks."""
 
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from plywave.store.backend import Store
 from plywave.worker.messages import Event, Task
 
 
-class EngineError(Exception):
-    """The engine cannot start or cannot go on."""
+class Capacity(NamedTuple):
+    workers: int
+    job_bytes: int  # the default limit on one job's states
+    obstacle: str | None = None  # why no task should be sent now
+    overfull_bytes: int = 0  # all that the store holds, if it is too full to go on
 
 
 class Engine(Protocol):
-    name: str
-    workers: int
+    """Any call may raise the store's UnavailableError."""
+
     has_seen_set: bool
     lease_seconds: float
 
+    def capacity(self) -> Capacity: ...
+
     def store(self, job: str) -> Store: ...
 
-    def send(self, task: Task) -> None:
+    def send(self, task: Task, job_id: int) -> None:
         """The task may then run once, twice or never."""
 
     def receive(self, timeout: float) -> list[Event]:

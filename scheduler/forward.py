@@ -5,137 +5,133 @@ from collections.abc import Generator, Iterator
 from itertools import chain, groupby
 
 from plywave.scheduler.brief import Brief
+from plywave.scheduler.checkpoint import Checkpoint, Level
 from plywave.scheduler.cutting import chunks, key_ranges
-from plywave.scheduler.instructions import (
-    CommitLevels,
-    Dispatch,
-    DropSeenSet,
-    Instruction,
-    KeepOnly,
-    Level,
-)
-from plywave.store.index import EVERYTHING, KeyRange, Run, slices, total_size
+from plywave.scheduler.instructions import Commit, Dispatch, Instruction
+from plywave.store.index import EVERYTHING, KeyRange, Run, Slice, slices, total_size
 from plywave.worker.messages import Ahead, Expand, Merge, Report, Seed, Seen
 
 NewLevels = Generator[Instruction, None, list[Level]]
 
 
 class Forward:
-    def __init__(self, brief: Brief) -> None:
-        self._brief = brief
-        self.levels: list[Level] = []  # those still needed
-        self.move_costs: set[int] = set()
-        self.states = 0
-        self._waiting: dict[int, list[Run]] = {}  # successors, by the cost that they reach
-        self._seen = brief.first_encoding
-        self._not_in_set: list[Run] = []
+    def __init__(self, brief: Brief, state: Checkpoint) -> None:
+        self._brief, self._state = brief, state
+        # Each attempt fills a set of its own, from the levels.
+        self._set_size, self._set_holds_below = 0, 0
 
     def run(self) -> Generator[Instruction, None, bool]:
         """Returns False if it stopped at the limit on states."""
-        brief = self._brief
-        yield (seed := Dispatch([Seed(brief.job, "seed")]))
-        made = _levels_in(seed.reports)
-        while made:
-            yield from self._commit(made)
-            if brief.mode == "solve" and self.levels[-1].has_goal:
-                break
-            if self._over_the_limit():
+        brief, state = self._brief, self._state
+        if not state.levels:
+            yield (seed := Dispatch("expanding", 1, iter([Seed(brief.job, brief.name("seed"))])))
+            yield self._commit(_levels_in(seed.reports))
+        while not (brief.mode == "solve" and state.levels[-1].has_goal):
+            if brief.max_states is not None and state.states > brief.max_states:
                 return False
-            made = yield from self._expand(self.levels[-1])
-            while self._waiting and not made:
-                made = yield from self._merge(min(self._waiting))
+            made = yield from self._expand(state.levels[-1])
+            while state.waiting and not made:
+                made = yield from self._merge(min(state.waiting))
+            if not made:
+                break
+            yield self._commit(made)
         return True
 
-    def _over_the_limit(self) -> bool:
-        return self._brief.max_states is not None and self.states > self._brief.max_states
-
-    def _commit(self, made: list[Level]) -> Iterator[Instruction]:
-        # A task that ran ahead may have gone past the limit; the job ends at the same level anyway.
-        kept = []
-        for level in made:
-            if not self._over_the_limit():
-                kept.append(level)
-                self.states += level.size
-        self.levels += kept
-        outgrown = self._brief.seen == "auto" and self.states > self._brief.tuning.set_states
-        if outgrown and self._seen == "set":
-            self._seen, self._not_in_set = "packed", []
-            yield DropSeenSet()
-        if self._seen == "set":
-            self._not_in_set += (run for level in kept for run in level.runs)
-        yield CommitLevels(kept, self._seen)
-
-        if self._brief.mode == "explore":  # there is no backward pass to keep levels for
-            last = self.levels[-1]
-            self.levels = self._looked_back_to(last.cost + 1) or [last]
-        runs = chain(*(level.runs for level in self.levels), *self._waiting.values())
-        yield KeepOnly({run.blob for run in chain(runs, self._not_in_set)})
+    def _commit(self, made: list[Level]) -> Commit:
+        brief, state = self._brief, self._state
+        state.levels += made
+        state.states += sum(level.size for level in made)
+        if brief.seen == "auto" and state.states > brief.tuning.set_states:
+            state.seen = "packed"
+        if brief.mode == "explore":  # there is no backward pass to keep levels for
+            state.levels = self._looked_back_to(made[-1].cost + 1) or made[-1:]
+        return Commit(made)
 
     def _expand(self, level: Level) -> NewLevels:
-        brief = self._brief
-        # Each task adds its own chunk to the set, and the first adds what a run ahead left out.
-        backlog = slices(self._not_in_set[: -len(level.runs)])
+        brief, state = self._brief, self._state
+        backlog = self._fill_the_set()
         ahead = self._leave_to_run_ahead(level)
         size = level.size if ahead else brief.share(level.size, brief.chunk_size)
-        tasks = []
-        for number, chunk in enumerate(chunks(level.runs, size)):
-            remember = [*chunk, *(() if number else backlog)] if self._seen == "set" else []
-            name = f"expand-{level.cost}-{number}"
-            tasks.append(Expand(brief.job, name, level.cost, chunk, remember, ahead))
-        yield (dispatch := Dispatch(tasks))
+        cut = list(chunks(level.runs, size))
 
-        self._not_in_set = []
+        def tasks() -> Iterator[Expand]:
+            for number, chunk in enumerate(cut):
+                # Each task adds its own chunk to the set, and the first adds the backlog.
+                remember = [*chunk, *(() if number else backlog)] if state.seen == "set" else []
+                name = brief.name("expand", level.cost, number)
+                yield Expand(brief.job, name, level.cost, chunk, remember, brief.set_name, ahead)
+
+        yield (dispatch := Dispatch("expanding", len(cut), tasks()))
         if ahead:
-            self._waiting = {}
+            state.waiting = {}
         for report in dispatch.reports:
-            self.move_costs |= report.move_costs
+            state.move_costs |= report.move_costs
             for cost, run in report.waiting.items():
-                self._waiting.setdefault(cost, []).append(run)
+                state.waiting.setdefault(cost, []).append(run)
         return _levels_in(dispatch.reports)
 
+    def _fill_the_set(self) -> list[Slice]:
+        """Count every level as in the set. Returns those still to be added, but the newest."""
+        if self._state.seen != "set":
+            return []
+        missing = self._levels_from(self._set_holds_below)
+        self._set_size += sum(level.size for level in missing)
+        self._set_holds_below = missing[-1].cost + 1
+        return slices(run for level in missing[:-1] for run in level.runs)
+
     def _leave_to_run_ahead(self, level: Level) -> Ahead | None:
-        brief = self._brief
+        brief, state = self._brief, self._state
         if level.size > brief.narrow or not brief.tuning.levels_ahead:
             return None
         packed = self._packed(level.cost + 1)
-        inputs = [*packed, *chain(*self._waiting.values())]
+        inputs = [*packed, *chain(*state.waiting.values())]
         if total_size(inputs) > brief.merge_size:
             return None
+        most = brief.chunk_size
+        if brief.max_states is not None:  # so that it ends with the level that passes the limit
+            most = min(most, brief.max_states + 1 - state.states)
         return Ahead(
-            waiting={cost: slices(runs) for cost, runs in self._waiting.items()},
+            waiting={cost: slices(runs) for cost, runs in state.waiting.items()},
             seen=self._seen_in(packed, EVERYTHING),
             # With a level for each run read, reading costs no more than the search itself.
             max_levels=max(brief.tuning.levels_ahead, len(inputs)),
             max_width=brief.narrow,
-            max_states=brief.chunk_size,
+            max_states=most,
         )
 
     def _merge(self, cost: int) -> NewLevels:
         brief = self._brief
-        runs, packed = self._waiting.pop(cost), self._packed(cost)
+        runs, packed = self._state.waiting.pop(cost), self._packed(cost)
         size = brief.share(total_size(runs + packed), brief.merge_size)
-        tasks = [
-            Merge(brief.job, f"merge-{cost}-{n}", cost, keys, mine, self._seen_in(packed, keys))
-            for n, keys in enumerate(key_ranges(runs + packed, size))
-            if (mine := slices(runs, keys))
-        ]
-        yield (dispatch := Dispatch(tasks))
+        cut = [k for k in key_ranges(runs + packed, size) if any(run.covering(k) for run in runs)]
+
+        def tasks() -> Iterator[Merge]:
+            for number, keys in enumerate(cut):
+                name, seen = brief.name("merge", cost, number), self._seen_in(packed, keys)
+                yield Merge(brief.job, name, cost, keys, slices(runs, keys), seen)
+
+        yield (dispatch := Dispatch("merging", len(cut), tasks()))
         return _levels_in(dispatch.reports)
+
+    def _levels_from(self, cost: int) -> list[Level]:
+        levels = self._state.levels
+        return levels[bisect_left(levels, cost, key=lambda level: level.cost) :]
 
     def _looked_back_to(self, cost: int) -> list[Level]:
         """The levels in which a successor that reaches `cost` may already be."""
         # Plans stop at a goal, so a move into it has no way back and no lookback is safe.
         if self._brief.lookback is None or self._brief.mode == "all":
-            return self.levels
-        oldest = cost - self._brief.lookback
-        return self.levels[bisect_left(self.levels, oldest, key=lambda level: level.cost) :]
+            return self._state.levels
+        return self._levels_from(cost - self._brief.lookback)
 
     def _packed(self, cost: int) -> list[Run]:
-        levels = self._looked_back_to(cost) if self._seen == "packed" else []
+        levels = self._looked_back_to(cost) if self._state.seen == "packed" else []
         return [run for level in levels for run in level.runs]
 
     def _seen_in(self, packed: list[Run], keys: KeyRange) -> Seen:
-        return Seen(slices(packed, keys), self.states if self._seen == "set" else 0)
+        if self._state.seen == "set":
+            return Seen([], self._brief.set_name, self._set_size)
+        return Seen(slices(packed, keys))
 
 
 def _levels_in(reports: list[Report]) -> list[Level]:
@@ -143,5 +139,6 @@ def _levels_in(reports: list[Report]) -> list[Level]:
     levels = []
     for cost, group in groupby(parts, lambda part: part.cost):
         same = list(group)
-        levels.append(Level(cost, [part.run for part in same], any(p.has_goal for p in same)))
+        runs = [part.run for part in same]
+        levels.append(Level(cost, runs, any(part.has_goal for part in same), total_size(runs)))
     return levels

@@ -1,63 +1,49 @@
-"""What a plan asks its runner to do. Plans do no I/O themselves."""
+"""What a plan asks to have done. Plans do no I/O themselves."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
-from plywave.store.index import Run, total_size
+from plywave.scheduler.checkpoint import Level
+from plywave.store.index import Slice
 from plywave.worker.messages import Report, Task
-
-Encoding = Literal["set", "packed"]
-
-
-@dataclass
-class Level:
-    cost: int
-    runs: list[Run]  # in key order, with no key in common
-    has_goal: bool
-    size: int = field(init=False)
-
-    def __post_init__(self) -> None:
-        self.size = total_size(self.runs)
 
 
 @dataclass
 class Dispatch:
-    """Run these tasks in any order. The runner fills in their reports, in the tasks' order."""
+    """Run these tasks in any order. Their reports are filled in, in the tasks' order."""
 
-    tasks: Sequence[Task]
+    phase: Literal["expanding", "merging", "counting"]
+    count: int
+    tasks: Iterator[Task]  # made as they are sent: each may name a slice of every run
     reports: list[Report] = field(default_factory=list)
 
 
 @dataclass
-class CommitLevels:
-    levels: list[Level]
-    seen: Encoding
+class Commit:
+    """Store the checkpoint as it now stands, with what is new, and free what it does not need."""
+
+    levels: list[Level] = field(default_factory=list)
+    counts: dict[int, int] = field(default_factory=dict)  # solutions, by cost
+
+
+class Page(NamedTuple):
+    number: int
+    remaining: int
+    first_key: bytes
+    piece: Slice
 
 
 @dataclass
-class CommitLayers:
-    layers: dict[int, list[Run]]  # by remaining cost, in rising order
+class CopyPages:
+    """Add to the solution graph in SQL. The pages count from the next Commit on."""
 
-
-@dataclass
-class KeepOnly:
-    """Free the blobs of all finished tasks but these."""
-
-    blobs: set[str]
-
-
-@dataclass
-class DropSeenSet:
-    pass
+    pages: list[Page]
 
 
 @dataclass
 class Finish:
-    """The job is done. `counts` gives its solutions by cost, or is None if none were sought."""
-
-    counts: dict[int, int] | None
-    goal_positions: int = 0
+    goal_positions: int | None  # None if no solution was sought
 
 
 @dataclass
@@ -67,4 +53,4 @@ class Stop:
     reason: str
 
 
-Instruction = Dispatch | CommitLevels | CommitLayers | KeepOnly | DropSeenSet | Finish | Stop
+Instruction = Dispatch | Commit | CopyPages | Finish | Stop

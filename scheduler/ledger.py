@@ -1,70 +1,92 @@
 """The scheduler's own account of a batch of tasks. Messages may be lost, doubled or late."""
 
-from collections import Counter, deque
-from collections.abc import Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 
+from plywave.scheduler.errors import TaskError
 from plywave.worker.messages import Done, Event, Failed, Report, Task
 
-MAX_ATTEMPTS = 3
-
-
-class TaskError(Exception):
-    """A task failed on every attempt."""
+MAX_ERRORS = 3
+MAX_LOST_WORKERS = 6  # more, since a worker can die for reasons of its own
 
 
 @dataclass
-class _Lease:
+class _Entry:
+    number: int
     task: Task
-    ends: float
+    lease_ends: float | None = None  # None while it waits to be sent again
     started: bool = False
+    errors: int = 0
+    lost_workers: int = 0
 
 
 class Ledger:
-    def __init__(self, tasks: Sequence[Task], slots: int, lease_seconds: float) -> None:
-        self._tasks, self._slots, self._lease_seconds = tasks, slots, lease_seconds
-        self._unsent = deque(tasks)
-        self._leases: dict[tuple[str, str], _Lease] = {}
-        self._failures: Counter[str] = Counter()
-        self._reports: dict[str, Report] = {}
+    def __init__(self, count: int, tasks: Iterator[Task], lease_seconds: float) -> None:
+        self.count, self._lease_seconds = count, lease_seconds
+        self._unsent = enumerate(tasks)
+        self._open: dict[str, _Entry] = {}
+        self._reports: dict[int, Report] = {}
 
     @property
-    def finished(self) -> bool:
-        return len(self._reports) == len(self._tasks)
+    def done(self) -> int:
+        return len(self._reports)
+
+    @property
+    def in_flight(self) -> int:
+        return sum(entry.lease_ends is not None for entry in self._open.values())
+
+    @property
+    def has_task_to_send(self) -> bool:
+        return self.done + self.in_flight < self.count
 
     @property
     def reports(self) -> list[Report]:
-        return [self._reports[task.name] for task in self._tasks]
+        return [self._reports[number] for number in range(self.count)]
 
-    def due(self, now: float) -> list[Task]:
-        """The tasks to send now: those whose lease has lapsed, and new ones for free slots."""
-        sending = []
-        for lease in self._leases.values():
-            if lease.ends <= now:
-                # A task that nobody began was lost or is still queued, and is not to blame.
-                if lease.started:
-                    self._count_failure(lease.task, "its worker stopped answering")
-                sending.append(lease.task)
-        free_slots = self._slots - len(self._leases)
-        sending += (self._unsent.popleft() for _ in range(min(free_slots, len(self._unsent))))
-        for task in sending:
-            self._leases[task.job, task.name] = _Lease(task, now + self._lease_seconds)
-        return sending
+    def take(self, now: float) -> Task:
+        """The next task to send. One that must go again comes first."""
+        entry = next((entry for entry in self._open.values() if entry.lease_ends is None), None)
+        if entry is None:
+            entry = _Entry(*next(self._unsent))
+            self._open[entry.task.name] = entry
+        entry.lease_ends, entry.started = now + self._lease_seconds, False
+        return entry.task
 
-    def note(self, event: Event, now: float) -> None:
-        lease = self._leases.get((event.job, event.task))
-        if lease is None:
-            return  # from a copy of a task that is already done
+    def expire(self, now: float) -> list[Task]:
+        """End the leases that have lapsed, and return their tasks."""
+        lapsed = [
+            e for e in self._open.values() if e.lease_ends is not None and e.lease_ends <= now
+        ]
+        for entry in lapsed:
+            entry.lease_ends = None
+            # A task that nobody began was lost or is still queued, and is not to blame.
+            entry.lost_workers += entry.started
+            if entry.lost_workers >= MAX_LOST_WORKERS:
+                raise _gave_up(entry, "its worker died, perhaps out of memory", MAX_LOST_WORKERS)
+        return [entry.task for entry in lapsed]
+
+    def excuse(self) -> None:
+        """Workers cannot be heard just now, so their silence blames no task."""
+        for entry in self._open.values():
+            entry.started = False
+
+    def note(self, event: Event, now: float) -> bool:
+        """Returns False for old news: from a copy of a task that is done, or another attempt."""
+        entry = self._open.get(event.task)
+        if entry is None:
+            return False
         if isinstance(event, Done):
-            self._reports[event.task] = event.report
-            del self._leases[event.job, event.task]
+            self._reports[entry.number] = event.report
+            del self._open[event.task]
         elif isinstance(event, Failed):
-            self._count_failure(lease.task, event.cause)
-            lease.ends, lease.started = now, False
-        else:
-            lease.ends, lease.started = now + self._lease_seconds, True
+            entry.lease_ends = None
+            entry.errors += event.fault == "task"
+            if entry.errors >= MAX_ERRORS:
+                raise _gave_up(entry, event.cause, MAX_ERRORS)
+        elif entry.lease_ends is not None:
+            entry.lease_ends, entry.started = now + self._lease_seconds, True
+        return True
 
-    def _count_failure(self, task: Task, cause: str) -> None:
-        self._failures[task.name] += 1
-        if self._failures[task.name] >= MAX_ATTEMPTS:
-            raise TaskError(f"{cause} (task {task.name}, tried {MAX_ATTEMPTS} times)")
+
+def _gave_up(entry: _Entry, cause: str, tries: int) -> TaskError:
+    return TaskError(f"{cause} (task {entry.task.name}, tried {tries} times)")

@@ -6,6 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
+from plywave.scheduler import machine
+from plywave.scheduler.engine import Capacity
 from plywave.store.directory import DirectoryStore
 from plywave.worker.context import Contexts
 from plywave.worker.messages import Event, Task
@@ -13,21 +15,23 @@ from plywave.worker.tasks import perform
 
 
 class LocalEngine:
-    name = "local"
     has_seen_set = False
     lease_seconds = math.inf  # a thread cannot be lost
 
     def __init__(self, directory: Path, workers: int) -> None:
-        self.workers = workers
-        self._directory = directory
+        """The directory must exist."""
+        self._directory, self._workers = directory, workers
         self._contexts = Contexts(self.store)
         self._events: queue.SimpleQueue[Event] = queue.SimpleQueue()
         self._threads = ThreadPoolExecutor(workers, "plywave")
 
+    def capacity(self) -> Capacity:
+        return Capacity(self._workers, machine.room_for_states(self._directory))
+
     def store(self, job: str) -> DirectoryStore:
         return DirectoryStore(self._directory / job)
 
-    def send(self, task: Task) -> None:
+    def send(self, task: Task, job_id: int) -> None:
         self._threads.submit(perform, task, self._contexts, self._events.put)
 
     def receive(self, timeout: float) -> list[Event]:

@@ -1,16 +1,39 @@
 """What a running job reports."""
 
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import asdict, dataclass, fields
+from typing import Any, Literal, Self
+
+Phase = Literal["waiting", "compiling", "expanding", "merging", "searching", "counting"]
 
 
 @dataclass(frozen=True)
 class Progress:
     """Where a running job stands. In the phase "searching" there is one for each level."""
 
-    phase: Literal["compiling", "searching", "counting"] = "compiling"
+    phase: Phase = "expanding"
     cost: int = 0  # of the newest level; while counting, the cost counted back from the goal
     frontier: int = 0  # the states of the level before it
     new_states: int = 0
     states: int = 0
-    rate: float = 0.0  # new states a second, since the report before
+    rate: float = 0.0  # new states a second, in the newest level
+    chunks_done: int = 0
+    chunks: int = 0  # in this phase of the level under way
+    memory: int = 0  # the bytes that its states take
+    memory_limit: int = 0
+    workers: int = 0
+    total: int | None = None  # the states that it will end with, if a formula tells
+    seconds_left: float | None = None
+    message: str | None = None  # what it waits for
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self) | {"total": self.total and str(self.total)}
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> Self:
+        known = {field.name: stored[field.name] for field in fields(cls) if field.name in stored}
+        known["total"] = known.get("total") and int(known["total"])
+        return cls(**known)
+
+
+def paused(job_id: int) -> str:
+    return f"paused; 'plywave resume {job_id}' goes on"

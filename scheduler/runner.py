@@ -1,171 +1,134 @@
-"""Carry out a job's plan: send its tasks to an engine and commit their results to SQL."""
+"""Run any number of jobs on one engine, a turn at a time."""
 
+import logging
 import time
-from collections.abc import Callable, Sequence
-from contextlib import suppress
-from dataclasses import replace
-from typing import Any, cast
+from collections.abc import Callable, Collection
 
-import msgspec
+from sqlalchemy.orm import Session
 
-from plywave.db.connection import DatabaseError
-from plywave.db.database import Database, GraphPage
-from plywave.db.models import JobRow
-from plywave.puzzles.protocol import Puzzle
-from plywave.scheduler import instructions as do
-from plywave.scheduler.brief import Brief, SeenChoice, Tuning
-from plywave.scheduler.engine import Engine, EngineError
-from plywave.scheduler.ledger import Ledger, TaskError
-from plywave.scheduler.plan import plan
+from plywave.db.claim import Claim
+from plywave.scheduler.brief import Tuning
+from plywave.scheduler.engine import Capacity, Engine
+from plywave.scheduler.job_run import JobRun
 from plywave.scheduler.progress import Progress
-from plywave.store.backend import StoreError
-from plywave.store.index import Run
-from plywave.worker.messages import Compiling, Mode, Report, Search, Task
+from plywave.scheduler.shares import Shares
+from plywave.store.errors import StoreError
+from plywave.worker.messages import Failed
 
-_POLL_SECONDS = 0.25
+log = logging.getLogger(__name__)
+
+RETRY_SECONDS = 1.0
+_LISTEN_SECONDS = 0.1
+_LOOK_SECONDS = 0.5
+_TROUBLE_SHOWN_SECONDS = 3 * RETRY_SECONDS
 _TASKS_A_WORKER = 2  # one at work and one queued
-_PAGES_A_TRANSACTION = 256
 
 
 class Runner:
     def __init__(
         self,
-        job: JobRow,
-        puzzle: Puzzle[Any],
         engine: Engine,
-        database: Database,
-        on_progress: Callable[[Progress], None] | None = None,
         tuning: Tuning | None = None,
+        tell: Callable[[Progress], None] = lambda _: None,
     ) -> None:
-        self._job, self._engine, self._database = job, engine, database
-        self._on_progress = on_progress
-        self._brief = _brief(job, puzzle, engine, tuning or Tuning())
-        self._store = engine.store(job.token)
-        self._blobs: set[str] = set()
-        self._last_commit = time.perf_counter()
-        self._progress = Progress()
-        self._told_of_compiling = False
+        self._engine, self._tuning, self._tell = engine, tuning or Tuning(), tell
+        self._runs: dict[str, JobRun] = {}  # by token
+        self._shares = Shares()
+        self.capacity = Capacity(0, 0)
+        self._looked_at = self._troubled_at = -float("inf")
+        self._trouble = ""
+        self._logged_obstacle: str | None = None
+        self._more_steps = False
 
-    def run(self) -> None:
-        """Store the job and run it. However this ends, the job is not left running."""
-        job, brief = self._job, self._brief
-        job.status, job.engine = "running", self._engine.name
-        job.seen = brief.first_encoding
-        page_size = min(brief.tuning.page_size, brief.chunk_size)
-        search = Search(job.puzzle, brief.mode, job.budget, brief.chunk_size, page_size)
+    @property
+    def job_ids(self) -> set[int]:
+        return {run.job.id for run in self._runs.values()}
+
+    @property
+    def in_trouble(self) -> bool:
+        """The store has failed us lately."""
+        return time.monotonic() < self._troubled_at + _TROUBLE_SHOWN_SECONDS
+
+    def start(self, claim: Claim) -> None:
+        account = self._shares.open_account(claim.job.priority)
+        run = JobRun(claim, self._engine, account, self._tuning, self._tell)
+        self._runs[claim.job.token], self._more_steps = run, True
+        log.info("job started", extra={"job": claim.job.id})
+
+    def keep_only(self, job_ids: Collection[int]) -> None:
+        """Drop the jobs that were paused, cancelled or taken over."""
+        for run in self._runs.values():
+            run.over |= run.job.id not in job_ids
+        self._drop_ended()
+
+    def store_progress(self, session: Session) -> None:
+        for run in self._runs.values():
+            run.claim.note(session, **run.status_fields())
+
+    def turn(self) -> None:
+        """Listen briefly, then move every job on. Raises DatabaseError to be called again later."""
         try:
-            self._database.add_job(job)
-            self._store.create(msgspec.json.encode(search))
-            for instruction in plan(brief):
-                self._carry_out(instruction)
-        except (EngineError, StoreError, TaskError) as error:
-            self._end("failed", str(error))
-        except BaseException as error:
-            with suppress(DatabaseError):
-                if isinstance(error, KeyboardInterrupt | SystemExit):
-                    self._end("cancelled", "interrupted")
-                else:
-                    self._end("failed", f"{type(error).__name__}: {error}")
-            raise
+            if time.monotonic() < self._troubled_at + RETRY_SECONDS:
+                time.sleep(_LISTEN_SECONDS)
+            else:
+                self._work()
+        except StoreError as error:
+            self._meet_trouble(str(error))
+        finally:
+            self._observe()
+            self._drop_ended()
 
-    def _carry_out(self, instruction: do.Instruction) -> None:
-        match instruction:
-            case do.Dispatch(tasks):
-                instruction.reports = self._dispatch(tasks)
-                self._blobs.update(task.name for task in tasks)
-            case do.CommitLevels(levels, seen):
-                sizes = {level.cost: level.size for level in levels}
-                self._database.commit_levels(self._job.id, sizes, seen)
-                self._tell_of_levels(sizes)
-            case do.CommitLayers(layers):
-                self._copy_to_sql(layers)
-                if layers:
-                    self._tell(replace(self._progress, phase="counting", cost=max(layers)))
-            case do.KeepOnly(blobs):
-                self._store.delete(self._blobs - blobs)
-                self._blobs &= blobs
-            case do.DropSeenSet():
-                self._store.seen_set.drop()
-            case do.Stop(reason):
-                self._end("stopped", reason)
-            case do.Finish(None):
-                self._end("done")
-            case do.Finish(dict(counts), goal_positions):
-                self._end(
-                    "done",
-                    counts=counts,
-                    solved=bool(counts),
-                    cost=min(counts, default=None),
-                    goal_positions=goal_positions,
-                    solution_count=sum(counts.values()),
-                )
+    def make_a_job_give_way(self) -> None:
+        """Jobs that fill the store together would otherwise wait for each other for ever."""
+        holders = [run for run in self._runs.values() if run.memory]
+        if len(holders) > 1 and 2 * sum(r.memory for r in holders) > self.capacity.overfull_bytes:
+            first = max(holders, key=lambda run: (run.job.priority, run.memory))
+            holders.remove(first)
+            min(holders, key=lambda run: (run.job.priority, -run.memory)).give_way_to(first)
 
-    def _dispatch(self, tasks: Sequence[Task]) -> list[Report]:
-        engine = self._engine
-        ledger = Ledger(tasks, _TASKS_A_WORKER * engine.workers, engine.lease_seconds)
-        now = time.monotonic()
-        while not ledger.finished:
-            for task in ledger.due(now):
-                engine.send(task)
-            # Leases are judged by the time before listening, so a pause of ours blames no worker.
-            now = time.monotonic()
-            for event in engine.receive(_POLL_SECONDS):
-                ledger.note(event, time.monotonic())
-                if isinstance(event, Compiling) and not self._told_of_compiling:
-                    self._told_of_compiling = True
-                    self._tell(replace(self._progress, phase="compiling"))
-        return ledger.reports
+    def _work(self) -> None:
+        # Leases are judged by the time before listening, so a pause of ours blames no worker.
+        heard_until = time.monotonic()
+        for event in self._engine.receive(0 if self._more_steps else _LISTEN_SECONDS):
+            if isinstance(event, Failed) and event.fault == "store":
+                self._meet_trouble(event.cause)
+            if run := self._runs.get(event.job):
+                run.note(event, time.monotonic())
+        pause = _LISTEN_SECONDS if self.capacity.obstacle else _LOOK_SECONDS
+        if heard_until > self._looked_at + pause:
+            self.capacity, self._looked_at = self._engine.capacity(), heard_until
+            self._observe()
+        self._more_steps = False
+        for run in self._runs.values():
+            self._more_steps |= not run.over and run.advance(heard_until)
+        if not self.capacity.obstacle and heard_until > self._troubled_at:
+            self._send()
 
-    def _copy_to_sql(self, layers: dict[int, list[Run]]) -> None:
-        pages = [
-            (remaining, key, run.pages(number, number + 1))
-            for remaining, runs in layers.items()
-            for run in runs
-            for number, key in enumerate(run.first_keys)
-        ]
-        for start in range(0, len(pages), _PAGES_A_TRANSACTION):
-            remainders, keys, pieces = zip(
-                *pages[start : start + _PAGES_A_TRANSACTION], strict=True
-            )
-            batch = list(map(GraphPage, remainders, keys, self._store.read(pieces)))
-            self._database.add_graph_pages(self._job.id, batch)
+    def _send(self) -> None:
+        runs = [run for run in self._runs.values() if not run.over]
+        free = _TASKS_A_WORKER * self.capacity.workers - sum(run.in_flight for run in runs)
+        for _ in range(free):
+            if not (ready := [run for run in runs if run.has_task_to_send]):
+                break
+            account = self._shares.charge_next(run.account for run in ready)
+            run = next(run for run in ready if run.account is account)
+            self._engine.send(run.take_task(time.monotonic()), run.job.id)
 
-    def _tell_of_levels(self, sizes: dict[int, int]) -> None:
-        began, self._last_commit = self._last_commit, time.perf_counter()
-        rate = sum(sizes.values()) / (self._last_commit - began)
-        for cost, size in sizes.items():
-            last = self._progress
-            self._tell(Progress("searching", cost, last.new_states, size, last.states + size, rate))
+    def _meet_trouble(self, cause: str) -> None:
+        self._trouble, self._troubled_at = cause, time.monotonic()
 
-    def _tell(self, progress: Progress) -> None:
-        self._progress = progress
-        if self._on_progress:
-            self._on_progress(self._progress)
+    def _observe(self) -> None:
+        obstacle = self._trouble if self.in_trouble else self.capacity.obstacle
+        for run in self._runs.values():
+            if self.in_trouble or self.capacity.overfull_bytes:
+                run.excuse_silence()
+            run.observe(self.capacity._replace(obstacle=obstacle), time.monotonic())
+        if obstacle != self._logged_obstacle:
+            self._logged_obstacle = obstacle
+            if obstacle:
+                log.warning("jobs must wait", extra={"cause": obstacle})
+            else:
+                log.info("jobs can go on")
 
-    def _end(
-        self,
-        status: str,
-        message: str | None = None,
-        counts: dict[int, int] | None = None,
-        **result: object,
-    ) -> None:
-        # States go first: on a full disk, that makes room for the record.
-        with suppress(StoreError):
-            self._store.destroy()
-        self._database.finish(self._job.id, counts or {}, status=status, message=message, **result)
-
-
-def _brief(job: JobRow, puzzle: Puzzle[Any], engine: Engine, tuning: Tuning) -> Brief:
-    merge_size = max(1, tuning.task_words // puzzle.words)
-    return Brief(
-        job=job.token,
-        mode=cast(Mode, job.mode),
-        budget=job.budget,
-        max_states=job.max_states,
-        seen=cast(SeenChoice, job.seen) if engine.has_seen_set else "packed",
-        lookback=puzzle.lookback,
-        chunk_size=tuning.chunk_size or max(1, merge_size // max(1, puzzle.max_moves)),
-        merge_size=merge_size,
-        workers=engine.workers,
-        tuning=tuning,
-    )
+    def _drop_ended(self) -> None:
+        self._runs = {token: run for token, run in self._runs.items() if not run.over}

@@ -1,4 +1,4 @@
-"""A running job's own folder, locked for as long as its process lives."""
+"""The folder of a job that a command runs by itself. It is locked while that command lives."""
 
 import shutil
 from collections.abc import Iterator
@@ -6,27 +6,45 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from plywave.db.database import Database
+from plywave.db.errors import DatabaseError
+from plywave.db.models import ACTIVE, RESTING
+from plywave.scheduler.errors import InUseError
 
 
 @contextmanager
-def scratch_folder(root: Path, token: str) -> Iterator[Path]:
-    """Raises TimeoutError if a living process holds the folder."""
-    from filelock import FileLock  # slow to import, and only a running job calls for it
+def scratch_folder(database: Database, root: Path, token: str, wait: float = 0) -> Iterator[Path]:
+    """Afterwards the folder stays only if its job may still go on."""
+    from filelock import FileLock, Timeout  # slow to import, and seldom called for
 
-    folder = root / token
-    folder.mkdir(parents=True, exist_ok=True)
-    lock = FileLock(folder / "lock", blocking=False)
-    lock.acquire()
+    folder, lock_file = root / token, root / f"{token}.lock"
+    root.mkdir(mode=0o700, exist_ok=True)
     try:
-        yield folder
-    finally:
-        lock.release()
-        shutil.rmtree(folder, ignore_errors=True)
+        lock = FileLock(lock_file).acquire(timeout=wait)
+    except Timeout:
+        raise InUseError from None
+    with lock:
+        try:
+            folder.mkdir(exist_ok=True)
+            yield folder
+        finally:
+            with suppress(DatabaseError):
+                _, status = database.statuses([token]).get(token, (0, "deleted"))
+                if status not in ACTIVE + RESTING:
+                    shutil.rmtree(folder, ignore_errors=True)
+                    with suppress(OSError):
+                        lock_file.unlink()
 
 
-def fail_abandoned_jobs(database: Database, root: Path) -> None:
-    """End the jobs whose process was killed, and free their states."""
-    for job in database.jobs(status="running"):
-        if (root / job.token).is_dir():  # otherwise it runs from another home
-            with suppress(OSError), scratch_folder(root, job.token):
-                database.finish(job.id, {}, status="failed", message="its process was killed")
+def tidy(database: Database, root: Path) -> None:
+    """Pause the jobs whose command was killed, and free the states of those that have ended."""
+    tokens = [path.name for path in root.glob("*") if path.is_dir()]
+    if not tokens:
+        return
+    jobs, ours = database.statuses(tokens), f"{database.identity()}-"
+    for token in tokens:
+        job_id, status = jobs.get(token, (0, "deleted"))
+        if status in RESTING or not (job_id or token.startswith(ours)):
+            continue
+        # On a full disk this cannot be written, which must not keep anyone from reading.
+        with suppress(InUseError, OSError, DatabaseError), scratch_folder(database, root, token):
+            database.set_status(job_id, ACTIVE, "paused", message="its process was killed")

@@ -5,18 +5,11 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING, Protocol
 
+from plywave.store.errors import LostDataError
 from plywave.store.index import Slice
 
 if TYPE_CHECKING:
     from plywave.store.codec import Rows
-
-
-class StoreError(Exception):
-    """The store cannot be used, or lacks what it was given."""
-
-
-class LostDataError(StoreError):
-    """Stored states are missing or damaged. They are never read as an empty set."""
 
 
 class SeenSet(Protocol):
@@ -25,26 +18,28 @@ class SeenSet(Protocol):
     def add(self, states: Rows) -> None: ...
 
     def unseen(self, states: Rows, expected_size: int) -> Rows:
-        """The states that are no members. Fails if the set has fewer members than expected."""
-
-    def drop(self) -> None: ...
+        """The states that are no members. Fails unless the set has the size expected."""
 
 
 class Store(Protocol):
-    @property
-    def seen_set(self) -> SeenSet: ...
+    def seen_set(self, name: str) -> SeenSet: ...
 
-    def create(self, description: bytes) -> None:
-        """Open the store for writing. Workers learn what the job is from `description`."""
+    def open(self, description: bytes) -> None:
+        """Allow writing, and keep what is there. Workers learn the job from `description`."""
 
     def description(self) -> bytes: ...
 
     def publish(self, blob: str, data: bytes) -> bytes:
         """Write a blob atomically, unless it exists. Returns what the blob then holds."""
 
+    def published(self, blob: str) -> bytes | None: ...
+
     def read(self, pieces: Sequence[Slice]) -> list[bytes]: ...
 
-    def delete(self, blobs: Collection[str]) -> None: ...
+    def contents(self) -> dict[str, int]:
+        """The names of all blobs and sets, with each blob's size in bytes."""
+
+    def delete(self, names: Collection[str]) -> None: ...
 
     def destroy(self) -> None:
         """Free everything. A task that finishes later can write nothing that stays."""

@@ -4,8 +4,9 @@ import struct
 import zlib
 from collections.abc import Sequence
 
-from plywave.store.backend import LostDataError, Store
+from plywave.store.backend import Store
 from plywave.store.codec import Rows, decode_pages, encode_page, key_of
+from plywave.store.errors import LostDataError
 from plywave.store.index import Run, Slice
 
 _FOOTER = struct.Struct("<II")  # the trailer's length and CRC-32
@@ -29,16 +30,17 @@ class BlobWriter:
             offsets.append(self._length)
         return Run(self._name, first_keys, key_of(rows[-1, : self._key_words]), sizes, offsets)
 
-    def publish(self, store: Store, trailer: bytes) -> bytes:
-        """Returns the trailer of the write that won, whose offsets are the ones that hold."""
-        footer = _FOOTER.pack(len(trailer), zlib.crc32(trailer))
-        data = store.publish(self._name, b"".join([*self._pages, trailer, footer]))
-        if len(data) >= _FOOTER.size:
-            length, checksum = _FOOTER.unpack(data[-_FOOTER.size :])
-            winner = data[-_FOOTER.size - length : -_FOOTER.size]
-            if winner and zlib.crc32(winner) == checksum:
-                return winner
-        raise LostDataError(f"the stored states {self._name!r} are damaged")
+    def finish(self, trailer: bytes) -> bytes:
+        return b"".join([*self._pages, trailer, _FOOTER.pack(len(trailer), zlib.crc32(trailer))])
+
+
+def trailer_of(name: str, blob: bytes) -> bytes:
+    if len(blob) >= _FOOTER.size:
+        length, checksum = _FOOTER.unpack(blob[-_FOOTER.size :])
+        trailer = blob[-_FOOTER.size - length : -_FOOTER.size]
+        if trailer and zlib.crc32(trailer) == checksum:
+            return trailer
+    raise LostDataError(f"the stored states {name!r} are damaged")
 
 
 def read_rows(store: Store, pieces: Sequence[Slice]) -> list[Rows]:

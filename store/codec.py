@@ -14,13 +14,12 @@ states differ little, so most planes are zeros and the rest compress well.
 import struct
 import threading
 import zlib
-from collections.abc import Iterator
 
 import numpy as np
 import zstandard
 from numpy.typing import NDArray
 
-from plywave.store.backend import LostDataError
+from plywave.store.errors import LostDataError
 
 Rows = NDArray[np.uint64]
 
@@ -60,9 +59,7 @@ def encode_page(rows: Rows) -> bytes:
 
 def decode_pages(data: bytes) -> Rows:
     """The rows of one or more whole pages of one run."""
-    pages = list(_checked_pages(memoryview(data)))
-    if not pages:
-        raise LostDataError("a page of states is empty")
+    pages = check_pages(data)
     columns = pages[0][1]
     rows = np.zeros((sum(count for count, _, _ in pages), columns), np.uint64)
     done = 0
@@ -79,15 +76,19 @@ def decode_pages(data: bytes) -> Rows:
     return rows
 
 
-def _checked_pages(data: memoryview) -> Iterator[tuple[int, int, memoryview]]:
-    while data:
+def check_pages(whole: bytes) -> list[tuple[int, int, memoryview]]:
+    """The rows, columns and body of each page. There must be at least one."""
+    data = memoryview(whole)
+    pages: list[tuple[int, int, memoryview]] = []
+    while data or not pages:
         if len(data) < _PREFIX:
-            raise LostDataError("a page of states is cut short")
+            raise LostDataError("a page of states is damaged: it is cut short")
         length, rows, columns, version = _HEADER.unpack_from(data, _CHECKSUM.size)
         intact = _CHECKSUM.unpack_from(data)[0] == zlib.crc32(data[_CHECKSUM.size : length])
         if not intact or not _PREFIX <= length <= len(data):
             raise LostDataError("a page of states is damaged: its checksum is wrong")
         if version != VERSION:
             raise LostDataError(f"a page of states has format {version}; upgrade plywave")
-        yield rows, columns, data[_PREFIX:length]
+        pages.append((rows, columns, data[_PREFIX:length]))
         data = data[length:]
+    return pages

@@ -1,32 +1,35 @@
 """A store in a directory: one file for each blob."""
 
+import errno
 import shutil
 import uuid
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import groupby
 from pathlib import Path
 
-from plywave.store.backend import LostDataError, SeenSet, StoreError, check_whole
+from plywave.store.backend import SeenSet, check_whole
+from plywave.store.errors import LostDataError, StoreError, UnavailableError
 from plywave.store.index import Slice
+
+_DESCRIPTION = "description"
 
 
 class DirectoryStore:
     def __init__(self, path: Path) -> None:
         self._path = path
 
-    @property
-    def seen_set(self) -> SeenSet:
+    def seen_set(self, name: str) -> SeenSet:
         raise StoreError("a directory holds only the packed encoding of the seen set")
 
-    def create(self, description: bytes) -> None:
+    def open(self, description: bytes) -> None:
         with self._explained():
-            self._path.mkdir(parents=True)
-        self.publish("description", description)
+            self._path.mkdir(parents=True, exist_ok=True)
+            (self._path / _DESCRIPTION).write_bytes(description)
 
     def description(self) -> bytes:
         with self._explained():
-            return (self._path / "description").read_bytes()
+            return (self._path / _DESCRIPTION).read_bytes()
 
     def publish(self, blob: str, data: bytes) -> bytes:
         path, draft = self._path / blob, self._path / f"draft-{uuid.uuid4().hex}"
@@ -43,6 +46,11 @@ class DirectoryStore:
                 draft.unlink(missing_ok=True)
         return data
 
+    def published(self, blob: str) -> bytes | None:
+        with self._explained(), suppress(FileNotFoundError):
+            return (self._path / blob).read_bytes()
+        return None
+
     def read(self, pieces: Sequence[Slice]) -> list[bytes]:
         found = []
         with self._explained():
@@ -53,10 +61,19 @@ class DirectoryStore:
                         found.append(check_whole(piece, file.read(piece.stop - piece.start)))
         return found
 
-    def delete(self, blobs: Collection[str]) -> None:
+    def contents(self) -> dict[str, int]:
+        sizes = {}
+        with self._explained(), suppress(FileNotFoundError):
+            for path in self._path.iterdir():
+                with suppress(FileNotFoundError):  # a late task's draft
+                    sizes[path.name] = path.stat().st_size
+        sizes.pop(_DESCRIPTION, None)
+        return sizes
+
+    def delete(self, names: Collection[str]) -> None:
         with self._explained():
-            for blob in blobs:
-                (self._path / blob).unlink(missing_ok=True)
+            for name in names:
+                (self._path / name).unlink(missing_ok=True)
 
     def destroy(self) -> None:
         # Move it away first, so that a late task cannot add a file during the removal.
@@ -74,4 +91,6 @@ class DirectoryStore:
         except FileNotFoundError as error:
             raise LostDataError(f"stored states are missing: {error.filename}") from error
         except OSError as error:
+            if error.errno in (errno.ENOSPC, errno.EDQUOT):
+                raise UnavailableError(f"the disk is full; free space for {self._path}") from error
             raise StoreError(f"cannot keep states in {self._path}: {error.strerror}") from error

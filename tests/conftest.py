@@ -6,6 +6,8 @@ from hypothesis import HealthCheck, settings
 
 from plywave.cli.main import run
 
+from servers import MissingError, PostgreSQL
+
 pytest.register_assert_rewrite("harness", "reference")
 
 settings.register_profile(
@@ -19,8 +21,11 @@ settings.load_profile("seeded")
 
 
 @pytest.hookimpl(wrapper=True)
-def pytest_runtest_makereport():
+def pytest_runtest_makereport(item, call):
+    """A test that needs what this machine lacks is skipped, but never in CI."""
     report = yield
+    if call.excinfo and call.excinfo.errisinstance(MissingError):
+        report.outcome, report.longrepr = "skipped", (*item.location[:2], str(call.excinfo.value))
     if report.skipped and os.environ.get("CI"):
         report.outcome, report.longrepr = "failed", f"no test may skip in CI: {report.longrepr[-1]}"
     return report
@@ -34,6 +39,20 @@ def home(tmp_path, monkeypatch):
     monkeypatch.setenv("PLYWAVE_HOME", str(tmp_path / "home"))
     monkeypatch.chdir(tmp_path)
     return tmp_path / "home"
+
+
+@pytest.fixture(scope="session")
+def postgresql():
+    with PostgreSQL() as server:
+        yield server
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def either_database(request, home, monkeypatch):
+    if request.param == "postgresql":
+        url = request.getfixturevalue("postgresql").new_database()
+        monkeypatch.setenv("PLYWAVE_DATABASE_URL", url)
+    return request.param
 
 
 class Ran(NamedTuple):

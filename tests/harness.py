@@ -1,34 +1,26 @@
 """Ways to run a job in a test, and to hold it against the reference."""
 
 import json
-import shutil
 import subprocess
-import sys
-import time
-import uuid
+from functools import partial
 from itertools import accumulate
-from pathlib import Path
 
+import fakeredis
 import msgspec
-import pytest
+import psutil
 
+import plywave
 from plywave import settings
-from plywave.db.models import JobRow
-from plywave.job import Job
-from plywave.puzzles import sources
-from plywave.scheduler.runner import Runner
+from plywave.request import check_request
+from plywave.scheduler import embedded
+from plywave.scheduler.engine import Capacity
 from plywave.worker.context import Contexts
+from plywave.worker.keys import Keys
 from plywave.worker.messages import Event, Task
 from plywave.worker.tasks import perform
 
 import reference
-
-PLYWAVE = shutil.which("plywave", path=Path(sys.executable).parent)
-
-
-def need(program):
-    if not shutil.which(program):
-        pytest.skip(f"{program} is not on PATH")
+from rig import PLYWAVE
 
 
 def command(*arguments, **options):
@@ -44,33 +36,39 @@ def command_json(*arguments):
     return json.loads(result.stdout)
 
 
-def wait_for(condition, seconds=60):
-    deadline = time.monotonic() + seconds
-    while not (value := condition()):
-        assert time.monotonic() < deadline, "gave up waiting"
-        time.sleep(0.02)
-    return value
+def alive(process):
+    try:
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+def fake_redis():
+    return fakeredis.FakeRedis(server=fakeredis.FakeServer())
 
 
 class InlineEngine:
-    """Runs tasks on the scheduler's own thread, after a trip through JSON.
+    """Runs tasks on the scheduler's own thread and fakeredis, after a trip through JSON.
 
     Given a random generator it is unruly: it runs tasks out of order, twice and long after they
     are done, and loses messages in both directions.
     """
 
-    name = "inline"
+    has_seen_set = True
 
-    def __init__(self, store_of, has_seen_set, random=None, before_task=None):
-        self.store, self.has_seen_set = store_of, has_seen_set
-        self.workers = 3
+    def __init__(self, client, random=None, before_task=None):
+        self.store = store_of = partial(Keys("plywave:").store, client)
+        self.room = Capacity(workers=3, job_bytes=2**30)
         self.lease_seconds = 0.0 if random else 60.0
         self.history = []
         self._random, self._before_task = random, before_task
         self._contexts = Contexts(store_of)
         self._queue = []
 
-    def send(self, task):
+    def capacity(self):
+        return self.room
+
+    def send(self, task, job_id):
         self._queue.append(msgspec.json.decode(msgspec.json.encode(task), type=Task))
 
     def receive(self, timeout):
@@ -90,20 +88,21 @@ class InlineEngine:
         return [msgspec.json.decode(msgspec.json.encode(event), type=Event) for event in heard]
 
 
-def run_job(source, engine, mode="solve", budget=None, seen="auto", tuning=None, **row):
-    puzzle, database = sources.load(source), settings.database()
-    job = JobRow(
-        token=uuid.uuid4().hex,
-        name=puzzle.name,
-        kind=puzzle.kind,
-        puzzle=puzzle.definition(),
-        mode=mode,
-        budget=budget,
-        seen=seen,
-        **row,
-    )
-    Runner(job, puzzle, engine, database, tuning=tuning).run()
-    return Job(database.job(job.id), database)
+def add_job(source, mode="solve", budget=None, **options):
+    database = settings.database()
+    job = check_request(source, mode, budget=budget, engine="celery", **options).job
+    job.token, job.budget = database.new_token(), budget
+    database.add_job(job)
+    return job.id
+
+
+def finish_job(job_id, engine, tuning=None, on_progress=None):
+    embedded.run_job(job_id, engine, settings.database(), on_progress, tuning)
+    return plywave.get_job(job_id)
+
+
+def run_job(source, engine, mode="solve", budget=None, seen="auto", tuning=None, **options):
+    return finish_job(add_job(source, mode, budget, seen=seen, **options), engine, tuning)
 
 
 def assert_matches_reference(job, model, expected=None):

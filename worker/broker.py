@@ -1,46 +1,66 @@
-"""The Celery app and the Redis keys that the scheduler and the workers share.
+"""The Celery app that carries tasks from the scheduler to the workers.
 
 Celery only carries tasks out. Events come back on a plain Redis list, and the scheduler's own
 ledger covers lost and doubled messages, so there is no result backend and no chord.
 """
 
-import redis
+import os
+from urllib.parse import quote
+
 from celery import Celery
+from kombu import Queue
 
-from plywave.store.redis_store import RedisStore
+from plywave.store.redis_address import CONNECT_SECONDS, RedisAddress
+from plywave.worker.version import version
 
-PREFIX = "plywave:"
-EVENTS = f"{PREFIX}events"
 TASK = "plywave.perform"
-RENEW_SECONDS = 2.0
 
 
-def job_store(client: redis.Redis, job: str) -> RedisStore:
-    return RedisStore(client, f"{PREFIX}job:{job}:")
+def queue_name() -> str:
+    """A worker of another version listens elsewhere, so it can never be given a task."""
+    return f"tasks:{version()}"
 
 
-def celery_url(redis_url: str) -> str:
-    return redis_url.replace("unix://", "redis+socket://", 1)
+def celery_url(address: RedisAddress) -> str:
+    options = address.options
+    user, password = (quote(options.get(part, ""), safe="") for part in ("username", "password"))
+    login, database = f"{user}:{password}@" if password else "", options.get("db", 0)
+    if "path" in options:
+        return f"redis+socket://{login}{quote(options['path'])}?virtual_host={database}"
+    host = options.get("host", "localhost")
+    host = f"[{host}]" if ":" in host else host
+    return f"redis://{login}{host}:{options.get('port', 6379)}/{database}"
 
 
-def make_app(redis_url: str) -> Celery:
+def forget_other_programs_settings() -> None:
+    """CELERY_* variables override an app's own settings."""
+    for name in [name for name in os.environ if name.startswith("CELERY_")]:
+        del os.environ[name]
+
+
+def make_app(address: RedisAddress, reply_seconds: float) -> Celery:
+    tls = {name: value for name, value in address.options.items() if name.startswith("ssl_")}
     app = Celery("plywave", set_as_current=False, fixups=[])
     app.conf.update(
-        broker_url=celery_url(redis_url),
+        broker_url=celery_url(address),
+        # Left to itself, kombu would not check the server's certificate.
+        broker_use_ssl=address.tls and {"ssl_cert_reqs": "required"} | tls,
         broker_transport_options={
-            "global_keyprefix": PREFIX,
-            "socket_timeout": 30,
-            "socket_connect_timeout": 3,
+            "global_keyprefix": address.prefix,
+            "socket_timeout": reply_seconds,
+            "socket_connect_timeout": CONNECT_SECONDS,
+            "priority_steps": [0],
         },
         broker_connection_max_retries=None,
         broker_connection_retry_on_startup=True,
         broker_channel_error_retry=True,
+        task_publish_retry=False,
         accept_content=["json"],
         task_serializer="json",
         task_ignore_result=True,
-        # Together these keep a busy worker from holding a task that an idle one could take.
-        task_acks_late=True,
-        worker_prefetch_multiplier=1,
+        # Celery need not remember a task that it has handed out; that write fails in a full Redis.
+        task_queues=[Queue(queue_name(), routing_key=queue_name(), no_ack=True)],
+        task_default_queue=queue_name(),
         worker_enable_remote_control=False,
     )
     return app

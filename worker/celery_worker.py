@@ -1,57 +1,63 @@
 """A Celery worker process that takes one task at a time."""
 
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+import logging
+import warnings
 from functools import partial
 
 import msgspec
-import redis
+from celery.exceptions import SecurityWarning
+from celery.signals import setup_logging, worker_shutting_down
 
-from plywave.store.redis_store import connect
+from plywave.store.errors import LostDataError
+from plywave.store.redis_address import RedisAddress
 from plywave.worker import broker
 from plywave.worker.context import Contexts
-from plywave.worker.messages import Alive, Event, Task
+from plywave.worker.heartbeat import Heartbeat
+from plywave.worker.keys import Keys
+from plywave.worker.messages import Order, unseal
 from plywave.worker.tasks import perform
+from plywave.worker.version import version
+
+log = logging.getLogger(__name__)
+
+_REPLY_SECONDS = 30
+_ORDER = msgspec.json.Decoder(Order)
 
 
-class Reporter:
-    def __init__(self, client: redis.Redis) -> None:
-        self._client = client
-
-    def tell(self, event: Event) -> None:
-        with suppress(redis.RedisError):  # the lease then lapses and the task is sent again
-            self._client.rpush(broker.EVENTS, msgspec.json.encode(event))
-
-    @contextmanager
-    def holding_lease(self, task: Task) -> Iterator[None]:
-        """Kernels release the GIL, so this thread is heard while they run."""
-        finished = threading.Event()
-
-        def renew() -> None:
-            while not finished.wait(broker.RENEW_SECONDS):
-                self.tell(Alive(task.job, task.name))
-
-        self.tell(Alive(task.job, task.name))
-        threading.Thread(target=renew, daemon=True).start()
-        try:
-            yield
-        finally:
-            finished.set()
-
-
-def serve(redis_url: str) -> None:
-    app = broker.make_app(redis_url)
-    client = connect(redis_url)
-    reporter = Reporter(client)
-    contexts = Contexts(partial(broker.job_store, client))
-    decoder: msgspec.json.Decoder[Task] = msgspec.json.Decoder(Task)
+def serve(address: RedisAddress) -> bool:
+    """Returns True after SIGTERM or Ctrl-C, once the task at hand is done; False on a crash."""
+    broker.forget_other_programs_settings()
+    warnings.simplefilter("ignore", SecurityWarning)  # about root, for fear of pickle, which is off
+    setup_logging.connect(lambda **_: None, weak=False)  # Celery then leaves our logs alone
+    asked_to_stop: list[bool] = []
+    worker_shutting_down.connect(lambda **_: asked_to_stop.append(True), weak=False)
+    app, keys = broker.make_app(address, _REPLY_SECONDS), Keys(address.prefix)
+    client = address.connect(_REPLY_SECONDS)
+    contexts = Contexts(partial(keys.store, client))
+    heartbeat = Heartbeat(client, keys)
 
     @app.task(name=broker.TASK)
-    def perform_message(message: str) -> None:
-        task = decoder.decode(message)
-        with reporter.holding_lease(task):
-            perform(task, contexts, reporter.tell)
+    def perform_order(message: str) -> None:
+        try:
+            order = unseal(message.encode(), _ORDER)
+        except LostDataError:
+            log.warning("dropped a damaged task; the scheduler will send it again")
+            return
+        heartbeat.begin(order)
+        perform(order.task, contexts, partial(heartbeat.tell, order))
 
-    quiet = ["--without-heartbeat", "--without-gossip", "--without-mingle", "--loglevel=warning"]
-    app.worker_main(["--quiet", "worker", "--pool=solo", "--concurrency=1", *quiet])
+    log.info("worker started", extra={"worker": heartbeat.name, "version": version()})
+    with heartbeat:
+        # While a solo worker is busy it fetches nothing, so no task waits behind it.
+        worker = app.Worker(
+            pool="solo",
+            concurrency=1,
+            quiet=True,
+            redirect_stdouts=False,
+            without_heartbeat=True,
+            without_gossip=True,
+            without_mingle=True,
+        )
+        worker.start()
+    log.info("worker stopped", extra={"worker": heartbeat.name})
+    return bool(asked_to_stop)

@@ -11,9 +11,10 @@ from plywave.puzzles.families import from_definition
 from plywave.puzzles.protocol import Kernel, Puzzle
 from plywave.store.backend import Store
 from plywave.worker.compiled import load_kernel
-from plywave.worker.messages import Search
+from plywave.worker.messages import Search, unseal
 
-_JOBS_KEPT = 32
+_JOBS_KEPT = 128  # more than run at once
+_DESCRIPTION = msgspec.json.Decoder(Search)
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,6 @@ class Contexts:
 
     def _load(self, job: str, on_compile: Callable[[], None]) -> Context:
         store = self._store_of(job)
-        search = msgspec.json.decode(store.description(), type=Search)
+        search = unseal(store.description(), _DESCRIPTION)
         puzzle = from_definition(search.puzzle)
         return Context(search, puzzle, load_kernel(puzzle, on_compile), store)

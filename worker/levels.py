@@ -8,7 +8,7 @@ from plywave.store import sets
 from plywave.store.blobs import BlobWriter, read_groups, read_rows
 from plywave.store.codec import Rows
 from plywave.worker.context import Context
-from plywave.worker.messages import Ahead, Expand, LevelPart, Merge, Report
+from plywave.worker.messages import Ahead, Expand, LevelPart, Merge, Report, Seen
 
 
 def seed(context: Context, blob: BlobWriter) -> Report:
@@ -20,7 +20,8 @@ def expand(task: Expand, context: Context, blob: BlobWriter) -> Report:
     pieces = list({*task.chunk, *task.remember})  # the chunk is often among those to remember
     rows = dict(zip(pieces, read_rows(context.store, pieces), strict=True))
     if task.remember:
-        context.store.seen_set.add(np.concatenate([rows[piece] for piece in task.remember]))
+        committed = np.concatenate([rows[piece] for piece in task.remember])
+        context.store.seen_set(task.set_name).add(committed)
     report = Report()
     chunk = np.concatenate([rows.pop(piece) for piece in task.chunk])
     runs = _successors(context, task.cost, chunk, report)
@@ -32,7 +33,7 @@ def expand(task: Expand, context: Context, blob: BlobWriter) -> Report:
 
 def merge(task: Merge, context: Context, blob: BlobWriter) -> Report:
     runs = [sets.within(run, task.keys) for run in read_rows(context.store, task.runs)]
-    states = _unseen(context, runs, read_rows(context.store, task.seen.packed), task.seen.set_size)
+    states = _unseen(context, runs, read_rows(context.store, task.seen.packed), task.seen)
     return Report(levels=[_level_part(context, blob, task.cost, states)] if len(states) else [])
 
 
@@ -58,7 +59,7 @@ def _run_ahead(
         if not costs:
             break
         cost, runs = heapq.heappop(costs), {}
-        states = _unseen(context, waiting.pop(cost), seen.runs, ahead.seen.set_size)
+        states = _unseen(context, waiting.pop(cost), seen.runs, ahead.seen)
         if not len(states):
             continue
         report.levels.append(level := _level_part(context, blob, cost, states))
@@ -94,9 +95,11 @@ def _successors(context: Context, cost: int, states: Rows, report: Report) -> di
     return runs
 
 
-def _unseen(context: Context, runs: list[Rows], packed: list[Rows], set_size: int) -> Rows:
+def _unseen(context: Context, runs: list[Rows], packed: list[Rows], seen: Seen) -> Rows:
     states = sets.subtract_all(sets.union(runs), packed)
-    return context.store.seen_set.unseen(states, set_size) if set_size else states
+    if seen.set_size:
+        return context.store.seen_set(seen.set_name).unseen(states, seen.set_size)
+    return states
 
 
 def _level_part(context: Context, blob: BlobWriter, cost: int, states: Rows) -> LevelPart:

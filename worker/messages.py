@@ -4,13 +4,29 @@ A *level* holds the states first reached at one cost. A *layer* holds the states
 solution ends after exactly `remaining` more cost, each with the number of ways to do so.
 """
 
-from typing import Any, Literal
+import zlib
+from typing import Any, Literal, TypeVar
 
+import msgspec
 from msgspec import Struct
 
+from plywave.store.errors import LostDataError
 from plywave.store.index import KeyRange, Run, Slice
 
 Mode = Literal["solve", "all", "explore"]
+Message = TypeVar("Message")
+
+
+def seal(message: object) -> bytes:
+    """JSON behind its CRC-32: one changed digit could otherwise name other, valid states."""
+    text = msgspec.json.encode(message)
+    return b"%08x%b" % (zlib.crc32(text), text)
+
+
+def unseal(data: bytes, decoder: msgspec.json.Decoder[Message]) -> Message:
+    if data[:8] != b"%08x" % zlib.crc32(data[8:]):
+        raise LostDataError("a stored message is damaged: its checksum is wrong")
+    return decoder.decode(data[8:])
 
 
 class Search(Struct, frozen=True):
@@ -27,6 +43,7 @@ class Seen(Struct, frozen=True):
     """The states to drop: those in `packed`, and those in the seen set if it has any."""
 
     packed: list[Slice]
+    set_name: str = ""
     set_size: int = 0
 
 
@@ -55,6 +72,7 @@ class Expand(BaseTask, frozen=True):
     cost: int
     chunk: list[Slice]
     remember: list[Slice]  # committed states to add to the seen set
+    set_name: str
     ahead: Ahead | None = None
 
 
@@ -86,6 +104,14 @@ class Trace(BaseTask, frozen=True):
 
 
 Task = Seed | Expand | Merge | Trace
+
+
+class Order(Struct, frozen=True):
+    """A task as it travels through Celery."""
+
+    task: Task
+    job_id: int  # for logs
+    scheduler: str  # names the list that its events go to
 
 
 class LevelPart(Struct, frozen=True, array_like=True):
@@ -124,10 +150,14 @@ class Compiling(BaseEvent, frozen=True):
 
 class Done(BaseEvent, frozen=True):
     report: Report
+    blob_bytes: int = 0
+    seconds: float = 0.0
 
 
 class Failed(BaseEvent, frozen=True):
     cause: str
+    # Whose fault it is: the task's own, that of stored data, or that of a store that may come back.
+    fault: Literal["task", "data", "store"] = "task"
 
 
 Event = Alive | Compiling | Done | Failed

@@ -1,12 +1,13 @@
 """Run a task. Its output is a pure function of committed input, and the first write wins."""
 
 import logging
+import time
 from collections.abc import Callable
 
 import msgspec
 
-from plywave.store.backend import StoreError
-from plywave.store.blobs import BlobWriter
+from plywave.store.blobs import BlobWriter, trailer_of
+from plywave.store.errors import LostDataError, StoreError, UnavailableError
 from plywave.worker.context import Context, Contexts
 from plywave.worker.messages import (
     Compiling,
@@ -29,15 +30,25 @@ def perform(task: Task, contexts: Contexts, tell: Callable[[Event], None]) -> No
     outcome: Event
     try:
         context = contexts.get(task.job, lambda: tell(Compiling(task.job, task.name)))
-        outcome = Done(task.job, task.name, _run(task, context))
+        began = time.perf_counter()
+        blob = context.store.published(task.name)  # by another copy of this task
+        if blob is None:
+            blob = context.store.publish(task.name, _run(task, context))
+        # The offsets that hold are those of the write that won.
+        report = msgspec.json.decode(trailer_of(task.name, blob), type=Report)
+        outcome = Done(task.job, task.name, report, len(blob), time.perf_counter() - began)
+    except LostDataError as error:
+        outcome = Failed(task.job, task.name, str(error), "data")
+    except UnavailableError as error:
+        outcome = Failed(task.job, task.name, str(error), "store")
     except Exception as error:
-        log.debug("task %s of job %s failed", task.name, task.job, exc_info=True)
+        log.debug("task raised", exc_info=True, extra={"task": task.name})
         kind = "" if isinstance(error, StoreError) else f"{type(error).__name__}: "
         outcome = Failed(task.job, task.name, f"{kind}{error}")
     tell(outcome)
 
 
-def _run(task: Task, context: Context) -> Report:
+def _run(task: Task, context: Context) -> bytes:
     # These import the store's kernels, which only `load_kernel` may be the first to do.
     from plywave.worker import layers, levels
 
@@ -51,5 +62,4 @@ def _run(task: Task, context: Context) -> Report:
             report = levels.merge(task, context, blob)
         case Trace():
             report = layers.trace(task, context, blob)
-    winner = blob.publish(context.store, msgspec.json.encode(report))
-    return msgspec.json.decode(winner, type=Report)
+    return blob.finish(msgspec.json.encode(report))

@@ -10,6 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
 
+from plywave.cli.reports import printable
 from plywave.cli.statuses import BAD_INPUT, FAILED, INTERRUPTED
 from plywave.errors import InputError, PlywaveError
 
@@ -66,7 +67,7 @@ def _invoke(arguments: list[str]) -> int:
     # Imported here, so that an early Ctrl-C is handled too.
     import click
 
-    from plywave.cli.commands import cli
+    from plywave.cli.group import cli
 
     try:
         with cli.make_context("plywave", arguments or ["--help"]) as context:
@@ -78,7 +79,6 @@ def _invoke(arguments: list[str]) -> int:
 
 
 def _complain(message: str, status: int) -> int:
-    line = "".join(c if c.isprintable() else repr(c)[1:-1] for c in message)
     with suppress(OSError):
-        print(f"plywave: {line}", file=sys.stderr)
+        print(f"plywave: {printable(message)}", file=sys.stderr)
     return status

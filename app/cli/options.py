@@ -28,34 +28,51 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON."
 job_argument = click.argument("job_id", metavar="ID", type=NUMBER)
 
 
-def search_options(command: Command) -> Command:
-    option = click.option
-    for decorate in reversed(
-        [
-            click.argument("puzzle"),
-            option("--metric", metavar="step|slide|move", help="What one move of a block is."),
-            option("--budget", type=NUMBER, metavar="N", help="Look no further than this cost."),
-            option(
-                "--engine",
-                default="auto",
-                metavar="auto|local|celery",
-                help="Threads (the default), or Celery workers and a private Redis.",
-            ),
-            option("--workers", type=NUMBER, metavar="N", help="The default is one for each core."),
-            option(
-                "--seen",
-                default="auto",
-                metavar="auto|set|packed",
-                help="How Redis holds the seen states.",
-            ),
-            option(
-                "--max-states", type=NUMBER, metavar="N", help="Stop at the level that passes N."
-            ),
-            option("--strategy", default="auto", metavar="auto|bfs", help="Both mean bfs."),
-            option("--fresh", is_flag=True, help="No effect: every run searches anew."),
-            option("--quiet", "-q", is_flag=True, help="Show no progress."),
-            json_option,
-        ]
-    ):
-        command = decorate(command)
-    return command
+def _with(*decorators: Callable[[Any], Any]) -> Callable[[Command], Command]:
+    def decorate(command: Command) -> Command:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return decorate
+
+
+quiet_option = click.option("--quiet", "-q", is_flag=True, help="Show no progress.")
+workers_option = click.option(
+    "--workers",
+    type=NUMBER,
+    metavar="N",
+    help="Threads or processes to start here; one for each core by default.",
+)
+limit_options = _with(
+    click.option("--max-states", type=NUMBER, metavar="N", help="Stop at the level that passes N."),
+    click.option("--memory", metavar="SIZE", help="Stop when the states take more, as in 8G."),
+    click.option("--time-limit", metavar="TIME", help="Stop after running this long, as in 8h."),
+)
+search_options = _with(
+    click.argument("puzzle"),
+    click.option("--metric", metavar="step|slide|move", help="What one move of a block is."),
+    click.option("--budget", type=NUMBER, metavar="N", help="Look no further than this cost."),
+    click.option(
+        "--engine",
+        default="auto",
+        metavar="auto|local|celery",
+        help="Threads, or Celery workers. By default the service if there is one, else threads.",
+    ),
+    workers_option,
+    click.option(
+        "--seen", default="auto", metavar="auto|set|packed", help="How Redis holds the seen states."
+    ),
+    limit_options,
+    click.option(
+        "--priority",
+        type=NUMBER,
+        default=0,
+        metavar="N",
+        help="From -100 to 100. A higher one gets more of the service's workers.",
+    ),
+    click.option("--strategy", default="auto", metavar="auto|bfs", help="Both mean bfs."),
+    click.option("--fresh", is_flag=True, help="No effect: every run searches anew."),
+    quiet_option,
+    json_option,
+)

@@ -9,14 +9,15 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
+from plywave.cli.reports import activity, printable, resources
+
 if TYPE_CHECKING:
     from rich.console import RenderableType
 
     from plywave.scheduler.progress import Progress
 
-_COMPILING = "compiling the kernels; later runs skip this"
-_COUNTING = "counting the solutions"
 _LEVELS_SHOWN = 8
+_QUIET_SECONDS = 5  # a pipe hears of a long level this often
 
 
 @contextmanager
@@ -32,21 +33,32 @@ def progress_display(quiet: bool) -> Iterator[Callable[[Progress], None] | None]
 
 class _PlainLines:
     def __init__(self) -> None:
-        self._phase = ""
+        self._message: str | None = None
+        self._announced: set[str] = set()
+        self._printed_at = time.monotonic()
 
     def show(self, progress: Progress) -> None:
+        if progress.message and progress.message != self._message:
+            self._print("waiting: " * (progress.phase == "waiting") + progress.message)
+        self._message = progress.message
         if progress.phase == "searching":
             self._print(
                 f"level {progress.cost}: frontier {progress.frontier:,}, new "
                 f"{progress.new_states:,}, total {progress.states:,}, {progress.rate:,.0f} states/s"
             )
-        elif progress.phase != self._phase:
-            self._print(_COMPILING if progress.phase == "compiling" else _COUNTING)
-        self._phase = progress.phase
+        elif progress.phase in {"compiling", "counting"} - self._announced:
+            self._announced.add(progress.phase)
+            self._print(activity(progress))
+        elif progress.phase not in ("compiling", "waiting") and self._is_quiet():
+            self._print(f"{activity(progress)}; {resources(progress)}")
+
+    def _is_quiet(self) -> bool:
+        return time.monotonic() > self._printed_at + _QUIET_SECONDS
 
     def _print(self, line: str) -> None:
+        self._printed_at = time.monotonic()
         with suppress(OSError):  # a job does not fail for want of a listener
-            print(line, file=sys.stderr, flush=True)
+            print(printable(line), file=sys.stderr, flush=True)
 
 
 @contextmanager
@@ -55,9 +67,11 @@ def _live_table() -> Iterator[Callable[[Progress], None]]:
     from rich.live import Live
     from rich.spinner import Spinner
     from rich.table import Column, Table
+    from rich.text import Text
 
     levels: deque[Progress] = deque(maxlen=_LEVELS_SHOWN)
-    spinner, started, doing = Spinner("line"), time.monotonic(), "searching"
+    latest: deque[Progress] = deque(maxlen=1)
+    spinner, started = Spinner("line"), time.monotonic()
 
     def render() -> RenderableType:
         titles = ("level", "frontier", "new states", "total", "states/s")
@@ -65,14 +79,17 @@ def _live_table() -> Iterator[Callable[[Progress], None]]:
         for level in levels.copy():
             numbers = (level.cost, level.frontier, level.new_states, level.states)
             table.add_row(*(f"{number:,}" for number in numbers), f"{level.rate:,.0f}")
-        spinner.update(text=f"{doing} ({time.monotonic() - started:.0f} s)")
-        return Group(table, spinner) if levels else spinner
+        shown: list[RenderableType] = [table] if levels else []
+        for now in latest.copy():
+            spinner.update(text=Text(f"{activity(now)} ({time.monotonic() - started:.0f} s)"))
+            notes = (resources(now) if now.workers else "", now.phase != "waiting" and now.message)
+            shown += [spinner, *(Text(f"  {printable(note)}", "dim") for note in notes if note)]
+        return Group(*shown)
 
     live = Live(console=Console(stderr=True), get_renderable=render, transient=True)
 
     def show(progress: Progress) -> None:
-        nonlocal doing
-        doing = {"compiling": _COMPILING, "counting": _COUNTING}.get(progress.phase, "searching")
+        latest.append(progress)
         if progress.phase == "searching":
             levels.append(progress)
         live.start(refresh=not live.is_started)  # not sooner: a puzzle may be typed in first

@@ -2,22 +2,34 @@
 
 from __future__ import annotations
 
+import json
 import shutil
 import sys
 import textwrap
 from collections.abc import Sequence
-from datetime import UTC, datetime
 from typing import TYPE_CHECKING
+
+from plywave.scheduler.quantities import size_in_words, time_in_words
 
 if TYPE_CHECKING:
     from plywave.job import Job
+    from plywave.scheduler.progress import Progress
     from plywave.solutions import Solution
+    from plywave.worker.status import Worker
 
 _METRICS = {"step": "one square", "slide": "a straight line", "move": "one block, any way"}
 
 
 def is_terminal() -> bool:
     return sys.stdout.isatty()
+
+
+def printable(text: str) -> str:
+    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
+
+
+def print_json(value: object) -> None:
+    print(json.dumps(value), flush=True)
 
 
 def counted(number: int | None, noun: str) -> str:
@@ -31,7 +43,7 @@ def solutions_of(job: Job) -> str:
 
 def outcome(job: Job) -> str:
     if job.status != "done":
-        because = f": {job.message}" if job.message else ""
+        because = f": {printable(job.message)}" if job.message else ""
         return f"{job.status} with {counted(job.states, 'position')} found{because}"
     unit = job._puzzle.unit
     within = "" if job.budget is None else f" within {counted(job.budget, unit)}"
@@ -45,6 +57,42 @@ def outcome(job: Job) -> str:
         return f"{solutions_of(job)}{within}, the best in {counted(job.cost, unit)}"
     goals = counted(job.goal_positions, "goal position")
     return f"{counted(job.cost, unit)}, {goals}, {solutions_of(job)}"
+
+
+def next_step(job: Job) -> str:
+    if job.status in ("queued", "running"):
+        return f"'plywave watch {job.id}' follows it."
+    if job.status in ("paused", "stopped"):
+        higher = " with a higher limit" * (job.status == "stopped")
+        resume, cancel = f"'plywave resume {job.id}'", f"'plywave cancel {job.id}'"
+        return f"{resume}{higher} goes on; {cancel} frees its states."
+    return f"'plywave show {job.id}' replays a solution." if job.solved else ""
+
+
+def activity(progress: Progress) -> str:
+    chunks = ""
+    if progress.chunks:
+        chunks = f", {progress.chunks_done:,} of {counted(progress.chunks, 'chunk')}"
+    match progress.phase:
+        case "waiting":
+            return f"waiting: {printable(progress.message or '')}"
+        case "compiling":
+            return "compiling the kernels; later runs skip this"
+        case "counting":
+            return f"counting the solutions{chunks}"
+        case "merging":
+            return f"merging the successors of level {progress.cost}{chunks}"
+    return f"expanding level {progress.cost}{chunks}"
+
+
+def resources(progress: Progress) -> str:
+    memory = f"memory {size_in_words(progress.memory)} of {size_in_words(progress.memory_limit)}"
+    words = [memory, counted(progress.workers, "worker")]
+    if progress.total:
+        words.append(f"{progress.states / progress.total:.1%} of {_cell(progress.total)} states")
+    if progress.seconds_left is not None:
+        words.append(f"about {time_in_words(progress.seconds_left)} left")
+    return ", ".join(words)
 
 
 def heading(job: Job, solution: Solution) -> str:
@@ -68,8 +116,8 @@ def print_result(job: Job) -> None:
     if job.metric and job.status == "done":
         others = " or ".join(f"--metric {name}" for name in _METRICS if name != job.metric)
         print(f"One {job.metric} is {_METRICS[job.metric]}; {others} counts differently.")
-    replay = f" 'plywave show {job.id}' replays a solution." if job.solved else ""
-    print(f"Job {job.id} saw {counted(job.states, 'position')} in {_duration(job)}.{replay}")
+    saw = f"Job {job.id} saw {counted(job.states, 'position')} in {job.seconds:,.1f} s."
+    print(f"{saw} {next_step(job)}".rstrip())
 
 
 def print_solution(job: Job, solution: Solution) -> None:
@@ -92,16 +140,51 @@ def print_status(job: Job) -> None:
     print(f"Job {job.id}, {job.name}: {outcome(job)}")
     levels = job.levels
     last = f", the last at cost {levels[-1].cost} with {levels[-1].states:,}" if levels else ""
+    limits = [
+        job.max_states and counted(job.max_states, "state"),
+        job.memory_limit and size_in_words(job.memory_limit),
+        job.time_limit and time_in_words(job.time_limit),
+    ]
     facts = {
         "status": job.status,
         "search": ", ".join(filter(None, [job.mode, job.kind, job.metric and f"by {job.metric}"])),
-        "engine": f"{job.engine}, seen states as {job.seen}",
+        "engine": f"{job.engine}{', in the service' * job.service}, seen states as {job.seen}",
+        "priority": job.priority,
+        "limits": ", ".join(str(limit) for limit in limits if limit),
         "states": f"{job.states:,} in {counted(len(levels), 'level')}{last}",
-        "started": _when(job),
-        "time": _duration(job),
+        "now": job.progress and f"{activity(job.progress)}, {job.progress.rate:,.0f} states/s",
+        "using": job.progress and resources(job.progress),
+        "created": _when(job),
+        "time": f"{job.seconds:,.1f} s",
     }
     for label, fact in facts.items():
-        print(f"  {label:<8} {fact}")
+        if fact:
+            print(f"  {label:<8} {fact}")
+    if job.status != "done" and (advice := next_step(job)):
+        print(advice)
+
+
+def print_workers(workers: Sequence[Worker]) -> None:
+    if not workers:
+        print("No worker is alive. Start the service with 'plywave up', or set PLYWAVE_REDIS_URL.")
+        return
+    print_table(
+        ["WORKER", "VERSION", "TASKS", "STATES/S", "BUSY", "MEMORY", "DOING"],
+        [
+            (
+                *(printable(worker.name), printable(worker.version), worker.tasks_done),
+                *(round(worker.rate), f"{worker.busy:.0%}", size_in_words(worker.memory)),
+                _doing(worker),
+            )
+            for worker in workers
+        ],
+    )
+
+
+def _doing(worker: Worker) -> str:
+    if worker.refused:
+        return "refused: the scheduler has another version"
+    return f"job {worker.job}, {printable(worker.task)}" if worker.task else "idle"
 
 
 def print_jobs(jobs: Sequence[Job]) -> None:
@@ -109,7 +192,7 @@ def print_jobs(jobs: Sequence[Job]) -> None:
         print("No jobs yet. Try: plywave solve klotski")
         return
     print_table(
-        ["ID", "STATUS", "MODE", "COST", "SOLUTIONS", "STATES", "STARTED", "NAME"],
+        ["ID", "STATUS", "MODE", "COST", "SOLUTIONS", "STATES", "CREATED", "NAME"],
         [
             (
                 *(job.id, job.status, job.mode, job.cost, job.solution_count, job.states),
@@ -147,8 +230,3 @@ def _print_levels(job: Job) -> None:
 
 def _when(job: Job) -> str:
     return f"{job.created_at.astimezone():%Y-%m-%d %H:%M}"
-
-
-def _duration(job: Job) -> str:
-    end = job.finished_at or datetime.now(UTC)
-    return f"{(end - job.created_at).total_seconds():,.1f} s"

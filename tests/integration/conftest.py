@@ -1,19 +1,19 @@
-from contextlib import closing
-
 import pytest
 
-from plywave.scheduler.celery_engine import CeleryEngine
-from plywave.scheduler.private_cluster import private_cluster
+from plywave.scheduler.embedded import start_engine
 
-from harness import need
+from servers import Redis, find
 
 
 @pytest.fixture(scope="module")
-def celery_engine():
+def celery_engine(tmp_path_factory):
     """A real Redis and two real worker processes."""
-    need("redis-server")
-    with (
-        private_cluster(2) as cluster,
-        closing(CeleryEngine(cluster.redis_url, 2, cluster.check)) as engine,
-    ):
+    find("redis-server")
+    with start_engine("celery", tmp_path_factory.mktemp("cluster"), 2) as engine:
         yield engine
+
+
+@pytest.fixture
+def redis():
+    with Redis() as server:
+        yield server

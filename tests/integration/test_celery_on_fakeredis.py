@@ -2,7 +2,6 @@
 
 import os
 import subprocess
-import sys
 import threading
 from contextlib import closing
 
@@ -10,9 +9,11 @@ import pytest
 from fakeredis import TcpFakeServer
 
 from plywave.scheduler.celery_engine import CeleryEngine
+from plywave.store.redis_address import RedisAddress
 
 import known
 from harness import assert_matches_reference, run_job
+from rig import PLYWAVE
 
 
 @pytest.fixture(scope="module")
@@ -21,15 +22,14 @@ def engine():
         server.daemon_threads = True
         threading.Thread(target=server.serve_forever, daemon=True).start()
         url = f"redis://127.0.0.1:{server.server_address[1]}"
-        environment = {k: v for k, v in os.environ.items() if not k.startswith("CELERY_")}
-        command = [sys.executable, "-P", "-m", "plywave.worker"]
-        with subprocess.Popen(command, env=environment | {"PLYWAVE_REDIS_URL": url}) as worker:
+        command = [PLYWAVE, "worker", "--concurrency", "1"]
+        with subprocess.Popen(command, env=os.environ | {"PLYWAVE_REDIS_URL": url}) as worker:
 
             def check():
                 assert worker.poll() is None
 
             try:
-                with closing(CeleryEngine(url, 1, check)) as engine:
+                with closing(CeleryEngine(RedisAddress(url), check)) as engine:
                     yield engine
             finally:
                 worker.kill()

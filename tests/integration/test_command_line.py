@@ -13,7 +13,8 @@ import pytest
 
 import known
 import reference
-from harness import PLYWAVE, command, command_json
+from harness import command, command_json
+from rig import PLYWAVE
 
 
 def on_a_terminal(*arguments):

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import need
+from servers import find
 
 ROOT = Path(__file__).parents[2]
 PIP = [sys.executable, "-m", "pip", "--quiet"]
@@ -29,7 +29,7 @@ def wheel(source):
 
 
 def git_url(source):
-    need("git")
+    find("git")
     git = ["git", "-C", source, "-c", "user.name=test", "-c", "user.email=test@example.invalid"]
     run(*git, "init")
     run(*git, "add", ".")
@@ -40,7 +40,7 @@ def git_url(source):
 @pytest.mark.parametrize(("package", "engine"), [(wheel, "local"), (git_url, "celery")])
 def test_it_solves_klotski_beside_the_users_own_modules(tmp_path, package, engine):
     if engine == "celery":
-        need("redis-server")
+        find("redis-server")
     source, environment, folder = (tmp_path / name for name in ("source", "env", "mine"))
     leave_out = shutil.ignore_patterns(".*", "build", "dist", "*.egg-info", "__pycache__")
     shutil.copytree(ROOT, source, ignore=leave_out)

@@ -19,7 +19,7 @@ from strategies import cases, tunings, wide_cases
 @pytest.fixture(params=["local-packed", "celery-packed", "celery-set"])
 def run(request, tmp_path):
     name, seen = request.param.split("-")
-    with closing(LocalEngine(tmp_path / "states", 2)) as local:
+    with closing(LocalEngine(tmp_path, 2)) as local:
         engine = local if name == "local" else request.getfixturevalue("celery_engine")
         yield partial(run_job, engine=engine, seen=seen)
 

@@ -11,15 +11,12 @@ from pathlib import Path
 import psutil
 import pytest
 
+import plywave
+
 import known
-from harness import PLYWAVE, command, command_json, need, wait_for
-
-
-def alive(process):
-    try:
-        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return False
+from harness import alive, command, command_json
+from rig import PLYWAVE, with_ctrl_c
+from servers import find, wait_for
 
 
 class Running:
@@ -31,7 +28,7 @@ class Running:
         self.children = psutil.Process(process.pid).children(recursive=True)
 
     def named(self, word):
-        return [child for child in self.children if word in " ".join(child.cmdline()[:4])]
+        return [child for child in self.children if word in " ".join(child.cmdline()[:5])]
 
     def finish(self):
         out, err = self.process.communicate(timeout=120)
@@ -45,15 +42,14 @@ def start():
 
         def start(puzzle, engine):
             if engine == "celery":
-                need("redis-server")
+                find("redis-server")
             process = subprocess.Popen(
                 [PLYWAVE, "explore", puzzle, "--engine", engine, "--workers", "2", "--json"],
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE,
                 text=True,
                 start_new_session=True,
-                # A shell starts background jobs, perhaps these tests, with Ctrl-C ignored.
-                preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+                preexec_fn=with_ctrl_c,
             )
             stack.enter_context(process)
             stack.callback(process.kill)
@@ -65,9 +61,10 @@ def start():
 def test_the_private_redis_is_closed_to_others_and_gone_afterwards(start, home):
     run = start("pancake:11", "celery")
     [redis] = run.named("redis-server")
-    assert len(run.named("plywave.worker")) == 2
+    assert len(run.named("plywave worker")) == 2
     assert [child.net_connections("inet") for child in run.children] == [[]] * len(run.children)
-    folder = Path(redis.cwd())
+    [socket] = {connection.laddr for connection in redis.net_connections("unix")} - {""}
+    folder = Path(socket).parent
     assert stat.S_IMODE(folder.stat().st_mode) == 0o700
     assert stat.S_IMODE((folder / "redis.sock").stat().st_mode) == 0o600
     assert command_json("status", 1)["status"] == "running"
@@ -81,16 +78,17 @@ def test_the_private_redis_is_closed_to_others_and_gone_afterwards(start, home):
 
 @pytest.mark.parametrize("engine", ["local", "celery"])
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
-def test_an_interrupt_leaves_nothing_behind(start, home, engine, number):
+def test_an_interrupt_pauses_the_job_and_leaves_no_process(start, home, engine, number):
     run = start("pancake:11", engine)
     os.killpg(run.process.pid, number)
     status, out, err = run.finish()
     assert (status, out, err.splitlines()[-1]) == (130, "", "plywave: interrupted")
     assert not any(map(alive, run.children))
-    assert list((home / "running").iterdir()) == []
     job = command_json("status", 1)
-    assert (job["status"], job["solved"]) == ("cancelled", None)
+    assert (job["status"], job["solved"]) == ("paused", None)
     assert len(job["levels"]) >= 7
+    assert command_json("cancel", 1)["levels"] == job["levels"]
+    assert list((home / "running").iterdir()) == []
 
 
 @pytest.mark.parametrize("engine", ["local", "celery"])
@@ -100,23 +98,37 @@ def test_kill_9_leaves_no_process_and_no_job_that_claims_to_run(start, home, eng
     run.finish()
     wait_for(lambda: not any(map(alive, run.children)))
     job = command_json("status", 1)
-    assert (job["status"], job["message"]) == ("failed", "its process was killed")
+    assert (job["status"], job["message"]) == ("paused", "its process was killed")
+    command_json("delete", 1)
     assert list((home / "running").iterdir()) == []
 
 
-def test_killed_workers_are_replaced_and_the_answer_is_exact(start):
-    run = start("pancake:10", "celery")
-    for worker in run.named("plywave.worker"):
-        worker.kill()
+def test_another_terminal_can_pause_resume_and_cancel_a_command(start):
+    run = start("pancake:12", "local")
+    states = plywave.pause(1).states
+    assert any("waiting: paused" in line for line in run.process.stderr)
+    assert plywave.get_job(1).states == states
+    assert plywave.resume(1).status in ("queued", "running")
+    wait_for(lambda: plywave.get_job(1).states > states)
+    plywave.cancel(1)
     status, out, _ = run.finish()
+    assert (status, json.loads(out)["status"]) == (3, "cancelled")
+
+
+@pytest.mark.parametrize("part", ["plywave worker", "redis-server"])
+def test_killed_parts_are_replaced_and_the_answer_is_exact(start, part):
+    run = start("pancake:10", "celery")
+    for victim in run.named(part):
+        victim.kill()
+    status, out, err = run.finish()
     assert status == 0
+    assert "recomputing" not in err
     assert [level["states"] for level in json.loads(out)["levels"]] == known.LEVELS["pancake:10"]
 
 
-@pytest.mark.parametrize("part", ["redis-server unixsocket", "supervisor"])
-def test_losing_the_cluster_fails_the_job(start, part):
+def test_losing_the_supervisor_fails_the_job(start):
     run = start("pancake:11", "celery")
-    [victim] = run.named(part)
+    [victim] = run.named("supervisor")
     victim.kill()
     status, out, err = run.finish()
     assert (status, json.loads(out)["status"]) == (3, "failed")
@@ -135,7 +147,7 @@ def test_a_redis_server_that_cannot_start_is_quoted(tmp_path, monkeypatch):
 
 
 def test_celery_settings_of_other_programs_and_odd_temp_folders_do_no_harm(tmp_path, monkeypatch):
-    need("redis-server")
+    find("redis-server")
     odd = tmp_path / ("a long name? " * 8)
     odd.mkdir()
     monkeypatch.setenv("TMPDIR", str(odd))

@@ -1,9 +1,7 @@
 """The pipeline gives a plain search's answers, however the work is cut up and delivered."""
 
 from contextlib import closing
-from functools import partial
 
-import fakeredis
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -12,11 +10,10 @@ from hypothesis import strategies as st
 from plywave.puzzles import sources
 from plywave.puzzles.families import from_definition
 from plywave.scheduler.local_engine import LocalEngine
-from plywave.worker.broker import job_store
 
 import known
 import reference
-from harness import InlineEngine, assert_matches_reference, run_job
+from harness import InlineEngine, assert_matches_reference, fake_redis, run_job
 from strategies import cases, small_puzzles, tunings, wide_cases, wide_puzzles
 
 on_small_and_wide = pytest.mark.parametrize(
@@ -29,6 +26,7 @@ on_small_and_wide = pytest.mark.parametrize(
 @given(data=st.data(), tuning=tunings, workers=st.integers(1, 3))
 def test_local_engine(tmp_path, family, data, tuning, workers):
     model, mode, budget = data.draw(family)
+    (tmp_path / "states").mkdir(exist_ok=True)
     with closing(LocalEngine(tmp_path / "states", workers)) as engine:
         job = run_job(model.toml(), engine, mode, budget, tuning=tuning)
     assert_matches_reference(job, model)
@@ -45,13 +43,13 @@ def test_local_engine(tmp_path, family, data, tuning, workers):
 )
 def test_tasks_lost_doubled_late_and_out_of_order(family, data, tuning, seen, random):
     model, mode, budget = data.draw(family)
-    client = fakeredis.FakeRedis(server=fakeredis.FakeServer())
-    engine = InlineEngine(partial(job_store, client), has_seen_set=True, random=random)
+    client = fake_redis()
+    engine = InlineEngine(client, random)
     job = run_job(model.toml(), engine, mode, budget, seen, tuning)
     assert_matches_reference(job, model)
 
     for task in engine.history[-3:]:
-        engine.send(task)
+        engine.send(task, job.id)
     engine.receive(0)
     assert client.keys() == []
 

@@ -10,6 +10,8 @@ import plywave
 import known
 import reference
 
+pytestmark = pytest.mark.usefixtures("either_database")
+
 
 def test_solve_prints_the_figures_and_a_real_solution(cli):
     status, out, err = cli("solve", "klotski")

@@ -1,28 +1,26 @@
-import sqlite3
-from contextlib import closing
-
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
-from sqlalchemy import create_engine
+from sqlalchemy import text
 
 import plywave
+from plywave import settings
 from plywave.db import schema
 from plywave.db.models import Base, from_digits, to_digits
 
 
-def execute(home, statement):
-    with closing(sqlite3.connect(home / "plywave.db")) as connection, connection:
-        return connection.execute(statement).fetchall()
+def execute(statement):
+    with settings.database().session(writes=True) as session:
+        result = session.execute(text(statement))
+        return result.all() if result.returns_rows else None
 
 
-def test_the_migrations_add_up_to_the_models(home):
-    plywave.list_jobs()
+def test_the_migrations_add_up_to_the_models(either_database):
     assert ScriptDirectory(str(schema.MIGRATIONS)).get_current_head() == schema.HEAD
-    with create_engine(f"sqlite:///{home}/plywave.db").connect() as connection:
+    with settings.database().session() as session:
         options = {"version_table": schema.VERSION_TABLE}
-        context = MigrationContext.configure(connection, opts=options)
+        context = MigrationContext.configure(session.connection(), opts=options)
         assert compare_metadata(context, Base.metadata) == []
 
 
@@ -31,9 +29,9 @@ def test_counts_of_any_length_are_text():
     assert from_digits("9" * 5000) == 10**5000 - 1
 
 
-def test_klotskis_solutions_take_a_row_a_step(home):
+def test_klotskis_solutions_take_a_row_a_step(either_database):
     plywave.solve("klotski")
-    assert execute(home, "SELECT count(*) FROM graph_pages") == [(113,)]
+    assert execute("SELECT count(*) FROM graph_pages") == [(113,)]
 
 
 @pytest.mark.parametrize(
@@ -47,19 +45,20 @@ def test_klotskis_solutions_take_a_row_a_step(home):
         "UPDATE jobs SET solution_count = '5'",
     ],
 )
-def test_damage_is_reported_and_never_read_as_an_answer(cli, home, damage):
+def test_damage_is_reported_and_never_read_as_an_answer(cli, either_database, damage):
     plywave.solve("klotski")
-    execute(home, damage)
+    execute(damage)
     status, out, err = cli("solutions", 1, "--limit", 1)
     assert (status, out) == (3, "")
     assert "damaged" in err
 
 
-def test_a_newer_database_is_left_alone(cli, home):
-    plywave.list_jobs()
-    execute(home, "UPDATE plywave_version SET version_num = '9999'")
+def test_a_newer_database_is_left_alone(cli, either_database):
+    database = settings.database()
+    execute("UPDATE plywave_version SET version_num = '9999'")
     assert "newer plywave" in cli("jobs").err
-    assert execute(home, "SELECT * FROM plywave_version") == [("9999",)]
+    with database.session() as session:
+        assert session.scalar(text("SELECT * FROM plywave_version")) == "9999"
 
 
 def test_the_database_url_is_honoured(monkeypatch, tmp_path, home):

@@ -1,20 +1,17 @@
 """What the scheduler and the tasks do in Redis, watched through fakeredis."""
 
 from collections import Counter
-from functools import partial
 
-import fakeredis
 import pytest
 
 import plywave
 from plywave.scheduler import backward
 from plywave.scheduler.brief import Tuning
-from plywave.worker.broker import job_store
-from plywave.worker.messages import Expand, Merge, Trace
+from plywave.worker.messages import Expand, Merge
 
 import known
 import reference
-from harness import InlineEngine, assert_matches_reference, run_job
+from harness import InlineEngine, assert_matches_reference, fake_redis, run_job
 
 NO_RUNNING_AHEAD = Tuning(levels_ahead=0, chunk_size=100, narrow=10)
 SIX_PANCAKES = reference.Pancakes((3, 6, 1, 5, 2, 4))
@@ -22,25 +19,21 @@ SIX_PANCAKES = reference.Pancakes((3, 6, 1, 5, 2, 4))
 
 @pytest.fixture
 def client():
-    return fakeredis.FakeRedis(server=fakeredis.FakeServer())
-
-
-def engine_on(client, before_task=None):
-    return InlineEngine(partial(job_store, client), has_seen_set=True, before_task=before_task)
+    return fake_redis()
 
 
 def seen_set_size(client):
-    return sum(map(client.scard, client.keys("*:seen")))
+    return sum(map(client.scard, client.keys("*:data:seen*")))
 
 
 def test_wide_levels_are_shared_out_and_narrow_ones_are_not(client):
-    engine = engine_on(client)
+    engine = InlineEngine(client)
     run_job("pancake:8", engine, "explore", seen="packed", tuning=Tuning(chunk_size=1000))
     expands = Counter(task.cost for task in engine.history if isinstance(task, Expand))
     assert expands[7] >= known.LEVELS["pancake:8"][7] // 2000
     assert expands[1] == expands[2] == 0
 
-    engine = engine_on(client)
+    engine = InlineEngine(client)
     assert run_job("klotski", engine, seen="packed").cost == 112
     assert len(engine.history) < 10
 
@@ -53,7 +46,14 @@ def test_a_merge_finds_exactly_the_committed_states_in_the_set(client):
             sizes.setdefault(task.cost, set()).add(seen_set_size(client))
             assert task.seen.packed == []
 
-    job = run_job("pancake:6", engine_on(client, look), "explore", None, "set", NO_RUNNING_AHEAD)
+    job = run_job(
+        "pancake:6",
+        InlineEngine(client, before_task=look),
+        "explore",
+        None,
+        "set",
+        NO_RUNNING_AHEAD,
+    )
     assert job.seen == "set"
     levels = reference.search(SIX_PANCAKES, "explore").levels
     assert sizes == {cost + 1: {sum(levels[c] for c in range(cost + 1))} for cost in levels}
@@ -61,7 +61,7 @@ def test_a_merge_finds_exactly_the_committed_states_in_the_set(client):
 
 def test_auto_leaves_the_set_when_the_job_grows(client):
     sizes = []
-    engine = engine_on(client, lambda _: sizes.append(seen_set_size(client)))
+    engine = InlineEngine(client, before_task=lambda _: sizes.append(seen_set_size(client)))
     job = run_job("pancake:8", engine, "explore", tuning=Tuning(set_states=2000, levels_ahead=1))
     assert [level.states for level in job.levels] == known.LEVELS["pancake:8"]
     assert job.seen == "packed"
@@ -71,39 +71,15 @@ def test_auto_leaves_the_set_when_the_job_grows(client):
 
 def test_exploring_frees_the_levels_behind_the_lookback(client):
     held = []
-    engine = engine_on(client, lambda _: held.append(len(client.keys("*:blob:*"))))
+    engine = InlineEngine(client, before_task=lambda _: held.append(len(client.keys("*:data:*"))))
     job = run_job("tiles:3x2", engine, "explore", None, "packed", Tuning(levels_ahead=0))
     assert len(job.levels) > 20
     assert max(held) <= 3
 
 
-@pytest.mark.parametrize(
-    ("seen", "moment", "pattern"),
-    [
-        ("set", Merge, "*:seen"),
-        ("packed", Merge, "*:blob:merge-2-*"),
-        ("packed", Merge, "*:blob:expand-*"),
-        ("packed", Trace, "*:blob:merge-1-*"),
-        ("set", Expand, "*"),
-    ],
-)
-def test_lost_keys_fail_the_job_and_never_give_an_answer(client, seen, moment, pattern):
-    def lose(task):
-        if isinstance(task, moment) and getattr(task, "cost", 3) == 3:
-            for key in client.keys(pattern):
-                client.delete(key)
-
-    job = run_job(
-        SIX_PANCAKES.toml(), engine_on(client, lose), "solve", None, seen, NO_RUNNING_AHEAD
-    )
-    assert (job.status, job.solved, job.cost) == ("failed", None, None)
-    assert "tried 3 times" in job.message
-    assert client.keys() == []
-
-
 @pytest.mark.parametrize("tuning", [Tuning(), NO_RUNNING_AHEAD])
 def test_a_limit_stops_at_the_same_level_however_the_work_is_cut(client, tuning):
-    job = run_job("pancake:8", engine_on(client), "explore", tuning=tuning, max_states=100)
+    job = run_job("pancake:8", InlineEngine(client), "explore", tuning=tuning, max_states=100)
     assert (job.status, job.solved) == ("stopped", None)
     assert [level.states for level in job.levels] == known.LEVELS["pancake:8"][:4]
 

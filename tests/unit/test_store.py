@@ -1,17 +1,18 @@
-import fakeredis
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from plywave.store import sets
-from plywave.store.backend import LostDataError
 from plywave.store.blobs import BlobWriter, read_rows
 from plywave.store.codec import decode_pages, encode_page, key_of
 from plywave.store.counted import Counted
 from plywave.store.directory import DirectoryStore
+from plywave.store.errors import LostDataError
 from plywave.store.index import KeyRange, Slice, slices
 from plywave.store.redis_store import RedisStore
+
+from harness import fake_redis
 
 # Neighbours that a double cannot tell apart, and values that are negative as int64.
 WORDS = st.sampled_from([0, 1, 2**53, 2**53 + 1, 2**63 - 1, 2**63, 2**64 - 2, 2**64 - 1])
@@ -82,8 +83,8 @@ def store(request, tmp_path):
     if request.param == "directory":
         store = DirectoryStore(tmp_path / "states")
     else:
-        store = RedisStore(fakeredis.FakeRedis(server=fakeredis.FakeServer()), "job:")
-    store.create(b"about")
+        store = RedisStore(fake_redis(), "job:")
+    store.open(b"about")
     return store
 
 
@@ -94,15 +95,17 @@ def test_a_key_range_reads_exactly_its_states(store, lists, page_size, name):
     store.delete([name.hex])
     blob = BlobWriter(name.hex, len(low), page_size)
     index = blob.add(run(states))
-    blob.publish(store, b"trailer")
+    store.publish(name.hex, blob.finish(b"trailer"))
     keys = KeyRange(key_of(array(low)), key_of(array(high)))
     found = [listed(sets.within(rows, keys)) for rows in read_rows(store, slices([index], keys))]
     assert [row for rows in found for row in rows] == sorted({s for s in states if low <= s < high})
 
 
 def test_the_first_write_wins(store):
-    assert BlobWriter("blob", 1, 8).publish(store, b"first") == b"first"
-    assert BlobWriter("blob", 1, 8).publish(store, b"second") == b"first"
+    assert store.published("blob") is None
+    assert store.publish("blob", b"first") == b"first"
+    assert store.publish("blob", b"other") == store.published("blob") == b"first"
+    assert store.contents() == {"blob": 5}
 
 
 def test_absent_or_short_data_is_never_read_as_empty(store):
@@ -122,11 +125,12 @@ def test_a_destroyed_store_takes_no_late_write(store):
             store.read([Slice(blob, 0, 1)])
 
 
-def test_the_seen_set_keeps_zero_bytes_and_notices_lost_members():
-    store = RedisStore(fakeredis.FakeRedis(server=fakeredis.FakeServer()), "job:")
-    store.create(b"about")
-    store.seen_set.add(array([(0, 0), (1, 0)]))
+def test_the_seen_set_keeps_zero_bytes_and_notices_a_wrong_size():
+    store = RedisStore(fake_redis(), "job:")
+    store.open(b"about")
+    store.seen_set("seen").add(array([(0, 0), (1, 0)]))
     asked = array([(0, 0), (0, 1), (1, 0), (256, 0)])
-    assert listed(store.seen_set.unseen(asked, 2)) == [(0, 1), (256, 0)]
-    with pytest.raises(LostDataError, match="2 states instead of 3"):
-        store.seen_set.unseen(asked, 3)
+    assert listed(store.seen_set("seen").unseen(asked, 2)) == [(0, 1), (256, 0)]
+    for size in (1, 3):
+        with pytest.raises(LostDataError, match=f"2 states instead of {size}"):
+            store.seen_set("seen").unseen(asked, size)

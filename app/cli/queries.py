@@ -1,90 +1,46 @@
-"""The commands. Each returns its exit status, and imports the heavy parts only when it runs."""
+"""The commands that read stored jobs and the catalogue."""
 
 from __future__ import annotations
-
-import json
-from collections.abc import Callable
-from typing import Any
 
 import click
 
 import plywave
 from plywave.cli import reports
-from plywave.cli.options import NUMBER, job_argument, json_option, search_options
-from plywave.cli.progress import progress_display
+from plywave.cli.options import NUMBER, job_argument, json_option
+from plywave.cli.reports import print_json
 from plywave.cli.statuses import FAILED, NO_SOLUTION
-from plywave.errors import InputError, JobError, public_errors
+from plywave.errors import InputError, public_errors
 
 DEFAULT_SOLUTIONS = 10
 
-
-@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
-@click.version_option(plywave.__version__, message="plywave %(version)s")
-def cli() -> None:
-    """Solve puzzles exactly, and keep every solution. Try: plywave solve klotski
-
-    PUZZLE is a file, - for standard input, a name from 'plywave puzzles', or a family with a
-    size, such as pancake:10 or tiles:3x3.
-    """
+commands = click.Group()
 
 
-@cli.command()
-@click.option("--all", is_flag=True, help="Find and print every plan within the budget.")
-@search_options
-def solve(**options: Any) -> int:
-    """Find the cheapest solutions and print one."""
-    return _search(plywave.solve, **options)
-
-
-@cli.command()
-@search_options
-def explore(**options: Any) -> int:
-    """Count every reachable position, level by level."""
-    return _search(plywave.explore, **options)
-
-
-def _search(search: Callable[..., plywave.Job], as_json: bool, quiet: bool, **options: Any) -> int:
-    try:
-        with progress_display(quiet) as show:
-            job = search(progress=show, **options)
-    except JobError as error:
-        if as_json:
-            _print_json(plywave.get_job(error.job_id).to_json())
-        raise
-    if as_json:
-        _print_json(job.to_json())
-    else:
-        reports.print_result(job)
-    if job.status != "done":
-        return FAILED
-    return NO_SOLUTION if job.solved is False else 0
-
-
-@cli.command()
+@commands.command()
 @click.option("--limit", type=NUMBER, metavar="N", help="Only the newest N.")
 @json_option
 def jobs(limit: int | None, as_json: bool) -> None:
     """List the stored jobs, newest first."""
     found = plywave.list_jobs(limit=limit)
     if as_json:
-        _print_json([job.to_json() for job in found])
+        print_json([job.to_json() for job in found])
     else:
         reports.print_jobs(found)
 
 
-@cli.command()
+@commands.command()
 @job_argument
 @json_option
 def status(job_id: int, as_json: bool) -> None:
     """Show how far a job is, or how it ended."""
     job = plywave.get_job(job_id)
     if as_json:
-        _print_json(job.to_json())
+        print_json(job.to_json())
     else:
         reports.print_status(job)
 
 
-@cli.command()
+@commands.command()
 @job_argument
 @click.option("--offset", type=NUMBER, metavar="K", help="Start at rank K; the first is 0.")
 @click.option("--limit", type=NUMBER, metavar="N", help="Print at most N.")
@@ -117,7 +73,7 @@ def solutions(
         chosen = job.solutions(offset or 0, DEFAULT_SOLUTIONS if paged else limit)
     for solution in chosen:
         if as_json:
-            _print_json(solution.to_json())
+            print_json(solution.to_json())
         else:
             reports.print_solution(job, solution)
     left = (job.solution_count or 0) - (offset or 0)
@@ -128,7 +84,7 @@ def solutions(
     return 0
 
 
-@cli.command()
+@commands.command()
 @job_argument
 @click.option("--rank", type=NUMBER, default=0, metavar="K", help="Which solution; the first is 0.")
 @json_option
@@ -141,7 +97,7 @@ def show(job_id: int, rank: int, as_json: bool) -> int:
         return _explain_no_solutions(job)
     solution = job.solution(rank)
     if as_json:
-        _print_json(solution.to_json() | {"boards": boards.as_text(job, solution)})
+        print_json(solution.to_json() | {"boards": boards.as_text(job, solution)})
     else:
         print(f"{job.name}: {reports.heading(job, solution)}")
         boards.print_replay(job, solution)
@@ -155,7 +111,7 @@ def _explain_no_solutions(job: plywave.Job) -> int:
     return NO_SOLUTION if job.solved is False else FAILED
 
 
-@cli.command()
+@commands.command()
 @click.argument("name", required=False)
 @json_option
 def puzzles(name: str | None, as_json: bool) -> None:
@@ -166,12 +122,8 @@ def puzzles(name: str | None, as_json: bool) -> None:
         entries = [listing.entry(name)] if name is not None else listing.entries()
     if as_json:
         described = [entry._asdict() for entry in entries]
-        _print_json(described if name is None else described[0])
+        print_json(described if name is None else described[0])
     elif name is None:
         reports.print_table(["NAME", "KIND", "ABOUT"], [entry[:3] for entry in entries])
     else:
         print(entries[0].text, end="")
-
-
-def _print_json(value: object) -> None:
-    print(json.dumps(value), flush=True)

@@ -1,0 +1,21 @@
+"""The `plywave` command, with its subcommands. Each returns its exit status."""
+
+import click
+
+import plywave
+from plywave.cli import queries, searches, service
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(plywave.__version__, message="plywave %(version)s")
+def cli() -> None:
+    """Solve puzzles exactly, and keep every solution. Try: plywave solve klotski
+
+    PUZZLE is a file, - for standard input, a name from 'plywave puzzles', or a family with a
+    size, such as pancake:10 or tiles:3x3.
+    """
+
+
+for module in (searches, queries, service):
+    for command in module.commands.commands.values():
+        cli.add_command(command)

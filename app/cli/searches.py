@@ -1,0 +1,128 @@
+"""The commands that start and steer jobs."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+import plywave
+from plywave.cli import reports
+from plywave.cli.options import (
+    job_argument,
+    json_option,
+    limit_options,
+    quiet_option,
+    search_options,
+    workers_option,
+)
+from plywave.cli.progress import progress_display
+from plywave.cli.statuses import FAILED, NO_SOLUTION
+from plywave.errors import JobError
+
+commands = click.Group()
+
+
+@commands.command()
+@click.option("--all", is_flag=True, help="Find and print every plan within the budget.")
+@search_options
+def solve(**options: Any) -> int:
+    """Find the cheapest solutions and print one."""
+    return _stay_with(plywave.solve, **options)
+
+
+@commands.command()
+@search_options
+def explore(**options: Any) -> int:
+    """Count every reachable position, level by level."""
+    return _stay_with(plywave.explore, **options)
+
+
+@commands.command()
+@click.option("--all", is_flag=True, help="Find every plan within the budget.")
+@click.option("--explore", is_flag=True, help="Count every reachable position.")
+@search_options
+def submit(as_json: bool, quiet: bool, **options: Any) -> None:
+    """Queue a job for the service, and return at once."""
+    _report_change(plywave.submit(**options), as_json)
+
+
+@commands.command()
+@job_argument
+@quiet_option
+@json_option
+def watch(**options: Any) -> int:
+    """Follow a job to its end. Ctrl-C leaves it running."""
+    return _stay_with(plywave.watch, **options)
+
+
+@commands.command()
+@job_argument
+@json_option
+def pause(job_id: int, as_json: bool) -> None:
+    """Hold a job at its last finished level."""
+    _report_change(plywave.pause(job_id), as_json)
+
+
+@commands.command()
+@job_argument
+@limit_options
+@workers_option
+@quiet_option
+@json_option
+def resume(**options: Any) -> int:
+    """Go on with a paused, stopped or failed job.
+
+    A job of the service is queued again. Any other runs here, as it did before.
+    """
+    return _stay_with(plywave.resume, **options)
+
+
+@commands.command()
+@job_argument
+@json_option
+def cancel(job_id: int, as_json: bool) -> None:
+    """End a job for good, and free its states."""
+    _report_change(plywave.cancel(job_id), as_json)
+
+
+@commands.command()
+@job_argument
+@json_option
+def delete(job_id: int, as_json: bool) -> None:
+    """Remove a job and its solutions, ending it if it runs."""
+    plywave.delete(job_id)
+    if as_json:
+        reports.print_json({"id": job_id, "deleted": True})
+    else:
+        print(f"Job {job_id} is deleted.")
+
+
+def _stay_with(call: Callable[..., plywave.Job], as_json: bool, quiet: bool, **options: Any) -> int:
+    try:
+        with progress_display(quiet) as show:
+            job = call(progress=show, **options)
+    except JobError as error:
+        if as_json:
+            reports.print_json(plywave.get_job(error.job_id).to_json())
+        raise
+    if job.status in ("queued", "running"):  # it is in other hands
+        _report_change(job, as_json)
+        return 0
+    if as_json:
+        reports.print_json(job.to_json())
+    else:
+        reports.print_result(job)
+    if job.status != "done":
+        return FAILED
+    return NO_SOLUTION if job.solved is False else 0
+
+
+def _report_change(job: plywave.Job, as_json: bool) -> None:
+    if as_json:
+        reports.print_json(job.to_json())
+    else:
+        print(f"Job {job.id}, {job.name}, is {job.status}. {reports.next_step(job)}".rstrip())
+    if job.message and job.status in ("queued", "running"):
+        click.echo(f"Note: {reports.printable(job.message)}.", err=True)

@@ -1,0 +1,90 @@
+"""The commands that run a service and look at it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import asdict
+
+import click
+
+import plywave
+from plywave.cli import reports
+from plywave.cli.options import NUMBER, json_option, workers_option
+from plywave.errors import public_errors
+
+commands = click.Group()
+check_option = click.option("--check", is_flag=True, help="Only exit with 0 if it is healthy.")
+
+
+@contextmanager
+def _until_stopped() -> Iterator[None]:
+    """Ctrl-C or SIGTERM is the ordinary end of a service."""
+    with suppress(KeyboardInterrupt), public_errors():
+        yield
+
+
+@commands.command()
+@workers_option
+@click.option("--port", type=NUMBER, metavar="P", help="No effect: it serves no web page.")
+def up(workers: int | None, port: int | None) -> None:
+    """Run Redis, the scheduler and workers here, until Ctrl-C.
+
+    A part that dies is started again. With PLYWAVE_REDIS_URL set, that Redis is used instead.
+    """
+    from plywave import parts
+
+    with _until_stopped():
+        parts.run_everything(workers, lambda news: print(news, flush=True))
+
+
+@commands.command()
+@check_option
+def scheduler(check: bool) -> None:
+    """Run the job queue, or stand by while another scheduler does."""
+    from plywave import parts
+
+    with public_errors() if check else _until_stopped():
+        parts.check_scheduler() if check else parts.run_scheduler()
+
+
+@commands.command()
+@click.option(
+    "--concurrency", type=NUMBER, metavar="N", help="Processes; one for each core by default."
+)
+@check_option
+def worker(concurrency: int | None, check: bool) -> None:
+    """Take tasks from Redis. It needs no database."""
+    from plywave import parts
+
+    with public_errors() if check else _until_stopped():
+        parts.check_worker() if check else parts.run_workers(concurrency)
+
+
+@commands.command()
+@json_option
+def workers(as_json: bool) -> None:
+    """Show who is alive, doing what, and how fast."""
+    found = plywave.list_workers()
+    if as_json:
+        reports.print_json([asdict(worker) for worker in found])
+    else:
+        reports.print_workers(found)
+
+
+@commands.group(no_args_is_help=False)
+def db() -> None:
+    """Look after the database."""
+
+
+@db.command()
+@json_option
+def upgrade(as_json: bool) -> None:
+    """Create the tables, or bring them up to this version."""
+    from plywave import settings
+    from plywave.db.schema import HEAD
+
+    with public_errors():
+        name = settings.database().name
+    if as_json:
+        reports.print_json({"database": name, "revision": HEAD})
+    else:
+        print(f"The database {name} is up to date, at revision {HEAD}.")

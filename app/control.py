@@ -1,0 +1,107 @@
+"""The public functions that steer jobs and look at the service."""
+
+from contextlib import suppress
+
+from plywave import settings
+from plywave.db.database import Database
+from plywave.db.models import ACTIVE, RESTING
+from plywave.errors import InputError, public_errors
+from plywave.following import Listener, ended, follow, run_here
+from plywave.job import Job, fetch
+from plywave.limits import check_workers, limit_columns
+from plywave.scheduler.errors import InUseError
+from plywave.scheduler.scratch import tidy
+from plywave.worker.status import Worker
+
+_RESUMABLE = (*RESTING, "failed")
+
+
+def watch(job_id: int, *, progress: Listener | None = None) -> Job:
+    """Wait until the job ends, through any pause. One that has failed raises JobError."""
+    with public_errors():
+        database = settings.database()
+        follow(database, fetch(database, job_id).id, progress)
+        return ended(database, job_id)
+
+
+def pause(job_id: int) -> Job:
+    """Hold a job at its last finished level."""
+    with public_errors():
+        return _change(settings.database(), job_id, ACTIVE, "paused")
+
+
+def cancel(job_id: int) -> Job:
+    """End a job for good, and free its states. Its level sizes stay."""
+    with public_errors():
+        database = settings.database()
+        job = _change(database, job_id, ACTIVE + RESTING, "cancelled")
+        tidy(database, settings.scratch_root())
+        return job
+
+
+def delete(job_id: int) -> None:
+    """Remove a job with all that it stored. One that is queued or running is cancelled first."""
+    with public_errors():
+        database = settings.database()
+        database.delete_job(fetch(database, job_id).id)
+        tidy(database, settings.scratch_root())
+
+
+def resume(
+    job_id: int,
+    *,
+    max_states: int | None = None,
+    memory: int | str | None = None,
+    time_limit: float | str | None = None,
+    workers: int | None = None,
+    progress: Listener | None = None,
+) -> Job:
+    """Go on with a paused, stopped or failed job. A limit that is given replaces the job's own.
+
+    A job of the service, or of a command that still waits for it, is queued and returned at once.
+    Any other runs in this process, as in `solve`.
+    """
+    limits, workers = limit_columns(max_states, memory, time_limit), check_workers(workers)
+    with public_errors():
+        database = settings.database()
+        job = fetch(database, job_id)
+
+        def queue() -> None:
+            if not database.set_status(job.id, _RESUMABLE, "queued", **limits):
+                raise _refusal(fetch(database, job.id), "resumed")
+
+        if job.status in ACTIVE and not limits:
+            return job
+        if not job.service and job.status in _RESUMABLE:
+            with suppress(InUseError):
+                run_here(database, job._row, workers, progress, queue)
+                return ended(database, job.id)
+        queue()
+        return fetch(database, job.id)
+
+
+def list_workers() -> list[Worker]:
+    """The living workers of the service; none if there is no service."""
+    with public_errors():
+        address = settings.redis_address()
+        if address is None:
+            return []
+        from plywave.store.redis_address import CONNECT_SECONDS
+        from plywave.worker.keys import Keys
+        from plywave.worker.roster import Roster
+
+        with address.connect(CONNECT_SECONDS) as client:
+            return Roster(client, Keys(address.prefix)).workers()
+
+
+def _change(database: Database, job_id: int, was: tuple[str, ...], status: str) -> Job:
+    database.set_status(fetch(database, job_id).id, was, status)
+    job = fetch(database, job_id)
+    if job.status != status:
+        raise _refusal(job, status)
+    return job
+
+
+def _refusal(job: Job, done_to_it: str) -> InputError:
+    advice = "; pause it first to change a limit" * (job.status in ACTIVE)
+    return InputError(f"job {job.id} is {job.status}, so it cannot be {done_to_it}{advice}")

@@ -1,0 +1,103 @@
+"""Stay with a job until it ends: run it in this process, or follow it in the database."""
+
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+from plywave import settings
+from plywave.db.database import Database
+from plywave.db.errors import DatabaseUnavailableError
+from plywave.db.models import ACTIVE, JobRow
+from plywave.errors import InputError, JobError, PlywaveError
+from plywave.job import Job, fetch
+from plywave.scheduler.progress import Progress, paused
+from plywave.scheduler.scratch import scratch_folder, tidy
+
+Listener = Callable[[Progress], None]
+
+_POLL_SECONDS = 0.02, 0.25  # at first, and at most
+_LOCK_SECONDS = 1.0  # longer than another command takes to see whether the job is abandoned
+
+
+def run_here(
+    database: Database,
+    job: JobRow,
+    workers: int | None,
+    progress: Listener | None,
+    queue: Callable[[], None],
+) -> None:
+    """`queue` is called once the engine has started. Raises InUseError if a command has the job."""
+    from plywave.scheduler import embedded, machine
+
+    settings.home()
+    with (
+        scratch_folder(database, settings.scratch_root(), job.token, _LOCK_SECONDS) as folder,
+        embedded.start_engine(job.engine, folder, workers or machine.default_workers()) as engine,
+    ):
+        queue()
+        embedded.run_job(job.id, engine, database, progress)
+
+
+def ended(database: Database, job_id: int) -> Job:
+    """The job that we stayed with, or JobError."""
+    job = _still_there(database, job_id)
+    if job.status == "failed":
+        raise JobError(f"job {job.id} failed: {job.message}", job.id)
+    return job
+
+
+def follow(database: Database, job_id: int, listener: Listener | None) -> None:
+    """Wait through pauses and outages, and report each level once."""
+    levels, last = _Levels(database), None
+    pause, longest_pause = _POLL_SECONDS
+    while True:
+        try:
+            job = _still_there(database, job_id)
+            is_over = job.status not in (*ACTIVE, "paused")
+            news = list(levels.new_in(job)) if listener else []
+            news += [] if is_over else [_progress_of(job)]
+            if not job.service:
+                tidy(database, settings.scratch_root())
+        except DatabaseUnavailableError as error:
+            is_over, news = False, [Progress("waiting", message=str(error))]
+        for progress in news:
+            if listener and progress != last:
+                listener(last := progress)
+        if is_over:
+            return
+        time.sleep(pause := min(1.2 * pause, longest_pause))
+
+
+def _still_there(database: Database, job_id: int) -> Job:
+    try:
+        return fetch(database, job_id)
+    except InputError:
+        raise PlywaveError(f"job {job_id} was deleted") from None
+
+
+def _progress_of(job: Job) -> Progress:
+    reason = paused(job.id) if job.status == "paused" else job.message or "queued"
+    return job.progress or Progress("waiting", states=job.states, message=reason)
+
+
+class _Levels:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._last = Progress("searching", cost=-1)
+
+    def new_in(self, job: Job) -> Iterator[Progress]:
+        if job.states <= self._last.states:  # fewer while it recomputes
+            return
+        sizes = self._database.levels(job.id, self._last.cost + 1)
+        now = job.progress or Progress(rate=job.states / max(job.seconds, 1e-3))
+        for cost, size in sizes.items():
+            last = self._last
+            self._last = replace(
+                now,
+                phase="searching",
+                cost=cost,
+                frontier=last.new_states,
+                new_states=size,
+                states=last.states + size,
+            )
+            yield self._last

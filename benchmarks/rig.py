@@ -1,0 +1,117 @@
+"""A service made of separate processes, each of which can be killed, frozen or replaced."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+from collections.abc import Mapping
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any, Self
+from unittest.mock import patch
+
+import plywave
+
+from servers import PostgreSQL, Redis, wait_for
+
+PLYWAVE = str(Path(sys.executable).with_name("plywave"))
+Process = subprocess.Popen[bytes]
+
+
+def with_ctrl_c() -> None:
+    """A shell starts background jobs, perhaps this one, with Ctrl-C ignored."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
+class Rig:
+    """While it is entered, this process's own plywave uses the service too."""
+
+    def __init__(
+        self, folder: Path, redis: Redis, postgresql: PostgreSQL | None = None, workers: int = 2
+    ) -> None:
+        self.folder, self.redis, self.postgresql = folder, redis, postgresql
+        self.home, self.log_file = folder / "home", folder / "log"
+        self.settings = {
+            "PLYWAVE_HOME": str(self.home),
+            "PLYWAVE_REDIS_URL": redis.url,
+            "PLYWAVE_DATABASE_URL": postgresql.new_database() if postgresql else "",
+        }
+        self.size = workers
+        self._started: dict[Process, str] = {}
+        self._stack = ExitStack()
+
+    def __enter__(self) -> Self:
+        self._stack.enter_context(patch.dict(os.environ, self.settings))
+        self._stack.callback(lambda: self.kill(*self._started))
+        try:
+            self.make_whole()
+        except BaseException:
+            self._stack.close()
+            raise
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stack.close()
+
+    @property
+    def workers(self) -> list[Process]:
+        return self._living("worker")
+
+    @property
+    def schedulers(self) -> list[Process]:
+        """The oldest first."""
+        return self._living("scheduler")
+
+    def start(self, *arguments: str, settings: Mapping[str, str] = {}) -> Process:
+        with self.log_file.open("ab") as log:
+            process = subprocess.Popen(
+                [PLYWAVE, *arguments],
+                stdout=subprocess.DEVNULL,
+                stderr=log,
+                env=os.environ | dict(settings),
+                preexec_fn=with_ctrl_c,
+            )
+        self._started[process] = arguments[0]
+        return process
+
+    def start_worker(self) -> Process:
+        # A worker has neither the database nor the home.
+        nowhere = {"PLYWAVE_DATABASE_URL": "nowhere", "PLYWAVE_HOME": os.devnull}
+        return self.start("worker", "--concurrency", "1", settings=nowhere)
+
+    def start_scheduler(self) -> Process:
+        """Returns once it leads or stands by."""
+        process = self.start("scheduler")
+        wait_for(lambda: self.events(pid=process.pid)[1:])
+        return process
+
+    def make_whole(self) -> None:
+        """One scheduler and all the workers."""
+        for _ in range(self.size - len(self.workers)):
+            self.start_worker()
+        if not self.schedulers:
+            self.start_scheduler()
+        wait_for(lambda: self._signed_in() >= {worker.pid for worker in self.workers})
+
+    def kill(self, *processes: Process) -> None:
+        for process in processes:
+            process.kill()
+        for process in processes:
+            process.wait()
+
+    def events(self, **facts: object) -> list[dict[str, Any]]:
+        """The log lines that have these facts."""
+        needles = [json.dumps({name: value})[1:-1] for name, value in facts.items()]
+        lines = self.log_file.read_text().split("\n")[:-1]
+        found = (json.loads(line) for line in lines if all(needle in line for needle in needles))
+        return [event for event in found if facts.items() <= event.items()]
+
+    def job_keys(self) -> list[bytes]:
+        return list(self.redis.client.scan_iter("*job:*", count=10_000))
+
+    def _living(self, command: str) -> list[Process]:
+        return [p for p, name in self._started.items() if name == command and p.poll() is None]
+
+    def _signed_in(self) -> set[int]:
+        return {int(worker.name.rpartition(":")[2]) for worker in plywave.list_workers()}

@@ -1,0 +1,175 @@
+"""Throw-away servers and disks, for the chaos run and the tests. None listens beyond loopback."""
+
+import os
+import pwd
+import secrets
+import shutil
+import signal
+import socket
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Self, TypeVar
+
+import psycopg
+import redis
+
+T = TypeVar("T")
+
+
+class MissingError(Exception):
+    """This machine lacks what a check needs."""
+
+
+def wait_for(condition: Callable[[], T], seconds: float = 60) -> T:
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        if time.monotonic() > deadline:
+            raise TimeoutError(f"gave up waiting after {seconds} s")
+        time.sleep(0.02)
+    return value
+
+
+def find(program: str) -> str:
+    """Debian keeps PostgreSQL's programs off PATH."""
+    elsewhere = sorted(Path("/usr/lib/postgresql").glob(f"*/bin/{program}"))
+    if found := shutil.which(program) or (elsewhere and str(elsewhere[-1])):
+        return found
+    raise MissingError(f"{program} is not on PATH")
+
+
+def short_folder() -> Path:
+    """A socket's path must be short."""
+    return Path(tempfile.mkdtemp(prefix="plywave-test-", dir="/tmp"))
+
+
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return int(probe.getsockname()[1])
+
+
+class _Server:
+    _process: subprocess.Popen[bytes]
+    folder: Path
+
+    def start(self) -> None:
+        raise NotImplementedError
+
+    def stop(self) -> None:
+        raise NotImplementedError
+
+    def __enter__(self) -> Self:
+        self.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.stop()
+        shutil.rmtree(self.folder, ignore_errors=True)
+
+
+class Redis(_Server):
+    def __init__(
+        self, program: str = "redis-server", password: str = "", options: Sequence[str] = ()
+    ) -> None:
+        server, self.folder = find(program), short_folder()
+        path, self.snapshot = str(self.folder / "redis.sock"), self.folder / "dump.rdb"
+        self.url = f"unix://{path}"
+        self.client = redis.Redis.from_url(self.url, password=password or None)
+        self._command = [server, "--port", "0", "--unixsocket", path, "--save", ""]
+        self._command += ["--requirepass", password, *options]
+
+    def start(self) -> None:
+        self._process = subprocess.Popen(self._command, cwd=self.folder, stdout=subprocess.DEVNULL)
+        wait_for(self._answers, 20)
+
+    def stop(self) -> None:
+        """As `kill -9` does."""
+        self._process.kill()
+        self._process.wait()
+        self.client.close()
+
+    def _answers(self) -> bool:
+        with suppress(redis.ConnectionError):
+            return bool(self.client.ping())
+        return False
+
+
+class PostgreSQL(_Server):
+    def __init__(self, password: str = "pg-secret", port: int | None = None) -> None:
+        initdb, server = find("initdb"), find("postgres")
+        self.folder, self.password, self._port = short_folder(), password, port or 5432
+        self._command = [server, "-D", "data", "-F", "-k", str(self.folder), "-p", str(self._port)]
+        self._command += ["-h", "127.0.0.1" if port else ""]
+        self._user = pwd.getpwnam("nobody").pw_uid if os.geteuid() == 0 else None  # never as root
+        (self.folder / "password").write_text(self.password)
+        if self._user:
+            shutil.chown(self.folder, self._user)
+            shutil.chown(self.folder / "password", self._user)
+        options = ["-U", "plywave", "--pwfile", "password", "-A", "scram-sha-256", "-E", "UTF8"]
+        subprocess.run(
+            [initdb, "-D", "data", "--no-sync", "--no-locale", *options],
+            cwd=self.folder,
+            user=self._user,
+            check=True,
+            capture_output=True,
+        )
+
+    def start(self) -> None:
+        self._process = subprocess.Popen(
+            self._command,
+            cwd=self.folder,
+            user=self._user,
+            stderr=subprocess.DEVNULL,
+        )
+        wait_for(self._answers, 30)
+
+    def stop(self) -> None:
+        """As a crash does: the next start must recover."""
+        self._process.send_signal(signal.SIGQUIT)
+        self._process.wait()
+
+    def url(self, database: str) -> str:
+        place = f"host={self.folder}&port={self._port}"
+        return f"postgresql://plywave:{self.password}@/{database}?{place}"
+
+    def new_database(self, name: str | None = None) -> str:
+        name = name or f"jobs_{secrets.token_hex(4)}"
+        with psycopg.connect(self.url("postgres"), autocommit=True) as connection:
+            connection.execute(f"CREATE DATABASE {name}".encode())
+        return self.url(name)
+
+    def _answers(self) -> bool:
+        with suppress(psycopg.OperationalError), psycopg.connect(self.url("postgres")):
+            return True
+        return False
+
+
+@contextmanager
+def small_disk(folder: Path, megabytes: int) -> Iterator[None]:
+    """A file system of its own, so that filling it harms nothing else. It needs root."""
+    mount = ["mount", "-t", "tmpfs", "-o", f"size={megabytes}m", "tmpfs", str(folder)]
+    if subprocess.run(mount, capture_output=True).returncode:
+        raise MissingError("a small disk cannot be mounted; that needs root on Linux")
+    try:
+        yield
+    finally:
+        subprocess.run(["umount", "--lazy", str(folder)], check=True)
+
+
+@contextmanager
+def filled(folder: Path) -> Iterator[None]:
+    if not folder.is_mount():
+        raise MissingError("only a small disk of our own is ever filled")
+    filler = folder / "filler"
+    with filler.open("wb", buffering=0) as file:
+        for size in (2**22, 2**12):
+            with suppress(OSError):
+                while file.write(bytes(size)):
+                    pass
+    try:
+        yield
+    finally:
+        filler.unlink()

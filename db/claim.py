@@ -1,0 +1,137 @@
+"""A scheduler's right to write one job.
+
+Every write names its owner, and is refused once the job is paused, cancelled or taken over.
+Every write may be repeated, since a broken connection hides whether it went through.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any, NamedTuple, Self
+
+from sqlalchemy import delete, insert, select, update
+from sqlalchemy.orm import Session
+
+from plywave.db.database import Database, change_status
+from plywave.db.errors import SupersededError
+from plywave.db.models import (
+    HEAD_PART,
+    CheckpointRow,
+    GraphPageRow,
+    JobRow,
+    LevelRow,
+    SolutionCountRow,
+)
+
+
+class GraphPage(NamedTuple):
+    number: int
+    remaining: int
+    first_key: bytes
+    data: bytes
+
+
+class StoredLevel(NamedTuple):
+    cost: int
+    states: int
+    entry: bytes  # for the checkpoint
+
+
+class Extent(NamedTuple):
+    """How much of a job counts. Rows beyond it are from an attempt that was given up."""
+
+    oldest_needed: int  # the first level that the checkpoint still needs
+    newest_level: int
+    last_layer: int
+    last_page: int
+
+
+class Claim:
+    def __init__(self, database: Database, job: JobRow) -> None:
+        self._database, self.job = database, job
+        self._commits = job.commits
+        self._is_ours = (JobRow.id == job.id, JobRow.owner == job.owner)
+
+    @classmethod
+    def take(cls, database: Database, session: Session, job_id: int, owner: str) -> Self | None:
+        """Mark a job as running. None unless it is queued, or was left running by `owner`."""
+        free = (JobRow.status == "queued") | (JobRow.owner == owner)
+        claiming = update(JobRow).where(JobRow.id == job_id, free)
+        claiming = claiming.values(status="running", owner=owner, message=None)
+        job = session.scalar(claiming.returning(JobRow))
+        return job and cls(database, job)
+
+    def checkpoint(self) -> list[bytes]:
+        """The head, then the levels. Empty if there is none."""
+        query = select(CheckpointRow.data).filter_by(job_id=self.job.id).order_by("part")
+        with self._database.session() as session:
+            return list(session.scalars(query))
+
+    def commit(
+        self,
+        head: bytes,
+        levels: Sequence[StoredLevel],
+        counts: Mapping[int, int],
+        extent: Extent,
+        **fields: Any,
+    ) -> None:
+        job = {"job_id": self.job.id}
+        first_level = levels[0].cost if levels else extent.newest_level + 1
+        first_count = min(counts, default=extent.last_layer + 1)
+        part = CheckpointRow.part
+        with self._writing(**fields) as session:
+            for table, outdated in (
+                (LevelRow, LevelRow.cost >= first_level),
+                (SolutionCountRow, SolutionCountRow.cost >= first_count),
+                (GraphPageRow, GraphPageRow.number > extent.last_page),
+                (CheckpointRow, (part < max(0, extent.oldest_needed)) | (part >= first_level)),
+            ):
+                session.execute(delete(table).filter_by(**job).where(outdated))
+            parts = {HEAD_PART: head}
+            parts |= {cost: entry for cost, _, entry in levels if cost >= extent.oldest_needed}
+            for table, rows in (
+                (LevelRow, [{"cost": cost, "states": states} for cost, states, _ in levels]),
+                (SolutionCountRow, [{"cost": c, "solutions": n} for c, n in counts.items()]),
+                (CheckpointRow, [{"part": number, "data": d} for number, d in parts.items()]),
+            ):
+                if rows:
+                    session.execute(insert(table), [job | row for row in rows])
+
+    def add_graph_pages(self, pages: Sequence[GraphPage]) -> None:
+        job = {"job_id": self.job.id}
+        with self._writing() as session:
+            outdated = GraphPageRow.number >= pages[0].number
+            session.execute(delete(GraphPageRow).filter_by(**job).where(outdated))
+            session.execute(insert(GraphPageRow), [job | page._asdict() for page in pages])
+
+    def note(self, session: Session, **fields: Any) -> None:
+        """Store progress. A claim that is lost writes nothing."""
+        session.execute(update(JobRow).where(*self._is_ours).values(fields))
+
+    def end(self, status: str, **fields: Any) -> None:
+        with self._database.session(writes=True) as session:
+            if not change_status(session, self.job.id, status, *self._in_step(), **fields):
+                raise SupersededError
+
+    def end_with_solutions(self, goal_positions: int, **fields: Any) -> None:
+        counts = self._database.solution_counts(self.job.id)
+        self.end(
+            "done",
+            solved=bool(counts),
+            cost=min(counts, default=None),
+            goal_positions=goal_positions,
+            solution_count=sum(counts.values()),
+            **fields,
+        )
+
+    def _in_step(self) -> tuple[Any, ...]:
+        # A database that was restored or failed over may lack commits that we build on.
+        return (*self._is_ours, JobRow.commits >= self._commits)
+
+    @contextmanager
+    def _writing(self, **fields: Any) -> Iterator[Session]:
+        change = update(JobRow).where(*self._in_step()).values(commits=self._commits + 1, **fields)
+        with self._database.session(writes=True) as session:
+            if session.scalar(change.returning(JobRow.id)) is None:
+                raise SupersededError
+            yield session
+        self._commits += 1

@@ -1,0 +1,106 @@
+"""One scheduler leads at a time, on a lease that runs by the database's clock."""
+
+import os
+import secrets
+import socket
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from sqlalchemy import ColumnElement, Double, delete, func, literal_column, select, update
+from sqlalchemy.orm import Session
+
+from plywave.db.claim import Claim
+from plywave.db.database import Database
+from plywave.db.errors import SupersededError
+from plywave.db.models import ACTIVE, HEAD_PART, RESTING, CheckpointRow, JobRow, ServiceRow
+
+LEASE_SECONDS = 6
+_NOW = {
+    "sqlite": "((julianday('now') - 2440587.5) * 86400)",
+    "postgresql": "extract(epoch FROM clock_timestamp())",
+}
+
+
+def new_owner() -> str:
+    """A name that no other scheduler has had."""
+    return f"{socket.gethostname()}:{os.getpid()}:{secrets.token_hex(4)}"
+
+
+def current_leader(database: Database) -> str | None:
+    with database.session() as session:
+        return session.scalar(select(ServiceRow.leader).where(_is_led(database)))
+
+
+def _now(database: Database) -> ColumnElement[Any]:
+    return literal_column(_NOW[database.dialect], Double)
+
+
+def _is_led(database: Database) -> ColumnElement[bool]:
+    # A clock that is set back also ends the lease, or it could last for hours.
+    age = func.abs(_now(database) - ServiceRow.renewed_at)
+    return ServiceRow.leader.is_not(None) & (age < LEASE_SECONDS)
+
+
+class Leadership:
+    def __init__(self, database: Database, name: str) -> None:
+        self._database, self._name = database, name
+
+    def take(self) -> bool:
+        """Lead if nobody does. The last leader's claims end in the same transaction."""
+        if current_leader(self._database) not in (None, self._name):
+            return False
+        vacant = ~_is_led(self._database) | (ServiceRow.leader == self._name)
+        with self._database.session(writes=True) as session:
+            if not self._renew(session, vacant):
+                return False
+            _requeue(session)
+        return True
+
+    @contextmanager
+    def renewing(self) -> Iterator[Session]:
+        """A transaction in which we lead, or SupersededError."""
+        with self._database.session(writes=True) as session:
+            if not self._renew(session, ServiceRow.leader == self._name):
+                raise SupersededError
+            yield session
+
+    def give_up(self) -> None:
+        with self.renewing() as session:
+            _requeue(session)
+            session.execute(update(ServiceRow).values(leader=None))
+
+    def claim(self, job_ids: Collection[int]) -> list[Claim]:
+        with self.renewing() as session:
+            claims = [Claim.take(self._database, session, n, self._name) for n in job_ids]
+        return [claim for claim in claims if claim]
+
+    def first_in_line(self, limit: int) -> dict[int, str | None]:
+        """The owner of each running job, then the queued ones in the order that they start."""
+        query = select(JobRow.id, JobRow.owner).where(JobRow.service, JobRow.status.in_(ACTIVE))
+        query = query.order_by(JobRow.status.desc(), JobRow.priority.desc(), JobRow.id)
+        with self._database.session() as session:
+            return {row.id: row.owner for row in session.execute(query.limit(limit))}
+
+    def first_to_lose_its_states(self) -> tuple[int, str] | None:
+        """The id and token of the oldest stopped job that has states, or else a paused one."""
+        query = select(JobRow.id, JobRow.token).join(CheckpointRow).filter_by(part=HEAD_PART)
+        query = query.where(JobRow.service, JobRow.status.in_(RESTING))
+        with self._database.session() as session:
+            row = session.execute(query.order_by(JobRow.status.desc(), JobRow.id)).first()
+        return row and (row.id, row.token)
+
+    def forget_checkpoint(self, job_id: int) -> None:
+        with self.renewing() as session:
+            session.execute(delete(CheckpointRow).filter_by(job_id=job_id))
+
+    def _renew(self, session: Session, only_if: ColumnElement[bool]) -> bool:
+        renewal = update(ServiceRow).where(only_if).returning(ServiceRow.identity)
+        values = {"leader": self._name, "renewed_at": _now(self._database)}
+        options = {"synchronize_session": False}
+        return session.scalar(renewal.values(values), execution_options=options) is not None
+
+
+def _requeue(session: Session) -> None:
+    running = update(JobRow).where(JobRow.service, JobRow.status == "running")
+    session.execute(running.values(status="queued", owner=None, message=None))

@@ -1,0 +1,111 @@
+"""One attempt at a job: follow its plan from a checkpoint, and keep SQL and the store in step."""
+
+import secrets
+from collections.abc import Callable, Iterator
+from typing import Any, cast
+
+from plywave.db.claim import Claim, Extent, GraphPage, StoredLevel
+from plywave.puzzles.families import from_definition
+from plywave.scheduler.brief import Brief, SeenChoice, Tuning
+from plywave.scheduler.checkpoint import Checkpoint, restore
+from plywave.scheduler.instructions import Commit, CopyPages, Instruction
+from plywave.scheduler.plan import plan
+from plywave.store.backend import Store
+from plywave.store.errors import LostDataError
+from plywave.worker.messages import Mode, Search, seal
+
+_SET_MEMBER_BYTES = 49  # beside the state itself
+# A task is a small part of the memory limit, so that those in flight cannot pass it by much.
+_LIMIT_BYTES_A_TASK_WORD = 64
+_LEAST_TASK_WORDS = 50_000
+
+
+class Attempt:
+    """Each method may be called again after it has raised."""
+
+    def __init__(self, claim: Claim, store: Store, has_seen_set: bool, afresh: bool) -> None:
+        self._claim, self._store = claim, store
+        self._puzzle = from_definition(claim.job.puzzle)
+        self._seen = cast(SeenChoice, claim.job.seen_choice) if has_seen_set else "packed"
+        saved = None if afresh else restore(claim.checkpoint())
+        self.state = saved or Checkpoint("packed" if self._seen == "packed" else "set")
+        self._blob_bytes = 0
+        self._needed: set[str] = set()
+        self._set_name: str | None = None
+
+    @property
+    def total(self) -> int | None:
+        job = self._claim.job
+        return self._puzzle.reachable if job.mode == "explore" and job.budget is None else None
+
+    @property
+    def uses_set(self) -> bool:
+        return self.state.seen == "set" and not self.state.counting
+
+    @property
+    def memory(self) -> int:
+        member = _SET_MEMBER_BYTES + 8 * self._puzzle.words
+        return self._blob_bytes + self.uses_set * member * self.state.states
+
+    def add_blob(self, size: int) -> None:
+        self._blob_bytes += size
+
+    def open(
+        self, tuning: Tuning, memory_limit: int, workers: Callable[[], int]
+    ) -> Iterator[Instruction]:
+        job, puzzle = self._claim.job, self._puzzle
+        fitting = max(_LEAST_TASK_WORDS, memory_limit // _LIMIT_BYTES_A_TASK_WORD)
+        merge_size = max(1, min(tuning.task_words, fitting) // puzzle.words)
+        brief = Brief(
+            job=job.token,
+            attempt=secrets.token_hex(4),
+            mode=cast(Mode, job.mode),
+            budget=job.budget,
+            max_states=job.max_states,
+            seen=self._seen,
+            lookback=puzzle.lookback,
+            chunk_size=tuning.chunk_size or max(1, merge_size // max(1, puzzle.max_moves)),
+            merge_size=merge_size,
+            workers=workers,
+            tuning=tuning,
+        )
+        page_size = min(tuning.page_size, brief.chunk_size)
+        search = Search(job.puzzle, brief.mode, job.budget, brief.chunk_size, page_size)
+        self._store.open(seal(search))
+        self._set_name = brief.set_name
+        return plan(brief, self.state)
+
+    def commit(self, commit: Commit, **fields: Any) -> None:
+        state, back = self.state, self.state.counting
+        # Listed before the commit, which only the job's owner can make. So a scheduler that
+        # freezes here and wakes as a stranger deletes nothing of its successor's.
+        held, needed = self._store.contents(), state.blobs()
+        if missing := needed - held.keys():
+            raise LostDataError(f"the stored states {min(missing)!r} are missing")
+        extent = Extent(
+            oldest_needed=state.levels[0].cost if state.levels else 0,
+            newest_level=state.levels[-1].cost if state.levels else -1,
+            last_layer=back.done if back else -1,
+            last_page=back.pages if back else 0,
+        )
+        levels = [StoredLevel(level.cost, level.size, seal(level)) for level in commit.levels]
+        fields |= {"states": state.states, "seen": state.seen}
+        self._claim.commit(state.head(), levels, commit.counts, extent, **fields)
+        self._needed, self._blob_bytes = needed, sum(held[name] for name in needed)
+        self._store.delete(held.keys() - needed - {self._set_name if self.uses_set else None})
+
+    def copy_pages(self, copy: CopyPages) -> None:
+        from plywave.store.codec import check_pages  # NumPy, which exploring does without
+
+        data = self._store.read([page.piece for page in copy.pages])
+        for body in data:
+            check_pages(body)  # what goes into SQL is never computed again
+        self._claim.add_graph_pages(
+            [GraphPage(*page[:3], body) for page, body in zip(copy.pages, data, strict=True)]
+        )
+
+    def stop(self, **fields: Any) -> None:
+        """End the job at a limit, and keep only what it needs to go on from its checkpoint."""
+        surplus = self._store.contents().keys() - self._needed
+        self._claim.end("stopped", **fields)
+        self._store.delete(surplus)

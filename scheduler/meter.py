@@ -1,0 +1,61 @@
+"""Measure one attempt at a job: its speed, and how long the rest should take."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from plywave.scheduler.checkpoint import Checkpoint, Level
+from plywave.scheduler.progress import Progress
+
+# Smaller levels go at the pace of round trips, which says nothing about large ones.
+_STATES_TO_JUDGE_BY = 200_000
+_LARGEST_ESTIMATE = 10**200  # fits a float
+
+
+class Meter:
+    """Times are the job's own seconds of running, which leave out waits."""
+
+    def __init__(self, state: Checkpoint, total: int | None, seconds: float) -> None:
+        self.progress = Progress(states=state.states, total=total)
+        if state.levels:
+            newest, before = state.levels[-1], state.levels[-2:-1]
+            frontier = sum(level.size for level in before)
+            self.update(cost=newest.cost, new_states=newest.size, frontier=frontier)
+        self._last_level_at = seconds
+        self._baseline: tuple[float, int] | None = None  # a time, and the states expanded by then
+
+    def update(self, **changes: object) -> None:
+        self.progress = replace(self.progress, **changes)  # type: ignore[arg-type]
+
+    def add_levels(self, levels: Sequence[Level], seconds: float) -> list[Progress]:
+        """Returns a report for each."""
+        rate = sum(level.size for level in levels) / max(1e-4, seconds - self._last_level_at)
+        self._last_level_at = seconds
+        reports = []
+        for level in levels:
+            last = self.progress
+            self.update(phase="expanding", cost=level.cost, rate=rate, chunks_done=0, chunks=0)
+            self.update(frontier=last.new_states, new_states=level.size)
+            self.update(states=last.states + level.size)
+            self._estimate(seconds)
+            reports.append(replace(self.progress, phase="searching"))
+        return reports
+
+    def add_chunk(self, seconds: float) -> None:
+        self.update(chunks_done=self.progress.chunks_done + 1)
+        self._estimate(seconds)
+
+    def _estimate(self, seconds: float) -> None:
+        """Work is in step with the states expanded, not those found: the last levels find few."""
+        now = self.progress
+        if now.total is None or now.total > _LARGEST_ESTIMATE:
+            return
+        # Expanding a level and merging its successors take about equally long.
+        halves = (now.phase == "merging") + now.chunks_done / max(1, now.chunks)
+        expanded = now.states - round(now.new_states * (1 - halves / 2))
+        if self._baseline is None or expanded < _STATES_TO_JUDGE_BY // 10:
+            self._baseline = seconds, expanded
+        since, before = self._baseline
+        if expanded - before >= _STATES_TO_JUDGE_BY:
+            self.update(
+                seconds_left=(now.total - expanded) * (seconds - since) / (expanded - before)
+            )

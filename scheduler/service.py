@@ -1,0 +1,110 @@
+"""The scheduler of a service: stand by, take the lead, and run the queue."""
+
+import logging
+import time
+from contextlib import closing, suppress
+from typing import NoReturn
+
+from plywave.db.database import Database
+from plywave.db.errors import DatabaseError, SupersededError
+from plywave.db.leadership import Leadership, new_owner
+from plywave.scheduler.celery_engine import CeleryEngine
+from plywave.scheduler.runner import RETRY_SECONDS, Runner
+from plywave.scheduler.sweeper import Sweeper
+from plywave.store.errors import StoreError
+from plywave.store.redis_address import RedisAddress
+from plywave.worker.version import version
+
+log = logging.getLogger(__name__)
+
+MAX_RUNNING = 64
+_QUEUE_SECONDS = 0.2
+_RENEW_SECONDS = 1.0
+_STANDBY_SECONDS = 0.5
+
+
+def serve(database: Database, address: RedisAddress) -> NoReturn:
+    """Ends only by an exception, such as Ctrl-C's. The lead then passes on at once."""
+    with (
+        closing(Database(database.url, for_scheduler=True)) as own,
+        closing(CeleryEngine(address)) as engine,
+    ):
+        Service(own, engine).run()
+
+
+class Service:
+    def __init__(self, database: Database, engine: CeleryEngine) -> None:
+        self._engine, self._name = engine, new_owner()
+        self._leadership = Leadership(database, self._name)
+        self._sweeper = Sweeper(engine.redis, engine.keys, database)
+        self._runner = Runner(engine)
+        self._leads: bool | None = None
+        self._renewed_at = self._queue_read_at = -float("inf")
+
+    def run(self) -> NoReturn:
+        log.info("scheduler started", extra={"scheduler": self._name, "version": version()})
+        complaint = None
+        try:
+            while True:
+                try:
+                    self._turn()
+                    complaint = None
+                except SupersededError:
+                    log.warning("another scheduler has taken over")
+                    self._runner.keep_only(())
+                    self._leads = None
+                except DatabaseError as error:
+                    if str(error) != complaint:
+                        log.error("jobs must wait", extra={"cause": (complaint := str(error))})
+                    time.sleep(RETRY_SECONDS)
+        finally:
+            with suppress(DatabaseError, SupersededError):
+                self._leadership.give_up()
+
+    def _turn(self) -> None:
+        if not self._leads:
+            self._stand_by()
+            return
+        # First of all, so that a scheduler that wakes from a freeze learns that it is deposed.
+        if time.monotonic() > self._renewed_at + _RENEW_SECONDS:
+            with self._leadership.renewing() as session:
+                self._runner.store_progress(session)
+            self._renewed_at = time.monotonic()
+            self._keep_house()
+        if time.monotonic() > self._queue_read_at + _QUEUE_SECONDS:
+            self._follow_the_queue()
+            self._queue_read_at = time.monotonic()
+        self._runner.turn()
+
+    def _stand_by(self) -> None:
+        leads = self._leadership.take()
+        if leads != self._leads:
+            log.info("leading" if leads else "standing by", extra={"scheduler": self._name})
+        self._leads = leads
+        if not leads:
+            time.sleep(_STANDBY_SECONDS)
+
+    def _follow_the_queue(self) -> None:
+        line = self._leadership.first_in_line(MAX_RUNNING)
+        self._runner.keep_only({job for job, owner in line.items() if owner == self._name})
+        running = self._runner.job_ids
+        if waiting := [job for job in line if job not in running]:
+            for claim in self._leadership.claim(waiting):
+                self._runner.start(claim)
+
+    def _keep_house(self) -> None:
+        if self._runner.in_trouble and not self._runner.capacity.overfull_bytes:
+            return  # Redis may not answer, and each try would cost its timeout
+        with suppress(StoreError):
+            self._sweeper.step()
+            if self._runner.capacity.overfull_bytes and self._runner.job_ids:
+                self._make_room()
+
+    def _make_room(self) -> None:
+        if resting := self._leadership.first_to_lose_its_states():
+            job_id, token = resting
+            log.warning("Redis is full, so a resting job loses its states", extra={"job": job_id})
+            self._engine.store(token).destroy()
+            self._leadership.forget_checkpoint(job_id)
+        else:
+            self._runner.make_a_job_give_way()

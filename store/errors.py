@@ -1,0 +1,13 @@
+"""What can go wrong with a store."""
+
+
+class StoreError(Exception):
+    """The store cannot be used, or lacks what it was given."""
+
+
+class LostDataError(StoreError):
+    """Stored states are missing or damaged. They are never read as an empty set."""
+
+
+class UnavailableError(StoreError):
+    """The store is down or full. The same call may work later."""

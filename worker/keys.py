@@ -1,0 +1,29 @@
+"""The Redis keys that the scheduler and the workers share. All begin with one prefix.
+
+job:TOKEN:...      a job's store
+tasks:VERSION      Celery's queue
+events:SCHEDULER   what workers tell one scheduler; it expires when that one stops listening
+workers            the roster
+scheduler          the version of the scheduler that leads
+"""
+
+import redis
+
+from plywave.store.redis_store import RedisStore
+
+
+class Keys:
+    def __init__(self, prefix: str) -> None:
+        self.prefix = prefix
+        self.jobs = f"{prefix}job:"
+        self.roster = f"{prefix}workers"
+        self.scheduler = f"{prefix}scheduler"
+
+    def events(self, scheduler: str) -> str:
+        return f"{self.prefix}events:{scheduler}"
+
+    def store(self, client: redis.Redis, token: str) -> RedisStore:
+        return RedisStore(client, f"{self.jobs}{token}:")
+
+    def token_in(self, key: bytes) -> str:
+        return key.decode(errors="replace").removeprefix(self.jobs).partition(":")[0]

@@ -1,0 +1,62 @@
+"""Logs on standard error: a JSON object a line, or plain words on a terminal."""
+
+import json
+import logging
+import os
+import sys
+from collections.abc import Collection
+from datetime import UTC, datetime
+from urllib.parse import quote
+
+LEVELS = ("debug", "info", "warning", "error")
+FORMATS = ("json", "text")
+_BUILT_IN = {*vars(logging.makeLogRecord({})), "message", "asctime"}
+
+
+class _Formatter(logging.Formatter):
+    def __init__(self, as_json: bool, passwords: Collection[str]) -> None:
+        super().__init__()
+        self._as_json = as_json
+        self._secrets = [form for word in passwords if word for form in (quote(word, ""), word)]
+
+    def format(self, record: logging.LogRecord) -> str:
+        when = datetime.fromtimestamp(record.created, UTC)
+        level, event = record.levelname.lower(), record.getMessage()
+        facts = {}
+        if record.name.startswith("plywave"):
+            facts = {name: value for name, value in vars(record).items() if name not in _BUILT_IN}
+        else:
+            event = self._hidden(event)  # we do not choose a library's words
+        if record.exc_info and record.exc_info[0]:
+            facts["error"] = self._hidden(repr(record.exc_info[1]))
+            if log_level() == "debug":
+                facts["traceback"] = self._hidden(self.formatException(record.exc_info))
+        if self._as_json:
+            head = {"time": when.isoformat(timespec="milliseconds"), "level": level, "event": event}
+            return json.dumps(head | {"pid": record.process} | facts, default=str)
+        words = [f"{when.astimezone():%H:%M:%S} {level:<7} {event.strip()}"]
+        words += (f"{name}={json.dumps(value, default=str)}" for name, value in facts.items())
+        return "".join(c if c.isprintable() else " " for c in "  ".join(words))
+
+    def _hidden(self, text: str) -> str:
+        for secret in self._secrets:
+            text = text.replace(secret, "***")
+        return text
+
+
+def log_level() -> str:
+    return os.environ.get("PLYWAVE_LOG_LEVEL", "").lower() or "info"
+
+
+def log_format() -> str:
+    default = "text" if sys.stderr.isatty() else "json"
+    return os.environ.get("PLYWAVE_LOG_FORMAT", "").lower() or default
+
+
+def configure(passwords: Collection[str] = ()) -> None:
+    handler = logging.StreamHandler()
+    handler.setFormatter(_Formatter(log_format() == "json", passwords))
+    logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
+    logging.getLogger("plywave").setLevel(log_level().upper())
+    logging.captureWarnings(True)
+    logging.raiseExceptions = False  # a log on a full disk must not fill it with tracebacks

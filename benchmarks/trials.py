@@ -1,0 +1,202 @@
+"""One disturbed run: start a job, let a fault strike at a seeded moment, and judge the end."""
+
+import os
+import re
+import signal
+import subprocess
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+from itertools import pairwise
+from random import Random
+from typing import Any, NamedTuple
+
+import plywave
+from plywave import settings
+from plywave.db.database import Database
+
+from rig import PLYWAVE, Rig, with_ctrl_c
+from servers import wait_for
+
+STUCK_SECONDS = 120
+_STEPS = ("committed", "job done")
+_TOYS = "".join(f"toy{n} = {n}\n" for n in range(1, 15))
+
+
+class Work(NamedTuple):
+    puzzle: str
+    options: dict[str, Any]
+
+
+# A low memory limit makes tasks small, so that each job has some tens of them.
+WORK = {
+    "explore": Work("pancake:10", {"explore": True, "memory": "128M"}),
+    "explore, set": Work("pancake:9", {"explore": True, "seen": "set", "memory": "64M"}),
+    "wide": Work('kind = "pancake"\nstack = [2, 4, 6, 8, 10, 1, 3, 5, 7, 9]', {"memory": "128M"}),
+    "deep": Work('kind = "tiles"\nboard = """\n0 5 3 2 1\n9 4 8 7 6\n"""', {"memory": "32M"}),
+    "solve, set": Work("eight", {"seen": "set", "memory": "16M"}),
+    "weighted": Work(f'kind = "bridge"\n[times]\n{_TOYS}', {"memory": "32M"}),
+    "all plans": Work("eight", {"all": True, "budget": 55, "memory": "32M"}),
+}
+
+
+def answer_of(job: plywave.Job) -> dict[str, object]:
+    """Walking to the first and last solution checks the stored graph along the way."""
+    ranks = [0, job.solution_count - 1] if job.solution_count else []
+    return {
+        "status": job.status,
+        "levels": job.levels,
+        "figures": (job.cost, job.goal_positions, job.solution_count, job.states),
+        "solutions": [job.solution(rank).moves for rank in ranks],
+    }
+
+
+class MissedError(Exception):
+    """The job ended before the fault struck, so the run proves nothing."""
+
+
+@dataclass
+class Outcome:
+    verdict: str  # "exact", or what went wrong
+    in_backward_pass: bool
+    longest_stall: float  # in seconds, from the fault or its end onwards
+
+
+class _Trial:
+    def __init__(self, random: Random, work: Work, expected: dict[str, Any]) -> None:
+        self.random, self._work, self._expected = random, work, expected
+        self.job_id = 0
+        self.in_backward_pass = False
+
+    def wait_for_the_moment(self) -> None:
+        can_count = not self._work.options.get("explore")
+        backward = can_count and self.random.random() < 0.4
+        states = self._expected["figures"][-1] * self.random.random() ** 2
+        database = Database(settings.database().url, for_scheduler=True)
+
+        def has_come() -> bool:
+            row = database.job(self.job_id)
+            if not row or not row.progress:
+                return bool(row and row.finished_at)
+            self.in_backward_pass = row.progress["phase"] == "counting"
+            return self.in_backward_pass if backward else bool(row.states > states)
+
+        try:
+            wait_for(has_come, STUCK_SECONDS)
+        finally:
+            database.close()
+        time.sleep(self.random.uniform(0, 0.05))
+        self.confirm_hit()
+
+    def confirm_hit(self) -> None:
+        if plywave.get_job(self.job_id).status == "done":
+            raise MissedError
+
+    def verdict(self) -> str:
+        try:
+            wait_for(lambda: plywave.get_job(self.job_id).finished_at, STUCK_SECONDS)
+        except TimeoutError:
+            return f"stuck: {plywave.get_job(self.job_id).message}"
+        job = plywave.get_job(self.job_id)
+        if job.status != "done":
+            return f"{job.status}: {job.message}"
+        return "exact" if answer_of(job) == self._expected else "wrong"
+
+
+class ServiceTrial(_Trial):
+    """A job of a service whose parts are separate processes."""
+
+    def moment(self) -> None:
+        """Submit the job, and wait for the moment that the seed has chosen."""
+        self.job_id = plywave.submit(self._work.puzzle, **self._work.options).id
+        self.wait_for_the_moment()
+
+    def struck(self) -> None:
+        """The fault is in force, and work must go on in spite of it."""
+        self.healed()
+        self.confirm_hit()
+
+    def healed(self) -> None:
+        """The fault is over."""
+        self._free_to_work_since = time.time()
+
+    def run(self, fault: Callable[["ServiceTrial"], None], rig: Rig) -> Outcome:
+        self.rig = rig
+        self.rig.make_whole()
+        self.rig.log_file.write_bytes(b"")
+        fault(self)
+        verdict = self.verdict()
+        with suppress(TimeoutError):
+            wait_for(lambda: not self.rig.job_keys(), 15)
+        if verdict == "exact" and self.rig.job_keys():
+            verdict = "left keys behind"
+        return Outcome(verdict, self.in_backward_pass, self._longest_stall())
+
+    def _longest_stall(self) -> float:
+        """The longest wait for a commit: a busy worker is not yet a job that moves."""
+        steps = (e for e in self.rig.events(job=self.job_id) if e["event"] in _STEPS)
+        times = (datetime.fromisoformat(event["time"]).timestamp() for event in steps)
+        since = self._free_to_work_since
+        return max(
+            (b - a for a, b in pairwise([since, *(t for t in times if t > since)])), default=0
+        )
+
+
+class EmbeddedTrial(_Trial):
+    """A command that runs its job by itself."""
+
+    def run(self, fault: Callable[["EmbeddedTrial"], str | None], engine: str) -> Outcome:
+        options = dict(self._work.options)
+        text, verb = self._work.puzzle, "explore" if options.pop("explore", False) else "solve"
+        arguments = [verb, "-" if "\n" in text else text]
+        arguments += ["--all"] * options.pop("all", False)
+        if engine == "local":
+            options.pop("seen", None)
+        arguments += [f"--{name}={value}" for name, value in options.items()]
+        before = [job.id for job in plywave.list_jobs(limit=1)]
+        with self._command(*arguments, "--engine", engine, "--workers", "2") as self.process:
+            try:
+                assert self.process.stdin
+                self.process.stdin.write(text)
+                self.process.stdin.close()
+                self.job_id = wait_for(lambda: self._new_job(before))
+                self.wait_for_the_moment()
+                complaint = fault(self)
+                verdict = self.verdict()
+            finally:
+                self.process.kill()
+        return Outcome(complaint or verdict, self.in_backward_pass, 0)
+
+    def end_and_resume(self, number: signal.Signals) -> str | None:
+        os.killpg(self.process.pid, number)
+        self.process.wait()
+        self.confirm_hit()
+        job = plywave.get_job(self.job_id)
+        if job.status != "paused":
+            return f"{job.status} instead of paused"
+        with self._command("resume", str(job.id)) as resumed:
+            try:
+                _, progress = resumed.communicate(timeout=STUCK_SECONDS)
+            except subprocess.TimeoutExpired:
+                resumed.kill()
+                return "stuck"
+        again = {int(cost) for cost in re.findall(r"^level (\d+):", progress, re.MULTILINE)}
+        if "recomputing" in progress or again & {level.cost for level in job.levels}:
+            return "redid finished levels"
+        return None
+
+    def _new_job(self, before: list[int]) -> int:
+        return next((job.id for job in plywave.list_jobs(limit=1) if job.id not in before), 0)
+
+    def _command(self, *arguments: str) -> subprocess.Popen[str]:
+        return subprocess.Popen(
+            [PLYWAVE, *arguments, "--json"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.PIPE,
+            text=True,
+            start_new_session=True,
+            preexec_fn=with_ctrl_c,
+        )

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import lru_cache
+from pathlib import Path
 from typing import Any
 
 from sqlalchemy import URL, Connection, Engine, NullPool, create_engine, event, exc, make_url
@@ -25,9 +27,9 @@ def parse_url(text: str) -> URL:
     except (exc.ArgumentError, ValueError):
         url = None
     if url is not None and url.get_backend_name() == "sqlite":
-        if url.database in (None, "", ":memory:"):
+        if not url.database or url.database == ":memory:":
             raise DatabaseError("the database URL must name a file: jobs outlive a connection")
-        return url
+        return url.set(database=str(Path(url.database).absolute()))
     # A second @ puts a part of the password where the host should be, and errors name the host.
     if url is None or url.get_backend_name() not in ("postgresql", "postgres") or _stray_at(url):
         raise DatabaseError(
@@ -41,6 +43,7 @@ def _stray_at(url: URL) -> bool:
     return any("@" in (part or "") for part in (url.host, url.database, *url.query))
 
 
+@lru_cache(maxsize=8)  # an engine keeps its compiled statements, which are half of a small job
 def open_engine(url: URL, for_scheduler: bool) -> Engine:
     """A scheduler keeps its connection, and has other work to do while a lock is held.
 

@@ -11,7 +11,7 @@ CHECKS = [
     ["mypy"],
     ["mypy", "benchmarks", "scripts"],
     ["lint-imports"],
-    ["pytest"],
+    ["pytest", "--numprocesses", "3", "--dist", "worksteal"],  # many tests wait on a lease
 ]
 
 if __name__ == "__main__":

@@ -30,8 +30,8 @@ def command(*arguments, **options):
     )
 
 
-def command_json(*arguments):
-    result = command(*arguments, "--json")
+def command_json(*arguments, **options):
+    result = command(*arguments, "--json", **options)
     assert result.returncode == 0, result.stderr
     return json.loads(result.stdout)
 
@@ -41,6 +41,10 @@ def alive(process):
         return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
         return False
+
+
+def sizes(job):
+    return [level.states for level in job.levels]
 
 
 def fake_redis():

@@ -1,7 +1,7 @@
 """A database of each released format opens whole, with the same solutions at the same ranks.
 
-Each file in tests/stored is a dump of the jobs below, with one of their solutions beside it.
-Never regenerate one: add another for a new format.
+Each file in tests/stored is a dump of the jobs below, and solutions.json has one solution of each.
+From format 2 on, one job is stopped at a limit. Never regenerate a dump: add one for a new format.
 """
 
 import json
@@ -33,8 +33,10 @@ def test_a_stored_database_opens_whole(home, dump):
     home.mkdir()
     with closing(sqlite3.connect(home / "plywave.db")) as connection:
         connection.executescript(dump.read_text())
-    recorded = json.loads(dump.with_suffix(".json").read_text())
+    recorded = json.loads(dump.with_name("solutions.json").read_text())
     for job, (model, _), solution in zip(plywave.list_jobs()[::-1], JOBS, recorded, strict=True):
+        if job.status == "stopped":
+            job = plywave.resume(job.id, max_states=10**6)
         assert_matches_reference(job, model)
         assert job.solution(int(solution["rank"])).to_json() == solution
     assert plywave.solve("zurg").id == len(JOBS) + 1

@@ -1,0 +1,95 @@
+# docs/operations.md explains this file. Set the two passwords in .env; no port is published.
+
+x-plywave: &plywave
+  build: .
+  init: true
+  restart: unless-stopped
+
+x-redis-url: &redis-url
+  PLYWAVE_REDIS_URL: redis://:${REDIS_PASSWORD:-change-this-one}@redis:6379/0
+
+x-database-url: &database-url
+  PLYWAVE_DATABASE_URL: postgresql://plywave:${POSTGRES_PASSWORD:-change-this-too}@postgres:5432/plywave
+
+x-often: &often
+  interval: 10s
+  timeout: 10s
+  retries: 6
+
+services:
+  redis:
+    image: redis:7.4
+    user: redis
+    restart: unless-stopped
+    command:
+      - redis-server
+      - --requirepass
+      - ${REDIS_PASSWORD:-change-this-one}
+      - --maxmemory
+      - ${REDIS_MEMORY:-2gb}
+      - --maxmemory-policy
+      - noeviction
+      - --appendonly
+      - "yes"
+      - --auto-aof-rewrite-min-size
+      - 1gb
+      - --save
+      - ""
+    environment:
+      REDISCLI_AUTH: ${REDIS_PASSWORD:-change-this-one}
+    volumes:
+      - states:/data
+    healthcheck:
+      <<: *often
+      test: [CMD, redis-cli, -e, ping]
+
+  postgres:
+    image: postgres:17
+    user: postgres
+    restart: unless-stopped
+    environment:
+      POSTGRES_USER: plywave
+      POSTGRES_DB: plywave
+      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:-change-this-too}
+    volumes:
+      - database:/var/lib/postgresql/data
+    healthcheck:
+      <<: *often
+      # Over TCP, which the server opens only after its first-time set-up.
+      test: [CMD, pg_isready, --host, 127.0.0.1, --username, plywave]
+
+  migrate:
+    <<: *plywave
+    restart: "no"
+    command: [db, upgrade]
+    environment: *database-url
+    depends_on:
+      postgres: {condition: service_healthy}
+
+  scheduler:
+    <<: *plywave
+    command: [scheduler]
+    environment:
+      <<: [*redis-url, *database-url]
+    depends_on:
+      migrate: {condition: service_completed_successfully}
+      redis: {condition: service_healthy}
+    healthcheck:
+      <<: *often
+      test: [CMD, plywave, scheduler, --check]
+
+  worker:
+    <<: *plywave
+    command: [worker, --concurrency, "1"]
+    environment: *redis-url
+    deploy:
+      replicas: ${WORKERS:-2}
+    depends_on:
+      redis: {condition: service_healthy}
+    healthcheck:
+      <<: *often
+      test: [CMD, plywave, worker, --check]
+
+volumes:
+  states:
+  database:

@@ -1,0 +1,95 @@
+"""docker-compose.yml, without a Docker engine: check it, then run its commands as processes."""
+
+import json
+import os
+import re
+import subprocess
+from contextlib import ExitStack
+from pathlib import Path
+
+import pytest
+import yaml
+
+from harness import command_json
+from rig import PLYWAVE
+from servers import PostgreSQL, find, free_port, wait_for
+
+ROOT = Path(__file__).parents[2]
+DOCKERFILE = (ROOT / "Dockerfile").read_text()
+
+
+@pytest.fixture
+def services():
+    check = [find("docker-compose"), "--file", ROOT / "docker-compose.yml", "config"]
+    settings = {"REDIS_PASSWORD": "one", "POSTGRES_PASSWORD": "two", "WORKERS": "2"}
+    return yaml.safe_load(subprocess.check_output(check, env=os.environ | settings))["services"]
+
+
+def test_nothing_is_published_or_root_and_what_lasts_is_checked_and_kept(services):
+    assert set(services) == {"redis", "postgres", "migrate", "scheduler", "worker"}
+    assert re.findall(r"^USER (.*)", DOCKERFILE, re.MULTILINE) == ["10001"]
+    for name, service in services.items():
+        assert "ports" not in service
+        assert ("healthcheck" in service) == (name != "migrate")
+        if "image" in service:
+            assert (service["user"], len(service["volumes"])) == (name, 1)
+    assert "PLYWAVE_DATABASE_URL" not in services["worker"]["environment"]
+
+
+def test_its_commands_make_a_healthy_service(services, tmp_path):
+    ports = {"redis": free_port(), "postgres": free_port()}
+    [entry_point] = json.loads(re.search(r"^ENTRYPOINT (.*)", DOCKERFILE, re.MULTILINE)[1])
+    # Only hosts and ports are changed: each container becomes a port on loopback.
+    moved = {
+        "redis-server": ["--bind", "127.0.0.1", "--port", str(ports["redis"])],
+        "redis-cli": ["-p", str(ports["redis"])],
+        "pg_isready": ["--port", str(ports["postgres"])],
+    }
+
+    def environment(name):
+        def on_loopback(match):
+            return f"@127.0.0.1:{ports[match[1]]}"
+
+        given = services[name]["environment"].items()
+        return os.environ | {k: re.sub(r"@(\w+):\d+", on_loopback, v) for k, v in given}
+
+    def start(name, program, *arguments):
+        path = PLYWAVE if program == "plywave" else find(program)
+        line = [path, *moved.get(program, []), *arguments]
+        return subprocess.Popen(
+            line, env=environment(name), cwd=tmp_path, stdout=subprocess.DEVNULL
+        )
+
+    def is_healthy(name):
+        return start(name, *services[name]["healthcheck"]["test"][1:]).wait() == 0
+
+    with ExitStack() as stack:
+
+        def run(name):
+            for needed, how in services[name].get("depends_on", {}).items():
+                if how["condition"] == "service_healthy":
+                    wait_for(lambda needed=needed: is_healthy(needed))
+            entry = [entry_point] if "build" in services[name] else []
+            process = stack.enter_context(start(name, *entry, *services[name]["command"]))
+            stack.callback(process.kill)
+            return process
+
+        # The PostgreSQL image has no command of ours: its entry point does this.
+        made = services["postgres"]["environment"]
+        assert (made["POSTGRES_USER"], is_healthy("postgres")) == ("plywave", False)
+        server = stack.enter_context(PostgreSQL(made["POSTGRES_PASSWORD"], ports["postgres"]))
+        server.new_database(made["POSTGRES_DB"])
+        assert not is_healthy("redis")
+        run("redis")
+        assert run("migrate").wait() == 0
+        assert not is_healthy("scheduler")
+        assert not is_healthy("worker")
+        run("scheduler")
+        for _ in range(int(services["worker"]["deploy"]["replicas"])):
+            run("worker")
+        wait_for(lambda: all(map(is_healthy, ("scheduler", "worker"))))
+
+        asked = start("scheduler", entry_point, "solve", "klotski", "--quiet")
+        assert asked.wait() == 0
+        job = command_json("status", 1, env=environment("scheduler"))
+        assert (job["service"], job["solution_count"]) == (True, "274176000")

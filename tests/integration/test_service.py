@@ -1,0 +1,170 @@
+"""A scheduler and workers as separate processes that share only the two URLs."""
+
+import json
+import re
+import signal
+import subprocess
+import sys
+import time
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+import plywave
+
+import known
+import reference
+from harness import command, command_json, sizes
+from rig import PLYWAVE, Rig, with_ctrl_c
+from servers import wait_for
+
+on_both = pytest.mark.parametrize("rig", ["sqlite", "postgresql"], indirect=True)
+
+
+@pytest.fixture
+def rig(request, tmp_path, redis):
+    wanted = getattr(request, "param", "sqlite") == "postgresql"
+    with Rig(tmp_path, redis, request.getfixturevalue("postgresql") if wanted else None) as rig:
+        yield rig
+
+
+def in_a_wide_level(job_id):
+    def progress():
+        now = plywave.get_job(job_id).progress
+        return now and 0 < now.chunks_done < now.chunks - 2 and now
+
+    return wait_for(progress)
+
+
+@on_both
+def test_small_jobs_pass_a_huge_one_which_can_be_watched_paused_and_cancelled(rig):
+    huge = command_json("submit", "pancake:13", "--explore", "--priority", 5)["id"]
+    progress = in_a_wide_level(huge)
+    assert (progress.workers, progress.total) == (2, 6_227_020_800)
+    assert 0 < progress.memory < progress.memory_limit
+    small = command_json("solve", "klotski")
+    assert (small["service"], small["solution_count"]) == (True, "274176000")
+    assert command_json("watch", command_json("submit", "zurg", "--all")["id"])["cost"] == 60
+
+    status = command("status", huge).stdout
+    assert re.search(r"level \d+, .* of \d+ chunks, [\d,]+ states/s", status)
+    assert re.search(
+        r"memory .* of .*, 2 workers, .*% of 6,227,020,800 states, about .* left", status
+    )
+    workers = wait_for(
+        lambda: [w for w in command_json("workers") if w["job"] == huge and w["rate"]]
+    )
+    assert workers[0]["name"] in command("workers").stdout
+
+    assert command_json("pause", huge)["status"] == "paused"
+    states = plywave.get_job(huge).states
+    wait_for(lambda: not any(worker.task for worker in plywave.list_workers()))
+    assert (plywave.get_job(huge).states, bool(rig.job_keys())) == (states, True)
+    assert command_json("resume", huge)["status"] in ("queued", "running")
+    in_a_wide_level(huge)
+    assert command_json("cancel", huge)["status"] == "cancelled"
+    wait_for(lambda: not rig.job_keys())
+
+    assert rig.events(job=huge, event="task done")[0]["task"].startswith("seed")
+    assert not rig.events(event="states were lost")
+    assert all(json.loads(line)["time"] for line in rig.log_file.read_text().splitlines())
+
+
+@on_both
+def test_500_queued_jobs_and_20_submitters_lose_none(rig):
+    stacks = [reference.Pancakes(tuple((n * k) % 5 + 1 for k in range(5))) for n in range(1, 5)]
+    expected = [reference.search(stack, "solve") for stack in stacks]
+    [scheduler] = rig.schedulers
+    scheduler.terminate()
+    assert scheduler.wait() == 0
+    with ThreadPoolExecutor(20) as pool:
+        jobs = list(pool.map(lambda n: plywave.submit(stacks[n % 4].toml()), range(500)))
+    assert sorted(job.id for job in jobs) == list(range(1, 501))
+
+    rig.start_scheduler()
+    wait_for(lambda: time.sleep(1) or len(rig.events(event="job done")) == 500, 200)
+    done = {job.id: job for job in plywave.list_jobs()}
+    for number, job in enumerate(jobs):
+        answer, found = expected[number % 4], done[job.id]
+        assert (dict(found.levels), {found.cost: found.solution_count}) == (
+            answer.levels,
+            answer.counts,
+        )
+    steps = [e["event"] for e in rig.events() if e["event"] in ("job started", "job done")]
+    assert steps.index("job done") >= 20
+    assert Counter(steps)["job started"] == 500
+    wait_for(lambda: not rig.job_keys())
+
+
+def test_workers_leave_and_join_in_mid_level(rig):
+    job = plywave.submit("pancake:10", explore=True, memory="64M")
+    wait_for(lambda: rig.events(job=job.id, cost=7))
+    for worker in (leaving := rig.workers):
+        worker.terminate()
+    assert [worker.wait() for worker in leaving] == [0, 0]
+    wait_for(lambda: "no worker is alive" in (plywave.get_job(job.id).message or ""))
+    assert command("worker", "--check").returncode == 3
+
+    pair = rig.start("worker", "--concurrency", "2")
+    assert sizes(plywave.watch(job.id)) == known.LEVELS["pancake:10"]
+    wait_for(lambda: len(plywave.list_workers()) == 2)
+    assert not rig.events(event="states were lost")
+    pair.terminate()
+    assert (pair.wait(), plywave.list_workers()) == (0, [])
+
+
+def test_a_worker_of_another_version_is_refused_by_name(rig):
+    rig.kill(*rig.workers)
+    script = "import plywave; plywave.__version__ = '9.9'; import plywave.__main__"
+    arguments = [sys.executable, "-c", script, "worker", "--concurrency", "1"]
+    with subprocess.Popen(arguments, stderr=subprocess.PIPE, text=True) as stranger:
+        try:
+            job = plywave.submit("zurg")
+            refusal = f":{stranger.pid} is refused: it is 9.9"
+            assert any(refusal in line for line in stranger.stderr)
+            wait_for(lambda: refusal in (plywave.get_job(job.id).message or ""))
+            assert refusal in rig.log_file.read_text()
+            assert re.search(rf":{stranger.pid} +9\.9.* refused", command("workers").stdout)
+            rig.start_worker()
+            assert plywave.watch(job.id).cost == 60
+            assert [w.tasks_done for w in plywave.list_workers() if w.refused] == [0]
+        finally:
+            stranger.kill()
+
+
+def test_a_full_redis_holds_jobs_back_after_freeing_what_it_can(rig):
+    stopped = plywave.explore("pancake:9", max_states=100_000)
+    assert (stopped.status, bool(rig.job_keys())) == ("stopped", True)
+    client = rig.redis.client
+    client.set("someone else's", bytes(40 * 2**20))
+    client.config_set("maxmemory", "42mb")
+    job = plywave.submit("klotski")
+    wait_for(lambda: "Redis is full" in (plywave.get_job(job.id).message or ""))
+    wait_for(lambda: rig.events(job=stopped.id, level="warning"))
+    assert "raise its maxmemory" in command("status", job.id).stdout
+    assert plywave.get_job(stopped.id).levels == stopped.levels
+
+    assert client.unlink("someone else's") == 1
+    assert plywave.watch(job.id).solution_count == 274176000
+    plywave.resume(stopped.id, max_states=10**6)
+    assert sizes(plywave.watch(stopped.id)) == known.LEVELS["pancake:9"]
+    assert len(rig.workers) == 2
+
+    # With no limit of its own, a job that outgrows Redis stops before it is full.
+    assert "default memory limit of 28 MiB" in plywave.explore("pancake:12").message
+
+
+def test_ctrl_c_pauses_a_search_but_not_a_watched_job(rig):
+    for arguments, status in [
+        (["explore", "pancake:12"], "paused"),
+        (["watch", "2"], "running"),
+    ]:
+        if arguments[0] == "watch":
+            plywave.submit("pancake:12", explore=True)
+        options = {"stderr": subprocess.PIPE, "text": True, "preexec_fn": with_ctrl_c}
+        with subprocess.Popen([PLYWAVE, *arguments], **options) as process:
+            assert any(line.startswith("level 5:") for line in process.stderr)
+            process.send_signal(signal.SIGINT)
+            assert process.wait() == 130
+        assert plywave.list_jobs()[0].status == status

@@ -1,0 +1,80 @@
+"""`plywave up`: every part on one machine."""
+
+import signal
+import subprocess
+from contextlib import ExitStack
+
+import psutil
+import pytest
+
+import plywave
+
+import known
+from harness import alive, command, command_json, sizes
+from rig import PLYWAVE, with_ctrl_c
+from servers import find, wait_for
+
+
+@pytest.fixture
+def up(tmp_path):
+    find("redis-server")
+    with ExitStack() as stack:
+        log = stack.enter_context((tmp_path / "log").open("w"))
+
+        def up():
+            arguments = [PLYWAVE, "up", "--workers", "2"]
+            options = {"stdout": subprocess.PIPE, "stderr": log, "preexec_fn": with_ctrl_c}
+            process = stack.enter_context(subprocess.Popen(arguments, text=True, **options))
+            stack.callback(process.kill)
+            assert process.stdout.readline().startswith("plywave is up")
+            return process
+
+        yield up
+
+
+def parts(process, word=""):
+    children = psutil.Process(process.pid).children(recursive=True)
+    return [child for child in filter(alive, children) if word in " ".join(child.cmdline()[:5])]
+
+
+def test_a_job_outlives_every_part_and_the_service_itself(up, tmp_path):
+    job = plywave.submit("pancake:11", explore=True)
+    service = up()
+    assert "already running" in command("up").stderr
+    wait_for(lambda: plywave.get_job(job.id).states > 10**5)
+    names = ("redis-server", "plywave worker", "plywave scheduler")
+    victims = [part for name in names for part in parts(service, name)]
+    assert len(victims) == 4
+    for victim in victims:
+        victim.kill()
+    wait_for(lambda: plywave.get_job(job.id).states > 4 * 10**6)
+    assert not any(part.net_connections("inet") for part in parts(service))
+
+    children = parts(service)
+    service.send_signal(signal.SIGINT)
+    assert service.wait() == 0
+    assert not any(map(alive, children))
+    assert "plywave up" in plywave.get_job(job.id).message
+    assert command_json("solve", "zurg")["engine"] == "local"
+
+    up()
+    assert sizes(plywave.watch(job.id)) == known.LEVELS["pancake:11"]
+    assert command_json("solve", "zurg")["service"]
+    assert "states were lost" not in (tmp_path / "log").read_text()
+
+
+def test_it_survives_its_supervisor_and_unreadable_files_and_kill_9_leaves_nothing(up, home):
+    service = up()
+    stopped = plywave.explore("pancake:8", max_states=1000)
+    [log] = home.glob("service/redis/**/*incr.aof")
+    log.write_bytes(b"*junk\r\n" * 100)
+    before = parts(service)
+    parts(service, "supervisor")[0].kill()
+    wait_for(lambda: not any(map(alive, before)))
+    plywave.resume(stopped.id, max_states=10**6)
+    assert sizes(plywave.watch(stopped.id)) == known.LEVELS["pancake:8"]
+
+    children = parts(service)
+    service.kill()
+    wait_for(lambda: not any(map(alive, children)))
+    assert plywave.list_workers() == []

@@ -41,7 +41,7 @@ def test_a_shared_server_with_a_password_and_tls(tmp_path, monkeypatch, certific
         with Rig(tmp_path, server, workers=1) as rig:
             assert_matches_reference(plywave.solve("zurg", all=True, budget=70), known.ZURG)
             wait_for(lambda: not rig.job_keys())
-            keys = [key for key in server.client.keys() if not key.startswith(b"team:")]
+            keys = [key for key in server.client.scan_iter() if not key.startswith(b"team:")]
             assert {key: server.client.get(key) for key in keys} == theirs
 
             server.stop()

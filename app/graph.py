@@ -8,8 +8,9 @@ import numpy as np
 
 from plywave.db.database import Database
 from plywave.puzzles.protocol import State
-from plywave.store.codec import decode_pages, key_of
 from plywave.store.counted import Counted
+from plywave.store.planes import decode_pages
+from plywave.store.rows import key_of
 
 # A walk down the graph reads neighbouring pages, so small ones are fetched together.
 _FETCH_BYTES = 256 * 1024

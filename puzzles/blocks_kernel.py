@@ -1,24 +1,20 @@
 """Compiled block slides, driven by tables so that one kernel serves every board."""
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from plywave.native.kernel import kernel
 from plywave.puzzles.blocks_board import WAYS, Board, step
 from plywave.puzzles.blocks_layout import Layout
+from plywave.puzzles.blocks_small_kernel import MOVE, SLIDE, STEP, SmallBoard
 from plywave.puzzles.kernel_base import MaskedGoal, Numbers, Words, words
 from plywave.puzzles.packing import Packing
 from plywave.puzzles.protocol import Successors
 
-_STEP, _SLIDE, _MOVE = range(3)
-_METRICS = {"step": _STEP, "slide": _SLIDE, "move": _MOVE}
+_METRICS = {"step": STEP, "slide": SLIDE, "move": MOVE}
 
 
-@njit(
-    "i8(u8[:, ::1], u8[:, ::1], i8[:, ::1], u8[:, ::1], i8[:, ::1], i8, u8[:, ::1], i8[::1])",
-    nogil=True,
-    cache=True,
-)
+@kernel("u8[:, :], u8[:, :], i8[:, :], u8[:, :], i8[:, :], i8, i8[:, :], u8[:], u8[:, :], i8[:]")
 def _slide(
     states: Words,
     fields: Words,
@@ -26,14 +22,13 @@ def _slide(
     covers: Words,  # for each spot: the squares that a block there covers, as bits
     beside: Numbers,  # for each spot and way: the next spot, or -1
     metric: int,
+    scratch: Numbers,  # three rows of zeros, each as long as `covers`
+    taken: Words,
     out: Words,
     ends: Numbers,
 ) -> int:
     width, blocks, board_words = states.shape[1], len(fields), covers.shape[1]
-    at = np.empty(blocks, np.int64)
-    taken = np.empty(board_words, np.uint64)
-    reached = np.empty(len(covers), np.int64)
-    visited = np.zeros(len(covers), np.int64)
+    at, reached, visited = scratch[0], scratch[1], scratch[2]
     visit = made = 0
     for i in range(len(states)):
         for word in range(board_words):
@@ -50,7 +45,7 @@ def _slide(
             visited[home] = visit
             reached[0] = home
             done, found = 0, 1
-            while done < (found if metric == _MOVE else 1):
+            while done < (found if metric == MOVE else 1):
                 for way in range(4):
                     spot = beside[reached[done], way]
                     while spot >= 0 and visited[spot] != visit:
@@ -62,7 +57,7 @@ def _slide(
                         visited[spot] = visit
                         reached[found] = spot
                         found += 1
-                        spot = beside[spot, way] if metric == _SLIDE else -1
+                        spot = beside[spot, way] if metric == SLIDE else -1
                 done += 1
 
             base, first, last = teams[block, 0], teams[block, 1], teams[block, 2]
@@ -118,13 +113,19 @@ class BlocksKernel(MaskedGoal):
         self._fields = words(packing.fields)
         self._teams = np.array(teams, np.int64)
         self._metric = _METRICS[metric]
+        self._small = None
+        if packing.words == self._covers.shape[1] == 1:
+            self._small = SmallBoard(packing.fields, teams, self._covers[:, 0], self._beside)
 
     def is_goal(self, states: Words) -> NDArray[np.bool_]:
         return super().is_goal(states) & self._attainable
 
     def expand(self, states: Words) -> Successors:
         out, ends = self._room_for(states)
-        made = _slide(
-            states, self._fields, self._teams, self._covers, self._beside, self._metric, out, ends
-        )
+        if self._small:
+            return Successors(out[: self._small.slide(states, self._metric, out, ends)], ends)
+        tables = self._fields, self._teams, self._covers, self._beside
+        scratch = np.zeros((3, len(self._covers)), np.int64)
+        taken = np.empty(self._covers.shape[1], np.uint64)
+        made = _slide(states, *tables, self._metric, scratch, taken, out, ends)
         return Successors(out[:made], ends)

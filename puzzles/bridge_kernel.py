@@ -3,18 +3,14 @@
 from itertools import combinations
 
 import numpy as np
-from numba import njit
 
+from plywave.native.kernel import kernel
 from plywave.puzzles.kernel_base import MaskedGoal, Numbers, Words, words
 from plywave.puzzles.packing import Packing
 from plywave.puzzles.protocol import State, Successors
 
 
-@njit(
-    "i8(u8[:, ::1], u8[::1], u8[:, ::1], i8[::1], i8, u8[:, ::1], i8[::1], i8[::1])",
-    nogil=True,
-    cache=True,
-)
+@kernel("u8[:, :], u8[:], u8[:, :], i8[:], i8, u8[:, :], i8[:], i8[:]")
 def _cross(
     states: Words,
     goal: Words,

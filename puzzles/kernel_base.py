@@ -1,8 +1,4 @@
-"""What the families' compiled kernels share.
-
-Every kernel has an explicit signature: Numba silently turns a mix of uint64 and int64 into a
-float. None calls into another file, because Numba's cache would miss a change there.
-"""
+"""What the families' compiled kernels share."""
 
 from collections.abc import Sequence
 

@@ -9,6 +9,7 @@ from plywave.puzzles.errors import PuzzleError, quote
 from plywave.puzzles.grids import words
 from plywave.puzzles.packing import Packing
 from plywave.puzzles.protocol import Cell, Kernel, Move, Picture, Puzzle, State
+from plywave.puzzles.ranking import Permutations
 
 Stack = tuple[int, ...]  # sizes from 1, top first
 
@@ -69,6 +70,11 @@ class Pancakes(Puzzle[Stack]):
     def draw(self, position: Stack) -> Picture:
         digits = len(str(len(position)))
         return [[Cell(f"{size:>{digits}} {'=' * min(size, 60)}", size)] for size in position]
+
+    def permutations(self) -> Permutations:
+        count = len(self.start)
+        flips = [(*range(top, -1, -1), *range(top + 1, count)) for top in range(1, count)]
+        return Permutations(tuple(map(self.start.index, self.goal)), [flips] * count)
 
     def kernel(self) -> Kernel:
         from plywave.puzzles.pancake_kernel import PancakeKernel

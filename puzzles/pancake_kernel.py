@@ -1,14 +1,14 @@
 """Compiled pancake flips."""
 
 import numpy as np
-from numba import njit
 
+from plywave.native.kernel import kernel
 from plywave.puzzles.kernel_base import MaskedGoal, Words, words
 from plywave.puzzles.packing import Packing
 from plywave.puzzles.protocol import State, Successors
 
 
-@njit("void(u8[:, ::1], u8[:, ::1], u8[:, ::1])", nogil=True, cache=True)
+@kernel("u8[:, :], u8[:, :], u8[:, :]")
 def _flip(states: Words, fields: Words, out: Words) -> None:
     count, width = len(fields), states.shape[1]
     mask = fields[0, 2]
@@ -24,15 +24,14 @@ def _flip(states: Words, fields: Words, out: Words) -> None:
                 out[made, 0] = (state & ~covered) | top
                 made += 1
         return
-    sizes = np.empty(count, np.uint64)
     for i in range(len(states)):
-        for place in range(count):
-            sizes[place] = (states[i, fields[place, 0]] >> fields[place, 1]) & mask
         for last in range(1, count):
             for word in range(width):
                 out[made, word] = states[i, word]
             for place in range(last + 1):
-                change = sizes[place] ^ sizes[last - place]
+                old = states[i, fields[place, 0]] >> fields[place, 1]
+                new = states[i, fields[last - place, 0]] >> fields[last - place, 1]
+                change = (old ^ new) & mask
                 out[made, fields[place, 0]] ^= change << fields[place, 1]
             made += 1
 

@@ -12,6 +12,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterator
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, Protocol, Self, TypeVar
 
+from plywave.puzzles.ranking import MAX_PIECES, WORD_PIECES, Permutations, Ranking
+
 if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
@@ -104,7 +106,16 @@ class Puzzle(ABC, Generic[Position]):
 
     @abstractmethod
     def kernel(self) -> Kernel:
-        """Import Numba and compile, or load from the cache."""
+        """Only a search calls this, so only a search pays for its imports."""
+
+    def permutations(self) -> Permutations | None:
+        """The moves as permutations of distinct pieces, if they are such and can be undone."""
+        return None
+
+    def ranking(self, free_places: int) -> Ranking | None:
+        found = self.permutations() if free_places else None
+        has_a_rank = found and WORD_PIECES < len(found.start) <= MAX_PIECES
+        return Ranking(found, free_places) if found and has_a_rank else None
 
     def definition(self) -> dict[str, Any]:
         budget = {} if self.budget is None else {"budget": self.budget}

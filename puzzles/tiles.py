@@ -11,6 +11,7 @@ from plywave.puzzles.errors import PuzzleError, quote
 from plywave.puzzles.grids import check_rectangle, words
 from plywave.puzzles.packing import Packing
 from plywave.puzzles.protocol import Cell, Kernel, Move, Picture, Puzzle, State
+from plywave.puzzles.ranking import Permutations, Places
 
 Board = tuple[int, ...]  # row by row, 0 for the hole
 
@@ -91,6 +92,16 @@ class Tiles(Puzzle[Board]):
             for tile in position
         ]
         return [cells[at : at + self.width] for at in range(0, len(cells), self.width)]
+
+    def permutations(self) -> Permutations:
+        cells = range(len(self.start))
+
+        def swaps(hole: int) -> list[Places]:
+            board = tuple(int(cell != hole) for cell in cells)
+            others = (move.position.index(0) for move in self.moves(board))
+            return [tuple({hole: to, to: hole}.get(cell, cell) for cell in cells) for to in others]
+
+        return Permutations(tuple(map(self.start.index, cells)), list(map(swaps, cells)))
 
     def kernel(self) -> Kernel:
         from plywave.puzzles.tiles_kernel import TilesKernel

@@ -1,14 +1,14 @@
 """Compiled tile slides."""
 
 import numpy as np
-from numba import njit
 
+from plywave.native.kernel import kernel
 from plywave.puzzles.kernel_base import MaskedGoal, Numbers, Words, words
 from plywave.puzzles.packing import Packing
 from plywave.puzzles.protocol import State, Successors
 
 
-@njit("i8(u8[:, ::1], u8[:, ::1], i8[:, ::1], u8[:, ::1], i8[::1])", nogil=True, cache=True)
+@kernel("u8[:, :], u8[:, :], i8[:, :], u8[:, :], i8[:]")
 def _slide(states: Words, fields: Words, beside: Numbers, out: Words, ends: Numbers) -> int:
     width = states.shape[1]
     mask = fields[0, 2]

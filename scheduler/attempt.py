@@ -12,6 +12,7 @@ from plywave.scheduler.instructions import Commit, CopyPages, Instruction
 from plywave.scheduler.plan import plan
 from plywave.store.backend import Store
 from plywave.store.errors import LostDataError
+from plywave.store.pages import Format, check_pages
 from plywave.worker.messages import Mode, Search, seal
 
 _SET_MEMBER_BYTES = 49  # beside the state itself
@@ -54,6 +55,8 @@ class Attempt:
         self, tuning: Tuning, memory_limit: int, workers: Callable[[], int]
     ) -> Iterator[Instruction]:
         job, puzzle = self._claim.job, self._puzzle
+        if not self.state.levels and self._is_worth_ranking(tuning):
+            self.state.seen, self.state.free_places = "packed", tuning.free_places
         fitting = max(_LEAST_TASK_WORDS, memory_limit // _LIMIT_BYTES_A_TASK_WORD)
         merge_size = max(1, min(tuning.task_words, fitting) // puzzle.words)
         brief = Brief(
@@ -64,16 +67,24 @@ class Attempt:
             max_states=job.max_states,
             seen=self._seen,
             lookback=puzzle.lookback,
+            ranking=puzzle.ranking(self.state.free_places),
             chunk_size=tuning.chunk_size or max(1, merge_size // max(1, puzzle.max_moves)),
             merge_size=merge_size,
             workers=workers,
             tuning=tuning,
         )
         page_size = min(tuning.page_size, brief.chunk_size)
-        search = Search(job.puzzle, brief.mode, job.budget, brief.chunk_size, page_size)
+        search = Search(
+            job.puzzle, brief.mode, job.budget, brief.chunk_size, page_size, self.state.free_places
+        )
         self._store.open(seal(search))
         self._set_name = brief.set_name
         return plan(brief, self.state)
+
+    def _is_worth_ranking(self, tuning: Tuning) -> bool:
+        """Only a job that visits every state fills its bitmaps."""
+        is_large = self.total is not None and self.total > tuning.ranked_states
+        return is_large and self._seen != "set" and bool(self._puzzle.ranking(tuning.free_places))
 
     def commit(self, commit: Commit, **fields: Any) -> None:
         state, back = self.state, self.state.counting
@@ -95,11 +106,9 @@ class Attempt:
         self._store.delete(held.keys() - needed - {self._set_name if self.uses_set else None})
 
     def copy_pages(self, copy: CopyPages) -> None:
-        from plywave.store.codec import check_pages  # NumPy, which exploring does without
-
         data = self._store.read([page.piece for page in copy.pages])
         for body in data:
-            check_pages(body)  # what goes into SQL is never computed again
+            check_pages(body, Format.PLANES)  # what goes into SQL is never computed again
         self._claim.add_graph_pages(
             [GraphPage(*page[:3], body) for page, body in zip(copy.pages, data, strict=True)]
         )

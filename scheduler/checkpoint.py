@@ -41,6 +41,7 @@ class Checkpoint(Struct, tag="format-1"):
     move_costs: set[int] = set()
     waiting: dict[int, list[Run]] = {}  # successors, by the cost that they reach
     counting: Counting | None = None
+    free_places: int = 0  # in a block, if the levels are ranked bitmaps
 
     def blobs(self) -> set[str]:
         """Those that the job needs to go on from here."""

@@ -8,6 +8,7 @@ from plywave.scheduler.brief import Brief
 from plywave.scheduler.checkpoint import Checkpoint, Level
 from plywave.scheduler.cutting import chunks, key_ranges
 from plywave.scheduler.instructions import Commit, Dispatch, Instruction
+from plywave.scheduler.sweeping import Sweeping
 from plywave.store.index import EVERYTHING, KeyRange, Run, Slice, slices, total_size
 from plywave.worker.messages import Ahead, Expand, Merge, Report, Seed, Seen
 
@@ -19,6 +20,7 @@ class Forward:
         self._brief, self._state = brief, state
         # Each attempt fills a set of its own, from the levels.
         self._set_size, self._set_holds_below = 0, 0
+        self._sweeping = brief.ranking and Sweeping(brief, brief.ranking)
 
     def run(self) -> Generator[Instruction, None, bool]:
         """Returns False if it stopped at the limit on states."""
@@ -49,6 +51,9 @@ class Forward:
 
     def _expand(self, level: Level) -> NewLevels:
         brief, state = self._brief, self._state
+        if self._sweeping:
+            yield (sweep := self._sweeping.dispatch(self._looked_back_to(level.cost + 1)))
+            return _levels_in(sweep.reports)
         backlog = self._fill_the_set()
         ahead = self._leave_to_run_ahead(level)
         size = level.size if ahead else brief.share(level.size, brief.chunk_size)
@@ -85,9 +90,9 @@ class Forward:
             return None
         packed = self._packed(level.cost + 1)
         inputs = [*packed, *chain(*state.waiting.values())]
-        if total_size(inputs) > brief.merge_size:
+        if total_size(inputs) > brief.merge_size // 4:
             return None
-        most = brief.chunk_size
+        most = brief.chunk_size // 4
         if brief.max_states is not None:  # so that it ends with the level that passes the limit
             most = min(most, brief.max_states + 1 - state.states)
         return Ahead(
@@ -100,18 +105,40 @@ class Forward:
         )
 
     def _merge(self, cost: int) -> NewLevels:
-        brief = self._brief
-        runs, packed = self._state.waiting.pop(cost), self._packed(cost)
-        size = brief.share(total_size(runs + packed), brief.merge_size)
-        cut = [k for k in key_ranges(runs + packed, size) if any(run.covering(k) for run in runs)]
-
-        def tasks() -> Iterator[Merge]:
-            for number, keys in enumerate(cut):
-                name, seen = brief.name("merge", cost, number), self._seen_in(packed, keys)
-                yield Merge(brief.job, name, cost, keys, slices(runs, keys), seen)
-
-        yield (dispatch := Dispatch("merging", len(cut), tasks()))
+        runs = yield from self._join_some(cost, self._state.waiting.pop(cost))
+        cut = self._cut(runs, packed := self._packed(cost))
+        tasks = (
+            Merge(
+                self._brief.job, name, cost, keys, slices(runs, keys), self._seen_in(packed, keys)
+            )
+            for number, keys in enumerate(cut)
+            for name in [self._brief.name("merge", cost, number)]
+        )
+        yield (dispatch := Dispatch("merging", len(cut), tasks))
         return _levels_in(dispatch.reports)
+
+    def _join_some(self, cost: int, runs: list[Run]) -> Generator[Instruction, None, list[Run]]:
+        """Join runs in groups until few enough overlap, however wide the level is."""
+        brief, fan_in = self._brief, self._brief.tuning.fan_in
+        chains = [[run] for run in runs]  # the runs of a chain have no key range in common
+        while len(chains) > fan_in:
+            count = -(-len(chains) // fan_in)
+            groups = [list(chain(*chains[first::count])) for first in range(count)]
+            cuts = [self._cut(group, []) for group in groups]
+            parts = [(group, keys) for group, cut in zip(groups, cuts, strict=True) for keys in cut]
+            tasks = (
+                Merge(brief.job, name, cost, keys, slices(group, keys), seen=None)
+                for number, (group, keys) in enumerate(parts)
+                for name in [brief.name("join", cost, len(chains), number)]
+            )
+            yield (dispatch := Dispatch("merging", len(parts), tasks))
+            reports = iter(dispatch.reports)
+            chains = [[run for _ in cut for run in next(reports).waiting.values()] for cut in cuts]
+        return list(chain(*chains))
+
+    def _cut(self, runs: list[Run], packed: list[Run]) -> list[KeyRange]:
+        size = self._brief.share(total_size(runs + packed), self._brief.merge_size)
+        return [k for k in key_ranges(runs + packed, size) if any(run.covering(k) for run in runs)]
 
     def _levels_from(self, cost: int) -> list[Level]:
         levels = self._state.levels

@@ -50,8 +50,9 @@ class Meter:
         if now.total is None or now.total > _LARGEST_ESTIMATE:
             return
         # Expanding a level and merging its successors take about equally long.
-        halves = (now.phase == "merging") + now.chunks_done / max(1, now.chunks)
-        expanded = now.states - round(now.new_states * (1 - halves / 2))
+        part = now.chunks_done / max(1, now.chunks)
+        done = part if now.phase == "sweeping" else ((now.phase == "merging") + part) / 2
+        expanded = now.states - round(now.new_states * (1 - done))
         if self._baseline is None or expanded < _STATES_TO_JUDGE_BY // 10:
             self._baseline = seconds, expanded
         since, before = self._baseline

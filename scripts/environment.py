@@ -11,7 +11,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 VENV = ROOT / ".venv"
 BIN = VENV / ("Scripts" if os.name == "nt" else "bin")
-_PACKAGE_FOLDERS = ("app", "db", "puzzles", "scheduler", "store", "worker")
+_PACKAGE_FOLDERS = ("app", "db", "native", "puzzles", "scheduler", "store", "worker")
 
 
 def prepare(for_development: bool) -> None:

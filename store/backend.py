@@ -9,7 +9,7 @@ from plywave.store.errors import LostDataError
 from plywave.store.index import Slice
 
 if TYPE_CHECKING:
-    from plywave.store.codec import Rows
+    from plywave.store.rows import Rows
 
 
 class SeenSet(Protocol):

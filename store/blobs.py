@@ -2,36 +2,55 @@
 
 import struct
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterable
+from itertools import accumulate
 
+from plywave.store import deltas, planes
 from plywave.store.backend import Store
-from plywave.store.codec import Rows, decode_pages, encode_page, key_of
 from plywave.store.errors import LostDataError
 from plywave.store.index import Run, Slice
+from plywave.store.rows import Rows, key_of
 
 _FOOTER = struct.Struct("<II")  # the trailer's length and CRC-32
 
 
 class BlobWriter:
+    """No run may be empty."""
+
     def __init__(self, name: str, key_words: int, page_size: int) -> None:
         self._name, self._key_words, self._page_size = name, key_words, page_size
         self._pages: list[bytes] = []
         self._length = 0
 
-    def add(self, rows: Rows) -> Run:
-        """Append a non-empty run. Words past the key are values that ride along."""
-        first_keys, sizes, offsets = [], [], [self._length]
-        for start in range(0, len(rows), self._page_size):
-            page = rows[start : start + self._page_size]
-            self._pages.append(encode_page(page))
-            self._length += len(self._pages[-1])
-            first_keys.append(key_of(page[0, : self._key_words]))
-            sizes.append(len(page))
-            offsets.append(self._length)
-        return Run(self._name, first_keys, key_of(rows[-1, : self._key_words]), sizes, offsets)
+    def add(self, states: Rows) -> Run:
+        return self._add_rows(states, deltas.encode_pages(states, self._page_size))
+
+    def add_lasting(self, rows: Rows) -> Run:
+        """In the format that SQL keeps. Words past the key are values that ride along."""
+        size = self._page_size
+        pages = (planes.encode_page(rows[at : at + size]) for at in range(0, len(rows), size))
+        return self._add_rows(rows, pages)
+
+    def add_pages(
+        self, pages: Iterable[tuple[bytes, int, bytes]], last_key: bytes | None = None
+    ) -> Run:
+        """Each page comes with its first key and its number of states."""
+        keys, sizes, data = map(list, zip(*pages, strict=True))
+        offsets = list(accumulate(map(len, data), initial=self._length))
+        self._pages += data
+        self._length = offsets[-1]
+        return Run(self._name, keys, last_key or keys[-1], sizes, offsets)
 
     def finish(self, trailer: bytes) -> bytes:
         return b"".join([*self._pages, trailer, _FOOTER.pack(len(trailer), zlib.crc32(trailer))])
+
+    def _add_rows(self, rows: Rows, pages: Iterable[bytes]) -> Run:
+        keys, size = rows[:, : self._key_words], self._page_size
+        described = (
+            (key_of(keys[at]), min(size, len(rows) - at), page)
+            for at, page in zip(range(0, len(rows), size), pages, strict=True)
+        )
+        return self.add_pages(described, key_of(keys[-1]))
 
 
 def trailer_of(name: str, blob: bytes) -> bytes:
@@ -43,11 +62,7 @@ def trailer_of(name: str, blob: bytes) -> bytes:
     raise LostDataError(f"the stored states {name!r} are damaged")
 
 
-def read_rows(store: Store, pieces: Sequence[Slice]) -> list[Rows]:
-    return [decode_pages(data) for data in store.read(pieces)]
-
-
-def read_groups(store: Store, groups: dict[int, list[Slice]]) -> dict[int, list[Rows]]:
+def read_groups(store: Store, groups: dict[int, list[Slice]]) -> dict[int, list[bytes]]:
     """Read several lists of slices in one round trip."""
-    rows = iter(read_rows(store, [piece for pieces in groups.values() for piece in pieces]))
-    return {label: [next(rows) for _ in pieces] for label, pieces in groups.items()}
+    data = iter(store.read([piece for pieces in groups.values() for piece in pieces]))
+    return {label: [next(data) for _ in pieces] for label, pieces in groups.items()}

@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from plywave.store.codec import Rows
+from plywave.store.rows import Rows
 
 
 class Counted(NamedTuple):

@@ -57,6 +57,11 @@ class Run(Struct, frozen=True, array_like=True):
         return self.pages(first, stop) if first < stop else None
 
 
+def block_key(number: int) -> bytes:
+    """In a ranked level, a page is one block."""
+    return number.to_bytes(8)
+
+
 def slices(runs: Iterable[Run], keys: KeyRange = EVERYTHING) -> list[Slice]:
     return [piece for run in runs if (piece := run.covering(keys))]
 

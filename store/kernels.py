@@ -1,19 +1,15 @@
-"""Compiled loops over sorted rows of 64-bit words.
-
-Every kernel has an explicit signature: Numba silently turns a mix of uint64 and int64 into a
-float. None calls into another file, because Numba's cache would miss a change there.
-"""
+"""Compiled loops over sorted rows of 64-bit words."""
 
 import numpy as np
-from numba import njit
-from numpy.typing import NDArray
 
-from plywave.store.codec import Rows
+from plywave.native.bits import bit_length
+from plywave.native.kernel import helper, kernel
+from plywave.store.rows import Numbers, Rows
 
-Numbers = NDArray[np.int64]
+_GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
 
 
-@njit(inline="always")
+@helper
 def _compare(left: Rows, i: int, right: Rows, j: int) -> int:
     for word in range(left.shape[1]):
         if left[i, word] != right[j, word]:
@@ -21,25 +17,79 @@ def _compare(left: Rows, i: int, right: Rows, j: int) -> int:
     return 0
 
 
-@njit("i8(u8[:, ::1])", nogil=True, cache=True)
+@helper
+def _copy(source: Rows, i: int, target: Rows, j: int) -> None:
+    for word in range(source.shape[1]):
+        target[j, word] = source[i, word]
+
+
+@kernel("u8[:, :]")
 def drop_repeats(rows: Rows) -> int:
-    """Move the distinct rows to the front and count them."""
+    """Move the distinct rows, of one word each, to the front and count them."""
     kept = min(1, len(rows))
-    if rows.shape[1] == 1:
-        for i in range(1, len(rows)):
-            fresh = rows[i, 0] != rows[i - 1, 0]
-            rows[kept, 0] = rows[i, 0]
-            kept += fresh
-        return kept
     for i in range(1, len(rows)):
-        if _compare(rows, i, rows, kept - 1):
-            for word in range(rows.shape[1]):
-                rows[kept, word] = rows[i, word]
+        fresh = rows[i, 0] != rows[i - 1, 0]
+        rows[kept, 0] = rows[i, 0]
+        kept += fresh
+    return kept
+
+
+@kernel("u8[:], u8[:], u8[:]")
+def copy_fresh(states: Rows, recent: Rows, out: Rows) -> int:
+    """A hash only picks the slot: a state is left out if that slot holds the very same one."""
+    shift, kept = np.uint64(65 - bit_length(len(recent))), np.uint64(0)
+    for state in states:
+        slot = state * _GOLDEN_RATIO >> shift
+        out[kept] = state
+        kept += np.uint64(recent[slot] != state)
+        recent[slot] = state
+    return np.int64(kept)  # type: ignore[return-value]
+
+
+@kernel("u8[:, :], u8[:, :], u8[:, :]")
+def keep_between(rows: Rows, low: Rows, high: Rows) -> int:
+    """Move the rows from `low` up to `high` to the front and count them. An empty bound is none."""
+    kept = 0
+    for i in range(len(rows)):
+        if len(low) and _compare(rows, i, low, 0) < 0:
+            continue
+        if not len(high) or _compare(rows, i, high, 0) < 0:
+            _copy(rows, i, rows, kept)
             kept += 1
     return kept
 
 
-@njit("i8(u8[:, ::1], u8[:, ::1])", nogil=True, cache=True)
+@kernel("u8[:, :], i8[:]")
+def find_runs(rows: Rows, ends: Numbers) -> int:
+    """Note where each strictly rising stretch ends, and count them. There is always one."""
+    count = 0
+    for i in range(1, len(rows)):
+        if _compare(rows, i - 1, rows, i) >= 0:
+            ends[count] = i
+            count += 1
+    ends[count] = len(rows)
+    return count + 1
+
+
+@kernel("u8[:, :], i8[:], u8[:, :]")
+def merge_pairs(rows: Rows, ends: Numbers, out: Rows) -> None:
+    """Write the union of each two runs, and its end in place of the first half of `ends`."""
+    i = made = 0
+    for pair in range((len(ends) + 1) // 2):
+        middle, stop = ends[2 * pair], ends[min(2 * pair + 1, len(ends) - 1)]
+        j = middle
+        while rows.shape[1] == 1 and i < middle and j < stop:
+            left, right = rows[i, 0], rows[j, 0]
+            out[made, 0] = min(left, right)
+            made, i, j = made + 1, i + (left <= right), j + (right <= left)
+        while i < middle or j < stop:
+            order = 1 if i == middle else -1 if j == stop else _compare(rows, i, rows, j)
+            _copy(rows, i if order < 0 else j, out, made)
+            made, i, j = made + 1, i + (order <= 0), j + (order >= 0)
+        ends[pair], i = made, stop
+
+
+@kernel("u8[:, :], u8[:, :]")
 def drop_members(rows: Rows, others: Rows) -> int:
     """Move the rows that are not among `others` to the front and count them."""
     i = j = kept = 0
@@ -54,15 +104,14 @@ def drop_members(rows: Rows, others: Rows) -> int:
     while i < len(rows):
         order = _compare(rows, i, others, j) if j < len(others) else -1
         if order < 0:
-            for word in range(rows.shape[1]):
-                rows[kept, word] = rows[i, word]
+            _copy(rows, i, rows, kept)
             kept += 1
         i += order <= 0
         j += order >= 0
     return kept
 
 
-@njit("void(u8[:, ::1], u8[:, ::1], i8[::1])", nogil=True, cache=True)
+@kernel("u8[:, :], u8[:, :], i8[:]")
 def search(rows: Rows, wanted: Rows, places: Numbers) -> None:
     """For each wanted row: its index, or ~i if it is absent and would go before row i."""
     for i in range(len(wanted)):
@@ -76,7 +125,7 @@ def search(rows: Rows, wanted: Rows, places: Numbers) -> None:
         places[i] = low if low < len(rows) and _compare(rows, low, wanted, i) == 0 else ~low
 
 
-@njit("void(u8[:, ::1], i8[::1], i8[::1], i8[::1], u8[:, ::1])", nogil=True, cache=True)
+@kernel("u8[:, :], i8[:], i8[:], i8[:], u8[:, :]")
 def add_counts(counts: Rows, picks: Numbers, ends: Numbers, used_by: Numbers, sums: Rows) -> None:
     """Add to sums[i] each row of `counts` that its picks name, once. Negative picks name none.
 

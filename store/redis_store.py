@@ -18,7 +18,7 @@ from plywave.store.index import Slice
 from plywave.store.redis_address import explained
 
 if TYPE_CHECKING:
-    from plywave.store.codec import Rows
+    from plywave.store.rows import Rows
 
 _MEMBERS_A_COMMAND = 10_000  # Redis serves nobody else during a command
 

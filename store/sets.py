@@ -1,26 +1,63 @@
 """Set operations on sorted, duplicate-free rows."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
 from plywave.store import kernels
-from plywave.store.codec import Rows, state_of
-from plywave.store.index import KeyRange
-from plywave.store.kernels import Numbers
+from plywave.store.index import EVERYTHING, KeyRange
+from plywave.store.rows import Numbers, Rows, state_of
 
 # A binary search beats a walk along both sides once one side is this many times longer.
 _LOPSIDED = 16
 _PASSES_A_SORT = 6  # sorting costs about as much as this many passes
+_RECENT = 2**15  # states that `gather` remembers
 
 
 def sort_unique(rows: Rows) -> Rows:
     """Overwrites `rows`."""
     if rows.shape[1] == 1:
         rows.reshape(-1).sort()
-    else:
-        rows = rows[np.lexsort(rows.T[::-1])]
-    return rows[: kernels.drop_repeats(rows)]
+        return rows[: kernels.drop_repeats(rows)]
+    return _merge_sort(rows)
+
+
+def _merge_sort(rows: Rows) -> Rows:
+    """Joins neighbouring runs in pairs until one is left, so it gains from any order there is."""
+    spare, ends = np.empty_like(rows), _run_ends(rows)
+    while len(ends) > 1:
+        kernels.merge_pairs(rows, ends, spare)
+        rows, spare, ends = spare, rows, ends[: (len(ends) + 1) // 2]
+    return rows[: ends[0]]
+
+
+def _run_ends(rows: Rows) -> Numbers:
+    ends = np.empty(len(rows) + 1, np.int64)
+    return ends[: kernels.find_runs(rows, ends)]
+
+
+def runs_in(rows: Rows) -> list[Rows]:
+    """The longest runs that `rows` is made of, as views."""
+    return np.split(rows, _run_ends(rows)[:-1])
+
+
+def union_of_runs(rows: Rows) -> Rows:
+    """Like `sort_unique`, for rows that are a few runs one after another."""
+    return _merge_sort(rows) if len(_run_ends(rows)) <= 2 else sort_unique(rows)
+
+
+def gather(batches: Iterable[Rows], most: int, words: int) -> Rows:
+    """The batches one after another. A row that was met just before may be left out."""
+    rows, count = np.empty((most, words), np.uint64), 0
+    recent = np.zeros(_RECENT, np.uint64)
+    recent[0] = 1  # no slot starts with a state that belongs there
+    for batch in batches:
+        if words == 1:
+            count += kernels.copy_fresh(batch.reshape(-1), recent, rows[count:].reshape(-1))
+        else:
+            rows[count : count + len(batch)] = batch
+            count += len(batch)
+    return rows[:count]
 
 
 def union(parts: Sequence[Rows]) -> Rows:
@@ -61,14 +98,12 @@ def find(rows: Rows, wanted: Rows) -> Numbers:
     return places
 
 
-def within(rows: Rows, keys: KeyRange) -> Rows:
-    def place(key: bytes | None) -> int | None:
-        if key is None:
-            return None
-        index = int(find(rows, state_of(key)[np.newaxis])[0])
-        return max(index, ~index)
-
-    return rows[place(keys.low) : place(keys.high)]
+def keep_within(rows: Rows, keys: KeyRange) -> Rows:
+    """Overwrites `rows`, which need not be sorted."""
+    if keys == EVERYTHING:
+        return rows
+    low, high = (state_of(key or b"").reshape(-1, rows.shape[1]) for key in (keys.low, keys.high))
+    return rows[: kernels.keep_between(rows, low, high)]
 
 
 def sum_counts(counts: Rows, picks: Numbers, ends: Numbers) -> Rows:

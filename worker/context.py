@@ -1,7 +1,7 @@
 """What a worker keeps between the tasks of one job."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,8 +9,11 @@ import msgspec
 
 from plywave.puzzles.families import from_definition
 from plywave.puzzles.protocol import Kernel, Puzzle
+from plywave.puzzles.ranking import Ranking
 from plywave.store.backend import Store
-from plywave.worker.compiled import load_kernel
+from plywave.store.deltas import decode_pages
+from plywave.store.index import Slice
+from plywave.store.rows import Rows
 from plywave.worker.messages import Search, unseal
 
 _JOBS_KEPT = 128  # more than run at once
@@ -22,7 +25,12 @@ class Context:
     search: Search
     puzzle: Puzzle[Any]
     kernel: Kernel
+    ranking: Ranking | None
     store: Store
+
+    def read(self, pieces: Sequence[Slice]) -> Rows:
+        """The states of these slices, one after another."""
+        return decode_pages(self.store.read(pieces), self.puzzle.words)
 
 
 class Contexts:
@@ -31,16 +39,16 @@ class Contexts:
         self._recent: dict[str, Context] = {}
         self._lock = threading.Lock()
 
-    def get(self, job: str, on_compile: Callable[[], None]) -> Context:
+    def get(self, job: str) -> Context:
         with self._lock:
-            context = self._recent.pop(job, None) or self._load(job, on_compile)
+            context = self._recent.pop(job, None) or self._load(job)
             self._recent[job] = context
             if len(self._recent) > _JOBS_KEPT:
                 del self._recent[next(iter(self._recent))]
             return context
 
-    def _load(self, job: str, on_compile: Callable[[], None]) -> Context:
+    def _load(self, job: str) -> Context:
         store = self._store_of(job)
         search = unseal(store.description(), _DESCRIPTION)
         puzzle = from_definition(search.puzzle)
-        return Context(search, puzzle, load_kernel(puzzle, on_compile), store)
+        return Context(search, puzzle, puzzle.kernel(), puzzle.ranking(search.free_places), store)

@@ -5,10 +5,10 @@ from functools import lru_cache
 
 import numpy as np
 
-from plywave.store import sets
+from plywave.store import deltas, planes, sets
 from plywave.store.blobs import BlobWriter, read_groups
-from plywave.store.codec import Rows
 from plywave.store.counted import Counted
+from plywave.store.rows import Rows
 from plywave.worker.context import Context
 from plywave.worker.messages import LayerPart, Report, Trace
 
@@ -17,13 +17,16 @@ def trace(task: Trace, context: Context, blob: BlobWriter) -> Report:
     puzzle = context.puzzle
     levels = read_groups(context.store, task.levels)
     layers = {
-        remaining: Counted.join([Counted.from_rows(rows, puzzle.words) for rows in parts])
+        remaining: Counted.join(
+            [Counted.from_rows(planes.decode_pages(data), puzzle.words) for data in parts]
+        )
         for remaining, parts in read_groups(context.store, task.layers).items()
     }
 
     @lru_cache(maxsize=1)
     def candidates(costs: tuple[int, ...]) -> Rows:
-        return sets.union([sets.within(run, task.keys) for cost in costs for run in levels[cost]])
+        rows = deltas.decode_pages([data for cost in costs for data in levels[cost]], puzzle.words)
+        return sets.union_of_runs(sets.keep_within(rows, task.keys))
 
     report = Report()
     start = puzzle.encode(puzzle.start)
@@ -40,7 +43,7 @@ def trace(task: Trace, context: Context, blob: BlobWriter) -> Report:
         if len(layer.states):
             layers[step.remaining] = layer
             ways = f"{layer.count_of(start):x}"
-            report.layers.append(LayerPart(step.remaining, blob.add(layer.to_rows()), ways))
+            report.layers.append(LayerPart(step.remaining, blob.add_lasting(layer.to_rows()), ways))
     return report
 
 

@@ -5,10 +5,13 @@ import heapq
 import numpy as np
 
 from plywave.store import sets
-from plywave.store.blobs import BlobWriter, read_groups, read_rows
-from plywave.store.codec import Rows
+from plywave.store.blobs import BlobWriter, read_groups
+from plywave.store.deltas import decode_pages
+from plywave.store.rows import Rows
 from plywave.worker.context import Context
 from plywave.worker.messages import Ahead, Expand, LevelPart, Merge, Report, Seen
+
+_BATCH_WORDS = 2**16  # successors that are made at once; they stay in the processor's cache
 
 
 def seed(context: Context, blob: BlobWriter) -> Report:
@@ -17,13 +20,11 @@ def seed(context: Context, blob: BlobWriter) -> Report:
 
 
 def expand(task: Expand, context: Context, blob: BlobWriter) -> Report:
-    pieces = list({*task.chunk, *task.remember})  # the chunk is often among those to remember
-    rows = dict(zip(pieces, read_rows(context.store, pieces), strict=True))
+    chunk = context.read(task.chunk)
     if task.remember:
-        committed = np.concatenate([rows[piece] for piece in task.remember])
+        committed = chunk if task.remember == task.chunk else context.read(task.remember)
         context.store.seen_set(task.set_name).add(committed)
     report = Report()
-    chunk = np.concatenate([rows.pop(piece) for piece in task.chunk])
     runs = _successors(context, task.cost, chunk, report)
     if task.ahead:
         runs = _run_ahead(task.ahead, context, blob, runs, report)
@@ -32,8 +33,10 @@ def expand(task: Expand, context: Context, blob: BlobWriter) -> Report:
 
 
 def merge(task: Merge, context: Context, blob: BlobWriter) -> Report:
-    runs = [sets.within(run, task.keys) for run in read_rows(context.store, task.runs)]
-    states = _unseen(context, runs, read_rows(context.store, task.seen.packed), task.seen)
+    states = sets.union_of_runs(sets.keep_within(context.read(task.runs), task.keys))
+    if task.seen is None:
+        return Report(waiting={task.cost: blob.add(states)} if len(states) else {})
+    states = _unseen(context, states, sets.runs_in(context.read(task.seen.packed)), task.seen)
     return Report(levels=[_level_part(context, blob, task.cost, states)] if len(states) else [])
 
 
@@ -45,11 +48,14 @@ def _run_ahead(
     The last level made is left for the next task to expand. Returns the runs that still wait.
     These levels are not yet committed, so they stay out of the seen set.
     """
-    waiting = read_groups(context.store, ahead.waiting)
+    waiting = {
+        cost: [sets.union_of_runs(decode_pages(data, context.puzzle.words))]
+        for cost, data in read_groups(context.store, ahead.waiting).items()
+    }
     costs = sorted(waiting)
     seen = sets.GrowingSet()
-    if packed := read_rows(context.store, ahead.seen.packed):
-        seen.add(sets.union(packed))
+    if ahead.seen.packed:
+        seen.add(sets.union_of_runs(context.read(ahead.seen.packed)))
     made = 0
     while True:
         for cost, run in runs.items():
@@ -59,7 +65,7 @@ def _run_ahead(
         if not costs:
             break
         cost, runs = heapq.heappop(costs), {}
-        states = _unseen(context, waiting.pop(cost), seen.runs, ahead.seen)
+        states = _unseen(context, sets.union(waiting.pop(cost)), seen.runs, ahead.seen)
         if not len(states):
             continue
         report.levels.append(level := _level_part(context, blob, cost, states))
@@ -81,22 +87,35 @@ def _successors(context: Context, cost: int, states: Rows, report: Report) -> di
     search = context.search
     if search.mode == "all":
         states = states[~context.kernel.is_goal(states)]  # a plan ends at its first goal
-    found, _, costs = context.kernel.expand(states)
-    if costs is None:
-        by_move_cost = {1: found} if len(found) else {}
-    else:
+    if context.puzzle.weighted:
+        found, _, costs = context.kernel.expand(states)
+        assert costs is not None
         by_move_cost = {price: found[costs == price] for price in np.unique(costs).tolist()}
+    else:
+        by_move_cost = {1: _gather(context, states)}
     runs = {
         cost + price: sets.sort_unique(rows)
         for price, rows in by_move_cost.items()
-        if search.budget is None or cost + price <= search.budget
+        if len(rows) and (search.budget is None or cost + price <= search.budget)
     }
     report.move_costs.update(reached - cost for reached in runs)
     return runs
 
 
-def _unseen(context: Context, runs: list[Rows], packed: list[Rows], seen: Seen) -> Rows:
-    states = sets.subtract_all(sets.union(runs), packed)
+def _gather(context: Context, states: Rows) -> Rows:
+    """Every successor, less the many repeats that come soon after each other."""
+    puzzle = context.puzzle
+    size = 1 + _BATCH_WORDS // max(1, puzzle.max_moves * puzzle.words)
+    if len(states) <= size:
+        return context.kernel.expand(states).states
+    found = (context.kernel.expand(states[at : at + size]) for at in range(0, len(states), size))
+    return sets.gather(
+        (batch.states for batch in found), len(states) * puzzle.max_moves, puzzle.words
+    )
+
+
+def _unseen(context: Context, states: Rows, packed: list[Rows], seen: Seen) -> Rows:
+    states = sets.subtract_all(states, packed)
     if seen.set_size:
         return context.store.seen_set(seen.set_name).unseen(states, seen.set_size)
     return states

@@ -37,6 +37,7 @@ class Search(Struct, frozen=True):
     budget: int | None
     chunk_size: int  # the most states to expand at once
     page_size: int
+    free_places: int  # in a block, if the levels are ranked bitmaps; else 0
 
 
 class Seen(Struct, frozen=True):
@@ -82,7 +83,15 @@ class Merge(BaseTask, frozen=True):
     cost: int
     keys: KeyRange
     runs: list[Slice]
-    seen: Seen
+    seen: Seen | None  # None: only join the runs, into one that still waits
+
+
+class Sweep(BaseTask, frozen=True):
+    """Make blocks of a ranked level."""
+
+    cost: int
+    # For each: its number, the frontier's page of each of its neighbours, and its own seen pages.
+    targets: list[tuple[int, list[Slice | None], list[Slice]]]
 
 
 class Step(Struct, frozen=True, array_like=True):
@@ -103,7 +112,7 @@ class Trace(BaseTask, frozen=True):
     move_costs: list[int]
 
 
-Task = Seed | Expand | Merge | Trace
+Task = Seed | Expand | Merge | Sweep | Trace
 
 
 class Order(Struct, frozen=True):

@@ -6,8 +6,10 @@ from collections.abc import Callable
 
 import msgspec
 
+from plywave.native.loader import on_compile
 from plywave.store.blobs import BlobWriter, trailer_of
 from plywave.store.errors import LostDataError, StoreError, UnavailableError
+from plywave.worker import layers, levels, sweeps
 from plywave.worker.context import Context, Contexts
 from plywave.worker.messages import (
     Compiling,
@@ -18,6 +20,7 @@ from plywave.worker.messages import (
     Merge,
     Report,
     Seed,
+    Sweep,
     Task,
     Trace,
 )
@@ -28,8 +31,9 @@ log = logging.getLogger(__name__)
 def perform(task: Task, contexts: Contexts, tell: Callable[[Event], None]) -> None:
     """Tells of the outcome instead of raising: the scheduler decides what to retry."""
     outcome: Event
+    on_compile.set(lambda: tell(Compiling(task.job, task.name)))
     try:
-        context = contexts.get(task.job, lambda: tell(Compiling(task.job, task.name)))
+        context = contexts.get(task.job)
         began = time.perf_counter()
         blob = context.store.published(task.name)  # by another copy of this task
         if blob is None:
@@ -49,17 +53,18 @@ def perform(task: Task, contexts: Contexts, tell: Callable[[Event], None]) -> No
 
 
 def _run(task: Task, context: Context) -> bytes:
-    # These import the store's kernels, which only `load_kernel` may be the first to do.
-    from plywave.worker import layers, levels
-
     blob = BlobWriter(task.name, context.puzzle.words, context.search.page_size)
     match task:
+        case Seed() if context.ranking:
+            report = sweeps.seed(context.ranking, blob)
         case Seed():
             report = levels.seed(context, blob)
         case Expand():
             report = levels.expand(task, context, blob)
         case Merge():
             report = levels.merge(task, context, blob)
+        case Sweep():
+            report = sweeps.sweep(task, context, blob)
         case Trace():
             report = layers.trace(task, context, blob)
     return blob.finish(msgspec.json.encode(report))

@@ -1,5 +1,6 @@
 """The entry point: turn every way of ending into one line and an exit status."""
 
+import gc
 import io
 import math
 import os
@@ -23,7 +24,12 @@ def main() -> NoReturn:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     _interrupt_on_signals()
-    sys.exit(run(sys.argv[1:]))
+    # Imports make many objects and little garbage; looking for it took a third of a short command.
+    gc.set_threshold(200_000)
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # NumPy's idle threads would spin
+    status = run(sys.argv[1:])
+    gc.freeze()
+    sys.exit(status)
 
 
 def _interrupt_on_signals() -> None:

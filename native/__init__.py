@@ -1,0 +1,1 @@
+"""Kernels: loops that Numba compiles once, and that later processes load without it."""

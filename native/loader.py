@@ -1,0 +1,130 @@
+"""Link a kernel's machine code into this process, and compile it first if no folder has it."""
+
+import hashlib
+import inspect
+import os
+import threading
+import uuid
+from collections.abc import Callable
+from contextlib import suppress
+from contextvars import ContextVar
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from platformdirs import user_cache_path
+
+from plywave.native.kernel import CompiledKernel
+
+on_compile: ContextVar[Callable[[], None]] = ContextVar("on_compile", default=lambda: None)
+
+_HERE = Path(__file__).parent
+_ENTRY = "plywave_kernel"
+_FROM_THE_C_LIBRARY = ("llvm.", "memcpy", "memmove", "memset")
+_one_at_a_time = threading.Lock()
+_linked: dict[CompiledKernel[...], tuple[int, object]] = {}  # an address, and who owns its code
+
+
+def address_of(kernel: CompiledKernel[...]) -> int:
+    with _one_at_a_time:
+        if kernel not in _linked:
+            _linked[kernel] = _load(kernel)
+        return _linked[kernel][0]
+
+
+def _load(kernel: CompiledKernel[...]) -> tuple[int, object]:
+    source = Path(inspect.getfile(kernel.function))
+    name = f"{source.stem}.{kernel.function.__name__}.{_fingerprint(source)}.kernel"
+    if code := _read(name):
+        return _link(code)
+    on_compile.get()()
+    from plywave.native.compiler import compile_kernel
+
+    compiled = compile_kernel(kernel)
+    if (code := _machine_code(compiled)) is None:
+        return compiled.address, compiled
+    _write(name, code)
+    return _link(code)
+
+
+@cache
+def _llvm() -> Any:
+    import llvmlite.binding as llvm
+
+    llvm.initialize_native_target()
+    llvm.initialize_native_asmprinter()
+    return llvm
+
+
+@cache
+def _processor() -> tuple[str, str]:
+    features = ""
+    with suppress(RuntimeError):  # LLVM cannot tell on every system
+        features = _llvm().get_host_cpu_features().flatten()
+    return _llvm().get_host_cpu_name(), features
+
+
+def _machine() -> Any:
+    target = _llvm().Target.from_triple(_llvm().get_process_triple())
+    return target.create_target_machine(*_processor(), opt=3, jit=True)
+
+
+@cache
+def _fingerprint(source: Path) -> str:
+    """Of all that the code depends on. Machines that share a folder may differ in processor."""
+    texts = [path.read_bytes() for path in (source, *sorted(_HERE.glob("*.py")))]
+    system = _llvm().get_process_triple(), _processor()
+    return hashlib.sha256(repr((texts, system)).encode()).hexdigest()[:20]
+
+
+def _machine_code(compiled: Any) -> bytes | None:
+    """None if it calls into Numba after all, as it might under a later version."""
+    module = _llvm().parse_assembly(compiled.inspect_llvm())
+    for symbol in (*module.functions, *module.global_variables):
+        if symbol.name == compiled.native_name:
+            symbol.name = _ENTRY
+        elif not symbol.is_declaration:
+            symbol.linkage = "internal"
+    machine = _machine()
+    builder = _llvm().create_pass_builder(machine, _llvm().create_pipeline_tuning_options(1))
+    builder.getModulePassManager().run(module, builder)  # drops what the entry does not call
+    needs = [s.name for s in (*module.functions, *module.global_variables) if s.is_declaration]
+    standalone = all(name.startswith(_FROM_THE_C_LIBRARY) for name in needs)
+    return machine.emit_object(module) if standalone else None
+
+
+def _link(code: bytes) -> tuple[int, object]:
+    engine = _llvm().create_mcjit_compiler(_llvm().parse_assembly(""), _machine())
+    engine.add_object_file(_llvm().ObjectFileRef.from_data(code))
+    engine.finalize_object()
+    return engine.get_function_address(_ENTRY), engine
+
+
+def _folders() -> list[Path]:
+    """Where Numba would keep its own cache."""
+    if chosen := os.environ.get("NUMBA_CACHE_DIR"):
+        return [Path(chosen)]
+    return [_HERE / "__pycache__", user_cache_path("plywave", False)]
+
+
+def _read(name: str) -> bytes | None:
+    for folder in _folders():
+        with suppress(OSError):
+            data = (folder / name).read_bytes()
+            if data[:32] == hashlib.sha256(data[32:]).digest():
+                return data[32:]
+    return None
+
+
+def _write(name: str, code: bytes) -> None:
+    """If no folder takes it, the next process compiles again."""
+    for folder in _folders():
+        with suppress(OSError):
+            folder.mkdir(parents=True, exist_ok=True)
+            draft = folder / f"draft-{uuid.uuid4().hex}"
+            try:
+                draft.write_bytes(hashlib.sha256(code).digest() + code)
+                draft.replace(folder / name)
+                return
+            finally:
+                draft.unlink(missing_ok=True)

@@ -1,0 +1,51 @@
+"""The frame around every page of states. In little-endian order:
+
+u32 CRC-32 of the rest of the page, u32 length of the page, u32 states, u16 columns, u8 format
+"""
+
+import struct
+from enum import IntEnum
+from typing import NamedTuple
+
+from zlib_ng.zlib_ng import crc32  # zlib's own checksum, several times as fast
+
+from plywave.store.errors import LostDataError
+
+_CHECKSUM = struct.Struct("<I")
+_HEADER = struct.Struct("<IIHB")
+_PREFIX = _CHECKSUM.size + _HEADER.size
+
+
+class Format(IntEnum):
+    PLANES = 1  # the only one that outlives a job
+    DELTAS = 2
+    BITMAP = 3
+
+
+class Page(NamedTuple):
+    states: int
+    columns: int
+    body: memoryview
+
+
+def frame(kind: Format, states: int, columns: int, body: bytes | memoryview) -> bytes:
+    header = _HEADER.pack(_PREFIX + len(body), states, columns, kind)
+    return b"".join([_CHECKSUM.pack(crc32(body, crc32(header))), header, body])
+
+
+def check_pages(whole: bytes, kind: Format) -> list[Page]:
+    """There must be at least one."""
+    data = memoryview(whole)
+    pages: list[Page] = []
+    while data or not pages:
+        if len(data) < _PREFIX:
+            raise LostDataError("a page of states is damaged: it is cut short")
+        length, states, columns, found = _HEADER.unpack_from(data, _CHECKSUM.size)
+        intact = _CHECKSUM.unpack_from(data)[0] == crc32(data[_CHECKSUM.size : length])
+        if not intact or not _PREFIX <= length <= len(data):
+            raise LostDataError("a page of states is damaged: its checksum is wrong")
+        if found != kind:
+            raise LostDataError(f"a page of states has format {found}; upgrade plywave")
+        pages.append(Page(states, columns, data[_PREFIX:length]))
+        data = data[length:]
+    return pages

@@ -9,7 +9,7 @@ from plywave.db.errors import DatabaseError
 from plywave.db.leadership import current_leader
 from plywave.db.models import ACTIVE, JobRow
 from plywave.errors import MAX_NUMBER, InputError, check_whole, public_errors
-from plywave.following import Listener, ended, follow, run_here
+from plywave.following import Listener, ended, follow, nudge_scheduler, run_here
 from plywave.job import Job, fetch, from_rows
 from plywave.request import Options, Request, Source, check_request
 
@@ -91,6 +91,7 @@ def _has_service(database: Database) -> bool:
 def _queue_for_service(database: Database, job: JobRow) -> None:
     job.token, job.engine, job.service = database.new_token(), "celery", True
     database.add_job(job)
+    nudge_scheduler()
 
 
 def _wait_for_service(database: Database, job_id: int, progress: Listener | None) -> Job:

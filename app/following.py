@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterator
+from contextlib import closing, suppress
 from dataclasses import replace
 
 from plywave import settings
@@ -12,10 +13,12 @@ from plywave.errors import InputError, JobError, PlywaveError
 from plywave.job import Job, fetch
 from plywave.scheduler.progress import Progress, paused
 from plywave.scheduler.scratch import scratch_folder, tidy
+from plywave.store.errors import StoreError
 
 Listener = Callable[[Progress], None]
 
-_POLL_SECONDS = 0.02, 0.25  # at first, and at most
+_POLL_SECONDS = 0.005, 0.25  # at first, and at most; in between, a tenth of the wait so far
+_NUDGE_SECONDS = 0.2
 _LOCK_SECONDS = 1.0  # longer than another command takes to see whether the job is abandoned
 
 
@@ -38,6 +41,17 @@ def run_here(
         embedded.run_job(job.id, engine, database, progress)
 
 
+def nudge_scheduler() -> None:
+    """It would find a new job soon anyway, so this need not work."""
+    with suppress(StoreError):
+        if address := settings.redis_address():
+            from plywave.worker.keys import Keys
+            from plywave.worker.roster import Roster
+
+            with address.connect(_NUDGE_SECONDS) as client:
+                Roster(client, Keys(address.prefix)).nudge_scheduler()
+
+
 def ended(database: Database, job_id: int) -> Job:
     """The job that we stayed with, or JobError."""
     job = _still_there(database, job_id)
@@ -48,8 +62,13 @@ def ended(database: Database, job_id: int) -> Job:
 
 def follow(database: Database, job_id: int, listener: Listener | None) -> None:
     """Wait through pauses and outages, and report each level once."""
-    levels, last = _Levels(database), None
-    pause, longest_pause = _POLL_SECONDS
+    with closing(Database(database.url, for_scheduler=True)) as connected:
+        _poll(connected, job_id, listener)
+
+
+def _poll(database: Database, job_id: int, listener: Listener | None) -> None:
+    levels, last, began = _Levels(database), None, time.monotonic()
+    shortest, longest = _POLL_SECONDS
     while True:
         try:
             job = _still_there(database, job_id)
@@ -65,7 +84,7 @@ def follow(database: Database, job_id: int, listener: Listener | None) -> None:
                 listener(last := progress)
         if is_over:
             return
-        time.sleep(pause := min(1.2 * pause, longest_pause))
+        time.sleep(min(max(shortest, (time.monotonic() - began) / 10), longest))
 
 
 def _still_there(database: Database, job_id: int) -> Job:

@@ -18,31 +18,32 @@ from plywave.worker import logs
 
 if TYPE_CHECKING:
     from plywave.store.redis_address import RedisAddress
+    from plywave.worker.backing import Backing
 
 log = logging.getLogger(__name__)
 
 
 def run_scheduler() -> None:
-    database, address = settings.database(), _reachable_redis()
-    _start_logs(address)
+    database, backing = settings.database(), _reachable(_redis())
+    _start_logs(backing.addresses)
     from plywave.scheduler.service import serve
 
-    serve(database, address)
+    serve(database, backing)
 
 
 def run_workers(concurrency: int | None) -> None:
     count = check_workers(concurrency, "concurrency") or default_workers()
-    address = _reachable_redis()
-    _start_logs(address)
+    backing = _reachable(_redis())
+    _start_logs(backing.addresses)
     if count == 1:
         from plywave.worker.celery_worker import serve
 
-        if not serve(address):
+        if not serve(backing):
             raise PlywaveError("the worker has crashed; its log gives the cause")
         return
     parts = Parts(worker_commands(count), None, lasting=True)
     while True:
-        with supervised(parts, {"PLYWAVE_REDIS_URL": address.url}) as cluster:
+        with supervised(parts, {"PLYWAVE_REDIS_URL": backing.redis.url}) as cluster:
             _outlive(cluster)
 
 
@@ -51,8 +52,8 @@ def run_everything(workers: int | None, announce: Callable[[str], None]) -> None
 
     count = check_workers(workers) or default_workers()
     database = settings.database()
-    address = _reachable_redis() if settings.configured_redis_url() else None
-    _start_logs(address)
+    address = _reachable(_redis()).redis if settings.configured_redis_url() else None
+    _start_logs([address] if address else [])
     settings.home()
     folder = settings.service_folder()
     folder.mkdir(mode=0o700, exist_ok=True)
@@ -67,6 +68,7 @@ def run_everything(workers: int | None, announce: Callable[[str], None]) -> None
             with supervised(parts, {}, folder / "redis.log") as cluster:
                 if redis:
                     cluster.wait_for_redis()
+                    _reachable(cluster.address)
                     settings.socket_note().write_text(str(redis.socket))
                 announce(
                     f"plywave is up, with {count} worker{'s' * (count > 1)}, Redis at "
@@ -81,7 +83,7 @@ def check_scheduler() -> None:
     """A scheduler that stands by is healthy, so any leader will do."""
     from plywave.db.leadership import current_leader
 
-    _reachable_redis()
+    _reachable(_redis())
     if current_leader(settings.database()) is None:
         raise PlywaveError("no scheduler leads")
 
@@ -90,7 +92,7 @@ def check_worker() -> None:
     from plywave.worker.keys import Keys
     from plywave.worker.roster import LEASE_SECONDS, Roster
 
-    address, host = _reachable_redis(), socket.gethostname()
+    address, host = _reachable(_redis()).redis, socket.gethostname()
     with address.connect(LEASE_SECONDS) as client:
         workers = Roster(client, Keys(address.prefix)).workers()
     if not any(w.name.rpartition(":")[0] == host and not w.refused for w in workers):
@@ -104,22 +106,27 @@ def _outlive(cluster: Cluster) -> None:
     log.warning("the supervisor died, so every part starts again")
 
 
-def _reachable_redis() -> RedisAddress:
+def _reachable(address: RedisAddress) -> Backing:
+    backing = settings.backing(address)
+    backing.check()
+    return backing
+
+
+def _redis() -> RedisAddress:
     address = settings.redis_address()
     if address is None:
         raise InputError(
             "set PLYWAVE_REDIS_URL, as in redis://:PASSWORD@host:6379/0; "
             "or use 'plywave up', which runs every part on this machine"
         )
-    address.check()
     return address
 
 
-def _start_logs(address: RedisAddress | None) -> None:
+def _start_logs(addresses: list[RedisAddress]) -> None:
     for name, choice, choices in (
         ("PLYWAVE_LOG_LEVEL", logs.log_level(), logs.LEVELS),
         ("PLYWAVE_LOG_FORMAT", logs.log_format(), logs.FORMATS),
     ):
         if choice not in choices:
             raise InputError(unknown(name, choice, choices))
-    logs.configure([address.options.get("password", "")] if address else [])
+    logs.configure([address.options.get("password", "") for address in addresses])

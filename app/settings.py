@@ -18,6 +18,7 @@ from plywave.errors import PlywaveError
 if TYPE_CHECKING:
     from plywave.db.database import Database
     from plywave.store.redis_address import RedisAddress
+    from plywave.worker.backing import Backing
 
 
 def home() -> Path:
@@ -77,6 +78,18 @@ def redis_address() -> RedisAddress | None:
     from plywave.store.redis_address import DEFAULT_PREFIX, RedisAddress
 
     return RedisAddress(url, os.environ.get("PLYWAVE_REDIS_PREFIX") or DEFAULT_PREFIX)
+
+
+def backing(address: RedisAddress) -> Backing:
+    """The servers that stand beside this Redis."""
+    from plywave.store.archive import open_archive
+    from plywave.store.redis_address import RedisAddress
+    from plywave.worker.backing import Backing
+
+    urls = os.environ.get("PLYWAVE_REDIS_SHARDS", "").replace(",", " ").split()
+    archive = os.environ.get("PLYWAVE_ARCHIVE_URL", "").strip()
+    shards = [RedisAddress(url) for url in urls]
+    return Backing(address, shards, open_archive(archive) if archive else None)
 
 
 def _url_of_up() -> str | None:

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple, Self
 
-from sqlalchemy import delete, insert, select, update
+from sqlalchemy import BigInteger, Connection, bindparam, delete, insert, select, update
 from sqlalchemy.orm import Session
 
 from plywave.db.database import Database, change_status
@@ -45,6 +45,25 @@ class Extent(NamedTuple):
     last_page: int
 
 
+# A job commits at every level, and building these takes longer than running them.
+_PART, _FIRST_LEVEL = CheckpointRow.part, bindparam("first_level", type_=BigInteger)
+_DROP_OUTDATED = [
+    delete(table).where(table.job_id == bindparam("job_id"), outdated)
+    for table, outdated in (
+        (LevelRow, LevelRow.cost >= _FIRST_LEVEL),
+        (SolutionCountRow, SolutionCountRow.cost >= bindparam("first_count")),
+        (GraphPageRow, GraphPageRow.number > bindparam("last_page")),
+        (CheckpointRow, (bindparam("oldest") > _PART) | (_PART >= _FIRST_LEVEL)),
+    )
+]
+_INSERT = {table: insert(table) for table in (LevelRow, SolutionCountRow, CheckpointRow)}
+_IF_STILL_OURS = update(JobRow).where(
+    JobRow.id == bindparam("job"),
+    JobRow.owner == bindparam("claimant"),
+    JobRow.commits >= bindparam("commits_made"),
+)
+
+
 class Claim:
     def __init__(self, database: Database, job: JobRow) -> None:
         self._database, self.job = database, job
@@ -75,17 +94,15 @@ class Claim:
         **fields: Any,
     ) -> None:
         job = {"job_id": self.job.id}
-        first_level = levels[0].cost if levels else extent.newest_level + 1
-        first_count = min(counts, default=extent.last_layer + 1)
-        part = CheckpointRow.part
-        with self._writing(**fields) as session:
-            for table, outdated in (
-                (LevelRow, LevelRow.cost >= first_level),
-                (SolutionCountRow, SolutionCountRow.cost >= first_count),
-                (GraphPageRow, GraphPageRow.number > extent.last_page),
-                (CheckpointRow, (part < max(0, extent.oldest_needed)) | (part >= first_level)),
-            ):
-                session.execute(delete(table).filter_by(**job).where(outdated))
+        bounds = {
+            "first_level": levels[0].cost if levels else extent.newest_level + 1,
+            "first_count": min(counts, default=extent.last_layer + 1),
+            "last_page": extent.last_page,
+            "oldest": max(0, extent.oldest_needed),
+        }
+        with self._writing(**fields) as connection:
+            for statement in _DROP_OUTDATED:
+                connection.execute(statement, job | bounds)
             parts = {HEAD_PART: head}
             parts |= {cost: entry for cost, _, entry in levels if cost >= extent.oldest_needed}
             for table, rows in (
@@ -94,14 +111,14 @@ class Claim:
                 (CheckpointRow, [{"part": number, "data": d} for number, d in parts.items()]),
             ):
                 if rows:
-                    session.execute(insert(table), [job | row for row in rows])
+                    connection.execute(_INSERT[table], [job | row for row in rows])
 
     def add_graph_pages(self, pages: Sequence[GraphPage]) -> None:
         job = {"job_id": self.job.id}
-        with self._writing() as session:
+        with self._writing() as connection:
             outdated = GraphPageRow.number >= pages[0].number
-            session.execute(delete(GraphPageRow).filter_by(**job).where(outdated))
-            session.execute(insert(GraphPageRow), [job | page._asdict() for page in pages])
+            connection.execute(delete(GraphPageRow).filter_by(**job).where(outdated))
+            connection.execute(insert(GraphPageRow), [job | page._asdict() for page in pages])
 
     def note(self, session: Session, **fields: Any) -> None:
         """Store progress. A claim that is lost writes nothing."""
@@ -128,10 +145,13 @@ class Claim:
         return (*self._is_ours, JobRow.commits >= self._commits)
 
     @contextmanager
-    def _writing(self, **fields: Any) -> Iterator[Session]:
-        change = update(JobRow).where(*self._in_step()).values(commits=self._commits + 1, **fields)
+    def _writing(self, **fields: Any) -> Iterator[Connection]:
+        fields |= {"job": self.job.id, "claimant": self.job.owner, "commits_made": self._commits}
         with self._database.session(writes=True) as session:
-            if session.scalar(change.returning(JobRow.id)) is None:
+            connection = session.connection()
+            if not connection.execute(
+                _IF_STILL_OURS, fields | {"commits": self._commits + 1}
+            ).rowcount:
                 raise SupersededError
-            yield session
+            yield connection
         self._commits += 1

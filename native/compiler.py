@@ -1,12 +1,14 @@
 """Compile a kernel to a C function. Only this module imports Numba."""
 
+# mypy: allow-untyped-calls
+
 import inspect
 from collections.abc import Callable
 from typing import Any
 
 import numba
 from llvmlite import ir
-from numba import types
+from numba import carray, types  # type: ignore[attr-defined]
 from numba.extending import lower_builtin, register_jitable, type_callable
 
 from plywave.native import bits
@@ -21,18 +23,18 @@ _BYTES: Any = types.uint8[::1]
 def compile_kernel(kernel: CompiledKernel[...]) -> Any:
     """A Numba cfunc that takes each array as a pointer and its shape."""
     while helpers:
-        register_jitable(**_STANDALONE)(helpers.pop())  # type: ignore[no-untyped-call]
+        register_jitable(**_STANDALONE)(helpers.pop())
     typed: dict[str, Any] = {}
     arguments = []
     for number, (dtype, dimensions) in enumerate(kernel.parameters):
         name, shape = f"a{number}", [f"a{number}_{axis}" for axis in range(dimensions)]
-        item = numba.from_dtype(dtype)  # type: ignore[no-untyped-call]
-        typed[name] = types.CPointer(item) if dimensions else item  # type: ignore[no-untyped-call]
+        item = numba.from_dtype(dtype)
+        typed[name] = types.CPointer(item) if dimensions else item
         typed |= dict.fromkeys(shape, types.int64)
         arguments.append(f"carray({name}, ({', '.join(shape)},))" if dimensions else name)
     call = f"body({', '.join(arguments)})"
     returns = inspect.signature(kernel.function).return_annotation is not None
-    scope = {"body": numba.njit(**_STANDALONE)(kernel.function), "carray": numba.carray}
+    scope = {"body": numba.njit(**_STANDALONE)(kernel.function), "carray": carray}
     entry = eval(f"lambda {', '.join(typed)}: {call if returns else f'({call}, 0)[1]'}", scope)
     return numba.cfunc(types.int64(*typed.values()), error_model="numpy")(entry)
 

@@ -86,7 +86,8 @@ class Attempt:
         is_large = self.total is not None and self.total > tuning.ranked_states
         return is_large and self._seen != "set" and bool(self._puzzle.ranking(tuning.free_places))
 
-    def commit(self, commit: Commit, **fields: Any) -> None:
+    def prepare(self, commit: Commit, **fields: Any) -> Callable[[], None]:
+        """Returns what stores the checkpoint as it is now. The plan may go on before that."""
         state, back = self.state, self.state.counting
         # Listed before the commit, which only the job's owner can make. So a scheduler that
         # freezes here and wakes as a stranger deletes nothing of its successor's.
@@ -101,9 +102,27 @@ class Attempt:
         )
         levels = [StoredLevel(level.cost, level.size, seal(level)) for level in commit.levels]
         fields |= {"states": state.states, "seen": state.seen}
-        self._claim.commit(state.head(), levels, commit.counts, extent, **fields)
-        self._needed, self._blob_bytes = needed, sum(held[name] for name in needed)
-        self._store.delete(held.keys() - needed - {self._set_name if self.uses_set else None})
+        head, surplus = (
+            state.head(),
+            held.keys() - needed - {self._set_name if self.uses_set else None},
+        )
+        # A new attempt trusts no copy in memory: one may be why the last attempt ended.
+        in_use = state.blobs(self._oldest_in_use()) if self._set_name else set()
+        self._blob_bytes = sum(held[name] for name in needed)
+
+        def store() -> None:
+            self._claim.commit(head, levels, commit.counts, extent, **fields)
+            self._needed = needed
+            self._store.delete(surplus)
+            self._store.retire(needed - in_use)
+
+        return store
+
+    def _oldest_in_use(self) -> int:
+        lookback, levels = self._puzzle.lookback, self.state.levels
+        if lookback is None or self._claim.job.mode == "all" or not levels:
+            return 0
+        return levels[-1].cost + 1 - max(1, lookback)
 
     def copy_pages(self, copy: CopyPages) -> None:
         data = self._store.read([page.piece for page in copy.pages])

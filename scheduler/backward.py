@@ -13,7 +13,7 @@ from itertools import accumulate, chain
 
 from plywave.scheduler.brief import Brief
 from plywave.scheduler.checkpoint import Checkpoint, Counting
-from plywave.scheduler.cutting import key_ranges
+from plywave.scheduler.cutting import chunks, key_ranges
 from plywave.scheduler.instructions import (
     Commit,
     CopyPages,
@@ -111,7 +111,10 @@ class Backward:
         levels = [self._levels[i] for i in sorted({i for span in spans for i in range(*span)})]
         runs = [run for level in levels for run in level.runs]
         onward = {step.remaining - price for step in steps for price in self._move_costs}
-        layers = {r: slices(runs) for r, runs in self._counting.layers.items() if r in onward}
+        needed = {r: runs for r, runs in self._counting.layers.items() if r in onward}
+        layers, large = {r: slices(runs) for r, runs in needed.items()}, {}
+        if total_size(chain(*needed.values())) > brief.chunk_size:
+            layers, large = {}, {r: list(chunks(n, brief.chunk_size)) for r, n in needed.items()}
         size = brief.share(total_size(runs), brief.chunk_size)
         cut = [EVERYTHING] if len(steps) > 1 else list(key_ranges(runs, size))
 
@@ -119,6 +122,6 @@ class Backward:
             for number, keys in enumerate(cut):
                 mine = {level.cost: slices(level.runs, keys) for level in levels}
                 name = brief.name("trace", steps[0].remaining, number)
-                yield Trace(brief.job, name, steps, keys, mine, layers, self._move_costs)
+                yield Trace(brief.job, name, steps, keys, mine, layers, large, self._move_costs)
 
         return Dispatch("counting", len(cut), tasks())

@@ -13,15 +13,15 @@ from kombu.exceptions import OperationalError
 from plywave.scheduler import machine
 from plywave.scheduler.engine import Capacity
 from plywave.scheduler.quantities import size_in_words
+from plywave.store.backend import Store
 from plywave.store.errors import LostDataError, StoreError, UnavailableError
-from plywave.store.redis_address import RedisAddress, explained
-from plywave.store.redis_store import RedisStore
+from plywave.store.redis_address import explained
+from plywave.store.redis_store import memory_of
 from plywave.worker import broker
-from plywave.worker.keys import Keys
+from plywave.worker.backing import Backing
 from plywave.worker.messages import Event, Order, Task, seal, unseal
 from plywave.worker.roster import LEASE_SECONDS, Roster
-from plywave.worker.status import Worker
-from plywave.worker.version import version
+from plywave.worker.status import refusal
 
 log = logging.getLogger(__name__)
 
@@ -37,28 +37,36 @@ class CeleryEngine:
     has_seen_set = True
     lease_seconds: float = LEASE_SECONDS
 
-    def __init__(self, address: RedisAddress, check: Callable[[], None] = lambda: None) -> None:
+    def __init__(self, backing: Backing, check: Callable[[], None] = lambda: None) -> None:
         """`check` raises EngineError if the workers are gone for good."""
-        self._address, self._check = address, check
-        self.redis, self.keys = address.connect(_REPLY_SECONDS), Keys(address.prefix)
+        self._address, self._version, self._check = backing.redis, backing.version, check
+        self.stores = backing.connect(_REPLY_SECONDS)
+        self.redis, self.keys = self.stores.clients[0], self.stores.keys
+        self.nudged = False  # a job has been queued since the listener last cleared this
         self._roster = Roster(self.redis, self.keys)
         self._name = secrets.token_hex(8)
-        self._app = broker.make_app(address, _REPLY_SECONDS)
+        self._app = broker.make_app(backing, _REPLY_SECONDS)
         self._broker = self._connect_to_broker()
         self._warnings: set[str] = set()
 
     def capacity(self) -> Capacity:
         with suppress(StoreError):
-            self._roster.announce_scheduler(version())
+            self._roster.announce_scheduler(self._version)
         workers = self._roster.workers()
-        refusals = [_refusal(worker) for worker in workers if worker.version != version()]
-        used, limit, evicts = self._memory()
+        strangers = (worker for worker in workers if worker.version != self._version)
+        refusals = [refusal(worker.name, worker.version, self._version) for worker in strangers]
+        servers = list(map(memory_of, self.stores.clients))
+        evicts = any(server.evicts for server in servers)
         self._warn_once(
             refusals + ["Redis evicts keys; set noeviction, or jobs redo work"] * evicts
         )
-        capacity = Capacity(len(workers) - len(refusals), int(limit * _ONE_JOB))
-        if used > limit * _FULL:
-            full = f"Redis is full, at over {_FULL:.0%} of {size_in_words(limit)}"
+        limits = [server.limit or machine.memory() * 3 // 4 for server in servers]
+        room = int(len(limits) * min(limits) * _ONE_JOB)
+        room += self.stores.archive.room() if self.stores.archive else 0
+        capacity = Capacity(len(workers) - len(refusals), room)
+        if full_at := [n for s, n in zip(servers, limits, strict=True) if s.used > n * _FULL]:
+            used = sum(server.used for server in servers)
+            full = f"Redis is full, at over {_FULL:.0%} of {size_in_words(full_at[0])}"
             advice = "raise its maxmemory or free keys"
             return capacity._replace(obstacle=f"{full}; {advice}", overfull_bytes=used)
         if not capacity.workers:
@@ -66,8 +74,8 @@ class CeleryEngine:
             return capacity._replace(obstacle=refusals[0] if refusals else advice)
         return capacity
 
-    def store(self, job: str) -> RedisStore:
-        return self.keys.store(self.redis, job)
+    def store(self, job: str) -> Store:
+        return self.stores.of(job)
 
     def send(self, task: Task, job_id: int) -> None:
         message = seal(Order(task, job_id, self._name)).decode()
@@ -75,21 +83,23 @@ class CeleryEngine:
             self._publish(message)
         except LostDataError:  # something else took the queue's key
             with explained(self.redis):
-                self.redis.unlink(f"{self.keys.prefix}{broker.queue_name()}")
+                self.redis.unlink(f"{self.keys.prefix}{broker.queue_name(self._version)}")
             self._publish(message)
 
     def receive(self, timeout: float) -> list[Event]:
         self._check()
         key, events = self.keys.events(self._name), []
+        lists = [key, self.keys.nudges]
         try:
             with explained(self.redis):
-                first = cast(Any, self.redis.blpop([key], timeout)) if timeout else ()
+                first = cast(Any, self.redis.blpop(lists, timeout)) if timeout else ()
                 rest = None if first is None else cast(Any, self.redis.lpop(key, _EVENTS_AT_ONCE))
         except LostDataError:
             with explained(self.redis):
-                self.redis.unlink(key)
+                self.redis.unlink(*lists)
             return []
         for data in [*(first or ())[1:], *(rest or ())]:
+            self.nudged |= not data
             with suppress(LostDataError):  # its task's lease then lapses
                 events.append(unseal(data, _EVENT))
         return events
@@ -97,7 +107,8 @@ class CeleryEngine:
     def close(self) -> None:
         self._broker.release()
         self._app.close()
-        self.redis.close()
+        for client in self.stores.clients:
+            client.close()
 
     def _connect_to_broker(self) -> Any:
         # By URL, because CELERY_* variables meant for another program override the app's own.
@@ -117,21 +128,7 @@ class CeleryEngine:
                     raise error.__cause__ from None
                 raise UnavailableError(f"cannot send a task through {self._address}") from None
 
-    def _memory(self) -> tuple[int, int, bool]:
-        """What Redis uses, what it may use, and whether it evicts."""
-        info: dict[str, Any] = {}
-        with explained(self.redis), suppress(redis.ResponseError):  # some hosts forbid INFO
-            info = self.redis.info("memory")
-        limit = info.get("maxmemory", 0)
-        evicts = bool(limit) and info.get("maxmemory_policy", "").startswith("allkeys")
-        limit = limit or (info.get("total_system_memory") or machine.memory()) * 3 // 4
-        return info.get("used_memory", 0), limit, evicts
-
     def _warn_once(self, warnings: list[str]) -> None:
         for warning in set(warnings) - self._warnings:
             log.warning(warning)
         self._warnings = set(warnings)
-
-
-def _refusal(worker: Worker) -> str:
-    return f"worker {worker.name} is refused: it is {worker.version}, the scheduler is {version()}"

@@ -43,9 +43,9 @@ class Checkpoint(Struct, tag="format-1"):
     counting: Counting | None = None
     free_places: int = 0  # in a block, if the levels are ranked bitmaps
 
-    def blobs(self) -> set[str]:
+    def blobs(self, oldest_level: int = 0) -> set[str]:
         """Those that the job needs to go on from here."""
-        levels, others = self.levels, self.waiting
+        levels, others = [one for one in self.levels if one.cost >= oldest_level], self.waiting
         if back := self.counting:
             levels = [level for level in levels if level.cost < back.total - back.done]
             others = back.layers

@@ -34,9 +34,10 @@ def start_engine(name: str, folder: Path, workers: int) -> Iterator[Engine]:
 
     with private_cluster(folder, workers) as cluster:
         from plywave.scheduler.celery_engine import CeleryEngine
+        from plywave.worker.backing import Backing
 
         cluster.wait_for_redis()
-        with closing(CeleryEngine(cluster.address, cluster.check)) as engine:
+        with closing(CeleryEngine(Backing(cluster.address), cluster.check)) as engine:
             while not engine.capacity().workers:
                 cluster.check()
                 time.sleep(0.02)

@@ -13,7 +13,7 @@ from plywave.worker.messages import Report, Task
 class Dispatch:
     """Run these tasks in any order. Their reports are filled in, in the tasks' order."""
 
-    phase: Literal["expanding", "merging", "sweeping", "counting"]
+    phase: Literal["expanding", "merging", "counting"]
     count: int
     tasks: Iterator[Task]  # made as they are sent: each may name a slice of every run
     reports: list[Report] = field(default_factory=list)

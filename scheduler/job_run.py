@@ -27,6 +27,7 @@ from plywave.worker.messages import Compiling, Done, Event, Failed, Task
 log = logging.getLogger(__name__)
 
 MAX_FRUITLESS_LOSSES = 12
+_TRIES_FROM_A_CHECKPOINT = 2
 _LONGEST_BACK_OFF_SECONDS = 10
 
 
@@ -53,13 +54,13 @@ class JobRun:
         self._ledger: Ledger | None = None
         self._step: Callable[[], None] = partial(self._begin, afresh=False)
         self._plan: Iterator[do.Instruction] = iter(())
-        self._untold: list[Progress] = []  # levels, until they are committed
+        self._unsettled: Callable[[], None] | None = None
         self._failing = self._compiling = False
         self._giving_way_to: JobRun | None = None
         self._not_before = 0.0
         self._losses = 0  # since it last got farther than ever
         self._farthest = (self.job.states, -1)
-        self._lost_since_commit = False
+        self._tries_from_here = 0
         self._recomputing: str | None = None
         self._waiting_for: str | None = None
 
@@ -137,6 +138,9 @@ class JobRun:
     def advance(self, heard_until: float) -> bool:
         """Take a step. Returns True if another may follow at once."""
         before = self._step
+        self.settle()
+        if self.over:
+            return False
         with self._handling_faults():
             if self._ledger and self._ledger.done < self._ledger.count:
                 for task in self._ledger.expire(heard_until):
@@ -147,6 +151,13 @@ class JobRun:
                 self._step()
         return self._step is not before and not self._ledger
 
+    def settle(self) -> None:
+        """Store the last commit. That waits until the next tasks are sent, so no worker idles."""
+        if self._unsettled:
+            with self._handling_faults():
+                self._unsettled()
+            self._unsettled = None
+
     def _then(self, step: Callable[..., None], *arguments: Any, **options: Any) -> None:
         self._step, self._ledger = partial(step, *arguments, **options), None
 
@@ -155,7 +166,7 @@ class JobRun:
             self.claim, self._store, self._engine.has_seen_set, afresh
         )
         self._meter = Meter(attempt.state, attempt.total, self._seconds)
-        attempt.commit(do.Commit(), **self.status_fields())
+        attempt.prepare(do.Commit(), **self.status_fields())()
         self._then(self._open, attempt)
 
     def _open(self, attempt: Attempt) -> None:
@@ -173,8 +184,10 @@ class JobRun:
             self._meter.update(phase=instruction.phase, chunks=instruction.count, chunks_done=0)
             return
         if isinstance(instruction, do.Commit):
-            self._untold = self._meter.add_levels(instruction.levels, self._seconds)
-        self._then(self._carry_out, instruction)
+            untold = self._meter.add_levels(instruction.levels, self._seconds)
+            self._then(self._commit, instruction, untold)
+        else:
+            self._then(self._carry_out, instruction)
 
     def _hand_in(self, dispatch: do.Dispatch, ledger: Ledger) -> None:
         dispatch.reports = ledger.reports
@@ -183,9 +196,6 @@ class JobRun:
     def _carry_out(self, instruction: do.Instruction) -> None:
         assert self._attempt
         match instruction:
-            case do.Commit():
-                self._commit(self._attempt, instruction)
-                self._then(self._take_next)
             case do.CopyPages():
                 self._attempt.copy_pages(instruction)
                 self._then(self._take_next)
@@ -200,18 +210,26 @@ class JobRun:
                 self.claim.end_with_solutions(goal_positions, seconds=self._seconds)
                 self._free("job done")
 
-    def _commit(self, attempt: Attempt, commit: do.Commit) -> None:
+    def _commit(self, commit: do.Commit, untold: list[Progress]) -> None:
+        attempt = self._attempt
+        assert attempt
         back = attempt.state.counting
         if back:
             self._meter.update(cost=back.done)
         reached = (attempt.state.states, back.done if back else -1)
         if reached > self._farthest:
             self._farthest, self._losses, self._recomputing = reached, 0, None
-        attempt.commit(commit, **self.status_fields())
-        self._lost_since_commit = False
-        self._log(logging.INFO, "committed", cost=self.progress.cost, states=reached[0])
-        for progress in self._untold:
-            self._tell(self._in_context(progress))
+        store = attempt.prepare(commit, **self.status_fields())
+
+        def store_and_tell() -> None:
+            store()
+            self._tries_from_here = 0
+            self._log(logging.INFO, "committed", cost=self.progress.cost, states=reached[0])
+            for progress in untold:
+                self._tell(self._in_context(progress))
+
+        self._unsettled = store_and_tell
+        self._take_next()
 
     def _limit_passed(self) -> str | None:
         if self.job.time_limit is not None and self._seconds > self.job.time_limit:
@@ -243,11 +261,14 @@ class JobRun:
         """Go back to the checkpoint; or to the start, if that has not helped or is in doubt."""
         self._losses += 1
         if self._losses > MAX_FRUITLESS_LOSSES:
-            self._fail_later(f"{cause}, {self._losses} times without progress; is Redis evicting?")
+            hint = "is Redis evicting, or does a worker use other servers?"
+            self._fail_later(f"{cause}, {self._losses} times without progress; {hint}")
             return
         # A damaged set shows only in its size, perhaps a level after it has misled a merge.
-        afresh = self._lost_since_commit or bool(self._attempt and self._attempt.uses_set)
-        self._lost_since_commit, self._recomputing = True, f"recomputing, since {cause}"
+        in_doubt = bool(self._attempt and self._attempt.uses_set)
+        afresh = in_doubt or self._tries_from_here >= _TRIES_FROM_A_CHECKPOINT
+        self._tries_from_here += 1
+        self._recomputing = f"recomputing, since {cause}"
         self._log(logging.WARNING, "states were lost", cause=cause, from_the_start=afresh)
         if self._losses > 3:
             wait = min(2 ** (self._losses - 5), _LONGEST_BACK_OFF_SECONDS)

@@ -15,6 +15,7 @@ class Meter:
     """Times are the job's own seconds of running, which leave out waits."""
 
     def __init__(self, state: Checkpoint, total: int | None, seconds: float) -> None:
+        self._state = state
         self.progress = Progress(states=state.states, total=total)
         if state.levels:
             newest, before = state.levels[-1], state.levels[-2:-1]
@@ -49,9 +50,9 @@ class Meter:
         now = self.progress
         if now.total is None or now.total > _LARGEST_ESTIMATE:
             return
-        # Expanding a level and merging its successors take about equally long.
+        # Expanding and merging take about equally long; bitmaps need no merge.
         part = now.chunks_done / max(1, now.chunks)
-        done = part if now.phase == "sweeping" else ((now.phase == "merging") + part) / 2
+        done = part if self._state.free_places else ((now.phase == "merging") + part) / 2
         expanded = now.states - round(now.new_states * (1 - done))
         if self._baseline is None or expanded < _STATES_TO_JUDGE_BY // 10:
             self._baseline = seconds, expanded

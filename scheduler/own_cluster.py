@@ -118,9 +118,8 @@ def private_cluster(folder: Path, workers: int) -> Iterator[Cluster]:
     """For one run. Its Redis keeps the states in `folder`, for a later run to go on from."""
     parts = Parts(worker_commands(workers), own_redis(folder), lasting=False)
     settings = {"PLYWAVE_LOG_LEVEL": "error", "PLYWAVE_LOG_FORMAT": "text"}
-    with supervised(
-        parts, settings | {"PLYWAVE_REDIS_PREFIX": ""}, folder / "log", True
-    ) as cluster:
+    settings |= {f"PLYWAVE_{name}": "" for name in ("REDIS_PREFIX", "REDIS_SHARDS", "ARCHIVE_URL")}
+    with supervised(parts, settings, folder / "log", True) as cluster:
         yield cluster
 
 

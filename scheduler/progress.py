@@ -3,7 +3,7 @@
 from dataclasses import asdict, dataclass, fields
 from typing import Any, Literal, Self
 
-Phase = Literal["waiting", "compiling", "expanding", "merging", "sweeping", "searching", "counting"]
+Phase = Literal["waiting", "compiling", "expanding", "merging", "searching", "counting"]
 
 
 @dataclass(frozen=True)

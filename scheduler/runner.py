@@ -103,6 +103,8 @@ class Runner:
             self._more_steps |= not run.over and run.advance(heard_until)
         if not self.capacity.obstacle and heard_until > self._troubled_at:
             self._send()
+        for run in self._runs.values():
+            run.settle()
 
     def _send(self) -> None:
         runs = [run for run in self._runs.values() if not run.over]

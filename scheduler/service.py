@@ -12,7 +12,7 @@ from plywave.scheduler.celery_engine import CeleryEngine
 from plywave.scheduler.runner import RETRY_SECONDS, Runner
 from plywave.scheduler.sweeper import Sweeper
 from plywave.store.errors import StoreError
-from plywave.store.redis_address import RedisAddress
+from plywave.worker.backing import Backing
 from plywave.worker.version import version
 
 log = logging.getLogger(__name__)
@@ -23,11 +23,11 @@ _RENEW_SECONDS = 1.0
 _STANDBY_SECONDS = 0.5
 
 
-def serve(database: Database, address: RedisAddress) -> NoReturn:
+def serve(database: Database, backing: Backing) -> NoReturn:
     """Ends only by an exception, such as Ctrl-C's. The lead then passes on at once."""
     with (
         closing(Database(database.url, for_scheduler=True)) as own,
-        closing(CeleryEngine(address)) as engine,
+        closing(CeleryEngine(backing)) as engine,
     ):
         Service(own, engine).run()
 
@@ -36,7 +36,7 @@ class Service:
     def __init__(self, database: Database, engine: CeleryEngine) -> None:
         self._engine, self._name = engine, new_owner()
         self._leadership = Leadership(database, self._name)
-        self._sweeper = Sweeper(engine.redis, engine.keys, database)
+        self._sweeper = Sweeper(engine.stores, database)
         self._runner = Runner(engine)
         self._leads: bool | None = None
         self._renewed_at = self._queue_read_at = -float("inf")
@@ -71,7 +71,8 @@ class Service:
                 self._runner.store_progress(session)
             self._renewed_at = time.monotonic()
             self._keep_house()
-        if time.monotonic() > self._queue_read_at + _QUEUE_SECONDS:
+        if self._engine.nudged or time.monotonic() > self._queue_read_at + _QUEUE_SECONDS:
+            self._engine.nudged = False
             self._follow_the_queue()
             self._queue_read_at = time.monotonic()
         self._runner.turn()
@@ -97,7 +98,8 @@ class Service:
             return  # Redis may not answer, and each try would cost its timeout
         with suppress(StoreError):
             self._sweeper.step()
-            if self._runner.capacity.overfull_bytes and self._runner.job_ids:
+            jobs_can_fill_it = self._runner.job_ids and not self._engine.stores.archive
+            if self._runner.capacity.overfull_bytes and jobs_can_fill_it:
                 self._make_room()
 
     def _make_room(self) -> None:

@@ -1,34 +1,46 @@
-"""Free the Redis keys of jobs that have ended, however they came to be left.
+"""Free the states of jobs that have ended, however they came to be left.
 
 A job may be cancelled or deleted with no scheduler at hand, and an old snapshot brings keys back.
 """
 
+import time
+from collections.abc import Collection
 from typing import cast
-
-import redis
 
 from plywave.db.database import Database
 from plywave.db.models import ACTIVE, RESTING
 from plywave.store.redis_address import explained
-from plywave.worker.keys import Keys
+from plywave.worker.backing import Stores
 
 _KEYS_A_STEP = 5000
+_ARCHIVE_SECONDS = 10  # a bucket charges for each listing
 
 
 class Sweeper:
-    def __init__(self, client: redis.Redis, keys: Keys, database: Database) -> None:
-        self._client, self._keys, self._database = client, keys, database
-        self._cursor = 0
+    def __init__(self, stores: Stores, database: Database) -> None:
+        self._stores, self._database = stores, database
+        self._cursors = [0] * len(stores.clients)
+        self._archive_swept_at = -float("inf")
 
     def step(self) -> None:
         """Look at the next few keys, so that a large shared Redis holds nobody up."""
-        ours = f"{self._keys.jobs}{self._database.identity()}-*"
-        with explained(self._client):
-            page = self._client.scan(self._cursor, match=ours, count=_KEYS_A_STEP)
-            self._cursor, found = cast(tuple[int, list[bytes]], page)
-            if not found:
-                return
-            jobs = self._database.statuses(set(map(self._keys.token_in, found)))
-            kept = {token for token, (_, status) in jobs.items() if status in ACTIVE + RESTING}
-            if strays := [key for key in found if self._keys.token_in(key) not in kept]:
-                self._client.unlink(*strays)
+        keys, archive = self._stores.keys, self._stores.archive
+        ours = f"{self._database.identity()}-"
+        for number, client in enumerate(self._stores.clients):
+            with explained(client):
+                page = client.scan(self._cursors[number], f"{keys.jobs}{ours}*", _KEYS_A_STEP)
+                self._cursors[number], found = cast(tuple[int, list[bytes]], page)
+                # With an archive, a job at rest needs nothing in Redis.
+                kept = self._with_status(set(map(keys.token_in, found)), RESTING * (not archive))
+                if strays := [key for key in found if keys.token_in(key) not in kept]:
+                    client.unlink(*strays)
+        if archive and time.monotonic() > self._archive_swept_at + _ARCHIVE_SECONDS:
+            self._archive_swept_at = time.monotonic()
+            tokens = {token for token in archive.tokens() if token.startswith(ours)}
+            for token in tokens - self._with_status(tokens, RESTING):
+                archive.store(token).destroy()
+
+    def _with_status(self, tokens: Collection[str], or_else: tuple[str, ...]) -> set[str]:
+        """Those of active jobs, or else of jobs with one of these statuses."""
+        jobs = self._database.statuses(tokens) if tokens else {}
+        return {token for token, (_, status) in jobs.items() if status in ACTIVE + or_else}

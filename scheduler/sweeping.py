@@ -37,7 +37,7 @@ class Sweeping:
                 ]
                 yield Sweep(brief.job, brief.name("sweep", cost, number), cost, targets)
 
-        return Dispatch("sweeping", len(starts), tasks())
+        return Dispatch("expanding", len(starts), tasks())
 
 
 def _pages_by_block(level: Level) -> dict[int, Slice]:

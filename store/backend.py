@@ -29,8 +29,11 @@ class Store(Protocol):
 
     def description(self) -> bytes: ...
 
-    def publish(self, blob: str, data: bytes) -> bytes:
-        """Write a blob atomically, unless it exists. Returns what the blob then holds."""
+    def publish(self, blob: str, data: bytes, lasting: bool = False) -> bytes:
+        """Write a blob atomically, unless it exists. Returns what the blob then holds.
+
+        A lasting blob is one that a checkpoint may name.
+        """
 
     def published(self, blob: str) -> bytes | None: ...
 
@@ -40,6 +43,9 @@ class Store(Protocol):
         """The names of all blobs and sets, with each blob's size in bytes."""
 
     def delete(self, names: Collection[str]) -> None: ...
+
+    def retire(self, names: Collection[str]) -> None:
+        """These lasting blobs will not be read soon, so any copy in memory may go."""
 
     def destroy(self) -> None:
         """Free everything. A task that finishes later can write nothing that stays."""

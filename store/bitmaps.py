@@ -27,7 +27,7 @@ def _turned_bytes() -> Words:
     orders = {order: bit for bit, order in enumerate(permutations(range(4)))}
     moved = [[1 << orders[tuple(turn[at] for at in order)] for order in orders] for turn in orders]
     has_bit = np.arange(256) >> np.arange(8)[:, np.newaxis] & 1
-    return (np.reshape(moved, (24, 3, 8)) @ has_bit).astype(np.uint32).reshape(-1)
+    return np.array(np.reshape(moved, (24, 3, 8)) @ has_bit, np.uint32).reshape(-1)
 
 
 _TURNED = _turned_bytes()

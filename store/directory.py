@@ -23,17 +23,17 @@ class DirectoryStore:
         raise StoreError("a directory holds only the packed encoding of the seen set")
 
     def open(self, description: bytes) -> None:
-        with self._explained():
+        with explained(self._path):
             self._path.mkdir(parents=True, exist_ok=True)
             (self._path / _DESCRIPTION).write_bytes(description)
 
     def description(self) -> bytes:
-        with self._explained():
+        with explained(self._path):
             return (self._path / _DESCRIPTION).read_bytes()
 
-    def publish(self, blob: str, data: bytes) -> bytes:
+    def publish(self, blob: str, data: bytes, lasting: bool = False) -> bytes:
         path, draft = self._path / blob, self._path / f"draft-{uuid.uuid4().hex}"
-        with self._explained():
+        with explained(self._path):
             try:
                 draft.write_bytes(data)
                 try:
@@ -47,13 +47,13 @@ class DirectoryStore:
         return data
 
     def published(self, blob: str) -> bytes | None:
-        with self._explained(), suppress(FileNotFoundError):
+        with explained(self._path), suppress(FileNotFoundError):
             return (self._path / blob).read_bytes()
         return None
 
     def read(self, pieces: Sequence[Slice]) -> list[bytes]:
         found = []
-        with self._explained():
+        with explained(self._path):
             for blob, same_blob in groupby(pieces, lambda piece: piece.blob):
                 with (self._path / blob).open("rb") as file:
                     for piece in same_blob:
@@ -63,7 +63,7 @@ class DirectoryStore:
 
     def contents(self) -> dict[str, int]:
         sizes = {}
-        with self._explained(), suppress(FileNotFoundError):
+        with explained(self._path), suppress(FileNotFoundError):
             for path in self._path.iterdir():
                 with suppress(FileNotFoundError):  # a late task's draft
                     sizes[path.name] = path.stat().st_size
@@ -71,9 +71,12 @@ class DirectoryStore:
         return sizes
 
     def delete(self, names: Collection[str]) -> None:
-        with self._explained():
+        with explained(self._path):
             for name in names:
                 (self._path / name).unlink(missing_ok=True)
+
+    def retire(self, names: Collection[str]) -> None:
+        pass
 
     def destroy(self) -> None:
         # Move it away first, so that a late task cannot add a file during the removal.
@@ -84,13 +87,14 @@ class DirectoryStore:
             doomed = self._path
         shutil.rmtree(doomed, ignore_errors=True)
 
-    @contextmanager
-    def _explained(self) -> Iterator[None]:
-        try:
-            yield
-        except FileNotFoundError as error:
-            raise LostDataError(f"stored states are missing: {error.filename}") from error
-        except OSError as error:
-            if error.errno in (errno.ENOSPC, errno.EDQUOT):
-                raise UnavailableError(f"the disk is full; free space for {self._path}") from error
-            raise StoreError(f"cannot keep states in {self._path}: {error.strerror}") from error
+
+@contextmanager
+def explained(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except FileNotFoundError as error:
+        raise LostDataError(f"stored states are missing: {error.filename}") from error
+    except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT):
+            raise UnavailableError(f"the disk is full; free space for {path}") from error
+        raise StoreError(f"cannot keep states in {path}: {error.strerror}") from error

@@ -48,7 +48,7 @@ class RedisAddress:
         return redis.Redis.from_url(
             self.url,
             socket_timeout=reply_seconds,
-            socket_connect_timeout=CONNECT_SECONDS,
+            socket_connect_timeout=min(CONNECT_SECONDS, reply_seconds),
             retry=Retry(NoBackoff(), 0),
         )
 

@@ -8,7 +8,8 @@ data:NAME     a blob, read in slices with GETRANGE; or, in the `set` encoding, a
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
-from typing import TYPE_CHECKING, cast
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 import redis
 
@@ -21,6 +22,23 @@ if TYPE_CHECKING:
     from plywave.store.rows import Rows
 
 _MEMBERS_A_COMMAND = 10_000  # Redis serves nobody else during a command
+_SPARE_BELOW = 0.5  # a blob in transit takes its size again, and several may be
+
+
+class Memory(NamedTuple):
+    used: int
+    limit: int  # 0 if the server does not tell
+    evicts: bool
+
+
+def memory_of(client: redis.Redis) -> Memory:
+    info: dict[str, Any] = {}
+    with explained(client), suppress(redis.ResponseError):  # some hosts forbid INFO
+        info = client.info("memory")
+    limit = info.get("maxmemory", 0)
+    evicts = bool(limit) and info.get("maxmemory_policy", "").startswith("allkeys")
+    limit = limit or info.get("total_system_memory", 0) * 3 // 4
+    return Memory(info.get("used_memory", 0), limit, evicts)
 
 
 class RedisStore:
@@ -45,7 +63,7 @@ class RedisStore:
             raise LostDataError("the job's keys are gone from Redis")
         return data
 
-    def publish(self, blob: str, data: bytes) -> bytes:
+    def publish(self, blob: str, data: bytes, lasting: bool = False) -> bytes:
         won = self.write(blob, len(data), "SET", data, "NX")
         return data if won else self.published(blob) or b""
 
@@ -53,11 +71,18 @@ class RedisStore:
         with explained(self.client):
             return cast(bytes | None, self.client.get(self.key(blob)))
 
+    def has_room_to_spare(self, size: int) -> bool:
+        used, limit, _ = memory_of(self.client)
+        return not limit or used + size < limit * _SPARE_BELOW
+
     def read(self, pieces: Sequence[Slice]) -> list[bytes]:
+        return list(map(check_whole, pieces, self.read_what_there_is(pieces)))
+
+    def read_what_there_is(self, pieces: Sequence[Slice]) -> list[bytes]:
         with explained(self.client), self.client.pipeline(transaction=False) as pipeline:
             for piece in pieces:
                 pipeline.getrange(self.key(piece.blob), piece.start, piece.stop - 1)
-            return list(map(check_whole, pieces, pipeline.execute()))
+            return pipeline.execute()
 
     def contents(self) -> dict[str, int]:
         try:
@@ -75,6 +100,9 @@ class RedisStore:
             with explained(self.client):
                 self.client.hdel(self._contents, *names)
                 self.client.unlink(*map(self.key, names))
+
+    def retire(self, names: Collection[str]) -> None:
+        pass
 
     def destroy(self) -> None:
         with explained(self.client):

@@ -2,7 +2,6 @@
 
 import json
 import subprocess
-from functools import partial
 from itertools import accumulate
 
 import fakeredis
@@ -14,6 +13,7 @@ from plywave import settings
 from plywave.request import check_request
 from plywave.scheduler import embedded
 from plywave.scheduler.engine import Capacity
+from plywave.worker.backing import Stores
 from plywave.worker.context import Contexts
 from plywave.worker.keys import Keys
 from plywave.worker.messages import Event, Task
@@ -60,13 +60,14 @@ class InlineEngine:
 
     has_seen_set = True
 
-    def __init__(self, client, random=None, before_task=None):
-        self.store = store_of = partial(Keys("plywave:").store, client)
+    def __init__(self, client, random=None, before_task=None, shards=(), archive=None):
+        self.stores = Stores([client, *shards], Keys("plywave:"), archive)
+        self.store = self.stores.of
         self.room = Capacity(workers=3, job_bytes=2**30)
         self.lease_seconds = 0.0 if random else 60.0
         self.history = []
         self._random, self._before_task = random, before_task
-        self._contexts = Contexts(store_of)
+        self._contexts = Contexts(self.store)
         self._queue = []
 
     def capacity(self):

@@ -104,6 +104,9 @@ tunings = st.builds(
     narrow=st.sampled_from([1, 5, 16_384]),
     levels_ahead=st.sampled_from([0, 1, 3, 64]),
     set_states=st.sampled_from([0, 10, 100_000]),
+    fan_in=st.sampled_from([2, 5, 256]),
+    ranked_states=st.sampled_from([0, 1_000_000]),
+    free_places=st.sampled_from([4, 5, 10]),
 )
 
 

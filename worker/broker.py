@@ -11,14 +11,14 @@ from celery import Celery
 from kombu import Queue
 
 from plywave.store.redis_address import CONNECT_SECONDS, RedisAddress
-from plywave.worker.version import version
+from plywave.worker.backing import Backing
 
 TASK = "plywave.perform"
 
 
-def queue_name() -> str:
+def queue_name(version: str) -> str:
     """A worker of another version listens elsewhere, so it can never be given a task."""
-    return f"tasks:{version()}"
+    return f"tasks:{version.replace(' ', '-')}"
 
 
 def celery_url(address: RedisAddress) -> str:
@@ -38,7 +38,8 @@ def forget_other_programs_settings() -> None:
         del os.environ[name]
 
 
-def make_app(address: RedisAddress, reply_seconds: float) -> Celery:
+def make_app(backing: Backing, reply_seconds: float) -> Celery:
+    address, queue = backing.redis, queue_name(backing.version)
     tls = {name: value for name, value in address.options.items() if name.startswith("ssl_")}
     app = Celery("plywave", set_as_current=False, fixups=[])
     app.conf.update(
@@ -59,8 +60,8 @@ def make_app(address: RedisAddress, reply_seconds: float) -> Celery:
         task_serializer="json",
         task_ignore_result=True,
         # Celery need not remember a task that it has handed out; that write fails in a full Redis.
-        task_queues=[Queue(queue_name(), routing_key=queue_name(), no_ack=True)],
-        task_default_queue=queue_name(),
+        task_queues=[Queue(queue, routing_key=queue, no_ack=True)],
+        task_default_queue=queue,
         worker_enable_remote_control=False,
     )
     return app

@@ -9,14 +9,12 @@ from celery.exceptions import SecurityWarning
 from celery.signals import setup_logging, worker_shutting_down
 
 from plywave.store.errors import LostDataError
-from plywave.store.redis_address import RedisAddress
 from plywave.worker import broker
+from plywave.worker.backing import Backing
 from plywave.worker.context import Contexts
 from plywave.worker.heartbeat import Heartbeat
-from plywave.worker.keys import Keys
 from plywave.worker.messages import Order, unseal
 from plywave.worker.tasks import perform
-from plywave.worker.version import version
 
 log = logging.getLogger(__name__)
 
@@ -24,17 +22,16 @@ _REPLY_SECONDS = 30
 _ORDER = msgspec.json.Decoder(Order)
 
 
-def serve(address: RedisAddress) -> bool:
+def serve(backing: Backing) -> bool:
     """Returns True after SIGTERM or Ctrl-C, once the task at hand is done; False on a crash."""
     broker.forget_other_programs_settings()
     warnings.simplefilter("ignore", SecurityWarning)  # about root, for fear of pickle, which is off
     setup_logging.connect(lambda **_: None, weak=False)  # Celery then leaves our logs alone
     asked_to_stop: list[bool] = []
     worker_shutting_down.connect(lambda **_: asked_to_stop.append(True), weak=False)
-    app, keys = broker.make_app(address, _REPLY_SECONDS), Keys(address.prefix)
-    client = address.connect(_REPLY_SECONDS)
-    contexts = Contexts(partial(keys.store, client))
-    heartbeat = Heartbeat(client, keys)
+    app, stores = broker.make_app(backing, _REPLY_SECONDS), backing.connect(_REPLY_SECONDS)
+    contexts = Contexts(stores.of)
+    heartbeat = Heartbeat(stores.clients[0], stores.keys, backing.version)
 
     @app.task(name=broker.TASK)
     def perform_order(message: str) -> None:
@@ -46,7 +43,7 @@ def serve(address: RedisAddress) -> bool:
         heartbeat.begin(order)
         perform(order.task, contexts, partial(heartbeat.tell, order))
 
-    log.info("worker started", extra={"worker": heartbeat.name, "version": version()})
+    log.info("worker started", extra={"worker": heartbeat.name, "version": backing.version})
     with heartbeat:
         # While a solo worker is busy it fetches nothing, so no task waits behind it.
         worker = app.Worker(

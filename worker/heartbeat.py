@@ -18,8 +18,7 @@ from plywave.store.index import total_size
 from plywave.worker.keys import Keys
 from plywave.worker.messages import Alive, Done, Event, Failed, Order, seal
 from plywave.worker.roster import RENEW_SECONDS, Roster
-from plywave.worker.status import Worker
-from plywave.worker.version import version
+from plywave.worker.status import Worker, refusal
 
 log = logging.getLogger(__name__)
 
@@ -36,7 +35,8 @@ class _Finished(NamedTuple):
 class Heartbeat:
     """Kernels release the GIL, so this thread is heard while they run."""
 
-    def __init__(self, client: redis.Redis, keys: Keys) -> None:
+    def __init__(self, client: redis.Redis, keys: Keys, version: str) -> None:
+        self._version = version
         self.name = f"{socket.gethostname()}:{os.getpid()}"
         self._client, self._keys, self._roster = client, keys, Roster(client, keys)
         self._order: Order | None = None
@@ -100,8 +100,8 @@ class Heartbeat:
             wanted = self._roster.scheduler_version()
         except StoreError as error:
             return str(error)
-        if wanted not in (None, version()):
-            return f"worker {self.name} is refused: it is {version()}, the scheduler is {wanted}"
+        if wanted not in (None, self._version):
+            return refusal(self.name, self._version, wanted)
         return None
 
     def _status(self) -> Worker:
@@ -111,7 +111,7 @@ class Heartbeat:
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
         return Worker(
             name=self.name,
-            version=version(),
+            version=self._version,
             job=order.job_id if order else None,
             task=order.task.name if order else None,
             tasks_done=self._tasks_done,

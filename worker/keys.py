@@ -1,8 +1,9 @@
 """The Redis keys that the scheduler and the workers share. All begin with one prefix.
 
-job:TOKEN:...      a job's store
+job:TOKEN:N:...    a job's store, on the N-th server
 tasks:VERSION      Celery's queue
 events:SCHEDULER   what workers tell one scheduler; it expires when that one stops listening
+nudges             tells the scheduler that a job has been queued
 workers            the roster
 scheduler          the version of the scheduler that leads
 """
@@ -17,13 +18,14 @@ class Keys:
         self.prefix = prefix
         self.jobs = f"{prefix}job:"
         self.roster = f"{prefix}workers"
+        self.nudges = f"{prefix}nudges"
         self.scheduler = f"{prefix}scheduler"
 
     def events(self, scheduler: str) -> str:
         return f"{self.prefix}events:{scheduler}"
 
-    def store(self, client: redis.Redis, token: str) -> RedisStore:
-        return RedisStore(client, f"{self.jobs}{token}:")
+    def store(self, client: redis.Redis, token: str, server: int) -> RedisStore:
+        return RedisStore(client, f"{self.jobs}{token}:{server}:")
 
     def token_in(self, key: bytes) -> str:
         return key.decode(errors="replace").removeprefix(self.jobs).partition(":")[0]

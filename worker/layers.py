@@ -17,11 +17,17 @@ def trace(task: Trace, context: Context, blob: BlobWriter) -> Report:
     puzzle = context.puzzle
     levels = read_groups(context.store, task.levels)
     layers = {
-        remaining: Counted.join(
-            [Counted.from_rows(planes.decode_pages(data), puzzle.words) for data in parts]
-        )
+        remaining: _counted(parts, puzzle.words)
         for remaining, parts in read_groups(context.store, task.layers).items()
     }
+
+    def onward_from(remaining: int) -> Iterator[dict[int, Counted]]:
+        reached = {price: remaining - price for price in task.move_costs}
+        if held := {price: layers[r] for price, r in reached.items() if r in layers}:
+            yield held
+        for price, r in reached.items():
+            for chunk in task.large_layers.get(r, ()):
+                yield {price: _counted(context.store.read(chunk), puzzle.words)}
 
     @lru_cache(maxsize=1)
     def candidates(costs: tuple[int, ...]) -> Rows:
@@ -31,20 +37,27 @@ def trace(task: Trace, context: Context, blob: BlobWriter) -> Report:
     report = Report()
     start = puzzle.encode(puzzle.start)
     for step in task.steps:
-        onward = {
-            price: layers[step.remaining - price]
-            for price in task.move_costs
-            if step.remaining - price in layers
-        }
-        if step.remaining and not onward:
-            continue
-        states = candidates(tuple(c for c in levels if step.lowest <= c <= step.highest))
-        layer = _layer(context, states, onward) if step.remaining else _goals(context, states)
-        if len(layer.states):
+        costs = tuple(cost for cost in levels if step.lowest <= cost <= step.highest)
+        layer = None if step.remaining else _goals(context, candidates(costs))
+        for onward in onward_from(step.remaining):
+            part = _layer(context, candidates(costs), onward)
+            layer = _added(layer, part) if layer else part
+        if layer and len(layer.states):
             layers[step.remaining] = layer
             ways = f"{layer.count_of(start):x}"
             report.layers.append(LayerPart(step.remaining, blob.add_lasting(layer.to_rows()), ways))
     return report
+
+
+def _counted(parts: list[bytes], words: int) -> Counted:
+    return Counted.join([Counted.from_rows(planes.decode_pages(data), words) for data in parts])
+
+
+def _added(first: Counted, second: Counted) -> Counted:
+    states, both = sets.union([first.states, second.states]), Counted.join([first, second])
+    places = sets.find(states, both.states)
+    ends = np.bincount(places, minlength=len(states)).cumsum()
+    return Counted.join([Counted(states, sets.sum_counts(both.counts, places.argsort(), ends))])
 
 
 def _goals(context: Context, states: Rows) -> Counted:

@@ -109,6 +109,7 @@ class Trace(BaseTask, frozen=True):
     keys: KeyRange
     levels: dict[int, list[Slice]]
     layers: dict[int, list[Slice]]
+    large_layers: dict[int, list[list[Slice]]]  # these are read a chunk at a time
     move_costs: list[int]
 
 

@@ -39,6 +39,13 @@ class Roster:
         with explained(self._client):
             self._client.set(self._keys.scheduler, version, ex=LEASE_SECONDS)
 
+    def nudge_scheduler(self) -> None:
+        with explained(self._client), self._client.pipeline(transaction=False) as pipeline:
+            pipeline.lpush(self._keys.nudges, b"")
+            pipeline.ltrim(self._keys.nudges, 0, 0)
+            pipeline.expire(self._keys.nudges, LEASE_SECONDS)
+            pipeline.execute()
+
     def scheduler_version(self) -> str | None:
         with explained(self._client):
             [found] = cast(list[bytes | None], self._client.mget(self._keys.scheduler))

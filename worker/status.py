@@ -16,3 +16,7 @@ class Worker:
     rate: float = 0.0  # states written a second, lately
     busy: float = 0.0  # the share of the time that it worked, lately
     memory: int = 0  # its peak resident size, in bytes
+
+
+def refusal(name: str, version: str, wanted: str) -> str:
+    return f"worker {name} is refused: it is {version}, the scheduler is {wanted}"

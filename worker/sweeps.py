@@ -1,6 +1,7 @@
 """The forward task for ranked levels. It needs no sorting, and moves 24 states at a time."""
 
 from functools import cache, lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -51,7 +52,7 @@ def _word_moves(shuffle: Places) -> Words:
     # A digit of the new rank counts the free places that end up before the one that is taken.
     digits = np.take_along_axis(members @ np.less.outer(shuffle, shuffle), free, 1)
     digits = digits.astype(np.uint32)
-    words = np.zeros(1, np.uint32)
+    words: Any = np.zeros(1, np.uint32)
     for left, mask in zip(range(places, WORD_PIECES, -1), masks, strict=False):
         words = (left * words[:, np.newaxis] + digits[:, :left].take(mask, 0)).reshape(-1)
     a, b, c, d = digits.T[:WORD_PIECES]

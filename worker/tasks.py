@@ -37,7 +37,7 @@ def perform(task: Task, contexts: Contexts, tell: Callable[[Event], None]) -> No
         began = time.perf_counter()
         blob = context.store.published(task.name)  # by another copy of this task
         if blob is None:
-            blob = context.store.publish(task.name, _run(task, context))
+            blob = _run(task, context)
         # The offsets that hold are those of the write that won.
         report = msgspec.json.decode(trailer_of(task.name, blob), type=Report)
         outcome = Done(task.job, task.name, report, len(blob), time.perf_counter() - began)
@@ -67,4 +67,6 @@ def _run(task: Task, context: Context) -> bytes:
             report = sweeps.sweep(task, context, blob)
         case Trace():
             report = layers.trace(task, context, blob)
-    return blob.finish(msgspec.json.encode(report))
+    # Where all moves cost the same, successors are merged before the next commit.
+    lasting = bool(report.levels or report.layers) or context.puzzle.weighted
+    return context.store.publish(task.name, blob.finish(msgspec.json.encode(report)), lasting)

@@ -1,6 +1,5 @@
 """The entry point: turn every way of ending into one line and an exit status."""
 
-import gc
 import io
 import math
 import os
@@ -11,6 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
 
+from plywave.cli import runtime
 from plywave.cli.reports import printable
 from plywave.cli.statuses import BAD_INPUT, FAILED, INTERRUPTED
 from plywave.errors import InputError, PlywaveError
@@ -24,11 +24,9 @@ def main() -> NoReturn:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     _interrupt_on_signals()
-    # Imports make many objects and little garbage; looking for it took a third of a short command.
-    gc.set_threshold(200_000)
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # NumPy's idle threads would spin
+    runtime.tune()
     status = run(sys.argv[1:])
-    gc.freeze()
+    runtime.prepare_to_exit()
     sys.exit(status)
 
 

@@ -10,6 +10,7 @@ from fakeredis import TcpFakeServer
 
 from plywave.scheduler.celery_engine import CeleryEngine
 from plywave.store.redis_address import RedisAddress
+from plywave.worker.backing import Backing
 
 import known
 from harness import assert_matches_reference, run_job
@@ -29,7 +30,7 @@ def engine():
                 assert worker.poll() is None
 
             try:
-                with closing(CeleryEngine(RedisAddress(url), check)) as engine:
+                with closing(CeleryEngine(Backing(RedisAddress(url)), check)) as engine:
                     yield engine
             finally:
                 worker.kill()

@@ -14,7 +14,6 @@ from plywave.scheduler.brief import Tuning
 from plywave.scheduler.runner import Runner
 from plywave.scheduler.sweeper import Sweeper
 from plywave.worker import levels
-from plywave.worker.keys import Keys
 
 import known
 import reference
@@ -156,7 +155,7 @@ def test_the_sweep_frees_ended_jobs_and_nothing_else(client):
     strangers = {b"mine", b"plywave:job:00000000-of-another-database:description"}
     client.mset(dict.fromkeys(strangers, 1))
     before = set(client.keys())
-    Sweeper(client, Keys("plywave:"), settings.database()).step()
+    Sweeper(InlineEngine(client).stores, settings.database()).step()
     tokens = [plywave.get_job(number)._row.token.encode() for number in (1, 2)]
     kept = {key for key in before if any(token in key for token in tokens)}
     assert set(client.keys()) == kept | strangers != before

@@ -3,14 +3,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from plywave.store import sets
-from plywave.store.blobs import BlobWriter, read_rows
-from plywave.store.codec import decode_pages, encode_page, key_of
+from plywave.store import bitmaps, deltas, planes, sets
+from plywave.store.blobs import BlobWriter
 from plywave.store.counted import Counted
 from plywave.store.directory import DirectoryStore
 from plywave.store.errors import LostDataError
 from plywave.store.index import KeyRange, Slice, slices
+from plywave.store.pages import Format, frame
 from plywave.store.redis_store import RedisStore
+from plywave.store.rows import key_of
 
 from harness import fake_redis
 
@@ -38,21 +39,59 @@ def listed(rows):
     return list(map(tuple, rows.tolist()))
 
 
-@given(two_lists())
-def test_pages_round_trip(lists):
-    first, second = lists
-    assert listed(decode_pages(encode_page(array(first)) + encode_page(array(second)))) == [
-        *first,
-        *second,
-    ]
+@given(two_lists(), st.integers(1, 50))
+def test_pages_round_trip(lists, page_size):
+    both = [*lists[0], *lists[1]]
+    assert (
+        listed(planes.decode_pages(b"".join(planes.encode_page(array(x)) for x in lists))) == both
+    )
+    pieces = [b"".join(deltas.encode_pages(array(rows), page_size)) for rows in lists]
+    assert listed(deltas.decode_pages(pieces, len(both[0]))) == both
 
 
-def test_any_damage_to_a_page_is_noticed():
-    page = encode_page(array([(n * n,) for n in range(50)]))
+def bitmap_page(offsets, words=5000):
+    block = bitmaps.Block(words)
+    for offset in offsets:
+        block.add_one(offset)
+    return block.take()
+
+
+@given(*[st.sets(st.integers(0, 24 * 5000 - 1) | st.integers(0, 99), min_size=1)] * 2)
+def test_bitmap_pages_add_and_remove_as_sets_do(first, second):
+    block, in_place = bitmaps.Block(5000), 32 * np.arange(5056, dtype=np.uint32)
+    block.add(bitmaps.body_of(bitmap_page(first)[1]), in_place)
+    block.remove(bitmaps.body_of(bitmap_page(second)[1]))
+    states, page = block.take()
+    assert (states, page) == (len(first - second), bitmap_page(first - second)[1])
+    assert block.take()[0] == 0
+
+
+SQUARES = array([(n * n,) for n in range(50)])
+
+
+@pytest.mark.parametrize(
+    ("make", "read"),
+    [
+        (lambda: planes.encode_page(SQUARES), planes.decode_pages),
+        (lambda: next(deltas.encode_pages(SQUARES, 50)), lambda p: deltas.decode_pages([p], 1)),
+        (lambda: bitmap_page(range(0, 900, 7))[1], bitmaps.body_of),
+    ],
+    ids=["planes", "deltas", "bitmap"],
+)
+def test_any_damage_to_a_page_is_noticed(make, read):
+    page = make()
     for at in range(len(page)):
         for damaged in (page[:at], page[:at] + bytes([page[at] ^ 0x10]) + page[at + 1 :]):
             with pytest.raises(LostDataError):
-                decode_pages(damaged)
+                read(damaged)
+
+
+def test_a_whole_page_of_another_shape_is_not_read_past_its_end():
+    with pytest.raises(LostDataError, match="wrong shape"):
+        deltas.decode_pages([frame(Format.DELTAS, 10**6, 1, bytes(100))], 1)
+    for body in (b"\xff" * 200, bytes(8) + b"\xff" * 5000, b"short"):
+        with pytest.raises(LostDataError, match="wrong shape"):
+            bitmaps.Block(5000).remove(np.frombuffer(body, np.uint8))
 
 
 @given(two_lists())
@@ -62,6 +101,12 @@ def test_set_operations_match_python_sets(lists):
     assert listed(sets.union([run(first), run(second)])) == sorted({*first, *second})
     assert listed(sets.subtract(run(first), run(second))) == sorted(set(first) - set(second))
     assert listed(sets.subtract(run(second), run(first))) == sorted(set(second) - set(first))
+    joined = np.concatenate([run(first), run(second)])
+    assert listed(np.concatenate(sets.runs_in(joined))) == listed(joined)
+    assert all(listed(part) == sorted(set(listed(part))) for part in sets.runs_in(joined))
+    assert listed(sets.union_of_runs(joined)) == sorted({*first, *second})
+    gathered = sets.gather([array(first), array(second)], 120, len(first[0]))
+    assert set(listed(gathered)) == {*first, *second}
     one_by_one = [run([row]) for row in second]
     assert listed(sets.subtract_all(run(first), one_by_one)) == sorted(set(first) - set(second))
     assert listed(sets.intersect(run(first), run(second))) == sorted(set(first) & set(second))
@@ -97,8 +142,8 @@ def test_a_key_range_reads_exactly_its_states(store, lists, page_size, name):
     index = blob.add(run(states))
     store.publish(name.hex, blob.finish(b"trailer"))
     keys = KeyRange(key_of(array(low)), key_of(array(high)))
-    found = [listed(sets.within(rows, keys)) for rows in read_rows(store, slices([index], keys))]
-    assert [row for rows in found for row in rows] == sorted({s for s in states if low <= s < high})
+    rows = deltas.decode_pages(store.read(slices([index], keys)), len(low))
+    assert listed(sets.keep_within(rows, keys)) == sorted({s for s in states if low <= s < high})
 
 
 def test_the_first_write_wins(store):

@@ -3,6 +3,7 @@
 import resource
 import subprocess
 import tempfile
+import threading
 import time
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -12,7 +13,7 @@ from pathlib import Path
 
 import psutil
 
-_SAMPLE_SECONDS = 0.05
+_SAMPLE_SECONDS = 0.1
 
 
 @dataclass(frozen=True)
@@ -20,32 +21,31 @@ class Measurement:
     output: str
     wall_seconds: float
     cpu_seconds: float  # of all processes
-    peak_bytes: Counter[str]  # each process's own peak resident size, summed by program name
+    peak_bytes: int  # the sum of each process's own peak resident size, and of any files of states
 
 
 def measure(command: Sequence[str | Path], environment: Mapping[str, str]) -> Measurement:
-    peaks: dict[int, tuple[str, int]] = {}
+    peaks: Counter[int | str] = Counter()
     cpu_before, started = _cpu_of_children(), time.perf_counter()
     with (
         tempfile.TemporaryFile("w+") as output,
         subprocess.Popen(command, stdout=output, env=environment) as process,
     ):
         root = psutil.Process(process.pid)
+        (waiter := threading.Thread(target=process.wait)).start()
         while process.returncode is None:
             with suppress(psutil.Error, OSError):
                 for member in (root, *root.children(recursive=True)):
-                    peak = max(_peak_resident(member), peaks.get(member.pid, ("", 0))[1])
-                    peaks[member.pid] = member.name(), peak
-            with suppress(subprocess.TimeoutExpired):
-                process.wait(_SAMPLE_SECONDS)
+                    peaks[member.pid] = max(peaks[member.pid], peak_resident(member))
+                if "local" in command:  # its states are files, which the system caches in memory
+                    files = Path(environment["PLYWAVE_HOME"]).glob("running/*/*")
+                    peaks["files"] = max(peaks["files"], sum(f.stat().st_size for f in files))
+            waiter.join(_SAMPLE_SECONDS)
         wall = time.perf_counter() - started
         if process.returncode:
             raise subprocess.CalledProcessError(process.returncode, command)
-        by_name: Counter[str] = Counter()
-        for name, peak in peaks.values():
-            by_name[name] += peak
         output.seek(0)
-        return Measurement(output.read(), wall, _cpu_of_children() - cpu_before, by_name)
+        return Measurement(output.read(), wall, _cpu_of_children() - cpu_before, peaks.total())
 
 
 def _cpu_of_children() -> float:
@@ -53,7 +53,7 @@ def _cpu_of_children() -> float:
     return usage.ru_utime + usage.ru_stime
 
 
-def _peak_resident(process: psutil.Process) -> int:
+def peak_resident(process: psutil.Process) -> int:
     """Linux keeps a high-water mark, which misses no peak between two samples."""
     if psutil.LINUX:
         for line in Path(f"/proc/{process.pid}/status").read_text().splitlines():

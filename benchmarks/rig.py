@@ -28,7 +28,12 @@ class Rig:
     """While it is entered, this process's own plywave uses the service too."""
 
     def __init__(
-        self, folder: Path, redis: Redis, postgresql: PostgreSQL | None = None, workers: int = 2
+        self,
+        folder: Path,
+        redis: Redis,
+        postgresql: PostgreSQL | None = None,
+        workers: int = 2,
+        settings: Mapping[str, str] = {},
     ) -> None:
         self.folder, self.redis, self.postgresql = folder, redis, postgresql
         self.home, self.log_file = folder / "home", folder / "log"
@@ -36,6 +41,7 @@ class Rig:
             "PLYWAVE_HOME": str(self.home),
             "PLYWAVE_REDIS_URL": redis.url,
             "PLYWAVE_DATABASE_URL": postgresql.new_database() if postgresql else "",
+            **settings,
         }
         self.size = workers
         self._started: dict[Process, str] = {}

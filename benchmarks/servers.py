@@ -10,7 +10,8 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
+from http.client import HTTPConnection
 from pathlib import Path
 from typing import Self, TypeVar
 
@@ -85,6 +86,10 @@ class Redis(_Server):
         self._process = subprocess.Popen(self._command, cwd=self.folder, stdout=subprocess.DEVNULL)
         wait_for(self._answers, 20)
 
+    @property
+    def pid(self) -> int:
+        return self._process.pid
+
     def stop(self) -> None:
         """As `kill -9` does."""
         self._process.kill()
@@ -144,6 +149,40 @@ class PostgreSQL(_Server):
     def _answers(self) -> bool:
         with suppress(psycopg.OperationalError), psycopg.connect(self.url("postgres")):
             return True
+        return False
+
+
+class ObjectServer(_Server):
+    """MinIO, with one empty bucket."""
+
+    def __init__(self) -> None:
+        self.folder, self._port = short_folder(), free_port()
+        (self.folder / "states").mkdir()
+        self._command = [find("minio"), "server", str(self.folder), "--quiet"]
+        self._command += ["--address", f"127.0.0.1:{self._port}"]
+        self.settings = {
+            "PLYWAVE_ARCHIVE_URL": "s3://states/plywave",
+            "AWS_ENDPOINT_URL": f"http://127.0.0.1:{self._port}",
+            "AWS_ACCESS_KEY_ID": "plywave",
+            "AWS_SECRET_ACCESS_KEY": "s3cret-key",
+        }
+
+    def start(self) -> None:
+        own = {"MINIO_ROOT_USER": "plywave", "MINIO_ROOT_PASSWORD": "s3cret-key"}
+        own |= {"MINIO_BROWSER": "off", "MINIO_UPDATE": "off", "HOME": str(self.folder / ".home")}
+        self._process = subprocess.Popen(
+            self._command, env=own, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+        )
+        wait_for(self._answers, 60)
+
+    def stop(self) -> None:
+        self._process.kill()
+        self._process.wait()
+
+    def _answers(self) -> bool:
+        with suppress(OSError), closing(HTTPConnection("127.0.0.1", self._port, 5)) as connection:
+            connection.request("GET", "/minio/health/cluster")
+            return connection.getresponse().status == 200
         return False
 
 

@@ -82,9 +82,13 @@ class Attempt:
         return plan(brief, self.state)
 
     def _is_worth_ranking(self, tuning: Tuning) -> bool:
-        """Only a job that visits every state fills its bitmaps."""
-        is_large = self.total is not None and self.total > tuning.ranked_states
-        return is_large and self._seen != "set" and bool(self._puzzle.ranking(tuning.free_places))
+        """A job that seeks a goal must keep every level, and seldom fills a bitmap."""
+        return (
+            self._claim.job.mode == "explore"
+            and self._seen != "set"
+            and (self._puzzle.reachable or 0) > tuning.ranked_states
+            and self._puzzle.ranking(tuning.free_places) is not None
+        )
 
     def prepare(self, commit: Commit, **fields: Any) -> Callable[[], None]:
         """Returns what stores the checkpoint as it is now. The plan may go on before that."""

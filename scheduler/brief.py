@@ -20,7 +20,7 @@ class Tuning:
     chunk_size: int | None = None  # states to expand at once; None derives it from task_words
     page_size: int = 8192
     narrow: int = 16_384  # a level of up to this many states is not worth sharing out
-    levels_ahead: int = 64  # one task may make this many narrow levels or layers
+    levels_ahead: int = 256  # one task may make this many narrow levels or layers
     # When `auto` leaves the Redis SET, which takes some 30 times the room of pages.
     set_states: int = 100_000
     fan_in: int = 256  # the most runs that one merge joins; it reads at least a page of each

@@ -52,6 +52,8 @@ class Forward:
     def _expand(self, level: Level) -> NewLevels:
         brief, state = self._brief, self._state
         if self._sweeping:
+            if level.cost == brief.budget:
+                return []
             yield (sweep := self._sweeping.dispatch(self._looked_back_to(level.cost + 1)))
             return _levels_in(sweep.reports)
         backlog = self._fill_the_set()

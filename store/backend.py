@@ -20,6 +20,9 @@ class SeenSet(Protocol):
     def unseen(self, states: Rows, expected_size: int) -> Rows:
         """The states that are no members. Fails unless the set has the size expected."""
 
+    def members(self, words: int, expected_size: int) -> Rows:
+        """All of them, in any order."""
+
 
 class Store(Protocol):
     def seen_set(self, name: str) -> SeenSet: ...

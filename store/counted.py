@@ -20,6 +20,8 @@ class Counted(NamedTuple):
     @classmethod
     def join(cls, parts: Sequence[Self]) -> Self:
         """The parts one after another, with as many limbs as the largest count needs."""
+        if len(parts) == 1 and parts[0].counts.shape[1] == 1:
+            return parts[0]
         states = np.concatenate([part.states for part in parts])
         counts = np.zeros((len(states), max(part.counts.shape[1] for part in parts)), np.uint64)
         done = 0

@@ -1,6 +1,7 @@
 """A store in a directory: one file for each blob."""
 
 import errno
+import os
 import shutil
 import uuid
 from collections.abc import Collection, Iterator, Sequence
@@ -55,7 +56,7 @@ class DirectoryStore:
         found = []
         with explained(self._path):
             for blob, same_blob in groupby(pieces, lambda piece: piece.blob):
-                with (self._path / blob).open("rb") as file:
+                with open(f"{self._path}/{blob}", "rb", 0) as file:  # noqa: PTH123
                     for piece in same_blob:
                         file.seek(piece.start)
                         found.append(check_whole(piece, file.read(piece.stop - piece.start)))
@@ -64,9 +65,9 @@ class DirectoryStore:
     def contents(self) -> dict[str, int]:
         sizes = {}
         with explained(self._path), suppress(FileNotFoundError):
-            for path in self._path.iterdir():
+            for entry in os.scandir(self._path):
                 with suppress(FileNotFoundError):  # a late task's draft
-                    sizes[path.name] = path.stat().st_size
+                    sizes[entry.name] = entry.stat().st_size
         sizes.pop(_DESCRIPTION, None)
         return sizes
 

@@ -50,6 +50,13 @@ def copy_fresh(states: Rows, recent: Rows, out: Rows) -> int:
 def keep_between(rows: Rows, low: Rows, high: Rows) -> int:
     """Move the rows from `low` up to `high` to the front and count them. An empty bound is none."""
     kept = 0
+    if rows.shape[1] == 1:
+        first = low[0, 0] if len(low) else np.uint64(0)
+        stop = high[0, 0] if len(high) else np.uint64(0)
+        for i in range(len(rows)):
+            rows[np.uint64(kept), 0] = word = rows[i, 0]
+            kept += (word >= first) & ((word < stop) | (len(high) == 0))
+        return kept
     for i in range(len(rows)):
         if len(low) and _compare(rows, i, low, 0) < 0:
             continue
@@ -61,12 +68,14 @@ def keep_between(rows: Rows, low: Rows, high: Rows) -> int:
 
 @kernel("u8[:, :], i8[:]")
 def find_runs(rows: Rows, ends: Numbers) -> int:
-    """Note where each strictly rising stretch ends, and count them. There is always one."""
+    """Note where each strictly rising stretch ends, and count them, up to as many as fit."""
     count = 0
     for i in range(1, len(rows)):
         if _compare(rows, i - 1, rows, i) >= 0:
             ends[count] = i
             count += 1
+            if count == len(ends):
+                return count
     ends[count] = len(rows)
     return count + 1
 

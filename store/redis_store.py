@@ -141,12 +141,23 @@ class RedisSeenSet:
                 transaction.smismember(key, members)
                 transaction.scard(key)
                 answers, size = transaction.execute()
-            if size != expected_size:
-                raise LostDataError(
-                    f"the seen set holds {size:,} states instead of {expected_size:,}"
-                )
+            _check_size(size, expected_size)
             keep += [not answer for answer in answers]
         return states[keep] if keep else states
+
+    def members(self, words: int, expected_size: int) -> Rows:
+        import numpy as np  # which a scheduler does without
+
+        with explained(self._store.client):
+            found = cast(set[bytes], self._store.client.smembers(self._store.key(self._name)))
+        _check_size(len(found), expected_size)
+        _check_size(sum(len(member) == 8 * words for member in found), expected_size)
+        return np.frombuffer(bytearray().join(found), np.uint64).reshape(-1, words)
+
+
+def _check_size(size: int, expected: int) -> None:
+    if size != expected:
+        raise LostDataError(f"the seen set holds {size:,} states instead of {expected:,}")
 
 
 def _member_batches(states: Rows) -> Iterator[list[bytes]]:

@@ -31,8 +31,8 @@ def _merge_sort(rows: Rows) -> Rows:
     return rows[: ends[0]]
 
 
-def _run_ends(rows: Rows) -> Numbers:
-    ends = np.empty(len(rows) + 1, np.int64)
+def _run_ends(rows: Rows, most: int = 0) -> Numbers:
+    ends = np.empty(most or len(rows) + 1, np.int64)
     return ends[: kernels.find_runs(rows, ends)]
 
 
@@ -43,7 +43,7 @@ def runs_in(rows: Rows) -> list[Rows]:
 
 def union_of_runs(rows: Rows) -> Rows:
     """Like `sort_unique`, for rows that are a few runs one after another."""
-    return _merge_sort(rows) if len(_run_ends(rows)) <= 2 else sort_unique(rows)
+    return _merge_sort(rows) if len(_run_ends(rows, 3)) <= 2 else sort_unique(rows)
 
 
 def gather(batches: Iterable[Rows], most: int, words: int) -> Rows:

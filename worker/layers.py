@@ -69,7 +69,8 @@ def _layer(context: Context, states: Rows, onward: dict[int, Counted]) -> Counte
     """The states with a move into `onward`, which gives the layer that each price leads to."""
     kernel = context.kernel
     targets = Counted.join(list(onward.values()))
-    if context.puzzle.reversible and len(targets.states) < len(states):
+    few = max(len(targets.states), context.search.page_size // 8)
+    if context.puzzle.reversible and len(states) > few:
         # Only the targets' neighbours can move into them, so the rest need no expanding.
         neighbours = (kernel.expand(batch).states for batch in _batches(context, targets.states))
         states = sets.union([sets.intersect(sets.sort_unique(n), states) for n in neighbours])

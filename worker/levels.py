@@ -12,6 +12,7 @@ from plywave.worker.context import Context
 from plywave.worker.messages import Ahead, Expand, LevelPart, Merge, Report, Seen
 
 _BATCH_WORDS = 2**16  # successors that are made at once; they stay in the processor's cache
+_FEW_MEMBERS = 1000
 
 
 def seed(context: Context, blob: BlobWriter) -> Report:
@@ -56,6 +57,11 @@ def _run_ahead(
     seen = sets.GrowingSet()
     if ahead.seen.packed:
         seen.add(sets.union_of_runs(context.read(ahead.seen.packed)))
+    in_redis = ahead.seen
+    if 0 < in_redis.set_size <= _FEW_MEMBERS:  # reading it once spares a round trip a level
+        seen_set = context.store.seen_set(in_redis.set_name)
+        seen.add(sets.sort_unique(seen_set.members(context.puzzle.words, in_redis.set_size)))
+        in_redis = Seen([])
     made = 0
     while True:
         for cost, run in runs.items():
@@ -65,7 +71,7 @@ def _run_ahead(
         if not costs:
             break
         cost, runs = heapq.heappop(costs), {}
-        states = _unseen(context, sets.union(waiting.pop(cost)), seen.runs, ahead.seen)
+        states = _unseen(context, sets.union(waiting.pop(cost)), seen.runs, in_redis)
         if not len(states):
             continue
         report.levels.append(level := _level_part(context, blob, cost, states))

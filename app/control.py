@@ -6,7 +6,7 @@ from plywave import settings
 from plywave.db.database import Database
 from plywave.db.models import ACTIVE, RESTING
 from plywave.errors import InputError, public_errors
-from plywave.following import Listener, ended, follow, run_here
+from plywave.following import Listener, ended, follow, nudge_scheduler, run_here
 from plywave.job import Job, fetch
 from plywave.limits import check_workers, limit_columns
 from plywave.scheduler.errors import InUseError
@@ -77,6 +77,7 @@ def resume(
                 run_here(database, job._row, workers, progress, queue)
                 return ended(database, job.id)
         queue()
+        nudge_scheduler()
         return fetch(database, job.id)
 
 

@@ -68,7 +68,7 @@ class Bench:
     def solve(self, puzzle: str, workers: int = 2) -> Entry:
         file = self.folder / f"{puzzle.replace(':', '-')}.toml"
         file.write_text(FAR_GOALS[puzzle])
-        command = [PLYWAVE, "solve", file, "--strategy", "bfs"]
+        command: list[str | Path] = [PLYWAVE, "solve", file, "--strategy", "bfs"]
         command += explore(puzzle, workers=workers).command[3:]
         return Entry(puzzle, f"local, {workers}, sorted", command, whole=False)
 

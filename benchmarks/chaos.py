@@ -29,7 +29,7 @@ MOST_STALL_SECONDS = 15
 
 class Case(NamedTuple):
     fault: Callable[[Any], Any]
-    stage: str  # a service's database, or an embedded run's engine
+    stage: str  # a service's database, or "archive" for one with that and a shard; or an engine
 
     def __str__(self) -> str:
         return f"{self.fault.__name__.replace('_', ' ')} ({self.stage})"
@@ -52,6 +52,7 @@ _ON_EMBEDDED = [faults.ctrl_c_and_resume, faults.kill_and_resume, faults.fill_it
 CASES = [
     *(Case(f, "sqlite") for f in [*_ON_ANY_SERVICE, faults.lock_sqlite, faults.fill_the_disk]),
     *(Case(f, "postgresql") for f in [*_ON_ANY_SERVICE, faults.restart_postgresql]),
+    *(Case(f, "archive") for f in _ON_ANY_SERVICE),
     *(Case(f, engine) for engine in ("local", "celery") for f in _ON_EMBEDDED),
 ]
 
@@ -76,7 +77,12 @@ class Stage:
                 stack.enter_context(patch.dict(os.environ, alone | {"PLYWAVE_HOME": str(home)}))
             else:
                 server = stack.enter_context(PostgreSQL()) if self._name == "postgresql" else None
-                self._rig = stack.enter_context(Rig(folder, stack.enter_context(Redis()), server))
+                more = {}
+                if self._name == "archive":
+                    more["PLYWAVE_ARCHIVE_URL"] = str(folder / "archive")
+                    more["PLYWAVE_REDIS_SHARDS"] = stack.enter_context(Redis()).url
+                redis = stack.enter_context(Redis())
+                self._rig = stack.enter_context(Rig(folder, redis, server, settings=more))
             self._stack = stack.pop_all()
         return self
 

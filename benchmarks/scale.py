@@ -1,4 +1,4 @@
-"""A running service: how soon it answers, which part works how hard, and a job larger than Redis."""
+"""A running service: how soon it answers, how hard each part works, and a job past its Redis."""
 
 import shutil
 import sys

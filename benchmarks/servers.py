@@ -113,7 +113,7 @@ class PostgreSQL(_Server):
         if self._user:
             shutil.chown(self.folder, self._user)
             shutil.chown(self.folder / "password", self._user)
-        options = ["-U", "plywave", "--pwfile", "password", "-A", "scram-sha-256", "-E", "UTF8"]
+        options = ["-U", "plywave", "--pwfile", "password", "-A", "md5", "-E", "UTF8"]
         subprocess.run(
             [initdb, "-D", "data", "--no-sync", "--no-locale", *options],
             cwd=self.folder,

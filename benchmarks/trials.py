@@ -32,7 +32,7 @@ class Work(NamedTuple):
 
 # A low memory limit makes tasks small, so that each job has some tens of them.
 WORK = {
-    "explore": Work("pancake:10", {"explore": True, "memory": "128M"}),
+    "bitmaps": Work("pancake:11", {"explore": True, "memory": "128M"}),
     "explore, set": Work("pancake:9", {"explore": True, "seen": "set", "memory": "64M"}),
     "wide": Work('kind = "pancake"\nstack = [2, 4, 6, 8, 10, 1, 3, 5, 7, 9]', {"memory": "128M"}),
     "deep": Work('kind = "tiles"\nboard = """\n0 5 3 2 1\n9 4 8 7 6\n"""', {"memory": "32M"}),

@@ -1,11 +1,13 @@
 """Bring a database up to this version's tables."""
 
+import secrets
 from pathlib import Path
 
-from sqlalchemy import Connection, Engine, inspect, text
+from sqlalchemy import Column, Connection, Engine, MetaData, String, Table, insert, inspect, text
 
 from plywave.db.connection import describe, for_writing
 from plywave.db.errors import DatabaseError
+from plywave.db.models import Base, ServiceRow
 
 # The newest migration. Knowing it spares most commands the import of Alembic.
 HEAD = "0002"
@@ -24,16 +26,32 @@ def upgrade(engine: Engine) -> None:
             f"the database {describe(engine)} was written by a newer plywave; upgrade plywave"
         )
 
+    with for_writing(engine).begin() as connection:
+        if engine.dialect.name == "postgresql":  # several parts may start at once
+            connection.execute(text(f"SELECT pg_advisory_xact_lock({_UPGRADE_LOCK})"))
+        if _revision(connection) is None:
+            _create(connection)
+        else:
+            migrate(connection)
+
+
+def migrate(connection: Connection) -> None:
     from alembic import command
     from alembic.config import Config
 
     config = Config()
     config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
-    with for_writing(engine).begin() as connection:
-        if engine.dialect.name == "postgresql":  # several parts may start at once
-            connection.execute(text(f"SELECT pg_advisory_xact_lock({_UPGRADE_LOCK})"))
-        config.attributes["connection"] = connection
-        command.upgrade(config, "head")
+    config.attributes["connection"] = connection
+    command.upgrade(config, "head")
+
+
+def _create(connection: Connection) -> None:
+    """What the migrations add up to, without the half second that Alembic takes."""
+    Base.metadata.create_all(connection, checkfirst=False)
+    connection.execute(insert(ServiceRow).values(identity=secrets.token_hex(4)))
+    version = Table(VERSION_TABLE, MetaData(), Column("version_num", String(32), primary_key=True))
+    version.create(connection, checkfirst=True)
+    connection.execute(insert(version).values(version_num=HEAD))
 
 
 def _revision(connection: Connection) -> str | None:

@@ -22,6 +22,7 @@ _LISTEN_SECONDS = 0.1
 _LOOK_SECONDS = 0.5
 _TROUBLE_SHOWN_SECONDS = 3 * RETRY_SECONDS
 _TASKS_A_WORKER = 2  # one at work and one queued
+_LONG_TASK_SECONDS = 0.03
 
 
 class Runner:
@@ -43,6 +44,10 @@ class Runner:
     @property
     def job_ids(self) -> set[int]:
         return {run.job.id for run in self._runs.values()}
+
+    @property
+    def tokens(self) -> Collection[str]:
+        return self._runs.keys()
 
     @property
     def in_trouble(self) -> bool:
@@ -110,7 +115,11 @@ class Runner:
         runs = [run for run in self._runs.values() if not run.over]
         free = _TASKS_A_WORKER * self.capacity.workers - sum(run.in_flight for run in runs)
         for _ in range(free):
-            if not (ready := [run for run in runs if run.has_task_to_send]):
+            # A long task gains little from being queued, and other jobs would wait behind it.
+            slow = [run for run in runs if run.account.task_seconds > _LONG_TASK_SECONDS]
+            all_busy = sum(run.in_flight for run in slow) >= self.capacity.workers
+            held = slow if all_busy and len(runs) > 1 else []
+            if not (ready := [run for run in runs if run.has_task_to_send and run not in held]):
                 break
             account = self._shares.charge_next(run.account for run in ready)
             run = next(run for run in ready if run.account is account)

@@ -18,7 +18,8 @@ from plywave.worker.version import version
 log = logging.getLogger(__name__)
 
 MAX_RUNNING = 64
-_QUEUE_SECONDS = 0.2
+_QUEUE_SECONDS = 0.5
+_LONG_QUEUE_SECONDS = 0.1
 _RENEW_SECONDS = 1.0
 _STANDBY_SECONDS = 0.5
 
@@ -39,7 +40,7 @@ class Service:
         self._sweeper = Sweeper(engine.stores, database)
         self._runner = Runner(engine)
         self._leads: bool | None = None
-        self._renewed_at = self._queue_read_at = -float("inf")
+        self._renewed_at = self._queue_due_at = -float("inf")
 
     def run(self) -> NoReturn:
         log.info("scheduler started", extra={"scheduler": self._name, "version": version()})
@@ -71,10 +72,9 @@ class Service:
                 self._runner.store_progress(session)
             self._renewed_at = time.monotonic()
             self._keep_house()
-        if self._engine.nudged or time.monotonic() > self._queue_read_at + _QUEUE_SECONDS:
+        if self._engine.nudged or time.monotonic() > self._queue_due_at:
             self._engine.nudged = False
             self._follow_the_queue()
-            self._queue_read_at = time.monotonic()
         self._runner.turn()
 
     def _stand_by(self) -> None:
@@ -92,12 +92,14 @@ class Service:
         if waiting := [job for job in line if job not in running]:
             for claim in self._leadership.claim(waiting):
                 self._runner.start(claim)
+        pause = _LONG_QUEUE_SECONDS if len(line) == MAX_RUNNING else _QUEUE_SECONDS
+        self._queue_due_at = time.monotonic() + pause
 
     def _keep_house(self) -> None:
         if self._runner.in_trouble and not self._runner.capacity.overfull_bytes:
             return  # Redis may not answer, and each try would cost its timeout
         with suppress(StoreError):
-            self._sweeper.step()
+            self._sweeper.step(self._runner.tokens)
             jobs_can_fill_it = self._runner.job_ids and not self._engine.stores.archive
             if self._runner.capacity.overfull_bytes and jobs_can_fill_it:
                 self._make_room()

@@ -22,8 +22,11 @@ class Sweeper:
         self._cursors = [0] * len(stores.clients)
         self._archive_swept_at = -float("inf")
 
-    def step(self) -> None:
-        """Look at the next few keys, so that a large shared Redis holds nobody up."""
+    def step(self, running: Collection[str] = ()) -> None:
+        """Look at the next few keys, so that a large shared Redis holds nobody up.
+
+        Jobs whose tokens are in `running` are left alone until their runner has let go of them.
+        """
         keys, archive = self._stores.keys, self._stores.archive
         ours = f"{self._database.identity()}-"
         for number, client in enumerate(self._stores.clients):
@@ -31,16 +34,16 @@ class Sweeper:
                 page = client.scan(self._cursors[number], f"{keys.jobs}{ours}*", _KEYS_A_STEP)
                 self._cursors[number], found = cast(tuple[int, list[bytes]], page)
                 # With an archive, a job at rest needs nothing in Redis.
-                kept = self._with_status(set(map(keys.token_in, found)), RESTING * (not archive))
-                if strays := [key for key in found if keys.token_in(key) not in kept]:
+                others = set(map(keys.token_in, found)).difference(running)
+                ended = self._ended(others, ACTIVE if archive else ACTIVE + RESTING)
+                if strays := [key for key in found if keys.token_in(key) in ended]:
                     client.unlink(*strays)
         if archive and time.monotonic() > self._archive_swept_at + _ARCHIVE_SECONDS:
             self._archive_swept_at = time.monotonic()
             tokens = {token for token in archive.tokens() if token.startswith(ours)}
-            for token in tokens - self._with_status(tokens, RESTING):
+            for token in self._ended(tokens.difference(running), ACTIVE + RESTING):
                 archive.store(token).destroy()
 
-    def _with_status(self, tokens: Collection[str], or_else: tuple[str, ...]) -> set[str]:
-        """Those of active jobs, or else of jobs with one of these statuses."""
+    def _ended(self, tokens: set[str], kept: tuple[str, ...]) -> set[str]:
         jobs = self._database.statuses(tokens) if tokens else {}
-        return {token for token, (_, status) in jobs.items() if status in ACTIVE + or_else}
+        return tokens - {token for token, (_, status) in jobs.items() if status in kept}

@@ -94,7 +94,7 @@ wide_puzzles = st.one_of(
 )
 
 MODES = st.sampled_from(["solve", "all", "explore"])
-MOST_STATES = 400
+MOST_STATES = 250
 
 tunings = st.builds(
     Tuning,

@@ -13,7 +13,7 @@ def stage_of(fault):
     return stages[FAULTS.index(fault) % len(stages)]
 
 
-@pytest.mark.parametrize("name", ["sqlite", "postgresql", "local", "celery"])
+@pytest.mark.parametrize("name", ["sqlite", "postgresql", "archive", "local", "celery"])
 def test_disturbed_runs_end_as_undisturbed_ones_do(name):
     ours = [
         (seed, case)

@@ -78,10 +78,16 @@ def test_closed_streams_are_like_empty_ones(line, status):
     assert subprocess.run(["sh", "-c", f'"$0" solve {line}', PLYWAVE]).returncode == status
 
 
+def test_only_a_first_search_imports_numba_and_only_a_cluster_celery(monkeypatch):
+    command_json("solve", "zurg")
+    monkeypatch.setenv("PYTHONPROFILEIMPORTTIME", "1")
+    for arguments in (["--help"], ["jobs"], ["status", 1], ["solve", "zurg"]):
+        imported = set(re.findall(r"\| +(\w+)$", command(*arguments).stderr, re.MULTILINE))
+        assert imported & {"click", "numba", "celery"} == {"click"}
+
+
 def test_with_no_usable_kernel_cache_it_compiles_and_says_so(monkeypatch):
-    # Only this locator is tried, and it needs a folder that is not set.
-    monkeypatch.setenv("NUMBA_CACHE_LOCATOR_CLASSES", "UserProvidedCacheLocator")
-    monkeypatch.delenv("NUMBA_CACHE_DIR", raising=False)
+    monkeypatch.setenv("NUMBA_CACHE_DIR", os.devnull)
     result = subprocess.run(
         [sys.executable, "-m", "plywave", "solve", "zurg"], capture_output=True, text=True
     )

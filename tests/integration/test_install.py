@@ -10,6 +10,8 @@ from pathlib import Path
 
 import pytest
 
+from plywave.native import loader
+
 from servers import find
 
 ROOT = Path(__file__).parents[2]
@@ -38,8 +40,9 @@ def git_url(source):
 
 
 @pytest.mark.parametrize(("package", "engine"), [(wheel, "local"), (git_url, "celery")])
-def test_it_solves_klotski_beside_the_users_own_modules(tmp_path, package, engine):
+def test_it_solves_klotski_beside_the_users_own_modules(tmp_path, monkeypatch, package, engine):
     if engine == "celery":
+        monkeypatch.setenv("NUMBA_CACHE_DIR", str(loader._folders()[0]))  # one cold start will do
         find("redis-server")
     source, environment, folder = (tmp_path / name for name in ("source", "env", "mine"))
     leave_out = shutil.ignore_patterns(".*", "build", "dist", "*.egg-info", "__pycache__")
@@ -53,7 +56,7 @@ def test_it_solves_klotski_beside_the_users_own_modules(tmp_path, package, engin
     shutil.rmtree(source)
 
     folder.mkdir()
-    for name in ("db", "worker", "scheduler", "store", "puzzles", "app"):
+    for name in ("db", "worker", "scheduler", "store", "puzzles", "native", "app"):
         (folder / f"{name}.py").write_text("raise SystemExit('the wrong module was imported')")
     plywave = environment / "bin" / "plywave"
     job = json.loads(run(plywave, "solve", "klotski", "--engine", engine, "--json", cwd=folder))

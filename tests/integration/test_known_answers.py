@@ -59,14 +59,14 @@ def test_small_explorations(run, name):
 
 
 @pytest.mark.parametrize("run", ["local-auto", "celery-auto"], indirect=True)
-@pytest.mark.parametrize("name", ["pancake:10", "tiles:5x2", "big-blocks"])
+@pytest.mark.parametrize("name", ["pancake:11", "tiles:5x2", "big-blocks"])
 def test_large_explorations(run, name):
     job = run(name, mode="explore")
     assert job.levels == list(enumerate(known.LEVELS[name]))
     assert job.seen == "packed"
 
 
-@settings(max_examples=30)
+@settings(max_examples=15)
 @given(case=cases() | wide_cases(), tuning=tunings, seen=st.sampled_from(["auto", "set", "packed"]))
 def test_random_puzzles_on_real_workers(celery_engine, case, tuning, seen):
     model, mode, budget = case

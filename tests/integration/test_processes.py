@@ -59,7 +59,7 @@ def start():
 
 
 def test_the_private_redis_is_closed_to_others_and_gone_afterwards(start, home):
-    run = start("pancake:11", "celery")
+    run = start("pancake:12", "celery")
     [redis] = run.named("redis-server")
     assert len(run.named("plywave worker")) == 2
     assert [child.net_connections("inet") for child in run.children] == [[]] * len(run.children)
@@ -70,7 +70,7 @@ def test_the_private_redis_is_closed_to_others_and_gone_afterwards(start, home):
     assert command_json("status", 1)["status"] == "running"
 
     status, out, _ = run.finish()
-    assert (status, json.loads(out)["states"]) == (0, 39_916_800)
+    assert (status, json.loads(out)["states"]) == (0, 479_001_600)
     assert not any(map(alive, run.children))
     assert not folder.exists()
     assert list((home / "running").iterdir()) == []
@@ -79,7 +79,7 @@ def test_the_private_redis_is_closed_to_others_and_gone_afterwards(start, home):
 @pytest.mark.parametrize("engine", ["local", "celery"])
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_an_interrupt_pauses_the_job_and_leaves_no_process(start, home, engine, number):
-    run = start("pancake:11", engine)
+    run = start("pancake:13", engine)
     os.killpg(run.process.pid, number)
     status, out, err = run.finish()
     assert (status, out, err.splitlines()[-1]) == (130, "", "plywave: interrupted")
@@ -93,7 +93,7 @@ def test_an_interrupt_pauses_the_job_and_leaves_no_process(start, home, engine, 
 
 @pytest.mark.parametrize("engine", ["local", "celery"])
 def test_kill_9_leaves_no_process_and_no_job_that_claims_to_run(start, home, engine):
-    run = start("pancake:11", engine)
+    run = start("pancake:13", engine)
     run.process.kill()
     run.finish()
     wait_for(lambda: not any(map(alive, run.children)))
@@ -104,7 +104,7 @@ def test_kill_9_leaves_no_process_and_no_job_that_claims_to_run(start, home, eng
 
 
 def test_another_terminal_can_pause_resume_and_cancel_a_command(start):
-    run = start("pancake:12", "local")
+    run = start("pancake:13", "local")
     states = plywave.pause(1).states
     assert any("waiting: paused" in line for line in run.process.stderr)
     assert plywave.get_job(1).states == states
@@ -117,17 +117,17 @@ def test_another_terminal_can_pause_resume_and_cancel_a_command(start):
 
 @pytest.mark.parametrize("part", ["plywave worker", "redis-server"])
 def test_killed_parts_are_replaced_and_the_answer_is_exact(start, part):
-    run = start("pancake:10", "celery")
+    run = start("pancake:11", "celery")
     for victim in run.named(part):
         victim.kill()
     status, out, err = run.finish()
     assert status == 0
     assert "recomputing" not in err
-    assert [level["states"] for level in json.loads(out)["levels"]] == known.LEVELS["pancake:10"]
+    assert [level["states"] for level in json.loads(out)["levels"]] == known.LEVELS["pancake:11"]
 
 
 def test_losing_the_supervisor_fails_the_job(start):
-    run = start("pancake:11", "celery")
+    run = start("pancake:13", "celery")
     [victim] = run.named("supervisor")
     victim.kill()
     status, out, err = run.finish()

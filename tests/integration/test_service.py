@@ -47,6 +47,7 @@ def test_small_jobs_pass_a_huge_one_which_can_be_watched_paused_and_cancelled(ri
     assert (small["service"], small["solution_count"]) == (True, "274176000")
     assert command_json("watch", command_json("submit", "zurg", "--all")["id"])["cost"] == 60
 
+    wait_for(lambda: in_a_wide_level(huge).seconds_left)
     status = command("status", huge).stdout
     assert re.search(r"level \d+, .* of \d+ chunks, [\d,]+ states/s", status)
     assert re.search(
@@ -98,7 +99,7 @@ def test_500_queued_jobs_and_20_submitters_lose_none(rig):
 
 
 def test_workers_leave_and_join_in_mid_level(rig):
-    job = plywave.submit("pancake:10", explore=True, memory="64M")
+    job = plywave.submit("pancake:12", explore=True)
     wait_for(lambda: rig.events(job=job.id, cost=7))
     for worker in (leaving := rig.workers):
         worker.terminate()
@@ -107,7 +108,7 @@ def test_workers_leave_and_join_in_mid_level(rig):
     assert command("worker", "--check").returncode == 3
 
     pair = rig.start("worker", "--concurrency", "2")
-    assert sizes(plywave.watch(job.id)) == known.LEVELS["pancake:10"]
+    assert sizes(plywave.watch(job.id)) == known.LEVELS["pancake:12"]
     wait_for(lambda: len(plywave.list_workers()) == 2)
     assert not rig.events(event="states were lost")
     pair.terminate()
@@ -157,11 +158,11 @@ def test_a_full_redis_holds_jobs_back_after_freeing_what_it_can(rig):
 
 def test_ctrl_c_pauses_a_search_but_not_a_watched_job(rig):
     for arguments, status in [
-        (["explore", "pancake:12"], "paused"),
+        (["explore", "pancake:13"], "paused"),
         (["watch", "2"], "running"),
     ]:
         if arguments[0] == "watch":
-            plywave.submit("pancake:12", explore=True)
+            plywave.submit("pancake:13", explore=True)
         options = {"stderr": subprocess.PIPE, "text": True, "preexec_fn": with_ctrl_c}
         with subprocess.Popen([PLYWAVE, *arguments], **options) as process:
             assert any(line.startswith("level 5:") for line in process.stderr)

@@ -38,7 +38,7 @@ def parts(process, word=""):
 
 
 def test_a_job_outlives_every_part_and_the_service_itself(up, tmp_path):
-    job = plywave.submit("pancake:11", explore=True)
+    job = plywave.submit("pancake:12", explore=True)
     service = up()
     assert "already running" in command("up").stderr
     wait_for(lambda: plywave.get_job(job.id).states > 10**5)
@@ -47,7 +47,7 @@ def test_a_job_outlives_every_part_and_the_service_itself(up, tmp_path):
     assert len(victims) == 4
     for victim in victims:
         victim.kill()
-    wait_for(lambda: plywave.get_job(job.id).states > 4 * 10**6)
+    wait_for(lambda: plywave.get_job(job.id).states > 10**7)
     assert not any(part.net_connections("inet") for part in parts(service))
 
     children = parts(service)
@@ -58,7 +58,7 @@ def test_a_job_outlives_every_part_and_the_service_itself(up, tmp_path):
     assert command_json("solve", "zurg")["engine"] == "local"
 
     up()
-    assert sizes(plywave.watch(job.id)) == known.LEVELS["pancake:11"]
+    assert sizes(plywave.watch(job.id)) == known.LEVELS["pancake:12"]
     assert command_json("solve", "zurg")["service"]
     assert "states were lost" not in (tmp_path / "log").read_text()
 

@@ -18,10 +18,16 @@ def execute(statement):
 
 def test_the_migrations_add_up_to_the_models(either_database):
     assert ScriptDirectory(str(schema.MIGRATIONS)).get_current_head() == schema.HEAD
-    with settings.database().session() as session:
-        options = {"version_table": schema.VERSION_TABLE}
-        context = MigrationContext.configure(session.connection(), opts=options)
+    with settings.database().session(writes=True) as session:
+        connection = session.connection()
+        Base.metadata.drop_all(connection)
+        connection.execute(text(f"DROP TABLE {schema.VERSION_TABLE}"))
+        schema.migrate(connection)
+        context = MigrationContext.configure(
+            connection, opts={"version_table": schema.VERSION_TABLE}
+        )
         assert compare_metadata(context, Base.metadata) == []
+    assert plywave.solve("zurg").cost == 60
 
 
 def test_counts_of_any_length_are_text():

@@ -7,7 +7,7 @@ import pytest
 import plywave
 from plywave.scheduler import backward
 from plywave.scheduler.brief import Tuning
-from plywave.worker.messages import Expand, Merge
+from plywave.worker.messages import Expand, Merge, Trace
 
 import known
 import reference
@@ -82,6 +82,18 @@ def test_a_limit_stops_at_the_same_level_however_the_work_is_cut(client, tuning)
     job = run_job("pancake:8", InlineEngine(client), "explore", tuning=tuning, max_states=100)
     assert (job.status, job.solved) == ("stopped", None)
     assert [level.states for level in job.levels] == known.LEVELS["pancake:8"][:4]
+
+
+def test_no_task_reads_more_runs_or_layers_as_the_level_grows(client):
+    model = reference.Bridge({f"toy{n}": 1 for n in range(7)})
+    engine = InlineEngine(client)
+    tuning = Tuning(task_words=60, chunk_size=4, page_size=2, narrow=1, levels_ahead=0, fan_in=3)
+    assert_matches_reference(run_job(model.toml(), engine, seen="packed", tuning=tuning), model)
+    merges = [task for task in engine.history if isinstance(task, Merge)]
+    assert max(Counter(t.cost for t in engine.history if isinstance(t, Expand)).values()) >= 9
+    assert max(sum("expand" in piece.blob for piece in task.runs) for task in merges) == 3
+    traces = [task for task in engine.history if isinstance(task, Trace)]
+    assert max(len(chunks) for task in traces for chunks in task.large_layers.values()) > 3
 
 
 def test_counts_outgrow_64_bits():

@@ -122,6 +122,20 @@ def test_a_task_that_always_raises_fails_its_own_job_and_no_other(client, monkey
     assert_matches_reference(plywave.get_job(bad.id), known.ZURG)
 
 
+def test_long_tasks_leave_the_queue_free_for_another_job(client):
+    for puzzle in ("pancake:8", "zurg"):
+        plywave.submit(puzzle, explore=True, seen="packed")
+    scheduler = Scheduler(client)
+    slow, quick = scheduler.runner._runs.values()
+    quick.advance = lambda _: False  # it has nothing to send just now
+    scheduler.work(until=lambda: slow.progress.chunks > 10)
+    scheduler.engine.receive = lambda _: []
+    slow._ledger.expire(float("inf"))
+    slow.account.task_seconds = 1
+    scheduler.work(turns=3)
+    assert slow.in_flight == scheduler.engine.room.workers
+
+
 def test_jobs_that_fill_redis_together_take_turns(client):
     for priority in (0, 1):
         plywave.submit(SIX_PANCAKES.toml(), seen="packed", priority=priority)

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from plywave.api import explore, get_job, list_jobs, solve, submit
+    from plywave.batch import Result, solve_many
     from plywave.control import cancel, delete, list_workers, pause, resume, watch
     from plywave.errors import InputError, JobError, PlywaveError
     from plywave.job import Job, Level
@@ -28,6 +29,7 @@ __all__ = [
     "Level",
     "PlywaveError",
     "Progress",
+    "Result",
     "Solution",
     "Worker",
     "cancel",
@@ -39,6 +41,7 @@ __all__ = [
     "pause",
     "resume",
     "solve",
+    "solve_many",
     "submit",
     "watch",
 ]
@@ -49,7 +52,7 @@ if not TYPE_CHECKING:
         if name not in __all__:
             raise AttributeError(f"module 'plywave' has no attribute {name!r}")
         light_first = ("errors", "scheduler.progress", "worker.status", "solutions", "job")
-        for module in (*light_first, "api", "control"):
+        for module in (*light_first, "api", "control", "batch"):
             if found := getattr(import_module(f"plywave.{module}"), name, None):
                 break
         return found

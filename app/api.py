@@ -11,7 +11,7 @@ from plywave.db.models import ACTIVE, JobRow
 from plywave.errors import MAX_NUMBER, InputError, check_whole, public_errors
 from plywave.following import Listener, ended, follow, nudge_scheduler, run_here
 from plywave.job import Job, fetch, from_rows
-from plywave.request import Options, Request, Source, check_request
+from plywave.request import Options, Request, Source, check_request, mode_of
 
 
 def solve(
@@ -27,24 +27,19 @@ def solve(
     options are those of `plywave solve`. A job that proves there is no solution, or stops at
     a limit, is returned like any other; one that fails raises JobError.
     """
-    return _search(check_request(puzzle, "all" if all else "solve", **options), progress)
+    return search(check_request(puzzle, "all" if all else "solve", **options), progress)
 
 
 def explore(puzzle: Source, *, progress: Listener | None = None, **options: Unpack[Options]) -> Job:
     """Count the reachable positions, level by level. Only a `budget` given here limits the cost."""
-    return _search(check_request(puzzle, "explore", **options), progress)
+    return search(check_request(puzzle, "explore", **options), progress)
 
 
 def submit(
     puzzle: Source, *, all: bool = False, explore: bool = False, **options: Unpack[Options]
 ) -> Job:
     """Queue a job for the service, whether or not one is running, and return at once."""
-    if all and explore:
-        raise InputError("--all and --explore cannot be used together")
-    mode = "explore" if explore else "all" if all else "solve"
-    job = check_request(puzzle, mode, **options).job
-    if job.engine == "local":
-        raise InputError("the service's engine is celery; 'plywave solve' runs the local one")
+    job = check_request(puzzle, mode_of(all, explore), **options).job
     with public_errors():
         database = settings.database()
         _queue_for_service(database, job)
@@ -65,11 +60,13 @@ def list_jobs(*, limit: int | None = None) -> list[Job]:
         return from_rows(database, database.jobs(limit=limit))
 
 
-def _search(request: Request, progress: Listener | None) -> Job:
+def search(request: Request, progress: Listener | None) -> Job:
     job = request.job
     with public_errors():
         database = settings.database()
-        if job.engine != "local" and _has_service(database):
+        # A service's workers may well lack a plug-in, so it gets one only if asked by name.
+        here = job.engine == "local" or (job.engine, job.kind) == ("auto", "python")
+        if not here and _has_service(database):
             _queue_for_service(database, job)
             return _wait_for_service(database, job.id, progress)
         job.engine = "celery" if job.engine == "celery" else "local"
@@ -88,8 +85,15 @@ def _has_service(database: Database) -> bool:
     return address is not None
 
 
+def give_to_service(job: JobRow) -> None:
+    if job.engine == "local":
+        raise InputError("the service's engine is celery; 'plywave solve' runs the local one")
+    job.engine, job.service = "celery", True
+
+
 def _queue_for_service(database: Database, job: JobRow) -> None:
-    job.token, job.engine, job.service = database.new_token(), "celery", True
+    give_to_service(job)
+    job.token = database.new_token()
     database.add_job(job)
     nudge_scheduler()
 

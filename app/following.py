@@ -5,12 +5,13 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
 from dataclasses import replace
 
-from plywave import settings
+from plywave import plugins, settings
 from plywave.db.database import Database
 from plywave.db.errors import DatabaseUnavailableError
 from plywave.db.models import ACTIVE, JobRow
 from plywave.errors import InputError, JobError, PlywaveError
 from plywave.job import Job, fetch
+from plywave.puzzles.costs import as_number, in_units
 from plywave.scheduler.progress import Progress, paused
 from plywave.scheduler.scratch import scratch_folder, tidy
 from plywave.store.errors import StoreError
@@ -33,9 +34,10 @@ def run_here(
     from plywave.scheduler import embedded, machine
 
     settings.home()
+    plugin, workers = plugins.load_copy(job.puzzle), workers or machine.default_workers()
     with (
         scratch_folder(database, settings.scratch_root(), job.token, _LOCK_SECONDS) as folder,
-        embedded.start_engine(job.engine, folder, workers or machine.default_workers()) as engine,
+        embedded.start_engine(job.engine, folder, workers, plugin) as engine,
     ):
         queue()
         embedded.run_job(job.id, engine, database, progress)
@@ -102,19 +104,20 @@ def _progress_of(job: Job) -> Progress:
 class _Levels:
     def __init__(self, database: Database) -> None:
         self._database = database
-        self._last = Progress("searching", cost=-1)
+        self._last = Progress("searching")
+        self._next_cost = 0
 
     def new_in(self, job: Job) -> Iterator[Progress]:
         if job.states <= self._last.states:  # fewer while it recomputes
             return
-        sizes = self._database.levels(job.id, self._last.cost + 1)
+        sizes = self._database.levels(job.id, self._next_cost)
         now = job.progress or Progress(rate=job.states / max(job.seconds, 1e-3))
         for cost, size in sizes.items():
-            last = self._last
+            last, self._next_cost = self._last, cost + 1
             self._last = replace(
                 now,
                 phase="searching",
-                cost=cost,
+                cost=as_number(in_units(cost, job._row.decimals)),
                 frontier=last.new_states,
                 new_states=size,
                 states=last.states + size,

@@ -7,10 +7,13 @@ from functools import cached_property
 from itertools import accumulate, count
 from typing import Any, NamedTuple
 
+from plywave import plugins
 from plywave.db.database import Database
 from plywave.db.leadership import current_leader
 from plywave.db.models import ACTIVE, JobRow, to_digits
 from plywave.errors import MAX_NUMBER, InputError, check_whole, public_errors
+from plywave.puzzles.costs import Cost, as_number, in_units
+from plywave.puzzles.errors import PuzzleError
 from plywave.puzzles.families import from_definition
 from plywave.puzzles.protocol import Puzzle
 from plywave.scheduler.progress import Progress
@@ -24,7 +27,7 @@ NO_SCHEDULER = (
 
 
 class Level(NamedTuple):
-    cost: int
+    cost: Cost
     states: int
 
 
@@ -38,13 +41,13 @@ class Job:
         self.kind: str = row.kind
         self.mode: str = row.mode
         self.metric: str | None = row.metric
-        self.budget: int | None = row.budget
+        self.budget: Cost | None = row.budget and self._in_units(row.budget)
         self.engine: str = row.engine
         self.seen: str = row.seen
         self.status: str = row.status
         self.message: str | None = row.message
         self.solved: bool | None = row.solved
-        self.cost: int | None = row.cost
+        self.cost: Cost | None = row.cost and self._in_units(row.cost)
         self.goal_positions: int | None = row.goal_positions
         self.solution_count: int | None = row.solution_count
         self.states: int = row.states
@@ -63,6 +66,11 @@ class Job:
     def __repr__(self) -> str:
         return f"<Job {self.id} {self.name!r}: {self.status}, cost {self.cost}>"
 
+    @property
+    def note(self) -> str | None:
+        """What a reader of the result should know, such as which goal was used."""
+        return self._puzzle.note
+
     @cached_property
     def levels(self) -> list[Level]:
         """The number of states first reached at each cost."""
@@ -71,7 +79,9 @@ class Job:
         # A running job may have added levels since `states` was read.
         totals = accumulate(sizes.values())
         return [
-            Level(*item) for item, n in zip(sizes.items(), totals, strict=True) if n <= self.states
+            Level(self._in_units(cost), states)
+            for (cost, states), n in zip(sizes.items(), totals, strict=True)
+            if n <= self.states
         ]
 
     def solutions(self, offset: int = 0, limit: int | None = None) -> Iterator[Solution]:
@@ -95,20 +105,34 @@ class Job:
 
     def to_json(self) -> dict[str, Any]:
         """What `--json` prints."""
-        plain = ["id", "name", "kind", "mode", "metric", "budget", "engine", "seen", "status"]
-        plain += ["message", "solved", "cost", "goal_positions", "service", "priority"]
+        plain = ["id", "name", "kind", "mode", "metric", "engine", "seen", "status"]
+        plain += ["message", "solved", "note", "goal_positions", "service", "priority"]
         plain += ["max_states", "memory_limit", "time_limit", "seconds"]
         total = self.solution_count
         return {
             **{field: getattr(self, field) for field in plain},
+            "budget": self.budget and as_number(self.budget),
+            "cost": self.cost and as_number(self.cost),
             "solution_count": None if total is None else to_digits(total),
             "states": self.states,
             "created_at": self.created_at.isoformat(),
             "finished_at": self.finished_at and self.finished_at.isoformat(),
             "progress": self.progress and self.progress.to_json(),
-            "levels": [level._asdict() for level in self.levels],
-            "solution": self.solution().to_json() if self.solved else None,
+            "levels": [{"cost": as_number(cost), "states": n} for cost, n in self.levels],
+            "solution": self.solution().to_json() if self.solved and self._has_rules() else None,
         }
+
+    def _in_units(self, cost: int) -> Cost:
+        return in_units(cost, self._row.decimals)
+
+    def _has_rules(self) -> bool:
+        """Without a plug-in's code, a job still has its figures."""
+        try:
+            plugins.load_copy(self._row.puzzle)
+            self._puzzle.start  # noqa: B018
+        except PuzzleError:
+            return False
+        return True
 
     @cached_property
     def _puzzle(self) -> Puzzle[Any]:
@@ -119,6 +143,7 @@ class Job:
     def _walker(self) -> Walker:
         from plywave.graph import StoredGraph  # needs NumPy, which listing jobs does not
 
+        plugins.load_copy(self._row.puzzle)
         counts = self._database.solution_counts(self.id)
         if sum(counts.values()) != self.solution_count:
             raise LostDataError("the stored solutions are damaged: their counts do not add up")
@@ -129,7 +154,7 @@ class Job:
         with public_errors():
             paths = self._walker.paths(offset) if self.solved else ()
             for rank, path in zip(ranks, paths, strict=False):
-                cost = sum(move.cost for move in path)
+                cost = self._in_units(sum(move.cost for move in path))
                 yield Solution(rank, cost, [move.name for move in path], path)
 
 

@@ -2,25 +2,32 @@
 
 import os
 from collections.abc import Sequence
-from typing import Any, NamedTuple, TypedDict
+from decimal import Decimal
+from typing import Any, NamedTuple, TypedDict, Unpack
 
+from plywave import plugins
 from plywave.db.models import JobRow
-from plywave.errors import InputError, check_whole, public_errors
+from plywave.errors import MAX_NUMBER, InputError, check_whole, public_errors
 from plywave.limits import check_workers, limit_columns
-from plywave.puzzles import sources
-from plywave.puzzles.errors import unknown
-from plywave.puzzles.families import from_definition
-from plywave.puzzles.protocol import MAX_BUDGET, Puzzle
+from plywave.puzzles import formats, sources
+from plywave.puzzles.document import Document
+from plywave.puzzles.errors import PuzzleError, unknown
+from plywave.puzzles.formats.entries import Entry
+from plywave.puzzles.protocol import Puzzle
 from plywave.scheduler.shares import MAX_PRIORITY
 
-Source = str | os.PathLike[str]
+Source = str | os.PathLike[str] | Entry
 
 
 class Options(TypedDict, total=False):
     """Those of the command line."""
 
-    budget: int | None
+    format: str | None
+    entry: int | None
     metric: str | None
+    goal: str | None
+    scramble: str | None
+    budget: int | float | Decimal | str | None
     engine: str
     workers: int | None
     seen: str
@@ -34,27 +41,46 @@ class Options(TypedDict, total=False):
 
 class Request(NamedTuple):
     job: JobRow  # its engine may still be "auto"
+    puzzle: Puzzle[Any]
     workers: int | None
 
 
-def check_request(
-    source: Source,
-    mode: str,
-    /,
-    *,
-    budget: int | None = None,
-    metric: str | None = None,
-    engine: str = "auto",
-    workers: int | None = None,
-    seen: str = "auto",
-    max_states: int | None = None,
-    memory: int | str | None = None,
-    time_limit: float | str | None = None,
-    priority: int = 0,
-    strategy: str = "auto",
-    fresh: bool = False,
-) -> Request:
-    puzzle = _load(source, metric)
+def mode_of(all: bool, explore: bool) -> str:
+    if all and explore:
+        raise InputError("--all and --explore cannot be used together")
+    return "explore" if explore else "all" if all else "solve"
+
+
+def check_options(mode: str, /, **options: Unpack[Options]) -> dict[str, Any]:
+    """Those that do not depend on the puzzle, as columns of a job."""
+    for stray in options.keys() - Options.__annotations__.keys():
+        raise TypeError(unknown("option", stray, Options.__annotations__))
+    _choose("strategy", options.get("strategy", "auto"), ("auto", "bfs"))
+    check_workers(options.get("workers"))
+    _budget(options.get("budget"), 0)
+    if (entry := options.get("entry")) is not None:
+        check_whole("entry", entry, 1, MAX_NUMBER)
+    if (format := options.get("format")) is not None:
+        with public_errors():
+            formats.chosen(format)
+    seen = _choose("seen-set encoding", options.get("seen", "auto"), ("auto", "set", "packed"))
+    priority = check_whole("priority", options.get("priority", 0), -MAX_PRIORITY, MAX_PRIORITY)
+    return {
+        "mode": mode,
+        "engine": _choose("engine", options.get("engine", "auto"), ("auto", "local", "celery")),
+        "seen": seen,
+        "seen_choice": seen,
+        "priority": priority,
+        **limit_columns(
+            options.get("max_states"), options.get("memory"), options.get("time_limit")
+        ),
+    }
+
+
+def check_request(source: Source, mode: str, /, **options: Unpack[Options]) -> Request:
+    columns, puzzle = check_options(mode, **options), load(source, options)
+    plugins.admit(puzzle)
+    budget = _budget(options.get("budget"), puzzle.decimals)
     if budget is None and mode != "explore":
         budget = puzzle.budget
     if budget is None and mode == "all":
@@ -62,36 +88,34 @@ def check_request(
             "listing all plans needs a budget: give --budget N, or budget = N in the file; "
             "without --all, every cheapest solution is still found and stored"
         )
-    _choose("strategy", strategy, ("auto", "bfs"))
-    seen = _choose("seen-set encoding", seen, ("auto", "set", "packed"))
     job = JobRow(
         name=puzzle.name,
         kind=puzzle.kind,
         metric=puzzle.metric,
         puzzle=puzzle.definition(),
-        mode=mode,
-        budget=None if budget is None else check_whole("the budget", budget, 0, MAX_BUDGET),
-        engine=_choose("engine", engine, ("auto", "local", "celery")),
-        seen=seen,
-        seen_choice=seen,
-        priority=check_whole("priority", priority, -MAX_PRIORITY, MAX_PRIORITY),
+        decimals=puzzle.decimals,
+        budget=budget,
         status="queued",
-        **limit_columns(max_states, memory, time_limit),
+        **columns,
     )
-    return Request(job, check_workers(workers))
+    return Request(job, puzzle, check_workers(options.get("workers")))
 
 
-def _load(source: Source, metric: str | None) -> Puzzle[Any]:
-    if not isinstance(source, str | os.PathLike):
+def load(source: Source, options: Options) -> Puzzle[Any]:
+    if not isinstance(source, str | os.PathLike | Entry):
         raise InputError(f"a puzzle is a name, a path or text, not {type(source).__name__}")
+    keys: dict[str, Any] = {key: options.get(key) for key in ("metric", "goal", "scramble")}
     with public_errors():
-        puzzle = sources.load(source)
-        if metric is None:
-            return puzzle
-        if not puzzle.metrics:
-            raise InputError(f"a {puzzle.kind} puzzle has no choice of metric")
-        metric = _choose("metric", metric, puzzle.metrics)
-        return from_definition(puzzle.definition() | {"metric": metric})
+        if isinstance(source, Entry):
+            return source.puzzle(**keys)
+        return sources.load(source, options.get("format"), options.get("entry"), **keys)
+
+
+def _budget(given: object, decimals: int) -> int | None:
+    try:
+        return None if given is None else Document({}, "--budget").budget(given, decimals)
+    except PuzzleError as error:
+        raise InputError(str(error)) from None
 
 
 def _choose(what: str, word: str, choices: Sequence[str]) -> str:

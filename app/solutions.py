@@ -10,6 +10,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from plywave.db.models import to_digits
+from plywave.puzzles.costs import Cost, as_number
 from plywave.puzzles.protocol import Move, Puzzle, State
 from plywave.store.errors import LostDataError
 
@@ -17,12 +18,16 @@ from plywave.store.errors import LostDataError
 @dataclass(frozen=True)
 class Solution:
     rank: int
-    cost: int
+    cost: Cost
     moves: list[str]
     _path: list[Move[Any]] = field(default_factory=list, repr=False, compare=False)
 
     def to_json(self) -> dict[str, Any]:
-        return {"rank": to_digits(self.rank), "cost": self.cost, "moves": list(self.moves)}
+        return {
+            "rank": to_digits(self.rank),
+            "cost": as_number(self.cost),
+            "moves": list(self.moves),
+        }
 
 
 class _Branch(NamedTuple):

@@ -36,10 +36,8 @@ def cayleypy(bench: Bench) -> None:
         Entry("pancake:11", f"CayleyPy {way}", [python, HERE / "peer_cayleypy.py", way, "11"])
         for way in ("bfs", "bfs_bitmask", "bfs_numpy")
     ]
-    trial = dict(zip(range(3), bench.race(*peers, rounds=1), strict=True))
-    fastest = peers[min(trial, key=trial.__getitem__)]
-    del bench.results[fastest.puzzle, fastest.solver]
-    theirs, ours = bench.race(fastest, explore("pancake:11"))
+    theirs = min(bench.race(*peers, rounds=1), key=lambda run: run.wall)
+    [ours] = bench.race(explore("pancake:11"))
     bench.at_least(
         "pancake:11, local: speed beside CayleyPy's fastest", 30, theirs.wall / ours.wall
     )
@@ -83,7 +81,7 @@ def start(bench: Bench) -> None:
 
 def cores(bench: Bench) -> None:
     for engine, unit in (("local", "thread"), ("celery", "worker")):
-        one, two = bench.race(*(explore("pancake:13", engine, n) for n in (1, 2)))
+        one, two = bench.race(*(explore("pancake:13", engine, n) for n in (1, 2)), rounds=1)
         bench.at_least(f"pancake:13: 1 {unit} to 2", 1.7, one.wall / two.wall)
         bench.at_most(f"pancake:13, {engine}: memory", 8, two.memory / 2**30, " GiB")
     one, two = bench.race(*(bench.solve("pancake:11", n) for n in (1, 2)))
@@ -98,6 +96,6 @@ def growth(bench: Bench) -> None:
     }
     for pages, entries in pairs.items():
         # Without the start, which would flatter the larger job.
-        small, large = ((run.cpu - idle.cpu) / run.states for run in bench.race(*entries))
+        small, large = ((run.cpu - idle.cpu) / run.states for run in bench.race(*entries, rounds=1))
         what = f"{entries[0].puzzle} to {entries[1].puzzle}, {pages}: CPU a state"
         bench.at_most(what, 1.5, large / small, " times")

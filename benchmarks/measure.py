@@ -38,7 +38,7 @@ def measure(command: Sequence[str | Path], environment: Mapping[str, str]) -> Me
                 for member in (root, *root.children(recursive=True)):
                     peaks[member.pid] = max(peaks[member.pid], peak_resident(member))
                 if "local" in command:  # its states are files, which the system caches in memory
-                    files = Path(environment["PLYWAVE_HOME"]).glob("running/*/*")
+                    files = Path(environment["PLYWAVE_HOME"]).glob("running/*/*/*")
                     peaks["files"] = max(peaks["files"], sum(f.stat().st_size for f in files))
             waiter.join(_SAMPLE_SECONDS)
         wall = time.perf_counter() - started

@@ -10,6 +10,7 @@ import tempfile
 from pathlib import Path
 
 import commands
+import families
 import scale
 from bench import Bench, explore, print_table
 from measure import measure
@@ -21,6 +22,7 @@ SECTIONS = {
     for section in (
         *(commands.c, commands.cayleypy, commands.blocks, commands.start, scale.latency),
         *(commands.cores, commands.growth, scale.parts, scale.archive),
+        *(families.batch, families.answers, families.plugin),
     )
 }
 

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, Self
 from sqlalchemy import BigInteger, Connection, bindparam, delete, insert, select, update
 from sqlalchemy.orm import Session
 
-from plywave.db.database import Database, change_status
+from plywave.db.database import Database, GraphPage, change_status, solution_columns
 from plywave.db.errors import SupersededError
 from plywave.db.models import (
     HEAD_PART,
@@ -21,13 +21,6 @@ from plywave.db.models import (
     LevelRow,
     SolutionCountRow,
 )
-
-
-class GraphPage(NamedTuple):
-    number: int
-    remaining: int
-    first_key: bytes
-    data: bytes
 
 
 class StoredLevel(NamedTuple):
@@ -131,14 +124,7 @@ class Claim:
 
     def end_with_solutions(self, goal_positions: int, **fields: Any) -> None:
         counts = self._database.solution_counts(self.job.id)
-        self.end(
-            "done",
-            solved=bool(counts),
-            cost=min(counts, default=None),
-            goal_positions=goal_positions,
-            solution_count=sum(counts.values()),
-            **fields,
-        )
+        self.end("done", goal_positions=goal_positions, **solution_columns(counts), **fields)
 
     def _in_step(self) -> tuple[Any, ...]:
         # A database that was restored or failed over may lack commits that we build on.

@@ -1,12 +1,13 @@
 """The door to SQL for users: add, read and steer jobs. Each method is one transaction."""
 
 import secrets
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
-from sqlalchemy import URL, delete, func, select, update
+from sqlalchemy import URL, delete, func, insert, select, update
 from sqlalchemy.orm import Session
 
 from plywave.db import schema
@@ -30,6 +31,22 @@ class PageEntry(NamedTuple):
     length: int
 
 
+class GraphPage(NamedTuple):
+    number: int
+    remaining: int
+    first_key: bytes
+    data: bytes
+
+
+class Finished(NamedTuple):
+    """A new job with whatever it has found."""
+
+    job: JobRow
+    levels: dict[int, int]
+    counts: dict[int, int]
+    pages: list[GraphPage]
+
+
 class Database:
     def __init__(self, url: URL, for_scheduler: bool = False) -> None:
         self._engine = open_engine(url, for_scheduler)
@@ -49,7 +66,30 @@ class Database:
             return session.scalars(select(ServiceRow.identity)).one()
 
     def new_token(self) -> str:
-        return f"{self.identity()}-{secrets.token_hex(12)}"
+        return next(self.new_tokens())
+
+    def new_tokens(self) -> Iterator[str]:
+        identity = self.identity()
+        while True:
+            yield f"{identity}-{secrets.token_hex(12)}"
+
+    def add_jobs(self, jobs: Sequence[Finished]) -> None:
+        with self.session(writes=True) as session:
+            for job, _, counts, _ in jobs:
+                for column, value in solution_columns(counts).items():
+                    setattr(job, column, None if job.goal_positions is None else value)
+                session.add(job)
+                session.flush()  # one by one, so that the ids follow this order
+            rows: dict[Any, list[dict[str, Any]]] = defaultdict(list)
+            for job, levels, counts, pages in jobs:
+                of = {"job_id": job.id}
+                rows[LevelRow] += (of | {"cost": c, "states": n} for c, n in levels.items())
+                rows[SolutionCountRow] += (
+                    of | {"cost": c, "solutions": n} for c, n in counts.items()
+                )
+                rows[GraphPageRow] += (of | page._asdict() for page in pages)
+            for table in filter(rows.get, rows):
+                session.connection().execute(insert(table), rows[table])
 
     def add_job(self, job: JobRow) -> None:
         with self.session(writes=True) as session:
@@ -111,6 +151,11 @@ class Database:
         engine = self._writer if writes else self._engine
         with explained(engine), Session(engine, expire_on_commit=False) as session, session.begin():
             yield session
+
+
+def solution_columns(counts: dict[int, int]) -> dict[str, Any]:
+    cost, total = min(counts, default=None), sum(counts.values())
+    return {"solved": bool(counts), "cost": cost, "solution_count": total}
 
 
 def change_status(session: Session, job_id: int, status: str, *only_if: Any, **fields: Any) -> bool:

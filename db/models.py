@@ -164,3 +164,4 @@ class JobRow(Base):
     progress: Mapped[dict[str, Any] | None] = mapped_column(JSON(none_as_null=True))
     owner: Mapped[str | None]  # the scheduler that may write; any change of status clears it
     commits: Mapped[int] = mapped_column(default=0)
+    decimals: Mapped[int] = mapped_column(default=0)  # every stored cost is times 10 ** this

@@ -64,6 +64,6 @@ def kernel(
 
 
 def helper(function: Helper) -> Helper:
-    """Let the kernels of the same file call this function. No other file's code is watched."""
+    """Let kernels call this. It must be in their file or this folder: no other is watched."""
     helpers.append(function)
     return function

@@ -1,6 +1,7 @@
 """How bad input is reported."""
 
 from collections.abc import Iterable
+from decimal import Decimal
 from difflib import get_close_matches
 from unicodedata import normalize
 
@@ -11,7 +12,7 @@ class PuzzleError(ValueError):
 
 def quote(value: object) -> str:
     """A user's value, short and with control characters escaped."""
-    text = str(value).lower() if isinstance(value, bool) else repr(value)
+    text = str(value).lower() if isinstance(value, bool | Decimal) else repr(value)
     return text if len(text) <= 60 else f"{text[:57]}..."
 
 

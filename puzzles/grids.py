@@ -1,17 +1,41 @@
-"""Read grids as people type them."""
+"""Read grids as people type them, and find the way about on them."""
 
 import re
 from collections import Counter
-from collections.abc import Sequence, Sized
+from collections.abc import Callable, Sequence, Sized
 
 from plywave.puzzles.document import Row
 from plywave.puzzles.errors import quote
 
+Square = tuple[int, int]  # row, column
+
+WAYS = {"u": (-1, 0), "d": (1, 0), "l": (0, -1), "r": (0, 1)}
 HOLE = "."
 WALL = "#"
 MAX_CELLS = 1024
 
 _SEPARATORS = re.compile(r"""[\s,;|"]+""")
+
+
+def step(square: Square, way: str) -> Square:
+    return square[0] + WAYS[way][0], square[1] + WAYS[way][1]
+
+
+def flood(start: Square, ways: str, allowed: Callable[[Square], bool]) -> dict[Square, str]:
+    """The shortest path from `start` to each square that it can reach, nearest first."""
+    paths = {start: ""}
+    queue = [start]
+    for square in queue:
+        for way in ways:
+            beside = step(square, way)
+            if beside not in paths and allowed(beside):
+                paths[beside] = paths[square] + way
+                queue.append(beside)
+    return paths
+
+
+def squares_with(marks: str, lines: Sequence[str]) -> list[Square]:
+    return [(r, c) for r, line in enumerate(lines) for c, mark in enumerate(line) if mark in marks]
 
 
 def words(text: str) -> list[str]:
@@ -52,5 +76,9 @@ def check_rectangle(rows: Sequence[Row], grid: Sequence[Sized], hint: str = "") 
                 f"ragged grid: {quote(row.text.strip())} has {len(cells)} "
                 f"cell{'s' * (len(cells) != 1)}, but other rows have {width}{hint}"
             )
-    if width * len(grid) > MAX_CELLS:
-        raise rows[0].error(f"the grid has {width * len(grid):,} cells; the limit is {MAX_CELLS:,}")
+    check_size(rows, width * len(grid))
+
+
+def check_size(rows: Sequence[Row], cells: int) -> None:
+    if cells > MAX_CELLS:
+        raise rows[0].error(f"the grid has {cells:,} cells; the limit is {MAX_CELLS:,}")

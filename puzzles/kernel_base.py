@@ -1,11 +1,11 @@
 """What the families' compiled kernels share."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
-from plywave.puzzles.protocol import State
+from plywave.puzzles.protocol import State, Successors
 
 Words = NDArray[np.uint64]
 Numbers = NDArray[np.int64]
@@ -33,3 +33,27 @@ class MaskedGoal:
         """Empty arrays for the successors of `states` and for their ends."""
         count, width = states.shape
         return np.empty((count * self._max_moves, width), np.uint64), np.empty(count, np.int64)
+
+
+class TableKernel(MaskedGoal):
+    """Calls `function(states, *tables, out, ends)`, which returns how many successors it wrote.
+
+    With `scratch`, that many zeros follow the tables, fresh for each call.
+    """
+
+    def __init__(
+        self,
+        function: Callable[..., int],
+        tables: Iterable[object],
+        max_moves: int,
+        goal: State,
+        scratch: int = 0,
+        mask: State | None = None,
+    ) -> None:
+        super().__init__(max_moves, goal, mask)
+        self._function, self._tables, self._scratch = function, list(tables), scratch
+
+    def expand(self, states: Words) -> Successors:
+        out, ends = self._room_for(states)
+        scratch = [np.zeros(self._scratch, np.int64)] if self._scratch else []
+        return Successors(out[: self._function(states, *self._tables, *scratch, out, ends)], ends)

@@ -16,25 +16,33 @@ class Entry(NamedTuple):
 
 
 def entries() -> list[Entry]:
-    return [entry(name) for name in (*catalogue.names(), *catalogue.SIZED)]
+    return [entry(name) for name in (*catalogue.names(), *sources.examples())]
 
 
 def entry(name: str) -> Entry:
-    puzzle = sources.named(name)
-    if puzzle is None:
+    found = sources.named(name)
+    if found is None or found.puzzle().kind == "python":
         raise PuzzleError(sources.unknown_name(name))
-    name = name.strip().lower()
+    name, puzzle = name.strip().lower(), found.puzzle()
     if name in catalogue.names():
         return Entry(name, puzzle.kind, catalogue.summary(name), catalogue.text(name))
-    return Entry(name, puzzle.kind, catalogue.SIZED.get(name, ""), _to_toml(puzzle.definition()))
+    return Entry(name, puzzle.kind, sources.examples().get(name, ""), _to_toml(puzzle.definition()))
 
 
 def _to_toml(definition: Mapping[str, Any]) -> str:
-    """Enough for the sized puzzles, whose values are words, grids and lists of numbers."""
+    """Enough for the sized puzzles. Only their last value may be a table."""
     lines = []
     for key, value in definition.items():
-        if isinstance(value, str) and "\n" in value:
+        if isinstance(value, dict):
+            lines += [f"\n[{key}]\n", *(f"{k} = {_inline(v)}\n" for k, v in value.items())]
+        elif isinstance(value, str) and "\n" in value:
             lines.append(f'{key} = """\n{value}"""\n')
         else:
-            lines.append(f"{key} = {json.dumps(value)}\n")
+            lines.append(f"{key} = {_inline(value)}\n")
     return "".join(lines)
+
+
+def _inline(value: object) -> str:
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{key} = {json.dumps(item)}" for key, item in value.items()) + "}"
+    return json.dumps(value)

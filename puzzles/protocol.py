@@ -9,9 +9,10 @@ back through the plain rules, which share no move code with the kernel and so ch
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, Protocol, Self, TypeVar
 
+from plywave.puzzles.costs import in_units
 from plywave.puzzles.ranking import MAX_PIECES, WORD_PIECES, Permutations, Ranking
 
 if TYPE_CHECKING:
@@ -22,8 +23,6 @@ if TYPE_CHECKING:
 
 Position = TypeVar("Position", bound=Hashable)
 State = tuple[int, ...]
-
-MAX_BUDGET = 10**15  # every cost stays exact as a JSON number
 
 
 class Move(NamedTuple, Generic[Position]):
@@ -61,7 +60,9 @@ class Kernel(Protocol):
 class Puzzle(ABC, Generic[Position]):
     kind: ClassVar[str]
     keys: ClassVar[tuple[str, ...]]  # what its file may hold besides the common keys
-    metrics: ClassVar[tuple[str, ...]] = ()
+    metrics: ClassVar[Mapping[str, str]] = {}  # what each counts as one
+    examples: ClassVar[Mapping[str, str]] = {}  # a name for each that `sized` knows, and about it
+    separator: ClassVar[str] = " "  # between the moves of a solution
 
     name: str
     start: Position
@@ -69,12 +70,16 @@ class Puzzle(ABC, Generic[Position]):
     max_moves: int  # no state has more successors; kernels size their output by it
     unit: str  # what one of cost is called
     metric: str | None = None
+    decimals: int = 0  # costs are whole numbers of this many decimal places of the unit
     budget: int | None = None
     weighted: bool = False  # moves differ in cost
     reversible: bool = False  # every move can be undone by one move
     # How far back, in cost, a successor can have been seen before. None: any earlier level.
     lookback: int | None = None
     reachable: int | None = None  # how many states the start leads to, if a formula tells
+    effort: int = 1  # how many times as long as a compiled kernel its own takes, roughly
+    hopeless: str | None = None  # why there is no solution, if that is known without a search
+    note: str | None = None  # what a reader of the result should know
 
     @classmethod
     @abstractmethod
@@ -82,9 +87,9 @@ class Puzzle(ABC, Generic[Position]):
         """Build the puzzle from its own keys, or raise PuzzleError."""
 
     @classmethod
-    def sized(cls, size: str) -> dict[str, Any] | None:
-        """The keys for `kind:size`, or None if the family has no such form."""
-        return None
+    def sized(cls, name: str, size: str) -> dict[str, Any]:
+        """The keys for `name:size`, where the name is that of one of the examples."""
+        raise NotImplementedError
 
     @abstractmethod
     def fields(self) -> dict[str, Any]:
@@ -106,7 +111,11 @@ class Puzzle(ABC, Generic[Position]):
 
     @abstractmethod
     def kernel(self) -> Kernel:
-        """Only a search calls this, so only a search pays for its imports."""
+        """The same rules, for batches of states."""
+
+    def backward_kernel(self) -> Kernel | None:
+        """One whose successors include every predecessor. It spares the backward pass most work."""
+        return self.kernel() if self.reversible else None
 
     def permutations(self) -> Permutations | None:
         """The moves as permutations of distinct pieces, if they are such and can be undone."""
@@ -117,6 +126,10 @@ class Puzzle(ABC, Generic[Position]):
         has_a_rank = found and WORD_PIECES < len(found.start) <= MAX_PIECES
         return Ranking(found, free_places) if found and has_a_rank else None
 
+    def stored_cost(self, cost: int) -> int | str:
+        """In the puzzle's own unit, as `read` takes it."""
+        return f"{in_units(cost, self.decimals):f}" if self.decimals else cost
+
     def definition(self) -> dict[str, Any]:
-        budget = {} if self.budget is None else {"budget": self.budget}
+        budget = {} if self.budget is None else {"budget": self.stored_cost(self.budget)}
         return {"kind": self.kind, "name": self.name, **budget, **self.fields()}

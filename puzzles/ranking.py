@@ -24,6 +24,7 @@ class Permutations(NamedTuple):
 class Ranking:
     def __init__(self, permutations: Permutations, most_free: int) -> None:
         self._moves, self._pieces = permutations.moves, len(permutations.start)
+        self.size = factorial(self._pieces)
         self.free = min(most_free, self._pieces - 1)
         self.words = factorial(self.free) // factorial(WORD_PIECES)  # in a block
         self.start = divmod(_rank(permutations.start, self._pieces), factorial(self.free))

@@ -1,88 +1,115 @@
-"""Find a puzzle from what the user named: a file, standard input, the catalogue or a size."""
+"""Find puzzles from what the user named: a file, standard input, the catalogue or a size."""
 
 import os
-import re
 import sys
-from collections.abc import Sequence
 from difflib import get_close_matches
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from plywave.puzzles import catalogue
-from plywave.puzzles.bare_grid import read_bare_grid
+from plywave.puzzles import catalogue, formats
 from plywave.puzzles.document import MAX_NAME, Document
 from plywave.puzzles.errors import PuzzleError, quote, unknown
-from plywave.puzzles.families import COMMON_KEYS, FAMILIES, build, from_definition
+from plywave.puzzles.families import KINDS, family
+from plywave.puzzles.formats.entries import Entry, Text
 from plywave.puzzles.protocol import Puzzle
-from plywave.puzzles.text import clean_lines, read_text
+from plywave.puzzles.text import read_text
 
-_TOML_LINE = re.compile(r"""\s*(["']?\w{2,}["']?\s*=|\[\w{2,}\])""")
-_KEYS = {*COMMON_KEYS, *(key for family in FAMILIES.values() for key in family.keys)}
+Source = str | os.PathLike[str]
 
 
-def load(source: str | os.PathLike[str]) -> Puzzle[Any]:
+def load(
+    source: Source, format: str | None = None, entry: int | None = None, **options: Any
+) -> Puzzle[Any]:
+    found = entries(source, format, entry)
+    if len(found) > 1:
+        raise PuzzleError(
+            f"{found[1].place}: a second of {len(found):,} puzzles, where one is needed; "
+            "choose it with --entry N"
+        )
+    return found[0].puzzle(**options)
+
+
+def entries(source: Source, format: str | None = None, entry: int | None = None) -> list[Entry]:
+    found = _entries(source, format)
+    if entry is not None and not 1 <= entry <= len(found):
+        raise PuzzleError(f"there is no entry {entry}; they go from 1 to {len(found):,}")
+    return found if entry is None else [found[entry - 1]]
+
+
+def _entries(source: Source, format: str | None) -> list[Entry]:
     """A string with a line break is the puzzle's own text. A file hides a like-named entry."""
     if source == "-":
-        return parse(read_text(sys.stdin.buffer, "standard input"), "standard input")
+        return formats.read(read_text(sys.stdin.buffer, "standard input"), "standard input", format)
     if isinstance(source, str) and "\n" in source:
-        return parse(source, "the puzzle")
+        return formats.read(source, "the puzzle", format)
     name = os.fspath(source)
     origin = name if name.isprintable() and 0 < len(name) <= MAX_NAME else quote(name)
     try:
         with Path(name).open("rb") as file:
+            if name.lower().endswith(".py") and format is None:  # never by its content
+                return [_python_entry(origin, Path(name))]
             text = read_text(file, origin)
     except PuzzleError:
         raise
     except (OSError, ValueError) as error:
-        if isinstance(source, str) and (puzzle := named(name)):
-            return puzzle
+        if isinstance(source, str) and (found := named(name) or _pasted(name, format)):
+            return [found]
         if name and not isinstance(error, FileNotFoundError):
             reason = getattr(error, "strerror", None) or str(error)
             raise PuzzleError(f"{origin}: cannot be read: {reason.lower()}") from None
         raise PuzzleError(_not_found(name, origin)) from None
-    return parse(text, origin)
+    return formats.read(text, origin, format)
 
 
-def named(name: str) -> Puzzle[Any] | None:
-    """A catalogue entry, or a family with a size."""
-    name = name.strip().lower()
+def named(name: str) -> Entry | None:
+    """A catalogue entry, a family with a size, or an installed plug-in."""
+    given, name = name.strip(), name.strip().lower()
     if name in catalogue.names():
-        return parse(catalogue.text(name), name)
-    kind, _, size = name.partition(":")
-    try:
-        fields = FAMILIES[kind].sized(size.strip()) if kind in FAMILIES else None
-    except PuzzleError as error:
-        raise PuzzleError(f"{quote(name)}: {error}") from None
-    return None if fields is None else from_definition({"kind": kind, "name": name, **fields})
+        return formats.read(catalogue.text(name), name, "toml")[0]
+    stem, _, size = name.partition(":")
+    for kind in sorted(KINDS, key=lambda kind: kind != stem):
+        if any(example.partition(":")[0] == stem for example in family(kind).examples):
+            try:
+                values = {"kind": kind, "name": name, **family(kind).sized(stem, size.strip())}
+            except PuzzleError as error:
+                raise PuzzleError(f"{quote(name)}: {error}") from None
+            return Entry(name, partial(Document, values, name))
+    from plywave.puzzles.plugins import loading
+
+    path = loading.installed(given)
+    return _python_entry(given, path, given) if path else None
+
+
+def examples() -> dict[str, str]:
+    return {name: about for kind in KINDS for name, about in family(kind).examples.items()}
 
 
 def unknown_name(name: str) -> str:
     _, colon, size = name.partition(":")
-    sized = [f"{example.partition(':')[0]}:{size[:20]}" for example in catalogue.SIZED]
-    return unknown("puzzle", name, sized if colon else [*catalogue.names(), *catalogue.SIZED])
+    sized = [f"{example.partition(':')[0]}:{size[:20]}" for example in examples()]
+    return unknown("puzzle", name, sized if colon else [*catalogue.names(), *examples()])
 
 
-def parse(text: str, origin: str) -> Puzzle[Any]:
-    lines = clean_lines(text, origin)
-    if any(map(_TOML_LINE.match, lines)):
-        return build(_toml_under_a_title(lines, origin))
-    if re.match(r"""\s*(\{\s*["']|\[\s*\{|["']?kind["']?\s*:)""", "\n".join(lines), re.IGNORECASE):
-        raise PuzzleError(
-            f'{origin}: this looks like JSON or YAML, but puzzles are TOML, as in kind = "blocks"'
-        )
-    return build(Document(read_bare_grid(lines, origin), origin))
+def _python_entry(origin: str, path: Path, name: str | None = None) -> Entry:
+    from plywave.puzzles.plugins.family import PythonPuzzle
+
+    return Entry(origin, partial(PythonPuzzle.from_file, path, name))
 
 
-def _toml_under_a_title(lines: Sequence[str], origin: str) -> Document:
-    first = next(n for n, line in enumerate(lines) if line.strip() and line.strip()[0] != "#")
-    title = lines[first].strip()
-    # "budget 60" is a slip, not a title.
-    if "=" in title or title[0] == "[" or re.split(r"\W", title.lower())[0] in _KEYS:
-        return Document.from_toml(lines, origin)
-    document = Document.from_toml([*lines[:first], "", *lines[first + 1 :]], origin)
-    document.values.setdefault("name", title[:MAX_NAME])
-    return document
+def _pasted(line: str, format: str | None) -> Entry | None:
+    """A board that fits on one line may be the argument itself."""
+    from plywave.puzzles.formats import hex_codes, rush, tiles
+
+    text = Text([line], "the puzzle")
+    is_code = len(line) > 4 and line[0].isalnum() and any(map(str.isdigit, line))
+    known = (
+        rush.recognises(text) or tiles.recognises(text) or (is_code and hex_codes.recognises(text))
+    )
+    if os.sep in line or not line.isprintable() or not (known or (format and " " in line)):
+        return None
+    return formats.read(line, "the puzzle", format)[0]
 
 
 def _not_found(name: str, origin: str) -> str:

@@ -2,11 +2,13 @@
 
 import codecs
 import re
+from collections.abc import Sequence
 from typing import BinaryIO
 
 from plywave.puzzles.errors import PuzzleError
 
-MAX_BYTES = 256 * 1024
+MAX_FILE_BYTES = 8 * 2**20
+MAX_BYTES = 256 * 1024  # of one puzzle
 MAX_LINE = 2000  # the TOML parser is quadratic in the length of a dotted key
 
 CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
@@ -21,7 +23,7 @@ _PASTED = str.maketrans({"\ufeff": "", "\u200b": "", "\xa0": " ", "\u202f": " ",
 
 
 def read_text(stream: BinaryIO, origin: str) -> str:
-    data = stream.read(MAX_BYTES + 1)
+    data = stream.read(MAX_FILE_BYTES + 1)
     _check_size(len(data), origin)
     marked = [encoding for mark, encoding in _MARKS if data.startswith(mark)]
     for encoding in marked[:1] or ["utf-8", "cp1252"]:
@@ -42,10 +44,6 @@ def clean_lines(text: str, origin: str) -> list[str]:
                 f"{origin}, line {number}: this is binary data, not text "
                 f"(character {ord(control.group()):#04x}); save the puzzle as UTF-8 text"
             )
-        if len(line) > MAX_LINE:
-            raise PuzzleError(
-                f"{origin}, line {number}: the line is too long; the limit is {MAX_LINE} characters"
-            )
     lines = ["" if _FENCE.fullmatch(line) else line for line in lines]
     if not any(line.strip() for line in lines):
         raise PuzzleError(f"{origin}: empty; expected a grid or a TOML puzzle")
@@ -59,6 +57,16 @@ def without_remark(row: str) -> str:
     return row[: mark.start()] if mark and is_prose else row
 
 
-def _check_size(size: int, origin: str) -> None:
-    if size > MAX_BYTES:
+def check_one_puzzle(lines: Sequence[str], origin: str, first: int = 1) -> None:
+    if sum(map(len, lines)) > MAX_BYTES:
         raise PuzzleError(f"{origin}: too large for a puzzle; the limit is {MAX_BYTES // 1024} KiB")
+    for number, line in enumerate(lines, first):
+        if len(line) > MAX_LINE:
+            raise PuzzleError(
+                f"{origin}, line {number}: the line is too long; the limit is {MAX_LINE} characters"
+            )
+
+
+def _check_size(size: int, origin: str) -> None:
+    if size > MAX_FILE_BYTES:
+        raise PuzzleError(f"{origin}: too large; the limit is {MAX_FILE_BYTES >> 20} MiB")

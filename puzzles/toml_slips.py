@@ -18,13 +18,13 @@ _SLIPS = (
 )
 
 
-def explain_syntax(message: str, lines: Sequence[str], origin: str) -> PuzzleError:
+def explain_syntax(message: str, lines: Sequence[str], origin: str, skipped: int) -> PuzzleError:
     """`message` is that of tomllib, which ends with the place."""
     cause, _, where = message.partition(" (at ")
     at = re.match(r"line (\d+)", where)
     if not at or int(at[1]) > len(lines):
         opened = [n for n, line in enumerate(lines, 1) if re.search(r'"""|\[[^\]]*$', line)]
-        place = f"{origin}, line {opened[-1]}" if opened else origin
+        place = f"{origin}, line {opened[-1] + skipped}" if opened else origin
         return PuzzleError(f"{place}: a quote or bracket is never closed ({cause.lower()})")
     line = lines[int(at[1]) - 1].strip()
     if "overwrite" in cause or "twice" in cause:
@@ -33,4 +33,4 @@ def explain_syntax(message: str, lines: Sequence[str], origin: str) -> PuzzleErr
         statement = line.partition("#")[0].strip()[:200]
         slips = (slip for pattern, slip in _SLIPS if re.fullmatch(pattern, statement))
         problem = next(slips, f"is not valid TOML ({cause[0].lower()}{cause[1:]})")
-    return PuzzleError(f"{origin}, line {at[1]}: {quote(line)} {problem}")
+    return PuzzleError(f"{origin}, line {int(at[1]) + skipped}: {quote(line)} {problem}")

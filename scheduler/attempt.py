@@ -2,10 +2,14 @@
 
 import secrets
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import Any, cast
 
-from plywave.db.claim import Claim, Extent, GraphPage, StoredLevel
+from plywave.db.claim import Claim, Extent, StoredLevel
+from plywave.db.database import GraphPage
+from plywave.db.models import JobRow
 from plywave.puzzles.families import from_definition
+from plywave.puzzles.protocol import Puzzle
 from plywave.scheduler.brief import Brief, SeenChoice, Tuning
 from plywave.scheduler.checkpoint import Checkpoint, restore
 from plywave.scheduler.instructions import Commit, CopyPages, Instruction
@@ -13,7 +17,7 @@ from plywave.scheduler.plan import plan
 from plywave.store.backend import Store
 from plywave.store.errors import LostDataError
 from plywave.store.pages import Format, check_pages
-from plywave.worker.messages import Mode, Search, seal
+from plywave.worker.messages import Mode, seal
 
 _SET_MEMBER_BYTES = 49  # beside the state itself
 # A task is a small part of the memory limit, so that those in flight cannot pass it by much.
@@ -54,41 +58,22 @@ class Attempt:
     def open(
         self, tuning: Tuning, memory_limit: int, workers: Callable[[], int]
     ) -> Iterator[Instruction]:
-        job, puzzle = self._claim.job, self._puzzle
+        job = self._claim.job
         if not self.state.levels and self._is_worth_ranking(tuning):
             self.state.seen, self.state.free_places = "packed", tuning.free_places
         fitting = max(_LEAST_TASK_WORDS, memory_limit // _LIMIT_BYTES_A_TASK_WORD)
-        merge_size = max(1, min(tuning.task_words, fitting) // puzzle.words)
-        brief = Brief(
-            job=job.token,
-            attempt=secrets.token_hex(4),
-            mode=cast(Mode, job.mode),
-            budget=job.budget,
-            max_states=job.max_states,
-            seen=self._seen,
-            lookback=puzzle.lookback,
-            ranking=puzzle.ranking(self.state.free_places),
-            chunk_size=tuning.chunk_size or max(1, merge_size // max(1, puzzle.max_moves)),
-            merge_size=merge_size,
-            workers=workers,
-            tuning=tuning,
-        )
-        page_size = min(tuning.page_size, brief.chunk_size)
-        search = Search(
-            job.puzzle, brief.mode, job.budget, brief.chunk_size, page_size, self.state.free_places
-        )
-        self._store.open(seal(search))
+        tuning = replace(tuning, task_words=min(tuning.task_words, fitting))
+        brief = brief_for(job, self._puzzle, self.state, tuning, self._seen, workers)
+        self._store.open(seal(brief.search(job.puzzle)))
         self._set_name = brief.set_name
         return plan(brief, self.state)
 
     def _is_worth_ranking(self, tuning: Tuning) -> bool:
         """A job that seeks a goal must keep every level, and seldom fills a bitmap."""
-        return (
-            self._claim.job.mode == "explore"
-            and self._seen != "set"
-            and (self._puzzle.reachable or 0) > tuning.ranked_states
-            and self._puzzle.ranking(tuning.free_places) is not None
-        )
+        if self._claim.job.mode != "explore" or self._seen == "set":
+            return False
+        ranking = self._puzzle.ranking(tuning.free_places)
+        return bool(ranking and (self._puzzle.reachable or ranking.size) > tuning.ranked_states)
 
     def prepare(self, commit: Commit, **fields: Any) -> Callable[[], None]:
         """Returns what stores the checkpoint as it is now. The plan may go on before that."""
@@ -141,3 +126,29 @@ class Attempt:
         surplus = self._store.contents().keys() - self._needed
         self._claim.end("stopped", **fields)
         self._store.delete(surplus)
+
+
+def brief_for(
+    job: JobRow,
+    puzzle: Puzzle[Any],
+    state: Checkpoint,
+    tuning: Tuning,
+    seen: SeenChoice,
+    workers: Callable[[], int],
+) -> Brief:
+    merge_size = max(1, tuning.task_words // (puzzle.words * puzzle.effort))
+    return Brief(
+        job=job.token,
+        attempt=secrets.token_hex(4),
+        mode=cast(Mode, job.mode),
+        budget=job.budget,
+        max_states=job.max_states,
+        seen=seen,
+        lookback=puzzle.lookback,
+        hopeless=None if job.mode == "explore" else puzzle.hopeless,
+        ranking=puzzle.ranking(state.free_places),
+        chunk_size=tuning.chunk_size or max(1, merge_size // max(1, puzzle.max_moves)),
+        merge_size=merge_size,
+        workers=workers,
+        tuning=tuning,
+    )

@@ -115,7 +115,7 @@ class Backward:
         layers, large = {r: slices(runs) for r, runs in needed.items()}, {}
         if total_size(chain(*needed.values())) > brief.chunk_size:
             layers, large = {}, {r: list(chunks(n, brief.chunk_size)) for r, n in needed.items()}
-        size = brief.share(total_size(runs), brief.chunk_size)
+        size = brief.share(total_size(runs), max(brief.chunk_size, brief.merge_size // 4))
         cut = [EVERYTHING] if len(steps) > 1 else list(key_ranges(runs, size))
 
         def tasks() -> Iterator[Trace]:

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from plywave.puzzles.ranking import Ranking
-from plywave.worker.messages import Mode
+from plywave.worker.messages import Mode, Search
 
 SeenChoice = Literal["auto", "set", "packed"]
 
@@ -37,6 +37,7 @@ class Brief:
     max_states: int | None
     seen: SeenChoice
     lookback: int | None
+    hopeless: str | None
     ranking: Ranking | None
     chunk_size: int
     merge_size: int
@@ -46,6 +47,13 @@ class Brief:
     def name(self, *parts: str | int) -> str:
         """For a task and its blob."""
         return "-".join(map(str, parts)) + f".{self.attempt}"
+
+    def search(self, definition: dict[str, Any]) -> Search:
+        page_size, free = (
+            min(self.tuning.page_size, self.chunk_size),
+            self.ranking and self.ranking.free,
+        )
+        return Search(definition, self.mode, self.budget, self.chunk_size, page_size, free or 0)
 
     @property
     def set_name(self) -> str:

@@ -21,7 +21,9 @@ _SYNC_SECONDS = 0.5
 
 
 @contextmanager
-def start_engine(name: str, folder: Path, workers: int) -> Iterator[Engine]:
+def start_engine(
+    name: str, folder: Path, workers: int, plugin: Path | None = None
+) -> Iterator[Engine]:
     # Each engine imports what the other can do without: Numba or Celery.
     if name == "local":
         from plywave.scheduler.local_engine import LocalEngine
@@ -32,7 +34,7 @@ def start_engine(name: str, folder: Path, workers: int) -> Iterator[Engine]:
 
     from plywave.scheduler.own_cluster import private_cluster
 
-    with private_cluster(folder, workers) as cluster:
+    with private_cluster(folder, workers, plugin) as cluster:
         from plywave.scheduler.celery_engine import CeleryEngine
         from plywave.worker.backing import Backing
 

@@ -28,7 +28,7 @@ class Forward:
         if not state.levels:
             yield (seed := Dispatch("expanding", 1, iter([Seed(brief.job, brief.name("seed"))])))
             yield self._commit(_levels_in(seed.reports))
-        while not (brief.mode == "solve" and state.levels[-1].has_goal):
+        while not (brief.hopeless or (brief.mode == "solve" and state.levels[-1].has_goal)):
             if brief.max_states is not None and state.states > brief.max_states:
                 return False
             made = yield from self._expand(state.levels[-1])

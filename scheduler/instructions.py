@@ -44,6 +44,7 @@ class CopyPages:
 @dataclass
 class Finish:
     goal_positions: int | None  # None if no solution was sought
+    reason: str | None = None  # why there is none, if that needed no search
 
 
 @dataclass

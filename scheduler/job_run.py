@@ -50,7 +50,7 @@ class JobRun:
         self._memory_limit = self.job.memory_limit or 0
         self._seconds, self._clock_read_at = self.job.seconds, time.monotonic()
         self._attempt: Attempt | None = None
-        self._meter = Meter(Checkpoint("packed", self.job.states), None, self._seconds)
+        self._meter = Meter(Checkpoint("packed", self.job.states), None, self._seconds, 0)
         self._ledger: Ledger | None = None
         self._step: Callable[[], None] = partial(self._begin, afresh=False)
         self._plan: Iterator[do.Instruction] = iter(())
@@ -165,7 +165,7 @@ class JobRun:
         self._attempt = attempt = Attempt(
             self.claim, self._store, self._engine.has_seen_set, afresh
         )
-        self._meter = Meter(attempt.state, attempt.total, self._seconds)
+        self._meter = Meter(attempt.state, attempt.total, self._seconds, self.job.decimals)
         attempt.prepare(do.Commit(), **self.status_fields())()
         self._then(self._open, attempt)
 
@@ -206,8 +206,8 @@ class JobRun:
             case do.Finish(None):
                 self.claim.end("done", seconds=self._seconds)
                 self._free("job done")
-            case do.Finish(int(goal_positions)):
-                self.claim.end_with_solutions(goal_positions, seconds=self._seconds)
+            case do.Finish(int(goal_positions), cause):
+                self.claim.end_with_solutions(goal_positions, message=cause, seconds=self._seconds)
                 self._free("job done")
 
     def _commit(self, commit: do.Commit, untold: list[Progress]) -> None:
@@ -215,7 +215,7 @@ class JobRun:
         assert attempt
         back = attempt.state.counting
         if back:
-            self._meter.update(cost=back.done)
+            self._meter.reach(back.done)
         reached = (attempt.state.states, back.done if back else -1)
         if reached > self._farthest:
             self._farthest, self._losses, self._recomputing = reached, 0, None

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from plywave.puzzles.costs import as_number, in_units
 from plywave.scheduler.checkpoint import Checkpoint, Level
 from plywave.scheduler.progress import Progress
 
@@ -14,18 +15,21 @@ _LARGEST_ESTIMATE = 10**200  # fits a float
 class Meter:
     """Times are the job's own seconds of running, which leave out waits."""
 
-    def __init__(self, state: Checkpoint, total: int | None, seconds: float) -> None:
-        self._state = state
+    def __init__(self, state: Checkpoint, total: int | None, seconds: float, decimals: int) -> None:
+        self._state, self._decimals = state, decimals
         self.progress = Progress(states=state.states, total=total)
         if state.levels:
             newest, before = state.levels[-1], state.levels[-2:-1]
             frontier = sum(level.size for level in before)
-            self.update(cost=newest.cost, new_states=newest.size, frontier=frontier)
+            self.reach(newest.cost, new_states=newest.size, frontier=frontier)
         self._last_level_at = seconds
         self._baseline: tuple[float, int] | None = None  # a time, and the states expanded by then
 
     def update(self, **changes: object) -> None:
         self.progress = replace(self.progress, **changes)  # type: ignore[arg-type]
+
+    def reach(self, cost: int, **changes: object) -> None:
+        self.update(cost=as_number(in_units(cost, self._decimals)), **changes)
 
     def add_levels(self, levels: Sequence[Level], seconds: float) -> list[Progress]:
         """Returns a report for each."""
@@ -34,7 +38,7 @@ class Meter:
         reports = []
         for level in levels:
             last = self.progress
-            self.update(phase="expanding", cost=level.cost, rate=rate, chunks_done=0, chunks=0)
+            self.reach(level.cost, phase="expanding", rate=rate, chunks_done=0, chunks=0)
             self.update(frontier=last.new_states, new_states=level.size)
             self.update(states=last.states + level.size)
             self._estimate(seconds)

@@ -114,10 +114,11 @@ def _opened(log: Path | None) -> Iterator[IO[bytes] | None]:
 
 
 @contextmanager
-def private_cluster(folder: Path, workers: int) -> Iterator[Cluster]:
+def private_cluster(folder: Path, workers: int, plugin: Path | None) -> Iterator[Cluster]:
     """For one run. Its Redis keeps the states in `folder`, for a later run to go on from."""
     parts = Parts(worker_commands(workers), own_redis(folder), lasting=False)
     settings = {"PLYWAVE_LOG_LEVEL": "error", "PLYWAVE_LOG_FORMAT": "text"}
+    settings |= {"PLYWAVE_PUZZLE_PATH": str(plugin)} if plugin else {}
     settings |= {f"PLYWAVE_{name}": "" for name in ("REDIS_PREFIX", "REDIS_SHARDS", "ARCHIVE_URL")}
     with supervised(parts, settings, folder / "log", True) as cluster:
         yield cluster

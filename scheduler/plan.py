@@ -20,7 +20,7 @@ def plan(brief: Brief, state: Checkpoint) -> Iterator[Instruction]:
             yield Stop(f"passed the limit of {brief.max_states:,} states")
             return
         if not any(level.has_goal for level in state.levels):
-            yield Finish(None if brief.mode == "explore" else 0)
+            yield Finish(None if brief.mode == "explore" else 0, brief.hopeless)
             return
         total = (brief.budget or 0) if brief.mode == "all" else state.levels[-1].cost
         state.counting, state.waiting = Counting(total), {}

@@ -11,7 +11,7 @@ class Progress:
     """Where a running job stands. In the phase "searching" there is one for each level."""
 
     phase: Phase = "expanding"
-    cost: int = 0  # of the newest level; while counting, the cost counted back from the goal
+    cost: float = 0  # of the newest level; while counting, the cost counted back from the goal
     frontier: int = 0  # the states of the level before it
     new_states: int = 0
     states: int = 0

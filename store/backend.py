@@ -24,13 +24,10 @@ class SeenSet(Protocol):
         """All of them, in any order."""
 
 
-class Store(Protocol):
+class TaskStore(Protocol):
+    """What a task needs."""
+
     def seen_set(self, name: str) -> SeenSet: ...
-
-    def open(self, description: bytes) -> None:
-        """Allow writing, and keep what is there. Workers learn the job from `description`."""
-
-    def description(self) -> bytes: ...
 
     def publish(self, blob: str, data: bytes, lasting: bool = False) -> bytes:
         """Write a blob atomically, unless it exists. Returns what the blob then holds.
@@ -41,6 +38,13 @@ class Store(Protocol):
     def published(self, blob: str) -> bytes | None: ...
 
     def read(self, pieces: Sequence[Slice]) -> list[bytes]: ...
+
+
+class Store(TaskStore, Protocol):
+    def open(self, description: bytes) -> None:
+        """Allow writing, and keep what is there. Workers learn the job from `description`."""
+
+    def description(self) -> bytes: ...
 
     def contents(self) -> dict[str, int]:
         """The names of all blobs and sets, with each blob's size in bytes."""

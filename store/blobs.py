@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from itertools import accumulate
 
 from plywave.store import deltas, planes
-from plywave.store.backend import Store
+from plywave.store.backend import TaskStore
 from plywave.store.errors import LostDataError
 from plywave.store.index import Run, Slice
 from plywave.store.rows import Rows, key_of
@@ -62,7 +62,7 @@ def trailer_of(name: str, blob: bytes) -> bytes:
     raise LostDataError(f"the stored states {name!r} are damaged")
 
 
-def read_groups(store: Store, groups: dict[int, list[Slice]]) -> dict[int, list[bytes]]:
+def read_groups(store: TaskStore, groups: dict[int, list[Slice]]) -> dict[int, list[bytes]]:
     """Read several lists of slices in one round trip."""
     data = iter(store.read([piece for pieces in groups.values() for piece in pieces]))
     return {label: [next(data) for _ in pieces] for label, pieces in groups.items()}

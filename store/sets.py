@@ -52,6 +52,8 @@ def gather(batches: Iterable[Rows], most: int, words: int) -> Rows:
     recent = np.zeros(_RECENT, np.uint64)
     recent[0] = 1  # no slot starts with a state that belongs there
     for batch in batches:
+        if count + len(batch) > len(rows):  # `most` is only a guess for a plug-in
+            rows = np.concatenate([rows[:count], np.empty((count + len(batch), words), np.uint64)])
         if words == 1:
             count += kernels.copy_fresh(batch.reshape(-1), recent, rows[count:].reshape(-1))
         else:

@@ -112,6 +112,9 @@ def run_job(source, engine, mode="solve", budget=None, seen="auto", tuning=None,
 
 def assert_matches_reference(job, model, expected=None):
     expected = expected or reference.search(model, job.mode, job.budget)
+    if job.status == "done" and job.message:  # it saw that there is no solution without a search
+        assert (job.solved, job.solution_count, job.states, expected.counts) == (False, 0, 1, {})
+        return
     assert (job.status, job.message) == ("done", None)
     assert dict(job.levels) == expected.levels
     assert job.states == sum(expected.levels.values())

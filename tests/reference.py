@@ -30,6 +30,10 @@ class Model:
     def key(self, position):
         return position
 
+    def distinct_moves(self, position):
+        """A solution is a sequence of positions, whichever moves lead through them."""
+        return {(self.key(move[2]), move[1]): move for move in self.moves(position)}.values()
+
     def play(self, position, name):
         [(cost, after)] = [(c, p) for move, c, p in self.moves(position) if move == name]
         return cost, after
@@ -187,7 +191,7 @@ def search(model, mode, budget=None, stop_after=math.inf):
         if mode != "explore" and model.is_goal(position):
             goals.append(key)
             continue
-        for _, price, after in model.moves(position):
+        for _, price, after in model.distinct_moves(position):
             to, total = model.key(after), cost + price
             if budget is not None and total > budget:
                 continue
@@ -214,7 +218,7 @@ def count_plans(model, budget):
             if model.is_goal(positions[key]):
                 counts[cost] += number
                 continue
-            for _, price, after in model.moves(positions[key]):
+            for _, price, after in model.distinct_moves(positions[key]):
                 if cost + price <= budget:
                     positions.setdefault(model.key(after), after)
                     walks[cost + price][model.key(after)] += number

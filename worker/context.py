@@ -3,14 +3,15 @@
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from functools import cached_property
+from typing import Any, Self
 
 import msgspec
 
 from plywave.puzzles.families import from_definition
 from plywave.puzzles.protocol import Kernel, Puzzle
 from plywave.puzzles.ranking import Ranking
-from plywave.store.backend import Store
+from plywave.store.backend import Store, TaskStore
 from plywave.store.deltas import decode_pages
 from plywave.store.index import Slice
 from plywave.store.rows import Rows
@@ -26,7 +27,15 @@ class Context:
     puzzle: Puzzle[Any]
     kernel: Kernel
     ranking: Ranking | None
-    store: Store
+    store: TaskStore
+
+    @classmethod
+    def of(cls, search: Search, puzzle: Puzzle[Any], store: TaskStore) -> Self:
+        return cls(search, puzzle, puzzle.kernel(), puzzle.ranking(search.free_places), store)
+
+    @cached_property
+    def backward_kernel(self) -> Kernel | None:
+        return self.puzzle.backward_kernel()
 
     def read(self, pieces: Sequence[Slice]) -> Rows:
         """The states of these slices, one after another."""
@@ -50,5 +59,4 @@ class Contexts:
     def _load(self, job: str) -> Context:
         store = self._store_of(job)
         search = unseal(store.description(), _DESCRIPTION)
-        puzzle = from_definition(search.puzzle)
-        return Context(search, puzzle, puzzle.kernel(), puzzle.ranking(search.free_places), store)
+        return Context.of(search, from_definition(search.puzzle), store)

@@ -8,6 +8,7 @@ import numpy as np
 from plywave.store import deltas, planes, sets
 from plywave.store.blobs import BlobWriter, read_groups
 from plywave.store.counted import Counted
+from plywave.store.index import KeyRange
 from plywave.store.rows import Rows
 from plywave.worker.context import Context
 from plywave.worker.messages import LayerPart, Report, Trace
@@ -40,7 +41,7 @@ def trace(task: Trace, context: Context, blob: BlobWriter) -> Report:
         costs = tuple(cost for cost in levels if step.lowest <= cost <= step.highest)
         layer = None if step.remaining else _goals(context, candidates(costs))
         for onward in onward_from(step.remaining):
-            part = _layer(context, candidates(costs), onward)
+            part = _layer(context, task.keys, candidates(costs), onward)
             layer = _added(layer, part) if layer else part
         if layer and len(layer.states):
             layers[step.remaining] = layer
@@ -65,14 +66,15 @@ def _goals(context: Context, states: Rows) -> Counted:
     return Counted(goals, np.ones((len(goals), 1), np.uint64))
 
 
-def _layer(context: Context, states: Rows, onward: dict[int, Counted]) -> Counted:
+def _layer(context: Context, keys: KeyRange, states: Rows, onward: dict[int, Counted]) -> Counted:
     """The states with a move into `onward`, which gives the layer that each price leads to."""
     kernel = context.kernel
     targets = Counted.join(list(onward.values()))
     few = max(len(targets.states), context.search.page_size // 8)
-    if context.puzzle.reversible and len(states) > few:
-        # Only the targets' neighbours can move into them, so the rest need no expanding.
-        neighbours = (kernel.expand(batch).states for batch in _batches(context, targets.states))
+    if len(states) > few and (back := context.backward_kernel):
+        # Only these can move into the targets, so the rest need no expanding.
+        behind = (back.expand(batch).states for batch in _batches(context, targets.states))
+        neighbours = (sets.keep_within(rows, keys) for rows in behind)
         states = sets.union([sets.intersect(sets.sort_unique(n), states) for n in neighbours])
     states = states[~kernel.is_goal(states)]  # a plan ends at its first goal
 

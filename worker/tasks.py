@@ -7,6 +7,7 @@ from collections.abc import Callable
 import msgspec
 
 from plywave.native.loader import on_compile
+from plywave.puzzles.errors import PuzzleError
 from plywave.store.blobs import BlobWriter, trailer_of
 from plywave.store.errors import LostDataError, StoreError, UnavailableError
 from plywave.worker import layers, levels, sweeps
@@ -35,21 +36,25 @@ def perform(task: Task, contexts: Contexts, tell: Callable[[Event], None]) -> No
     try:
         context = contexts.get(task.job)
         began = time.perf_counter()
-        blob = context.store.published(task.name)  # by another copy of this task
-        if blob is None:
-            blob = _run(task, context)
-        # The offsets that hold are those of the write that won.
-        report = msgspec.json.decode(trailer_of(task.name, blob), type=Report)
-        outcome = Done(task.job, task.name, report, len(blob), time.perf_counter() - began)
+        report, size = report_on(task, context)
+        outcome = Done(task.job, task.name, report, size, time.perf_counter() - began)
     except LostDataError as error:
         outcome = Failed(task.job, task.name, str(error), "data")
     except UnavailableError as error:
         outcome = Failed(task.job, task.name, str(error), "store")
     except Exception as error:
         log.debug("task raised", exc_info=True, extra={"task": task.name})
-        kind = "" if isinstance(error, StoreError) else f"{type(error).__name__}: "
+        kind = "" if isinstance(error, StoreError | PuzzleError) else f"{type(error).__name__}: "
         outcome = Failed(task.job, task.name, f"{kind}{error}")
     tell(outcome)
+
+
+def report_on(task: Task, context: Context) -> tuple[Report, int]:
+    """The index of the task's blob, and its size. Another copy of the task may have made it."""
+    blob = context.store.published(task.name)
+    blob = _run(task, context) if blob is None else blob
+    # The offsets that hold are those of the write that won.
+    return msgspec.json.decode(trailer_of(task.name, blob), type=Report), len(blob)
 
 
 def _run(task: Task, context: Context) -> bytes:

@@ -13,6 +13,6 @@ def version() -> str:
     """The release and a checksum of the code that tasks run, which tells two checkouts apart."""
     checksum = 0
     for package in (native, puzzles, store, worker):
-        for path in sorted(Path(package.__path__[0]).glob("*.py")):
+        for path in sorted(Path(package.__path__[0]).rglob("*.py")):
             checksum = zlib.crc32(path.read_bytes().replace(b"\r\n", b"\n"), checksum)
     return f"{plywave.__version__}+{checksum:08x}"

@@ -1,6 +1,7 @@
 """Draw positions: in colour and side by side on a terminal, as plain lines in a pipe."""
 
 from collections.abc import Iterator
+from itertools import zip_longest
 from typing import NamedTuple
 
 from rich.cells import cell_len
@@ -48,18 +49,22 @@ def _frames(job: Job, solution: Solution) -> Iterator[Frame]:
     spent = 0
     for number, move in enumerate(solution._path, 1):
         spent += move.cost
-        time = f"  {counted(move.cost, puzzle.unit)} (total {spent})" if puzzle.weighted else ""
+        cost, total = job._in_units(move.cost), job._in_units(spent)
+        time = f"  {counted(cost, puzzle.unit)} (total {total})" if puzzle.weighted else ""
         yield Frame(f"{number}. {move.name}{time}", puzzle.draw(move.position))
 
 
 def _plain(picture: Picture) -> list[str]:
     """Grids come out as they are written in a puzzle's file."""
-    letters = all(len(cell.text) == 1 and not cell.text.isdigit() for r in picture for cell in r)
+    texts = [cell.text for row in picture for cell in row]
+    letters = all(len(text) == 1 for text in texts) and (
+        "#" in texts or not any(map(str.isdigit, texts))
+    )
     return [("" if letters else " ").join(cell.text for cell in row) for row in picture]
 
 
 def _coloured(picture: Picture) -> list[Text]:
-    in_grid = len(picture) > 1 and len(picture[0]) > 1
+    in_grid = len(picture) > 1 and any(len(row) > 1 for row in picture)
     width = max(cell_len(cell.text) for row in picture for cell in row) if in_grid else 0
     lines = []
     for row in picture:
@@ -77,7 +82,7 @@ def _print_coloured(frames: list[Frame]) -> None:
     width = max(line.cell_len for lines in drawn for line in lines) + _GAP
     abreast = max(1, console.width // width) if len(frames[0].picture) > 1 else 1
     for start in range(0, len(drawn), abreast):
-        for parts in zip(*drawn[start : start + abreast], strict=True):
+        for parts in zip_longest(*drawn[start : start + abreast], fillvalue=Text()):
             padded = (Text.assemble(part, " " * (width - part.cell_len)) for part in parts[:-1])
             console.print(Text.assemble(*padded, parts[-1]), soft_wrap=True)
         console.print()

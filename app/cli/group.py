@@ -12,7 +12,7 @@ def cli() -> None:
     """Solve puzzles exactly, and keep every solution. Try: plywave solve klotski
 
     PUZZLE is a file, - for standard input, a name from 'plywave puzzles', or a family with a
-    size, such as pancake:10 or tiles:3x3.
+    size, such as pancake:10 or hanoi:4x8. A file may hold many puzzles, in any common format.
     """
 
 

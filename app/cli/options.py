@@ -23,6 +23,11 @@ class WholeNumber(click.ParamType[int]):
         return int(text.replace(",", ""))
 
 
+def _without_commas(_: click.Context, __: click.Parameter, text: str | None) -> str | None:
+    grouped = text and re.fullmatch(r"[0-9]{1,3}(,[0-9]{3})+(\.[0-9]+)?", text)
+    return text.replace(",", "") if text and grouped else text
+
+
 NUMBER = WholeNumber()
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 job_argument = click.argument("job_id", metavar="ID", type=NUMBER)
@@ -49,10 +54,19 @@ limit_options = _with(
     click.option("--memory", metavar="SIZE", help="Stop when the states take more, as in 8G."),
     click.option("--time-limit", metavar="TIME", help="Stop after running this long, as in 8h."),
 )
+puzzle_options = _with(
+    click.option("--format", metavar="NAME", help="Read the file so; by default it is recognised."),
+    click.option("--entry", type=NUMBER, metavar="N", help="Only the N-th puzzle of the file."),
+    click.option("--metric", metavar="NAME", help="What counts as one move, such as step or push."),
+    click.option("--goal", metavar="hole-last|hole-first", help="For tiles."),
+    click.option("--scramble", metavar="MOVES", help="For a permutation puzzle: make these first."),
+)
 search_options = _with(
-    click.argument("puzzle"),
-    click.option("--metric", metavar="step|slide|move", help="What one move of a block is."),
-    click.option("--budget", type=NUMBER, metavar="N", help="Look no further than this cost."),
+    click.argument("puzzles", metavar="PUZZLE...", nargs=-1, required=True),
+    puzzle_options,
+    click.option(
+        "--budget", callback=_without_commas, metavar="N", help="Look no further than this cost."
+    ),
     click.option(
         "--engine",
         default="auto",
@@ -75,4 +89,5 @@ search_options = _with(
     click.option("--fresh", is_flag=True, help="No effect: every run searches anew."),
     quiet_option,
     json_option,
+    click.option("--csv", "as_csv", is_flag=True, help="Print a table of the results as CSV."),
 )

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+from typing import Any, cast
+
 import click
 
 import plywave
 from plywave.cli import reports
-from plywave.cli.options import NUMBER, job_argument, json_option
+from plywave.cli.options import NUMBER, job_argument, json_option, puzzle_options
 from plywave.cli.reports import print_json
 from plywave.cli.statuses import FAILED, NO_SOLUTION
-from plywave.errors import InputError, public_errors
+from plywave.errors import InputError, check_whole, public_errors
 
 DEFAULT_SOLUTIONS = 10
 
@@ -102,6 +104,29 @@ def show(job_id: int, rank: int, as_json: bool) -> int:
         print(f"{job.name}: {reports.heading(job, solution)}")
         boards.print_replay(job, solution)
     return 0
+
+
+@commands.command()
+@click.argument("puzzle")
+@puzzle_options
+@click.option("--samples", type=NUMBER, default=2000, metavar="N", help="How many states to try.")
+@json_option
+def check(puzzle: str, samples: int, as_json: bool, **options: Any) -> int:
+    """Test a puzzle's definition on some of its states."""
+    from plywave.puzzles import checking
+    from plywave.request import load
+
+    loaded = load(puzzle, cast(Any, options))
+    states, problem = checking.check(loaded, check_whole("samples", samples, 1, 10**6))
+    if as_json:
+        print_json({"name": loaded.name, "ok": not problem, "states": states, "problem": problem})
+    elif problem:
+        print(reports.printable(problem))
+    else:
+        passed = ["deterministic", "round-trips", *["reversible"] * loaded.reversible]
+        tried = reports.counted(states, "state")
+        print(f"{loaded.name}: {', '.join(passed)}, and its kernel agrees, on {tried}.")
+    return NO_SOLUTION if problem else 0
 
 
 def _explain_no_solutions(job: plywave.Job) -> int:

@@ -13,11 +13,10 @@ from plywave.scheduler.quantities import size_in_words, time_in_words
 
 if TYPE_CHECKING:
     from plywave.job import Job
+    from plywave.puzzles.costs import Cost
     from plywave.scheduler.progress import Progress
     from plywave.solutions import Solution
     from plywave.worker.status import Worker
-
-_METRICS = {"step": "one square", "slide": "a straight line", "move": "one block, any way"}
 
 
 def is_terminal() -> bool:
@@ -32,8 +31,9 @@ def print_json(value: object) -> None:
     print(json.dumps(value), flush=True)
 
 
-def counted(number: int | None, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+def counted(number: Cost | None, noun: str) -> str:
+    plural = "es" if noun.endswith(("sh", "ch", "x", "ss")) else "s" * (not noun.endswith("s"))
+    return f"{number:,} {noun}{plural * (number != 1)}"
 
 
 def solutions_of(job: Job) -> str:
@@ -50,6 +50,8 @@ def outcome(job: Job) -> str:
     if job.mode == "explore":
         farthest = counted(job.levels[-1].cost, unit)
         return f"{counted(job.states, 'position')}{within}, the farthest {farthest} away"
+    if not job.solved and job.message:
+        return f"no solution: {printable(job.message)}"
     if not job.solved:
         stuck = job.states == 1 and job.budget is None
         return f"no solution{within}{'; no move is possible from the start' * stuck}"
@@ -114,15 +116,22 @@ def print_result(job: Job) -> None:
         if not job._puzzle.weighted:
             print()
     if job.metric and job.status == "done":
-        others = " or ".join(f"--metric {name}" for name in _METRICS if name != job.metric)
-        print(f"One {job.metric} is {_METRICS[job.metric]}; {others} counts differently.")
+        print(metric_note(job))
+    if job.note and job.mode != "explore":
+        print(job.note)
     saw = f"Job {job.id} saw {counted(job.states, 'position')} in {job.seconds:,.1f} s."
     print(f"{saw} {next_step(job)}".rstrip())
 
 
+def metric_note(job: Job) -> str:
+    metrics = job._puzzle.metrics
+    others = " or ".join(f"--metric {name}" for name in metrics if name != job.metric)
+    return f"One {job._puzzle.unit} is {metrics[str(job.metric)]}; {others} counts differently."
+
+
 def print_solution(job: Job, solution: Solution) -> None:
     if not job._puzzle.weighted:
-        moves = " ".join(solution.moves) or "(the start is already a goal)"
+        moves = job._puzzle.separator.join(solution.moves) or "(the start is already a goal)"
         line = f"{heading(job, solution)}: {moves}"
         if is_terminal():
             line = textwrap.fill(line, shutil.get_terminal_size().columns, subsequent_indent="  ")
@@ -132,7 +141,9 @@ def print_solution(job: Job, solution: Solution) -> None:
     width, spent = max(map(len, solution.moves), default=0), 0
     for move in solution._path:
         spent += move.cost
-        print(f"  {move.name:<{width}}  {move.cost:>3}  (total {spent})")
+        print(
+            f"  {move.name:<{width}}  {job._in_units(move.cost):>3}  (total {job._in_units(spent)})"
+        )
     print(flush=True)
 
 
@@ -203,7 +214,7 @@ def print_jobs(jobs: Sequence[Job]) -> None:
     )
 
 
-def print_table(header: Sequence[str], rows: Sequence[Sequence[int | str | None]]) -> None:
+def print_table(header: Sequence[str], rows: Sequence[Sequence[Cost | str | None]]) -> None:
     """Text to the left, numbers to the right. The last column may be of any width."""
     columns = []
     for title, *values in zip(header, *rows, strict=True):
@@ -215,9 +226,9 @@ def print_table(header: Sequence[str], rows: Sequence[Sequence[int | str | None]
         print("  ".join(line).rstrip())
 
 
-def _cell(value: int | str | None) -> str:
+def _cell(value: Cost | str | None) -> str:
     if not isinstance(value, int):
-        return value or "-"
+        return "-" if value in (None, "") else str(value)
     digits = str(value)
     return f"{value:,}" if len(digits) <= 18 else f"{digits[0]}.{digits[1:3]}e{len(digits) - 1}"
 

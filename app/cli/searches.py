@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import click
@@ -19,7 +20,7 @@ from plywave.cli.options import (
 )
 from plywave.cli.progress import progress_display
 from plywave.cli.statuses import FAILED, NO_SOLUTION
-from plywave.errors import JobError
+from plywave.errors import InputError, JobError
 
 commands = click.Group()
 
@@ -28,24 +29,29 @@ commands = click.Group()
 @click.option("--all", is_flag=True, help="Find and print every plan within the budget.")
 @search_options
 def solve(**options: Any) -> int:
-    """Find the cheapest solutions and print one."""
-    return _stay_with(plywave.solve, **options)
+    """Find the cheapest solutions and print one. Several puzzles make a batch."""
+    return _start(partial(_stay_with, plywave.solve), {}, **options)
 
 
 @commands.command()
 @search_options
 def explore(**options: Any) -> int:
     """Count every reachable position, level by level."""
-    return _stay_with(plywave.explore, **options)
+    return _start(partial(_stay_with, plywave.explore), {"explore": True}, **options)
 
 
 @commands.command()
 @click.option("--all", is_flag=True, help="Find every plan within the budget.")
 @click.option("--explore", is_flag=True, help="Count every reachable position.")
 @search_options
-def submit(as_json: bool, quiet: bool, **options: Any) -> None:
+def submit(**options: Any) -> int:
     """Queue a job for the service, and return at once."""
-    _report_change(plywave.submit(**options), as_json)
+
+    def submit_one(as_json: bool, quiet: bool, **options: Any) -> int:
+        _report_change(plywave.submit(**options), as_json)
+        return 0
+
+    return _start(submit_one, {"wait": False}, **options)
 
 
 @commands.command()
@@ -97,6 +103,24 @@ def delete(job_id: int, as_json: bool) -> None:
         reports.print_json({"id": job_id, "deleted": True})
     else:
         print(f"Job {job_id} is deleted.")
+
+
+def _start(
+    one: Callable[..., int],
+    as_batch: dict[str, bool],
+    puzzles: list[str],
+    as_csv: bool,
+    **options: Any,
+) -> int:
+    from plywave.batch import gather
+    from plywave.cli import batches
+
+    if as_csv and options["as_json"]:
+        raise InputError("--csv and --json cannot be used together")
+    entries = gather(puzzles, options["format"], options["entry"])
+    if len(entries) == 1 and not as_csv:
+        return one(puzzle=entries[0], **options)
+    return batches.run(entries, as_csv=as_csv, **as_batch, **options)
 
 
 def _stay_with(call: Callable[..., plywave.Job], as_json: bool, quiet: bool, **options: Any) -> int:

@@ -2,11 +2,6 @@
 
 from importlib.resources import files
 
-SIZED = {
-    "pancake:10": "A sorted stack of pancakes, to explore. Any size works.",
-    "tiles:3x3": "Ordered tiles with the hole top left, to explore. Any WIDTHxHEIGHT works.",
-}
-
 
 def names() -> list[str]:
     entries = (entry.name for entry in files(__name__).iterdir())

@@ -23,12 +23,17 @@ def test_each_puzzle_has_a_solution(text):
 
 def test_the_python_runs():
     for code in examples("python"):
-        exec(code, {})
+        if not code.startswith("# "):
+            exec(code, {})
     assert [job.name for job in plywave.list_jobs()] == ["Escape from Zurg", "Klotski"]
 
 
-def test_the_readme_shows_real_output(cli):
-    [session] = examples("console")
+@pytest.mark.parametrize("session", examples("console"), ids=lambda text: text.split()[3])
+def test_each_session_shows_real_output(cli, tmp_path, session):
+    for code in examples("python"):
+        if name := re.match(r"# (\w+\.py)", code):
+            with (tmp_path / name[1]).open("a") as file:
+                file.write(code)
     for shown in session.split("$ plywave ")[1:]:
         line, _, output = shown.partition("\n")
         assert cli(*line.split()).out.startswith(output.strip().removesuffix("..."))

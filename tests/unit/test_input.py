@@ -136,11 +136,11 @@ BAD_FILES = {
     "toy with no time": (ZURG.replace("rex = 20", "rex ="), "line 7", "'rex =' has no value"),
     "bare toy": (ZURG.replace("rex = 20", "rex"), "line 7", "'rex' has no value"),
     "empty time": (ZURG.replace("20", '""'), "line 7", "'rex' has no time"),
-    "zero time": (ZURG.replace("20", "0"), "line 7", "'rex'", "at least 1"),
+    "zero time": (ZURG.replace("20", "0"), "line 7", "'rex'", "more than 0"),
     "negative time": (ZURG.replace("20", "-20"), "line 7", "'rex' is negative"),
-    "fraction": (ZURG.replace("20", "2.5"), "line 7", "whole number"),
-    "infinite time": (ZURG.replace("20", "inf"), "line 7", "whole number"),
-    "true as a time": (ZURG.replace("20", "true"), "line 7", "whole number"),
+    "long fraction": (ZURG.replace("20", "2.5000001"), "line 7", "6 decimal places"),
+    "infinite time": (ZURG.replace("20", "inf"), "line 7", "a number such as"),
+    "true as a time": (ZURG.replace("20", "true"), "line 7", "a number such as"),
     "huge time": (ZURG.replace("20", "9" * 30), "line 7", "at most"),
     "toy twice": (ZURG + "rex = 3\n", "line 9", "twice"),
     "budget among the toys": (ZURG + "budget = 60\n", "line 9", "above [times]"),
@@ -154,12 +154,12 @@ BAD_FILES = {
     "tiles on one line": (tiles("1 2 3 4 5 6 7 0 8"), "line 2", "3 to a row"),
     "tile goal too small": (tiles("1 2\n3 0") + 'goal = "1 0"', "line 6", "does not fit"),
     "pancake twice": ('kind = "pancake"\nstack = [1, 2, 2]', "line 2", "twice"),
-    "json": ('{"kind": "blocks"}', "TOML"),
     "empty": ("", "empty"),
     "blank": (" \n\t\n", "empty"),
     "binary": (bytes(range(256)), "binary"),
     "picture": (b"\x89PNG\r\n\x1a\n\x00\x00", "binary"),
-    "huge": (GRID * 100_000, "too large"),
+    "huge file": (GRID * 400_000, "8 MiB"),
+    "huge": (GRID * 20_000, "too large"),
     "long line": ("a." * 5000 + "a = 1", "line 1", "too long"),
     "nested": ("kind = " + "[\n" * 20_000, "nested too deeply"),
     "huge board": (f'kind = "blocks"\nboard = {["." * 40] * 40}\ngoal = "A"', "limit is 1,024"),
@@ -233,6 +233,6 @@ def test_a_mangled_file_is_refused_or_gives_a_puzzle_that_workers_can_rebuild(te
         text = text[:at] + scrap + text[at + random.choice([0, 1, 1, 4]) :]
     puzzle = None
     with suppress(PuzzleError):
-        puzzle = sources.parse(text, "mangled")
+        puzzle = sources.load(text + "\n")
     if puzzle:
         assert from_definition(puzzle.definition()).definition() == puzzle.definition()

@@ -1,4 +1,4 @@
-"""What a service needs: limits, priorities, claims, checkpoints and a leader."""
+"""What a service needs: limits, priorities, claims, checkpoints, a leader; and decimal costs."""
 
 import secrets
 
@@ -26,6 +26,7 @@ def upgrade() -> None:
         ("progress", sa.JSON(), None),
         ("owner", sa.Text(), None),
         ("commits", sa.BigInteger(), sa.text("0")),
+        ("decimals", sa.BigInteger(), sa.text("0")),
     ):
         op.add_column(
             "jobs", sa.Column(name, kind, nullable=default is None, server_default=default)

@@ -1,16 +1,13 @@
 """The geometry of a sliding-block puzzle, read and checked from its two grids."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from plywave.puzzles.document import Row
 from plywave.puzzles.errors import quote
-from plywave.puzzles.grids import HOLE, WALL, letter_grid
+from plywave.puzzles.grids import HOLE, WALL, Square, flood, letter_grid
 
-Square = tuple[int, int]  # row, column
 Shape = tuple[Square, ...]  # offsets from the anchor, the block's first square in reading order
-
-WAYS = {"u": (-1, 0), "d": (1, 0), "l": (0, -1), "r": (0, 1)}
 
 
 @dataclass(frozen=True)
@@ -31,30 +28,22 @@ class Board:
     width: int
     floor: frozenset[Square]  # every square that is no wall
     blocks: tuple[Block, ...]
+    gates: frozenset[Square] = frozenset()  # only blocks with a goal may enter these
 
-
-def step(square: Square, way: str) -> Square:
-    return square[0] + WAYS[way][0], square[1] + WAYS[way][1]
-
-
-def flood(start: Square, ways: str, allowed: Callable[[Square], bool]) -> dict[Square, str]:
-    """The shortest path from `start` to each square that it can reach, nearest first."""
-    paths = {start: ""}
-    queue = [start]
-    for square in queue:
-        for way in ways:
-            beside = step(square, way)
-            if beside not in paths and allowed(beside):
-                paths[beside] = paths[square] + way
-                queue.append(beside)
-    return paths
+    def closed_to(self, block: Block) -> frozenset[Square]:
+        return frozenset() if block.goal else self.gates
 
 
 def read_board(board_rows: Sequence[Row], goal_rows: Sequence[Row], rails: bool) -> Board:
     grid = letter_grid(board_rows)
     pieces = find_pieces(board_rows, grid)
+    return board_of(grid, pieces, _read_goal(goal_rows, grid, pieces), rails)
+
+
+def board_of(
+    grid: Sequence[str], pieces: dict[str, list[Square]], goals: dict[str, Square], rails: bool
+) -> Board:
     floor = frozenset(square for square, mark in _marks(grid) if mark != WALL)
-    goals = _read_goal(goal_rows, grid, pieces)
     blocks = tuple(
         Block(label, shape_of(squares), squares[0], goals.get(label), _ways(squares, rails))
         for label, squares in pieces.items()

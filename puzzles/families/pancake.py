@@ -2,11 +2,13 @@
 
 import math
 from collections.abc import Iterator
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
+from plywave.native.kernel import kernel
+from plywave.puzzles import grids
 from plywave.puzzles.document import Document
 from plywave.puzzles.errors import PuzzleError, quote
-from plywave.puzzles.grids import words
+from plywave.puzzles.kernel_base import Numbers, TableKernel, Words, words
 from plywave.puzzles.packing import Packing
 from plywave.puzzles.protocol import Cell, Kernel, Move, Picture, Puzzle, State
 from plywave.puzzles.ranking import Permutations
@@ -19,6 +21,7 @@ MAX_PANCAKES = 256
 class Pancakes(Puzzle[Stack]):
     kind = "pancake"
     keys = ("stack",)
+    examples: ClassVar = {"pancake:10": "A sorted stack of pancakes, to explore. Any size works."}
     unit = "flip"
     reversible = True
     lookback = 2
@@ -36,7 +39,7 @@ class Pancakes(Puzzle[Stack]):
     def read(cls, document: Document) -> Self:
         given = document.require("stack", "stack = [3, 1, 2], top first")
         if isinstance(given, str):
-            given = words(given)
+            given = grids.words(given)
         if not isinstance(given, list) or not 1 <= len(given) <= MAX_PANCAKES:
             raise document.error(
                 "stack", f"stack must list 1 to {MAX_PANCAKES} pancakes, not {quote(given)}"
@@ -49,7 +52,7 @@ class Pancakes(Puzzle[Stack]):
         return cls(stack)
 
     @classmethod
-    def sized(cls, size: str) -> dict[str, Any]:
+    def sized(cls, name: str, size: str) -> dict[str, Any]:
         if not (size.isdecimal() and len(size) < 9 and 1 <= int(size) <= MAX_PANCAKES):
             raise PuzzleError(f"the size must be 1 to {MAX_PANCAKES} pancakes, as in pancake:10")
         return {"stack": list(range(1, int(size) + 1))}
@@ -77,6 +80,36 @@ class Pancakes(Puzzle[Stack]):
         return Permutations(tuple(map(self.start.index, self.goal)), [flips] * count)
 
     def kernel(self) -> Kernel:
-        from plywave.puzzles.pancake_kernel import PancakeKernel
+        tables = [words(self.packing.fields)]
+        return TableKernel(_flip, tables, self.max_moves, self.encode(self.goal))
 
-        return PancakeKernel(self.packing, self.encode(self.goal))
+
+@kernel("u8[:, :], u8[:, :], u8[:, :], i8[:]")
+def _flip(states: Words, fields: Words, out: Words, ends: Numbers) -> int:
+    count, width = len(fields), states.shape[1]
+    mask = fields[0, 2]
+    made = 0
+    for i in range(len(states)):
+        ends[i] = (i + 1) * (count - 1)
+    if width == 1:
+        # Each flipped top is the one before it, shifted, plus one pancake.
+        for i in range(len(states)):
+            state = states[i, 0]
+            top, covered = state & mask, mask
+            for last in range(1, count):
+                top = (top << fields[1, 1]) | ((state >> fields[last, 1]) & mask)
+                covered = (covered << fields[1, 1]) | mask
+                out[made, 0] = (state & ~covered) | top
+                made += 1
+        return made
+    for i in range(len(states)):
+        for last in range(1, count):
+            for word in range(width):
+                out[made, word] = states[i, word]
+            for place in range(last + 1):
+                old = states[i, fields[place, 0]] >> fields[place, 1]
+                new = states[i, fields[last - place, 0]] >> fields[last - place, 1]
+                change = (old ^ new) & mask
+                out[made, fields[place, 0]] ^= change << fields[place, 1]
+            made += 1
+    return made

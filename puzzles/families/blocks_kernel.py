@@ -4,9 +4,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from plywave.native.kernel import kernel
-from plywave.puzzles.blocks_board import WAYS, Board, step
-from plywave.puzzles.blocks_layout import Layout
-from plywave.puzzles.blocks_small_kernel import MOVE, SLIDE, STEP, SmallBoard
+from plywave.puzzles.families.blocks_board import Board
+from plywave.puzzles.families.blocks_layout import Layout
+from plywave.puzzles.families.blocks_small_kernel import MOVE, SLIDE, STEP, SmallBoard
+from plywave.puzzles.grids import WAYS, step
 from plywave.puzzles.kernel_base import MaskedGoal, Numbers, Words, words
 from plywave.puzzles.packing import Packing
 from plywave.puzzles.protocol import Successors

@@ -3,12 +3,17 @@
 import math
 import re
 from collections.abc import Iterator
+from itertools import combinations
 from math import isqrt
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
+import numpy as np
+
+from plywave.native.kernel import kernel
+from plywave.puzzles import grids
 from plywave.puzzles.document import Document
 from plywave.puzzles.errors import PuzzleError, quote
-from plywave.puzzles.grids import check_rectangle, words
+from plywave.puzzles.kernel_base import Numbers, TableKernel, Words, words
 from plywave.puzzles.packing import Packing
 from plywave.puzzles.protocol import Cell, Kernel, Move, Picture, Puzzle, State
 from plywave.puzzles.ranking import Permutations, Places
@@ -21,6 +26,7 @@ MAX_CELLS = 256
 class Tiles(Puzzle[Board]):
     kind = "tiles"
     keys = ("board", "goal")
+    examples: ClassVar = {"tiles:3x3": "Ordered tiles, to explore. Any WIDTHxHEIGHT works."}
     unit = "move"
     reversible = True
     lookback = 2
@@ -36,12 +42,17 @@ class Tiles(Puzzle[Board]):
         # In one row only the hole moves. Otherwise every arrangement of one parity is reached.
         in_a_line = 1 in (self.width, self.height)
         self.reachable = len(board) if in_a_line else math.factorial(len(board)) // 2
+        self.hopeless = None if self._can_reach(goal) else self._why_not()
+        for name, usual in _usual_goals(len(goal)).items():
+            if goal == usual != board:
+                self.note = f"The goal has the tiles in order, with the {name.replace('-', ' ')}."
 
     @classmethod
     def read(cls, document: Document) -> Self:
         width, board = _read_grid(document, "board")
-        if "goal" not in document.values:
-            return cls(width, board, (*range(1, len(board)), 0))
+        usual, given = _usual_goals(len(board)), document.values.get("goal", "hole-last")
+        if isinstance(given, str) and re.fullmatch(r"\s*[^\W\d_][^\n]*", given):
+            return cls(width, board, usual[document.choice("goal", usual, "hole-last")])
         goal_width, goal = _read_grid(document, "goal")
         if (goal_width, len(goal)) != (width, len(board)):
             raise document.error(
@@ -52,7 +63,7 @@ class Tiles(Puzzle[Board]):
         return cls(width, board, goal)
 
     @classmethod
-    def sized(cls, size: str) -> dict[str, Any]:
+    def sized(cls, name: str, size: str) -> dict[str, Any]:
         match = re.fullmatch(r"([0-9]{1,8})\s*[x\xd7]\s*([0-9]{1,8})", size)
         width, height = map(int, match.groups()) if match else (0, 0)
         if not 2 <= width * height <= MAX_CELLS:
@@ -104,17 +115,41 @@ class Tiles(Puzzle[Board]):
         return Permutations(tuple(map(self.start.index, cells)), list(map(swaps, cells)))
 
     def kernel(self) -> Kernel:
-        from plywave.puzzles.tiles_kernel import TilesKernel
+        cells = np.arange(len(self.start), dtype=np.int64).reshape(-1, self.width)
+        framed = np.pad(cells, 1, constant_values=-1)
+        sides = [framed[:-2, 1:-1], framed[2:, 1:-1], framed[1:-1, :-2], framed[1:-1, 2:]]
+        tables = words(self.packing.fields), np.stack([side.ravel() for side in sides], axis=1)
+        return TableKernel(_slide, tables, self.max_moves, self.encode(self.goal))
 
-        return TilesKernel(self.packing, self.width, self.encode(self.goal))
+    def _can_reach(self, goal: Board) -> bool:
+        if 1 in (self.width, self.height):
+            return list(filter(None, self.start)) == list(filter(None, goal))
+        # Each move swaps two cells and takes the hole one step, so these two parities agree.
+        places = [goal.index(tile) for tile in self.start]
+        swaps = sum(a > b for a, b in combinations(places, 2))
+        holes = (divmod(board.index(0), self.width) for board in (self.start, goal))
+        return (swaps + sum(map(sum, holes))) % 2 == 0
+
+    def _why_not(self) -> str:
+        if 1 in (self.width, self.height):
+            return "tiles in one line cannot pass each other"
+        reason = "the board and the goal differ in parity, which no move changes"
+        for name, goal in _usual_goals(len(self.start)).items():
+            if self._can_reach(goal) and self.goal in _usual_goals(len(goal)).values():
+                return f"{reason}; the goal of --goal {name} can be reached"
+        return reason
+
+
+def _usual_goals(cells: int) -> dict[str, Board]:
+    return {"hole-last": (*range(1, cells), 0), "hole-first": tuple(range(cells))}
 
 
 def _read_grid(document: Document, key: str) -> tuple[int, Board]:
     rows = document.rows(key)
-    grid = [words(row.text) for row in rows]
+    grid = [grids.words(row.text) for row in rows]
     if len(grid) > 1 and all(len(line) == 1 for line in grid) and len(grid[0][0]) > 1:
         grid = [list(line[0]) for line in grid]  # single digits with nothing between them
-    check_rectangle(rows, grid)
+    grids.check_rectangle(rows, grid)
     cells = len(grid) * len(grid[0])
     if not 2 <= cells <= MAX_CELLS:
         raise document.error(key, f"the {key} must have 2 to {MAX_CELLS} cells, not {cells}")
@@ -140,3 +175,29 @@ def _write_grid(width: int, board: Board) -> str:
     digits = len(str(len(board) - 1))
     cells = [f"{tile:>{digits}}" for tile in board]
     return "".join(" ".join(cells[at : at + width]) + "\n" for at in range(0, len(cells), width))
+
+
+@kernel("u8[:, :], u8[:, :], i8[:, :], u8[:, :], i8[:]")
+def _slide(states: Words, fields: Words, beside: Numbers, out: Words, ends: Numbers) -> int:
+    width = states.shape[1]
+    mask = fields[0, 2]
+    made = 0
+    for i in range(len(states)):
+        hole = 0
+        while (states[i, fields[hole, 0]] >> fields[hole, 1]) & mask:
+            hole += 1
+        for side in range(4):
+            cell = beside[hole, side]
+            if cell < 0:
+                continue
+            tile = (states[i, fields[cell, 0]] >> fields[cell, 1]) & mask
+            if width == 1:
+                out[made, 0] = states[i, 0] ^ (tile << fields[cell, 1]) ^ (tile << fields[hole, 1])
+            else:
+                for word in range(width):
+                    out[made, word] = states[i, word]
+                out[made, fields[cell, 0]] ^= tile << fields[cell, 1]
+                out[made, fields[hole, 0]] ^= tile << fields[hole, 1]
+            made += 1
+        ends[i] = made
+    return made

@@ -1,15 +1,21 @@
 """Bridge and torch: a group crosses at its slowest member's pace, and the torch goes with it."""
 
 from collections.abc import Iterator
+from decimal import Decimal
 from difflib import get_close_matches
 from itertools import combinations
 from math import comb
 from typing import Any, NamedTuple, Self
 
+import numpy as np
+
+from plywave.native.kernel import kernel
+from plywave.puzzles.costs import decimals_of
 from plywave.puzzles.document import Document
 from plywave.puzzles.errors import quote
+from plywave.puzzles.kernel_base import MaskedGoal, Numbers, Words, words
 from plywave.puzzles.packing import Packing
-from plywave.puzzles.protocol import Cell, Kernel, Move, Picture, Puzzle, State
+from plywave.puzzles.protocol import Cell, Kernel, Move, Picture, Puzzle, State, Successors
 
 MAX_TOYS = 100
 MAX_TIME = 10**9
@@ -27,9 +33,10 @@ class Bridge(Puzzle[Banks]):
     unit = "minute"
     weighted = True
 
-    def __init__(self, times: dict[str, int], forward: list[int], back: list[int]) -> None:
+    def __init__(self, times: dict[str, Decimal], forward: list[int], back: list[int]) -> None:
         self.name = "Bridge and torch"
-        self.toys, self.times = list(times), list(times.values())
+        self.decimals = max(map(decimals_of, times.values()))
+        self.toys, self.times = list(times), [int(t.scaleb(self.decimals)) for t in times.values()]
         self.forward, self.back = forward, back
         self.start = Banks(frozenset(), False)
         self.goal = Banks(frozenset(range(len(times))), True)
@@ -44,7 +51,7 @@ class Bridge(Puzzle[Banks]):
         return cls(times, forward, back)
 
     def fields(self) -> dict[str, Any]:
-        times = dict(zip(self.toys, self.times, strict=True))
+        times = dict(zip(self.toys, map(self.stored_cost, self.times), strict=True))
         return {"forward": self.forward, "back": self.back, "times": times}
 
     def moves(self, position: Banks) -> Iterator[Move[Banks]]:
@@ -75,23 +82,20 @@ class Bridge(Puzzle[Banks]):
         return [[*banks[0], Cell("|====|*" if position.torch_across else "*|====|"), *banks[1]]]
 
     def kernel(self) -> Kernel:
-        from plywave.puzzles.bridge_kernel import BridgeKernel
-
-        goal = self.encode(self.goal)
-        return BridgeKernel(self.packing, self.times, self.forward, self.back, goal)
+        return _BridgeKernel(self)
 
 
 def _group_count(toys: int, sizes: list[int]) -> int:
     return sum(comb(toys, size) for size in sizes)
 
 
-def _read_times(document: Document) -> dict[str, int]:
+def _read_times(document: Document) -> dict[str, Decimal]:
     given = document.require("times", "a [times] table with lines such as buzz = 5")
     if not isinstance(given, dict) or not 1 <= len(given) <= MAX_TOYS:
         raise document.error(
             "times", f"[times] must give 1 to {MAX_TOYS} toys a time each, as in buzz = 5"
         )
-    times: dict[str, int] = {}
+    times: dict[str, Decimal] = {}
     for key, time in given.items():
         toy = document.label(key, "a toy's name", key, "times")
         problem = None
@@ -105,7 +109,9 @@ def _read_times(document: Document) -> dict[str, int]:
             problem = f"{quote(toy)} has no time; give one, as in buzz = 5"
         if problem:
             raise document.error(key, problem, "times")
-        times[toy] = document.whole(time, f"the time of {quote(toy)}", (1, MAX_TIME), key, "times")
+        times[toy] = document.decimal(time, f"the time of {quote(toy)}", MAX_TIME, key, "times")
+        if not times[toy]:
+            raise document.error(key, f"the time of {quote(toy)} must be more than 0", "times")
     return times
 
 
@@ -125,3 +131,56 @@ def _read_sizes(document: Document, key: str, toys: int) -> list[int]:
     if _group_count(toys, sizes) > MAX_GROUPS:
         raise document.error(key, f"{key} allows too many groups; the limit is {MAX_GROUPS:,}")
     return sizes
+
+
+class _BridgeKernel(MaskedGoal):
+    def __init__(self, bridge: Bridge) -> None:
+        super().__init__(bridge.max_moves, bridge.encode(bridge.goal))
+        going, coming = (
+            [group for size in sizes for group in combinations(range(len(bridge.toys)), size)]
+            for sizes in (bridge.forward, bridge.back)
+        )
+        masks = [bridge.encode(Banks(frozenset(group), True)) for group in going + coming]
+        paces = [max(bridge.times[toy] for toy in group) for group in going + coming]
+        self._tables = words(masks).reshape(-1, bridge.words), np.array(paces, np.int64), len(going)
+
+    def expand(self, states: Words) -> Successors:
+        out, ends = self._room_for(states)
+        costs = np.empty(len(out), np.int64)
+        made = _cross(states, self._goal, *self._tables, out, costs, ends)
+        return Successors(out[:made], ends, costs[:made])
+
+
+@kernel("u8[:, :], u8[:], u8[:, :], i8[:], i8, u8[:, :], i8[:], i8[:]")
+def _cross(
+    states: Words,
+    goal: Words,
+    groups: Words,
+    paces: Numbers,
+    first_back: int,
+    out: Words,
+    costs: Numbers,
+    ends: Numbers,
+) -> int:
+    width = states.shape[1]
+    none = np.uint64(0)
+    made = 0
+    for i in range(len(states)):
+        waiting = none
+        for word in range(width):
+            waiting |= states[i, word] ^ goal[word]
+        if waiting:
+            returning = states[i, width - 1] & np.uint64(1)  # the torch is the first field
+            first, stop = (first_back, len(groups)) if returning else (0, first_back)
+            bank = ~none if returning else none
+            for group in range(first, stop):
+                absent = none
+                for word in range(width):
+                    absent |= (states[i, word] ^ bank) & groups[group, word]
+                if not absent:
+                    for word in range(width):
+                        out[made, word] = states[i, word] ^ groups[group, word]
+                    costs[made] = paces[group]
+                    made += 1
+        ends[i] = made
+    return made

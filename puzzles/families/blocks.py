@@ -1,12 +1,12 @@
 """Sliding blocks of any shape, on any board: Klotski and its kin."""
 
 from collections.abc import Callable, Iterator
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
-from plywave.puzzles.blocks_board import Block, Board, Square, flood, read_board
-from plywave.puzzles.blocks_layout import Layout
 from plywave.puzzles.document import Document
-from plywave.puzzles.grids import HOLE, WALL
+from plywave.puzzles.families.blocks_board import Block, Board, read_board
+from plywave.puzzles.families.blocks_layout import Layout
+from plywave.puzzles.grids import HOLE, WALL, Square, flood
 from plywave.puzzles.protocol import Cell, Kernel, Move, Picture, Puzzle, State
 
 Anchors = tuple[Square, ...]  # one for each of the board's blocks
@@ -14,8 +14,12 @@ Anchors = tuple[Square, ...]  # one for each of the board's blocks
 
 class Blocks(Puzzle[Anchors]):
     kind = "blocks"
-    keys = ("metric", "rails", "board", "goal")
-    metrics = ("step", "slide", "move")
+    keys: ClassVar[tuple[str, ...]] = ("metric", "rails", "board", "goal")
+    metrics: ClassVar = {
+        "step": "one square",
+        "slide": "a straight line",
+        "move": "one block, any way",
+    }
     reversible = True
     lookback = 2
 
@@ -54,7 +58,8 @@ class Blocks(Puzzle[Anchors]):
         holes = self.board.floor.difference(*covered)
         for index in sorted(range(len(blocks)), key=position.__getitem__):
             block = blocks[index]
-            for anchor, path in self._paths(block, position[index], holes | covered[index]):
+            free = holes - self.board.closed_to(block) | covered[index]
+            for anchor, path in self._paths(block, position[index], free):
                 if path:
                     after = (*position[:index], anchor, *position[index + 1 :])
                     yield Move(block.label + path, 1, after)
@@ -94,6 +99,6 @@ class Blocks(Puzzle[Anchors]):
         return picture
 
     def kernel(self) -> Kernel:
-        from plywave.puzzles.blocks_kernel import BlocksKernel
+        from plywave.puzzles.families.blocks_kernel import BlocksKernel
 
-        return BlocksKernel(self.board, self.layout, self.unit, self.max_moves)
+        return BlocksKernel(self.board, self.layout, str(self.metric), self.max_moves)

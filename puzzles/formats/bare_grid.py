@@ -1,23 +1,53 @@
 """A bare 4x5 grid with one 2x2 block means Klotski: that block to the bottom centre."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import groupby
 from typing import Any
 
-from plywave.puzzles.blocks_board import WAYS, Square, find_pieces, shape_of, step
-from plywave.puzzles.document import MAX_NAME, Row
+from plywave.puzzles.document import MAX_NAME, Document, Row
 from plywave.puzzles.errors import PuzzleError, quote
-from plywave.puzzles.grids import HOLE, WALL, letter_grid, letters
-from plywave.puzzles.text import without_remark
+from plywave.puzzles.families.blocks_board import find_pieces, shape_of
+from plywave.puzzles.formats.entries import Entry, Text
+from plywave.puzzles.grids import HOLE, WALL, WAYS, Square, letter_grid, letters, step
+from plywave.puzzles.text import check_one_puzzle, without_remark
 
 WIDTH, HEIGHT = 4, 5
 _BIG = ((0, 0), (0, 1), (1, 0), (1, 1))
 _SETTING = re.compile(r"\s*(?:--)?(budget|goal|kind|metric|rails)\b", re.IGNORECASE)
-_ADVICE = "for other puzzles write a TOML file ('plywave puzzles klotski' prints one)"
+_ADVICE = "for other puzzles give --format, or write TOML ('plywave puzzles klotski' prints some)"
 
 
-def read_bare_grid(lines: Sequence[str], origin: str) -> dict[str, Any]:
-    title, rows = _title_and_rows(lines, origin)
+def recognises(text: Text) -> bool:
+    return True  # its errors say best what a file should look like
+
+
+def read(text: Text) -> Iterator[Entry]:
+    """Grids that blank lines part are a collection. Each has its title, if any, above it."""
+    blocks = [list(lines) for filled, lines in groupby(text.numbered, _is_filled) if filled]
+    ends = [block[-1][0] for block in blocks if len(block) >= HEIGHT]
+    if len(ends) < 2:
+        yield Entry(text.origin, partial(_document, text.lines, text.origin, 1))
+        return
+    ends[-1] = len(text.lines)
+    for start, end in zip([0, *ends], ends, strict=False):
+        first = next(number for number, line in text.numbered[start:end] if line.strip())
+        yield Entry(
+            text.place(first), partial(_document, text.lines[start:end], text.origin, start + 1)
+        )
+
+
+def _is_filled(numbered: tuple[int, str]) -> bool:
+    return bool(letters(numbered[1]))
+
+
+def _document(lines: Sequence[str], origin: str, first: int) -> Document:
+    check_one_puzzle(lines, origin, first)
+    return Document(_values(*_title_and_rows(lines, origin, first)), origin)
+
+
+def _values(title: str, rows: list[Row]) -> dict[str, Any]:
     grid = letter_grid(rows)
     if (len(grid[0]), len(grid)) != (WIDTH, HEIGHT):
         titled = (len(grid[0]), len(grid)) == (WIDTH, HEIGHT + 1)
@@ -38,9 +68,9 @@ def read_bare_grid(lines: Sequence[str], origin: str) -> dict[str, Any]:
     return {"kind": "blocks", "name": title or "Klotski", "board": grid, "goal": goal}
 
 
-def _title_and_rows(lines: Sequence[str], origin: str) -> tuple[str, list[Row]]:
+def _title_and_rows(lines: Sequence[str], origin: str, first: int) -> tuple[str, list[Row]]:
     titles, numbered = [], []
-    for number, line in enumerate(lines, 1):
+    for number, line in enumerate(lines, first):
         if setting := _SETTING.match(line):
             raise PuzzleError(
                 f"{origin}, line {number}: a bare grid cannot set {setting[1].lower()!r}; write a "

@@ -7,7 +7,8 @@ the anchors that its shape could reach on an otherwise empty board. Nothing depe
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from plywave.puzzles.blocks_board import Block, Board, Square, flood
+from plywave.puzzles.families.blocks_board import Block, Board
+from plywave.puzzles.grids import Square, flood
 from plywave.puzzles.packing import Packing
 from plywave.puzzles.protocol import State
 
@@ -47,5 +48,6 @@ class Layout:
 
 
 def _spots(board: Board, block: Block) -> dict[Square, int]:
-    reach = flood(block.start, block.ways, lambda at: board.floor.issuperset(block.squares(at)))
+    floor = board.floor - board.closed_to(block)
+    reach = flood(block.start, block.ways, lambda at: floor.issuperset(block.squares(at)))
     return {anchor: number for number, anchor in enumerate(sorted(reach))}

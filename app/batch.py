@@ -1,0 +1,139 @@
+"""Many puzzles as one batch. Each is a job of its own, and a bad one spoils no other."""
+
+import time
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from os import PathLike
+from typing import Any, Unpack
+
+from plywave import api, settings
+from plywave.db.database import Database, Finished
+from plywave.errors import InputError, JobError, public_errors
+from plywave.following import nudge_scheduler
+from plywave.job import Job, fetch, from_rows
+from plywave.puzzles import sources
+from plywave.puzzles.errors import PuzzleError
+from plywave.puzzles.formats.entries import Entry
+from plywave.puzzles.protocol import Puzzle
+from plywave.request import Options, Request, Source, check_options, check_request, mode_of
+
+_SAVE_SECONDS = 0.5
+
+
+@dataclass(frozen=True)
+class Result:
+    """What became of one puzzle of a batch."""
+
+    source: str  # its file and line
+    job: Job | None  # None if it could not be read
+    error: str | None = None  # why not
+
+    def to_json(self) -> dict[str, Any]:
+        job = self.job.to_json() if self.job else {"id": None, "status": "invalid"}
+        return job | {"source": self.source, "error": self.error}
+
+
+def solve_many(
+    puzzles: Source | Iterable[Source],
+    *,
+    all: bool = False,
+    explore: bool = False,
+    wait: bool = True,
+    progress: Callable[[int, int], None] | None = None,
+    **options: Unpack[Options],
+) -> list[Result]:
+    """Solve every puzzle of some files, texts or names; without `wait`, queue them for the service.
+
+    `progress` is called with the number that are done, and the number in all.
+    """
+    mode = mode_of(all, explore)
+    check_options(mode, **options)
+    found = gather(puzzles, options.pop("format", None), options.pop("entry", None))
+    results: list[Result] = []
+    with public_errors():
+        batch = _Batch(settings.database(), results, wait)
+        try:
+            for done, entry in enumerate(found):
+                if progress:
+                    progress(done, len(found))
+                batch.add(entry.place, partial(check_request, entry, mode, **options))
+        finally:
+            batch.save()
+    return results
+
+
+def gather(
+    puzzles: Source | Iterable[Source], format: str | None, entry: int | None
+) -> list[Entry]:
+    if isinstance(puzzles, str | PathLike | Entry):
+        puzzles = [puzzles]
+    return [one for source in puzzles for one in _entries_of(source, format, entry)]
+
+
+def _entries_of(source: Source, format: str | None, entry: int | None) -> Iterator[Entry]:
+    if isinstance(source, Entry):
+        yield source
+        return
+    if not isinstance(source, str | PathLike):
+        raise InputError(f"a puzzle is a name, a path or text, not {type(source).__name__}")
+    try:
+        yield from sources.entries(source, format, entry)
+    except PuzzleError as error:
+        yield Entry(
+            "the puzzle" if "\n" in str(source) else str(source)[:200], partial(_raise, error)
+        )
+
+
+def _raise(error: PuzzleError) -> Any:
+    raise error
+
+
+class _Batch:
+    """Small jobs are run on the spot, and stored many to a transaction."""
+
+    def __init__(self, database: Database, results: list[Result], wait: bool) -> None:
+        self._database, self._results, self._wait = database, results, wait
+        self._tokens = database.new_tokens()
+        self._unsaved: dict[int, tuple[Finished, Puzzle[Any]]] = {}  # by place in the results
+        self._saved_at = time.monotonic()
+
+    def add(self, place: str, check: Callable[[], Request]) -> None:
+        self._results.append(Result(place, None, "not run"))
+        try:
+            self._run(check())
+        except InputError as error:
+            self._results[-1] = Result(place, None, str(error))
+        if time.monotonic() > self._saved_at + _SAVE_SECONDS:
+            self.save()
+
+    def save(self) -> None:
+        unsaved, self._unsaved, self._saved_at = self._unsaved, {}, time.monotonic()
+        if unsaved:
+            self._database.add_jobs([done for done, _ in unsaved.values()])
+            jobs = from_rows(self._database, [done.job for done, _ in unsaved.values()])
+            for (place, (_, puzzle)), job in zip(unsaved.items(), jobs, strict=True):
+                job._puzzle = puzzle  # as it would be built again
+                self._results[place] = Result(self._results[place].source, job)
+            if not self._wait:
+                nudge_scheduler()
+
+    def _run(self, request: Request) -> None:
+        from plywave.scheduler.quick import run_if_small
+
+        request.job.token = next(self._tokens)
+        if not self._wait:
+            api.give_to_service(request.job)
+            self._unsaved[len(self._results) - 1] = (
+                Finished(request.job, {}, {}, []),
+                request.puzzle,
+            )
+        elif request.job.seen != "set" and (done := run_if_small(request.job, request.puzzle)):
+            self._unsaved[len(self._results) - 1] = done, request.puzzle
+        else:
+            self.save()
+            try:
+                job = api.search(request, None)
+            except JobError as error:
+                job = fetch(self._database, error.job_id)
+            self._results[-1] = Result(self._results[-1].source, job)

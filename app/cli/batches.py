@@ -1,0 +1,113 @@
+"""A batch on the command line: one progress bar, one summary, and one exit status."""
+
+from __future__ import annotations
+
+import csv
+import sys
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING, Any
+
+import click
+
+import plywave
+from plywave.cli import reports
+from plywave.cli.statuses import BAD_INPUT, FAILED, NO_SOLUTION
+
+if TYPE_CHECKING:
+    from plywave.batch import Result
+
+_COLUMNS = ("job", "result", "cost", "solutions", "states", "source", "name")
+_QUIET_SECONDS = 5
+_WORST_FIRST = {
+    "bad input": BAD_INPUT,
+    **dict.fromkeys(("failed", "stopped", "cancelled"), FAILED),
+    "no solution": NO_SOLUTION,
+}
+
+
+def run(entries: Sequence[Any], as_json: bool, as_csv: bool, quiet: bool, **options: Any) -> int:
+    with _progress_bar(quiet) as show:
+        results = plywave.solve_many(entries, progress=show, **options)
+    for result in results:
+        if result.error:
+            click.echo(f"plywave: {reports.printable(result.error)}", err=True)
+    tally = Counter(map(_outcome, results))
+    if as_json:
+        reports.print_json([result.to_json() for result in results])
+    elif as_csv:
+        _print_csv(results)
+    else:
+        reports.print_table([column.upper() for column in _COLUMNS], list(map(_row, results)))
+        print()
+        for note in dict.fromkeys(_notes(results)):
+            print(note)
+        counts = ", ".join(f"{count:,} {outcome}" for outcome, count in tally.most_common())
+        print(f"{reports.counted(len(results), 'puzzle')}: {counts}.")
+    return next((status for outcome, status in _WORST_FIRST.items() if outcome in tally), 0)
+
+
+def _outcome(result: Result) -> str:
+    if result.job is None:
+        return "bad input"
+    if result.job.status != "done":
+        return result.job.status
+    return {True: "solved", False: "no solution", None: "explored"}[result.job.solved]
+
+
+def _row(result: Result) -> list[Any]:
+    job = result.job
+    figures = [job.cost, job.solution_count, job.states] if job else [None] * 3
+    source = reports.printable(result.source)
+    return [job and job.id, _outcome(result), *figures, source, job and job.name]
+
+
+def _notes(results: Sequence[Result]) -> Iterator[str]:
+    jobs = [result.job for result in results if result.job]
+    for job in {(job.kind, job.metric): job for job in jobs if job.metric}.values():
+        yield reports.metric_note(job)
+    yield from (job.note for job in jobs if job.note)
+    for job in jobs:
+        if job.message:
+            which = "No solution" if job.solved is False else job.status.capitalize()
+            yield f"{which}: {reports.printable(job.message)}."
+
+
+def _print_csv(results: Sequence[Result]) -> None:
+    def as_text(cell: object) -> object:
+        """A spreadsheet would take these for formulas."""
+        return f"'{cell}" if isinstance(cell, str) and cell.lstrip()[:1] in tuple("=+-@") else cell
+
+    writer = csv.writer(sys.stdout, lineterminator="\n")
+    writer.writerow([*_COLUMNS, "metric", "message"])
+    for result in results:
+        job = result.job
+        more = [job.metric, job.message] if job else [None, result.error]
+        writer.writerow(map(as_text, [*_row(result), *more]))
+
+
+@contextmanager
+def _progress_bar(quiet: bool) -> Iterator[Callable[[int, int], None] | None]:
+    if quiet:
+        yield None
+    elif sys.stderr.isatty():
+        from rich import progress
+        from rich.console import Console
+
+        columns = progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeElapsedColumn()
+        with progress.Progress(*columns, console=Console(stderr=True), transient=True) as bar:
+            task = bar.add_task("")
+            yield lambda done, total: bar.update(task, completed=done, total=total)
+    else:
+        printed_at = time.monotonic()
+
+        def print_line(done: int, total: int) -> None:
+            nonlocal printed_at
+            if time.monotonic() > printed_at + _QUIET_SECONDS:
+                printed_at = time.monotonic()
+                with suppress(OSError):
+                    print(f"{done:,} of {total:,} puzzles", file=sys.stderr, flush=True)
+
+        yield print_line

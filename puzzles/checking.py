@@ -1,0 +1,80 @@
+"""Test a puzzle's definition on a sample of its positions."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from plywave.puzzles.errors import PuzzleError
+from plywave.puzzles.families import from_definition
+from plywave.puzzles.plugins.family import PythonPuzzle
+from plywave.puzzles.plugins.rules import shown
+from plywave.puzzles.protocol import Puzzle
+from plywave.puzzles.sampling import sample
+
+
+class Verdict(NamedTuple):
+    states: int  # how many were looked at
+    problem: str | None
+
+
+def check(puzzle: Puzzle[Any], count: int) -> Verdict:
+    def neighbours(position: Any) -> list[Any]:
+        return [move.position for move in puzzle.moves(position)]
+
+    positions: list[Any] = []
+    try:
+        if from_definition(puzzle.definition()).definition() != puzzle.definition():
+            return Verdict(0, "it changes when it is stored and read again")
+        for position in sample(puzzle.start, neighbours, puzzle.encode, count):
+            positions.append(position)
+            _check_rules(puzzle, position)
+        _check_kernel(puzzle, positions)
+    except PuzzleError as error:
+        return Verdict(len(positions), str(error))
+    return Verdict(len(positions), None)
+
+
+def _check_rules(puzzle: Puzzle[Any], position: Any) -> None:
+    def look() -> tuple[object, ...]:
+        moves = [(m.name, m.cost, puzzle.encode(m.position)) for m in puzzle.moves(position)]
+        return moves, puzzle.is_goal(position), puzzle.encode(position)
+
+    state = puzzle.encode(position)
+    if look() != look() or puzzle.encode(position) != state:
+        raise _fault(puzzle, "it is not deterministic: asked twice, it differs", position)
+    if isinstance(puzzle, PythonPuzzle):
+        [again] = puzzle.positions(np.array([state], np.uint64))
+        if again != position:
+            raise _fault(puzzle, f"it does not round-trip: {shown(again)} comes back", position)
+    puzzle.draw(position)
+    for move in puzzle.moves(position) if puzzle.reversible else ():
+        if all(puzzle.encode(back.position) != state for back in puzzle.moves(move.position)):
+            raise _fault(puzzle, f"it is not reversible: no move undoes {move.name!r}", position)
+
+
+def _check_kernel(puzzle: Puzzle[Any], positions: list[Any]) -> None:
+    kernel = puzzle.kernel()
+    states = np.array(list(map(puzzle.encode, positions)), np.uint64)
+    found, ends, costs = kernel.expand(states)
+    prices = [1] * len(found) if costs is None else costs.tolist()
+    pairs = list(zip(map(tuple, found.tolist()), prices, strict=True))
+    spans = zip([0, *ends.tolist()], ends.tolist(), strict=False)
+    for position, (start, end), is_goal in zip(
+        positions, spans, kernel.is_goal(states), strict=True
+    ):
+        plain = {(puzzle.encode(m.position), m.cost): m.name for m in puzzle.moves(position)}
+        batch = set(pairs[start:end])
+        if missing := [name for pair, name in plain.items() if pair not in batch]:
+            raise _fault(puzzle, f"the kernel lacks the move {missing[0]!r}", position)
+        if extra := batch - plain.keys():
+            code = ", ".join(map(str, min(extra)[0]))
+            raise _fault(puzzle, f"the kernel has an extra move, to the code {code}", position)
+        if is_goal != puzzle.is_goal(position):
+            raise _fault(puzzle, "the kernel and is_goal disagree", position)
+
+
+def _fault(puzzle: Puzzle[Any], problem: str, position: Any) -> PuzzleError:
+    if isinstance(puzzle, PythonPuzzle):
+        return puzzle.rules.error(f"{problem}, for the state {shown(position)}")
+    rows = (" ".join(cell.text for cell in row) for row in puzzle.draw(position))
+    return PuzzleError(f"{problem}, for the position {' / '.join(rows)}")

@@ -1,0 +1,121 @@
+"""The Tower of Hanoi, with any number of pegs."""
+
+import re
+from collections.abc import Iterator
+from string import ascii_uppercase
+from typing import Any, ClassVar, Self
+
+from plywave.native.fields import copy_state, get_field, set_field
+from plywave.native.kernel import kernel
+from plywave.puzzles.document import Document
+from plywave.puzzles.errors import PuzzleError
+from plywave.puzzles.kernel_base import Numbers, TableKernel, Words, words
+from plywave.puzzles.packing import Packing
+from plywave.puzzles.protocol import Cell, Kernel, Move, Picture, Puzzle, State
+
+Towers = tuple[int, ...]  # the peg of each disc, the smallest first
+
+MAX_PEGS, MAX_DISCS = 26, 64
+
+
+class Hanoi(Puzzle[Towers]):
+    kind = "hanoi"
+    keys = ("pegs", "discs", "start", "goal")
+    examples: ClassVar = {"hanoi:4x8": "The Tower of Hanoi. Any PEGSxDISCS works."}
+    unit = "move"
+    reversible = True
+    lookback = 2
+
+    def __init__(self, pegs: int, start: Towers, goal: Towers) -> None:
+        self.name = f"Hanoi, {pegs} pegs and {len(start)} discs"
+        self.pegs, self.start, self.goal = pegs, start, goal
+        self.packing = Packing([pegs] * len(start))
+        self.words = self.packing.words
+        self.max_moves = pegs * (pegs - 1) // 2
+        self.reachable = pegs ** len(start)
+
+    @classmethod
+    def read(cls, document: Document) -> Self:
+        given = {key: document.lists(key) for key in ("start", "goal") if key in document.values}
+        drawn = next(iter(given.values()), None)
+        pegs = document.values.get("pegs", len(drawn) if drawn else 3)
+        pegs = document.whole(pegs, "the number of pegs", (3, MAX_PEGS), "pegs")
+        discs = document.values.get("discs", sum(map(len, drawn)) if drawn else None)
+        discs = document.require("discs", "discs = 8") if discs is None else discs
+        discs = document.whole(discs, "the number of discs", (1, MAX_DISCS), "discs")
+        start, goal = (
+            _read_towers(document, key, pegs, discs) if key in given else (peg,) * discs
+            for key, peg in (("start", 0), ("goal", pegs - 1))
+        )
+        return cls(pegs, start, goal)
+
+    @classmethod
+    def sized(cls, name: str, size: str) -> dict[str, Any]:
+        if not (match := re.fullmatch(r"([0-9]{1,8})\s*[x\xd7]\s*([0-9]{1,8})", size)):
+            raise PuzzleError("the size must be PEGSxDISCS, as in hanoi:4x8")
+        return {"pegs": int(match[1]), "discs": int(match[2])}
+
+    def fields(self) -> dict[str, Any]:
+        return {"start": self._stacks(self.start), "goal": self._stacks(self.goal)}
+
+    def moves(self, position: Towers) -> Iterator[Move[Towers]]:
+        for disc, source in enumerate(position):
+            covered = position[:disc]
+            for target in range(self.pegs) if source not in covered else ():
+                if target != source and target not in covered:
+                    name = f"{ascii_uppercase[source]}-{ascii_uppercase[target]}"
+                    yield Move(name, 1, (*covered, target, *position[disc + 1 :]))
+
+    def is_goal(self, position: Towers) -> bool:
+        return position == self.goal
+
+    def encode(self, position: Towers) -> State:
+        return self.packing.pack(position)
+
+    def draw(self, position: Towers) -> Picture:
+        return [
+            [Cell(f"{letter}|"), *(Cell(str(disc), disc) for disc in stack)]
+            for letter, stack in zip(ascii_uppercase, self._stacks(position), strict=False)
+        ]
+
+    def kernel(self) -> Kernel:
+        tables = words(self.packing.fields), self.pegs
+        return TableKernel(_lift, tables, self.max_moves, self.encode(self.goal))
+
+    def _stacks(self, position: Towers) -> list[list[int]]:
+        discs = range(len(position), 0, -1)
+        return [[disc for disc in discs if position[disc - 1] == peg] for peg in range(self.pegs)]
+
+
+def _read_towers(document: Document, key: str, pegs: int, discs: int) -> Towers:
+    stacks = [
+        [document.whole(disc, "a disc", (1, discs), key) for disc in stack]
+        for stack in document.lists(key)
+    ]
+    peg_of = {disc: peg for peg, stack in enumerate(stacks) for disc in stack}
+    if len(stacks) != pegs or not len(peg_of) == sum(map(len, stacks)) == discs:
+        raise document.error(key, f"{key} must have {pegs} lists, and each of 1 to {discs} once")
+    if any(stack != sorted(stack, reverse=True) for stack in stacks):
+        raise document.error(key, "a disc lies on a smaller one; list each peg from the bottom up")
+    return tuple(peg_of[disc] for disc in range(1, discs + 1))
+
+
+@kernel("u8[:, :], u8[:, :], i8, u8[:, :], i8[:]")
+def _lift(states: Words, fields: Words, pegs: int, out: Words, ends: Numbers) -> int:
+    made = 0
+    for i in range(len(states)):
+        open_pegs = (1 << pegs) - 1  # those with no smaller disc
+        for disc in range(len(fields)):
+            source = 1 << get_field(states, i, fields, disc)
+            if not open_pegs & source:
+                continue
+            open_pegs ^= source
+            for target in range(pegs):
+                if open_pegs >> target & 1:
+                    copy_state(states, i, out, made)
+                    set_field(out, made, fields, disc, target)
+                    made += 1
+            if not open_pegs & (open_pegs - 1):
+                break
+        ends[i] = made
+    return made

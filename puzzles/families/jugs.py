@@ -1,0 +1,128 @@
+"""Water jugs: pour until one jug is empty or the other is full."""
+
+from collections.abc import Iterator
+from itertools import permutations
+from string import ascii_uppercase
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from plywave.native.fields import copy_state, get_field, set_field
+from plywave.native.kernel import kernel
+from plywave.puzzles.document import Document
+from plywave.puzzles.kernel_base import Numbers, TableKernel, Words, words
+from plywave.puzzles.packing import Packing
+from plywave.puzzles.protocol import Cell, Kernel, Move, Picture, Puzzle, State
+
+Amounts = tuple[int, ...]
+
+MAX_JUGS, MAX_CAPACITY = 26, 10**6
+_ANY = "any"
+
+
+class Jugs(Puzzle[Amounts]):
+    kind = "jugs"
+    keys = ("capacities", "start", "goal", "tap")
+    unit = "move"
+
+    def __init__(self, capacities: Amounts, start: Amounts, goal: Any, tap: bool) -> None:
+        """`goal` is an amount for any jug, or a list with an amount or _ANY for each."""
+        self.name = f"Jugs of {', '.join(map(str, capacities))}"
+        self.capacities, self.start, self.goal, self.tap = capacities, start, goal, tap
+        self.packing = Packing(capacity + 1 for capacity in capacities)
+        self.words = self.packing.words
+        self.max_moves = len(capacities) * (len(capacities) + 1)
+
+    @classmethod
+    def read(cls, document: Document) -> Self:
+        listed = document.items("capacities", "capacities = [3, 5]", (1, MAX_JUGS))
+        sizes = [document.whole(n, "a capacity", (1, MAX_CAPACITY), "capacities") for n in listed]
+
+        def amounts(key: str, *also: str) -> list[Any]:
+            given = document.items(key, f"{key} = [0, 4]", (len(sizes), len(sizes)))
+            return [
+                _ANY if str(n).lower() in also else document.whole(n, f"jug {jug}", (0, size), key)
+                for n, size, jug in zip(given, sizes, ascii_uppercase, strict=False)
+            ]
+
+        goal = document.require("goal", "goal = 4, or an amount for each jug")
+        if isinstance(goal, list):
+            goal = amounts("goal", _ANY)
+        else:
+            goal = document.whole(goal, "the goal", (0, max(sizes)), "goal")
+        start = amounts("start") if "start" in document.values else [0] * len(sizes)
+        return cls(tuple(sizes), tuple(start), goal, document.flag("tap", True))
+
+    def fields(self) -> dict[str, Any]:
+        jugs = {"capacities": list(self.capacities), "start": list(self.start)}
+        return jugs | {"goal": self.goal, "tap": self.tap}
+
+    def moves(self, position: Amounts) -> Iterator[Move[Amounts]]:
+        jugs, letters = range(len(position)), ascii_uppercase
+        changes: dict[str, dict[int, int]] = {}
+        for jug in jugs if self.tap else ():
+            changes[f"fill-{letters[jug]}"] = {jug: self.capacities[jug]}
+            changes[f"empty-{letters[jug]}"] = {jug: 0}
+        for a, b in permutations(jugs, 2):
+            poured = min(position[a], self.capacities[b] - position[b])
+            changes[f"{letters[a]}-{letters[b]}"] = {
+                a: position[a] - poured,
+                b: position[b] + poured,
+            }
+        for name, change in changes.items():
+            if (after := tuple(map(change.get, jugs, position))) != position:
+                yield Move(name, 1, after)
+
+    def is_goal(self, position: Amounts) -> bool:
+        if isinstance(self.goal, int):
+            return self.goal in position
+        return all(want in (_ANY, has) for want, has in zip(self.goal, position, strict=True))
+
+    def encode(self, position: Amounts) -> State:
+        return self.packing.pack(position)
+
+    def draw(self, position: Amounts) -> Picture:
+        jugs = enumerate(zip(position, self.capacities, strict=True))
+        return [[Cell(f"{ascii_uppercase[n]}:{has}/{size}", n) for n, (has, size) in jugs]]
+
+    def kernel(self) -> Kernel:
+        return _JugsKernel(self)
+
+
+class _JugsKernel(TableKernel):
+    def __init__(self, jugs: Jugs) -> None:
+        self._fields, self._wanted = words(jugs.packing.fields), jugs.goal
+        tables = self._fields, np.array(jugs.capacities, np.int64), int(jugs.tap)
+        super().__init__(_pour, tables, jugs.max_moves, ())
+
+    def is_goal(self, states: Words) -> NDArray[np.bool_]:
+        word, shift, mask = self._fields.T
+        amounts = states[:, word] >> shift & mask
+        if isinstance(self._wanted, int):
+            return np.asarray((amounts == self._wanted).any(axis=1))
+        named = [jug for jug, amount in enumerate(self._wanted) if amount != _ANY]
+        return np.asarray((amounts[:, named] == [self._wanted[n] for n in named]).all(axis=1))
+
+
+@kernel("u8[:, :], u8[:, :], i8[:], i8, u8[:, :], i8[:]")
+def _pour(states: Words, fields: Words, sizes: Numbers, tap: int, out: Words, ends: Numbers) -> int:
+    made = 0
+    for i in range(len(states)):
+        for jug in range(len(sizes)):
+            has = get_field(states, i, fields, jug)
+            for full in range(2 * tap):
+                if has != full * sizes[jug]:
+                    copy_state(states, i, out, made)
+                    set_field(out, made, fields, jug, full * sizes[jug])
+                    made += 1
+            for other in range(len(sizes)):
+                theirs = get_field(states, i, fields, other)
+                poured = min(has, sizes[other] - theirs)
+                if poured and other != jug:
+                    copy_state(states, i, out, made)
+                    set_field(out, made, fields, jug, has - poured)
+                    set_field(out, made, fields, other, theirs + poured)
+                    made += 1
+        ends[i] = made
+    return made

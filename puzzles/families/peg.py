@@ -1,0 +1,184 @@
+"""Peg solitaire: a peg jumps over a neighbour into a hole, and the neighbour is removed."""
+
+import re
+from collections.abc import Iterator
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from plywave.native.kernel import kernel
+from plywave.puzzles.document import Document
+from plywave.puzzles.errors import PuzzleError, quote, unknown
+from plywave.puzzles.grids import Square, check_size
+from plywave.puzzles.kernel_base import Numbers, TableKernel, Words, words
+from plywave.puzzles.packing import Packing
+from plywave.puzzles.protocol import Cell, Kernel, Move, Picture, Puzzle, State
+
+Filled = frozenset[Square]
+
+_LINES = {
+    "square": ((0, 1), (1, 0)),
+    "triangle": ((0, 1), (1, 0), (1, 1)),  # each row stands half a place left of the one above
+}
+_ANY = "any"
+_ENGLISH = "  ooo\n  ooo\nooooooo\nooo.ooo\nooooooo\n  ooo\n  ooo\n"
+_BOARDS = {
+    "english": {"board": _ENGLISH, "goal": _ENGLISH.translate(str.maketrans("o.", ".o"))},
+    "triangle": {"lattice": "triangle", "board": ".\noo\nooo\noooo\nooooo\n"},
+}
+
+
+class Pegs(Puzzle[Filled]):
+    kind = "peg"
+    keys = ("lattice", "board", "goal")
+    examples: ClassVar = {
+        "peg:english": "Peg solitaire on 33 holes, to end with one peg in the centre.",
+        "peg:triangle": "Peg solitaire on 15 holes, to end with one peg anywhere.",
+    }
+    unit = "jump"
+    lookback = 0
+
+    def __init__(self, lattice: str, board: dict[Square, bool], goal: Filled | None) -> None:
+        self.name = "Peg solitaire"
+        self.lattice, self.holes, self.goal = lattice, sorted(board), goal
+        self.start = frozenset(hole for hole in board if board[hole])
+        ways = [(s * down, s * right) for down, right in _LINES[lattice] for s in (-1, 1)]
+        lines = (
+            [(row + n * down, column + n * right) for n in range(3)]
+            for row, column in self.holes
+            for down, right in ways
+        )
+        self.jumps = [line for line in lines if all(hole in board for hole in line)]
+        self.packing = Packing([2] * len(board))
+        self.words, self.max_moves = self.packing.words, len(self.jumps) // 2
+
+    @classmethod
+    def read(cls, document: Document) -> Self:
+        board, staggered = _read_holes(document, "board")
+        lattice = document.choice("lattice", _LINES, "triangle" if staggered else "square")
+        if staggered and lattice == "square":
+            raise document.error("board", "the rows do not line up, as a square lattice needs")
+        if str(document.values.get("goal", _ANY)).strip().lower() == _ANY:
+            return cls(lattice, board, None)
+        goal, _ = _read_holes(document, "goal")
+        if goal.keys() != board.keys():
+            raise document.error("goal", f'the goal must be "{_ANY}", or have the board\'s holes')
+        return cls(lattice, board, frozenset(hole for hole in goal if goal[hole]))
+
+    @classmethod
+    def sized(cls, name: str, size: str) -> dict[str, Any]:
+        if size not in _BOARDS:
+            raise PuzzleError(unknown("board", size, _BOARDS))
+        return dict(_BOARDS[size])
+
+    def fields(self) -> dict[str, Any]:
+        def text(pegs: Filled) -> str:
+            return "".join("".join(c.text for c in row) + "\n" for row in self._draw(pegs, "#"))
+
+        goal = _ANY if self.goal is None else text(self.goal)
+        return {"lattice": self.lattice, "board": text(self.start), "goal": goal}
+
+    def moves(self, position: Filled) -> Iterator[Move[Filled]]:
+        for source, over, target in self.jumps:
+            if source in position and over in position and target not in position:
+                name = f"{self._label(source)}-{self._label(target)}"
+                yield Move(name, 1, position ^ {source, over, target})
+
+    def is_goal(self, position: Filled) -> bool:
+        return len(position) == 1 if self.goal is None else position == self.goal
+
+    def encode(self, position: Filled) -> State:
+        return self.packing.pack(hole in position for hole in self.holes)
+
+    def draw(self, position: Filled) -> Picture:
+        rows = self._draw(position, " ")
+        if self.lattice == "square":
+            return rows
+        return [
+            [Cell(" ")] * (len(rows) - 1 - n) + [part for c in row for part in (c, Cell(" "))]
+            for n, row in enumerate(rows)
+        ]
+
+    def kernel(self) -> Kernel:
+        return _PegKernel(self, backwards=False)
+
+    def backward_kernel(self) -> Kernel:
+        return _PegKernel(self, backwards=True)
+
+    def _label(self, hole: Square) -> str:
+        if self.lattice == "triangle" or max(column for _, column in self.holes) >= 26:
+            return str(self.holes.index(hole) + 1)
+        return f"{chr(ord('a') + hole[1])}{hole[0] + 1}"
+
+    def _draw(self, pegs: Filled, outside: str) -> Picture:
+        height, width = (1 + max(axis) for axis in zip(*self.holes, strict=True))
+        rows = [[Cell(outside)] * width for _ in range(height)]
+        for row, column in self.holes:
+            rows[row][column] = Cell("o", 3) if (row, column) in pegs else Cell(".")
+        return rows
+
+
+def _read_holes(document: Document, key: str) -> tuple[dict[Square, bool], bool]:
+    """Whether each hole has a peg, and whether the rows were drawn staggered."""
+    rows = document.picture(key, spreadsheet=True)
+    text = "".join(row.text for row in rows).lower()
+    pegs = set("x*1") & set(text) or {"o"}  # beside another mark for a peg, an o is a hole
+    holes = {}
+    for r, row in enumerate(rows):
+        for c, mark in enumerate(row.text.lower()):
+            if mark in "x*1o.0_":
+                holes[r, c] = mark in pegs
+            elif mark not in " #-":
+                raise row.error(f"{quote(mark)} is neither a peg, 'o', nor a hole, '.'")
+    if not holes:
+        raise document.error(key, f"the {key} has no holes")
+    is_spaced = not any(re.search(r"\S\S", row.text) for row in rows) and len(rows) < len(holes)
+    staggered = is_spaced and len({c % 2 for _, c in holes}) > 1
+    if staggered and len({(r + c) % 2 for r, c in holes}) > 1:
+        raise document.error(key, "the holes line up neither in columns nor in diagonals")
+    if is_spaced:
+        holes = {(r, (c + r * staggered) // 2): peg for (r, c), peg in holes.items()}
+    top, left = map(min, zip(*holes, strict=True))
+    bottom, right = map(max, zip(*holes, strict=True))
+    check_size(rows, (bottom - top + 1) * (right - left + 1))
+    return {(r - top, c - left): peg for (r, c), peg in holes.items()}, staggered
+
+
+class _PegKernel(TableKernel):
+    def __init__(self, pegs: Pegs, backwards: bool) -> None:
+        # For each jump: its three holes, and which of them must have pegs.
+        needed = (frozenset(jump[2:] if backwards else jump[:2]) for jump in pegs.jumps)
+        masks = words([pegs.encode(frozenset(jump)) for jump in pegs.jumps])
+        tables = (
+            table.reshape(-1, pegs.words) for table in (masks, words([*map(pegs.encode, needed)]))
+        )
+        # One more row, which the kernel writes before it knows whether a jump is legal.
+        super().__init__(_jump, tables, pegs.max_moves + 1, pegs.encode(pegs.goal or frozenset()))
+        self._anywhere = pegs.goal is None
+
+    def is_goal(self, states: Words) -> NDArray[np.bool_]:
+        if self._anywhere:
+            return np.asarray(np.bitwise_count(states).sum(axis=1) == 1)
+        return super().is_goal(states)
+
+
+@kernel("u8[:, :], u8[:, :], u8[:, :], u8[:, :], i8[:]")
+def _jump(states: Words, masks: Words, needed: Words, out: Words, ends: Numbers) -> int:
+    made = 0
+    for i in range(len(states)):
+        if states.shape[1] == 1:
+            state, flat = states[i, 0], out[made:, 0]
+            count = np.uint64(0)
+            for jump in range(len(masks)):
+                flat[count] = state ^ masks[jump, 0]
+                count += np.uint64(state & masks[jump, 0] == needed[jump, 0])
+            made += np.int64(count)  # type: ignore[assignment]
+        for jump in range(len(masks) * (states.shape[1] > 1)):
+            legal = True
+            for word in range(states.shape[1]):
+                out[made, word] = states[i, word] ^ masks[jump, word]
+                legal &= states[i, word] & masks[jump, word] == needed[jump, word]
+            made += legal
+        ends[i] = made
+    return made

@@ -1,0 +1,155 @@
+"""Permutation puzzles: generators move pieces among places, and may twist them."""
+
+from collections import Counter
+from collections.abc import Iterator
+from functools import reduce
+from typing import Any, ClassVar, Self
+
+import numpy as np
+
+from plywave.native.fields import copy_state, get_field
+from plywave.native.kernel import kernel
+from plywave.puzzles.document import Document
+from plywave.puzzles.errors import PuzzleError
+from plywave.puzzles.families import permutation_presets as presets
+from plywave.puzzles.families.permutation_parts import Generator, Piece, Pieces, Reader, turns
+from plywave.puzzles.kernel_base import Numbers, TableKernel, Words, words
+from plywave.puzzles.packing import Packing
+from plywave.puzzles.protocol import Cell, Kernel, Move, Picture, Puzzle, State
+from plywave.puzzles.ranking import Permutations
+
+
+class Permutation(Puzzle[Pieces]):
+    kind = "permutation"
+    keys = ("metric", "orientations", "start", "goal", "scramble", "generators")
+    metrics: ClassVar = {
+        "given": "a generator as it is given",
+        "quarter": "a generator or its inverse",
+        "half": "any power of a generator",
+    }
+    examples = presets.EXAMPLES
+    unit = "move"
+
+    def __init__(
+        self,
+        generators: dict[str, Generator],
+        metric: str,
+        start: Pieces,
+        goal: Pieces,
+        orientations: dict[str, int],
+    ) -> None:
+        self.name = f"Permutation of {len(goal)}"
+        self.generators, self.metric, self.start, self.goal = generators, metric, start, goal
+        self.orientations = orientations  # of each colour
+        self.turns = turns(generators, metric)
+        self.max_moves = len(self.turns)
+        listed = set(self.turns.values())
+        self.reversible = all(turn.inverse() in listed for turn in listed)
+        self.lookback = 2 if self.reversible else None
+        # Places that no generator connects never share a piece, so each orbit numbers its own.
+        self._values: dict[int, dict[Piece, int]] = {}
+        for orbit in self._orbits():
+            here, wanted = (Counter(pieces[at].colour for at in orbit) for pieces in (start, goal))
+            if here != wanted:
+                colour = next(iter(wanted - here))
+                self.hopeless = f"no generators lead a piece {colour} to where the goal has it"
+            pieces = (Piece(c, t) for c in sorted(here | wanted) for t in range(orientations[c]))
+            numbers = {piece: number for number, piece in enumerate(pieces)}
+            self._values |= dict.fromkeys(orbit, numbers)
+        self.packing = Packing(len(self._values[at]) for at in range(len(goal)))
+        self.words = self.packing.words
+
+    @classmethod
+    def read(cls, document: Document) -> Self:
+        read = Reader(document)
+        metric = document.choice("metric", cls.metrics, "given")
+        start = reduce(lambda p, turn: turn.of(p, read.orientations), read.scramble(), read.start)
+        try:
+            return cls(read.generators, metric, start, read.goal, read.orientations)
+        except PuzzleError as error:
+            raise document.error("metric", str(error)) from None
+
+    @classmethod
+    def sized(cls, name: str, size: str) -> dict[str, Any]:
+        return presets.fields(name, size)
+
+    def fields(self) -> dict[str, Any]:
+        return {
+            "metric": self.metric,
+            "orientations": [self.orientations[piece.colour] for piece in self.goal],
+            "start": list(map(str, self.start)),
+            "goal": list(map(str, self.goal)),
+            "generators": {name: one.to_json() for name, one in self.generators.items()},
+        }
+
+    def moves(self, position: Pieces) -> Iterator[Move[Pieces]]:
+        for name, turn in self.turns.items():
+            yield Move(name, 1, turn.of(position, self.orientations))
+
+    def is_goal(self, position: Pieces) -> bool:
+        return position == self.goal
+
+    def encode(self, position: Pieces) -> State:
+        return self.packing.pack(self._values[at][piece] for at, piece in enumerate(position))
+
+    def draw(self, position: Pieces) -> Picture:
+        colours = list(self.orientations)
+        return [[Cell(str(piece), colours.index(piece.colour)) for piece in position]]
+
+    def permutations(self) -> Permutations | None:
+        all_differ = len(self.orientations) == len(self.goal)
+        if not (self.reversible and all_differ and set(self.orientations.values()) == {1}):
+            return None
+        moves = [turn.inverse().sources for turn in self.turns.values()]
+        return Permutations(tuple(map(self.start.index, self.goal)), [moves] * len(self.goal))
+
+    def kernel(self) -> Kernel:
+        twisted: list[int] = []
+        tables: dict[tuple[int, int], int] = {}  # where `twisted` has an orbit's values, turned
+        steps, stops = [], []
+        for turn in self.turns.values():
+            for at, (source, twist) in enumerate(zip(turn.sources, turn.twists, strict=True)):
+                values = self._values[at]
+                if tables.setdefault((id(values), twist), len(twisted)) == len(twisted):
+                    twisted += (values[piece.turned(twist, self.orientations)] for piece in values)
+                if source != at or twist:
+                    steps.append((at, source, tables[id(values), twist]))
+            stops.append(len(steps))
+        numbers = (np.array(table, np.int64) for table in (stops, twisted))
+        fields, moved = words(self.packing.fields), np.array(steps, np.int64).reshape(-1, 3)
+        return TableKernel(_turn, (fields, moved, *numbers), self.max_moves, self.encode(self.goal))
+
+    def _orbits(self) -> Iterator[list[int]]:
+        left = set(range(len(self.goal)))
+        while left:
+            orbit = [left.pop()]
+            for at in orbit:
+                orbit += (fresh := left & {one.sources[at] for one in self.generators.values()})
+                left -= fresh
+            yield orbit
+
+
+@kernel("u8[:, :], u8[:, :], i8[:, :], i8[:], i8[:], u8[:, :], i8[:]")
+def _turn(
+    states: Words,
+    fields: Words,
+    steps: Numbers,
+    stops: Numbers,
+    twisted: Numbers,
+    out: Words,
+    ends: Numbers,
+) -> int:
+    made = 0
+    for i in range(len(states)):
+        first = 0
+        for stop in stops:
+            copy_state(states, i, out, made)
+            for step in range(first, stop):
+                at = np.uint64(steps[step, 0])
+                value = twisted[steps[step, 2] + get_field(states, i, fields, steps[step, 1])]
+                change = np.uint64(value ^ get_field(states, i, fields, at))
+                out[made, fields[at, 0]] ^= change << fields[at, 1]
+            first = stop
+            made += 1
+        ends[i] = made
+    return made

@@ -1,0 +1,82 @@
+"""Rush Hour: cars slide along their lanes until the red one touches the right edge."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from math import isqrt
+from typing import Any, ClassVar, Self
+
+from plywave.puzzles.document import Document, Row
+from plywave.puzzles.errors import quote
+from plywave.puzzles.families.blocks import Anchors, Blocks
+from plywave.puzzles.families.blocks_board import Board, board_of, find_pieces
+from plywave.puzzles.grids import HOLE, WALL, check_rectangle, letters
+from plywave.puzzles.protocol import Cell, Move, Picture
+
+_MARKS = str.maketrans({"o": HOLE, "_": HOLE, "x": WALL})
+
+
+class RushHour(Blocks):
+    kind = "rush"
+    keys = ("metric", "board")
+    metrics: ClassVar = {"slide": "a car, any distance", "step": "a car, one square"}
+
+    def __init__(self, board: Board, metric: str) -> None:
+        super().__init__(board, metric, rails=True)
+        self.name = "Rush Hour"
+        self.unit = "move" if metric == "slide" else metric
+
+    @classmethod
+    def read(cls, document: Document) -> Self:
+        rows = _square_if_one_line(document.rows("board"))
+        grid = [letters(row.text).translate(_MARKS) for row in rows]
+        check_rectangle(rows, grid)
+        cars = find_pieces(rows, grid)
+        for label, squares in cars.items():
+            if len(squares) < 2 or min(len(set(axis)) for axis in zip(*squares, strict=True)) > 1:
+                raise rows[squares[0][0]].error(
+                    f"car {quote(label)} must be a straight line of two or more squares; "
+                    "an empty square is 'o' or '.', and a wall is 'x'"
+                )
+        red = next((label for label in "AXa" if label in cars), None)
+        if red is None:
+            raise rows[0].error("there is no red car; write it as 'A'")
+        (row, _), length = cars[red][0], len(cars[red])
+        if cars[red][1][0] != row:
+            raise rows[row].error(f"the red car {quote(red)} must lie along a row, to exit right")
+        board = board_of(grid, cars, {red: (row, len(grid[0]) - length)}, rails=True)
+        in_order = tuple(sorted(board.blocks, key=lambda car: car.label))
+        return cls(replace(board, blocks=in_order), document.choice("metric", cls.metrics, "slide"))
+
+    def fields(self) -> dict[str, Any]:
+        rows = ("".join(cell.text for cell in row) + "\n" for row in self.draw(self.start))
+        return {"metric": self.metric, "board": "".join(rows)}
+
+    def moves(self, position: Anchors) -> Iterator[Move[Anchors]]:
+        cars = self.board.blocks
+        free = self.board.floor.difference(*map(lambda car, at: car.squares(at), cars, position))
+        for index, (car, (row, column)) in enumerate(zip(cars, position, strict=True)):
+            down, right = car.shape[1]
+            for sign, front in ((-1, 0), (1, len(car.shape) - 1)):
+                by = sign
+                while (row + down * (front + by), column + right * (front + by)) in free:
+                    anchor = row + down * by, column + right * by
+                    after = (*position[:index], anchor, *position[index + 1 :])
+                    yield Move(f"{car.label}{by:+}", 1, after)
+                    if self.metric == "step":
+                        break
+                    by += sign
+
+    def draw(self, position: Anchors) -> Picture:
+        return [[Cell("x") if c.text == WALL else c for c in row] for row in self._draw(position)]
+
+
+def _square_if_one_line(rows: list[Row]) -> list[Row]:
+    line = letters(rows[0].text)
+    side = isqrt(len(line))
+    if len(rows) > 1 or len(line) < 9:
+        return rows
+    if side * side != len(line):
+        raise rows[0].error(
+            f"a board on one line must be square, as 36 cells are, but this has {len(line)}"
+        )
+    return [Row(line[at : at + side], rows[0].place) for at in range(0, len(line), side)]

@@ -1,0 +1,52 @@
+"""Huarong Dao layouts: rectangles by shape and position. The first must reach the escape point."""
+
+from collections.abc import Sequence
+from string import ascii_letters
+from typing import Any
+
+from plywave.puzzles.errors import PuzzleError, quote
+from plywave.puzzles.grids import HOLE, Square
+
+Rectangle = tuple[Square, Square]  # its size and its top left square
+
+_MAX_SIDE = 32
+
+
+def values(given: dict[str, Any]) -> dict[str, Any]:
+    blocks = given["blocks"]
+    if not (isinstance(blocks, list) and 1 <= len(blocks) <= len(ascii_letters)):
+        raise PuzzleError(f"blocks must list 1 to {len(ascii_letters)} blocks")
+    if not all(isinstance(block, dict) for block in blocks):
+        raise PuzzleError('a block must be like {"shape": [2, 2], "position": [0, 1]}')
+    rectangles = [(_pair(block, "shape", 1), _pair(block, "position", 0)) for block in blocks]
+    given = {"boardSize": [5, 4], "escapePoint": [3, 1], "name": "Huarong Dao"} | given
+    size, escape = _pair(given, "boardSize", 1), _pair(given, "escapePoint", 0)
+    return {"name": given["name"], **klotski(rectangles, size, escape)}
+
+
+def klotski(blocks: Sequence[Rectangle], size: Square, escape: Square) -> dict[str, Any]:
+    goal = _grid([(blocks[0][0], escape)], size, "at the escape point, ")
+    return {"kind": "blocks", "metric": "move", "board": _grid(blocks, size), "goal": goal}
+
+
+def _grid(blocks: Sequence[Rectangle], size: Square, when: str = "") -> list[str]:
+    labels = ascii_letters.swapcase()
+    grid = [[HOLE] * size[1] for _ in range(size[0])]
+    for number, ((height, width), (top, left)) in enumerate(blocks):
+        if top + height > size[0] or left + width > size[1]:
+            raise PuzzleError(f"{when}block {number} sticks out of the board")
+        for row in grid[top : top + height]:
+            for other in (mark for mark in row[left : left + width] if mark != HOLE):
+                raise PuzzleError(f"block {number} overlaps block {labels.index(other)}")
+            row[left : left + width] = labels[number] * width
+    return list(map("".join, grid))
+
+
+def _pair(owner: dict[str, Any], key: str, least: int) -> Square:
+    pair = owner.get(key)
+    is_pair = isinstance(pair, list) and len(pair) == 2
+    if not (pair and is_pair and all(type(n) is int and least <= n <= _MAX_SIDE for n in pair)):
+        raise PuzzleError(
+            f"{key} must be [rows, columns], each from {least} to {_MAX_SIDE}, not {quote(pair)}"
+        )
+    return pair[0], pair[1]

@@ -1,0 +1,1 @@
+"""Puzzles that users write in Python."""

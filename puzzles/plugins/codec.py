@@ -1,0 +1,137 @@
+"""Ordinary Python values as bytes and back. Equal values give equal bytes, in every process.
+
+It builds only built-in types and the plug-in's own classes, and calls no constructor of theirs.
+"""
+
+import dataclasses
+import struct
+from enum import Enum
+from fractions import Fraction
+from numbers import Integral
+from types import ModuleType
+from typing import Any
+
+_SMALL = 240  # a whole number below this is its own byte
+_NONE, _INT, _STR, _BYTES, _FLOAT, _FRACTION, _TUPLE, _FROZENSET, _CLASS = range(_SMALL, _SMALL + 9)
+_DOUBLE = struct.Struct("<d")
+
+
+class UnfitError(Exception):
+    """A value cannot be part of a state."""
+
+
+class Codec:
+    def __init__(self, module: ModuleType) -> None:
+        values = [value for _, value in sorted(vars(module).items()) if isinstance(value, type)]
+        self._classes: list[Any] = [kind for kind in values if _parts_of(kind) is not None]
+        self._known = {kind: (n, _parts_of(kind)) for n, kind in enumerate(self._classes)}
+
+    def encode(self, value: Any) -> bytes:
+        kind = type(value)
+        if kind is int or kind is bool:  # True == 1
+            if 0 <= value < _SMALL:
+                return bytes((value,))
+            return self._sized(_INT, value.to_bytes(value.bit_length() // 8 + 1, signed=True))
+        if kind is tuple:
+            return self._joined(_TUPLE, list(map(self.encode, value)))
+        if kind is frozenset:
+            return self._joined(_FROZENSET, sorted(map(self.encode, value)))
+        if kind is str:
+            return self._sized(_STR, value.encode(errors="surrogatepass"))
+        if known := self._known.get(kind):
+            number, names = known
+            parts = (
+                [value.value]
+                if isinstance(value, Enum)
+                else [getattr(value, n) for n in names or ()]
+            )
+            if isinstance(value, Enum) and value.name in kind.__members__:
+                parts = [list(kind.__members__).index(value.name), None]
+            return self._joined(_CLASS, list(map(self.encode, [number, *parts])))
+        return self._encode_rare(value)
+
+    def decode(self, data: bytes) -> Any:
+        return self._read(data, 0)[0]
+
+    def _encode_rare(self, value: Any) -> bytes:
+        if value is None:
+            return bytes((_NONE,))
+        if type(value) is bytes:
+            return self._sized(_BYTES, value)
+        is_whole = isinstance(value, float | Fraction) and value % 1 == 0
+        if is_whole or (isinstance(value, Integral) and not isinstance(value, Enum)):
+            return self.encode(int(value))
+        if isinstance(value, float) and value == value:
+            return self._sized(_FLOAT, _DOUBLE.pack(value))
+        if isinstance(value, Fraction):
+            return self._joined(_FRACTION, list(map(self.encode, value.as_integer_ratio())))
+        instead: dict[type, str] = {
+            list: "a tuple",
+            set: "a frozenset",
+            dict: "a frozenset of its items",
+        }
+        advice = instead.get(
+            type(value),
+            "tuples, frozensets, numbers and text; or a frozen dataclass, NamedTuple or Enum at "
+            "the top of the file, with no field left out of comparisons",
+        )
+        raise UnfitError(f"holds a {type(value).__name__}; use {advice}")
+
+    def _sized(self, tag: int, data: bytes) -> bytes:
+        return bytes((tag,)) + self.encode(len(data)) + data
+
+    def _joined(self, tag: int, parts: list[bytes]) -> bytes:
+        return b"".join([bytes((tag,)), self.encode(len(parts)), *parts])
+
+    def _read(self, data: bytes, at: int) -> tuple[Any, int]:
+        tag = data[at]
+        if tag <= _NONE:
+            return (tag if tag < _SMALL else None), at + 1
+        size, at = self._read(data, at + 1)
+        if tag < _FRACTION:
+            return _scalar(tag, data[at : at + size]), at + size
+        if max(small := data[at : at + size], default=0) < _SMALL:
+            parts, at = list(small), at + size
+        else:
+            parts = []
+            for _ in range(size):
+                part, at = self._read(data, at)
+                parts.append(part)
+        if tag == _CLASS:
+            return self._instance(self._classes[parts[0]], parts[1:]), at
+        return {_TUPLE: tuple, _FROZENSET: frozenset}.get(tag, _fraction)(parts), at
+
+    def _instance(self, kind: Any, parts: list[Any]) -> Any:
+        if issubclass(kind, Enum):  # by its number, or by its value if it joins several flags
+            return list(kind.__members__.values())[parts[0]] if len(parts) > 1 else kind(parts[0])
+        if issubclass(kind, tuple):
+            return tuple.__new__(kind, parts)
+        instance = object.__new__(kind)
+        for name, part in zip(self._known[kind][1] or (), parts, strict=True):
+            object.__setattr__(instance, name, part)
+        return instance
+
+
+def _parts_of(kind: Any) -> tuple[str, ...] | None:
+    """None unless its instances can be states."""
+    if issubclass(kind, Enum):
+        return ()
+    if issubclass(kind, tuple):
+        return getattr(kind, "_fields", None)
+    if dataclasses.is_dataclass(kind) and vars(kind).get("__dataclass_params__"):
+        options, fields = vars(kind)["__dataclass_params__"], dataclasses.fields(kind)
+        if options.frozen and options.eq and all(field.compare for field in fields):
+            return tuple(field.name for field in fields)
+    return None
+
+
+def _scalar(tag: int, data: bytes) -> Any:
+    if tag == _INT:
+        return int.from_bytes(data, signed=True)
+    if tag == _STR:
+        return data.decode(errors="surrogatepass")
+    return data if tag == _BYTES else _DOUBLE.unpack(data)[0]
+
+
+def _fraction(parts: list[int]) -> Fraction:
+    return Fraction(*parts)

@@ -1,0 +1,219 @@
+"""A plug-in as a puzzle. Planning a job needs only its definition; the code loads on first use."""
+
+import struct
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from numbers import Integral
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from plywave.puzzles.document import Document
+from plywave.puzzles.kernel_base import Words
+from plywave.puzzles.plugins import loading
+from plywave.puzzles.plugins.codec import Codec, UnfitError
+from plywave.puzzles.plugins.rules import MAX_COST, Rules, shown
+from plywave.puzzles.protocol import Cell, Kernel, Move, Picture, Puzzle, State, Successors
+from plywave.puzzles.sampling import sample
+
+MAX_STATE_BYTES = 4096
+_SURVEYED = 2000
+_FIELDS = ("plugin", "version", "words", "max_moves", "weighted", "reversible", "effort", "unit")
+
+
+class PythonPuzzle(Puzzle[Any]):
+    kind = "python"
+    keys = ()
+    plugin: str
+    version: str
+
+    @classmethod
+    def read(cls, document: Document) -> Self:
+        raise document.error("kind", "a puzzle in Python is a file whose name ends in .py")
+
+    @classmethod
+    def from_definition(cls, definition: Mapping[str, Any]) -> Self:
+        puzzle = cls()
+        vars(puzzle).update({key: definition[key] for key in ("name", *_FIELDS)})
+        puzzle.budget = definition.get("budget")
+        puzzle.lookback = 2 if puzzle.reversible and not puzzle.weighted else None
+        return puzzle
+
+    @classmethod
+    def from_file(cls, path: Path, name: str | None = None) -> Self:
+        """Runs the file, and looks at some states to learn how wide and how many they are."""
+        rules = loading.from_file(path, name)
+        keys = ("name", "unit", "budget", "reversible", "weighted", "state_bytes")
+        given = Document(
+            {k: v for k in keys if (v := vars(rules.module).get(k)) is not None}, path.name
+        )
+        codec, most_moves, has_costs, widest = Codec(rules.module), 1, False, 0
+
+        def neighbours(state: Any) -> list[Any]:
+            nonlocal most_moves, has_costs, widest
+            widest = max(widest, size := len(_bytes_of(state, rules, codec)))
+            moves = rules.moves(state) if size <= MAX_STATE_BYTES // 2 else []
+            most_moves, has_costs = max(most_moves, len(moves)), has_costs or 3 in map(len, moves)
+            return [move[1] for move in moves]
+
+        list(
+            sample(rules.module.start, neighbours, lambda s: _bytes_of(s, rules, codec), _SURVEYED)
+        )
+        size = given.values.get("state_bytes", min(2 * widest + 16, MAX_STATE_BYTES))
+        size = given.whole(size, "state_bytes", (1, MAX_STATE_BYTES), "state_bytes")
+        definition = {
+            "name": given.label(given.values.get("name", rules.name), "the name", "name"),
+            "plugin": rules.name,
+            "version": rules.version,
+            "words": -(-(widest if rules.has("encode") else size) // 8),
+            "max_moves": most_moves,
+            "weighted": given.flag("weighted", has_costs),
+            "reversible": given.flag("reversible"),
+            "effort": 1 if rules.has("expand") else 64,
+        }
+        unit = given.values.get("unit", "point" if definition["weighted"] else "move")
+        definition["unit"] = given.label(unit, "the unit", "unit")
+        if "budget" in given.values:
+            definition["budget"] = given.budget(given.values["budget"], 0)
+        return cls.from_definition(definition)
+
+    @cached_property
+    def rules(self) -> Rules:
+        return loading.find(self.plugin, self.version)
+
+    @cached_property
+    def start(self) -> Any:
+        return self.rules.module.start
+
+    def fields(self) -> dict[str, Any]:
+        return {key: getattr(self, key) for key in _FIELDS}
+
+    def moves(self, position: Any) -> Iterator[Move[Any]]:
+        """In an order of their own, since that of a set differs from process to process."""
+        moves = (
+            Move("".join(c if c.isprintable() else " " for c in name), cost, after)
+            for name, after, cost in self.priced_moves(position)
+        )
+        return iter(sorted(moves, key=lambda m: (m.name, m.cost, self.encode(m.position))))
+
+    def priced_moves(self, position: Any) -> list[tuple[str, Any, int]]:
+        moves = [(m[0], m[1], int(m[2]) if len(m) > 2 else 1) for m in self.rules.moves(position)]
+        if not self.weighted and any(cost != 1 for _, _, cost in moves):
+            raise self.rules.error(f"a move from {shown(position)} has a cost; add weighted = True")
+        return moves
+
+    def is_goal(self, position: Any) -> bool:
+        return bool(self.rules.call("is_goal", position))
+
+    def encode(self, position: Any) -> State:
+        return struct.unpack(f">{self.words}Q", self.to_bytes(position))
+
+    def to_bytes(self, position: Any) -> bytes:
+        data = _bytes_of(position, self.rules, self._codec)
+        if self.rules.has("encode") and len(data) != 8 * self.words:
+            raise self.rules.error(f"encode gives {shown(position)} another number of words")
+        if len(data) > 8 * self.words:
+            raise self.rules.error(
+                f"the state {shown(position)} takes {len(data)} bytes, more than the first ones "
+                f"suggested; add state_bytes = {2 * len(data)} (at most {MAX_STATE_BYTES})"
+            )
+        return data.ljust(8 * self.words, b"\0")
+
+    def positions(self, states: Words) -> Iterator[Any]:
+        if self.rules.has("decode"):
+            codes = states[:, 0].tolist() if self.words == 1 else map(tuple, states.tolist())
+            return (self.rules.call("decode", code) for code in codes)
+        return (self._codec.decode(row.tobytes()) for row in states.astype(">u8"))
+
+    def draw(self, position: Any) -> Picture:
+        text = self.rules.call("draw", position) if self.rules.has("draw") else shown(position)
+        lines = str(text).splitlines() or [""]
+        return [[Cell("".join(c if c.isprintable() else " " for c in line))] for line in lines]
+
+    def kernel(self) -> Kernel:
+        return _Batches(self)
+
+    @cached_property
+    def _codec(self) -> Codec:
+        return Codec(self.rules.module)
+
+
+def _bytes_of(state: Any, rules: Rules, codec: Codec) -> bytes:
+    if not rules.has("encode"):
+        try:
+            return codec.encode(state)
+        except (UnfitError, RecursionError) as error:
+            cause = error if isinstance(error, UnfitError) else "is nested too deeply"
+            raise rules.error(f"the state {shown(state)} {cause}") from None
+    code = rules.call("encode", state)
+    words = code if isinstance(code, tuple) else (code,)
+    if not words or not all(
+        isinstance(word, Integral) and 0 <= int(word) < 2**64 for word in words
+    ):
+        raise rules.error(
+            f"encode gave {shown(code)} for the state {shown(state)}; "
+            "return a whole number from 0 to 2**64 - 1, or a tuple of them"
+        )
+    return b"".join(int(word).to_bytes(8) for word in words)
+
+
+class _Batches:
+    """The plug-in's own batch functions if it has them, and else its plain ones, state by state."""
+
+    def __init__(self, puzzle: PythonPuzzle) -> None:
+        self._puzzle, self._rules = puzzle, puzzle.rules
+
+    def is_goal(self, states: Words) -> NDArray[np.bool_]:
+        puzzle = self._puzzle
+        if not self._rules.has("are_goals") or not len(states):
+            return np.fromiter(map(puzzle.is_goal, puzzle.positions(states)), np.bool_, len(states))
+        found = np.asarray(self._rules.call("are_goals", self._codes(states)), np.bool_)
+        if found.shape != (len(states),):
+            raise self._rules.error("are_goals must return one truth value for each code")
+        return found
+
+    def expand(self, states: Words) -> Successors:
+        puzzle = self._puzzle
+        if self._rules.has("expand") and len(states):
+            return self._expand_at_once(states)
+        data, costs, ends = [], [], []
+        for position in puzzle.positions(states):
+            for _, after, cost in puzzle.priced_moves(position):
+                data.append(puzzle.to_bytes(after))
+                costs.append(cost)
+            ends.append(len(data))
+        found = np.frombuffer(b"".join(data), ">u8").astype(np.uint64).reshape(-1, puzzle.words)
+        prices = np.array(costs, np.int64) if puzzle.weighted else None
+        return Successors(found, np.array(ends, np.int64), prices)
+
+    def _expand_at_once(self, states: Words) -> Successors:
+        puzzle, result = self._puzzle, self._rules.call("expand", self._codes(states))
+        try:
+            found, parents, *costs = map(np.asarray, result)
+            counts = np.bincount(parents, minlength=len(states))
+            found = found.reshape(len(parents), puzzle.words)
+            fits = found.dtype == np.uint64 and len(counts) == len(states)
+            fits &= len(costs) == puzzle.weighted and all(
+                c.dtype.kind in "iu"
+                and c.shape == parents.shape
+                and np.all((c > 0) & (c <= MAX_COST))
+                for c in costs
+            )
+        except (TypeError, ValueError):
+            fits = False
+        if not fits:
+            raise self._rules.error(
+                "expand must return the successors' codes as uint64, the index of each one's parent"
+                + ", and their costs" * puzzle.weighted
+            )
+        order: Any = slice(None)
+        if np.any(parents[1:] < parents[:-1]):
+            order = np.argsort(parents, kind="stable")
+        prices = costs[0][order].astype(np.int64) if costs else None
+        return Successors(np.array(found[order], order="C"), counts.cumsum(), prices)
+
+    def _codes(self, states: Words) -> Words:
+        """A copy, which the plug-in may change."""
+        return (states[:, 0] if self._puzzle.words == 1 else states).copy()

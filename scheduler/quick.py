@@ -1,0 +1,53 @@
+"""Carry out a small job's plan at once: the same tasks, with no queue, store or commit between."""
+
+import time
+from dataclasses import replace
+from datetime import UTC, datetime
+from typing import Any
+
+from plywave.db.database import Finished, GraphPage
+from plywave.db.models import JobRow
+from plywave.puzzles.protocol import Puzzle
+from plywave.scheduler import instructions as do
+from plywave.scheduler.attempt import brief_for
+from plywave.scheduler.brief import Tuning
+from plywave.scheduler.checkpoint import Checkpoint
+from plywave.scheduler.plan import plan
+from plywave.store.memory import MemoryStore
+from plywave.worker.context import Context
+from plywave.worker.tasks import report_on
+
+_MOST_STATES = 200_000
+_MOST_SECONDS = 2.0
+_LEAST_MEMORY = 2**24  # a job with a lower limit must be watched
+
+
+def run_if_small(job: JobRow, puzzle: Puzzle[Any]) -> Finished | None:
+    """Fills in the job's results. None if it needs an engine, or meets a limit."""
+    if puzzle.kind == "python" or (job.memory_limit or _LEAST_MEMORY) < _LEAST_MEMORY:
+        return None
+    began, store, state = time.monotonic(), MemoryStore(), Checkpoint("packed")
+    brief = brief_for(job, puzzle, state, Tuning(), "packed", lambda: 1)
+    brief = replace(brief, max_states=min(job.max_states or _MOST_STATES, _MOST_STATES))
+    context = Context.of(brief.search(job.puzzle), puzzle, store)
+    done = Finished(job, {}, {}, [])
+    for instruction in plan(brief, state):
+        match instruction:
+            case do.Dispatch():
+                instruction.reports = [report_on(task, context)[0] for task in instruction.tasks]
+            case do.Commit(levels, counts):
+                done.levels.update((level.cost, level.size) for level in levels)
+                done.counts.update(counts)
+            case do.CopyPages(pages):
+                data = store.read([page.piece for page in pages])
+                done.pages.extend(
+                    GraphPage(*p[:3], body) for p, body in zip(pages, data, strict=True)
+                )
+            case do.Finish(goal_positions, reason):
+                job.status, job.engine, job.seen, job.message = "done", "local", "packed", reason
+                job.states, job.seconds = state.states, time.monotonic() - began
+                job.finished_at, job.goal_positions = datetime.now(UTC), goal_positions
+                return done
+        if time.monotonic() > began + min(job.time_limit or _MOST_SECONDS, _MOST_SECONDS):
+            break
+    return None

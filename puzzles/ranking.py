@@ -7,6 +7,7 @@ and *shuffles* the places that the markers leave free in the same way for every 
 """
 
 from collections.abc import Sequence
+from functools import lru_cache
 from math import factorial, perm
 from typing import NamedTuple
 
@@ -24,6 +25,7 @@ class Permutations(NamedTuple):
 class Ranking:
     def __init__(self, permutations: Permutations, most_free: int) -> None:
         self._moves, self._pieces = permutations.moves, len(permutations.start)
+        self.shuffles = lru_cache(maxsize=2048)(self._shuffles)  # each level asks again
         self.size = factorial(self._pieces)
         self.free = min(most_free, self._pieces - 1)
         self.words = factorial(self.free) // factorial(WORD_PIECES)  # in a block
@@ -35,7 +37,7 @@ class Ranking:
         moved = ([move[place] for place in markers] for move in self._moves[markers[0]])
         return [_rank(places, self._pieces) for places in moved]
 
-    def shuffles(self, block: int) -> list[Places]:
+    def _shuffles(self, block: int) -> list[Places]:
         """For each neighbour: where the move from it into this block takes each free place."""
         markers = self._markers(block)
         free = [place for place in range(self._pieces) if place not in markers]

@@ -86,12 +86,15 @@ class Merge(BaseTask, frozen=True):
     seen: Seen | None  # None: only join the runs, into one that still waits
 
 
+# A block's number, the frontier's page of each of its neighbours, and its own seen pages.
+Target = tuple[int, list[Slice | None], list[Slice]]
+
+
 class Sweep(BaseTask, frozen=True):
     """Make blocks of a ranked level."""
 
     cost: int
-    # For each: its number, the frontier's page of each of its neighbours, and its own seen pages.
-    targets: list[tuple[int, list[Slice | None], list[Slice]]]
+    targets: list[Target]
 
 
 class Step(Struct, frozen=True, array_like=True):

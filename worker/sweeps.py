@@ -1,6 +1,8 @@
 """The forward task for ranked levels. It needs no sorting, and moves 24 states at a time."""
 
+from collections.abc import Iterator
 from functools import cache, lru_cache
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -11,9 +13,10 @@ from plywave.store.blobs import BlobWriter
 from plywave.store.index import Slice, block_key
 from plywave.store.rows import Bytes, Numbers
 from plywave.worker.context import Context
-from plywave.worker.messages import LevelPart, Report, Sweep
+from plywave.worker.messages import LevelPart, Report, Sweep, Target
 
 _PAGES_KEPT = 32  # neighbouring blocks share neighbours
+_BYTES_A_READ = 2**21
 
 
 def seed(ranking: Ranking, blob: BlobWriter) -> Report:
@@ -27,12 +30,7 @@ def sweep(task: Sweep, context: Context, blob: BlobWriter) -> Report:
     ranking = context.ranking
     assert ranking
     block, made = Block(ranking.words), []
-    bodies: dict[Slice, Bytes] = {}
-    for number, sources, seen in task.targets:
-        wanted = [*filter(None, sources), *seen]
-        missing = list({piece for piece in wanted if piece not in bodies})
-        bodies = {p: bodies[p] for p in [*list(bodies)[-_PAGES_KEPT:], *wanted] if p in bodies}
-        bodies |= zip(missing, map(body_of, context.store.read(missing)), strict=True)
+    for (number, sources, seen), bodies in _with_pages(task, context):
         for source, shuffle in zip(sources, ranking.shuffles(number), strict=True):
             if source:
                 block.add(bodies[source], _word_moves(shuffle))
@@ -42,6 +40,25 @@ def sweep(task: Sweep, context: Context, blob: BlobWriter) -> Report:
         if states:
             made.append((block_key(number), states, page))
     return Report(levels=[LevelPart(task.cost, blob.add_pages(made), False)] if made else [])
+
+
+def _with_pages(task: Sweep, context: Context) -> Iterator[tuple[Target, dict[Slice, Bytes]]]:
+    """Small pages are read many at a time. Large ones are used while the processor has them."""
+    bodies: dict[Slice, Bytes] = {}
+    group: list[Target] = []
+    wanted: set[Slice] = set()
+    size = 0
+    for target in task.targets:
+        group.append(target)
+        wanted.update(pieces := [*filter(None, target[1]), *target[2]])
+        size += sum(piece.stop - piece.start for piece in pieces)
+        if size > _BYTES_A_READ or target is task.targets[-1]:
+            kept = {*list(bodies)[-_PAGES_KEPT:], *wanted}
+            bodies = {piece: body for piece, body in bodies.items() if piece in kept}
+            missing = sorted(wanted - bodies.keys(), key=attrgetter("blob", "start"))
+            bodies |= zip(missing, map(body_of, context.store.read(missing)), strict=True)
+            yield from ((one, bodies) for one in group)
+            group, wanted, size = [], set(), 0
 
 
 @lru_cache(maxsize=128)

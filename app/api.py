@@ -42,8 +42,11 @@ def submit(
     job = check_request(puzzle, mode_of(all, explore), **options).job
     with public_errors():
         database = settings.database()
-        _queue_for_service(database, job)
-        return from_rows(database, [job])[0]
+        trouble = _queue_for_service(database, job)
+        [queued] = from_rows(database, [job])
+    if trouble and queued.message:  # a wrong URL may be why no scheduler runs
+        queued.message = f"{trouble.rstrip('.')}; {queued.message}"
+    return queued
 
 
 def get_job(job_id: int) -> Job:
@@ -91,11 +94,11 @@ def give_to_service(job: JobRow) -> None:
     job.engine, job.service = "celery", True
 
 
-def _queue_for_service(database: Database, job: JobRow) -> None:
+def _queue_for_service(database: Database, job: JobRow) -> str | None:
     give_to_service(job)
     job.token = database.new_token()
     database.add_job(job)
-    nudge_scheduler()
+    return nudge_scheduler()
 
 
 def _wait_for_service(database: Database, job_id: int, progress: Listener | None) -> Job:

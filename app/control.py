@@ -1,6 +1,9 @@
 """The public functions that steer jobs and look at the service."""
 
+import math
+from collections.abc import Mapping
 from contextlib import suppress
+from typing import Any
 
 from plywave import settings
 from plywave.db.database import Database
@@ -72,6 +75,8 @@ def resume(
 
         if job.status in ACTIVE and not limits:
             return job
+        if job.service and job.status == "stopped":  # nobody would be there to see it stop again
+            _refuse_a_passed_limit(job, limits)
         if not job.service and job.status in _RESUMABLE:
             with suppress(InUseError):
                 run_here(database, job._row, workers, progress, queue)
@@ -92,7 +97,7 @@ def list_workers() -> list[Worker]:
         from plywave.worker.roster import Roster
 
         with address.connect(CONNECT_SECONDS) as client:
-            return Roster(client, Keys(address.prefix)).workers()
+            return Roster(client, Keys(address.prefix)).workers_or_why_none()
 
 
 def _change(database: Database, job_id: int, was: tuple[str, ...], status: str) -> Job:
@@ -101,6 +106,16 @@ def _change(database: Database, job_id: int, was: tuple[str, ...], status: str) 
     if job.status != status:
         raise _refusal(job, status)
     return job
+
+
+def _refuse_a_passed_limit(job: Job, limits: Mapping[str, Any]) -> None:
+    passed = {
+        "--max-states": job.states > (limits.get("max_states") or job.max_states or math.inf),
+        "--time-limit": job.seconds > (limits.get("time_limit") or job.time_limit or math.inf),
+        "--memory": "the memory limit" in (job.message or "") and not limits,
+    }
+    for option in filter(passed.get, passed):
+        raise InputError(f"job {job.id} would stop again at once; give a higher {option}")
 
 
 def _refusal(job: Job, done_to_it: str) -> InputError:

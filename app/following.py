@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterator
-from contextlib import closing, suppress
+from contextlib import closing
 from dataclasses import replace
 
 from plywave import plugins, settings
@@ -43,15 +43,18 @@ def run_here(
         embedded.run_job(job.id, engine, database, progress)
 
 
-def nudge_scheduler() -> None:
-    """It would find a new job soon anyway, so this need not work."""
-    with suppress(StoreError):
+def nudge_scheduler() -> str | None:
+    """It would find a new job soon anyway, so this need not work. Returns why it did not."""
+    try:
         if address := settings.redis_address():
             from plywave.worker.keys import Keys
             from plywave.worker.roster import Roster
 
             with address.connect(_NUDGE_SECONDS) as client:
                 Roster(client, Keys(address.prefix)).nudge_scheduler()
+    except StoreError as error:
+        return str(error)
+    return None
 
 
 def ended(database: Database, job_id: int) -> Job:
@@ -111,7 +114,7 @@ class _Levels:
         if job.states <= self._last.states:  # fewer while it recomputes
             return
         sizes = self._database.levels(job.id, self._next_cost)
-        now = job.progress or Progress(rate=job.states / max(job.seconds, 1e-3))
+        now = job.progress or Progress()
         for cost, size in sizes.items():
             last, self._next_cost = self._last, cost + 1
             self._last = replace(
@@ -121,5 +124,6 @@ class _Levels:
                 frontier=last.new_states,
                 new_states=size,
                 states=last.states + size,
+                rate=now.rate * (last.states + size == now.states),  # known for the newest only
             )
             yield self._last

@@ -94,7 +94,7 @@ def check_worker() -> None:
 
     address, host = _reachable(_redis()).redis, socket.gethostname()
     with address.connect(LEASE_SECONDS) as client:
-        workers = Roster(client, Keys(address.prefix)).workers()
+        workers = Roster(client, Keys(address.prefix)).workers_or_why_none()
     if not any(w.name.rpartition(":")[0] == host and not w.refused for w in workers):
         raise PlywaveError(f"no worker on {host} is both alive and of the scheduler's version")
 

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING
 from platformdirs import user_data_path
 
 from plywave.errors import PlywaveError
+from plywave.store.errors import StoreError
 
 if TYPE_CHECKING:
     from plywave.db.database import Database
@@ -88,7 +89,10 @@ def backing(address: RedisAddress) -> Backing:
 
     urls = os.environ.get("PLYWAVE_REDIS_SHARDS", "").replace(",", " ").split()
     archive = os.environ.get("PLYWAVE_ARCHIVE_URL", "").strip()
-    shards = [RedisAddress(url) for url in urls]
+    try:
+        shards = [RedisAddress(url) for url in urls]
+    except StoreError as error:
+        raise StoreError(f"in PLYWAVE_REDIS_SHARDS, {error}") from None
     return Backing(address, shards, open_archive(archive) if archive else None)
 
 

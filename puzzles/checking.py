@@ -22,16 +22,24 @@ def check(puzzle: Puzzle[Any], count: int) -> Verdict:
         return [move.position for move in puzzle.moves(position)]
 
     positions: list[Any] = []
+    alike: dict[Any, Any] = {}
     try:
         if from_definition(puzzle.definition()).definition() != puzzle.definition():
             return Verdict(0, "it changes when it is stored and read again")
         for position in sample(puzzle.start, neighbours, puzzle.encode, count):
             positions.append(position)
             _check_rules(puzzle, position)
+            twin = alike.setdefault(position, position) if _is_plain(puzzle) else position
+            if twin is not position:
+                raise _fault(puzzle, f"the equal state {shown(twin)} has another type", position)
         _check_kernel(puzzle, positions)
     except PuzzleError as error:
         return Verdict(len(positions), str(error))
     return Verdict(len(positions), None)
+
+
+def _is_plain(puzzle: Puzzle[Any]) -> bool:
+    return isinstance(puzzle, PythonPuzzle) and not puzzle.rules.has("encode")
 
 
 def _check_rules(puzzle: Puzzle[Any], position: Any) -> None:
@@ -54,6 +62,7 @@ def _check_rules(puzzle: Puzzle[Any], position: Any) -> None:
 
 def _check_kernel(puzzle: Puzzle[Any], positions: list[Any]) -> None:
     kernel = puzzle.kernel()
+    why = " (unpacked, True and 1.0 are 1)" * _is_plain(puzzle)
     states = np.array(list(map(puzzle.encode, positions)), np.uint64)
     found, ends, costs = kernel.expand(states)
     prices = [1] * len(found) if costs is None else costs.tolist()
@@ -65,12 +74,12 @@ def _check_kernel(puzzle: Puzzle[Any], positions: list[Any]) -> None:
         plain = {(puzzle.encode(m.position), m.cost): m.name for m in puzzle.moves(position)}
         batch = set(pairs[start:end])
         if missing := [name for pair, name in plain.items() if pair not in batch]:
-            raise _fault(puzzle, f"the kernel lacks the move {missing[0]!r}", position)
+            raise _fault(puzzle, f"the kernel lacks the move {missing[0]!r}{why}", position)
         if extra := batch - plain.keys():
             code = ", ".join(map(str, min(extra)[0]))
             raise _fault(puzzle, f"the kernel has an extra move, to the code {code}", position)
         if is_goal != puzzle.is_goal(position):
-            raise _fault(puzzle, "the kernel and is_goal disagree", position)
+            raise _fault(puzzle, f"the kernel and is_goal disagree{why}", position)
 
 
 def _fault(puzzle: Puzzle[Any], problem: str, position: Any) -> PuzzleError:

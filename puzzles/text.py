@@ -12,7 +12,7 @@ MAX_BYTES = 256 * 1024  # of one puzzle
 MAX_LINE = 2000  # the TOML parser is quadratic in the length of a dotted key
 
 CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
-_FENCE = re.compile(r"\s*```\w*\s*")  # around text copied from Markdown
+_FENCE = re.compile(r"\s*```\w*\s*|sep=.")  # from Markdown, and from Excel
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),

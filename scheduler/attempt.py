@@ -34,6 +34,7 @@ class Attempt:
         self._seen = cast(SeenChoice, claim.job.seen_choice) if has_seen_set else "packed"
         saved = None if afresh else restore(claim.checkpoint())
         self.state = saved or Checkpoint("packed" if self._seen == "packed" else "set")
+        self._member_bytes = _SET_MEMBER_BYTES + 8 * self._puzzle.words
         self._blob_bytes = 0
         self._needed: set[str] = set()
         self._set_name: str | None = None
@@ -49,8 +50,10 @@ class Attempt:
 
     @property
     def memory(self) -> int:
-        member = _SET_MEMBER_BYTES + 8 * self._puzzle.words
-        return self._blob_bytes + self.uses_set * member * self.state.states
+        return self._blob_bytes + self.uses_set * self._member_bytes * self.state.states
+
+    def with_a_set_within(self, room: int, tuning: Tuning) -> Tuning:
+        return replace(tuning, set_states=min(tuning.set_states, room // self._member_bytes))
 
     def add_blob(self, size: int) -> None:
         self._blob_bytes += size

@@ -30,6 +30,7 @@ _REPLY_SECONDS = 4
 _EVENT: msgspec.json.Decoder[Event] = msgspec.json.Decoder(Event)
 # At maxmemory Redis refuses even heartbeats, or evicts; so jobs are held back before that.
 _FULL = 0.9
+_SETS = 16  # a set cannot go to the archive, so it gets only this share of a server
 _ONE_JOB = 2 / 3  # Redis rounds each blob's size up, by as much as a quarter
 
 
@@ -63,11 +64,11 @@ class CeleryEngine:
         limits = [server.limit or machine.memory() * 3 // 4 for server in servers]
         room = int(len(limits) * min(limits) * _ONE_JOB)
         room += self.stores.archive.room() if self.stores.archive else 0
-        capacity = Capacity(len(workers) - len(refusals), room)
+        capacity = Capacity(len(workers) - len(refusals), room, set_bytes=min(limits) // _SETS)
         if full_at := [n for s, n in zip(servers, limits, strict=True) if s.used > n * _FULL]:
             used = sum(server.used for server in servers)
             full = f"Redis is full, at over {_FULL:.0%} of {size_in_words(full_at[0])}"
-            advice = "raise its maxmemory or free keys"
+            advice = "raise its maxmemory, free keys, or cancel the largest job"
             return capacity._replace(obstacle=f"{full}; {advice}", overfull_bytes=used)
         if not capacity.workers:
             advice = "no worker is alive; start one with 'plywave worker'"

@@ -11,6 +11,7 @@ class Capacity(NamedTuple):
     job_bytes: int  # the default limit on one job's states
     obstacle: str | None = None  # why no task should be sent now
     overfull_bytes: int = 0  # all that the store holds, if it is too full to go on
+    set_bytes: int = 2**40  # what one job's seen set may take, before `auto` leaves it
 
 
 class Engine(Protocol):

@@ -69,6 +69,10 @@ class JobRun:
         return self._attempt.memory if self._attempt else 0
 
     @property
+    def uses_set(self) -> bool:
+        return bool(self._attempt and self._attempt.uses_set)
+
+    @property
     def in_flight(self) -> int:
         return self._ledger.in_flight if self._ledger else 0
 
@@ -172,7 +176,8 @@ class JobRun:
     def _open(self, attempt: Attempt) -> None:
         if not self._waiting_for:
             room = min(self._memory_limit, self._capacity.job_bytes)
-            self._plan = attempt.open(self._tuning, room, lambda: self._capacity.workers)
+            tuning = attempt.with_a_set_within(self._capacity.set_bytes, self._tuning)
+            self._plan = attempt.open(tuning, room, lambda: self._capacity.workers)
             self._then(self._take_next)
 
     def _take_next(self) -> None:
@@ -261,12 +266,10 @@ class JobRun:
         """Go back to the checkpoint; or to the start, if that has not helped or is in doubt."""
         self._losses += 1
         if self._losses > MAX_FRUITLESS_LOSSES:
-            hint = "is Redis evicting, or does a worker use other servers?"
-            self._fail_later(f"{cause}, {self._losses} times without progress; {hint}")
+            self._fail_later(f"{cause}, {self._losses} times without progress; is Redis evicting?")
             return
         # A damaged set shows only in its size, perhaps a level after it has misled a merge.
-        in_doubt = bool(self._attempt and self._attempt.uses_set)
-        afresh = in_doubt or self._tries_from_here >= _TRIES_FROM_A_CHECKPOINT
+        afresh = self.uses_set or self._tries_from_here >= _TRIES_FROM_A_CHECKPOINT
         self._tries_from_here += 1
         self._recomputing = f"recomputing, since {cause}"
         self._log(logging.WARNING, "states were lost", cause=cause, from_the_start=afresh)

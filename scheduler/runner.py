@@ -83,9 +83,11 @@ class Runner:
             self._observe()
             self._drop_ended()
 
-    def make_a_job_give_way(self) -> None:
+    def make_a_job_give_way(self, only_sets: bool = False) -> None:
         """Jobs that fill the store together would otherwise wait for each other for ever."""
-        holders = [run for run in self._runs.values() if run.memory]
+        holders = [
+            run for run in self._runs.values() if run.memory and (run.uses_set or not only_sets)
+        ]
         if len(holders) > 1 and 2 * sum(r.memory for r in holders) > self.capacity.overfull_bytes:
             first = max(holders, key=lambda run: (run.job.priority, run.memory))
             holders.remove(first)

@@ -100,12 +100,13 @@ class Service:
             return  # Redis may not answer, and each try would cost its timeout
         with suppress(StoreError):
             self._sweeper.step(self._runner.tokens)
-            jobs_can_fill_it = self._runner.job_ids and not self._engine.stores.archive
-            if self._runner.capacity.overfull_bytes and jobs_can_fill_it:
+            if self._runner.capacity.overfull_bytes and self._runner.job_ids:
                 self._make_room()
 
     def _make_room(self) -> None:
-        if resting := self._leadership.first_to_lose_its_states():
+        if self._engine.stores.archive:  # then nothing else of ours stays in a full Redis
+            self._runner.make_a_job_give_way(only_sets=True)
+        elif resting := self._leadership.first_to_lose_its_states():
             job_id, token = resting
             log.warning("Redis is full, so a resting job loses its states", extra={"job": job_id})
             self._engine.store(token).destroy()

@@ -27,6 +27,8 @@ def open_archive(url: str) -> Archive:
     path = Path(url.removeprefix("file://")).expanduser()
     if not path.is_absolute():
         raise StoreError("the archive must be an absolute path, or a URL like s3://BUCKET/PREFIX")
+    if path.is_file():
+        raise StoreError(f"the archive {path} is not a directory")
     return _Folder(path)
 
 

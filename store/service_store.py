@@ -4,6 +4,8 @@ With an archive, every blob that a checkpoint can name is written there first. R
 copies and work in progress, and whatever it has no room for goes to the archive instead.
 """
 
+import os
+import socket
 import zlib
 from collections import defaultdict
 from collections.abc import Collection, Sequence
@@ -28,7 +30,12 @@ class ServiceStore:
 
     def description(self) -> bytes:
         """Asking every part shows that this process has the scheduler's own servers and archive."""
-        descriptions = {part.description() for part in self._parts}
+        descriptions = {self._parts[0].description()}
+        try:
+            descriptions |= {part.description() for part in self._parts[1:]}
+        except LostDataError as error:
+            hint = f"has worker {socket.gethostname()}:{os.getpid()} the scheduler's shards and archive?"
+            raise LostDataError(f"{error} ({hint})") from None
         if len(descriptions) > 1:
             raise LostDataError("the job's stores disagree about it")
         return descriptions.pop()

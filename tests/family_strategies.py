@@ -68,7 +68,7 @@ def peg(random):
 
 
 def sokoban(random):
-    side = random.choice([3, 4, 4, 10])
+    side = random.choice([3, 4, 4, 9])
     floor = {(r, c) for r in range(1, side + 1) for c in range(1, side + 1)} - {(1, 2), (side, 1)}
     floor -= {(1, 1)} if random.random() < 0.5 else set()
     player, *goals = random.sample(sorted(floor), random.randint(2, 4))

@@ -198,7 +198,7 @@ class Sokoban(Model):
         return position[1] == self.goals
 
     def key(self, position):
-        return position if self.metric == "move" else (frozenset(self.walks(position)), position[1])
+        return position if self.metric == "move" else (min(self.walks(position)), position[1])
 
     def steps(self, position):
         player, boxes = position
@@ -211,10 +211,11 @@ class Sokoban(Model):
                 yield way.upper(), (ahead, boxes - {ahead} | {beyond})
 
     def walks(self, position):
-        found = [position]
-        for here in found:
-            found += [to for way, to in self.steps(here) if way.islower() and to not in found]
-        return [player for player, _ in found]
+        found, free = [position[0]], set(self.floor - position[1]) - {position[0]}
+        for r, c in found:
+            found += (fresh := free & {(r + 1, c), (r - 1, c), (r, c + 1), (r, c - 1)})
+            free -= fresh
+        return found
 
     def moves(self, position):
         for player in self.walks(position) if self.metric == "push" else position[:1]:

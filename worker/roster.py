@@ -6,8 +6,9 @@ from typing import cast
 import msgspec
 import redis
 
-from plywave.store.errors import LostDataError
+from plywave.store.errors import LostDataError, UnavailableError
 from plywave.store.redis_address import explained
+from plywave.store.redis_store import memory_of
 from plywave.worker.keys import Keys
 from plywave.worker.messages import seal, unseal
 from plywave.worker.status import Worker
@@ -70,6 +71,12 @@ class Roster:
             else:
                 living.append(replace(worker, refused=wanted not in (None, worker.version)))
         return living
+
+    def workers_or_why_none(self) -> list[Worker]:
+        workers, memory = self.workers(), memory_of(self._client)
+        if not workers and memory.used >= memory.limit > 0:
+            raise UnavailableError("Redis is full, so no worker can be heard; raise its maxmemory")
+        return workers
 
     def _now(self) -> int:
         return self._client.time()[0]

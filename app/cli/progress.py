@@ -42,9 +42,10 @@ class _PlainLines:
             self._print("waiting: " * (progress.phase == "waiting") + progress.message)
         self._message = progress.message
         if progress.phase == "searching":
+            rate = f", {progress.rate:,.0f} states/s" if progress.rate else ""
             self._print(
                 f"level {progress.cost}: frontier {progress.frontier:,}, new "
-                f"{progress.new_states:,}, total {progress.states:,}, {progress.rate:,.0f} states/s"
+                f"{progress.new_states:,}, total {progress.states:,}{rate}"
             )
         elif progress.phase in {"compiling", "counting"} - self._announced:
             self._announced.add(progress.phase)
@@ -78,7 +79,9 @@ def _live_table() -> Iterator[Callable[[Progress], None]]:
         table = Table(*(Column(title, justify="right", min_width=11) for title in titles), box=None)
         for level in levels.copy():
             numbers = (level.cost, level.frontier, level.new_states, level.states)
-            table.add_row(*(f"{number:,}" for number in numbers), f"{level.rate:,.0f}")
+            table.add_row(
+                *(f"{number:,}" for number in numbers), f"{level.rate:,.0f}" if level.rate else ""
+            )
         shown: list[RenderableType] = [table] if levels else []
         for now in latest.copy():
             spinner.update(text=Text(f"{activity(now)} ({time.monotonic() - started:.0f} s)"))

@@ -93,7 +93,8 @@ def resources(progress: Progress) -> str:
     if progress.total:
         words.append(f"{progress.states / progress.total:.1%} of {_cell(progress.total)} states")
     if progress.seconds_left is not None:
-        words.append(f"about {time_in_words(progress.seconds_left)} left")
+        left = time_in_words(max(1, round(progress.seconds_left)))
+        words.append("centuries left" if progress.seconds_left > 10**10 else f"about {left} left")
     return ", ".join(words)
 
 
@@ -163,7 +164,8 @@ def print_status(job: Job) -> None:
         "priority": job.priority,
         "limits": ", ".join(str(limit) for limit in limits if limit),
         "states": f"{job.states:,} in {counted(len(levels), 'level')}{last}",
-        "now": job.progress and f"{activity(job.progress)}, {job.progress.rate:,.0f} states/s",
+        "now": job.progress
+        and f"{activity(job.progress).rstrip('.')}, {job.progress.rate:,.0f} states/s",
         "using": job.progress and resources(job.progress),
         "created": _when(job),
         "time": f"{job.seconds:,.1f} s",
@@ -194,7 +196,7 @@ def print_workers(workers: Sequence[Worker]) -> None:
 
 def _doing(worker: Worker) -> str:
     if worker.refused:
-        return "refused: the scheduler has another version"
+        return "refused: the scheduler has another version, or other shards or archive"
     return f"job {worker.job}, {printable(worker.task)}" if worker.task else "idle"
 
 

@@ -56,7 +56,13 @@ class Pegs(Puzzle[Filled]):
     @classmethod
     def read(cls, document: Document) -> Self:
         board, staggered = _read_holes(document, "board")
-        lattice = document.choice("lattice", _LINES, "triangle" if staggered else "square")
+        side = 1 + max(board)[0]
+        is_triangle = side > 2 and board.keys() == {
+            (r, c) for r in range(side) for c in range(r + 1)
+        }
+        lattice = document.choice(
+            "lattice", _LINES, "triangle" if staggered or is_triangle else "square"
+        )
         if staggered and lattice == "square":
             raise document.error("board", "the rows do not line up, as a square lattice needs")
         if str(document.values.get("goal", _ANY)).strip().lower() == _ANY:

@@ -189,6 +189,8 @@ class Reader:
             given = given["permutation"]
         if isinstance(given, str) and CYCLES.fullmatch(given):
             cycles = [words(cycle) for cycle in re.findall(r"\((.*?)\)", given, re.DOTALL)]
+            if any(len(cycle) == 1 < len(cycle[0]) for cycle in cycles):
+                raise self._error(name, "has a cycle of one place; part its places with commas")
             points = [self._numbers(name, cycle, 1, MAX_PLACES) for cycle in cycles]
             sources = {b - 1: a - 1 for c in points for a, b in zip(c, c[1:] + c[:1], strict=True)}
             if len(sources) != sum(map(len, points)):

@@ -37,15 +37,25 @@ class RushHour(Blocks):
                     f"car {quote(label)} must be a straight line of two or more squares; "
                     "an empty square is 'o' or '.', and a wall is 'x'"
                 )
-        red = next((label for label in "AXa" if label in cars), None)
-        if red is None:
+        named = [label for label in "AX" if label in cars] or ["a"] * ("a" in cars)
+        if not named:
             raise rows[0].error("there is no red car; write it as 'A'")
+        # Databases call it A, and ThinkFun's cards X, with another car A.
+        exit_row = (len(grid) - 1) // 2
+        lying = [label for label in named if cars[label][0][0] == cars[label][1][0]] or named
+        red = max(
+            [car for car in lying if cars[car][0][0] == exit_row] or lying[:1], key=cars.__getitem__
+        )
         (row, _), length = cars[red][0], len(cars[red])
         if cars[red][1][0] != row:
             raise rows[row].error(f"the red car {quote(red)} must lie along a row, to exit right")
         board = board_of(grid, cars, {red: (row, len(grid[0]) - length)}, rails=True)
         in_order = tuple(sorted(board.blocks, key=lambda car: car.label))
-        return cls(replace(board, blocks=in_order), document.choice("metric", cls.metrics, "slide"))
+        puzzle = cls(
+            replace(board, blocks=in_order), document.choice("metric", cls.metrics, "slide")
+        )
+        puzzle.note = f"The red car is {red}." if len(named) > 1 else None
+        return puzzle
 
     def fields(self) -> dict[str, Any]:
         rows = ("".join(cell.text for cell in row) + "\n" for row in self.draw(self.start))

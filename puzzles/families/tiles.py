@@ -53,7 +53,7 @@ class Tiles(Puzzle[Board]):
         usual, given = _usual_goals(len(board)), document.values.get("goal", "hole-last")
         if isinstance(given, str) and re.fullmatch(r"\s*[^\W\d_][^\n]*", given):
             return cls(width, board, usual[document.choice("goal", usual, "hole-last")])
-        goal_width, goal = _read_grid(document, "goal")
+        goal_width, goal = _read_grid(document, "goal", width)
         if (goal_width, len(goal)) != (width, len(board)):
             raise document.error(
                 "goal",
@@ -144,11 +144,14 @@ def _usual_goals(cells: int) -> dict[str, Board]:
     return {"hole-last": (*range(1, cells), 0), "hole-first": tuple(range(cells))}
 
 
-def _read_grid(document: Document, key: str) -> tuple[int, Board]:
+def _read_grid(document: Document, key: str, width: int = 0) -> tuple[int, Board]:
     rows = document.rows(key)
     grid = [grids.words(row.text) for row in rows]
     if len(grid) > 1 and all(len(line) == 1 for line in grid) and len(grid[0][0]) > 1:
         grid = [list(line[0]) for line in grid]  # single digits with nothing between them
+    if len(grid) == 1 and width and not len(grid[0]) % width:  # a goal may stand on one line
+        grid = [grid[0][at : at + width] for at in range(0, len(grid[0]), width)]
+        rows *= len(grid)
     grids.check_rectangle(rows, grid)
     cells = len(grid) * len(grid[0])
     if not 2 <= cells <= MAX_CELLS:

@@ -13,7 +13,8 @@ from plywave.puzzles.text import MAX_BYTES
 
 Line = tuple[int, str]  # with its number
 
-_COMMENT = re.compile(r"\s*(#|;|//|%)")
+# But not a board that begins with a wall, nor a spreadsheet's #VALUE!
+_COMMENT = re.compile(r"\s*(;|//|%|#(?![A-Z/0]+[!?]|N/A|(?=#*[\w.])[\w.#]{15,}\s*$))")
 _LINES_TO_JUDGE_BY = 200
 
 

@@ -12,17 +12,23 @@ from plywave.puzzles.grids import words
 
 _NAMED = re.compile(r"""\s*["']?([^\W\d][\w']{0,50}?)["']?\s*(?::=|=|:)(.*)""", re.DOTALL)
 _GROUP = re.compile(r"\s*Group\s*\((.*)\)\s*", re.DOTALL)
-_KEYS = {"start": "start", "state": "start", "goal": "goal", "central_state": "goal"}
+_KEYS = {
+    "goal": re.compile("goal|target|solved|central|final", re.IGNORECASE),
+    "start": re.compile("start|initial|state|position", re.IGNORECASE),
+}
+_PROMPT = re.compile(r"^\s*(gap)?>")
 _SETTINGS = ("name", "metric", "scramble", "budget")
 
 
 def recognises(text: Text) -> bool:
-    lines = [line for line in text.sample if not _is_title(line)]
+    lines = [_PROMPT.sub("", line) for line in text.sample if not _is_title(line)]
     bodies = [match[2] if (match := _NAMED.fullmatch(line)) else line for line in lines]
     has_names = bodies != lines
     cycles = [body for body in bodies if re.match(r"""\s*(Group\s*\(\s*)?["'\[\s]*\(\s*\d""", body)]
     # Tiles in brackets have a 0.
-    if cycles and not any(re.search(r"\b0\b", body) for body in cycles):
+    if cycles and (has_names or not any(re.search(r"\b0\b", body) for body in cycles)):
+        return True
+    if has_names and any(re.fullmatch(r"\s*\[[\d\s,]+\][\s;]*", body) for body in bodies[:1]):
         return True
     rows = [row for body in bodies for row in _parts(body)]
     lists = [numbers for row in rows if (numbers := _permutation(row))]
@@ -39,8 +45,12 @@ def read(text: Text) -> Iterator[Entry]:
 
 def _is_title(line: str) -> bool:
     return not re.search(r"[=(\[]|\d[\s,]+\d", line) and not (
-        (match := _NAMED.fullmatch(line)) and match[1].lower() in (*_KEYS, *_SETTINGS)
+        (match := _NAMED.fullmatch(line)) and (_key_for(match[1]) or match[1].lower() in _SETTINGS)
     )
+
+
+def _key_for(name: str) -> str | None:
+    return next((key for key, pattern in _KEYS.items() if pattern.search(name)), None)
 
 
 def _permutation(row: str) -> list[str] | None:
@@ -60,8 +70,9 @@ def _parts(body: str) -> list[str]:
 def _statements(lines: list[Line]) -> Iterator[Line]:
     """A statement goes on while a bracket is open, or while cycles follow a name."""
     first, statement, depth = 0, "", 0
-    for number, line in lines:
-        goes_on = line.lstrip()[0] == "(" and _NAMED.match(statement) and ";" not in statement
+    for number, typed in lines:
+        line = _PROMPT.sub("", typed)
+        goes_on = line.lstrip()[:1] == "(" and _NAMED.match(statement) and ";" not in statement
         if statement and depth <= 0 and not goes_on:
             yield first, statement
             statement = ""
@@ -73,25 +84,37 @@ def _statements(lines: list[Line]) -> Iterator[Line]:
 def _values(lines: list[Line], title: str) -> dict[str, Any]:
     values: dict[str, Any] = {"kind": "permutation", **named(title)}
     generators: dict[str, Any] = {}
+    groups = 0
     for number, whole in _statements(lines):
         for statement in filter(str.strip, re.split(r";(?=\s*[^\W\d])", whole)):
             name, body = (
                 match.groups() if (match := _NAMED.fullmatch(statement)) else ("", statement)
             )
-            if name.lower() in _KEYS:
-                values[_KEYS[name.lower()]] = body.strip(" \t[];").replace("'", " ")
+            if key := _key_for(name):
+                if "(" in body or key in values:
+                    raise PuzzleError(
+                        f"line {number} must give the one {key}, as a list: [2, 1, 3]"
+                    )
+                values[key] = body.strip(" \t[];").replace("'", " ")
                 continue
             if name.lower() in _SETTINGS:
                 values[name.lower()] = body.strip(' \t;"')
                 continue
             parts = _parts(body)
-            if (group := _GROUP.fullmatch(body.strip(" ;"))) and re.search(r"[^\W\d]", group[1]):
+            groups += bool(group := _GROUP.fullmatch(body.strip(" ;")))
+            if groups > 1:
+                raise PuzzleError(
+                    f"line {number} has a second group; put each in a file of its own"
+                )
+            if group and re.search(r"[^\W\d]", group[1]):
                 generators = _chosen(generators, words(group[1].strip(" []")), number)
                 continue
             for part in parts:
                 label = name if name and len(parts) == 1 else f"g{len(generators) + 1}"
                 if label in generators:
                     raise PuzzleError(f"line {number} gives {quote(label)} again")
+                if "(" in part and not CYCLES.fullmatch(part):
+                    raise PuzzleError(f"line {number} must be disjoint cycles, not {quote(part)}")
                 generators[label] = part if CYCLES.fullmatch(part) else words(part)
     return values | {"generators": generators}
 

@@ -39,6 +39,8 @@ def _is_title(line: str) -> bool:
 def _values(line: str, title: str) -> dict[str, Any]:
     if not (match := _CODE.fullmatch(line)):
         raise PuzzleError(f"{quote(line)} is not a Klotski code of up to nine hex digits")
+    if re.match(r"\W*(0x)?[0-9][0-9a-fA-F]{5,8}\b", match[2] or "") and not match[2].isdecimal():
+        raise PuzzleError(f"{quote(line)} has two codes; put each on a line of its own")
     code = match[1].upper().ljust(9, "0")
     blocks = [((2, 2), divmod(int(code[0], 16), 4))]
     bits = f"{int(code[1:], 16):032b}"

@@ -4,24 +4,32 @@ from collections.abc import Sequence
 from string import ascii_letters
 from typing import Any
 
+from plywave.puzzles.document import Document
 from plywave.puzzles.errors import PuzzleError, quote
 from plywave.puzzles.grids import HOLE, Square
 
 Rectangle = tuple[Square, Square]  # its size and its top left square
 
 _MAX_SIDE = 32
+_SPELLINGS = {"boardsize": "boardSize", "escapepoint": "escapePoint"}
 
 
 def values(given: dict[str, Any]) -> dict[str, Any]:
+    given = {
+        _SPELLINGS.get(key.lower().replace("_", ""), key.lower()): v for key, v in given.items()
+    }
     blocks = given["blocks"]
     if not (isinstance(blocks, list) and 1 <= len(blocks) <= len(ascii_letters)):
         raise PuzzleError(f"blocks must list 1 to {len(ascii_letters)} blocks")
     if not all(isinstance(block, dict) for block in blocks):
         raise PuzzleError('a block must be like {"shape": [2, 2], "position": [0, 1]}')
+    if any("directions" in block for block in blocks):
+        raise PuzzleError("a block cannot be kept to some directions; TOML has rails = true")
     rectangles = [(_pair(block, "shape", 1), _pair(block, "position", 0)) for block in blocks]
     given = {"boardSize": [5, 4], "escapePoint": [3, 1], "name": "Huarong Dao"} | given
     size, escape = _pair(given, "boardSize", 1), _pair(given, "escapePoint", 0)
-    return {"name": given["name"], **klotski(rectangles, size, escape)}
+    ours = {key: given[key] for key in ("name", "metric", "budget") if key in given}
+    return klotski(rectangles, size, escape) | ours
 
 
 def klotski(blocks: Sequence[Rectangle], size: Square, escape: Square) -> dict[str, Any]:
@@ -43,10 +51,8 @@ def _grid(blocks: Sequence[Rectangle], size: Square, when: str = "") -> list[str
 
 
 def _pair(owner: dict[str, Any], key: str, least: int) -> Square:
-    pair = owner.get(key)
-    is_pair = isinstance(pair, list) and len(pair) == 2
-    if not (pair and is_pair and all(type(n) is int and least <= n <= _MAX_SIDE for n in pair)):
-        raise PuzzleError(
-            f"{key} must be [rows, columns], each from {least} to {_MAX_SIDE}, not {quote(pair)}"
-        )
-    return pair[0], pair[1]
+    pair, document = owner.get(key), Document({}, key)
+    if not (isinstance(pair, list) and len(pair) == 2):
+        raise PuzzleError(f"{key} must be [rows, columns], not {quote(pair)}")
+    rows, columns = (document.whole(n, "each number", (least, _MAX_SIDE), key) for n in pair)
+    return rows, columns

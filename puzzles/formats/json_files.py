@@ -79,7 +79,7 @@ def _values(value: object) -> dict[str, Any]:
     given = {key: item for key, item in value.items() if item is not None}
     if "kind" in keys:
         return given
-    if "blocks" in given:
+    if "blocks" in map(str.lower, given):
         return huarong.values(given)
     if "orbits" in given:
         return kpuzzle.values(given)

@@ -33,6 +33,8 @@ def read(text: Text) -> Iterator[Entry]:
         return
     last_notes = [line for part in parts[levels[-1] + 1 :] for line in part]
     titles_follow = bool(_title(last_notes))
+    headings_follow = not _heading([line for part in parts[: levels[0]] for line in part])
+    headings_follow &= bool(_heading(last_notes))
     for previous, at, following in zip(
         [-1, *levels], levels, [*levels[1:], len(parts)], strict=False
     ):
@@ -40,7 +42,9 @@ def read(text: Text) -> Iterator[Entry]:
             [line for part in parts[start:stop] for line in part]
             for start, stop in ((previous + 1, at), (at + 1, following))
         )
-        title = _title(after if titles_follow else before[::-1]) or _heading(before)
+        title = _title(after if titles_follow else before[::-1]) or _heading(
+            after[:1] if headings_follow else before
+        )
         rows = [row for _, row in parts[at]]
         yield text.entry(parts[at][0][0], partial(_values, rows, title), sum(map(len, rows)))
 
@@ -68,6 +72,8 @@ def _is_pure(line: str) -> bool:
 
 def _is_row(line: str) -> bool:
     """A walled line with a stray mark counts, so that its level is refused rather than cut."""
+    if re.fullmatch(r"[ _-]*X[X@+$*. _-]+X\s*|[\d_-]*#[^ ]*\|.*#\|?\s*", line[:_LONGEST_EXPANSION]):
+        return True  # walls of X, or run lengths
     if "#" not in line and "*" not in line:
         return False
     line = without_remark(line[:_LONGEST_EXPANSION])

@@ -10,8 +10,9 @@ from typing import Any
 from plywave.puzzles.errors import PuzzleError, quote
 from plywave.puzzles.formats.entries import Entry, Line, Text, named, without_titles
 
-_NUMBERS = re.compile(r"""[\d\s,;|_."'\[\]()]+""")
-_BRACKETS = str.maketrans(dict.fromkeys("[]()\"'", " ") | {"_": "0", ".": "0"})
+_NUMBERS = re.compile(r"""[\d\s,;|_.xX"'\[\]()]+""")
+_BRACKETS = str.maketrans(dict.fromkeys("[]()\"'", " ") | dict.fromkeys("_.xX", "0"))
+_GOAL = re.compile(r"\W*(goal|target|final|end)( state| position)?\W*", re.IGNORECASE)
 _INDEX = re.compile(r"^\s*\d+[.:)]\s+(?=\d.*\d)")  # as in "12. " or "12: "
 
 
@@ -32,22 +33,36 @@ def read(text: Text) -> Iterator[Entry]:
     if len(lines) == 1 and re.search(r"\]\s*,?\s*\[", lines[0][1]):  # a list of lists
         lines = [(lines[0][0], row) for row in re.split(r"\]\s*,?\s*\[", lines[0][1])]
     lines = [(number, line) for number, line in lines if line.strip(" \t[],")]
-    whole = sum(_board_in(line) is not None for _, line in lines[:200])
-    if len(lines) == 1 or 2 * whole >= len(lines[:200]):
+    whole = sum(_is_a_whole_board(line) for _, line in lines[:200])
+    has_a_goal = any(_GOAL.fullmatch(line) for _, line in lines[:20])
+    if not has_a_goal and (len(lines) == 1 or 2 * whole >= len(lines[:200])):
         for number, line in lines:
             yield text.entry(
                 number, partial(_from_line, line, title * (len(lines) == 1)), len(line)
             )
         return
-    for heading, rows in _grids(title, lines):
+    grids = list(_grids(title, lines))
+    if len(grids) == 2 and _GOAL.fullmatch(grids[1][0]):
+        start, goal = ([row for _, row in rows] for _, rows in grids)
+        yield text.entry(lines[0][0], partial(_with_goal, start, goal), sum(map(len, start + goal)))
+        return
+    for heading, rows in grids:
         grid = [row for _, row in rows]
         yield text.entry(rows[0][0], partial(_from_grid, grid, heading), sum(map(len, grid)))
+
+
+def _with_goal(start: list[str], goal: list[str]) -> dict[str, Any]:
+    start_keys, goal_keys = (
+        _from_grid(rows, "") if len(rows) > 1 else _from_line(rows[0], "") for rows in (start, goal)
+    )
+    return start_keys | {"goal": goal_keys["board"]}
 
 
 def _is_title(line: str) -> bool:
     """Prose, or a rule under it. A row with one stray letter is none."""
     letters, numbers = len(re.findall(r"[^\W\d_]", line)), len(re.findall(r"\b\d+\b", line))
-    return (letters > 1 and numbers < 4) or not re.search(r"[\d_]", line)
+    has_cells = re.search(r"^\s*\d+[\s,;|]|\b\d+[\s,;|]+\d+\b", line) and numbers > 1
+    return (letters > 1 and not has_cells) or not re.search(r"[\d_]", line)
 
 
 def _grids(title: str, lines: list[Line]) -> Iterator[tuple[str, list[Line]]]:
@@ -75,7 +90,7 @@ def _could_be_whole(rows: list[Line]) -> bool:
 
 def _cells(line: str) -> list[str]:
     """Between commas or tabs, a blank is the hole."""
-    line = re.sub(r"_+", "_", line).translate(_BRACKETS)
+    line = re.sub(r"(?<=_)_+|(?<=\d)\.0\b", "", line).translate(_BRACKETS)
     separator = next((mark for mark in ",;|\t" if mark in line.strip()), None)
     if not separator:
         return line.split()
@@ -88,25 +103,22 @@ def _is_a_board(cells: list[str]) -> bool:
     )
 
 
-def _board_in(line: str) -> tuple[str, list[str]] | None:
-    """A square board, after an index if there is one. Korf's tables have more columns after it."""
+def _is_a_whole_board(line: str) -> bool:
+    _, cells = _indexed(line[:2000])
+    return isqrt(len(cells)) ** 2 == len(cells) > 4 and _is_a_board(cells)
+
+
+def _indexed(line: str) -> tuple[str, list[str]]:
     index = match[0].strip(" \t.:)") if (match := _INDEX.match(line)) else ""
-    cells = _cells(_INDEX.sub("", line[:2000]))
-    cells = list(cells[0]) if len(cells) == 1 and len(cells[0]) == 9 else cells
-    for skip, side in (
-        (s, n) for n in (isqrt(len(cells)), isqrt(max(0, len(cells) - 1))) for s in (1, 0)
-    ):
-        board = cells[skip : skip + side * side]
-        if side > 2 and len(board) == side * side and _is_a_board(board):
-            return index or "".join(cells[:skip]), board
-    return None
+    cells = _cells(_INDEX.sub("", line))
+    cells = list(cells[0]) if len(cells) == 1 else cells
+    if not index and len(cells) > 9 and isqrt(len(cells) - 1) ** 2 == len(cells) - 1:
+        index, *cells = cells
+    return index, cells
 
 
 def _from_line(line: str, title: str) -> dict[str, Any]:
-    cells = _cells(_INDEX.sub("", line))
-    index, board = _board_in(line) or ("", list(cells[0]) if len(cells) == 1 else cells)
-    if len(board) > 9 and isqrt(len(board) - 1) ** 2 == len(board) - 1:
-        index, *board = board
+    index, board = _indexed(line)
     if (side := isqrt(len(board))) ** 2 != len(board) or side < 2:
         raise PuzzleError(
             f"a board on one line must be square, but {quote(line.strip())} has {len(board)} "
@@ -117,6 +129,8 @@ def _from_line(line: str, title: str) -> dict[str, Any]:
 
 
 def _from_grid(lines: list[str], title: str) -> dict[str, Any]:
+    if len(lines) > 2 and lines[0].strip() == str(len(lines) - 1):  # its size, as in textbooks
+        lines = lines[1:] if len(_cells(lines[1])) > 1 else lines
     rows = list(map(_cells, lines))
     if all(len(row) == 1 for row in rows):
         rows = [list(row[0]) for row in rows]

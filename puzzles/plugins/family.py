@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from functools import cached_property
 from numbers import Integral
 from pathlib import Path
+from types import GeneratorType
 from typing import Any, Self
 
 import numpy as np
@@ -55,6 +56,10 @@ class PythonPuzzle(Puzzle[Any]):
             nonlocal most_moves, has_costs, widest
             widest = max(widest, size := len(_bytes_of(state, rules, codec)))
             moves = rules.moves(state) if size <= MAX_STATE_BYTES // 2 else []
+            if state is rules.module.start and moves and len(moves) != len(rules.moves(state)):
+                raise rules.error(
+                    f"moves is not deterministic: it differs for {shown(state)} when asked twice"
+                )
             most_moves, has_costs = max(most_moves, len(moves)), has_costs or 3 in map(len, moves)
             return [move[1] for move in moves]
 
@@ -105,7 +110,10 @@ class PythonPuzzle(Puzzle[Any]):
         return moves
 
     def is_goal(self, position: Any) -> bool:
-        return bool(self.rules.call("is_goal", position))
+        answer = self.rules.call("is_goal", position)
+        if isinstance(answer, GeneratorType):
+            raise self.rules.error("is_goal must return True or False, not yield")
+        return bool(answer)
 
     def encode(self, position: Any) -> State:
         return struct.unpack(f">{self.words}Q", self.to_bytes(position))

@@ -61,7 +61,7 @@ class Rules:
         if self.has("encode") != self.has("decode"):
             raise self.error("give both encode and decode, or neither")
         if (self.has("expand") or self.has("are_goals")) and not self.has("encode"):
-            raise self.error("a batch kernel needs encode and decode")
+            raise self.error("expand and are_goals are a batch kernel's names, and need encode too")
 
     def has(self, function: str) -> bool:
         return callable(getattr(self.module, function, None))

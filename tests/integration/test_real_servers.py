@@ -61,6 +61,12 @@ def test_a_shared_server_with_a_password_and_tls(tmp_path, monkeypatch, certific
         assert "s3cret" not in complaints
 
 
+def test_a_redis_too_full_to_hear_workers_says_so(cli, monkeypatch, redis):
+    monkeypatch.setenv("PLYWAVE_REDIS_URL", redis.url)
+    redis.client.config_set("maxmemory", 1)
+    assert "Redis is full" in cli("workers").err
+
+
 def test_a_wrong_database_password_is_reported_but_not_shown(cli, monkeypatch, postgresql):
     monkeypatch.setenv(
         "PLYWAVE_DATABASE_URL", postgresql.url("postgres").replace("secret", "s3cret")

@@ -148,6 +148,7 @@ def test_a_full_redis_holds_jobs_back_after_freeing_what_it_can(rig):
 
     assert client.unlink("someone else's") == 1
     assert plywave.watch(job.id).solution_count == 274176000
+    assert "give a higher --max-states" in command("resume", stopped.id).stderr
     plywave.resume(stopped.id, max_states=10**6)
     assert sizes(plywave.watch(stopped.id)) == known.LEVELS["pancake:9"]
     assert len(rig.workers) == 2

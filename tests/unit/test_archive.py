@@ -111,7 +111,7 @@ def test_a_worker_with_the_servers_in_another_order_or_another_archive_finds_no_
     assert engine_on(clients, archive).store("job").description() == b"about"
     swapped, elsewhere = [clients[0], clients[2], clients[1]], open_archive(str(tmp_path / "other"))
     for stranger in (engine_on(swapped, archive), engine_on(clients, elsewhere)):
-        with pytest.raises(LostDataError):
+        with pytest.raises(LostDataError, match="has worker"):
             stranger.store("job").description()
 
 

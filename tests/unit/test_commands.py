@@ -136,7 +136,7 @@ def test_the_python_api_yields_lazily():
 
 
 @pytest.mark.parametrize(
-    "options", [{"budget": "60"}, {"workers": True}, {"engine": None}, {"puzzle": 5}]
+    "options", [{"budget": [60]}, {"workers": True}, {"engine": None}, {"puzzle": 5}]
 )
 def test_the_python_api_refuses_wrong_types(options):
     with pytest.raises(plywave.InputError):

@@ -98,6 +98,10 @@ SAME = {
         "My 8-puzzle\n\n1 2 3\n\n4 0 5\n\n7 8 6\n",
         "123\n405\n786\n",
         "123405786\n",
+        "3\n1 2 3\n4 x 5\n7 8 6\n",
+        "Start:\n1 2 3\n4 0 5\n7 8 6\nGoal:\n1 2 3\n4 5 6\n7 8 0\n",
+        'kind = "tiles"\nboard = "123\\n405\\n786"\ngoal = "1 2 3 4 5 6 7 8 0"\n',
+        "sep=;\n1.0;2.0;3.0\n4.0;0.0;5.0\n7.0;8.0;6.0\n",
         "1 2 3 4 0 5 7 8 6\n",
         "1,2,3,4,,5,7,8,6\n",
         "3 1 2 3 4 0 5 7 8 6\n",
@@ -127,6 +131,7 @@ SAME = {
     "cycles": (
         S4 | {"generators": {"g1": CYCLE, "g2": SWAP}},
         "(1,2,3,4)\n(1,2)\n",
+        "gap> g1 := (1,2,3,4);;\ngap> g2 := (1,2);;\n",
         "(1 2 3 4), (1 2)\n",
         "Group([ (1,2,3,4),\n  (1,2) ]);\n",
         "# S4\ng1 := (1,2,3,4);; g2 := (1,2);\nG := Group(g1, g2);\n",
@@ -134,7 +139,7 @@ SAME = {
     ),
     "lists": (
         S4 | {"goal": [0, 0, 1, 1], "start": [0, 1, 0, 1], "generators": {"L": CYCLE, "X": SWAP}},
-        f"L = {CYCLE}\nX: 1 0 2 3\nstart = [0, 1, 0, 1]\n",
+        f"L = {CYCLE}\nX: 1 0 2 3\ninitial_state = [0, 1, 0, 1]\n",
         json.dumps(
             {"generators": [CYCLE, SWAP], "generator_names": ["L", "X"], "state": [0, 1, 0, 1]}
         )
@@ -155,6 +160,7 @@ SAME = {
     "a triangle of pegs": (
         {"kind": "peg", "lattice": "triangle", "board": [".", "oo", "ooo"]},
         'kind = "peg"\nboard = """\n  .\n o o\no o o\n"""\n',
+        'kind = "peg"\nboard = ".\\noo\\nooo"\n',
     ),
 }
 TEXTS = {
@@ -204,6 +210,8 @@ def test_a_level_with_decoration_or_already_solved():
         (lines("5#|#@$.#|5#", "5#|#.$@#|5#"), [1, 2], ["Sokoban"] * 2),
         (lines("One", *GNOME, "", "Two", *GNOME), [2, 10], ["One", "Two"]),
         (lines("First", *CLASSIC, "", "Second", *CLASSIC), [1, 8], ["First", "Second"]),
+        (lines(*LEVEL, "; 1", "", *LEVEL, "; 2"), [1, 8], ["1", "2"]),
+        (lines("Card 1", *RUSH_ROWS, "", *RUSH_ROWS), [2, 9], ["Card 1", "Rush Hour"]),
         ("1 2\n3 0\n\n1 2\n0 3\n", [1, 4], ["Tiles 2x2"] * 2),
         ("1A9BF0C classic\n4FEA134\n", [1, 2], ["classic", "4FEA13400"]),
         ('[[puzzles]]\nkind = "hanoi"\ndiscs = 1\nname = "a"\n' * 2, [1, 5], ["a", "a"]),
@@ -233,6 +241,16 @@ def test_a_collection_gives_each_entry_its_line_and_name(text, places, names):
         ("1 2 3\n4 5\n7 8 6 0\n", "ragged"),
         ("1 2 3\n4 0 5\n7 8 8\n", "8 appears twice"),
         ("1 2 3 4 5 6 7 0\n", "must be square"),
+        ("1 2 3 4 5 6 7 0 8 9 10 11\n", "must be square"),
+        ("1 2 3 4 5 6 7 8 0 9 10 11 12 13 14 14\n", "14 appears twice"),
+        ("1A9BF0C,4FEA134\n", "two codes"),
+        ("a := (1,2,3);\nstart := (1,2,3);\n", "line 2 must give the one start, as a list"),
+        ("G := Group((1,2,3));\nH := Group((3,4));\n", "second group"),
+        ("(123)(45)\n", "with commas"),
+        ("a := (1,2)*(3,4);\n", "disjoint cycles"),
+        ("a := (0,1,2);\n", "at least 1"),
+        ("a = [2,3,1]\nb = [2,1,3]\n", "each of 0 to 2"),
+        (json.dumps({"blocks": [HUARONG[0] | {"directions": [0]}]}) + "\n", "directions"),
         ("3A9BF0C\n", "not a valid Klotski code"),
         ("1FFFFFFF5\n", "not a valid Klotski code"),
         (json.dumps({"blocks": HUARONG + HUARONG[-1:]}) + "\n", "block 10 overlaps block 9"),
@@ -254,6 +272,31 @@ def test_a_bad_text_is_refused_with_its_place(text, phrase):
     with pytest.raises(PuzzleError, match=r"^the puzzle, line \d") as refusal:
         sources.load(text)
     assert phrase in str(refusal.value)
+
+
+@pytest.mark.parametrize("first", ["12 oops 345", "AABB", f"#VALUE! {RUSH[:-1]} 3", f"#{RUSH[2:]}"])
+def test_a_spoilt_first_entry_is_no_title_or_comment(first):
+    bad, good = formats.read(lines(first, RUSH), "f")
+    assert good.puzzle().kind == "rush"
+    with pytest.raises(PuzzleError, match="f, line 1"):
+        bad.puzzle()
+
+
+@pytest.mark.parametrize("bad", ["5#|#@$x#|5#", "\nXXXXX\nX@$.X\nXXXXX\n"])
+def test_a_spoilt_level_does_not_vanish(bad):
+    _, spoilt, _ = formats.read(lines("5#|#@$.#|5#", bad, "5#|#@$.#|5#"), "f")
+    with pytest.raises(PuzzleError, match="not one of Sokoban's marks"):
+        spoilt.puzzle()
+
+
+def test_on_a_thinkfun_card_the_red_car_is_x():
+    job = plywave.solve(lines("AA...O", "P..Q.O", "PXXQ.O", "P..Q..", "B...CC", "B.RRR."))
+    assert (job.cost, job.solution().moves[-1], job.note) == (8, "X+3", "The red car is X.")
+
+
+def test_a_huarong_layout_keeps_its_settings_however_they_are_spelt():
+    keys = {"Blocks": HUARONG[:1], "escape_point": [2, 0], "metric": "step"}
+    assert plywave.solve(json.dumps(keys) + "\n").cost == 3
 
 
 def test_a_format_can_be_forced():

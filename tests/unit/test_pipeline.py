@@ -69,6 +69,14 @@ def test_auto_leaves_the_set_when_the_job_grows(client):
     assert sizes[-1] == 0
 
 
+def test_auto_keeps_its_set_within_the_room_that_redis_has(client):
+    sizes = []
+    engine = InlineEngine(client, before_task=lambda _: sizes.append(seen_set_size(client)))
+    engine.room = engine.room._replace(set_bytes=57 * 400)
+    assert run_job("pancake:8", engine, "explore", tuning=Tuning(levels_ahead=1)).states == 40320
+    assert 0 < max(sizes) <= 400
+
+
 def test_exploring_frees_the_levels_behind_the_lookback(client):
     held = []
     engine = InlineEngine(client, before_task=lambda _: held.append(len(client.keys("*:data:*"))))

@@ -52,6 +52,13 @@ def moves(n):
 def is_goal(n):
     return n == 5
 """
+MIXED = """
+from collections import namedtuple
+P = namedtuple("P", "x y")
+start = P(0, 0)
+def moves(s): return [("a", (s[0] + 1, s[1])), ("b", P(s[0], s[1] + 1))] if max(s) < 2 else []
+def is_goal(s): return False
+"""
 KERNEL = """
 import numpy as np
 
@@ -140,7 +147,7 @@ def test_a_kernel_changes_no_answer(cli, write, kernel):
         ),
         (
             RING + KERNEL.replace("return code\n", "return code % 7\n"),
-            "0 comes back, for the state 7",
+            "2 comes back, for the state 9",
         ),
         (RING + KERNEL.replace("+ 1) % 10", "+ 1) % 9"), "lacks the move 'up', for the state 9"),
         (RING + KERNEL.replace("== 5", ">= 9"), "is_goal disagree, for the state 9"),
@@ -163,6 +170,15 @@ def test_check_names_the_state_that_breaks_a_definition_and_solve_refuses_it(
         (RING.replace("def is_goal(n):", "def is_goal(n)"), "line 9: expected ':'"),
         ("import absent_module", "line 1: ModuleNotFoundError"),
         ("import sys\nsys.exit(0)", "line 2: SystemExit"),
+        (RING.replace("return n == 5", "yield n == 5"), "not yield"),
+        (
+            RING.replace(
+                "def moves(n):",
+                "def moves(n, seen=set()):\n    if n in seen: return\n    seen.add(n)",
+            ),
+            "not deterministic",
+        ),
+        (MIXED, "the equal state P(x=1, y=1) has another type"),
         (RING.replace("is_goal", "done"), "'is_goal' is missing"),
         (RING.replace("start = 0", "start = ([],)"), "holds a list; use a tuple"),
         (RING.replace('"up", ', ""), "yield a name"),

@@ -100,3 +100,9 @@ def test_a_part_with_no_redis_says_what_to_set(cli, command):
     status, _, err = cli(command)
     assert status == 2
     assert "PLYWAVE_REDIS_URL" in err
+
+
+def test_submit_queues_but_names_a_redis_that_it_cannot_reach(cli, monkeypatch, tmp_path):
+    monkeypatch.setenv("PLYWAVE_REDIS_URL", f"unix://{tmp_path}/absent.sock")
+    status, out, err = cli("submit", "zurg")
+    assert (status, "is queued" in out, "cannot use Redis at" in err) == (0, True, True)

@@ -34,7 +34,8 @@ class ServiceStore:
         try:
             descriptions |= {part.description() for part in self._parts[1:]}
         except LostDataError as error:
-            hint = f"has worker {socket.gethostname()}:{os.getpid()} the scheduler's shards and archive?"
+            worker = f"{socket.gethostname()}:{os.getpid()}"
+            hint = f"has worker {worker} the scheduler's shards and archive?"
             raise LostDataError(f"{error} ({hint})") from None
         if len(descriptions) > 1:
             raise LostDataError("the job's stores disagree about it")

@@ -5,6 +5,7 @@ Exits with 1 if an answer is wrong or a target is missed.
 
 import argparse
 import os
+import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -31,7 +32,7 @@ def _warm_up(bench: Bench) -> None:
     """Fill the compile cache."""
     for entry in (explore("pancake:10"), explore("big-blocks"), bench.solve("pancake:11")):
         measure(entry.command, bench.environment)
-    for puzzle in ("klotski", "eight"):
+    for puzzle in ("klotski", "eight", "jam", "rings", "peg:triangle"):
         measure([PLYWAVE, "solve", puzzle, "--quiet"], bench.environment)
 
 
@@ -75,6 +76,8 @@ def main() -> int:
                 SECTIONS[name](bench)
             except MissingError as error:
                 bench.targets.append((name, "", "", str(error)))
+            except (SystemExit, subprocess.CalledProcessError) as error:
+                bench.targets.append((name, "", str(error), "MISSED"))
     print_table(
         ["Puzzle", "Solver", "States", "Wall", "CPU", "Memory"],
         *(

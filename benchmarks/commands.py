@@ -81,11 +81,12 @@ def start(bench: Bench) -> None:
 
 def cores(bench: Bench) -> None:
     for engine, unit in (("local", "thread"), ("celery", "worker")):
-        one, two = bench.race(*(explore("pancake:13", engine, n) for n in (1, 2)), rounds=1)
+        one, two = bench.race(*(explore("pancake:13", engine, n) for n in (1, 2)))
         bench.at_least(f"pancake:13: 1 {unit} to 2", 1.7, one.wall / two.wall)
         bench.at_most(f"pancake:13, {engine}: memory", 8, two.memory / 2**30, " GiB")
-    one, two = bench.race(*(bench.solve("pancake:11", n) for n in (1, 2)))
-    bench.at_least("pancake:11, sorted: 1 thread to 2", 1.7, one.wall / two.wall)
+    for puzzle, rounds in (("pancake:11", None), ("pancake:12", 1)):
+        one, two = bench.race(*(bench.solve(puzzle, n) for n in (1, 2)), rounds=rounds)
+        bench.at_least(f"{puzzle}, sorted: 1 thread to 2", 1.7, one.wall / two.wall)
 
 
 def growth(bench: Bench) -> None:

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import psutil
 
-_SAMPLE_SECONDS = 0.1
+_SAMPLE_SECONDS = 0.1  # at first; looking takes time from a command that uses every core
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ def measure(command: Sequence[str | Path], environment: Mapping[str, str]) -> Me
                 if "local" in command:  # its states are files, which the system caches in memory
                     files = Path(environment["PLYWAVE_HOME"]).glob("running/*/*/*")
                     peaks["files"] = max(peaks["files"], sum(f.stat().st_size for f in files))
-            waiter.join(_SAMPLE_SECONDS)
+            waiter.join(min(max(_SAMPLE_SECONDS, (time.perf_counter() - started) / 10), 1))
         wall = time.perf_counter() - started
         if process.returncode:
             raise subprocess.CalledProcessError(process.returncode, command)

@@ -1,6 +1,6 @@
 """Declare a kernel, and call its machine code.
 
-Importing Numba and loading its own cache take over half a second and 70 MB in every process. So a
+Importing Numba and loading its own cache take over half a second and 50 MB in every process. So a
 kernel is compiled to a self-contained C function, which a later process merely links in. It runs
 without the GIL, and can neither allocate nor raise: its caller hands it every array.
 

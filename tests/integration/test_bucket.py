@@ -48,8 +48,8 @@ def test_a_job_larger_than_redis_outlives_it_and_an_outage_of_the_bucket(server,
         shards = {"PLYWAVE_REDIS_SHARDS": shard.url}
         with Rig(tmp_path, broker, settings=shards) as rig:
             job = plywave.submit(FAR_GOALS["pancake:11"])
+            wait_for(lambda: shard.client.keys("*:data:*"))
             wait_for(lambda: rig.events(event="committed", cost=7))
-            assert shard.client.keys("*:data:*")
             for redis in (broker, shard):
                 redis.stop()
                 redis.start()

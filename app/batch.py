@@ -16,7 +16,15 @@ from plywave.puzzles import sources
 from plywave.puzzles.errors import PuzzleError
 from plywave.puzzles.formats.entries import Entry
 from plywave.puzzles.protocol import Puzzle
-from plywave.request import Options, Request, Source, check_options, check_request, mode_of
+from plywave.request import (
+    Options,
+    Request,
+    Source,
+    check_options,
+    check_request,
+    check_source,
+    mode_of,
+)
 
 _SAVE_SECONDS = 0.5
 
@@ -75,8 +83,7 @@ def _entries_of(source: Source, format: str | None, entry: int | None) -> Iterat
     if isinstance(source, Entry):
         yield source
         return
-    if not isinstance(source, str | PathLike):
-        raise InputError(f"a puzzle is a name, a path or text, not {type(source).__name__}")
+    check_source(source)
     try:
         yield from sources.entries(source, format, entry)
     except PuzzleError as error:

@@ -101,9 +101,13 @@ def check_request(source: Source, mode: str, /, **options: Unpack[Options]) -> R
     return Request(job, puzzle, check_workers(options.get("workers")))
 
 
-def load(source: Source, options: Options) -> Puzzle[Any]:
+def check_source(source: object) -> None:
     if not isinstance(source, str | os.PathLike | Entry):
         raise InputError(f"a puzzle is a name, a path or text, not {type(source).__name__}")
+
+
+def load(source: Source, options: Options) -> Puzzle[Any]:
+    check_source(source)
     keys: dict[str, Any] = {key: options.get(key) for key in ("metric", "goal", "scramble")}
     with public_errors():
         if isinstance(source, Entry):

@@ -16,6 +16,11 @@ def quote(value: object) -> str:
     return text if len(text) <= 60 else f"{text[:57]}..."
 
 
+def on_one_line(text: str) -> str:
+    """With a space for each character that cannot be printed."""
+    return "".join(c if c.isprintable() else " " for c in text)
+
+
 def unknown(what: str, word: str, known: Iterable[str]) -> str:
     """Say that `word` is unknown, with the likely word or else all the choices."""
     choices = list(known)

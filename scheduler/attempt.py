@@ -14,7 +14,7 @@ from plywave.scheduler.brief import Brief, SeenChoice, Tuning
 from plywave.scheduler.checkpoint import Checkpoint, restore
 from plywave.scheduler.instructions import Commit, CopyPages, Instruction
 from plywave.scheduler.plan import plan
-from plywave.store.backend import Store
+from plywave.store.backend import Store, TaskStore
 from plywave.store.errors import LostDataError
 from plywave.store.pages import Format, check_pages
 from plywave.worker.messages import Mode, seal
@@ -117,18 +117,20 @@ class Attempt:
         return levels[-1].cost + 1 - max(1, lookback)
 
     def copy_pages(self, copy: CopyPages) -> None:
-        data = self._store.read([page.piece for page in copy.pages])
-        for body in data:
-            check_pages(body, Format.PLANES)  # what goes into SQL is never computed again
-        self._claim.add_graph_pages(
-            [GraphPage(*page[:3], body) for page, body in zip(copy.pages, data, strict=True)]
-        )
+        self._claim.add_graph_pages(graph_pages(copy, self._store))
 
     def stop(self, **fields: Any) -> None:
         """End the job at a limit, and keep only what it needs to go on from its checkpoint."""
         surplus = self._store.contents().keys() - self._needed
         self._claim.end("stopped", **fields)
         self._store.delete(surplus)
+
+
+def graph_pages(copy: CopyPages, store: TaskStore) -> list[GraphPage]:
+    data = store.read([page.piece for page in copy.pages])
+    for body in data:
+        check_pages(body, Format.PLANES)  # what goes into SQL is never computed again
+    return [GraphPage(*page[:3], body) for page, body in zip(copy.pages, data, strict=True)]
 
 
 def brief_for(

@@ -10,6 +10,7 @@ from typing import Any
 
 from plywave.db.claim import Claim
 from plywave.db.errors import DatabaseUnavailableError, SupersededError
+from plywave.puzzles.errors import on_one_line
 from plywave.scheduler import instructions as do
 from plywave.scheduler.attempt import Attempt
 from plywave.scheduler.brief import Tuning
@@ -280,7 +281,7 @@ class JobRun:
 
     def _fail_later(self, cause: str) -> None:
         self._failing = True
-        self._then(self._fail, "".join(c if c.isprintable() else " " for c in cause[:1000]))
+        self._then(self._fail, on_one_line(cause[:1000]))
 
     def _fail(self, cause: str) -> None:
         self.claim.end("failed", message=cause, seconds=self._seconds)

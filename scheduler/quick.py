@@ -5,11 +5,11 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
 
-from plywave.db.database import Finished, GraphPage
+from plywave.db.database import Finished
 from plywave.db.models import JobRow
 from plywave.puzzles.protocol import Puzzle
 from plywave.scheduler import instructions as do
-from plywave.scheduler.attempt import brief_for
+from plywave.scheduler.attempt import brief_for, graph_pages
 from plywave.scheduler.brief import Tuning
 from plywave.scheduler.checkpoint import Checkpoint
 from plywave.scheduler.plan import plan
@@ -38,11 +38,8 @@ def run_if_small(job: JobRow, puzzle: Puzzle[Any]) -> Finished | None:
             case do.Commit(levels, counts):
                 done.levels.update((level.cost, level.size) for level in levels)
                 done.counts.update(counts)
-            case do.CopyPages(pages):
-                data = store.read([page.piece for page in pages])
-                done.pages.extend(
-                    GraphPage(*p[:3], body) for p, body in zip(pages, data, strict=True)
-                )
+            case do.CopyPages():
+                done.pages.extend(graph_pages(instruction, store))
             case do.Finish(goal_positions, reason):
                 job.status, job.engine, job.seen, job.message = "done", "local", "packed", reason
                 job.states, job.seconds = state.states, time.monotonic() - began

@@ -3,6 +3,7 @@
 import numpy as np
 
 from plywave.native.bits import bit_length
+from plywave.native.fields import copy_state
 from plywave.native.kernel import helper, kernel
 from plywave.store.rows import Numbers, Rows
 
@@ -15,12 +16,6 @@ def _compare(left: Rows, i: int, right: Rows, j: int) -> int:
         if left[i, word] != right[j, word]:
             return -1 if left[i, word] < right[j, word] else 1
     return 0
-
-
-@helper
-def _copy(source: Rows, i: int, target: Rows, j: int) -> None:
-    for word in range(source.shape[1]):
-        target[j, word] = source[i, word]
 
 
 @kernel("u8[:, :]")
@@ -61,7 +56,7 @@ def keep_between(rows: Rows, low: Rows, high: Rows) -> int:
         if len(low) and _compare(rows, i, low, 0) < 0:
             continue
         if not len(high) or _compare(rows, i, high, 0) < 0:
-            _copy(rows, i, rows, kept)
+            copy_state(rows, i, rows, kept)
             kept += 1
     return kept
 
@@ -93,7 +88,7 @@ def merge_pairs(rows: Rows, ends: Numbers, out: Rows) -> None:
             made, i, j = made + 1, i + (left <= right), j + (right <= left)
         while i < middle or j < stop:
             order = 1 if i == middle else -1 if j == stop else _compare(rows, i, rows, j)
-            _copy(rows, i if order < 0 else j, out, made)
+            copy_state(rows, i if order < 0 else j, out, made)
             made, i, j = made + 1, i + (order <= 0), j + (order >= 0)
         ends[pair], i = made, stop
 
@@ -113,7 +108,7 @@ def drop_members(rows: Rows, others: Rows) -> int:
     while i < len(rows):
         order = _compare(rows, i, others, j) if j < len(others) else -1
         if order < 0:
-            _copy(rows, i, rows, kept)
+            copy_state(rows, i, rows, kept)
             kept += 1
         i += order <= 0
         j += order >= 0

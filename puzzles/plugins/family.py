@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from plywave.puzzles.document import Document
+from plywave.puzzles.errors import on_one_line
 from plywave.puzzles.kernel_base import Words
 from plywave.puzzles.plugins import loading
 from plywave.puzzles.plugins.codec import Codec, UnfitError
@@ -98,7 +99,7 @@ class PythonPuzzle(Puzzle[Any]):
     def moves(self, position: Any) -> Iterator[Move[Any]]:
         """In an order of their own, since that of a set differs from process to process."""
         moves = (
-            Move("".join(c if c.isprintable() else " " for c in name), cost, after)
+            Move(on_one_line(name), cost, after)
             for name, after, cost in self.priced_moves(position)
         )
         return iter(sorted(moves, key=lambda m: (m.name, m.cost, self.encode(m.position))))
@@ -138,7 +139,7 @@ class PythonPuzzle(Puzzle[Any]):
     def draw(self, position: Any) -> Picture:
         text = self.rules.call("draw", position) if self.rules.has("draw") else shown(position)
         lines = str(text).splitlines() or [""]
-        return [[Cell("".join(c if c.isprintable() else " " for c in line))] for line in lines]
+        return [[Cell(on_one_line(line))] for line in lines]
 
     def kernel(self) -> Kernel:
         return _Batches(self)

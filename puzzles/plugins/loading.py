@@ -29,10 +29,6 @@ _loaded: dict[tuple[str, str], Rules] = {}
 _one_at_a_time = threading.RLock()
 
 
-class MissingPluginError(PuzzleError):
-    """This process has not been given the code that a job was made with."""
-
-
 def installed(name: str) -> Path | None:
     """The source of the module that an entry point names."""
     module = _installed_module(name)
@@ -69,7 +65,7 @@ def find(name: str, version: str) -> Rules:
         problem = f"has version {others[0]} of the plug-in {name!r}, but the job needs {version}"
     else:
         problem = f"lacks the plug-in {name!r}; install it, or name its file in {SEARCH_PATH}"
-    raise MissingPluginError(f"{socket.gethostname()}:{os.getpid()} {problem}")
+    raise PuzzleError(f"{socket.gethostname()}:{os.getpid()} {problem}")
 
 
 def keep_copy(rules: Rules, folder: Path) -> None:

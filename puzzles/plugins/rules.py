@@ -42,11 +42,11 @@ def explained(error: BaseException, path: str, state: object = _NO_STATE) -> Puz
 
 
 @contextmanager
-def blamed(path: str, state: object = _NO_STATE) -> Iterator[None]:
+def blamed(path: str) -> Iterator[None]:
     try:
         yield
     except (Exception, SystemExit) as error:
-        raise explained(error, path, state) from None
+        raise explained(error, path) from None
 
 
 class Rules:

@@ -47,12 +47,12 @@ def test_small_jobs_pass_a_huge_one_which_can_be_watched_paused_and_cancelled(ri
     assert (small["service"], small["solution_count"]) == (True, "274176000")
     assert command_json("watch", command_json("submit", "zurg", "--all")["id"])["cost"] == 60
 
-    wait_for(lambda: in_a_wide_level(huge).seconds_left)
-    status = command("status", huge).stdout
-    assert re.search(r"level \d+, .* of \d+ chunks, [\d,]+ states/s", status)
-    assert re.search(
-        r"memory .* of .*, 2 workers, .*% of 6,227,020,800 states, about .* left", status
+    # Between two levels there are no chunks to show, so one look may not be enough.
+    under_way = (
+        r"level \d+, .* of \d+ chunks, [\d,]+ states/s\n"
+        r".*memory .* of .*, 2 workers, .*% of 6,227,020,800 states, about .* left"
     )
+    wait_for(lambda: re.search(under_way, command("status", huge).stdout))
     workers = wait_for(
         lambda: [w for w in command_json("workers") if w["job"] == huge and w["rate"]]
     )

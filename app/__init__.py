@@ -16,13 +16,21 @@ if TYPE_CHECKING:
     from plywave.batch import Result, solve_many
     from plywave.control import cancel, delete, list_workers, pause, resume, watch
     from plywave.errors import InputError, JobError, PlywaveError
-    from plywave.job import Job, Level
+    from plywave.job import Job
+    from plywave.queries.hints import Hint
+    from plywave.queries.solutions import Board, Solution
+    from plywave.queries.stats import Level, Stats
+    from plywave.queries.waypoints import Waypoint
     from plywave.scheduler.progress import Progress
-    from plywave.solutions import Solution
+    from plywave.upkeep import Freed, gc, import_job
+    from plywave.verifying import Verdict, verify
     from plywave.worker.status import Worker
 
 __version__ = "0.1.0"
 __all__ = [
+    "Board",
+    "Freed",
+    "Hint",
     "InputError",
     "Job",
     "JobError",
@@ -31,11 +39,16 @@ __all__ = [
     "Progress",
     "Result",
     "Solution",
+    "Stats",
+    "Verdict",
+    "Waypoint",
     "Worker",
     "cancel",
     "delete",
     "explore",
+    "gc",
     "get_job",
+    "import_job",
     "list_jobs",
     "list_workers",
     "pause",
@@ -43,6 +56,7 @@ __all__ = [
     "solve",
     "solve_many",
     "submit",
+    "verify",
     "watch",
 ]
 
@@ -51,8 +65,16 @@ if not TYPE_CHECKING:
     def __getattr__(name: str) -> object:
         if name not in __all__:
             raise AttributeError(f"module 'plywave' has no attribute {name!r}")
-        light_first = ("errors", "scheduler.progress", "worker.status", "solutions", "job")
-        for module in (*light_first, "api", "control", "batch"):
+        light = ("errors", "scheduler.progress", "worker.status", "queries.solutions", "job")
+        for module in (
+            *light,
+            "api",
+            "control",
+            "batch",
+            "upkeep",
+            "verifying",
+            "queries.waypoints",
+        ):
             if found := getattr(import_module(f"plywave.{module}"), name, None):
                 break
         return found

@@ -1,15 +1,17 @@
 """The public functions that make and find jobs."""
 
 from contextlib import suppress
+from functools import partial
 from typing import Unpack
 
 from plywave import settings
 from plywave.db.database import Database
 from plywave.db.errors import DatabaseError
-from plywave.db.leadership import current_leader
 from plywave.db.models import ACTIVE, JobRow
-from plywave.errors import MAX_NUMBER, InputError, check_whole, public_errors
-from plywave.following import Listener, ended, follow, nudge_scheduler, run_here
+from plywave.db.records import Records
+from plywave.errors import InputError, PlywaveError, public_errors
+from plywave.finding import Filters, wanted
+from plywave.following import Listener, ended, follow, nudge_scheduler, run_here, wait_out
 from plywave.job import Job, fetch, from_rows
 from plywave.request import Options, Request, Source, check_request, mode_of
 
@@ -31,7 +33,7 @@ def solve(
 
 
 def explore(puzzle: Source, *, progress: Listener | None = None, **options: Unpack[Options]) -> Job:
-    """Count the reachable positions, level by level. Only a `budget` given here limits the cost."""
+    """Count the reachable positions, or `keep` their distances. The file's budget is ignored."""
     return search(check_request(puzzle, "explore", **options), progress)
 
 
@@ -39,73 +41,101 @@ def submit(
     puzzle: Source, *, all: bool = False, explore: bool = False, **options: Unpack[Options]
 ) -> Job:
     """Queue a job for the service, whether or not one is running, and return at once."""
-    job = check_request(puzzle, mode_of(all, explore), **options).job
+    mode = mode_of(all, explore or (bool(options.get("keep")) and not all))
+    return queue(check_request(puzzle, mode, **options))
+
+
+def get_job(job_id: int) -> Job:
     with public_errors():
+        return fetch(settings.records(), job_id)
+
+
+def list_jobs(**filters: Unpack[Filters]) -> list[Job]:
+    """Newest first by default. The filters are those of `plywave jobs`."""
+    with public_errors():
+        which, records = wanted(filters), settings.records()
+        return from_rows(records, records.jobs(which))
+
+
+def queue(request: Request) -> Job:
+    with public_errors():
+        give_to_service(job := request.job)
+        if server := settings.server():
+            return fetch(server, server.submit(job))
         database = settings.database()
-        trouble = _queue_for_service(database, job)
+        job.token = database.new_token()
+        database.add_job(job)
+        trouble = nudge_scheduler() if job.status == "queued" else None
         [queued] = from_rows(database, [job])
     if trouble and queued.message:  # a wrong URL may be why no scheduler runs
         queued.message = f"{trouble.rstrip('.')}; {queued.message}"
     return queued
 
 
-def get_job(job_id: int) -> Job:
-    with public_errors():
-        return fetch(settings.database(), job_id)
-
-
-def list_jobs(*, limit: int | None = None) -> list[Job]:
-    """Newest first."""
-    if limit is not None:
-        limit = check_whole("limit", limit, 0, MAX_NUMBER)
-    with public_errors():
-        database = settings.database()
-        return from_rows(database, database.jobs(limit=limit))
-
-
 def search(request: Request, progress: Listener | None) -> Job:
     job = request.job
     with public_errors():
-        database = settings.database()
+        records = settings.records()
         # A service's workers may well lack a plug-in, so it gets one only if asked by name.
         here = job.engine == "local" or (job.engine, job.kind) == ("auto", "python")
-        if not here and _has_service(database):
-            _queue_for_service(database, job)
-            return _wait_for_service(database, job.id, progress)
+        if not isinstance(records, Database) or (not here and _has_service(records)):
+            return _wait_for_service(records, queue(request), progress)
         job.engine = "celery" if job.engine == "celery" else "local"
         if job.seen == "set" and job.engine == "local":
             raise InputError("--seen set keeps a set in Redis, so it needs --engine celery")
-        job.token = database.new_token()
-        run_here(database, job, request.workers, progress, lambda: database.add_job(job))
-        return ended(database, job.id)
+        job.token = records.new_token()
+        while not records.add_if_answered(job):
+            try:
+                run_here(records, job, request.workers, progress, partial(_add, records, job))
+                break
+            except _AskedError as asked:
+                if job.status == "done":
+                    break
+                wait_out(records, asked.args[0], progress)
+        return ended(records, job.id)
+
+
+def give_to_service(job: JobRow) -> None:
+    if job.engine == "local":
+        raise InputError("a service's engine is celery; the local one needs no service or server")
+    job.engine, job.service = "celery", True
+
+
+class _AskedError(Exception):
+    """Another job has the same question."""
+
+
+def _add(database: Database, job: JobRow) -> None:
+    def is_worth_waiting_for(twin: JobRow) -> bool:
+        # Only in this home can we tell a command that runs from one that was killed.
+        return (
+            not (job.max_states or job.time_limit)
+            and (settings.scratch_root() / twin.token).is_dir()
+        )
+
+    twin = database.add_unless_asked(job, is_worth_waiting_for)
+    if twin or job.status == "done":
+        raise _AskedError(twin and twin.id)
 
 
 def _has_service(database: Database) -> bool:
-    if current_leader(database):
+    if database.has_scheduler():
         return True
     if address := settings.redis_address():
         address.check()  # a wrong URL is the likeliest reason that nobody leads
     return address is not None
 
 
-def give_to_service(job: JobRow) -> None:
-    if job.engine == "local":
-        raise InputError("the service's engine is celery; 'plywave solve' runs the local one")
-    job.engine, job.service = "celery", True
-
-
-def _queue_for_service(database: Database, job: JobRow) -> str | None:
-    give_to_service(job)
-    job.token = database.new_token()
-    database.add_job(job)
-    return nudge_scheduler()
-
-
-def _wait_for_service(database: Database, job_id: int, progress: Listener | None) -> Job:
+def _wait_for_service(records: Records, job: Job, progress: Listener | None) -> Job:
+    if job.status == "done":
+        return job
     try:
-        follow(database, job_id, progress)
+        follow(records, job.id, progress)
     except KeyboardInterrupt:
-        with suppress(DatabaseError):
-            database.set_status(job_id, ACTIVE, "paused", message="interrupted")
+        with suppress(DatabaseError, PlywaveError):
+            if isinstance(records, Database):
+                records.set_status(job.id, ACTIVE, "paused", message="interrupted")
+            elif server := settings.server():
+                server.steer(job.id, "pause")
         raise
-    return ended(database, job_id)
+    return ended(records, job.id)

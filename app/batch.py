@@ -4,11 +4,13 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
+from itertools import repeat
 from os import PathLike
 from typing import Any, Unpack
 
-from plywave import api, settings
+from plywave import api, control, settings
 from plywave.db.database import Database, Finished
+from plywave.db.records import Records
 from plywave.errors import InputError, JobError, public_errors
 from plywave.following import nudge_scheduler
 from plywave.job import Job, fetch, from_rows
@@ -55,12 +57,12 @@ def solve_many(
 
     `progress` is called with the number that are done, and the number in all.
     """
-    mode = mode_of(all, explore)
+    mode = mode_of(all, explore or (bool(options.get("keep")) and not (all or wait)))
     check_options(mode, **options)
     found = gather(puzzles, options.pop("format", None), options.pop("entry", None))
     results: list[Result] = []
     with public_errors():
-        batch = _Batch(settings.database(), results, wait)
+        batch = _Batch(settings.records(), results, wait)
         try:
             for done, entry in enumerate(found):
                 if progress:
@@ -99,9 +101,10 @@ def _raise(error: PuzzleError) -> Any:
 class _Batch:
     """Small jobs are run on the spot, and stored many to a transaction."""
 
-    def __init__(self, database: Database, results: list[Result], wait: bool) -> None:
-        self._database, self._results, self._wait = database, results, wait
-        self._tokens = database.new_tokens()
+    def __init__(self, records: Records, results: list[Result], wait: bool) -> None:
+        self._records, self._results, self._wait = records, results, wait
+        self._database = records if isinstance(records, Database) else None
+        self._tokens = self._database.new_tokens() if self._database else repeat("")
         self._unsaved: dict[int, tuple[Finished, Puzzle[Any]]] = {}  # by place in the results
         self._saved_at = time.monotonic()
 
@@ -116,11 +119,14 @@ class _Batch:
 
     def save(self) -> None:
         unsaved, self._unsaved, self._saved_at = self._unsaved, {}, time.monotonic()
-        if unsaved:
+        if unsaved and self._database:
             self._database.add_jobs([done for done, _ in unsaved.values()])
             jobs = from_rows(self._database, [done.job for done, _ in unsaved.values()])
             for (place, (_, puzzle)), job in zip(unsaved.items(), jobs, strict=True):
-                job._puzzle = puzzle  # as it would be built again
+                job._stored.puzzle = puzzle  # as it would be built again
+                if self._wait and job.status == "queued":  # its stored answer was just deleted
+                    self._database.set_status(job.id, ["queued"], "paused")
+                    job = control.resume(job.id)
                 self._results[place] = Result(self._results[place].source, job)
             if not self._wait:
                 nudge_scheduler()
@@ -128,19 +134,21 @@ class _Batch:
     def _run(self, request: Request) -> None:
         from plywave.scheduler.quick import run_if_small
 
-        request.job.token = next(self._tokens)
-        if not self._wait:
-            api.give_to_service(request.job)
-            self._unsaved[len(self._results) - 1] = (
-                Finished(request.job, {}, {}, []),
-                request.puzzle,
-            )
-        elif request.job.seen != "set" and (done := run_if_small(request.job, request.puzzle)):
-            self._unsaved[len(self._results) - 1] = done, request.puzzle
-        else:
-            self.save()
-            try:
-                job = api.search(request, None)
-            except JobError as error:
-                job = fetch(self._database, error.job_id)
-            self._results[-1] = Result(self._results[-1].source, job)
+        row, place = request.job, len(self._results) - 1
+        row.token, done = next(self._tokens), None
+        if self._database and not self._wait:
+            api.give_to_service(row)
+            done = Finished.of(row)
+        elif self._database and self._database.has_answer(row):
+            row.engine, done = "local", Finished.of(row)
+        elif self._database and row.seen != "set":
+            done = run_if_small(row, request.puzzle)
+        if done:
+            self._unsaved[place] = done, request.puzzle
+            return
+        self.save()
+        try:
+            job = api.search(request, None) if self._wait else api.queue(request)
+        except JobError as error:
+            job = fetch(self._records, error.job_id)
+        self._results[place] = Result(self._results[place].source, job)

@@ -22,20 +22,24 @@ _RESUMABLE = (*RESTING, "failed")
 def watch(job_id: int, *, progress: Listener | None = None) -> Job:
     """Wait until the job ends, through any pause. One that has failed raises JobError."""
     with public_errors():
-        database = settings.database()
-        follow(database, fetch(database, job_id).id, progress)
-        return ended(database, job_id)
+        records = settings.records()
+        follow(records, fetch(records, job_id).id, progress)
+        return ended(records, job_id)
 
 
 def pause(job_id: int) -> Job:
     """Hold a job at its last finished level."""
     with public_errors():
+        if server := settings.server():
+            return fetch(server, server.steer(fetch(server, job_id).id, "pause"))
         return _change(settings.database(), job_id, ACTIVE, "paused")
 
 
 def cancel(job_id: int) -> Job:
     """End a job for good, and free its states. Its level sizes stay."""
     with public_errors():
+        if server := settings.server():
+            return fetch(server, server.steer(fetch(server, job_id).id, "cancel"))
         database = settings.database()
         job = _change(database, job_id, ACTIVE + RESTING, "cancelled")
         tidy(database, settings.scratch_root())
@@ -45,6 +49,9 @@ def cancel(job_id: int) -> Job:
 def delete(job_id: int) -> None:
     """Remove a job with all that it stored. One that is queued or running is cancelled first."""
     with public_errors():
+        if server := settings.server():
+            server.delete(fetch(server, job_id).id)
+            return
         database = settings.database()
         database.delete_job(fetch(database, job_id).id)
         tidy(database, settings.scratch_root())
@@ -66,6 +73,8 @@ def resume(
     """
     limits, workers = limit_columns(max_states, memory, time_limit), check_workers(workers)
     with public_errors():
+        if server := settings.server():
+            return fetch(server, server.steer(fetch(server, job_id).id, "resume", limits))
         database = settings.database()
         job = fetch(database, job_id)
 
@@ -89,6 +98,8 @@ def resume(
 def list_workers() -> list[Worker]:
     """The living workers of the service; none if there is no service."""
     with public_errors():
+        if server := settings.server():
+            return server.workers()
         address = settings.redis_address()
         if address is None:
             return []

@@ -1,11 +1,11 @@
 """The exceptions of the public API."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from numbers import Integral
 
 from plywave.db.errors import DatabaseError
-from plywave.puzzles.errors import PuzzleError, quote
+from plywave.puzzles.errors import PuzzleError, quote, unknown
 from plywave.scheduler.errors import EngineError
 from plywave.store.errors import StoreError
 
@@ -18,6 +18,10 @@ class PlywaveError(Exception):
 
 class InputError(PlywaveError, ValueError):
     """A puzzle, option, job id or rank that cannot be used. Nothing was stored."""
+
+
+class NoSuchJobError(InputError):
+    pass
 
 
 class JobError(PlywaveError):
@@ -39,6 +43,12 @@ def check_whole(name: str, value: object, least: int, most: int | None = None) -
     if most is not None and int(value) > most:
         raise InputError(f"{name} must be at most {most:,}")
     return int(value)
+
+
+def choose(what: str, word: object, choices: Sequence[str]) -> str:
+    if str(word).lower() not in choices:
+        raise InputError(unknown(what, str(word), choices))
+    return str(word).lower()
 
 
 @contextmanager

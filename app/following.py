@@ -9,7 +9,8 @@ from plywave import plugins, settings
 from plywave.db.database import Database
 from plywave.db.errors import DatabaseUnavailableError
 from plywave.db.models import ACTIVE, JobRow
-from plywave.errors import InputError, JobError, PlywaveError
+from plywave.db.records import Records
+from plywave.errors import JobError, NoSuchJobError, PlywaveError
 from plywave.job import Job, fetch
 from plywave.puzzles.costs import as_number, in_units
 from plywave.scheduler.progress import Progress, paused
@@ -57,31 +58,43 @@ def nudge_scheduler() -> str | None:
     return None
 
 
-def ended(database: Database, job_id: int) -> Job:
+def ended(records: Records, job_id: int) -> Job:
     """The job that we stayed with, or JobError."""
-    job = _still_there(database, job_id)
+    job = _still_there(records, job_id)
     if job.status == "failed":
         raise JobError(f"job {job.id} failed: {job.message}", job.id)
     return job
 
 
-def follow(database: Database, job_id: int, listener: Listener | None) -> None:
+def follow(records: Records, job_id: int, listener: Listener | None) -> None:
     """Wait through pauses and outages, and report each level once."""
-    with closing(Database(database.url, for_scheduler=True)) as connected:
+    if not isinstance(records, Database):
+        _poll(records, job_id, listener)
+        return
+    with closing(Database(records.url, for_scheduler=True)) as connected:
         _poll(connected, job_id, listener)
 
 
-def _poll(database: Database, job_id: int, listener: Listener | None) -> None:
-    levels, last, began = _Levels(database), None, time.monotonic()
+def wait_out(database: Database, job_id: int, listener: Listener | None) -> None:
+    """Until another command's job no longer runs, for whatever reason."""
+    if listener:
+        listener(Progress("waiting", message=f"job {job_id} is searching the same puzzle"))
+    while (job := database.job(job_id)) and job.status in ACTIVE:
+        time.sleep(_POLL_SECONDS[1] / 2)
+        tidy(database, settings.scratch_root())
+
+
+def _poll(records: Records, job_id: int, listener: Listener | None) -> None:
+    levels, last, began = _Levels(records), None, time.monotonic()
     shortest, longest = _POLL_SECONDS
     while True:
         try:
-            job = _still_there(database, job_id)
+            job = _still_there(records, job_id)
             is_over = job.status not in (*ACTIVE, "paused")
             news = list(levels.new_in(job)) if listener else []
             news += [] if is_over else [_progress_of(job)]
-            if not job.service:
-                tidy(database, settings.scratch_root())
+            if not job.service and isinstance(records, Database):
+                tidy(records, settings.scratch_root())
         except DatabaseUnavailableError as error:
             is_over, news = False, [Progress("waiting", message=str(error))]
         for progress in news:
@@ -92,10 +105,10 @@ def _poll(database: Database, job_id: int, listener: Listener | None) -> None:
         time.sleep(min(max(shortest, (time.monotonic() - began) / 10), longest))
 
 
-def _still_there(database: Database, job_id: int) -> Job:
+def _still_there(records: Records, job_id: int) -> Job:
     try:
-        return fetch(database, job_id)
-    except InputError:
+        return fetch(records, job_id)
+    except NoSuchJobError:
         raise PlywaveError(f"job {job_id} was deleted") from None
 
 
@@ -105,15 +118,17 @@ def _progress_of(job: Job) -> Progress:
 
 
 class _Levels:
-    def __init__(self, database: Database) -> None:
-        self._database = database
+    def __init__(self, records: Records) -> None:
+        self._records = records
         self._last = Progress("searching")
-        self._next_cost = 0
+        self._next_cost, self._passes = 0, 1
 
     def new_in(self, job: Job) -> Iterator[Progress]:
-        if job.states <= self._last.states:  # fewer while it recomputes
+        if job._row.passes > self._passes:
+            self._last, self._next_cost, self._passes = Progress("searching"), 0, job._row.passes
+        if job.states <= self._last.states or job.answered_from:  # fewer while it recomputes
             return
-        sizes = self._database.levels(job.id, self._next_cost)
+        sizes = self._records.levels(job.id, self._next_cost)
         now = job.progress or Progress()
         for cost, size in sizes.items():
             last, self._next_cost = self._last, cost + 1

@@ -1,24 +1,43 @@
 """A stored job and its solutions."""
 
-import random
-from collections.abc import Iterable, Iterator, Sequence
-from datetime import datetime
-from functools import cached_property
-from itertools import accumulate, count
-from typing import Any, NamedTuple
+from __future__ import annotations
 
-from plywave import plugins
-from plywave.db.database import Database
-from plywave.db.leadership import current_leader
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from decimal import Decimal
+from functools import cached_property
+from html import escape
+from itertools import accumulate, count
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from plywave import files
 from plywave.db.models import ACTIVE, JobRow, to_digits
-from plywave.errors import MAX_NUMBER, InputError, check_whole, public_errors
-from plywave.puzzles.costs import Cost, as_number, in_units
+from plywave.db.records import Records
+from plywave.errors import (
+    MAX_NUMBER,
+    InputError,
+    NoSuchJobError,
+    check_whole,
+    choose,
+    public_errors,
+)
+from plywave.puzzles.costs import Cost, as_number
 from plywave.puzzles.errors import PuzzleError
-from plywave.puzzles.families import from_definition
 from plywave.puzzles.protocol import Puzzle
+from plywave.queries import hints
+from plywave.queries.hints import Hint, Position
+from plywave.queries.solutions import MAX_FRAMES, Board, Solution
+from plywave.queries.stats import Level, Stats, stats
+from plywave.queries.stored import Stored
 from plywave.scheduler.progress import Progress
-from plywave.solutions import Solution, Walker
-from plywave.store.errors import LostDataError
+
+if TYPE_CHECKING:  # these need NumPy, which listing jobs does not
+    from plywave.queries.selection import Moves, Selection
+    from plywave.queries.walker import Walker
+    from plywave.queries.waypoints import Waypoint
+
+Item = TypeVar("Item")
 
 NO_SCHEDULER = (
     "no scheduler is running; start the service with 'plywave up', "
@@ -26,16 +45,12 @@ NO_SCHEDULER = (
 )
 
 
-class Level(NamedTuple):
-    cost: Cost
-    states: int
-
-
 class Job:
     """A job as it was when fetched. It needs only the database: no Redis and no worker."""
 
-    def __init__(self, row: JobRow, database: Database, has_scheduler: bool = True) -> None:
-        self._row, self._database = row, database
+    def __init__(self, row: JobRow, records: Records, has_scheduler: bool = True) -> None:
+        self._row, self._stored = row, Stored(row, records)
+        self._in_units = self._stored.in_units
         self.id: int = row.id
         self.name: str = row.name
         self.kind: str = row.kind
@@ -59,6 +74,12 @@ class Job:
         self.memory_limit: int | None = row.memory_limit
         self.time_limit: float | None = row.time_limit
         self.seconds: float = row.seconds
+        self.tags: list[str] = row.tags.split()
+        self.keep: bool = row.keep
+        self.strategy: str = row.strategy
+        self.symmetries: int = row.symmetries
+        self.reason: str | None = row.reason or None
+        self.answered_from: int | None = row.source_id
         self.progress: Progress | None = Progress.from_json(row.progress) if row.progress else None
         if row.service and row.status in ACTIVE and not has_scheduler:
             self.message, self.progress = NO_SCHEDULER, None
@@ -75,7 +96,7 @@ class Job:
     def levels(self) -> list[Level]:
         """The number of states first reached at each cost."""
         with public_errors():
-            sizes = self._database.levels(self.id)
+            sizes = self._stored.records.levels(self.id)
         # A running job may have added levels since `states` was read.
         totals = accumulate(sizes.values())
         return [
@@ -84,30 +105,97 @@ class Job:
             if n <= self.states
         ]
 
-    def solutions(self, offset: int = 0, limit: int | None = None) -> Iterator[Solution]:
-        """Lazily, in rank order: cheapest first."""
+    @property
+    def start(self) -> Board:
+        with public_errors():
+            return Board(self._stored.rules, self._stored.rules.start)
+
+    def solutions(
+        self, offset: int = 0, limit: int | None = None, *, prefix: Moves = ()
+    ) -> Iterator[Solution]:
+        """Lazily, in rank order: cheapest first. With a `prefix`, those that begin so."""
         offset = check_whole("offset", offset, 0)
-        return self._walk(offset, _ranks(offset, limit))
+        return _lazily(self._select(prefix).solutions(offset) if self.solved else iter(()), limit)
 
     def solution(self, rank: int = 0) -> Solution:
         rank = check_whole("rank", rank, 0)
-        if not self.solution_count:
-            raise InputError(f"job {self.id} has no stored solution")
-        if rank >= self.solution_count:
-            last = to_digits(self.solution_count - 1)
+        self._stored.require_solutions()
+        if rank >= (total := self.solution_count or 0):
+            last = to_digits(total - 1)
             raise InputError(f"that rank is too high: job {self.id} has ranks 0 to {last}")
-        return next(self._walk(rank, [rank]))
+        return next(self.solutions(rank))
 
-    def random_solutions(self, limit: int = 1, seed: int | None = None) -> Iterator[Solution]:
+    def random_solutions(
+        self, limit: int = 1, seed: int | None = None, *, prefix: Moves = ()
+    ) -> Iterator[Solution]:
         """Different solutions, drawn uniformly."""
         limit = check_whole("limit", limit, 0)
-        return map(self.solution, _sample(self.solution_count or 0, limit, random.Random(seed)))
+        return _lazily(self._select(prefix).sample(limit, seed) if self.solved else iter(()))
+
+    def count_solutions(self, prefix: Moves = ()) -> int:
+        """How many begin with these moves."""
+        if self.solved is None:
+            self._stored.require_solutions()
+        return self._select(prefix).count if self.solved else 0
+
+    def solutions_by_goal(self) -> Iterator[Solution]:
+        """A cheapest one for each goal position."""
+        from plywave.queries import goals
+
+        return _lazily(goals.one_for_each(self._walker) if self.solved else iter(()))
+
+    def must_pass(self) -> list[Waypoint]:
+        """The positions that are on every solution, each with any move that all make there."""
+        from plywave.queries.waypoints import waypoints
+
+        return list(_lazily(waypoints(self._walker)))
+
+    def hint(self, position: Position = None, *, after: Moves = ()) -> Hint:
+        """For a position, by default the start, `after` some moves. The job must keep distances."""
+        with public_errors():
+            return hints.hint(self._stored, position, after)
+
+    def hardest(self, limit: int | None = None) -> Iterator[Board]:
+        """The positions farthest from the goal. The job must keep distances."""
+        with public_errors():
+            return _lazily(hints.hardest(self._stored), limit)
+
+    def stats(self) -> Stats:
+        with public_errors():
+            return stats(self._stored, self.levels)
+
+    def to_dot(self, max_positions: int = 10_000) -> str:
+        """The solution graph, for Graphviz."""
+        from plywave.queries import dot
+
+        with public_errors():
+            return dot.render(self._walker, check_whole("the limit", max_positions, 1))
+
+    def plot(self, file: files.FileName) -> None:
+        """Draw the levels, as SVG, PNG or PDF by the file's name."""
+        files.write(file, self._plot(Path(file).suffix[1:]))
+
+    def export(self, file: files.FileName) -> None:
+        """Write a finished job, whole, for `import_job`."""
+        from plywave.transfer import export
+
+        with public_errors():
+            export(self._stored, file)
 
     def to_json(self) -> dict[str, Any]:
         """What `--json` prints."""
+        return self._summary() | {
+            "note": self.note,
+            "levels": [{"cost": as_number(cost), "states": n} for cost, n in self.levels],
+            "solution": self.solution().to_json() if self.solved and self._has_rules() else None,
+        }
+
+    def _summary(self) -> dict[str, Any]:
+        """What its row alone tells."""
         plain = ["id", "name", "kind", "mode", "metric", "engine", "seen", "status"]
-        plain += ["message", "solved", "note", "goal_positions", "service", "priority"]
-        plain += ["max_states", "memory_limit", "time_limit", "seconds"]
+        plain += ["message", "solved", "goal_positions", "service", "priority"]
+        plain += ["max_states", "memory_limit", "time_limit", "seconds", "tags", "keep"]
+        plain += ["strategy", "symmetries", "reason", "answered_from"]
         total = self.solution_count
         return {
             **{field: getattr(self, field) for field in plain},
@@ -118,69 +206,77 @@ class Job:
             "created_at": self.created_at.isoformat(),
             "finished_at": self.finished_at and self.finished_at.isoformat(),
             "progress": self.progress and self.progress.to_json(),
-            "levels": [{"cost": as_number(cost), "states": n} for cost, n in self.levels],
-            "solution": self.solution().to_json() if self.solved and self._has_rules() else None,
         }
 
-    def _in_units(self, cost: int) -> Cost:
-        return in_units(cost, self._row.decimals)
+    def _repr_html_(self) -> str:
+        total = self.solution_count and f"{Decimal(self.solution_count):,f}"
+        figures = {"status": self.status, "cost": self.cost, "solutions": total}
+        figures |= {"goal positions": self.goal_positions, "positions": f"{self.states:,}"}
+        rows = "".join(
+            f"<tr><th>{k}</th><td>{v}</td></tr>" for k, v in figures.items() if v is not None
+        )
+        picture = self.start.to_svg() if self._has_rules() else ""
+        if picture and self.solved and len((first := self.solution()).moves) < MAX_FRAMES:
+            picture = first.to_svg()
+        return (
+            f'<div style="display:flex;gap:2em;align-items:start">{picture}'
+            f"<table><caption>Job {self.id}: {escape(self.name)}</caption>{rows}</table></div>"
+        )
+
+    def _plot(self, format: str) -> bytes:
+        from plywave.pictures import plot
+
+        figures = self.stats()
+        series = [("from the start", figures.levels), ("to the goal", figures.distances)]
+        format = choose("kind of picture", format, plot.FORMATS)
+        return plot.render(self.name, self._puzzle.unit, series[: 1 + bool(series[1][1])], format)
 
     def _has_rules(self) -> bool:
         """Without a plug-in's code, a job still has its figures."""
         try:
-            plugins.load_copy(self._row.puzzle)
-            self._puzzle.start  # noqa: B018
+            self._stored.rules.start  # noqa: B018
         except PuzzleError:
             return False
         return True
 
-    @cached_property
+    @property
     def _puzzle(self) -> Puzzle[Any]:
-        with public_errors():
-            return from_definition(self._row.puzzle)
+        return self._stored.puzzle
 
     @cached_property
     def _walker(self) -> Walker:
-        from plywave.graph import StoredGraph  # needs NumPy, which listing jobs does not
+        from plywave.queries.walker import Walker
 
-        plugins.load_copy(self._row.puzzle)
-        counts = self._database.solution_counts(self.id)
-        if sum(counts.values()) != self.solution_count:
-            raise LostDataError("the stored solutions are damaged: their counts do not add up")
-        graph = StoredGraph(self._database, self.id, self._puzzle.words)
-        return Walker(self._puzzle, counts, graph.ways)
-
-    def _walk(self, offset: int, ranks: Iterable[int]) -> Iterator[Solution]:
+        self._stored.require_solutions()
         with public_errors():
-            paths = self._walker.paths(offset) if self.solved else ()
-            for rank, path in zip(ranks, paths, strict=False):
-                cost = self._in_units(sum(move.cost for move in path))
-                yield Solution(rank, cost, [move.name for move in path], path)
+            return Walker(self._stored)
+
+    def _select(self, prefix: Moves) -> Selection:
+        from plywave.queries.selection import Selection
+
+        with public_errors():
+            return Selection(self._walker, prefix)
 
 
-def fetch(database: Database, job_id: int) -> Job:
-    row = database.job(check_whole("a job id", job_id, 0, MAX_NUMBER))
+def fetch(records: Records, job_id: int) -> Job:
+    row = records.job(check_whole("a job id", job_id, 0, MAX_NUMBER))
     if row is None:
-        raise InputError(f"there is no job {job_id}; 'plywave jobs' lists them")
-    return from_rows(database, [row])[0]
+        raise NoSuchJobError(f"there is no job {job_id}; 'plywave jobs' lists them")
+    return from_rows(records, [row])[0]
 
 
-def from_rows(database: Database, rows: Sequence[JobRow]) -> list[Job]:
+def from_rows(records: Records, rows: Sequence[JobRow]) -> list[Job]:
     waiting = any(row.service and row.status in ACTIVE for row in rows)
-    has_scheduler = not waiting or current_leader(database) is not None
-    return [Job(row, database, has_scheduler) for row in rows]
+    has_scheduler = not waiting or records.has_scheduler()
+    return [Job(row, records, has_scheduler) for row in rows]
 
 
-def _ranks(offset: int, limit: int | None) -> Iterable[int]:
-    return (
-        count(offset) if limit is None else range(offset, offset + check_whole("limit", limit, 0))
-    )
+def _lazily(items: Iterator[Item], limit: int | None = None) -> Iterator[Item]:
+    """With the API's own errors. The limit may be too large for islice."""
+    places = count() if limit is None else range(check_whole("limit", limit, 0))
 
+    def guarded() -> Iterator[Item]:
+        with public_errors():
+            yield from (item for _, item in zip(places, items, strict=False))
 
-def _sample(total: int, limit: int, generator: random.Random) -> Iterator[int]:
-    """The start of a Fisher-Yates shuffle of range(total), which may be too long to list."""
-    moved: dict[int, int] = {}
-    for place in range(min(limit, total)):
-        pick = generator.randrange(place, total)
-        yield moved.get(pick, pick)
-        moved[pick] = moved.pop(place, place)
+    return guarded()

@@ -26,7 +26,7 @@ def limit_columns(
         size = _bytes_in(memory) if isinstance(memory, str) else memory
         columns["memory_limit"] = check_whole("memory, in bytes,", size, 1, MAX_NUMBER)
     if time_limit is not None:
-        columns["time_limit"] = _seconds_in(time_limit)
+        columns["time_limit"] = seconds_in(time_limit)
     return columns
 
 
@@ -43,7 +43,7 @@ def _bytes_in(text: str) -> int:
     return int(float(number) * base ** ("kmgt".index(letter) + 1 if letter else 0))
 
 
-def _seconds_in(given: object) -> float:
+def seconds_in(given: object) -> float:
     seconds = given
     if isinstance(given, str):
         text = given.strip().lower()

@@ -81,10 +81,8 @@ def run_everything(workers: int | None, announce: Callable[[str], None]) -> None
 
 def check_scheduler() -> None:
     """A scheduler that stands by is healthy, so any leader will do."""
-    from plywave.db.leadership import current_leader
-
     _reachable(_redis())
-    if current_leader(settings.database()) is None:
+    if not settings.database().has_scheduler():
         raise PlywaveError("no scheduler leads")
 
 

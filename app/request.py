@@ -1,19 +1,20 @@
 """Check what a user asks for, and turn it into a job."""
 
 import os
-from collections.abc import Sequence
 from decimal import Decimal
 from typing import Any, NamedTuple, TypedDict, Unpack
 
 from plywave import plugins
 from plywave.db.models import JobRow
-from plywave.errors import MAX_NUMBER, InputError, check_whole, public_errors
+from plywave.errors import MAX_NUMBER, InputError, check_whole, choose, public_errors
+from plywave.finding import Words, check_tags
 from plywave.limits import check_workers, limit_columns
 from plywave.puzzles import formats, sources
 from plywave.puzzles.document import Document
 from plywave.puzzles.errors import PuzzleError, unknown
 from plywave.puzzles.formats.entries import Entry
 from plywave.puzzles.protocol import Puzzle
+from plywave.scheduler.choice import STRATEGIES, why_not
 from plywave.scheduler.shares import MAX_PRIORITY
 
 Source = str | os.PathLike[str] | Entry
@@ -36,7 +37,11 @@ class Options(TypedDict, total=False):
     time_limit: float | str | None
     priority: int
     strategy: str
+    symmetry: bool
+    keep: bool
     fresh: bool
+    name: str | None
+    tags: Words
 
 
 class Request(NamedTuple):
@@ -55,7 +60,7 @@ def check_options(mode: str, /, **options: Unpack[Options]) -> dict[str, Any]:
     """Those that do not depend on the puzzle, as columns of a job."""
     for stray in options.keys() - Options.__annotations__.keys():
         raise TypeError(unknown("option", stray, Options.__annotations__))
-    _choose("strategy", options.get("strategy", "auto"), ("auto", "bfs"))
+    strategy = choose("strategy", options.get("strategy", "auto"), STRATEGIES)
     check_workers(options.get("workers"))
     _budget(options.get("budget"), 0)
     if (entry := options.get("entry")) is not None:
@@ -63,11 +68,21 @@ def check_options(mode: str, /, **options: Unpack[Options]) -> dict[str, Any]:
     if (format := options.get("format")) is not None:
         with public_errors():
             formats.chosen(format)
-    seen = _choose("seen-set encoding", options.get("seen", "auto"), ("auto", "set", "packed"))
+    seen = choose("seen-set encoding", options.get("seen", "auto"), ("auto", "set", "packed"))
     priority = check_whole("priority", options.get("priority", 0), -MAX_PRIORITY, MAX_PRIORITY)
+    if seen == "set" and strategy not in ("auto", "bfs"):
+        raise InputError(f"--seen set is only for --strategy bfs, not {strategy}")
+    if options.get("keep") and mode != "explore":
+        raise InputError("--keep is for explore; a solve always keeps its solutions")
+    if options.get("keep") and options.get("budget") is not None:
+        raise InputError("--keep needs every position, so it cannot have a --budget")
     return {
+        "strategy_choice": strategy,
+        "strategy": "bfs" if strategy == "auto" else strategy,
+        **{flag: bool(options.get(flag)) for flag in ("symmetry", "keep", "fresh")},
+        "tags": " ".join(["", *check_tags(options.get("tags")), ""]),
         "mode": mode,
-        "engine": _choose("engine", options.get("engine", "auto"), ("auto", "local", "celery")),
+        "engine": choose("engine", options.get("engine", "auto"), ("auto", "local", "celery")),
         "seen": seen,
         "seen_choice": seen,
         "priority": priority,
@@ -80,9 +95,15 @@ def check_options(mode: str, /, **options: Unpack[Options]) -> dict[str, Any]:
 def check_request(source: Source, mode: str, /, **options: Unpack[Options]) -> Request:
     columns, puzzle = check_options(mode, **options), load(source, options)
     plugins.admit(puzzle)
-    budget = _budget(options.get("budget"), puzzle.decimals)
-    if budget is None and mode != "explore":
-        budget = puzzle.budget
+    if cause := why_not(columns["strategy_choice"], puzzle, mode):
+        raise InputError(f"--strategy {columns['strategy_choice']} cannot be used: {cause}")
+    with public_errors():
+        puzzle.name = (
+            Document({}, "--name").label(options.get("name") or "", "the name", "") or puzzle.name
+        )
+    # Its checksum does not cover what a plug-in imports or reads, so an answer may be outdated.
+    columns["fresh"] |= puzzle.kind == "python"
+    budget = budget_for(puzzle, options.get("budget"), mode)
     if budget is None and mode == "all":
         raise InputError(
             "listing all plans needs a budget: give --budget N, or budget = N in the file; "
@@ -93,6 +114,7 @@ def check_request(source: Source, mode: str, /, **options: Unpack[Options]) -> R
         kind=puzzle.kind,
         metric=puzzle.metric,
         puzzle=puzzle.definition(),
+        fingerprint=puzzle.fingerprint(),
         decimals=puzzle.decimals,
         budget=budget,
         status="queued",
@@ -115,14 +137,12 @@ def load(source: Source, options: Options) -> Puzzle[Any]:
         return sources.load(source, options.get("format"), options.get("entry"), **keys)
 
 
+def budget_for(puzzle: Puzzle[Any], given: object, mode: str) -> int | None:
+    return puzzle.budget if given is None and mode != "explore" else _budget(given, puzzle.decimals)
+
+
 def _budget(given: object, decimals: int) -> int | None:
     try:
         return None if given is None else Document({}, "--budget").budget(given, decimals)
     except PuzzleError as error:
         raise InputError(str(error)) from None
-
-
-def _choose(what: str, word: str, choices: Sequence[str]) -> str:
-    if str(word).lower() not in choices:
-        raise InputError(unknown(what, str(word), choices))
-    return word.lower()

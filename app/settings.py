@@ -13,11 +13,12 @@ from typing import TYPE_CHECKING
 
 from platformdirs import user_data_path
 
-from plywave.errors import PlywaveError
+from plywave.errors import InputError, PlywaveError
 from plywave.store.errors import StoreError
 
 if TYPE_CHECKING:
     from plywave.db.database import Database
+    from plywave.remote import Server
     from plywave.store.redis_address import RedisAddress
     from plywave.worker.backing import Backing
 
@@ -52,7 +53,26 @@ def socket_note() -> Path:
     return service_folder() / "socket-path"
 
 
+def server() -> Server | None:
+    """The one that PLYWAVE_URL names. It then stands for the database and Redis."""
+    if not (url := os.environ.get("PLYWAVE_URL", "").strip()):
+        return None
+    from plywave.remote import connect
+
+    return connect(url, os.environ.get("PLYWAVE_TOKEN", "").strip())
+
+
+def records() -> Database | Server:
+    return server() or database()
+
+
+def is_home_database() -> bool:
+    return not os.environ.get("PLYWAVE_DATABASE_URL")
+
+
 def database() -> Database:
+    if os.environ.get("PLYWAVE_URL", "").strip():
+        raise InputError("this needs the database itself, not a server; unset PLYWAVE_URL")
     from sqlalchemy import URL
 
     from plywave.db.connection import parse_url

@@ -16,6 +16,7 @@ from plywave.db.errors import SupersededError
 from plywave.db.models import (
     HEAD_PART,
     CheckpointRow,
+    DistanceCountRow,
     GraphPageRow,
     JobRow,
     LevelRow,
@@ -117,14 +118,23 @@ class Claim:
         """Store progress. A claim that is lost writes nothing."""
         session.execute(update(JobRow).where(*self._is_ours).values(fields))
 
-    def end(self, status: str, **fields: Any) -> None:
+    def end(self, status: str, distances: Mapping[int, int] = {}, **fields: Any) -> None:
         with self._database.session(writes=True) as session:
             if not change_status(session, self.job.id, status, *self._in_step(), **fields):
                 raise SupersededError
+            rows = [
+                {"job_id": self.job.id, "distance": d, "states": n} for d, n in distances.items()
+            ]
+            if rows:
+                session.connection().execute(insert(DistanceCountRow), rows)
 
-    def end_with_solutions(self, goal_positions: int, **fields: Any) -> None:
-        counts = self._database.solution_counts(self.job.id)
-        self.end("done", goal_positions=goal_positions, **solution_columns(counts), **fields)
+    def finish(
+        self, goal_positions: int | None, distances: Mapping[int, int], **fields: Any
+    ) -> None:
+        """`goal_positions` is None if no solution was sought."""
+        if goal_positions is not None:
+            fields |= solution_columns(self._database.solution_counts(self.job.id))
+        self.end("done", distances, goal_positions=goal_positions, **fields)
 
     def _in_step(self) -> tuple[Any, ...]:
         # A database that was restored or failed over may lack commits that we build on.

@@ -1,8 +1,10 @@
 """Open a database so that concurrent processes cannot lose each other's writes."""
 
+import os
+import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -47,10 +49,13 @@ def _stray_at(url: URL) -> bool:
 def open_engine(url: URL, for_scheduler: bool) -> Engine:
     """A scheduler keeps its connection, and has other work to do while a lock is held.
 
-    Anyone else has no pool: a Job may be kept for long, and must not hold a connection open.
+    Anyone else keeps a few to PostgreSQL, where a new one takes longer than most queries, and
+    none to SQLite, whose file may be replaced while a Job is kept.
     """
-    pool: dict[str, Any] = {"pool_pre_ping": True} if for_scheduler else {"poolclass": NullPool}
     is_sqlite = url.get_backend_name() == "sqlite"
+    pool: dict[str, Any] = {"pool_pre_ping": True, "pool_size": 2, "max_overflow": 40}
+    if is_sqlite and not for_scheduler:
+        pool = {"poolclass": NullPool}
     wait = 1 if for_scheduler else _SQLITE_WAIT_SECONDS
     options = {"timeout": wait, "isolation_level": None} if is_sqlite else {}
     try:
@@ -59,14 +64,21 @@ def open_engine(url: URL, for_scheduler: bool) -> Engine:
         raise DatabaseError(f"the database URL is not valid; write one like {_EXAMPLES}") from None
     except ImportError as error:
         raise DatabaseError(f"the database's driver cannot be loaded: {error}") from error
+    if hasattr(os, "register_at_fork"):  # a child must not talk on its parent's connections
+        os.register_at_fork(after_in_child=partial(_forget_connections, weakref.ref(engine)))
     if is_sqlite:
         # The rollback journal stays: WAL fails on network drives, and has a rare
         # corrupting race in the SQLite versions that most Pythons ship.
-        event.listen(engine, "connect", _enforce_foreign_keys)
+        event.listen(engine, "connect", _set_up_sqlite)
         event.listen(engine, "begin", _begin_on_sqlite)
     elif for_scheduler:
         event.listen(engine, "begin", _begin_on_postgresql)
     return engine
+
+
+def _forget_connections(engine: weakref.ref[Engine]) -> None:
+    if alive := engine():
+        alive.dispose(close=False)
 
 
 def for_writing(engine: Engine) -> Engine:
@@ -91,8 +103,11 @@ def explained(engine: Engine) -> Iterator[None]:
         raise kind(f"cannot use the database {describe(engine)}: {cause}") from None
 
 
-def _enforce_foreign_keys(connection: Any, _: object) -> None:
+def _set_up_sqlite(connection: Any, _: object) -> None:
     connection.execute("PRAGMA foreign_keys = ON")
+    connection.create_function(
+        "lower", 1, str.lower, deterministic=True
+    )  # its own knows only ASCII
 
 
 def _writes(connection: Connection) -> bool:
@@ -101,7 +116,8 @@ def _writes(connection: Connection) -> bool:
 
 def _begin_on_sqlite(connection: Connection) -> None:
     # A writer that starts as a reader fails, instead of waiting, if another writer gets in first.
-    connection.exec_driver_sql("BEGIN IMMEDIATE" if _writes(connection) else "BEGIN")
+    if not connection.get_execution_options().get("plywave_bare"):
+        connection.exec_driver_sql("BEGIN IMMEDIATE" if _writes(connection) else "BEGIN")
 
 
 def _begin_on_postgresql(connection: Connection) -> None:

@@ -2,33 +2,39 @@
 
 import secrets
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
-from typing import Any, NamedTuple
+from itertools import islice
+from typing import Any, NamedTuple, Self
 
-from sqlalchemy import URL, delete, func, insert, select, update
+from sqlalchemy import URL, bindparam, delete, func, insert, select, update
 from sqlalchemy.orm import Session
 
-from plywave.db import schema
+from plywave.db import answers, lease, listing, schema, space
 from plywave.db.connection import describe, explained, for_writing, open_engine
 from plywave.db.models import (
     ACTIVE,
     RESTING,
     CheckpointRow,
+    DistanceCountRow,
     GraphPageRow,
     JobRow,
     LevelRow,
     ServiceRow,
     SolutionCountRow,
 )
+from plywave.db.records import PageEntry
 
-
-class PageEntry(NamedTuple):
-    number: int
-    remaining: int
-    first_key: bytes
-    length: int
+_PAGES_A_STATEMENT = 256
+_STORING = func.coalesce(JobRow.source_id, JobRow.id)
+_HOLDER = select(_STORING).where(JobRow.id == bindparam("job")).scalar_subquery()
+_PAGE = GraphPageRow
+_SOME_PAGES = _PAGE.job_id == _HOLDER, _PAGE.number.in_(bindparam("numbers", expanding=True))
+# A query runs these many times over, and building them takes longer than running them.
+_PAGE_DATA = select(_PAGE.number, _PAGE.data).where(*_SOME_PAGES)
+_PAGE_INDEX = select(_PAGE.number, _PAGE.remaining, _PAGE.first_key, func.length(_PAGE.data))
+_PAGE_INDEX = _PAGE_INDEX.where(*_SOME_PAGES).order_by(_PAGE.number)
 
 
 class GraphPage(NamedTuple):
@@ -44,7 +50,12 @@ class Finished(NamedTuple):
     job: JobRow
     levels: dict[int, int]
     counts: dict[int, int]
-    pages: list[GraphPage]
+    distances: dict[int, int]
+    pages: Any  # any iterable of GraphPage
+
+    @classmethod
+    def of(cls, job: JobRow) -> Self:
+        return cls(job, {}, {}, {}, [])
 
 
 class Database:
@@ -73,27 +84,64 @@ class Database:
         while True:
             yield f"{identity}-{secrets.token_hex(12)}"
 
+    def leader(self) -> str | None:
+        with self.session() as session:
+            return session.scalar(select(ServiceRow.leader).where(lease.is_held(self.dialect)))
+
+    def has_scheduler(self) -> bool:
+        return self.leader() is not None
+
     def add_jobs(self, jobs: Sequence[Finished]) -> None:
+        """One that is still queued takes a stored answer, if there is one."""
         with self.session(writes=True) as session:
-            for job, _, counts, _ in jobs:
-                for column, value in solution_columns(counts).items():
-                    setattr(job, column, None if job.goal_positions is None else value)
+            for job in sorted((one.job for one in jobs), key=lambda job: job.fingerprint or ""):
+                if job.status == "queued":  # in this order, two batches cannot deadlock
+                    answers.take_stored(session, job)
+            rows: dict[Any, list[dict[str, Any]]] = defaultdict(list)
+            for job, levels, counts, distances, pages in jobs:
+                if job.goal_positions is not None and not job.source_id:
+                    for column, value in solution_columns(counts).items():
+                        setattr(job, column, value)
                 session.add(job)
                 session.flush()  # one by one, so that the ids follow this order
-            rows: dict[Any, list[dict[str, Any]]] = defaultdict(list)
-            for job, levels, counts, pages in jobs:
                 of = {"job_id": job.id}
                 rows[LevelRow] += (of | {"cost": c, "states": n} for c, n in levels.items())
                 rows[SolutionCountRow] += (
                     of | {"cost": c, "solutions": n} for c, n in counts.items()
                 )
-                rows[GraphPageRow] += (of | page._asdict() for page in pages)
+                rows[DistanceCountRow] += (
+                    of | {"distance": d, "states": n} for d, n in distances.items()
+                )
+                _add_pages(session, job.id, pages)
             for table in filter(rows.get, rows):
                 session.connection().execute(insert(table), rows[table])
 
     def add_job(self, job: JobRow) -> None:
+        self.add_jobs([Finished.of(job)])
+
+    def add_unless_asked(self, job: JobRow, counts: Callable[[JobRow], bool]) -> JobRow | None:
+        """Add it, or return an active job that has the same question and `counts`."""
         with self.session(writes=True) as session:
+            if not (job.fresh or answers.take_stored(session, job)):
+                twins = select(JobRow).where(
+                    JobRow.status.in_(ACTIVE), *answers.same_question(JobRow, job)
+                )
+                for twin in filter(counts, session.scalars(twins)):
+                    return twin
             session.add(job)
+        return None
+
+    def add_if_answered(self, job: JobRow) -> bool:
+        if not self.has_answer(job):
+            return False
+        with self.session(writes=True) as session:
+            if answers.take_stored(session, job):
+                session.add(job)
+        return job.status == "done"
+
+    def has_answer(self, job: JobRow) -> bool:
+        with self.session() as session:
+            return answers.stored(session, job) is not None
 
     def set_status(self, job_id: int, was: Collection[str], status: str, **fields: Any) -> bool:
         """Whoever ran the job can write no more. Returns False if its status is not in `was`."""
@@ -102,16 +150,29 @@ class Database:
 
     def delete_job(self, job_id: int) -> None:
         with self.session(writes=True) as session:
+            answers.hand_over(session, job_id)
             session.execute(delete(JobRow).filter_by(id=job_id))
 
     def job(self, job_id: int) -> JobRow | None:
         with self.session() as session:
             return session.get(JobRow, job_id)
 
-    def jobs(self, limit: int | None = None) -> Sequence[JobRow]:
+    def jobs(self, wanted: listing.Wanted) -> Sequence[JobRow]:
+        with self.session() as session:
+            return session.scalars(listing.query(wanted)).all()
+
+    def jobs_with(self, **columns: object) -> Sequence[JobRow]:
         """Newest first."""
         with self.session() as session:
-            return session.scalars(select(JobRow).order_by(JobRow.id.desc()).limit(limit)).all()
+            return session.scalars(
+                select(JobRow).filter_by(**columns).order_by(JobRow.id.desc())
+            ).all()
+
+    def jobs_by_status(self, statuses: Collection[str]) -> dict[str, int]:
+        query = select(JobRow.status, func.count()).where(JobRow.status.in_(statuses))
+        with self.session() as session:
+            found = {row[0]: row[1] for row in session.execute(query.group_by(JobRow.status))}
+        return {status: found.get(status, 0) for status in statuses}
 
     def statuses(self, tokens: Collection[str]) -> dict[str, tuple[int, str]]:
         """The id and status of each token's job, unless it is deleted."""
@@ -120,37 +181,44 @@ class Database:
             return {row.token: (row.id, row.status) for row in session.execute(query)}
 
     def levels(self, job_id: int, from_cost: int = 0) -> dict[int, int]:
-        """The number of states at each cost, cheapest first."""
-        query = select(LevelRow.cost, LevelRow.states).filter_by(job_id=job_id).order_by("cost")
-        with self.session() as session:
-            rows = session.execute(query.where(LevelRow.cost >= from_cost))
-            return {row.cost: row.states for row in rows}
+        return self._pairs(job_id, LevelRow.cost, LevelRow.states, from_cost)
 
     def solution_counts(self, job_id: int) -> dict[int, int]:
-        """The number of solutions at each cost, cheapest first."""
-        query = select(SolutionCountRow).filter_by(job_id=job_id).order_by("cost")
-        with self.session() as session:
-            return {row.cost: row.solutions for row in session.scalars(query)}
+        return self._pairs(job_id, SolutionCountRow.cost, SolutionCountRow.solutions)
 
-    def graph_index(self, job_id: int) -> list[PageEntry]:
-        page = GraphPageRow
-        query = select(page.number, page.remaining, page.first_key, func.length(page.data))
-        with self.session() as session:
-            rows = session.execute(query.where(page.job_id == job_id).order_by(page.number))
-            return [PageEntry(*row) for row in rows]
+    def distance_counts(self, job_id: int) -> dict[int, int]:
+        return self._pairs(job_id, DistanceCountRow.distance, DistanceCountRow.states)
 
-    def graph_pages(self, job_id: int, first: int, last: int) -> dict[int, bytes]:
-        page = GraphPageRow
-        wanted = (page.job_id == job_id, page.number.between(first, last))
-        with self.session() as session:
-            rows = session.execute(select(page.number, page.data).where(*wanted))
-            return {row.number: row.data for row in rows}
+    def page_index(self, job_id: int, numbers: range) -> list[PageEntry]:
+        return [PageEntry(*row) for row in self._read(_PAGE_INDEX, job=job_id, numbers=[*numbers])]
+
+    def pages(self, job_id: int, numbers: Sequence[int]) -> dict[int, bytes]:
+        return dict(self._read(_PAGE_DATA, job=job_id, numbers=[*numbers]))
+
+    def compact(self) -> tuple[int, int]:
+        is_idle = not self.jobs_by_status(["running"])["running"]
+        with explained(self._engine):
+            return space.compact(self._engine, is_idle)
+
+    def _pairs(self, job_id: int, key: Any, value: Any, least: int = 0) -> dict[int, int]:
+        query = select(key, value).where(key.class_.job_id == _HOLDER, key >= least).order_by(key)
+        return dict(self._read(query, job=job_id))
+
+    def _read(self, query: Any, **parameters: object) -> Sequence[Any]:
+        with explained(self._engine), self._engine.connect() as connection:
+            return connection.execute(query, parameters).all()
 
     @contextmanager
     def session(self, writes: bool = False) -> Iterator[Session]:
         engine = self._writer if writes else self._engine
         with explained(engine), Session(engine, expire_on_commit=False) as session, session.begin():
             yield session
+
+
+def _add_pages(session: Session, job_id: int, pages: Iterable[GraphPage]) -> None:
+    rows = ({"job_id": job_id, **page._asdict()} for page in pages)
+    while some := list(islice(rows, _PAGES_A_STATEMENT)):
+        session.connection().execute(insert(GraphPageRow), some)
 
 
 def solution_columns(counts: dict[int, int]) -> dict[str, Any]:

@@ -1,45 +1,24 @@
-"""One scheduler leads at a time, on a lease that runs by the database's clock."""
+"""One scheduler leads at a time."""
 
 import os
 import secrets
 import socket
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
-from typing import Any
 
-from sqlalchemy import ColumnElement, Double, delete, func, literal_column, select, update
+from sqlalchemy import ColumnElement, delete, select, update
 from sqlalchemy.orm import Session
 
+from plywave.db import answers, lease
 from plywave.db.claim import Claim
 from plywave.db.database import Database
 from plywave.db.errors import SupersededError
 from plywave.db.models import ACTIVE, HEAD_PART, RESTING, CheckpointRow, JobRow, ServiceRow
 
-LEASE_SECONDS = 6
-_NOW = {
-    "sqlite": "((julianday('now') - 2440587.5) * 86400)",
-    "postgresql": "extract(epoch FROM clock_timestamp())",
-}
-
 
 def new_owner() -> str:
     """A name that no other scheduler has had."""
     return f"{socket.gethostname()}:{os.getpid()}:{secrets.token_hex(4)}"
-
-
-def current_leader(database: Database) -> str | None:
-    with database.session() as session:
-        return session.scalar(select(ServiceRow.leader).where(_is_led(database)))
-
-
-def _now(database: Database) -> ColumnElement[Any]:
-    return literal_column(_NOW[database.dialect], Double)
-
-
-def _is_led(database: Database) -> ColumnElement[bool]:
-    # A clock that is set back also ends the lease, or it could last for hours.
-    age = func.abs(_now(database) - ServiceRow.renewed_at)
-    return ServiceRow.leader.is_not(None) & (age < LEASE_SECONDS)
 
 
 class Leadership:
@@ -48,9 +27,9 @@ class Leadership:
 
     def take(self) -> bool:
         """Lead if nobody does. The last leader's claims end in the same transaction."""
-        if current_leader(self._database) not in (None, self._name):
+        if self._database.leader() not in (None, self._name):
             return False
-        vacant = ~_is_led(self._database) | (ServiceRow.leader == self._name)
+        vacant = ~lease.is_held(self._database.dialect) | (ServiceRow.leader == self._name)
         with self._database.session(writes=True) as session:
             if not self._renew(session, vacant):
                 return False
@@ -71,13 +50,20 @@ class Leadership:
             session.execute(update(ServiceRow).values(leader=None))
 
     def claim(self, job_ids: Collection[int]) -> list[Claim]:
+        """A job is left out if it has a stored answer by now, or soon will."""
+        claims = []
         with self.renewing() as session:
-            claims = [Claim.take(self._database, session, n, self._name) for n in job_ids]
+            for job_id in job_ids:
+                ready = select(JobRow).where(JobRow.id == job_id, ~answers.waits_for_a_twin())
+                job = session.scalar(ready.with_for_update())
+                if job and not (job.status == "queued" and answers.take_stored(session, job)):
+                    claims.append(Claim.take(self._database, session, job_id, self._name))
         return [claim for claim in claims if claim]
 
     def first_in_line(self, limit: int) -> dict[int, str | None]:
         """The owner of each running job, then the queued ones in the order that they start."""
         query = select(JobRow.id, JobRow.owner).where(JobRow.service, JobRow.status.in_(ACTIVE))
+        query = query.where(~answers.waits_for_a_twin())
         query = query.order_by(JobRow.status.desc(), JobRow.priority.desc(), JobRow.id)
         with self._database.session() as session:
             return {row.id: row.owner for row in session.execute(query.limit(limit))}
@@ -96,7 +82,7 @@ class Leadership:
 
     def _renew(self, session: Session, only_if: ColumnElement[bool]) -> bool:
         renewal = update(ServiceRow).where(only_if).returning(ServiceRow.identity)
-        values = {"leader": self._name, "renewed_at": _now(self._database)}
+        values = {"leader": self._name, "renewed_at": lease.now(self._database.dialect)}
         options = {"synchronize_session": False}
         return session.scalar(renewal.values(values), execution_options=options) is not None
 

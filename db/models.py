@@ -20,6 +20,7 @@ from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
 
 ACTIVE = ("queued", "running")
 RESTING = ("paused", "stopped")  # these keep their states, to go on from
+STATUSES = (*ACTIVE, *RESTING, "done", "cancelled", "failed")
 HEAD_PART = -1
 
 
@@ -100,8 +101,20 @@ class SolutionCountRow(OfJob, Base):
     solutions: Mapped[int] = mapped_column(Count)
 
 
+class DistanceCountRow(OfJob, Base):
+    """How many states are exactly that far from the goal."""
+
+    __tablename__ = "distance_counts"
+
+    distance: Mapped[int] = mapped_column(primary_key=True)
+    states: Mapped[int]
+
+
 class GraphPageRow(OfJob, Base):
-    """A page of the solution graph: states with `remaining` cost to go, and their ways on."""
+    """A page of the solution graph: states with `remaining` cost to go, and their ways on.
+
+    Or, if the job keeps distances, of its table or its farthest states.
+    """
 
     __tablename__ = "graph_pages"
 
@@ -165,3 +178,24 @@ class JobRow(Base):
     owner: Mapped[str | None]  # the scheduler that may write; any change of status clears it
     commits: Mapped[int] = mapped_column(default=0)
     decimals: Mapped[int] = mapped_column(default=0)  # every stored cost is times 10 ** this
+
+    strategy_choice: Mapped[str] = mapped_column(default="auto")  # `strategy` is the one in use
+    symmetry: Mapped[bool] = mapped_column(default=False)
+    keep: Mapped[bool] = mapped_column(default=False)
+    fresh: Mapped[bool] = mapped_column(default=False)
+    tags: Mapped[str] = mapped_column(default=" ")  # each between spaces
+    fingerprint: Mapped[str | None] = mapped_column(index=True)  # of its puzzle, without labels
+    request_key: Mapped[str | None] = mapped_column(index=True, unique=True)  # for idempotency
+    request_digest: Mapped[str | None]
+    source_id: Mapped[int | None] = mapped_column(index=True)  # the job that stores its answer
+    strategy: Mapped[str] = mapped_column(default="bfs")
+    symmetries: Mapped[int] = mapped_column(default=1)  # if more, each state stands for a class
+    reason: Mapped[str] = mapped_column(default="")
+    passes: Mapped[int] = mapped_column(default=1)  # `levels` has those of the last
+    expanded: Mapped[int] = mapped_column(default=0)  # states, of which these two tell:
+    moves: Mapped[int] = mapped_column(default=0)
+    stuck: Mapped[int] = mapped_column(default=0)
+    pages: Mapped[int] = mapped_column(default=0)  # once it is done, so that a lost one is noticed
+
+
+RESULT_TABLES: tuple[Any, ...] = (LevelRow, SolutionCountRow, DistanceCountRow, GraphPageRow)

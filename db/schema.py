@@ -5,12 +5,13 @@ from pathlib import Path
 
 from sqlalchemy import Column, Connection, Engine, MetaData, String, Table, insert, inspect, text
 
+from plywave.db import views
 from plywave.db.connection import describe, for_writing
 from plywave.db.errors import DatabaseError
 from plywave.db.models import Base, ServiceRow
 
 # The newest migration. Knowing it spares most commands the import of Alembic.
-HEAD = "0002"
+HEAD = "0003"
 VERSION_TABLE = "plywave_version"
 MIGRATIONS = Path(__file__).parent / "migrations"
 _UPGRADE_LOCK = int.from_bytes(b"plywave")
@@ -33,6 +34,7 @@ def upgrade(engine: Engine) -> None:
             _create(connection)
         else:
             migrate(connection)
+        views.create(connection)
 
 
 def migrate(connection: Connection) -> None:

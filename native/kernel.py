@@ -23,7 +23,7 @@ helpers: list[Callable[..., Any]] = []
 
 class Parameter(NamedTuple):
     dtype: np.dtype[Any]
-    dimensions: int  # 0 for an integer, which is always an i8
+    dimensions: int  # 0 for an integer of 8 bytes
 
 
 class CompiledKernel(Generic[Arguments]):

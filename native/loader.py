@@ -2,9 +2,7 @@
 
 import hashlib
 import inspect
-import os
 import threading
-import uuid
 from collections.abc import Callable
 from contextlib import suppress
 from contextvars import ContextVar
@@ -12,11 +10,11 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from platformdirs import user_cache_path
-
+from plywave.native import cache as kept
 from plywave.native.kernel import CompiledKernel
 
-on_compile: ContextVar[Callable[[], None]] = ContextVar("on_compile", default=lambda: None)
+# Told what is being made, when that takes a while and is needed only once.
+on_first_use: ContextVar[Callable[[str], None]] = ContextVar("on_first_use", default=lambda _: None)
 
 _HERE = Path(__file__).parent
 _ENTRY = "plywave_kernel"
@@ -35,15 +33,15 @@ def address_of(kernel: CompiledKernel[...]) -> int:
 def _load(kernel: CompiledKernel[...]) -> tuple[int, object]:
     source = Path(inspect.getfile(kernel.function))
     name = f"{source.stem}.{kernel.function.__name__}.{_fingerprint(source)}.kernel"
-    if code := _read(name):
+    if code := kept.read(name):
         return _link(code)
-    on_compile.get()()
+    on_first_use.get()("compiling the kernels")
     from plywave.native.compiler import compile_kernel
 
     compiled = compile_kernel(kernel)
     if (code := _machine_code(compiled)) is None:
         return compiled.address, compiled
-    _write(name, code)
+    kept.write(name, code)
     return _link(code)
 
 
@@ -98,33 +96,3 @@ def _link(code: bytes) -> tuple[int, object]:
     engine.add_object_file(_llvm().ObjectFileRef.from_data(code))
     engine.finalize_object()
     return engine.get_function_address(_ENTRY), engine
-
-
-def _folders() -> list[Path]:
-    """Where Numba would keep its own cache."""
-    if chosen := os.environ.get("NUMBA_CACHE_DIR"):
-        return [Path(chosen)]
-    return [_HERE / "__pycache__", user_cache_path("plywave", False)]
-
-
-def _read(name: str) -> bytes | None:
-    for folder in _folders():
-        with suppress(OSError):
-            data = (folder / name).read_bytes()
-            if data[:32] == hashlib.sha256(data[32:]).digest():
-                return data[32:]
-    return None
-
-
-def _write(name: str, code: bytes) -> None:
-    """If no folder takes it, the next process compiles again."""
-    for folder in _folders():
-        with suppress(OSError):
-            folder.mkdir(parents=True, exist_ok=True)
-            draft = folder / f"draft-{uuid.uuid4().hex}"
-            try:
-                draft.write_bytes(hashlib.sha256(code).digest() + code)
-                draft.replace(folder / name)
-                return
-            finally:
-                draft.unlink(missing_ok=True)

@@ -1,5 +1,8 @@
 """Test a puzzle's definition on a sample of its positions."""
 
+import heapq
+from collections import defaultdict
+from itertools import count as counter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,13 +11,14 @@ from plywave.puzzles.errors import PuzzleError
 from plywave.puzzles.families import from_definition
 from plywave.puzzles.plugins.family import PythonPuzzle
 from plywave.puzzles.plugins.rules import shown
-from plywave.puzzles.protocol import Puzzle
+from plywave.puzzles.protocol import Puzzle, State
 from plywave.puzzles.sampling import sample
 
 
 class Verdict(NamedTuple):
     states: int  # how many were looked at
     problem: str | None
+    bounds: int = 0  # for how many a way to a goal was found, to hold lower_bound against
 
 
 def check(puzzle: Puzzle[Any], count: int) -> Verdict:
@@ -33,6 +37,8 @@ def check(puzzle: Puzzle[Any], count: int) -> Verdict:
             if twin is not position:
                 raise _fault(puzzle, f"the equal state {shown(twin)} has another type", position)
         _check_kernel(puzzle, positions)
+        if isinstance(puzzle, PythonPuzzle):
+            return Verdict(len(positions), None, _check_against_goals(puzzle, positions))
     except PuzzleError as error:
         return Verdict(len(positions), str(error))
     return Verdict(len(positions), None)
@@ -80,6 +86,43 @@ def _check_kernel(puzzle: Puzzle[Any], positions: list[Any]) -> None:
             raise _fault(puzzle, f"the kernel has an extra move, to the code {code}", position)
         if is_goal != puzzle.is_goal(position):
             raise _fault(puzzle, f"the kernel and is_goal disagree{why}", position)
+
+
+def _check_against_goals(puzzle: PythonPuzzle, sampled: list[Any]) -> int:
+    """Follow lower_bound towards a goal. No way that is found may cost less than it said."""
+    listed = list(puzzle.goals() or ())
+    known = {puzzle.encode(position): position for position in [*sampled, *listed[: len(sampled)]]}
+    sources: dict[State, list[tuple[int, State]]] = defaultdict(list)
+    order = counter()
+    queue = [(puzzle.lower_bound(p), next(order), s) for s, p in known.items() if puzzle.bound_name]
+    heapq.heapify(queue)
+    for _ in range(3 * len(known)):
+        if not queue:
+            break
+        state = heapq.heappop(queue)[2]
+        for move in puzzle.moves(known[state]):
+            sources[after := puzzle.encode(move.position)].append((move.cost, state))
+            if after not in known:
+                known[after] = move.position
+                heapq.heappush(queue, (puzzle.lower_bound(move.position), next(order), after))
+    goals = [state for state, position in known.items() if puzzle.is_goal(position)]
+    if "goal_states" in puzzle.offers:
+        for state in set(goals) - set(map(puzzle.encode, listed)):
+            raise _fault(puzzle, "goal_states lacks a goal", known[state])
+    costs: dict[State, int] = {}
+    ways = sorted((0, state) for state in goals) if puzzle.bound_name else []
+    while ways:
+        cost, state = heapq.heappop(ways)
+        if state in costs:
+            continue
+        costs[state] = cost
+        if puzzle.lower_bound(known[state]) > cost:
+            said = shown(puzzle.rules.call("lower_bound", known[state]))
+            problem = f"lower_bound says {said}, but a goal is within {cost}"
+            raise _fault(puzzle, problem, known[state])
+        for price, source in sources[state]:
+            heapq.heappush(ways, (cost + price, source))
+    return len(costs)
 
 
 def _fault(puzzle: Puzzle[Any], problem: str, position: Any) -> PuzzleError:

@@ -66,6 +66,9 @@ class Document:
         lines = ["" if n in replaced else line for n, line in enumerate(self._lines, 1)]
         return Document({**self.values, **values}, self.origin, lines, self._skipped)
 
+    def with_only(self, values: Mapping[str, Any]) -> "Document":
+        return Document(values, self.origin, self._lines, self._skipped)
+
     def error(self, key: str, problem: str, table: str | None = None) -> PuzzleError:
         line = self._line_of(key, self._line_of(table) or 0) if table else self._line_of(key)
         if line is None and table:
@@ -151,6 +154,14 @@ class Document:
             count = span[0] if span[0] == span[1] else f"{span[0]} to {span[1]:,}"
             raise self.error(key, f"{key} must be a list of {count} items, as in {example}")
         return value
+
+    def names(self, key: str, known: Sequence[str], what: str) -> list[int]:
+        """The place in `known` of each name that is listed, if any are."""
+        given = self.values.get(key, [])
+        listed = list(map(str, given if isinstance(given, list) else [given]))
+        for name in (name for name in listed if name not in known):
+            raise self.error(key, unknown(what, name, known))
+        return list(map(known.index, listed))
 
     def lists(self, key: str) -> list[list[Any]]:
         value = self.values[key]

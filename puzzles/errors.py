@@ -10,6 +10,14 @@ class PuzzleError(ValueError):
     """A puzzle or an option that cannot be used. The message names the place and the cause."""
 
 
+class IllegalMoveError(Exception):
+    """The message says why, and reads on from the move's name."""
+
+
+class TooManyError(Exception):
+    """Listing something would take too long."""
+
+
 def quote(value: object) -> str:
     """A user's value, short and with control characters escaped."""
     text = str(value).lower() if isinstance(value, bool | Decimal) else repr(value)

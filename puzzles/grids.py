@@ -42,6 +42,11 @@ def words(text: str) -> list[str]:
     return [word for word in _SEPARATORS.split(text) if word]
 
 
+def items(text: str) -> list[str]:
+    """Like `words`, for a list that may be in brackets."""
+    return words(re.sub(r"[][()]", " ", text))
+
+
 def letters(text: str) -> str:
     return "".join(words(text)).replace("0", HOLE)
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from plywave.puzzles.protocol import State
+State = tuple[int, ...]
 
 
 class Field(NamedTuple):
@@ -35,3 +35,6 @@ class Packing:
         for (word, shift, _), value in zip(self.fields, values, strict=True):
             state[word] |= value << shift
         return tuple(state)
+
+    def unpack(self, state: State) -> list[int]:
+        return [state[word] >> shift & mask for word, shift, mask in self.fields]

@@ -3,7 +3,10 @@
 import secrets
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 from typing import Any, cast
+
+from msgspec import structs
 
 from plywave.db.claim import Claim, Extent, StoredLevel
 from plywave.db.database import GraphPage
@@ -12,6 +15,7 @@ from plywave.puzzles.families import from_definition
 from plywave.puzzles.protocol import Puzzle
 from plywave.scheduler.brief import Brief, SeenChoice, Tuning
 from plywave.scheduler.checkpoint import Checkpoint, restore
+from plywave.scheduler.choice import first_choice, for_a_large_one
 from plywave.scheduler.instructions import Commit, CopyPages, Instruction
 from plywave.scheduler.plan import plan
 from plywave.store.backend import Store, TaskStore
@@ -23,6 +27,7 @@ _SET_MEMBER_BYTES = 49  # beside the state itself
 # A task is a small part of the memory limit, so that those in flight cannot pass it by much.
 _LIMIT_BYTES_A_TASK_WORD = 64
 _LEAST_TASK_WORDS = 50_000
+_WORDS_A_SMALL_STATE = 32  # of successors; a puzzle with more stops being small sooner
 
 
 class Attempt:
@@ -31,9 +36,11 @@ class Attempt:
     def __init__(self, claim: Claim, store: Store, has_seen_set: bool, afresh: bool) -> None:
         self._claim, self._store = claim, store
         self._puzzle = from_definition(claim.job.puzzle)
-        self._seen = cast(SeenChoice, claim.job.seen_choice) if has_seen_set else "packed"
+        job = claim.job
+        may_use_set = has_seen_set and job.strategy_choice in ("auto", "bfs")
+        self._seen = cast(SeenChoice, job.seen_choice) if may_use_set else "packed"
         saved = None if afresh else restore(claim.checkpoint())
-        self.state = saved or Checkpoint("packed" if self._seen == "packed" else "set")
+        self.state = saved or first_state(job, self._puzzle, self._seen)
         self._member_bytes = _SET_MEMBER_BYTES + 8 * self._puzzle.words
         self._blob_bytes = 0
         self._needed: set[str] = set()
@@ -42,7 +49,8 @@ class Attempt:
     @property
     def total(self) -> int | None:
         job = self._claim.job
-        return self._puzzle.reachable if job.mode == "explore" and job.budget is None else None
+        is_whole = job.mode == "explore" and job.budget is None and not job.symmetry
+        return self._puzzle.reachable if is_whole else None
 
     @property
     def uses_set(self) -> bool:
@@ -73,7 +81,8 @@ class Attempt:
 
     def _is_worth_ranking(self, tuning: Tuning) -> bool:
         """A job that seeks a goal must keep every level, and seldom fills a bitmap."""
-        if self._claim.job.mode != "explore" or self._seen == "set":
+        job = self._claim.job
+        if job.mode != "explore" or job.keep or job.symmetry or self._seen == "set":
             return False
         ranking = self._puzzle.ranking(tuning.free_places)
         return bool(ranking and (self._puzzle.reachable or ranking.size) > tuning.ranked_states)
@@ -93,7 +102,7 @@ class Attempt:
             last_page=back.pages if back else 0,
         )
         levels = [StoredLevel(level.cost, level.size, seal(level)) for level in commit.levels]
-        fields |= {"states": state.states, "seen": state.seen}
+        fields |= columns_of(state)
         head, surplus = (
             state.head(),
             held.keys() - needed - {self._set_name if self.uses_set else None},
@@ -126,6 +135,18 @@ class Attempt:
         self._store.delete(surplus)
 
 
+def first_state(job: JobRow, puzzle: Puzzle[Any], seen: SeenChoice) -> Checkpoint:
+    strategy = "bfs" if seen == "set" else job.strategy_choice
+    choice = first_choice(strategy, job.symmetry, puzzle, job.mode)
+    return Checkpoint(seen="packed" if seen == "packed" else "set", choice=choice)
+
+
+def columns_of(state: Checkpoint) -> dict[str, Any]:
+    """What a job's row shows of its checkpoint."""
+    figures = {"states": state.states, "seen": state.seen, "passes": state.passes}
+    return figures | structs.asdict(state.choice) | structs.asdict(state.tally)
+
+
 def graph_pages(copy: CopyPages, store: TaskStore) -> list[GraphPage]:
     data = store.read([page.piece for page in copy.pages])
     for body in data:
@@ -142,6 +163,9 @@ def brief_for(
     workers: Callable[[], int],
 ) -> Brief:
     merge_size = max(1, tuning.task_words // (puzzle.words * puzzle.effort))
+    may_change = job.strategy_choice == "auto" and job.mode != "explore" and seen != "set"
+    weight = max(_WORDS_A_SMALL_STATE, puzzle.max_moves * puzzle.words)
+    second = partial(for_a_large_one, state.choice, puzzle, job.mode)
     return Brief(
         job=job.token,
         attempt=secrets.token_hex(4),
@@ -151,6 +175,12 @@ def brief_for(
         seen=seen,
         lookback=puzzle.lookback,
         hopeless=None if job.mode == "explore" else puzzle.hopeless,
+        keep=job.keep,
+        is_reversible=puzzle.reversible and not puzzle.weighted,
+        runs_backwards=puzzle.runs_backwards,
+        has_one_goal=partial(puzzle.can_list_goals, 1),
+        second_choice=second if may_change else None,
+        small=tuning.small_states * _WORDS_A_SMALL_STATE // weight,
         ranking=puzzle.ranking(state.free_places),
         chunk_size=tuning.chunk_size or max(1, merge_size // max(1, puzzle.max_moves)),
         merge_size=merge_size,

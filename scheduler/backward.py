@@ -8,7 +8,7 @@ solutions that cost r.
 
 import heapq
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from itertools import accumulate, chain
 
 from plywave.scheduler.brief import Brief
@@ -24,7 +24,7 @@ from plywave.scheduler.instructions import (
     Stop,
 )
 from plywave.store.index import EVERYTHING, Run, slices, total_size
-from plywave.worker.messages import Step, Trace
+from plywave.worker.messages import Reach, Step, Trace
 
 # Plans may walk in circles, so only these bound the graph of all plans within a large budget.
 MAX_PLAN_LAYERS = 10_000
@@ -36,7 +36,9 @@ class Backward:
     def __init__(self, brief: Brief, state: Checkpoint, counting: Counting) -> None:
         self._brief, self._levels, self._counting = brief, state.levels, counting
         self._move_costs = sorted(state.move_costs)
-        self._all_plans = brief.mode == "all"
+        self._all_plans, self._symmetric = brief.mode == "all", state.choice.symmetries > 1
+        # Classes do not tell which of their goals the real start leads to.
+        self._must_reach = self._symmetric and not brief.has_one_goal()
         self._costs = [level.cost for level in state.levels]
         self._states_before = [0, *accumulate(level.size for level in state.levels)]
 
@@ -60,23 +62,20 @@ class Backward:
                     f"different costs or {MAX_PLAN_BYTES >> 30} GiB; lower the budget"
                 )
                 return
-            yield from self._copy_to_sql(made)
+            back.pages = yield from copy_to_sql(made, back.pages)
             back.done, reach = steps[-1].remaining, max(self._move_costs, default=0)
-            back.layers = {
-                r: runs for r, runs in (back.layers | made).items() if r + reach > back.done
-            }
+            back.layers |= made
+            if self._must_reach:
+                back.totals += counts
+            else:
+                back.layers = {r: runs for r, runs in back.layers.items() if r + reach > back.done}
             yield Commit(counts=counts)
-        yield Finish(back.goal_positions)
-
-    def _copy_to_sql(self, layers: dict[int, list[Run]]) -> Iterator[CopyPages]:
-        pages = []
-        for remaining, runs in layers.items():
-            for run in runs:
-                for at, key in enumerate(run.first_keys):
-                    self._counting.pages += 1
-                    pages.append(Page(self._counting.pages, remaining, key, run.pages(at, at + 1)))
-        for start in range(0, len(pages), _PAGES_A_TRANSACTION):
-            yield CopyPages(pages[start : start + _PAGES_A_TRANSACTION])
+        if self._must_reach:
+            layers = {remaining: slices(runs) for remaining, runs in back.layers.items()}
+            task = Reach(self._brief.job, self._brief.name("reach"), back.totals, layers)
+            yield (dispatch := Dispatch("counting", 1, iter([task])))
+            back.goal_positions = dispatch.reports[0].goal_positions
+        yield Finish(back.goal_positions, pages=back.pages)
 
     def _next_steps(self) -> list[Step]:
         """The next layer, and while they are narrow, those that may follow from it."""
@@ -122,6 +121,21 @@ class Backward:
             for number, keys in enumerate(cut):
                 mine = {level.cost: slices(level.runs, keys) for level in levels}
                 name = brief.name("trace", steps[0].remaining, number)
-                yield Trace(brief.job, name, steps, keys, mine, layers, large, self._move_costs)
+                rest = large, self._move_costs, self._symmetric
+                yield Trace(brief.job, name, steps, keys, mine, layers, *rest)
 
         return Dispatch("counting", len(cut), tasks())
+
+
+def copy_to_sql(layers: dict[int, list[Run]], done: int) -> Generator[CopyPages, None, int]:
+    """Pages are numbered on from `done`. Returns the last number."""
+    pages = [
+        (remaining, key, run.pages(at, at + 1))
+        for remaining, runs in layers.items()
+        for run in runs
+        for at, key in enumerate(run.first_keys)
+    ]
+    numbered = [Page(number, *page) for number, page in enumerate(pages, done + 1)]
+    for start in range(0, len(numbered), _PAGES_A_TRANSACTION):
+        yield CopyPages(numbered[start : start + _PAGES_A_TRANSACTION])
+    return done + len(pages)

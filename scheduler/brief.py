@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from plywave.puzzles.ranking import Ranking
+from plywave.scheduler.checkpoint import Choice
 from plywave.worker.messages import Mode, Search
 
 SeenChoice = Literal["auto", "set", "packed"]
@@ -26,6 +27,7 @@ class Tuning:
     fan_in: int = 256  # the most runs that one merge joins; it reads at least a page of each
     ranked_states: int = 1_000_000  # a larger exploration uses bitmaps, if its puzzle has a rank
     free_places: int = 10  # their blocks, of 10! states, then fit the processor's cache
+    small_states: int = 1_000_000  # `auto` leaves breadth-first search after the level past this
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,12 @@ class Brief:
     seen: SeenChoice
     lookback: int | None
     hopeless: str | None
+    keep: bool
+    is_reversible: bool
+    runs_backwards: bool
+    has_one_goal: Callable[[], bool]
+    second_choice: Callable[[], Choice] | None  # for `auto`, past `small` states
+    small: int
     ranking: Ranking | None
     chunk_size: int
     merge_size: int
@@ -49,11 +57,9 @@ class Brief:
         return "-".join(map(str, parts)) + f".{self.attempt}"
 
     def search(self, definition: dict[str, Any]) -> Search:
-        page_size, free = (
-            min(self.tuning.page_size, self.chunk_size),
-            self.ranking and self.ranking.free,
-        )
-        return Search(definition, self.mode, self.budget, self.chunk_size, page_size, free or 0)
+        sizes = self.chunk_size, min(self.tuning.page_size, self.chunk_size)
+        free = self.ranking.free if self.ranking else 0
+        return Search(definition, self.mode, self.budget, *sizes, free, self.keep)
 
     @property
     def set_name(self) -> str:

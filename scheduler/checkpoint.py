@@ -9,7 +9,7 @@ from msgspec import Struct, structs
 
 from plywave.store.errors import LostDataError
 from plywave.store.index import Run
-from plywave.worker.messages import seal, unseal
+from plywave.worker.messages import Tally, seal, unseal
 
 Encoding = Literal["set", "packed"]
 
@@ -31,17 +31,52 @@ class Counting(Struct):
     layer_count: int = 0
     graph_bytes: int = 0
     pages: int = 0
+    totals: list[int] = []  # the costs that solutions have
+
+
+class Side(Struct):
+    levels: list[Level] = []  # those still needed
+    waiting: dict[int, list[Run]] = {}  # successors, by the cost that they reach
+
+
+class Choice(Struct, frozen=True):
+    strategy: str = "bfs"
+    symmetries: int = 1  # the most states in a class
+    reason: str = ""
+
+
+class Limit(Struct):
+    """That of one pass of a bounded search."""
+
+    cost: int
+    is_set: bool = False  # else only the start's bound is being found
+    stride: int = 0
+    states_before: int = 0  # in the pass before
+    least_dropped: int | None = None
 
 
 # Change the tag when a field changes its meaning: older checkpoints then start over.
-class Checkpoint(Struct, tag="format-1"):
-    seen: Encoding
+class Checkpoint(Side, tag="format-2"):
+    """It is itself the start's side of the search."""
+
+    seen: Encoding = "packed"
     states: int = 0
-    levels: list[Level] = []  # those still needed
     move_costs: set[int] = set()
-    waiting: dict[int, list[Run]] = {}  # successors, by the cost that they reach
-    counting: Counting | None = None
+    tally: Tally = msgspec.field(default_factory=Tally)
     free_places: int = 0  # in a block, if the levels are ranked bitmaps
+    choice: Choice = Choice()
+    is_large: bool = False  # `auto` has made its second choice
+    passes: int = 1
+    limit: Limit | None = None
+    goal_side: Side | None = None
+    met_at: int | None = None  # the cost of the solutions, once the two sides have met
+    is_measuring: bool = False
+    is_measured: bool = False
+    counting: Counting | None = None
+
+    def start_over(self) -> None:
+        self.levels, self.waiting, self.states, self.tally = [], {}, 0, Tally()
+        self.passes += 1
 
     def blobs(self, oldest_level: int = 0) -> set[str]:
         """Those that the job needs to go on from here."""
@@ -49,7 +84,9 @@ class Checkpoint(Struct, tag="format-1"):
         if back := self.counting:
             levels = [level for level in levels if level.cost < back.total - back.done]
             others = back.layers
-        return {run.blob for run in chain(*(level.runs for level in levels), *others.values())}
+        goal = self.goal_side or Side()
+        runs = chain(*(one.runs for one in levels + goal.levels), *others.values())
+        return {run.blob for run in chain(runs, *goal.waiting.values())}
 
     def head(self) -> bytes:
         """Without the levels, which are stored once each."""

@@ -45,6 +45,8 @@ class CopyPages:
 class Finish:
     goal_positions: int | None  # None if no solution was sought
     reason: str | None = None  # why there is none, if that needed no search
+    distances: dict[int, int] = field(default_factory=dict)  # how many states are at each
+    pages: int = 0
 
 
 @dataclass

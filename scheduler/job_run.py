@@ -12,7 +12,7 @@ from plywave.db.claim import Claim
 from plywave.db.errors import DatabaseUnavailableError, SupersededError
 from plywave.puzzles.errors import on_one_line
 from plywave.scheduler import instructions as do
-from plywave.scheduler.attempt import Attempt
+from plywave.scheduler.attempt import Attempt, columns_of
 from plywave.scheduler.brief import Tuning
 from plywave.scheduler.checkpoint import Checkpoint
 from plywave.scheduler.engine import Capacity, Engine
@@ -51,16 +51,17 @@ class JobRun:
         self._memory_limit = self.job.memory_limit or 0
         self._seconds, self._clock_read_at = self.job.seconds, time.monotonic()
         self._attempt: Attempt | None = None
-        self._meter = Meter(Checkpoint("packed", self.job.states), None, self._seconds, 0)
+        self._meter = Meter(Checkpoint(states=self.job.states), None, self._seconds, 0)
         self._ledger: Ledger | None = None
         self._step: Callable[[], None] = partial(self._begin, afresh=False)
         self._plan: Iterator[do.Instruction] = iter(())
         self._unsettled: Callable[[], None] | None = None
-        self._failing = self._compiling = False
+        self._failing = False
+        self._preparing: str | None = None
         self._giving_way_to: JobRun | None = None
         self._not_before = 0.0
         self._losses = 0  # since it last got farther than ever
-        self._farthest = (self.job.states, -1)
+        self._farthest = (self.job.passes, self.job.states, -1)
         self._tries_from_here = 0
         self._recomputing: str | None = None
         self._waiting_for: str | None = None
@@ -84,9 +85,13 @@ class JobRun:
     @property
     def progress(self) -> Progress:
         progress = self._in_context(self._meter.progress)
-        if self._waiting_for or self._compiling:
-            return replace(progress, phase="waiting" if self._waiting_for else "compiling")
-        return progress
+        if self._waiting_for:
+            return replace(progress, phase="waiting")
+        return (
+            replace(progress, phase="compiling", stage=self._preparing)
+            if self._preparing
+            else progress
+        )
 
     def status_fields(self) -> dict[str, Any]:
         progress = self.progress
@@ -127,13 +132,13 @@ class JobRun:
             if not (self._ledger and self._attempt and self._ledger.note(event, now)):
                 return
             if isinstance(event, Done):
-                self._compiling = False
+                self._preparing = None
                 self._attempt.add_blob(event.blob_bytes)
                 self.account.task_seconds = event.seconds
                 self._meter.add_chunk(self._seconds)
                 self._tell(self.progress)
             elif isinstance(event, Compiling):
-                self._compiling = True
+                self._preparing = event.what
                 self._tell(self.progress)
             elif isinstance(event, Failed) and event.fault == "data":
                 raise LostDataError(event.cause)
@@ -209,20 +214,19 @@ class JobRun:
                 self._attempt.stop(message=reason, seconds=self._seconds)
                 self._log(logging.INFO, "job stopped", cause=reason)
                 self.over = True
-            case do.Finish(None):
-                self.claim.end("done", seconds=self._seconds)
-                self._free("job done")
-            case do.Finish(int(goal_positions), cause):
-                self.claim.end_with_solutions(goal_positions, message=cause, seconds=self._seconds)
+            case do.Finish(goal_positions, cause, distances, pages):
+                fields = columns_of(self._attempt.state) | {"message": cause, "pages": pages}
+                self.claim.finish(goal_positions, distances, seconds=self._seconds, **fields)
                 self._free("job done")
 
     def _commit(self, commit: do.Commit, untold: list[Progress]) -> None:
         attempt = self._attempt
         assert attempt
-        back = attempt.state.counting
+        state, back = attempt.state, attempt.state.counting
         if back:
             self._meter.reach(back.done)
-        reached = (attempt.state.states, back.done if back else -1)
+        from_goal = len(state.goal_side.levels) if state.is_measuring and state.goal_side else -1
+        reached = (state.passes, state.states, back.done if back else from_goal)
         if reached > self._farthest:
             self._farthest, self._losses, self._recomputing = reached, 0, None
         store = attempt.prepare(commit, **self.status_fields())
@@ -230,7 +234,7 @@ class JobRun:
         def store_and_tell() -> None:
             store()
             self._tries_from_here = 0
-            self._log(logging.INFO, "committed", cost=self.progress.cost, states=reached[0])
+            self._log(logging.INFO, "committed", cost=self.progress.cost, states=reached[1])
             for progress in untold:
                 self._tell(self._in_context(progress))
 

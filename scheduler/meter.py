@@ -23,6 +23,7 @@ class Meter:
             frontier = sum(level.size for level in before)
             self.reach(newest.cost, new_states=newest.size, frontier=frontier)
         self._last_level_at = seconds
+        self.update(stage=self._stage())
         self._baseline: tuple[float, int] | None = None  # a time, and the states expanded by then
 
     def update(self, **changes: object) -> None:
@@ -33,8 +34,14 @@ class Meter:
 
     def add_levels(self, levels: Sequence[Level], seconds: float) -> list[Progress]:
         """Returns a report for each."""
-        rate = sum(level.size for level in levels) / max(1e-4, seconds - self._last_level_at)
+        state, new = self._state, sum(level.size for level in levels)
+        rate = new / max(1e-4, seconds - self._last_level_at)
         self._last_level_at = seconds
+        self.update(states=state.states - new, stage=self._stage())
+        if levels and not levels[0].cost:
+            self.update(new_states=0)
+        if state.is_measuring:
+            self.update(total=None, seconds_left=None)
         reports = []
         for level in levels:
             last = self.progress
@@ -48,6 +55,20 @@ class Meter:
     def add_chunk(self, seconds: float) -> None:
         self.update(chunks_done=self.progress.chunks_done + 1)
         self._estimate(seconds)
+
+    def _stage(self) -> str | None:
+        state, parts = self._state, []
+        goal = state.goal_side.levels if state.goal_side else []
+        far = f"{in_units(goal[-1].cost if goal else 0, self._decimals)} from the goal"
+        if state.is_measuring:
+            parts.append(f"measuring distances, {far}")
+        elif state.limit and state.limit.is_set:
+            parts.append(f"bounded, within {in_units(state.limit.cost, self._decimals)}")
+        elif state.choice.strategy == "bidirectional":
+            parts.append("bidirectional, " + (far if state.met_at is None else "the sides met"))
+        if state.choice.symmetries > 1:
+            parts.append(f"{state.choice.symmetries} symmetries")
+        return "; ".join(parts) or None
 
     def _estimate(self, seconds: float) -> None:
         """Work is in step with the states expanded, not those found: the last levels find few."""

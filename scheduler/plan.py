@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from plywave.scheduler.backward import Backward
 from plywave.scheduler.brief import Brief
 from plywave.scheduler.checkpoint import Checkpoint, Counting
-from plywave.scheduler.forward import Forward
 from plywave.scheduler.instructions import Finish, Instruction, Stop
+from plywave.scheduler.measuring import measure
+from plywave.scheduler.strategies import search
 
 
 def plan(brief: Brief, state: Checkpoint) -> Iterator[Instruction]:
@@ -14,14 +15,13 @@ def plan(brief: Brief, state: Checkpoint) -> Iterator[Instruction]:
 
     Each instruction must be carried out before the next is taken. The last is Finish or Stop.
     """
-    if state.counting is None:
-        complete = yield from Forward(brief, state).run()
-        if not complete:
-            yield Stop(f"passed the limit of {brief.max_states:,} states")
-            return
-        if not any(level.has_goal for level in state.levels):
-            yield Finish(None if brief.mode == "explore" else 0, brief.hopeless)
-            return
+    if not (state.counting or state.is_measuring or (yield from search(brief, state))):
+        yield Stop(f"passed the limit of {brief.max_states:,} states")
+    elif brief.mode == "explore":
+        yield from measure(brief, state) if brief.keep else [Finish(None)]
+    elif state.counting or any(level.has_goal for level in state.levels):
         total = (brief.budget or 0) if brief.mode == "all" else state.levels[-1].cost
-        state.counting, state.waiting = Counting(total), {}
-    yield from Backward(brief, state, state.counting).run()
+        state.counting, state.waiting, state.goal_side = state.counting or Counting(total), {}, None
+        yield from Backward(brief, state, state.counting).run()
+    else:
+        yield Finish(0, brief.hopeless)

@@ -24,6 +24,7 @@ class Progress:
     total: int | None = None  # the states that it will end with, if a formula tells
     seconds_left: float | None = None
     message: str | None = None  # what it waits for
+    stage: str | None = None  # what the search is at, unless it is plain breadth-first search
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self) | {"total": self.total and str(self.total)}

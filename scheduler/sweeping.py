@@ -8,13 +8,21 @@ from plywave.scheduler.brief import Brief
 from plywave.scheduler.checkpoint import Level
 from plywave.scheduler.instructions import Dispatch
 from plywave.store.index import Slice
-from plywave.worker.messages import Sweep
+from plywave.worker.messages import Sweep, Tally
 
 
 class Sweeping:
     def __init__(self, brief: Brief, ranking: Ranking) -> None:
         self._brief, self._neighbours = brief, cache(ranking.neighbours)
         self._most_blocks = max(1, brief.merge_size // (2 * ranking.words))
+
+    def tally(self, level: Level) -> Tally:
+        """Every state of a block has the same moves."""
+        pages = (
+            page for run in level.runs for page in zip(run.first_keys, run.page_sizes, strict=True)
+        )
+        moves = sum(size * len(self._neighbours(int.from_bytes(key))) for key, size in pages)
+        return Tally(level.size, moves)
 
     def dispatch(self, seen: Sequence[Level]) -> Dispatch:
         """The last of the levels is the frontier."""

@@ -1,6 +1,6 @@
 """States with a count each. A row is the state, then the count in 64-bit limbs, lowest first."""
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from typing import NamedTuple, Self
 
@@ -36,8 +36,21 @@ class Counted(NamedTuple):
 
     def count_of(self, state: Sequence[int]) -> int:
         """0 if the state is absent."""
-        wanted, states = list(state), self.states
-        index = bisect_left(range(len(states)), wanted, key=lambda row: states[row].tolist())
-        if index == len(states) or states[index].tolist() != wanted:
-            return 0
-        return int.from_bytes(self.counts[index].tobytes(), "little")
+        place = place_of(self.states, state)
+        return 0 if place is None else int.from_bytes(self.counts[place].tobytes(), "little")
+
+
+def count_in(page: Rows, state: Sequence[int]) -> int:
+    """In rows of states and counts; 0 if the state is absent."""
+    return Counted(page[:, : len(state)], page[:, len(state) :]).count_of(state)
+
+
+def place_of(states: Rows, state: Sequence[int]) -> int | None:
+    """A binary search that needs no kernel."""
+    low, high = 0, len(states)
+    for column, word in enumerate(state):
+        if high - low == 1:
+            return low if states[low].tolist() == list(state) else None
+        words, wanted = states[low:high, column], np.uint64(word)
+        low, high = low + bisect_left(words, wanted), low + bisect_right(words, wanted)
+    return low if low < high else None

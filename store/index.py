@@ -27,6 +27,8 @@ class KeyRange(Struct, frozen=True, array_like=True):
 
 
 EVERYTHING = KeyRange()
+TABLE = -1  # in place of a remaining cost: the pages of a table of distances
+LOST = -1  # the distance of a state that can reach no goal
 
 
 class Run(Struct, frozen=True, array_like=True):

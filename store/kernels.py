@@ -129,10 +129,13 @@ def search(rows: Rows, wanted: Rows, places: Numbers) -> None:
         places[i] = low if low < len(rows) and _compare(rows, low, wanted, i) == 0 else ~low
 
 
-@kernel("u8[:, :], i8[:], i8[:], i8[:], u8[:, :]")
-def add_counts(counts: Rows, picks: Numbers, ends: Numbers, used_by: Numbers, sums: Rows) -> None:
-    """Add to sums[i] each row of `counts` that its picks name, once. Negative picks name none.
+@kernel("u8[:, :], i8[:], u8[:, :], i8[:], i8[:], u8[:, :]")
+def add_counts(
+    counts: Rows, picks: Numbers, states: Rows, ends: Numbers, used_by: Numbers, sums: Rows
+) -> None:
+    """Add to sums[i] the row of `counts` that each of its picks names. Negative picks name none.
 
+    A pick is passed over if an earlier one of i has the same row and, in `states`, the same state.
     Numbers are rows of 64-bit limbs, lowest first; `sums` has one limb more than `counts`.
     """
     limbs = counts.shape[1]
@@ -140,7 +143,12 @@ def add_counts(counts: Rows, picks: Numbers, ends: Numbers, used_by: Numbers, su
     for i in range(len(ends)):
         for at in range(start, ends[i]):
             pick = picks[at]
-            if pick < 0 or used_by[pick] == i:
+            if pick < 0:
+                continue
+            earlier = start if used_by[pick] == i else at
+            while picks[earlier] != pick or _compare(states, earlier, states, at):
+                earlier += 1
+            if earlier < at:
                 continue
             used_by[pick] = i
             carry = np.uint64(0)

@@ -15,8 +15,11 @@ import threading
 import numpy as np
 import zstandard
 
+from plywave.store.errors import LostDataError
 from plywave.store.pages import Format, check_pages, frame
 from plywave.store.rows import Rows
+
+_MOST_WORDS = 2**25  # an imported page must not be able to claim all memory
 
 
 class _Zstd(threading.local):
@@ -42,12 +45,18 @@ def decode_pages(data: bytes) -> Rows:
     """The rows of one or more whole pages of one run."""
     pages = check_pages(data, Format.PLANES)
     columns = pages[0][1]
+    if not all(
+        0 < count * columns <= _MOST_WORDS and width == columns for count, width, _ in pages
+    ):
+        raise LostDataError("a page of states is damaged: it has the wrong shape")
     rows = np.zeros((sum(count for count, _, _ in pages), columns), np.uint64)
     done = 0
     for count, _, body in pages:
         page = rows[done : done + count]
         page[0] = np.frombuffer(body, np.uint64, columns)
         stored = np.frombuffer(body, np.bool_, 8 * columns, 8 * columns).nonzero()[0]
+        if zstandard.frame_content_size(body[16 * columns :]) != len(stored) * (count - 1):
+            raise LostDataError("a page of states is damaged: it has the wrong length")
         planes = np.frombuffer(_zstd.decompress(body[16 * columns :]), np.uint8)
         page_bytes = page[1:].view(np.uint8)
         for byte, plane in zip(stored, planes.reshape(len(stored), count - 1), strict=True):

@@ -108,10 +108,13 @@ def keep_within(rows: Rows, keys: KeyRange) -> Rows:
     return rows[: kernels.keep_between(rows, low, high)]
 
 
-def sum_counts(counts: Rows, picks: Numbers, ends: Numbers) -> Rows:
-    """For each group of picks, the exact sum of the distinct rows of `counts` that it names."""
+def sum_counts(counts: Rows, picks: Numbers, states: Rows, ends: Numbers) -> Rows:
+    """For each group of picks, the exact sum of the rows of `counts` that it names.
+
+    Each pick comes with a state, and a row counts once for each state that it is picked with.
+    """
     sums = np.zeros((len(ends), counts.shape[1] + 1), np.uint64)
-    kernels.add_counts(counts, picks, ends, np.full(len(counts), -1, np.int64), sums)
+    kernels.add_counts(counts, picks, states, ends, np.full(len(counts), -1, np.int64), sums)
     return sums
 
 

@@ -3,25 +3,29 @@
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache, partial
 from typing import Any, Self
 
 import msgspec
 
 from plywave.puzzles.families import from_definition
-from plywave.puzzles.protocol import Kernel, Puzzle
+from plywave.puzzles.protocol import Bound, Kernel, Puzzle
 from plywave.puzzles.ranking import Ranking
+from plywave.puzzles.symmetry import Canon, ClassKernel, canon_of
+from plywave.store import sets
 from plywave.store.backend import Store, TaskStore
 from plywave.store.deltas import decode_pages
 from plywave.store.index import Slice
 from plywave.store.rows import Rows
-from plywave.worker.messages import Search, unseal
+from plywave.worker.messages import Course, Search, unseal
+from plywave.worker.predecessors import Predecessors
 
 _JOBS_KEPT = 128  # more than run at once
+_one_at_a_time = threading.Lock()
 _DESCRIPTION = msgspec.json.Decoder(Search)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Context:
     search: Search
     puzzle: Puzzle[Any]
@@ -37,9 +41,40 @@ class Context:
     def backward_kernel(self) -> Kernel | None:
         return self.puzzle.backward_kernel()
 
+    @cached_property
+    def _canon(self) -> Canon:
+        return canon_of(self.puzzle)
+
+    def rules(self, course: Course) -> Kernel:
+        if course.reached:
+            with _one_at_a_time:
+                return _predecessors(self, tuple(course.reached), course.symmetric)
+        plain = self.backward_kernel if course.backwards else self.kernel
+        assert plain
+        return ClassKernel(plain, self._canon) if course.symmetric else plain
+
+    def keys(self, states: Rows, symmetric: bool) -> Rows:
+        """What levels and layers hold for these states."""
+        return self._canon(states) if symmetric else states
+
+    def bound(self, explore: Callable[..., Any]) -> Bound:
+        return _bound(self, explore)
+
     def read(self, pieces: Sequence[Slice]) -> Rows:
         """The states of these slices, one after another."""
         return decode_pages(self.store.read(pieces), self.puzzle.words)
+
+
+# These are large, so they are kept for fewer jobs than contexts are.
+@lru_cache(maxsize=1)
+def _predecessors(context: Context, reached: tuple[Slice, ...], symmetric: bool) -> Predecessors:
+    rules, states = context.rules(Course(symmetric=symmetric)), context.read(reached)
+    return Predecessors(rules, sets.sort_unique(states), context.search.chunk_size)
+
+
+@lru_cache(maxsize=4)
+def _bound(context: Context, explore: Callable[..., Any]) -> Bound:
+    return context.puzzle.bound(partial(explore, context.puzzle))
 
 
 class Contexts:

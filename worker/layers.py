@@ -1,17 +1,17 @@
 """The backward task, which keeps the states on a solution and counts the ways on from each."""
 
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 
 from plywave.store import deltas, planes, sets
 from plywave.store.blobs import BlobWriter, read_groups
 from plywave.store.counted import Counted
-from plywave.store.index import KeyRange
 from plywave.store.rows import Rows
 from plywave.worker.context import Context
-from plywave.worker.messages import LayerPart, Report, Trace
+from plywave.worker.messages import Course, LayerPart, Reach, Report, Trace
+from plywave.worker.reach import reach
 
 
 def trace(task: Trace, context: Context, blob: BlobWriter) -> Report:
@@ -36,18 +36,33 @@ def trace(task: Trace, context: Context, blob: BlobWriter) -> Report:
         return sets.union_of_runs(sets.keep_within(rows, task.keys))
 
     report = Report()
-    start = puzzle.encode(puzzle.start)
+    real_start = np.array([puzzle.encode(puzzle.start)], np.uint64)
+    [start] = context.keys(real_start, task.symmetric).tolist()
     for step in task.steps:
         costs = tuple(cost for cost in levels if step.lowest <= cost <= step.highest)
         layer = None if step.remaining else _goals(context, candidates(costs))
         for onward in onward_from(step.remaining):
-            part = _layer(context, task.keys, candidates(costs), onward)
+            part = _layer(context, task, candidates(costs), onward)
             layer = _added(layer, part) if layer else part
         if layer and len(layer.states):
             layers[step.remaining] = layer
             ways = f"{layer.count_of(start):x}"
             report.layers.append(LayerPart(step.remaining, blob.add_lasting(layer.to_rows()), ways))
     return report
+
+
+def count_goals(task: Reach, context: Context) -> Report:
+    puzzle = context.puzzle
+
+    @lru_cache(maxsize=64 if puzzle.weighted else 1)
+    def layer(remaining: int) -> Rows:
+        if remaining not in task.layers:
+            return np.empty((0, puzzle.words), np.uint64)
+        return _counted(context.store.read(task.layers[remaining]), puzzle.words).states
+
+    start, key_of = puzzle.encode(puzzle.start), partial(context.keys, symmetric=True)
+    reached = reach(context.kernel, key_of, start, task.totals, layer)
+    return Report(goal_positions=sum(len(one.states) for one in reached if not one.remaining))
 
 
 def _counted(parts: list[bytes], words: int) -> Counted:
@@ -58,7 +73,8 @@ def _added(first: Counted, second: Counted) -> Counted:
     states, both = sets.union([first.states, second.states]), Counted.join([first, second])
     places = sets.find(states, both.states)
     ends = np.bincount(places, minlength=len(states)).cumsum()
-    return Counted.join([Counted(states, sets.sum_counts(both.counts, places.argsort(), ends))])
+    sums = sets.sum_counts(both.counts, places.argsort(), both.states, ends)
+    return Counted.join([Counted(states, sums)])
 
 
 def _goals(context: Context, states: Rows) -> Counted:
@@ -66,29 +82,30 @@ def _goals(context: Context, states: Rows) -> Counted:
     return Counted(goals, np.ones((len(goals), 1), np.uint64))
 
 
-def _layer(context: Context, keys: KeyRange, states: Rows, onward: dict[int, Counted]) -> Counted:
+def _layer(context: Context, task: Trace, states: Rows, onward: dict[int, Counted]) -> Counted:
     """The states with a move into `onward`, which gives the layer that each price leads to."""
     kernel = context.kernel
     targets = Counted.join(list(onward.values()))
     few = max(len(targets.states), context.search.page_size // 8)
-    if len(states) > few and (back := context.backward_kernel):
+    if len(states) > few and context.backward_kernel:
         # Only these can move into the targets, so the rest need no expanding.
+        back = context.rules(Course(backwards=True, symmetric=task.symmetric))
         behind = (back.expand(batch).states for batch in _batches(context, targets.states))
-        neighbours = (sets.keep_within(rows, keys) for rows in behind)
+        neighbours = (sets.keep_within(rows, task.keys) for rows in behind)
         states = sets.union([sets.intersect(sets.sort_unique(n), states) for n in neighbours])
     states = states[~kernel.is_goal(states)]  # a plan ends at its first goal
 
     parts = []
     for batch in _batches(context, states):
         found, ends, costs = kernel.expand(batch)
-        picks = np.full(len(found), -1, np.int64)
+        keys, picks = context.keys(found, task.symmetric), np.full(len(found), -1, np.int64)
         offset = 0
         for price, layer in onward.items():
             priced = slice(None) if costs is None else costs == price
-            places = sets.find(layer.states, found[priced])
+            places = sets.find(layer.states, keys[priced])
             picks[priced] = np.where(places < 0, -1, places + offset)
             offset += len(layer.states)
-        sums = sets.sum_counts(targets.counts, picks, ends)
+        sums = sets.sum_counts(targets.counts, picks, found, ends)
         on_a_solution = sums.any(axis=1)
         parts.append(Counted(batch[on_a_solution], sums[on_a_solution]))
     return Counted.join(parts)

@@ -15,6 +15,7 @@ from plywave.store.index import KeyRange, Run, Slice
 
 Mode = Literal["solve", "all", "explore"]
 Message = TypeVar("Message")
+ANY_COST = -1
 
 
 def seal(message: object) -> bytes:
@@ -38,6 +39,16 @@ class Search(Struct, frozen=True):
     chunk_size: int  # the most states to expand at once
     page_size: int
     free_places: int  # in a block, if the levels are ranked bitmaps; else 0
+    keep: bool = False  # an exploration also reports its goals
+
+
+class Course(Struct, frozen=True, omit_defaults=True):
+    """Which way levels are made."""
+
+    backwards: bool = False  # from the goals
+    symmetric: bool = False  # a state stands for all of its images
+    limit: int | None = None  # on a state's cost plus its lower bound
+    reached: list[Slice] = []  # every state, if moves must be run backwards by a table
 
 
 class Seen(Struct, frozen=True):
@@ -46,6 +57,7 @@ class Seen(Struct, frozen=True):
     packed: list[Slice]
     set_name: str = ""
     set_size: int = 0
+    meets: list[Slice] | None = None  # the other side's frontier, which stands for the goal
 
 
 class Ahead(Struct, frozen=True):
@@ -56,6 +68,9 @@ class Ahead(Struct, frozen=True):
     max_levels: int
     max_width: int
     max_states: int
+    among: dict[
+        int, list[Slice]
+    ] = {}  # if any: all that a level of that cost, or ANY_COST, may hold
 
 
 class BaseTask(Struct, frozen=True, tag=True):
@@ -64,7 +79,9 @@ class BaseTask(Struct, frozen=True, tag=True):
 
 
 class Seed(BaseTask, frozen=True):
-    """Publish the start state as the level of cost 0."""
+    """Publish the start, or the goals, as the level of cost 0."""
+
+    course: Course = Course()
 
 
 class Expand(BaseTask, frozen=True):
@@ -75,6 +92,7 @@ class Expand(BaseTask, frozen=True):
     remember: list[Slice]  # committed states to add to the seen set
     set_name: str
     ahead: Ahead | None = None
+    course: Course = Course()
 
 
 class Merge(BaseTask, frozen=True):
@@ -84,6 +102,8 @@ class Merge(BaseTask, frozen=True):
     keys: KeyRange
     runs: list[Slice]
     seen: Seen | None  # None: only join the runs, into one that still waits
+    among: list[Slice] | None = None  # keep only these
+    course: Course = Course()
 
 
 # A block's number, the frontier's page of each of its neighbours, and its own seen pages.
@@ -114,9 +134,26 @@ class Trace(BaseTask, frozen=True):
     layers: dict[int, list[Slice]]
     large_layers: dict[int, list[list[Slice]]]  # these are read a chunk at a time
     move_costs: list[int]
+    symmetric: bool = False
 
 
-Task = Seed | Expand | Merge | Sweep | Trace
+class Reach(BaseTask, frozen=True):
+    """Count the real goals that a graph of classes leads to from the real start."""
+
+    totals: list[int]
+    layers: dict[int, list[Slice]]
+
+
+class Tabulate(BaseTask, frozen=True):
+    """Make one key range of a table of distances, and of its farthest level."""
+
+    keys: KeyRange
+    reached: list[Slice]  # every state, unless the levels hold them all
+    levels: dict[int, list[Slice]]  # by distance
+    farthest: int
+
+
+Task = Seed | Expand | Merge | Sweep | Trace | Reach | Tabulate
 
 
 class Order(Struct, frozen=True):
@@ -139,6 +176,19 @@ class LayerPart(Struct, frozen=True, array_like=True):
     ways_from_start: str  # hexadecimal; "0" if the start is not in this part
 
 
+class Tally(Struct):
+    """Of the states that were expanded."""
+
+    expanded: int = 0
+    moves: int = 0
+    stuck: int = 0  # those with no move
+
+    def add(self, other: "Tally") -> None:
+        self.expanded += other.expanded
+        self.moves += other.moves
+        self.stuck += other.stuck
+
+
 class Report(Struct, omit_defaults=True):
     """The index of a task's blob."""
 
@@ -146,6 +196,10 @@ class Report(Struct, omit_defaults=True):
     waiting: dict[int, Run] = {}
     move_costs: set[int] = set()
     layers: list[LayerPart] = []
+    tally: Tally = msgspec.field(default_factory=Tally)
+    goals: list[Run] = []
+    least_dropped: int | None = None  # the lowest cost plus bound that was over the limit
+    goal_positions: int = 0
 
 
 class BaseEvent(Struct, frozen=True, tag=True):
@@ -158,7 +212,9 @@ class Alive(BaseEvent, frozen=True):
 
 
 class Compiling(BaseEvent, frozen=True):
-    """Like Alive, and the task must first compile its kernels."""
+    """Like Alive, and the task must first make something that later ones reuse."""
+
+    what: str = "compiling the kernels"
 
 
 class Done(BaseEvent, frozen=True):

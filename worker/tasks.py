@@ -6,11 +6,11 @@ from collections.abc import Callable
 
 import msgspec
 
-from plywave.native.loader import on_compile
+from plywave.native.loader import on_first_use
 from plywave.puzzles.errors import PuzzleError
 from plywave.store.blobs import BlobWriter, trailer_of
 from plywave.store.errors import LostDataError, StoreError, UnavailableError
-from plywave.worker import layers, levels, sweeps
+from plywave.worker import layers, levels, sweeps, tables
 from plywave.worker.context import Context, Contexts
 from plywave.worker.messages import (
     Compiling,
@@ -19,9 +19,11 @@ from plywave.worker.messages import (
     Expand,
     Failed,
     Merge,
+    Reach,
     Report,
     Seed,
     Sweep,
+    Tabulate,
     Task,
     Trace,
 )
@@ -32,7 +34,7 @@ log = logging.getLogger(__name__)
 def perform(task: Task, contexts: Contexts, tell: Callable[[Event], None]) -> None:
     """Tells of the outcome instead of raising: the scheduler decides what to retry."""
     outcome: Event
-    on_compile.set(lambda: tell(Compiling(task.job, task.name)))
+    on_first_use.set(lambda what: tell(Compiling(task.job, task.name, what)))
     try:
         context = contexts.get(task.job)
         began = time.perf_counter()
@@ -63,7 +65,7 @@ def _run(task: Task, context: Context) -> bytes:
         case Seed() if context.ranking:
             report = sweeps.seed(context.ranking, blob)
         case Seed():
-            report = levels.seed(context, blob)
+            report = levels.seed(task, context, blob)
         case Expand():
             report = levels.expand(task, context, blob)
         case Merge():
@@ -72,6 +74,10 @@ def _run(task: Task, context: Context) -> bytes:
             report = sweeps.sweep(task, context, blob)
         case Trace():
             report = layers.trace(task, context, blob)
+        case Reach():
+            report = layers.count_goals(task, context)
+        case Tabulate():
+            report = tables.tabulate(task, context, blob)
     # Where all moves cost the same, successors are merged before the next commit.
     lasting = bool(report.levels or report.layers) or context.puzzle.weighted
     return context.store.publish(task.name, blob.finish(msgspec.json.encode(report)), lasting)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import csv
 import sys
 import time
 from collections import Counter
@@ -15,6 +14,7 @@ import click
 import plywave
 from plywave.cli import reports
 from plywave.cli.statuses import BAD_INPUT, FAILED, NO_SOLUTION
+from plywave.cli.tables import print_csv
 
 if TYPE_CHECKING:
     from plywave.batch import Result
@@ -76,16 +76,9 @@ def _notes(results: Sequence[Result]) -> Iterator[str]:
 
 
 def _print_csv(results: Sequence[Result]) -> None:
-    def as_text(cell: object) -> object:
-        """A spreadsheet would take these for formulas."""
-        return f"'{cell}" if isinstance(cell, str) and cell.lstrip()[:1] in tuple("=+-@") else cell
-
-    writer = csv.writer(sys.stdout, lineterminator="\n")
-    writer.writerow([*_COLUMNS, "metric", "message"])
-    for result in results:
-        job = result.job
-        more = [job.metric, job.message] if job else [None, result.error]
-        writer.writerow(map(as_text, [*_row(result), *more]))
+    more = ([r.job.metric, r.job.message] if r.job else [None, r.error] for r in results)
+    rows = ([*_row(result), *rest] for result, rest in zip(results, more, strict=True))
+    print_csv([*_COLUMNS, "metric", "message"], rows)
 
 
 @contextmanager

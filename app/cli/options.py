@@ -30,6 +30,13 @@ def _without_commas(_: click.Context, __: click.Parameter, text: str | None) -> 
 
 NUMBER = WholeNumber()
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+csv_option = click.option("--csv", "as_csv", is_flag=True, help="Print a table as CSV.")
+budget_option = click.option(
+    "--budget", callback=_without_commas, metavar="N", help="The most that a solution may cost."
+)
+keep_option = click.option(
+    "--keep", is_flag=True, help="Store each position's distance to the goal."
+)
 job_argument = click.argument("job_id", metavar="ID", type=NUMBER)
 
 
@@ -64,9 +71,7 @@ puzzle_options = _with(
 search_options = _with(
     click.argument("puzzles", metavar="PUZZLE...", nargs=-1, required=True),
     puzzle_options,
-    click.option(
-        "--budget", callback=_without_commas, metavar="N", help="Look no further than this cost."
-    ),
+    budget_option,
     click.option(
         "--engine",
         default="auto",
@@ -85,9 +90,17 @@ search_options = _with(
         metavar="N",
         help="From -100 to 100. A higher one gets more of the service's workers.",
     ),
-    click.option("--strategy", default="auto", metavar="auto|bfs", help="Both mean bfs."),
-    click.option("--fresh", is_flag=True, help="No effect: every run searches anew."),
+    click.option(
+        "--strategy",
+        default="auto",
+        metavar="auto|bfs|bidirectional|bounded",
+        help="How to search. All give the same solutions, in the same order.",
+    ),
+    click.option("--symmetry", is_flag=True, help="Store one of each set of symmetric positions."),
+    click.option("--fresh", is_flag=True, help="Search even if the answer is stored."),
+    click.option("--name", metavar="TEXT", help="The job's name, in place of the puzzle's."),
+    click.option("--tag", "tags", multiple=True, metavar="TAG", help="For 'jobs --tag'."),
     quiet_option,
     json_option,
-    click.option("--csv", "as_csv", is_flag=True, help="Print a table of the results as CSV."),
+    csv_option,
 )

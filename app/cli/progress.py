@@ -34,6 +34,7 @@ def progress_display(quiet: bool) -> Iterator[Callable[[Progress], None] | None]
 class _PlainLines:
     def __init__(self) -> None:
         self._message: str | None = None
+        self._stage: str | None = None
         self._announced: set[str] = set()
         self._printed_at = time.monotonic()
 
@@ -41,14 +42,18 @@ class _PlainLines:
         if progress.message and progress.message != self._message:
             self._print("waiting: " * (progress.phase == "waiting") + progress.message)
         self._message = progress.message
+        step = f"{progress.phase} {progress.stage}"
         if progress.phase == "searching":
+            if progress.stage and progress.stage != self._stage:
+                self._print(progress.stage)
+            self._stage = progress.stage
             rate = f", {progress.rate:,.0f} states/s" if progress.rate else ""
             self._print(
                 f"level {progress.cost}: frontier {progress.frontier:,}, new "
                 f"{progress.new_states:,}, total {progress.states:,}{rate}"
             )
-        elif progress.phase in {"compiling", "counting"} - self._announced:
-            self._announced.add(progress.phase)
+        elif progress.phase in ("compiling", "counting") and step not in self._announced:
+            self._announced.add(step)
             self._print(activity(progress))
         elif progress.phase not in ("compiling", "waiting") and self._is_quiet():
             self._print(f"{activity(progress)}; {resources(progress)}")

@@ -14,8 +14,8 @@ from plywave.scheduler.quantities import size_in_words, time_in_words
 if TYPE_CHECKING:
     from plywave.job import Job
     from plywave.puzzles.costs import Cost
+    from plywave.queries.solutions import Solution
     from plywave.scheduler.progress import Progress
-    from plywave.solutions import Solution
     from plywave.worker.status import Worker
 
 
@@ -68,6 +68,8 @@ def next_step(job: Job) -> str:
         higher = " with a higher limit" * (job.status == "stopped")
         resume, cancel = f"'plywave resume {job.id}'", f"'plywave cancel {job.id}'"
         return f"{resume}{higher} goes on; {cancel} frees its states."
+    if job.keep and job.status == "done":
+        return f"'plywave hint {job.id}' and 'plywave hardest {job.id}' use its distances."
     return f"'plywave show {job.id}' replays a solution." if job.solved else ""
 
 
@@ -75,11 +77,13 @@ def activity(progress: Progress) -> str:
     chunks = ""
     if progress.chunks:
         chunks = f", {progress.chunks_done:,} of {counted(progress.chunks, 'chunk')}"
+    if progress.stage:
+        chunks += f" ({progress.stage})"
     match progress.phase:
         case "waiting":
             return f"waiting: {printable(progress.message or '')}"
         case "compiling":
-            return "compiling the kernels; later runs skip this"
+            return f"{progress.stage}; later runs skip this"
         case "counting":
             return f"counting the solutions{chunks}"
         case "merging":
@@ -111,7 +115,7 @@ def print_result(job: Job) -> None:
         if is_terminal() and not job._puzzle.weighted:
             from plywave.cli import boards
 
-            boards.print_ends(job, job.solution())
+            boards.print_ends(job.solution())
         for solution in job.solutions(limit=None if job.mode == "all" else 1):
             print_solution(job, solution)
         if not job._puzzle.weighted:
@@ -120,8 +124,21 @@ def print_result(job: Job) -> None:
         print(metric_note(job))
     if job.note and job.mode != "explore":
         print(job.note)
+    if (job.reason and job.mode != "explore") or job.symmetries > 1 or job._row.symmetry:
+        print(f"Strategy: {strategy_of(job)}.")
     saw = f"Job {job.id} saw {counted(job.states, 'position')} in {job.seconds:,.1f} s."
+    if job.answered_from:
+        saw = (
+            f"Job {job.id} has the stored answer of job {job.answered_from}; --fresh searches anew."
+        )
     print(f"{saw} {next_step(job)}".rstrip())
+
+
+def strategy_of(job: Job) -> str:
+    classes = f", storing one position for up to {job.symmetries} symmetric ones" * (
+        job.symmetries > 1
+    )
+    return f"{job.strategy}{classes}{f' ({job.reason})' if job.reason else ''}"
 
 
 def metric_note(job: Job) -> str:
@@ -161,6 +178,9 @@ def print_status(job: Job) -> None:
         "status": job.status,
         "search": ", ".join(filter(None, [job.mode, job.kind, job.metric and f"by {job.metric}"])),
         "engine": f"{job.engine}{', in the service' * job.service}, seen states as {job.seen}",
+        "strategy": strategy_of(job),
+        "answer": job.answered_from and f"that of job {job.answered_from}",
+        "tags": " ".join(job.tags),
         "priority": job.priority,
         "limits": ", ".join(str(limit) for limit in limits if limit),
         "states": f"{job.states:,} in {counted(len(levels), 'level')}{last}",
@@ -201,9 +221,6 @@ def _doing(worker: Worker) -> str:
 
 
 def print_jobs(jobs: Sequence[Job]) -> None:
-    if not jobs:
-        print("No jobs yet. Try: plywave solve klotski")
-        return
     print_table(
         ["ID", "STATUS", "MODE", "COST", "SOLUTIONS", "STATES", "CREATED", "NAME"],
         [

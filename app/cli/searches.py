@@ -13,6 +13,7 @@ from plywave.cli import reports
 from plywave.cli.options import (
     job_argument,
     json_option,
+    keep_option,
     limit_options,
     quiet_option,
     search_options,
@@ -20,7 +21,8 @@ from plywave.cli.options import (
 )
 from plywave.cli.progress import progress_display
 from plywave.cli.statuses import FAILED, NO_SOLUTION
-from plywave.errors import InputError, JobError
+from plywave.cli.tables import one_format
+from plywave.errors import JobError
 
 commands = click.Group()
 
@@ -34,6 +36,7 @@ def solve(**options: Any) -> int:
 
 
 @commands.command()
+@keep_option
 @search_options
 def explore(**options: Any) -> int:
     """Count every reachable position, level by level."""
@@ -43,6 +46,7 @@ def explore(**options: Any) -> int:
 @commands.command()
 @click.option("--all", is_flag=True, help="Find every plan within the budget.")
 @click.option("--explore", is_flag=True, help="Count every reachable position.")
+@keep_option
 @search_options
 def submit(**options: Any) -> int:
     """Queue a job for the service, and return at once."""
@@ -115,8 +119,7 @@ def _start(
     from plywave.batch import gather
     from plywave.cli import batches
 
-    if as_csv and options["as_json"]:
-        raise InputError("--csv and --json cannot be used together")
+    one_format(options["as_json"], as_csv)
     entries = gather(puzzles, options["format"], options["entry"])
     if len(entries) == 1 and not as_csv:
         return one(puzzle=entries[0], **options)

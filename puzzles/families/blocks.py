@@ -1,13 +1,21 @@
 """Sliding blocks of any shape, on any board: Klotski and its kin."""
 
 from collections.abc import Callable, Iterator
-from typing import Any, ClassVar, Self
+from copy import copy
+from dataclasses import replace
+from itertools import groupby
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
+from plywave.puzzles import scenes
 from plywave.puzzles.document import Document
-from plywave.puzzles.families.blocks_board import Block, Board, read_board
+from plywave.puzzles.errors import IllegalMoveError, quote
+from plywave.puzzles.families.blocks_board import Block, Board, board_of, find_pieces, read_board
 from plywave.puzzles.families.blocks_layout import Layout
-from plywave.puzzles.grids import HOLE, WALL, Square, flood
-from plywave.puzzles.protocol import Cell, Kernel, Move, Picture, Puzzle, State
+from plywave.puzzles.grids import HOLE, WALL, WAYS, Square, flood, letter_grid, step
+from plywave.puzzles.protocol import Cell, Image, Kernel, Move, Picture, Puzzle, State
+
+if TYPE_CHECKING:
+    from plywave.puzzles.kernel_base import Words
 
 Anchors = tuple[Square, ...]  # one for each of the board's blocks
 
@@ -29,7 +37,8 @@ class Blocks(Puzzle[Anchors]):
         self.metric = self.unit = metric
         self.start = tuple(block.start for block in board.blocks)
         self.layout = Layout(board)
-        self.words = self.layout.packing.words
+        self.packing = self.layout.packing
+        self.words = self.packing.words
         # A moved block's foremost square lands on a hole. In a straight line, that hole and the
         # direction tell which move it was; on any path, its first or its last square does.
         holes = len(board.floor) - sum(len(block.shape) for block in board.blocks)
@@ -84,6 +93,9 @@ class Blocks(Puzzle[Anchors]):
     def encode(self, position: Anchors) -> State:
         return self.layout.encode(position)
 
+    def decode(self, state: State) -> Anchors:
+        return self.layout.decode(state)
+
     def draw(self, position: Anchors) -> Picture:
         return self._draw(position)
 
@@ -102,3 +114,91 @@ class Blocks(Puzzle[Anchors]):
         from plywave.puzzles.families.blocks_kernel import BlocksKernel
 
         return BlocksKernel(self.board, self.layout, str(self.metric), self.max_moves)
+
+    def goals(self) -> Iterator[Anchors]:
+        from plywave.puzzles.families.blocks_search import goal_positions
+
+        return goal_positions(self.board, self.layout)
+
+    def symmetries(self) -> list[Image]:
+        from plywave.puzzles.families.blocks_search import symmetries
+
+        return list(symmetries(self.board, self.layout))
+
+    def tidier(self) -> Callable[["Words"], object]:
+        from plywave.puzzles.families.blocks_search import team_sorter
+
+        return team_sorter(self.layout)
+
+    def identity(self) -> object:
+        board = self.board
+        teams = [
+            (t.model.shape, t.model.goal, t.model.ways, min(t.spots), len(t.members))
+            for t in self.layout.teams
+        ]
+        return self.metric, sorted(board.floor), sorted(board.gates), teams, self.encode(self.start)
+
+    def position_in(self, given: Document) -> tuple[Self, Anchors | None]:
+        other = self._board_in(given)
+        if other.floor != self.board.floor:
+            raise given.error("board", "this board does not have the size and walls of the job's")
+        if sorted(b.shape for b in other.blocks) != sorted(b.shape for b in self.board.blocks):
+            raise given.error("board", "this board does not have blocks of the job's shapes")
+        try:
+            pieces = self.layout.match(other.blocks)
+        except LookupError as unclear:
+            problem = f"call the block that has a goal {quote(unclear.args[0])}, as the job does"
+            raise given.error("board", problem) from None
+        if pieces is None:
+            return self, None
+        ours = zip(self.board.blocks, pieces, strict=True)
+        lettered = copy(self)
+        lettered.board = replace(
+            self.board, blocks=tuple(replace(b, label=p.label) for b, p in ours)
+        )
+        return lettered, tuple(piece.start for piece in pieces)
+
+    def _board_in(self, given: Document) -> Board:
+        rows = given.rows("board")
+        if "goal" in given.values:
+            return read_board(rows, given.rows("goal"), self.rails)
+        return board_of(grid := letter_grid(rows), find_pieces(rows, grid), {}, self.rails)
+
+    def play(self, position: Anchors, word: str) -> list[Move[Anchors]]:
+        """Any legal path, which the metric may count as several moves."""
+        blocks, path = self.board.blocks, word[1:].lower()
+        labels = [block.label for block in blocks]
+        label = word[0] if word[0] in labels else word[0].swapcase()
+        if label not in labels or not path or set(path) - WAYS.keys():
+            raise IllegalMoveError("is not a block's letter and a path of u, d, l and r")
+        block, moves = blocks[index := labels.index(label)], []
+        others = (b.squares(at) for b, at in zip(blocks, position, strict=True) if b is not block)
+        free = self.board.floor.difference(self.board.closed_to(block), *others)
+        straight = ["".join(ways) for _, ways in groupby(path)]
+        for part in {"step": list(path), "slide": straight, "move": [path]}[str(self.metric)]:
+            for way in part:
+                anchor = step(position[index], way)
+                if way not in block.ways or not free.issuperset(block.squares(anchor)):
+                    why = "is blocked" if way in block.ways else "leaves the block's lane"
+                    raise IllegalMoveError(why)
+                position = (*position[:index], anchor, *position[index + 1 :])
+            moves.append(Move(label + part, 1, position))
+        return moves
+
+    def scene(self, position: Anchors) -> scenes.Scene:
+        board = self.board
+        everywhere = {(r, c) for r in range(board.height) for c in range(board.width)}
+        targets = {at for b in board.blocks if b.goal for at in b.squares(b.goal)} | board.gates
+        backdrop = scenes.tiled(everywhere - board.floor, scenes.WALL)
+        backdrop += scenes.tiled(board.floor - targets, scenes.FLOOR)
+        backdrop += scenes.tiled(targets, scenes.TARGET)
+        paints = {
+            member: scenes.RED if team.model.goal else scenes.colour(number)
+            for number, team in enumerate(self.layout.teams)
+            for member in team.members
+        }
+        pieces = [
+            scenes.block(block.label, set(block.squares(at)), paints[index], block.label)
+            for index, (block, at) in enumerate(zip(board.blocks, position, strict=True))
+        ]
+        return scenes.Scene(backdrop, pieces)

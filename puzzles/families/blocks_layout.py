@@ -46,6 +46,31 @@ class Layout:
             for spot in sorted([team.spots[anchors[member]] for member in team.members])
         )
 
+    def decode(self, state: State) -> tuple[Square, ...]:
+        spots = iter(self.packing.unpack(state))
+        anchors = {n: list(team.spots)[next(spots)] for team in self.teams for n in team.members}
+        return tuple(anchors[member] for member in range(len(anchors)))
+
+    def match(self, pieces: Sequence[Block]) -> list[Block] | None:
+        """The piece that stands for each block; None if one is where its block can never go.
+
+        Raises LookupError, with the label of a block with a goal, if several could stand for it.
+        """
+        left, found = list(pieces), dict[int, Block]()
+        for team in sorted(self.teams, key=lambda team: not team.model.goal):
+            model = team.model
+            alike = [p for p in left if p.shape == model.shape and p.start in team.spots]
+            if model.goal:
+                marked = [piece for piece in alike if piece.goal == model.goal]
+                alike = marked or [piece for piece in alike if piece.label == model.label] or alike
+                if len(alike) > 1:
+                    raise LookupError(model.label)
+            if len(alike) != len(team.members):
+                return None
+            found |= dict(zip(team.members, alike, strict=True))
+            left = [piece for piece in left if piece not in alike]
+        return [found[member] for member in range(len(found))]
+
 
 def _spots(board: Board, block: Block) -> dict[Square, int]:
     floor = board.floor - board.closed_to(block)

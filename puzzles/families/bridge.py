@@ -10,12 +10,15 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from plywave.native.kernel import kernel
+from plywave.puzzles import scenes
 from plywave.puzzles.costs import decimals_of
 from plywave.puzzles.document import Document
-from plywave.puzzles.errors import quote
+from plywave.puzzles.errors import PuzzleError, quote
+from plywave.puzzles.families import crossings
 from plywave.puzzles.kernel_base import MaskedGoal, Numbers, Words, words
 from plywave.puzzles.packing import Packing
-from plywave.puzzles.protocol import Cell, Kernel, Move, Picture, Puzzle, State, Successors
+from plywave.puzzles.protocol import Cell, Image, Kernel, Move, Picture, Puzzle, State, Successors
+from plywave.puzzles.symmetry import swaps
 
 MAX_TOYS = 100
 MAX_TIME = 10**9
@@ -29,7 +32,9 @@ class Banks(NamedTuple):
 
 class Bridge(Puzzle[Banks]):
     kind = "bridge"
-    keys = ("forward", "back", "times")
+    start_keys = ("across", "torch_across")
+    keys = ("forward", "back", *start_keys, "times")
+    has_free_names = True
     unit = "minute"
     weighted = True
 
@@ -48,11 +53,19 @@ class Bridge(Puzzle[Banks]):
     def read(cls, document: Document) -> Self:
         times = _read_times(document)
         forward, back = (_read_sizes(document, key, len(times)) for key in ("forward", "back"))
-        return cls(times, forward, back)
+        bridge = cls(times, forward, back)
+        across = document.names("across", bridge.toys, "toy")
+        bridge.start = Banks(frozenset(across), document.flag("torch_across"))
+        return bridge
 
     def fields(self) -> dict[str, Any]:
         times = dict(zip(self.toys, map(self.stored_cost, self.times), strict=True))
-        return {"forward": self.forward, "back": self.back, "times": times}
+        across, torch = [self.toys[toy] for toy in sorted(self.start.across)], self.start[1]
+        start = {"across": across, "torch_across": torch} if across or torch else {}
+        return {"forward": self.forward, "back": self.back, **start, "times": times}
+
+    def identity(self) -> object:
+        return self.forward, self.back, self.times, self.decimals, self.encode(self.start)
 
     def moves(self, position: Banks) -> Iterator[Move[Banks]]:
         if self.is_goal(position):
@@ -74,6 +87,30 @@ class Bridge(Puzzle[Banks]):
     def encode(self, position: Banks) -> State:
         toys = (toy in position.across for toy in range(len(self.toys)))
         return self.packing.pack([position.torch_across, *toys])
+
+    def decode(self, state: State) -> Banks:
+        torch, *toys = self.packing.unpack(state)
+        return Banks(frozenset(toy for toy, across in enumerate(toys) if across), bool(torch))
+
+    def symmetries(self) -> list[Image]:
+        return [[(to, (0, 1)) for to in order] for order in swaps([None, *self.times])]
+
+    def drawn_fields(self, lines: list[str]) -> dict[str, Any]:
+        example = " ".join(cell.text for cell in self.draw(self.start)[0])
+        across, between = crossings.drawn_banks(lines, self.toys, example)
+        if between.count("*") != 1:
+            raise PuzzleError(f"mark the torch's side with *, as in {quote(example)}")
+        return {"across": across, "torch_across": between.endswith("*")}
+
+    def may_mean(self, word: str, name: str) -> bool:
+        return crossings.may_mean(word, name)
+
+    def scene(self, position: Banks) -> scenes.Scene:
+        toys = [
+            (f"{name} {self.stored_cost(time)}", toy, toy in position.across)
+            for toy, (name, time) in enumerate(zip(self.toys, self.times, strict=True))
+        ]
+        return scenes.crossing(toys, "torch", position.torch_across)
 
     def draw(self, position: Banks) -> Picture:
         banks: list[list[Cell]] = [[], []]

@@ -7,11 +7,13 @@ from typing import Any, ClassVar, Self
 
 from plywave.native.fields import copy_state, get_field, set_field
 from plywave.native.kernel import kernel
+from plywave.puzzles import grids, scenes
 from plywave.puzzles.document import Document
 from plywave.puzzles.errors import PuzzleError
 from plywave.puzzles.kernel_base import Numbers, TableKernel, Words, words
 from plywave.puzzles.packing import Packing
-from plywave.puzzles.protocol import Cell, Kernel, Move, Picture, Puzzle, State
+from plywave.puzzles.protocol import Cell, Image, Kernel, Move, Picture, Puzzle, State
+from plywave.puzzles.symmetry import swaps
 
 Towers = tuple[int, ...]  # the peg of each disc, the smallest first
 
@@ -21,6 +23,7 @@ MAX_PEGS, MAX_DISCS = 26, 64
 class Hanoi(Puzzle[Towers]):
     kind = "hanoi"
     keys = ("pegs", "discs", "start", "goal")
+    start_keys = ("start",)
     examples: ClassVar = {"hanoi:4x8": "The Tower of Hanoi. Any PEGSxDISCS works."}
     unit = "move"
     reversible = True
@@ -71,6 +74,40 @@ class Hanoi(Puzzle[Towers]):
 
     def encode(self, position: Towers) -> State:
         return self.packing.pack(position)
+
+    def decode(self, state: State) -> Towers:
+        return tuple(self.packing.unpack(state))
+
+    def goals(self) -> Iterator[Towers]:
+        yield self.goal
+
+    def symmetries(self) -> list[Image]:
+        """Pegs that end empty are alike."""
+        orders = swaps([peg if peg in self.goal else None for peg in range(self.pegs)])
+        return [[(disc, order) for disc in range(len(self.goal))] for order in orders]
+
+    def drawn_fields(self, lines: list[str]) -> dict[str, Any]:
+        pegs = re.findall(r"\[([^][]*)\]", " ".join(lines))
+        pegs = pegs or [re.sub(r"^\s*[A-Za-z]\s*[|:]", "", line) for line in lines]
+        return {"start": list(map(grids.words, pegs))}
+
+    def may_mean(self, word: str, name: str) -> bool:
+        return re.sub("[->]", "", word.upper()) == name.replace("-", "")
+
+    def scene(self, position: Towers) -> scenes.Scene:
+        width, top = 1.6 + 0.3 * min(len(position), 12), 0.55 * len(position) + 0.5
+        backdrop, discs = [], []
+        for peg, stack in enumerate(self._stacks(position)):
+            middle = width * (peg + 0.5)
+            backdrop.append(scenes.bar("", middle - 0.13, 0, 0.26, top + 0.2, scenes.FLOOR))
+            backdrop.append(
+                scenes.bar("", width * peg, top, width, 0.6, scenes.FLOOR, chr(65 + peg))
+            )
+            for height, disc in enumerate(stack, 1):
+                own, text = 0.7 + (width - 0.9) * disc / len(position), str(disc)
+                place = middle - own / 2, top - 0.55 * height
+                discs.append(scenes.bar(text, *place, own, 0.55, scenes.colour(disc), text))
+        return scenes.Scene(backdrop, discs)
 
     def draw(self, position: Towers) -> Picture:
         return [

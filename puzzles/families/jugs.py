@@ -1,5 +1,6 @@
 """Water jugs: pour until one jug is empty or the other is full."""
 
+import re
 from collections.abc import Iterator
 from itertools import permutations
 from string import ascii_uppercase
@@ -10,10 +11,12 @@ from numpy.typing import NDArray
 
 from plywave.native.fields import copy_state, get_field, set_field
 from plywave.native.kernel import kernel
+from plywave.puzzles import grids, scenes
 from plywave.puzzles.document import Document
 from plywave.puzzles.kernel_base import Numbers, TableKernel, Words, words
 from plywave.puzzles.packing import Packing
-from plywave.puzzles.protocol import Cell, Kernel, Move, Picture, Puzzle, State
+from plywave.puzzles.protocol import Cell, Image, Kernel, Move, Picture, Puzzle, State
+from plywave.puzzles.symmetry import swaps
 
 Amounts = tuple[int, ...]
 
@@ -24,6 +27,7 @@ _ANY = "any"
 class Jugs(Puzzle[Amounts]):
     kind = "jugs"
     keys = ("capacities", "start", "goal", "tap")
+    start_keys = ("start",)
     unit = "move"
 
     def __init__(self, capacities: Amounts, start: Amounts, goal: Any, tap: bool) -> None:
@@ -81,6 +85,29 @@ class Jugs(Puzzle[Amounts]):
 
     def encode(self, position: Amounts) -> State:
         return self.packing.pack(position)
+
+    def decode(self, state: State) -> Amounts:
+        return tuple(self.packing.unpack(state))
+
+    def symmetries(self) -> list[Image]:
+        wanted = self.goal if isinstance(self.goal, list) else self.capacities
+        orders = swaps(list(zip(self.capacities, wanted, strict=True)))
+        return [[(to, range(self.capacities[to] + 1)) for to in order] for order in orders]
+
+    def drawn_fields(self, lines: list[str]) -> dict[str, Any]:
+        return {"start": grids.items(re.sub(r"[A-Za-z]:|/[0-9]+", " ", " ".join(lines)))}
+
+    def scene(self, position: Amounts) -> scenes.Scene:
+        backdrop, water, scale = [], [], 4 / max(self.capacities)
+        for jug, (has, size) in enumerate(zip(position, self.capacities, strict=True)):
+            x, letter, depth = 2.2 * jug, ascii_uppercase[jug], 0.12 + scale * has
+            backdrop.append(
+                scenes.bar("", x, 4 - scale * size, 2, scale * size + 0.12, scenes.FLOOR)
+            )
+            water.append(scenes.bar(letter, x, 4.12 - depth, 2, depth, scenes.colour(0)))
+            text = f"{letter}: {has}/{size}"
+            water.append(scenes.bar(f"{letter}:", x, 4.2, 2, 0.7, scenes.colour(1), text))
+        return scenes.Scene(backdrop, water)
 
     def draw(self, position: Amounts) -> Picture:
         jugs = enumerate(zip(position, self.capacities, strict=True))

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from typing import Any, ClassVar, Self
 
 from plywave.native.kernel import kernel
-from plywave.puzzles import grids
+from plywave.puzzles import grids, scenes
 from plywave.puzzles.document import Document
 from plywave.puzzles.errors import PuzzleError, quote
 from plywave.puzzles.kernel_base import Numbers, TableKernel, Words, words
 from plywave.puzzles.packing import Packing
-from plywave.puzzles.protocol import Cell, Kernel, Move, Picture, Puzzle, State
+from plywave.puzzles.protocol import Bound, Cell, Explorer, Kernel, Move, Picture, Puzzle, State
 from plywave.puzzles.ranking import Permutations
 
 Stack = tuple[int, ...]  # sizes from 1, top first
@@ -20,11 +20,12 @@ MAX_PANCAKES = 256
 
 class Pancakes(Puzzle[Stack]):
     kind = "pancake"
-    keys = ("stack",)
+    keys = start_keys = ("stack",)
     examples: ClassVar = {"pancake:10": "A sorted stack of pancakes, to explore. Any size works."}
     unit = "flip"
     reversible = True
     lookback = 2
+    bound_name = "gaps"
 
     def __init__(self, stack: Stack) -> None:
         self.name = f"{len(stack)} pancakes"
@@ -69,6 +70,32 @@ class Pancakes(Puzzle[Stack]):
 
     def encode(self, position: Stack) -> State:
         return self.packing.pack(size - 1 for size in position)
+
+    def decode(self, state: State) -> Stack:
+        return tuple(size + 1 for size in self.packing.unpack(state))
+
+    def goals(self) -> Iterator[Stack]:
+        yield self.goal
+
+    def bound(self, explore: Explorer) -> Bound:
+        from plywave.puzzles.families.pancake_bound import GapBound
+
+        return GapBound(self.packing)
+
+    def drawn_fields(self, lines: list[str]) -> dict[str, Any]:
+        return {"stack": grids.items(" ".join(lines).replace("=", " "))}
+
+    def position_in(self, given: Document) -> tuple[Self, Stack]:
+        stack = self.read(given).start
+        if len(stack) != len(self.goal):
+            raise given.error("stack", f"the job has {len(self.goal)} pancakes, not {len(stack)}")
+        return self, stack
+
+    def may_mean(self, word: str, name: str) -> bool:
+        return word.lower() in (name, name[1:])
+
+    def scene(self, position: Stack) -> scenes.Scene:
+        return scenes.pile([(size, str(size)) for size in position])
 
     def draw(self, position: Stack) -> Picture:
         digits = len(str(len(position)))

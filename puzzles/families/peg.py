@@ -2,18 +2,21 @@
 
 import re
 from collections.abc import Iterator
+from itertools import compress
 from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from plywave.native.kernel import kernel
+from plywave.puzzles import scenes
 from plywave.puzzles.document import Document
 from plywave.puzzles.errors import PuzzleError, quote, unknown
 from plywave.puzzles.grids import Square, check_size
 from plywave.puzzles.kernel_base import Numbers, TableKernel, Words, words
 from plywave.puzzles.packing import Packing
-from plywave.puzzles.protocol import Cell, Kernel, Move, Picture, Puzzle, State
+from plywave.puzzles.protocol import Cell, Image, Kernel, Move, Picture, Puzzle, State
+from plywave.puzzles.symmetry import congruences
 
 Filled = frozenset[Square]
 
@@ -38,6 +41,7 @@ class Pegs(Puzzle[Filled]):
     }
     unit = "jump"
     lookback = 0
+    runs_backwards = True
 
     def __init__(self, lattice: str, board: dict[Square, bool], goal: Filled | None) -> None:
         self.name = "Peg solitaire"
@@ -96,6 +100,39 @@ class Pegs(Puzzle[Filled]):
 
     def encode(self, position: Filled) -> State:
         return self.packing.pack(hole in position for hole in self.holes)
+
+    def decode(self, state: State) -> Filled:
+        return frozenset(compress(self.holes, self.packing.unpack(state)))
+
+    def goals(self) -> Iterator[Filled]:
+        return iter(
+            [frozenset([hole]) for hole in self.holes] if self.goal is None else [self.goal]
+        )
+
+    def symmetries(self) -> list[Image]:
+        return [
+            [(self.holes.index(mirror[hole]), (0, 1)) for hole in self.holes]
+            for mirror in congruences(self.holes, _LINES[self.lattice])
+            if self.goal is None or self.goal == set(map(mirror.get, self.goal))
+        ]
+
+    def position_in(self, given: Document) -> tuple[Self, Filled]:
+        board, _ = _read_holes(given, "board")
+        if sorted(board) != self.holes:
+            raise given.error("board", "this board does not have the holes of the job's")
+        return self, frozenset(filter(board.get, board))
+
+    def scene(self, position: Filled) -> scenes.Scene:
+        def at(hole: Square) -> tuple[float, float]:
+            slanted = self.lattice == "triangle"
+            return (hole[1] - hole[0] / 2, hole[0] * 0.87) if slanted else (hole[1], hole[0])
+
+        paints = dict.fromkeys(self.holes, scenes.FLOOR)
+        paints |= dict.fromkeys(self.goal or (), scenes.TARGET)
+        return scenes.Scene(
+            [scenes.disc("", *at(h), 0.92, paint, self._label(h)) for h, paint in paints.items()],
+            [scenes.disc("peg", *at(h), 0.78, scenes.colour(1)) for h in sorted(position)],
+        )
 
     def draw(self, position: Filled) -> Picture:
         rows = self._draw(position, " ")

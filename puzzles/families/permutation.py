@@ -1,7 +1,7 @@
 """Permutation puzzles: generators move pieces among places, and may twist them."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import reduce
 from typing import Any, ClassVar, Self
 
@@ -9,9 +9,11 @@ import numpy as np
 
 from plywave.native.fields import copy_state, get_field
 from plywave.native.kernel import kernel
+from plywave.puzzles import grids, scenes
 from plywave.puzzles.document import Document
 from plywave.puzzles.errors import PuzzleError
 from plywave.puzzles.families import permutation_presets as presets
+from plywave.puzzles.families import permutation_scenes
 from plywave.puzzles.families.permutation_parts import Generator, Piece, Pieces, Reader, turns
 from plywave.puzzles.kernel_base import Numbers, TableKernel, Words, words
 from plywave.puzzles.packing import Packing
@@ -22,6 +24,7 @@ from plywave.puzzles.ranking import Permutations
 class Permutation(Puzzle[Pieces]):
     kind = "permutation"
     keys = ("metric", "orientations", "start", "goal", "scramble", "generators")
+    start_keys = ("start",)
     metrics: ClassVar = {
         "given": "a generator as it is given",
         "quarter": "a generator or its inverse",
@@ -29,6 +32,7 @@ class Permutation(Puzzle[Pieces]):
     }
     examples = presets.EXAMPLES
     unit = "move"
+    runs_backwards = True
 
     def __init__(
         self,
@@ -92,6 +96,31 @@ class Permutation(Puzzle[Pieces]):
     def encode(self, position: Pieces) -> State:
         return self.packing.pack(self._values[at][piece] for at, piece in enumerate(position))
 
+    def decode(self, state: State) -> Pieces:
+        return tuple(list(self._values[at])[n] for at, n in enumerate(self.packing.unpack(state)))
+
+    def goals(self) -> Iterator[Pieces]:
+        yield self.goal
+
+    def drawn_fields(self, lines: list[str]) -> dict[str, Any]:
+        """The pieces, or else a scramble."""
+        text = " ".join(lines)
+        if len(pieces := grids.items(text)) == 1 and pieces[0][0] not in self.turns:
+            pieces = list(pieces[0])
+        is_moves = all(piece.rstrip("0123456789'\u2019") in self.generators for piece in pieces)
+        are_pieces = all(piece.partition("+")[0] in self.orientations for piece in pieces)
+        if (is_moves or all(piece in self.turns for piece in pieces)) and not are_pieces:
+            return {"start": list(map(str, self.goal)), "scramble": text}
+        return {"start": pieces}
+
+    def position_in(self, given: Document) -> tuple[Self, Pieces | None]:
+        own = {key: given.values[key] for key in ("start", "scramble") if key in given.values}
+        pieces = self.read(given.with_only(self.fields() | own)).start
+        return self, pieces if all(p in self._values[at] for at, p in enumerate(pieces)) else None
+
+    def scene(self, position: Pieces) -> scenes.Scene:
+        return permutation_scenes.scene(self.generators, self.goal, position)
+
     def draw(self, position: Pieces) -> Picture:
         colours = list(self.orientations)
         return [[Cell(str(piece), colours.index(piece.colour)) for piece in position]]
@@ -104,10 +133,16 @@ class Permutation(Puzzle[Pieces]):
         return Permutations(tuple(map(self.start.index, self.goal)), [moves] * len(self.goal))
 
     def kernel(self) -> Kernel:
+        return self._kernel(self.turns.values())
+
+    def backward_kernel(self) -> Kernel:
+        return self._kernel(turn.inverse() for turn in self.turns.values())
+
+    def _kernel(self, turns: Iterable[Generator]) -> Kernel:
         twisted: list[int] = []
         tables: dict[tuple[int, int], int] = {}  # where `twisted` has an orbit's values, turned
         steps, stops = [], []
-        for turn in self.turns.values():
+        for turn in turns:
             for at, (source, twist) in enumerate(zip(turn.sources, turn.twists, strict=True)):
                 values = self._values[at]
                 if tables.setdefault((id(values), twist), len(twisted)) == len(twisted):

@@ -10,7 +10,7 @@ EXAMPLES = {
     "cube2": "The 2x2x2 cube with one corner fixed, to explore or --scramble.",
     "topspin:10x4": "TopSpin, to explore or --scramble. Any PIECESxREVERSED works.",
 }
-_MOST = 64
+MOST = 64
 _CUBE = {
     "metric": "half",
     "orientations": 3,
@@ -30,17 +30,17 @@ def fields(name: str, size: str) -> dict[str, Any]:
         return dict(_CUBE)
     match = re.fullmatch(r"([0-9]{1,8})(?:\s*[x\xd7]\s*([0-9]{1,8}))?", size)
     count, top = (int(match[1]), int(match[2] or 4)) if match else (0, 0)
-    places, goal = range(count), list(range(1, min(count, _MOST) + 1))
+    places, goal = range(count), list(range(1, min(count, MOST) + 1))
     if name == "burnt":
-        if not 1 <= count <= _MOST or not size.isdecimal():
-            raise PuzzleError(f"the size must be 1 to {_MOST} pancakes, as in burnt:8")
+        if not 1 <= count <= MOST or not size.isdecimal():
+            raise PuzzleError(f"the size must be 1 to {MOST} pancakes, as in burnt:8")
         flips = {
             f"f{n}": {"permutation": _flip(n, count), "twist": [int(at < n) for at in places]}
             for n in goal
         }
         return {"orientations": 2, "goal": goal, "generators": flips}
-    if not 2 <= top <= count <= _MOST:
-        raise PuzzleError(f"the size must be PIECESxREVERSED, up to {_MOST}, as in topspin:10x4")
+    if not 2 <= top <= count <= MOST:
+        raise PuzzleError(f"the size must be PIECESxREVERSED, up to {MOST}, as in topspin:10x4")
     left, right = ([(at + by) % count for at in places] for by in (1, -1))
     return {"goal": goal, "generators": {"L": left, "R": right, "X": _flip(top, count)}}
 

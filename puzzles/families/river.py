@@ -8,8 +8,10 @@ import numpy as np
 
 from plywave.native.fields import copy_state, get_field, set_field
 from plywave.native.kernel import helper, kernel
+from plywave.puzzles import scenes
 from plywave.puzzles.document import Document
-from plywave.puzzles.errors import quote, unknown
+from plywave.puzzles.errors import PuzzleError, quote, unknown
+from plywave.puzzles.families import crossings
 from plywave.puzzles.kernel_base import Numbers, TableKernel, Words, words
 from plywave.puzzles.packing import Packing
 from plywave.puzzles.protocol import Cell, Kernel, Move, Picture, Puzzle, State
@@ -41,7 +43,9 @@ _OTHERS = {"not_alone": "without", "never_outnumbered": "by"}
 
 class River(Puzzle[Banks]):
     kind = "river"
-    keys = ("boat", "rowers", "people", *_OTHERS)
+    start_keys = ("across", "boat_across")
+    keys = ("boat", "rowers", "people", *start_keys, *_OTHERS)
+    has_free_names = True
     unit = "crossing"
     reversible = True
     lookback = 2
@@ -87,9 +91,16 @@ class River(Puzzle[Banks]):
                 rules.append(Rule(key, sorts(key, rule["who"]), sorts(key, rule[others])))
                 if rules[-1].is_broken(list(people.values())):
                     raise document.error(key, f"the start already breaks the rule {quote(rule)}")
-        return cls(
-            people, boat, sorts("rowers", document.values.get("rowers", list(people))), rules
+        rowers = sorts("rowers", document.values.get("rowers", list(people)))
+        river, gone = (
+            cls(people, boat, rowers, rules),
+            document.names("across", [*people], "person"),
         )
+        across = tuple(map(gone.count, range(len(people))))
+        if not river._is_allowed(across):
+            raise document.error("across", "that is too many people, or a bank breaks a rule")
+        river.start = Banks(document.flag("boat_across"), across)
+        return river
 
     def fields(self) -> dict[str, Any]:
         def named(sorts: list[int]) -> list[str]:
@@ -102,14 +113,15 @@ class River(Puzzle[Banks]):
             for key, others in _OTHERS.items()
         }
         people = dict(zip(self.sorts, self.counts, strict=True))
-        return {"boat": self.boat, "rowers": named(self.rowers), **rules, "people": people}
+        boat, across = self.start.boat_across, self._each(self.start.across)
+        start = {"across": across, "boat_across": boat} if across or boat else {}
+        return {"boat": self.boat, "rowers": named(self.rowers), **rules, **start, "people": people}
 
     def moves(self, position: Banks) -> Iterator[Move[Banks]]:
         sign = -1 if position.boat_across else 1
         for load in self.loads:
             across = tuple(have + sign * n for have, n in zip(position.across, load, strict=True))
-            near = self._near(across)
-            if min(*across, *near) >= 0 and self._is_safe(across) and self._is_safe(near):
+            if self._is_allowed(across):
                 names = "+".join(self._each(load))
                 name = f"<{names}" if position.boat_across else f"{names}>"
                 yield Move(name, 1, Banks(not position.boat_across, across))
@@ -119,6 +131,31 @@ class River(Puzzle[Banks]):
 
     def encode(self, position: Banks) -> State:
         return self.packing.pack([position.boat_across, *position.across])
+
+    def decode(self, state: State) -> Banks:
+        boat, *across = self.packing.unpack(state)
+        return Banks(bool(boat), tuple(across))
+
+    def goals(self) -> Iterator[Banks]:
+        yield self.goal
+
+    def drawn_fields(self, lines: list[str]) -> dict[str, Any]:
+        example = " ".join(cell.text for cell in self.draw(self.start)[0])
+        across, between = crossings.drawn_banks(lines, self._each(self.counts), example)
+        if (between[1] == "\\") == (between[-2] == "/"):
+            raise PuzzleError(f"draw the boat at one bank, as in {example}")
+        return {"across": across, "boat_across": between[-2] == "/"}
+
+    def may_mean(self, word: str, name: str) -> bool:
+        return crossings.may_mean(word, name)
+
+    def scene(self, position: Banks) -> scenes.Scene:
+        people = [
+            (name, sort, number < position.across[sort])
+            for sort, name in enumerate(self.sorts)
+            for number in range(self.counts[sort])
+        ]
+        return scenes.crossing(people, "boat", position.boat_across)
 
     def draw(self, position: Banks) -> Picture:
         near, far = (
@@ -143,6 +180,10 @@ class River(Puzzle[Banks]):
 
     def _each(self, counts: Counts) -> list[str]:
         return [name for name, count in zip(self.sorts, counts, strict=True) for _ in range(count)]
+
+    def _is_allowed(self, across: Counts) -> bool:
+        near = self._near(across)
+        return min(*across, *near) >= 0 and self._is_safe(across) and self._is_safe(near)
 
     def _is_safe(self, here: Counts) -> bool:
         return not any(rule.is_broken(here) for rule in self.rules)

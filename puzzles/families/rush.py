@@ -1,12 +1,13 @@
 """Rush Hour: cars slide along their lanes until the red one touches the right edge."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from math import isqrt
 from typing import Any, ClassVar, Self
 
 from plywave.puzzles.document import Document, Row
-from plywave.puzzles.errors import quote
+from plywave.puzzles.errors import IllegalMoveError, quote
 from plywave.puzzles.families.blocks import Anchors, Blocks
 from plywave.puzzles.families.blocks_board import Board, board_of, find_pieces
 from plywave.puzzles.grids import HOLE, WALL, check_rectangle, letters
@@ -75,6 +76,20 @@ class RushHour(Blocks):
                     if self.metric == "step":
                         break
                     by += sign
+
+    def _board_in(self, given: Document) -> Board:
+        return self.read(given.with_only({"board": given.require("board", "a board")})).board
+
+    def play(self, position: Anchors, word: str) -> list[Move[Anchors]]:
+        cars = {car.label: car for car in self.board.blocks}
+        car = cars.get(word[0]) or cars.get(word[0].swapcase())
+        match = re.fullmatch(
+            r"([-+])([1-9][0-9]{0,3})?|([udlr])([1-9][0-9]{0,3})?", word[1:].lower()
+        )
+        if not (car and match):
+            raise IllegalMoveError("is not a car's letter and a distance, as in B+2 or C-1")
+        way = match[3] or car.ways[match[1] == "+"]
+        return super().play(position, car.label + way * int(match[2] or match[4] or 1))
 
     def draw(self, position: Anchors) -> Picture:
         return [[Cell("x") if c.text == WALL else c for c in row] for row in self._draw(position)]

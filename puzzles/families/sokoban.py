@@ -1,18 +1,29 @@
 """Sokoban: push every box onto a goal. No box is pushed to where it could never reach one."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterable, Iterator
+from itertools import compress
 from typing import Any, ClassVar, NamedTuple, Self
 
-import numpy as np
-
-from plywave.native.fields import copy_state, get_field, set_field
-from plywave.native.kernel import helper, kernel
+from plywave.puzzles import scenes
 from plywave.puzzles.document import Document
-from plywave.puzzles.errors import quote
+from plywave.puzzles.errors import IllegalMoveError, quote
+from plywave.puzzles.families.sokoban_kernel import SokobanKernel
 from plywave.puzzles.grids import WAYS, Square, flood, squares_with, step
-from plywave.puzzles.kernel_base import Numbers, TableKernel, Words, words
+from plywave.puzzles.kernel_base import Words
 from plywave.puzzles.packing import Packing
-from plywave.puzzles.protocol import Cell, Kernel, Move, Picture, Puzzle, State
+from plywave.puzzles.protocol import (
+    Bound,
+    Cell,
+    Explorer,
+    Image,
+    Kernel,
+    Move,
+    Picture,
+    Puzzle,
+    State,
+)
+from plywave.puzzles.symmetry import congruences
 
 MARKS = "#@+$*. -_"
 MAX_SIDE, MAX_FLOOR = 100, 1024
@@ -28,16 +39,18 @@ class Sokoban(Puzzle[Position]):
     keys = ("metric", "board")
     metrics: ClassVar = {"push": "a box, one square", "move": "the player, one square"}
     separator = ""
+    runs_backwards = True
+    bound_name = "box-to-goal matching and frozen boxes"
 
     def __init__(self, lines: list[str], floor: set[Square], metric: str) -> None:
         self.name = "Sokoban"
         self._lines, self.floor = lines, floor
         self.metric = self.unit = metric
-        self.goals = frozenset(squares_with(".*+", lines)) & floor
+        self.targets = frozenset(squares_with(".*+", lines)) & floor
         self.start = Position(
             squares_with("@+", lines)[0], frozenset(squares_with("$*", lines)) & floor
         )
-        self.live = self._squares_that_lead_to_a_goal()
+        self.live = set(self.pushes_to(self.targets))
         if stuck := sorted(self.start.boxes - self.live):
             row, column = stuck[0]
             self.hopeless = f"the box at row {row + 1}, column {column + 1} can never reach a goal"
@@ -72,15 +85,16 @@ class Sokoban(Puzzle[Position]):
         if len(floor) > MAX_FLOOR:
             raise rows[0].error(f"the floor has {len(floor):,} squares; the limit is {MAX_FLOOR:,}")
         puzzle = cls(lines, floor, document.choice("metric", cls.metrics, "push"))
-        if len(puzzle.start.boxes) != len(puzzle.goals):
+        if len(puzzle.start.boxes) != len(puzzle.targets):
             raise rows[0].error(
                 f"boxes and goals must be equally many, but the player's part of the level has "
-                f"{len(puzzle.start.boxes)} and {len(puzzle.goals)}"
+                f"{len(puzzle.start.boxes)} and {len(puzzle.targets)}"
             )
         return puzzle
 
     def fields(self) -> dict[str, Any]:
-        return {"metric": self.metric, "board": "".join(f"{line}\n" for line in self._lines)}
+        rows = ("".join(cell.text for cell in row) + "\n" for row in self.draw(self.start))
+        return {"metric": self.metric, "board": "".join(rows)}
 
     def moves(self, position: Position) -> Iterator[Move[Position]]:
         """By pushes, a move is a shortest walk and then one push."""
@@ -95,16 +109,16 @@ class Sokoban(Puzzle[Position]):
                     yield Move(way, 1, Position(ahead, boxes))
 
     def is_goal(self, position: Position) -> bool:
-        return position.boxes == self.goals
+        return position.boxes == self.targets
 
     def encode(self, position: Position) -> State:
         player = min(self._walks(position)) if self.metric == "push" else position.player
-        return self._pack(self.cells[player], position.boxes)
+        return self.pack(self.cells[player], position.boxes)
 
     def draw(self, position: Position) -> Picture:
         picture = [[Cell(mark) for mark in line] for line in self._lines]
         for row, column in self.floor:
-            on_goal = (row, column) in self.goals
+            on_goal = (row, column) in self.targets
             if (row, column) in position.boxes:
                 picture[row][column] = Cell("$*"[on_goal], 3 - on_goal)
             elif (row, column) == position.player:
@@ -113,99 +127,94 @@ class Sokoban(Puzzle[Position]):
                 picture[row][column] = Cell(" ."[on_goal])
         return picture
 
-    def kernel(self) -> Kernel:
-        # For each cell, and one that stands for every wall: its neighbours, its field, and if live.
-        wall = len(self.cells)
-        field_of = {square: field for field, square in enumerate(self.box_squares, 1)}
-        cells = [
-            [
-                *(self.cells.get(step(s, way), wall) for way in WAYS),
-                field_of.get(s, 0),
-                s in self.live,
-            ]
-            for s in self.cells
-        ]
-        table = np.array([*cells, [wall] * 4 + [0, 0]], np.int64)
-        tables = words(self.packing.fields), table, int(self.metric == "push")
-        goal, mask = self._pack(0, self.goals), self._pack(0, frozenset(self.box_squares))
-        return TableKernel(_push, tables, self.max_moves, goal, 3 * len(table), mask)
+    def decode(self, state: State) -> Position:
+        player, *boxes = self.packing.unpack(state)
+        return Position(list(self.cells)[player], frozenset(compress(self.box_squares, boxes)))
 
-    def _pack(self, player: int, boxes: frozenset[Square]) -> State:
+    def kernel(self) -> Kernel:
+        return SokobanKernel(self, backwards=False)
+
+    def backward_kernel(self) -> Kernel:
+        return SokobanKernel(self, backwards=True)
+
+    def goals(self) -> Iterator[Position]:
+        left = self.floor - self.targets
+        while left:
+            yield (position := Position(min(left), self.targets))
+            left -= self._walks(position).keys() if self.metric == "push" else {position.player}
+
+    def bound(self, explore: Explorer) -> Bound:
+        from plywave.puzzles.families.sokoban_bound import MatchingBound
+
+        return MatchingBound(self)
+
+    def symmetries(self) -> list[Image]:
+        fields = {square: field for field, square in enumerate(self.box_squares, 1)}
+        return [
+            [
+                (0, [self.cells[mirror[square]] for square in self.cells]),
+                *((fields[mirror[square]], (0, 1)) for square in fields),
+            ]
+            for mirror in congruences(self.floor)
+            if all(kept == set(map(mirror.get, kept)) for kept in (self.targets, set(fields)))
+        ]
+
+    def tidier(self) -> Callable[[Words], object]:
+        return SokobanKernel(self, backwards=False).settle_player
+
+    def position_in(self, given: Document) -> tuple[Self, Position]:
+        other = self.read(given.with_only({"board": given.require("board", "a board")}))
+        if (other.floor, other.targets) != (self.floor, self.targets):
+            raise given.error("board", "this level does not have the job's floor and goals")
+        return self, other.start
+
+    def is_dead(self, position: Position) -> bool:
+        return not position.boxes <= self.live
+
+    def split(self, text: str) -> list[str]:
+        runs = re.findall(r"([0-9]{0,3})([^\s,])", text)
+        return [letter for times, letter in runs for _ in range(int(times or 1))]
+
+    def play(self, position: Position, word: str) -> list[Move[Position]]:
+        """One step, by the rules of the game: a push to a dead square is legal too."""
+        if (way := word.lower()) not in WAYS:
+            raise IllegalMoveError("is none of l, u, r and d")
+        ahead, boxes = step(position.player, way), position.boxes
+        if ahead not in self.floor:
+            raise IllegalMoveError("walks into a wall")
+        if ahead not in boxes:
+            return [Move(way, int(self.metric == "move"), Position(ahead, boxes))]
+        if (beyond := step(ahead, way)) not in self.floor - boxes:
+            raise IllegalMoveError(
+                f"pushes a box into {'another' if beyond in boxes else 'a wall'}"
+            )
+        return [Move(way.upper(), 1, Position(ahead, boxes ^ {ahead, beyond}))]
+
+    def scene(self, position: Position) -> scenes.Scene:
+        backdrop = scenes.tiled(squares_with("#", self._lines), scenes.WALL)
+        backdrop += scenes.tiled(self.floor - self.targets, scenes.FLOOR)
+        backdrop += scenes.tiled(self.targets, scenes.TARGET)
+        boxes = [
+            scenes.bar("box", x + 0.06, y + 0.06, 0.88, 0.88, scenes.colour(1 + is_home))
+            for y, x in sorted(position.boxes)
+            for is_home in [(y, x) in self.targets]
+        ]
+        player = scenes.disc("player", *position.player[::-1], 0.74, scenes.colour(0))
+        return scenes.Scene(backdrop, [*boxes, player])
+
+    def pack(self, player: int, boxes: frozenset[Square]) -> State:
         return self.packing.pack([player, *(square in boxes for square in self.box_squares)])
 
     def _walks(self, position: Position) -> dict[Square, str]:
         return flood(position.player, "udlr", (self.floor - position.boxes).__contains__)
 
-    def _squares_that_lead_to_a_goal(self) -> set[Square]:
-        """Pull a lone box away from the goals in every way."""
-        live, queue = set(self.goals), list(self.goals)
-        for square in queue:
+    def pushes_to(self, targets: Iterable[Square]) -> dict[Square, int]:
+        """From each square that has a way there, for a lone box: pull it away in every way."""
+        pushes = dict.fromkeys(targets, 0)
+        for square in (queue := list(pushes)):
             for way in WAYS:
                 before = step(square, way)
-                if before not in live and {before, step(before, way)} <= self.floor:
-                    live.add(before)
+                if before not in pushes and {before, step(before, way)} <= self.floor:
+                    pushes[before] = pushes[square] + 1
                     queue.append(before)
-        return live
-
-
-_FIELD, _IS_LIVE = 4, 5
-_BLOCKED = 2**62  # a mark that no flood's own reaches
-
-
-@helper
-def _flood(cells: Numbers, marks: Numbers, queue: Numbers, start: int, mark: int) -> int:
-    """Fill `queue` with the cells that can be walked to, the lowest first, and count them."""
-    marks[start], queue[0] = mark, start
-    done, found, lowest = 0, 1, 0
-    while done < found:
-        for way in range(4):
-            queue[found] = beside = cells[queue[done], way]
-            found += marks[beside] < mark
-            marks[beside] = max(marks[beside], mark)
-        lowest = done if queue[done] < queue[lowest] else lowest
-        done += 1
-    queue[0], queue[lowest] = queue[lowest], queue[0]
-    return found
-
-
-@kernel("u8[:, :], u8[:, :], i8[:, :], i8, i8[:], u8[:, :], i8[:]")
-def _push(
-    states: Words,
-    fields: Words,
-    cells: Numbers,
-    by_pushes: int,
-    scratch: Numbers,
-    out: Words,
-    ends: Numbers,
-) -> int:
-    size = len(cells)
-    marks, reach, spare = scratch[:size], scratch[size : 2 * size], scratch[2 * size :]
-    marks[size - 1] = _BLOCKED
-    made = mark = 0
-    for i in range(len(states)):
-        for cell in range(size - 1):
-            field = cells[cell, _FIELD]
-            marks[cell] = _BLOCKED * (field > 0) * get_field(states, i, fields, field)
-        reach[0], mark = get_field(states, i, fields, 0), 1
-        for place in range(_flood(cells, marks, reach, reach[0], mark) if by_pushes else 1):
-            for way in range(4):
-                player = ahead = cells[reach[place], way]
-                beyond = cells[ahead, way]
-                if marks[ahead] != _BLOCKED:
-                    if by_pushes:
-                        continue
-                    copy_state(states, i, out, made)
-                elif cells[beyond, _IS_LIVE] and marks[beyond] != _BLOCKED:
-                    copy_state(states, i, out, made)
-                    set_field(out, made, fields, cells[ahead, _FIELD], 0)
-                    set_field(out, made, fields, cells[beyond, _FIELD], 1)
-                    if by_pushes:
-                        marks[beyond], mark = _BLOCKED, mark + 1
-                        _flood(cells, marks, spare, ahead, mark)
-                        marks[ahead], marks[beyond], player = _BLOCKED, 0, spare[0]
-                else:
-                    continue
-                set_field(out, made, fields, 0, player)
-                made += 1
-        ends[i] = made
-    return made
+        return pushes

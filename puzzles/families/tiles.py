@@ -10,13 +10,24 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from plywave.native.kernel import kernel
-from plywave.puzzles import grids
+from plywave.puzzles import grids, scenes
 from plywave.puzzles.document import Document
 from plywave.puzzles.errors import PuzzleError, quote
 from plywave.puzzles.kernel_base import Numbers, TableKernel, Words, words
 from plywave.puzzles.packing import Packing
-from plywave.puzzles.protocol import Cell, Kernel, Move, Picture, Puzzle, State
+from plywave.puzzles.protocol import (
+    Bound,
+    Cell,
+    Explorer,
+    Image,
+    Kernel,
+    Move,
+    Picture,
+    Puzzle,
+    State,
+)
 from plywave.puzzles.ranking import Permutations, Places
+from plywave.puzzles.symmetry import congruences
 
 Board = tuple[int, ...]  # row by row, 0 for the hole
 
@@ -31,6 +42,7 @@ class Tiles(Puzzle[Board]):
     reversible = True
     lookback = 2
     max_moves = 4
+    bound_name = "pattern databases"
 
     def __init__(self, width: int, board: Board, goal: Board) -> None:
         self.width, self.height = width, len(board) // width
@@ -95,6 +107,48 @@ class Tiles(Puzzle[Board]):
     def encode(self, position: Board) -> State:
         return self.packing.pack(position)
 
+    def decode(self, state: State) -> Board:
+        return tuple(self.packing.unpack(state))
+
+    def goals(self) -> Iterator[Board]:
+        yield self.goal
+
+    def bound(self, explore: Explorer) -> Bound:
+        from plywave.puzzles.families.tiles_bound import PatternBound
+
+        return PatternBound(self.width, self.goal, self.packing, self._mirrors()[:1], explore)
+
+    def symmetries(self) -> list[Image]:
+        """Each tile takes the number of the one whose home is the image of its own."""
+        cells = range(len(self.goal))
+        return [
+            [(mirror[cell], numbers) for cell in cells]
+            for mirror in self._mirrors()
+            for numbers in [[self.goal[mirror[self.goal.index(tile)]] for tile in cells]]
+        ]
+
+    def drawn_fields(self, lines: list[str]) -> dict[str, Any]:
+        tiles = grids.words(" ".join(lines))
+        if len(lines) == 1 and len(tiles) == len(self.goal):
+            lines = [
+                " ".join(tiles[at : at + self.width]) for at in range(0, len(tiles), self.width)
+            ]
+        return super().drawn_fields(lines)
+
+    def may_mean(self, word: str, name: str) -> bool:
+        return word.lower() in (name, name[:-1])
+
+    def scene(self, position: Board) -> scenes.Scene:
+        squares = [divmod(cell, self.width) for cell in range(len(position))]
+        pieces = [
+            scenes.block(
+                str(tile), [at], scenes.colour(squares[self.goal.index(tile)][0]), str(tile)
+            )
+            for at, tile in zip(squares, position, strict=True)
+            if tile
+        ]
+        return scenes.Scene(scenes.tiled(squares, scenes.FLOOR), pieces)
+
     def draw(self, position: Board) -> Picture:
         digits = len(str(len(position) - 1))
         # A tile has the colour of the row where it belongs.
@@ -120,6 +174,12 @@ class Tiles(Puzzle[Board]):
         sides = [framed[:-2, 1:-1], framed[2:, 1:-1], framed[1:-1, :-2], framed[1:-1, 2:]]
         tables = words(self.packing.fields), np.stack([side.ravel() for side in sides], axis=1)
         return TableKernel(_slide, tables, self.max_moves, self.encode(self.goal))
+
+    def _mirrors(self) -> list[dict[int, int]]:
+        """The turns and reflections that keep the hole's home, as maps of cells."""
+        cells = {divmod(cell, self.width): cell for cell in range(len(self.goal))}
+        maps = ({cells[a]: cells[b] for a, b in one.items()} for one in congruences(cells))
+        return [one for one in maps if self.goal[one[self.goal.index(0)]] == 0]
 
     def _can_reach(self, goal: Board) -> bool:
         if 1 in (self.width, self.height):

@@ -50,6 +50,10 @@ class Codec:
             return self._joined(_CLASS, list(map(self.encode, [number, *parts])))
         return self._encode_rare(value)
 
+    def parts_of(self, kind: Any) -> tuple[str, ...] | None:
+        """The names of a class's fields; None unless it is one of the plug-in's state classes."""
+        return self._known[kind][1] if isinstance(kind, type) and kind in self._known else None
+
     def decode(self, data: bytes) -> Any:
         return self._read(data, 0)[0]
 
@@ -98,10 +102,10 @@ class Codec:
                 part, at = self._read(data, at)
                 parts.append(part)
         if tag == _CLASS:
-            return self._instance(self._classes[parts[0]], parts[1:]), at
+            return self.instance(self._classes[parts[0]], parts[1:]), at
         return {_TUPLE: tuple, _FROZENSET: frozenset}.get(tag, _fraction)(parts), at
 
-    def _instance(self, kind: Any, parts: list[Any]) -> Any:
+    def instance(self, kind: Any, parts: list[Any]) -> Any:
         if issubclass(kind, Enum):  # by its number, or by its value if it joins several flags
             return list(kind.__members__.values())[parts[0]] if len(parts) > 1 else kind(parts[0])
         if issubclass(kind, tuple):

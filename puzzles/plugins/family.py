@@ -1,9 +1,11 @@
 """A plug-in as a puzzle. Planning a job needs only its definition; the code loads on first use."""
 
+import importlib.util
 import struct
 from collections.abc import Iterator, Mapping
 from functools import cached_property
-from numbers import Integral
+from itertools import islice
+from numbers import Integral, Real
 from pathlib import Path
 from types import GeneratorType
 from typing import Any, Self
@@ -14,10 +16,22 @@ from numpy.typing import NDArray
 from plywave.puzzles.document import Document
 from plywave.puzzles.errors import on_one_line
 from plywave.puzzles.kernel_base import Words
-from plywave.puzzles.plugins import loading
+from plywave.puzzles.plugins import literals, loading
 from plywave.puzzles.plugins.codec import Codec, UnfitError
-from plywave.puzzles.plugins.rules import MAX_COST, Rules, shown
-from plywave.puzzles.protocol import Cell, Kernel, Move, Picture, Puzzle, State, Successors
+from plywave.puzzles.plugins.rules import MAX_COST, Rules, blamed, shown
+from plywave.puzzles.protocol import (
+    MAX_GOALS,
+    NEVER,
+    Bound,
+    Cell,
+    Explorer,
+    Kernel,
+    Move,
+    Picture,
+    Puzzle,
+    State,
+    Successors,
+)
 from plywave.puzzles.sampling import sample
 
 MAX_STATE_BYTES = 4096
@@ -28,8 +42,10 @@ _FIELDS = ("plugin", "version", "words", "max_moves", "weighted", "reversible", 
 class PythonPuzzle(Puzzle[Any]):
     kind = "python"
     keys = ()
+    has_free_names = True
     plugin: str
     version: str
+    offers: list[str]  # the optional functions that a plan must know of
 
     @classmethod
     def read(cls, document: Document) -> Self:
@@ -39,7 +55,8 @@ class PythonPuzzle(Puzzle[Any]):
     def from_definition(cls, definition: Mapping[str, Any]) -> Self:
         puzzle = cls()
         vars(puzzle).update({key: definition[key] for key in ("name", *_FIELDS)})
-        puzzle.budget = definition.get("budget")
+        puzzle.budget, puzzle.offers = definition.get("budget"), definition.get("offers", [])
+        puzzle.bound_name = "its lower_bound" if "lower_bound" in puzzle.offers else None
         puzzle.lookback = 2 if puzzle.reversible and not puzzle.weighted else None
         return puzzle
 
@@ -78,6 +95,7 @@ class PythonPuzzle(Puzzle[Any]):
             "weighted": given.flag("weighted", has_costs),
             "reversible": given.flag("reversible"),
             "effort": 1 if rules.has("expand") else 64,
+            "offers": list(filter(rules.has, ("lower_bound", "goal_states"))),
         }
         unit = given.values.get("unit", "point" if definition["weighted"] else "move")
         definition["unit"] = given.label(unit, "the unit", "unit")
@@ -94,7 +112,7 @@ class PythonPuzzle(Puzzle[Any]):
         return self.rules.module.start
 
     def fields(self) -> dict[str, Any]:
-        return {key: getattr(self, key) for key in _FIELDS}
+        return {key: getattr(self, key) for key in (*_FIELDS, "offers")}
 
     def moves(self, position: Any) -> Iterator[Move[Any]]:
         """In an order of their own, since that of a set differs from process to process."""
@@ -136,6 +154,46 @@ class PythonPuzzle(Puzzle[Any]):
             return (self.rules.call("decode", code) for code in codes)
         return (self._codec.decode(row.tobytes()) for row in states.astype(">u8"))
 
+    def decode(self, state: State) -> Any:
+        return next(self.positions(np.array([state], np.uint64)))
+
+    def goals(self) -> Iterator[Any] | None:
+        if "goal_states" not in self.offers:
+            return None
+        with blamed(self.rules.path):
+            listed = list(islice(self.rules.module.goal_states(), MAX_GOALS + 1))
+        for state in (state for state in listed if not self.is_goal(state)):
+            raise self.rules.error(f"goal_states gave {shown(state)}, which is no goal")
+        return iter(listed)
+
+    def can_list_goals(self, most: int) -> bool:
+        return "goal_states" in self.offers
+
+    def lower_bound(self, position: Any) -> int:
+        bound = self.rules.call("lower_bound", position)
+        if not (isinstance(bound, Real) and float(bound) >= 0):
+            raise self.rules.error(
+                f"lower_bound gave {shown(bound)} for the state {shown(position)}; return a "
+                "number from 0 up, or math.inf if no goal can be reached"
+            )
+        return int(min(float(bound), NEVER))
+
+    def bound(self, explore: Explorer) -> Bound:
+        return _PlainBound(self)
+
+    def file_at(self, position: Any, heading: str = "") -> str:
+        source = importlib.util.decode_source(self.rules.source)
+        return f"{source.rstrip()}\n\n\nstart = {literals.written(position)}\n"
+
+    def position_in(self, given: Document) -> tuple[Self, Any]:
+        try:
+            position = literals.read(given.values["board"], self.rules.module, self._codec)
+        except UnfitError as error:
+            example = literals.written(self.start)[:200]
+            raise given.error("", f"{error}; write a state as in Python, like {example}") from None
+        is_too_long = len(_bytes_of(position, self.rules, self._codec)) > 8 * self.words
+        return self, None if is_too_long else position
+
     def draw(self, position: Any) -> Picture:
         text = self.rules.call("draw", position) if self.rules.has("draw") else shown(position)
         lines = str(text).splitlines() or [""]
@@ -166,6 +224,15 @@ def _bytes_of(state: Any, rules: Rules, codec: Codec) -> bytes:
             "return a whole number from 0 to 2**64 - 1, or a tuple of them"
         )
     return b"".join(int(word).to_bytes(8) for word in words)
+
+
+class _PlainBound(Bound):
+    def __init__(self, puzzle: PythonPuzzle) -> None:
+        self._puzzle = puzzle
+
+    def __call__(self, states: Words) -> NDArray[np.int64]:
+        bounds = map(self._puzzle.lower_bound, self._puzzle.positions(states))
+        return np.fromiter(bounds, np.int64, len(states))
 
 
 class _Batches:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from plywave.native import loader
+from plywave.native import cache
 
 from servers import find
 
@@ -42,7 +42,7 @@ def git_url(source):
 @pytest.mark.parametrize(("package", "engine"), [(wheel, "local"), (git_url, "celery")])
 def test_it_solves_klotski_beside_the_users_own_modules(tmp_path, monkeypatch, package, engine):
     if engine == "celery":
-        monkeypatch.setenv("NUMBA_CACHE_DIR", str(loader._folders()[0]))  # one cold start will do
+        monkeypatch.setenv("NUMBA_CACHE_DIR", str(cache.folders()[0]))  # one cold start will do
         find("redis-server")
     source, environment, folder = (tmp_path / name for name in ("source", "env", "mine"))
     leave_out = shutil.ignore_patterns(".*", "build", "dist", "*.egg-info", "__pycache__")

@@ -6,9 +6,9 @@ import pytest
 
 import plywave
 from plywave import settings
-from plywave.db import leadership
+from plywave.db import lease
 from plywave.db.errors import SupersededError
-from plywave.db.leadership import Leadership, current_leader
+from plywave.db.leadership import Leadership
 from plywave.scheduler import runner as runner_module
 from plywave.scheduler.brief import Tuning
 from plywave.scheduler.runner import Runner
@@ -62,7 +62,7 @@ def test_a_scheduler_that_wakes_after_a_takeover_changes_nothing(client, monkeyp
     frozen.work(turns=turns)
     assert not Leadership(settings.database(), "second").take()
     with monkeypatch.context() as later:
-        later.setattr(leadership, "LEASE_SECONDS", 0)
+        later.setattr(lease, "LEASE_SECONDS", 0)
         successor = Scheduler(client, "second")
     successor.work(turns=6)
     before, keys = stored(1), set(client.keys())
@@ -82,9 +82,9 @@ def test_a_scheduler_that_wakes_after_a_takeover_changes_nothing(client, monkeyp
 def test_a_scheduler_that_stops_hands_over_at_once(client):
     plywave.submit("zurg")
     first = Scheduler(client)
-    assert (current_leader(settings.database()), stored(1)["status"]) == ("first", "running")
+    assert (settings.database().leader(), stored(1)["status"]) == ("first", "running")
     first.lead.give_up()
-    assert (current_leader(settings.database()), stored(1)["status"]) == (None, "queued")
+    assert (settings.database().leader(), stored(1)["status"]) == (None, "queued")
     Scheduler(client, "second").work()
     assert stored(1)["cost"] == 60
 

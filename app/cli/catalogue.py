@@ -1,0 +1,100 @@
+"""The commands that need a puzzle, but no job."""
+
+from __future__ import annotations
+
+import sys
+from typing import Any, cast
+
+import click
+
+from plywave.cli import reports
+from plywave.cli.options import NUMBER, budget_option, json_option, puzzle_options
+from plywave.cli.reports import counted, print_json
+from plywave.cli.statuses import NO_SOLUTION
+from plywave.errors import InputError, check_whole, public_errors
+
+commands = click.Group()
+
+
+@commands.command()
+@click.argument("puzzle")
+@click.argument("moves", metavar="MOVE...", nargs=-1)
+@puzzle_options
+@budget_option
+@json_option
+def verify(
+    puzzle: str, moves: tuple[str, ...], budget: str | None, as_json: bool, **options: Any
+) -> int:
+    """Replay moves by the plain rules, and exit with 0 if they solve the puzzle.
+
+    A single - reads the moves from standard input.
+    """
+    from plywave.puzzles.text import clean_lines, read_text
+    from plywave.request import load
+    from plywave.verifying import judge
+
+    if moves == ("-",) and puzzle == "-":
+        raise InputError("the puzzle and the moves cannot both come from standard input")
+    rules = load(puzzle, cast(Any, options))
+    with public_errors():
+        text = read_text(sys.stdin.buffer, "standard input") if moves == ("-",) else ""
+        lines = clean_lines(text, "standard input") if text.strip() else []
+    verdict = judge(rules, lines if moves == ("-",) else moves, budget)
+    if as_json:
+        print_json(verdict.to_json())
+        return 0 if verdict.solved else NO_SOLUTION
+    if verdict.solved:
+        print(f"Solved in {counted(verdict.cost, rules.unit)}.")
+    else:
+        print(f"Not solved: {reports.printable(str(verdict.problem))}.")
+    if verdict.excess:
+        print(f"That is {verdict.excess:,} more than the best, {verdict.best_cost:,}.")
+    elif verdict.excess is not None:
+        print("That is optimal.")
+    elif verdict.solved:
+        print("No best cost is stored to compare it with; 'plywave solve' finds it.")
+    return 0 if verdict.solved else NO_SOLUTION
+
+
+@commands.command()
+@click.argument("puzzle")
+@puzzle_options
+@click.option("--samples", type=NUMBER, default=2000, metavar="N", help="How many states to try.")
+@json_option
+def check(puzzle: str, samples: int, as_json: bool, **options: Any) -> int:
+    """Test a puzzle's definition on some of its states."""
+    from plywave.puzzles import checking
+    from plywave.request import load
+
+    loaded = load(puzzle, cast(Any, options))
+    states, problem, bounds = checking.check(loaded, check_whole("samples", samples, 1, 10**6))
+    if as_json:
+        print_json({"name": loaded.name, "ok": not problem, "states": states, "problem": problem})
+    elif problem:
+        print(reports.printable(problem))
+    else:
+        passed = ["deterministic", "round-trips", *["reversible"] * loaded.reversible]
+        tried = reports.counted(states, "state")
+        print(f"{loaded.name}: {', '.join(passed)}, and its kernel agrees, on {tried}.")
+        if loaded.kind == "python" and loaded.bound_name:
+            held = f"held on the {counted(bounds, 'state')} with a known way to a goal"
+            print(f"Its lower_bound {held if bounds else 'is untested: no goal was found nearby'}.")
+    return NO_SOLUTION if problem else 0
+
+
+@commands.command()
+@click.argument("name", required=False)
+@json_option
+def puzzles(name: str | None, as_json: bool) -> None:
+    """List the catalogue, or print one puzzle as a file to edit."""
+    from plywave.puzzles import listing
+
+    with public_errors():
+        entries = [listing.entry(name)] if name is not None else listing.entries()
+    if as_json:
+        described = [entry._asdict() for entry in entries]
+        print_json(described if name is None else described[0])
+    elif name is None:
+        reports.print_table(["NAME", "KIND", "ABOUT"], [entry[:3] for entry in entries])
+    else:
+        print(entries[0].text, end="")

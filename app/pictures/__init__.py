@@ -1,0 +1,1 @@
+"""Positions, solutions and levels as pictures."""

@@ -1,0 +1,39 @@
+"""The solution graph in Graphviz's DOT language."""
+
+from plywave.errors import InputError
+from plywave.queries.solutions import Board
+from plywave.queries.walker import Walker
+
+
+def render(walker: Walker, most_positions: int) -> str:
+    stored, queue = walker.stored, list(walker.roots)
+    numbers = {root[1:3]: number for number, root in enumerate(queue)}
+    lines = [
+        f'digraph "{_escaped(stored.row.name)}" {{',
+        '  node [shape=box, style="rounded,filled", fillcolor=white, fontname=monospace];',
+    ]
+    for number, here in enumerate(queue):
+        if len(queue) > most_positions:
+            raise InputError(
+                f"the graph has more than {most_positions:,} positions; raise the limit"
+            )
+        rows = "".join(
+            f"{_escaped(row)}\\l" for row in Board(stored.rules, here.move.position).rows
+        )
+        fill = (
+            "lightblue"
+            if number < len(walker.roots)
+            else "white"
+            if here.remaining
+            else "palegreen"
+        )
+        lines.append(f'  n{number} [label="{rows}", fillcolor={fill}];')
+        for branch in walker.branches(here):
+            if (target := numbers.setdefault(branch[1:3], len(queue))) == len(queue):
+                queue.append(branch)
+            lines.append(f'  n{number} -> n{target} [label="{_escaped(branch.move.name)}"];')
+    return "\n".join([*lines, "}\n"])
+
+
+def _escaped(text: str) -> str:
+    return text.replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;")

@@ -1,0 +1,126 @@
+"""Questions for a table of distances."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+from plywave.errors import InputError
+from plywave.puzzles.costs import Cost, as_number
+from plywave.puzzles.errors import quote
+from plywave.puzzles.protocol import Move, Puzzle
+from plywave.puzzles.text import read_text
+from plywave.queries.solutions import Board
+from plywave.queries.stored import Stored
+from plywave.store.errors import LostDataError
+from plywave.store.index import LOST, TABLE
+
+Position = str | os.PathLike[str] | Board | None
+
+
+@dataclass(frozen=True)
+class Hint:
+    status: Literal["solvable", "lost", "unreachable"]
+    distance: Cost | None = None
+    moves: list[str] = field(default_factory=list)  # every best one
+    _board: Board | None = field(default=None, repr=False, compare=False)
+    _onward: Sequence[tuple[Move[Any], Cost | None]] = field(default=(), repr=False, compare=False)
+
+    def to_json(self) -> dict[str, Any]:
+        distance = self.distance and as_number(self.distance)
+        return {"distance": distance, "moves": list(self.moves), "status": self.status}
+
+
+def hint(stored: Stored, position: Position, after: Any) -> Hint:
+    from plywave.queries.selection import legal_replay
+
+    _require_table(stored)
+    puzzle, start = _located(stored.rules, position)
+    if start is None:
+        return Hint("unreachable")
+    here = legal_replay(puzzle.starting_at(start), after).end
+    board, moves = Board(puzzle, here), list(puzzle.moves(here))
+    if puzzle.is_dead(here):
+        return Hint("lost", _board=board, _onward=[(move, None) for move in moves])
+    own, *others = _distances(stored, [here, *(move.position for move in moves)])
+    if own is None:
+        return Hint("unreachable", _board=board)
+    ways = [(move, far) for move, far in zip(moves, others, strict=True) if far is not None]
+    best = min((move.cost + far for move, far in ways if far != LOST), default=LOST)
+    if len(ways) < len(moves) or own != (0 if puzzle.is_goal(here) else best):
+        raise LostDataError("the stored distances are damaged: they disagree with the rules")
+    onward = [(move, None if far == LOST else stored.in_units(far)) for move, far in ways]
+    if own == LOST:
+        return Hint("lost", _board=board, _onward=onward)
+    names = [move.name for move, far in ways if far != LOST and move.cost + far == own]
+    return Hint("solvable", stored.in_units(own), names, board, onward)
+
+
+def hardest(stored: Stored) -> Iterator[Board]:
+    _require_table(stored)
+    counts = distance_counts(stored)
+    pages = stored.pages.read(stored.pages.layer(max(counts)) if counts else [])
+    states = (tuple(state) for page in pages for state in page.tolist())
+    return (Board(stored.rules, stored.rules.decode(state)) for state in states)
+
+
+def distance_counts(stored: Stored) -> dict[int, int]:
+    counts = stored.records.distance_counts(stored.row.id)
+    last = stored.records.page_index(stored.row.id, range(stored.row.pages, stored.row.pages + 1))
+    if [entry.remaining for entry in last] != [max(counts, default=TABLE)]:
+        raise LostDataError("the stored distances are damaged: they disagree with their pages")
+    return counts
+
+
+def _require_table(stored: Stored) -> None:
+    if not stored.row.keep:
+        raise InputError(
+            f"job {stored.row.id} keeps no distances; 'plywave explore PUZZLE --keep' stores them"
+        )
+    stored.require_done()
+
+
+def _distances(stored: Stored, positions: list[Any]) -> list[int | None]:
+    from plywave.store.distances import distance_in
+
+    keys = stored.keys(list(map(stored.rules.encode, positions)))
+    pages = stored.pages.holding([(key, TABLE) for key in keys])
+    found = [None if p is None else distance_in(p, key) for p, key in zip(pages, keys, strict=True)]
+    if found[0] is None:
+        stored.pages.confirm_absent(keys[0], TABLE)
+    return found
+
+
+def _located(puzzle: Puzzle[Any], position: Position) -> tuple[Puzzle[Any], Any]:
+    from plywave.puzzles import positions
+
+    if position is None:
+        return puzzle, puzzle.start
+    return positions.read(puzzle, *_text_of(position))
+
+
+def _text_of(position: object) -> tuple[str, str]:
+    """A string is the position itself, unless it names a file."""
+    if isinstance(position, Board):
+        return position.to_puzzle(), "the position"
+    if not isinstance(position, str | os.PathLike):
+        raise InputError(f"a position is a path, text or a Board, not {type(position).__name__}")
+    if position == "-":
+        return read_text(sys.stdin.buffer, "standard input"), "standard input"
+    name = os.fspath(position)
+    if isinstance(position, str) and "\n" in name:
+        return name, "the position"
+    origin = name if name.isprintable() and 0 < len(name) < 200 else quote(name)
+    try:
+        with Path(name).open("rb") as file:
+            return read_text(file, origin), origin
+    except (OSError, ValueError) as error:
+        is_a_name = Path(name).suffix[1:].isalpha() and Path(name).suffix.islower()
+        if isinstance(position, str) and not (is_a_name or os.path.lexists(name)):
+            return name, f"{quote(name)}, which is no file"
+        reason = getattr(error, "strerror", None) or str(error)
+        raise InputError(f"{origin}: cannot be read: {reason.lower()}") from None

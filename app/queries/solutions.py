@@ -1,0 +1,110 @@
+"""Solutions and boards, as the public API gives them."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from plywave.db.models import to_digits
+from plywave.errors import InputError
+from plywave.puzzles.costs import Cost, as_number, in_units
+from plywave.puzzles.protocol import Move, Picture, Puzzle
+
+if TYPE_CHECKING:
+    from plywave.puzzles.film import Film
+
+MAX_FRAMES = 5000
+
+
+class Board:
+    """One position."""
+
+    def __init__(self, puzzle: Puzzle[Any], position: Any) -> None:
+        self._puzzle, self._position = puzzle, position
+
+    def __str__(self) -> str:
+        return "\n".join(self.rows)
+
+    def __repr__(self) -> str:
+        return f"<Board {' / '.join(self.rows)}>"
+
+    @property
+    def rows(self) -> list[str]:
+        """Grids come out as they are written in a puzzle's file."""
+        picture = self._picture()
+        texts = [cell.text for row in picture for cell in row]
+        are_letters = all(len(text) == 1 for text in texts) and (
+            "#" in texts or not any(map(str.isdigit, texts)) or self._puzzle.kind == "gnome"
+        )
+        return [("" if are_letters else " ").join(cell.text for cell in row) for row in picture]
+
+    def to_puzzle(self) -> str:
+        """The text of a file that starts here."""
+        return self._file()
+
+    def to_svg(self) -> str:
+        from plywave.pictures import svg
+
+        return svg.render(self._film())
+
+    def _repr_svg_(self) -> str:
+        return self.to_svg()
+
+    def _picture(self) -> Picture:
+        return self._puzzle.draw(self._position)
+
+    def _film(self) -> Film:
+        from plywave.puzzles.film import film
+
+        return film([self._puzzle.scene(self._position)])
+
+    def _file(self, heading: str = "") -> str:
+        return self._puzzle.file_at(self._position, heading)
+
+
+@dataclass(frozen=True)
+class Solution:
+    rank: int
+    cost: Cost
+    moves: list[str]
+    _path: list[Move[Any]] = field(default_factory=list, repr=False, compare=False)
+    _puzzle: Any = field(default=None, repr=False, compare=False)
+
+    @property
+    def boards(self) -> list[Board]:
+        """The start, and the position after each move."""
+        positions = [self._puzzle.start, *(move.position for move in self._path)]
+        return [Board(self._puzzle, position) for position in positions]
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "rank": to_digits(self.rank),
+            "cost": as_number(self.cost),
+            "moves": list(self.moves),
+        }
+
+    def to_svg(self) -> str:
+        """Animated."""
+        from plywave.pictures import svg
+
+        return svg.render(self._film())
+
+    def to_gif(self) -> bytes:
+        from plywave.pictures import gif
+
+        return gif.render(self._film())
+
+    def _repr_svg_(self) -> str | None:
+        return self.to_svg() if len(self.moves) < MAX_FRAMES else None
+
+    def _film(self) -> Film:
+        from plywave.puzzles.film import film
+
+        if len(self.moves) >= MAX_FRAMES:
+            raise InputError(f"an animation may have at most {MAX_FRAMES:,} positions")
+        return film(self._puzzle.scene(board._position) for board in self.boards)
+
+
+def solution_of(puzzle: Puzzle[Any], rank: int, path: list[Move[Any]]) -> Solution:
+    cost = sum(move.cost for move in path) if puzzle.weighted else len(path)
+    return Solution(rank, in_units(cost, puzzle.decimals), [m.name for m in path], path, puzzle)

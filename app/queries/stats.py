@@ -1,0 +1,50 @@
+"""A job's figures, for designers."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from plywave.puzzles.costs import Cost, as_number
+from plywave.queries.hints import distance_counts
+from plywave.queries.stored import Stored
+
+
+class Level(NamedTuple):
+    cost: Cost
+    states: int
+
+
+@dataclass(frozen=True)
+class Stats:
+    states: int
+    levels: list[Level]  # by cost from the start
+    distances: list[Level]  # by cost to the goal, if the job keeps them
+    expanded: int  # the positions whose moves were counted
+    branching: float | None  # their mean number of moves
+    stuck: int | None  # those of them with no move
+    dead_ends: int | None  # positions from which no goal can be reached
+
+    def to_json(self) -> dict[str, Any]:
+        return vars(self) | {
+            "levels": [{"cost": as_number(cost), "states": n} for cost, n in self.levels],
+            "distances": [{"distance": as_number(far), "states": n} for far, n in self.distances],
+        }
+
+
+def stats(stored: Stored, levels: list[Level]) -> Stats:
+    row, counts, dead_ends = stored.row, {}, None
+    if row.keep and row.status == "done":
+        counts = distance_counts(stored)
+        dead_ends = row.states - sum(counts.values())
+    elif row.solved and stored.puzzle.reversible:
+        dead_ends = 0
+    elif row.solved is False and row.budget is None and row.strategy != "bidirectional":
+        dead_ends = row.states
+    return Stats(
+        states=row.states,
+        levels=levels,
+        distances=[Level(stored.in_units(far), states) for far, states in counts.items()],
+        expanded=row.expanded,
+        branching=row.moves / row.expanded if row.expanded else None,
+        stuck=row.stuck if row.expanded else None,
+        dead_ends=dead_ends,
+    )

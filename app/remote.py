@@ -1,0 +1,142 @@
+"""A plywave server, in place of the database.
+
+Stored pages are fetched as they are, so every query runs here on the same code as with a database.
+"""
+
+from base64 import b64decode
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, fields
+from functools import lru_cache
+from json import dumps
+from typing import Any
+
+import httpx
+
+from plywave.db.errors import DatabaseUnavailableError
+from plywave.db.listing import Wanted
+from plywave.db.models import JobRow, from_digits
+from plywave.db.records import PageEntry, from_record
+from plywave.errors import InputError, NoSuchJobError, PlywaveError
+from plywave.puzzles.costs import in_units
+from plywave.puzzles.errors import on_one_line
+from plywave.worker.status import Worker
+
+MAX_PAGE = 1000  # jobs in one answer
+_SECONDS = httpx.Timeout(60, connect=4)
+
+
+@lru_cache(maxsize=4)
+def connect(url: str, token: str) -> "Server":
+    try:
+        base = httpx.URL(url if "://" in url else f"http://{url}")
+    except httpx.InvalidURL:
+        base = httpx.URL()
+    if base.scheme not in ("http", "https") or not base.host or base.userinfo or base.query:
+        raise InputError(
+            "PLYWAVE_URL must be like https://host:8700; the token goes in PLYWAVE_TOKEN"
+        )
+    if not (token.isascii() and token.isprintable()):
+        raise InputError("PLYWAVE_TOKEN may hold only printable ASCII")
+    headers = {"Authorization": f"Bearer {token}"} if token else {}
+    # A proxy that the environment names could not reach this machine's own server.
+    is_near = base.host in ("localhost", "127.0.0.1", "::1")
+    return Server(
+        httpx.Client(base_url=base, headers=headers, timeout=_SECONDS, trust_env=not is_near)
+    )
+
+
+class Server:
+    def __init__(self, client: httpx.Client) -> None:
+        self._client = client
+
+    def submit(self, job: JobRow) -> int:
+        if job.kind == "python":
+            raise InputError("a server takes no Python puzzles; unset PLYWAVE_URL to run it here")
+        same = ("priority", "symmetry", "keep", "fresh")
+        body = {name: getattr(job, name) for name in same} | _limits(vars(job))
+        body |= {"puzzle": dumps(job.puzzle), "format": "json", "tags": job.tags.split()}
+        body |= {"strategy": job.strategy_choice, "seen": job.seen_choice}
+        body |= {"all": job.mode == "all", "explore": job.mode == "explore"}
+        if job.budget is not None:
+            body["budget"] = str(in_units(job.budget, job.decimals))
+        return int(self._call("POST", "jobs", json=body)["id"])
+
+    def steer(self, job_id: int, action: str, limits: Mapping[str, Any] = {}) -> int:
+        return int(self._call("POST", f"jobs/{job_id}/{action}", json=_limits(limits))["id"])
+
+    def delete(self, job_id: int) -> None:
+        self._call("DELETE", f"jobs/{job_id}")
+
+    def workers(self) -> list[Worker]:
+        known = [field.name for field in fields(Worker)]
+        return [
+            Worker(**{name: one[name] for name in known}) for one in self._call("GET", "workers")
+        ]
+
+    def job(self, job_id: int) -> JobRow | None:
+        try:
+            return from_record(self._call("GET", f"records/{job_id}"))
+        except NoSuchJobError:
+            return None
+
+    def jobs(self, wanted: Wanted) -> Sequence[JobRow]:
+        query = {
+            k: v if isinstance(v, tuple) else str(v)
+            for k, v in asdict(wanted).items()
+            if v is not None
+        }
+        rows: list[JobRow] = []
+        while size := min(MAX_PAGE, MAX_PAGE if wanted.limit is None else wanted.limit - len(rows)):
+            window = {"offset": str(wanted.offset + len(rows)), "limit": str(size)}
+            rows += map(from_record, page := self._call("GET", "records", params=query | window))
+            if len(page) < size:
+                break
+        return list({row.id: row for row in rows}.values())  # a new job shifts the pages
+
+    def has_scheduler(self) -> bool:
+        return bool(self._call("GET", "service")["scheduler"])
+
+    def levels(self, job_id: int, from_cost: int = 0) -> dict[int, int]:
+        return self._pairs(job_id, "levels", from_cost)
+
+    def solution_counts(self, job_id: int) -> dict[int, int]:
+        return self._pairs(job_id, "solution_counts")
+
+    def distance_counts(self, job_id: int) -> dict[int, int]:
+        return self._pairs(job_id, "distance_counts")
+
+    def page_index(self, job_id: int, numbers: range) -> list[PageEntry]:
+        query = {"first": numbers.start, "count": len(numbers), "step": numbers.step}
+        found = self._call("GET", f"records/{job_id}/index", params=query)
+        return [PageEntry(number, left, b64decode(key), size) for number, left, key, size in found]
+
+    def pages(self, job_id: int, numbers: Sequence[int]) -> dict[int, bytes]:
+        found = self._call("GET", f"records/{job_id}/pages", params={"number": list(numbers)})
+        return {number: b64decode(data) for number, data in found}
+
+    def _pairs(self, job_id: int, table: str, least: int = 0) -> dict[int, int]:
+        found = self._call("GET", f"records/{job_id}/counts/{table}", params={"least": least})
+        return {cost: from_digits(digits) for cost, digits in found}
+
+    def _call(self, method: str, path: str, **request: Any) -> Any:
+        server = f"the server {str(self._client.base_url).rstrip('/')}"
+        try:
+            response = self._client.request(method, f"api/{path}", **request)
+        except httpx.HTTPError as error:
+            raise DatabaseUnavailableError(f"cannot reach {server}: {error}") from None
+        try:
+            answer = response.json()
+            if response.is_success:
+                return answer
+            message, code = on_one_line(answer["error"]), answer["code"]
+        except (ValueError, LookupError, TypeError):
+            message, code = f"{server} answered {response.status_code}, and not as plywave does", ""
+        if response.status_code in (502, 503, 504):
+            raise DatabaseUnavailableError(message)
+        kinds = {"no_such_job": NoSuchJobError, "bad_input": InputError, "too_large": InputError}
+        raise kinds.get(code, PlywaveError)(message)
+
+
+def _limits(columns: Mapping[str, Any]) -> dict[str, Any]:
+    names = {"max_states": "max_states", "memory_limit": "memory", "time_limit": "time_limit"}
+    return {names[column]: columns[column] for column in names if columns.get(column) is not None}

@@ -1,0 +1,58 @@
+"""Bring jobs in from files, and free the space that no job needs."""
+
+import shutil
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from plywave import settings
+from plywave.db.listing import Wanted
+from plywave.errors import public_errors
+from plywave.files import FileName
+from plywave.job import Job, fetch
+from plywave.scheduler.scratch import tidy
+
+_NEW_SECONDS = 3600  # a plug-in's copy is made just before its job
+
+
+@dataclass(frozen=True)
+class Freed:
+    """In bytes."""
+
+    database: int
+    files: int
+    left: int  # what the database and the data folder's other files still take
+
+
+def import_job(file: FileName) -> Job:
+    """Add what `Job.export` wrote, under a new id."""
+    from plywave.transfer import bring_in
+
+    with public_errors():
+        database = settings.database()
+        return fetch(database, bring_in(database, file).id)
+
+
+def gc() -> Freed:
+    """No job loses anything: to free more, delete jobs or cancel resting ones first."""
+    with public_errors():
+        folders = settings.scratch_root(), settings.home() / "plugins"
+        files_before, database = sum(map(_size, folders)), settings.database()
+        tidy(database, settings.scratch_root())
+        if settings.is_home_database():  # else jobs of another database may need the copies
+            used = {job.puzzle["version"] for job in database.jobs(Wanted(family=("python",)))}
+            for copy in folders[1].glob("*"):
+                if copy.name not in used and copy.stat().st_mtime < time.time() - _NEW_SECONDS:
+                    shutil.rmtree(copy, ignore_errors=True)
+        files, (before, after) = sum(map(_size, folders)), database.compact()
+    return Freed(max(0, before - after), max(0, files_before - files), after + files)
+
+
+def _size(folder: Path) -> int:
+    total = 0
+    for path in folder.rglob("*"):
+        try:
+            total += path.stat().st_size * path.is_file()
+        except FileNotFoundError:  # a running job has just freed it
+            continue
+    return total

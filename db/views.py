@@ -1,0 +1,38 @@
+"""Views for people who bring their own SQL client. They keep their columns as the tables change."""
+
+from sqlalchemy import Connection
+
+_SCALES = " ".join(f"WHEN {places} THEN {10**places}.0" for places in range(1, 7))
+_OF_JOB = "FROM jobs j JOIN {} t ON t.job_id = coalesce(j.source_id, j.id)"
+
+
+def _in_units(column: str) -> str:
+    return f"CASE j.decimals WHEN 0 THEN {column} ELSE {column} / CASE j.decimals {_SCALES} END END"
+
+
+VIEWS = {
+    "plywave_jobs": (
+        f"j.id, name, kind, metric, mode, status, solved, {_in_units('cost')} AS cost, "
+        f"{_in_units('budget')} AS budget, goal_positions, solution_count, states, strategy, "
+        "trim(tags) AS tags, source_id AS answered_from, seconds, created_at, finished_at "
+        "FROM jobs j"
+    ),
+    "plywave_levels": (
+        f"j.id AS job_id, {_in_units('t.cost')} AS cost, t.states {_OF_JOB.format('levels')}"
+    ),
+    "plywave_solution_counts": (
+        f"j.id AS job_id, {_in_units('t.cost')} AS cost, t.solutions "
+        f"{_OF_JOB.format('solution_counts')} WHERE j.status = 'done'"
+    ),
+    "plywave_distances": (
+        f"j.id AS job_id, {_in_units('t.distance')} AS distance, t.states "
+        f"{_OF_JOB.format('distance_counts')}"
+    ),
+}
+
+
+def create(connection: Connection) -> None:
+    """A view that exists is left alone, since a user's own may be built on it."""
+    how = "OR REPLACE VIEW" if connection.dialect.name == "postgresql" else "VIEW IF NOT EXISTS"
+    for name, query in VIEWS.items():
+        connection.exec_driver_sql(f"CREATE {how} {name} AS SELECT {query}")

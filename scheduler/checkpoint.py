@@ -48,11 +48,14 @@ class Choice(Struct, frozen=True):
 class Limit(Struct):
     """That of one pass of a bounded search."""
 
-    cost: int
-    is_set: bool = False  # else only the start's bound is being found
+    cost: int  # -1 while the start's own bound is being found
     stride: int = 0
     states_before: int = 0  # in the pass before
     least_dropped: int | None = None
+
+    @property
+    def is_set(self) -> bool:
+        return self.cost >= 0
 
 
 # Change the tag when a field changes its meaning: older checkpoints then start over.

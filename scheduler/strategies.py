@@ -47,7 +47,7 @@ def _bounded(brief: Brief, state: Checkpoint) -> Search:
     A limit above the cheapest solution's cost loses nothing: its level is still reached first.
     """
     if state.limit is None:
-        state.limit = Limit(0)
+        state.limit = Limit(-1)
         yield from Forward(brief, state).begin()
     while True:
         limit = state.limit
@@ -65,7 +65,7 @@ def _bounded(brief: Brief, state: Checkpoint) -> Search:
         cost = max(least, limit.cost + stride)
         if brief.budget is not None:
             cost = brief.budget if brief.mode == "all" else min(cost, brief.budget)
-        state.limit = Limit(cost, True, stride, state.states * limit.is_set)
+        state.limit = Limit(cost, stride, state.states * limit.is_set)
         if limit.is_set:
             state.start_over()
 

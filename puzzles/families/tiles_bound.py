@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 
 from plywave.native import cache
 from plywave.native.bits import trailing_zeros
-from plywave.native.fields import get_field
 from plywave.native.kernel import helper, kernel
 from plywave.puzzles.kernel_base import Numbers, TableKernel, Words, words
 from plywave.puzzles.packing import Packing
@@ -20,7 +19,8 @@ Table = NDArray[np.uint8]
 
 _MOST_CELLS = 64  # the squares must fit a word; a larger board gets Manhattan distances
 _MOST_TILES = 6
-_MOST_ENTRIES = 50_000_000
+_BATCH = 512
+_MOST_ENTRIES = 3 * 16**6
 _ONE, _PLACE = np.uint64(1), np.uint64(63)
 _one_at_a_time = threading.Lock()
 _latest: dict[tuple[int, int, int], Table] = {}
@@ -44,27 +44,30 @@ class PatternBound(Bound):
                 _latest.clear()
                 _latest[board] = _databases(*board, patterns, explore)
             self._table = _latest[board]
-        self._starts = np.cumsum([0, *(cells ** len(homes) for homes in patterns[:-1])])
-        # For each view, cell and tile: the pattern that it is in, and its part of the index.
-        self._parts = np.zeros((1 + len(mirrors), cells, cells, 2), np.int32)
+        # The indexes into the patterns' tables are fields of a few words, which each tile adds to.
+        sizes = [cells ** len(homes) for homes in patterns]
+        indexes, starts = Packing(sizes), np.cumsum([0, *sizes]).tolist()
+        self._indexes = words([(*field, at) for field, at in zip(indexes.fields, starts, strict=False)])
+        self._parts = np.zeros((1 + len(mirrors), indexes.words, cells, cells), np.uint64)
         for parts, view in zip(self._parts, [{}, *mirrors], strict=True):
-            seen_at = np.array([view.get(cell, cell) for cell in range(cells)])
-            for number, homes in enumerate(patterns):
+            seen_at = [view.get(cell, cell) for cell in range(cells)]
+            for (word, shift, _), homes in zip(indexes.fields, patterns, strict=True):
                 for digit, home in enumerate(homes):
-                    tile = goal[seen_at.tolist().index(home)]
-                    parts[:, tile, 0], parts[:, tile, 1] = number, seen_at * cells**digit
+                    tile = goal[seen_at.index(home)]
+                    parts[word, :, tile] = [at * cells**digit << shift for at in seen_at]
         self._fields = words(packing.fields)
 
     def __call__(self, states: Words) -> Numbers:
-        out, indexes = np.zeros(len(states), np.int64), np.empty_like(self._starts)
-        _look_up(states, self._fields, self._parts, self._starts, self._table, indexes, out)
+        out = np.zeros(len(states), np.int64)
+        scratch = np.empty((self._parts.shape[1] + 1, _BATCH), np.uint64)
+        _look_up(states, self._fields, self._parts, self._indexes, self._table, scratch, out)
         return out
 
 
 def _patterns(width: int, cells: int, hole: int) -> Iterator[tuple[int, ...]]:
     """Compact groups of goal cells. On a 4x4 board they have 6, 6 and 3."""
     sizes = range(1, _MOST_TILES + 1 if cells <= _MOST_CELLS else 2)
-    size = max(n for n in sizes if cells**n * -(-(cells - 1) // n) < _MOST_ENTRIES + 2**20)
+    size = max(n for n in sizes if cells**n * -(-(cells - 1) // n) <= _MOST_ENTRIES)
     others = (cell for cell in range(cells) if cell != hole)
     order = sorted(others, key=lambda cell: (cell // width == hole // width, cell % width))
     return (tuple(order[at : at + size]) for at in range(0, len(order), size))
@@ -150,24 +153,33 @@ def _enter(states: Words, cells: int, tiles: int, cost: int, table: Table) -> No
         table[index] = min(table[index], cost)
 
 
-@kernel("u8[:, :], u8[:, :], i4[:, :, :, :], i8[:], u1[:], i8[:], i8[:]")
+@kernel("u8[:, :], u8[:, :], u8[:, :, :, :], u8[:, :], u1[:], u8[:, :], i8[:]")
 def _look_up(
     states: Words,
     fields: Words,
-    parts: NDArray[np.int32],
-    starts: Numbers,
+    parts: Words,
+    indexes: Words,
     table: Table,
-    indexes: Numbers,
+    scratch: Words,
     out: Numbers,
 ) -> None:
-    for view in range(len(parts)):
-        for i in range(len(states)):
-            for pattern in range(len(starts)):
-                indexes[pattern] = starts[pattern]
-            for cell in range(len(fields)):
-                tile = np.uint64(get_field(states, i, fields, cell))
-                indexes[np.uint64(parts[view, cell, tile, 0])] += parts[view, cell, tile, 1]
-            total = 0
-            for index in indexes:
-                total += table[np.uint64(index)]
-            out[i] = max(out[i], total)
+    """In short loops over a batch, so that many reads of the tables are under way at once."""
+    totals = scratch[len(scratch) - 1]
+    for first in range(0, len(states), _BATCH):
+        some, bounds = states[first : first + _BATCH], out[first:]
+        for view in range(len(parts)):
+            for word in range(len(scratch)):
+                for i in range(len(some)):
+                    scratch[word, i] = 0
+            for word in range(parts.shape[1]):
+                for cell in range(len(fields)):
+                    column, shift, mask = fields[cell, 0], fields[cell, 1], fields[cell, 2]
+                    by_tile, sums = parts[view, word, cell], scratch[word]
+                    for i in range(len(some)):
+                        sums[i] += by_tile[some[i, column] >> shift & mask]
+            for field in indexes:
+                sums, shift, mask, start = scratch[field[0]], field[1], field[2], field[3]
+                for i in range(len(some)):
+                    totals[i] += table[start + (sums[i] >> shift & mask)]
+            for i in range(len(some)):
+                bounds[i] = max(bounds[i], np.int64(totals[i]))

@@ -1,4 +1,4 @@
-# docs/operations.md explains this file. Set the two passwords in .env; no port is published.
+# docs/operations.md explains this file. Set the two passwords and PLYWAVE_TOKEN in .env.
 
 x-plywave: &plywave
   build: .
@@ -89,6 +89,23 @@ services:
     healthcheck:
       <<: *often
       test: [CMD, plywave, worker, --check]
+
+  web:
+    <<: *plywave
+    command: [serve, --host, 0.0.0.0]
+    environment:
+      <<: [*redis-url, *database-url]
+      PLYWAVE_TOKEN: ${PLYWAVE_TOKEN:-}  # it refuses to start without one
+      PLYWAVE_READ_TOKEN: ${PLYWAVE_READ_TOKEN:-}
+      PLYWAVE_ALLOWED_HOSTS: web,${PLYWAVE_ALLOWED_HOSTS:-}
+    ports:
+      - ${WEB_ADDRESS:-127.0.0.1:8700}:8700
+    depends_on:
+      migrate: {condition: service_completed_successfully}
+      redis: {condition: service_healthy}
+    healthcheck:
+      <<: *often
+      test: [CMD, plywave, serve, --check]
 
 volumes:
   states:

@@ -1,18 +1,19 @@
 """The public functions that make and find jobs."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 from typing import Unpack
 
 from plywave import settings
-from plywave.db.database import Database
+from plywave.db.database import Database, Finished
 from plywave.db.errors import DatabaseError
 from plywave.db.models import ACTIVE, JobRow
 from plywave.db.records import Records
 from plywave.errors import InputError, PlywaveError, public_errors
 from plywave.finding import Filters, wanted
 from plywave.following import Listener, ended, follow, nudge_scheduler, run_here, wait_out
-from plywave.job import Job, fetch, from_rows
+from plywave.job import NO_SCHEDULER, Job, fetch, from_rows
 from plywave.request import Options, Request, Source, check_request, mode_of
 
 
@@ -62,14 +63,22 @@ def queue(request: Request) -> Job:
         give_to_service(job := request.job)
         if server := settings.server():
             return fetch(server, server.submit(job))
-        database = settings.database()
-        job.token = database.new_token()
-        database.add_job(job)
-        trouble = nudge_scheduler() if job.status == "queued" else None
-        [queued] = from_rows(database, [job])
-    if trouble and queued.message:  # a wrong URL may be why no scheduler runs
-        queued.message = f"{trouble.rstrip('.')}; {queued.message}"
-    return queued
+        return queue_here(settings.database(), [request])[0]
+
+
+def queue_here(database: Database, requests: Sequence[Request]) -> list[Job]:
+    """In one transaction."""
+    rows = [request.job for request in requests]
+    with public_errors():
+        for row, token in zip(rows, database.new_tokens(), strict=False):
+            row.token = token
+        database.add_jobs([Finished.of(row) for row in rows])
+        trouble = nudge_scheduler() if any(row.status == "queued" for row in rows) else None
+        jobs = from_rows(database, rows)
+    for job in jobs:
+        if trouble and job.message == NO_SCHEDULER:  # a wrong URL may be why
+            job.message = f"{trouble.rstrip('.')}; {job.message}"
+    return jobs
 
 
 def search(request: Request, progress: Listener | None) -> Job:

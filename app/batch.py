@@ -1,7 +1,7 @@
 """Many puzzles as one batch. Each is a job of its own, and a bad one spoils no other."""
 
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
 from itertools import repeat
@@ -81,17 +81,20 @@ def gather(
     return [one for source in puzzles for one in _entries_of(source, format, entry)]
 
 
-def _entries_of(source: Source, format: str | None, entry: int | None) -> Iterator[Entry]:
+def _entries_of(source: Source, format: str | None, entry: int | None) -> list[Entry]:
     if isinstance(source, Entry):
-        yield source
-        return
+        return [source]
     check_source(source)
+    place = "the puzzle" if "\n" in str(source) else str(source)[:200]
+    return entries_or_error(place, sources.entries, source, format, entry)
+
+
+def entries_or_error(place: str, read: Callable[..., list[Entry]], *arguments: Any) -> list[Entry]:
+    """What cannot be read becomes one entry, which raises when it is asked for its puzzle."""
     try:
-        yield from sources.entries(source, format, entry)
+        return read(*arguments)
     except PuzzleError as error:
-        yield Entry(
-            "the puzzle" if "\n" in str(source) else str(source)[:200], partial(_raise, error)
-        )
+        return [Entry(place, partial(_raise, error))]
 
 
 def _raise(error: PuzzleError) -> Any:

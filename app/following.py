@@ -1,9 +1,11 @@
 """Stay with a job until it ends: run it in this process, or follow it in the database."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing
 from dataclasses import replace
+from itertools import groupby
+from typing import TYPE_CHECKING, Any, cast
 
 from plywave import plugins, settings
 from plywave.db.database import Database
@@ -12,14 +14,19 @@ from plywave.db.models import ACTIVE, JobRow
 from plywave.db.records import Records
 from plywave.errors import JobError, NoSuchJobError, PlywaveError
 from plywave.job import Job, fetch
-from plywave.puzzles.costs import as_number, in_units
+from plywave.puzzles.costs import as_number
 from plywave.scheduler.progress import Progress, paused
 from plywave.scheduler.scratch import scratch_folder, tidy
 from plywave.store.errors import StoreError
 
+if TYPE_CHECKING:
+    from plywave.remote import Server
+
 Listener = Callable[[Progress], None]
 
 _POLL_SECONDS = 0.005, 0.25  # at first, and at most; in between, a tenth of the wait so far
+_RECONNECT_SECONDS = 0.5
+_NO_LEVEL = Progress("searching")
 _NUDGE_SECONDS = 0.2
 _LOCK_SECONDS = 1.0  # longer than another command takes to see whether the job is abandoned
 
@@ -69,10 +76,10 @@ def ended(records: Records, job_id: int) -> Job:
 def follow(records: Records, job_id: int, listener: Listener | None) -> None:
     """Wait through pauses and outages, and report each level once."""
     if not isinstance(records, Database):
-        _poll(records, job_id, listener)
+        _tell(_streamed(cast("Server", records), job_id), listener)
         return
     with closing(Database(records.url, for_scheduler=True)) as connected:
-        _poll(connected, job_id, listener)
+        _tell(_polled(connected, job_id, with_levels=bool(listener)), listener)
 
 
 def wait_out(database: Database, job_id: int, listener: Listener | None) -> None:
@@ -84,25 +91,56 @@ def wait_out(database: Database, job_id: int, listener: Listener | None) -> None
         tidy(database, settings.scratch_root())
 
 
-def _poll(records: Records, job_id: int, listener: Listener | None) -> None:
-    levels, last, began = _Levels(records), None, time.monotonic()
+def _tell(news: Iterator[Progress], listener: Listener | None) -> None:
+    for progress, _ in groupby(news):
+        if listener:
+            listener(progress)
+
+
+def _polled(database: Database, job_id: int, with_levels: bool) -> Iterator[Progress]:
+    level, next_cost, passes, began = _NO_LEVEL, 0, 1, time.monotonic()
     shortest, longest = _POLL_SECONDS
     while True:
         try:
-            job = _still_there(records, job_id)
-            is_over = job.status not in (*ACTIVE, "paused")
-            news = list(levels.new_in(job)) if listener else []
-            news += [] if is_over else [_progress_of(job)]
-            if not job.service and isinstance(records, Database):
-                tidy(records, settings.scratch_root())
+            job = _still_there(database, job_id)
+            if job._row.passes > passes:
+                level, next_cost, passes = _NO_LEVEL, 0, job._row.passes
+            # It has fewer states while it recomputes.
+            has_grown = with_levels and job.states > level.states and not job.answered_from
+            for cost, size in database.levels(job.id, next_cost).items() if has_grown else ():
+                level = _next_level(level, as_number(job._in_units(cost)), size, job.progress)
+                next_cost = cost + 1
+                yield level
+            if job.status not in (*ACTIVE, "paused"):
+                return
+            yield job.progress or _waiting(job._summary())
+            if not job.service:
+                tidy(database, settings.scratch_root())
         except DatabaseUnavailableError as error:
-            is_over, news = False, [Progress("waiting", message=str(error))]
-        for progress in news:
-            if listener and progress != last:
-                listener(last := progress)
-        if is_over:
-            return
+            yield Progress("waiting", message=str(error))
         time.sleep(min(max(shortest, (time.monotonic() - began) / 10), longest))
+
+
+def _streamed(server: "Server", job_id: int) -> Iterator[Progress]:
+    level, now, last_id = _NO_LEVEL, None, ""
+    while True:
+        try:
+            for name, event_id, data in server.events(job_id, last_id):
+                if name == "reset":
+                    level, last_id = _NO_LEVEL, ""
+                elif name == "level":
+                    last_id = event_id
+                    yield (level := _next_level(level, data["cost"], data["states"], now))
+                elif name == "job":
+                    now = data["progress"] and Progress.from_json(data["progress"])
+                    yield now or _waiting(data)
+                elif name in ("end", "deleted"):
+                    return
+        except NoSuchJobError:
+            return
+        except DatabaseUnavailableError as error:
+            yield Progress("waiting", message=str(error))
+        time.sleep(_RECONNECT_SECONDS)
 
 
 def _still_there(records: Records, job_id: int) -> Job:
@@ -112,33 +150,13 @@ def _still_there(records: Records, job_id: int) -> Job:
         raise PlywaveError(f"job {job_id} was deleted") from None
 
 
-def _progress_of(job: Job) -> Progress:
-    reason = paused(job.id) if job.status == "paused" else job.message or "queued"
-    return job.progress or Progress("waiting", states=job.states, message=reason)
+def _waiting(job: Mapping[str, Any]) -> Progress:
+    reason = paused(job["id"]) if job["status"] == "paused" else job["message"] or "queued"
+    return Progress("waiting", states=job["states"], message=reason)
 
 
-class _Levels:
-    def __init__(self, records: Records) -> None:
-        self._records = records
-        self._last = Progress("searching")
-        self._next_cost, self._passes = 0, 1
-
-    def new_in(self, job: Job) -> Iterator[Progress]:
-        if job._row.passes > self._passes:
-            self._last, self._next_cost, self._passes = Progress("searching"), 0, job._row.passes
-        if job.states <= self._last.states or job.answered_from:  # fewer while it recomputes
-            return
-        sizes = self._records.levels(job.id, self._next_cost)
-        now = job.progress or Progress()
-        for cost, size in sizes.items():
-            last, self._next_cost = self._last, cost + 1
-            self._last = replace(
-                now,
-                phase="searching",
-                cost=as_number(in_units(cost, job._row.decimals)),
-                frontier=last.new_states,
-                new_states=size,
-                states=last.states + size,
-                rate=now.rate * (last.states + size == now.states),  # known for the newest only
-            )
-            yield self._last
+def _next_level(last: Progress, cost: float, size: int, now: Progress | None) -> Progress:
+    now, states = now or Progress(), last.states + size
+    rate = now.rate * (states == now.states)  # known for the newest only
+    figures: Any = {"cost": cost, "frontier": last.new_states, "new_states": size, "states": states}
+    return replace(now, phase="searching", rate=rate, **figures)

@@ -4,16 +4,21 @@ from __future__ import annotations
 
 import logging
 import socket
+import sys
+import time
 from collections.abc import Callable
+from contextlib import suppress
 from typing import TYPE_CHECKING
+from urllib.parse import urlsplit
 
 from plywave import settings
 from plywave.errors import InputError, PlywaveError
 from plywave.limits import check_workers
 from plywave.puzzles.errors import unknown
 from plywave.scheduler.machine import default_workers
-from plywave.scheduler.own_cluster import SCHEDULER, Cluster, own_redis, supervised, worker_commands
+from plywave.scheduler.own_cluster import PLYWAVE, Cluster, own_redis, supervised, worker_commands
 from plywave.scheduler.supervisor import Parts
+from plywave.web import config as web
 from plywave.worker import logs
 
 if TYPE_CHECKING:
@@ -21,6 +26,8 @@ if TYPE_CHECKING:
     from plywave.worker.backing import Backing
 
 log = logging.getLogger(__name__)
+
+_WEB_START_SECONDS = 20
 
 
 def run_scheduler() -> None:
@@ -47,10 +54,26 @@ def run_workers(concurrency: int | None) -> None:
             _outlive(cluster)
 
 
-def run_everything(workers: int | None, announce: Callable[[str], None]) -> None:
+def run_web(host: str, port: int | None, announce: Callable[[str], None]) -> None:
+    config = web.Config.from_environment(host)
+    with web.listen(host, web.DEFAULT_PORT if port is None else port) as listener:
+        database, address = settings.database(), settings.redis_address()
+        _start_logs(settings.backing(address).addresses if address else [])
+        from plywave.web.server import Server
+
+        sys.set_int_max_str_digits(4300)  # a body full of digits would take seconds to convert
+        server = Server(config, database)
+        announce(f"plywave serves {web.url_of(host, listener.getsockname()[1])}")
+        server.run([listener])
+
+
+def run_everything(
+    workers: int | None, host: str, port: int | None, announce: Callable[[str], None]
+) -> None:
     from filelock import FileLock, Timeout
 
     count = check_workers(workers) or default_workers()
+    web.Config.from_environment(host)
     database = settings.database()
     address = _reachable(_redis()).redis if settings.configured_redis_url() else None
     _start_logs([address] if address else [])
@@ -63,18 +86,23 @@ def run_everything(workers: int | None, announce: Callable[[str], None]) -> None
         raise PlywaveError(f"'plywave up' is already running for {folder.parent}") from None
     with lock:
         redis = None if address else own_redis(folder)
-        parts = Parts({"scheduler": SCHEDULER} | worker_commands(count), redis, lasting=True)
+        port = _free_port(host, port)
+        serve = [*PLYWAVE, "serve", "--host", host, "--port", str(port)]
+        commands = {"scheduler": [*PLYWAVE, "scheduler"], "web": serve} | worker_commands(count)
+        parts = Parts(commands, redis, lasting=True)
         while True:
             with supervised(parts, {}, folder / "redis.log") as cluster:
                 if redis:
                     cluster.wait_for_redis()
                     _reachable(cluster.address)
                     settings.socket_note().write_text(str(redis.socket))
+                url = web.url_of(host, port)
+                _wait_for_web(cluster, url)
                 announce(
-                    f"plywave is up, with {count} worker{'s' * (count > 1)}, Redis at "
+                    f"plywave is up at {url}, with {count} worker{'s' * (count > 1)}, Redis at "
                     f"{address or cluster.address} and the database {database.name}.\n"
-                    "Try 'plywave submit klotski' in another terminal. Ctrl-C stops the service; "
-                    "its jobs go on at the next start."
+                    "Open that page, or try 'plywave submit klotski' in another terminal. "
+                    "Ctrl-C stops the service; its jobs go on at the next start."
                 )
                 _outlive(cluster)
 
@@ -95,6 +123,37 @@ def check_worker() -> None:
         workers = Roster(client, Keys(address.prefix)).workers_or_why_none()
     if not any(w.name.rpartition(":")[0] == host and not w.refused for w in workers):
         raise PlywaveError(f"no worker on {host} is both alive and of the scheduler's version")
+
+
+def check_web(host: str, port: int | None) -> None:
+    """It is healthy while it can read the database, whatever else is down."""
+    import httpx
+
+    url = web.url_of(host, web.DEFAULT_PORT if port is None else port)
+    try:
+        parts = httpx.get(f"{url}/healthz", timeout=10, trust_env=False).json()["parts"]
+    except (httpx.HTTPError, httpx.InvalidURL, ValueError, LookupError):
+        raise PlywaveError(f"no plywave answers at {url}") from None
+    if parts["database"] != "ok":
+        raise PlywaveError(f"{url} cannot reach its database")
+
+
+def _free_port(host: str, port: int | None) -> int:
+    """The one that is asked for; or else the usual one, or any if that is taken."""
+    if port is None:
+        with suppress(PlywaveError):
+            return _free_port(host, web.DEFAULT_PORT)
+    with web.listen(host, port or 0) as probe:
+        return int(probe.getsockname()[1])
+
+
+def _wait_for_web(cluster: Cluster, url: str) -> None:
+    """Not for ever: if it cannot start, its log says why, and the rest is still of use."""
+    place, deadline = urlsplit(url), time.monotonic() + _WEB_START_SECONDS
+    while time.monotonic() < deadline and cluster.supervisor.poll() is None:
+        with suppress(OSError), socket.create_connection((place.hostname, place.port or 0), 1):
+            return
+        time.sleep(0.05)
 
 
 def _outlive(cluster: Cluster) -> None:

@@ -3,11 +3,13 @@
 Stored pages are fetched as they are, so every query runs here on the same code as with a database.
 """
 
+import secrets
 from base64 import b64decode
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, fields
 from functools import lru_cache
-from json import dumps
+from json import dumps, loads
 from typing import Any
 
 import httpx
@@ -47,7 +49,7 @@ def connect(url: str, token: str) -> "Server":
 
 class Server:
     def __init__(self, client: httpx.Client) -> None:
-        self._client = client
+        self._client, self._name = client, f"the server {str(client.base_url).rstrip('/')}"
 
     def submit(self, job: JobRow) -> int:
         if job.kind == "python":
@@ -59,7 +61,28 @@ class Server:
         body |= {"all": job.mode == "all", "explore": job.mode == "explore"}
         if job.budget is not None:
             body["budget"] = str(in_units(job.budget, job.decimals))
-        return int(self._call("POST", "jobs", json=body)["id"])
+        once = {"Idempotency-Key": secrets.token_hex(16)}
+        with suppress(DatabaseUnavailableError):  # perhaps only the answer was lost
+            return int(self._call("POST", "jobs", json=body, headers=once)["id"])
+        return int(self._call("POST", "jobs", json=body, headers=once)["id"])
+
+    def events(self, job_id: int, last_id: str) -> Iterator[tuple[str, str, Any]]:
+        """The name, id and data of each, until the job ends or the connection does."""
+        path, parts = f"api/jobs/{job_id}/events", dict[str, str]()
+        with (
+            self._reaching(),
+            self._client.stream("GET", path, headers={"Last-Event-ID": last_id}) as response,
+        ):
+            if not response.is_success:
+                response.read()
+                raise self._refusal(response)
+            for line in response.iter_lines():
+                name, _, value = line.partition(":")
+                parts[name] = value.strip()
+                if not line:
+                    if "data" in parts:
+                        yield parts["event"], parts.get("id", ""), loads(parts["data"])
+                    parts.clear()
 
     def steer(self, job_id: int, action: str, limits: Mapping[str, Any] = {}) -> int:
         return int(self._call("POST", f"jobs/{job_id}/{action}", json=_limits(limits))["id"])
@@ -119,22 +142,32 @@ class Server:
         return {cost: from_digits(digits) for cost, digits in found}
 
     def _call(self, method: str, path: str, **request: Any) -> Any:
-        server = f"the server {str(self._client.base_url).rstrip('/')}"
-        try:
+        with self._reaching():
             response = self._client.request(method, f"api/{path}", **request)
-        except httpx.HTTPError as error:
-            raise DatabaseUnavailableError(f"cannot reach {server}: {error}") from None
-        try:
-            answer = response.json()
+        with suppress(ValueError):
             if response.is_success:
-                return answer
-            message, code = on_one_line(answer["error"]), answer["code"]
+                return response.json()
+        raise self._refusal(response)
+
+    @contextmanager
+    def _reaching(self) -> Iterator[None]:
+        try:
+            yield
+        except httpx.HTTPError as error:
+            raise DatabaseUnavailableError(f"cannot reach {self._name}: {error}") from None
+
+    def _refusal(self, response: httpx.Response) -> Exception:
+        status = response.status_code
+        try:
+            message, code = on_one_line(response.json()["error"]), str(response.json()["code"])
         except (ValueError, LookupError, TypeError):
-            message, code = f"{server} answered {response.status_code}, and not as plywave does", ""
-        if response.status_code in (502, 503, 504):
-            raise DatabaseUnavailableError(message)
-        kinds = {"no_such_job": NoSuchJobError, "bad_input": InputError, "too_large": InputError}
-        raise kinds.get(code, PlywaveError)(message)
+            message, code = f"{self._name} answered {status}, and not as plywave does", ""
+        if status in (502, 503, 504):
+            return DatabaseUnavailableError(message)
+        if code == "no_such_job":
+            return NoSuchJobError(message)
+        is_our_fault = code in ("bad_input", "too_large", "conflict")
+        return InputError(message) if is_our_fault else PlywaveError(message)
 
 
 def _limits(columns: Mapping[str, Any]) -> dict[str, Any]:

@@ -51,11 +51,17 @@ def same_question(one: Any, other: Any) -> list[ColumnElement[bool]]:
 
 
 def waits_for_a_twin() -> ColumnElement[bool]:
-    """A queued job of the service whose question a running one has asked."""
+    """A queued job of the service whose question a running one has asked, with no higher limit."""
     twin = aliased(JobRow)
+    ends_no_later = [
+        ours.is_(None) | (ours >= theirs)
+        for ours, theirs in (
+            (JobRow.max_states, twin.max_states),
+            (JobRow.time_limit, twin.time_limit),
+        )
+    ]
     is_asked = exists().where(twin.service, twin.status == "running", *same_question(twin, JobRow))
-    is_patient = JobRow.max_states.is_(None) & JobRow.time_limit.is_(None) & ~JobRow.fresh
-    return (JobRow.status == "queued") & is_patient & is_asked
+    return (JobRow.status == "queued") & ~JobRow.fresh & is_asked.where(*ends_no_later)
 
 
 def hand_over(session: Session, job_id: int) -> None:

@@ -8,7 +8,7 @@ from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import URL, Connection, Engine, NullPool, create_engine, event, exc, make_url
+from sqlalchemy import URL, Connection, Engine, create_engine, event, exc, make_url
 
 from plywave.db.errors import DatabaseError, DatabaseUnavailableError
 
@@ -47,15 +47,9 @@ def _stray_at(url: URL) -> bool:
 
 @lru_cache(maxsize=8)  # an engine keeps its compiled statements, which are half of a small job
 def open_engine(url: URL, for_scheduler: bool) -> Engine:
-    """A scheduler keeps its connection, and has other work to do while a lock is held.
-
-    Anyone else keeps a few to PostgreSQL, where a new one takes longer than most queries, and
-    none to SQLite, whose file may be replaced while a Job is kept.
-    """
+    """A scheduler has other work to do while a lock is held, so it waits less."""
     is_sqlite = url.get_backend_name() == "sqlite"
-    pool: dict[str, Any] = {"pool_pre_ping": True, "pool_size": 2, "max_overflow": 40}
-    if is_sqlite and not for_scheduler:
-        pool = {"poolclass": NullPool}
+    pool = {"pool_pre_ping": not is_sqlite, "pool_size": 2, "max_overflow": 40}
     wait = 1 if for_scheduler else _SQLITE_WAIT_SECONDS
     options = {"timeout": wait, "isolation_level": None} if is_sqlite else {}
     try:
@@ -70,6 +64,7 @@ def open_engine(url: URL, for_scheduler: bool) -> Engine:
         # The rollback journal stays: WAL fails on network drives, and has a rare
         # corrupting race in the SQLite versions that most Pythons ship.
         event.listen(engine, "connect", _set_up_sqlite)
+        event.listen(engine, "checkout", partial(_check_file, Path(str(url.database))))
         event.listen(engine, "begin", _begin_on_sqlite)
     elif for_scheduler:
         event.listen(engine, "begin", _begin_on_postgresql)
@@ -108,6 +103,16 @@ def _set_up_sqlite(connection: Any, _: object) -> None:
     connection.create_function(
         "lower", 1, str.lower, deterministic=True
     )  # its own knows only ASCII
+
+
+def _check_file(path: Path, _: object, record: Any, __: object) -> None:
+    """A connection that was kept would go on using a file that has been removed or replaced."""
+    try:
+        found = path.stat()
+    except OSError:
+        raise exc.DisconnectionError from None
+    if record.info.setdefault("file", (found.st_dev, found.st_ino)) != (found.st_dev, found.st_ino):
+        raise exc.DisconnectionError
 
 
 def _writes(connection: Connection) -> bool:

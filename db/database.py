@@ -162,11 +162,13 @@ class Database:
             return session.scalars(listing.query(wanted)).all()
 
     def jobs_with(self, **columns: object) -> Sequence[JobRow]:
-        """Newest first."""
+        """Newest first. A list stands for any of its values."""
+        query = select(JobRow).order_by(JobRow.id.desc())
+        for name, value in columns.items():
+            column = getattr(JobRow, name)
+            query = query.where(column.in_(value) if isinstance(value, list) else column == value)
         with self.session() as session:
-            return session.scalars(
-                select(JobRow).filter_by(**columns).order_by(JobRow.id.desc())
-            ).all()
+            return session.scalars(query).all()
 
     def jobs_by_status(self, statuses: Collection[str]) -> dict[str, int]:
         query = select(JobRow.status, func.count()).where(JobRow.status.in_(statuses))

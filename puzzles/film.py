@@ -17,21 +17,27 @@ class Film(NamedTuple):
     backdrop: list[Sprite]
     frames: list[Frame]
 
-    def to_json(self) -> dict[str, Any]:
-        """A sprite is [look, x, y], and a frame holds only the pieces that changed or went."""
+    def to_json(self, branches: Iterable[Frame] = ()) -> dict[str, Any]:
+        """A sprite is [look, x, y], and a frame holds only the pieces that changed or went.
+
+        Each of the `branches` could follow the last frame.
+        """
         looks: dict[Look, int] = {}
 
         def brief(sprite: Sprite) -> list[float]:
             return [looks.setdefault(sprite.look, len(looks)), *(round(n, 3) for n in sprite[1:3])]
 
-        backdrop = list(map(brief, self.backdrop))
-        changes = [
-            dict.fromkeys(before.keys() - frame.keys())
-            | {number: brief(one) for number, one in frame.items() if one != before.get(number)}
-            for before, frame in zip([{}, *self.frames], self.frames, strict=False)
-        ]
-        listed = [look._asdict() for look in looks]
-        return {"view": self.view, "looks": listed, "backdrop": backdrop, "frames": changes}
+        def changes(before: Frame, frame: Frame) -> dict[int, list[float] | None]:
+            moved = {n: brief(one) for n, one in frame.items() if one != before.get(n)}
+            return dict.fromkeys(before.keys() - frame.keys()) | moved
+
+        return {
+            "view": self.view,
+            "backdrop": list(map(brief, self.backdrop)),
+            "frames": list(map(changes, [{}, *self.frames], self.frames)),
+            "branches": [changes(self.frames[-1], branch) for branch in branches],
+            "looks": [look._asdict() for look in looks],
+        }
 
 
 def film(scenes: Iterable[Scene]) -> Film:

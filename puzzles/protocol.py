@@ -113,6 +113,7 @@ class Puzzle(ABC, Generic[Position]):
     hopeless: str | None = None  # why there is no solution, if that is known without a search
     note: str | None = None  # what a reader of the result should know
     bound_name: str | None = None  # what `bound` goes by, if it has one
+    is_bound_loose: bool = False  # so that meeting in the middle is the better first try
 
     @classmethod
     @abstractmethod

@@ -1,6 +1,7 @@
 """Find puzzles from what the user named: a file, standard input, the catalogue or a size."""
 
 import os
+import re
 import sys
 from difflib import get_close_matches
 from functools import partial
@@ -32,7 +33,27 @@ def load(
 
 
 def entries(source: Source, format: str | None = None, entry: int | None = None) -> list[Entry]:
-    found = _entries(source, format)
+    return _chosen(_entries(source, format), entry)
+
+
+def from_text(
+    text: str, format: str | None = None, entry: int | None = None, origin: str = "the puzzle"
+) -> list[Entry]:
+    """For a stranger's text or name. It opens no file and loads no code."""
+    if "\n" in text.strip() or "\r" in text.strip():
+        return _chosen(formats.read(text, origin, format), entry)
+    if found := _built_in(text):
+        return _chosen([found], entry)
+    if format or not text.strip() or text.lstrip()[0] in "{[(" or _pasted(text.strip(), None):
+        return _chosen(formats.read(text, origin, format), entry)
+    if "=" in text:
+        return _chosen(formats.read(text, origin, "toml"), entry)
+    is_a_path = re.search(r"[/\\]|\.[a-z]{2,4}$", text.strip())
+    advice = f"{quote(text)} looks like a path; send the file's text instead"
+    raise PuzzleError(advice if is_a_path else unknown_name(text.strip()))
+
+
+def _chosen(found: list[Entry], entry: int | None) -> list[Entry]:
     if entry is not None and not 1 <= entry <= len(found):
         raise PuzzleError(f"there is no entry {entry}; they go from 1 to {len(found):,}")
     return found if entry is None else [found[entry - 1]]
@@ -65,7 +86,16 @@ def _entries(source: Source, format: str | None) -> list[Entry]:
 
 def named(name: str) -> Entry | None:
     """A catalogue entry, a family with a size, or an installed plug-in."""
-    given, name = name.strip(), name.strip().lower()
+    if found := _built_in(name):
+        return found
+    from plywave.puzzles.plugins import loading
+
+    path = loading.installed(name := name.strip())
+    return _python_entry(name, path, name) if path else None
+
+
+def _built_in(name: str) -> Entry | None:
+    name = name.strip().lower()
     if name in catalogue.names():
         return formats.read(catalogue.text(name), name, "toml")[0]
     stem, _, size = name.partition(":")
@@ -76,10 +106,7 @@ def named(name: str) -> Entry | None:
             except PuzzleError as error:
                 raise PuzzleError(f"{quote(name)}: {error}") from None
             return Entry(name, partial(Document, values, name))
-    from plywave.puzzles.plugins import loading
-
-    path = loading.installed(given)
-    return _python_entry(given, path, given) if path else None
+    return None
 
 
 def examples() -> dict[str, str]:

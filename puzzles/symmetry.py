@@ -18,7 +18,7 @@ from plywave.puzzles.protocol import Image, Kernel, Puzzle, Successors
 SQUARE_LINES = ((0, 1), (1, 0))
 _MOST_SWAPS = 24
 _CHUNK_BITS = 11
-_BATCH = 2048  # states whose images stay in the processor's cache
+_BATCH = 2**15  # states whose images stay in the processor's cache
 
 
 def congruences(
@@ -125,11 +125,11 @@ def _table(packing: Packing, chunk: list[int], image: Image) -> Words:
 def _map(states: Words, chunks: Words, table: Words, out: Words) -> None:
     for word in range(states.shape[1]):
         for i in range(len(states)):
-            bits = np.uint64(0)
-            for c in range(len(chunks)):
-                value = states[i, chunks[c, 0]] >> chunks[c, 1] & chunks[c, 2]
-                bits |= table[chunks[c, 3] + value, word]
-            out[i, word] = bits
+            out[i, word] = 0
+        for chunk in chunks:
+            column, shift, mask, start = chunk[0], chunk[1], chunk[2], chunk[3]
+            for i in range(len(states)):
+                out[i, word] |= table[start + (states[i, column] >> shift & mask), word]
 
 
 @kernel("u8[:, :], u8[:, :]")

@@ -33,7 +33,9 @@ def first_choice(strategy: str, symmetry: bool, puzzle: Puzzle[Any], mode: str) 
     symmetries = 1 + len(puzzle.symmetries()) if symmetry else 1
     reason = "as asked"
     if strategy == "auto":
-        reason = "exploring visits every position" if mode == "explore" else "the search stayed small"
+        reason = (
+            "exploring visits every position" if mode == "explore" else "the search stayed small"
+        )
     if symmetry and symmetries == 1:
         reason += "; the board and the goal share no symmetry that plywave knows"
     return Choice("bfs" if strategy == "auto" else strategy, symmetries, reason)
@@ -42,12 +44,14 @@ def first_choice(strategy: str, symmetry: bool, puzzle: Puzzle[Any], mode: str) 
 def for_a_large_one(first: Choice, puzzle: Puzzle[Any], mode: str) -> Choice:
     """What `auto` goes on with, once breadth-first search has grown large."""
     symmetries, large = first.symmetries, "the search grew large"
-    if puzzle.bound_name:
-        return Choice("bounded", symmetries, f"{large}, and there is a lower bound: {puzzle.bound_name}")
     # Where every move makes progress, both sides would grow to the widest level.
-    gains = mode == "solve" and puzzle.lookback != 0 and not puzzle.weighted
-    if gains and puzzle.runs_backwards and puzzle.can_list_goals(_FEW_GOALS):
+    may_meet = mode == "solve" and puzzle.lookback != 0 and not puzzle.weighted
+    may_meet &= puzzle.runs_backwards and (not puzzle.bound_name or puzzle.is_bound_loose)
+    if may_meet and puzzle.can_list_goals(_FEW_GOALS):
         return Choice("bidirectional", symmetries, f"{large}, and can also start from the goal")
+    if puzzle.bound_name:
+        reason = f"{large}, and there is a lower bound: {puzzle.bound_name}"
+        return Choice("bounded", symmetries, reason)
     if symmetries == 1 and puzzle.starts_symmetric():
         return Choice("bfs", 1 + len(puzzle.symmetries()), f"{large}, and the start is symmetric")
     return Choice("bfs", symmetries, f"{large}, but no other strategy suits it")

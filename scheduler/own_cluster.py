@@ -28,8 +28,8 @@ if TYPE_CHECKING:
     from plywave.store.redis_address import RedisAddress
 
 _PYTHON = [sys.executable, "-P", "-m"]
-SCHEDULER = [*_PYTHON, "plywave", "scheduler"]
-_WORKER = [*_PYTHON, "plywave", "worker", "--concurrency", "1"]
+PLYWAVE = [*_PYTHON, "plywave"]
+_WORKER = [*PLYWAVE, "worker", "--concurrency", "1"]
 _LONGEST_SOCKET_FOLDER = 88  # the whole path of a socket must fit in about 100 bytes
 _COPIES_ON_DISK = 3  # the append-only file grows to twice the data, and is then written anew
 

@@ -11,7 +11,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 VENV = ROOT / ".venv"
 BIN = VENV / ("Scripts" if os.name == "nt" else "bin")
-_PACKAGE_FOLDERS = ("app", "db", "native", "puzzles", "scheduler", "store", "worker")
+_PACKAGE_FOLDERS = ("app", "db", "native", "puzzles", "scheduler", "store", "web", "worker")
+_SUFFIXES = (".py", ".toml", ".html", ".css", ".js", ".svg")
 
 
 def prepare(for_development: bool) -> None:
@@ -57,7 +58,7 @@ def _pip(pip: list[str], *arguments: str) -> None:
 def _fingerprint() -> str:
     """Changes when the tree of links or the dependencies must."""
     files = (path for folder in _PACKAGE_FOLDERS for path in (ROOT / folder).rglob("*"))
-    names = sorted(str(path) for path in files if path.suffix in (".py", ".toml"))
+    names = sorted(str(path) for path in files if path.suffix in _SUFFIXES)
     settings = [(ROOT / name).read_bytes() for name in ("pyproject.toml", "constraints.txt")]
     linked = any((ROOT / "build").glob("__editable__.*"))
     return hashlib.sha256(repr((names, settings, linked)).encode()).hexdigest()

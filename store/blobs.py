@@ -23,13 +23,13 @@ class BlobWriter:
         self._length = 0
 
     def add(self, states: Rows) -> Run:
-        return self._add_rows(states, deltas.encode_pages(states, self._page_size))
+        return self._add_rows(states, deltas.encode_pages(states, self._page_size), self._page_size)
 
-    def add_lasting(self, rows: Rows) -> Run:
+    def add_lasting(self, rows: Rows, most_a_page: int = 2**31) -> Run:
         """In the format that SQL keeps. Words past the key are values that ride along."""
-        size = self._page_size
+        size = min(self._page_size, most_a_page)
         pages = (planes.encode_page(rows[at : at + size]) for at in range(0, len(rows), size))
-        return self._add_rows(rows, pages)
+        return self._add_rows(rows, pages, size)
 
     def add_pages(
         self, pages: Iterable[tuple[bytes, int, bytes]], last_key: bytes | None = None
@@ -44,8 +44,8 @@ class BlobWriter:
     def finish(self, trailer: bytes) -> bytes:
         return b"".join([*self._pages, trailer, _FOOTER.pack(len(trailer), zlib.crc32(trailer))])
 
-    def _add_rows(self, rows: Rows, pages: Iterable[bytes]) -> Run:
-        keys, size = rows[:, : self._key_words], self._page_size
+    def _add_rows(self, rows: Rows, pages: Iterable[bytes], size: int) -> Run:
+        keys = rows[:, : self._key_words]
         described = (
             (key_of(keys[at]), min(size, len(rows) - at), page)
             for at, page in zip(range(0, len(rows), size), pages, strict=True)

@@ -115,11 +115,17 @@ def drop_members(rows: Rows, others: Rows) -> int:
     return kept
 
 
-@kernel("u8[:, :], u8[:, :], i8[:]")
-def search(rows: Rows, wanted: Rows, places: Numbers) -> None:
+@kernel("u8[:, :], u8[:, :], i8, i8[:]")
+def search(rows: Rows, wanted: Rows, is_sorted: int, places: Numbers) -> None:
     """For each wanted row: its index, or ~i if it is absent and would go before row i."""
+    low = 0
     for i in range(len(wanted)):
-        low, high = 0, len(rows)
+        low, high, stride = low * is_sorted, len(rows), 4
+        while is_sorted and low + stride < high:  # it is likely to be near the last one
+            if _compare(rows, low + stride, wanted, i) < 0:
+                low, stride = low + stride, 2 * stride
+            else:
+                high = low + stride
         while low < high:
             middle = (low + high) >> 1
             if _compare(rows, middle, wanted, i) < 0:

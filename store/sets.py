@@ -70,7 +70,7 @@ def union(parts: Sequence[Rows]) -> Rows:
 def subtract(rows: Rows, others: Rows) -> Rows:
     """Overwrites `rows`."""
     if len(others) > _LOPSIDED * len(rows):
-        return rows[find(others, rows) < 0]
+        return rows[find(others, rows, is_sorted=True) < 0]
     return rows[: kernels.drop_members(rows, others)]
 
 
@@ -90,13 +90,13 @@ def subtract_all(rows: Rows, parts: Sequence[Rows]) -> Rows:
 
 
 def intersect(few: Rows, many: Rows) -> Rows:
-    return few[find(many, few) >= 0]
+    return few[find(many, few, is_sorted=True) >= 0]
 
 
-def find(rows: Rows, wanted: Rows) -> Numbers:
+def find(rows: Rows, wanted: Rows, is_sorted: bool = False) -> Numbers:
     """The index in `rows` of each wanted row, which need not be sorted; negative if absent."""
     places = np.empty(len(wanted), np.int64)
-    kernels.search(rows, wanted, places)
+    kernels.search(rows, wanted, int(is_sorted), places)
     return places
 
 

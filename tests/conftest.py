@@ -2,7 +2,7 @@ import os
 from typing import NamedTuple
 
 import pytest
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, Phase, settings
 
 from plywave.cli.main import run
 
@@ -15,6 +15,7 @@ settings.register_profile(
     derandomize=True,
     database=None,
     deadline=None,
+    phases=[Phase.explicit, Phase.generate],  # shrinking whole searches outlasts the timeout
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")

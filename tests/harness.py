@@ -7,6 +7,7 @@ from itertools import accumulate
 import fakeredis
 import msgspec
 import psutil
+from sqlalchemy import text
 
 import plywave
 from plywave import settings
@@ -45,6 +46,12 @@ def alive(process):
 
 def sizes(job):
     return [level.states for level in job.levels]
+
+
+def execute(statement):
+    with settings.database().session(writes=True) as session:
+        result = session.execute(text(statement))
+        return result.all() if result.returns_rows else None
 
 
 def fake_redis():
@@ -95,7 +102,7 @@ class InlineEngine:
 
 def add_job(source, mode="solve", budget=None, **options):
     database = settings.database()
-    job = check_request(source, mode, budget=budget, engine="celery", **options).job
+    job = check_request(source, mode, budget=budget, engine="celery", fresh=True, **options).job
     job.token, job.budget = database.new_token(), budget
     database.add_job(job)
     return job.id
@@ -121,6 +128,10 @@ def assert_matches_reference(job, model, expected=None):
     if job.mode == "explore":
         assert (job.solved, job.cost, job.solution_count) == (None, None, None)
         return
+    assert_solutions_match(job, model, expected)
+
+
+def assert_solutions_match(job, model, expected):
     total = sum(expected.counts.values())
     assert job.solved is bool(total)
     assert job.cost == min(expected.counts, default=None)

@@ -2,6 +2,7 @@
 
 from published import LEVELS as LEVELS
 from reference import Blocks, Bridge
+from reference_families import Pegs
 
 EXIT = ["....", "....", "....", ".BB.", ".BB."]
 BOARDS = {
@@ -30,3 +31,4 @@ ZURG_PLANS_BY_TIME = {
     60: 2, 65: 6, 70: 12, 75: 6, 80: 6, 85: 6, 90: 14, 95: 14, 100: 8, 105: 16, 115: 12, 125: 6,
 }
 # fmt: on
+TRIANGLE = Pegs([".####", "oo###", "ooo##", "oooo#", "ooooo"], lattice="triangle")

@@ -225,6 +225,26 @@ def count_plans(model, budget):
     return dict(counts)
 
 
+def distances(model):
+    """For each reachable position: the cost to the nearest goal, or None."""
+    positions, sources = {model.key(model.start): model.start}, defaultdict(list)
+    for position in (queue := [model.start]):
+        for _, price, after in model.moves(position):
+            sources[key := model.key(after)].append((price, model.key(position)))
+            if key not in positions:
+                positions[key] = after
+                queue.append(after)
+    found, order = dict.fromkeys(positions), itertools.count()
+    heap = [(0, next(order), key) for key, at in positions.items() if model.is_goal(at)]
+    while heap:
+        cost, _, key = heapq.heappop(heap)
+        if found[key] is None:
+            found[key] = cost
+            for price, source in sources[key]:
+                heapq.heappush(heap, (cost + price, next(order), source))
+    return found
+
+
 def replay(model, moves):
     """The cost and the positions of a solution. Fails unless it is one."""
     position, total, visited = model.start, 0, []

@@ -76,6 +76,14 @@ def pancakes(draw, sizes=(1, 6), shuffle=None):
     return Pancakes(tuple(draw(st.permutations(ordered))))
 
 
+def models(kind):
+    if own := {"blocks": blocks, "bridge": bridges, "pancake": pancakes, "tiles": tiles}.get(kind):
+        return own()
+    import family_strategies  # which builds on this module
+
+    return st.randoms(use_true_random=True).map(getattr(family_strategies, kind))
+
+
 small_puzzles = st.one_of(
     blocks(sides=(3, 4), holes=(2, 4)),
     blocks(),

@@ -13,6 +13,8 @@ from plywave.worker.context import Context
 from plywave.worker.messages import Course, LayerPart, Reach, Report, Trace
 from plywave.worker.reach import reach
 
+_PAGE_SIZE = 2048  # a walk decodes a page for each move that it tries
+
 
 def trace(task: Trace, context: Context, blob: BlobWriter) -> Report:
     puzzle = context.puzzle
@@ -47,7 +49,9 @@ def trace(task: Trace, context: Context, blob: BlobWriter) -> Report:
         if layer and len(layer.states):
             layers[step.remaining] = layer
             ways = f"{layer.count_of(start):x}"
-            report.layers.append(LayerPart(step.remaining, blob.add_lasting(layer.to_rows()), ways))
+            report.layers.append(
+                LayerPart(step.remaining, blob.add_lasting(layer.to_rows(), _PAGE_SIZE), ways)
+            )
     return report
 
 

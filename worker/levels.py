@@ -43,7 +43,9 @@ def seed(task: Seed, context: Context, blob: BlobWriter) -> Report:
         states = sets.sort_unique(context.keys(np.array(listed, np.uint64), task.course.symmetric))
         maker.add_level(0, states, None)
         if task.course.limit is not None:
-            maker.sift(0, states, [], Seen([]))  # reports the start's bound, if it is over the limit
+            maker.sift(
+                0, states, [], Seen([])
+            )  # reports the start's bound, if it is over the limit
     return maker.report
 
 

@@ -24,7 +24,7 @@ def tabulate(task: Tabulate, context: Context, blob: BlobWriter) -> Report:
         return Report()
     found = np.full(len(states), LOST, np.int64)
     for distance, level in levels.items():
-        if (places := sets.find(states, level)).min(initial=0) < 0:
+        if (places := sets.find(states, level, is_sorted=True)).min(initial=0) < 0:
             raise LostDataError("a state that leads to the goal is missing from the levels")
         found[places] = distance
     table = distances.to_rows(states, found, context.search.page_size)

@@ -1,8 +1,10 @@
 """The commands that run a service and look at it."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict
+from functools import partial
 
 import click
 
@@ -13,27 +15,46 @@ from plywave.errors import public_errors
 
 commands = click.Group()
 check_option = click.option("--check", is_flag=True, help="Only exit with 0 if it is healthy.")
+host_option = click.option(
+    "--host", default="127.0.0.1", metavar="ADDRESS", help="Any but loopback needs PLYWAVE_TOKEN."
+)
+port_option = click.option("--port", type=NUMBER, metavar="P", help="8700 by default; 0 for any.")
+_announce = partial(print, flush=True)
 
 
 @contextmanager
-def _until_stopped() -> Iterator[None]:
+def _as_a_part(check: bool = False) -> Iterator[None]:
     """Ctrl-C or SIGTERM is the ordinary end of a service."""
-    with suppress(KeyboardInterrupt), public_errors():
+    os.environ.pop("PLYWAVE_URL", None)  # a part works on the database and Redis themselves
+    with suppress(*[KeyboardInterrupt] * (not check)), public_errors():
         yield
 
 
 @commands.command()
 @workers_option
-@click.option("--port", type=NUMBER, metavar="P", help="No effect: it serves no web page.")
-def up(workers: int | None, port: int | None) -> None:
-    """Run Redis, the scheduler and workers here, until Ctrl-C.
+@host_option
+@port_option
+def up(workers: int | None, host: str, port: int | None) -> None:
+    """Run Redis, the scheduler, workers and the dashboard here, until Ctrl-C.
 
     A part that dies is started again. With PLYWAVE_REDIS_URL set, that Redis is used instead.
     """
     from plywave import parts
 
-    with _until_stopped():
-        parts.run_everything(workers, lambda news: print(news, flush=True))
+    with _as_a_part():
+        parts.run_everything(workers, host, port, _announce)
+
+
+@commands.command()
+@host_option
+@port_option
+@check_option
+def serve(host: str, port: int | None, check: bool) -> None:
+    """Serve the dashboard and the HTTP API."""
+    from plywave import parts
+
+    with _as_a_part(check):
+        parts.check_web(host, port) if check else parts.run_web(host, port, _announce)
 
 
 @commands.command()
@@ -42,7 +63,7 @@ def scheduler(check: bool) -> None:
     """Run the job queue, or stand by while another scheduler does."""
     from plywave import parts
 
-    with public_errors() if check else _until_stopped():
+    with _as_a_part(check):
         parts.check_scheduler() if check else parts.run_scheduler()
 
 
@@ -55,7 +76,7 @@ def worker(concurrency: int | None, check: bool) -> None:
     """Take tasks from Redis. It needs no database."""
     from plywave import parts
 
-    with public_errors() if check else _until_stopped():
+    with _as_a_part(check):
         parts.check_worker() if check else parts.run_workers(concurrency)
 
 

@@ -22,6 +22,10 @@ from plywave.store.index import LOST, TABLE
 Position = str | os.PathLike[str] | Board | None
 
 
+class Pasted(str):
+    """A stranger's text, which is never taken for a file's name."""
+
+
 @dataclass(frozen=True)
 class Hint:
     status: Literal["solvable", "lost", "unreachable"]
@@ -107,6 +111,8 @@ def _text_of(position: object) -> tuple[str, str]:
     """A string is the position itself, unless it names a file."""
     if isinstance(position, Board):
         return position.to_puzzle(), "the position"
+    if isinstance(position, Pasted):
+        return position, "the position"
     if not isinstance(position, str | os.PathLike):
         raise InputError(f"a position is a path, text or a Board, not {type(position).__name__}")
     if position == "-":

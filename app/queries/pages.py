@@ -4,8 +4,6 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
-import numpy as np
-
 from plywave.db.records import PageEntry, Records
 from plywave.puzzles.protocol import State
 from plywave.store.errors import LostDataError
@@ -57,7 +55,7 @@ class Pages:
                 yield entry, self._fetched[entry.number]
 
     def _entry_for(self, state: State, remaining: int) -> PageEntry | None:
-        wanted = remaining, key_of(np.array(state, np.uint64))
+        wanted = remaining, b"".join([word.to_bytes(8) for word in state])
         if not (block := bisect_right(self._firsts, wanted)):
             return None
         entries = self._block(block - 1)

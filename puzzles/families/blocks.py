@@ -3,13 +3,21 @@
 from collections.abc import Callable, Iterator
 from copy import copy
 from dataclasses import replace
+from functools import lru_cache
 from itertools import groupby
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from plywave.puzzles import scenes
 from plywave.puzzles.document import Document
 from plywave.puzzles.errors import IllegalMoveError, quote
-from plywave.puzzles.families.blocks_board import Block, Board, board_of, find_pieces, read_board
+from plywave.puzzles.families.blocks_board import (
+    Block,
+    Board,
+    Shape,
+    board_of,
+    find_pieces,
+    read_board,
+)
 from plywave.puzzles.families.blocks_layout import Layout
 from plywave.puzzles.grids import HOLE, WALL, WAYS, Square, flood, letter_grid, step
 from plywave.puzzles.protocol import Cell, Image, Kernel, Move, Picture, Puzzle, State
@@ -63,11 +71,13 @@ class Blocks(Puzzle[Anchors]):
 
     def moves(self, position: Anchors) -> Iterator[Move[Anchors]]:
         blocks = self.board.blocks
-        covered = [set(block.squares(at)) for block, at in zip(blocks, position, strict=True)]
-        holes = self.board.floor.difference(*covered)
+        outlines = [_outline(block.shape, at) for block, at in zip(blocks, position, strict=True)]
+        holes = self.board.floor.difference(*(covered for covered, _ in outlines))
         for index in sorted(range(len(blocks)), key=position.__getitem__):
-            block = blocks[index]
-            free = holes - self.board.closed_to(block) | covered[index]
+            block, (covered, beside) = blocks[index], outlines[index]
+            if holes.isdisjoint(beside):
+                continue
+            free = holes - self.board.closed_to(block) | covered
             for anchor, path in self._paths(block, position[index], free):
                 if path:
                     after = (*position[:index], anchor, *position[index + 1 :])
@@ -79,12 +89,11 @@ class Blocks(Puzzle[Anchors]):
         def fits(anchor: Square) -> bool:
             return anchor in free and free.issuperset(block.squares(anchor))
 
-        def fits_one_step_away(anchor: Square) -> bool:
-            return abs(anchor[0] - start[0]) + abs(anchor[1] - start[1]) == 1 and fits(anchor)
-
-        allowed: Callable[[Square], bool] = fits_one_step_away if self.metric == "step" else fits
+        if self.metric == "step":
+            yield from ((at, way) for way in block.ways if fits(at := step(start, way)))
+            return
         for ways in block.ways if self.metric == "slide" else [block.ways]:
-            yield from flood(start, ways, allowed).items()
+            yield from flood(start, ways, fits).items()
 
     def is_goal(self, position: Anchors) -> bool:
         placed = zip(self.board.blocks, position, strict=True)
@@ -202,3 +211,10 @@ class Blocks(Puzzle[Anchors]):
             for index, (block, at) in enumerate(zip(board.blocks, position, strict=True))
         ]
         return scenes.Scene(backdrop, pieces)
+
+
+@lru_cache(maxsize=4096)
+def _outline(shape: Shape, anchor: Square) -> tuple[frozenset[Square], frozenset[Square]]:
+    """The squares that it covers, and those beside them."""
+    covered = frozenset((anchor[0] + row, anchor[1] + column) for row, column in shape)
+    return covered, frozenset(step(square, way) for square in covered for way in WAYS) - covered

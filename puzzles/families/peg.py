@@ -46,6 +46,7 @@ class Pegs(Puzzle[Filled]):
     def __init__(self, lattice: str, board: dict[Square, bool], goal: Filled | None) -> None:
         self.name = "Peg solitaire"
         self.lattice, self.holes, self.goal = lattice, sorted(board), goal
+        self._is_numbered = lattice == "triangle" or max(column for _, column in board) >= 26
         self.start = frozenset(hole for hole in board if board[hole])
         ways = [(s * down, s * right) for down, right in _LINES[lattice] for s in (-1, 1)]
         lines = (
@@ -55,6 +56,7 @@ class Pegs(Puzzle[Filled]):
         )
         self.jumps = [line for line in lines if all(hole in board for hole in line)]
         self.packing = Packing([2] * len(board))
+        self._bits = {hole: 1 << number for number, hole in enumerate(self.holes)}  # as packed
         self.words, self.max_moves = self.packing.words, len(self.jumps) // 2
 
     @classmethod
@@ -99,7 +101,8 @@ class Pegs(Puzzle[Filled]):
         return len(position) == 1 if self.goal is None else position == self.goal
 
     def encode(self, position: Filled) -> State:
-        return self.packing.pack(hole in position for hole in self.holes)
+        bits = sum(map(self._bits.__getitem__, position))
+        return tuple(bits >> 64 * word & 2**64 - 1 for word in reversed(range(self.words)))
 
     def decode(self, state: State) -> Filled:
         return frozenset(compress(self.holes, self.packing.unpack(state)))
@@ -150,8 +153,8 @@ class Pegs(Puzzle[Filled]):
         return _PegKernel(self, backwards=True)
 
     def _label(self, hole: Square) -> str:
-        if self.lattice == "triangle" or max(column for _, column in self.holes) >= 26:
-            return str(self.holes.index(hole) + 1)
+        if self._is_numbered:
+            return str(self._bits[hole].bit_length())
         return f"{chr(ord('a') + hole[1])}{hole[0] + 1}"
 
     def _draw(self, pegs: Filled, outside: str) -> Picture:

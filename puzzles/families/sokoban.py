@@ -39,6 +39,7 @@ class Sokoban(Puzzle[Position]):
     keys = ("metric", "board")
     metrics: ClassVar = {"push": "a box, one square", "move": "the player, one square"}
     separator = ""
+    is_bound_loose = True  # boxes stand in each other's way
     runs_backwards = True
     bound_name = "box-to-goal matching and frozen boxes"
 

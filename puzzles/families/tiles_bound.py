@@ -47,7 +47,9 @@ class PatternBound(Bound):
         # The indexes into the patterns' tables are fields of a few words, which each tile adds to.
         sizes = [cells ** len(homes) for homes in patterns]
         indexes, starts = Packing(sizes), np.cumsum([0, *sizes]).tolist()
-        self._indexes = words([(*field, at) for field, at in zip(indexes.fields, starts, strict=False)])
+        self._indexes = words(
+            [(*field, at) for field, at in zip(indexes.fields, starts, strict=False)]
+        )
         self._parts = np.zeros((1 + len(mirrors), indexes.words, cells, cells), np.uint64)
         for parts, view in zip(self._parts, [{}, *mirrors], strict=True):
             seen_at = [view.get(cell, cell) for cell in range(cells)]

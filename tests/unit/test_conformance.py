@@ -10,31 +10,18 @@ from plywave.puzzles.checking import check
 from plywave.puzzles.families import KINDS
 from plywave.scheduler.brief import Tuning
 
-import family_strategies
 import reference
 import strategies
 from harness import InlineEngine, assert_matches_reference, fake_redis, run_job, sizes
 
-OWN_STRATEGY = {
-    "blocks": strategies.blocks(),
-    "bridge": strategies.bridges(),
-    "pancake": strategies.pancakes(),
-    "tiles": strategies.tiles(),
-}
 SMALL_PAGES = Tuning(task_words=400, page_size=4, narrow=20, ranked_states=0, free_places=4)
-
-
-def models(kind):
-    if kind in OWN_STRATEGY:
-        return OWN_STRATEGY[kind]
-    return st.randoms(use_true_random=True).map(getattr(family_strategies, kind))
 
 
 @pytest.mark.parametrize("kind", KINDS)
 @settings(max_examples=12)
 @given(data=st.data(), mode=strategies.MODES, tuning=st.sampled_from([None, SMALL_PAGES]))
 def test_random_puzzles_match_a_plain_search(kind, data, mode, tuning):
-    model = data.draw(models(kind))
+    model = data.draw(strategies.models(kind))
     puzzle = sources.load(model.toml())
     assert (puzzle.kind, check(puzzle, 60).problem) == (kind, None)
     budget = strategies.affordable(model, 7 if mode == "all" else None)

@@ -6,20 +6,18 @@ from sqlalchemy import text
 
 import plywave
 from plywave import settings
-from plywave.db import schema
+from plywave.db import schema, views
 from plywave.db.models import Base, from_digits, to_digits
 
-
-def execute(statement):
-    with settings.database().session(writes=True) as session:
-        result = session.execute(text(statement))
-        return result.all() if result.returns_rows else None
+from harness import execute
 
 
 def test_the_migrations_add_up_to_the_models(either_database):
     assert ScriptDirectory(str(schema.MIGRATIONS)).get_current_head() == schema.HEAD
     with settings.database().session(writes=True) as session:
         connection = session.connection()
+        for view in views.VIEWS:
+            connection.execute(text(f"DROP VIEW {view}"))
         Base.metadata.drop_all(connection)
         connection.execute(text(f"DROP TABLE {schema.VERSION_TABLE}"))
         schema.migrate(connection)

@@ -1,0 +1,71 @@
+"""The figures that Prometheus collects."""
+
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+
+from prometheus_client import CollectorRegistry, Histogram
+from prometheus_client.core import GaugeMetricFamily
+from prometheus_client.registry import Collector
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from plywave.db.database import Database
+from plywave.db.errors import DatabaseError
+from plywave.db.models import STATUSES
+from plywave.web import health
+from plywave.web.feeds import Feeds
+
+
+class ServiceFigures(Collector):
+    """Read anew for each scrape."""
+
+    def __init__(self, database: Database, feeds: Feeds) -> None:
+        self._database, self._feeds = database, feeds
+
+    def collect(self) -> Iterator[GaugeMetricFamily]:
+        parts, workers = health.look(self._database)
+        is_up = {part: state == "ok" for part, state in parts.items()}
+        yield _by("part", "up", "1 if the part works.", is_up)
+        yield _one("workers", "Living workers.", len(workers))
+        yield _one("workers_busy", "Workers' worth of time in use.", sum(w.busy for w in workers))
+        yield _one("states_per_second", "Written by all workers.", sum(w.rate for w in workers))
+        yield _one("watchers", "Open event streams.", self._feeds.watchers)
+        with suppress(DatabaseError):
+            yield _by("status", "jobs", "Stored jobs.", self._database.jobs_by_status(STATUSES))
+            running = self._database.jobs_with(status="running")
+            memory = sum((job.progress or {}).get("memory", 0) for job in running)
+            yield _one("state_bytes", "What the states of running jobs take.", memory)
+
+
+class Timing:
+    def __init__(self, app: ASGIApp, registry: CollectorRegistry) -> None:
+        self._app = app
+        self._seconds = Histogram(
+            "plywave_http_request_seconds",
+            "Until an answer begins.",
+            ["route", "status"],
+            registry=registry,
+            buckets=(0.005, 0.025, 0.1, 0.5, 2.5),
+        )
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        began = time.perf_counter()
+
+        async def send_timed(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                route = getattr(scope.get("endpoint"), "__name__", "other")
+                self._seconds.labels(route, message["status"]).observe(time.perf_counter() - began)
+            await send(message)
+
+        await self._app(scope, receive, send_timed)
+
+
+def _one(name: str, about: str, value: float) -> GaugeMetricFamily:
+    return GaugeMetricFamily(f"plywave_{name}", about, value)
+
+
+def _by(label: str, name: str, about: str, values: Mapping[str, int]) -> GaugeMetricFamily:
+    gauge = GaugeMetricFamily(f"plywave_{name}", about, labels=[label])
+    for key, value in values.items():
+        gauge.add_metric([key], value)
+    return gauge

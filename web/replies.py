@@ -1,0 +1,93 @@
+"""Answers in JSON, and every error in one shape: {"error": message, "code": word}."""
+
+import json
+from typing import Any
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from starlette.exceptions import HTTPException
+
+from plywave.db.errors import DatabaseError, DatabaseUnavailableError
+from plywave.errors import InputError, NoSuchJobError, PlywaveError
+from plywave.puzzles.errors import PuzzleError, quote
+from plywave.store.errors import LostDataError, StoreError
+
+CODES = {
+    400: "bad_input",
+    401: "no_token",
+    403: "forbidden",
+    404: "not_found",
+    405: "not_found",
+    409: "conflict",
+    413: "too_large",
+    415: "bad_input",
+    422: "bad_input",
+    429: "busy",
+    500: "internal",
+    503: "unavailable",
+}
+_HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "10"}}
+
+
+class Json(Response):
+    media_type = "application/json"
+
+    def render(self, content: Any) -> bytes:
+        return encoded(content)
+
+
+class RefusedError(Exception):
+    def __init__(self, status: int, message: str) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+def encoded(content: Any) -> bytes:
+    """ASCII on one line, whatever a user's text holds."""
+    return json.dumps(content, separators=(",", ":")).encode()
+
+
+def refusal(status: int, message: str, code: str | None = None) -> Json:
+    return Json({"error": message, "code": code or CODES[status]}, status, _HEADERS.get(status))
+
+
+def explain_errors(app: FastAPI) -> None:
+    ours = (RefusedError, PlywaveError, PuzzleError, DatabaseError, StoreError)
+    for kind in (*ours, HTTPException, RequestValidationError, Exception):
+        app.add_exception_handler(kind, _explained)
+
+
+async def _explained(request: Request, error: Exception) -> Response:
+    if isinstance(error, RefusedError):
+        return refusal(error.status, str(error))
+    if isinstance(error, NoSuchJobError):
+        return refusal(404, str(error), "no_such_job")
+    if isinstance(error, InputError | PuzzleError):
+        return refusal(422, str(error))
+    if isinstance(error, RequestValidationError):
+        return refusal(422, _first_fault(error))
+    if isinstance(error, HTTPException):
+        reply = refusal(error.status_code, f"{error.detail.lower()}; /openapi.json lists the API")
+        reply.headers.update(error.headers or {})
+        return reply
+    cause = error.__cause__ or error
+    if isinstance(cause, LostDataError):
+        return refusal(500, str(error), "damaged")
+    if isinstance(cause, DatabaseUnavailableError | StoreError):
+        return refusal(503, str(error))
+    is_ours = isinstance(error, PlywaveError | DatabaseError)
+    return refusal(500, str(error) if is_ours else "internal error; the server's log has the cause")
+
+
+def _first_fault(error: RequestValidationError) -> str:
+    fault = error.errors()[0]
+    part, *path = fault["loc"]
+    if fault["type"] == "json_invalid":
+        return (
+            f"the body is not valid JSON, at character {path[0]}: {fault['ctx']['error'].lower()}"
+        )
+    if not path:
+        return 'the body must be a JSON object, such as {"puzzle": "klotski"}'
+    if fault["type"] == "extra_forbidden":
+        return f"unknown {'option' if part == 'body' else 'parameter'} {quote(path[0])}"
+    return f"{quote(path[0])} in the {part}: {fault['msg'][0].lower()}{fault['msg'][1:]}"

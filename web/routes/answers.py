@@ -1,0 +1,51 @@
+"""Questions about a finished job."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query
+from pydantic import BaseModel, ConfigDict, Field
+
+from plywave.db.models import from_digits
+from plywave.queries.hints import Pasted
+from plywave.web import answered, asked
+from plywave.web.answered import shaped
+from plywave.web.asked import Digits, TheJob
+from plywave.web.config import MAX_MOVES, MAX_PAGE
+from plywave.web.replies import Json, RefusedError
+
+router = APIRouter(prefix="/api/jobs/{id}", tags=["answers"])
+
+
+class SolutionsPage(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    offset: Digits = "0"
+    limit: int = Field(default=10, ge=0, le=MAX_PAGE)
+    prefix: str = Field(default="", description="Only those that begin with these moves.")
+    random: bool = Field(default=False, description="Draw them uniformly, instead of from the offset.")
+    seed: int | None = None
+
+
+@router.get("/solutions", **shaped(list[answered.Solution]))
+def solutions(job: TheJob, page: Annotated[SolutionsPage, Query()]) -> Json:
+    """In rank order: cheapest first."""
+    if job.status != "done":
+        raise RefusedError(409, f"job {job.id} is {job.status}, so it has no solutions yet")
+    if page.random:
+        found = job.random_solutions(page.limit, page.seed, prefix=page.prefix)
+    else:
+        found = job.solutions(from_digits(page.offset), page.limit, prefix=page.prefix)
+    listed, wanted = [], min(page.limit, job.solution_count or 0)
+    for solution in found:
+        if wanted > (most := max(1, MAX_MOVES // max(1, len(solution.moves)))):
+            raise RefusedError(413, f"these solutions are long; ask for at most {most:,} at once")
+        listed.append(solution.to_json())
+    return Json(listed)
+
+
+@router.post("/hint", **shaped(answered.Hint))
+def hint(job: TheJob, body: asked.Position | None = None) -> Json:
+    """The distance and every best move. The job must have been explored with `keep`."""
+    body = body or asked.Position()
+    position = None if body.position is None else Pasted(body.position)
+    return Json(job.hint(position, after=body.after).to_json())

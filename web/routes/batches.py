@@ -1,0 +1,72 @@
+"""Many puzzles in one request. A batch is the jobs that have its tag."""
+
+import secrets
+from collections import Counter
+from typing import Annotated
+
+from fastapi import APIRouter, Path
+
+from plywave.batch import entries_or_error
+from plywave.db.listing import Wanted
+from plywave.errors import InputError
+from plywave.job import from_rows
+from plywave.puzzles import sources
+from plywave.puzzles.formats.entries import Entry
+from plywave.web import answered, asked
+from plywave.web.answered import shaped
+from plywave.web.asked import IdempotencyKey, TheConfig, TheDatabase
+from plywave.web.config import MAX_BATCH
+from plywave.web.intake import Intake
+from plywave.web.replies import Json, RefusedError
+
+router = APIRouter(prefix="/api/batches", tags=["batches"])
+
+
+@router.post("", **shaped(answered.Batch, 201))
+def submit_batch(
+    body: asked.BatchSubmission,
+    config: TheConfig,
+    database: TheDatabase,
+    idempotency_key: IdempotencyKey = None,
+) -> Json:
+    """Queue a job for each puzzle. A bad one gets an error, and spoils no other."""
+    intake, entries = Intake(config, database, body, idempotency_key), _entries(body)
+    batch_id, requests, errors = (intake.key or secrets.token_hex(6))[:12], {}, {}
+    for place, entry in enumerate(entries):
+        try:
+            requests[place] = intake.request(entry)
+            requests[place].job.tags += f"batch:{batch_id} "
+        except (InputError, RefusedError) as error:
+            errors[place] = str(error)
+    jobs = dict(zip(requests, intake.queue([*requests.values()]), strict=True))
+    listed = [
+        {
+            "source": entry.place,
+            "job": (job := jobs.get(place)) and job._summary(),
+            "error": None if job else errors.get(place, "its job has been deleted"),
+        }
+        for place, entry in enumerate(entries)
+    ]
+    return Json({"id": batch_id, "entries": listed}, 201)
+
+
+@router.get("/{id}", **shaped(answered.BatchStatus))
+def batch_status(id: Annotated[str, Path(pattern="^[0-9a-f]{12}$")], database: TheDatabase) -> Json:
+    rows = database.jobs(Wanted(tag=(f"batch:{id}",), sort="id", limit=MAX_BATCH))
+    if not rows:
+        raise RefusedError(404, f"there is no batch {id}")
+    jobs = [job._summary() for job in from_rows(database, rows)]
+    return Json({"id": id, "counts": Counter(row.status for row in rows), "jobs": jobs})
+
+
+def _entries(body: asked.BatchSubmission) -> list[Entry]:
+    texts = [body.puzzles] if isinstance(body.puzzles, str) else body.puzzles
+    entries: list[Entry] = []
+    for number, text in enumerate(texts, 1):
+        origin = f"text {number}" if len(texts) > 1 else "the puzzle"
+        entries += entries_or_error(
+            origin, sources.from_text, text, body.format, body.entry, origin
+        )
+        if len(entries) > MAX_BATCH:
+            raise RefusedError(413, f"too many puzzles; a batch may have {MAX_BATCH:,}")
+    return entries

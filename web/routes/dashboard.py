@@ -1,0 +1,105 @@
+"""What only the dashboard asks for. It comes with the server, so these may change."""
+
+import re
+from functools import cache
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Query
+
+from plywave.batch import entries_or_error
+from plywave.db.models import from_digits
+from plywave.puzzles import sources
+from plywave.puzzles.costs import as_number, in_units
+from plywave.puzzles.errors import PuzzleError
+from plywave.puzzles.film import film, follow
+from plywave.puzzles.protocol import Puzzle
+from plywave.queries.hints import Pasted
+from plywave.queries.solutions import MAX_FRAMES
+from plywave.web import asked
+from plywave.web.asked import Digits, TheJob
+from plywave.web.config import MAX_BATCH
+from plywave.web.replies import Json
+from plywave.web.routes.service import catalogue
+
+router = APIRouter(prefix="/api/dashboard", tags=["dashboard"])
+
+_MOST_ERRORS, _MOST_CHOICES = 20, 300
+
+
+@router.get("/catalogue")
+@cache
+def pictured_catalogue() -> Any:
+    return [
+        entry._asdict() | _described(sources.from_text(entry.name)[0].puzzle())
+        for entry in catalogue()
+    ]
+
+
+@router.post("/preview")
+def preview(body: asked.Draft) -> Json:
+    """The first puzzle that can be read, and what is wrong with any other."""
+    entries = entries_or_error(
+        "the puzzle", sources.from_text, body.puzzle, body.format, body.entry
+    )
+    first, errors = None, []
+    for entry in entries[:MAX_BATCH]:
+        try:
+            puzzle = entry.puzzle(metric=body.metric, goal=body.goal, scramble=body.scramble)
+            first = first or puzzle
+        except PuzzleError as error:
+            line = re.match(r"the puzzle, line (\d+)", str(error))
+            errors.append({"message": str(error), "line": line and int(line[1])})
+    counts = {"count": len(entries), "bad": len(errors), "errors": errors[:_MOST_ERRORS]}
+    return Json(counts | {"puzzle": first and _described(first)})
+
+
+@router.get("/jobs/{id}/puzzle")
+def puzzle_of(job: TheJob) -> Json:
+    """Without its code, a Python puzzle has no picture."""
+    if not job._has_rules():
+        return Json({"unit": job._puzzle.unit, "film": None, "definition": None})
+    definition = None if job.kind == "python" else job._puzzle.definition()
+    return Json(_described(job._stored.rules) | {"definition": definition})
+
+
+@router.get("/jobs/{id}/replay")
+def replay(job: TheJob, rank: Annotated[Digits | None, Query()] = None) -> Json:
+    """A solution with its film; without a rank, a random one."""
+    job._stored.require_solutions()
+    one = next(job.random_solutions()) if rank is None else job.solution(from_digits(rank))
+    shown = one._film().to_json() if len(one.moves) < MAX_FRAMES else None
+    return Json(one.to_json() | {"film": shown})
+
+
+@router.post("/jobs/{id}/play")
+def play(job: TheJob, body: asked.Position) -> Json:
+    """A hint, with a picture of the position and of what each move would change."""
+    hint = job.hint(None if body.position is None else Pasted(body.position), after=body.after)
+    if hint._board is None:
+        return Json(hint.to_json() | {"film": None, "choices": []})
+    rules, still = hint._board._puzzle, hint._board._film()
+    onward = hint._onward
+    if len(onward) > _MOST_CHOICES:
+        onward = sorted(onward, key=lambda way: way[0].name not in hint.moves)[:_MOST_CHOICES]
+    branches = [follow(still.frames[0], rules.scene(move.position).pieces) for move, _ in onward]
+    choices = [
+        {
+            "name": move.name,
+            "cost": as_number(in_units(move.cost, rules.decimals)),
+            "distance": distance and as_number(distance),
+        }
+        for move, distance in onward
+    ]
+    return Json(hint.to_json() | {"film": still.to_json(branches), "choices": choices})
+
+
+def _described(puzzle: Puzzle[Any]) -> dict[str, Any]:
+    return {
+        "title": puzzle.name,
+        "kind": puzzle.kind,
+        "unit": puzzle.unit,
+        "metric": puzzle.metric,
+        "metrics": dict(puzzle.metrics),
+        "note": puzzle.note,
+        "film": film([puzzle.scene(puzzle.start)]).to_json(),
+    }

@@ -1,0 +1,125 @@
+"""Submit, find, watch and steer jobs."""
+
+from collections.abc import Callable
+from typing import Annotated
+
+from fastapi import APIRouter, Header, Query, Request
+from fastapi.responses import StreamingResponse
+from pydantic import Field
+
+from plywave import control
+from plywave.db.models import ACTIVE
+from plywave.errors import InputError, NoSuchJobError
+from plywave.finding import wanted
+from plywave.job import Job, fetch, from_rows
+from plywave.limits import limit_columns
+from plywave.puzzles import sources
+from plywave.web import answered, asked
+from plywave.web.answered import shaped
+from plywave.web.asked import IdempotencyKey, JobId, TheConfig, TheDatabase, TheJob
+from plywave.web.config import MAX_PAGE, MAX_WATCHERS, MAX_WHOLE_JOBS
+from plywave.web.intake import Intake, check_room
+from plywave.web.replies import Json, RefusedError
+
+router = APIRouter(prefix="/api/jobs", tags=["jobs"])
+
+
+class JobsPage(asked.Filters):
+    limit: int = Field(default=50, ge=0, le=MAX_PAGE)
+    brief: bool = Field(
+        default=False, description=f"Without levels and a solution; needed past {MAX_WHOLE_JOBS} jobs."
+    )
+
+
+class Events(StreamingResponse):
+    media_type = "text/event-stream"
+
+
+@router.post("", **shaped(answered.Job, 201))
+def submit(
+    body: asked.Submission,
+    config: TheConfig,
+    database: TheDatabase,
+    idempotency_key: IdempotencyKey = None,
+) -> Json:
+    """Queue a job. One whose answer is stored is done at once."""
+    intake = Intake(config, database, body, idempotency_key)
+    first, *others = sources.from_text(body.puzzle, body.format, body.entry)
+    if others:
+        raise InputError(
+            f"{others[0].place}: a second puzzle; choose one with 'entry', or use /api/batches"
+        )
+    [job] = intake.queue([intake.request(first)])
+    assert job
+    return Json(job.to_json(), 201, {"Location": f"jobs/{job.id}"})
+
+
+@router.get("", **shaped(list[answered.Job | answered.BriefJob]))
+def list_jobs(page: Annotated[JobsPage, Query()], database: TheDatabase) -> Json:
+    """Newest first by default."""
+    if page.limit > MAX_WHOLE_JOBS and not page.brief:
+        raise InputError(f"a limit over {MAX_WHOLE_JOBS} needs brief=true")
+    rows = database.jobs(wanted(page.model_dump(exclude={"brief"})))  # type: ignore[arg-type]
+    shown = Job._summary if page.brief else Job.to_json
+    jobs = from_rows(database, rows)[::-1]  # each is dropped once it is read, with its pages
+    return Json([shown(jobs.pop()) for _ in rows])
+
+
+@router.get("/{id}", **shaped(answered.Job))
+def status(id: JobId, database: TheDatabase) -> Json:
+    return Json(fetch(database, id).to_json())
+
+
+@router.get("/{id}/events", response_class=Events, status_code=200)
+async def events(
+    job: TheJob, request: Request, last_event_id: Annotated[str, Header()] = ""
+) -> Events:
+    """`level` for each level, `job` for each change, and at last `end` or `deleted`.
+
+    After `reset` the levels begin again, for another pass of the search.
+    """
+    feeds = request.app.state.feeds
+    if feeds.watchers >= MAX_WATCHERS:
+        raise RefusedError(429, f"too many watchers; the limit is {MAX_WATCHERS:,}")
+    return Events(feeds.stream(job.id, last_event_id), headers={"X-Accel-Buffering": "no"})
+
+
+@router.post("/{id}/pause", **shaped(answered.Job))
+def pause(id: JobId) -> Json:
+    return _steered(lambda: control.pause(id))
+
+
+@router.post("/{id}/resume", **shaped(answered.Job))
+def resume(
+    job: TheJob, config: TheConfig, database: TheDatabase, body: asked.Limits | None = None
+) -> Json:
+    """A limit that is given replaces the job's own."""
+    limits = limit_columns(**(body or asked.Limits()).model_dump())
+    limits = {column: config.capped(column, value) for column, value in limits.items()}
+    if not job.service:  # it would run in this process
+        raise RefusedError(409, f"a command ran job {job.id} by itself; resume it on that machine")
+    if job.status not in ACTIVE:
+        check_room(config, database, 1)
+    limits["memory"] = limits.pop("memory_limit", None)
+    return _steered(lambda: control.resume(job.id, **limits))
+
+
+@router.post("/{id}/cancel", **shaped(answered.Job))
+def cancel(id: JobId) -> Json:
+    return _steered(lambda: control.cancel(id))
+
+
+@router.delete("/{id}", **shaped(answered.Deleted))
+def delete(id: JobId) -> Json:
+    control.delete(id)
+    return Json({"id": id, "deleted": True})
+
+
+def _steered(change: Callable[[], Job]) -> Json:
+    try:
+        job = change()
+    except NoSuchJobError:
+        raise
+    except InputError as error:
+        raise RefusedError(409, str(error)) from None
+    return Json(job.to_json())

@@ -1,0 +1,76 @@
+"""Stored rows and pages as they are. With PLYWAVE_URL set, plywave reads these for a database."""
+
+from base64 import b64encode
+from dataclasses import replace
+from typing import Annotated, Any, Literal
+
+from fastapi import APIRouter, Query
+from pydantic import Field
+
+from plywave.db.models import to_digits
+from plywave.db.records import to_record
+from plywave.errors import MAX_NUMBER
+from plywave.finding import wanted
+from plywave.web import asked
+from plywave.web.answered import shaped
+from plywave.web.asked import JobId, TheDatabase, TheJob
+from plywave.web.config import MAX_PAGE
+from plywave.web.replies import Json
+
+router = APIRouter(prefix="/api/records", tags=["records"])
+
+_MOST_PAGES = 256
+PageNumber = Annotated[int, Field(ge=0, le=2**40)]
+
+
+class RecordsPage(asked.Filters):
+    limit: int = Field(default=MAX_PAGE, ge=0, le=MAX_PAGE)
+    fingerprint: str | None = Field(default=None, pattern="^[0-9a-f]{32}$")
+
+
+@router.get("", **shaped(list[dict[str, Any]]))
+def list_records(page: Annotated[RecordsPage, Query()], database: TheDatabase) -> Json:
+    which = wanted(page.model_dump(exclude={"fingerprint"}))  # type: ignore[arg-type]
+    return Json(list(map(to_record, database.jobs(replace(which, fingerprint=page.fingerprint)))))
+
+
+@router.get("/{id}", **shaped(dict[str, Any]))
+def record(job: TheJob) -> Json:
+    return Json(to_record(job._row))
+
+
+@router.get("/{id}/counts/{table}", **shaped(list[tuple[int, str]]))
+def counts(
+    id: JobId,
+    table: Literal["levels", "solution_counts", "distance_counts"],
+    database: TheDatabase,
+    least: Annotated[int, Query(ge=0, le=MAX_NUMBER)] = 0,
+) -> Json:
+    found = database.levels(id, least) if table == "levels" else getattr(database, table)(id)
+    return Json([(cost, to_digits(count)) for cost, count in found.items() if cost >= least])
+
+
+@router.get("/{id}/index", **shaped(list[tuple[int, int, str, int]]))
+def index(
+    id: JobId,
+    database: TheDatabase,
+    first: Annotated[PageNumber, Query()],
+    count: Annotated[int, Query(ge=0, le=30_000)],
+    step: Annotated[int, Query(ge=1, le=_MOST_PAGES)] = 1,
+) -> Json:
+    """Each page's number, layer, first key in Base64, and length."""
+    entries = database.page_index(id, range(first, first + count * step, step))
+    return Json([entry._replace(first_key=_text(entry.first_key)) for entry in entries])
+
+
+@router.get("/{id}/pages", **shaped(list[tuple[int, str]]))
+def pages(
+    id: JobId,
+    database: TheDatabase,
+    number: Annotated[list[PageNumber], Query(max_length=_MOST_PAGES)],
+) -> Json:
+    return Json([(n, _text(data)) for n, data in database.pages(id, number).items()])
+
+
+def _text(data: bytes) -> Any:
+    return b64encode(data).decode()

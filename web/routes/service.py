@@ -1,0 +1,66 @@
+"""What the service offers, and how it is."""
+
+from dataclasses import asdict
+from functools import cache
+
+from fastapi import APIRouter, Request, Response
+from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+
+import plywave
+from plywave import control
+from plywave.db.models import ACTIVE, RESTING
+from plywave.puzzles import listing
+from plywave.web import answered, config, health
+from plywave.web.answered import shaped
+from plywave.web.asked import TheConfig, TheDatabase
+from plywave.web.replies import Json
+from plywave.worker.status import Worker
+
+router = APIRouter(tags=["service"])
+open_router = APIRouter(tags=["service"])
+catalogue = cache(listing.entries)
+
+
+class Metrics(Response):
+    media_type = "text/plain"
+
+
+@router.get("/api/puzzles", **shaped(list[answered.Puzzle]))
+def puzzles() -> Json:
+    """The catalogue."""
+    return Json([entry._asdict() for entry in catalogue()])
+
+
+@router.get("/api/workers", **shaped(list[Worker]))
+def workers() -> Json:
+    return Json([asdict(worker) for worker in control.list_workers()])
+
+
+@router.get("/api/service", **shaped(answered.Service))
+def service(request: Request, own: TheConfig, database: TheDatabase) -> Json:
+    """The queue, the limits, and whether the caller may only look."""
+    limits = {"queue": own.max_queue, "states": own.max_states, "seconds": own.time_limit}
+    limits |= {"body": config.MAX_BODY, "batch": config.MAX_BATCH, "page": config.MAX_PAGE}
+    return Json(
+        {
+            "version": plywave.__version__,
+            "scheduler": database.has_scheduler(),
+            "queue": database.jobs_by_status(ACTIVE + RESTING),
+            "read_only": not request.scope["may_change"],
+            "limits": {**limits, "memory": own.memory_limit},
+        }
+    )
+
+
+@router.get("/metrics", response_class=Metrics)
+def metrics(request: Request) -> Response:
+    """For Prometheus."""
+    return Response(generate_latest(request.app.state.metrics), media_type=CONTENT_TYPE_LATEST)
+
+
+@open_router.get("/healthz", **shaped(answered.Health), responses={503: {"model": answered.Health}})
+def healthz(database: TheDatabase) -> Json:
+    """Which part is down. It needs no token, and so names no address."""
+    parts = health.look(database).parts
+    is_well = set(parts.values()) == {"ok"}
+    return Json({"status": "ok" if is_well else "down", "parts": parts}, 200 if is_well else 503)

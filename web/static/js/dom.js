@@ -1,0 +1,88 @@
+// Build elements. A string always becomes a text node, so users' text is never read as markup.
+
+const ICONS = {
+  play: "M8 5v14l11-7z",
+  pause: "M6 5h4v14H6zm8 0h4v14h-4z",
+  back: "M15.4 6.4 14 5l-7 7 7 7 1.4-1.4L9.8 12z",
+  on: "M8.6 6.4 10 5l7 7-7 7-1.4-1.4 5.6-5.6z",
+  theme: "M12 2a10 10 0 1 0 0 20 10 10 0 0 0 0-20zm0 2a8 8 0 0 1 0 16z",
+};
+
+const present = (children) => children.flat(2).filter((one) => one || one === 0);
+
+function dress(element, classes, attributes, children) {
+  element.classList.add(...classes.filter(Boolean));
+  for (const [name, value] of Object.entries(attributes ?? {})) {
+    if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
+    else if (value !== false && value != null) element.setAttribute(name, value === true ? "" : value);
+  }
+  element.append(...present(children));
+  return element;
+}
+
+/** h("a.button", {href}, "text") */
+export function h(selector, attributes, ...children) {
+  const [tag, ...classes] = selector.split(".");
+  return dress(document.createElement(tag || "div"), classes, attributes, children);
+}
+
+export function svg(selector, attributes, ...children) {
+  const [tag, ...classes] = selector.split(".");
+  return dress(document.createElementNS("http://www.w3.org/2000/svg", tag), classes, attributes, children);
+}
+
+export const fill = (element, ...children) => element.replaceChildren(...present(children));
+
+/** Refill only when `key` changes, so that focus and selection outlive a refresh. */
+export function fillOnChange(element, key, children) {
+  const written = JSON.stringify(key);
+  if (element.shownKey === written) return;
+  const hadFocus = element.contains(document.activeElement);
+  element.shownKey = written;
+  fill(element, children());
+  if (hadFocus) element.querySelector("button, a")?.focus();
+}
+
+export const icon = (name) =>
+  svg("svg.icon", { viewBox: "0 0 24 24", "aria-hidden": "true" }, svg("path", { d: ICONS[name] }));
+
+export const button = (classes, label, onclick, more) =>
+  h(`button${classes}`, { type: "button", onclick, ...more }, label);
+
+export const field = (label, control) => h("label.field", {}, label, control);
+
+export const options = (pairs) => pairs.map(([value, label]) => h("option", { value }, label ?? value));
+
+export const figure = (label, value, unit) =>
+  h(".card", {}, h("dt", {}, label), h("dd", {}, value, unit && h("small", {}, ` ${unit}`)));
+
+export const empty = (title, text, ...actions) =>
+  h(".empty", {}, h("h2", {}, title), h("p", {}, text), h(".row", {}, actions));
+
+let toastTimer;
+export function toast(text) {
+  const place = document.getElementById("toast");
+  place.textContent = text;
+  clearTimeout(toastTimer);
+  toastTimer = setTimeout(() => (place.textContent = ""), 2500 + 50 * text.length);
+}
+
+export const sleep = (milliseconds) => new Promise((wake) => setTimeout(wake, milliseconds));
+
+/** Until the page is left, and only while it can be seen. */
+export async function repeat(signal, milliseconds, work) {
+  for (let isFirst = true; !signal.aborted; isFirst = false) {
+    if (isFirst || !document.hidden) await work();
+    await sleep(milliseconds);
+  }
+}
+
+/** Wrap a request so that an answer which a newer call has overtaken comes back as null. */
+export function newestOnly(request) {
+  let calls = 0;
+  return async (...given) => {
+    const mine = ++calls;
+    const answer = await request(...given);
+    return mine === calls ? answer : null;
+  };
+}

@@ -1,0 +1,98 @@
+// Let a person move the pieces of a stage: by dragging, by tapping, or with the arrow keys.
+
+import { place } from "./stage.js";
+
+const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+const LEAST_DRAG = 0.2; // of a square
+
+export const arrowOf = (event) => ARROWS[event.key];
+
+export class Handling {
+  /** `onChoice` gets the numbers of the film's branches that the gesture may mean. */
+  constructor(stage, onChoice) {
+    Object.assign(this, { stage, onChoice });
+    stage.element.role = "group";
+  }
+
+  /** After each film is loaded. */
+  arm() {
+    for (const [number, { element, sprite }] of this.stage.pieces) {
+      const ways = this.waysOf(number);
+      if (!ways.length) continue;
+      element.classList.add("movable");
+      Object.assign(element, { tabIndex: 0, role: "button", ariaLabel: `Piece ${this.stage.film.looks[sprite[0]].text}` });
+      element.addEventListener("pointerdown", (event) => this.drag(event, element, sprite, ways));
+      element.addEventListener("keydown", (event) => this.press(event, element, ways));
+    }
+  }
+
+  /** Each place that the piece can go to, with the branches that take it there. */
+  waysOf(number) {
+    const [, x, y] = this.stage.pieces.get(number).sprite;
+    const ways = new Map();
+    this.stage.film.branches.forEach(({ [number]: to }, branch) => {
+      if (!to || (to[1] === x && to[2] === y)) return;
+      const key = String(to.slice(1));
+      if (!ways.has(key)) ways.set(key, { to, by: [to[1] - x, to[2] - y], branches: [] });
+      ways.get(key).branches.push(branch);
+    });
+    return [...ways.values()];
+  }
+
+  /** Mark where a move would take its pieces. */
+  suggest(branch) {
+    const moved = Object.keys(this.stage.film.branches[branch]).filter((number) => this.stage.pieces.has(number));
+    const ways = moved.flatMap((number) => this.waysOf(number).filter((way) => way.branches.includes(branch)));
+    this.mark(moved.map((number) => this.stage.pieces.get(number).element), ways.map((way) => ({ ...way, branches: [branch] })));
+  }
+
+  mark(elements = [], ways = []) {
+    for (const ghost of this.stage.element.querySelectorAll(".ghost")) ghost.remove();
+    for (const { element } of this.stage.pieces.values()) element.classList.toggle("chosen", elements.includes(element));
+    for (const way of ways) {
+      const ghost = this.stage.element.appendChild(this.stage.drawn("g.ghost", way.to));
+      ghost.addEventListener("click", () => this.onChoice(way.branches));
+    }
+  }
+
+  tap(element, ways) {
+    this.mark([element], ways);
+    this.onChoice(ways.flatMap((way) => way.branches));
+  }
+
+  press(event, element, ways) {
+    const arrow = arrowOf(event);
+    if (!arrow && !["Enter", " "].includes(event.key)) return;
+    event.preventDefault();
+    if (!arrow) return this.tap(element, ways);
+    const isThatWay = ({ by }) => by[0] * arrow[0] + by[1] * arrow[1] >= Math.hypot(...by) / Math.SQRT2;
+    const [nearest] = ways.filter(isThatWay).sort((a, b) => Math.hypot(...a.by) - Math.hypot(...b.by));
+    if (nearest) this.onChoice(nearest.branches);
+  }
+
+  drag(down, element, [, x, y], ways) {
+    const [start, held] = [this.stage.pointOf(down), new AbortController()];
+    const listen = (name, listener) => element.addEventListener(name, listener, { signal: held.signal });
+    let [dx, dy] = [0, 0];
+    const letGo = () => {
+      held.abort();
+      place(element, x, y).classList.remove("held");
+    };
+    element.setPointerCapture(down.pointerId);
+    element.classList.add("held");
+    this.mark([element], ways);
+    listen("pointermove", (event) => {
+      const point = this.stage.pointOf(event);
+      [dx, dy] = [point.x - start.x, point.y - start.y];
+      place(element, x + dx, y + dy);
+    });
+    listen("pointercancel", letGo);
+    listen("pointerup", () => {
+      letGo();
+      if (Math.hypot(dx, dy) < LEAST_DRAG) return this.tap(element, ways);
+      const miss = ({ by }) => Math.hypot(by[0] - dx, by[1] - dy);
+      const [nearest] = ways.filter(({ by }) => by[0] * dx + by[1] * dy > 0).sort((a, b) => miss(a) - miss(b));
+      if (nearest) this.onChoice(nearest.branches);
+    });
+  }
+}

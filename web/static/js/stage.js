@@ -1,0 +1,69 @@
+// Draw a film from the server: a backdrop, and pieces that glide from frame to frame.
+
+import { fill, svg } from "./dom.js";
+
+const THEMED = ["floor", "wall", "target", "water"];
+const LARGEST_SQUARE = 96; // pixels
+
+export function place(element, x, y) {
+  element.style.transform = `translate(${x}px, ${y}px)`;
+  return element;
+}
+
+function shapes({ boxes, paint, text }) {
+  const isThemed = THEMED.includes(paint);
+  const parts = boxes.map(([x, y, width, height, rx]) => svg("rect", { x, y, width, height, rx }));
+  for (const part of parts) part.style.fill = isThemed ? `var(--${paint})` : paint;
+  if (!text) return parts;
+  // Browsers have a least size of font, so the text is drawn large and scaled down.
+  const [x, y, width, height] = boxes[0];
+  const size = Math.min(0.42, 0.72 * height, (1.5 * width) / text.length);
+  const transform = `translate(${x + width / 2} ${y + height / 2 + 0.35 * size}) scale(${size / 100})`;
+  return [...parts, svg(isThemed ? "text.on-theme" : "text", { transform, "font-size": 100 }, text)];
+}
+
+export class Stage {
+  element = svg("svg.stage", { role: "img" });
+
+  constructor(label, film) {
+    this.element.ariaLabel = label;
+    if (film) this.load(film);
+  }
+
+  load(film) {
+    this.film = film;
+    this.pieces = new Map();
+    this.element.setAttribute("viewBox", film.view.join(" "));
+    this.element.style.maxHeight = `${film.view[3] * LARGEST_SQUARE}px`;
+    fill(this.element, film.backdrop.map((sprite) => this.drawn("g", sprite)));
+    this.show(0);
+  }
+
+  drawn(selector, [look, x, y]) {
+    return place(svg(selector, {}, shapes(this.film.looks[look])), x, y);
+  }
+
+  show(step) {
+    const frame = {};
+    for (const changes of this.film.frames.slice(0, step + 1)) Object.assign(frame, changes);
+    for (const number of this.pieces.keys()) frame[number] ??= null;
+    this.change(frame);
+  }
+
+  /** Each piece's number leads to its sprite, or to null if it is gone. */
+  change(changes) {
+    for (const [number, sprite] of Object.entries(changes)) {
+      const piece = this.pieces.get(number);
+      piece?.element.classList.toggle("gone", !sprite);
+      if (!sprite) continue;
+      const element = piece?.element ?? this.element.appendChild(this.drawn("g.piece", sprite));
+      if (piece && piece.sprite[0] !== sprite[0]) fill(element, shapes(this.film.looks[sprite[0]]));
+      this.pieces.set(number, { element: place(element, sprite[1], sprite[2]), sprite });
+    }
+  }
+
+  /** Where the pointer is, in squares. */
+  pointOf(event) {
+    return new DOMPoint(event.clientX, event.clientY).matrixTransform(this.element.getScreenCTM().inverse());
+  }
+}

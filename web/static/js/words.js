@@ -1,0 +1,36 @@
+// Figures in words. Counts may be decimal strings that outgrow a double.
+
+const SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹";
+const compact = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
+
+export const exact = (count) =>
+  (typeof count === "string" ? BigInt(count) : count).toLocaleString("en", { maximumFractionDigits: 6 });
+
+export const rounded = (number) => compact.format(number);
+
+/** Exact if it fits a table's cell. */
+export function short(count) {
+  const digits = String(count);
+  if (digits.length <= 11) return exact(count);
+  const power = [...String(digits.length - 1)].map((digit) => SUPERSCRIPTS[digit]).join("");
+  return `${digits[0]}.${digits.slice(1, 3)} × 10${power}`;
+}
+
+export const plural = (count, noun) => (String(count) === "1" ? noun : noun.replace(/(sh)?$/, (end) => `${end}${end && "e"}s`));
+
+export const counted = (count, noun) => `${short(count)} ${plural(count, noun)}`;
+
+export function size(bytes) {
+  const power = Math.min(4, Math.floor(Math.log2(Math.max(1, bytes)) / 10));
+  const amount = bytes / 1024 ** power;
+  return `${amount.toFixed(power && amount < 10 ? 1 : 0)} ${["B", "KiB", "MiB", "GiB", "TiB"][power]}`;
+}
+
+export function duration(seconds) {
+  if (seconds < 90) return `${seconds.toFixed(seconds < 1 ? 2 : seconds < 10 ? 1 : 0)} s`;
+  return seconds < 5400 ? `${Math.round(seconds / 60)} min` : `${(seconds / 3600).toFixed(1)} h`;
+}
+
+export const moment = (iso) => new Date(iso).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+
+export const sentence = (text) => text[0].toUpperCase() + text.slice(1) + (/[.?]$/.test(text) ? "" : ".");

@@ -7,7 +7,7 @@ import argparse
 import os
 import shutil
 import sys
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack
@@ -93,8 +93,8 @@ class Stage:
         """A run that the fault misses does not count, and is drawn again."""
         for draw in count():
             random = Random(f"{seed}/{draw}")
-            name = random.choice(list(WORK))
-            arguments = random, WORK[name], self._undisturbed(name)
+            name = list(WORK)[(seed + seed // len(CASES) + draw // 3) % len(WORK)]
+            arguments = random, name, self._undisturbed(name)
             try:
                 if self._rig:
                     return ServiceTrial(*arguments).run(case.fault, self._rig)
@@ -107,8 +107,8 @@ class Stage:
     def _run_undisturbed(self, name: str) -> dict[str, object]:
         puzzle, options = WORK[name]
         search: Any = plywave.explore if options.get("explore") else plywave.solve
-        plain = {key: options[key] for key in ("all", "budget") if key in options}
-        return answer_of(search(puzzle, engine="local", **plain))
+        plain = {key: options[key] for key in options.keys() - {"explore", "seen", "memory"}}
+        return answer_of(search(puzzle, engine="local", fresh=True, **plain))
 
 
 def _play(stage_name: str, seeds: list[int]) -> list[tuple[int, Outcome]]:
@@ -148,6 +148,8 @@ def main() -> int:
     with ProcessPoolExecutor(options.at_once) as pool:
         played = [one for many in pool.map(_play, by_stage, by_stage.values()) for one in many]
     print(*_table(played), sep="\n")
+    works = Counter(outcome.work for _, outcome in played)
+    print("\nRuns by job:", "; ".join(f"{name} {runs}" for name, runs in works.items()))
     return any(o.verdict != "exact" or o.longest_stall > MOST_STALL_SECONDS for _, o in played)
 
 

@@ -11,9 +11,11 @@ from pathlib import Path
 from typing import Any, Self
 from unittest.mock import patch
 
+import httpx
+
 import plywave
 
-from servers import PostgreSQL, Redis, wait_for
+from servers import PostgreSQL, Redis, free_port, wait_for
 
 PLYWAVE = str(Path(sys.executable).with_name("plywave"))
 Process = subprocess.Popen[bytes]
@@ -22,6 +24,13 @@ Process = subprocess.Popen[bytes]
 def with_ctrl_c() -> None:
     """A shell starts background jobs, perhaps this one, with Ctrl-C ignored."""
     signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
+def _answers(url: str) -> bool:
+    try:
+        return httpx.get(url, trust_env=False).is_success
+    except httpx.HTTPError:
+        return False
 
 
 class Rig:
@@ -69,6 +78,10 @@ class Rig:
         """The oldest first."""
         return self._living("scheduler")
 
+    @property
+    def webs(self) -> list[Process]:
+        return self._living("serve")
+
     def start(self, *arguments: str, settings: Mapping[str, str] = {}) -> Process:
         with self.log_file.open("ab") as log:
             process = subprocess.Popen(
@@ -91,6 +104,13 @@ class Rig:
         process = self.start("scheduler")
         wait_for(lambda: self.events(pid=process.pid)[1:])
         return process
+
+    def start_web(self, settings: Mapping[str, str] = {}) -> str:
+        """Returns its URL, once it answers."""
+        port = str(free_port())
+        self.start("serve", "--port", port, settings=settings)
+        wait_for(lambda: _answers(f"http://127.0.0.1:{port}"))
+        return f"http://127.0.0.1:{port}"
 
     def make_whole(self) -> None:
         """One scheduler and all the workers."""

@@ -56,7 +56,10 @@ def parts(bench: Bench) -> None:
         with _service() as rig:
             groups = [[w.pid for w in rig.workers], [rig.redis.pid], [rig.schedulers[0].pid]]
             before = list(map(_cpu_seconds, groups))
-            job = plywave.solve(FAR_GOALS[puzzle]) if pages == "sorted" else plywave.explore(puzzle)
+            if pages == "sorted":
+                job = plywave.solve(FAR_GOALS[puzzle], strategy="bfs")
+            else:
+                job = plywave.explore(puzzle)
             check_levels(puzzle, [level.states for level in job.levels], pages == "bitmaps")
             cpu = [_cpu_seconds(group) - was for group, was in zip(groups, before, strict=True)]
             traffic: Any = rig.redis.client.info("stats")
@@ -74,7 +77,7 @@ def archive(bench: Bench) -> None:
         ObjectServer() as bucket,
         _service("--maxmemory", str(_SMALL_REDIS), settings=bucket.settings) as rig,
     ):
-        job = plywave.submit(FAR_GOALS["tiles:4x3"])
+        job = plywave.submit(FAR_GOALS["tiles:4x3"], strategy="bfs")
         address = settings.redis_address()
         assert address
         kept, most, flushed = settings.backing(address).archive, 0, False

@@ -30,15 +30,31 @@ class Work(NamedTuple):
     options: dict[str, Any]
 
 
+def _pancakes(*stack: int) -> str:
+    return f'kind = "pancake"\nstack = {list(stack)}'
+
+
 # A low memory limit makes tasks small, so that each job has some tens of them.
+_DEEP = 'kind = "tiles"\nboard = """\n0 5 3 2 1\n9 4 8 7 6\n"""'
+_WIDE = _pancakes(2, 4, 6, 8, 10, 1, 3, 5, 7, 9)
 WORK = {
     "bitmaps": Work("pancake:11", {"explore": True, "memory": "128M"}),
     "explore, set": Work("pancake:9", {"explore": True, "seen": "set", "memory": "64M"}),
-    "wide": Work('kind = "pancake"\nstack = [2, 4, 6, 8, 10, 1, 3, 5, 7, 9]', {"memory": "128M"}),
-    "deep": Work('kind = "tiles"\nboard = """\n0 5 3 2 1\n9 4 8 7 6\n"""', {"memory": "32M"}),
+    "wide": Work(_WIDE, {"strategy": "bfs", "memory": "128M"}),
+    "deep": Work(_DEEP, {"strategy": "bfs", "memory": "32M"}),
     "solve, set": Work("eight", {"seen": "set", "memory": "16M"}),
     "weighted": Work(f'kind = "bridge"\n[times]\n{_TOYS}', {"memory": "32M"}),
     "all plans": Work("eight", {"all": True, "budget": 55, "memory": "32M"}),
+    "distances": Work(_DEEP, {"explore": True, "keep": True, "memory": "32M"}),
+    "bidirectional": Work(
+        _pancakes(1, 3, 5, 7, 9, 11, 2, 4, 6, 8, 10), {"strategy": "bidirectional", "memory": "64M"}
+    ),
+    "bounded": Work(
+        _pancakes(*(n + (1 if n % 2 else -1) for n in range(1, 15))),
+        {"strategy": "bounded", "memory": "64M"},
+    ),
+    "symmetry": Work("hanoi:4x11", {"strategy": "bfs", "symmetry": True, "memory": "32M"}),
+    "auto": Work(_WIDE, {"memory": "128M"}),
 }
 
 
@@ -50,6 +66,7 @@ def answer_of(job: plywave.Job) -> dict[str, object]:
         "levels": job.levels,
         "figures": (job.cost, job.goal_positions, job.solution_count, job.states),
         "solutions": [job.solution(rank).moves for rank in ranks],
+        "distances": job.keep and (job.stats(), job.hint(), list(map(str, job.hardest()))),
     }
 
 
@@ -59,14 +76,15 @@ class MissedError(Exception):
 
 @dataclass
 class Outcome:
+    work: str
     verdict: str  # "exact", or what went wrong
     in_backward_pass: bool
     longest_stall: float  # in seconds, from the fault or its end onwards
 
 
 class _Trial:
-    def __init__(self, random: Random, work: Work, expected: dict[str, Any]) -> None:
-        self.random, self._work, self._expected = random, work, expected
+    def __init__(self, random: Random, work: str, expected: dict[str, Any]) -> None:
+        self.random, self._name, self._work, self._expected = random, work, WORK[work], expected
         self.job_id = 0
         self.in_backward_pass = False
 
@@ -110,7 +128,7 @@ class ServiceTrial(_Trial):
 
     def moment(self) -> None:
         """Submit the job, and wait for the moment that the seed has chosen."""
-        self.job_id = plywave.submit(self._work.puzzle, **self._work.options).id
+        self.job_id = plywave.submit(self._work.puzzle, fresh=True, **self._work.options).id
         self.wait_for_the_moment()
 
     def struck(self) -> None:
@@ -132,7 +150,7 @@ class ServiceTrial(_Trial):
             wait_for(lambda: not self.rig.job_keys(), 15)
         if verdict == "exact" and self.rig.job_keys():
             verdict = "left keys behind"
-        return Outcome(verdict, self.in_backward_pass, self._longest_stall())
+        return Outcome(self._name, verdict, self.in_backward_pass, self._longest_stall())
 
     def _longest_stall(self) -> float:
         """The longest wait for a commit: a busy worker is not yet a job that moves."""
@@ -151,12 +169,14 @@ class EmbeddedTrial(_Trial):
         options = dict(self._work.options)
         text, verb = self._work.puzzle, "explore" if options.pop("explore", False) else "solve"
         arguments = [verb, "-" if "\n" in text else text]
-        arguments += ["--all"] * options.pop("all", False)
+        arguments += [f"--{flag}" for flag in ("all", "keep", "symmetry") if options.pop(flag, 0)]
         if engine == "local":
             options.pop("seen", None)
         arguments += [f"--{name}={value}" for name, value in options.items()]
         before = [job.id for job in plywave.list_jobs(limit=1)]
-        with self._command(*arguments, "--engine", engine, "--workers", "2") as self.process:
+        with self._command(
+            *arguments, "--fresh", f"--engine={engine}", "--workers=2"
+        ) as self.process:
             try:
                 assert self.process.stdin
                 self.process.stdin.write(text)
@@ -167,7 +187,7 @@ class EmbeddedTrial(_Trial):
                 verdict = self.verdict()
             finally:
                 self.process.kill()
-        return Outcome(complaint or verdict, self.in_backward_pass, 0)
+        return Outcome(self._name, complaint or verdict, self.in_backward_pass, 0)
 
     def end_and_resume(self, number: signal.Signals) -> str | None:
         os.killpg(self.process.pid, number)
@@ -183,7 +203,8 @@ class EmbeddedTrial(_Trial):
                 resumed.kill()
                 return "stuck"
         again = {int(cost) for cost in re.findall(r"^level (\d+):", progress, re.MULTILINE)}
-        if "recomputing" in progress or again & {level.cost for level in job.levels}:
+        has_one_pass = plywave.get_job(job.id)._row.passes == job._row.passes
+        if "recomputing" in progress or (has_one_pass and again & {c for c, _ in job.levels}):
             return "redid finished levels"
         return None
 

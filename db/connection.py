@@ -100,9 +100,6 @@ def explained(engine: Engine) -> Iterator[None]:
 
 def _set_up_sqlite(connection: Any, _: object) -> None:
     connection.execute("PRAGMA foreign_keys = ON")
-    connection.create_function(
-        "lower", 1, str.lower, deterministic=True
-    )  # its own knows only ASCII
 
 
 def _check_file(path: Path, _: object, record: Any, __: object) -> None:

@@ -5,10 +5,11 @@ from datetime import datetime
 from decimal import Decimal
 from typing import Any
 
-from sqlalchemy import ColumnElement, Double, Select, case, cast, func, select
+from sqlalchemy import ColumnElement, Double, Select, Text, case, cast, func, select
 
 from plywave.db.models import JobRow
 
+_MOST_LETTERS = 20  # each nests a call, and SQLite allows few
 _SCALES = {places: 10**places for places in range(7)}
 _COST = cast(JobRow.cost, Double) / case(_SCALES, value=JobRow.decimals)
 ORDERS: dict[str, list[Any]] = {
@@ -48,13 +49,22 @@ def query(wanted: Wanted) -> Select[Any]:
     return found.offset(wanted.offset).limit(wanted.limit)
 
 
+def _lowered(sought: str) -> ColumnElement[str]:
+    """SQL's own lower() may know only ASCII, so we lower the other letters that are sought."""
+    name: Any = JobRow.name
+    for letter in sorted({c for c in sought.lower() if not c.isascii()})[:_MOST_LETTERS]:
+        if letter.upper() != letter and len(letter.upper()) == 1:
+            name = func.replace(name, letter.upper(), letter)
+    return func.lower(name, type_=Text)
+
+
 def _conditions(wanted: Wanted) -> list[ColumnElement[bool]]:
     found = [JobRow.tags.contains(f" {tag} ", autoescape=True) for tag in wanted.tag]
     found += [JobRow.kind.in_(wanted.family)] * bool(wanted.family)
     found += [JobRow.status.in_(wanted.status)] * bool(wanted.status)
     found += [JobRow.fingerprint == wanted.fingerprint] * bool(wanted.fingerprint)
     if wanted.name:
-        found.append(JobRow.name.icontains(wanted.name, autoescape=True))
+        found.append(_lowered(wanted.name).contains(wanted.name.lower(), autoescape=True))
     if wanted.min_cost is not None:
         found.append(float(wanted.min_cost) <= _COST)
     if wanted.max_cost is not None:

@@ -77,6 +77,12 @@ def tiled(squares: Iterable[Square], paint: str) -> list[Sprite]:
     return [bar("", column, row, 1, 1, paint) for row, column in sorted(squares)]
 
 
+def halo(squares: Iterable[Square]) -> list[Sprite]:
+    """Marks them in the gaps around any piece that covers them."""
+    look = Look((Box(-0.01, -0.01, 1.02, 1.02, 0.18),), RED)
+    return [Sprite("", column, row, look) for row, column in sorted(squares)]
+
+
 def pile(slices: Sequence[tuple[int, str]]) -> Scene:
     """Pancakes on a plate: each one's size from 1, and its text, top first."""
     width, height = 2 + 0.5 * min(len(slices), 24), 0.6

@@ -303,6 +303,7 @@ class JobRun:
             memory=self.memory,
             memory_limit=self._memory_limit,
             workers=self._capacity.workers,
+            chunks_in_flight=self.in_flight,
             message=self._waiting_for or self._recomputing,
         )
 

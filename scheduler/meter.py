@@ -1,5 +1,6 @@
 """Measure one attempt at a job: its speed, and how long the rest should take."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -83,6 +84,15 @@ class Meter:
             self._baseline = seconds, expanded
         since, before = self._baseline
         if expanded - before >= _STATES_TO_JUDGE_BY:
-            self.update(
-                seconds_left=(now.total - expanded) * (seconds - since) / (expanded - before)
-            )
+            left = (now.total - expanded) * (seconds - since) / (expanded - before)
+            self.update(seconds_left=min(left, self._sweeps_left(now.total)))
+
+    def _sweeps_left(self, total: int) -> float:
+        """A level of bitmaps costs little more for being fuller, so count the levels to come."""
+        now = self.progress
+        growth = now.new_states / max(1, now.frontier)
+        if not (self._state.free_places and now.rate and growth > 1 and now.states < total / 2):
+            return math.inf
+        # Growth slows, and there are about as many levels after the widest one again.
+        levels = 2.5 * math.log(total / now.states, growth)
+        return levels * 2 * now.new_states / now.rate

@@ -25,6 +25,7 @@ class Progress:
     seconds_left: float | None = None
     message: str | None = None  # what it waits for
     stage: str | None = None  # what the search is at, unless it is plain breadth-first search
+    chunks_in_flight: int = 0  # sent to workers, and not yet done
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self) | {"total": self.total and str(self.total)}

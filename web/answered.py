@@ -46,6 +46,7 @@ class Progress(BaseModel):
     seconds_left: float | None
     message: str | None
     stage: str | None
+    chunks_in_flight: int
 
 
 class BriefJob(BaseModel):

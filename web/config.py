@@ -82,13 +82,16 @@ def listen(host: str, port: int) -> socket.socket:
     check_whole("the port", port, 0, 65535)
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
-        return socket.create_server((host, port), family=family, backlog=2 * MAX_WATCHERS)
+        listener = socket.create_server((host, port), family=family, backlog=2 * MAX_WATCHERS)
     except (OSError, TypeError, ValueError) as error:
         number = getattr(error, "errno", None) or 0
         cause = os.strerror(number).lower() if number > 0 else "no such address"
         raise PlywaveError(
             f"cannot listen on {quote(host)}, port {port}: {cause}; choose with --host and --port"
         ) from None
+    # Connections inherit this. Without it, an answer's body waits 40 ms behind its headers.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
 
 
 def url_of(host: str, port: int) -> str:

@@ -12,10 +12,9 @@ from plywave.web.replies import RefusedError, refusal
 
 _OPEN = re.compile(r"/|/healthz|/openapi\.json|/static/.*")
 _ONLY_ASKS = re.compile(r"/api/(jobs/\d+/hint|dashboard/.*)")  # though they are POSTs
-# The hash is that of no text: the chart library adds an empty style sheet, and fills it by script.
 _POLICY = (
     "default-src 'none'; script-src 'self'; connect-src 'self'; img-src 'self' data:; "
-    "style-src 'self' 'sha256-47DEQpj8HBSa+/TImW+5JCeuQeRkm5NMpJWZG3hSuFU='; "
+    "style-src 'self' 'unsafe-inline'; "  # the chart library adds its own style sheets
     "base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
 )
 _HEADERS = [

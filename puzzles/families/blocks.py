@@ -198,7 +198,7 @@ class Blocks(Puzzle[Anchors]):
         board = self.board
         everywhere = {(r, c) for r in range(board.height) for c in range(board.width)}
         targets = {at for b in board.blocks if b.goal for at in b.squares(b.goal)} | board.gates
-        backdrop = scenes.tiled(everywhere - board.floor, scenes.WALL)
+        backdrop = scenes.halo(targets) + scenes.tiled(everywhere - board.floor, scenes.WALL)
         backdrop += scenes.tiled(board.floor - targets, scenes.FLOOR)
         backdrop += scenes.tiled(targets, scenes.TARGET)
         paints = {

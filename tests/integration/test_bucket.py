@@ -47,7 +47,7 @@ def test_a_job_larger_than_redis_outlives_it_and_an_outage_of_the_bucket(server,
     with Redis(options=SMALL) as broker, Redis(options=SMALL) as shard:
         shards = {"PLYWAVE_REDIS_SHARDS": shard.url}
         with Rig(tmp_path, broker, settings=shards) as rig:
-            job = plywave.submit(FAR_GOALS["pancake:11"])
+            job = plywave.submit(FAR_GOALS["pancake:11"], strategy="bfs")
             wait_for(lambda: shard.client.keys("*:data:*"))
             wait_for(lambda: rig.events(event="committed", cost=7))
             for redis in (broker, shard):

@@ -22,14 +22,16 @@ DOCKERFILE = (ROOT / "Dockerfile").read_text()
 def services():
     check = [find("docker-compose"), "--file", ROOT / "docker-compose.yml", "config"]
     settings = {"REDIS_PASSWORD": "one", "POSTGRES_PASSWORD": "two", "WORKERS": "2"}
+    settings["PLYWAVE_TOKEN"] = "three"
     return yaml.safe_load(subprocess.check_output(check, env=os.environ | settings))["services"]
 
 
-def test_nothing_is_published_or_root_and_what_lasts_is_checked_and_kept(services):
-    assert set(services) == {"redis", "postgres", "migrate", "scheduler", "worker"}
+def test_only_the_web_is_published_none_is_root_and_what_lasts_is_checked_and_kept(services):
+    assert set(services) == {"redis", "postgres", "migrate", "scheduler", "worker", "web"}
     assert re.findall(r"^USER (.*)", DOCKERFILE, re.MULTILINE) == ["10001"]
     for name, service in services.items():
-        assert "ports" not in service
+        published = [(port["host_ip"], port["target"]) for port in service.get("ports", [])]
+        assert published == [("127.0.0.1", 8700)] * (name == "web")
         assert ("healthcheck" in service) == (name != "migrate")
         if "image" in service:
             assert (service["user"], len(service["volumes"])) == (name, 1)
@@ -37,7 +39,7 @@ def test_nothing_is_published_or_root_and_what_lasts_is_checked_and_kept(service
 
 
 def test_its_commands_make_a_healthy_service(services, tmp_path):
-    ports = {"redis": free_port(), "postgres": free_port()}
+    ports = {"redis": free_port(), "postgres": free_port(), "web": free_port()}
     [entry_point] = json.loads(re.search(r"^ENTRYPOINT (.*)", DOCKERFILE, re.MULTILINE)[1])
     # Only hosts and ports are changed: each container becomes a port on loopback.
     moved = {
@@ -56,6 +58,7 @@ def test_its_commands_make_a_healthy_service(services, tmp_path):
     def start(name, program, *arguments):
         path = PLYWAVE if program == "plywave" else find(program)
         line = [path, *moved.get(program, []), *arguments]
+        line += ["--host", "127.0.0.1", "--port", str(ports["web"])] * ("serve" in arguments)
         return subprocess.Popen(
             line, env=environment(name), cwd=tmp_path, stdout=subprocess.DEVNULL
         )
@@ -82,14 +85,14 @@ def test_its_commands_make_a_healthy_service(services, tmp_path):
         assert not is_healthy("redis")
         run("redis")
         assert run("migrate").wait() == 0
-        assert not is_healthy("scheduler")
-        assert not is_healthy("worker")
+        assert not any(map(is_healthy, ("scheduler", "worker", "web")))
         run("scheduler")
+        run("web")
         for _ in range(int(services["worker"]["deploy"]["replicas"])):
             run("worker")
-        wait_for(lambda: all(map(is_healthy, ("scheduler", "worker"))))
+        for name in ("scheduler", "worker", "web"):
+            wait_for(lambda name=name: is_healthy(name))
 
-        asked = start("scheduler", entry_point, "solve", "klotski", "--quiet")
-        assert asked.wait() == 0
-        job = command_json("status", 1, env=environment("scheduler"))
+        user = {"PLYWAVE_URL": f"127.0.0.1:{ports['web']}", "PLYWAVE_TOKEN": "three"}
+        job = command_json("solve", "klotski", env=os.environ | user)
         assert (job["service"], job["solution_count"]) == (True, "274176000")

@@ -76,11 +76,15 @@ def test_small_jobs_pass_a_huge_one_which_can_be_watched_paused_and_cancelled(ri
 def test_hundreds_of_queued_jobs_and_20_submitters_lose_none(rig, count):
     stacks = [reference.Pancakes(tuple((n * k) % 5 + 1 for k in range(5))) for n in range(1, 5)]
     expected = [reference.search(stack, "solve") for stack in stacks]
+
+    def submit(number):
+        return plywave.submit(stacks[number % 4].toml(), fresh=True)
+
     [scheduler] = rig.schedulers
     scheduler.terminate()
     assert scheduler.wait() == 0
     with ThreadPoolExecutor(20) as pool:
-        jobs = list(pool.map(lambda n: plywave.submit(stacks[n % 4].toml()), range(count)))
+        jobs = list(pool.map(submit, range(count)))
     assert sorted(job.id for job in jobs) == list(range(1, count + 1))
 
     rig.start_scheduler()

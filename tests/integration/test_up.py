@@ -1,9 +1,11 @@
 """`plywave up`: every part on one machine."""
 
+import re
 import signal
 import subprocess
 from contextlib import ExitStack
 
+import httpx
 import psutil
 import pytest
 
@@ -22,11 +24,11 @@ def up(tmp_path):
         log = stack.enter_context((tmp_path / "log").open("w"))
 
         def up():
-            arguments = [PLYWAVE, "up", "--workers", "2"]
+            arguments = [PLYWAVE, "up", "--workers", "2", "--port", "0"]
             options = {"stdout": subprocess.PIPE, "stderr": log, "preexec_fn": with_ctrl_c}
             process = stack.enter_context(subprocess.Popen(arguments, text=True, **options))
             stack.callback(process.kill)
-            assert process.stdout.readline().startswith("plywave is up")
+            process.url = re.match(r"plywave is up at (\S+),", process.stdout.readline())[1]
             return process
 
         yield up
@@ -42,13 +44,15 @@ def test_a_job_outlives_every_part_and_the_service_itself(up, tmp_path):
     service = up()
     assert "already running" in command("up").stderr
     wait_for(lambda: plywave.get_job(job.id).states > 10**5)
-    names = ("redis-server", "plywave worker", "plywave scheduler")
+    names = ("redis-server", "plywave worker", "plywave scheduler", "plywave serve")
     victims = [part for name in names for part in parts(service, name)]
-    assert len(victims) == 4
+    assert len(victims) == 5
     for victim in victims:
         victim.kill()
     wait_for(lambda: plywave.get_job(job.id).states > 10**7)
-    assert not any(part.net_connections("inet") for part in parts(service))
+    ports = wait_for(lambda: [c.laddr for part in parts(service) for c in part.net_connections()])
+    assert [f"http://{host}:{port}" for host, port in ports] == [service.url]
+    assert httpx.get(f"{service.url}/api/jobs/{job.id}", trust_env=False).json()["service"]
 
     children = parts(service)
     service.send_signal(signal.SIGINT)

@@ -67,7 +67,7 @@ def test_redis_holds_only_the_levels_that_dedupe_needs_and_every_server_has_some
     def look(task):
         keys = [client.keys("*:data:merge-*") for client in clients]
         used.update(number for number, client in enumerate(clients) if client.keys("*:data:*"))
-        if isinstance(task, Merge) and task.name.startswith(f"merge-{task.cost}-0."):
+        if isinstance(task, Merge) and task.name.startswith(f"merge-{task.cost}-0-"):
             held[task.cost] = {int(key.split(b"merge-")[1][:1]) for some in keys for key in some}
 
     job = run_job(

@@ -71,7 +71,7 @@ def test_one_entry_can_be_chosen_and_all_can_be_queued(cli, boards):
     assert "from 1 to 4" in cli("solve", boards, "--entry", 5).err
     with pytest.raises(plywave.InputError, match="a second of 4 puzzles"):
         plywave.solve(boards)
-    assert "3 queued" in cli("submit", boards).out
+    assert "3 queued" in cli("submit", boards, "--fresh").out
     assert [(job.status, job.service) for job in plywave.list_jobs(limit=3)] == [
         ("queued", True)
     ] * 3

@@ -9,7 +9,7 @@ import plywave
 from plywave.scheduler import machine
 
 import known
-from harness import sizes
+from harness import execute, sizes
 
 pytestmark = pytest.mark.usefixtures("either_database")
 
@@ -58,9 +58,7 @@ def test_a_finished_job_can_only_be_watched_or_deleted(cli):
     for command in ("pause", "resume", "cancel"):
         assert "job 2 is done" in cli(command, 2).err
     cli("delete", 2)
-    with plywave.get_job(1)._database.session() as session:
-        left = session.connection().exec_driver_sql("SELECT count(*) FROM graph_pages").scalar()
-    assert left == 0
+    assert execute("SELECT count(*) FROM graph_pages") == [(0,)]
 
 
 @pytest.mark.parametrize(

@@ -121,7 +121,8 @@ def test_a_plugins_positions_are_python_that_is_never_run(cli, tmp_path):
     (tmp_path / "down.py").write_text(
         "from typing import NamedTuple\nclass At(NamedTuple):\n    n: int\n    s: frozenset\n"
         "start = At(9, frozenset('a'))\ndef is_goal(at): return at.n == 1\n"
-        "def moves(at): return [(f'take {k}', at._replace(n=at.n - k)) for k in (2, 3) if k <= at.n]\n"
+        "def moves(at):\n"
+        "    return [(f'take {k}', at._replace(n=at.n - k)) for k in (2, 3) if k <= at.n]\n"
     )
     job = plywave.explore("down.py", keep=True)
     assert job.hint("At(4, frozenset({'a'}))").moves == ["take 3"]

@@ -146,7 +146,7 @@ def test_losing_a_run_of_successors_costs_one_level():
 
     def lose(task):
         if isinstance(task, Merge) and task.cost == 4 and not lost:
-            lost.append(client.delete(*client.keys("*:data:expand-3-0.*")))
+            lost.append(client.delete(*client.keys("*:data:expand-3-0-*")))
 
     engine = InlineEngine(client, before_task=lose)
     job = run_job(SIX_PANCAKES.toml(), engine, seen="packed", tuning=STEP_BY_STEP)

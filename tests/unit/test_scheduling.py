@@ -93,7 +93,7 @@ def test_running_jobs_keep_their_place_and_the_queue_goes_by_priority_then_age(c
     plywave.submit("zurg", priority=-5)
     lead = Scheduler(client).lead
     for priority in (0, 3, 0, 3):
-        plywave.submit("zurg", priority=priority)
+        plywave.submit("zurg", priority=priority, fresh=True)
     assert list(lead.first_in_line(4).items()) == [(1, "first"), (3, None), (5, None), (2, None)]
 
 
@@ -138,7 +138,7 @@ def test_long_tasks_leave_the_queue_free_for_another_job(client):
 
 def test_jobs_that_fill_redis_together_take_turns(client):
     for priority in (0, 1):
-        plywave.submit(SIX_PANCAKES.toml(), seen="packed", priority=priority)
+        plywave.submit(SIX_PANCAKES.toml(), seen="packed", priority=priority, fresh=True)
     scheduler = Scheduler(client)
     scheduler.work(turns=20)
     engine, roomy = scheduler.engine, scheduler.engine.room
@@ -161,7 +161,7 @@ def test_jobs_that_fill_redis_together_take_turns(client):
 
 def test_the_sweep_frees_ended_jobs_and_nothing_else(client):
     for _ in range(4):
-        plywave.submit(SIX_PANCAKES.toml())
+        plywave.submit(SIX_PANCAKES.toml(), fresh=True)
     Scheduler(client).work(turns=12)
     plywave.pause(2)
     plywave.cancel(3)

@@ -118,7 +118,8 @@ def test_counts_add_exactly_and_a_repeated_successor_counts_once(numbers):
         [[number >> shift & (2**64 - 1) for shift in (0, 64, 128)] for number in numbers]
     )
     picks = np.array([*range(len(numbers)), -1, 0, 0], np.int64)
-    sums = sets.sum_counts(counts, picks, np.array([len(picks) - 1] * 2 + [len(picks)], np.int64))
+    ends = np.array([len(picks) - 1] * 2 + [len(picks)], np.int64)
+    sums = sets.sum_counts(counts, picks, array([[max(0, pick)] for pick in picks]), ends)
     counted = Counted(array([[0], [1], [2]]), sums)
     assert [counted.count_of([n]) for n in range(4)] == [sum(numbers), 0, numbers[0], 0]
 

@@ -33,7 +33,8 @@ from reference_families import Hanoi, Jugs, Pegs, Rush, Sokoban
 
 SYMMETRIC = [
     (reference.Blocks(["A.B", "CD.", "..."], ["...", "...", ".A."], "step"), 2),
-    (reference.Blocks(["AA.", "BC.", "B.."], ["...", "...", "..C"], "move"), 1),
+    (reference.Blocks(["AA.", "BC.", "B.."], ["...", "...", "..C"], "move"), 2),
+    (reference.Blocks(["AA.", "BC.", "..."], ["...", "...", "..C"], "move"), 1),
     (reference.Blocks(["AAE", "BC.", "B.."], ["...", "...", "..C"], "slide"), 2),
     (reference.Blocks(["A.B", "...", ".C."], ["...", "...", "B.A"], "slide"), 2),
     (reference.Blocks(["A..", "...", "..B"], ["...", ".A.", "..."], "step"), 8),
@@ -43,7 +44,7 @@ SYMMETRIC = [
     (Hanoi(((3, 1), (2,), (), ()), ((), (), (), (3, 2, 1))), 6),
     (Jugs((3, 3, 5), (1, 0, 0), 4), 2),
     (Pegs(["o###", ".o##", "ooo#", "oooo"], lattice="triangle"), 6),
-    (Pegs(["oooo", "o.oo", "oooo"]), 4),
+    (Pegs([".ooo", "oooo", "oooo"]), 4),
     (Sokoban(["#######", "#@    #", "# $ $ #", "#     #", "# . . #", "#######"]), 2),
     (Sokoban(["#######", "#@    #", "# $$  #", "# . . #", "#######"], "move"), 2),
 ]

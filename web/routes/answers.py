@@ -22,7 +22,9 @@ class SolutionsPage(BaseModel):
     offset: Digits = "0"
     limit: int = Field(default=10, ge=0, le=MAX_PAGE)
     prefix: str = Field(default="", description="Only those that begin with these moves.")
-    random: bool = Field(default=False, description="Draw them uniformly, instead of from the offset.")
+    random: bool = Field(
+        default=False, description="Draw them uniformly, instead of from the offset."
+    )
     seed: int | None = None
 
 

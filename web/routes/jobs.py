@@ -27,7 +27,8 @@ router = APIRouter(prefix="/api/jobs", tags=["jobs"])
 class JobsPage(asked.Filters):
     limit: int = Field(default=50, ge=0, le=MAX_PAGE)
     brief: bool = Field(
-        default=False, description=f"Without levels and a solution; needed past {MAX_WHOLE_JOBS} jobs."
+        default=False,
+        description=f"Without levels and a solution; needed past {MAX_WHOLE_JOBS} jobs.",
     )
 
 

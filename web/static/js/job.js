@@ -81,13 +81,13 @@ function liveFigures(now) {
     figure("Positions", short(now.states)),
     figure("Speed", rounded(Math.round(now.rate)), "states/s"),
     figure("Memory", size(now.memory), now.memory_limit > 0 && `of ${size(now.memory_limit)}`),
-    figure("Chunks to go", exact(now.chunks - now.chunks_done), `of ${exact(now.chunks)}, on ${counted(now.workers, "worker")}`),
+    figure("Chunks in flight", exact(now.chunks_in_flight), now.chunks > 0 && `with ${exact(now.chunks_done)} of ${exact(now.chunks)} done`),
   ];
 }
 
 function doing(now) {
   const share = now.total && `${((100 * now.states) / Number(now.total)).toFixed(1)}% of ${short(now.total)} positions`;
-  return sentence([now.phase, now.stage, share, now.seconds_left && `about ${duration(now.seconds_left)} left`].filter(Boolean).join(" · "));
+  return sentence([now.phase, now.stage, counted(now.workers, "worker"), share, now.seconds_left && `about ${duration(now.seconds_left)} left`].filter(Boolean).join(" · "));
 }
 
 function resultFigures(job, { unit }) {

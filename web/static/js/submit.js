@@ -10,9 +10,9 @@ import { counted, sentence } from "./words.js";
 
 const TYPING = 250; // milliseconds without a key, before the preview follows
 const AIMS = [
-  ["", "Find every cheapest solution"],
-  ["all", "Find every plan within a budget"],
-  ["keep", "Explore, for play and hints"],
+  ["", "Find the best solutions"],
+  ["all", "Find all within a budget"],
+  ["keep", "Explore, to play it"],
   ["explore", "Only count the positions"],
 ];
 

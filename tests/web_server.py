@@ -1,0 +1,34 @@
+"""A server on a thread of the test's own process, and on its database."""
+
+import threading
+from contextlib import contextmanager
+
+import httpx
+
+from plywave import settings
+from plywave.web import config
+from plywave.web.server import Server
+
+from servers import wait_for
+
+
+@contextmanager
+def serving(port=0, **options):
+    """Yields a client."""
+    server = Server(config.Config(**options), settings.database())
+    with config.listen("127.0.0.1", port) as listener:
+        url = config.url_of(*listener.getsockname())
+        (thread := threading.Thread(target=server.run, args=[[listener]])).start()
+        try:
+            wait_for(lambda: server.started)
+            with httpx.Client(base_url=url, trust_env=False, timeout=60) as client:
+                yield client
+        finally:
+            server.should_exit = True
+            thread.join()
+
+
+def refused(response, status, phrase):
+    assert response.status_code == status, response.text
+    assert phrase in response.json()["error"]
+    return response.json()["code"]

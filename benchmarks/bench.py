@@ -53,6 +53,10 @@ def print_table(*rows: Iterable[object]) -> None:
     print(*(f"| {' | '.join(line)} |" for line in lines), sep="\n", end="\n\n", flush=True)
 
 
+def _figure(number: float) -> str:
+    return f"{number:.3g}" if number < 1000 else f"{number:,.0f}"
+
+
 @dataclass
 class Bench:
     folder: Path
@@ -89,7 +93,7 @@ class Bench:
         self._note(what, f"{target:g}{unit} or more", f"{found:.3g}{unit}", found >= target)
 
     def at_most(self, what: str, target: float, found: float, unit: str) -> None:
-        self._note(what, f"{target:g}{unit} or less", f"{found:.3g}{unit}", found <= target)
+        self._note(what, f"{target:,}{unit} or less", f"{_figure(found)}{unit}", found <= target)
 
     def _note(self, what: str, target: str, found: str, met: bool) -> None:
         self.targets.append((what, target, found, "met" if met else "MISSED"))

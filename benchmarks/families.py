@@ -7,6 +7,7 @@ from random import Random
 
 from bench import HERE, Bench, Entry, explore
 from measure import measure
+from published import PEG_SOLUTIONS
 from rig import PLYWAVE
 
 
@@ -70,7 +71,7 @@ def answers(bench: Bench) -> None:
     job = json.loads(
         measure([PLYWAVE, "jobs", "--limit", "1", "--json"], bench.environment).output
     )[0]
-    if (job["cost"], job["solution_count"]) != (31, "40861647040079968"):
+    if (job["cost"], int(job["solution_count"])) != (31, PEG_SOLUTIONS):
         sys.exit(f"WRONG count for peg:english: {job['solution_count']}")
 
 

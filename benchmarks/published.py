@@ -4,6 +4,8 @@ Those for 12 and 13 pancakes, burnt pancakes and the cube are as published by th
 and those for pegs are OEIS A335656.
 """
 
+PEG_SOLUTIONS = 40_861_647_040_079_968
+
 # fmt: off
 LEVELS = {
     "big-blocks": [

@@ -11,13 +11,15 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections import Counter
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from bench import print_table
+from bench import HERE, print_table
 from rig import PLYWAVE
+
+_MOST_NODES = 10**8
 
 
 class Collection(NamedTuple):
@@ -47,7 +49,7 @@ COLLECTIONS = {
     "microban": Collection(lambda p: f"; {p['n']}\n\n{_rows(p)}\n", "pushes"),
     "korf100": Collection(
         lambda p: " ".join(map(str, [p["n"], *p["tiles"]])) + "\n",
-        options=("--goal", "hole-first", "--max-states", "100000"),
+        options=("--goal", "hole-first"),
     ),
 }
 
@@ -60,37 +62,66 @@ def _verdict(job: dict[str, Any], expected: object) -> str:
     return "match" if job["status"] == "done" and job["cost"] == expected else "WRONG"
 
 
+def _run(verb: str, text: str, *options: str) -> tuple[Any, float]:
+    began, command = time.perf_counter(), [PLYWAVE, verb, "-", "--json", "--fresh", *options]
+    ran = subprocess.run(command, input=text.encode(), stdout=subprocess.PIPE)
+    return json.loads(ran.stdout), time.perf_counter() - began
+
+
+def _confirm_counts(puzzles: list[Any], jobs: list[Any], folder: Path) -> list[bool | None]:
+    """No counts are published, so a plain search finds those that it can in a second or two."""
+    counter = folder / "count"
+    subprocess.run(["cc", "-O3", "-o", counter, HERE / "count_fifteen.c"], check=True)
+
+    def confirm(puzzle: Any, job: Any) -> bool | None:
+        line = map(str, [counter, puzzle["cost"], _MOST_NODES, *puzzle["tiles"]])
+        count = int(subprocess.check_output([*line]))
+        return None if count < 0 else str(count) == job["solution_count"]
+
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        return list(pool.map(confirm, puzzles, jobs))
+
+
+def _match(name: str, puzzles: list[Any], limit: str, home: Path) -> tuple[list[str], float]:
+    written, answer, more = COLLECTIONS[name]
+    text = "".join(map(written, puzzles))
+    if name == "korf100":
+        _, seconds = _run("solve", written(puzzles[11]), *more)  # an easy one
+        print(f"The first 15-puzzle, with the building of the databases: {seconds:.0f} s")
+    jobs, seconds = _run("solve", text, "--time-limit", limit, *more)
+    found = [_verdict(job, p[answer]) for job, p in zip(jobs, puzzles, strict=True)]
+    checks: list[bool | None] = []
+    if name == "rush_hour":
+        explored = zip(_run("explore", text)[0], puzzles, strict=True)
+        checks = [job["states"] == puzzle["reachable"] for job, puzzle in explored]
+    if name == "korf100":
+        checks = _confirm_counts(puzzles, jobs, home)
+        print("Their numbers of shortest solutions:", *(job["solution_count"] for job in jobs))
+        print(f"A plain search confirms {checks.count(True)} of those, and gave up on the rest.\n")
+    for at in (at for at, is_right in enumerate(checks) if is_right is False):
+        found[at] = "WRONG"
+    for job, verdict in zip(jobs, found, strict=True):
+        if verdict != "match":
+            print(name, job.get("name"), verdict, job.get("cost"), file=sys.stderr)
+    return found, seconds
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--time-limit", default="60s", help="for each puzzle")
+    parser.add_argument("--only", nargs="+", choices=COLLECTIONS, default=list(COLLECTIONS))
     options = parser.parse_args()
     verdicts = ["match", "solved, none published", "too large", "WRONG"]
     table: list[list[object]] = [["Collection", *verdicts, "Time"]]
+    for name in [name for name in os.environ if name.startswith("PLYWAVE_")]:
+        del os.environ[name]
     with tempfile.TemporaryDirectory() as home:
-        environment = {k: v for k, v in os.environ.items() if not k.startswith("PLYWAVE_")}
-
-        def run(verb: str, text: str, *more: str) -> Any:
-            command = [PLYWAVE, verb, "-", "--json", "--time-limit", options.time_limit, *more]
-            settings = environment | {"PLYWAVE_HOME": home}
-            ran = subprocess.run(command, input=text.encode(), stdout=subprocess.PIPE, env=settings)
-            return json.loads(ran.stdout)
-
-        for name, (written, answer, more) in COLLECTIONS.items():
+        os.environ.update(PLYWAVE_HOME=home, NUMBA_CACHE_DIR=f"{home}/cache")
+        for name in options.only:
             puzzles = json.loads((options.folder / f"{name}.json").read_bytes())["puzzles"]
-            began, text = time.perf_counter(), "".join(map(written, puzzles))
-            jobs = run("solve", text, *more)
-            found = [_verdict(job, p[answer]) for job, p in zip(jobs, puzzles, strict=True)]
-            if name == "rush_hour":
-                for at, job in enumerate(run("explore", text)):
-                    found[at] = found[at] if job["states"] == puzzles[at]["reachable"] else "WRONG"
-            for job, verdict in zip(jobs, found, strict=True):
-                if verdict != "match" and name != "korf100":
-                    print(name, job.get("name"), verdict, job.get("cost"), file=sys.stderr)
-            tally = Counter(found)
-            table.append(
-                [name, *map(tally.__getitem__, verdicts), f"{time.perf_counter() - began:.0f} s"]
-            )
+            found, seconds = _match(name, puzzles, options.time_limit, Path(home))
+            table.append([name, *map(found.count, verdicts), f"{seconds:.0f} s"])
     print_table(*table)
     return any(row[-2] for row in table[1:])
 

@@ -22,7 +22,7 @@ _SMALL_REDIS = 100 * 2**20
 
 
 @contextmanager
-def _service(*redis_options: str, settings: Mapping[str, str] = {}) -> Iterator[Rig]:
+def service(*redis_options: str, settings: Mapping[str, str] = {}) -> Iterator[Rig]:
     folder = short_folder()
     with Redis(options=redis_options) as redis, Rig(folder, redis, settings=settings) as rig:
         yield rig
@@ -40,7 +40,7 @@ def _klotski_seconds() -> float:
 
 
 def latency(bench: Bench) -> None:
-    with _service():
+    with service():
         warm = [_klotski_seconds() for _ in range(4 + 7 * bench.rounds)][4:]
         bench.at_most("Klotski on a service, submit to answer", 150, 1000 * median(warm), " ms")
         huge = plywave.submit("pancake:13", explore=True)
@@ -53,15 +53,15 @@ def parts(bench: Bench) -> None:
     titles = ["Tasks", "Through Redis", "CPU: workers", "Redis", "scheduler", "Largest worker"]
     rows: list[list[object]] = [["Job", *titles]]
     for puzzle, pages in (("pancake:13", "bitmaps"), ("pancake:12", "sorted")):
-        with _service() as rig:
+        with service() as rig:
             groups = [[w.pid for w in rig.workers], [rig.redis.pid], [rig.schedulers[0].pid]]
-            before = list(map(_cpu_seconds, groups))
+            before = list(map(cpu_seconds, groups))
             if pages == "sorted":
                 job = plywave.solve(FAR_GOALS[puzzle], strategy="bfs")
             else:
                 job = plywave.explore(puzzle)
             check_levels(puzzle, [level.states for level in job.levels], pages == "bitmaps")
-            cpu = [_cpu_seconds(group) - was for group, was in zip(groups, before, strict=True)]
+            cpu = [cpu_seconds(group) - was for group, was in zip(groups, before, strict=True)]
             traffic: Any = rig.redis.client.info("stats")
             moved = traffic["total_net_input_bytes"] + traffic["total_net_output_bytes"]
             largest = max(peak_resident(psutil.Process(pid)) for pid in groups[0])
@@ -75,7 +75,7 @@ def parts(bench: Bench) -> None:
 def archive(bench: Bench) -> None:
     with (
         ObjectServer() as bucket,
-        _service("--maxmemory", str(_SMALL_REDIS), settings=bucket.settings) as rig,
+        service("--maxmemory", str(_SMALL_REDIS), settings=bucket.settings) as rig,
     ):
         job = plywave.submit(FAR_GOALS["tiles:4x3"], strategy="bfs")
         address = settings.redis_address()
@@ -97,5 +97,5 @@ def archive(bench: Bench) -> None:
     bench.at_least(f"{what}: levels beside `maxmemory`", 5, most / _SMALL_REDIS)
 
 
-def _cpu_seconds(pids: list[int]) -> float:
+def cpu_seconds(pids: list[int]) -> float:
     return sum(sum(psutil.Process(pid).cpu_times()[:2]) for pid in pids)

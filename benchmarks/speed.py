@@ -12,7 +12,10 @@ from pathlib import Path
 
 import commands
 import families
+import load
+import queries
 import scale
+import searches
 from bench import Bench, explore, print_table
 from measure import measure
 from rig import PLYWAVE
@@ -24,6 +27,7 @@ SECTIONS = {
         *(commands.c, commands.cayleypy, commands.blocks, commands.start, scale.latency),
         *(commands.cores, commands.growth, scale.parts, scale.archive),
         *(families.batch, families.answers, families.plugin),
+        *(searches.cube, searches.pancakes, searches.pegs, queries.queries, load.load),
     )
 }
 
@@ -34,6 +38,8 @@ def _warm_up(bench: Bench) -> None:
         measure(entry.command, bench.environment)
     for puzzle in ("klotski", "eight", "jam", "rings", "peg:triangle"):
         measure([PLYWAVE, "solve", puzzle, "--quiet"], bench.environment)
+    for options in (["breakfast", "--strategy", "bounded"], ["peg:triangle", "--symmetry"]):
+        measure([PLYWAVE, "solve", *options, "--quiet"], bench.environment)
 
 
 def _plot(bench: Bench, file: Path) -> None:

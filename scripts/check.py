@@ -1,5 +1,6 @@
 """Run the linters, the type checker and the tests. With arguments, run only pytest with them."""
 
+import os
 import subprocess
 import sys
 
@@ -15,6 +16,7 @@ CHECKS = [
 ]
 
 if __name__ == "__main__":
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # the tests start hundreds of processes
     prepare(for_development=True)
     for tool, *arguments in [["pytest", *sys.argv[1:]]] if sys.argv[1:] else CHECKS:
         print("$", tool, *arguments, flush=True)

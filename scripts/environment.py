@@ -30,6 +30,7 @@ def prepare(for_development: bool) -> None:
         [str(BIN / "python"), "-m", "pip"],
         *("--constraint", "constraints.txt", "--config-settings", "editable_mode=strict"),
         *("--editable", ".[dev]" if for_development else "."),
+        *["--no-compile"] * for_development,  # most of what it brings is never imported
     )
     stamp.write_text(f"{_fingerprint()} {'dev' if for_development else 'run'}")
 

@@ -1,6 +1,7 @@
 """The manual's examples work."""
 
 import re
+import shlex
 from pathlib import Path
 
 import pytest
@@ -25,7 +26,7 @@ def test_the_python_runs():
     for code in examples("python"):
         if not code.startswith("# "):
             exec(code, {})
-    assert [job.name for job in plywave.list_jobs()] == ["Escape from Zurg", "Klotski"]
+    assert {job.name for job in plywave.list_jobs()} > {"Escape from Zurg", "Klotski"}
 
 
 @pytest.mark.parametrize("session", examples("console"), ids=lambda text: text.split()[3])
@@ -36,4 +37,4 @@ def test_each_session_shows_real_output(cli, tmp_path, session):
                 file.write(code)
     for shown in session.split("$ plywave ")[1:]:
         line, _, output = shown.partition("\n")
-        assert cli(*line.split()).out.startswith(output.strip().removesuffix("..."))
+        assert cli(*shlex.split(line)).out.startswith(output.strip().removesuffix("..."))

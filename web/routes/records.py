@@ -20,6 +20,7 @@ from plywave.web.replies import Json
 router = APIRouter(prefix="/api/records", tags=["records"])
 
 _MOST_PAGES = 256
+_ROWS = list[list[int | str]]
 PageNumber = Annotated[int, Field(ge=0, le=2**40)]
 
 
@@ -39,7 +40,7 @@ def record(job: TheJob) -> Json:
     return Json(to_record(job._row))
 
 
-@router.get("/{id}/counts/{table}", **shaped(list[tuple[int, str]]))
+@router.get("/{id}/counts/{table}", **shaped(_ROWS))
 def counts(
     id: JobId,
     table: Literal["levels", "solution_counts", "distance_counts"],
@@ -50,7 +51,7 @@ def counts(
     return Json([(cost, to_digits(count)) for cost, count in found.items() if cost >= least])
 
 
-@router.get("/{id}/index", **shaped(list[tuple[int, int, str, int]]))
+@router.get("/{id}/index", **shaped(_ROWS))
 def index(
     id: JobId,
     database: TheDatabase,
@@ -63,7 +64,7 @@ def index(
     return Json([entry._replace(first_key=_text(entry.first_key)) for entry in entries])
 
 
-@router.get("/{id}/pages", **shaped(list[tuple[int, str]]))
+@router.get("/{id}/pages", **shaped(_ROWS))
 def pages(
     id: JobId,
     database: TheDatabase,

@@ -1,0 +1,72 @@
+"""A large job with a crowd watching it over HTTP, beside the same job unwatched."""
+
+import asyncio
+import sys
+import time
+from statistics import median, quantiles
+
+import psutil
+
+import plywave
+
+from bench import FAR_GOALS, Bench, check_levels
+from scale import cpu_seconds, service
+
+WATCHERS = 200
+_STATUS_SECONDS = 0.1
+
+
+def _request(path: str, connection: str) -> bytes:
+    return f"GET {path} HTTP/1.1\r\nHost: localhost\r\nConnection: {connection}\r\n\r\n".encode()
+
+
+async def _watch(port: int, job_id: int) -> bytes:
+    """On bare sockets, since the crowd shares the job's two cores."""
+    reader, writer = await asyncio.open_connection("127.0.0.1", port)
+    writer.write(_request(f"/api/jobs/{job_id}/events", "close"))
+    heard = await reader.read()
+    writer.close()
+    return heard
+
+
+async def _crowd(port: int, job_id: int) -> tuple[list[bytes], list[float]]:
+    watchers, waits = asyncio.gather(*(_watch(port, job_id) for _ in range(WATCHERS))), []
+    reader, writer = await asyncio.open_connection("127.0.0.1", port)
+    while not watchers.done():
+        began = time.perf_counter()
+        writer.write(_request(f"/api/jobs/{job_id}", "keep-alive"))
+        head = await reader.readuntil(b"\r\n\r\n")
+        if not head.startswith(b"HTTP/1.1 200"):
+            sys.exit(f"WRONG status: {head!r}")
+        await reader.readexactly(int(head.partition(b"content-length:")[2].split()[0]))
+        waits.append(time.perf_counter() - began)
+        await asyncio.sleep(_STATUS_SECONDS)
+    writer.close()
+    return await watchers, waits
+
+
+def load(bench: Bench) -> None:
+    seconds: dict[bool, list[float]] = {False: [], True: []}
+    waits, shares = [], []
+    with service() as rig:
+        port = int(rig.start_web().rpartition(":")[2])
+        plywave.solve(FAR_GOALS["tiles:4x3"], strategy="bfs", max_states=10**7)  # to warm up
+        for is_watched in [False, True] * bench.rounds:
+            job = plywave.submit(FAR_GOALS["tiles:4x3"], strategy="bfs", fresh=True)
+            before = cpu_seconds([rig.webs[0].pid])
+            heard, its_waits = asyncio.run(_crowd(port, job.id)) if is_watched else ([], [])
+            while not (job := plywave.get_job(job.id)).finished_at:
+                time.sleep(1)
+            check_levels("tiles:4x3", [level.states for level in job.levels], whole=False)
+            if any(one.count(b"event: level") != len(job.levels) for one in heard):
+                sys.exit("WRONG: a watcher missed a level, or heard one twice")
+            seconds[is_watched].append(job.seconds)
+            waits += its_waits
+            cores = job.seconds * (psutil.cpu_count() or 1)
+            shares += [(cpu_seconds([rig.webs[0].pid]) - before) / cores] * is_watched
+    alone, watched = (median(times) for times in seconds.values())
+    slow = 1000 * quantiles(waits, n=20)[-1]
+    bench.at_most(f"{WATCHERS} watchers: status, at the 95th percentile", 100, slow, " ms")
+    what = f"{WATCHERS} watchers: the slowing of a job of {alone:.0f} s"
+    bench.at_most(what, 10, 100 * (watched / alone - 1), "%")
+    bench.at_most(f"{WATCHERS} watchers: the server's share of the CPU", 10, 100 * max(shares), "%")

@@ -47,14 +47,14 @@ WORK = {
     "all plans": Work("eight", {"all": True, "budget": 55, "memory": "32M"}),
     "distances": Work(_DEEP, {"explore": True, "keep": True, "memory": "32M"}),
     "bidirectional": Work(
-        _pancakes(1, 3, 5, 7, 9, 11, 2, 4, 6, 8, 10), {"strategy": "bidirectional", "memory": "64M"}
+        _pancakes(2, 4, 6, 8, 10, 12, 1, 3, 5, 7, 9, 11), {"strategy": "bidirectional", "memory": "32M"}
     ),
     "bounded": Work(
-        _pancakes(*(n + (1 if n % 2 else -1) for n in range(1, 15))),
-        {"strategy": "bounded", "memory": "64M"},
+        _pancakes(*(n + (1 if n % 2 else -1) for n in range(1, 17))),
+        {"strategy": "bounded", "memory": "128M"},
     ),
     "symmetry": Work("hanoi:4x11", {"strategy": "bfs", "symmetry": True, "memory": "32M"}),
-    "auto": Work(_WIDE, {"memory": "128M"}),
+    "auto": Work(_DEEP, {"memory": "32M"}),
 }
 
 

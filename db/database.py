@@ -116,9 +116,6 @@ class Database:
             for table in filter(rows.get, rows):
                 session.connection().execute(insert(table), rows[table])
 
-    def add_job(self, job: JobRow) -> None:
-        self.add_jobs([Finished.of(job)])
-
     def add_unless_asked(self, job: JobRow, counts: Callable[[JobRow], bool]) -> JobRow | None:
         """Add it, or return an active job that has the same question and `counts`."""
         with self.session(writes=True) as session:

@@ -11,6 +11,7 @@ from sqlalchemy import text
 
 import plywave
 from plywave import settings
+from plywave.db.database import Finished
 from plywave.request import check_request
 from plywave.scheduler import embedded
 from plywave.scheduler.engine import Capacity
@@ -104,7 +105,7 @@ def add_job(source, mode="solve", budget=None, **options):
     database = settings.database()
     job = check_request(source, mode, budget=budget, engine="celery", fresh=True, **options).job
     job.token, job.budget = database.new_token(), budget
-    database.add_job(job)
+    database.add_jobs([Finished.of(job)])
     return job.id
 
 

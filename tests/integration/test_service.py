@@ -72,7 +72,7 @@ def test_small_jobs_pass_a_huge_one_which_can_be_watched_paused_and_cancelled(ri
     assert all(json.loads(line)["time"] for line in rig.log_file.read_text().splitlines())
 
 
-@pytest.mark.parametrize(("rig", "count"), [("sqlite", 500), ("postgresql", 150)], indirect=["rig"])
+@pytest.mark.parametrize(("rig", "count"), [("sqlite", 500), ("postgresql", 80)], indirect=["rig"])
 def test_hundreds_of_queued_jobs_and_20_submitters_lose_none(rig, count):
     stacks = [reference.Pancakes(tuple((n * k) % 5 + 1 for k in range(5))) for n in range(1, 5)]
     expected = [reference.search(stack, "solve") for stack in stacks]

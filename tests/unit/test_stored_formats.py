@@ -1,11 +1,12 @@
 """A database of each released format opens whole, with the same solutions at the same ranks.
 
-Each file in tests/stored is a dump of the jobs below, and solutions.json has one solution of each.
-From format 2 on, one job is stopped at a limit. Never regenerate a dump: add one for a new format.
+Each dump in tests/stored holds the jobs below, and solutions.json has one solution of each. From
+format 2 on, one job is stopped at a limit. Never regenerate a file: add one for a new format.
 """
 
 import json
 import sqlite3
+from collections import Counter
 from contextlib import closing
 from pathlib import Path
 
@@ -14,11 +15,13 @@ import pytest
 import plywave
 
 import known
-from harness import assert_matches_reference
-from reference import Blocks, Pancakes, Tiles
+import reference
+from harness import assert_matches_reference, assert_solutions_match
+from reference import Blocks, Bridge, Pancakes, Tiles
 from reference_families import Gnome, Hanoi, Jugs, Pegs, Permutation, River, Rush, Sokoban
 
-DUMPS = sorted((Path(__file__).parents[1] / "stored").glob("*.sql"))
+STORED = Path(__file__).parents[1] / "stored"
+DUMPS = sorted(STORED.glob("*.sql"))
 TURNS = {"P": ([1, 2, 0], [0, 0, 0]), "Q": ([1, 0, 2], [1, 0, 0])}
 JOBS = [
     (known.ZURG, {"all": True, "budget": 70}),
@@ -37,6 +40,38 @@ JOBS = [
     (Sokoban(["#######", "#@    #", "# $$  #", "#  .. #", "#######"]), {}),
     (Permutation(TURNS, ((1, 1), (0, 0), (0, 1)), ((0, 0), (0, 0), (1, 0)), 2), {}),
 ]
+# From format 3 on: the other strategies, symmetry in each family that has it, and distances.
+MORE_JOBS = [
+    (JOBS[4][0], {"strategy": "bounded"}),
+    (JOBS[12][0], {"strategy": "bidirectional"}),
+    (Blocks(["A..", "C..", "..B"], ["...", ".A.", "..."], "step"), {"symmetry": True}),
+    (Tiles(3, (4, 1, 3, 7, 2, 6, 5, 8, 0), (1, 2, 3, 4, 5, 6, 7, 8, 0)), {"symmetry": True}),
+    (Bridge({"a": 1, "b": 1, "c": 3, "d": 3}), {"symmetry": True}),
+    (Jugs((3, 3, 5), (1, 0, 0), 4), {"symmetry": True}),
+    *((JOBS[number][0], {"symmetry": True}) for number in (8, 11)),
+    (Sokoban(["#######", "#@    #", "# $ $ #", "#     #", "# . . #", "#######"]), {"symmetry": True}),
+    (JOBS[8][0], {"name": "answered from job 9", "tags": "old"}),
+    *((JOBS[number][0], {"keep": True}) for number in (3, 11)),
+]
+COUNTS = {"format-1": 6, "format-2": len(JOBS), "format-3": len(JOBS + MORE_JOBS)}
+RECORDED = json.loads((STORED / "solutions.json").read_text())
+
+
+def assert_whole(job, number):
+    model, options = (JOBS + MORE_JOBS)[number]
+    if job.keep:
+        distances = reference.distances(model)
+        counts = Counter(distance for distance in distances.values() if distance is not None)
+        assert dict(job.stats().distances) == counts
+        assert job.hint().distance == distances[model.key(model.start)]
+        assert job.hint(next(job.hardest())).distance == max(counts)
+        return
+    if options.keys() & {"strategy", "symmetry"}:
+        assert (job.symmetries > 1) == ("symmetry" in options)
+        assert_solutions_match(job, model, reference.search(model, "solve"))
+    else:
+        assert_matches_reference(job, model)
+    assert job.solution(int(RECORDED[number]["rank"])).to_json() == RECORDED[number]
 
 
 @pytest.mark.parametrize("dump", DUMPS, ids=lambda path: path.stem)
@@ -44,12 +79,12 @@ def test_a_stored_database_opens_whole(home, dump):
     home.mkdir()
     with closing(sqlite3.connect(home / "plywave.db")) as connection:
         connection.executescript(dump.read_text())
-    recorded = json.loads(dump.with_name("solutions.json").read_text())
-    count = 6 if dump.stem == "format-1" else len(JOBS)
-    stored = zip(plywave.list_jobs()[::-1], JOBS[:count], recorded[:count], strict=True)
-    for job, (model, _), solution in stored:
-        if job.status == "stopped":
-            job = plywave.resume(job.id, max_states=10**6)
-        assert_matches_reference(job, model)
-        assert job.solution(int(solution["rank"])).to_json() == solution
-    assert plywave.solve("zurg").id == count + 1
+    for number, job in zip(range(COUNTS[dump.stem]), plywave.list_jobs(sort="id"), strict=True):
+        is_stopped = job.status == "stopped"
+        assert_whole(plywave.resume(job.id, max_states=10**6) if is_stopped else job, number)
+    assert plywave.solve("zurg").id == COUNTS[dump.stem] + 1
+
+
+@pytest.mark.parametrize("number", [0, 25])
+def test_an_export_opens_whole(either_database, number):
+    assert_whole(plywave.import_job(STORED / f"export-1-job-{number + 1}.plywave"), number)

@@ -1,7 +1,9 @@
 """What only the dashboard asks for. It comes with the server, so these may change."""
 
 import re
+import time
 from functools import cache
+from itertools import takewhile
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Query
@@ -24,6 +26,7 @@ from plywave.web.routes.service import catalogue
 router = APIRouter(prefix="/api/dashboard", tags=["dashboard"])
 
 _MOST_ERRORS, _MOST_CHOICES = 20, 300
+_PREVIEW_SECONDS = 3  # a slip in a later entry is then found only when it is submitted
 
 
 @router.get("/catalogue")
@@ -41,8 +44,8 @@ def preview(body: asked.Draft) -> Json:
     entries = entries_or_error(
         "the puzzle", sources.from_text, body.puzzle, body.format, body.entry
     )
-    first, errors = None, []
-    for entry in entries[:MAX_BATCH]:
+    first, errors, deadline = None, [], time.monotonic() + _PREVIEW_SECONDS
+    for entry in takewhile(lambda _: time.monotonic() < deadline, entries[:MAX_BATCH]):
         try:
             puzzle = entry.puzzle(metric=body.metric, goal=body.goal, scramble=body.scramble)
             first = first or puzzle

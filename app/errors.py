@@ -7,7 +7,7 @@ from numbers import Integral
 from plywave.db.errors import DatabaseError
 from plywave.puzzles.errors import PuzzleError, quote, unknown
 from plywave.scheduler.errors import EngineError
-from plywave.store.errors import StoreError
+from plywave.store.errors import LostDataError, StoreError
 
 MAX_NUMBER = 10**18  # fits an SQL integer
 
@@ -52,11 +52,14 @@ def choose(what: str, word: object, choices: Sequence[str]) -> str:
 
 
 @contextmanager
-def public_errors() -> Iterator[None]:
+def public_errors(job_id: int | None = None) -> Iterator[None]:
     """Raise the errors of the parts below as those of the API."""
     try:
         yield
     except PuzzleError as error:
         raise InputError(str(error)) from None
     except (DatabaseError, EngineError, StoreError) as error:
+        if job_id is not None and isinstance(error, LostDataError):
+            advice = "search again with --fresh, and delete this job"
+            raise PlywaveError(f"job {job_id}: {error}; {advice}") from error
         raise PlywaveError(str(error)) from error

@@ -95,7 +95,7 @@ class Job:
     @cached_property
     def levels(self) -> list[Level]:
         """The number of states first reached at each cost."""
-        with public_errors():
+        with public_errors(self.id):
             sizes = self._stored.records.levels(self.id)
         # A running job may have added levels since `states` was read.
         totals = accumulate(sizes.values())
@@ -107,7 +107,7 @@ class Job:
 
     @property
     def start(self) -> Board:
-        with public_errors():
+        with public_errors(self.id):
             return Board(self._stored.rules, self._stored.rules.start)
 
     def solutions(
@@ -115,7 +115,9 @@ class Job:
     ) -> Iterator[Solution]:
         """Lazily, in rank order: cheapest first. With a `prefix`, those that begin so."""
         offset = check_whole("offset", offset, 0)
-        return _lazily(self._select(prefix).solutions(offset) if self.solved else iter(()), limit)
+        return self._lazily(
+            self._select(prefix).solutions(offset) if self.solved else iter(()), limit
+        )
 
     def solution(self, rank: int = 0) -> Solution:
         rank = check_whole("rank", rank, 0)
@@ -130,7 +132,7 @@ class Job:
     ) -> Iterator[Solution]:
         """Different solutions, drawn uniformly."""
         limit = check_whole("limit", limit, 0)
-        return _lazily(self._select(prefix).sample(limit, seed) if self.solved else iter(()))
+        return self._lazily(self._select(prefix).sample(limit, seed) if self.solved else iter(()))
 
     def count_solutions(self, prefix: Moves = ()) -> int:
         """How many begin with these moves."""
@@ -142,33 +144,33 @@ class Job:
         """A cheapest one for each goal position."""
         from plywave.queries import goals
 
-        return _lazily(goals.one_for_each(self._walker) if self.solved else iter(()))
+        return self._lazily(goals.one_for_each(self._walker) if self.solved else iter(()))
 
     def must_pass(self) -> list[Waypoint]:
         """The positions that are on every solution, each with any move that all make there."""
         from plywave.queries.waypoints import waypoints
 
-        return list(_lazily(waypoints(self._walker)))
+        return list(self._lazily(waypoints(self._walker)))
 
     def hint(self, position: Position = None, *, after: Moves = ()) -> Hint:
         """For a position, by default the start, `after` some moves. The job must keep distances."""
-        with public_errors():
+        with public_errors(self.id):
             return hints.hint(self._stored, position, after)
 
     def hardest(self, limit: int | None = None) -> Iterator[Board]:
         """The positions farthest from the goal. The job must keep distances."""
-        with public_errors():
-            return _lazily(hints.hardest(self._stored), limit)
+        with public_errors(self.id):
+            return self._lazily(hints.hardest(self._stored), limit)
 
     def stats(self) -> Stats:
-        with public_errors():
+        with public_errors(self.id):
             return stats(self._stored, self.levels)
 
     def to_dot(self, max_positions: int = 10_000) -> str:
         """The solution graph, for Graphviz."""
         from plywave.queries import dot
 
-        with public_errors():
+        with public_errors(self.id):
             return dot.render(self._walker, check_whole("the limit", max_positions, 1))
 
     def plot(self, file: files.FileName) -> None:
@@ -179,7 +181,8 @@ class Job:
         """Write a finished job, whole, for `import_job`."""
         from plywave.transfer import export
 
-        with public_errors():
+        self._check_graph()
+        with public_errors(self.id):
             export(self._stored, file)
 
     def to_json(self) -> dict[str, Any]:
@@ -231,6 +234,11 @@ class Job:
         format = choose("kind of picture", format, plot.FORMATS)
         return plot.render(self.name, self._puzzle.unit, series[: 1 + bool(series[1][1])], format)
 
+    def _check_graph(self) -> None:
+        """Checksums miss a page that is filed wrongly, but a walk passes every layer."""
+        if self.solved and self._has_rules():
+            self.solution((self.solution_count or 1) - 1)
+
     def _has_rules(self) -> bool:
         """Without a plug-in's code, a job still has its figures."""
         try:
@@ -248,14 +256,24 @@ class Job:
         from plywave.queries.walker import Walker
 
         self._stored.require_solutions()
-        with public_errors():
+        with public_errors(self.id):
             return Walker(self._stored)
 
     def _select(self, prefix: Moves) -> Selection:
         from plywave.queries.selection import Selection
 
-        with public_errors():
+        with public_errors(self.id):
             return Selection(self._walker, prefix)
+
+    def _lazily(self, items: Iterator[Item], limit: int | None = None) -> Iterator[Item]:
+        """With the API's own errors. The limit may be too large for islice."""
+        places = count() if limit is None else range(check_whole("limit", limit, 0))
+
+        def guarded() -> Iterator[Item]:
+            with public_errors(self.id):
+                yield from (item for _, item in zip(places, items, strict=False))
+
+        return guarded()
 
 
 def fetch(records: Records, job_id: int) -> Job:
@@ -269,14 +287,3 @@ def from_rows(records: Records, rows: Sequence[JobRow]) -> list[Job]:
     waiting = any(row.service and row.status in ACTIVE for row in rows)
     has_scheduler = not waiting or records.has_scheduler()
     return [Job(row, records, has_scheduler) for row in rows]
-
-
-def _lazily(items: Iterator[Item], limit: int | None = None) -> Iterator[Item]:
-    """With the API's own errors. The limit may be too large for islice."""
-    places = count() if limit is None else range(check_whole("limit", limit, 0))
-
-    def guarded() -> Iterator[Item]:
-        with public_errors():
-            yield from (item for _, item in zip(places, items, strict=False))
-
-    return guarded()

@@ -106,8 +106,8 @@ def check_request(source: Source, mode: str, /, **options: Unpack[Options]) -> R
     budget = budget_for(puzzle, options.get("budget"), mode)
     if budget is None and mode == "all":
         raise InputError(
-            "listing all plans needs a budget: give --budget N, or budget = N in the file; "
-            "without --all, every cheapest solution is still found and stored"
+            "listing all plans needs a budget, as an option or as budget = N in the file; "
+            "a plain solve needs none, and every cheapest solution is still stored"
         )
     job = JobRow(
         name=puzzle.name,

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from plywave import settings
 from plywave.db.listing import Wanted
-from plywave.errors import public_errors
+from plywave.errors import InputError, PlywaveError, public_errors
 from plywave.files import FileName
 from plywave.job import Job, fetch
 from plywave.scheduler.scratch import tidy
@@ -30,7 +30,14 @@ def import_job(file: FileName) -> Job:
 
     with public_errors():
         database = settings.database()
-        return fetch(database, bring_in(database, file).id)
+        job = fetch(database, bring_in(database, file).id)
+        try:
+            job._check_graph()
+        except PlywaveError as error:
+            database.delete_job(job.id)
+            cause = error.__cause__ or error
+            raise InputError(f"{file}: this is not a whole export of a job: {cause}") from None
+    return job
 
 
 def gc() -> Freed:

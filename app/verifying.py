@@ -53,7 +53,8 @@ def judge(rules: Puzzle[Any], moves: Moves, budget: object) -> Verdict:
     spent = sum(move.cost for move in played.path)
     cost, problem = in_units(spent, rules.decimals), played.problem
     if not problem and not is_at_goal:
-        problem = "the moves are legal, but do not end at a goal"
+        legal = "the moves are legal, but do not end at a goal"
+        problem = legal if played.played else "no move was given, and the start is no goal"
     elif not problem and most is not None and spent > most:
         problem = (
             f"they reach a goal, but cost more than the budget of {in_units(most, rules.decimals)}"

@@ -47,7 +47,8 @@ WORK = {
     "all plans": Work("eight", {"all": True, "budget": 55, "memory": "32M"}),
     "distances": Work(_DEEP, {"explore": True, "keep": True, "memory": "32M"}),
     "bidirectional": Work(
-        _pancakes(2, 4, 6, 8, 10, 12, 1, 3, 5, 7, 9, 11), {"strategy": "bidirectional", "memory": "32M"}
+        _pancakes(2, 4, 6, 8, 10, 12, 1, 3, 5, 7, 9, 11),
+        {"strategy": "bidirectional", "memory": "32M"},
     ),
     "bounded": Work(
         _pancakes(*(n + (1 if n % 2 else -1) for n in range(1, 17))),

@@ -1,11 +1,12 @@
 """Read a position of a known puzzle: a whole puzzle file, or the position alone."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 from plywave.puzzles import formats
 from plywave.puzzles.document import Document
-from plywave.puzzles.errors import PuzzleError
+from plywave.puzzles.errors import PuzzleError, quote
 from plywave.puzzles.formats import json_files, toml
 from plywave.puzzles.formats.entries import Text
 from plywave.puzzles.protocol import Puzzle
@@ -22,7 +23,11 @@ def read(puzzle: Puzzle[Any], content: str, origin: str) -> tuple[Puzzle[Any], A
         return puzzle.position_in(Document({"board": "\n".join(text.lines)}, origin))
     has_keys = toml.recognises(text) or ("{" in content and json_files.recognises(text))
     if has_keys:
-        return puzzle.position_in(_from_file(puzzle, content, origin))
+        given, stated = _from_file(puzzle, content, origin)
+        lettered, position = puzzle.position_in(given)
+        if position is not None:
+            _check_rules(lettered, position, given, stated)
+        return lettered, position
     errors = []
     for lines in _without_titles(text.lines):
         try:
@@ -30,12 +35,13 @@ def read(puzzle: Puzzle[Any], content: str, origin: str) -> tuple[Puzzle[Any], A
         except PuzzleError as error:
             errors.append(str(error) if str(error).startswith(origin) else f"{origin}: {error}")
     try:
-        return puzzle.position_in(_from_file(puzzle, content, origin))
+        return puzzle.position_in(_from_file(puzzle, content, origin)[0])
     except PuzzleError:
         raise PuzzleError(errors[0]) from None
 
 
-def _from_file(puzzle: Puzzle[Any], content: str, origin: str) -> Document:
+def _from_file(puzzle: Puzzle[Any], content: str, origin: str) -> tuple[Document, set[str]]:
+    """Its puzzle's keys, and which of them the file itself has."""
     first, *others = formats.read(content, origin)
     if others:
         raise PuzzleError(f"{others[0].place}: a second puzzle, where one position is needed")
@@ -43,7 +49,26 @@ def _from_file(puzzle: Puzzle[Any], content: str, origin: str) -> Document:
         raise PuzzleError(
             f"{origin}: this is a {given.kind} puzzle, but the job's is {puzzle.kind}"
         )
-    return Document(given.fields(), origin)
+    written = first.document()
+    stated = set(written.values) if isinstance(written, Document) else set()
+    return Document(given.fields(), origin), stated
+
+
+def _check_rules(puzzle: Puzzle[Any], position: Any, given: Document, stated: set[str]) -> None:
+    """The metric may differ, since a job often takes that from an option."""
+    own = puzzle.fields_at(position)
+    for key in sorted((stated & given.values.keys()) - {"metric", *puzzle.start_keys}):
+        theirs = own | {key: given.values[key]}
+        with suppress(PuzzleError):
+            if theirs == own or _identity(puzzle, theirs) == _identity(puzzle, own):
+                continue
+        raise PuzzleError(
+            f"{given.origin}: its {quote(key)} differs from the job's, so it is another puzzle"
+        )
+
+
+def _identity(puzzle: Puzzle[Any], fields: dict[str, Any]) -> object:
+    return puzzle.read(Document(fields, "")).identity()
 
 
 def _without_titles(lines: list[str]) -> Iterator[list[str]]:

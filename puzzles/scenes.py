@@ -12,6 +12,7 @@ _COLOURS = (
     *("#7cb7f2", "#f7c35f", "#7fd1a1", "#b9a2f0", "#f5a16c", "#68d0d6"),
     *("#f0a3cf", "#b7d46a", "#9daef5", "#e3b98f", "#8fcfbf", "#d9a6e8"),
 )
+_BURNT, _WOOD = "#7a4a2b", "#c79a6b"
 _GAP = 0.05
 
 
@@ -77,34 +78,49 @@ def tiled(squares: Iterable[Square], paint: str) -> list[Sprite]:
     return [bar("", column, row, 1, 1, paint) for row, column in sorted(squares)]
 
 
-def halo(squares: Iterable[Square]) -> list[Sprite]:
-    """Marks them in the gaps around any piece that covers them."""
-    look = Look((Box(-0.01, -0.01, 1.02, 1.02, 0.18),), RED)
-    return [Sprite("", column, row, look) for row, column in sorted(squares)]
+def target(squares: Collection[Square]) -> list[Sprite]:
+    """With a rim that shows in the gaps around any pieces that cover it."""
+    _, x, y, look = block("", squares, TARGET)
+
+    def grown(by: float, paint: str) -> Sprite:
+        boxes = (
+            Box(b.x - by, b.y - by, b.width + 2 * by, b.height + 2 * by, b.radius + by)
+            for b in look.boxes
+        )
+        return Sprite("", x, y, Look(tuple(boxes), paint))
+
+    return [grown(0.075, RED), grown(0.03, TARGET)]
 
 
-def pile(slices: Sequence[tuple[int, str]]) -> Scene:
-    """Pancakes on a plate: each one's size from 1, and its text, top first."""
+def pile(slices: Sequence[tuple[int, bool | None]]) -> Scene:
+    """Pancakes on a plate, top first: each one's size from 1, and whether a burnt side is up."""
     width, height = 2 + 0.5 * min(len(slices), 24), 0.6
 
-    def pancake(place: int, size: int, text: str) -> Sprite:
-        own = 1.2 + (width - 1.6) * size / len(slices)
-        return bar(str(size), (width - own) / 2, height * place, own, height, colour(size), text)
+    def pancakes() -> Iterator[Sprite]:
+        for place, (size, is_burnt_up) in enumerate(slices):
+            own = 1.2 + (width - 1.6) * size / len(slices)
+            x, y, text = (width - own) / 2, height * place, "-" * bool(is_burnt_up) + str(size)
+            yield bar(str(size), x, y, own, height, colour(size), text)
+            if is_burnt_up is not None:
+                yield bar(f"{size} burnt", x, y + 0.42 * (not is_burnt_up), own, 0.18, _BURNT)
 
-    plate = bar("", 0, height * len(slices), width, 0.3, WALL)
-    return Scene([plate], [pancake(place, *one) for place, one in enumerate(slices)])
+    return Scene([bar("", 0, height * len(slices), width, 0.3, WALL)], list(pancakes()))
 
 
 def crossing(people: Sequence[tuple[str, int, bool]], carrier: str, is_across: bool) -> Scene:
     """Two banks. Each person has a text, a colour's number, and whether they are across."""
     width = max(2, 0.6 + 0.24 * max(len(text) for text, _, _ in people))
     height, far = max(3, 0.8 * len(people) + 0.4), width + 3.4
+    is_bridged = carrier == "torch"
 
     def pieces() -> Iterator[Sprite]:
         for row, (text, number, across) in enumerate(people):
             x = 0.2 + across * far
             yield bar(text, x, 0.2 + 0.8 * row, width, 0.8, colour(number), text)
-        yield bar("<>", width + 0.5 + 1.3 * is_across, height / 2 - 0.35, 1.5, 0.7, RED, carrier)
+        paint = colour(1) if is_bridged else _WOOD
+        yield bar("<>", width + 0.5 + 1.3 * is_across, height / 2 - 0.35, 1.5, 0.7, paint, carrier)
 
     banks = [bar("", x, 0, width + 0.4, height, FLOOR) for x in (0, far)]
-    return Scene([*banks, bar("", width + 0.4, 0, 3, height, WATER)], list(pieces()))
+    planks = [bar("", width + 0.4 + 0.5 * n, height / 2 - 0.6, 0.5, 1.2, _WOOD) for n in range(6)]
+    water = bar("", width + 0.4, 0, 3, height, WATER)
+    return Scene([*banks, water, *planks * is_bridged], list(pieces()))

@@ -2,7 +2,7 @@
 
 import logging
 import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import Any, cast
 
@@ -18,7 +18,7 @@ from plywave.store.errors import LostDataError, StoreError, UnavailableError
 from plywave.store.redis_address import explained
 from plywave.store.redis_store import memory_of
 from plywave.worker import broker
-from plywave.worker.backing import Backing
+from plywave.worker.backing import Backing, Stores
 from plywave.worker.messages import Event, Order, Task, seal, unseal
 from plywave.worker.roster import LEASE_SECONDS, Roster
 from plywave.worker.status import refusal
@@ -32,6 +32,25 @@ _EVENT: msgspec.json.Decoder[Event] = msgspec.json.Decoder(Event)
 _FULL = 0.9
 _SETS = 16  # a set cannot go to the archive, so it gets only this share of a server
 _ONE_JOB = 2 / 3  # Redis rounds each blob's size up, by as much as a quarter
+
+
+def default_memory_limit(backing: Backing) -> int:
+    """That of a job with none of its own."""
+    stores = backing.connect(_REPLY_SECONDS)
+    try:
+        return _room_for_a_job(stores, _limits(map(memory_of, stores.clients)))
+    finally:
+        for client in stores.clients:
+            client.close()
+
+
+def _limits(servers: Iterable[Any]) -> list[int]:
+    return [server.limit or machine.memory() * 3 // 4 for server in servers]
+
+
+def _room_for_a_job(stores: Stores, limits: list[int]) -> int:
+    in_archive = stores.archive.room() if stores.archive else 0
+    return int(len(limits) * min(limits) * _ONE_JOB) + in_archive
 
 
 class CeleryEngine:
@@ -61,9 +80,8 @@ class CeleryEngine:
         self._warn_once(
             refusals + ["Redis evicts keys; set noeviction, or jobs redo work"] * evicts
         )
-        limits = [server.limit or machine.memory() * 3 // 4 for server in servers]
-        room = int(len(limits) * min(limits) * _ONE_JOB)
-        room += self.stores.archive.room() if self.stores.archive else 0
+        limits = _limits(servers)
+        room = _room_for_a_job(self.stores, limits)
         capacity = Capacity(len(workers) - len(refusals), room, set_bytes=min(limits) // _SETS)
         if full_at := [n for s, n in zip(servers, limits, strict=True) if s.used > n * _FULL]:
             used = sum(server.used for server in servers)

@@ -64,9 +64,6 @@ class Config:
         own = (self.host.lower(), socket.gethostname().lower())
         return not is_loopback(self.host) and (name in own or _address(name) is not None)
 
-    def capped(self, column: str, asked: Any) -> Any:
-        return min(filter(None, (asked, getattr(self, column))), default=None)
-
 
 def is_loopback(host: str) -> bool:
     return host.lower() == "localhost" or bool((found := _address(host)) and found.is_loopback)

@@ -2,10 +2,10 @@
 
 import hashlib
 import threading
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, cast
 
-from plywave import api
+from plywave import api, settings
 from plywave.db.database import Database
 from plywave.db.models import ACTIVE
 from plywave.errors import PlywaveError
@@ -26,7 +26,7 @@ class Intake:
         self._options: dict[str, Any] = asked.model_dump(include={*Options.model_fields})
         all, explore = self._options.pop("all"), self._options.pop("explore")
         self._mode = mode_of(all, explore or (asked.keep and not all))
-        check_options(self._mode, **self._options)
+        self._limits = capped(config, check_options(self._mode, **self._options))
         self.key = None if key is None else _digest(key)
         self._digest = _digest(ascii(asked.model_dump()))
 
@@ -41,8 +41,8 @@ class Intake:
                 f"{job.name} has more positions than this server's limit of {most:,}; "
                 "give max_states to explore only its first levels",
             )
-        for column in LIMITS:
-            setattr(job, column, self._config.capped(column, getattr(job, column)))
+        for column, limit in self._limits.items():
+            setattr(job, column, limit)
         return request
 
     def queue(self, requests: Sequence[Request]) -> list[Job | None]:
@@ -68,6 +68,20 @@ class Intake:
             raise RefusedError(409, "that idempotency key was used for another request")
         jobs = {job._row.request_key: job for job in from_rows(self._database, rows)}
         return list(map(jobs.get, keys)) if rows else []
+
+
+def capped(config: Config, asked: Mapping[str, Any]) -> dict[str, Any]:
+    """A job's limits, each lowered to the server's."""
+    most = {column: getattr(config, column) for column in LIMITS}
+    if (
+        asked.get("memory_limit")
+        and not config.memory_limit
+        and (redis := settings.redis_address())
+    ):
+        from plywave.scheduler.celery_engine import default_memory_limit
+
+        most["memory_limit"] = default_memory_limit(settings.backing(redis))
+    return {c: min(filter(None, (asked.get(c), most[c])), default=None) for c in LIMITS}
 
 
 def check_room(config: Config, database: Database, more: int) -> None:

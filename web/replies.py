@@ -60,7 +60,7 @@ async def _explained(request: Request, error: Exception) -> Response:
     if isinstance(error, RefusedError):
         return refusal(error.status, str(error))
     if isinstance(error, NoSuchJobError):
-        return refusal(404, str(error), "no_such_job")
+        return refusal(404, str(error).partition(";")[0], "no_such_job")
     if isinstance(error, InputError | PuzzleError):
         return refusal(422, str(error))
     if isinstance(error, RequestValidationError):

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+import re
 import sys
 from typing import Any, cast
 
@@ -12,6 +14,7 @@ from plywave.cli.options import NUMBER, budget_option, json_option, puzzle_optio
 from plywave.cli.reports import counted, print_json
 from plywave.cli.statuses import NO_SOLUTION
 from plywave.errors import InputError, check_whole, public_errors
+from plywave.puzzles.errors import quote
 
 commands = click.Group()
 
@@ -39,7 +42,11 @@ def verify(
     with public_errors():
         text = read_text(sys.stdin.buffer, "standard input") if moves == ("-",) else ""
         lines = clean_lines(text, "standard input") if text.strip() else []
+    # What 'solve' and 'solutions' print has a heading before the moves.
+    lines = [re.sub(r"^rank [\d,]+, [^:]*:", "", line) for line in lines]
     verdict = judge(rules, lines if moves == ("-",) else moves, budget)
+    if len(moves) == 1 and verdict.illegal_move and os.path.isfile(moves[0]):  # noqa: PTH113
+        raise InputError(f"{quote(moves[0])} is a file; to read the moves from it, write - < FILE")
     if as_json:
         print_json(verdict.to_json())
         return 0 if verdict.solved else NO_SOLUTION

@@ -75,6 +75,8 @@ def hardest(job_id: int, limit: int, out: str | None, as_json: bool) -> int:
         else:
             print(reports.printable(name) if name else board._file("puzzles" * (shown > 1)))
     more = f"; {'--out and ' * is_python}--limit gives more" * (shown < total)
+    more += "; each stands for its mirror images too" * (job.symmetries > 1)
+    more += "; save it as a .py file to solve it" * (is_python and not (out or as_json))
     away = counted(far, job._puzzle.unit)
     click.echo(
         f"{shown:,} of {counted(total, 'position')} at {away} from the goal{more}.", err=True

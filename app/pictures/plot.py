@@ -32,7 +32,8 @@ def render(title: str, unit: str, series: Sequence[Series], format: str) -> byte
             )
             axes.fill_between(costs, states, color=colour, alpha=0.12, linewidth=0)
         axes.set(title=title, xlabel=f"Cost ({unit})", ylabel="Positions", ylim=(0, None))
-        axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+        for axis in (axes.xaxis, axes.yaxis):
+            axis.set_major_locator(MaxNLocator("auto", integer=True, min_n_ticks=1))
         axes.yaxis.set_major_formatter(EngFormatter())
         axes.legend(frameon=False)
         figure.savefig(out := io.BytesIO(), format=format)

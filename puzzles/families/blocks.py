@@ -197,10 +197,13 @@ class Blocks(Puzzle[Anchors]):
     def scene(self, position: Anchors) -> scenes.Scene:
         board = self.board
         everywhere = {(r, c) for r in range(board.height) for c in range(board.width)}
-        targets = {at for b in board.blocks if b.goal for at in b.squares(b.goal)} | board.gates
-        backdrop = scenes.halo(targets) + scenes.tiled(everywhere - board.floor, scenes.WALL)
-        backdrop += scenes.tiled(board.floor - targets, scenes.FLOOR)
-        backdrop += scenes.tiled(targets, scenes.TARGET)
+        targets = [set(block.squares(block.goal)) for block in board.blocks if block.goal]
+        backdrop = scenes.tiled(everywhere - board.floor, scenes.WALL)
+        backdrop += scenes.tiled(board.floor.difference(*targets), scenes.FLOOR)
+        backdrop += (sprite for squares in targets for sprite in scenes.target(squares))
+        backdrop += (
+            scenes.bar("", c, r + 0.35, 1, 0.3, scenes.RED) for r, c in sorted(board.gates)
+        )
         paints = {
             member: scenes.RED if team.model.goal else scenes.colour(number)
             for number, team in enumerate(self.layout.teams)

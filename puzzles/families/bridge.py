@@ -1,6 +1,7 @@
 """Bridge and torch: a group crosses at its slowest member's pace, and the torch goes with it."""
 
 from collections.abc import Iterator
+from copy import copy
 from decimal import Decimal
 from difflib import get_close_matches
 from itertools import combinations
@@ -66,6 +67,19 @@ class Bridge(Puzzle[Banks]):
 
     def identity(self) -> object:
         return self.forward, self.back, self.times, self.decimals, self.encode(self.start)
+
+    def position_in(self, given: Document) -> tuple[Self, Banks | None]:
+        """A file may call the toys by other names."""
+        other = self.read(given) if "times" in given.values else self
+        if sorted(other.times) != sorted(self.times) or {*other.toys} == {*self.toys}:
+            return super().position_in(given)
+        spare = dict(zip(other.toys, other.times, strict=True))
+        renamed = copy(self)
+        renamed.toys = []
+        for time in self.times:
+            renamed.toys.append(next(name for name in spare if spare[name] == time))
+            del spare[renamed.toys[-1]]
+        return renamed.position_in(given)
 
     def moves(self, position: Banks) -> Iterator[Move[Banks]]:
         if self.is_goal(position):

@@ -95,7 +95,7 @@ class Hanoi(Puzzle[Towers]):
         return re.sub("[->]", "", word.upper()) == name.replace("-", "")
 
     def scene(self, position: Towers) -> scenes.Scene:
-        width, top = 1.6 + 0.3 * min(len(position), 12), 0.55 * len(position) + 0.5
+        width, top = 1.2 + 0.17 * min(len(position), 12), 0.55 * len(position) + 0.5
         backdrop, discs = [], []
         for peg, stack in enumerate(self._stacks(position)):
             middle = width * (peg + 0.5)

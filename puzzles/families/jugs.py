@@ -100,11 +100,15 @@ class Jugs(Puzzle[Amounts]):
     def scene(self, position: Amounts) -> scenes.Scene:
         backdrop, water, scale = [], [], 4 / max(self.capacities)
         for jug, (has, size) in enumerate(zip(position, self.capacities, strict=True)):
-            x, letter, depth = 2.2 * jug, ascii_uppercase[jug], 0.12 + scale * has
+            x, letter, depth = 2.3 * jug, ascii_uppercase[jug], 0.12 + scale * has
             backdrop.append(
                 scenes.bar("", x, 4 - scale * size, 2, scale * size + 0.12, scenes.FLOOR)
             )
             water.append(scenes.bar(letter, x, 4.12 - depth, 2, depth, scenes.colour(0)))
+            wanted = self.goal[jug] if isinstance(self.goal, list) else self.goal
+            if wanted != _ANY and wanted <= size:
+                mark = x - 0.1, 3.97 - scale * wanted, 2.2, 0.16
+                water.append(scenes.bar(f"{letter} goal", *mark, scenes.RED))
             text = f"{letter}: {has}/{size}"
             water.append(scenes.bar(f"{letter}:", x, 4.2, 2, 0.7, scenes.colour(1), text))
         return scenes.Scene(backdrop, water)

@@ -95,7 +95,7 @@ class Pancakes(Puzzle[Stack]):
         return word.lower() in (name, name[1:])
 
     def scene(self, position: Stack) -> scenes.Scene:
-        return scenes.pile([(size, str(size)) for size in position])
+        return scenes.pile([(size, None) for size in position])
 
     def draw(self, position: Stack) -> Picture:
         digits = len(str(len(position)))

@@ -134,7 +134,10 @@ class Pegs(Puzzle[Filled]):
         paints |= dict.fromkeys(self.goal or (), scenes.TARGET)
         return scenes.Scene(
             [scenes.disc("", *at(h), 0.92, paint, self._label(h)) for h, paint in paints.items()],
-            [scenes.disc("peg", *at(h), 0.78, scenes.colour(1)) for h in sorted(position)],
+            [
+                scenes.disc("peg", *at(h), 0.78, scenes.colour(1), self._label(h))
+                for h in sorted(position)
+            ],
         )
 
     def draw(self, position: Filled) -> Picture:

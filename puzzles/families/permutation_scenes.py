@@ -18,6 +18,7 @@ _FACES = {
     "B": (6, 2, "L", "D", "#60a5fa"),
     "D": (2, 4, "R", "B", "#fde047"),
 }
+_BY_INITIAL = {initial: face[-1] for initial, face in zip("WOGRBY", _FACES.values(), strict=True)}
 
 
 def scene(generators: Mapping[str, Generator], goal: Pieces, position: Pieces) -> Scene:
@@ -36,11 +37,13 @@ def scene(generators: Mapping[str, Generator], goal: Pieces, position: Pieces) -
         ]
         return Scene(sides, list(_stickers(goal, position)))
     if len(goal) <= presets.MOST and is_like("burnt", str(len(goal))):
-        return scenes.pile([(int(p.colour), "-" * p.twist + p.colour) for p in position])
+        return scenes.pile([(int(p.colour), bool(p.twist)) for p in position])
     colours = list(dict.fromkeys(piece.colour for piece in goal))
     paints = [scenes.colour(colours.index(piece.colour)) for piece in position]
+    if {piece.colour.upper() for piece in position} <= _BY_INITIAL.keys():
+        paints = [_BY_INITIAL[piece.colour.upper()] for piece in position]
     if generators.keys() == {"L", "R", "X"}:
-        return _ring(position, paints)
+        return _ring(position, paints, generators["X"])
     width = max(1, 0.9 + 0.24 * max(map(len, colours)))
     places = [(width * (at % _IN_A_ROW), at // _IN_A_ROW) for at in range(len(goal))]
     return Scene(
@@ -61,12 +64,13 @@ def _stickers(goal: Pieces, position: Pieces) -> Iterator[Sprite]:
             yield scenes.bar(piece + letter, *at, 1, 1, _FACES[letter][-1])
 
 
-def _ring(position: Pieces, paints: list[str]) -> Scene:
+def _ring(position: Pieces, paints: list[str], flip: Generator) -> Scene:
     radius = max(1, 1.1 * len(position) / (2 * pi))
     angles = [2 * pi * at / len(position) for at in range(len(position))]
     places = [(radius * sin(angle), -radius * cos(angle)) for angle in angles]
+    flipped = [0, *(at for at, source in enumerate(flip.sources) if at != source)]
     slots = [
-        scenes.disc("", *place, 1.05, scenes.FLOOR if at else scenes.TARGET)
+        scenes.disc("", *place, 1.1, scenes.WALL if at <= max(flipped) else scenes.FLOOR)
         for at, place in enumerate(places)
     ]
     pieces = zip(position, places, paints, strict=True)

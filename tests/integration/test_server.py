@@ -64,7 +64,9 @@ def test_python_and_commands_work_unchanged_and_outlast_the_server(rig, cli, tmp
     with from_afar(rig, "wrong"):
         assert "not this server's" in cli("jobs").err
     with from_afar(rig):
-        stopped = plywave.explore("pancake:9", max_states=1000)
+        rig.redis.client.config_set("maxmemory", 3 * 2**28)
+        stopped = plywave.explore("pancake:9", max_states=1000, memory="9999G")
+        assert stopped.memory_limit == 2**29
         rig.kill(*rig.workers)
         assert plywave.resume(stopped.id, max_states=10**6).max_states == 10**6
         levels = []

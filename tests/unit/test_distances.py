@@ -8,7 +8,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 import plywave
-from plywave.puzzles import sources
+from plywave.puzzles import catalogue, sources
 from plywave.puzzles.families import KINDS
 from plywave.scheduler import measuring
 from plywave.scheduler.brief import Tuning
@@ -157,3 +157,31 @@ def test_limits_are_stated(cli, monkeypatch):
     job = plywave.explore("jugs", keep=True)
     assert (job.status, "at most 10" in job.message) == ("stopped", True)
     assert "is stopped, not done" in cli("hint", 1).err
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new", "key"),
+    [
+        ("zurg", "= 25", "= 90", "times"),
+        ("zurg", "forward = 2", "forward = 3", "forward"),
+        ("eight", "kind", 'goal = "hole-first"\nkind', "goal"),
+        ("jugs", "5]", "7]", "capacities"),
+        ("klotski", ".BB.\n.BB.", "BB..\nBB..", "goal"),
+    ],
+)
+def test_a_position_of_another_puzzle_is_refused(name, old, new, key):
+    job, text = plywave.explore(name, keep=True), catalogue.text(name)
+    assert job.hint(text) == job.hint()
+    with pytest.raises(plywave.InputError, match=f"its '{key}' differs"):
+        job.hint(text.replace(old, new))
+
+
+def test_a_bridge_in_other_names_and_order():
+    job = plywave.explore("zurg", keep=True)
+    renamed = reference.Bridge({"d": 25, "woody": 5, "c": 20, "b": 10})
+    text = (
+        renamed.toml()
+        .replace("forward = [1, 2]", "forward = 2")
+        .replace("back = [1, 2]", "back = 1")
+    )
+    assert (job.hint(text).distance, job.hint(text).moves) == (60, ["woody+b>"])

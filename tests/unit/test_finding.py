@@ -1,5 +1,6 @@
 """Finding jobs, answering from stored ones, and moving them between databases."""
 
+import csv
 import json
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
@@ -176,3 +177,22 @@ def test_gc_frees_what_deleted_jobs_held_and_nothing_else(cli):
     assert cli("gc").out.startswith("Freed 0 B")
     assert plywave.get_job(1).solution(1).cost == 60
     assert plywave.resume(stopped.id, max_states=10**6).cost == 112
+
+
+def test_a_page_that_is_filed_wrongly_names_its_job_and_is_not_exported(cli, tmp_path):
+    plywave.solve("klotski")
+    execute("UPDATE graph_pages SET remaining = remaining + 1 WHERE number = 50")
+    for arguments in (["jobs", "--json"], ["export", 1, "one.plywave"]):
+        status, _, error = cli(*arguments)
+        assert (status, "job 1: " in error, "--fresh" in error) == (3, True, True)
+    assert not (tmp_path / "one.plywave").exists()
+
+
+def test_names_that_a_spreadsheet_would_convert_stay_text(cli):
+    converted = ["007", "1-2", "2030-01-02", "1e5", "MARCH1", "3 May", "true", "=1+1"]
+    for name in [*converted, "15 puzzle", "Mayhem"]:
+        plywave.submit("zurg", name=name)
+    names = [
+        row["name"] for row in csv.DictReader(cli("jobs", "--csv", "--sort", "id").out.splitlines())
+    ]
+    assert names == [*(f"'{name}" for name in converted), "15 puzzle", "Mayhem"]

@@ -6,6 +6,7 @@ import plywave
 from plywave.web import config
 from plywave.web.routes import answers, jobs
 
+from harness import execute
 from web_server import refused, serving
 
 ZURG = {"puzzle": "zurg"}
@@ -131,6 +132,9 @@ def test_the_servers_limits_cap_a_jobs():
         assert limits("/api/jobs", **ZURG, max_states=5, time_limit=1) == (5, 1, 2**20)
         web.post("/api/jobs/3/pause")
         assert limits("/api/jobs/3/resume", **high) == (1000, 60, 2**20)
+        web.post("/api/jobs/3/pause")
+        execute("UPDATE jobs SET max_states = NULL, memory_limit = 9999999999")
+        assert limits("/api/jobs/3/resume") == (1000, 60, 2**20)
         assert refused(web.post("/api/jobs", json=ZURG), 429, "limit of 3") == "busy"
         web.post("/api/jobs/3/pause")
         refused(web.post("/api/batches", json={"puzzles": ["jam"] * 2}), 429, "queue is full")

@@ -174,3 +174,13 @@ def test_what_is_taken_away_keeps_names_as_text(cli, tmp_path):
     assert "cannot be written" in cli("show", 1, "--svg", "no/such/folder.svg").err
     assert "&lt;script&gt;" in job._repr_html_()
     assert ElementTree.fromstring(job.start._repr_svg_()).tag.endswith("svg")
+
+
+def test_verify_takes_what_solutions_prints_and_explains_a_file_name(cli, tmp_path, monkeypatch):
+    plywave.solve("klotski")
+    (tmp_path / "moves.txt").write_text(cli("solutions", 1, "--offset", 1234, "--limit", 1).out)
+    with (tmp_path / "moves.txt").open() as file:
+        monkeypatch.setattr("sys.stdin", file)
+        assert "That is optimal" in cli("verify", "klotski", "-").out
+    assert "write - < FILE" in cli("verify", "klotski", "moves.txt").err
+    assert "no move was given" in cli("verify", "klotski").out

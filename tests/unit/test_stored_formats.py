@@ -49,7 +49,10 @@ MORE_JOBS = [
     (Bridge({"a": 1, "b": 1, "c": 3, "d": 3}), {"symmetry": True}),
     (Jugs((3, 3, 5), (1, 0, 0), 4), {"symmetry": True}),
     *((JOBS[number][0], {"symmetry": True}) for number in (8, 11)),
-    (Sokoban(["#######", "#@    #", "# $ $ #", "#     #", "# . . #", "#######"]), {"symmetry": True}),
+    (
+        Sokoban(["#######", "#@    #", "# $ $ #", "#     #", "# . . #", "#######"]),
+        {"symmetry": True},
+    ),
     (JOBS[8][0], {"name": "answered from job 9", "tags": "old"}),
     *((JOBS[number][0], {"keep": True}) for number in (3, 11)),
 ]

@@ -6,6 +6,7 @@ from fastapi import APIRouter, Query
 from pydantic import BaseModel, ConfigDict, Field
 
 from plywave.db.models import from_digits
+from plywave.job import Job
 from plywave.queries.hints import Pasted
 from plywave.web import answered, asked
 from plywave.web.answered import shaped
@@ -31,8 +32,7 @@ class SolutionsPage(BaseModel):
 @router.get("/solutions", **shaped(list[answered.Solution]))
 def solutions(job: TheJob, page: Annotated[SolutionsPage, Query()]) -> Json:
     """In rank order: cheapest first."""
-    if job.status != "done":
-        raise RefusedError(409, f"job {job.id} is {job.status}, so it has no solutions yet")
+    _require_done(job)
     if page.random:
         found = job.random_solutions(page.limit, page.seed, prefix=page.prefix)
     else:
@@ -48,6 +48,12 @@ def solutions(job: TheJob, page: Annotated[SolutionsPage, Query()]) -> Json:
 @router.post("/hint", **shaped(answered.Hint))
 def hint(job: TheJob, body: asked.Position | None = None) -> Json:
     """The distance and every best move. The job must have been explored with `keep`."""
+    _require_done(job)
     body = body or asked.Position()
     position = None if body.position is None else Pasted(body.position)
     return Json(job.hint(position, after=body.after).to_json())
+
+
+def _require_done(job: Job) -> None:
+    if job.status != "done":
+        raise RefusedError(409, f"job {job.id} is {job.status}, not done")

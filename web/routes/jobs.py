@@ -18,7 +18,7 @@ from plywave.web import answered, asked
 from plywave.web.answered import shaped
 from plywave.web.asked import IdempotencyKey, JobId, TheConfig, TheDatabase, TheJob
 from plywave.web.config import MAX_PAGE, MAX_WATCHERS, MAX_WHOLE_JOBS
-from plywave.web.intake import Intake, check_room
+from plywave.web.intake import LIMITS, Intake, capped, check_room
 from plywave.web.replies import Json, RefusedError
 
 router = APIRouter(prefix="/api/jobs", tags=["jobs"])
@@ -95,8 +95,9 @@ def resume(
     job: TheJob, config: TheConfig, database: TheDatabase, body: asked.Limits | None = None
 ) -> Json:
     """A limit that is given replaces the job's own."""
-    limits = limit_columns(**(body or asked.Limits()).model_dump())
-    limits = {column: config.capped(column, value) for column, value in limits.items()}
+    given = limit_columns(**(body or asked.Limits()).model_dump())
+    own = {column: getattr(job, column) for column in LIMITS}
+    limits = {c: n for c, n in capped(config, own | given).items() if n != own[c]}
     if not job.service:  # it would run in this process
         raise RefusedError(409, f"a command ran job {job.id} by itself; resume it on that machine")
     if job.status not in ACTIVE:

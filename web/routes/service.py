@@ -58,6 +58,7 @@ def metrics(request: Request) -> Response:
     return Response(generate_latest(request.app.state.metrics), media_type=CONTENT_TYPE_LATEST)
 
 
+@open_router.head("/healthz", include_in_schema=False)
 @open_router.get("/healthz", **shaped(answered.Health), responses={503: {"model": answered.Health}})
 def healthz(database: TheDatabase) -> Json:
     """Which part is down. It needs no token, and so names no address."""

@@ -58,8 +58,8 @@ export class LevelChart {
       plot_bgcolor: "transparent",
       font: { color: faint, family: getComputedStyle(document.body).fontFamily },
       bargap: 0.15,
-      xaxis: { ...axis, showgrid: false, title: { text: `${this.unit} from the start` } },
-      yaxis: { ...axis, ...(this.isLogarithmic ? { type: "log", dtick: 1 } : { rangemode: "tozero" }) },
+      xaxis: { ...axis, showgrid: false, ...(this.levels.length < 6 && { tickvals: trace.x }), title: { text: `${this.unit} from the start` } },
+      yaxis: { ...axis, ...(this.isLogarithmic ? { type: "log", dtick: 1 } : { rangemode: "tozero", ...(trace.y.every((states) => states < 6) && { dtick: 1 }) }) },
     };
     this.element.ariaLabel = `New positions in each of ${this.levels.length} levels`;
     Plotly.react(this.element, [trace], layout, { displayModeBar: false, responsive: true });

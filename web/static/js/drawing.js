@@ -5,6 +5,7 @@ import { arrowOf } from "./handling.js";
 import { HOLE, rectangle, Sketch, WALL } from "./sketch.js";
 
 const COLOURS = ["#7cb7f2", "#f7c35f", "#7fd1a1", "#b9a2f0", "#f5a16c", "#68d0d6", "#f0a3cf", "#b7d46a"];
+const RED = "#f4777f";
 const LARGEST_SIDE = 12;
 const TOOLS = {
   block: ["Block", "Drag over empty squares to make a block. Drag from a block to extend it, or click it to remove it."],
@@ -48,7 +49,7 @@ export function drawing(onText) {
     const spanned = new Set((!from ? [] : tool === "aim" ? sketch.shifted(from, to) : rectangle(from, to)).map(String));
     for (const cell of grid.children) {
       const [label, goal] = [sketch.at(cell.square), sketch.at(cell.square, sketch.goal)];
-      const colour = { [HOLE]: "", [WALL]: "var(--wall)" }[label] ?? COLOURS[label.charCodeAt(0) % COLOURS.length];
+      const colour = { [HOLE]: "", [WALL]: "var(--wall)" }[label] ?? (sketch.goal.flat().includes(label) ? RED : COLOURS[label.charCodeAt(0) % COLOURS.length]);
       const what = { [HOLE]: "empty", [WALL]: "wall" }[label] ?? `block ${label}`;
       cell.style.setProperty("--paint", colour);
       cell.classList.toggle("goal", goal !== HOLE);
@@ -91,7 +92,8 @@ export function drawing(onText) {
 
   resize();
   choose("block");
-  return h(".stack", {},
+  const element = h(".stack", {},
     h(".row", {}, h(".row.grow", {}, tools), width, "×", height),
     advice, grid, h("label.row", {}, rails, "Blocks move only along their length, as in Rush Hour"));
+  return element;
 }

@@ -3,6 +3,7 @@
 import { place } from "./stage.js";
 
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+const MOST_GHOSTS = 3; // more would hide the board
 const LEAST_DRAG = 0.2; // of a square
 
 export const arrowOf = (event) => ARROWS[event.key];
@@ -10,17 +11,19 @@ export const arrowOf = (event) => ARROWS[event.key];
 export class Handling {
   /** `onChoice` gets the numbers of the film's branches that the gesture may mean. */
   constructor(stage, onChoice) {
-    Object.assign(this, { stage, onChoice });
+    Object.assign(this, { stage, onChoice, narrowed: [] });
     stage.element.role = "group";
   }
 
   /** After each film is loaded. */
   arm() {
+    this.narrowed = [];
     for (const [number, { element, sprite }] of this.stage.pieces) {
       const ways = this.waysOf(number);
       if (!ways.length) continue;
       element.classList.add("movable");
-      Object.assign(element, { tabIndex: 0, role: "button", ariaLabel: `Piece ${this.stage.film.looks[sprite[0]].text}` });
+      const name = this.stage.film.looks[sprite[0]].text || `at ${Math.round(sprite[1]) + 1} across, ${Math.round(sprite[2]) + 1} down`;
+      Object.assign(element, { tabIndex: 0, role: "button", ariaLabel: `Piece ${name}` });
       element.addEventListener("pointerdown", (event) => this.drag(event, element, sprite, ways));
       element.addEventListener("keydown", (event) => this.press(event, element, ways));
     }
@@ -43,7 +46,18 @@ export class Handling {
   suggest(branch) {
     const moved = Object.keys(this.stage.film.branches[branch]).filter((number) => this.stage.pieces.has(number));
     const ways = moved.flatMap((number) => this.waysOf(number).filter((way) => way.branches.includes(branch)));
-    this.mark(moved.map((number) => this.stage.pieces.get(number).element), ways.map((way) => ({ ...way, branches: [branch] })));
+    const ghosts = ways.length > MOST_GHOSTS ? [] : ways.map((way) => ({ ...way, branches: [branch] }));
+    this.mark(moved.map((number) => this.stage.pieces.get(number).element), ghosts);
+  }
+
+  /** A gesture narrows what the last one left open, so that a group is picked piece by piece. */
+  choose(branches, isAimed = true) {
+    const common = branches.filter((branch) => this.narrowed.includes(branch));
+    const left = common.length ? common : branches;
+    const size = (branch) => Object.keys(this.stage.film.branches[branch]).length;
+    const smallest = left.filter((branch) => size(branch) === Math.min(...left.map(size)));
+    this.narrowed = isAimed && smallest.length === 1 ? smallest : left;
+    this.onChoice(this.narrowed);
   }
 
   mark(elements = [], ways = []) {
@@ -51,13 +65,13 @@ export class Handling {
     for (const { element } of this.stage.pieces.values()) element.classList.toggle("chosen", elements.includes(element));
     for (const way of ways) {
       const ghost = this.stage.element.appendChild(this.stage.drawn("g.ghost", way.to));
-      ghost.addEventListener("click", () => this.onChoice(way.branches));
+      ghost.addEventListener("click", () => this.choose(way.branches));
     }
   }
 
   tap(element, ways) {
     this.mark([element], ways);
-    this.onChoice(ways.flatMap((way) => way.branches));
+    this.choose(ways.flatMap((way) => way.branches), false);
   }
 
   press(event, element, ways) {
@@ -67,7 +81,7 @@ export class Handling {
     if (!arrow) return this.tap(element, ways);
     const isThatWay = ({ by }) => by[0] * arrow[0] + by[1] * arrow[1] >= Math.hypot(...by) / Math.SQRT2;
     const [nearest] = ways.filter(isThatWay).sort((a, b) => Math.hypot(...a.by) - Math.hypot(...b.by));
-    if (nearest) this.onChoice(nearest.branches);
+    if (nearest) this.choose(nearest.branches);
   }
 
   drag(down, element, [, x, y], ways) {
@@ -92,7 +106,7 @@ export class Handling {
       if (Math.hypot(dx, dy) < LEAST_DRAG) return this.tap(element, ways);
       const miss = ({ by }) => Math.hypot(by[0] - dx, by[1] - dy);
       const [nearest] = ways.filter(({ by }) => by[0] * dx + by[1] * dy > 0).sort((a, b) => miss(a) - miss(b));
-      if (nearest) this.onChoice(nearest.branches);
+      if (nearest) this.choose(nearest.branches);
     });
   }
 }

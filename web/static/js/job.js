@@ -77,11 +77,11 @@ function noticesOf(job, puzzle) {
 
 function liveFigures(now) {
   return [
-    figure("Level", exact(now.cost), `${rounded(now.new_states)} new`),
+    figure("Level", exact(now.cost), `(+${rounded(now.new_states)})`),
     figure("Positions", short(now.states)),
     figure("Speed", rounded(Math.round(now.rate)), "states/s"),
     figure("Memory", size(now.memory), now.memory_limit > 0 && `of ${size(now.memory_limit)}`),
-    figure("Chunks in flight", exact(now.chunks_in_flight), now.chunks > 0 && `with ${exact(now.chunks_done)} of ${exact(now.chunks)} done`),
+    figure("Chunks in flight", exact(now.chunks_in_flight), now.chunks > 0 && `(${exact(now.chunks_done)}/${exact(now.chunks)} done)`),
   ];
 }
 

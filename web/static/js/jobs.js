@@ -56,7 +56,7 @@ export function jobsPage(page, { query, signal }) {
     fill(glance,
       figure("Running", exact(queue.running)),
       figure("Queued", exact(queue.queued), queue.paused > 0 && `and ${exact(queue.paused)} paused`),
-      figure("Workers", exact(alive.length), alive.length > 0 && `with ${alive.filter((worker) => worker.job).length} busy`),
+      figure("Workers", exact(alive.length), alive.length > 0 && `(${alive.filter((worker) => worker.job).length} busy)`),
       figure("Speed", rounded(Math.round(rate)), "states/s"));
     fillOnChange(workers, [alive, scheduler], () => [
       h("h2", {}, "Workers"),

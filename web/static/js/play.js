@@ -10,10 +10,11 @@ const GLIDE = 200; // milliseconds
 
 export async function playPage(page, { id }) {
   const ask = (after) => post(`dashboard/jobs/${id}/play`, { after: after.map((move) => move.name) });
+  if (!(await get(`jobs/${id}`)).keep) return location.replace(`#/jobs/${id}`); // which offers to explore it
   const [puzzle, start] = await Promise.all([get(`dashboard/jobs/${id}/puzzle`), ask([])]);
   document.title = `Play ${puzzle.title} · plywave`;
   const stage = new Stage("The board");
-  const handling = new Handling(stage, (branches) => (branches.length === 1 ? make(branches[0]) : offer(branches)));
+  const handling = new Handling(stage, (branches) => (branches.length === 1 ? make(branches[0]) : askWhich(branches)));
   const [figures, verdict, choices] = [h("dl.figures", { "aria-live": "polite" }), h("p", { role: "status" }), h(".row.choices", { role: "group", "aria-label": "Moves" })];
   const hint = button(".primary", "Hint", suggest);
   const [undo, restart] = [button("", "Undo", () => reach(made.slice(0, -1))), button("", "Start again", () => reach([]))];
@@ -44,6 +45,12 @@ export async function playPage(page, { id }) {
       const left = withDistances && h("span.faint", {}, distance === null ? "lost" : exact(distance));
       return button(withDistances && here.moves.includes(name) ? ".small.best" : ".small", [name, left], () => make(branch));
     }));
+  }
+
+  function askWhich(branches) {
+    offer(branches);
+    const textContent = "Several moves do that. Pick a dashed place, a piece that goes along, or a move below.";
+    Object.assign(verdict, { className: "notice running", textContent });
   }
 
   function suggest() {

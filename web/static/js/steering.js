@@ -11,13 +11,15 @@ export const badge = (job) => h(`span.badge.${job.status}`, {}, job.status);
 export const progressBar = ({ progress }) =>
   progress?.total && h("progress", { max: progress.total, value: progress.states, "aria-label": "Positions found" });
 
-export function steeringButtons(job, classes, onChanged, limits = () => ({})) {
+export function steeringButtons(job, classes, onChanged, limits) {
   if (!access.canChange) return [];
   const isResting = ["paused", "stopped"].includes(job.status);
   const offer = (label, action) =>
     button(classes, label, async () => {
       if (action === "cancel" && !confirm(`Cancel job ${job.id} for good? Pausing keeps its work.`)) return;
-      onChanged(await post(`jobs/${job.id}/${action}`, action === "resume" ? limits() : {}));
+      // The job's own page has the fields for a higher limit.
+      if (action === "resume" && job.status === "stopped" && !limits) return (location.hash = `#/jobs/${job.id}`);
+      onChanged(await post(`jobs/${job.id}/${action}`, action === "resume" ? limits?.() : {}));
     }, { "aria-label": `${label} job ${job.id}` });
   return [
     job.service && isActive(job) && offer("Pause", "pause"),

@@ -26,9 +26,9 @@ export async function submitPage(page) {
     metric: h("select", { onchange: () => preview() }),
     budget: h("input", { inputmode: "decimal", placeholder: "None, or the file's" }),
     name: h("input", { maxlength: 200, placeholder: "The puzzle's own" }),
-    tags: h("input", { placeholder: "With commas between" }),
+    tags: h("input", { placeholder: "week-3, hard" }),
     strategy: h("select", {}, options([["", "auto"], ["bfs"], ["bidirectional"], ["bounded"]])),
-    scramble: h("input", { placeholder: "R U2 F'", oninput: () => edited(TYPING, true) }),
+    scramble: h("input", { placeholder: "Moves to make first", oninput: () => edited(TYPING, true) }),
     priority: h("input", { type: "number", min: -100, max: 100, placeholder: 0 }),
     max_states: h("input", { inputmode: "numeric", placeholder: "The server's" }),
     time_limit: h("input", { placeholder: "Such as 30m" }),
@@ -44,7 +44,8 @@ export async function submitPage(page) {
     event.currentTarget.ariaPressed = true;
     if (innerWidth <= 800) picture.scrollIntoView({ behavior: "smooth" });
   }, { title: entry.about, "aria-label": entry.name }));
-  const panels = { Catalogue: h(".tiles", {}, tiles), "Text or file": source.element, Draw: drawing((text) => write(text)) };
+  const board = drawing(write);
+  const panels = { Catalogue: h(".tiles", {}, tiles), "Text or file": source.element, Draw: board };
   const tabs = Object.keys(panels).map((name) => button("", name, () => open(name)));
 
   function open(wanted) {
@@ -72,11 +73,15 @@ export async function submitPage(page) {
   }
 
   function show({ puzzle, errors: faults, bad, count: found }) {
-    count = found;
+    const lacksGoal = !board.hidden && faults[0]?.message.includes("'goal' is missing");
+    const advice = lacksGoal ? empty("It needs a goal", "Choose Goal, and drag a block to where it must end.") : empty("Nothing to show yet", "Pick a puzzle from the catalogue, paste one, or draw a board.");
+    [count, faults] = [found, lacksGoal ? [] : faults];
     source.mark(faults.map((fault) => fault.line).filter(Boolean));
     fill(errors, faults.map(({ message, line }) =>
       button(".notice.bad", sentence(message.replace(/^the puzzle[,:] /, "")), () => (open("Text or file"), source.select(line ?? 1)))));
-    fill(picture, puzzle ? described(puzzle, count, bad) : !faults.length && empty("Nothing to show yet", "Pick a puzzle from the catalogue, paste one, or draw a board."));
+    fill(picture, puzzle ? described(puzzle, count, bad) : !faults.length && advice);
+    metricField.hidden = !controls.metric.value;
+    scrambleField.hidden = !controls.scramble.value;
     if (puzzle) {
       const metrics = Object.entries(puzzle.metrics).filter(([name]) => name !== puzzle.metric);
       const own = ["", puzzle.metrics[puzzle.metric]];
@@ -106,7 +111,6 @@ export async function submitPage(page) {
     field("Most positions", controls.max_states), field("Time limit", controls.time_limit),
     h("label.row", {}, flags.symmetry, "Use symmetry"), h("label.row", {}, flags.fresh, "Search afresh")));
   aim.addEventListener("change", () => (more.open ||= aim.value === "all"));
-  metricField.hidden = scrambleField.hidden = true;
   open("Catalogue");
   show(NOTHING);
   fill(page, h("h1", {}, "New job"), h(".columns", {},

@@ -44,14 +44,14 @@ WORK = {
     "deep": Work(_DEEP, {"strategy": "bfs", "memory": "32M"}),
     "solve, set": Work("eight", {"seen": "set", "memory": "16M"}),
     "weighted": Work(f'kind = "bridge"\n[times]\n{_TOYS}', {"memory": "32M"}),
-    "all plans": Work("eight", {"all": True, "budget": 55, "memory": "32M"}),
+    "all plans": Work("eight", {"all": True, "budget": 43, "memory": "32M"}),
     "distances": Work(_DEEP, {"explore": True, "keep": True, "memory": "32M"}),
     "bidirectional": Work(
         _pancakes(2, 4, 6, 8, 10, 12, 1, 3, 5, 7, 9, 11),
         {"strategy": "bidirectional", "memory": "32M"},
     ),
     "bounded": Work(
-        _pancakes(*(n + (1 if n % 2 else -1) for n in range(1, 17))),
+        _pancakes(*(n + (1 if n % 2 else -1) for n in range(1, 15)), *range(15, 21)),
         {"strategy": "bounded", "memory": "128M"},
     ),
     "symmetry": Work("hanoi:4x11", {"strategy": "bfs", "symmetry": True, "memory": "32M"}),

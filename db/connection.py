@@ -1,6 +1,7 @@
 """Open a database so that concurrent processes cannot lose each other's writes."""
 
 import os
+import sys
 import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -88,14 +89,24 @@ def describe(engine: Engine) -> str:
 
 @contextmanager
 def explained(engine: Engine) -> Iterator[None]:
+    older = sys.exception()
     try:
         yield
     except exc.SQLAlchemyError as error:
+        _keep_an_interrupt(error, older)
         cause = str(error.orig if isinstance(error, exc.DBAPIError) else error).partition("\n")[0]
         # InternalError covers a transaction that timed out, and a server that is only a replica.
         passing = isinstance(error, exc.OperationalError | exc.InterfaceError | exc.InternalError)
         kind = DatabaseUnavailableError if passing else DatabaseError
         raise kind(f"cannot use the database {describe(engine)}: {cause}") from None
+
+
+def _keep_an_interrupt(error: BaseException | None, older: BaseException | None) -> None:
+    """The driver may fail to clear up after Ctrl-C, which must not pass for an outage."""
+    while error and error is not older:
+        if isinstance(error, KeyboardInterrupt):
+            raise error
+        error = error.__context__
 
 
 def _set_up_sqlite(connection: Any, _: object) -> None:

@@ -12,7 +12,7 @@ CHECKS = [
     ["mypy"],
     ["mypy", "benchmarks", "scripts"],
     ["lint-imports"],
-    ["pytest", "--numprocesses", "3", "--dist", "worksteal"],  # many tests wait on a lease
+    ["pytest", "--numprocesses", "4", "--dist", "worksteal"],  # many tests wait on a lease
 ]
 
 if __name__ == "__main__":

@@ -5,10 +5,11 @@ import math
 import os
 import signal
 import sys
+import threading
 import time
 from contextlib import suppress
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from plywave.cli import runtime
 from plywave.cli.reports import printable
@@ -42,6 +43,16 @@ def _interrupt_on_signals() -> None:
         if time.monotonic() > first + 1:  # sooner, it is one signal delivered twice
             os._exit(INTERRUPTED)
 
+    def interrupt_again(lost: Any) -> None:
+        """Python drops an exception that strikes within a finaliser."""
+        nonlocal first
+        if lost.exc_type is KeyboardInterrupt:
+            first = math.inf
+            threading.Timer(0.05, os.kill, (os.getpid(), signal.SIGTERM)).start()
+        else:
+            sys.__unraisablehook__(lost)
+
+    sys.unraisablehook = interrupt_again
     for name in ("SIGINT", "SIGTERM", "SIGHUP"):
         number = getattr(signal, name, None)
         if number and signal.getsignal(number) != signal.SIG_IGN:  # as under nohup

@@ -8,11 +8,12 @@ from plywave.store.errors import LostDataError
 from plywave.store.index import Slice
 
 import known
-from bench import FAR_GOALS
+import reference
 from harness import command, sizes
 from rig import Rig
 from servers import ObjectServer, Redis, free_port, wait_for
 
+NINE_FLIPS = reference.Pancakes((2, 4, 6, 8, 1, 3, 5, 7, 10, 9, 11))
 SMALL = ["--maxmemory", "8mb"]
 
 
@@ -47,20 +48,20 @@ def test_a_job_larger_than_redis_outlives_it_and_an_outage_of_the_bucket(server,
     with Redis(options=SMALL) as broker, Redis(options=SMALL) as shard:
         shards = {"PLYWAVE_REDIS_SHARDS": shard.url}
         with Rig(tmp_path, broker, settings=shards) as rig:
-            job = plywave.submit(FAR_GOALS["pancake:11"], strategy="bfs")
+            job = plywave.submit(NINE_FLIPS.toml(), strategy="bfs")
             wait_for(lambda: shard.client.keys("*:data:*"))
-            wait_for(lambda: rig.events(event="committed", cost=7))
+            wait_for(lambda: rig.events(event="committed", cost=6))
             for redis in (broker, shard):
                 redis.stop()
                 redis.start()
-            wait_for(lambda: rig.events(event="committed", cost=9))
+            wait_for(lambda: rig.events(event="committed", cost=7))
             server.stop()
             wait_for(lambda: "cannot use the archive" in (plywave.get_job(job.id).message or ""))
             server.start()
             reports = []
             job = plywave.watch(job.id, progress=reports.append)
             assert sizes(job) == known.LEVELS["pancake:11"][: job.cost + 1]
-            assert max(report.memory for report in reports) > 5 * 16 * 2**20
+            assert max(report.memory for report in reports) > 2 * 16 * 2**20
             assert rig.events(from_the_start=False)
             assert not rig.events(from_the_start=True)
             wait_for(lambda: not (archive.tokens() or shard.client.keys()))

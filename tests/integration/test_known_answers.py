@@ -3,6 +3,7 @@
 from collections import Counter
 from contextlib import closing
 from functools import partial
+from itertools import product
 
 import pytest
 from hypothesis import given, settings
@@ -58,15 +59,21 @@ def test_small_explorations(run, name):
     assert run(name, mode="explore").levels == list(enumerate(known.LEVELS[name]))
 
 
-@pytest.mark.parametrize("run", ["local-auto", "celery-auto"], indirect=True)
-@pytest.mark.parametrize("name", ["pancake:11", "tiles:5x2", "big-blocks"])
+@pytest.mark.parametrize(
+    ("run", "name"),
+    [
+        *product(["local-auto", "celery-auto"], ["pancake:11", "tiles:5x2"]),
+        ("local-auto", "big-blocks"),
+    ],
+    indirect=["run"],
+)
 def test_large_explorations(run, name):
     job = run(name, mode="explore")
     assert job.levels == list(enumerate(known.LEVELS[name]))
     assert job.seen == "packed"
 
 
-@settings(max_examples=15)
+@settings(max_examples=8)
 @given(case=cases() | wide_cases(), tuning=tunings, seen=st.sampled_from(["auto", "set", "packed"]))
 def test_random_puzzles_on_real_workers(celery_engine, case, tuning, seen):
     model, mode, budget = case

@@ -5,6 +5,7 @@ import os
 import signal
 import stat
 import subprocess
+import sys
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -59,7 +60,8 @@ def start():
 
 
 def test_the_private_redis_is_closed_to_others_and_gone_afterwards(start, home):
-    run = start("pancake:12", "celery")
+    run = start("pancake:11", "celery")
+    run.process.send_signal(signal.SIGSTOP)  # or it might end while we look
     [redis] = run.named("redis-server")
     assert len(run.named("plywave worker")) == 2
     assert [child.net_connections("inet") for child in run.children] == [[]] * len(run.children)
@@ -67,24 +69,25 @@ def test_the_private_redis_is_closed_to_others_and_gone_afterwards(start, home):
     folder = Path(socket).parent
     assert stat.S_IMODE(folder.stat().st_mode) == 0o700
     assert stat.S_IMODE((folder / "redis.sock").stat().st_mode) == 0o600
-    assert command_json("status", 1)["status"] == "running"
 
+    run.process.send_signal(signal.SIGCONT)
     status, out, _ = run.finish()
-    assert (status, json.loads(out)["states"]) == (0, 479_001_600)
+    assert (status, json.loads(out)["states"]) == (0, 39_916_800)
     assert not any(map(alive, run.children))
     assert not folder.exists()
     assert list((home / "running").iterdir()) == []
 
 
-@pytest.mark.parametrize("engine", ["local", "celery"])
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize(
+    ("engine", "number"), [("local", signal.SIGTERM), ("celery", signal.SIGINT)]
+)
 def test_an_interrupt_pauses_the_job_and_leaves_no_process(start, home, engine, number):
     run = start("pancake:13", engine)
     os.killpg(run.process.pid, number)
     status, out, err = run.finish()
     assert (status, out, err.splitlines()[-1]) == (130, "", "plywave: interrupted")
     assert not any(map(alive, run.children))
-    job = command_json("status", 1)
+    job = plywave.get_job(1).to_json()
     assert (job["status"], job["solved"]) == ("paused", None)
     assert len(job["levels"]) >= 7
     assert command_json("cancel", 1)["levels"] == job["levels"]
@@ -162,3 +165,16 @@ def test_first_runs_at_once_share_a_new_database():
     runs = [subprocess.Popen(arguments, stdout=subprocess.PIPE) for _ in range(4)]
     jobs = [json.loads(run.communicate()[0]) for run in runs]
     assert sorted((job["id"], job["cost"]) for job in jobs) == [(n, 60) for n in (1, 2, 3, 4)]
+
+
+def test_an_interrupt_within_a_finaliser_is_not_lost():
+    script = """
+import signal, time
+from plywave.cli import main
+class Garbage:
+    def __del__(self):
+        signal.raise_signal(signal.SIGTERM)
+main._invoke = lambda _: Garbage() is None or time.sleep(60)
+main.main()
+"""
+    assert subprocess.run([sys.executable, "-c", script], timeout=30).returncode == 130

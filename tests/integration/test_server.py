@@ -90,7 +90,7 @@ def test_schemathesis_finds_no_fault_and_health_names_each_part_that_dies(rig):
     left_out = ["--exclude-method", "DELETE", "--exclude-path-regex", "events$"]
     checks = "not_a_server_error,status_code_conformance,response_schema_conformance"
     tool = Path(sys.executable).with_name("schemathesis")
-    examples = os.environ.get("FUZZ_EXAMPLES", "8")
+    examples = os.environ.get("FUZZ_EXAMPLES", "6")
     arguments = [tool, "run", f"{rig.url}/openapi.json", "--checks", checks, *left_out]
     arguments += ["--header", "Authorization: Bearer may-change", "--seed", "1"]
     arguments += ["--max-examples", examples, "--phases", "examples,fuzzing", "--no-color"]

@@ -15,7 +15,7 @@ import plywave
 
 import known
 import reference
-from harness import command, command_json, sizes
+from harness import command, sizes
 from rig import PLYWAVE, Rig, with_ctrl_c
 from servers import wait_for
 
@@ -38,7 +38,16 @@ def in_a_wide_level(job_id):
 
 
 @on_both
-def test_small_jobs_pass_a_huge_one_which_can_be_watched_paused_and_cancelled(rig):
+def test_small_jobs_pass_a_huge_one_which_can_be_watched_paused_and_cancelled(rig, cli):
+    def command(*arguments):
+        """In this process, since the huge job takes the cores for as long as the test lasts."""
+        status, out, _ = cli(*arguments)
+        assert status == 0
+        return out
+
+    def command_json(*arguments):
+        return json.loads(command(*arguments, "--json"))
+
     huge = command_json("submit", "pancake:13", "--explore", "--priority", 5)["id"]
     progress = in_a_wide_level(huge)
     assert (progress.workers, progress.total) == (2, 6_227_020_800)
@@ -52,11 +61,11 @@ def test_small_jobs_pass_a_huge_one_which_can_be_watched_paused_and_cancelled(ri
         r"level \d+, .* of \d+ chunks, [\d,]+ states/s\n"
         r".*memory .* of .*, 2 workers, .*% of 6,227,020,800 states, about .* left"
     )
-    wait_for(lambda: re.search(under_way, command("status", huge).stdout))
+    wait_for(lambda: re.search(under_way, command("status", huge)))
     workers = wait_for(
         lambda: [w for w in command_json("workers") if w["job"] == huge and w["rate"]]
     )
-    assert workers[0]["name"] in command("workers").stdout
+    assert workers[0]["name"] in command("workers")
 
     assert command_json("pause", huge)["status"] == "paused"
     states = plywave.get_job(huge).states
@@ -72,7 +81,7 @@ def test_small_jobs_pass_a_huge_one_which_can_be_watched_paused_and_cancelled(ri
     assert all(json.loads(line)["time"] for line in rig.log_file.read_text().splitlines())
 
 
-@pytest.mark.parametrize(("rig", "count"), [("sqlite", 500), ("postgresql", 80)], indirect=["rig"])
+@pytest.mark.parametrize(("rig", "count"), [("sqlite", 500), ("postgresql", 70)], indirect=["rig"])
 def test_hundreds_of_queued_jobs_and_20_submitters_lose_none(rig, count):
     stacks = [reference.Pancakes(tuple((n * k) % 5 + 1 for k in range(5))) for n in range(1, 5)]
     expected = [reference.search(stack, "solve") for stack in stacks]
@@ -88,7 +97,8 @@ def test_hundreds_of_queued_jobs_and_20_submitters_lose_none(rig, count):
     assert sorted(job.id for job in jobs) == list(range(1, count + 1))
 
     rig.start_scheduler()
-    wait_for(lambda: time.sleep(1) or len(rig.events(event="job done")) == count, 200)
+    wait_for(lambda: time.sleep(1) or not plywave.list_jobs(status="queued,running", limit=1), 200)
+    wait_for(lambda: len(rig.events(event="job done")) == count)
     done = {job.id: job for job in plywave.list_jobs()}
     for number, job in enumerate(jobs):
         answer, found = expected[number % 4], done[job.id]

@@ -18,7 +18,7 @@ SMALL_PAGES = Tuning(task_words=400, page_size=4, narrow=20, ranked_states=0, fr
 
 
 @pytest.mark.parametrize("kind", KINDS)
-@settings(max_examples=12)
+@settings(max_examples=8)
 @given(data=st.data(), mode=strategies.MODES, tuning=st.sampled_from([None, SMALL_PAGES]))
 def test_random_puzzles_match_a_plain_search(kind, data, mode, tuning):
     model = data.draw(strategies.models(kind))

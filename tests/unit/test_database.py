@@ -91,3 +91,15 @@ def test_a_bad_setting_gets_one_line(cli, monkeypatch, tmp_path, setting, value,
     assert phrase in line
     assert "secret" not in line
     assert (tmp_path / "notes.txt").read_text() == "precious " * 50
+
+
+def test_an_interrupt_outlives_a_failure_to_clear_up_after_it():
+    def interrupted():
+        with settings.database().session() as session:
+            try:
+                raise KeyboardInterrupt
+            finally:
+                session.connection().exec_driver_sql("SELECT * FROM nothing_at_all")
+
+    with pytest.raises(KeyboardInterrupt):
+        interrupted()

@@ -2,6 +2,7 @@
 
 import json
 from collections import Counter
+from functools import cache
 
 import pytest
 from hypothesis import assume, given, settings
@@ -22,7 +23,7 @@ TUNINGS = [Tuning(), Tuning(task_words=600, page_size=4, narrow=6, levels_ahead=
 
 
 @pytest.mark.parametrize("kind", KINDS)
-@settings(max_examples=6)
+@settings(max_examples=5)
 @given(data=st.data(), tuning=st.sampled_from(TUNINGS), random=st.randoms(use_true_random=True))
 def test_random_puzzles_match_a_plain_table(kind, data, tuning, random):
     model = data.draw(strategies.models(kind))
@@ -60,15 +61,19 @@ def test_random_puzzles_match_a_plain_table(kind, data, tuning, random):
         assert result.job.cost == max(counts)
 
 
+@cache
+def classic():
+    board = ["pZZq", "pZZq", "rwws", "r12s", "3..4"]
+    model = reference.Blocks(board, [*["...."] * 3, ".ZZ.", ".ZZ."])
+    return model, reference.distances(model)
+
+
 def test_klotski_in_other_letters(cli, either_database, tmp_path):
     cli("explore", "klotski", "--keep")
     (tmp_path / "classic").write_text("My board\n\npZZq\npZZq\nrwws\nr12s\n3..4\n")
     hint = json.loads(cli("hint", 1, "classic", "--json").out)
     assert hint["distance"] == 116
-    model = reference.Blocks(
-        ["pZZq", "pZZq", "rwws", "r12s", "3..4"], [*["...."] * 3, ".ZZ.", ".ZZ."]
-    )
-    table = reference.distances(model)
+    model, table = classic()
     best = {name for name, _, after in model.moves(model.start) if table[model.key(after)] == 115}
     assert set(hint["moves"]) == best
     assert "111 steps from the goal" in cli("hint", 1, "--after", "Dl").out

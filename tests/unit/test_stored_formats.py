@@ -8,6 +8,7 @@ import json
 import sqlite3
 from collections import Counter
 from contextlib import closing
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -60,6 +61,11 @@ COUNTS = {"format-1": 6, "format-2": len(JOBS), "format-3": len(JOBS + MORE_JOBS
 RECORDED = json.loads((STORED / "solutions.json").read_text())
 
 
+@cache
+def expected(number, mode, budget):
+    return reference.search((JOBS + MORE_JOBS)[number][0], mode, budget)
+
+
 def assert_whole(job, number):
     model, options = (JOBS + MORE_JOBS)[number]
     if job.keep:
@@ -71,9 +77,9 @@ def assert_whole(job, number):
         return
     if options.keys() & {"strategy", "symmetry"}:
         assert (job.symmetries > 1) == ("symmetry" in options)
-        assert_solutions_match(job, model, reference.search(model, "solve"))
+        assert_solutions_match(job, model, expected(number, job.mode, job.budget))
     else:
-        assert_matches_reference(job, model)
+        assert_matches_reference(job, model, expected(number, job.mode, job.budget))
     assert job.solution(int(RECORDED[number]["rank"])).to_json() == RECORDED[number]
 
 

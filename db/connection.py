@@ -46,11 +46,16 @@ def _stray_at(url: URL) -> bool:
     return any("@" in (part or "") for part in (url.host, url.database, *url.query))
 
 
-@lru_cache(maxsize=8)  # an engine keeps its compiled statements, which are half of a small job
-def open_engine(url: URL, for_scheduler: bool) -> Engine:
-    """A scheduler has other work to do while a lock is held, so it waits less."""
+@lru_cache(maxsize=12)  # an engine keeps its compiled statements, which are half of a small job
+def open_engine(url: URL, for_scheduler: bool, is_bare: bool = False) -> Engine:
+    """A scheduler has other work to do while a lock is held, so it waits less.
+
+    A bare engine is for single reads. With no transaction or ping, each is one round trip.
+    """
     is_sqlite = url.get_backend_name() == "sqlite"
-    pool = {"pool_pre_ping": not is_sqlite, "pool_size": 2, "max_overflow": 40}
+    pool: dict[str, Any] = {"pool_size": 2, "max_overflow": 40}
+    if not is_sqlite:
+        pool |= {"isolation_level": "AUTOCOMMIT"} if is_bare else {"pool_pre_ping": True}
     wait = 1 if for_scheduler else _SQLITE_WAIT_SECONDS
     options = {"timeout": wait, "isolation_level": None} if is_sqlite else {}
     try:
@@ -66,9 +71,8 @@ def open_engine(url: URL, for_scheduler: bool) -> Engine:
         # corrupting race in the SQLite versions that most Pythons ship.
         event.listen(engine, "connect", _set_up_sqlite)
         event.listen(engine, "checkout", partial(_check_file, Path(str(url.database))))
-        event.listen(engine, "begin", _begin_on_sqlite)
-    elif for_scheduler:
-        event.listen(engine, "begin", _begin_on_postgresql)
+    if not is_bare and (is_sqlite or for_scheduler):
+        event.listen(engine, "begin", _begin_on_sqlite if is_sqlite else _begin_on_postgresql)
     return engine
 
 

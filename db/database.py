@@ -9,6 +9,7 @@ from itertools import islice
 from typing import Any, NamedTuple, Self
 
 from sqlalchemy import URL, bindparam, delete, func, insert, select, update
+from sqlalchemy.exc import DBAPIError
 from sqlalchemy.orm import Session
 
 from plywave.db import answers, lease, listing, schema, space
@@ -30,11 +31,13 @@ _PAGES_A_STATEMENT = 256
 _STORING = func.coalesce(JobRow.source_id, JobRow.id)
 _HOLDER = select(_STORING).where(JobRow.id == bindparam("job")).scalar_subquery()
 _PAGE = GraphPageRow
-_SOME_PAGES = _PAGE.job_id == _HOLDER, _PAGE.number.in_(bindparam("numbers", expanding=True))
+_NUMBERED = _PAGE.number.in_(bindparam("numbers", expanding=True))
 # A query runs these many times over, and building them takes longer than running them.
-_PAGE_DATA = select(_PAGE.number, _PAGE.data).where(*_SOME_PAGES)
-_PAGE_INDEX = select(_PAGE.number, _PAGE.remaining, _PAGE.first_key, func.length(_PAGE.data))
-_PAGE_INDEX = _PAGE_INDEX.where(*_SOME_PAGES).order_by(_PAGE.number)
+_PAGE_DATA = select(_PAGE.number, _PAGE.data).where(_PAGE.job_id == _HOLDER, _NUMBERED)
+_INDEX = select(_PAGE.number, _PAGE.remaining, _PAGE.first_key, func.length(_PAGE.data))
+_INDEX = _INDEX.where(_PAGE.job_id == _HOLDER).order_by(_PAGE.number)
+_INDEX_OF_SOME = _INDEX.where(_NUMBERED)
+_INDEX_BETWEEN = _INDEX.where(_PAGE.number >= bindparam("low"), _PAGE.number < bindparam("high"))
 
 
 class GraphPage(NamedTuple):
@@ -61,7 +64,7 @@ class Finished(NamedTuple):
 class Database:
     def __init__(self, url: URL, for_scheduler: bool = False) -> None:
         self._engine = open_engine(url, for_scheduler)
-        self._writer = for_writing(self._engine)
+        self._writer, self._bare = for_writing(self._engine), open_engine(url, for_scheduler, True)
         self.url, self.name, self.dialect = url, describe(self._engine), self._engine.dialect.name
 
     def upgrade(self) -> None:
@@ -70,6 +73,7 @@ class Database:
 
     def close(self) -> None:
         self._engine.dispose()
+        self._bare.dispose()
 
     def identity(self) -> str:
         """Every token of this database begins so, which tells its keys from another's."""
@@ -189,7 +193,11 @@ class Database:
         return self._pairs(job_id, DistanceCountRow.distance, DistanceCountRow.states)
 
     def page_index(self, job_id: int, numbers: range) -> list[PageEntry]:
-        return [PageEntry(*row) for row in self._read(_PAGE_INDEX, job=job_id, numbers=[*numbers])]
+        if numbers.step == 1:
+            rows = self._read(_INDEX_BETWEEN, job=job_id, low=numbers.start, high=numbers.stop)
+        else:
+            rows = self._read(_INDEX_OF_SOME, job=job_id, numbers=[*numbers])
+        return list(map(PageEntry._make, rows))
 
     def pages(self, job_id: int, numbers: Sequence[int]) -> dict[int, bytes]:
         return dict(self._read(_PAGE_DATA, job=job_id, numbers=[*numbers]))
@@ -204,8 +212,17 @@ class Database:
         return dict(self._read(query, job=job_id))
 
     def _read(self, query: Any, **parameters: object) -> Sequence[Any]:
-        with explained(self._engine), self._engine.connect() as connection:
-            return connection.execute(query, parameters).all()
+        def read() -> Sequence[Any]:
+            with self._bare.connect() as connection:
+                return connection.execute(query, parameters).all()
+
+        with explained(self._bare):
+            try:
+                return read()
+            except DBAPIError as error:
+                if not error.connection_invalidated:  # as after a restart of the server
+                    raise
+            return read()
 
     @contextmanager
     def session(self, writes: bool = False) -> Iterator[Session]:

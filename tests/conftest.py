@@ -4,10 +4,12 @@ from typing import NamedTuple
 import pytest
 from hypothesis import HealthCheck, Phase, settings
 
+from plywave.cli import runtime
 from plywave.cli.main import run
 
 from servers import MissingError, PostgreSQL
 
+runtime.avoid_a_slow_sort()
 pytest.register_assert_rewrite("harness", "reference")
 
 settings.register_profile(

@@ -22,7 +22,7 @@ from plywave.web.replies import encoded
 
 log = logging.getLogger(__name__)
 
-_POLL_SECONDS = 0.02, 0.5  # at first, and at most; in between, a tenth of the newest feed's age
+_POLL_SECONDS = 0.02, 1.0  # at first, and at most; in between, a tenth of the newest feed's age
 _QUIET_SECONDS = 10  # then a comment keeps proxies from closing the stream
 _LEVELS_A_WRITE = 2000
 
@@ -122,7 +122,7 @@ class Feeds:
                 news = await asyncio.to_thread(self._read, {i: f.now for i, f in feeds.items()})
             except (DatabaseError, PlywaveError) as error:
                 log.warning("watchers must wait", extra={"cause": str(error)})
-                await asyncio.sleep(2 * longest)
+                await asyncio.sleep(longest)
             for job_id, feed in feeds.items():
                 feed.take(news.get(job_id))
             age = time.monotonic() - max(feed.opened_at for feed in feeds.values())

@@ -86,7 +86,7 @@ def _match(name: str, puzzles: list[Any], limit: str, home: Path) -> tuple[list[
     written, answer, more = COLLECTIONS[name]
     text = "".join(map(written, puzzles))
     if name == "korf100":
-        _, seconds = _run("solve", written(puzzles[11]), *more)  # an easy one
+        _, seconds = _run("solve", written(puzzles[11]), "--quiet", *more)  # an easy one
         print(f"The first 15-puzzle, with the building of the databases: {seconds:.0f} s")
     jobs, seconds = _run("solve", text, "--time-limit", limit, *more)
     found = [_verdict(job, p[answer]) for job, p in zip(jobs, puzzles, strict=True)]

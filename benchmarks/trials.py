@@ -197,6 +197,7 @@ class EmbeddedTrial(_Trial):
         job = plywave.get_job(self.job_id)
         if job.status != "paused":
             return f"{job.status} instead of paused"
+        finished = {level.cost for level in job.levels}
         with self._command("resume", str(job.id)) as resumed:
             try:
                 _, progress = resumed.communicate(timeout=STUCK_SECONDS)
@@ -205,7 +206,7 @@ class EmbeddedTrial(_Trial):
                 return "stuck"
         again = {int(cost) for cost in re.findall(r"^level (\d+):", progress, re.MULTILINE)}
         has_one_pass = plywave.get_job(job.id)._row.passes == job._row.passes
-        if "recomputing" in progress or (has_one_pass and again & {c for c, _ in job.levels}):
+        if "recomputing" in progress or (has_one_pass and again & finished):
             return "redid finished levels"
         return None
 

@@ -104,7 +104,7 @@ def replay_klotski(user, reader):
     user.sees("0 / 112")
     assert user.places()["B"] == (1, 0)
     user.press("Play")
-    expect(page.locator(".moves span").nth(1)).to_have_class("now")
+    expect(page.locator(".transport output")).not_to_have_text(re.compile("^[01] /"))
     page.get_by_label("Move", exact=True).fill("112")
     assert user.places()["B"] == (1, 3)
     page.get_by_label("Rank").fill("274,176,000")

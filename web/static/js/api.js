@@ -61,7 +61,9 @@ export const remove = (path) => request(path, { method: "DELETE" });
 /** A submission whose answer is lost is sent once more, with the same key. */
 export function submit(path, body) {
   const once = { "Idempotency-Key": crypto.getRandomValues(new Uint32Array(4)).join("-") };
-  return post(path, body, once).catch((error) => (error.status ? Promise.reject(error) : post(path, body, once)));
+  return post(path, body, once).catch((error) =>
+    error.status ? Promise.reject(error) : post(path, body, once),
+  );
 }
 
 /** A job's events to its end, through dropped connections. EventSource could not send the token. */
@@ -69,7 +71,10 @@ export async function watch(id, signal, onEvent) {
   let lastId = "";
   while (!signal.aborted) {
     try {
-      const response = await request(`jobs/${id}/events`, { signal, headers: { "Last-Event-ID": lastId } });
+      const response = await request(`jobs/${id}/events`, {
+        signal,
+        headers: { "Last-Event-ID": lastId },
+      });
       for await (const event of eventsOf(response)) {
         lastId = event.event === "reset" ? "" : (event.id ?? lastId);
         onEvent(event.event, JSON.parse(event.data));
@@ -86,11 +91,13 @@ export async function watch(id, signal, onEvent) {
 async function* eventsOf(response) {
   const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
   let rest = "";
-  for (let read; !(read = await reader.read()).done; ) {
+  for (let read; !(read = await reader.read()).done;) {
     const blocks = (rest + read.value).split("\n\n");
     rest = blocks.pop();
     for (const block of blocks) {
-      const event = Object.fromEntries([...block.matchAll(/^(\w+): (.*)/gm)].map((match) => match.slice(1)));
+      const event = Object.fromEntries(
+        [...block.matchAll(/^(\w+): (.*)/gm)].map((match) => match.slice(1)),
+      );
       if (event.data) yield event;
     }
   }

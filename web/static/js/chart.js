@@ -6,8 +6,13 @@ const MOST_BARS = 200;
 let library;
 
 function loadLibrary() {
-  library ??= new Promise((onload, onerror) => document.head.append(h("script", { src: "static/plotly.js", onload, onerror })));
-  return library.then(() => true, () => (library = undefined));
+  library ??= new Promise((onload, onerror) =>
+    document.head.append(h("script", { src: "static/plotly.js", onload, onerror })),
+  );
+  return library.then(
+    () => true,
+    () => (library = undefined),
+  );
 }
 
 /** The library takes no CSS variables. */
@@ -43,7 +48,10 @@ export class LevelChart {
 
   draw() {
     const [accent, faint, line] = ["accent", "faint", "line"].map(colourOf);
-    const shape = this.levels.length > MOST_BARS ? { type: "scatter", mode: "lines", fill: "tozeroy" } : { type: "bar" };
+    const shape =
+      this.levels.length > MOST_BARS
+        ? { type: "scatter", mode: "lines", fill: "tozeroy" }
+        : { type: "bar" };
     const trace = {
       x: this.levels.map((level) => level.cost),
       y: this.levels.map((level) => level.states),
@@ -58,8 +66,18 @@ export class LevelChart {
       plot_bgcolor: "transparent",
       font: { color: faint, family: getComputedStyle(document.body).fontFamily },
       bargap: 0.15,
-      xaxis: { ...axis, showgrid: false, ...(this.levels.length < 6 && { tickvals: trace.x }), title: { text: `${this.unit} from the start` } },
-      yaxis: { ...axis, ...(this.isLogarithmic ? { type: "log", dtick: 1 } : { rangemode: "tozero", ...(trace.y.every((states) => states < 6) && { dtick: 1 }) }) },
+      xaxis: {
+        ...axis,
+        showgrid: false,
+        ...(this.levels.length < 6 && { tickvals: trace.x }),
+        title: { text: `${this.unit} from the start` },
+      },
+      yaxis: {
+        ...axis,
+        ...(this.isLogarithmic
+          ? { type: "log", dtick: 1 }
+          : { rangemode: "tozero", ...(trace.y.every((states) => states < 6) && { dtick: 1 }) }),
+      },
     };
     this.element.ariaLabel = `New positions in each of ${this.levels.length} levels`;
     Plotly.react(this.element, [trace], layout, { displayModeBar: false, responsive: true });

@@ -14,7 +14,8 @@ function dress(element, classes, attributes, children) {
   element.classList.add(...classes.filter(Boolean));
   for (const [name, value] of Object.entries(attributes ?? {})) {
     if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
-    else if (value !== false && value != null) element.setAttribute(name, value === true ? "" : value);
+    else if (value !== false && value != null)
+      element.setAttribute(name, value === true ? "" : value);
   }
   element.append(...present(children));
   return element;
@@ -28,7 +29,12 @@ export function h(selector, attributes, ...children) {
 
 export function svg(selector, attributes, ...children) {
   const [tag, ...classes] = selector.split(".");
-  return dress(document.createElementNS("http://www.w3.org/2000/svg", tag), classes, attributes, children);
+  return dress(
+    document.createElementNS("http://www.w3.org/2000/svg", tag),
+    classes,
+    attributes,
+    children,
+  );
 }
 
 export const fill = (element, ...children) => element.replaceChildren(...present(children));
@@ -51,7 +57,8 @@ export const button = (classes, label, onclick, more) =>
 
 export const field = (label, control) => h("label.field", {}, label, control);
 
-export const options = (pairs) => pairs.map(([value, label]) => h("option", { value }, label ?? value));
+export const options = (pairs) =>
+  pairs.map(([value, label]) => h("option", { value }, label ?? value));
 
 export const figure = (label, value, unit) =>
   h(".card", {}, h("dt", {}, label), h("dd", {}, value, unit && h("small", {}, ` ${unit}`)));

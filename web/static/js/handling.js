@@ -22,7 +22,9 @@ export class Handling {
       const ways = this.waysOf(number);
       if (!ways.length) continue;
       element.classList.add("movable");
-      const name = this.stage.film.looks[sprite[0]].text || `at ${Math.round(sprite[1]) + 1} across, ${Math.round(sprite[2]) + 1} down`;
+      const name =
+        this.stage.film.looks[sprite[0]].text ||
+        `at ${Math.round(sprite[1]) + 1} across, ${Math.round(sprite[2]) + 1} down`;
       Object.assign(element, { tabIndex: 0, role: "button", ariaLabel: `Piece ${name}` });
       element.addEventListener("pointerdown", (event) => this.drag(event, element, sprite, ways));
       element.addEventListener("keydown", (event) => this.press(event, element, ways));
@@ -44,10 +46,18 @@ export class Handling {
 
   /** Mark where a move would take its pieces. */
   suggest(branch) {
-    const moved = Object.keys(this.stage.film.branches[branch]).filter((number) => this.stage.pieces.has(number));
-    const ways = moved.flatMap((number) => this.waysOf(number).filter((way) => way.branches.includes(branch)));
-    const ghosts = ways.length > MOST_GHOSTS ? [] : ways.map((way) => ({ ...way, branches: [branch] }));
-    this.mark(moved.map((number) => this.stage.pieces.get(number).element), ghosts);
+    const moved = Object.keys(this.stage.film.branches[branch]).filter((number) =>
+      this.stage.pieces.has(number),
+    );
+    const ways = moved.flatMap((number) =>
+      this.waysOf(number).filter((way) => way.branches.includes(branch)),
+    );
+    const ghosts =
+      ways.length > MOST_GHOSTS ? [] : ways.map((way) => ({ ...way, branches: [branch] }));
+    this.mark(
+      moved.map((number) => this.stage.pieces.get(number).element),
+      ghosts,
+    );
   }
 
   /** A gesture narrows what the last one left open, so that a group is picked piece by piece. */
@@ -62,7 +72,8 @@ export class Handling {
 
   mark(elements = [], ways = []) {
     for (const ghost of this.stage.element.querySelectorAll(".ghost")) ghost.remove();
-    for (const { element } of this.stage.pieces.values()) element.classList.toggle("chosen", elements.includes(element));
+    for (const { element } of this.stage.pieces.values())
+      element.classList.toggle("chosen", elements.includes(element));
     for (const way of ways) {
       const ghost = this.stage.element.appendChild(this.stage.drawn("g.ghost", way.to));
       ghost.addEventListener("click", () => this.choose(way.branches));
@@ -71,7 +82,10 @@ export class Handling {
 
   tap(element, ways) {
     this.mark([element], ways);
-    this.choose(ways.flatMap((way) => way.branches), false);
+    this.choose(
+      ways.flatMap((way) => way.branches),
+      false,
+    );
   }
 
   press(event, element, ways) {
@@ -79,14 +93,18 @@ export class Handling {
     if (!arrow && !["Enter", " "].includes(event.key)) return;
     event.preventDefault();
     if (!arrow) return this.tap(element, ways);
-    const isThatWay = ({ by }) => by[0] * arrow[0] + by[1] * arrow[1] >= Math.hypot(...by) / Math.SQRT2;
-    const [nearest] = ways.filter(isThatWay).sort((a, b) => Math.hypot(...a.by) - Math.hypot(...b.by));
+    const isThatWay = ({ by }) =>
+      by[0] * arrow[0] + by[1] * arrow[1] >= Math.hypot(...by) / Math.SQRT2;
+    const [nearest] = ways
+      .filter(isThatWay)
+      .sort((a, b) => Math.hypot(...a.by) - Math.hypot(...b.by));
     if (nearest) this.choose(nearest.branches);
   }
 
   drag(down, element, [, x, y], ways) {
     const [start, held] = [this.stage.pointOf(down), new AbortController()];
-    const listen = (name, listener) => element.addEventListener(name, listener, { signal: held.signal });
+    const listen = (name, listener) =>
+      element.addEventListener(name, listener, { signal: held.signal });
     let [dx, dy] = [0, 0];
     const letGo = () => {
       held.abort();
@@ -105,7 +123,9 @@ export class Handling {
       letGo();
       if (Math.hypot(dx, dy) < LEAST_DRAG) return this.tap(element, ways);
       const miss = ({ by }) => Math.hypot(by[0] - dx, by[1] - dy);
-      const [nearest] = ways.filter(({ by }) => by[0] * dx + by[1] * dy > 0).sort((a, b) => miss(a) - miss(b));
+      const [nearest] = ways
+        .filter(({ by }) => by[0] * dx + by[1] * dy > 0)
+        .sort((a, b) => miss(a) - miss(b));
       if (nearest) this.choose(nearest.branches);
     });
   }

@@ -14,7 +14,9 @@ const ROUTES = [
   [/^\/jobs\/(\d+)$/, jobPage],
   [/^\/jobs\/(\d+)\/play$/, playPage],
 ];
-const [health, forget, theme] = ["health", "forget", "theme"].map((id) => document.getElementById(id));
+const [health, forget, theme] = ["health", "forget", "theme"].map((id) =>
+  document.getElementById(id),
+);
 let visit = new AbortController();
 
 /** Each visit has its own element, so that a late answer cannot write on the next page. */
@@ -30,7 +32,8 @@ async function route() {
   const [page, { signal }] = [leave(), visit];
   const [path, query] = location.hash.slice(1).split("?");
   const [pattern, show] = ROUTES.find(([pattern]) => pattern.test(path)) ?? [];
-  for (const link of document.querySelectorAll("nav a")) link.ariaCurrent = link.hash === `#${path || "/"}` ? "page" : null;
+  for (const link of document.querySelectorAll("nav a"))
+    link.ariaCurrent = link.hash === `#${path || "/"}` ? "page" : null;
   try {
     if (!show) throw new Refusal("there is no such page", 404);
     access.canChange = !(await get("service")).read_only;
@@ -39,31 +42,48 @@ async function route() {
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     const title = error.status === 404 ? "Not found" : "This cannot be shown";
-    fill(page, h(".card", {}, empty(title, sentence(error.message), h("a.button", { href: "#/" }, "All jobs"))));
+    fill(
+      page,
+      h(
+        ".card",
+        {},
+        empty(title, sentence(error.message), h("a.button", { href: "#/" }, "All jobs")),
+      ),
+    );
   }
 }
 
 function signIn() {
   if (document.querySelector(".sign-in")) return;
-  const input = h("input", { type: "password", required: true, pattern: "[ -~]+", autocomplete: "current-password" });
+  const input = h("input", {
+    type: "password",
+    required: true,
+    pattern: "[ -~]+",
+    autocomplete: "current-password",
+  });
   const onsubmit = (event) => {
     event.preventDefault();
     setToken(input.value.trim());
     route();
   };
-  const form = h("form.card.stack.sign-in", { onsubmit },
+  const form = h(
+    "form.card.stack.sign-in",
+    { onsubmit },
     h("h1", {}, "Sign in"),
     h("p.faint", {}, "This server needs a token. Ask whoever runs it."),
     hasToken() && h("p.notice.bad", { role: "alert" }, "That token is not this server's."),
     field("Token", input),
-    h("button.primary", {}, "Sign in"));
+    h("button.primary", {}, "Sign in"),
+  );
   fill(leave(), form);
   forget.hidden = true;
   input.focus();
 }
 
 async function showHealth() {
-  const answer = await fetch("healthz").then((response) => response.json()).catch(() => ({}));
+  const answer = await fetch("healthz")
+    .then((response) => response.json())
+    .catch(() => ({}));
   const parts = Object.entries(answer.parts ?? { server: "down" });
   const down = parts.filter(([, state]) => state === "down").map(([part]) => part);
   const text = down.length ? `Down: ${down.join(", ")}` : "Healthy";
@@ -75,7 +95,9 @@ async function showHealth() {
 theme.append(icon("theme"));
 theme.addEventListener("click", () => {
   const { dataset } = document.documentElement;
-  const isDark = dataset.theme ? dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
+  const isDark = dataset.theme
+    ? dataset.theme === "dark"
+    : matchMedia("(prefers-color-scheme: dark)").matches;
   dataset.theme = isDark ? "light" : "dark";
   dispatchEvent(new Event("themechange"));
   try {
@@ -84,7 +106,9 @@ theme.addEventListener("click", () => {
     // Storage is turned off, so it lasts as long as the page.
   }
 });
-matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => dispatchEvent(new Event("themechange")));
+matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () =>
+  dispatchEvent(new Event("themechange")),
+);
 forget.addEventListener("click", () => {
   setToken("");
   route();

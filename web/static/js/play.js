@@ -9,15 +9,25 @@ import { exact, plural } from "./words.js";
 const GLIDE = 200; // milliseconds
 
 export async function playPage(page, { id }) {
-  const ask = (after) => post(`dashboard/jobs/${id}/play`, { after: after.map((move) => move.name) });
+  const ask = (after) =>
+    post(`dashboard/jobs/${id}/play`, { after: after.map((move) => move.name) });
   if (!(await get(`jobs/${id}`)).keep) return location.replace(`#/jobs/${id}`); // which offers to explore it
   const [puzzle, start] = await Promise.all([get(`dashboard/jobs/${id}/puzzle`), ask([])]);
   document.title = `Play ${puzzle.title} · plywave`;
   const stage = new Stage("The board");
-  const handling = new Handling(stage, (branches) => (branches.length === 1 ? make(branches[0]) : askWhich(branches)));
-  const [figures, verdict, choices] = [h("dl.figures", { "aria-live": "polite" }), h("p", { role: "status" }), h(".row.choices", { role: "group", "aria-label": "Moves" })];
+  const handling = new Handling(stage, (branches) =>
+    branches.length === 1 ? make(branches[0]) : askWhich(branches),
+  );
+  const [figures, verdict, choices] = [
+    h("dl.figures", { "aria-live": "polite" }),
+    h("p", { role: "status" }),
+    h(".row.choices", { role: "group", "aria-label": "Moves" }),
+  ];
   const hint = button(".primary", "Hint", suggest);
-  const [undo, restart] = [button("", "Undo", () => reach(made.slice(0, -1))), button("", "Start again", () => reach([]))];
+  const [undo, restart] = [
+    button("", "Undo", () => reach(made.slice(0, -1))),
+    button("", "Start again", () => reach([])),
+  ];
   let [made, here, isBusy] = [[], start, false];
 
   function show() {
@@ -27,36 +37,72 @@ export async function playPage(page, { id }) {
     stage.load(here.film);
     handling.arm();
     offer(here.choices.map((_, branch) => branch));
-    fill(figures,
-      here.distance === null ? figure("Distance left", "none") : figure("Distance left", exact(here.distance), plural(here.distance, puzzle.unit)),
-      figure("So far", exact(spent), plural(spent, puzzle.unit)));
+    fill(
+      figures,
+      here.distance === null
+        ? figure("Distance left", "none")
+        : figure("Distance left", exact(here.distance), plural(here.distance, puzzle.unit)),
+      figure("So far", exact(spent), plural(spent, puzzle.unit)),
+    );
     const [tone, text] =
-      here.distance === null ? ["bad", "The goal cannot be reached from here."]
-      : here.distance === 0 ? ["good", excess ? `Solved, in ${inUnits(excess)} more than the best.` : "Solved, and nobody can do it better."]
-      : excess ? ["warn", `${inUnits(excess)} more than the best, at least.`]
-      : ["running", made.length ? "On a shortest way." : "Drag or tap a piece. With a keyboard, Tab to a piece and press an arrow."];
+      here.distance === null
+        ? ["bad", "The goal cannot be reached from here."]
+        : here.distance === 0
+          ? [
+              "good",
+              excess
+                ? `Solved, in ${inUnits(excess)} more than the best.`
+                : "Solved, and nobody can do it better.",
+            ]
+          : excess
+            ? ["warn", `${inUnits(excess)} more than the best, at least.`]
+            : [
+                "running",
+                made.length
+                  ? "On a shortest way."
+                  : "Drag or tap a piece. With a keyboard, Tab to a piece and press an arrow.",
+              ];
     Object.assign(verdict, { className: `notice ${tone}`, textContent: text });
-    [hint.disabled, undo.disabled, restart.disabled] = [!here.moves.length, !made.length, !made.length];
+    [hint.disabled, undo.disabled, restart.disabled] = [
+      !here.moves.length,
+      !made.length,
+      !made.length,
+    ];
   }
 
   function offer(branches, withDistances = false) {
-    fill(choices, branches.map((branch) => {
-      const { name, distance } = here.choices[branch];
-      const left = withDistances && h("span.faint", {}, distance === null ? "lost" : exact(distance));
-      return button(withDistances && here.moves.includes(name) ? ".small.best" : ".small", [name, left], () => make(branch));
-    }));
+    fill(
+      choices,
+      branches.map((branch) => {
+        const { name, distance } = here.choices[branch];
+        const left =
+          withDistances && h("span.faint", {}, distance === null ? "lost" : exact(distance));
+        return button(
+          withDistances && here.moves.includes(name) ? ".small.best" : ".small",
+          [name, left],
+          () => make(branch),
+        );
+      }),
+    );
   }
 
   function askWhich(branches) {
     offer(branches);
-    const textContent = "Several moves do that. Pick a dashed place, a piece that goes along, or a move below.";
+    const textContent =
+      "Several moves do that. Pick a dashed place, a piece that goes along, or a move below.";
     Object.assign(verdict, { className: "notice running", textContent });
   }
 
   function suggest() {
-    offer(here.choices.map((_, branch) => branch), true);
+    offer(
+      here.choices.map((_, branch) => branch),
+      true,
+    );
     handling.suggest(here.choices.findIndex((choice) => choice.name === here.moves[0]));
-    Object.assign(verdict, { className: "notice good", textContent: `Best: ${here.moves.join(", ")}` });
+    Object.assign(verdict, {
+      className: "notice good",
+      textContent: `Best: ${here.moves.join(", ")}`,
+    });
   }
 
   async function make(branch) {
@@ -64,11 +110,15 @@ export async function playPage(page, { id }) {
     const wasInList = choices.contains(document.activeElement);
     handling.mark();
     stage.change(here.film.branches[branch]);
-    const focused = [...stage.pieces.values()].find(({ element }) => element === document.activeElement);
+    const focused = [...stage.pieces.values()].find(
+      ({ element }) => element === document.activeElement,
+    );
     await reach([...made, here.choices[branch]], GLIDE);
-    const isTheSame = ({ sprite }) => focused && String(sprite.slice(1)) === String(focused.sprite.slice(1));
+    const isTheSame = ({ sprite }) =>
+      focused && String(sprite.slice(1)) === String(focused.sprite.slice(1));
     const piece = [...stage.pieces.values()].findLast(isTheSame)?.element;
-    if (wasInList || focused) (piece?.matches(".movable") ? piece : choices.firstChild)?.focus({ preventScroll: true });
+    if (wasInList || focused)
+      (piece?.matches(".movable") ? piece : choices.firstChild)?.focus({ preventScroll: true });
   }
 
   async function reach(moves, wait = 0) {
@@ -83,10 +133,32 @@ export async function playPage(page, { id }) {
     }
   }
 
-  fill(page,
-    h(".row", {}, h("h1.grow", {}, `Play ${puzzle.title}`), h("a.button", { href: `#/jobs/${id}` }, "Back to the job")),
-    h(".columns", {},
+  fill(
+    page,
+    h(
+      ".row",
+      {},
+      h("h1.grow", {}, `Play ${puzzle.title}`),
+      h("a.button", { href: `#/jobs/${id}` }, "Back to the job"),
+    ),
+    h(
+      ".columns",
+      {},
       h(".card.playing", {}, stage.element),
-      h(".stack", {}, figures, h(".card.stack", {}, verdict, h(".row", {}, hint, undo, restart), h("h2", {}, "Moves from here"), choices))));
+      h(
+        ".stack",
+        {},
+        figures,
+        h(
+          ".card.stack",
+          {},
+          verdict,
+          h(".row", {}, hint, undo, restart),
+          h("h2", {}, "Moves from here"),
+          choices,
+        ),
+      ),
+    ),
+  );
   show();
 }

@@ -5,18 +5,46 @@ import { button, fill, h, icon, newestOnly, options, toast } from "./dom.js";
 import { Stage } from "./stage.js";
 import { counted, plural, exact, short } from "./words.js";
 
-const PACES = [["700", "Slow"], ["320", "Normal"], ["110", "Fast"]]; // milliseconds a move
+const PACES = [
+  ["700", "Slow"],
+  ["320", "Normal"],
+  ["110", "Fast"],
+]; // milliseconds a move
 const MOVES_LISTED = 5000;
 
 export function replayer(job, puzzle, query, signal) {
   const stage = new Stage("The solution", puzzle.film);
-  const [about, counter, moves] = [h("span.faint"), h("output.faint", { "aria-live": "off" }), h(".moves", { tabindex: 0, role: "group", "aria-label": "Moves" })];
-  const tooLong = h("p.notice", { hidden: true }, "This solution is too long to animate. Its first moves are below.");
-  const slider = h("input.grow", { type: "range", value: 0, "aria-label": "Move", oninput: () => jump(Number(slider.value)) });
-  const pace = h("select.small", { "aria-label": "Speed", onchange: () => play(Boolean(timer)) }, options(PACES));
-  const rank = h("input.rank.grow", { inputmode: "numeric", "aria-label": "Rank", required: true, pattern: "[0-9][0-9, ]*" });
+  const [about, counter, moves] = [
+    h("span.faint"),
+    h("output.faint", { "aria-live": "off" }),
+    h(".moves", { tabindex: 0, role: "group", "aria-label": "Moves" }),
+  ];
+  const tooLong = h(
+    "p.notice",
+    { hidden: true },
+    "This solution is too long to animate. Its first moves are below.",
+  );
+  const slider = h("input.grow", {
+    type: "range",
+    value: 0,
+    "aria-label": "Move",
+    oninput: () => jump(Number(slider.value)),
+  });
+  const pace = h(
+    "select.small",
+    { "aria-label": "Speed", onchange: () => play(Boolean(timer)) },
+    options(PACES),
+  );
+  const rank = h("input.rank.grow", {
+    inputmode: "numeric",
+    "aria-label": "Rank",
+    required: true,
+    pattern: "[0-9][0-9, ]*",
+  });
   const toggle = button(".primary", "", () => play(!timer));
-  const fetchSolution = newestOnly((wanted) => get(`dashboard/jobs/${job.id}/replay`, { rank: wanted }));
+  const fetchSolution = newestOnly((wanted) =>
+    get(`dashboard/jobs/${job.id}/replay`, { rank: wanted }),
+  );
   let [solution, step, timer] = [null, 0, null];
 
   const lastStep = () => (solution?.film ? solution.moves.length : 0);
@@ -40,7 +68,9 @@ export function replayer(job, puzzle, query, signal) {
   function play(isOn) {
     clearInterval(timer);
     if (isOn && step === lastStep()) goTo(0);
-    timer = isOn && setInterval(() => (goTo(step + 1), step === lastStep() && play(false)), Number(pace.value));
+    timer =
+      isOn &&
+      setInterval(() => (goTo(step + 1), step === lastStep() && play(false)), Number(pace.value));
     stage.element.style.setProperty("--pace", `${isOn ? 0.75 * pace.value : 200}ms`);
     toggle.ariaLabel = isOn ? "Pause" : "Play";
     fill(toggle, icon(isOn ? "pause" : "play"));
@@ -53,20 +83,34 @@ export function replayer(job, puzzle, query, signal) {
     stage.load(solution.film ?? puzzle.film);
     [rank.value, slider.max, tooLong.hidden] = [solution.rank, lastStep(), Boolean(solution.film)];
     about.textContent = `rank ${short(solution.rank)} of ${counted(job.solution_count, "solution")}, ${exact(solution.cost)} ${plural(solution.cost, puzzle.unit)}`;
-    fill(moves, solution.moves.slice(0, MOVES_LISTED).map((name, index) => h("span", { onclick: () => jump(index + 1) }, name)));
+    fill(
+      moves,
+      solution.moves
+        .slice(0, MOVES_LISTED)
+        .map((name, index) => h("span", { onclick: () => jump(index + 1) }, name)),
+    );
     jump(at);
     history.replaceState(null, "", link());
   }
 
   async function share() {
     history.replaceState(null, "", link());
-    const isCopied = await navigator.clipboard?.writeText(location.href).then(() => true, () => false);
-    toast(isCopied ? "The link to this move is copied." : "The address bar now has the link to this move.");
+    const isCopied = await navigator.clipboard?.writeText(location.href).then(
+      () => true,
+      () => false,
+    );
+    toast(
+      isCopied
+        ? "The link to this move is copied."
+        : "The address bar now has the link to this move.",
+    );
   }
 
   function onKey(event) {
-    if (event.target.closest("input, select") || event.altKey || event.ctrlKey || event.metaKey) return;
-    if (event.key === "ArrowLeft" || event.key === "ArrowRight") jump(step + (event.key === "ArrowLeft" ? -1 : 1));
+    if (event.target.closest("input, select") || event.altKey || event.ctrlKey || event.metaKey)
+      return;
+    if (event.key === "ArrowLeft" || event.key === "ArrowRight")
+      jump(step + (event.key === "ArrowLeft" ? -1 : 1));
   }
 
   const onsubmit = (event) => (event.preventDefault(), load(rank.value.replace(/\D/g, "")));
@@ -74,16 +118,31 @@ export function replayer(job, puzzle, query, signal) {
   signal.addEventListener("abort", () => clearInterval(timer));
   pace.value = PACES[1][0];
   play(false);
-  load(query.get("rank") ?? "0", Math.trunc(query.get("step")) || 0).catch((error) => load("0").then(() => Promise.reject(error)));
+  load(query.get("rank") ?? "0", Math.trunc(query.get("step")) || 0).catch((error) =>
+    load("0").then(() => Promise.reject(error)),
+  );
   return [
     h(".row", {}, h("h2.grow", {}, "Solution"), about),
     stage.element,
     tooLong,
-    h(".row.transport", {}, toggle,
+    h(
+      ".row.transport",
+      {},
+      toggle,
       button("", icon("back"), () => jump(step - 1), { "aria-label": "One move back" }),
       button("", icon("on"), () => jump(step + 1), { "aria-label": "One move on" }),
-      slider, counter),
+      slider,
+      counter,
+    ),
     moves,
-    h("form.row", { onsubmit }, rank, h("button.small", {}, "Go to rank"), button(".small", "Random", () => load(null)), button(".small", "Share", share), pace),
+    h(
+      "form.row",
+      { onsubmit },
+      rank,
+      h("button.small", {}, "Go to rank"),
+      button(".small", "Random", () => load(null)),
+      button(".small", "Share", share),
+      pace,
+    ),
   ];
 }

@@ -4,7 +4,8 @@ const LABELS = [..."ABCDEFGHIJKLMNOPQRSTUVWXYZ123456789"];
 export const [HOLE, WALL] = [".", "#"];
 
 export function rectangle([top, left], [bottom, right]) {
-  const range = (a, b) => Array.from({ length: Math.abs(a - b) + 1 }, (_, at) => Math.min(a, b) + at);
+  const range = (a, b) =>
+    Array.from({ length: Math.abs(a - b) + 1 }, (_, at) => Math.min(a, b) + at);
   return range(top, bottom).flatMap((row) => range(left, right).map((column) => [row, column]));
 }
 
@@ -13,14 +14,18 @@ export class Sketch {
   goal = [];
 
   resize(width, height) {
-    const resized = (grid) => Array.from({ length: height }, (_, r) => Array.from({ length: width }, (_, c) => grid[r]?.[c] ?? HOLE));
+    const resized = (grid) =>
+      Array.from({ length: height }, (_, r) =>
+        Array.from({ length: width }, (_, c) => grid[r]?.[c] ?? HOLE),
+      );
     [this.board, this.goal] = [resized(this.board), resized(this.goal)];
     this.squares = rectangle([0, 0], [height - 1, width - 1]);
     this.dropMisfitGoals();
   }
 
   at = ([row, column], grid = this.board) => grid[row]?.[column];
-  squaresOf = (label, grid = this.board) => this.squares.filter((square) => this.at(square, grid) === label);
+  squaresOf = (label, grid = this.board) =>
+    this.squares.filter((square) => this.at(square, grid) === label);
   isBlock = (square) => ![HOLE, WALL].includes(this.at(square));
 
   put(label, squares, grid = this.board) {
@@ -30,10 +35,13 @@ export class Sketch {
   /** From a hole it makes a block; from a block it adds to it, or on one square removes it. */
   block(from, to) {
     if (this.isBlock(from) && String(from) === String(to)) return this.erase(from, to);
-    const label = this.isBlock(from) ? this.at(from) : LABELS.find((one) => !this.squaresOf(one).length);
+    const label = this.isBlock(from)
+      ? this.at(from)
+      : LABELS.find((one) => !this.squaresOf(one).length);
     if (!label) return `A drawing may have ${LABELS.length} blocks.`;
     const squares = rectangle(from, to);
-    if (squares.some((square) => ![HOLE, label].includes(this.at(square)))) return "Blocks cannot overlap.";
+    if (squares.some((square) => ![HOLE, label].includes(this.at(square))))
+      return "Blocks cannot overlap.";
     this.put(label, squares);
     this.dropMisfitGoals();
   }
@@ -46,7 +54,8 @@ export class Sketch {
   }
 
   erase(from, to) {
-    for (const square of rectangle(from, to)) this.put(HOLE, this.isBlock(square) ? this.squaresOf(this.at(square)) : [square]);
+    for (const square of rectangle(from, to))
+      this.put(HOLE, this.isBlock(square) ? this.squaresOf(this.at(square)) : [square]);
     this.dropMisfitGoals();
   }
 
@@ -59,7 +68,8 @@ export class Sketch {
   aim(from, to) {
     if (!this.isBlock(from)) return "Start on the block that has the goal.";
     const [label, squares] = [this.at(from), this.shifted(from, to)];
-    const fits = (square) => this.at(square) !== WALL && [HOLE, label].includes(this.at(square, this.goal));
+    const fits = (square) =>
+      this.at(square) !== WALL && [HOLE, label].includes(this.at(square, this.goal));
     if (!squares.every(fits)) return "The block does not fit there.";
     this.put(HOLE, this.squaresOf(label, this.goal), this.goal);
     if (String(from) !== String(to)) this.put(label, squares, this.goal);
@@ -68,7 +78,9 @@ export class Sketch {
   dropMisfitGoals() {
     for (const label of new Set(this.goal.flat())) {
       const squares = this.squaresOf(label, this.goal);
-      const fits = squares.length === this.squaresOf(label).length && squares.every((square) => this.at(square) !== WALL);
+      const fits =
+        squares.length === this.squaresOf(label).length &&
+        squares.every((square) => this.at(square) !== WALL);
       if (!fits) this.put(HOLE, squares, this.goal);
     }
   }
@@ -78,7 +90,8 @@ export class Sketch {
   }
 
   toText(hasRails) {
-    const grid = (key, rows) => `${key} = """\n${rows.map((row) => row.join("")).join("\n")}\n"""\n`;
+    const grid = (key, rows) =>
+      `${key} = """\n${rows.map((row) => row.join("")).join("\n")}\n"""\n`;
     return `kind = "blocks"\nname = "My board"\n${hasRails ? "rails = true\n" : ""}${grid("board", this.board)}${this.hasGoal ? grid("goal", this.goal) : ""}`;
   }
 }

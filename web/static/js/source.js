@@ -19,7 +19,13 @@ function decoded(bytes) {
 
 export class Source {
   lines = h(".lines", { "aria-hidden": "true" });
-  area = h("textarea", { "aria-label": "The puzzle's text", placeholder: EXAMPLE, spellcheck: "false", autocapitalize: "off", wrap: "off" });
+  area = h("textarea", {
+    "aria-label": "The puzzle's text",
+    placeholder: EXAMPLE,
+    spellcheck: "false",
+    autocapitalize: "off",
+    wrap: "off",
+  });
   marked = [];
 
   constructor(onEdit) {
@@ -30,13 +36,28 @@ export class Source {
       picker.value = "";
       onEdit();
     };
-    const picker = h("input", { type: "file", hidden: true, onchange: () => open(picker.files[0]) });
-    const ondrop = (event) => event.dataTransfer.files.length && (event.preventDefault(), open(event.dataTransfer.files[0]));
+    const picker = h("input", {
+      type: "file",
+      hidden: true,
+      onchange: () => open(picker.files[0]),
+    });
+    const ondrop = (event) =>
+      event.dataTransfer.files.length &&
+      (event.preventDefault(), open(event.dataTransfer.files[0]));
     this.area.addEventListener("input", () => (this.number(), onEdit()));
     this.area.addEventListener("scroll", () => this.number());
-    this.element = h(".stack", { ondrop, ondragover: (event) => event.preventDefault() },
+    this.element = h(
+      ".stack",
+      { ondrop, ondragover: (event) => event.preventDefault() },
       h(".source", {}, this.lines, this.area),
-      h(".row", {}, button("", "Open a file", () => picker.click()), picker, h("span.faint", {}, "or drop one here. It may hold many puzzles.")));
+      h(
+        ".row",
+        {},
+        button("", "Open a file", () => picker.click()),
+        picker,
+        h("span.faint", {}, "or drop one here. It may hold many puzzles."),
+      ),
+    );
     this.number();
   }
 
@@ -67,6 +88,11 @@ export class Source {
     const first = Math.floor(this.area.scrollTop / LINE_HEIGHT) + 1;
     const length = Math.min(LINES_DRAWN, this.text.split("\n").length - first + 1);
     this.lines.style.translate = `0 ${-(this.area.scrollTop % LINE_HEIGHT)}px`;
-    fill(this.lines, Array.from({ length }, (_, at) => h(this.marked.includes(first + at) ? ".bad" : "", {}, first + at)));
+    fill(
+      this.lines,
+      Array.from({ length }, (_, at) =>
+        h(this.marked.includes(first + at) ? ".bad" : "", {}, first + at),
+      ),
+    );
   }
 }

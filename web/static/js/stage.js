@@ -19,7 +19,10 @@ function shapes({ boxes, paint, text }) {
   const [x, y, width, height] = boxes[0];
   const size = Math.min(0.42, 0.72 * height, (1.5 * width) / text.length);
   const transform = `translate(${x + width / 2} ${y + height / 2 + 0.35 * size}) scale(${size / 100})`;
-  return [...parts, svg(isThemed ? "text.on-theme" : "text", { transform, "font-size": 100 }, text)];
+  return [
+    ...parts,
+    svg(isThemed ? "text.on-theme" : "text", { transform, "font-size": 100 }, text),
+  ];
 }
 
 export class Stage {
@@ -35,7 +38,10 @@ export class Stage {
     this.pieces = new Map();
     this.element.setAttribute("viewBox", film.view.join(" "));
     this.element.style.maxHeight = `${film.view[3] * LARGEST_SQUARE}px`;
-    fill(this.element, film.backdrop.map((sprite) => this.drawn("g", sprite)));
+    fill(
+      this.element,
+      film.backdrop.map((sprite) => this.drawn("g", sprite)),
+    );
     this.show(0);
   }
 
@@ -64,6 +70,8 @@ export class Stage {
 
   /** Where the pointer is, in squares. */
   pointOf(event) {
-    return new DOMPoint(event.clientX, event.clientY).matrixTransform(this.element.getScreenCTM().inverse());
+    return new DOMPoint(event.clientX, event.clientY).matrixTransform(
+      this.element.getScreenCTM().inverse(),
+    );
   }
 }

@@ -20,7 +20,11 @@ export async function submitPage(page) {
   document.title = "New job · plywave";
   const catalogue = await get("dashboard/catalogue");
   const source = new Source(() => edited(TYPING));
-  const [picture, errors, refusal] = [h(".stack"), h(".stack.errors", { role: "alert" }), h("p.notice.bad", { role: "alert", hidden: true })];
+  const [picture, errors, refusal] = [
+    h(".stack"),
+    h(".stack.errors", { role: "alert" }),
+    h("p.notice.bad", { role: "alert", hidden: true }),
+  ];
   const aim = h("select", {}, options(AIMS));
   const controls = {
     metric: h("select", { onchange: () => preview() }),
@@ -28,28 +32,45 @@ export async function submitPage(page) {
     name: h("input", { maxlength: 200, placeholder: "The puzzle's own" }),
     tags: h("input", { placeholder: "week-3, hard" }),
     strategy: h("select", {}, options([["", "auto"], ["bfs"], ["bidirectional"], ["bounded"]])),
-    scramble: h("input", { placeholder: "Moves to make first", oninput: () => edited(TYPING, true) }),
+    scramble: h("input", {
+      placeholder: "Moves to make first",
+      oninput: () => edited(TYPING, true),
+    }),
     priority: h("input", { type: "number", min: -100, max: 100, placeholder: 0 }),
     max_states: h("input", { inputmode: "numeric", placeholder: "The server's" }),
     time_limit: h("input", { placeholder: "Such as 30m" }),
   };
-  const [metricField, scrambleField] = [field("One move is", controls.metric), field("Scramble", controls.scramble)];
-  const flags = { symmetry: h("input", { type: "checkbox" }), fresh: h("input", { type: "checkbox" }) };
+  const [metricField, scrambleField] = [
+    field("One move is", controls.metric),
+    field("Scramble", controls.scramble),
+  ];
+  const flags = {
+    symmetry: h("input", { type: "checkbox" }),
+    fresh: h("input", { type: "checkbox" }),
+  };
   const send = h("button.primary", { disabled: true }, "Submit");
   const fetchPreview = newestOnly((body) => post("dashboard/preview", body).catch(asPreview));
   let [timer, count] = [null, 0];
 
-  const tiles = catalogue.map((entry) => button("", [new Stage("", entry.film).element, entry.name], (event) => {
-    write(entry.text);
-    event.currentTarget.ariaPressed = true;
-    if (innerWidth <= 800) picture.scrollIntoView({ behavior: "smooth" });
-  }, { title: entry.about, "aria-label": entry.name }));
+  const tiles = catalogue.map((entry) =>
+    button(
+      "",
+      [new Stage("", entry.film).element, entry.name],
+      (event) => {
+        write(entry.text);
+        event.currentTarget.ariaPressed = true;
+        if (innerWidth <= 800) picture.scrollIntoView({ behavior: "smooth" });
+      },
+      { title: entry.about, "aria-label": entry.name },
+    ),
+  );
   const board = drawing(write);
   const panels = { Catalogue: h(".tiles", {}, tiles), "Text or file": source.element, Draw: board };
   const tabs = Object.keys(panels).map((name) => button("", name, () => open(name)));
 
   function open(wanted) {
-    for (const tab of tabs) panels[tab.textContent].hidden = !(tab.ariaPressed = tab.textContent === wanted);
+    for (const tab of tabs)
+      panels[tab.textContent].hidden = !(tab.ariaPressed = tab.textContent === wanted);
   }
 
   function write(text) {
@@ -74,28 +95,55 @@ export async function submitPage(page) {
 
   function show({ puzzle, errors: faults, bad, count: found }) {
     const lacksGoal = !board.hidden && faults[0]?.message.includes("'goal' is missing");
-    const advice = lacksGoal ? empty("It needs a goal", "Choose Goal, and drag a block to where it must end.") : empty("Nothing to show yet", "Pick a puzzle from the catalogue, paste one, or draw a board.");
+    const advice = lacksGoal
+      ? empty("It needs a goal", "Choose Goal, and drag a block to where it must end.")
+      : empty(
+          "Nothing to show yet",
+          "Pick a puzzle from the catalogue, paste one, or draw a board.",
+        );
     [count, faults] = [found, lacksGoal ? [] : faults];
     source.mark(faults.map((fault) => fault.line).filter(Boolean));
-    fill(errors, faults.map(({ message, line }) =>
-      button(".notice.bad", sentence(message.replace(/^the puzzle[,:] /, "")), () => (open("Text or file"), source.select(line ?? 1)))));
+    fill(
+      errors,
+      faults.map(({ message, line }) =>
+        button(
+          ".notice.bad",
+          sentence(message.replace(/^the puzzle[,:] /, "")),
+          () => (open("Text or file"), source.select(line ?? 1)),
+        ),
+      ),
+    );
     fill(picture, puzzle ? described(puzzle, count, bad) : !faults.length && advice);
     metricField.hidden = !controls.metric.value;
     scrambleField.hidden = !controls.scramble.value;
     if (puzzle) {
       const metrics = Object.entries(puzzle.metrics).filter(([name]) => name !== puzzle.metric);
       const own = ["", puzzle.metrics[puzzle.metric]];
-      if (!controls.metric.value) fillOnChange(controls.metric, [own, metrics], () => options([own, ...metrics]));
+      if (!controls.metric.value)
+        fillOnChange(controls.metric, [own, metrics], () => options([own, ...metrics]));
       [metricField.hidden, scrambleField.hidden] = [!metrics.length, puzzle.kind !== "permutation"];
     }
-    [errors.hidden, picture.hidden, refusal.hidden] = [!faults.length, !picture.children.length, true];
+    [errors.hidden, picture.hidden, refusal.hidden] = [
+      !faults.length,
+      !picture.children.length,
+      true,
+    ];
     send.disabled = !puzzle || !access.canChange;
-    send.textContent = !access.canChange ? "This token may only look" : count > 1 ? `Submit ${counted(count - bad, "job")}` : "Submit";
+    send.textContent = !access.canChange
+      ? "This token may only look"
+      : count > 1
+        ? `Submit ${counted(count - bad, "job")}`
+        : "Submit";
   }
 
   async function onsubmit(event) {
     event.preventDefault();
-    const body = { ...givenIn(controls), symmetry: flags.symmetry.checked, fresh: flags.fresh.checked, ...(aim.value && { [aim.value]: true }) };
+    const body = {
+      ...givenIn(controls),
+      symmetry: flags.symmetry.checked,
+      fresh: flags.fresh.checked,
+      ...(aim.value && { [aim.value]: true }),
+    };
     send.disabled = true;
     try {
       location.hash = await (count > 1 ? queueBatch : queueOne)(source.text, body);
@@ -105,17 +153,46 @@ export async function submitPage(page) {
     }
   }
 
-  const more = h("details", {}, h("summary", {}, "More options"), h(".options", {},
-    field("Name", controls.name), field("Tags", controls.tags), field("Budget", controls.budget),
-    field("Strategy", controls.strategy), field("Priority", controls.priority),
-    field("Most positions", controls.max_states), field("Time limit", controls.time_limit),
-    h("label.row", {}, flags.symmetry, "Use symmetry"), h("label.row", {}, flags.fresh, "Search afresh")));
+  const more = h(
+    "details",
+    {},
+    h("summary", {}, "More options"),
+    h(
+      ".options",
+      {},
+      field("Name", controls.name),
+      field("Tags", controls.tags),
+      field("Budget", controls.budget),
+      field("Strategy", controls.strategy),
+      field("Priority", controls.priority),
+      field("Most positions", controls.max_states),
+      field("Time limit", controls.time_limit),
+      h("label.row", {}, flags.symmetry, "Use symmetry"),
+      h("label.row", {}, flags.fresh, "Search afresh"),
+    ),
+  );
   aim.addEventListener("change", () => (more.open ||= aim.value === "all"));
   open("Catalogue");
   show(NOTHING);
-  fill(page, h("h1", {}, "New job"), h(".columns", {},
-    h(".card.stack", {}, h(".row", {}, tabs), Object.values(panels)),
-    h("form.card.stack.preview", { onsubmit }, picture, errors, h(".options", {}, field("What to do", aim), metricField, scrambleField), more, refusal, send)));
+  fill(
+    page,
+    h("h1", {}, "New job"),
+    h(
+      ".columns",
+      {},
+      h(".card.stack", {}, h(".row", {}, tabs), Object.values(panels)),
+      h(
+        "form.card.stack.preview",
+        { onsubmit },
+        picture,
+        errors,
+        h(".options", {}, field("What to do", aim), metricField, scrambleField),
+        more,
+        refusal,
+        send,
+      ),
+    ),
+  );
 }
 
 const NOTHING = { puzzle: null, errors: [], bad: 0, count: 0 };
@@ -123,7 +200,8 @@ const NOTHING = { puzzle: null, errors: [], bad: 0, count: 0 };
 const asPreview = (error) => ({ ...NOTHING, errors: [{ message: error.message }] });
 
 function described(puzzle, count, bad) {
-  const many = count > 1 && `the first of ${counted(count, "puzzle")}${bad ? `; ${bad} cannot be read` : ""}`;
+  const many =
+    count > 1 && `the first of ${counted(count, "puzzle")}${bad ? `; ${bad} cannot be read` : ""}`;
   return [
     h(".row", {}, h("h2.grow", {}, puzzle.title), h("span.faint", {}, many || puzzle.kind)),
     new Stage("The start", puzzle.film).element,
@@ -137,6 +215,7 @@ async function queueBatch(puzzles, body) {
   const { id, entries } = await submit("batches", { puzzles, ...body });
   const refused = entries.filter((entry) => entry.error);
   if (refused.length === entries.length) throw new Error(refused[0].error);
-  if (refused.length) toast(`${counted(refused.length, "puzzle")} left out. The first: ${refused[0].error}`);
+  if (refused.length)
+    toast(`${counted(refused.length, "puzzle")} left out. The first: ${refused[0].error}`);
   return `#/?tag=batch:${id}`;
 }

@@ -4,7 +4,9 @@ const SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹";
 const compact = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
 
 export const exact = (count) =>
-  (typeof count === "string" ? BigInt(count) : count).toLocaleString("en", { maximumFractionDigits: 6 });
+  (typeof count === "string" ? BigInt(count) : count).toLocaleString("en", {
+    maximumFractionDigits: 6,
+  });
 
 export const rounded = (number) => compact.format(number);
 
@@ -16,7 +18,8 @@ export function short(count) {
   return `${digits[0]}.${digits.slice(1, 3)} × 10${power}`;
 }
 
-export const plural = (count, noun) => (String(count) === "1" ? noun : noun.replace(/(sh)?$/, (end) => `${end}${end && "e"}s`));
+export const plural = (count, noun) =>
+  String(count) === "1" ? noun : noun.replace(/(sh)?$/, (end) => `${end}${end && "e"}s`);
 
 export const counted = (count, noun) => `${short(count)} ${plural(count, noun)}`;
 
@@ -31,6 +34,8 @@ export function duration(seconds) {
   return seconds < 5400 ? `${Math.round(seconds / 60)} min` : `${(seconds / 3600).toFixed(1)} h`;
 }
 
-export const moment = (iso) => new Date(iso).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+export const moment = (iso) =>
+  new Date(iso).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
 
-export const sentence = (text) => text[0].toUpperCase() + text.slice(1) + (/[.?]$/.test(text) ? "" : ".");
+export const sentence = (text) =>
+  text[0].toUpperCase() + text.slice(1) + (/[.?]$/.test(text) ? "" : ".");

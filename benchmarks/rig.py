@@ -114,6 +114,9 @@ class Rig:
 
     def make_whole(self) -> None:
         """One scheduler and all the workers."""
+        for spare in self.schedulers[1:]:
+            spare.terminate()
+            spare.wait()
         for _ in range(self.size - len(self.workers)):
             self.start_worker()
         if not self.schedulers:

@@ -52,7 +52,9 @@ def test_a_job_outlives_every_part_and_the_service_itself(up, tmp_path):
     wait_for(lambda: plywave.get_job(job.id).states > 10**7)
     ports = wait_for(lambda: [c.laddr for part in parts(service) for c in part.net_connections()])
     assert [f"http://{host}:{port}" for host, port in ports] == [service.url]
-    assert httpx.get(f"{service.url}/api/jobs/{job.id}", trust_env=False, timeout=60).json()["service"]
+    assert httpx.get(f"{service.url}/api/jobs/{job.id}", trust_env=False, timeout=60).json()[
+        "service"
+    ]
 
     children = parts(service)
     service.send_signal(signal.SIGINT)

@@ -3,7 +3,7 @@
 import secrets
 from pathlib import Path
 
-from sqlalchemy import Column, Connection, Engine, MetaData, String, Table, insert, text
+from sqlalchemy import Column, Connection, Engine, MetaData, String, Table, insert, inspect, text
 
 from plywave.db import views
 from plywave.db.connection import describe, for_writing
@@ -57,10 +57,7 @@ def _create(connection: Connection) -> None:
 
 
 def _revision(connection: Connection) -> str | None:
-    # Reflection would take a third of a small query's time.
-    is_sqlite = connection.dialect.name == "sqlite"
-    exists = "name FROM sqlite_master WHERE name = :name" if is_sqlite else "to_regclass(:name)"
-    if not connection.scalar(text(f"SELECT {exists}"), {"name": VERSION_TABLE}):
+    if not inspect(connection).has_table(VERSION_TABLE):
         return None
     revision: str | None = connection.scalar(text(f"SELECT version_num FROM {VERSION_TABLE}"))
     return revision

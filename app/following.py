@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, cast
 from plywave import plugins, settings
 from plywave.db.database import Database
 from plywave.db.errors import DatabaseUnavailableError
-from plywave.db.models import ACTIVE, JobRow
+from plywave.db.models import ACTIVE, UNENDED, JobRow
 from plywave.db.records import Records
 from plywave.errors import JobError, NoSuchJobError, PlywaveError
 from plywave.job import Job, fetch
@@ -111,7 +111,7 @@ def _polled(database: Database, job_id: int, with_levels: bool) -> Iterator[Prog
                 level = _next_level(level, as_number(job._in_units(cost)), size, job.progress)
                 next_cost = cost + 1
                 yield level
-            if job.status not in (*ACTIVE, "paused"):
+            if job.status not in UNENDED:
                 return
             yield job.progress or _waiting(job._summary())
             if not job.service:

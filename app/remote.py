@@ -37,8 +37,6 @@ def connect(url: str, token: str) -> "Server":
         raise InputError(
             "PLYWAVE_URL must be like https://host:8700; the token goes in PLYWAVE_TOKEN"
         )
-    if not (token.isascii() and token.isprintable()):
-        raise InputError("PLYWAVE_TOKEN may hold only printable ASCII")
     headers = {"Authorization": f"Bearer {token}"} if token else {}
     # A proxy that the environment names could not reach this machine's own server.
     is_near = base.host in ("localhost", "127.0.0.1", "::1")

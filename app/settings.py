@@ -59,7 +59,15 @@ def server() -> Server | None:
         return None
     from plywave.remote import connect
 
-    return connect(url, os.environ.get("PLYWAVE_TOKEN", "").strip())
+    return connect(url, token("PLYWAVE_TOKEN"))
+
+
+def token(variable: str) -> str:
+    """Empty if there is none."""
+    given = os.environ.get(variable, "").strip()
+    if not (given.isascii() and given.isprintable()):
+        raise InputError(f"{variable} may hold only printable ASCII")
+    return given
 
 
 def records() -> Database | Server:

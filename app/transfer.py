@@ -68,9 +68,13 @@ def bring_in(database: Database, name: files.FileName) -> JobRow:
         *(ValueError, ArithmeticError, EOFError, LookupError, LostDataError, RuntimeError),
         *(TypeError, msgspec.DecodeError, zipfile.BadZipFile, zlib.error),
     ) as error:
-        cause = str(error)[:300].strip('"')
-        raise InputError(f"{name}: this is not a whole export of a job: {cause}") from None
+        raise not_whole(name, error) from None
     return job
+
+
+def not_whole(name: files.FileName, error: BaseException) -> InputError:
+    cause = str(error)[:300].strip('"')
+    return InputError(f"{name}: this is not a whole export of a job: {cause}")
 
 
 def _manifest(archive: zipfile.ZipFile) -> _Manifest:

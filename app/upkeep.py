@@ -7,7 +7,7 @@ from pathlib import Path
 
 from plywave import settings
 from plywave.db.listing import Wanted
-from plywave.errors import InputError, PlywaveError, public_errors
+from plywave.errors import PlywaveError, public_errors
 from plywave.files import FileName
 from plywave.job import Job, fetch
 from plywave.scheduler.scratch import tidy
@@ -26,7 +26,7 @@ class Freed:
 
 def import_job(file: FileName) -> Job:
     """Add what `Job.export` wrote, under a new id."""
-    from plywave.transfer import bring_in
+    from plywave.transfer import bring_in, not_whole
 
     with public_errors():
         database = settings.database()
@@ -35,8 +35,7 @@ def import_job(file: FileName) -> Job:
             job._check_graph()
         except PlywaveError as error:
             database.delete_job(job.id)
-            cause = error.__cause__ or error
-            raise InputError(f"{file}: this is not a whole export of a job: {cause}") from None
+            raise not_whole(file, error.__cause__ or error) from None
     return job
 
 

@@ -17,6 +17,7 @@ from plywave.db.connection import describe, explained, for_writing, open_engine
 from plywave.db.models import (
     ACTIVE,
     RESTING,
+    UNENDED,
     CheckpointRow,
     DistanceCountRow,
     GraphPageRow,
@@ -244,7 +245,7 @@ def solution_columns(counts: dict[int, int]) -> dict[str, Any]:
 
 def change_status(session: Session, job_id: int, status: str, *only_if: Any, **fields: Any) -> bool:
     """The one way for a job to leave `running`. What the new status has no use for is dropped."""
-    finished_at = None if status in (*ACTIVE, "paused") else datetime.now(UTC)
+    finished_at = None if status in UNENDED else datetime.now(UTC)
     values = {"status": status, "finished_at": finished_at}
     values |= dict.fromkeys(("owner", "message", "progress"))
     change = update(JobRow).where(JobRow.id == job_id, *only_if).values(values | fields)

@@ -19,6 +19,7 @@ from sqlalchemy import (
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
 
 ACTIVE = ("queued", "running")
+UNENDED = (*ACTIVE, "paused")
 RESTING = ("paused", "stopped")  # these keep their states, to go on from
 STATUSES = (*ACTIVE, *RESTING, "done", "cancelled", "failed")
 HEAD_PART = -1

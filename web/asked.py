@@ -8,6 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from plywave.db.database import Database
 from plywave.errors import MAX_NUMBER
 from plywave.job import Job, fetch
+from plywave.queries.hints import Hint, Pasted
 from plywave.web.config import MAX_BATCH, Config
 
 JobId = Annotated[int, Path(ge=0, le=MAX_NUMBER, examples=[1])]
@@ -97,6 +98,9 @@ class Draft(Reading):
 class Position(Body):
     position: str | None = Field(default=None, description="As text; by default the start.")
     after: list[str] | str = Field(default=[], description="Moves to make from there first.")
+
+    def hint_from(self, job: Job) -> Hint:
+        return job.hint(None if self.position is None else Pasted(self.position), after=self.after)
 
 
 class Filters(BaseModel):

@@ -7,6 +7,7 @@ import socket
 from dataclasses import dataclass, field
 from typing import Any, Self
 
+from plywave import settings
 from plywave.errors import MAX_NUMBER, InputError, PlywaveError, check_whole
 from plywave.limits import limit_columns
 from plywave.puzzles.errors import quote
@@ -36,8 +37,8 @@ class Config:
         names = re.findall(r"[^\s,]+", _setting("ALLOWED_HOSTS").lower())
         config = cls(
             host,
-            _token("TOKEN"),
-            _token("READ_TOKEN"),
+            settings.token("PLYWAVE_TOKEN"),
+            settings.token("PLYWAVE_READ_TOKEN"),
             frozenset(name if name == "*" else _allowed_host(name) for name in names),
             _number("MAX_QUEUE") or cls.max_queue,
             _number("MAX_STATES") or cls.max_states,
@@ -106,12 +107,6 @@ def _address(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
 
 def _setting(name: str) -> str:
     return os.environ.get(f"PLYWAVE_{name}", "").strip()
-
-
-def _token(name: str) -> str:
-    if not ((token := _setting(name)).isascii() and token.isprintable()):
-        raise InputError(f"PLYWAVE_{name} may hold only printable ASCII")
-    return token
 
 
 def _allowed_host(given: str) -> str:

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 from plywave.db.database import Database
 from plywave.db.errors import DatabaseError
-from plywave.db.models import ACTIVE
+from plywave.db.models import UNENDED
 from plywave.errors import PlywaveError
 from plywave.job import Job, from_rows
 from plywave.puzzles.costs import as_number
@@ -141,7 +141,7 @@ class Feeds:
         return gone | {job_id: one for job_id, one in news.items() if job_id not in stale}
 
     def _news_of(self, job: Job, known: _News) -> _News:
-        passes, is_over = job._row.passes, job.status not in (*ACTIVE, "paused")
+        passes, is_over = job._row.passes, job.status not in UNENDED
         first = known.levels[-1][0] + 1 if known.levels and passes == known.passes else 0
         status = _last_event(job) if is_over else event("job", job._summary())
         sizes = self._database.levels(job.id, first) if status != known.status else {}

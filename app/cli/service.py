@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import asdict
 from functools import partial
 
@@ -26,7 +26,7 @@ _announce = partial(print, flush=True)
 def _as_a_part(check: bool = False) -> Iterator[None]:
     """Ctrl-C or SIGTERM is the ordinary end of a service."""
     os.environ.pop("PLYWAVE_URL", None)  # a part works on the database and Redis themselves
-    with suppress(*[KeyboardInterrupt] * (not check)), public_errors():
+    with nullcontext() if check else suppress(KeyboardInterrupt), public_errors():
         yield
 
 

@@ -7,7 +7,6 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from plywave.db.models import from_digits
 from plywave.job import Job
-from plywave.queries.hints import Pasted
 from plywave.web import answered, asked
 from plywave.web.answered import shaped
 from plywave.web.asked import Digits, TheJob
@@ -49,9 +48,7 @@ def solutions(job: TheJob, page: Annotated[SolutionsPage, Query()]) -> Json:
 def hint(job: TheJob, body: asked.Position | None = None) -> Json:
     """The distance and every best move. The job must have been explored with `keep`."""
     _require_done(job)
-    body = body or asked.Position()
-    position = None if body.position is None else Pasted(body.position)
-    return Json(job.hint(position, after=body.after).to_json())
+    return Json((body or asked.Position()).hint_from(job).to_json())
 
 
 def _require_done(job: Job) -> None:

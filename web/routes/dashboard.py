@@ -15,7 +15,6 @@ from plywave.puzzles.costs import as_number, in_units
 from plywave.puzzles.errors import PuzzleError
 from plywave.puzzles.film import film, follow
 from plywave.puzzles.protocol import Puzzle
-from plywave.queries.hints import Pasted
 from plywave.queries.solutions import MAX_FRAMES
 from plywave.web import asked
 from plywave.web.asked import Digits, TheJob
@@ -77,7 +76,7 @@ def replay(job: TheJob, rank: Annotated[Digits | None, Query()] = None) -> Json:
 @router.post("/jobs/{id}/play")
 def play(job: TheJob, body: asked.Position) -> Json:
     """A hint, with a picture of the position and of what each move would change."""
-    hint = job.hint(None if body.position is None else Pasted(body.position), after=body.after)
+    hint = body.hint_from(job)
     if hint._board is None:
         return Json(hint.to_json() | {"film": None, "choices": []})
     rules, still = hint._board._puzzle, hint._board._film()

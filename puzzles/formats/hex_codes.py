@@ -9,6 +9,8 @@ from typing import Any
 from plywave.puzzles.errors import PuzzleError, quote
 from plywave.puzzles.formats import huarong
 from plywave.puzzles.formats.entries import Entry, Text, named, without_titles
+from plywave.puzzles.grids import letters
+from plywave.puzzles.text import without_remark
 
 _CODE = re.compile(r"""\s*["']?(?:0x)?([0-9a-f]{1,9})["']?(?:[\s,;]+(.*))?""", re.IGNORECASE)
 _SIZE, _ESCAPE = (5, 4), (3, 1)
@@ -18,6 +20,8 @@ _SHAPES = {"01": (1, 2), "10": (2, 1), "11": (1, 1)}
 def recognises(text: Text) -> bool:
     lines = without_titles(text.content, _is_title)[1][:200]
     codes = [match for _, line in lines if (match := _CODE.fullmatch(line))]
+    if lines and _ends_a_grid(text, *lines[0]):
+        return False
     # The rows of a bare grid may be hex too, but have four cells.
     long = sum(len(code[1]) > 5 for code in codes)
     return 2 * long >= len(lines) > 0 or (len(lines) == len(codes) == 1 and not codes[0][2])
@@ -27,6 +31,12 @@ def read(text: Text) -> Iterator[Entry]:
     title, lines = without_titles(text.content, _is_title)
     for number, line in lines:
         yield text.entry(number, partial(_values, line, title * (len(lines) == 1)), len(line))
+
+
+def _ends_a_grid(text: Text, number: int, line: str) -> bool:
+    """Whether the lines above the first code are as wide as it is, and so are rows, not titles."""
+    above = (letters(without_remark(other)) for other in text.lines[: number - 1])
+    return sum(len(row) == len(letters(line)) for row in above) > 1
 
 
 def _is_title(line: str) -> bool:

@@ -22,6 +22,8 @@ def recognises(text: Text) -> bool:
     lines = [line for line in (_INDEX.sub("", line) for line in lines) if _NUMBERS.fullmatch(line)]
     cells = [cell for line in lines[:5] for cell in _cells(line)]
     if len(cells) == len(lines[:5]):  # one word a line
+        if _has_a_2x2_block(text.sample):
+            return False
         starts = ("".join(cells[:count]) for count in range(1, len(cells) + 1))
         return any(len(digits) > 3 and _is_a_board(list(digits)) for digits in starts)
     is_klotski = len(lines) % 5 == 0 and len(cells) == 20 and len(set(cells)) <= 10
@@ -49,6 +51,13 @@ def read(text: Text) -> Iterator[Entry]:
     for heading, rows in grids:
         grid = [row for _, row in rows]
         yield text.entry(rows[0][0], partial(_from_grid, grid, heading), sum(map(len, grid)))
+
+
+def _has_a_2x2_block(lines: list[str]) -> bool:
+    """As Klotski's rows have, even if one of them is 0123."""
+    rows = [line.strip() for line in lines]
+    pairs = ((a, b) for a, b in pairwise(rows) if len(a) == len(b) == 4)
+    return any(a[at : at + 2] == b[at : at + 2] == a[at] * 2 for a, b in pairs for at in range(3))
 
 
 def _with_goal(start: list[str], goal: list[str]) -> dict[str, Any]:

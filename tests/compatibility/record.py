@@ -1,0 +1,39 @@
+"""Record a release's public surface, once, with that release installed:
+
+    RELEASE=$(git rev-parse --short HEAD) python -m pytest tests/compatibility/record.py
+
+It runs under pytest for the fixtures, but only when named. Read what it wrote before you commit it,
+since it records a refusal as readily as a success. Never record a release again, or edit its
+files: they are what users were promised.
+"""
+
+import os
+
+from surface import facts, homes
+from surface.parts import PARTS
+
+import plywave
+
+
+def test_record(cli, home, tmp_path, monkeypatch):
+    release = facts.RELEASES / os.environ["RELEASE"]
+    release.mkdir(parents=True)
+    homes.make_jobs()
+    homes.save(home, release)
+
+    def use_a_copy(name):
+        homes.restore(release, tmp_path / name / "home")
+        monkeypatch.setenv("PLYWAVE_HOME", str(tmp_path / name / "home"))
+        monkeypatch.chdir(tmp_path / name)
+
+    for name, observe in PARTS.items():
+        use_a_copy(name)
+        facts.write(release / f"{name}.json", observe(cli))
+
+    # The checkpoints are real only if the release itself goes on from them.
+    use_a_copy("resumed")
+    for job_id in (homes.STOPPED, homes.PAUSED):
+        last_level, reports = plywave.get_job(job_id).levels[-1], []
+        plywave.resume(job_id, max_states=10**6, progress=reports.append)
+        costs = [report.cost for report in reports if report.phase == "searching"]
+        assert min(costs) > last_level.cost > 0

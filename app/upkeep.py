@@ -2,6 +2,7 @@
 
 import shutil
 import time
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from plywave.db.listing import Wanted
 from plywave.errors import PlywaveError, public_errors
 from plywave.files import FileName
 from plywave.job import Job, fetch
+from plywave.native import cache
 from plywave.scheduler.scratch import tidy
 
 _NEW_SECONDS = 3600  # a plug-in's copy is made just before its job
@@ -51,7 +53,19 @@ def gc() -> Freed:
                 if copy.name not in used and copy.stat().st_mtime < time.time() - _NEW_SECONDS:
                     shutil.rmtree(copy, ignore_errors=True)
         files, (before, after) = sum(map(_size, folders)), database.compact()
-    return Freed(max(0, before - after), max(0, files_before - files), after + files)
+    freed = max(0, files_before - files) + _free_pattern_databases()
+    return Freed(max(0, before - after), freed, after + files)
+
+
+def _free_pattern_databases() -> int:
+    """Returns their bytes. A search that needs one again builds it again."""
+    freed = 0
+    for path in cache.pattern_databases():
+        with suppress(OSError):
+            size = path.stat().st_size
+            path.unlink()
+            freed += size
+    return freed
 
 
 def _size(folder: Path) -> int:

@@ -8,6 +8,8 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
+PATTERNS = ".patterns"  # ends the name of a pattern database
+
 
 def folders() -> list[Path]:
     """Where Numba would keep its own cache."""
@@ -16,8 +18,12 @@ def folders() -> list[Path]:
     return [Path(__file__).parent / "__pycache__", user_cache_path("plywave", False)]
 
 
+def pattern_databases() -> list[Path]:
+    return [path for folder in folders() for path in folder.glob(f"*{PATTERNS}")]
+
+
 def read(name: str) -> bytes | None:
-    for folder in folders():
+    for folder in _folders_for(name):
         with suppress(OSError), (folder / name).open("rb") as file:
             checksum, data = file.read(32), file.read()
             if checksum == hashlib.sha256(data).digest():
@@ -27,7 +33,7 @@ def read(name: str) -> bytes | None:
 
 def write(name: str, data: bytes) -> None:
     """If no folder takes it, the next process makes it again."""
-    for folder in folders():
+    for folder in _folders_for(name):
         with suppress(OSError):
             folder.mkdir(parents=True, exist_ok=True)
             draft = folder / f"draft-{uuid.uuid4().hex}"
@@ -37,3 +43,8 @@ def write(name: str, data: bytes) -> None:
                 return
             finally:
                 draft.unlink(missing_ok=True)
+
+
+def _folders_for(name: str) -> list[Path]:
+    """A pattern database takes tens of megabytes, which do not belong in the package."""
+    return folders()[-1:] if name.endswith(PATTERNS) else folders()

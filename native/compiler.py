@@ -3,7 +3,8 @@
 # mypy: allow-untyped-calls
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numba
@@ -20,6 +21,18 @@ _WORD = ir.IntType(64)
 _BYTES: Any = types.uint8[::1]
 
 
+@contextmanager
+def _jit_enabled() -> Iterator[None]:
+    """NUMBA_DISABLE_JIT is for debugging one's own code. Ours exists only as machine code."""
+    config: Any = numba.config
+    was_disabled, config.DISABLE_JIT = config.DISABLE_JIT, 0
+    try:
+        yield
+    finally:
+        config.DISABLE_JIT = was_disabled
+
+
+@_jit_enabled()
 def compile_kernel(kernel: CompiledKernel[...]) -> Any:
     """A Numba cfunc that takes each array as a pointer and its shape."""
     while helpers:

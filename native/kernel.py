@@ -64,6 +64,6 @@ def kernel(
 
 
 def helper(function: Helper) -> Helper:
-    """Let kernels call this. It must be in their file or this folder: no other is watched."""
+    """Let kernels call this."""
     helpers.append(function)
     return function

@@ -1,6 +1,5 @@
 """Link a kernel's machine code into this process, and compile it first if no folder has it."""
 
-import hashlib
 import inspect
 import threading
 from collections.abc import Callable
@@ -11,12 +10,12 @@ from pathlib import Path
 from typing import Any
 
 from plywave.native import cache as kept
+from plywave.native.fingerprint import fingerprint
 from plywave.native.kernel import CompiledKernel
 
 # Told what is being made, when that takes a while and is needed only once.
 on_first_use: ContextVar[Callable[[str], None]] = ContextVar("on_first_use", default=lambda _: None)
 
-_HERE = Path(__file__).parent
 _ENTRY = "plywave_kernel"
 _FROM_THE_C_LIBRARY = ("llvm.", "memcpy", "memmove", "memset")
 _one_at_a_time = threading.Lock()
@@ -32,7 +31,8 @@ def address_of(kernel: CompiledKernel[...]) -> int:
 
 def _load(kernel: CompiledKernel[...]) -> tuple[int, object]:
     source = Path(inspect.getfile(kernel.function))
-    name = f"{source.stem}.{kernel.function.__name__}.{_fingerprint(source)}.kernel"
+    key = fingerprint(kernel, (_llvm().get_process_triple(), _processor()))
+    name = f"{source.stem}.{kernel.function.__name__}.{key}.kernel"
     if code := kept.read(name):
         return _link(code)
     on_first_use.get()("compiling the kernels")
@@ -65,14 +65,6 @@ def _processor() -> tuple[str, str]:
 def _machine() -> Any:
     target = _llvm().Target.from_triple(_llvm().get_process_triple())
     return target.create_target_machine(*_processor(), opt=3, jit=True)
-
-
-@cache
-def _fingerprint(source: Path) -> str:
-    """Of all that the code depends on. Machines that share a folder may differ in processor."""
-    texts = [path.read_bytes() for path in (source, *sorted(_HERE.glob("*.py")))]
-    system = _llvm().get_process_triple(), _processor()
-    return hashlib.sha256(repr((texts, system)).encode()).hexdigest()[:20]
 
 
 def _machine_code(compiled: Any) -> bytes | None:

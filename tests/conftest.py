@@ -35,11 +35,12 @@ def pytest_runtest_makereport(item, call):
 
 
 @pytest.fixture(autouse=True)
-def home(tmp_path, monkeypatch):
-    """No test sees the user's own jobs or settings."""
+def home(tmp_path, tmp_path_factory, monkeypatch):
+    """No test sees the user's own jobs, settings or pattern databases."""
     for name in [name for name in os.environ if name.startswith("PLYWAVE_")]:
         monkeypatch.delenv(name)
     monkeypatch.setenv("PLYWAVE_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.getbasetemp() / "cache"))
     monkeypatch.chdir(tmp_path)
     return tmp_path / "home"
 

@@ -83,7 +83,7 @@ def _databases(
         far = [abs(rows - rows[home]) + abs(columns - columns[home]) for [home] in patterns]
         return np.concatenate(far).astype(np.uint8)
     version = hashlib.sha256(Path(__file__).read_bytes()).hexdigest()[:12]
-    name = f"tiles-{width}x{cells // width}-{hole}.{version}.patterns"
+    name = f"tiles-{width}x{cells // width}-{hole}.{version}{cache.PATTERNS}"
     if (data := cache.read(name)) is None:
         data = b"".join(_database(width, cells, hole, homes, explore) for homes in patterns)
         cache.write(name, data)

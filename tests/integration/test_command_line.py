@@ -86,7 +86,8 @@ def test_only_a_first_search_imports_numba_and_only_a_cluster_celery(monkeypatch
         assert imported & {"click", "numba", "celery"} == {"click"}
 
 
-def test_with_no_usable_kernel_cache_it_compiles_and_says_so(monkeypatch):
+def test_with_no_usable_kernel_cache_and_jit_disabled_it_compiles_and_says_so(monkeypatch):
+    monkeypatch.setenv("NUMBA_DISABLE_JIT", "1")
     monkeypatch.setenv("NUMBA_CACHE_DIR", os.devnull)
     result = subprocess.run(
         [sys.executable, "-m", "plywave", "solve", "zurg"], capture_output=True, text=True

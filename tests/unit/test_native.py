@@ -6,10 +6,14 @@ import sys
 import numpy as np
 import pytest
 
-from plywave.native import bits, loader
+import plywave
+from plywave.native import bits, cache, loader
+from plywave.native.fingerprint import fingerprint
 from plywave.native.kernel import kernel
+from plywave.puzzles.families import tiles_bound
 from plywave.store import kernels
 
+SHIFTS = np.array([0])
 SCRIPT = """
 import sys
 import numpy as np
@@ -79,3 +83,46 @@ def test_code_that_needs_numba_runs_but_is_not_kept(tmp_path, monkeypatch):
 def test_an_array_of_another_layout_is_refused(wrong):
     with pytest.raises(TypeError, match="contiguous 2-D array of uint64"):
         kernels.drop_repeats(wrong)
+
+
+def test_the_key_covers_what_a_kernel_takes_from_outside(tmp_path, monkeypatch):
+    def adding(amount):
+        @kernel("i8")
+        def add(number) -> int:
+            return number + amount + SHIFTS[0]
+
+        return add
+
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path))
+    assert [adding(1)(10), adding(2)(10)] == [11, 12]
+    monkeypatch.setitem(globals(), "SHIFTS", np.array([100]))
+    assert [adding(2)(10), adding(2)(10)] == [112, 112]
+    assert len(list(tmp_path.glob("*.kernel"))) == 3
+
+
+def test_the_key_covers_numbas_version(tmp_path):
+    script = (
+        "from plywave.native.fingerprint import fingerprint; from plywave.store import kernels; "
+        "print(fingerprint(kernels.drop_repeats, None))"
+    )
+
+    def key():
+        return subprocess.check_output([sys.executable, "-c", script])
+
+    before = key()
+    (tmp_path / "numba").mkdir()
+    for name in ("__init__.py", "_version.py"):
+        (tmp_path / "numba" / name).write_text("version = '99'")
+    assert before.strip().decode() == fingerprint(kernels.drop_repeats, None)
+    assert key() != before
+
+
+def test_pattern_databases_go_to_the_users_cache_where_gc_frees_them(tmp_path, monkeypatch):
+    monkeypatch.delenv("NUMBA_CACHE_DIR", raising=False)
+    monkeypatch.setattr(cache, "user_cache_path", lambda *_: tmp_path / "cache")
+    monkeypatch.setattr(tiles_bound, "_latest", {})
+    assert plywave.solve("1 2\n3 4\n0 5\n", strategy="bounded").cost == 1
+    [path] = cache.pattern_databases()
+    size = path.stat().st_size
+    assert path.parent == tmp_path / "cache"
+    assert (plywave.gc().files, cache.pattern_databases()) == (size, [])

@@ -1,0 +1,73 @@
+"""The key under which a kernel's machine code is kept: all that the code depends on."""
+
+import hashlib
+import inspect
+import os
+from collections.abc import Iterator
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+from types import CodeType, FunctionType, ModuleType
+from typing import Any
+
+import numpy as np
+
+from plywave.native.kernel import CompiledKernel
+
+_NUMBA_SETTINGS = ("BOUNDSCHECK", "OPT", "CPU_NAME", "CPU_FEATURES")
+
+
+def fingerprint(kernel: CompiledKernel[...], machine: object) -> str:
+    """Machines that share a folder may differ in processor."""
+    settings = [os.environ.get(f"NUMBA_{name}") for name in _NUMBA_SETTINGS]
+    inputs = list(_inputs(kernel.function, set()))
+    everything = kernel.parameters, inputs, _compiler(), settings, machine
+    return hashlib.sha256(repr(everything).encode()).hexdigest()[:20]
+
+
+@cache
+def _compiler() -> list[str]:
+    """Numba's version is read from its file, since importing it takes half a second."""
+    import llvmlite
+
+    numba = Path(str(getattr(find_spec("numba"), "origin", ""))).with_name("_version.py")
+    own = sorted(Path(__file__).parent.glob("*.py"))
+    return [llvmlite.__version__, *map(_file_digest, [numba, *own])]
+
+
+def _inputs(value: object, met: set[FunctionType]) -> Iterator[object]:
+    """Numba freezes every value that a function takes from outside, in its callees too."""
+    if isinstance(value, FunctionType):
+        yield value.__qualname__
+        if value not in met and not value.__module__.startswith("numpy"):
+            met.add(value)
+            yield _file_digest(Path(inspect.getfile(value))), value.__code__.co_firstlineno
+            for outer in _outer_values(value):
+                yield from _inputs(outer, met)
+    elif isinstance(value, np.ndarray):
+        yield value.dtype, value.shape, hashlib.sha256(value.tobytes()).hexdigest()
+    elif isinstance(value, tuple):
+        yield len(value)
+        for item in value:
+            yield from _inputs(item, met)
+    else:
+        yield value.__name__ if isinstance(value, ModuleType) else value
+
+
+def _outer_values(function: FunctionType) -> list[Any]:
+    names = sorted(_names_in(function.__code__))
+    values = [cell.cell_contents for cell in function.__closure__ or ()]
+    values += [function.__globals__[name] for name in names if name in function.__globals__]
+    modules = [vars(one) for one in values if isinstance(one, ModuleType) and one is not np]
+    members = [module[name] for module in modules for name in names if name in module]
+    return [*values, *members, function.__defaults__]
+
+
+def _names_in(code: CodeType) -> set[str]:
+    inner = (_names_in(one) for one in code.co_consts if isinstance(one, CodeType))
+    return set(code.co_names).union(*inner)
+
+
+@cache
+def _file_digest(path: Path) -> str:
+    return hashlib.sha256(path.read_bytes()).hexdigest()

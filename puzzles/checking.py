@@ -11,7 +11,7 @@ from plywave.puzzles.errors import PuzzleError
 from plywave.puzzles.families import from_definition
 from plywave.puzzles.plugins.family import PythonPuzzle
 from plywave.puzzles.plugins.rules import shown
-from plywave.puzzles.protocol import Puzzle, State
+from plywave.puzzles.protocol import MAX_GOALS, Puzzle, State
 from plywave.puzzles.sampling import sample
 
 
@@ -57,9 +57,11 @@ def _check_rules(puzzle: Puzzle[Any], position: Any) -> None:
     if look() != look() or puzzle.encode(position) != state:
         raise _fault(puzzle, "it is not deterministic: asked twice, it differs", position)
     if isinstance(puzzle, PythonPuzzle):
-        [again] = puzzle.positions(np.array([state], np.uint64))
-        if again != position:
-            raise _fault(puzzle, f"it does not round-trip: {shown(again)} comes back", position)
+        # The successors too: one whose code is another state's would never be sampled itself.
+        moves = puzzle.moves(position) if puzzle.rules.has("encode") else ()
+        for one in (position, *(move.position for move in moves)):
+            if (again := puzzle.decode(puzzle.encode(one))) != one:
+                raise _fault(puzzle, f"it does not round-trip: {shown(again)} comes back", one)
     puzzle.draw(position)
     for move in puzzle.moves(position) if puzzle.reversible else ():
         if all(puzzle.encode(back.position) != state for back in puzzle.moves(move.position)):
@@ -106,7 +108,7 @@ def _check_against_goals(puzzle: PythonPuzzle, sampled: list[Any]) -> int:
                 known[after] = move.position
                 heapq.heappush(queue, (puzzle.lower_bound(move.position), next(order), after))
     goals = [state for state, position in known.items() if puzzle.is_goal(position)]
-    if "goal_states" in puzzle.offers:
+    if "goal_states" in puzzle.offers and len(listed) <= MAX_GOALS:  # more are never listed whole
         for state in set(goals) - set(map(puzzle.encode, listed)):
             raise _fault(puzzle, "goal_states lacks a goal", known[state])
     costs: dict[State, int] = {}

@@ -9,7 +9,9 @@ from typing import Any
 
 from plywave.puzzles.errors import PuzzleError, quote
 from plywave.puzzles.formats.entries import Entry, Line, Text, named, without_titles
+from plywave.puzzles.grids import words
 
+_FIRST_GRID = 8  # lines, with any titles
 _NUMBERS = re.compile(r"""[\d\s,;|_.xX"'\[\]()]+""")
 _BRACKETS = str.maketrans(dict.fromkeys("[]()\"'", " ") | dict.fromkeys("_.xX", "0"))
 _GOAL = re.compile(r"\W*(goal|target|final|end)( state| position)?\W*", re.IGNORECASE)
@@ -18,12 +20,12 @@ _INDEX = re.compile(r"^\s*\d+[.:)]\s+(?=\d.*\d)")  # as in "12. " or "12: "
 
 def recognises(text: Text) -> bool:
     """Its numbers differ, where a block of a bare grid repeats one and a hex code is one word."""
+    if _has_a_2x2_block(text.sample[:_FIRST_GRID]):
+        return False
     lines = [line[:2000] for _, line in without_titles(text.content, _is_title)[1][:200]]
     lines = [line for line in (_INDEX.sub("", line) for line in lines) if _NUMBERS.fullmatch(line)]
     cells = [cell for line in lines[:5] for cell in _cells(line)]
     if len(cells) == len(lines[:5]):  # one word a line
-        if _has_a_2x2_block(text.sample):
-            return False
         starts = ("".join(cells[:count]) for count in range(1, len(cells) + 1))
         return any(len(digits) > 3 and _is_a_board(list(digits)) for digits in starts)
     is_klotski = len(lines) % 5 == 0 and len(cells) == 20 and len(set(cells)) <= 10
@@ -55,9 +57,10 @@ def read(text: Text) -> Iterator[Entry]:
 
 def _has_a_2x2_block(lines: list[str]) -> bool:
     """As Klotski's rows have, even if one of them is 0123."""
-    rows = [line.strip() for line in lines]
+    rows = [list(row[0]) if len(row) == 1 else row for row in map(words, lines)]
     pairs = ((a, b) for a, b in pairwise(rows) if len(a) == len(b) == 4)
-    return any(a[at : at + 2] == b[at : at + 2] == a[at] * 2 for a, b in pairs for at in range(3))
+    corners = ({*a[at : at + 2], *b[at : at + 2]} for a, b in pairs for at in range(3))
+    return any(len(marks) == 1 and "".join(marks).isalnum() for marks in corners)
 
 
 def _with_goal(start: list[str], goal: list[str]) -> dict[str, Any]:

@@ -46,12 +46,15 @@ def test_a_last_row_of_hex_digits_is_no_code():
 @pytest.mark.parametrize(
     "alphabet", ["ABCDEFGHIJKLMNP", "abcdefghijklmnp", "123456789ABCDEF", "123456789", "ABCDEFXYZ1"]
 )
-@pytest.mark.parametrize(("hole", "title"), [(".", ""), ("0", ""), (".", "My own layout\n")])
-def test_random_boards_are_read_back(alphabet, hole, title):
+@pytest.mark.parametrize(
+    ("hole", "separator", "title"),
+    [(".", "", ""), ("0", "", ""), (".", "", "My own layout\n"), ("0", " ", ""), (".", ",", "")],
+)
+def test_random_boards_are_read_back(alphabet, hole, separator, title):
     random = Random(alphabet)
-    for _ in range(40):
+    for _ in range(25):
         rows, big = random_board(random, alphabet)
-        text = title + "\n".join(rows).replace(".", hole) + "\n"
+        text = title + "\n".join(map(separator.join, rows)).replace(".", hole) + "\n"
         assert sources.load(text).fields() == sources.load(with_exit(rows, big).toml()).fields(), (
             text
         )

@@ -227,3 +227,10 @@ def test_no_code_is_run_from_text_or_from_a_job(cli, write, tmp_path, home, monk
     assert not (tmp_path / "ran").exists()
     write(source)
     assert cli("show", 1).status == 0
+
+
+def test_an_encode_that_gives_two_states_one_code_is_refused(tmp_path):
+    lossy = "def encode(n): return min(n, 1)\ndef decode(code): return code\n"
+    (tmp_path / "lossy.py").write_text(RING.replace("reversible = True", "") + lossy)
+    with pytest.raises(plywave.InputError, match="does not round-trip"):
+        plywave.solve("lossy.py")

@@ -1,5 +1,6 @@
 """Ranked levels hold exactly the states of a plain search."""
 
+from contextlib import suppress
 from itertools import permutations
 from math import factorial
 
@@ -78,3 +79,16 @@ def test_the_first_levels_of_the_largest_ranked_puzzle_take_little_room():
     job = plywave.explore("pancake:14", budget=3, progress=reports.append)
     assert_matches_reference(job, reference.Pancakes(tuple(range(1, 15))))
     assert max(report.memory for report in reports) < 2**20
+
+
+def test_a_small_memory_limit_makes_few_files_and_holds_on_disk(home):
+    files = []
+
+    def look(_):
+        with suppress(FileNotFoundError):  # a task's draft
+            files.append([path.stat().st_blocks * 512 for path in home.glob("running/*/*/*")])
+
+    job = plywave.explore("pancake:14", memory="4M", workers=1, progress=look)
+    assert "memory limit" in job.message
+    assert 0 < max(map(len, files)) < 1000
+    assert max(map(sum, files)) < 2 * 4 * 2**20

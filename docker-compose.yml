@@ -1,7 +1,12 @@
 # docs/operations.md explains this file. Set the two passwords and PLYWAVE_TOKEN in .env.
 
+x-logging: &logging
+  driver: json-file
+  options: {max-size: 10m, max-file: "3"}
+
 x-plywave: &plywave
   build: .
+  logging: *logging
   init: true
   restart: unless-stopped
 
@@ -20,6 +25,7 @@ services:
   redis:
     image: redis:7.4
     user: redis
+    logging: *logging
     restart: unless-stopped
     command:
       - redis-server
@@ -46,6 +52,7 @@ services:
   postgres:
     image: postgres:17
     user: postgres
+    logging: *logging
     restart: unless-stopped
     environment:
       POSTGRES_USER: plywave
@@ -98,6 +105,10 @@ services:
       PLYWAVE_TOKEN: ${PLYWAVE_TOKEN:-}  # it refuses to start without one
       PLYWAVE_READ_TOKEN: ${PLYWAVE_READ_TOKEN:-}
       PLYWAVE_ALLOWED_HOSTS: web,${PLYWAVE_ALLOWED_HOSTS:-}
+      PLYWAVE_MAX_QUEUE: ${PLYWAVE_MAX_QUEUE:-}
+      PLYWAVE_MAX_STATES: ${PLYWAVE_MAX_STATES:-}
+      PLYWAVE_MAX_TIME: ${PLYWAVE_MAX_TIME:-}
+      PLYWAVE_MAX_MEMORY: ${PLYWAVE_MAX_MEMORY:-}
     ports:
       - ${WEB_ADDRESS:-127.0.0.1:8700}:8700
     depends_on:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from numbers import Integral
 
-from plywave.db.errors import DatabaseError
+from plywave.db.errors import DatabaseError, DeletedError, UnstorableTextError
 from plywave.puzzles.errors import PuzzleError, quote, unknown
 from plywave.scheduler.errors import EngineError
 from plywave.store.errors import LostDataError, StoreError
@@ -56,8 +56,10 @@ def public_errors(job_id: int | None = None) -> Iterator[None]:
     """Raise the errors of the parts below as those of the API."""
     try:
         yield
-    except PuzzleError as error:
+    except (PuzzleError, UnstorableTextError) as error:
         raise InputError(str(error)) from None
+    except DeletedError as error:
+        raise NoSuchJobError(str(error)) from None
     except (DatabaseError, EngineError, StoreError) as error:
         if job_id is not None and isinstance(error, LostDataError):
             advice = "search again with --fresh, and delete this job"

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, cast
 
 from plywave import plugins, settings
 from plywave.db.database import Database
-from plywave.db.errors import DatabaseUnavailableError
+from plywave.db.errors import DatabaseUnavailableError, DeletedError
 from plywave.db.models import ACTIVE, UNENDED, JobRow
 from plywave.db.records import Records
 from plywave.errors import JobError, NoSuchJobError, PlywaveError
@@ -118,6 +118,8 @@ def _polled(database: Database, job_id: int, with_levels: bool) -> Iterator[Prog
                 tidy(database, settings.scratch_root())
         except DatabaseUnavailableError as error:
             yield Progress("waiting", message=str(error))
+        except DeletedError as error:
+            raise PlywaveError(str(error)) from None
         time.sleep(min(max(shortest, (time.monotonic() - began) / 10), longest))
 
 

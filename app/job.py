@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from datetime import datetime
 from decimal import Decimal
 from functools import cached_property
@@ -24,6 +26,7 @@ from plywave.errors import (
 )
 from plywave.puzzles.costs import Cost, as_number
 from plywave.puzzles.errors import PuzzleError
+from plywave.puzzles.pacing import take_a_step
 from plywave.puzzles.protocol import Puzzle
 from plywave.queries import hints
 from plywave.queries.hints import Hint, Position
@@ -39,6 +42,7 @@ if TYPE_CHECKING:  # these need NumPy, which listing jobs does not
 
 Item = TypeVar("Item")
 
+_SLOW_WALK_SECONDS = 0.05
 NO_SCHEDULER = (
     "no scheduler is running; start the service with 'plywave up', "
     "or with 'plywave scheduler' and 'plywave worker'"
@@ -190,8 +194,20 @@ class Job:
         return self._summary() | {
             "note": self.note,
             "levels": [{"cost": as_number(cost), "states": n} for cost, n in self.levels],
-            "solution": self.solution().to_json() if self.solved and self._has_rules() else None,
+            "solution": self._first_solution() if self.solved and self._has_rules() else None,
         }
+
+    def _first_solution(self) -> dict[str, Any]:
+        """Every status shows it, so a long walk is made only once."""
+        records = self._stored.records
+        with public_errors(self.id):
+            if kept := records.first_solution(self.id):
+                return kept
+        began = time.monotonic()
+        solution = self.solution().to_json()
+        if time.monotonic() > began + _SLOW_WALK_SECONDS:
+            records.keep_first_solution(self.id, solution)
+        return solution
 
     def _summary(self) -> dict[str, Any]:
         """What its row alone tells."""
@@ -287,3 +303,14 @@ def from_rows(records: Records, rows: Sequence[JobRow]) -> list[Job]:
     waiting = any(row.service and row.status in ACTIVE for row in rows)
     has_scheduler = not waiting or records.has_scheduler()
     return [Job(row, records, has_scheduler) for row in rows]
+
+
+def jobs_to_json(jobs: list[Job]) -> list[dict[str, Any]]:
+    """Without any that is deleted meanwhile. It empties `jobs`, so that their pages are freed."""
+    jobs.reverse()
+    listed = []
+    while jobs:
+        take_a_step()
+        with suppress(NoSuchJobError):
+            listed.append(jobs.pop().to_json())
+    return listed

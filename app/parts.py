@@ -16,7 +16,14 @@ from plywave.errors import InputError, PlywaveError
 from plywave.limits import check_workers
 from plywave.puzzles.errors import unknown
 from plywave.scheduler.machine import default_workers
-from plywave.scheduler.own_cluster import PLYWAVE, Cluster, own_redis, supervised, worker_commands
+from plywave.scheduler.own_cluster import (
+    PLYWAVE,
+    Cluster,
+    own_redis,
+    require_posix,
+    supervised,
+    worker_commands,
+)
 from plywave.scheduler.supervisor import Parts
 from plywave.web import config as web
 from plywave.worker import logs
@@ -39,6 +46,7 @@ def run_scheduler() -> None:
 
 
 def run_workers(concurrency: int | None) -> None:
+    require_posix()
     count = check_workers(concurrency, "concurrency") or default_workers()
     backing = _reachable(_redis())
     _start_logs(backing.addresses)
@@ -62,6 +70,7 @@ def run_web(host: str, port: int | None, announce: Callable[[str], None]) -> Non
         from plywave.web.server import Server
 
         sys.set_int_max_str_digits(4300)  # a body full of digits would take seconds to convert
+        sys.setswitchinterval(0.001)  # or a quick request would wait long at each busy thread
         server = Server(config, database)
         announce(f"plywave serves {web.url_of(host, listener.getsockname()[1])}")
         server.run([listener])
@@ -72,6 +81,7 @@ def run_everything(
 ) -> None:
     from filelock import FileLock, Timeout
 
+    require_posix()
     count = check_workers(workers) or default_workers()
     web.Config.from_environment(host)
     database = settings.database()
@@ -109,16 +119,18 @@ def run_everything(
 
 def check_scheduler() -> None:
     """A scheduler that stands by is healthy, so any leader will do."""
-    _reachable(_redis())
+    _reachable(_redis()).check_redis_now()
     if not settings.database().has_scheduler():
         raise PlywaveError("no scheduler leads")
 
 
 def check_worker() -> None:
+    require_posix()
     from plywave.worker.keys import Keys
     from plywave.worker.roster import LEASE_SECONDS, Roster
 
-    address, host = _reachable(_redis()).redis, socket.gethostname()
+    backing, host = _reachable(address := _redis()), socket.gethostname()
+    backing.check_redis_now()
     with address.connect(LEASE_SECONDS) as client:
         workers = Roster(client, Keys(address.prefix)).workers_or_why_none()
     if not any(w.name.rpartition(":")[0] == host and not w.refused for w in workers):

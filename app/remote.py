@@ -126,6 +126,13 @@ class Server:
     def distance_counts(self, job_id: int) -> dict[int, int]:
         return self._pairs(job_id, "distance_counts")
 
+    def first_solution(self, job_id: int) -> dict[str, Any] | None:
+        solution: dict[str, Any] | None = self._call("GET", f"jobs/{job_id}")["solution"]
+        return solution
+
+    def keep_first_solution(self, job_id: int, solution: dict[str, Any]) -> None:
+        """The server keeps its own."""
+
     def page_index(self, job_id: int, numbers: range) -> list[PageEntry]:
         query = {"first": numbers.start, "count": len(numbers), "step": numbers.step}
         found = self._call("GET", f"records/{job_id}/index", params=query)

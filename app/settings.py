@@ -13,12 +13,13 @@ from typing import TYPE_CHECKING
 
 from platformdirs import user_data_path
 
-from plywave.errors import InputError, PlywaveError
+from plywave.errors import InputError, PlywaveError, choose
 from plywave.store.errors import StoreError
 
 if TYPE_CHECKING:
     from plywave.db.database import Database
     from plywave.remote import Server
+    from plywave.store.archive import Archive
     from plywave.store.redis_address import RedisAddress
     from plywave.worker.backing import Backing
 
@@ -111,17 +112,31 @@ def redis_address() -> RedisAddress | None:
 
 def backing(address: RedisAddress) -> Backing:
     """The servers that stand beside this Redis."""
-    from plywave.store.archive import open_archive
-    from plywave.store.redis_address import RedisAddress
     from plywave.worker.backing import Backing
 
+    return Backing(address, shards(address), archive())
+
+
+def shards(first: RedisAddress) -> list[RedisAddress]:
+    from plywave.store.redis_address import RedisAddress
+
     urls = os.environ.get("PLYWAVE_REDIS_SHARDS", "").replace(",", " ").split()
-    archive = os.environ.get("PLYWAVE_ARCHIVE_URL", "").strip()
     try:
-        shards = [RedisAddress(url) for url in urls]
+        return [RedisAddress(url, first.prefix) for url in urls]
     except StoreError as error:
         raise StoreError(f"in PLYWAVE_REDIS_SHARDS, {error}") from None
-    return Backing(address, shards, open_archive(archive) if archive else None)
+
+
+def archive_url() -> str:
+    return os.environ.get("PLYWAVE_ARCHIVE_URL", "").strip()
+
+
+def archive() -> Archive | None:
+    from plywave.store.archive import open_archive
+
+    credentials = os.environ.get("PLYWAVE_ARCHIVE_CREDENTIALS", "").strip() or "keys"
+    uses_role = choose("PLYWAVE_ARCHIVE_CREDENTIALS", credentials, ("keys", "role")) == "role"
+    return open_archive(archive_url(), uses_role) if archive_url() else None
 
 
 def _url_of_up() -> str | None:

@@ -1,12 +1,13 @@
 """Check anyone's moves."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
 
 from plywave import settings
 from plywave.db.listing import Wanted
-from plywave.errors import public_errors
+from plywave.errors import NoSuchJobError, public_errors
 from plywave.puzzles.costs import Cost, as_number, in_units
 from plywave.puzzles.protocol import Puzzle
 from plywave.puzzles.replay import replay
@@ -70,5 +71,6 @@ def _best_cost(puzzle: Puzzle[Any]) -> Cost | None:
         if stored.row.cost is not None:
             return stored.in_units(stored.row.cost)
         if stored.row.keep:
-            return hints.hint(stored, None, ()).distance
+            with suppress(NoSuchJobError), public_errors():
+                return hints.hint(stored, None, ()).distance
     return None

@@ -35,8 +35,9 @@ def wait_for(condition: Callable[[], T], seconds: float = 60) -> T:
 
 
 def find(program: str) -> str:
-    """Debian keeps PostgreSQL's programs off PATH."""
+    """Debian keeps some servers off a user's PATH."""
     elsewhere = sorted(Path("/usr/lib/postgresql").glob(f"*/bin/{program}"))
+    elsewhere += Path("/usr/sbin").glob(program)
     if found := shutil.which(program) or (elsewhere and str(elsewhere[-1])):
         return found
     raise MissingError(f"{program} is not on PATH")
@@ -77,7 +78,7 @@ class Redis(_Server):
     ) -> None:
         server, self.folder = find(program), short_folder()
         path, self.snapshot = str(self.folder / "redis.sock"), self.folder / "dump.rdb"
-        self.url = f"unix://{path}"
+        self.socket, self.url = path, f"unix://{path}"
         self.client = redis.Redis.from_url(self.url, password=password or None)
         self._command = [server, "--port", "0", "--unixsocket", path, "--save", ""]
         self._command += ["--requirepass", password, *options]
@@ -140,10 +141,12 @@ class PostgreSQL(_Server):
         place = f"host={self.folder}&port={self._port}"
         return f"postgresql://plywave:{self.password}@/{database}?{place}"
 
-    def new_database(self, name: str | None = None) -> str:
+    def new_database(self, name: str | None = None, encoding: str = "UTF8") -> str:
         name = name or f"jobs_{secrets.token_hex(4)}"
         with psycopg.connect(self.url("postgres"), autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}".encode())
+            connection.execute(
+                f"CREATE DATABASE {name} ENCODING '{encoding}' TEMPLATE template0".encode()
+            )
         return self.url(name)
 
     def _answers(self) -> bool:

@@ -1,6 +1,7 @@
 """Answer a job from another that asked the same, so that a search is paid for once.
 
 A job that is answered so stores nothing of its own: its `source_id` names the job that does.
+Only what this very solver has found is passed on: another's may have a fault that was since mended.
 """
 
 from datetime import UTC, datetime
@@ -9,11 +10,13 @@ from typing import Any
 from sqlalchemy import ColumnElement, delete, exists, false, func, select, update
 from sqlalchemy.orm import Session, aliased
 
+from plywave.checksums import solver_checksum
 from plywave.db.models import RESULT_TABLES, CheckpointRow, JobRow
 
 _ANSWER = (
     *("solved", "cost", "goal_positions", "solution_count", "states", "message", "engine", "seen"),
     *("strategy", "symmetries", "reason", "passes", "expanded", "moves", "stuck", "pages"),
+    "solver",
 )
 _QUESTION = ("fingerprint", "mode", "budget", "keep", "strategy_choice", "symmetry")
 
@@ -86,6 +89,7 @@ def _answers(job: JobRow) -> list[ColumnElement[bool]]:
         JobRow.source_id.is_(None) & (JobRow.mode == job.mode) & (JobRow.keep == job.keep),
         JobRow.budget.is_not_distinct_from(job.budget),
         JobRow.status.concat("") == "done",  # so that SQLite takes the fingerprint's index
+        JobRow.solver == solver_checksum(),
         JobRow.states <= (job.max_states or 2**63 - 1),
         like,
     ]

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, Self
 from sqlalchemy import BigInteger, Connection, bindparam, delete, insert, select, update
 from sqlalchemy.orm import Session
 
-from plywave.db.database import Database, GraphPage, change_status, solution_columns
+from plywave.db.database import Database, GraphPage, change_status, rows_changed, solution_columns
 from plywave.db.errors import SupersededError
 from plywave.db.models import (
     HEAD_PART,
@@ -70,8 +70,9 @@ class Claim:
         free = (JobRow.status == "queued") | (JobRow.owner == owner)
         claiming = update(JobRow).where(JobRow.id == job_id, free)
         claiming = claiming.values(status="running", owner=owner, message=None)
-        job = session.scalar(claiming.returning(JobRow))
-        return job and cls(database, job)
+        if not rows_changed(session, claiming):
+            return None
+        return cls(database, session.get_one(JobRow, job_id, populate_existing=True))
 
     def checkpoint(self) -> list[bytes]:
         """The head, then the levels. Empty if there is none."""
@@ -133,7 +134,10 @@ class Claim:
     ) -> None:
         """`goal_positions` is None if no solution was sought."""
         if goal_positions is not None:
-            fields |= solution_columns(self._database.solution_counts(self.job.id))
+            counts = select(SolutionCountRow.cost, SolutionCountRow.solutions)
+            with self._database.session() as session:
+                rows = session.execute(counts.filter_by(job_id=self.job.id))
+                fields |= solution_columns({row.cost: row.solutions for row in rows})
         self.end("done", distances, goal_positions=goal_positions, **fields)
 
     def _in_step(self) -> tuple[Any, ...]:

@@ -10,8 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from sqlalchemy import URL, Connection, Engine, create_engine, event, exc, make_url
+from sqlalchemy.engine import ExceptionContext
 
-from plywave.db.errors import DatabaseError, DatabaseUnavailableError
+from plywave.db.errors import DatabaseError, DatabaseUnavailableError, UnstorableTextError
 
 _SQLITE_WAIT_SECONDS = 30
 _EXAMPLES = "postgresql://USER:PASSWORD@host/plywave or sqlite:////path/to/plywave.db"
@@ -22,6 +23,21 @@ _POSTGRESQL_PATIENCE = {
     "keepalives_idle": "5",
     "keepalives_interval": "2",
 }
+_READ_ONLY, _UNTRANSLATABLE = "25006", "22P05"
+_PASSING_ON_POSTGRESQL = (
+    "08",  # the connection
+    _READ_ONLY,
+    "25P03",  # a transaction that was idle for too long
+    "40",  # a deadlock
+    "53",  # disk, memory or connections
+    "55P03",  # a lock
+    "57",  # a shutdown or a timeout
+    "58",  # the server's system
+)
+_PASSING_ON_SQLITE = tuple(
+    f"SQLITE_{name}"
+    for name in ("BUSY", "LOCKED", "FULL", "IOERR", "CANTOPEN", "NOMEM", "PROTOCOL")
+)
 
 
 def parse_url(text: str) -> URL:
@@ -71,6 +87,11 @@ def open_engine(url: URL, for_scheduler: bool, is_bare: bool = False) -> Engine:
         # corrupting race in the SQLite versions that most Pythons ship.
         event.listen(engine, "connect", _set_up_sqlite)
         event.listen(engine, "checkout", partial(_check_file, Path(str(url.database))))
+    else:
+        from plywave.db import postgresql  # its driver is slow to import
+
+        event.listen(engine, "do_connect", postgresql.connect)
+        event.listen(engine, "handle_error", _leave_a_replica)
     if not is_bare and (is_sqlite or for_scheduler):
         event.listen(engine, "begin", _begin_on_sqlite if is_sqlite else _begin_on_postgresql)
     return engine
@@ -98,11 +119,26 @@ def explained(engine: Engine) -> Iterator[None]:
         yield
     except exc.SQLAlchemyError as error:
         _keep_an_interrupt(error, older)
-        cause = str(error.orig if isinstance(error, exc.DBAPIError) else error).partition("\n")[0]
-        # InternalError covers a transaction that timed out, and a server that is only a replica.
-        passing = isinstance(error, exc.OperationalError | exc.InterfaceError | exc.InternalError)
-        kind = DatabaseUnavailableError if passing else DatabaseError
+        original = error.orig if isinstance(error, exc.DBAPIError) else error
+        cause, state = str(original).partition("\n")[0], getattr(original, "sqlstate", None)
+        if state == _UNTRANSLATABLE:
+            raise UnstorableTextError(
+                f"the database {describe(engine)} cannot hold this text: {cause}; "
+                "use other letters, or a database with the encoding UTF8"
+            ) from None
+        kind = DatabaseUnavailableError if _may_pass(error) else DatabaseError
         raise kind(f"cannot use the database {describe(engine)}: {cause}") from None
+
+
+def _may_pass(error: exc.SQLAlchemyError) -> bool:
+    """By the error's code: SQLite's OperationalError, for one, covers faults of syntax too."""
+    if not isinstance(error, exc.DBAPIError):
+        return isinstance(error, exc.TimeoutError)  # every connection of the pool is in use
+    if code := getattr(error.orig, "sqlite_errorname", None):
+        return bool(code.startswith(_PASSING_ON_SQLITE))
+    if state := getattr(error.orig, "sqlstate", None):
+        return bool(state.startswith(_PASSING_ON_POSTGRESQL))
+    return isinstance(error, exc.OperationalError | exc.InterfaceError)  # the server said nothing
 
 
 def _keep_an_interrupt(error: BaseException | None, older: BaseException | None) -> None:
@@ -111,6 +147,12 @@ def _keep_an_interrupt(error: BaseException | None, older: BaseException | None)
         if isinstance(error, KeyboardInterrupt):
             raise error
         error = error.__context__
+
+
+def _leave_a_replica(context: ExceptionContext) -> None:
+    """After a failover, only a new connection leads to the new primary."""
+    if getattr(context.original_exception, "sqlstate", None) == _READ_ONLY:
+        context.is_disconnect = True
 
 
 def _set_up_sqlite(connection: Any, _: object) -> None:

@@ -1,25 +1,29 @@
 """The door to SQL for users: add, read and steer jobs. Each method is one transaction."""
 
+import json
 import secrets
+import zlib
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from itertools import islice
 from typing import Any, NamedTuple, Self
 
-from sqlalchemy import URL, bindparam, delete, func, insert, select, update
+from sqlalchemy import URL, Update, bindparam, delete, func, insert, select, update
 from sqlalchemy.exc import DBAPIError
 from sqlalchemy.orm import Session
 
 from plywave.db import answers, lease, listing, schema, space
 from plywave.db.connection import describe, explained, for_writing, open_engine
+from plywave.db.errors import DatabaseError, DeletedError
 from plywave.db.models import (
     ACTIVE,
     RESTING,
     UNENDED,
     CheckpointRow,
     DistanceCountRow,
+    FirstSolutionRow,
     GraphPageRow,
     JobRow,
     LevelRow,
@@ -31,6 +35,8 @@ from plywave.db.records import PageEntry
 _PAGES_A_STATEMENT = 256
 _STORING = func.coalesce(JobRow.source_id, JobRow.id)
 _HOLDER = select(_STORING).where(JobRow.id == bindparam("job")).scalar_subquery()
+_EXISTS = select(JobRow.id).where(JobRow.id == bindparam("job"))
+_FIRST_SOLUTION = select(FirstSolutionRow.data).where(FirstSolutionRow.job_id == bindparam("job"))
 _PAGE = GraphPageRow
 _NUMBERED = _PAGE.number.in_(bindparam("numbers", expanding=True))
 # A query runs these many times over, and building them takes longer than running them.
@@ -195,13 +201,25 @@ class Database:
 
     def page_index(self, job_id: int, numbers: range) -> list[PageEntry]:
         if numbers.step == 1:
-            rows = self._read(_INDEX_BETWEEN, job=job_id, low=numbers.start, high=numbers.stop)
+            rows = self._stored(job_id, _INDEX_BETWEEN, low=numbers.start, high=numbers.stop)
         else:
-            rows = self._read(_INDEX_OF_SOME, job=job_id, numbers=[*numbers])
+            rows = self._stored(job_id, _INDEX_OF_SOME, numbers=[*numbers])
         return list(map(PageEntry._make, rows))
 
     def pages(self, job_id: int, numbers: Sequence[int]) -> dict[int, bytes]:
-        return dict(self._read(_PAGE_DATA, job=job_id, numbers=[*numbers]))
+        return dict(self._stored(job_id, _PAGE_DATA, numbers=[*numbers]))
+
+    def first_solution(self, job_id: int) -> dict[str, Any] | None:
+        for (data,) in self._read(_FIRST_SOLUTION, job=job_id):
+            with suppress(zlib.error):  # a damaged copy is made again
+                return dict(json.loads(zlib.decompress(data)))
+        return None
+
+    def keep_first_solution(self, job_id: int, solution: dict[str, Any]) -> None:
+        copy = FirstSolutionRow(job_id=job_id, data=zlib.compress(json.dumps(solution).encode()))
+        impatient = Database(self.url, for_scheduler=True)
+        with suppress(DatabaseError), impatient.session(writes=True) as session:
+            session.merge(copy)
 
     def compact(self) -> tuple[int, int]:
         is_idle = not self.jobs_by_status(["running"])["running"]
@@ -210,7 +228,14 @@ class Database:
 
     def _pairs(self, job_id: int, key: Any, value: Any, least: int = 0) -> dict[int, int]:
         query = select(key, value).where(key.class_.job_id == _HOLDER, key >= least).order_by(key)
-        return dict(self._read(query, job=job_id))
+        return dict(self._stored(job_id, query))
+
+    def _stored(self, job_id: int, query: Any, **parameters: object) -> Sequence[Any]:
+        """A job goes in one transaction, so one statement finds all of its rows or none."""
+        rows = self._read(query, job=job_id, **parameters)
+        if not rows and not self._read(_EXISTS, job=job_id):
+            raise DeletedError(f"job {job_id} was deleted")
+        return rows
 
     def _read(self, query: Any, **parameters: object) -> Sequence[Any]:
         def read() -> Sequence[Any]:
@@ -243,13 +268,18 @@ def solution_columns(counts: dict[int, int]) -> dict[str, Any]:
     return {"solved": bool(counts), "cost": cost, "solution_count": total}
 
 
+def rows_changed(session: Session, change: Update) -> int:
+    """RETURNING would tell more, but SQLite has it only from 3.35 on."""
+    return session.connection().execute(change).rowcount
+
+
 def change_status(session: Session, job_id: int, status: str, *only_if: Any, **fields: Any) -> bool:
     """The one way for a job to leave `running`. What the new status has no use for is dropped."""
     finished_at = None if status in UNENDED else datetime.now(UTC)
     values = {"status": status, "finished_at": finished_at}
     values |= dict.fromkeys(("owner", "message", "progress"))
     change = update(JobRow).where(JobRow.id == job_id, *only_if).values(values | fields)
-    if session.scalar(change.returning(JobRow.id)) is None:
+    if not rows_changed(session, change):
         return False
     if status not in (*ACTIVE, *RESTING):
         session.execute(delete(CheckpointRow).filter_by(job_id=job_id))

@@ -11,7 +11,7 @@ from sqlalchemy.orm import Session
 
 from plywave.db import answers, lease
 from plywave.db.claim import Claim
-from plywave.db.database import Database
+from plywave.db.database import Database, rows_changed
 from plywave.db.errors import SupersededError
 from plywave.db.models import ACTIVE, HEAD_PART, RESTING, CheckpointRow, JobRow, ServiceRow
 
@@ -81,10 +81,8 @@ class Leadership:
             session.execute(delete(CheckpointRow).filter_by(job_id=job_id))
 
     def _renew(self, session: Session, only_if: ColumnElement[bool]) -> bool:
-        renewal = update(ServiceRow).where(only_if).returning(ServiceRow.identity)
         values = {"leader": self._name, "renewed_at": lease.now(self._database.dialect)}
-        options = {"synchronize_session": False}
-        return session.scalar(renewal.values(values), execution_options=options) is not None
+        return bool(rows_changed(session, update(ServiceRow).where(only_if).values(values)))
 
 
 def _requeue(session: Session) -> None:

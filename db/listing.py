@@ -5,8 +5,9 @@ from datetime import datetime
 from decimal import Decimal
 from typing import Any
 
-from sqlalchemy import ColumnElement, Double, Select, Text, case, cast, func, select
+from sqlalchemy import ColumnElement, Double, Select, Text, asc, case, cast, desc, func, select
 
+from plywave.checksums import solver_checksum
 from plywave.db.models import JobRow
 
 _MOST_LETTERS = 20  # each nests a call, and SQLite allows few
@@ -35,17 +36,18 @@ class Wanted:
     max_cost: Decimal | None = None
     since: datetime | None = None
     until: datetime | None = None
-    fingerprint: str | None = None
+    fingerprint: str | None = None  # this solver has searched that puzzle
     sort: str = "-id"
     offset: int = 0
     limit: int | None = None
 
 
 def query(wanted: Wanted) -> Select[Any]:
-    keys = [*ORDERS[wanted.sort.lstrip("-")], JobRow.id]
-    order = [key.desc() if wanted.sort.startswith("-") else key.asc() for key in keys]
-    order[:-1] = (key.nulls_last() for key in order[:-1])
-    found = select(JobRow).where(*_conditions(wanted)).order_by(*order)
+    keys = ORDERS[wanted.sort.lstrip("-")]
+    direction = desc if wanted.sort.startswith("-") else asc
+    nulls_last = [key.is_(None) for key in keys[:1]]  # SQLite has NULLS LAST only from 3.30 on
+    found = select(JobRow).where(*_conditions(wanted))
+    found = found.order_by(*nulls_last, *map(direction, [*keys, JobRow.id]))
     return found.offset(wanted.offset).limit(wanted.limit)
 
 
@@ -62,7 +64,8 @@ def _conditions(wanted: Wanted) -> list[ColumnElement[bool]]:
     found = [JobRow.tags.contains(f" {tag} ", autoescape=True) for tag in wanted.tag]
     found += [JobRow.kind.in_(wanted.family)] * bool(wanted.family)
     found += [JobRow.status.in_(wanted.status)] * bool(wanted.status)
-    found += [JobRow.fingerprint == wanted.fingerprint] * bool(wanted.fingerprint)
+    if wanted.fingerprint:
+        found += [JobRow.fingerprint == wanted.fingerprint, JobRow.solver == solver_checksum()]
     if wanted.name:
         found.append(_lowered(wanted.name).contains(wanted.name.lower(), autoescape=True))
     if wanted.min_cost is not None:

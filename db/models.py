@@ -125,6 +125,14 @@ class GraphPageRow(OfJob, Base):
     data: Mapped[bytes]
 
 
+class FirstSolutionRow(OfJob, Base):
+    """A copy of the solution of rank 0, which every status shows, if it is slow to find."""
+
+    __tablename__ = "first_solutions"
+
+    data: Mapped[bytes]  # JSON, compressed by zlib
+
+
 class CheckpointRow(OfJob, Base):
     """Where an unfinished job goes on from: one head, and the index of each level that it needs."""
 
@@ -197,6 +205,8 @@ class JobRow(Base):
     moves: Mapped[int] = mapped_column(default=0)
     stuck: Mapped[int] = mapped_column(default=0)
     pages: Mapped[int] = mapped_column(default=0)  # once it is done, so that a lost one is noticed
+
+    solver: Mapped[str | None]  # its checksum; None if it was imported, or two versions took turns
 
 
 RESULT_TABLES: tuple[Any, ...] = (LevelRow, SolutionCountRow, DistanceCountRow, GraphPageRow)

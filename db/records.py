@@ -8,7 +8,7 @@ from plywave.db.listing import Wanted
 from plywave.db.models import JobRow, from_digits, to_digits
 
 # They mean something only in the job's own database.
-_PRIVATE = ("token", "owner", "commits", "request_key", "request_digest")
+_PRIVATE = ("token", "owner", "commits", "request_key", "request_digest", "solver")
 
 
 class PageEntry(NamedTuple):
@@ -19,6 +19,8 @@ class PageEntry(NamedTuple):
 
 
 class Records(Protocol):
+    """What a job stored is read whole; or if the job is deleted, the read raises."""
+
     def job(self, job_id: int) -> JobRow | None: ...
 
     def jobs(self, wanted: Wanted) -> Sequence[JobRow]: ...
@@ -33,6 +35,12 @@ class Records(Protocol):
 
     def distance_counts(self, job_id: int) -> dict[int, int]:
         """The number of states at each distance from the goal, nearest first."""
+
+    def first_solution(self, job_id: int) -> dict[str, Any] | None:
+        """The JSON of the solution of rank 0, if a copy is kept."""
+
+    def keep_first_solution(self, job_id: int, solution: dict[str, Any]) -> None:
+        """It may come to nothing, as on a database that is locked or read-only."""
 
     def page_index(self, job_id: int, numbers: range) -> list[PageEntry]: ...
 

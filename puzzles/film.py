@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from math import dist
 from typing import Any, NamedTuple
 
+from plywave.puzzles.pacing import take_a_step
 from plywave.puzzles.scenes import Look, Scene, Sprite
 
 Frame = dict[int, Sprite]  # by the number that a piece keeps throughout
@@ -43,6 +44,7 @@ class Film(NamedTuple):
 def film(scenes: Iterable[Scene]) -> Film:
     frames: list[Frame] = []
     for scene in scenes:
+        take_a_step()
         frames.append(follow(frames[-1] if frames else {}, scene.pieces))
     everything = {*scene.backdrop, *(sprite for frame in frames for sprite in frame.values())}
     xs, ys = zip(*(list(_corners(everything)) or [(0, 0)]), strict=True)

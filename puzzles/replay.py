@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from plywave.puzzles.errors import IllegalMoveError, PuzzleError, quote
+from plywave.puzzles.pacing import take_a_step
 from plywave.puzzles.protocol import Move, Puzzle
 
 MAX_MOVES = 1_000_000
@@ -27,6 +28,7 @@ def replay(puzzle: Puzzle[Any], texts: Iterable[str]) -> Replay:
     path: list[Move[Any]] = []
     position, at, played = puzzle.start, 0, 0
     while at < len(words):
+        take_a_step()
         word, length = _next_move(puzzle, position, words, at)
         try:
             path += puzzle.play(position, word)

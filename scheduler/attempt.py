@@ -8,13 +8,14 @@ from typing import Any, cast
 
 from msgspec import structs
 
+from plywave.checksums import solver_checksum
 from plywave.db.claim import Claim, Extent, StoredLevel
 from plywave.db.database import GraphPage
 from plywave.db.models import JobRow
 from plywave.puzzles.families import from_definition
 from plywave.puzzles.protocol import Puzzle
 from plywave.scheduler.brief import Brief, SeenChoice, Tuning
-from plywave.scheduler.checkpoint import Checkpoint, restore
+from plywave.scheduler.checkpoint import Checkpoint, Encoding, restore
 from plywave.scheduler.choice import first_choice, for_a_large_one
 from plywave.scheduler.instructions import Commit, CopyPages, Instruction
 from plywave.scheduler.plan import plan
@@ -41,6 +42,8 @@ class Attempt:
         self._seen = cast(SeenChoice, job.seen_choice) if may_use_set else "packed"
         saved = None if afresh else restore(claim.checkpoint())
         self.state = saved or first_state(job, self._puzzle, self._seen)
+        if self.state.solver != solver_checksum():
+            self.state.solver = None
         self._member_bytes = _SET_MEMBER_BYTES + 8 * self._puzzle.words
         self._blob_bytes = 0
         self._needed: set[str] = set()
@@ -138,12 +141,13 @@ class Attempt:
 def first_state(job: JobRow, puzzle: Puzzle[Any], seen: SeenChoice) -> Checkpoint:
     strategy = "bfs" if seen == "set" else job.strategy_choice
     choice = first_choice(strategy, job.symmetry, puzzle, job.mode)
-    return Checkpoint(seen="packed" if seen == "packed" else "set", choice=choice)
+    encoding: Encoding = "packed" if seen == "packed" else "set"
+    return Checkpoint(seen=encoding, solver=solver_checksum(), choice=choice)
 
 
 def columns_of(state: Checkpoint) -> dict[str, Any]:
     """What a job's row shows of its checkpoint."""
-    figures = {"states": state.states, "seen": state.seen, "passes": state.passes}
+    figures = {name: getattr(state, name) for name in ("states", "seen", "passes", "solver")}
     return figures | structs.asdict(state.choice) | structs.asdict(state.tally)
 
 

@@ -2,6 +2,8 @@
 
 import logging
 import secrets
+import time
+from collections import deque
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import Any, cast
@@ -12,14 +14,13 @@ from kombu.exceptions import OperationalError
 
 from plywave.scheduler import machine
 from plywave.scheduler.engine import Capacity
-from plywave.scheduler.quantities import size_in_words
 from plywave.store.backend import Store
-from plywave.store.errors import LostDataError, StoreError, UnavailableError
-from plywave.store.redis_address import explained
+from plywave.store.errors import FullError, LostDataError, UnavailableError
+from plywave.store.redis_errors import drop_idle_connections, explained
 from plywave.store.redis_store import memory_of
 from plywave.worker import broker
 from plywave.worker.backing import Backing, Stores
-from plywave.worker.messages import Event, Order, Task, seal, unseal
+from plywave.worker.messages import Event, Order, Queued, Task, seal, unseal
 from plywave.worker.roster import LEASE_SECONDS, Roster
 from plywave.worker.status import refusal
 
@@ -28,8 +29,7 @@ log = logging.getLogger(__name__)
 _EVENTS_AT_ONCE = 10_000
 _REPLY_SECONDS = 4
 _EVENT: msgspec.json.Decoder[Event] = msgspec.json.Decoder(Event)
-# At maxmemory Redis refuses even heartbeats, or evicts; so jobs are held back before that.
-_FULL = 0.9
+_QUEUE_LOOK_SECONDS = 1.0
 _SETS = 16  # a set cannot go to the archive, so it gets only this share of a server
 _ONE_JOB = 2 / 3  # Redis rounds each blob's size up, by as much as a quarter
 
@@ -68,10 +68,16 @@ class CeleryEngine:
         self._app = broker.make_app(backing, _REPLY_SECONDS)
         self._broker = self._connect_to_broker()
         self._warnings: set[str] = set()
+        self._queue = f"{self.keys.prefix}{broker.queue_name(self._version)}"
+        self._sent: deque[Queued] = deque()  # those that may still be in the queue, oldest first
+        self._queue_looked_at = 0.0
 
     def capacity(self) -> Capacity:
-        with suppress(StoreError):
+        refused = None
+        try:
             self._roster.announce_scheduler(self._version)
+        except FullError as error:
+            refused = str(error)
         workers = self._roster.workers()
         strangers = (worker for worker in workers if worker.version != self._version)
         refusals = [refusal(worker.name, worker.version, self._version) for worker in strangers]
@@ -83,11 +89,10 @@ class CeleryEngine:
         limits = _limits(servers)
         room = _room_for_a_job(self.stores, limits)
         capacity = Capacity(len(workers) - len(refusals), room, set_bytes=min(limits) // _SETS)
-        if full_at := [n for s, n in zip(servers, limits, strict=True) if s.used > n * _FULL]:
-            used = sum(server.used for server in servers)
-            full = f"Redis is full, at over {_FULL:.0%} of {size_in_words(full_at[0])}"
-            advice = "raise its maxmemory, free keys, or cancel the largest job"
-            return capacity._replace(obstacle=f"{full}; {advice}", overfull_bytes=used)
+        if told := [server.free for server in servers if server.free is not None]:
+            capacity = capacity._replace(free_bytes=len(servers) * min(told))
+        if full := next((server.complaint for server in servers if server.complaint), refused):
+            return capacity._replace(obstacle=full, is_full=True)
         if not capacity.workers:
             advice = "no worker is alive; start one with 'plywave worker'"
             return capacity._replace(obstacle=refusals[0] if refusals else advice)
@@ -102,17 +107,18 @@ class CeleryEngine:
             self._publish(message)
         except LostDataError:  # something else took the queue's key
             with explained(self.redis):
-                self.redis.unlink(f"{self.keys.prefix}{broker.queue_name(self._version)}")
+                self.redis.unlink(self._queue)
             self._publish(message)
+        self._sent.append(Queued(task.job, task.name))
 
     def receive(self, timeout: float) -> list[Event]:
         self._check()
-        key, events = self.keys.events(self._name), []
+        key, events = self.keys.events(self._name), self._still_queued()
         lists = [key, self.keys.nudges]
         try:
             with explained(self.redis):
                 first = cast(Any, self.redis.blpop(lists, timeout)) if timeout else ()
-                rest = None if first is None else cast(Any, self.redis.lpop(key, _EVENTS_AT_ONCE))
+                rest = None if first is None else self._pop_all(key)
         except LostDataError:
             with explained(self.redis):
                 self.redis.unlink(*lists)
@@ -123,11 +129,35 @@ class CeleryEngine:
                 events.append(unseal(data, _EVENT))
         return events
 
+    def reconnect(self) -> None:
+        for client in self.stores.clients:
+            drop_idle_connections(client)
+        self._broker.collect()
+        self._broker = self._connect_to_broker()
+
     def close(self) -> None:
         self._broker.release()
         self._app.close()
         for client in self.stores.clients:
             client.close()
+
+    def _pop_all(self, key: str) -> list[bytes]:
+        """Nobody else takes from this list. LPOP has a count only from Redis 6.2 on."""
+        found = cast(list[bytes], self.redis.lrange(key, 0, _EVENTS_AT_ONCE - 1))
+        if found:
+            self.redis.ltrim(key, len(found), -1)
+        return found
+
+    def _still_queued(self) -> list[Event]:
+        """Workers take the oldest task first, so the queue's length tells which are left."""
+        if not self._sent or time.monotonic() < self._queue_looked_at + _QUEUE_LOOK_SECONDS:
+            return []
+        self._queue_looked_at, length = time.monotonic(), 0
+        with suppress(LostDataError), explained(self.redis):
+            length = self.redis.llen(self._queue)
+        while len(self._sent) > length:
+            self._sent.popleft()
+        return list(self._sent)
 
     def _connect_to_broker(self) -> Any:
         # By URL, because CELERY_* variables meant for another program override the app's own.
@@ -141,8 +171,7 @@ class CeleryEngine:
                     broker.TASK, [message], connection=self._broker, ignore_result=True
                 )
             except OperationalError as error:
-                self._broker.collect()
-                self._broker = self._connect_to_broker()
+                self.reconnect()
                 if isinstance(error.__cause__, redis.RedisError):
                     raise error.__cause__ from None
                 raise UnavailableError(f"cannot send a task through {self._address}") from None

@@ -63,6 +63,7 @@ class Checkpoint(Side, tag="format-2"):
     """It is itself the start's side of the search."""
 
     seen: Encoding = "packed"
+    solver: str | None = None  # the checksum of the one solver that made every level
     states: int = 0
     move_costs: set[int] = set()
     tally: Tally = msgspec.field(default_factory=Tally)

@@ -16,6 +16,7 @@ from plywave.scheduler.engine import Engine
 from plywave.scheduler.errors import EngineError
 from plywave.scheduler.progress import Progress, paused
 from plywave.scheduler.runner import RETRY_SECONDS, Runner
+from plywave.store.errors import StoreError
 
 _SYNC_SECONDS = 0.5
 
@@ -58,7 +59,7 @@ def run_job(
         run = _EmbeddedRun(job_id, engine, own, on_progress, tuning)
         try:
             run.to_the_end()
-        except EngineError as error:
+        except (EngineError, StoreError) as error:
             database.set_status(job_id, ACTIVE, "failed", message=str(error))
         except BaseException as error:
             interrupted = isinstance(error, KeyboardInterrupt | SystemExit)
@@ -111,6 +112,8 @@ class _EmbeddedRun:
             claim = None if running else Claim.take(self._database, session, job.id, self._name)
         if claim:
             self._runner.start(claim)
+        if self._runner.is_full:
+            self._runner.make_room()
         return True
 
     def _wait(self, reason: str) -> None:

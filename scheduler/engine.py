@@ -10,7 +10,8 @@ class Capacity(NamedTuple):
     workers: int
     job_bytes: int  # the default limit on one job's states
     obstacle: str | None = None  # why no task should be sent now
-    overfull_bytes: int = 0  # all that the store holds, if it is too full to go on
+    is_full: bool = False
+    free_bytes: int | None = None  # until it is full, and negative from then on; None if not known
     set_bytes: int = 2**40  # what one job's seen set may take, before `auto` leaves it
 
 
@@ -29,3 +30,6 @@ class Engine(Protocol):
 
     def receive(self, timeout: float) -> list[Event]:
         """All events so far, after waiting up to `timeout` seconds for the first."""
+
+    def reconnect(self) -> None:
+        """One connection has failed, so trust none of the others."""

@@ -41,11 +41,15 @@ class Forward:
         self._set_size, self._set_holds_below = 0, 0
         self._sweeping = brief.ranking and Sweeping(brief, brief.ranking)
 
-    def begin(self) -> Iterator[Instruction]:
+    def begin(self) -> Generator[Instruction, None, str | None]:
+        """Returns why this side cannot begin, if it cannot."""
         if not self._side.levels:
             task = Seed(self._brief.job, self._name("seed"), self._course)
             yield (seed := Dispatch("expanding", 1, iter([task])))
+            if refusal := seed.reports[0].refusal:
+                return refusal
             yield self._commit(self._take(seed.reports))
+        return None
 
     def grow(
         self, guide: Guide, frontier: Level | None = None

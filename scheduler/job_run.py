@@ -9,7 +9,7 @@ from functools import partial
 from typing import Any
 
 from plywave.db.claim import Claim
-from plywave.db.errors import DatabaseUnavailableError, SupersededError
+from plywave.db.errors import DatabaseUnavailableError, SupersededError, UnstorableTextError
 from plywave.puzzles.errors import on_one_line
 from plywave.scheduler import instructions as do
 from plywave.scheduler.attempt import Attempt, columns_of
@@ -22,8 +22,9 @@ from plywave.scheduler.meter import Meter
 from plywave.scheduler.progress import Progress
 from plywave.scheduler.quantities import size_in_words, time_in_words
 from plywave.scheduler.shares import Account
+from plywave.scheduler.work_clock import WorkClock
 from plywave.store.errors import LostDataError, StoreError, UnavailableError
-from plywave.worker.messages import Compiling, Done, Event, Failed, Task
+from plywave.worker.messages import Alive, Compiling, Done, Event, Failed, Task
 
 log = logging.getLogger(__name__)
 
@@ -49,9 +50,11 @@ class JobRun:
         self._tuning, self._tell = tuning, tell
         self._capacity = Capacity(0, 0)
         self._memory_limit = self.job.memory_limit or 0
-        self._seconds, self._clock_read_at = self.job.seconds, time.monotonic()
+        self._clock = WorkClock(self.job.seconds, time.monotonic())
+        # Rates and estimates go by real time, since sharing the workers does slow a job down.
+        self._elapsed, self._observed_at = 0.0, time.monotonic()
         self._attempt: Attempt | None = None
-        self._meter = Meter(Checkpoint(states=self.job.states), None, self._seconds, 0)
+        self._meter = Meter(Checkpoint(states=self.job.states), None, self._elapsed, 0)
         self._ledger: Ledger | None = None
         self._step: Callable[[], None] = partial(self._begin, afresh=False)
         self._plan: Iterator[do.Instruction] = iter(())
@@ -97,7 +100,7 @@ class JobRun:
         progress = self.progress
         return {
             "progress": progress.to_json(),
-            "seconds": self._seconds,
+            "seconds": self._clock.seconds,
             "message": progress.message,
         }
 
@@ -107,8 +110,8 @@ class JobRun:
 
     def observe(self, capacity: Capacity, now: float) -> None:
         if not self._waiting_for:
-            self._seconds += now - self._clock_read_at
-        self._capacity, self._clock_read_at = capacity, now
+            self._elapsed += now - self._observed_at
+        self._capacity, self._observed_at = capacity, now
         if self.job.memory_limit is None:  # a store that shrinks holds a job back, not stops it
             self._memory_limit = max(self._memory_limit, capacity.job_bytes)
         other = self._giving_way_to
@@ -127,15 +130,27 @@ class JobRun:
         self._giving_way_to = other
         self._then(self._begin, afresh=True)
 
+    def stop(self, reason: str) -> None:
+        if not self._failing:
+            self._then(self._carry_out, do.Stop(reason))
+
+    def stored_bytes(self) -> int:
+        """Unlike `memory`, with the blobs whose reports a full Redis has refused."""
+        if not self.memory or self.uses_set:
+            return self.memory
+        return sum(self._store.contents().values())
+
     def note(self, event: Event, now: float) -> None:
         with self._handling_faults():
             if not (self._ledger and self._attempt and self._ledger.note(event, now)):
                 return
+            if isinstance(event, Alive | Done):  # what is compiled now serves later jobs too
+                self._clock.hear(event, now, is_free=bool(self._preparing))
             if isinstance(event, Done):
                 self._preparing = None
                 self._attempt.add_blob(event.blob_bytes)
                 self.account.task_seconds = event.seconds
-                self._meter.add_chunk(self._seconds)
+                self._meter.add_chunk(self._elapsed)
                 self._tell(self.progress)
             elif isinstance(event, Compiling):
                 self._preparing = event.what
@@ -156,7 +171,7 @@ class JobRun:
                 for task in self._ledger.expire(heard_until):
                     self._log(logging.WARNING, "task is overdue, and goes again", task=task.name)
                 if reason := self._limit_passed():
-                    self._then(self._carry_out, do.Stop(reason))
+                    self.stop(reason)
             elif time.monotonic() >= self._not_before:
                 self._step()
         return self._step is not before and not self._ledger
@@ -175,7 +190,7 @@ class JobRun:
         self._attempt = attempt = Attempt(
             self.claim, self._store, self._engine.has_seen_set, afresh
         )
-        self._meter = Meter(attempt.state, attempt.total, self._seconds, self.job.decimals)
+        self._meter = Meter(attempt.state, attempt.total, self._elapsed, self.job.decimals)
         attempt.prepare(do.Commit(), **self.status_fields())()
         self._then(self._open, attempt)
 
@@ -195,7 +210,7 @@ class JobRun:
             self._meter.update(phase=instruction.phase, chunks=instruction.count, chunks_done=0)
             return
         if isinstance(instruction, do.Commit):
-            untold = self._meter.add_levels(instruction.levels, self._seconds)
+            untold = self._meter.add_levels(instruction.levels, self._elapsed)
             self._then(self._commit, instruction, untold)
         else:
             self._then(self._carry_out, instruction)
@@ -211,12 +226,12 @@ class JobRun:
                 self._attempt.copy_pages(instruction)
                 self._then(self._take_next)
             case do.Stop(reason):
-                self._attempt.stop(message=reason, seconds=self._seconds)
+                self._attempt.stop(message=reason, seconds=self._clock.seconds)
                 self._log(logging.INFO, "job stopped", cause=reason)
                 self.over = True
             case do.Finish(goal_positions, cause, distances, pages):
                 fields = columns_of(self._attempt.state) | {"message": cause, "pages": pages}
-                self.claim.finish(goal_positions, distances, seconds=self._seconds, **fields)
+                self.claim.finish(goal_positions, distances, seconds=self._clock.seconds, **fields)
                 self._free("job done")
 
     def _commit(self, commit: do.Commit, untold: list[Progress]) -> None:
@@ -242,7 +257,7 @@ class JobRun:
         self._take_next()
 
     def _limit_passed(self) -> str | None:
-        if self.job.time_limit is not None and self._seconds > self.job.time_limit:
+        if self.job.time_limit is not None and self._clock.seconds > self.job.time_limit:
             return f"passed the time limit of {time_in_words(self.job.time_limit)}"
         if self.memory > self._memory_limit:
             default = "default " * (self.job.memory_limit is None)
@@ -251,8 +266,10 @@ class JobRun:
 
     @contextmanager
     def _handling_faults(self) -> Iterator[None]:
+        began = time.thread_time()
         try:
             yield
+            self._clock.add(time.thread_time() - began, time.monotonic())
         except (UnavailableError, DatabaseUnavailableError):
             raise
         except SupersededError:
@@ -288,11 +305,14 @@ class JobRun:
         self._then(self._fail, on_one_line(cause[:1000]))
 
     def _fail(self, cause: str) -> None:
-        self.claim.end("failed", message=cause, seconds=self._seconds)
+        try:
+            self.claim.end("failed", message=cause, seconds=self._clock.seconds)
+        except UnstorableTextError:
+            self.claim.end("failed", message=ascii(cause)[1:-1], seconds=self._clock.seconds)
         self._free("job failed", cause=cause)
 
     def _free(self, event: str, **facts: object) -> None:
-        self._log(logging.INFO, event, seconds=round(self._seconds, 3), **facts)
+        self._log(logging.INFO, event, seconds=round(self._clock.seconds, 3), **facts)
         self.over = True
         with suppress(StoreError):  # a sweep frees what is left
             self._store.destroy()

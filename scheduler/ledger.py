@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from plywave.scheduler.errors import TaskError
-from plywave.worker.messages import Done, Event, Failed, Report, Task
+from plywave.worker.messages import Done, Event, Failed, Queued, Report, Task
 
 MAX_ERRORS = 3
 MAX_LOST_WORKERS = 6  # more, since a worker can die for reasons of its own
@@ -59,7 +59,7 @@ class Ledger:
         ]
         for entry in lapsed:
             entry.lease_ends = None
-            # A task that nobody began was lost or is still queued, and is not to blame.
+            # A task that nobody began was lost on its way, and is not to blame.
             entry.lost_workers += entry.started
             if entry.lost_workers >= MAX_LOST_WORKERS:
                 raise _gave_up(entry, "its worker died, perhaps out of memory", MAX_LOST_WORKERS)
@@ -84,7 +84,8 @@ class Ledger:
             if entry.errors >= MAX_ERRORS:
                 raise _gave_up(entry, event.cause, MAX_ERRORS)
         elif entry.lease_ends is not None:
-            entry.lease_ends, entry.started = now + self._lease_seconds, True
+            entry.lease_ends = now + self._lease_seconds
+            entry.started |= not isinstance(event, Queued)
         return True
 
 

@@ -2,6 +2,7 @@
 
 import math
 import queue
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
@@ -10,7 +11,7 @@ from plywave.scheduler import machine
 from plywave.scheduler.engine import Capacity
 from plywave.store.directory import DirectoryStore
 from plywave.worker.context import Contexts
-from plywave.worker.messages import Event, Task
+from plywave.worker.messages import Alive, Done, Event, Failed, Task
 from plywave.worker.tasks import perform
 
 
@@ -24,6 +25,7 @@ class LocalEngine:
         self._contexts = Contexts(self.store)
         self._events: queue.SimpleQueue[Event] = queue.SimpleQueue()
         self._threads = ThreadPoolExecutor(workers, "plywave")
+        self._began: dict[tuple[str, str], float] = {}  # by the job and name of each task at work
 
     def capacity(self) -> Capacity:
         return Capacity(self._workers, machine.room_for_states(self._directory))
@@ -32,15 +34,30 @@ class LocalEngine:
         return DirectoryStore(self._directory / job)
 
     def send(self, task: Task, job_id: int) -> None:
-        self._threads.submit(perform, task, self._contexts, self._events.put)
+        self._threads.submit(self._perform, task)
 
     def receive(self, timeout: float) -> list[Event]:
-        events = []
+        now = time.monotonic()
+        events: list[Event] = [
+            Alive(*task, now - began) for task, began in self._began.copy().items()
+        ]
         with suppress(queue.Empty):
             events.append(self._events.get(timeout=timeout))
             while True:
                 events.append(self._events.get_nowait())
         return events
 
+    def reconnect(self) -> None:
+        """It has no connections."""
+
     def close(self) -> None:
         self._threads.shutdown(cancel_futures=True)
+
+    def _perform(self, task: Task) -> None:
+        self._began[task.job, task.name] = time.monotonic()
+        perform(task, self._contexts, self._tell)
+
+    def _tell(self, event: Event) -> None:
+        if isinstance(event, Done | Failed):
+            self._began.pop((event.job, event.task), None)
+        self._events.put(event)

@@ -1,12 +1,15 @@
 """What this machine, or its container, can spare."""
 
+import math
 import os
 import shutil
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
 import psutil
 
+_CGROUPS, _OWN_GROUPS = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
 _WORKER_BYTES = 512 * 2**20
 # With less than this, it is better to wait for a full disk than to stop every job.
 _LEAST_ROOM = 256 * 2**20
@@ -14,24 +17,46 @@ _LEAST_ROOM = 256 * 2**20
 
 def memory() -> int:
     limits = [int(psutil.virtual_memory().total)]
-    root = Path("/sys/fs/cgroup")
-    files = [root / "memory.max", root / "memory" / "memory.limit_in_bytes"]
-    with suppress(OSError):
-        group = Path(Path("/proc/self/cgroup").read_text().strip().rpartition("::/")[2])
-        files += (root / folder / "memory.max" for folder in (group, *group.parents))
-    for file in files:
-        with suppress(OSError, ValueError):  # absent, or "max"
-            limits.append(int(file.read_text()))
+    for folder in _control_groups("memory"):
+        for name in ("memory.max", "memory.limit_in_bytes"):
+            limits += _numbers_in(folder / name)
     return min(limits)
+
+
+def cores() -> int:
+    """Those that we may run on, or as many as a container's CPU quota keeps busy."""
+    usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    counts = [usable or 1]
+    for folder in _control_groups("cpu"):
+        names = ("cpu.max", "cpu.cfs_quota_us", "cpu.cfs_period_us")
+        match [number for name in names for number in _numbers_in(folder / name)]:
+            case [quota, period] if quota > 0:
+                counts.append(math.ceil(quota / period))
+    return min(counts)
 
 
 def default_workers() -> int:
     """One for each core, if a third of the memory holds them."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return max(1, min(cores or 1, memory() // 3 // _WORKER_BYTES))
+    return max(1, min(cores(), memory() // 3 // _WORKER_BYTES))
 
 
 def room_for_states(folder: Path, copies_on_disk: int = 1) -> int:
     """Half of the memory, or of the free disk if that is less."""
     free = shutil.disk_usage(folder).free
     return min(memory() // 2, max(_LEAST_ROOM, free // 2 // copies_on_disk))
+
+
+def _control_groups(controller: str) -> Iterator[Path]:
+    """The folders of this process's group and of those above it, in both versions of cgroups."""
+    with suppress(OSError):
+        for line in _OWN_GROUPS.read_text().splitlines():
+            _, controllers, group = line.split(":", 2)
+            if not controllers or controller in controllers.split(","):
+                root, path = _CGROUPS / controller if controllers else _CGROUPS, Path(group[1:])
+                yield from (root / folder for folder in (path, *path.parents))
+
+
+def _numbers_in(file: Path) -> list[int]:
+    with suppress(OSError, ValueError):  # absent, or "max"
+        return list(map(int, file.read_text().split()))
+    return []

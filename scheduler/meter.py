@@ -14,7 +14,7 @@ _LARGEST_ESTIMATE = 10**200  # fits a float
 
 
 class Meter:
-    """Times are the job's own seconds of running, which leave out waits."""
+    """Times are real seconds, less those in which the job could not run at all."""
 
     def __init__(self, state: Checkpoint, total: int | None, seconds: float, decimals: int) -> None:
         self._state, self._decimals = state, decimals

@@ -34,6 +34,13 @@ _LONGEST_SOCKET_FOLDER = 88  # the whole path of a socket must fit in about 100 
 _COPIES_ON_DISK = 3  # the append-only file grows to twice the data, and is then written anew
 
 
+def require_posix() -> None:
+    if sys.platform == "win32":
+        raise EngineError(
+            "Celery workers need Linux or macOS; on Windows use --engine local, or WSL"
+        )
+
+
 def worker_commands(count: int) -> dict[str, list[str]]:
     return {f"worker {number}": _WORKER for number in range(1, count + 1)}
 
@@ -58,7 +65,7 @@ class Cluster:
     def wait_for_redis(self) -> None:
         """Until it has read its files, which takes as long as they are large."""
         with self.address.connect(GRACE_SECONDS) as client:
-            from plywave.store.redis_address import explained
+            from plywave.store.redis_errors import explained
 
             while True:
                 self.check()
@@ -73,8 +80,6 @@ def supervised(
     parts: Parts, settings: Mapping[str, str], log: Path | None = None, log_all: bool = False
 ) -> Iterator[Cluster]:
     """Redis writes to `log`. So do the other parts with `log_all`; else they share our stderr."""
-    if os.name != "posix":
-        raise EngineError("Celery workers need Linux or macOS; use --engine local")
     environment = os.environ | dict(settings)
     if parts.redis:
         environment["PLYWAVE_REDIS_URL"] = parts.redis.url
@@ -116,6 +121,7 @@ def _opened(log: Path | None) -> Iterator[IO[bytes] | None]:
 @contextmanager
 def private_cluster(folder: Path, workers: int, plugin: Path | None) -> Iterator[Cluster]:
     """For one run. Its Redis keeps the states in `folder`, for a later run to go on from."""
+    require_posix()
     parts = Parts(worker_commands(workers), own_redis(folder), lasting=False)
     settings = {"PLYWAVE_LOG_LEVEL": "error", "PLYWAVE_LOG_FORMAT": "text"}
     settings |= {"PLYWAVE_PUZZLE_PATH": str(plugin)} if plugin else {}

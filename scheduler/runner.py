@@ -3,6 +3,7 @@
 import logging
 import time
 from collections.abc import Callable, Collection
+from contextlib import suppress
 
 from sqlalchemy.orm import Session
 
@@ -11,9 +12,10 @@ from plywave.scheduler.brief import Tuning
 from plywave.scheduler.engine import Capacity, Engine
 from plywave.scheduler.job_run import JobRun
 from plywave.scheduler.progress import Progress
+from plywave.scheduler.room import Room
 from plywave.scheduler.shares import Shares
-from plywave.store.errors import StoreError
-from plywave.worker.messages import Failed
+from plywave.store.errors import FullError, LostDataError, StoreError, UnavailableError
+from plywave.worker.messages import Done, Failed
 
 log = logging.getLogger(__name__)
 
@@ -36,7 +38,8 @@ class Runner:
         self._runs: dict[str, JobRun] = {}  # by token
         self._shares = Shares()
         self.capacity = Capacity(0, 0)
-        self._looked_at = self._troubled_at = -float("inf")
+        self._room = Room()
+        self._looked_at = self._troubled_at = self._refused_at = -float("inf")
         self._trouble = ""
         self._logged_obstacle: str | None = None
         self._more_steps = False
@@ -53,6 +56,11 @@ class Runner:
     def in_trouble(self) -> bool:
         """The store has failed us lately."""
         return time.monotonic() < self._troubled_at + _TROUBLE_SHOWN_SECONDS
+
+    @property
+    def is_full(self) -> bool:
+        refused_lately = time.monotonic() < self._refused_at + _TROUBLE_SHOWN_SECONDS
+        return self.capacity.is_full or refused_lately
 
     def start(self, claim: Claim) -> None:
         account = self._shares.open_account(claim.job.priority)
@@ -71,34 +79,36 @@ class Runner:
             run.claim.note(session, **run.status_fields())
 
     def turn(self) -> None:
-        """Listen briefly, then move every job on. Raises DatabaseError to be called again later."""
+        """Listen briefly, then move every job on.
+
+        After DatabaseUnavailableError it may be called again. Any other error will not pass.
+        """
         try:
             if time.monotonic() < self._troubled_at + RETRY_SECONDS:
                 time.sleep(_LISTEN_SECONDS)
             else:
                 self._work()
-        except StoreError as error:
-            self._meet_trouble(str(error))
+        except FullError as error:
+            self._meet_trouble(str(error), is_full=True)
+        except (UnavailableError, LostDataError) as error:
+            self._engine.reconnect()
+            self._meet_trouble(str(error), is_full=False)
         finally:
             self._observe()
             self._drop_ended()
 
-    def make_a_job_give_way(self, only_sets: bool = False) -> None:
-        """Jobs that fill the store together would otherwise wait for each other for ever."""
-        holders = [
-            run for run in self._runs.values() if run.memory and (run.uses_set or not only_sets)
-        ]
-        if len(holders) > 1 and 2 * sum(r.memory for r in holders) > self.capacity.overfull_bytes:
-            first = max(holders, key=lambda run: (run.job.priority, run.memory))
-            holders.remove(first)
-            min(holders, key=lambda run: (run.job.priority, -run.memory)).give_way_to(first)
+    def make_room(self, only_sets: bool = False) -> None:
+        with suppress(StoreError):
+            self._room.make(self._runs.values(), only_sets, time.monotonic())
 
     def _work(self) -> None:
         # Leases are judged by the time before listening, so a pause of ours blames no worker.
         heard_until = time.monotonic()
         for event in self._engine.receive(0 if self._more_steps else _LISTEN_SECONDS):
-            if isinstance(event, Failed) and event.fault == "store":
-                self._meet_trouble(event.cause)
+            if isinstance(event, Failed) and event.fault in ("store", "full"):
+                self._meet_trouble(event.cause, is_full=event.fault == "full")
+            elif isinstance(event, Done):
+                self._room.note_progress(time.monotonic())
             if run := self._runs.get(event.job):
                 run.note(event, time.monotonic())
         pause = _LISTEN_SECONDS if self.capacity.obstacle else _LOOK_SECONDS
@@ -127,15 +137,19 @@ class Runner:
             run = next(run for run in ready if run.account is account)
             self._engine.send(run.take_task(time.monotonic()), run.job.id)
 
-    def _meet_trouble(self, cause: str) -> None:
+    def _meet_trouble(self, cause: str, is_full: bool) -> None:
         self._trouble, self._troubled_at = cause, time.monotonic()
+        if is_full:
+            self._refused_at = self._troubled_at
 
     def _observe(self) -> None:
         obstacle = self._trouble if self.in_trouble else self.capacity.obstacle
+        capacity = self.capacity._replace(obstacle=obstacle, is_full=self.is_full)
+        self._room.observe(capacity, self._runs.values(), time.monotonic())
         for run in self._runs.values():
-            if self.in_trouble or self.capacity.overfull_bytes:
+            if self.in_trouble or self.is_full:
                 run.excuse_silence()
-            run.observe(self.capacity._replace(obstacle=obstacle), time.monotonic())
+            run.observe(capacity, time.monotonic())
         if obstacle != self._logged_obstacle:
             self._logged_obstacle = obstacle
             if obstacle:

@@ -6,7 +6,7 @@ from contextlib import closing, suppress
 from typing import NoReturn
 
 from plywave.db.database import Database
-from plywave.db.errors import DatabaseError, SupersededError
+from plywave.db.errors import DatabaseError, DatabaseUnavailableError, SupersededError
 from plywave.db.leadership import Leadership, new_owner
 from plywave.scheduler.celery_engine import CeleryEngine
 from plywave.scheduler.runner import RETRY_SECONDS, Runner
@@ -22,10 +22,11 @@ _QUEUE_SECONDS = 0.5
 _LONG_QUEUE_SECONDS = 0.1
 _RENEW_SECONDS = 1.0
 _STANDBY_SECONDS = 0.5
+_SPILL_BYTES = 2**22  # enough for workers to be heard again; they spill the rest
 
 
 def serve(database: Database, backing: Backing) -> NoReturn:
-    """Ends only by an exception, such as Ctrl-C's. The lead then passes on at once."""
+    """Ends only by Ctrl-C, or a fault that cannot pass. The lead then passes on at once."""
     with (
         closing(Database(database.url, for_scheduler=True)) as own,
         closing(CeleryEngine(backing)) as engine,
@@ -54,7 +55,7 @@ class Service:
                     log.warning("another scheduler has taken over")
                     self._runner.keep_only(())
                     self._leads = None
-                except DatabaseError as error:
+                except DatabaseUnavailableError as error:
                     if str(error) != complaint:
                         log.error("jobs must wait", extra={"cause": (complaint := str(error))})
                     time.sleep(RETRY_SECONDS)
@@ -82,7 +83,9 @@ class Service:
         if leads != self._leads:
             log.info("leading" if leads else "standing by", extra={"scheduler": self._name})
         self._leads = leads
-        if not leads:
+        if leads:
+            self._engine.reconnect()  # its connections have lain idle, and may be dead
+        else:
             time.sleep(_STANDBY_SECONDS)
 
     def _follow_the_queue(self) -> None:
@@ -96,20 +99,22 @@ class Service:
         self._queue_due_at = time.monotonic() + pause
 
     def _keep_house(self) -> None:
-        if self._runner.in_trouble and not self._runner.capacity.overfull_bytes:
+        if self._runner.in_trouble and not self._runner.is_full:
             return  # Redis may not answer, and each try would cost its timeout
         with suppress(StoreError):
             self._sweeper.step(self._runner.tokens)
-            if self._runner.capacity.overfull_bytes and self._runner.job_ids:
+            if self._runner.is_full and self._runner.job_ids:
                 self._make_room()
 
     def _make_room(self) -> None:
-        if self._engine.stores.archive:  # then nothing else of ours stays in a full Redis
-            self._runner.make_a_job_give_way(only_sets=True)
+        if self._engine.stores.archive:  # it can take all but the seen sets
+            for token in self._runner.tokens:
+                self._engine.stores.of(token).spill(_SPILL_BYTES // len(self._runner.tokens))
+            self._runner.make_room(only_sets=True)
         elif resting := self._leadership.first_to_lose_its_states():
             job_id, token = resting
             log.warning("Redis is full, so a resting job loses its states", extra={"job": job_id})
             self._engine.store(token).destroy()
             self._leadership.forget_checkpoint(job_id)
         else:
-            self._runner.make_a_job_give_way()
+            self._runner.make_room()

@@ -6,7 +6,8 @@ Each returns False if it stopped at the limit on states.
 from collections.abc import Generator, Iterator
 
 from plywave.scheduler.brief import Brief
-from plywave.scheduler.checkpoint import Checkpoint, Limit, Side
+from plywave.scheduler.checkpoint import Checkpoint, Choice, Limit, Side
+from plywave.scheduler.errors import TaskError
 from plywave.scheduler.forward import Forward, Guide
 from plywave.scheduler.instructions import Instruction
 
@@ -74,8 +75,12 @@ def _bidirectional(brief: Brief, state: Checkpoint) -> Search:
     goal = state.goal_side = state.goal_side or Side()
     near, far = Forward(brief, state), Forward(brief, state, backwards=True)
     yield from near.begin()
-    if state.met_at is None and not state.levels[-1].has_goal:
-        yield from far.begin()
+    if (
+        state.met_at is None
+        and not state.levels[-1].has_goal
+        and (refusal := (yield from far.begin()))
+    ):
+        return (yield from _without_the_goal_side(brief, state, refusal))
     while state.met_at is None and goal.levels:
         ours, theirs = state.levels[-1], goal.levels[-1]
         left = None if brief.budget is None else brief.budget - ours.cost - theirs.cost
@@ -94,6 +99,14 @@ def _bidirectional(brief: Brief, state: Checkpoint) -> Search:
     if state.met_at is not None:
         yield from _funnel(near, state, goal, state.met_at)
     return True
+
+
+def _without_the_goal_side(brief: Brief, state: Checkpoint, cause: str) -> Search:
+    if not brief.second_choice:  # the user asked for both ends
+        raise TaskError(cause)
+    state.goal_side = None
+    state.choice = Choice("bfs", state.choice.symmetries, f"the search grew large, but {cause}")
+    return (yield from _breadth_first(brief, state, brief.max_states))
 
 
 def _funnel(near: Forward, state: Checkpoint, goal: Side, total: int) -> Iterator[Instruction]:

@@ -9,7 +9,7 @@ from typing import cast
 
 from plywave.db.database import Database
 from plywave.db.models import ACTIVE, RESTING
-from plywave.store.redis_address import explained
+from plywave.store.redis_errors import explained
 from plywave.worker.backing import Stores
 
 _KEYS_A_STEP = 5000

@@ -1,8 +1,11 @@
 """Keep a virtual environment in .venv in step with this checkout. Needs only Python and pip."""
 
+from __future__ import annotations
+
 import hashlib
 import importlib.util
 import os
+import platform
 import subprocess
 import sys
 import venv
@@ -16,8 +19,8 @@ _SUFFIXES = (".py", ".toml", ".html", ".css", ".js", ".svg")
 
 
 def prepare(for_development: bool) -> None:
-    if sys.version_info < (3, 11):  # noqa: UP036
-        sys.exit("plywave needs Python 3.11 or newer")
+    if refusal := refusal_of(sys.version_info[:2], sys.platform, platform.machine()):
+        sys.exit(refusal)
     stamp = VENV / "installed"
     installed = stamp.read_text().split() if stamp.exists() else []
     if _fingerprint() in installed and ("dev" in installed or not for_development):
@@ -33,6 +36,15 @@ def prepare(for_development: bool) -> None:
         *["--no-compile"] * for_development,  # most of what it brings is never imported
     )
     stamp.write_text(f"{_fingerprint()} {'dev' if for_development else 'run'}")
+
+
+def refusal_of(python: tuple[int, int], system: str, processor: str) -> str | None:
+    """Where pip would find no wheels, and fail with a compiler's errors."""
+    if not (3, 11) <= python <= (3, 15):
+        return "plywave needs Python 3.11 to 3.15"
+    if (system, processor) == ("darwin", "x86_64") and python > (3, 13):
+        return "on an Intel Mac plywave needs Python 3.11 to 3.13, since Numba has no later build"
+    return None
 
 
 def _create() -> None:

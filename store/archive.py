@@ -1,5 +1,6 @@
 """Where a service keeps states outside Redis: a directory that its parts share, or a bucket."""
 
+import secrets
 import shutil
 from pathlib import Path
 from typing import Protocol
@@ -19,11 +20,22 @@ class Archive(Protocol):
         """The bytes that a job may take here if it is given no limit."""
 
 
-def open_archive(url: str) -> Archive:
+def check_archive(archive: Archive) -> None:
+    """Raises what a job would meet: one that can only be listed is of no use."""
+    archive.tokens()
+    store = archive.store(f"probe-{secrets.token_hex(8)}")
+    store.open(b"")
+    try:
+        store.publish("probe", b"probe")
+    finally:
+        store.destroy()
+
+
+def open_archive(url: str, uses_role: bool = False) -> Archive:
     if url.startswith("s3://"):
         from plywave.store.bucket import Bucket
 
-        return Bucket(url)
+        return Bucket(url, uses_role)
     path = Path(url.removeprefix("file://")).expanduser()
     if not path.is_absolute():
         raise StoreError("the archive must be an absolute path, or a URL like s3://BUCKET/PREFIX")
@@ -37,14 +49,14 @@ class _Folder:
         self._path = path
 
     def store(self, token: str) -> Store:
-        return DirectoryStore(self._path / token)
+        return DirectoryStore(self._path / token, is_shared=True)
 
     def tokens(self) -> list[str]:
-        with explained(self._path):
+        with explained(self._path, is_shared=True):
             self._path.mkdir(parents=True, exist_ok=True)
             return [path.name for path in self._path.iterdir()]
 
     def room(self) -> int:
-        with explained(self._path):
+        with explained(self._path, is_shared=True):
             self._path.mkdir(parents=True, exist_ok=True)
             return shutil.disk_usage(self._path).free // 2

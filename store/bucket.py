@@ -2,11 +2,13 @@
 
 import os
 import re
+import time
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from datetime import timedelta
+from functools import cache
 
 from obstore import exceptions
 from obstore.store import S3Store
@@ -18,23 +20,45 @@ from plywave.store.index import Slice
 _DESCRIPTION = "description"
 _ROOM = 2**40
 _READS_AT_ONCE = 8
+REPLY_SECONDS = 10
+# The wait for a reply includes the upload, so that is given time at this many bytes a second.
+UPLOAD_RATE, _SLOWEST_UPLOAD_RATE = 2**18, 2**12
+_NEVER_PASS = (
+    exceptions.InvalidPathError,
+    exceptions.NotSupportedError,
+    exceptions.PermissionDeniedError,
+    exceptions.UnauthenticatedError,
+    exceptions.UnknownConfigurationKeyError,
+)
 _KEYS = ("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY")
 
 
 class Bucket:
-    def __init__(self, url: str) -> None:
+    def __init__(self, url: str, uses_role: bool) -> None:
         if not re.fullmatch(r"s3://[\w.-]+(/[\w./-]*)?", url, re.ASCII):
             raise StoreError("the archive's URL is not valid; write one like s3://BUCKET/PREFIX")
-        # Without keys the client would look for them on the network, and take long to give up.
-        if not all(map(os.environ.get, _KEYS)):
-            raise StoreError(f"the archive {url} needs {' and '.join(_KEYS)}")
-        self._url = url
-        with self.explained():
-            self.objects = S3Store.from_url(
-                url,
-                client_options={"allow_http": True, "connect_timeout": "3s", "read_timeout": "10s"},
-                retry_config={"max_retries": 2, "retry_timeout": timedelta(seconds=2)},
+        # Without keys the client looks for a role's on the network, which nobody may have meant.
+        if not (uses_role or all(map(os.environ.get, _KEYS))):
+            raise StoreError(
+                f"the archive {url} needs {' and '.join(_KEYS)}, "
+                "or PLYWAVE_ARCHIVE_CREDENTIALS=role"
             )
+        self._url, self._upload_rate = url, UPLOAD_RATE
+        self._client = cache(self._new_client)
+        with self.explained():
+            self.objects = self._client(REPLY_SECONDS)
+
+    def create(self, path: str, data: bytes) -> None:
+        """An upload that runs out of time is given longer when its task is sent again."""
+        needed = 1 + len(data) // (self._upload_rate * REPLY_SECONDS // 2)
+        seconds = REPLY_SECONDS * 2 ** (needed - 1).bit_length()  # so that clients are few
+        began = time.monotonic()
+        try:
+            self._client(seconds).put(path, data, mode="create")
+        except exceptions.GenericError:
+            if time.monotonic() >= began + seconds:
+                self._upload_rate = max(_SLOWEST_UPLOAD_RATE, self._upload_rate // 4)
+            raise
 
     def store(self, token: str) -> "BucketStore":
         return BucketStore(self, token)
@@ -45,6 +69,18 @@ class Bucket:
 
     def room(self) -> int:
         return _ROOM
+
+    def _new_client(self, reply_seconds: int) -> S3Store:
+        return S3Store.from_url(
+            self._url,
+            client_options={
+                "allow_http": True,
+                "connect_timeout": "3s",
+                "read_timeout": f"{reply_seconds}s",
+                "timeout": "1d",  # on a whole transfer; by default 30 s
+            },
+            retry_config={"max_retries": 2, "retry_timeout": timedelta(seconds=2)},
+        )
 
     @contextmanager
     def explained(self) -> Iterator[None]:
@@ -58,7 +94,8 @@ class Bucket:
                 raise LostDataError(f"stored states in {self._url} are cut short") from None
             # The server's own reply may quote a key's id or a signature.
             cause = match[1] if (match := re.search("<Message>(.*?)</Message>", text)) else text
-            raise UnavailableError(f"cannot use the archive {self._url}: {cause}") from None
+            kind = StoreError if isinstance(error, _NEVER_PASS) else UnavailableError
+            raise kind(f"cannot use the archive {self._url}: {cause}") from None
 
 
 class BucketStore:
@@ -66,7 +103,7 @@ class BucketStore:
 
     def __init__(self, bucket: Bucket, token: str) -> None:
         self._objects, self._explained = bucket.objects, bucket.explained
-        self._prefix = f"{token}/"
+        self._create, self._prefix = bucket.create, f"{token}/"
 
     def seen_set(self, name: str) -> SeenSet:
         raise StoreError("a bucket holds only the packed encoding of the seen set")
@@ -82,7 +119,7 @@ class BucketStore:
     def publish(self, blob: str, data: bytes, lasting: bool = False) -> bytes:
         with self._explained():
             try:
-                self._objects.put(self._prefix + blob, data, mode="create")
+                self._create(self._prefix + blob, data)
             except exceptions.AlreadyExistsError:
                 return self._get(blob)
         return data

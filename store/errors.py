@@ -11,3 +11,7 @@ class LostDataError(StoreError):
 
 class UnavailableError(StoreError):
     """The store is down or full. The same call may work later."""
+
+
+class FullError(UnavailableError):
+    """Redis has refused a write for want of memory."""

@@ -16,12 +16,14 @@ import redis
 from plywave.store.backend import check_whole
 from plywave.store.errors import LostDataError
 from plywave.store.index import Slice
-from plywave.store.redis_address import explained
+from plywave.store.redis_errors import explained
 
 if TYPE_CHECKING:
     from plywave.store.rows import Rows
 
 _MEMBERS_A_COMMAND = 10_000  # Redis serves nobody else during a command
+# At maxmemory Redis refuses even heartbeats, or evicts; so jobs are held back before that.
+_FULL = 0.9
 _SPARE_BELOW = 0.5  # a blob in transit takes its size again, and several may be
 
 
@@ -29,6 +31,20 @@ class Memory(NamedTuple):
     used: int
     limit: int  # 0 if the server does not tell
     evicts: bool
+
+    @property
+    def free(self) -> int | None:
+        """Negative once it counts as full. None if the server does not tell."""
+        return int(self.limit * _FULL) - self.used if self.limit else None
+
+    @property
+    def complaint(self) -> str | None:
+        if (self.free or 0) >= 0:
+            return None
+        return (
+            f"Redis is full, at over {_FULL:.0%} of {self.limit / 2**20:,.0f} MiB; "
+            "raise its maxmemory or free keys"
+        )
 
 
 def memory_of(client: redis.Redis) -> Memory:
@@ -134,15 +150,20 @@ class RedisSeenSet:
 
     def unseen(self, states: Rows, expected_size: int) -> Rows:
         client, key = self._store.client, self._store.key(self._name)
+        asked = self._store.key(f"{self._name}-asked")
         keep: list[bool] = []
         for members in _member_batches(states):
             # One transaction, so that the size vouches for these very answers.
             with explained(client), client.pipeline() as transaction:
-                transaction.smismember(key, members)
+                transaction.unlink(asked)
+                transaction.sadd(asked, *members)
+                transaction.sinter([asked, key])  # Redis 6.0 has no SMISMEMBER
                 transaction.scard(key)
-                answers, size = transaction.execute()
+                transaction.unlink(asked)
+                _, _, seen, size, _ = transaction.execute()
             _check_size(size, expected_size)
-            keep += [not answer for answer in answers]
+            seen = set(seen)
+            keep += [member not in seen for member in members]
         return states[keep] if keep else states
 
     def members(self, words: int, expected_size: int) -> Rows:

@@ -11,7 +11,7 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 
 from plywave.store.backend import SeenSet, Store, check_whole
-from plywave.store.errors import LostDataError
+from plywave.store.errors import FullError, LostDataError
 from plywave.store.index import Slice
 from plywave.store.redis_store import RedisStore
 
@@ -43,10 +43,21 @@ class ServiceStore:
 
     def publish(self, blob: str, data: bytes, lasting: bool = False) -> bytes:
         server = self._server_of(blob)
-        fits = not self._archive or server.has_room_to_spare(len(data))
-        if self._archive and (lasting or not fits):
+        if not self._archive:
+            return server.publish(blob, data)
+        if lasting:
             data = self._archive.publish(blob, data)
-        return server.publish(blob, data) if fits else data
+        try:
+            if server.has_room_to_spare(len(data)):
+                return server.publish(blob, data)
+        except FullError:  # the only sign, on a server that does not tell its limit
+            self._spill(server, sum(server.contents().values()) // 2)
+        return data if lasting else self._archive.publish(blob, data)
+
+    def spill(self, size: int) -> None:
+        """Move about so many bytes from each Redis to the archive, if there is one."""
+        for server in self._servers:
+            self._spill(server, size)
 
     def published(self, blob: str) -> bytes | None:
         return self._server_of(blob).published(blob)
@@ -77,6 +88,14 @@ class ServiceStore:
     def destroy(self) -> None:
         for part in self._parts:
             part.destroy()
+
+    def _spill(self, server: RedisStore, size: int) -> None:
+        blobs = (name for name, length in server.contents().items() if length)  # a set has none
+        while self._archive and size > 0 and (name := next(blobs, None)):
+            if data := server.published(name):
+                self._archive.publish(name, data)
+                size -= len(data)
+            server.delete([name])
 
     def _server_of(self, name: str) -> RedisStore:
         return self._servers[zlib.crc32(name.encode()) % len(self._servers)]

@@ -84,6 +84,9 @@ class InlineEngine:
     def send(self, task, job_id):
         self._queue.append(msgspec.json.decode(msgspec.json.encode(task), type=Task))
 
+    def reconnect(self):
+        pass
+
     def receive(self, timeout):
         tasks, self._queue, random = self._queue, [], self._random
         if random:

@@ -13,9 +13,9 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from plywave.db.database import Database
-from plywave.db.errors import DatabaseError
+from plywave.db.errors import DatabaseError, DeletedError
 from plywave.db.models import UNENDED
-from plywave.errors import PlywaveError
+from plywave.errors import NoSuchJobError, PlywaveError
 from plywave.job import Job, from_rows
 from plywave.puzzles.costs import as_number
 from plywave.web.replies import encoded
@@ -132,7 +132,10 @@ class Feeds:
 
     def _read(self, known: dict[int, _News]) -> dict[int, _News]:
         jobs = from_rows(self._database, self._database.jobs_with(id=[*known]))
-        news = {job.id: self._news_of(job, known[job.id]) for job in jobs}
+        news = {}
+        for job in jobs:
+            with suppress(DeletedError, NoSuchJobError):
+                news[job.id] = self._news_of(job, known[job.id])
         # Levels that were read after the next pass began are not this one's.
         grown = [job_id for job_id, one in news.items() if one.levels]
         rows = self._database.jobs_with(id=grown) if grown else []
@@ -155,5 +158,7 @@ class Feeds:
 def _last_event(job: Job) -> bytes:
     try:
         return event("end", job.to_json())
+    except NoSuchJobError:
+        raise
     except PlywaveError as error:  # damage to one job must not hold up the others' watchers
         return event("end", job._summary() | {"message": str(error)})

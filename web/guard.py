@@ -57,11 +57,18 @@ class Guard:
         if origin is None:
             follows_a_link = (scope["method"], headers.get("sec-fetch-mode")) == ("GET", "navigate")
             is_ours = follows_a_link or not headers.get("sec-fetch-site", "").endswith("-site")
-        else:  # behind a proxy, the host may be our own address and not the page's
-            theirs = origin.lower().partition("://")[2]
-            is_ours = bool(theirs) and theirs in {host, *self._config.allowed_hosts} - {"*"}
+        else:
+            is_ours = self._is_our_page(origin, host, headers.get("sec-fetch-site"))
         if not is_ours:
             raise RefusedError(403, "a page of another site may not use this server")
+
+    def _is_our_page(self, origin: str, host: str, browsers_word: str | None) -> bool:
+        """A proxy may drop the port from the host, or give our own address in its place."""
+        theirs, ours = origin.lower().partition("://")[2], {host, *self._config.allowed_hosts}
+        if browsers_word == "same-origin" or theirs in ours - {"", "*"}:
+            return True
+        # Browsers keep silent only on plain HTTP beyond loopback, where a page needs the token too.
+        return browsers_word is None and host_name(theirs) in ours - {""}
 
     def _check_token(self, scope: Scope, headers: Headers) -> bool:
         """Whether the caller may change anything."""

@@ -1,35 +1,107 @@
-"""Look at each part of the service."""
+"""Look at each part of the service as a job would, and answer in time whatever hangs."""
 
+import asyncio
+import time
+from collections.abc import Callable
+from concurrent.futures import Future
 from contextlib import suppress
-from typing import NamedTuple
+from threading import Thread
+from typing import Literal, NamedTuple
 
 from plywave import control, settings
 from plywave.db.database import Database
 from plywave.db.errors import DatabaseError
 from plywave.errors import PlywaveError
+from plywave.store.archive import check_archive
 from plywave.store.errors import StoreError
+from plywave.worker.backing import Backing
 from plywave.worker.status import Worker
+
+State = Literal["ok", "down", "unknown"]  # unknown if what would tell is down
+
+_ANSWER_SECONDS = 0.5
+_SILENT_SECONDS = 2.0  # a look that takes longer has met a part that does not answer
+_ARCHIVE_SECONDS = 10  # a bucket charges for each request
+_FAULTS = (DatabaseError, PlywaveError, StoreError)
 
 
 class Health(NamedTuple):
-    parts: dict[str, str]  # each is ok or down, or unknown if what would tell is down
+    parts: dict[str, State]
     workers: list[Worker]
 
 
-def look(database: Database) -> Health:
-    parts = {"database": "down", "redis": "down", "scheduler": "unknown", "workers": "unknown"}
-    workers: list[Worker] = []
-    with suppress(DatabaseError):
-        parts |= {"scheduler": _word(database.has_scheduler()), "database": "ok"}
-    with suppress(StoreError, PlywaveError):
-        if address := settings.redis_address():
-            workers = [worker for worker in control.list_workers() if not worker.refused]
-            parts["workers"] = _word(bool(workers))
-            for shard in settings.backing(address).addresses[1:]:
-                shard.check()
-            parts["redis"] = "ok"
+class Monitor:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._probes = [
+            _Probe(self._look_at_database, {"database": "down", "scheduler": "unknown"}),
+            _Probe(_look_at_redis, {"redis": "down", "workers": "unknown"}),
+        ]
+        if settings.archive_url():
+            self._probes.append(_Probe(_look_at_archive, {"archive": "down"}, _ARCHIVE_SECONDS))
+
+    async def look(self) -> Health:
+        looks = [asyncio.wrap_future(probe.start()) for probe in self._probes]
+        await asyncio.wait(looks, timeout=_ANSWER_SECONDS)
+        found = [probe.latest() for probe in self._probes]
+        return Health(
+            {part: state for health in found for part, state in health.parts.items()},
+            [worker for health in found for worker in health.workers],
+        )
+
+    def _look_at_database(self) -> Health:
+        return Health({"database": "ok", "scheduler": _word(self._database.has_scheduler())}, [])
+
+
+class _Probe:
+    """One look at a time, on a thread that no request can take."""
+
+    def __init__(
+        self, look: Callable[[], Health], if_down: dict[str, State], rest_seconds: float = 0
+    ) -> None:
+        self._look, self._if_down, self._rest_seconds = look, Health(if_down, []), rest_seconds
+        self._found = Health(dict.fromkeys(if_down, "unknown"), [])
+        self._ending: Future[None] | None = None
+        self._began = 0.0
+
+    def start(self) -> Future[None]:
+        is_due = time.monotonic() >= self._began + self._rest_seconds
+        if self._ending is None or (self._ending.done() and is_due):
+            self._ending, self._began = Future(), time.monotonic()
+            Thread(target=self._run, args=[self._ending], daemon=True).start()
+        return self._ending
+
+    def latest(self) -> Health:
+        is_under_way = self._ending and not self._ending.done()
+        is_silent = is_under_way and time.monotonic() > self._began + _SILENT_SECONDS
+        return self._if_down if is_silent else self._found
+
+    def _run(self, ending: Future[None]) -> None:
+        found = self._if_down
+        try:
+            with suppress(*_FAULTS):
+                found = self._look()
+        finally:
+            self._found = found
+            ending.set_result(None)
+
+
+def _look_at_redis() -> Health:
+    if (address := settings.redis_address()) is None:
+        raise PlywaveError("there is no Redis")
+    workers = [worker for worker in control.list_workers() if not worker.refused]
+    parts: dict[str, State] = {"redis": "down", "workers": _word(bool(workers))}
+    with suppress(StoreError):
+        Backing(address, settings.shards(address)).check_redis_now()
+        parts["redis"] = "ok"
     return Health(parts, workers)
 
 
-def _word(is_well: bool) -> str:
+def _look_at_archive() -> Health:
+    if archive := settings.archive():
+        check_archive(archive)
+    return Health({"archive": "ok"}, [])
+
+
+def _word(is_well: bool) -> State:
     return "ok" if is_well else "down"

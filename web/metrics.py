@@ -12,18 +12,18 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from plywave.db.database import Database
 from plywave.db.errors import DatabaseError
 from plywave.db.models import STATUSES
-from plywave.web import health
 from plywave.web.feeds import Feeds
+from plywave.web.health import Health
 
 
 class ServiceFigures(Collector):
-    """Read anew for each scrape."""
+    """Those of one scrape."""
 
-    def __init__(self, database: Database, feeds: Feeds) -> None:
-        self._database, self._feeds = database, feeds
+    def __init__(self, health: Health, database: Database, feeds: Feeds) -> None:
+        self._health, self._database, self._feeds = health, database, feeds
 
     def collect(self) -> Iterator[GaugeMetricFamily]:
-        parts, workers = health.look(self._database)
+        parts, workers = self._health
         is_up = {part: state == "ok" for part, state in parts.items()}
         yield _by("part", "up", "1 if the part works.", is_up)
         yield _one("workers", "Living workers.", len(workers))

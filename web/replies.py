@@ -7,8 +7,14 @@ from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
 
-from plywave.db.errors import DatabaseError, DatabaseUnavailableError
+from plywave.db.errors import (
+    DatabaseError,
+    DatabaseUnavailableError,
+    DeletedError,
+    UnstorableTextError,
+)
 from plywave.errors import InputError, NoSuchJobError, PlywaveError
 from plywave.puzzles.errors import PuzzleError, quote
 from plywave.store.errors import LostDataError, StoreError
@@ -27,6 +33,7 @@ CODES = {
     500: "internal",
     503: "unavailable",
 }
+_CLIENT_LEFT = 499  # as nginx has it; only the metrics see this
 _HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "10"}}
 
 
@@ -51,17 +58,19 @@ def refusal(status: int, message: str, code: str | None = None) -> Json:
 
 
 def explain_errors(app: FastAPI) -> None:
-    ours = (RefusedError, PlywaveError, PuzzleError, DatabaseError, StoreError)
-    for kind in (*ours, HTTPException, RequestValidationError, Exception):
+    ours = (RefusedError, PlywaveError, PuzzleError, DatabaseError, DeletedError, StoreError)
+    for kind in (*ours, ClientDisconnect, HTTPException, RequestValidationError, Exception):
         app.add_exception_handler(kind, _explained)
 
 
 async def _explained(request: Request, error: Exception) -> Response:
+    if isinstance(error, ClientDisconnect):
+        return Response(status_code=_CLIENT_LEFT)
     if isinstance(error, RefusedError):
         return refusal(error.status, str(error))
-    if isinstance(error, NoSuchJobError):
+    if isinstance(error, NoSuchJobError | DeletedError):
         return refusal(404, str(error).partition(";")[0], "no_such_job")
-    if isinstance(error, InputError | PuzzleError):
+    if isinstance(error, InputError | PuzzleError | UnstorableTextError):
         return refusal(422, str(error))
     if isinstance(error, RequestValidationError):
         return refusal(422, _first_fault(error))

@@ -2,12 +2,14 @@
 
 import socket
 from typing import Any
+from urllib.parse import quote
 
 import uvicorn
 from fastapi import Depends, FastAPI
+from fastapi.responses import RedirectResponse
 from fastapi.security import HTTPBearer
 from prometheus_client import CollectorRegistry
-from starlette.types import ASGIApp
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 import plywave
 from plywave.db.database import Database
@@ -15,7 +17,9 @@ from plywave.web.answered import Error
 from plywave.web.config import Config
 from plywave.web.feeds import Feeds
 from plywave.web.guard import Guard
-from plywave.web.metrics import ServiceFigures, Timing
+from plywave.web.health import Monitor
+from plywave.web.lanes import new_lanes
+from plywave.web.metrics import Timing
 from plywave.web.replies import Json, explain_errors
 from plywave.web.routes import answers, batches, dashboard, files, jobs, records, service
 
@@ -27,15 +31,17 @@ def create_app(config: Config, database: Database, feeds: Feeds) -> ASGIApp:
         title="plywave",
         version=plywave.__version__,
         summary="Submit puzzle jobs, watch them, and query their solutions.",
-        docs_url=None,  # both of these pages load scripts from elsewhere
-        redoc_url=None,
+        openapi_url=None,  # we serve it ourselves, and not its pages, which load others' scripts
+        # A proxy may serve us under any path and port, so every address that we give is relative.
+        servers=[{"url": "."}],
+        redirect_slashes=False,
         default_response_class=Json,
         generate_unique_id_function=lambda route: route.name,
     )
     registry = CollectorRegistry()
-    registry.register(ServiceFigures(database, feeds))
     app.state.config, app.state.database = config, database
     app.state.feeds, app.state.metrics = feeds, registry
+    app.state.monitor, app.state.lanes = Monitor(database), new_lanes()
     errors: Any = {"4XX": {"model": Error, "description": "Refused"}}
     errors["5XX"] = {"model": Error, "description": "A part is down, or stored data is damaged"}
     bearer = Depends(HTTPBearer(auto_error=False))  # only for OpenAPI: the guard checks it
@@ -44,7 +50,19 @@ def create_app(config: Config, database: Database, feeds: Feeds) -> ASGIApp:
     app.include_router(service.open_router)
     app.include_router(files.router)
     explain_errors(app)
-    return Timing(Guard(app, config), registry)
+    return Timing(Guard(_without_last_slash(app), config), registry)
+
+
+def _without_last_slash(app: ASGIApp) -> ASGIApp:
+    async def redirect(scope: Scope, receive: Receive, send: Send) -> None:
+        path, query = scope["path"].rstrip("/"), scope["query_string"].decode("latin-1")
+        if path and (slashes := len(scope["path"]) - len(path)):
+            place = "../" * slashes + quote(path.rpartition("/")[2]) + (query and f"?{query}")
+            await RedirectResponse(place)(scope, receive, send)
+        else:
+            await app(scope, receive, send)
+
+    return redirect
 
 
 class Server(uvicorn.Server):

@@ -5,8 +5,11 @@ from dataclasses import dataclass
 
 import redis
 
-from plywave.store.archive import Archive
-from plywave.store.redis_address import RedisAddress
+from plywave.store.archive import Archive, check_archive
+from plywave.store.errors import FullError
+from plywave.store.redis_address import CONNECT_SECONDS, RedisAddress
+from plywave.store.redis_probe import probe
+from plywave.store.redis_store import memory_of
 from plywave.store.service_store import ServiceStore
 from plywave.worker.keys import Keys
 from plywave.worker.version import version
@@ -30,10 +33,19 @@ class Backing:
         return f"{version()} with {' and '.join(extras)}" if extras else version()
 
     def check(self) -> None:
+        """Raises unless a part may start on these servers."""
         for address in self.addresses:
             address.check()
         if self.archive:
-            self.archive.tokens()
+            check_archive(self.archive)
+
+    def check_redis_now(self) -> None:
+        """Raises whatever would make jobs wait for a Redis."""
+        for address in self.addresses:
+            with address.connect(CONNECT_SECONDS) as client:
+                probe(client, address.prefix)
+                if complaint := memory_of(client).complaint:
+                    raise FullError(complaint)
 
     def connect(self, reply_seconds: float) -> "Stores":
         clients = [address.connect(reply_seconds) for address in self.addresses]

@@ -14,6 +14,7 @@ from plywave.store.redis_address import CONNECT_SECONDS, RedisAddress
 from plywave.worker.backing import Backing
 
 TASK = "plywave.perform"
+_SILENCE_SECONDS = 2  # a worker that waits for a task gives up a silent connection in twice this
 
 
 def queue_name(version: str) -> str:
@@ -51,6 +52,8 @@ def make_app(backing: Backing, reply_seconds: float) -> Celery:
             "socket_timeout": reply_seconds,
             "socket_connect_timeout": CONNECT_SECONDS,
             "priority_steps": [0],
+            "health_check_interval": _SILENCE_SECONDS,
+            "ack_emulation": False,  # nothing is acknowledged, and it would need Redis 6.2 and Lua
         },
         broker_connection_max_retries=None,
         broker_connection_retry_on_startup=True,
@@ -62,6 +65,8 @@ def make_app(backing: Backing, reply_seconds: float) -> Celery:
         # Celery need not remember a task that it has handed out; that write fails in a full Redis.
         task_queues=[Queue(queue, routing_key=queue, no_ack=True)],
         task_default_queue=queue,
+        # It has no task that this would cancel, but else it warns at each reconnection.
+        worker_cancel_long_running_tasks_on_connection_loss=True,
         worker_enable_remote_control=False,
     )
     return app

@@ -18,7 +18,7 @@ from plywave.worker.tasks import perform
 
 log = logging.getLogger(__name__)
 
-_REPLY_SECONDS = 30
+_REPLY_SECONDS = 5
 _ORDER = msgspec.json.Decoder(Order)
 
 
@@ -26,7 +26,6 @@ def serve(backing: Backing) -> bool:
     """Returns True after SIGTERM or Ctrl-C, once the task at hand is done; False on a crash."""
     broker.forget_other_programs_settings()
     warnings.simplefilter("ignore", SecurityWarning)  # about root, for fear of pickle, which is off
-    warnings.simplefilter("ignore", PendingDeprecationWarning)  # Celery's, at each reconnection
     setup_logging.connect(lambda **_: None, weak=False)  # Celery then leaves our logs alone
     asked_to_stop: list[bool] = []
     worker_shutting_down.connect(lambda **_: asked_to_stop.append(True), weak=False)

@@ -15,6 +15,7 @@ import redis
 
 from plywave.store.errors import StoreError
 from plywave.store.index import total_size
+from plywave.store.redis_errors import explained
 from plywave.worker.keys import Keys
 from plywave.worker.messages import Alive, Done, Event, Failed, Order, seal
 from plywave.worker.roster import RENEW_SECONDS, Roster
@@ -40,6 +41,7 @@ class Heartbeat:
         self.name = f"{socket.gethostname()}:{os.getpid()}"
         self._client, self._keys, self._roster = client, keys, Roster(client, keys)
         self._order: Order | None = None
+        self._began = 0.0
         self._lately: deque[_Finished] = deque()
         self._tasks_done = 0
         self._complaint: str | None = None
@@ -57,7 +59,7 @@ class Heartbeat:
             self._roster.leave(self.name)
 
     def begin(self, order: Order) -> None:
-        self._order = order
+        self._began, self._order = time.monotonic(), order
         self._renew_lease()
 
     def tell(self, order: Order, event: Event) -> None:
@@ -76,14 +78,18 @@ class Heartbeat:
             log.log(level, "task failed", extra=about | {"cause": event.cause})
         key = self._keys.events(order.scheduler)
         # If this is lost, the lease lapses and the task is sent again.
-        with suppress(redis.RedisError), self._client.pipeline(transaction=False) as pipeline:
+        with (
+            suppress(StoreError),
+            explained(self._client),
+            self._client.pipeline(transaction=False) as pipeline,
+        ):
             pipeline.rpush(key, seal(event))
             pipeline.expire(key, _EVENTS_KEPT_SECONDS)
             pipeline.execute()
 
     def _renew_lease(self) -> None:
         if order := self._order:
-            self.tell(order, Alive(order.task.job, order.task.name))
+            self.tell(order, Alive(order.task.job, order.task.name, time.monotonic() - self._began))
 
     def _keep_beating(self) -> None:
         while not self._leaving.is_set():

@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from plywave.native.loader import on_first_use
-from plywave.puzzles.errors import PuzzleError
 from plywave.puzzles.protocol import MAX_GOALS, NEVER, Kernel, Puzzle, State, Successors
 from plywave.store import sets
 from plywave.store.blobs import BlobWriter, read_groups
@@ -38,7 +37,7 @@ def seed(task: Seed, context: Context, blob: BlobWriter) -> Report:
     puzzle, maker = context.puzzle, _Maker(context, task.course, blob)
     listed = puzzle.goal_states() if task.course.backwards else [puzzle.encode(puzzle.start)]
     if listed is None:
-        raise PuzzleError(f"there are more than {MAX_GOALS:,} goals to search from")
+        return Report(refusal=f"there are more than {MAX_GOALS:,} goals to search from")
     if listed:
         states = sets.sort_unique(context.keys(np.array(listed, np.uint64), task.course.symmetric))
         maker.add_level(0, states, None)

@@ -200,6 +200,7 @@ class Report(Struct, omit_defaults=True):
     goals: list[Run] = []
     least_dropped: int | None = None  # the lowest cost plus bound that was over the limit
     goal_positions: int = 0
+    refusal: str | None = None  # why a side cannot begin; only a worker can count a plug-in's goals
 
 
 class BaseEvent(Struct, frozen=True, tag=True):
@@ -209,6 +210,12 @@ class BaseEvent(Struct, frozen=True, tag=True):
 
 class Alive(BaseEvent, frozen=True):
     """A worker is at this task; renew its lease."""
+
+    seconds: float = 0.0  # since it began
+
+
+class Queued(BaseEvent, frozen=True):
+    """The task still waits for a worker, and so is not lost. The engine itself tells this."""
 
 
 class Compiling(BaseEvent, frozen=True):
@@ -225,8 +232,8 @@ class Done(BaseEvent, frozen=True):
 
 class Failed(BaseEvent, frozen=True):
     cause: str
-    # Whose fault it is: the task's own, that of stored data, or that of a store that may come back.
-    fault: Literal["task", "data", "store"] = "task"
+    # Whose fault it is: the task's own, that of stored data, or of a store that is down or full.
+    fault: Literal["task", "data", "store", "full"] = "task"
 
 
-Event = Alive | Compiling | Done | Failed
+Event = Alive | Queued | Compiling | Done | Failed

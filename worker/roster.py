@@ -7,7 +7,7 @@ import msgspec
 import redis
 
 from plywave.store.errors import LostDataError, UnavailableError
-from plywave.store.redis_address import explained
+from plywave.store.redis_errors import explained
 from plywave.store.redis_store import memory_of
 from plywave.worker.keys import Keys
 from plywave.worker.messages import seal, unseal

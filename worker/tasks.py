@@ -9,7 +9,7 @@ import msgspec
 from plywave.native.loader import on_first_use
 from plywave.puzzles.errors import PuzzleError
 from plywave.store.blobs import BlobWriter, trailer_of
-from plywave.store.errors import LostDataError, StoreError, UnavailableError
+from plywave.store.errors import FullError, LostDataError, StoreError, UnavailableError
 from plywave.worker import layers, levels, sweeps, tables
 from plywave.worker.context import Context, Contexts
 from plywave.worker.messages import (
@@ -43,7 +43,9 @@ def perform(task: Task, contexts: Contexts, tell: Callable[[Event], None]) -> No
     except LostDataError as error:
         outcome = Failed(task.job, task.name, str(error), "data")
     except UnavailableError as error:
-        outcome = Failed(task.job, task.name, str(error), "store")
+        outcome = Failed(
+            task.job, task.name, str(error), "full" if isinstance(error, FullError) else "store"
+        )
     except Exception as error:
         log.debug("task raised", exc_info=True, extra={"task": task.name})
         kind = "" if isinstance(error, StoreError | PuzzleError) else f"{type(error).__name__}: "

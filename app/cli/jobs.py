@@ -55,8 +55,9 @@ def jobs(cost: str | None, limit: int | None, as_json: bool, as_csv: bool, **fil
         shown = _ON_A_TERMINAL if reports.is_terminal() else _IN_A_PIPE
     found = plywave.list_jobs(limit=shown + 1 if shown else limit, **filters)
     if as_json:
-        found.reverse()  # each is dropped once it is read, with the pages that it holds
-        print_json([found.pop().to_json() for _ in range(len(found))])
+        from plywave.job import jobs_to_json
+
+        print_json(jobs_to_json(found))
     elif as_csv:
         rows = ([*(getattr(job, name) for name in _COLUMNS), " ".join(job.tags)] for job in found)
         print_csv([*_COLUMNS, "tags"], rows)

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from plywave.puzzles.pacing import take_a_step
 from plywave.puzzles.protocol import Move, State
 from plywave.queries.stored import Stored
 from plywave.store.counted import count_in
@@ -36,6 +37,7 @@ class Walker:
         self._branches = lru_cache(maxsize=4096)(self._find_branches)
 
     def branches(self, branch: Branch) -> list[Branch]:
+        take_a_step()
         return self._branches(branch.move.position, branch.remaining, branch.ways)
 
     def paths(self, skip: int) -> Iterator[Path]:

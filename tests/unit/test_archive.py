@@ -1,7 +1,10 @@
 """States over several Redis servers, with an archive behind them."""
 
+import errno
 import itertools
+import os
 import shutil
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -9,7 +12,7 @@ from hypothesis import strategies as st
 
 import plywave
 from plywave import settings as plywave_settings
-from plywave.scheduler import job_run
+from plywave.scheduler import job_run, runner
 from plywave.scheduler.brief import Tuning
 from plywave.scheduler.sweeper import Sweeper
 from plywave.store.archive import open_archive
@@ -124,3 +127,23 @@ def test_the_sweep_leaves_a_resting_job_only_in_the_archive_and_an_ended_one_now
     Sweeper(engine.stores, plywave_settings.database()).step()
     assert set(archive.tokens()) == {kept._row.token, "of-another-database"}
     assert [client.keys() for client in clients] == [[], []]
+
+
+@pytest.mark.parametrize(
+    ("number", "status"), [("EIO", "done"), ("ESTALE", "done"), ("EACCES", "failed")]
+)
+def test_an_outage_of_the_directory_is_waited_for(archive, monkeypatch, number, status):
+    monkeypatch.setattr(runner, "RETRY_SECONDS", 0)
+    monkeypatch.setattr(runner, "_TROUBLE_SHOWN_SECONDS", 0)
+    write, calls, code = Path.write_bytes, itertools.count(), getattr(errno, number)
+
+    def write_or_fail(path, data):
+        if 2 < next(calls) < 12:
+            raise OSError(code, os.strerror(code))
+        return write(path, data)
+
+    monkeypatch.setattr(Path, "write_bytes", write_or_fail)
+    job = run_job(SIX_PANCAKES.toml(), engine_on([fake_redis()], archive), tuning=STEP_BY_STEP)
+    assert job.status == status
+    if status == "done":
+        assert_matches_reference(job, SIX_PANCAKES)

@@ -103,3 +103,10 @@ def test_an_interrupt_outlives_a_failure_to_clear_up_after_it():
 
     with pytest.raises(KeyboardInterrupt):
         interrupted()
+
+
+def test_a_fault_that_cannot_pass_is_not_waited_for(cli, either_database):
+    settings.database()
+    execute("ALTER TABLE checkpoints RENAME TO gone")
+    status, _, err = cli("solve", "klotski", "--quiet")
+    assert (status, "checkpoints" in err, "waiting" in err) == (3, True, False)

@@ -10,6 +10,7 @@ import pytest
 
 import plywave
 from plywave import settings
+from plywave.checksums import solver_checksum
 from plywave.db.leadership import Leadership
 
 import known
@@ -107,7 +108,7 @@ def test_the_service_holds_a_twin_back_until_the_first_has_ended():
     plywave.cancel(1)
     plywave.cancel(4)
     [claim] = lead.claim([2, 3])
-    claim.finish(0, {})
+    claim.finish(0, {}, solver=solver_checksum())
     assert lead.claim([3]) == []
     assert (plywave.get_job(3).status, plywave.get_job(3).answered_from) == ("done", 2)
 
@@ -128,7 +129,25 @@ def test_export_and_import_move_a_job_whole(cli, monkeypatch, tmp_path):
         assert again.to_json() == shown | {"id": again.id, "answered_from": None}
         assert (again.stats(), list(again.solutions(50, 5))) == (stats, solutions)
     assert plywave.get_job(2).hint() == hint
-    assert plywave.solve("klotski", symmetry=True).answered_from == 3
+    assert plywave.verify("zurg", "buzz+woody>").best_cost is None
+    assert plywave.solve("klotski", symmetry=True).answered_from is None
+
+
+def test_another_solvers_answer_is_kept_but_not_passed_on():
+    plywave.solve("zurg")
+    execute("UPDATE jobs SET solver = 'older', cost = 59")
+    assert plywave.verify("zurg", "buzz+woody>").best_cost is None
+    assert [plywave.solve("zurg").answered_from for _ in range(2)] == [None, 2]
+    plywave.delete(2)
+    assert (plywave.solve("zurg").answered_from, plywave.get_job(1).cost) == (3, 59)
+
+
+def test_nor_is_one_that_another_solver_began(monkeypatch):
+    with monkeypatch.context() as before:
+        before.setattr("plywave.scheduler.attempt.solver_checksum", lambda: "older")
+        stopped = plywave.solve("klotski", max_states=100)
+    assert plywave.resume(stopped.id, max_states=10**6).cost == 112
+    assert plywave.solve("klotski").answered_from is None
 
 
 def test_a_spoilt_export_is_refused_and_adds_nothing(cli, tmp_path):

@@ -2,7 +2,7 @@ import pytest
 
 from plywave.scheduler.errors import TaskError
 from plywave.scheduler.ledger import MAX_ERRORS, MAX_LOST_WORKERS, Ledger
-from plywave.worker.messages import Alive, Done, Failed, Report, Seed
+from plywave.worker.messages import Alive, Done, Failed, Queued, Report, Seed
 
 A, B, C = (Seed("job", name) for name in "abc")
 
@@ -74,3 +74,11 @@ def test_a_task_that_always_kills_its_worker_fails_but_one_that_queues_or_is_unh
         lose(started=True)
     with pytest.raises(TaskError, match="its worker died"):
         lose(started=True)
+
+
+def test_a_task_in_the_queue_keeps_its_lease_and_is_not_blamed_if_it_is_lost_there():
+    ledger = ledger_of(A)
+    for _ in range(2 * MAX_LOST_WORKERS):
+        assert take_all(ledger, 0) == [A]
+        ledger.note(Queued("job", "a"), 9)
+        assert (ledger.expire(15), ledger.expire(20)) == ([], [A])

@@ -142,15 +142,15 @@ def test_jobs_that_fill_redis_together_take_turns(client):
     scheduler = Scheduler(client)
     scheduler.work(turns=20)
     engine, roomy = scheduler.engine, scheduler.engine.room
-    engine.room = roomy._replace(obstacle="Redis is full", overfull_bytes=10**9)
+    engine.room = roomy._replace(obstacle="Redis is full", is_full=True, free_bytes=-(10**9))
     scheduler.work(turns=10)
-    scheduler.runner.make_a_job_give_way()  # others' keys fill it, so this would not help
+    scheduler.runner.make_room()  # others' keys fill it, so this would not help
     scheduler.work(turns=3)
     assert stored(1)["states"] > 0
 
-    engine.room = engine.room._replace(overfull_bytes=100)
+    engine.room = engine.room._replace(free_bytes=-100)
     scheduler.work(turns=1)
-    scheduler.runner.make_a_job_give_way()
+    scheduler.runner.make_room()
     engine.room = roomy
     scheduler.work(turns=10)
     assert (stored(1)["states"], stored(1)["message"]) == (0, "Redis is full; job 2 goes first")

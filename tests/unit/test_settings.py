@@ -106,3 +106,27 @@ def test_submit_queues_but_names_a_redis_that_it_cannot_reach(cli, monkeypatch, 
     monkeypatch.setenv("PLYWAVE_REDIS_URL", f"unix://{tmp_path}/absent.sock")
     status, out, err = cli("submit", "zurg")
     assert (status, "is queued" in out, "cannot use Redis at" in err) == (0, True, True)
+
+
+@pytest.mark.parametrize(
+    ("url", "phrase"),
+    [
+        ("sentinel://:secret@127.0.0.1:1;sentinel://127.0.0.1:2", "cannot use Redis Sentinel"),
+        ("redis+sentinel://127.0.0.1:1/main", "cannot use Redis Sentinel"),
+        ("rediscluster://:secret@127.0.0.1:1", "cannot use Redis Cluster"),
+        ("rediss://127.0.0.1:1?ssl_cert_reqs=maybe", "must be required, optional or none"),
+    ],
+)
+def test_a_kind_of_url_that_cannot_work_is_named(cli, monkeypatch, url, phrase):
+    monkeypatch.setenv("PLYWAVE_REDIS_URL", url)
+    status, _, err = cli("scheduler")
+    assert (status, phrase in err, "secret" in err, "password" in err) == (3, True, False, False)
+
+
+@pytest.mark.parametrize("word", ["CERT_OPTIONAL", "cert_optional", "Optional"])
+def test_celerys_words_for_checking_a_certificate(word):
+    address = RedisAddress(f"rediss://127.0.0.1:1/0?ssl_cert_reqs={word}&ssl_ca_certs=/CERT_A")
+    assert {
+        "ssl_cert_reqs": "optional",
+        "ssl_ca_certs": "/CERT_A",
+    }.items() < address.options.items()

@@ -57,7 +57,8 @@ MORE_JOBS = [
     (JOBS[8][0], {"name": "answered from job 9", "tags": "old"}),
     *((JOBS[number][0], {"keep": True}) for number in (3, 11)),
 ]
-COUNTS = {"format-1": 6, "format-2": len(JOBS), "format-3": len(JOBS + MORE_JOBS)}
+COUNTS = {"format-1": 6, "format-2": len(JOBS)}
+COUNTS |= dict.fromkeys(("format-3", "format-4"), len(JOBS + MORE_JOBS))
 RECORDED = json.loads((STORED / "solutions.json").read_text())
 
 
@@ -81,6 +82,7 @@ def assert_whole(job, number):
     else:
         assert_matches_reference(job, model, expected(number, job.mode, job.budget))
     assert job.solution(int(RECORDED[number]["rank"])).to_json() == RECORDED[number]
+    assert job.to_json()["solution"] == job.solution().to_json()  # format 4 keeps a copy
 
 
 @pytest.mark.parametrize("dump", DUMPS, ids=lambda path: path.stem)

@@ -222,3 +222,23 @@ def test_a_plugin_may_give_a_bound_and_its_goals_and_check_tests_them(cli, tmp_p
         (tmp_path / "wrong.py").write_text(GRID.replace(old, new))
         assert phrase in cli("check", "wrong.py").out
         assert cli("solve", "wrong.py").status == 2
+
+
+MANY_GOALS = """
+start, reversible = 0, True
+def moves(n):
+    return [("up", n + 1), ("down", n - 1)]
+def is_goal(n):
+    return 60 <= n <= 200_000 or n == -60
+def goal_states():
+    return [*range(60, 200_001), -60]
+"""
+
+
+def test_a_plugin_with_too_many_goals_to_search_from(tmp_path):
+    (tmp_path / "line.py").write_text(MANY_GOALS)
+    job = run_job("line.py", InlineEngine(fake_redis()), tuning=Tuning(small_states=50))
+    assert (job.cost, job.solution_count, job.strategy) == (60, 2, "bfs")
+    assert "more than 100,000 goals" in job.reason
+    with pytest.raises(plywave.JobError, match="more than 100,000 goals"):
+        plywave.solve("line.py", strategy="bidirectional")

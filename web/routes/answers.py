@@ -11,6 +11,7 @@ from plywave.web import answered, asked
 from plywave.web.answered import shaped
 from plywave.web.asked import Digits, TheJob
 from plywave.web.config import MAX_MOVES, MAX_PAGE
+from plywave.web.lanes import TheTurn
 from plywave.web.replies import Json, RefusedError
 
 router = APIRouter(prefix="/api/jobs/{id}", tags=["answers"])
@@ -29,9 +30,20 @@ class SolutionsPage(BaseModel):
 
 
 @router.get("/solutions", **shaped(list[answered.Solution]))
-def solutions(job: TheJob, page: Annotated[SolutionsPage, Query()]) -> Json:
+async def solutions(job: TheJob, page: Annotated[SolutionsPage, Query()], turn: TheTurn) -> Json:
     """In rank order: cheapest first."""
     _require_done(job)
+    return await turn.run(lambda: _page_of_solutions(job, page))
+
+
+@router.post("/hint", **shaped(answered.Hint))
+async def hint(job: TheJob, turn: TheTurn, body: asked.Position | None = None) -> Json:
+    """The distance and every best move. The job must have been explored with `keep`."""
+    _require_done(job)
+    return await turn.run(lambda: Json((body or asked.Position()).hint_from(job).to_json()))
+
+
+def _page_of_solutions(job: Job, page: SolutionsPage) -> Json:
     if page.random:
         found = job.random_solutions(page.limit, page.seed, prefix=page.prefix)
     else:
@@ -42,13 +54,6 @@ def solutions(job: TheJob, page: Annotated[SolutionsPage, Query()]) -> Json:
             raise RefusedError(413, f"these solutions are long; ask for at most {most:,} at once")
         listed.append(solution.to_json())
     return Json(listed)
-
-
-@router.post("/hint", **shaped(answered.Hint))
-def hint(job: TheJob, body: asked.Position | None = None) -> Json:
-    """The distance and every best move. The job must have been explored with `keep`."""
-    _require_done(job)
-    return Json((body or asked.Position()).hint_from(job).to_json())
 
 
 def _require_done(job: Job) -> None:

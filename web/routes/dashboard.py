@@ -10,15 +10,18 @@ from fastapi import APIRouter, Query
 
 from plywave.batch import entries_or_error
 from plywave.db.models import from_digits
+from plywave.job import Job
 from plywave.puzzles import sources
 from plywave.puzzles.costs import as_number, in_units
 from plywave.puzzles.errors import PuzzleError
 from plywave.puzzles.film import film, follow
+from plywave.puzzles.pacing import take_a_step
 from plywave.puzzles.protocol import Puzzle
 from plywave.queries.solutions import MAX_FRAMES
 from plywave.web import asked
 from plywave.web.asked import Digits, TheJob
 from plywave.web.config import MAX_BATCH
+from plywave.web.lanes import TheTurn
 from plywave.web.replies import Json
 from plywave.web.routes.service import catalogue
 
@@ -38,13 +41,38 @@ def pictured_catalogue() -> Any:
 
 
 @router.post("/preview")
-def preview(body: asked.Draft) -> Json:
+async def preview(body: asked.Draft, turn: TheTurn) -> Json:
     """The first puzzle that can be read, and what is wrong with any other."""
+    return await turn.run(lambda: _preview(body))
+
+
+@router.get("/jobs/{id}/puzzle")
+async def puzzle_of(job: TheJob, turn: TheTurn) -> Json:
+    """Without its code, a Python puzzle has no picture."""
+    return await turn.run(lambda: _puzzle_of(job))
+
+
+@router.get("/jobs/{id}/replay")
+async def replay(
+    job: TheJob, turn: TheTurn, rank: Annotated[Digits | None, Query()] = None
+) -> Json:
+    """A solution with its film; without a rank, a random one."""
+    return await turn.run(lambda: _replay(job, rank))
+
+
+@router.post("/jobs/{id}/play")
+async def play(job: TheJob, body: asked.Position, turn: TheTurn) -> Json:
+    """A hint, with a picture of the position and of what each move would change."""
+    return await turn.run(lambda: _play(job, body))
+
+
+def _preview(body: asked.Draft) -> Json:
     entries = entries_or_error(
         "the puzzle", sources.from_text, body.puzzle, body.format, body.entry
     )
     first, errors, deadline = None, [], time.monotonic() + _PREVIEW_SECONDS
     for entry in takewhile(lambda _: time.monotonic() < deadline, entries[:MAX_BATCH]):
+        take_a_step()
         try:
             puzzle = entry.puzzle(metric=body.metric, goal=body.goal, scramble=body.scramble)
             first = first or puzzle
@@ -55,27 +83,21 @@ def preview(body: asked.Draft) -> Json:
     return Json(counts | {"puzzle": first and _described(first)})
 
 
-@router.get("/jobs/{id}/puzzle")
-def puzzle_of(job: TheJob) -> Json:
-    """Without its code, a Python puzzle has no picture."""
+def _puzzle_of(job: Job) -> Json:
     if not job._has_rules():
         return Json({"unit": job._puzzle.unit, "film": None, "definition": None})
     definition = None if job.kind == "python" else job._puzzle.definition()
     return Json(_described(job._stored.rules) | {"definition": definition})
 
 
-@router.get("/jobs/{id}/replay")
-def replay(job: TheJob, rank: Annotated[Digits | None, Query()] = None) -> Json:
-    """A solution with its film; without a rank, a random one."""
+def _replay(job: Job, rank: str | None) -> Json:
     job._stored.require_solutions()
     one = next(job.random_solutions()) if rank is None else job.solution(from_digits(rank))
     shown = one._film().to_json() if len(one.moves) < MAX_FRAMES else None
     return Json(one.to_json() | {"film": shown})
 
 
-@router.post("/jobs/{id}/play")
-def play(job: TheJob, body: asked.Position) -> Json:
-    """A hint, with a picture of the position and of what each move would change."""
+def _play(job: Job, body: asked.Position) -> Json:
     hint = body.hint_from(job)
     if hint._board is None:
         return Json(hint.to_json() | {"film": None, "choices": []})

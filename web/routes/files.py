@@ -2,6 +2,7 @@
 
 import gzip
 import hashlib
+import threading
 from functools import cache
 from importlib.resources import files
 from importlib.resources.abc import Traversable
@@ -17,6 +18,7 @@ router = APIRouter(include_in_schema=False)
 # Python's own table follows the registry on Windows, where it is often wrong for scripts.
 _TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
 _TYPES[".svg"] = "image/svg+xml"
+_packing = threading.Lock()
 
 
 @router.api_route("/", methods=["GET", "HEAD"])
@@ -28,7 +30,8 @@ def page(request: Request) -> Response:
 def static(name: str, request: Request) -> Response:
     if name not in _files():
         raise RefusedError(404, "there is no such file")
-    packed, tag = _packed(name)
+    with _packing:  # or each of a first crowd would pack the same file
+        packed, tag = _packed(name)
     headers, kind = {"ETag": tag, "Vary": "Accept-Encoding"}, _TYPES[PurePath(name).suffix]
     if request.headers.get("if-none-match") == tag:
         return Response(status_code=304, headers=headers)

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Annotated
 
 from fastapi import APIRouter, Header, Query, Request
+from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import StreamingResponse
 from pydantic import Field
 
@@ -11,14 +12,16 @@ from plywave import control
 from plywave.db.models import ACTIVE
 from plywave.errors import InputError, NoSuchJobError
 from plywave.finding import wanted
-from plywave.job import Job, fetch, from_rows
+from plywave.job import Job, fetch, from_rows, jobs_to_json
 from plywave.limits import limit_columns
 from plywave.puzzles import sources
+from plywave.puzzles.formats.entries import Entry
 from plywave.web import answered, asked
 from plywave.web.answered import shaped
 from plywave.web.asked import IdempotencyKey, JobId, TheConfig, TheDatabase, TheJob
 from plywave.web.config import MAX_PAGE, MAX_WATCHERS, MAX_WHOLE_JOBS
 from plywave.web.intake import LIMITS, Intake, capped, check_room
+from plywave.web.lanes import TheTurn
 from plywave.web.replies import Json, RefusedError
 
 router = APIRouter(prefix="/api/jobs", tags=["jobs"])
@@ -37,38 +40,40 @@ class Events(StreamingResponse):
 
 
 @router.post("", **shaped(answered.Job, 201))
-def submit(
+async def submit(
     body: asked.Submission,
     config: TheConfig,
     database: TheDatabase,
+    turn: TheTurn,
     idempotency_key: IdempotencyKey = None,
 ) -> Json:
     """Queue a job. One whose answer is stored is done at once."""
-    intake = Intake(config, database, body, idempotency_key)
-    first, *others = sources.from_text(body.puzzle, body.format, body.entry)
-    if others:
-        raise InputError(
-            f"{others[0].place}: a second puzzle; choose one with 'entry', or use /api/batches"
-        )
-    [job] = intake.queue([intake.request(first)])
+    intake = await run_in_threadpool(Intake, config, database, body, idempotency_key)
+    request = await turn.run(lambda: intake.request(_only_entry(body)))
+    [job] = await run_in_threadpool(intake.queue, [request])
     assert job
-    return Json(job.to_json(), 201, {"Location": f"jobs/{job.id}"})
+    return await turn.run(lambda: Json(job.to_json(), 201, {"Location": f"jobs/{job.id}"}))
 
 
 @router.get("", **shaped(list[answered.Job | answered.BriefJob]))
-def list_jobs(page: Annotated[JobsPage, Query()], database: TheDatabase) -> Json:
+async def list_jobs(
+    page: Annotated[JobsPage, Query()], database: TheDatabase, turn: TheTurn
+) -> Json:
     """Newest first by default."""
     if page.limit > MAX_WHOLE_JOBS and not page.brief:
         raise InputError(f"a limit over {MAX_WHOLE_JOBS} needs brief=true")
-    rows = database.jobs(wanted(page.model_dump(exclude={"brief"})))  # type: ignore[arg-type]
-    shown = Job._summary if page.brief else Job.to_json
-    jobs = from_rows(database, rows)[::-1]  # each is dropped once it is read, with its pages
-    return Json([shown(jobs.pop()) for _ in rows])
+    which = wanted(page.model_dump(exclude={"brief"}))  # type: ignore[arg-type]
+
+    def listed() -> Json:
+        jobs = from_rows(database, database.jobs(which))
+        return Json([job._summary() for job in jobs] if page.brief else jobs_to_json(jobs))
+
+    return await turn.run(listed)
 
 
 @router.get("/{id}", **shaped(answered.Job))
-def status(id: JobId, database: TheDatabase) -> Json:
-    return Json(fetch(database, id).to_json())
+async def status(id: JobId, database: TheDatabase, turn: TheTurn) -> Json:
+    return await turn.run(lambda: Json(fetch(database, id).to_json()))
 
 
 @router.get("/{id}/events", response_class=Events, status_code=200)
@@ -115,6 +120,15 @@ def cancel(id: JobId) -> Json:
 def delete(id: JobId) -> Json:
     control.delete(id)
     return Json({"id": id, "deleted": True})
+
+
+def _only_entry(body: asked.Submission) -> Entry:
+    first, *others = sources.from_text(body.puzzle, body.format, body.entry)
+    if others:
+        raise InputError(
+            f"{others[0].place}: a second puzzle; choose one with 'entry', or use /api/batches"
+        )
+    return first
 
 
 def _steered(change: Callable[[], Job]) -> Json:

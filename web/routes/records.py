@@ -15,6 +15,7 @@ from plywave.web import asked
 from plywave.web.answered import shaped
 from plywave.web.asked import JobId, TheDatabase, TheJob
 from plywave.web.config import MAX_PAGE
+from plywave.web.lanes import TheTurn
 from plywave.web.replies import Json
 
 router = APIRouter(prefix="/api/records", tags=["records"])
@@ -30,9 +31,12 @@ class RecordsPage(asked.Filters):
 
 
 @router.get("", **shaped(list[dict[str, Any]]))
-def list_records(page: Annotated[RecordsPage, Query()], database: TheDatabase) -> Json:
+async def list_records(
+    page: Annotated[RecordsPage, Query()], database: TheDatabase, turn: TheTurn
+) -> Json:
     which = wanted(page.model_dump(exclude={"fingerprint"}))  # type: ignore[arg-type]
-    return Json(list(map(to_record, database.jobs(replace(which, fingerprint=page.fingerprint)))))
+    which = replace(which, fingerprint=page.fingerprint)
+    return await turn.run(lambda: Json(list(map(to_record, database.jobs(which)))))
 
 
 @router.get("/{id}", **shaped(dict[str, Any]))
@@ -41,36 +45,49 @@ def record(job: TheJob) -> Json:
 
 
 @router.get("/{id}/counts/{table}", **shaped(_ROWS))
-def counts(
+async def counts(
     id: JobId,
     table: Literal["levels", "solution_counts", "distance_counts"],
     database: TheDatabase,
+    turn: TheTurn,
     least: Annotated[int, Query(ge=0, le=MAX_NUMBER)] = 0,
 ) -> Json:
-    found = database.levels(id, least) if table == "levels" else getattr(database, table)(id)
-    return Json([(cost, to_digits(count)) for cost, count in found.items() if cost >= least])
+    def read() -> Json:
+        found = database.levels(id, least) if table == "levels" else getattr(database, table)(id)
+        return Json([(cost, to_digits(count)) for cost, count in found.items() if cost >= least])
+
+    return await turn.run(read)
 
 
 @router.get("/{id}/index", **shaped(_ROWS))
-def index(
+async def index(
     id: JobId,
     database: TheDatabase,
+    turn: TheTurn,
     first: Annotated[PageNumber, Query()],
     count: Annotated[int, Query(ge=0, le=30_000)],
     step: Annotated[int, Query(ge=1, le=_MOST_PAGES)] = 1,
 ) -> Json:
     """Each page's number, layer, first key in Base64, and length."""
-    entries = database.page_index(id, range(first, first + count * step, step))
-    return Json([entry._replace(first_key=_text(entry.first_key)) for entry in entries])
+
+    def read() -> Json:
+        entries = database.page_index(id, range(first, first + count * step, step))
+        return Json([entry._replace(first_key=_text(entry.first_key)) for entry in entries])
+
+    return await turn.run(read)
 
 
 @router.get("/{id}/pages", **shaped(_ROWS))
-def pages(
+async def pages(
     id: JobId,
     database: TheDatabase,
+    turn: TheTurn,
     number: Annotated[list[PageNumber], Query(max_length=_MOST_PAGES)],
 ) -> Json:
-    return Json([(n, _text(data)) for n, data in database.pages(id, number).items()])
+    def read() -> Json:
+        return Json([(n, _text(data)) for n, data in database.pages(id, number).items()])
+
+    return await turn.run(read)
 
 
 def _text(data: bytes) -> Any:

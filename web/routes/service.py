@@ -10,9 +10,11 @@ import plywave
 from plywave import control
 from plywave.db.models import ACTIVE, RESTING
 from plywave.puzzles import listing
-from plywave.web import answered, config, health
+from plywave.web import answered, config
 from plywave.web.answered import shaped
 from plywave.web.asked import TheConfig, TheDatabase
+from plywave.web.lanes import TheTurn
+from plywave.web.metrics import ServiceFigures
 from plywave.web.replies import Json
 from plywave.worker.status import Worker
 
@@ -53,15 +55,24 @@ def service(request: Request, own: TheConfig, database: TheDatabase) -> Json:
 
 
 @router.get("/metrics", response_class=Metrics)
-def metrics(request: Request) -> Response:
+async def metrics(request: Request, turn: TheTurn) -> Response:
     """For Prometheus."""
-    return Response(generate_latest(request.app.state.metrics), media_type=CONTENT_TYPE_LATEST)
+    state = request.app.state
+    figures = ServiceFigures(await state.monitor.look(), state.database, state.feeds)
+    text = await turn.run(lambda: generate_latest(figures) + generate_latest(state.metrics))
+    return Response(text, media_type=CONTENT_TYPE_LATEST)
+
+
+@open_router.api_route("/openapi.json", methods=["GET", "HEAD"], include_in_schema=False)
+async def openapi(request: Request, turn: TheTurn) -> Json:
+    """FastAPI's own route would make it on the event loop, and hold up all else for a second."""
+    return await turn.run(lambda: Json(request.app.openapi()))
 
 
 @open_router.head("/healthz", include_in_schema=False)
 @open_router.get("/healthz", **shaped(answered.Health), responses={503: {"model": answered.Health}})
-def healthz(database: TheDatabase) -> Json:
+async def healthz(request: Request) -> Json:
     """Which part is down. It needs no token, and so names no address."""
-    parts = health.look(database).parts
+    parts = (await request.app.state.monitor.look()).parts
     is_well = set(parts.values()) == {"ok"}
     return Json({"status": "ok" if is_well else "down", "parts": parts}, 200 if is_well else 503)

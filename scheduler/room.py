@@ -1,0 +1,57 @@
+"""Make room in a full Redis, where jobs would otherwise wait for each other for ever."""
+
+import math
+from collections.abc import Collection
+
+from plywave.scheduler.engine import Capacity
+from plywave.scheduler.job_run import JobRun
+from plywave.scheduler.quantities import size_in_words
+
+_OVERHEAD = 1.5  # Redis rounds each blob's size up, and has others in transit
+SETTLE_SECONDS = 2.0  # by then nothing is in transit
+PATIENCE_SECONDS = 10.0  # for someone else's keys to go
+_ONE_SPELL_SECONDS = 5.0  # a Redis that refuses writes seems to have room between two tries
+
+
+class Room:
+    def __init__(self) -> None:
+        self._full_since = self._full_at = -math.inf
+        self._free_bytes: int | None = None
+        self._most_room: dict[JobRun, int] = {}  # the most that each job could have filled
+
+    def observe(self, capacity: Capacity, runs: Collection[JobRun], now: float) -> None:
+        free = capacity.free_bytes
+        if capacity.is_full:
+            if now > self._full_at + _ONE_SPELL_SECONDS:
+                self._full_since = now
+            # If it refuses writes with room to spare, its figures mean nothing.
+            self._full_at, self._free_bytes = now, free if free and free < 0 else None
+        self._most_room = {
+            run: max(self._most_room.get(run, 0), (free or 0) + run.memory) for run in runs
+        }
+
+    def note_progress(self, now: float) -> None:
+        self._full_since = now
+
+    def make(self, runs: Collection[JobRun], only_sets: bool, now: float) -> None:
+        """Of several jobs that fill Redis, one gives way. One that fills it alone is stopped."""
+        sizes = {run: run.stored_bytes() for run in runs if run.uses_set or not only_sets}
+        holders = [run for run in sizes if sizes[run]]
+        if not holders or _OVERHEAD * sum(sizes.values()) + (self._free_bytes or 0) < 0:
+            return  # others' keys fill it, so freeing ours would not help
+        first = max(holders, key=lambda run: (run.job.priority, sizes[run]))
+        holders.remove(first)
+        if holders:
+            min(holders, key=lambda run: (run.job.priority, -sizes[run])).give_way_to(first)
+        elif now > self._full_since + self._seconds_to_wait(first, sizes[first], len(runs) > 1):
+            first.stop(
+                f"filled the room that Redis had left, with {size_in_words(sizes[first])}; "
+                "raise its maxmemory or free keys"
+            )
+
+    def _seconds_to_wait(self, run: JobRun, size: int, holds_up_others: bool) -> float:
+        if self._free_bytes is None:
+            return PATIENCE_SECONDS
+        if _OVERHEAD * size >= self._most_room.get(run, 0):
+            return SETTLE_SECONDS
+        return PATIENCE_SECONDS if holds_up_others else math.inf  # its room shrank, and may return

@@ -1,0 +1,27 @@
+import pytest
+
+from plywave.scheduler.work_clock import WorkClock
+from plywave.worker.messages import Alive, Done, Report
+
+
+def seconds_after(*events):
+    """Each is when it is heard, a task, its seconds so far, and whether it is done."""
+    clock = WorkClock(100, now=0)
+    for now, task, seconds, is_done in events:
+        event = Done("job", task, Report(), 0, seconds) if is_done else Alive("job", task, seconds)
+        clock.hear(event, now, is_free=False)
+    return pytest.approx(clock.seconds - 100)
+
+
+def test_the_wait_between_tasks_is_free():
+    assert seconds_after((30, "a", 0.1, True), (60, "b", 0.2, True)) == 0.3
+
+
+def test_a_long_task_counts_as_it_goes_and_tasks_side_by_side_count_once():
+    beats = [(second, task, second, False) for second in range(1, 11) for task in "ab"]
+    assert seconds_after(*beats) == 10
+    assert seconds_after(*beats, (10.5, "a", 10.5, True)) == 10.5
+
+
+def test_a_worker_that_was_frozen_costs_little():
+    assert seconds_after((1, "a", 1, False), (500, "a", 500, True)) == 2.5

@@ -1,10 +1,13 @@
-"""A large job with a crowd watching it over HTTP, beside the same job unwatched."""
+"""The server under load: a crowd that watches a large job, and one that asks slow questions."""
 
 import asyncio
+import socket
 import sys
 import time
+from contextlib import ExitStack
 from statistics import median, quantiles
 
+import httpx
 import psutil
 
 import plywave
@@ -13,6 +16,7 @@ from bench import FAR_GOALS, Bench, check_levels
 from scale import cpu_seconds, service
 
 WATCHERS = 200
+SLOW_REQUESTS = 45
 _STATUS_SECONDS = 0.1
 
 
@@ -60,9 +64,9 @@ def load(bench: Bench) -> None:
             check_levels("tiles:4x3", [level.states for level in job.levels], whole=False)
             if any(one.count(b"event: level") != len(job.levels) for one in heard):
                 sys.exit("WRONG: a watcher missed a level, or heard one twice")
-            seconds[is_watched].append(job.seconds)
+            seconds[is_watched].append((job.finished_at - job.created_at).total_seconds())
             waits += its_waits
-            cores = job.seconds * (psutil.cpu_count() or 1)
+            cores = seconds[is_watched][-1] * (psutil.cpu_count() or 1)
             shares += [(cpu_seconds([rig.webs[0].pid]) - before) / cores] * is_watched
     alone, watched = (median(times) for times in seconds.values())
     slow = 1000 * quantiles(waits, n=20)[-1]
@@ -70,3 +74,29 @@ def load(bench: Bench) -> None:
     what = f"{WATCHERS} watchers: the slowing of a job of {alone:.0f} s"
     bench.at_most(what, 10, 100 * (watched / alone - 1), "%")
     bench.at_most(f"{WATCHERS} watchers: the server's share of the CPU", 10, 100 * max(shares), "%")
+
+
+def slow_requests(bench: Bench) -> None:
+    """hanoi:3x14 has a solution of 16,383 moves."""
+    with service() as rig, httpx.Client(base_url=rig.start_web(), trust_env=False) as web:
+
+        def seconds_for(path: str) -> float:
+            return web.get(path, timeout=60).raise_for_status().elapsed.total_seconds()
+
+        long, short = (plywave.solve(name, engine="local") for name in ("hanoi:3x14", "zurg"))
+        with ExitStack() as crowd:
+            for path in [f"/api/jobs/{long.id}", f"/api/jobs/{long.id}/solutions"] * SLOW_REQUESTS:
+                client = socket.create_connection((web.base_url.host, web.base_url.port))
+                crowd.enter_context(client).sendall(_request(path, "close"))
+            health = max(seconds_for("/healthz") for _ in range(20))
+            other = seconds_for(f"/api/jobs/{short.id}")
+        time.sleep(0.5)
+        before = cpu_seconds([rig.webs[0].pid])
+        time.sleep(2)
+        idle = (cpu_seconds([rig.webs[0].pid]) - before) / 2
+        statuses = [seconds_for(f"/api/jobs/{long.id}") for _ in range(4)]
+        walk = seconds_for(f"/api/jobs/{long.id}/solutions")
+    bench.at_most("Behind slow requests: the slowest /healthz", 1, health, " s")
+    bench.at_most("Behind slow requests: another job's status", 1, other, " s")
+    bench.at_most("Once their clients have left: the server's use of a core", 5, 100 * idle, "%")
+    bench.at_least("A status's speed beside a walk's", 10, walk / median(statuses[1:]))

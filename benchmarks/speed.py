@@ -13,6 +13,7 @@ from pathlib import Path
 import commands
 import families
 import load
+import outages
 import queries
 import scale
 import searches
@@ -28,6 +29,7 @@ SECTIONS = {
         *(commands.cores, commands.growth, scale.parts, scale.archive),
         *(families.batch, families.answers, families.plugin),
         *(searches.cube, searches.pancakes, searches.pegs, queries.queries, load.load),
+        *(load.slow_requests, outages.outages),
     )
 }
 

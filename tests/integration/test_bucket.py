@@ -1,15 +1,26 @@
 """An archive on a real S3 server, behind two Redis servers that are too small for the job."""
 
+import json
+import os
+import threading
+from contextlib import suppress
+from functools import partial
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from types import SimpleNamespace
+
 import pytest
 
 import plywave
-from plywave.store.archive import open_archive
-from plywave.store.errors import LostDataError
+from plywave import settings
+from plywave.store import bucket
+from plywave.store.archive import check_archive, open_archive
+from plywave.store.errors import LostDataError, StoreError, UnavailableError
 from plywave.store.index import Slice
 
 import known
 import reference
 from harness import command, sizes
+from relay import Relay
 from rig import Rig
 from servers import ObjectServer, Redis, free_port, wait_for
 
@@ -90,3 +101,58 @@ def test_a_bad_setting_is_named_at_the_start(archive, redis, monkeypatch, settin
     refused = command("worker", timeout=30)
     [line] = refused.stderr.splitlines()
     assert (refused.returncode, phrase in line, "s3cret" in line) == (3, True, False), line
+
+
+def test_a_slow_upload_is_given_the_time_that_it_needs(server, archive, monkeypatch):
+    monkeypatch.setattr(bucket, "REPLY_SECONDS", 1)
+    monkeypatch.setattr(bucket, "UPLOAD_RATE", 2**22)
+    port, blob = int(server.settings["AWS_ENDPOINT_URL"].rpartition(":")[2]), bytes(2**20)
+    with Relay(port, bytes_a_second=len(blob) / 1.5) as slow:
+        monkeypatch.setenv("AWS_ENDPOINT_URL", f"http://127.0.0.1:{slow.port}")
+        store, tries = open_archive(server.settings["PLYWAVE_ARCHIVE_URL"]).store("slow"), 0
+        while (tries := tries + 1) < 5:
+            with suppress(UnavailableError):
+                assert store.publish(f"blob-{tries}", blob) == blob
+                break
+    assert 1 < tries < 5
+    archive.store("slow").destroy()
+
+
+def test_a_refusal_that_cannot_pass_is_not_waited_for(server, archive, monkeypatch):
+    monkeypatch.setenv("AWS_SECRET_ACCESS_KEY", "wrong")
+    with pytest.raises(StoreError, match="signature") as raised:
+        open_archive(server.settings["PLYWAVE_ARCHIVE_URL"]).store("job").publish("blob", b"data")
+    assert not isinstance(raised.value, UnavailableError)
+
+
+def test_a_roles_credentials_are_sought_only_when_asked_for(server, archive, monkeypatch):
+    asked = []
+
+    class MetadataMock(BaseHTTPRequestHandler):
+        def do_GET(self):
+            asked.append(self.path)
+            keys = {"AccessKeyId": "plywave", "SecretAccessKey": "s3cret-key", "Token": ""}
+            keys["Expiration"] = "2999-01-01T00:00:00Z"
+            self.send_response(200)
+            self.end_headers()
+            self.wfile.write(json.dumps(keys).encode() if self.path.endswith("role") else b"role")
+
+        do_PUT = do_GET
+
+    for name in [name for name in os.environ if name.startswith("AWS_")]:
+        monkeypatch.delenv(name)
+    with HTTPServer(("127.0.0.1", 0), MetadataMock) as mock:
+        threading.Thread(target=mock.serve_forever, daemon=True).start()
+        url = f"http://127.0.0.1:{mock.server_port}"
+        at_the_mock = partial(bucket.S3Store.from_url, metadata_endpoint=url)
+        monkeypatch.setattr(bucket, "S3Store", SimpleNamespace(from_url=at_the_mock))
+        monkeypatch.setenv("AWS_ENDPOINT_URL", server.settings["AWS_ENDPOINT_URL"])
+        with pytest.raises(StoreError, match="PLYWAVE_ARCHIVE_CREDENTIALS=role"):
+            settings.archive()
+        monkeypatch.setenv("PLYWAVE_ARCHIVE_CREDENTIALS", "role")
+        by_role = settings.archive()
+        # Before any request, so that none can go to the real metadata address.
+        assert (by_role.objects.config["metadata_endpoint"], asked) == (url, [])
+        check_archive(by_role)
+        mock.shutdown()
+    assert asked[-1].endswith("security-credentials/role")

@@ -22,7 +22,7 @@ DOCKERFILE = (ROOT / "Dockerfile").read_text()
 def services():
     check = [find("docker-compose"), "--file", ROOT / "docker-compose.yml", "config"]
     settings = {"REDIS_PASSWORD": "one", "POSTGRES_PASSWORD": "two", "WORKERS": "2"}
-    settings["PLYWAVE_TOKEN"] = "three"
+    settings |= {"PLYWAVE_TOKEN": "three", "PLYWAVE_MAX_TIME": "1h", "PLYWAVE_MAX_STATES": "99999"}
     return yaml.safe_load(subprocess.check_output(check, env=os.environ | settings))["services"]
 
 
@@ -33,6 +33,7 @@ def test_only_the_web_is_published_none_is_root_and_what_lasts_is_checked_and_ke
         published = [(port["host_ip"], port["target"]) for port in service.get("ports", [])]
         assert published == [("127.0.0.1", 8700)] * (name == "web")
         assert ("healthcheck" in service) == (name != "migrate")
+        assert service["logging"]["options"].keys() == {"max-size", "max-file"}
         if "image" in service:
             assert (service["user"], len(service["volumes"])) == (name, 1)
     assert "PLYWAVE_DATABASE_URL" not in services["worker"]["environment"]
@@ -96,3 +97,4 @@ def test_its_commands_make_a_healthy_service(services, tmp_path):
         user = {"PLYWAVE_URL": f"127.0.0.1:{ports['web']}", "PLYWAVE_TOKEN": "three"}
         job = command_json("solve", "klotski", env=os.environ | user)
         assert (job["service"], job["solution_count"]) == (True, "274176000")
+        assert (job["time_limit"], job["max_states"]) == (3600, 99999)

@@ -37,7 +37,7 @@ def test_a_shared_server_with_a_password_and_tls(tmp_path, monkeypatch, certific
         theirs = {b"celery": b"1", b"unacked": b"2", b"plywave:workers": b"3"}
         server.client.mset(theirs)
         unverified = f"rediss://:{quote(PASSWORD, '')}@127.0.0.1:{port}/0"
-        server.url = f"{unverified}?ssl_ca_certs={certificate}"
+        server.url = f"{unverified}?ssl_ca_certs={certificate}&ssl_cert_reqs=CERT_REQUIRED"
         with Rig(tmp_path, server, workers=1) as rig:
             assert_matches_reference(plywave.solve("zurg", all=True, budget=70), known.ZURG)
             wait_for(lambda: not rig.job_keys())

@@ -1,0 +1,118 @@
+"""An old SQLite, PgBouncer, other encodings and nginx."""
+
+import os
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+from pathlib import Path
+from urllib.parse import urljoin
+
+import httpx
+import pytest
+from playwright.sync_api import expect
+
+import plywave
+
+import known
+from browser import chromium
+from harness import InlineEngine, add_job, assert_matches_reference, fake_redis, finish_job
+from proxies import nginx, pgbouncer
+from relay import through
+from servers import MissingError
+from web_server import refused, serving
+
+ON_OLD_SQLITE = """
+import os, sys
+sys.setdlopenflags(os.RTLD_LAZY)  # Python's module names a function that this library lacks
+import sqlite3
+sys.setdlopenflags(os.RTLD_NOW)
+
+import plywave
+from plywave import settings
+from plywave.db.leadership import Leadership
+
+stopped = plywave.solve("klotski", max_states=100)
+queued, lead = plywave.submit("jugs"), Leadership(settings.database(), "me")
+print(sqlite3.sqlite_version, plywave.resume(stopped.id, max_states=10**6).solution_count)
+print(lead.take(), lead.claim([queued.id])[0].job.status, plywave.list_jobs(sort="-cost")[0].cost)
+plywave.gc()
+"""
+
+
+def test_sqlite_3_34_upgrades_a_database_and_runs_jobs(home):
+    if not (folder := os.environ.get("OLD_SQLITE_FOLDER")):
+        raise MissingError("OLD_SQLITE_FOLDER does not name the library of SQLite 3.34")
+    home.mkdir()
+    with closing(sqlite3.connect(home / "plywave.db")) as connection:
+        connection.executescript((Path(__file__).parents[1] / "stored/format-1.sql").read_text())
+    environment = os.environ | {"LD_LIBRARY_PATH": folder}
+    ran = subprocess.run(
+        [sys.executable, "-c", ON_OLD_SQLITE], env=environment, capture_output=True, text=True
+    )
+    assert ran.stdout.split() == ["3.34.0", "274176000", "True", "running", "112"], ran.stderr
+
+
+def test_pgbouncer_in_transaction_mode(postgresql, monkeypatch):
+    with pgbouncer(postgresql) as port:
+        monkeypatch.setenv("PLYWAVE_DATABASE_URL", through(port, postgresql.new_database()))
+        for _ in range(4):
+            job = plywave.solve("zurg", all=True, budget=70, fresh=True)
+            assert_matches_reference(job, known.ZURG)
+        plywave.delete(1)
+        assert plywave.gc().left
+
+
+def test_a_sql_ascii_database_holds_any_name(postgresql, monkeypatch):
+    monkeypatch.setenv("PLYWAVE_DATABASE_URL", postgresql.new_database(encoding="SQL_ASCII"))
+    assert_matches_reference(plywave.solve("zurg", name="Ärger 横刀立马"), known.ZURG)
+    assert [job.name for job in plywave.list_jobs(name="ärger 横")] == ["Ärger 横刀立马"]
+
+
+def test_a_latin1_database_names_the_text_that_it_cannot_hold(cli, postgresql, monkeypatch):
+    monkeypatch.setenv("PLYWAVE_DATABASE_URL", postgresql.new_database(encoding="LATIN1"))
+    assert_matches_reference(plywave.solve("zurg", name="Ärger"), known.ZURG)
+    status, _, error = cli("solve", "jugs", "--name", "横刀立马")
+    assert (status, "LATIN1" in error, "encoding UTF8" in error) == (2, True, True)
+    with serving() as web:
+        refused(web.post("/api/jobs", json={"puzzle": "jugs", "name": "横"}), 422, "LATIN1")
+    assert [job.name for job in plywave.list_jobs()] == ["Ärger"]
+
+    def fail(*_):
+        raise ValueError("横")
+
+    monkeypatch.setattr("plywave.worker.levels.seed", fail)
+    assert r"\u6a2a" in finish_job(add_job("jugs"), InlineEngine(fake_redis())).message
+
+
+@pytest.fixture
+def behind_nginx():
+    with serving() as web, nginx(str(web.base_url).rstrip("/"), "/puzzles") as port:
+        yield f"http://127.0.0.1:{port}/puzzles/"
+
+
+def test_the_dashboard_works_behind_nginx_on_another_port_and_path(behind_nginx):
+    with chromium() as browser:
+        page = browser.new_page()
+        page.goto(f"{behind_nginx}#/new")
+        for button in ("zurg", "Submit"):
+            page.get_by_role("button", name=button, exact=True).click(timeout=60_000)
+        expect(page.locator("main")).to_contain_text("queued", ignore_case=True, timeout=60_000)
+    assert [job.kind for job in plywave.list_jobs()] == ["bridge"]
+
+
+def test_every_address_that_it_gives_stays_under_the_prefix(behind_nginx):
+    with httpx.Client(base_url=behind_nginx, trust_env=False) as web:
+        own = {"Origin": behind_nginx.removesuffix("/puzzles/")}
+        made = web.post("api/jobs", json={"puzzle": "zurg"}, headers=own)
+        assert urljoin(str(made.url), made.headers["location"]) == f"{behind_nginx}api/jobs/1"
+        listed = web.get("api/jobs/?brief=true", follow_redirects=True)
+        assert (listed.url, len(listed.json())) == (f"{behind_nginx}api/jobs?brief=true", 1)
+        described = web.get("openapi.json")
+        [server] = described.json()["servers"]
+        assert urljoin(str(described.url), server["url"]) == behind_nginx
+        for stranger in (
+            {"Origin": "http://127.0.0.1:1", "Sec-Fetch-Site": "same-site"},
+            {"Origin": "http://other.example:8080"},
+        ):
+            refused(web.get("api/jobs", headers=stranger), 403, "another site")

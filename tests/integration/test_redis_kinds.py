@@ -85,6 +85,10 @@ def test_with_no_info_and_only_those_commands_states_overflow_to_the_archive(tmp
             assert server.client.info("errorstats")["errorstat_OOM"]["count"]
             assert not rig.events(event="states were lost")
 
+            [scheduler] = rig.schedulers
+            server.client.execute_command("ACL SETUSER default -blpop")
+            assert (scheduler.wait(60), "'blpop' command" in rig.log_file.read_text()) == (3, True)
+
 
 def test_with_no_info_and_no_archive_a_job_that_fills_it_stops(tmp_path):
     with Redis(options=["--maxmemory", "8mb"]) as server:

@@ -1,6 +1,7 @@
 """Klotski hex codes, one to a line: the 2x2 block's cell, then two bits for each other block."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from functools import partial
 from itertools import product
@@ -34,9 +35,10 @@ def read(text: Text) -> Iterator[Entry]:
 
 
 def _ends_a_grid(text: Text, number: int, line: str) -> bool:
-    """Whether the lines above the first code are as wide as it is, and so are rows, not titles."""
-    above = (letters(without_remark(other)) for other in text.lines[: number - 1])
-    return sum(len(row) == len(letters(line)) for row in above) > 1
+    """Three lines of one width, down to the first code, are rows and not titles."""
+    rows = (letters(without_remark(row)) for row in [*text.lines[: number - 1], line])
+    widths = Counter(len(row) for row in rows if re.fullmatch(r"[\w.#]+", row))
+    return max(widths.values(), default=0) > 2
 
 
 def _is_title(line: str) -> bool:

@@ -7,7 +7,7 @@ from typing import Unpack
 
 from plywave import settings
 from plywave.db.database import Database, Finished
-from plywave.db.errors import DatabaseError
+from plywave.db.errors import DatabaseError, UnstorableTextError
 from plywave.db.models import ACTIVE, JobRow
 from plywave.db.records import Records
 from plywave.errors import InputError, PlywaveError, public_errors
@@ -102,6 +102,14 @@ def search(request: Request, progress: Listener | None) -> Job:
                     break
                 wait_out(records, asked.args[0], progress)
         return ended(records, job.id)
+
+
+def check_storable(database: Database, job: JobRow, place: str) -> None:
+    """For a batch, whose jobs are stored together: one that cannot be would spoil the rest."""
+    try:
+        database.check_text(job.name + job.tags)
+    except UnstorableTextError as error:
+        raise InputError(f"{place}: {error}") from None
 
 
 def give_to_service(job: JobRow) -> None:

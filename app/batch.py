@@ -139,6 +139,8 @@ class _Batch:
 
         row, place = request.job, len(self._results) - 1
         row.token, done = next(self._tokens), None
+        if self._database:
+            api.check_storable(self._database, row, self._results[place].source)
         if self._database and not self._wait:
             api.give_to_service(row)
             done = Finished.of(row)

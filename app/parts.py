@@ -119,8 +119,11 @@ def run_everything(
 
 def check_scheduler() -> None:
     """A scheduler that stands by is healthy, so any leader will do."""
+    from plywave.db.leadership import check_rights
+
     _reachable(_redis()).check_redis_now()
-    if not settings.database().has_scheduler():
+    check_rights(database := settings.database())
+    if not database.has_scheduler():
         raise PlywaveError("no scheduler leads")
 
 

@@ -10,7 +10,7 @@ from datetime import UTC, datetime
 from itertools import islice
 from typing import Any, NamedTuple, Self
 
-from sqlalchemy import URL, Update, bindparam, delete, func, insert, select, update
+from sqlalchemy import URL, Text, Update, bindparam, delete, func, insert, select, update
 from sqlalchemy.exc import DBAPIError
 from sqlalchemy.orm import Session
 
@@ -86,6 +86,11 @@ class Database:
         """Every token of this database begins so, which tells its keys from another's."""
         with self.session() as session:
             return session.scalars(select(ServiceRow.identity)).one()
+
+    def check_text(self, text: str) -> None:
+        """Raises UnstorableTextError if the database's encoding lacks one of its letters."""
+        if self.dialect == "postgresql" and not text.isascii():
+            self._read(select(bindparam("text", type_=Text)), text=text)
 
     def new_token(self) -> str:
         return next(self.new_tokens())

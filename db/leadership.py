@@ -5,20 +5,41 @@ import secrets
 import socket
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from typing import Any
 
-from sqlalchemy import ColumnElement, delete, select, update
+from sqlalchemy import ColumnElement, delete, false, insert, select, update
 from sqlalchemy.orm import Session
 
 from plywave.db import answers, lease
 from plywave.db.claim import Claim
 from plywave.db.database import Database, rows_changed
 from plywave.db.errors import SupersededError
-from plywave.db.models import ACTIVE, HEAD_PART, RESTING, CheckpointRow, JobRow, ServiceRow
+from plywave.db.models import (
+    ACTIVE,
+    HEAD_PART,
+    RESTING,
+    RESULT_TABLES,
+    CheckpointRow,
+    JobRow,
+    ServiceRow,
+)
 
 
 def new_owner() -> str:
     """A name that no other scheduler has had."""
     return f"{socket.gethostname()}:{os.getpid()}:{secrets.token_hex(4)}"
+
+
+def check_rights(database: Database) -> None:
+    """Make every kind of write that a scheduler does, on no rows. Raises what a job would meet."""
+    with database.session(writes=True) as session:
+        connection = session.connection()
+        for table in (*RESULT_TABLES, CheckpointRow):
+            columns: list[Any] = [*table.__table__.c]
+            connection.execute(insert(table).from_select(columns, select(*columns).where(false())))
+            connection.execute(delete(table).where(false()))
+        connection.execute(update(JobRow).where(false()).values(owner=None))
+        connection.execute(update(ServiceRow).where(false()).values(leader=None))
 
 
 class Leadership:

@@ -4,7 +4,7 @@ import logging
 import secrets
 import time
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from typing import Any, cast
 
@@ -71,6 +71,7 @@ class CeleryEngine:
         self._queue = f"{self.keys.prefix}{broker.queue_name(self._version)}"
         self._sent: deque[Queued] = deque()  # those that may still be in the queue, oldest first
         self._queue_looked_at = 0.0
+        self._at_work: set[str] = set()  # the tasks that the roster last showed
 
     def capacity(self) -> Capacity:
         refused = None
@@ -79,6 +80,7 @@ class CeleryEngine:
         except FullError as error:
             refused = str(error)
         workers = self._roster.workers()
+        self._at_work = {worker.task for worker in workers if worker.task}
         strangers = (worker for worker in workers if worker.version != self._version)
         refusals = [refusal(worker.name, worker.version, self._version) for worker in strangers]
         servers = list(map(memory_of, self.stores.clients))
@@ -92,7 +94,7 @@ class CeleryEngine:
         if told := [server.free for server in servers if server.free is not None]:
             capacity = capacity._replace(free_bytes=len(servers) * min(told))
         if full := next((server.complaint for server in servers if server.complaint), refused):
-            return capacity._replace(obstacle=full, is_full=True)
+            return capacity._replace(obstacle=full, is_full=True, refuses_all=bool(refused))
         if not capacity.workers:
             advice = "no worker is alive; start one with 'plywave worker'"
             return capacity._replace(obstacle=refusals[0] if refusals else advice)
@@ -128,6 +130,11 @@ class CeleryEngine:
             with suppress(LostDataError):  # its task's lease then lapses
                 events.append(unseal(data, _EVENT))
         return events
+
+    def keep_only(self, tasks: Collection[str]) -> None:
+        if unwanted := self._at_work.difference(tasks):
+            with suppress(FullError):
+                self._roster.mark_unwanted(unwanted)
 
     def reconnect(self) -> None:
         for client in self.stores.clients:

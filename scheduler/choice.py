@@ -23,9 +23,9 @@ def why_not(strategy: str, puzzle: Puzzle[Any], mode: str) -> str | None:
         return "its moves differ in cost"
     if not puzzle.runs_backwards:
         return "its moves cannot be undone" + "; set reversible" * (puzzle.kind == "python")
-    if not puzzle.can_list_goals(MAX_GOALS):
-        own = "define goal_states()" if puzzle.kind == "python" else f"the limit is {MAX_GOALS:,}"
-        return f"its goal positions cannot be listed; {own}"
+    if puzzle.goal_states() is None:
+        own = "define goal_states(), and " if puzzle.kind == "python" else ""
+        return f"its goal positions cannot be listed; {own}the limit is {MAX_GOALS:,}"
     return None
 
 

@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
@@ -82,6 +82,10 @@ class JobRun:
         return self._ledger.in_flight if self._ledger else 0
 
     @property
+    def open_tasks(self) -> Collection[str]:
+        return self._ledger.open_tasks if self._ledger else ()
+
+    @property
     def has_task_to_send(self) -> bool:
         return self._ledger is not None and self._ledger.has_task_to_send
 
@@ -144,7 +148,9 @@ class JobRun:
         with self._handling_faults():
             if not (self._ledger and self._attempt and self._ledger.note(event, now)):
                 return
-            if isinstance(event, Alive | Done):  # what is compiled now serves later jobs too
+            if isinstance(
+                event, Alive | Done | Failed
+            ):  # what is compiled now serves later jobs too
                 self._clock.hear(event, now, is_free=bool(self._preparing))
             if isinstance(event, Done):
                 self._preparing = None
@@ -288,7 +294,7 @@ class JobRun:
         """Go back to the checkpoint; or to the start, if that has not helped or is in doubt."""
         self._losses += 1
         if self._losses > MAX_FRUITLESS_LOSSES:
-            self._fail_later(f"{cause}, {self._losses} times without progress; is Redis evicting?")
+            self._fail_later(f"{cause}, {self._losses} times without progress")
             return
         # A damaged set shows only in its size, perhaps a level after it has misled a merge.
         afresh = self.uses_set or self._tries_from_here >= _TRIES_FROM_A_CHECKPOINT

@@ -1,6 +1,6 @@
 """The scheduler's own account of a batch of tasks. Messages may be lost, doubled or late."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from plywave.scheduler.errors import TaskError
@@ -38,6 +38,10 @@ class Ledger:
     @property
     def has_task_to_send(self) -> bool:
         return self.done + self.in_flight < self.count
+
+    @property
+    def open_tasks(self) -> Collection[str]:
+        return self._open.keys()
 
     @property
     def reports(self) -> list[Report]:

@@ -3,6 +3,7 @@
 import math
 import queue
 import time
+from collections.abc import Collection
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
@@ -11,7 +12,8 @@ from plywave.scheduler import machine
 from plywave.scheduler.engine import Capacity
 from plywave.store.directory import DirectoryStore
 from plywave.worker.context import Contexts
-from plywave.worker.messages import Alive, Done, Event, Failed, Task
+from plywave.worker.interrupts import interrupt
+from plywave.worker.messages import Alive, Event, Task
 from plywave.worker.tasks import perform
 
 
@@ -47,17 +49,23 @@ class LocalEngine:
                 events.append(self._events.get_nowait())
         return events
 
+    def keep_only(self, tasks: Collection[str]) -> None:
+        for name in {name for _, name in self._began.copy()}.difference(tasks):
+            interrupt(name)
+
     def reconnect(self) -> None:
         """It has no connections."""
 
     def close(self) -> None:
-        self._threads.shutdown(cancel_futures=True)
+        self._threads.shutdown(wait=False, cancel_futures=True)
+        while self._began:
+            self.keep_only(())
+            time.sleep(0.01)
+        self._threads.shutdown()
 
     def _perform(self, task: Task) -> None:
         self._began[task.job, task.name] = time.monotonic()
-        perform(task, self._contexts, self._tell)
-
-    def _tell(self, event: Event) -> None:
-        if isinstance(event, Done | Failed):
-            self._began.pop((event.job, event.task), None)
-        self._events.put(event)
+        try:
+            perform(task, self._contexts, self._events.put)
+        finally:
+            self._began.pop((task.job, task.name), None)

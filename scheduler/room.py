@@ -17,6 +17,7 @@ class Room:
     def __init__(self) -> None:
         self._full_since = self._full_at = -math.inf
         self._free_bytes: int | None = None
+        self._refuses_all = False
         self._most_room: dict[JobRun, int] = {}  # the most that each job could have filled
 
     def observe(self, capacity: Capacity, runs: Collection[JobRun], now: float) -> None:
@@ -24,6 +25,7 @@ class Room:
         if capacity.is_full:
             if now > self._full_at + _ONE_SPELL_SECONDS:
                 self._full_since = now
+            self._refuses_all = capacity.refuses_all
             # If it refuses writes with room to spare, its figures mean nothing.
             self._full_at, self._free_bytes = now, free if free and free < 0 else None
         self._most_room = {
@@ -37,8 +39,8 @@ class Room:
         """Of several jobs that fill Redis, one gives way. One that fills it alone is stopped."""
         sizes = {run: run.stored_bytes() for run in runs if run.uses_set or not only_sets}
         holders = [run for run in sizes if sizes[run]]
-        if not holders or _OVERHEAD * sum(sizes.values()) + (self._free_bytes or 0) < 0:
-            return  # others' keys fill it, so freeing ours would not help
+        if not (holders and self._would_help(holders, sum(sizes.values()))):
+            return
         first = max(holders, key=lambda run: (run.job.priority, sizes[run]))
         holders.remove(first)
         if holders:
@@ -48,6 +50,13 @@ class Room:
                 f"filled the room that Redis had left, with {size_in_words(sizes[first])}; "
                 "raise its maxmemory or free keys"
             )
+
+    def _would_help(self, holders: Collection[JobRun], size: int) -> bool:
+        """Freeing our states does not, if others' keys fill Redis by themselves."""
+        if self._free_bytes is not None:
+            return _OVERHEAD * size + self._free_bytes >= 0
+        # A blob that does not fit is refused whole, so only a set of ours can fill the last byte.
+        return not self._refuses_all or any(run.uses_set for run in holders)
 
     def _seconds_to_wait(self, run: JobRun, size: int, holds_up_others: bool) -> float:
         if self._free_bytes is None:

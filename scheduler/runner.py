@@ -114,6 +114,7 @@ class Runner:
         pause = _LISTEN_SECONDS if self.capacity.obstacle else _LOOK_SECONDS
         if heard_until > self._looked_at + pause:
             self.capacity, self._looked_at = self._engine.capacity(), heard_until
+            self._engine.keep_only({task for run in self._runs.values() for task in run.open_tasks})
             self._observe()
         self._more_steps = False
         for run in self._runs.values():

@@ -7,7 +7,7 @@ from typing import NoReturn
 
 from plywave.db.database import Database
 from plywave.db.errors import DatabaseError, DatabaseUnavailableError, SupersededError
-from plywave.db.leadership import Leadership, new_owner
+from plywave.db.leadership import Leadership, check_rights, new_owner
 from plywave.scheduler.celery_engine import CeleryEngine
 from plywave.scheduler.runner import RETRY_SECONDS, Runner
 from plywave.scheduler.sweeper import Sweeper
@@ -22,6 +22,7 @@ _QUEUE_SECONDS = 0.5
 _LONG_QUEUE_SECONDS = 0.1
 _RENEW_SECONDS = 1.0
 _STANDBY_SECONDS = 0.5
+_CHECK_SECONDS = 10.0
 _SPILL_BYTES = 2**22  # enough for workers to be heard again; they spill the rest
 
 
@@ -36,12 +37,12 @@ def serve(database: Database, backing: Backing) -> NoReturn:
 
 class Service:
     def __init__(self, database: Database, engine: CeleryEngine) -> None:
-        self._engine, self._name = engine, new_owner()
+        self._database, self._engine, self._name = database, engine, new_owner()
         self._leadership = Leadership(database, self._name)
         self._sweeper = Sweeper(engine.stores, database)
         self._runner = Runner(engine)
         self._leads: bool | None = None
-        self._renewed_at = self._queue_due_at = -float("inf")
+        self._checked_at = self._renewed_at = self._queue_due_at = -float("inf")
 
     def run(self) -> NoReturn:
         log.info("scheduler started", extra={"scheduler": self._name, "version": version()})
@@ -64,6 +65,9 @@ class Service:
                 self._leadership.give_up()
 
     def _turn(self) -> None:
+        if time.monotonic() > self._checked_at + _CHECK_SECONDS:
+            check_rights(self._database)  # so that we end, and health checks show it
+            self._checked_at = time.monotonic()
         if not self._leads:
             self._stand_by()
             return

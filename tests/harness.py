@@ -84,6 +84,9 @@ class InlineEngine:
     def send(self, task, job_id):
         self._queue.append(msgspec.json.decode(msgspec.json.encode(task), type=Task))
 
+    def keep_only(self, tasks):
+        pass
+
     def reconnect(self):
         pass
 

@@ -34,6 +34,7 @@ class Intake:
         request = check_request(entry, self._mode, **self._options)
         job, reachable, most = request.job, request.puzzle.reachable, self._config.max_states
         api.give_to_service(job)
+        api.check_storable(self._database, job, entry.place)
         is_whole = job.mode == "explore" and job.budget is None and not job.symmetry
         if is_whole and not job.max_states and (reachable or 0) > most:
             raise RefusedError(

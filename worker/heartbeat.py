@@ -16,6 +16,7 @@ import redis
 from plywave.store.errors import StoreError
 from plywave.store.index import total_size
 from plywave.store.redis_errors import explained
+from plywave.worker.interrupts import interrupt
 from plywave.worker.keys import Keys
 from plywave.worker.messages import Alive, Done, Event, Failed, Order, seal
 from plywave.worker.roster import RENEW_SECONDS, Roster
@@ -104,6 +105,8 @@ class Heartbeat:
         try:
             self._roster.sign(self._status())
             wanted = self._roster.scheduler_version()
+            if (order := self._order) and self._roster.is_unwanted(order.task.name):
+                interrupt(order.task.name)
         except StoreError as error:
             return str(error)
         if wanted not in (None, self._version):

@@ -6,6 +6,7 @@ events:SCHEDULER   what workers tell one scheduler; it expires when that one sto
 nudges             tells the scheduler that a job has been queued
 workers            the roster
 scheduler          the version of the scheduler that leads
+unwanted           the names of tasks that workers are at, but no job needs
 """
 
 import redis
@@ -20,6 +21,7 @@ class Keys:
         self.roster = f"{prefix}workers"
         self.nudges = f"{prefix}nudges"
         self.scheduler = f"{prefix}scheduler"
+        self.unwanted = f"{prefix}unwanted"
 
     def events(self, scheduler: str) -> str:
         return f"{self.prefix}events:{scheduler}"

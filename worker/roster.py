@@ -1,5 +1,6 @@
 """Who is alive. Each worker signs a hash in Redis by Redis's clock, so no clocks need agree."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import cast
 
@@ -46,6 +47,15 @@ class Roster:
             pipeline.ltrim(self._keys.nudges, 0, 0)
             pipeline.expire(self._keys.nudges, LEASE_SECONDS)
             pipeline.execute()
+
+    def mark_unwanted(self, tasks: Iterable[str]) -> None:
+        with explained(self._client):
+            self._client.set(self._keys.unwanted, " ".join(tasks), ex=LEASE_SECONDS)
+
+    def is_unwanted(self, task: str) -> bool:
+        with explained(self._client):
+            [found] = cast(list[bytes | None], self._client.mget(self._keys.unwanted))
+        return task.encode() in (found or b"").split()
 
     def scheduler_version(self) -> str | None:
         with explained(self._client):

@@ -12,6 +12,7 @@ from plywave.store.blobs import BlobWriter, trailer_of
 from plywave.store.errors import FullError, LostDataError, StoreError, UnavailableError
 from plywave.worker import layers, levels, sweeps, tables
 from plywave.worker.context import Context, Contexts
+from plywave.worker.interrupts import UnwantedError, interruptible
 from plywave.worker.messages import (
     Compiling,
     Done,
@@ -36,10 +37,13 @@ def perform(task: Task, contexts: Contexts, tell: Callable[[Event], None]) -> No
     outcome: Event
     on_first_use.set(lambda what: tell(Compiling(task.job, task.name, what)))
     try:
-        context = contexts.get(task.job)
-        began = time.perf_counter()
-        report, size = report_on(task, context)
+        with interruptible(task.name):
+            context = contexts.get(task.job)
+            began = time.perf_counter()
+            report, size = report_on(task, context)
         outcome = Done(task.job, task.name, report, size, time.perf_counter() - began)
+    except UnwantedError:
+        outcome = Failed(task.job, task.name, "its job no longer needs it", "data")
     except LostDataError as error:
         outcome = Failed(task.job, task.name, str(error), "data")
     except UnavailableError as error:

@@ -77,6 +77,9 @@ def test_a_latin1_database_names_the_text_that_it_cannot_hold(cli, postgresql, m
     with serving() as web:
         refused(web.post("/api/jobs", json={"puzzle": "jugs", "name": "横"}), 422, "LATIN1")
     assert [job.name for job in plywave.list_jobs()] == ["Ärger"]
+    named = 'kind = "pancake"\nname = "横"\nstack = [2, 1]\n'
+    batch = plywave.solve_many(["jugs", named, "jam"])
+    assert ["LATIN1" in (result.error or "") for result in batch] == [False, True, False]
 
     def fail(*_):
         raise ValueError("横")

@@ -9,7 +9,7 @@ import pytest
 import plywave
 
 import known
-from harness import assert_matches_reference, command
+from harness import assert_matches_reference, command, execute
 from rig import Rig
 from servers import Redis, find, free_port, wait_for
 
@@ -96,3 +96,16 @@ def test_a_server_that_is_not_there_is_named(cli, monkeypatch, setting, url, lis
         ):
             status, _, err = cli(*arguments)
             assert (status, f"127.0.0.1:{port}" in err, "s3cret" in err) == (3, True, False)
+
+
+def test_a_missing_permission_is_named_before_a_job_meets_it(cli, monkeypatch, postgresql, redis):
+    url = postgresql.new_database()
+    monkeypatch.setenv("PLYWAVE_REDIS_URL", redis.url)
+    monkeypatch.setenv("PLYWAVE_DATABASE_URL", url)
+    execute(f"CREATE ROLE narrow LOGIN PASSWORD '{postgresql.password}'")
+    execute("GRANT SELECT, INSERT, UPDATE, DELETE ON ALL TABLES IN SCHEMA public TO narrow")
+    execute("REVOKE INSERT ON levels FROM narrow")
+    monkeypatch.setenv("PLYWAVE_DATABASE_URL", url.replace("plywave:", "narrow:"))
+    for arguments in (["scheduler"], ["scheduler", "--check"]):
+        ended = command(*arguments, timeout=60)
+        assert (ended.returncode, "denied for table levels" in ended.stderr) == (3, True)

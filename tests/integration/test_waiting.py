@@ -6,27 +6,43 @@ from collections import Counter
 
 import plywave
 
+from harness import command
 from rig import Rig
 from servers import wait_for
 
-SLOW = """
-import os, time
+# The check before a job starts does not get this far.
+ENDLESS = """
 start = 0
 def moves(n):
-    time.sleep(9 if os.environ["PLYWAVE_HOME"] == os.devnull else 0)  # only on a worker
-    return [("up", 1)]
+    while n == 3000:
+        __import__("time").sleep(0.05)
+    return [("up", n + 1)]
 def is_goal(n):
-    return n == 1
+    return False
 """
 
 
+def test_a_command_ends_at_its_limit_though_its_puzzle_never_returns(tmp_path):
+    (tmp_path / "endless.py").write_text(ENDLESS)
+    ended = command("solve", "endless.py", "--time-limit", "3s", "--quiet", timeout=90)
+    assert (ended.returncode, "time limit" in ended.stdout) == (3, True)
+
+
 def test_waiting_is_not_a_jobs_own_time_and_costs_no_lease(tmp_path, redis):
-    (tmp_path / "slow.py").write_text(SLOW)
+    def is_stuck():
+        before = plywave.list_workers()[0].task
+        time.sleep(1.5)
+        return (
+            plywave.get_job(endless.id).states > 2700 and plywave.list_workers()[0].task == before
+        )
+
+    (tmp_path / "endless.py").write_text(ENDLESS)
     with Rig(tmp_path, redis, workers=1, settings={"PLYWAVE_PUZZLE_PATH": str(tmp_path)}) as rig:
-        slow = plywave.submit("slow.py", time_limit=2)
-        wait_for(lambda: any("expand" in (w.task or "") for w in plywave.list_workers()))
+        endless = plywave.submit("endless.py")
+        wait_for(is_stuck)
         queued = [plywave.submit("klotski", fresh=True, time_limit=5) for _ in range(3)]
-        assert "time limit" in plywave.watch(slow.id).message
+        time.sleep(7)  # past both their limit and a lease
+        plywave.cancel(endless.id)
         assert [plywave.watch(job.id).cost for job in queued] == [112] * 3
         done = Counter((event["job"], event["task"]) for event in rig.events(event="task done"))
         assert (set(done.values()), rig.events(level="warning")) == ({1}, [])

@@ -9,6 +9,7 @@ from plywave import settings
 from plywave.db import lease
 from plywave.db.errors import SupersededError
 from plywave.db.leadership import Leadership
+from plywave.scheduler import room
 from plywave.scheduler import runner as runner_module
 from plywave.scheduler.brief import Tuning
 from plywave.scheduler.runner import Runner
@@ -173,3 +174,31 @@ def test_the_sweep_frees_ended_jobs_and_nothing_else(client):
     tokens = [plywave.get_job(number)._row.token.encode() for number in (1, 2)]
     kept = {key for key in before if any(token in key for token in tokens)}
     assert set(client.keys()) == kept | strangers != before
+
+
+@pytest.mark.parametrize(
+    ("full", "jobs", "status"),
+    [
+        ({"free_bytes": -(10**9)}, 2, "running"),  # others' keys alone fill it
+        ({"refuses_all": True, "free_bytes": None}, 2, "running"),  # and INFO is forbidden
+        ({"free_bytes": -1}, 1, "running"),  # they came later, and may go
+        ({"free_bytes": -1}, 2, "stopped"),
+        ({"free_bytes": None}, 1, "stopped"),
+    ],
+)
+def test_a_job_is_stopped_for_a_full_redis_only_if_that_helps(
+    client, monkeypatch, full, jobs, status
+):
+    monkeypatch.setattr(room, "PATIENCE_SECONDS", 0)
+    plywave.submit(SIX_PANCAKES.toml(), seen="packed")
+    scheduler = Scheduler(client)
+    engine = scheduler.engine
+    engine.room = engine.room._replace(free_bytes=10**9)
+    scheduler.work(turns=20)
+    engine.room = engine.room._replace(obstacle="Redis is full", is_full=True, **full)
+    for claim in scheduler.lead.claim([plywave.submit("zurg").id] if jobs > 1 else []):
+        scheduler.runner.start(claim)
+    scheduler.work(turns=5)
+    scheduler.runner.make_room()
+    scheduler.work(turns=3)
+    assert stored(1)["status"] == status

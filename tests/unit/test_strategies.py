@@ -240,5 +240,5 @@ def test_a_plugin_with_too_many_goals_to_search_from(tmp_path):
     job = run_job("line.py", InlineEngine(fake_redis()), tuning=Tuning(small_states=50))
     assert (job.cost, job.solution_count, job.strategy) == (60, 2, "bfs")
     assert "more than 100,000 goals" in job.reason
-    with pytest.raises(plywave.JobError, match="more than 100,000 goals"):
+    with pytest.raises(plywave.InputError, match="the limit is 100,000"):
         plywave.solve("line.py", strategy="bidirectional")

@@ -1,7 +1,7 @@
 import pytest
 
 from plywave.scheduler.work_clock import WorkClock
-from plywave.worker.messages import Alive, Done, Report
+from plywave.worker.messages import Alive, Done, Failed, Report
 
 
 def seconds_after(*events):
@@ -25,3 +25,11 @@ def test_a_long_task_counts_as_it_goes_and_tasks_side_by_side_count_once():
 
 def test_a_worker_that_was_frozen_costs_little():
     assert seconds_after((1, "a", 1, False), (500, "a", 500, True)) == 2.5
+
+
+@pytest.mark.parametrize(("fault", "seconds"), [("task", 2), ("store", 0), ("full", 0)])
+def test_a_task_that_a_server_lets_down_is_free(fault, seconds):
+    clock = WorkClock(0, now=0)
+    for event in (Alive("job", "a", 1), Alive("job", "a", 2), Failed("job", "a", "why", fault)):
+        clock.hear(event, now=getattr(event, "seconds", 3), is_free=False)
+    assert clock.seconds == seconds

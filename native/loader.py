@@ -2,8 +2,8 @@
 
 import inspect
 import threading
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
@@ -13,13 +13,27 @@ from plywave.native import cache as kept
 from plywave.native.fingerprint import fingerprint
 from plywave.native.kernel import CompiledKernel
 
-# Told what is being made, when that takes a while and is needed only once.
-on_first_use: ContextVar[Callable[[str], None]] = ContextVar("on_first_use", default=lambda _: None)
+# Told what is being made, if that takes a while and is needed only once; then None when it is made.
+on_first_use: ContextVar[Callable[[str | None], None]] = ContextVar(
+    "on_first_use", default=lambda _: None
+)
+_in_the_making: ContextVar[str | None] = ContextVar("in_the_making", default=None)
 
 _ENTRY = "plywave_kernel"
 _FROM_THE_C_LIBRARY = ("llvm.", "memcpy", "memmove", "memset")
 _one_at_a_time = threading.Lock()
 _linked: dict[CompiledKernel[...], tuple[int, object]] = {}  # an address, and who owns its code
+
+
+@contextmanager
+def first_use(what: str) -> Iterator[None]:
+    outer = _in_the_making.set(what)
+    on_first_use.get()(what)
+    try:
+        yield
+    finally:
+        _in_the_making.reset(outer)
+        on_first_use.get()(_in_the_making.get())
 
 
 def address_of(kernel: CompiledKernel[...]) -> int:
@@ -35,11 +49,12 @@ def _load(kernel: CompiledKernel[...]) -> tuple[int, object]:
     name = f"{source.stem}.{kernel.function.__name__}.{key}.kernel"
     if code := kept.read(name):
         return _link(code)
-    on_first_use.get()("compiling the kernels")
-    from plywave.native.compiler import compile_kernel
+    with first_use("compiling the kernels"):
+        from plywave.native.compiler import compile_kernel
 
-    compiled = compile_kernel(kernel)
-    if (code := _machine_code(compiled)) is None:
+        compiled = compile_kernel(kernel)
+        code = _machine_code(compiled)
+    if code is None:
         return compiled.address, compiled
     kept.write(name, code)
     return _link(code)

@@ -60,7 +60,7 @@ class JobRun:
         self._plan: Iterator[do.Instruction] = iter(())
         self._unsettled: Callable[[], None] | None = None
         self._failing = False
-        self._preparing: str | None = None
+        self._preparing: dict[str, str] = {}  # what tasks are making for first use, by task
         self._giving_way_to: JobRun | None = None
         self._not_before = 0.0
         self._losses = 0  # since it last got farther than ever
@@ -94,11 +94,9 @@ class JobRun:
         progress = self._in_context(self._meter.progress)
         if self._waiting_for:
             return replace(progress, phase="waiting")
-        return (
-            replace(progress, phase="compiling", stage=self._preparing)
-            if self._preparing
-            else progress
-        )
+        if what := next(iter(self._preparing.values()), None):
+            return replace(progress, phase="compiling", stage=what)
+        return progress
 
     def status_fields(self) -> dict[str, Any]:
         progress = self.progress
@@ -153,13 +151,14 @@ class JobRun:
             ):  # what is compiled now serves later jobs too
                 self._clock.hear(event, now, is_free=bool(self._preparing))
             if isinstance(event, Done):
-                self._preparing = None
+                self._preparing.pop(event.task, None)
                 self._attempt.add_blob(event.blob_bytes)
                 self.account.task_seconds = event.seconds
                 self._meter.add_chunk(self._elapsed)
                 self._tell(self.progress)
             elif isinstance(event, Compiling):
-                self._preparing = event.what
+                self._preparing.pop(event.task, None)
+                self._preparing |= {event.task: event.what} if event.what else {}
                 self._tell(self.progress)
             elif isinstance(event, Failed) and event.fault == "data":
                 raise LostDataError(event.cause)
@@ -191,6 +190,7 @@ class JobRun:
 
     def _then(self, step: Callable[..., None], *arguments: Any, **options: Any) -> None:
         self._step, self._ledger = partial(step, *arguments, **options), None
+        self._preparing.clear()
 
     def _begin(self, afresh: bool) -> None:
         self._attempt = attempt = Attempt(

@@ -8,7 +8,7 @@ from plywave.scheduler.job_run import JobRun
 from plywave.scheduler.quantities import size_in_words
 
 _OVERHEAD = 1.5  # Redis rounds each blob's size up, and has others in transit
-SETTLE_SECONDS = 2.0  # by then nothing is in transit
+_SETTLE_SECONDS = 2.0  # by then nothing is in transit
 PATIENCE_SECONDS = 10.0  # for someone else's keys to go
 _ONE_SPELL_SECONDS = 5.0  # a Redis that refuses writes seems to have room between two tries
 
@@ -62,5 +62,5 @@ class Room:
         if self._free_bytes is None:
             return PATIENCE_SECONDS
         if _OVERHEAD * size >= self._most_room.get(run, 0):
-            return SETTLE_SECONDS
+            return _SETTLE_SECONDS
         return PATIENCE_SECONDS if holds_up_others else math.inf  # its room shrank, and may return

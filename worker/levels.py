@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from plywave.native.loader import on_first_use
+from plywave.native.loader import first_use
 from plywave.puzzles.protocol import MAX_GOALS, NEVER, Kernel, Puzzle, State, Successors
 from plywave.store import sets
 from plywave.store.blobs import BlobWriter, read_groups
@@ -72,11 +72,11 @@ def merge(task: Merge, context: Context, blob: BlobWriter) -> Report:
     return maker.report
 
 
+@first_use("building the pattern databases")
 def explore(
     like: Puzzle[Any], rules: Kernel, start: State, max_moves: int
 ) -> Iterator[tuple[int, Rows]]:
     """Every level of a simplified puzzle, for a pattern database: one run ahead, to the end."""
-    on_first_use.get()("building the pattern databases")
     simplified, store = copy(like), MemoryStore()
     simplified.words, simplified.max_moves = len(start), max_moves
     context = Context(

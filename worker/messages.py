@@ -221,7 +221,7 @@ class Queued(BaseEvent, frozen=True):
 class Compiling(BaseEvent, frozen=True):
     """Like Alive, and the task must first make something that later ones reuse."""
 
-    what: str = "compiling the kernels"
+    what: str | None = "compiling the kernels"  # None: that is made
 
 
 class Done(BaseEvent, frozen=True):

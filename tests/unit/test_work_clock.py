@@ -1,6 +1,11 @@
+import time
+
 import pytest
 
+import plywave
+from plywave.native.loader import first_use
 from plywave.scheduler.work_clock import WorkClock
+from plywave.worker import levels
 from plywave.worker.messages import Alive, Done, Failed, Report
 
 
@@ -33,3 +38,17 @@ def test_a_task_that_a_server_lets_down_is_free(fault, seconds):
     for event in (Alive("job", "a", 1), Alive("job", "a", 2), Failed("job", "a", "why", fault)):
         clock.hear(event, now=getattr(event, "seconds", 3), is_free=False)
     assert clock.seconds == seconds
+
+
+def test_compiling_is_free_but_not_the_rest_of_its_task(monkeypatch):
+    seed = levels.seed
+
+    def compile_then_work(*arguments):
+        with first_use("compiling the kernels"):
+            time.sleep(2.5)
+        time.sleep(1)
+        return seed(*arguments)
+
+    monkeypatch.setattr(levels, "seed", compile_then_work)
+    job = plywave.solve("zurg", time_limit=0.5)
+    assert (job.status, job.seconds < 2.5) == ("stopped", True)

@@ -37,10 +37,8 @@ async def submit_batch(
 ) -> Json:
     """Queue a job for each puzzle. A bad one gets an error, and spoils no other."""
     intake = await run_in_threadpool(Intake, config, database, body, idempotency_key)
-    batch_id, entries = (
-        (intake.key or secrets.token_hex(6))[:12],
-        await turn.run(lambda: _entries(body)),
-    )
+    batch_id = (intake.key or secrets.token_hex(6))[:12]
+    entries = await turn.run(lambda: _entries(body))
     requests, errors = await turn.run(lambda: _requests(intake, entries, batch_id))
     queued = await run_in_threadpool(intake.queue, [*requests.values()])
     jobs = dict(zip(requests, queued, strict=True))

@@ -10,36 +10,38 @@ from plywave.scheduler.quantities import size_in_words
 _OVERHEAD = 1.5  # Redis rounds each blob's size up, and has others in transit
 _SETTLE_SECONDS = 2.0  # by then nothing is in transit
 PATIENCE_SECONDS = 10.0  # for someone else's keys to go
-_ONE_SPELL_SECONDS = 5.0  # a Redis that refuses writes seems to have room between two tries
+_BLIND_SECONDS = 60.0  # the same, where nothing tells whose keys fill it
 
 
 class Room:
     def __init__(self) -> None:
-        self._full_since = self._full_at = -math.inf
+        # Only a finished task ends a spell: between two refusals, Redis may seem to have room.
+        self._full_since = math.inf
         self._free_bytes: int | None = None
         self._refuses_all = False
         self._most_room: dict[JobRun, int] = {}  # the most that each job could have filled
 
     def observe(self, capacity: Capacity, runs: Collection[JobRun], now: float) -> None:
         free = capacity.free_bytes
-        if capacity.is_full:
-            if now > self._full_at + _ONE_SPELL_SECONDS:
-                self._full_since = now
+        if not runs:
+            self._full_since = math.inf
+        elif capacity.is_full:
+            self._full_since = min(self._full_since, now)
             self._refuses_all = capacity.refuses_all
             # If it refuses writes with room to spare, its figures mean nothing.
-            self._full_at, self._free_bytes = now, free if free and free < 0 else None
+            self._free_bytes = free if free and free < 0 else None
         self._most_room = {
             run: max(self._most_room.get(run, 0), (free or 0) + run.memory) for run in runs
         }
 
-    def note_progress(self, now: float) -> None:
-        self._full_since = now
+    def note_progress(self) -> None:
+        self._full_since = math.inf
 
     def make(self, runs: Collection[JobRun], only_sets: bool, now: float) -> None:
         """Of several jobs that fill Redis, one gives way. One that fills it alone is stopped."""
         sizes = {run: run.stored_bytes() for run in runs if run.uses_set or not only_sets}
         holders = [run for run in sizes if sizes[run]]
-        if not (holders and self._would_help(holders, sum(sizes.values()))):
+        if not (holders and self._would_help(holders, sum(sizes.values()), now)):
             return
         first = max(holders, key=lambda run: (run.job.priority, sizes[run]))
         holders.remove(first)
@@ -51,12 +53,13 @@ class Room:
                 "raise its maxmemory or free keys"
             )
 
-    def _would_help(self, holders: Collection[JobRun], size: int) -> bool:
+    def _would_help(self, holders: Collection[JobRun], size: int, now: float) -> bool:
         """Freeing our states does not, if others' keys fill Redis by themselves."""
         if self._free_bytes is not None:
             return _OVERHEAD * size + self._free_bytes >= 0
-        # A blob that does not fit is refused whole, so only a set of ours can fill the last byte.
-        return not self._refuses_all or any(run.uses_set for run in holders)
+        # A blob that does not fit is refused whole, so ours seldom fill the last byte. A set does.
+        may_be_ours = not self._refuses_all or any(run.uses_set for run in holders)
+        return may_be_ours or now > self._full_since + _BLIND_SECONDS
 
     def _seconds_to_wait(self, run: JobRun, size: int, holds_up_others: bool) -> float:
         if self._free_bytes is None:

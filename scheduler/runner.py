@@ -108,7 +108,7 @@ class Runner:
             if isinstance(event, Failed) and event.fault in ("store", "full"):
                 self._meet_trouble(event.cause, is_full=event.fault == "full")
             elif isinstance(event, Done):
-                self._room.note_progress(time.monotonic())
+                self._room.note_progress()
             if run := self._runs.get(event.job):
                 run.note(event, time.monotonic())
         pause = _LISTEN_SECONDS if self.capacity.obstacle else _LOOK_SECONDS

@@ -37,6 +37,12 @@ def always_look(monkeypatch):
     monkeypatch.setattr(runner_module, "_LISTEN_SECONDS", 0)
 
 
+@pytest.fixture(autouse=True)
+def long_lease(monkeypatch):
+    """Tasks run on the scheduler's thread here, where compiling can outlast a lease."""
+    monkeypatch.setattr(lease, "LEASE_SECONDS", 600)
+
+
 class Scheduler:
     def __init__(self, client, name="first"):
         self.engine, self.lead = InlineEngine(client), Leadership(settings.database(), name)

@@ -146,9 +146,8 @@ class JobRun:
         with self._handling_faults():
             if not (self._ledger and self._attempt and self._ledger.note(event, now)):
                 return
-            if isinstance(
-                event, Alive | Done | Failed
-            ):  # what is compiled now serves later jobs too
+            if isinstance(event, Alive | Done | Failed):
+                # Compiling is free, since it serves later jobs too.
                 self._clock.hear(event, now, is_free=bool(self._preparing))
             if isinstance(event, Done):
                 self._preparing.pop(event.task, None)

@@ -13,18 +13,18 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from plywave.api import explore, get_job, list_jobs, solve, submit
-    from plywave.batch import Result, solve_many
+    from plywave.common.errors import InputError, JobError, PlywaveError
+    from plywave.common.progress import Progress
     from plywave.control import cancel, delete, list_workers, pause, resume, watch
-    from plywave.errors import InputError, JobError, PlywaveError
     from plywave.job import Job
     from plywave.queries.hints import Hint
     from plywave.queries.solutions import Board, Solution
     from plywave.queries.stats import Level, Stats
     from plywave.queries.waypoints import Waypoint
-    from plywave.scheduler.progress import Progress
-    from plywave.upkeep import Freed, gc, import_job
-    from plywave.verifying import Verdict, verify
-    from plywave.worker.status import Worker
+    from plywave.services.batch import Result, solve_many
+    from plywave.services.maintenance import Freed, gc, import_job
+    from plywave.services.verification import Verdict, verify
+    from plywave.worker.protocol.status import Worker
 
 __version__ = "0.1.0"
 __all__ = [
@@ -65,14 +65,20 @@ if not TYPE_CHECKING:
     def __getattr__(name: str) -> object:
         if name not in __all__:
             raise AttributeError(f"module 'plywave' has no attribute {name!r}")
-        light = ("errors", "scheduler.progress", "worker.status", "queries.solutions", "job")
+        light = (
+            "common.errors",
+            "common.progress",
+            "worker.protocol.status",
+            "queries.solutions",
+            "job",
+        )
         for module in (
             *light,
             "api",
             "control",
-            "batch",
-            "upkeep",
-            "verifying",
+            "services.batch",
+            "services.maintenance",
+            "services.verification",
             "queries.waypoints",
         ):
             if found := getattr(import_module(f"plywave.{module}"), name, None):

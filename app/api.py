@@ -6,15 +6,16 @@ from functools import partial
 from typing import Unpack
 
 from plywave import settings
+from plywave.client.local import Listener, ended, follow, nudge_scheduler, run_here, wait_out
+from plywave.common.errors import InputError, PlywaveError
 from plywave.db.database import Database, Finished
 from plywave.db.errors import DatabaseError, UnstorableTextError
 from plywave.db.models import ACTIVE, JobRow
 from plywave.db.records import Records
-from plywave.errors import InputError, PlywaveError, public_errors
-from plywave.finding import Filters, wanted
-from plywave.following import Listener, ended, follow, nudge_scheduler, run_here, wait_out
+from plywave.errors import public_errors
 from plywave.job import NO_SCHEDULER, Job, fetch, from_rows
-from plywave.request import Options, Request, Source, check_request, mode_of
+from plywave.services.job_filters import Filters, wanted
+from plywave.services.submission import Options, Request, Source, check_request, mode_of
 
 
 def solve(

@@ -6,15 +6,16 @@ from contextlib import suppress
 from typing import Any
 
 from plywave import settings
+from plywave.client.local import Listener, ended, follow, nudge_scheduler, run_here
+from plywave.common.errors import InputError
 from plywave.db.database import Database
 from plywave.db.models import ACTIVE, RESTING
-from plywave.errors import InputError, public_errors
-from plywave.following import Listener, ended, follow, nudge_scheduler, run_here
+from plywave.errors import public_errors
 from plywave.job import Job, fetch
 from plywave.limits import check_workers, limit_columns
 from plywave.scheduler.errors import InUseError
-from plywave.scheduler.scratch import tidy
-from plywave.worker.status import Worker
+from plywave.scheduler.run.scratch import tidy
+from plywave.worker.protocol.status import Worker
 
 _RESUMABLE = (*RESTING, "failed")
 
@@ -103,9 +104,9 @@ def list_workers() -> list[Worker]:
         address = settings.redis_address()
         if address is None:
             return []
-        from plywave.store.redis_address import CONNECT_SECONDS
-        from plywave.worker.keys import Keys
-        from plywave.worker.roster import Roster
+        from plywave.store.backends.redis_address import CONNECT_SECONDS
+        from plywave.worker.cluster.keys import Keys
+        from plywave.worker.cluster.roster import Roster
 
         with address.connect(CONNECT_SECONDS) as client:
             return Roster(client, Keys(address.prefix)).workers_or_why_none()

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
-from plywave.errors import InputError
+from plywave.common.errors import InputError
 
 FileName = str | os.PathLike[str]
 

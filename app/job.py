@@ -14,26 +14,21 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from plywave import files
+from plywave.common.checks import MAX_NUMBER, check_choice, check_whole
+from plywave.common.costs import Cost, as_number
+from plywave.common.errors import InputError, NoSuchJobError
+from plywave.common.pacing import take_a_step
+from plywave.common.progress import Progress
 from plywave.db.models import ACTIVE, JobRow, to_digits
 from plywave.db.records import Records
-from plywave.errors import (
-    MAX_NUMBER,
-    InputError,
-    NoSuchJobError,
-    check_whole,
-    choose,
-    public_errors,
-)
-from plywave.puzzles.costs import Cost, as_number
+from plywave.errors import public_errors
 from plywave.puzzles.errors import PuzzleError
-from plywave.puzzles.pacing import take_a_step
-from plywave.puzzles.protocol import Puzzle
+from plywave.puzzles.model.puzzle import Puzzle
 from plywave.queries import hints
 from plywave.queries.hints import Hint, Position
 from plywave.queries.solutions import MAX_FRAMES, Board, Solution
 from plywave.queries.stats import Level, Stats, stats
 from plywave.queries.stored import Stored
-from plywave.scheduler.progress import Progress
 
 if TYPE_CHECKING:  # these need NumPy, which listing jobs does not
     from plywave.queries.selection import Moves, Selection
@@ -183,7 +178,7 @@ class Job:
 
     def export(self, file: files.FileName) -> None:
         """Write a finished job, whole, for `import_job`."""
-        from plywave.transfer import export
+        from plywave.services.transfer import export
 
         self._check_graph()
         with public_errors(self.id):
@@ -243,12 +238,12 @@ class Job:
         )
 
     def _plot(self, format: str) -> bytes:
-        from plywave.pictures import plot
+        from plywave.queries import chart
 
         figures = self.stats()
         series = [("from the start", figures.levels), ("to the goal", figures.distances)]
-        format = choose("kind of picture", format, plot.FORMATS)
-        return plot.render(self.name, self._puzzle.unit, series[: 1 + bool(series[1][1])], format)
+        format = check_choice("kind of picture", format, chart.FORMATS)
+        return chart.render(self.name, self._puzzle.unit, series[: 1 + bool(series[1][1])], format)
 
     def _check_graph(self) -> None:
         """Checksums miss a page that is filed wrongly, but a walk passes every layer."""

@@ -3,8 +3,9 @@
 import re
 from typing import Any
 
-from plywave.errors import MAX_NUMBER, InputError, check_whole
-from plywave.puzzles.errors import quote
+from plywave.common.checks import MAX_NUMBER, check_whole
+from plywave.common.errors import InputError
+from plywave.common.wording import quote
 
 MAX_WORKERS = 256
 _NUMBER = r"([0-9]{1,18}(?:\.[0-9]{1,9})?)\s*"

@@ -13,15 +13,16 @@ from typing import TYPE_CHECKING
 
 from platformdirs import user_data_path
 
-from plywave.errors import InputError, PlywaveError, choose
+from plywave.common.checks import check_choice
+from plywave.common.errors import InputError, PlywaveError
 from plywave.store.errors import StoreError
 
 if TYPE_CHECKING:
+    from plywave.client.http import Server
     from plywave.db.database import Database
-    from plywave.remote import Server
-    from plywave.store.archive import Archive
-    from plywave.store.redis_address import RedisAddress
-    from plywave.worker.backing import Backing
+    from plywave.store.backends.archive import Archive
+    from plywave.store.backends.redis_address import RedisAddress
+    from plywave.worker.cluster.servers import Backing
 
 
 def home() -> Path:
@@ -58,7 +59,7 @@ def server() -> Server | None:
     """The one that PLYWAVE_URL names. It then stands for the database and Redis."""
     if not (url := os.environ.get("PLYWAVE_URL", "").strip()):
         return None
-    from plywave.remote import connect
+    from plywave.client.http import connect
 
     return connect(url, token("PLYWAVE_TOKEN"))
 
@@ -86,7 +87,7 @@ def database() -> Database:
 
     from plywave.db.connection import parse_url
     from plywave.db.database import Database
-    from plywave.scheduler.scratch import tidy
+    from plywave.scheduler.run.scratch import tidy
 
     text = os.environ.get("PLYWAVE_DATABASE_URL")
     url = parse_url(text) if text else URL.create("sqlite", database=str(home() / "plywave.db"))
@@ -105,20 +106,20 @@ def redis_address() -> RedisAddress | None:
     url = configured_redis_url() or _url_of_up()
     if url is None:
         return None
-    from plywave.store.redis_address import DEFAULT_PREFIX, RedisAddress
+    from plywave.store.backends.redis_address import DEFAULT_PREFIX, RedisAddress
 
     return RedisAddress(url, os.environ.get("PLYWAVE_REDIS_PREFIX") or DEFAULT_PREFIX)
 
 
 def backing(address: RedisAddress) -> Backing:
     """The servers that stand beside this Redis."""
-    from plywave.worker.backing import Backing
+    from plywave.worker.cluster.servers import Backing
 
     return Backing(address, shards(address), archive())
 
 
 def shards(first: RedisAddress) -> list[RedisAddress]:
-    from plywave.store.redis_address import RedisAddress
+    from plywave.store.backends.redis_address import RedisAddress
 
     urls = os.environ.get("PLYWAVE_REDIS_SHARDS", "").replace(",", " ").split()
     try:
@@ -132,10 +133,10 @@ def archive_url() -> str:
 
 
 def archive() -> Archive | None:
-    from plywave.store.archive import open_archive
+    from plywave.store.backends.archive import open_archive
 
     credentials = os.environ.get("PLYWAVE_ARCHIVE_CREDENTIALS", "").strip() or "keys"
-    uses_role = choose("PLYWAVE_ARCHIVE_CREDENTIALS", credentials, ("keys", "role")) == "role"
+    uses_role = check_choice("PLYWAVE_ARCHIVE_CREDENTIALS", credentials, ("keys", "role")) == "role"
     return open_archive(archive_url(), uses_role) if archive_url() else None
 
 

@@ -14,7 +14,7 @@ from sqlalchemy import URL, Text, Update, bindparam, delete, func, insert, selec
 from sqlalchemy.exc import DBAPIError
 from sqlalchemy.orm import Session
 
-from plywave.db import answers, lease, listing, schema, space
+from plywave.db import lease, listing, result_cache, schema, space
 from plywave.db.connection import describe, explained, for_writing, open_engine
 from plywave.db.errors import DatabaseError, DeletedError
 from plywave.db.models import (
@@ -112,7 +112,7 @@ class Database:
         with self.session(writes=True) as session:
             for job in sorted((one.job for one in jobs), key=lambda job: job.fingerprint or ""):
                 if job.status == "queued":  # in this order, two batches cannot deadlock
-                    answers.take_stored(session, job)
+                    result_cache.take_stored(session, job)
             rows: dict[Any, list[dict[str, Any]]] = defaultdict(list)
             for job, levels, counts, distances, pages in jobs:
                 if job.goal_positions is not None and not job.source_id:
@@ -135,9 +135,9 @@ class Database:
     def add_unless_asked(self, job: JobRow, counts: Callable[[JobRow], bool]) -> JobRow | None:
         """Add it, or return an active job that has the same question and `counts`."""
         with self.session(writes=True) as session:
-            if not (job.fresh or answers.take_stored(session, job)):
+            if not (job.fresh or result_cache.take_stored(session, job)):
                 twins = select(JobRow).where(
-                    JobRow.status.in_(ACTIVE), *answers.same_question(JobRow, job)
+                    JobRow.status.in_(ACTIVE), *result_cache.same_question(JobRow, job)
                 )
                 for twin in filter(counts, session.scalars(twins)):
                     return twin
@@ -148,13 +148,13 @@ class Database:
         if not self.has_answer(job):
             return False
         with self.session(writes=True) as session:
-            if answers.take_stored(session, job):
+            if result_cache.take_stored(session, job):
                 session.add(job)
         return job.status == "done"
 
     def has_answer(self, job: JobRow) -> bool:
         with self.session() as session:
-            return answers.stored(session, job) is not None
+            return result_cache.stored(session, job) is not None
 
     def set_status(self, job_id: int, was: Collection[str], status: str, **fields: Any) -> bool:
         """Whoever ran the job can write no more. Returns False if its status is not in `was`."""
@@ -163,7 +163,7 @@ class Database:
 
     def delete_job(self, job_id: int) -> None:
         with self.session(writes=True) as session:
-            answers.hand_over(session, job_id)
+            result_cache.hand_over(session, job_id)
             session.execute(delete(JobRow).filter_by(id=job_id))
 
     def job(self, job_id: int) -> JobRow | None:

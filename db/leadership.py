@@ -10,7 +10,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, delete, false, insert, select, update
 from sqlalchemy.orm import Session
 
-from plywave.db import answers, lease
+from plywave.db import lease, result_cache
 from plywave.db.claim import Claim
 from plywave.db.database import Database, rows_changed
 from plywave.db.errors import SupersededError
@@ -75,16 +75,16 @@ class Leadership:
         claims = []
         with self.renewing() as session:
             for job_id in job_ids:
-                ready = select(JobRow).where(JobRow.id == job_id, ~answers.waits_for_a_twin())
+                ready = select(JobRow).where(JobRow.id == job_id, ~result_cache.waits_for_a_twin())
                 job = session.scalar(ready.with_for_update())
-                if job and not (job.status == "queued" and answers.take_stored(session, job)):
+                if job and not (job.status == "queued" and result_cache.take_stored(session, job)):
                     claims.append(Claim.take(self._database, session, job_id, self._name))
         return [claim for claim in claims if claim]
 
     def first_in_line(self, limit: int) -> dict[int, str | None]:
         """The owner of each running job, then the queued ones in the order that they start."""
         query = select(JobRow.id, JobRow.owner).where(JobRow.service, JobRow.status.in_(ACTIVE))
-        query = query.where(~answers.waits_for_a_twin())
+        query = query.where(~result_cache.waits_for_a_twin())
         query = query.order_by(JobRow.status.desc(), JobRow.priority.desc(), JobRow.id)
         with self._database.session() as session:
             return {row.id: row.owner for row in session.execute(query.limit(limit))}

@@ -7,7 +7,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Double, Select, Text, asc, case, cast, desc, func, select
 
-from plywave.checksums import solver_checksum
+from plywave.common.checksums import solver_checksum
 from plywave.db.models import JobRow
 
 _MOST_LETTERS = 20  # each nests a call, and SQLite allows few

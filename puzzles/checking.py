@@ -9,10 +9,10 @@ import numpy as np
 
 from plywave.puzzles.errors import PuzzleError
 from plywave.puzzles.families import from_definition
+from plywave.puzzles.model.puzzle import MAX_GOALS, Puzzle, State
+from plywave.puzzles.model.sampling import sample
 from plywave.puzzles.plugins.family import PythonPuzzle
 from plywave.puzzles.plugins.rules import shown
-from plywave.puzzles.protocol import MAX_GOALS, Puzzle, State
-from plywave.puzzles.sampling import sample
 
 
 class Verdict(NamedTuple):

@@ -4,8 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Callable, Sequence, Sized
 
-from plywave.puzzles.document import Row
-from plywave.puzzles.errors import quote
+from plywave.common.wording import quote
+from plywave.puzzles.input.document import Row
 
 Square = tuple[int, int]  # row, column
 

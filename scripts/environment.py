@@ -14,7 +14,17 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 VENV = ROOT / ".venv"
 BIN = VENV / ("Scripts" if os.name == "nt" else "bin")
-_PACKAGE_FOLDERS = ("app", "db", "native", "puzzles", "scheduler", "store", "web", "worker")
+_PACKAGE_FOLDERS = (
+    "app",
+    "common",
+    "db",
+    "native",
+    "puzzles",
+    "scheduler",
+    "store",
+    "web",
+    "worker",
+)
 _SUFFIXES = (".py", ".toml", ".html", ".css", ".js", ".svg")
 
 

@@ -10,7 +10,7 @@ from plywave.cli.main import run
 from servers import MissingError, PostgreSQL
 
 runtime.avoid_a_slow_sort()
-pytest.register_assert_rewrite("harness", "reference")
+pytest.register_assert_rewrite("support")
 
 settings.register_profile(
     "seeded",

@@ -8,9 +8,10 @@ from dataclasses import dataclass, field
 from typing import Any, Self
 
 from plywave import settings
-from plywave.errors import MAX_NUMBER, InputError, PlywaveError, check_whole
+from plywave.common.checks import MAX_NUMBER, check_whole
+from plywave.common.errors import InputError, PlywaveError
+from plywave.common.wording import quote
 from plywave.limits import limit_columns
-from plywave.puzzles.errors import quote
 
 DEFAULT_PORT = 8700
 MAX_BODY = 2**20

@@ -9,13 +9,13 @@ from threading import Thread
 from typing import Literal, NamedTuple
 
 from plywave import control, settings
+from plywave.common.errors import PlywaveError
 from plywave.db.database import Database
 from plywave.db.errors import DatabaseError
-from plywave.errors import PlywaveError
-from plywave.store.archive import check_archive
+from plywave.store.backends.archive import check_archive
 from plywave.store.errors import StoreError
-from plywave.worker.backing import Backing
-from plywave.worker.status import Worker
+from plywave.worker.cluster.servers import Backing
+from plywave.worker.protocol.status import Worker
 
 State = Literal["ok", "down", "unknown"]  # unknown if what would tell is down
 

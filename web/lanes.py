@@ -18,7 +18,7 @@ import anyio
 from fastapi import Depends, Request
 from starlette.requests import ClientDisconnect
 
-from plywave.puzzles.pacing import on_step
+from plywave.common.pacing import on_step
 
 Result = TypeVar("Result")
 

@@ -12,7 +12,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from plywave.db.database import Database
 from plywave.db.errors import DatabaseError
 from plywave.db.models import STATUSES
-from plywave.web.feeds import Feeds
+from plywave.web.events import Feeds
 from plywave.web.health import Health
 
 

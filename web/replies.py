@@ -9,14 +9,15 @@ from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
+from plywave.common.errors import InputError, NoSuchJobError, PlywaveError
+from plywave.common.wording import quote
 from plywave.db.errors import (
     DatabaseError,
     DatabaseUnavailableError,
     DeletedError,
     UnstorableTextError,
 )
-from plywave.errors import InputError, NoSuchJobError, PlywaveError
-from plywave.puzzles.errors import PuzzleError, quote
+from plywave.puzzles.errors import PuzzleError
 from plywave.store.errors import LostDataError, StoreError
 
 CODES = {

@@ -13,15 +13,16 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 import plywave
 from plywave.db.database import Database
-from plywave.web.answered import Error
 from plywave.web.config import Config
-from plywave.web.feeds import Feeds
-from plywave.web.guard import Guard
+from plywave.web.events import Feeds
 from plywave.web.health import Monitor
 from plywave.web.lanes import new_lanes
 from plywave.web.metrics import Timing
 from plywave.web.replies import Json, explain_errors
-from plywave.web.routes import answers, batches, dashboard, files, jobs, records, service
+from plywave.web.routes import batches, dashboard, files, jobs, records, service
+from plywave.web.routes import solutions as answers
+from plywave.web.schemas.responses import Error
+from plywave.web.security import Guard
 
 _GRACE_SECONDS = 3
 

@@ -13,11 +13,12 @@ import click
 
 import plywave
 from plywave.cli import reports
-from plywave.cli.statuses import BAD_INPUT, FAILED, NO_SOLUTION
-from plywave.cli.tables import print_csv
+from plywave.cli.csv_output import print_csv
+from plywave.cli.exit_status import BAD_INPUT, FAILED, NO_SOLUTION
+from plywave.common.wording import counted, printable
 
 if TYPE_CHECKING:
-    from plywave.batch import Result
+    from plywave.services.batch import Result
 
 _COLUMNS = ("job", "result", "cost", "solutions", "states", "source", "name")
 _QUIET_SECONDS = 5
@@ -33,7 +34,7 @@ def run(entries: Sequence[Any], as_json: bool, as_csv: bool, quiet: bool, **opti
         results = plywave.solve_many(entries, progress=show, **options)
     for result in results:
         if result.error:
-            click.echo(f"plywave: {reports.printable(result.error)}", err=True)
+            click.echo(f"plywave: {printable(result.error)}", err=True)
     tally = Counter(map(_outcome, results))
     if as_json:
         reports.print_json([result.to_json() for result in results])
@@ -45,7 +46,7 @@ def run(entries: Sequence[Any], as_json: bool, as_csv: bool, quiet: bool, **opti
         for note in dict.fromkeys(_notes(results)):
             print(note)
         counts = ", ".join(f"{count:,} {outcome}" for outcome, count in tally.most_common())
-        print(f"{reports.counted(len(results), 'puzzle')}: {counts}.")
+        print(f"{counted(len(results), 'puzzle')}: {counts}.")
     return next((status for outcome, status in _WORST_FIRST.items() if outcome in tally), 0)
 
 
@@ -60,7 +61,7 @@ def _outcome(result: Result) -> str:
 def _row(result: Result) -> list[Any]:
     job = result.job
     figures = [job.cost, job.solution_count, job.states] if job else [None] * 3
-    source = reports.printable(result.source)
+    source = printable(result.source)
     return [job and job.id, _outcome(result), *figures, source, job and job.name]
 
 
@@ -72,7 +73,7 @@ def _notes(results: Sequence[Result]) -> Iterator[str]:
     for job in jobs:
         if job.message:
             which = "No solution" if job.solved is False else job.status.capitalize()
-            yield f"{which}: {reports.printable(job.message)}."
+            yield f"{which}: {printable(job.message)}."
 
 
 def _print_csv(results: Sequence[Result]) -> None:

@@ -7,9 +7,10 @@ from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
-from plywave.cli.reports import counted, is_terminal
+from plywave.cli.reports import is_terminal
+from plywave.common.wording import counted
 from plywave.job import Job
-from plywave.puzzles.protocol import Picture
+from plywave.puzzles.model.puzzle import Picture
 from plywave.queries.solutions import Board, Solution
 
 # Light enough for black text, and unlike their neighbours in the list.

@@ -10,11 +10,13 @@ from typing import Any, cast
 import click
 
 from plywave.cli import reports
+from plywave.cli.exit_status import NO_SOLUTION
 from plywave.cli.options import NUMBER, budget_option, json_option, puzzle_options
-from plywave.cli.reports import counted, print_json
-from plywave.cli.statuses import NO_SOLUTION
-from plywave.errors import InputError, check_whole, public_errors
-from plywave.puzzles.errors import quote
+from plywave.cli.reports import print_json
+from plywave.common.checks import check_whole
+from plywave.common.errors import InputError
+from plywave.common.wording import counted, printable, quote
+from plywave.errors import public_errors
 
 commands = click.Group()
 
@@ -32,9 +34,9 @@ def verify(
 
     A single - reads the moves from standard input.
     """
-    from plywave.puzzles.text import clean_lines, read_text
-    from plywave.request import load
-    from plywave.verifying import judge
+    from plywave.puzzles.input.text import clean_lines, read_text
+    from plywave.services.submission import load
+    from plywave.services.verification import judge
 
     if moves == ("-",) and puzzle == "-":
         raise InputError("the puzzle and the moves cannot both come from standard input")
@@ -53,7 +55,7 @@ def verify(
     if verdict.solved:
         print(f"Solved in {counted(verdict.cost, rules.unit)}.")
     else:
-        print(f"Not solved: {reports.printable(str(verdict.problem))}.")
+        print(f"Not solved: {printable(str(verdict.problem))}.")
     if verdict.excess:
         print(f"That is {verdict.excess:,} more than the best, {verdict.best_cost:,}.")
     elif verdict.excess is not None:
@@ -71,17 +73,17 @@ def verify(
 def check(puzzle: str, samples: int, as_json: bool, **options: Any) -> int:
     """Test a puzzle's definition on some of its states."""
     from plywave.puzzles import checking
-    from plywave.request import load
+    from plywave.services.submission import load
 
     loaded = load(puzzle, cast(Any, options))
     states, problem, bounds = checking.check(loaded, check_whole("samples", samples, 1, 10**6))
     if as_json:
         print_json({"name": loaded.name, "ok": not problem, "states": states, "problem": problem})
     elif problem:
-        print(reports.printable(problem))
+        print(printable(problem))
     else:
         passed = ["deterministic", "round-trips", *["reversible"] * loaded.reversible]
-        tried = reports.counted(states, "state")
+        tried = counted(states, "state")
         print(f"{loaded.name}: {', '.join(passed)}, and its kernel agrees, on {tried}.")
         if loaded.kind == "python" and loaded.bound_name:
             held = f"held on the {counted(bounds, 'state')} with a known way to a goal"
@@ -94,7 +96,7 @@ def check(puzzle: str, samples: int, as_json: bool, **options: Any) -> int:
 @json_option
 def puzzles(name: str | None, as_json: bool) -> None:
     """List the catalogue, or print one puzzle as a file to edit."""
-    from plywave.puzzles import listing
+    from plywave.puzzles.input import listing
 
     with public_errors():
         entries = [listing.entry(name)] if name is not None else listing.entries()

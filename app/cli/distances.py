@@ -11,12 +11,14 @@ import click
 import plywave
 from plywave import files
 from plywave.cli import reports
+from plywave.cli.csv_output import one_format, print_csv
+from plywave.cli.exit_status import NO_SOLUTION
 from plywave.cli.options import NUMBER, csv_option, job_argument, json_option
-from plywave.cli.reports import counted, print_json
-from plywave.cli.statuses import NO_SOLUTION
-from plywave.cli.tables import one_format, print_csv
-from plywave.errors import InputError, check_whole
-from plywave.puzzles.costs import as_number
+from plywave.cli.reports import print_json
+from plywave.common.checks import check_whole
+from plywave.common.costs import as_number
+from plywave.common.errors import InputError
+from plywave.common.wording import counted, printable
 
 DEFAULT_POSITIONS = 10
 _BAR, _BARS = 40, 60
@@ -73,7 +75,7 @@ def hardest(job_id: int, limit: int, out: str | None, as_json: bool) -> int:
             about = {"distance": as_number(far), "board": board.rows, "puzzle": board.to_puzzle()}
             print_json(about | ({"file": name} if name else {}))
         else:
-            print(reports.printable(name) if name else board._file("puzzles" * (shown > 1)))
+            print(printable(name) if name else board._file("puzzles" * (shown > 1)))
     more = f"; {'--out and ' * is_python}--limit gives more" * (shown < total)
     more += "; each stands for its mirror images too" * (job.symmetries > 1)
     more += "; save it as a .py file to solve it" * (is_python and not (out or as_json))

@@ -9,10 +9,11 @@ import click
 
 import plywave
 from plywave.cli import reports
+from plywave.cli.csv_output import one_format, print_csv
 from plywave.cli.options import NUMBER, csv_option, job_argument, json_option
 from plywave.cli.reports import print_json
-from plywave.cli.tables import one_format, print_csv
-from plywave.scheduler.quantities import size_in_words
+from plywave.common.units import size_in_words
+from plywave.common.wording import printable
 
 _ON_A_TERMINAL, _IN_A_PIPE = 50, 1000
 _COLUMNS = (
@@ -96,9 +97,7 @@ def export(job_id: int, file: str | None, as_json: bool) -> None:
     if as_json:
         print_json({"id": job_id, "file": file})
     else:
-        click.echo(
-            f"Job {job_id} is in {reports.printable(file)}; 'plywave import' reads it.", err=True
-        )
+        click.echo(f"Job {job_id} is in {printable(file)}; 'plywave import' reads it.", err=True)
 
 
 @commands.command("import")

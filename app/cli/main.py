@@ -12,9 +12,9 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from plywave.cli import runtime
-from plywave.cli.reports import printable
-from plywave.cli.statuses import BAD_INPUT, FAILED, INTERRUPTED
-from plywave.errors import InputError, PlywaveError
+from plywave.cli.exit_status import BAD_INPUT, FAILED, INTERRUPTED
+from plywave.common.errors import InputError, PlywaveError
+from plywave.common.wording import printable
 
 
 def main() -> NoReturn:

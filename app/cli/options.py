@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import click
 
-from plywave.puzzles.errors import quote
+from plywave.common.wording import quote
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 

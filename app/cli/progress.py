@@ -9,12 +9,13 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
-from plywave.cli.reports import activity, printable, resources
+from plywave.cli.reports import activity, resources
+from plywave.common.wording import printable
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
 
-    from plywave.scheduler.progress import Progress
+    from plywave.common.progress import Progress
 
 _LEVELS_SHOWN = 8
 _QUIET_SECONDS = 5  # a pipe hears of a long level this often

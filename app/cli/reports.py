@@ -9,31 +9,23 @@ import textwrap
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from plywave.scheduler.quantities import size_in_words, time_in_words
+from plywave.common.units import size_in_words, time_in_words
+from plywave.common.wording import counted, printable
 
 if TYPE_CHECKING:
+    from plywave.common.costs import Cost
+    from plywave.common.progress import Progress
     from plywave.job import Job
-    from plywave.puzzles.costs import Cost
     from plywave.queries.solutions import Solution
-    from plywave.scheduler.progress import Progress
-    from plywave.worker.status import Worker
+    from plywave.worker.protocol.status import Worker
 
 
 def is_terminal() -> bool:
     return sys.stdout.isatty()
 
 
-def printable(text: str) -> str:
-    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
-
-
 def print_json(value: object) -> None:
     print(json.dumps(value), flush=True)
-
-
-def counted(number: Cost | None, noun: str) -> str:
-    plural = "es" if noun.endswith(("sh", "ch", "x", "ss")) else "s" * (not noun.endswith("s"))
-    return f"{number:,} {noun}{plural * (number != 1)}"
 
 
 def solutions_of(job: Job) -> str:

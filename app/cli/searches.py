@@ -10,6 +10,8 @@ import click
 
 import plywave
 from plywave.cli import reports
+from plywave.cli.csv_output import one_format
+from plywave.cli.exit_status import FAILED, NO_SOLUTION
 from plywave.cli.options import (
     job_argument,
     json_option,
@@ -20,9 +22,8 @@ from plywave.cli.options import (
     workers_option,
 )
 from plywave.cli.progress import progress_display
-from plywave.cli.statuses import FAILED, NO_SOLUTION
-from plywave.cli.tables import one_format
-from plywave.errors import JobError
+from plywave.common.errors import JobError
+from plywave.common.wording import printable
 
 commands = click.Group()
 
@@ -116,8 +117,8 @@ def _start(
     as_csv: bool,
     **options: Any,
 ) -> int:
-    from plywave.batch import gather
     from plywave.cli import batches
+    from plywave.services.batch import gather
 
     one_format(options["as_json"], as_csv)
     entries = gather(puzzles, options["format"], options["entry"])
@@ -152,4 +153,4 @@ def _report_change(job: plywave.Job, as_json: bool) -> None:
     else:
         print(f"Job {job.id}, {job.name}, is {job.status}. {reports.next_step(job)}".rstrip())
     if job.message and job.status in ("queued", "running"):
-        click.echo(f"Note: {reports.printable(job.message)}.", err=True)
+        click.echo(f"Note: {printable(job.message)}.", err=True)

@@ -39,10 +39,10 @@ def up(workers: int | None, host: str, port: int | None) -> None:
 
     A part that dies is started again. With PLYWAVE_REDIS_URL set, that Redis is used instead.
     """
-    from plywave import parts
+    from plywave.services import processes
 
     with _as_a_part():
-        parts.run_everything(workers, host, port, _announce)
+        processes.run_everything(workers, host, port, _announce)
 
 
 @commands.command()
@@ -51,20 +51,20 @@ def up(workers: int | None, host: str, port: int | None) -> None:
 @check_option
 def serve(host: str, port: int | None, check: bool) -> None:
     """Serve the dashboard and the HTTP API."""
-    from plywave import parts
+    from plywave.services import processes
 
     with _as_a_part(check):
-        parts.check_web(host, port) if check else parts.run_web(host, port, _announce)
+        processes.check_web(host, port) if check else processes.run_web(host, port, _announce)
 
 
 @commands.command()
 @check_option
 def scheduler(check: bool) -> None:
     """Run the job queue, or stand by while another scheduler does."""
-    from plywave import parts
+    from plywave.services import processes
 
     with _as_a_part(check):
-        parts.check_scheduler() if check else parts.run_scheduler()
+        processes.check_scheduler() if check else processes.run_scheduler()
 
 
 @commands.command()
@@ -74,10 +74,10 @@ def scheduler(check: bool) -> None:
 @check_option
 def worker(concurrency: int | None, check: bool) -> None:
     """Take tasks from Redis. It needs no database."""
-    from plywave import parts
+    from plywave.services import processes
 
     with _as_a_part(check):
-        parts.check_worker() if check else parts.run_workers(concurrency)
+        processes.check_worker() if check else processes.run_workers(concurrency)
 
 
 @commands.command()

@@ -1,6 +1,6 @@
 """The solution graph in Graphviz's DOT language."""
 
-from plywave.errors import InputError
+from plywave.common.errors import InputError
 from plywave.queries.solutions import Board
 from plywave.queries.walker import Walker
 

@@ -5,12 +5,12 @@ from functools import lru_cache
 
 import numpy as np
 
-from plywave.puzzles.protocol import State
+from plywave.puzzles.model.puzzle import State
 from plywave.queries.solutions import Solution, solution_of
 from plywave.queries.walker import Walker
 from plywave.store.errors import LostDataError
 from plywave.store.rows import Rows
-from plywave.worker.reach import Reached, reach
+from plywave.worker.tasks.reach import Reached, reach
 
 
 def one_for_each(walker: Walker) -> Iterator[Solution]:

@@ -9,11 +9,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
-from plywave.errors import InputError
-from plywave.puzzles.costs import Cost, as_number
-from plywave.puzzles.errors import quote
-from plywave.puzzles.protocol import Move, Puzzle
-from plywave.puzzles.text import read_text
+from plywave.common.costs import Cost, as_number
+from plywave.common.errors import InputError
+from plywave.common.wording import quote
+from plywave.puzzles.input.text import read_text
+from plywave.puzzles.model.puzzle import Move, Puzzle
 from plywave.queries.solutions import Board
 from plywave.queries.stored import Stored
 from plywave.store.errors import LostDataError
@@ -89,7 +89,7 @@ def _require_table(stored: Stored) -> None:
 
 
 def _distances(stored: Stored, positions: list[Any]) -> list[int | None]:
-    from plywave.store.distances import distance_in
+    from plywave.store.codecs.distances import distance_in
 
     keys = stored.keys(list(map(stored.rules.encode, positions)))
     pages = stored.pages.holding([(key, TABLE) for key in keys])
@@ -100,7 +100,7 @@ def _distances(stored: Stored, positions: list[Any]) -> list[int | None]:
 
 
 def _located(puzzle: Puzzle[Any], position: Position) -> tuple[Puzzle[Any], Any]:
-    from plywave.puzzles import positions
+    from plywave.puzzles.input import positions
 
     if position is None:
         return puzzle, puzzle.start

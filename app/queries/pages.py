@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from plywave.db.records import PageEntry, Records
-from plywave.puzzles.protocol import State
+from plywave.puzzles.model.puzzle import State
+from plywave.store.codecs.planes import decode_pages
 from plywave.store.errors import LostDataError
-from plywave.store.planes import decode_pages
 from plywave.store.rows import Rows, key_of
 
 _BLOCK = 256  # entries of the index that are read together

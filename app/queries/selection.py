@@ -4,10 +4,10 @@ import random
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from plywave.errors import InputError
-from plywave.puzzles.errors import quote
-from plywave.puzzles.protocol import Puzzle
-from plywave.puzzles.replay import Replay, replay
+from plywave.common.errors import InputError
+from plywave.common.wording import quote
+from plywave.puzzles.model.puzzle import Puzzle
+from plywave.puzzles.model.replay import Replay, replay
 from plywave.queries.solutions import Solution, solution_of
 from plywave.queries.walker import Walker
 

@@ -5,13 +5,13 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
+from plywave.common.costs import Cost, as_number, in_units
+from plywave.common.errors import InputError
 from plywave.db.models import to_digits
-from plywave.errors import InputError
-from plywave.puzzles.costs import Cost, as_number, in_units
-from plywave.puzzles.protocol import Move, Picture, Puzzle
+from plywave.puzzles.model.puzzle import Move, Picture, Puzzle
 
 if TYPE_CHECKING:
-    from plywave.puzzles.film import Film
+    from plywave.puzzles.drawing.film import Film
 
 MAX_FRAMES = 5000
 
@@ -43,7 +43,7 @@ class Board:
         return self._file()
 
     def to_svg(self) -> str:
-        from plywave.pictures import svg
+        from plywave.puzzles.drawing import svg
 
         return svg.render(self._film())
 
@@ -54,7 +54,7 @@ class Board:
         return self._puzzle.draw(self._position)
 
     def _film(self) -> Film:
-        from plywave.puzzles.film import film
+        from plywave.puzzles.drawing.film import film
 
         return film([self._puzzle.scene(self._position)])
 
@@ -85,12 +85,12 @@ class Solution:
 
     def to_svg(self) -> str:
         """Animated."""
-        from plywave.pictures import svg
+        from plywave.puzzles.drawing import svg
 
         return svg.render(self._film())
 
     def to_gif(self) -> bytes:
-        from plywave.pictures import gif
+        from plywave.puzzles.drawing import gif
 
         return gif.render(self._film())
 
@@ -98,7 +98,7 @@ class Solution:
         return self.to_svg() if len(self.moves) < MAX_FRAMES else None
 
     def _film(self) -> Film:
-        from plywave.puzzles.film import film
+        from plywave.puzzles.drawing.film import film
 
         if len(self.moves) >= MAX_FRAMES:
             raise InputError(f"an animation may have at most {MAX_FRAMES:,} positions")

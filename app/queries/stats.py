@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from plywave.puzzles.costs import Cost, as_number
+from plywave.common.costs import Cost, as_number
 from plywave.queries.hints import distance_counts
 from plywave.queries.stored import Stored
 

@@ -6,13 +6,14 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from plywave import plugins
+from plywave.common.costs import Cost, in_units
+from plywave.common.errors import InputError
 from plywave.db.models import JobRow
 from plywave.db.records import Records
-from plywave.errors import InputError, public_errors
-from plywave.puzzles.costs import Cost, in_units
+from plywave.errors import public_errors
 from plywave.puzzles.families import from_definition
-from plywave.puzzles.protocol import Puzzle, State
+from plywave.puzzles.model.puzzle import Puzzle, State
+from plywave.services import plugins
 
 if TYPE_CHECKING:
     from plywave.queries.pages import Pages
@@ -47,7 +48,7 @@ class Stored:
         """What the pages hold for real states."""
         if self.row.symmetries == 1:
             return lambda states: states
-        from plywave.puzzles.symmetry import canon_of
+        from plywave.puzzles.model.symmetry import canon_of
 
         return canon_of(self.puzzle)
 

@@ -8,10 +8,10 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from plywave.puzzles.pacing import take_a_step
-from plywave.puzzles.protocol import Move, State
+from plywave.common.pacing import take_a_step
+from plywave.puzzles.model.puzzle import Move, State
 from plywave.queries.stored import Stored
-from plywave.store.counted import count_in
+from plywave.store.codecs.counted import count_in
 from plywave.store.errors import LostDataError
 
 Path = list[Move[Any]]

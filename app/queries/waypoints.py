@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
-from plywave.errors import InputError
-from plywave.puzzles.costs import Cost, as_number
-from plywave.puzzles.protocol import State
+from plywave.common.costs import Cost, as_number
+from plywave.common.errors import InputError
+from plywave.puzzles.model.puzzle import State
 from plywave.queries.solutions import Board
 from plywave.queries.walker import Branch, Walker
 

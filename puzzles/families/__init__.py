@@ -5,9 +5,9 @@ from difflib import get_close_matches
 from importlib import import_module
 from typing import Any
 
-from plywave.puzzles.document import Document
-from plywave.puzzles.errors import unknown
-from plywave.puzzles.protocol import Puzzle
+from plywave.common.wording import unknown
+from plywave.puzzles.input.document import Document
+from plywave.puzzles.model.puzzle import Puzzle
 
 # Named, not imported, so that a command pays only for the family that it uses.
 KINDS = {

@@ -7,9 +7,9 @@ from functools import lru_cache
 from itertools import groupby
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
-from plywave.puzzles import scenes
-from plywave.puzzles.document import Document
-from plywave.puzzles.errors import IllegalMoveError, quote
+from plywave.common.wording import quote
+from plywave.puzzles.drawing import scenes
+from plywave.puzzles.errors import IllegalMoveError
 from plywave.puzzles.families.blocks_board import (
     Block,
     Board,
@@ -20,10 +20,11 @@ from plywave.puzzles.families.blocks_board import (
 )
 from plywave.puzzles.families.blocks_layout import Layout
 from plywave.puzzles.grids import HOLE, WALL, WAYS, Square, flood, letter_grid, step
-from plywave.puzzles.protocol import Cell, Image, Kernel, Move, Picture, Puzzle, State
+from plywave.puzzles.input.document import Document
+from plywave.puzzles.model.puzzle import Cell, Image, Kernel, Move, Picture, Puzzle, State
 
 if TYPE_CHECKING:
-    from plywave.puzzles.kernel_base import Words
+    from plywave.puzzles.model.kernel_base import Words
 
 Anchors = tuple[Square, ...]  # one for each of the board's blocks
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from plywave.puzzles.document import Row
-from plywave.puzzles.errors import quote
+from plywave.common.wording import quote
 from plywave.puzzles.grids import HOLE, WALL, Square, flood, letter_grid
+from plywave.puzzles.input.document import Row
 
 Shape = tuple[Square, ...]  # offsets from the anchor, the block's first square in reading order
 

@@ -8,9 +8,9 @@ from plywave.puzzles.families.blocks_board import Board
 from plywave.puzzles.families.blocks_layout import Layout
 from plywave.puzzles.families.blocks_small_kernel import MOVE, SLIDE, STEP, SmallBoard
 from plywave.puzzles.grids import WAYS, step
-from plywave.puzzles.kernel_base import MaskedGoal, Numbers, Words, words
-from plywave.puzzles.packing import Packing
-from plywave.puzzles.protocol import Successors
+from plywave.puzzles.model.kernel_base import MaskedGoal, Numbers, Words, words
+from plywave.puzzles.model.packing import Packing
+from plywave.puzzles.model.puzzle import Successors
 
 _METRICS = {"step": STEP, "slide": SLIDE, "move": MOVE}
 

@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 
 from plywave.puzzles.families.blocks_board import Block, Board
 from plywave.puzzles.grids import Square, flood
-from plywave.puzzles.packing import Packing
-from plywave.puzzles.protocol import State
+from plywave.puzzles.model.packing import Packing
+from plywave.puzzles.model.puzzle import State
 
 
 @dataclass

@@ -11,9 +11,9 @@ from plywave.puzzles.errors import TooManyError
 from plywave.puzzles.families.blocks_board import Board, shape_of
 from plywave.puzzles.families.blocks_layout import Layout, Team
 from plywave.puzzles.grids import Square
-from plywave.puzzles.kernel_base import Numbers, Words, words
-from plywave.puzzles.protocol import Image
-from plywave.puzzles.symmetry import congruences
+from plywave.puzzles.model.kernel_base import Numbers, Words, words
+from plywave.puzzles.model.puzzle import Image
+from plywave.puzzles.model.symmetry import congruences
 
 _MOST_TRIES = 2_000_000
 

@@ -10,8 +10,8 @@ import numpy as np
 
 from plywave.native.bits import bit_count, trailing_zeros
 from plywave.native.kernel import helper, kernel
-from plywave.puzzles.kernel_base import Numbers
-from plywave.puzzles.packing import Field
+from plywave.puzzles.model.kernel_base import Numbers
+from plywave.puzzles.model.packing import Field
 
 STEP, SLIDE, MOVE = range(3)
 

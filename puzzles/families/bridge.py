@@ -10,16 +10,26 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
+from plywave.common.costs import decimals_of
+from plywave.common.wording import quote
 from plywave.native.kernel import kernel
-from plywave.puzzles import scenes
-from plywave.puzzles.costs import decimals_of
-from plywave.puzzles.document import Document
-from plywave.puzzles.errors import PuzzleError, quote
+from plywave.puzzles.drawing import scenes
+from plywave.puzzles.errors import PuzzleError
 from plywave.puzzles.families import crossings
-from plywave.puzzles.kernel_base import MaskedGoal, Numbers, Words, words
-from plywave.puzzles.packing import Packing
-from plywave.puzzles.protocol import Cell, Image, Kernel, Move, Picture, Puzzle, State, Successors
-from plywave.puzzles.symmetry import swaps
+from plywave.puzzles.input.document import Document
+from plywave.puzzles.model.kernel_base import MaskedGoal, Numbers, Words, words
+from plywave.puzzles.model.packing import Packing
+from plywave.puzzles.model.puzzle import (
+    Cell,
+    Image,
+    Kernel,
+    Move,
+    Picture,
+    Puzzle,
+    State,
+    Successors,
+)
+from plywave.puzzles.model.symmetry import swaps
 
 MAX_TOYS = 100
 MAX_TIME = 10**9

@@ -2,7 +2,8 @@
 
 import re
 
-from plywave.puzzles.errors import PuzzleError, quote
+from plywave.common.wording import quote
+from plywave.puzzles.errors import PuzzleError
 
 
 def may_mean(word: str, name: str) -> bool:

@@ -4,12 +4,12 @@ import re
 from dataclasses import replace
 from typing import Any, Self
 
-from plywave.puzzles.document import Document, Row
 from plywave.puzzles.families.blocks import Anchors, Blocks
 from plywave.puzzles.families.blocks_board import Board, board_of, find_pieces, shape_of
 from plywave.puzzles.grids import HOLE, check_size, squares_with
-from plywave.puzzles.protocol import Cell, Picture
-from plywave.puzzles.text import CONTROL
+from plywave.puzzles.input.document import Document, Row
+from plywave.puzzles.input.text import CONTROL
+from plywave.puzzles.model.puzzle import Cell, Picture
 
 GOAL_BLOCK, TARGET, GATE = "*", ".", "-"
 _EMPTY = str.maketrans({" ": HOLE, GATE: HOLE})

@@ -11,12 +11,13 @@ from numpy.typing import NDArray
 
 from plywave.native.fields import copy_state, get_field, set_field
 from plywave.native.kernel import kernel
-from plywave.puzzles import grids, scenes
-from plywave.puzzles.document import Document
-from plywave.puzzles.kernel_base import Numbers, TableKernel, Words, words
-from plywave.puzzles.packing import Packing
-from plywave.puzzles.protocol import Cell, Image, Kernel, Move, Picture, Puzzle, State
-from plywave.puzzles.symmetry import swaps
+from plywave.puzzles import grids
+from plywave.puzzles.drawing import scenes
+from plywave.puzzles.input.document import Document
+from plywave.puzzles.model.kernel_base import Numbers, TableKernel, Words, words
+from plywave.puzzles.model.packing import Packing
+from plywave.puzzles.model.puzzle import Cell, Image, Kernel, Move, Picture, Puzzle, State
+from plywave.puzzles.model.symmetry import swaps
 
 Amounts = tuple[int, ...]
 

@@ -4,14 +4,16 @@ import math
 from collections.abc import Iterator
 from typing import Any, ClassVar, Self
 
+from plywave.common.wording import quote
 from plywave.native.kernel import kernel
-from plywave.puzzles import grids, scenes
-from plywave.puzzles.document import Document
-from plywave.puzzles.errors import PuzzleError, quote
-from plywave.puzzles.kernel_base import Numbers, TableKernel, Words, words
-from plywave.puzzles.packing import Packing
-from plywave.puzzles.protocol import Bound, Cell, Explorer, Kernel, Move, Picture, Puzzle, State
-from plywave.puzzles.ranking import Permutations
+from plywave.puzzles import grids
+from plywave.puzzles.drawing import scenes
+from plywave.puzzles.errors import PuzzleError
+from plywave.puzzles.input.document import Document
+from plywave.puzzles.model.kernel_base import Numbers, TableKernel, Words, words
+from plywave.puzzles.model.packing import Packing
+from plywave.puzzles.model.puzzle import Bound, Cell, Explorer, Kernel, Move, Picture, Puzzle, State
+from plywave.puzzles.model.ranking import Permutations
 
 Stack = tuple[int, ...]  # sizes from 1, top first
 

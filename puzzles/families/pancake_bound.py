@@ -4,9 +4,9 @@ import numpy as np
 
 from plywave.native.fields import copy_state, get_field, set_field
 from plywave.native.kernel import helper, kernel
-from plywave.puzzles.kernel_base import Numbers, Words, words
-from plywave.puzzles.packing import Packing
-from plywave.puzzles.protocol import NEVER, Bound, Kernel
+from plywave.puzzles.model.kernel_base import Numbers, Words, words
+from plywave.puzzles.model.packing import Packing
+from plywave.puzzles.model.puzzle import NEVER, Bound, Kernel
 
 
 class GapBound(Bound):

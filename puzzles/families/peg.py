@@ -8,15 +8,16 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from plywave.common.wording import quote, unknown
 from plywave.native.kernel import kernel
-from plywave.puzzles import scenes
-from plywave.puzzles.document import Document
-from plywave.puzzles.errors import PuzzleError, quote, unknown
+from plywave.puzzles.drawing import scenes
+from plywave.puzzles.errors import PuzzleError
 from plywave.puzzles.grids import Square, check_size
-from plywave.puzzles.kernel_base import Numbers, TableKernel, Words, words
-from plywave.puzzles.packing import Packing
-from plywave.puzzles.protocol import Cell, Image, Kernel, Move, Picture, Puzzle, State
-from plywave.puzzles.symmetry import congruences
+from plywave.puzzles.input.document import Document
+from plywave.puzzles.model.kernel_base import Numbers, TableKernel, Words, words
+from plywave.puzzles.model.packing import Packing
+from plywave.puzzles.model.puzzle import Cell, Image, Kernel, Move, Picture, Puzzle, State
+from plywave.puzzles.model.symmetry import congruences
 
 Filled = frozenset[Square]
 

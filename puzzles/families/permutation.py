@@ -9,16 +9,17 @@ import numpy as np
 
 from plywave.native.fields import copy_state, get_field
 from plywave.native.kernel import kernel
-from plywave.puzzles import grids, scenes
-from plywave.puzzles.document import Document
+from plywave.puzzles import grids
+from plywave.puzzles.drawing import scenes
 from plywave.puzzles.errors import PuzzleError
 from plywave.puzzles.families import permutation_presets as presets
 from plywave.puzzles.families import permutation_scenes
 from plywave.puzzles.families.permutation_parts import Generator, Piece, Pieces, Reader, turns
-from plywave.puzzles.kernel_base import Numbers, TableKernel, Words, words
-from plywave.puzzles.packing import Packing
-from plywave.puzzles.protocol import Cell, Kernel, Move, Picture, Puzzle, State
-from plywave.puzzles.ranking import Permutations
+from plywave.puzzles.input.document import Document
+from plywave.puzzles.model.kernel_base import Numbers, TableKernel, Words, words
+from plywave.puzzles.model.packing import Packing
+from plywave.puzzles.model.puzzle import Cell, Kernel, Move, Picture, Puzzle, State
+from plywave.puzzles.model.ranking import Permutations
 
 
 class Permutation(Puzzle[Pieces]):

@@ -7,9 +7,10 @@ from itertools import islice
 from math import lcm
 from typing import Any, NamedTuple, Self
 
-from plywave.puzzles.document import Document
-from plywave.puzzles.errors import PuzzleError, quote, unknown
+from plywave.common.wording import quote, unknown
+from plywave.puzzles.errors import PuzzleError
 from plywave.puzzles.grids import words
+from plywave.puzzles.input.document import Document
 
 MAX_PLACES, MAX_TURNS, MAX_ORIENTATIONS = 256, 1000, 16
 CYCLES = re.compile(r"(\s*\([\d\s,]*\))+\s*")

@@ -6,15 +6,16 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
+from plywave.common.wording import quote, unknown
 from plywave.native.fields import copy_state, get_field, set_field
 from plywave.native.kernel import helper, kernel
-from plywave.puzzles import scenes
-from plywave.puzzles.document import Document
-from plywave.puzzles.errors import PuzzleError, quote, unknown
+from plywave.puzzles.drawing import scenes
+from plywave.puzzles.errors import PuzzleError
 from plywave.puzzles.families import crossings
-from plywave.puzzles.kernel_base import Numbers, TableKernel, Words, words
-from plywave.puzzles.packing import Packing
-from plywave.puzzles.protocol import Cell, Kernel, Move, Picture, Puzzle, State
+from plywave.puzzles.input.document import Document
+from plywave.puzzles.model.kernel_base import Numbers, TableKernel, Words, words
+from plywave.puzzles.model.packing import Packing
+from plywave.puzzles.model.puzzle import Cell, Kernel, Move, Picture, Puzzle, State
 
 Counts = tuple[int, ...]  # of each sort of person
 

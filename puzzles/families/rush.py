@@ -6,12 +6,13 @@ from dataclasses import replace
 from math import isqrt
 from typing import Any, ClassVar, Self
 
-from plywave.puzzles.document import Document, Row
-from plywave.puzzles.errors import IllegalMoveError, quote
+from plywave.common.wording import quote
+from plywave.puzzles.errors import IllegalMoveError
 from plywave.puzzles.families.blocks import Anchors, Blocks
 from plywave.puzzles.families.blocks_board import Board, board_of, find_pieces
 from plywave.puzzles.grids import HOLE, WALL, check_rectangle, letters
-from plywave.puzzles.protocol import Cell, Move, Picture
+from plywave.puzzles.input.document import Document, Row
+from plywave.puzzles.model.puzzle import Cell, Move, Picture
 
 _MARKS = str.maketrans({"o": HOLE, "_": HOLE, "x": WALL})
 

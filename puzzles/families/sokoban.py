@@ -5,14 +5,15 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import compress
 from typing import Any, ClassVar, NamedTuple, Self
 
-from plywave.puzzles import scenes
-from plywave.puzzles.document import Document
-from plywave.puzzles.errors import IllegalMoveError, quote
+from plywave.common.wording import quote
+from plywave.puzzles.drawing import scenes
+from plywave.puzzles.errors import IllegalMoveError
 from plywave.puzzles.families.sokoban_kernel import SokobanKernel
 from plywave.puzzles.grids import WAYS, Square, flood, squares_with, step
-from plywave.puzzles.kernel_base import Words
-from plywave.puzzles.packing import Packing
-from plywave.puzzles.protocol import (
+from plywave.puzzles.input.document import Document
+from plywave.puzzles.model.kernel_base import Words
+from plywave.puzzles.model.packing import Packing
+from plywave.puzzles.model.puzzle import (
     Bound,
     Cell,
     Explorer,
@@ -23,7 +24,7 @@ from plywave.puzzles.protocol import (
     Puzzle,
     State,
 )
-from plywave.puzzles.symmetry import congruences
+from plywave.puzzles.model.symmetry import congruences
 
 MARKS = "#@+$*. -_"
 MAX_SIDE, MAX_FLOOR = 100, 1024

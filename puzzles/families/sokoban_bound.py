@@ -7,8 +7,8 @@ import numpy as np
 from plywave.native.fields import get_field
 from plywave.native.kernel import helper, kernel
 from plywave.puzzles.families.sokoban_kernel import cell_table
-from plywave.puzzles.kernel_base import Numbers, Words, words
-from plywave.puzzles.protocol import NEVER, Bound
+from plywave.puzzles.model.kernel_base import Numbers, Words, words
+from plywave.puzzles.model.puzzle import NEVER, Bound
 
 if TYPE_CHECKING:
     from plywave.puzzles.families.sokoban import Sokoban

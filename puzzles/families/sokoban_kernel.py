@@ -7,7 +7,7 @@ import numpy as np
 from plywave.native.fields import copy_state, get_field, set_field
 from plywave.native.kernel import helper, kernel
 from plywave.puzzles.grids import WAYS, step
-from plywave.puzzles.kernel_base import Numbers, TableKernel, Words, words
+from plywave.puzzles.model.kernel_base import Numbers, TableKernel, Words, words
 
 if TYPE_CHECKING:
     from plywave.puzzles.families.sokoban import Sokoban

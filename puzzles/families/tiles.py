@@ -9,13 +9,15 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
+from plywave.common.wording import quote
 from plywave.native.kernel import kernel
-from plywave.puzzles import grids, scenes
-from plywave.puzzles.document import Document
-from plywave.puzzles.errors import PuzzleError, quote
-from plywave.puzzles.kernel_base import Numbers, TableKernel, Words, words
-from plywave.puzzles.packing import Packing
-from plywave.puzzles.protocol import (
+from plywave.puzzles import grids
+from plywave.puzzles.drawing import scenes
+from plywave.puzzles.errors import PuzzleError
+from plywave.puzzles.input.document import Document
+from plywave.puzzles.model.kernel_base import Numbers, TableKernel, Words, words
+from plywave.puzzles.model.packing import Packing
+from plywave.puzzles.model.puzzle import (
     Bound,
     Cell,
     Explorer,
@@ -26,8 +28,8 @@ from plywave.puzzles.protocol import (
     Puzzle,
     State,
 )
-from plywave.puzzles.ranking import Permutations, Places
-from plywave.puzzles.symmetry import congruences
+from plywave.puzzles.model.ranking import Permutations, Places
+from plywave.puzzles.model.symmetry import congruences
 
 Board = tuple[int, ...]  # row by row, 0 for the hole
 

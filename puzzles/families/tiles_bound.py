@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 from plywave.native import cache
 from plywave.native.bits import trailing_zeros
 from plywave.native.kernel import helper, kernel
-from plywave.puzzles.kernel_base import Numbers, TableKernel, Words, words
-from plywave.puzzles.packing import Packing
-from plywave.puzzles.protocol import Bound, Explorer
+from plywave.puzzles.model.kernel_base import Numbers, TableKernel, Words, words
+from plywave.puzzles.model.packing import Packing
+from plywave.puzzles.model.puzzle import Bound, Explorer
 
 Table = NDArray[np.uint8]
 

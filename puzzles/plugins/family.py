@@ -13,13 +13,10 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from plywave.puzzles.document import Document
-from plywave.puzzles.errors import on_one_line
-from plywave.puzzles.kernel_base import Words
-from plywave.puzzles.plugins import literals, loading
-from plywave.puzzles.plugins.codec import Codec, UnfitError
-from plywave.puzzles.plugins.rules import MAX_COST, Rules, blamed, shown
-from plywave.puzzles.protocol import (
+from plywave.common.wording import on_one_line
+from plywave.puzzles.input.document import Document
+from plywave.puzzles.model.kernel_base import Words
+from plywave.puzzles.model.puzzle import (
     MAX_GOALS,
     NEVER,
     Bound,
@@ -32,7 +29,10 @@ from plywave.puzzles.protocol import (
     State,
     Successors,
 )
-from plywave.puzzles.sampling import sample
+from plywave.puzzles.model.sampling import sample
+from plywave.puzzles.plugins import literals, loading
+from plywave.puzzles.plugins.codec import Codec, UnfitError
+from plywave.puzzles.plugins.rules import MAX_COST, Rules, blamed, shown
 
 MAX_STATE_BYTES = 4096
 _SURVEYED = 2000

@@ -19,8 +19,8 @@ from pathlib import Path
 from types import ModuleType
 
 from plywave.puzzles.errors import PuzzleError
+from plywave.puzzles.input.text import MAX_FILE_BYTES
 from plywave.puzzles.plugins.rules import Rules, blamed
-from plywave.puzzles.text import MAX_FILE_BYTES
 
 GROUP = "plywave.puzzles"
 SEARCH_PATH = "PLYWAVE_PUZZLE_PATH"

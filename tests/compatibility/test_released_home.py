@@ -7,8 +7,8 @@ from surface import facts, homes
 
 import plywave
 
-import reference
-from harness import assert_matches_reference
+from support import reference
+from support.harness import assert_matches_reference
 
 
 @pytest.fixture(autouse=True, params=facts.releases(), ids=lambda path: path.name)

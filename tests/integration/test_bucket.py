@@ -12,17 +12,16 @@ import pytest
 
 import plywave
 from plywave import settings
-from plywave.store import bucket
-from plywave.store.archive import check_archive, open_archive
+from plywave.store.backends import bucket
+from plywave.store.backends.archive import check_archive, open_archive
 from plywave.store.errors import LostDataError, StoreError, UnavailableError
 from plywave.store.index import Slice
 
-import known
-import reference
-from harness import command, sizes
 from relay import Relay
 from rig import Rig
 from servers import ObjectServer, Redis, free_port, wait_for
+from support import known, reference
+from support.harness import command, sizes
 
 NINE_FLIPS = reference.Pancakes((2, 4, 6, 8, 1, 3, 5, 7, 10, 9, 11))
 SMALL = ["--maxmemory", "8mb"]

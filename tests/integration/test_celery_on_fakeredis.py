@@ -8,13 +8,13 @@ from contextlib import closing
 import pytest
 from fakeredis import TcpFakeServer
 
-from plywave.scheduler.celery_engine import CeleryEngine
-from plywave.store.redis_address import RedisAddress
-from plywave.worker.backing import Backing
+from plywave.scheduler.engines.celery_engine import CeleryEngine
+from plywave.store.backends.redis_address import RedisAddress
+from plywave.worker.cluster.servers import Backing
 
-import known
-from harness import assert_matches_reference, run_job
 from rig import PLYWAVE
+from support import known
+from support.harness import assert_matches_reference, run_job
 
 
 @pytest.fixture(scope="module")

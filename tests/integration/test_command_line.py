@@ -11,10 +11,9 @@ from contextlib import suppress
 
 import pytest
 
-import known
-import reference
-from harness import command, command_json
 from rig import PLYWAVE
+from support import known, reference
+from support.harness import command, command_json
 
 
 def on_a_terminal(*arguments):

@@ -8,12 +8,11 @@ from playwright.sync_api import expect
 
 import plywave
 
-import known
-import reference
-from browser import chromium
-from harness import execute
 from rig import Rig
 from servers import Redis
+from support import known, reference
+from support.browser import chromium
+from support.harness import execute
 
 TOKENS = {"PLYWAVE_TOKEN": "may-change", "PLYWAVE_READ_TOKEN": "may-look"}
 PHONE = {"viewport": {"width": 375, "height": 700}, "has_touch": True, "is_mobile": True}

@@ -14,13 +14,13 @@ from playwright.sync_api import expect
 
 import plywave
 
-import known
-from browser import chromium
-from harness import InlineEngine, add_job, assert_matches_reference, fake_redis, finish_job
-from proxies import nginx, pgbouncer
 from relay import through
 from servers import MissingError
-from web_server import refused, serving
+from support import known
+from support.browser import chromium
+from support.harness import InlineEngine, add_job, assert_matches_reference, fake_redis, finish_job
+from support.proxies import nginx, pgbouncer
+from support.web_server import refused, serving
 
 ON_OLD_SQLITE = """
 import os, sys
@@ -84,7 +84,7 @@ def test_a_latin1_database_names_the_text_that_it_cannot_hold(cli, postgresql, m
     def fail(*_):
         raise ValueError("横")
 
-    monkeypatch.setattr("plywave.worker.levels.seed", fail)
+    monkeypatch.setattr("plywave.worker.tasks.levels.seed", fail)
     assert r"\u6a2a" in finish_job(add_job("jugs"), InlineEngine(fake_redis())).message
 
 

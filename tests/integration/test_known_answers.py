@@ -9,12 +9,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from plywave.scheduler.local_engine import LocalEngine
+from plywave.scheduler.engines.local_engine import LocalEngine
 
-import known
-import reference
-from harness import assert_matches_reference, run_job
-from strategies import cases, tunings, wide_cases
+from support import known, reference
+from support.harness import assert_matches_reference, run_job
+from support.random_puzzles import cases, tunings, wide_cases
 
 
 @pytest.fixture(params=["local-packed", "celery-packed", "celery-set"])

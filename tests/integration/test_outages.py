@@ -11,13 +11,13 @@ import plywave
 from plywave import settings
 from plywave.db import postgresql as driver
 from plywave.db.errors import DatabaseUnavailableError
-from plywave.store.redis_address import RedisAddress
+from plywave.store.backends.redis_address import RedisAddress
 
-import known
-from harness import assert_matches_reference, execute
 from outages import relayed_service
 from relay import Relay, through
 from servers import wait_for
+from support import known
+from support.harness import assert_matches_reference, execute
 
 
 def test_a_service_outlives_silent_connections_and_a_failover(tmp_path, postgresql):

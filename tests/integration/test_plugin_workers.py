@@ -4,9 +4,9 @@ import pytest
 
 import plywave
 
-from harness import command, command_json
 from rig import Rig
 from servers import find
+from support.harness import command, command_json
 
 SOURCE = """
 from steps import STEPS

@@ -8,10 +8,10 @@ import pytest
 
 import plywave
 
-import known
-from harness import assert_matches_reference, command, execute
 from rig import Rig
 from servers import Redis, find, free_port, wait_for
+from support import known
+from support.harness import assert_matches_reference, command, execute
 
 PASSWORD = "s3cret p@ss/word"
 

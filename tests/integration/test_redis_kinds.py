@@ -3,14 +3,13 @@
 import pytest
 
 import plywave
-from plywave.store.redis_probe import COMMANDS
+from plywave.store.backends.redis_probe import COMMANDS
 
-import known
-import reference
-from harness import assert_matches_reference, sizes
 from rig import Rig
 from servers import Redis, free_port, wait_for
-from web_server import serving
+from support import known, reference
+from support.harness import assert_matches_reference, sizes
+from support.web_server import serving
 
 FAR_STACK = reference.Pancakes((2, 4, 6, 8, 10, 1, 3, 5, 7, 9))
 NEEDED = sorted({command.split()[0] for command in COMMANDS} | {"MULTI", "EXEC"})

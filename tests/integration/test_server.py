@@ -12,11 +12,10 @@ import pytest
 
 import plywave
 
-import known
-import reference
-from harness import assert_matches_reference, sizes
 from rig import Rig
 from servers import Redis, wait_for
+from support import known, reference
+from support.harness import assert_matches_reference, sizes
 
 TOKENS = {"PLYWAVE_TOKEN": "may-change", "PLYWAVE_READ_TOKEN": "may-look"}
 SIX_PANCAKES = reference.Pancakes((3, 6, 1, 5, 2, 4))

@@ -13,11 +13,10 @@ import pytest
 
 import plywave
 
-import known
-import reference
-from harness import command, sizes
 from rig import PLYWAVE, Rig, with_ctrl_c
 from servers import wait_for
+from support import known, reference
+from support.harness import command, sizes
 
 on_both = pytest.mark.parametrize("rig", ["sqlite", "postgresql"], indirect=True)
 

@@ -11,10 +11,10 @@ import pytest
 
 import plywave
 
-import known
-from harness import alive, command, command_json, sizes
 from rig import PLYWAVE, with_ctrl_c
 from servers import find, wait_for
+from support import known
+from support.harness import alive, command, command_json, sizes
 
 
 @pytest.fixture

@@ -6,9 +6,9 @@ from collections import Counter
 
 import plywave
 
-from harness import command
 from rig import Rig
 from servers import wait_for
+from support.harness import command
 
 # The check before a job starts does not get this far.
 ENDLESS = """

@@ -7,27 +7,28 @@ from typing import Annotated
 from fastapi import APIRouter, Path
 from fastapi.concurrency import run_in_threadpool
 
-from plywave.batch import entries_or_error
+from plywave.common.errors import InputError
+from plywave.common.pacing import take_a_step
 from plywave.db.database import Database
 from plywave.db.listing import Wanted
-from plywave.errors import InputError
 from plywave.job import from_rows
-from plywave.puzzles import sources
-from plywave.puzzles.formats.entries import Entry
-from plywave.puzzles.pacing import take_a_step
-from plywave.request import Request
-from plywave.web import answered, asked
-from plywave.web.answered import shaped
-from plywave.web.asked import IdempotencyKey, TheConfig, TheDatabase
+from plywave.puzzles.input import sources
+from plywave.puzzles.input.formats.entries import Entry
+from plywave.services.batch import entries_or_error
+from plywave.services.submission import Request
+from plywave.web.admission import Intake
 from plywave.web.config import MAX_BATCH
-from plywave.web.intake import Intake
 from plywave.web.lanes import TheTurn
 from plywave.web.replies import Json, RefusedError
+from plywave.web.schemas import requests as asked
+from plywave.web.schemas import responses
+from plywave.web.schemas.requests import IdempotencyKey, TheConfig, TheDatabase
+from plywave.web.schemas.responses import shaped
 
 router = APIRouter(prefix="/api/batches", tags=["batches"])
 
 
-@router.post("", **shaped(answered.Batch, 201))
+@router.post("", **shaped(responses.Batch, 201))
 async def submit_batch(
     body: asked.BatchSubmission,
     config: TheConfig,
@@ -53,7 +54,7 @@ async def submit_batch(
     return Json({"id": batch_id, "entries": listed}, 201)
 
 
-@router.get("/{id}", **shaped(answered.BatchStatus))
+@router.get("/{id}", **shaped(responses.BatchStatus))
 async def batch_status(
     id: Annotated[str, Path(pattern="^[0-9a-f]{12}$")], database: TheDatabase, turn: TheTurn
 ) -> Json:

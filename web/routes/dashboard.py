@@ -8,22 +8,22 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Query
 
-from plywave.batch import entries_or_error
+from plywave.common.costs import as_number, in_units
+from plywave.common.pacing import take_a_step
 from plywave.db.models import from_digits
 from plywave.job import Job
-from plywave.puzzles import sources
-from plywave.puzzles.costs import as_number, in_units
+from plywave.puzzles.drawing.film import film, follow
 from plywave.puzzles.errors import PuzzleError
-from plywave.puzzles.film import film, follow
-from plywave.puzzles.pacing import take_a_step
-from plywave.puzzles.protocol import Puzzle
+from plywave.puzzles.input import sources
+from plywave.puzzles.model.puzzle import Puzzle
 from plywave.queries.solutions import MAX_FRAMES
-from plywave.web import asked
-from plywave.web.asked import Digits, TheJob
+from plywave.services.batch import entries_or_error
 from plywave.web.config import MAX_BATCH
 from plywave.web.lanes import TheTurn
 from plywave.web.replies import Json
 from plywave.web.routes.service import catalogue
+from plywave.web.schemas import requests
+from plywave.web.schemas.requests import Digits, TheJob
 
 router = APIRouter(prefix="/api/dashboard", tags=["dashboard"])
 
@@ -41,7 +41,7 @@ def pictured_catalogue() -> Any:
 
 
 @router.post("/preview")
-async def preview(body: asked.Draft, turn: TheTurn) -> Json:
+async def preview(body: requests.Draft, turn: TheTurn) -> Json:
     """The first puzzle that can be read, and what is wrong with any other."""
     return await turn.run(lambda: _preview(body))
 
@@ -61,12 +61,12 @@ async def replay(
 
 
 @router.post("/jobs/{id}/play")
-async def play(job: TheJob, body: asked.Position, turn: TheTurn) -> Json:
+async def play(job: TheJob, body: requests.Position, turn: TheTurn) -> Json:
     """A hint, with a picture of the position and of what each move would change."""
     return await turn.run(lambda: _play(job, body))
 
 
-def _preview(body: asked.Draft) -> Json:
+def _preview(body: requests.Draft) -> Json:
     entries = entries_or_error(
         "the puzzle", sources.from_text, body.puzzle, body.format, body.entry
     )
@@ -97,7 +97,7 @@ def _replay(job: Job, rank: str | None) -> Json:
     return Json(one.to_json() | {"film": shown})
 
 
-def _play(job: Job, body: asked.Position) -> Json:
+def _play(job: Job, body: requests.Position) -> Json:
     hint = body.hint_from(job)
     if hint._board is None:
         return Json(hint.to_json() | {"film": None, "choices": []})

@@ -9,25 +9,25 @@ from fastapi.responses import StreamingResponse
 from pydantic import Field
 
 from plywave import control
+from plywave.common.errors import InputError, NoSuchJobError
 from plywave.db.models import ACTIVE
-from plywave.errors import InputError, NoSuchJobError
-from plywave.finding import wanted
 from plywave.job import Job, fetch, from_rows, jobs_to_json
 from plywave.limits import limit_columns
-from plywave.puzzles import sources
-from plywave.puzzles.formats.entries import Entry
-from plywave.web import answered, asked
-from plywave.web.answered import shaped
-from plywave.web.asked import IdempotencyKey, JobId, TheConfig, TheDatabase, TheJob
+from plywave.puzzles.input import sources
+from plywave.puzzles.input.formats.entries import Entry
+from plywave.services.job_filters import wanted
+from plywave.web.admission import LIMITS, Intake, capped, check_room
 from plywave.web.config import MAX_PAGE, MAX_WATCHERS, MAX_WHOLE_JOBS
-from plywave.web.intake import LIMITS, Intake, capped, check_room
 from plywave.web.lanes import TheTurn
 from plywave.web.replies import Json, RefusedError
+from plywave.web.schemas import requests, responses
+from plywave.web.schemas.requests import IdempotencyKey, JobId, TheConfig, TheDatabase, TheJob
+from plywave.web.schemas.responses import shaped
 
 router = APIRouter(prefix="/api/jobs", tags=["jobs"])
 
 
-class JobsPage(asked.Filters):
+class JobsPage(requests.Filters):
     limit: int = Field(default=50, ge=0, le=MAX_PAGE)
     brief: bool = Field(
         default=False,
@@ -39,9 +39,9 @@ class Events(StreamingResponse):
     media_type = "text/event-stream"
 
 
-@router.post("", **shaped(answered.Job, 201))
+@router.post("", **shaped(responses.Job, 201))
 async def submit(
-    body: asked.Submission,
+    body: requests.Submission,
     config: TheConfig,
     database: TheDatabase,
     turn: TheTurn,
@@ -55,7 +55,7 @@ async def submit(
     return await turn.run(lambda: Json(job.to_json(), 201, {"Location": f"jobs/{job.id}"}))
 
 
-@router.get("", **shaped(list[answered.Job | answered.BriefJob]))
+@router.get("", **shaped(list[responses.Job | responses.BriefJob]))
 async def list_jobs(
     page: Annotated[JobsPage, Query()], database: TheDatabase, turn: TheTurn
 ) -> Json:
@@ -71,7 +71,7 @@ async def list_jobs(
     return await turn.run(listed)
 
 
-@router.get("/{id}", **shaped(answered.Job))
+@router.get("/{id}", **shaped(responses.Job))
 async def status(id: JobId, database: TheDatabase, turn: TheTurn) -> Json:
     return await turn.run(lambda: Json(fetch(database, id).to_json()))
 
@@ -90,17 +90,17 @@ async def events(
     return Events(feeds.stream(job.id, last_event_id), headers={"X-Accel-Buffering": "no"})
 
 
-@router.post("/{id}/pause", **shaped(answered.Job))
+@router.post("/{id}/pause", **shaped(responses.Job))
 def pause(id: JobId) -> Json:
     return _steered(lambda: control.pause(id))
 
 
-@router.post("/{id}/resume", **shaped(answered.Job))
+@router.post("/{id}/resume", **shaped(responses.Job))
 def resume(
-    job: TheJob, config: TheConfig, database: TheDatabase, body: asked.Limits | None = None
+    job: TheJob, config: TheConfig, database: TheDatabase, body: requests.Limits | None = None
 ) -> Json:
     """A limit that is given replaces the job's own."""
-    given = limit_columns(**(body or asked.Limits()).model_dump())
+    given = limit_columns(**(body or requests.Limits()).model_dump())
     own = {column: getattr(job, column) for column in LIMITS}
     limits = {c: n for c, n in capped(config, own | given).items() if n != own[c]}
     if not job.service:  # it would run in this process
@@ -111,18 +111,18 @@ def resume(
     return _steered(lambda: control.resume(job.id, **limits))
 
 
-@router.post("/{id}/cancel", **shaped(answered.Job))
+@router.post("/{id}/cancel", **shaped(responses.Job))
 def cancel(id: JobId) -> Json:
     return _steered(lambda: control.cancel(id))
 
 
-@router.delete("/{id}", **shaped(answered.Deleted))
+@router.delete("/{id}", **shaped(responses.Deleted))
 def delete(id: JobId) -> Json:
     control.delete(id)
     return Json({"id": id, "deleted": True})
 
 
-def _only_entry(body: asked.Submission) -> Entry:
+def _only_entry(body: requests.Submission) -> Entry:
     first, *others = sources.from_text(body.puzzle, body.format, body.entry)
     if others:
         raise InputError(

@@ -7,16 +7,16 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Query
 from pydantic import Field
 
+from plywave.common.checks import MAX_NUMBER
 from plywave.db.models import to_digits
 from plywave.db.records import to_record
-from plywave.errors import MAX_NUMBER
-from plywave.finding import wanted
-from plywave.web import asked
-from plywave.web.answered import shaped
-from plywave.web.asked import JobId, TheDatabase, TheJob
+from plywave.services.job_filters import wanted
 from plywave.web.config import MAX_PAGE
 from plywave.web.lanes import TheTurn
 from plywave.web.replies import Json
+from plywave.web.schemas import requests
+from plywave.web.schemas.requests import JobId, TheDatabase, TheJob
+from plywave.web.schemas.responses import shaped
 
 router = APIRouter(prefix="/api/records", tags=["records"])
 
@@ -25,7 +25,7 @@ _ROWS = list[list[int | str]]
 PageNumber = Annotated[int, Field(ge=0, le=2**40)]
 
 
-class RecordsPage(asked.Filters):
+class RecordsPage(requests.Filters):
     limit: int = Field(default=MAX_PAGE, ge=0, le=MAX_PAGE)
     fingerprint: str | None = Field(default=None, pattern="^[0-9a-f]{32}$")
 

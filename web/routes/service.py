@@ -9,14 +9,15 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 import plywave
 from plywave import control
 from plywave.db.models import ACTIVE, RESTING
-from plywave.puzzles import listing
-from plywave.web import answered, config
-from plywave.web.answered import shaped
-from plywave.web.asked import TheConfig, TheDatabase
+from plywave.puzzles.input import listing
+from plywave.web import config
 from plywave.web.lanes import TheTurn
 from plywave.web.metrics import ServiceFigures
 from plywave.web.replies import Json
-from plywave.worker.status import Worker
+from plywave.web.schemas import responses as answered
+from plywave.web.schemas.requests import TheConfig, TheDatabase
+from plywave.web.schemas.responses import shaped
+from plywave.worker.protocol.status import Worker
 
 router = APIRouter(tags=["service"])
 open_router = APIRouter(tags=["service"])

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import plywave
 
-import known
-from reference import Bridge, Pancakes, Tiles
+from support import known
+from support.reference import Bridge, Pancakes, Tiles
 
 FLIPS = """\
 start = (3, 1, 4, 2)

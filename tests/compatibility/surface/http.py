@@ -10,7 +10,7 @@ from surface.homes import ALL, FLIPS, KEPT, SOLVED, STOPPED
 
 import plywave
 
-from web_server import serving
+from support.web_server import serving
 
 PAGES = [
     "/api/jobs",

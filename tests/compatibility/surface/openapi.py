@@ -2,7 +2,7 @@
 
 from surface.facts import joined
 
-from web_server import serving
+from support.web_server import serving
 
 NOT_PUBLIC = ("/api/records", "/api/dashboard")
 

@@ -1,0 +1,1 @@
+"""Where the API sends its calls: to a database, or to a server."""

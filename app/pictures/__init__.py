@@ -1,1 +1,0 @@
-"""Positions, solutions and levels as pictures."""

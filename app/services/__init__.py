@@ -1,0 +1,1 @@
+"""What the API and the web server do with jobs, besides running them."""

@@ -1,0 +1,36 @@
+"""The user's own copies of the Python puzzles that they have run. No service reads them."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from plywave import settings
+from plywave.common.errors import InputError
+from plywave.puzzles.model.puzzle import Puzzle
+
+_STATES_CHECKED = 200
+
+
+def admit(puzzle: Puzzle[Any]) -> None:
+    """Refuse a plug-in that a short check finds fault with, and keep a copy of any other."""
+    if puzzle.kind != "python":
+        return
+    from plywave.puzzles.checking import check
+    from plywave.puzzles.plugins import loading
+    from plywave.puzzles.plugins.family import PythonPuzzle
+
+    assert isinstance(puzzle, PythonPuzzle)
+    if problem := check(puzzle, _STATES_CHECKED).problem:
+        raise InputError(problem)
+    loading.keep_copy(puzzle.rules, settings.home() / "plugins")
+
+
+def load_copy(definition: Mapping[str, Any]) -> Path | None:
+    """Make a job's code ready for this process, if this user has run it before."""
+    if definition["kind"] != "python":
+        return None
+    from plywave.puzzles.plugins import loading
+
+    return loading.load_copy(
+        definition["plugin"], definition["version"], settings.home() / "plugins"
+    )

@@ -1,0 +1,109 @@
+"""Move a finished job between databases, as a ZIP file of `job.json` and `pages`."""
+
+import zipfile
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import IO, Any
+
+import msgspec
+
+from plywave import files
+from plywave.common.errors import InputError
+from plywave.db.database import Database, Finished, GraphPage
+from plywave.db.models import JobRow, from_digits, to_digits
+from plywave.db.records import from_record, to_record
+from plywave.puzzles.families import from_definition
+from plywave.queries.pages import checked_rows
+from plywave.queries.stored import Stored
+from plywave.store.errors import LostDataError
+
+FORMAT = 1
+_MAX_MANIFEST_BYTES = 2**28
+_MAX_PAGE_BYTES = 2**26
+
+
+class _Manifest(msgspec.Struct):
+    job: dict[str, Any]
+    levels: dict[int, int]
+    solution_counts: dict[int, str]
+    distance_counts: dict[int, int]
+    pages: list[tuple[int, bytes, int]]  # each one's remaining cost, first key and length
+    format: int
+
+
+def export(stored: Stored, name: files.FileName) -> None:
+    stored.require_done()
+    if Path(name).is_file() and Path(name).stat().st_size and not zipfile.is_zipfile(name):
+        raise InputError(f"{name} exists, and is not an export; choose another name")
+    records, job_id, index = stored.records, stored.row.id, []
+    with files.writing(name) as file, zipfile.ZipFile(file, "w") as archive:
+        with archive.open("pages", "w", force_zip64=True) as pages:
+            for entry, data in stored.pages.raw():
+                index.append((entry.remaining, entry.first_key, pages.write(data)))
+        counts = {cost: to_digits(n) for cost, n in records.solution_counts(job_id).items()}
+        tables = records.levels(job_id), counts, records.distance_counts(job_id)
+        manifest = _Manifest(to_record(stored.row), *tables, index, FORMAT)
+        archive.writestr("job.json", msgspec.json.encode(manifest), zipfile.ZIP_DEFLATED)
+
+
+def bring_in(database: Database, name: files.FileName) -> JobRow:
+    try:
+        with zipfile.ZipFile(name) as archive, archive.open("pages") as pages:
+            if archive.getinfo("pages").compress_type != zipfile.ZIP_STORED:
+                raise ValueError("its pages were compressed again")
+            manifest = _manifest(archive)
+            job, words = _job(manifest)
+            job.token = database.new_token()
+            counts = {cost: from_digits(n) for cost, n in manifest.solution_counts.items()}
+            if sum(counts.values()) != (job.solution_count or 0) or not manifest.levels:
+                raise ValueError("its counts do not add up")
+            tables = manifest.levels, counts, manifest.distance_counts
+            database.add_jobs([Finished(job, *tables, _pages(manifest, pages, words))])
+    except OSError as error:
+        raise InputError(
+            f"{name}: cannot be read: {str(error.strerror or error).lower()}"
+        ) from None
+    except (
+        *(ValueError, ArithmeticError, EOFError, LookupError, LostDataError, RuntimeError),
+        *(TypeError, msgspec.DecodeError, zipfile.BadZipFile, zlib.error),
+    ) as error:
+        raise not_whole(name, error) from None
+    return job
+
+
+def not_whole(name: files.FileName, error: BaseException) -> InputError:
+    cause = str(error)[:300].strip('"')
+    return InputError(f"{name}: this is not a whole export of a job: {cause}")
+
+
+def _manifest(archive: zipfile.ZipFile) -> _Manifest:
+    with archive.open("job.json") as file:
+        text = file.read(_MAX_MANIFEST_BYTES + 1)
+    if len(text) > _MAX_MANIFEST_BYTES:
+        raise ValueError(f"job.json is over the limit of {_MAX_MANIFEST_BYTES >> 20} MiB")
+    version = msgspec.defstruct("Version", [("format", int)])
+    if msgspec.json.decode(text, type=version) != version(FORMAT):
+        raise ValueError("a newer plywave wrote it; upgrade plywave")
+    return msgspec.json.decode(text, type=_Manifest)
+
+
+def _job(manifest: _Manifest) -> tuple[JobRow, int]:
+    job = from_record(manifest.job)
+    puzzle = from_definition(job.puzzle)
+    texts = [value for value in (*manifest.job.values(), puzzle.unit) if isinstance(value, str)]
+    is_finished = job.status == "done" and job.mode in ("solve", "all", "explore")
+    fits = (job.kind, job.metric, job.decimals) == (puzzle.kind, puzzle.metric, puzzle.decimals)
+    if not (is_finished and fits and "".join(texts).isprintable()):
+        raise ValueError("its job is not valid")
+    if job.pages != len(manifest.pages):
+        raise ValueError("it lacks some pages")
+    job.id = job.source_id = job.progress = None  # type: ignore[assignment]
+    job.fingerprint = puzzle.fingerprint()
+    return job, puzzle.words
+
+
+def _pages(manifest: _Manifest, file: IO[bytes], words: int) -> Iterator[GraphPage]:
+    for number, (remaining, first_key, length) in enumerate(manifest.pages, 1):
+        checked_rows(data := file.read(max(0, min(length, _MAX_PAGE_BYTES))), first_key, words)
+        yield GraphPage(number, remaining, first_key, data)

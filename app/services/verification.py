@@ -1,0 +1,77 @@
+"""Check anyone's moves."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Any
+
+from plywave import settings
+from plywave.common.costs import Cost, as_number, in_units
+from plywave.common.errors import NoSuchJobError
+from plywave.db.listing import Wanted
+from plywave.errors import public_errors
+from plywave.puzzles.model.puzzle import Puzzle
+from plywave.puzzles.model.replay import replay
+from plywave.queries import hints
+from plywave.queries.selection import Moves, written_moves
+from plywave.queries.stored import Stored
+from plywave.services.submission import Options, Source, budget_for, load
+
+
+@dataclass(frozen=True)
+class Verdict:
+    solved: bool
+    problem: str | None  # why not
+    cost: Cost  # of the legal moves
+    legal_moves: int  # how many came before any illegal one
+    illegal_move: str | None
+    best_cost: Cost | None  # the cheapest solution's, if one is stored
+    excess: Cost | None  # how much dearer these moves are, if they reach a goal
+
+    def to_json(self) -> dict[str, Any]:
+        return {k: as_number(v) if isinstance(v, Decimal) else v for k, v in vars(self).items()}
+
+
+def verify(
+    puzzle: Source,
+    moves: Moves,
+    *,
+    format: str | None = None,
+    entry: int | None = None,
+    metric: str | None = None,
+    goal: str | None = None,
+    scramble: str | None = None,
+    budget: int | float | Decimal | str | None = None,
+) -> Verdict:
+    """Replay the moves by the puzzle's plain rules. Nothing is searched or stored."""
+    options = Options(format=format, entry=entry, metric=metric, goal=goal, scramble=scramble)
+    return judge(load(puzzle, options), moves, budget)
+
+
+def judge(rules: Puzzle[Any], moves: Moves, budget: object) -> Verdict:
+    with public_errors():
+        most, played = budget_for(rules, budget, "solve"), replay(rules, written_moves(moves))
+        is_at_goal, best = not played.problem and rules.is_goal(played.end), _best_cost(rules)
+    spent = sum(move.cost for move in played.path)
+    cost, problem = in_units(spent, rules.decimals), played.problem
+    if not problem and not is_at_goal:
+        legal = "the moves are legal, but do not end at a goal"
+        problem = legal if played.played else "no move was given, and the start is no goal"
+    elif not problem and most is not None and spent > most:
+        problem = (
+            f"they reach a goal, but cost more than the budget of {in_units(most, rules.decimals)}"
+        )
+    excess = cost - best if is_at_goal and best is not None else None
+    return Verdict(not problem, problem, cost, played.played, played.illegal, best, excess)
+
+
+def _best_cost(puzzle: Puzzle[Any]) -> Cost | None:
+    records = settings.records()
+    rows = records.jobs(Wanted(status=("done",), fingerprint=puzzle.fingerprint(), limit=100))
+    for stored in (Stored(row, records) for row in rows):
+        if stored.row.cost is not None:
+            return stored.in_units(stored.row.cost)
+        if stored.row.keep:
+            with suppress(NoSuchJobError), public_errors():
+                return hints.hint(stored, None, ()).distance
+    return None

@@ -1,0 +1,1 @@
+"""What every part shares. It imports nothing else of plywave."""

@@ -1,0 +1,47 @@
+"""Every PLYWAVE_* variable. Reading them opens nothing and creates nothing.
+
+A value is checked where it is used, so that a slip in a server's setting stops no other command.
+"""
+
+import os
+from pathlib import Path
+
+import msgspec
+from platformdirs import user_data_path
+
+
+class Settings(msgspec.Struct, frozen=True, rename=lambda name: f"PLYWAVE_{name.upper()}"):
+    home: str = ""
+    puzzle_path: str = ""
+    url: str = ""  # of a server, which then stands for the database and Redis
+    token: str = ""
+    database_url: str = ""
+    redis_url: str = ""
+    redis_prefix: str = "plywave:"
+    redis_shards: str = ""
+    archive_url: str = ""
+    archive_credentials: str = "keys"
+    log_level: str = "info"
+    log_format: str = ""
+    # Only for a web server:
+    read_token: str = ""
+    allowed_hosts: str = ""
+    max_queue: str = "10,000"
+    max_states: str = "10,000,000,000"
+    max_time: str = "24h"
+    max_memory: str = ""
+
+    def __repr__(self) -> str:
+        return "<Settings>"  # they hold passwords
+
+    @property
+    def home_folder(self) -> Path:
+        if self.home:
+            return Path(self.home).expanduser().absolute()
+        return user_data_path("plywave", False)
+
+
+def read_settings() -> Settings:
+    """A variable that is blank counts as not set."""
+    given = {k: v for k, v in os.environ.items() if k.startswith("PLYWAVE_") and v.strip()}
+    return msgspec.convert(given, Settings)

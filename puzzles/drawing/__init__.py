@@ -1,0 +1,1 @@
+"""Positions and solutions as shapes, and those as SVG and GIF."""

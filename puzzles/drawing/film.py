@@ -1,0 +1,85 @@
+"""Scenes one after another, with each piece followed from one to the next."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from math import dist
+from typing import Any, NamedTuple
+
+from plywave.common.pacing import take_a_step
+from plywave.puzzles.drawing.scenes import Look, Scene, Sprite
+
+Frame = dict[int, Sprite]  # by the number that a piece keeps throughout
+
+_MARGIN = 0.15
+
+
+class Film(NamedTuple):
+    view: tuple[float, float, float, float]  # left, top, width and height
+    backdrop: list[Sprite]
+    frames: list[Frame]
+
+    def to_json(self, branches: Iterable[Frame] = ()) -> dict[str, Any]:
+        """A sprite is [look, x, y], and a frame holds only the pieces that changed or went.
+
+        Each of the `branches` could follow the last frame.
+        """
+        looks: dict[Look, int] = {}
+
+        def brief(sprite: Sprite) -> list[float]:
+            return [looks.setdefault(sprite.look, len(looks)), *(round(n, 3) for n in sprite[1:3])]
+
+        def changes(before: Frame, frame: Frame) -> dict[int, list[float] | None]:
+            moved = {n: brief(one) for n, one in frame.items() if one != before.get(n)}
+            return dict.fromkeys(before.keys() - frame.keys()) | moved
+
+        return {
+            "view": self.view,
+            "backdrop": list(map(brief, self.backdrop)),
+            "frames": list(map(changes, [{}, *self.frames], self.frames)),
+            "branches": [changes(self.frames[-1], branch) for branch in branches],
+            "looks": [look._asdict() for look in looks],
+        }
+
+
+def film(scenes: Iterable[Scene]) -> Film:
+    frames: list[Frame] = []
+    for scene in scenes:
+        take_a_step()
+        frames.append(follow(frames[-1] if frames else {}, scene.pieces))
+    everything = {*scene.backdrop, *(sprite for frame in frames for sprite in frame.values())}
+    xs, ys = zip(*(list(_corners(everything)) or [(0, 0)]), strict=True)
+    left, top = min(xs) - _MARGIN, min(ys) - _MARGIN
+    view = left, top, max(xs) + _MARGIN - left, max(ys) + _MARGIN - top
+    return Film(view, scene.backdrop, frames)
+
+
+def follow(before: Frame, pieces: list[Sprite]) -> Frame:
+    """Of alike pieces, those that stay keep their numbers; the rest take the nearest that left."""
+    stood = {sprite[:3]: number for number, sprite in before.items()}
+    frame, moved = {}, []
+    for piece in pieces:
+        if (number := stood.pop(piece[:3], None)) is None:
+            moved.append(piece)
+        else:
+            frame[number] = piece
+    left = defaultdict(list)
+    for number in before.keys() - frame.keys():
+        left[before[number].name].append(number)
+    fresh = max(before, default=-1)
+    for piece in moved:
+        if choices := left[piece.name]:
+            # If more left than came, one was jumped over: the jumper is the farther.
+            pick = max if len(choices) == 2 and len(moved) == 1 else min
+            number = pick(sorted(choices), key=lambda n: dist(before[n][1:3], piece[1:3]))
+            choices.remove(number)
+        else:
+            number = fresh = fresh + 1
+        frame[number] = piece
+    return frame
+
+
+def _corners(sprites: Iterable[Sprite]) -> Iterator[tuple[float, float]]:
+    for _, x, y, look in sprites:
+        for box in look.boxes:
+            yield x + box.x, y + box.y
+            yield x + box.x + box.width, y + box.y + box.height

@@ -1,0 +1,65 @@
+"""A film as an animated GIF."""
+
+import io
+from collections.abc import Iterable, Iterator
+from functools import cache
+from itertools import pairwise
+
+from PIL import Image, ImageDraw, ImageFont
+
+from plywave.puzzles.drawing import paints
+from plywave.puzzles.drawing.film import Film, Frame
+from plywave.puzzles.drawing.scenes import Sprite
+
+_SMOOTH_FRAMES = 300  # a longer film shows no pieces on their way
+_FINER = 2  # drawn this many times as large, then shrunk, to smooth the edges
+_font = cache(ImageFont.load_default)
+
+
+def render(film: Film) -> bytes:
+    left, top, width, height = film.view
+    scale = _FINER * paints.scale(width, height) * (1 if len(film.frames) <= 1000 else 0.5)
+
+    def drawn(on: Image.Image, sprites: Iterable[Sprite]) -> Image.Image:
+        pen = ImageDraw.Draw(image := on.copy())
+        for _, x, y, look in sprites:
+            corners = [(scale * (x + b.x - left), scale * (y + b.y - top)) for b in look.boxes]
+            for (x0, y0), box in zip(corners, look.boxes, strict=True):
+                outline = x0, y0, x0 + scale * box.width, y0 + scale * box.height
+                pen.rounded_rectangle(outline, int(scale * box.radius), paints.fill(look))
+            (x0, y0), box = corners[0], look.boxes[0]
+            middle = x0 + scale * box.width / 2, y0 + scale * box.height / 2
+            ink = paints.FAINT_INK if look.paint in paints.THEMED else paints.INK
+            font = _font(max(1, round(scale * paints.text_size(look))))
+            pen.text(middle, look.text, ink, font, "mm")
+        return image
+
+    size = (max(_FINER, round(side * scale)) for side in (width, height))
+    backdrop = drawn(Image.new("RGB", (next(size), next(size)), paints.BACKGROUND), film.backdrop)
+    shots, seconds = zip(*_shots(film.frames), strict=True)
+    images = (
+        drawn(backdrop, shot).reduce(_FINER).quantize(64, Image.Quantize.FASTOCTREE)
+        for shot in shots
+    )
+    durations = [round(1000 * time) for time in seconds]
+    next(images).save(
+        out := io.BytesIO(), "GIF", save_all=True, append_images=images, duration=durations, loop=0
+    )
+    return out.getvalue()
+
+
+def _shots(frames: list[Frame]) -> Iterator[tuple[list[Sprite], float]]:
+    parts = (1 / 3, 2 / 3) if len(frames) <= _SMOOTH_FRAMES else ()
+    yield list(frames[0].values()), 1.2
+    for before, frame in pairwise(frames):
+        for part in parts:
+            moving = [(before.get(number, sprite), sprite) for number, sprite in frame.items()]
+            yield (
+                [
+                    b._replace(x=a.x + (b.x - a.x) * part, y=a.y + (b.y - a.y) * part)
+                    for a, b in moving
+                ],
+                0.05,
+            )
+        rest = 2 if frame is frames[-1] else paints.SECONDS_A_MOVE - 0.05 * len(parts)
+        yield list(frame.values()), rest

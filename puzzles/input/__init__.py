@@ -1,0 +1,1 @@
+"""Read puzzles and positions from what users write."""

@@ -1,0 +1,81 @@
+"""What every format reads, and what it gives."""
+
+import re
+from collections.abc import Callable, Mapping
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from plywave.puzzles.errors import PuzzleError
+from plywave.puzzles.families import build, family
+from plywave.puzzles.input.document import MAX_NAME, Document
+from plywave.puzzles.input.text import MAX_BYTES
+from plywave.puzzles.model.puzzle import Puzzle
+
+Line = tuple[int, str]  # with its number
+
+# But not a board that begins with a wall, nor a spreadsheet's #VALUE!
+_COMMENT = re.compile(r"\s*(;|//|%|#(?![A-Z/0]+[!?]|N/A|(?=#*[\w.])[\w.#]{15,}\s*$))")
+_LINES_TO_JUDGE_BY = 200
+
+
+class Entry(NamedTuple):
+    place: str
+    document: Callable[[], Document | Puzzle[Any]]
+
+    def puzzle(self, **options: Any) -> Puzzle[Any]:
+        """Options that are not None replace the entry's own keys."""
+        found = self.document()
+        given = {key: value for key, value in options.items() if value is not None}
+        puzzle = build(found) if isinstance(found, Document) else found
+        for key in given:
+            if not isinstance(found, Document) or key not in family(puzzle.kind).keys:
+                raise PuzzleError(f"{self.place}: a {puzzle.kind} puzzle has no choice of {key}")
+        return build(found.with_values(given)) if given and isinstance(found, Document) else puzzle
+
+
+class Text:
+    def __init__(self, lines: list[str], origin: str) -> None:
+        self.lines, self.origin = lines, origin
+
+    @cached_property
+    def numbered(self) -> list[Line]:
+        return list(enumerate(self.lines, 1))
+
+    @cached_property
+    def content(self) -> list[Line]:
+        """Without blank lines, comments and remarks, for formats in which # is no wall."""
+        kept = ((n, line) for n, line in self.numbered if not _COMMENT.match(line))
+        bare = ((n, re.split(r"\s(?:#|//)", line, maxsplit=1)[0]) for n, line in kept)
+        return [(number, line) for number, line in bare if line.strip(" \t,;")]
+
+    @property
+    def sample(self) -> list[str]:
+        return [line[:2000] for _, line in self.content[:_LINES_TO_JUDGE_BY]]
+
+    def place(self, number: int) -> str:
+        return f"{self.origin}, line {number}"
+
+    def entry(self, number: int, values: Callable[[], Mapping[str, Any]], size: int) -> Entry:
+        """For the `size` characters from that line on. `values` may raise without a place."""
+
+        def document() -> Document:
+            try:
+                if size > MAX_BYTES:
+                    raise PuzzleError(f"too large for a puzzle; the limit is {MAX_BYTES >> 10} KiB")
+                found = values()
+            except PuzzleError as error:
+                raise PuzzleError(f"{self.place(number)}: {error}") from None
+            return Document(found, self.place(number))
+
+        return Entry(self.place(number), document)
+
+
+def named(title: str) -> dict[str, str]:
+    title = title.strip(" \t#;/,\"'")[:MAX_NAME]
+    return {"name": title} if title else {}
+
+
+def without_titles(lines: list[Line], is_title: Callable[[str], object]) -> tuple[str, list[Line]]:
+    """The first of the titles and headings at the top, and the lines below them."""
+    count = next((at for at, (_, line) in enumerate(lines) if not is_title(line)), len(lines))
+    return lines[0][1] if count else "", lines[count:]

@@ -1,0 +1,69 @@
+"""Klotski hex codes, one to a line: the 2x2 block's cell, then two bits for each other block."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from functools import partial
+from itertools import product
+from typing import Any
+
+from plywave.common.wording import quote
+from plywave.puzzles.errors import PuzzleError
+from plywave.puzzles.grids import letters
+from plywave.puzzles.input.formats import huarong
+from plywave.puzzles.input.formats.entries import Entry, Text, named, without_titles
+from plywave.puzzles.input.text import without_remark
+
+_CODE = re.compile(r"""\s*["']?(?:0x)?([0-9a-f]{1,9})["']?(?:[\s,;]+(.*))?""", re.IGNORECASE)
+_SIZE, _ESCAPE = (5, 4), (3, 1)
+_SHAPES = {"01": (1, 2), "10": (2, 1), "11": (1, 1)}
+
+
+def recognises(text: Text) -> bool:
+    lines = without_titles(text.content, _is_title)[1][:200]
+    codes = [match for _, line in lines if (match := _CODE.fullmatch(line))]
+    if lines and _ends_a_grid(text, *lines[0]):
+        return False
+    # The rows of a bare grid may be hex too, but have four cells.
+    long = sum(len(code[1]) > 5 for code in codes)
+    return 2 * long >= len(lines) > 0 or (len(lines) == len(codes) == 1 and not codes[0][2])
+
+
+def read(text: Text) -> Iterator[Entry]:
+    title, lines = without_titles(text.content, _is_title)
+    for number, line in lines:
+        yield text.entry(number, partial(_values, line, title * (len(lines) == 1)), len(line))
+
+
+def _ends_a_grid(text: Text, number: int, line: str) -> bool:
+    """Three lines of one width, down to the first code, are rows and not titles."""
+    rows = (letters(without_remark(row)) for row in [*text.lines[: number - 1], line])
+    widths = Counter(len(row) for row in rows if re.fullmatch(r"[\w.#]+", row))
+    return max(widths.values(), default=0) > 2
+
+
+def _is_title(line: str) -> bool:
+    match = _CODE.fullmatch(line)
+    return not re.match(r"\W*[0-9]\w{4}", line) and (
+        not match or (len(match[1]) < 5 and bool(match[2]))
+    )
+
+
+def _values(line: str, title: str) -> dict[str, Any]:
+    if not (match := _CODE.fullmatch(line)):
+        raise PuzzleError(f"{quote(line)} is not a Klotski code of up to nine hex digits")
+    if re.match(r"\W*(0x)?[0-9][0-9a-fA-F]{5,8}\b", match[2] or "") and not match[2].isdecimal():
+        raise PuzzleError(f"{quote(line)} has two codes; put each on a line of its own")
+    code = match[1].upper().ljust(9, "0")
+    blocks = [((2, 2), divmod(int(code[0], 16), 4))]
+    bits = f"{int(code[1:], 16):032b}"
+    for row, column in product(*map(range, _SIZE)):
+        if not any(r <= row < r + h and c <= column < c + w for (h, w), (r, c) in blocks):
+            blocks += [(_SHAPES[bits[:2]], (row, column))] if bits[:2] in _SHAPES else []
+            bits = bits[2:]
+    try:
+        if "1" in bits:
+            raise PuzzleError("it has more blocks than fit")
+        return {**named(match[2] or title or code), **huarong.klotski(blocks, _SIZE, _ESCAPE)}
+    except PuzzleError as error:
+        raise PuzzleError(f"{match[1]} is not a valid Klotski code: {error}") from None

@@ -1,0 +1,63 @@
+"""plywave's own files: one puzzle, or a [[puzzles]] table for each of many."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import islice, pairwise
+
+from plywave.puzzles.errors import PuzzleError
+from plywave.puzzles.families import COMMON_KEYS, KINDS, family
+from plywave.puzzles.input.document import MAX_NAME, Document
+from plywave.puzzles.input.formats import generators, sokoban
+from plywave.puzzles.input.formats.entries import Entry, Text
+from plywave.puzzles.input.text import check_one_puzzle
+
+_KEY_LINE = re.compile(r"""\s*(["']?\w{2,}["']?\s*=|\[[^\W\d]\w+\])""")
+_KIND_LINE = re.compile(r"""\s*["']?kind["']?\s*=""", re.IGNORECASE)
+_HEADING = re.compile(r"\s*\[\[\s*puzzles?\s*\]\]\s*(#.*)?", re.IGNORECASE)
+_OWN_TABLE = re.compile(r"^(\s*\[+\s*)puzzles?\.", re.IGNORECASE)
+
+
+def recognises(text: Text) -> bool:
+    if any(map(_KIND_LINE.match, text.lines)):
+        return True
+    has_keys = any(map(_KEY_LINE.match, islice(text.lines, 2000)))
+    has_a_board = any('"""' in line for line in text.lines)
+    return has_keys and (
+        has_a_board or not (generators.recognises(text) or sokoban.recognises(text))
+    )
+
+
+def read(text: Text) -> Iterator[Entry]:
+    headings = [number for number, line in text.numbered if _HEADING.fullmatch(line)]
+    if not headings:
+        yield Entry(text.origin, partial(_document, text.lines, text.origin))
+        return
+    if (stray := text.content[0][0]) < headings[0] and "=" in text.content[0][1]:
+        raise PuzzleError(f"{text.place(stray)}: every key must stand under a [[puzzles]] line")
+    for heading, following in pairwise([*headings, len(text.lines) + 1]):
+        yield Entry(text.place(heading), partial(_table, text, heading, following - 1))
+
+
+def _table(text: Text, heading: int, end: int) -> Document:
+    """Each is parsed by itself, so that one slip spoils no other."""
+    lines = [_OWN_TABLE.sub(r"\1", line) for line in text.lines[heading:end]]
+    check_one_puzzle(lines, text.origin, heading + 1)
+    return Document.from_toml(lines, text.origin, heading)
+
+
+def _document(lines: Sequence[str], origin: str) -> Document:
+    check_one_puzzle(lines, origin)
+    first = next((n for n, line in enumerate(lines) if line.strip()[:1] not in ("", "#")), 0)
+    title = lines[first].strip()
+    if "=" in title or title[:1] in ("", "#", "[") or _is_a_key(re.split(r"\W", title.lower())[0]):
+        return Document.from_toml(lines, origin)
+    document = Document.from_toml([*lines[:first], "", *lines[first + 1 :]], origin)
+    document.values.setdefault("name", title[:MAX_NAME])
+    return document
+
+
+def _is_a_key(word: str) -> bool:
+    """Then "budget 60" is a slip, not a title."""
+    keys = {*COMMON_KEYS, *(key for kind in KINDS for key in family(kind).keys)}
+    return word in keys

@@ -1,0 +1,29 @@
+"""The catalogue as users see it: each entry with a file that they can edit."""
+
+from typing import NamedTuple
+
+from plywave.puzzles import catalogue
+from plywave.puzzles.errors import PuzzleError
+from plywave.puzzles.input import sources
+from plywave.puzzles.input.writing import to_toml
+
+
+class Entry(NamedTuple):
+    name: str
+    kind: str
+    about: str
+    text: str
+
+
+def entries() -> list[Entry]:
+    return [entry(name) for name in (*catalogue.names(), *sources.examples())]
+
+
+def entry(name: str) -> Entry:
+    found = sources.named(name)
+    if found is None or found.puzzle().kind == "python":
+        raise PuzzleError(sources.unknown_name(name))
+    name, puzzle = name.strip().lower(), found.puzzle()
+    if name in catalogue.names():
+        return Entry(name, puzzle.kind, catalogue.summary(name), catalogue.text(name))
+    return Entry(name, puzzle.kind, sources.examples().get(name, ""), to_toml(puzzle.definition()))

@@ -1,0 +1,81 @@
+"""Read a position of a known puzzle: a whole puzzle file, or the position alone."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+from plywave.common.wording import quote
+from plywave.puzzles.errors import PuzzleError
+from plywave.puzzles.input import formats
+from plywave.puzzles.input.document import Document
+from plywave.puzzles.input.formats import json_files, toml
+from plywave.puzzles.input.formats.entries import Text
+from plywave.puzzles.input.text import check_one_puzzle, clean_lines
+from plywave.puzzles.model.puzzle import Puzzle
+
+_MOST_TITLES = 2
+
+
+def read(puzzle: Puzzle[Any], content: str, origin: str) -> tuple[Puzzle[Any], Any]:
+    """As `Puzzle.position_in`. If no reading fits, the error is that of the likeliest."""
+    text = Text(clean_lines(content, origin), origin)
+    check_one_puzzle(text.lines, origin)
+    if puzzle.kind == "python":
+        return puzzle.position_in(Document({"board": "\n".join(text.lines)}, origin))
+    has_keys = toml.recognises(text) or ("{" in content and json_files.recognises(text))
+    if has_keys:
+        given, stated = _from_file(puzzle, content, origin)
+        lettered, position = puzzle.position_in(given)
+        if position is not None:
+            _check_rules(lettered, position, given, stated)
+        return lettered, position
+    errors = []
+    for lines in _without_titles(text.lines):
+        try:
+            return puzzle.position_in(Document(puzzle.drawn_fields(lines), origin))
+        except PuzzleError as error:
+            errors.append(str(error) if str(error).startswith(origin) else f"{origin}: {error}")
+    try:
+        return puzzle.position_in(_from_file(puzzle, content, origin)[0])
+    except PuzzleError:
+        raise PuzzleError(errors[0]) from None
+
+
+def _from_file(puzzle: Puzzle[Any], content: str, origin: str) -> tuple[Document, set[str]]:
+    """Its puzzle's keys, and which of them the file itself has."""
+    first, *others = formats.read(content, origin)
+    if others:
+        raise PuzzleError(f"{others[0].place}: a second puzzle, where one position is needed")
+    if (given := first.puzzle()).kind != puzzle.kind:
+        raise PuzzleError(
+            f"{origin}: this is a {given.kind} puzzle, but the job's is {puzzle.kind}"
+        )
+    written = first.document()
+    stated = set(written.values) if isinstance(written, Document) else set()
+    return Document(given.fields(), origin), stated
+
+
+def _check_rules(puzzle: Puzzle[Any], position: Any, given: Document, stated: set[str]) -> None:
+    """The metric may differ, since a job often takes that from an option."""
+    own = puzzle.fields_at(position)
+    for key in sorted((stated & given.values.keys()) - {"metric", *puzzle.start_keys}):
+        theirs = own | {key: given.values[key]}
+        with suppress(PuzzleError):
+            if theirs == own or _identity(puzzle, theirs) == _identity(puzzle, own):
+                continue
+        raise PuzzleError(
+            f"{given.origin}: its {quote(key)} differs from the job's, so it is another puzzle"
+        )
+
+
+def _identity(puzzle: Puzzle[Any], fields: dict[str, Any]) -> object:
+    return puzzle.read(Document(fields, "")).identity()
+
+
+def _without_titles(lines: list[str]) -> Iterator[list[str]]:
+    """All of the lines, and then without each first one that could be a title."""
+    filled = [number for number, line in enumerate(lines) if line.strip()]
+    for first in filled[: _MOST_TITLES + 1]:
+        yield lines[first : filled[-1] + 1]
+        if not any(map(str.isalpha, lines[first])):
+            return

@@ -1,0 +1,156 @@
+"""Find puzzles from what the user named: a file, standard input, the catalogue or a size."""
+
+import os
+import re
+import sys
+from difflib import get_close_matches
+from functools import partial
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from plywave.common.wording import quote, unknown
+from plywave.puzzles import catalogue
+from plywave.puzzles.errors import PuzzleError
+from plywave.puzzles.families import KINDS, family
+from plywave.puzzles.input import formats
+from plywave.puzzles.input.document import MAX_NAME, Document
+from plywave.puzzles.input.formats.entries import Entry, Text
+from plywave.puzzles.input.text import read_text
+from plywave.puzzles.model.puzzle import Puzzle
+
+Source = str | os.PathLike[str]
+
+
+def load(
+    source: Source, format: str | None = None, entry: int | None = None, **options: Any
+) -> Puzzle[Any]:
+    found = entries(source, format, entry)
+    if len(found) > 1:
+        raise PuzzleError(
+            f"{found[1].place}: a second of {len(found):,} puzzles, where one is needed; "
+            "choose it with --entry N"
+        )
+    return found[0].puzzle(**options)
+
+
+def entries(source: Source, format: str | None = None, entry: int | None = None) -> list[Entry]:
+    return _chosen(_entries(source, format), entry)
+
+
+def from_text(
+    text: str, format: str | None = None, entry: int | None = None, origin: str = "the puzzle"
+) -> list[Entry]:
+    """For a stranger's text or name. It opens no file and loads no code."""
+    if "\n" in text.strip() or "\r" in text.strip():
+        return _chosen(formats.read(text, origin, format), entry)
+    if found := _built_in(text):
+        return _chosen([found], entry)
+    if format or not text.strip() or text.lstrip()[0] in "{[(" or _pasted(text.strip(), None):
+        return _chosen(formats.read(text, origin, format), entry)
+    if "=" in text:
+        return _chosen(formats.read(text, origin, "toml"), entry)
+    is_a_path = re.search(r"[/\\]|\.[a-z]{2,4}$", text.strip())
+    advice = f"{quote(text)} looks like a path; send the file's text instead"
+    raise PuzzleError(advice if is_a_path else unknown_name(text.strip()))
+
+
+def _chosen(found: list[Entry], entry: int | None) -> list[Entry]:
+    if entry is not None and not 1 <= entry <= len(found):
+        raise PuzzleError(f"there is no entry {entry}; they go from 1 to {len(found):,}")
+    return found if entry is None else [found[entry - 1]]
+
+
+def _entries(source: Source, format: str | None) -> list[Entry]:
+    """A string with a line break is the puzzle's own text. A file hides a like-named entry."""
+    if source == "-":
+        return formats.read(read_text(sys.stdin.buffer, "standard input"), "standard input", format)
+    if isinstance(source, str) and "\n" in source:
+        return formats.read(source, "the puzzle", format)
+    name = os.fspath(source)
+    origin = name if name.isprintable() and 0 < len(name) <= MAX_NAME else quote(name)
+    try:
+        with Path(name).open("rb") as file:
+            if name.lower().endswith(".py") and format is None:  # never by its content
+                return [_python_entry(origin, Path(name))]
+            text = read_text(file, origin)
+    except PuzzleError:
+        raise
+    except (OSError, ValueError) as error:
+        if isinstance(source, str) and (found := named(name) or _pasted(name, format)):
+            return [found]
+        if name and not isinstance(error, FileNotFoundError):
+            reason = getattr(error, "strerror", None) or str(error)
+            raise PuzzleError(f"{origin}: cannot be read: {reason.lower()}") from None
+        raise PuzzleError(_not_found(name, origin)) from None
+    return formats.read(text, origin, format)
+
+
+def named(name: str) -> Entry | None:
+    """A catalogue entry, a family with a size, or an installed plug-in."""
+    if found := _built_in(name):
+        return found
+    from plywave.puzzles.plugins import loading
+
+    path = loading.installed(name := name.strip())
+    return _python_entry(name, path, name) if path else None
+
+
+def _built_in(name: str) -> Entry | None:
+    name = name.strip().lower()
+    if name in catalogue.names():
+        return formats.read(catalogue.text(name), name, "toml")[0]
+    stem, _, size = name.partition(":")
+    for kind in sorted(KINDS, key=lambda kind: kind != stem):
+        if any(example.partition(":")[0] == stem for example in family(kind).examples):
+            try:
+                values = {"kind": kind, "name": name, **family(kind).sized(stem, size.strip())}
+            except PuzzleError as error:
+                raise PuzzleError(f"{quote(name)}: {error}") from None
+            return Entry(name, partial(Document, values, name))
+    return None
+
+
+def examples() -> dict[str, str]:
+    return {name: about for kind in KINDS for name, about in family(kind).examples.items()}
+
+
+def unknown_name(name: str) -> str:
+    _, colon, size = name.partition(":")
+    sized = [f"{example.partition(':')[0]}:{size[:20]}" for example in examples()]
+    return unknown("puzzle", name, sized if colon else [*catalogue.names(), *examples()])
+
+
+def _python_entry(origin: str, path: Path, name: str | None = None) -> Entry:
+    from plywave.puzzles.plugins.family import PythonPuzzle
+
+    return Entry(origin, partial(PythonPuzzle.from_file, path, name))
+
+
+def _pasted(line: str, format: str | None) -> Entry | None:
+    """A board that fits on one line may be the argument itself."""
+    from plywave.puzzles.input.formats import hex_codes, rush, tiles
+
+    text = Text([line], "the puzzle")
+    is_code = len(line) > 4 and line[0].isalnum() and any(map(str.isdigit, line))
+    known = (
+        rush.recognises(text) or tiles.recognises(text) or (is_code and hex_codes.recognises(text))
+    )
+    if os.sep in line or not line.isprintable() or not (known or (format and " " in line)):
+        return None
+    return formats.read(line, "the puzzle", format)[0]
+
+
+def _not_found(name: str, origin: str) -> str:
+    path = Path(name)
+    try:
+        beside = [entry.name for entry in islice(path.parent.iterdir(), 2000)]
+    except OSError:
+        beside = []
+    if likely := get_close_matches(path.name, beside, n=1, cutoff=0.8):
+        return f"{origin}: no such file; did you mean {quote(str(path.parent / likely[0]))}?"
+    if not path.suffix and os.sep not in name:
+        return unknown_name(name)
+    if path.stem.lower() in catalogue.names():
+        return f"{origin}: no such file; did you mean {path.stem.lower()!r}, from the catalogue?"
+    return f"{origin}: no such file"

@@ -1,0 +1,1 @@
+"""What runs the tasks: threads, or Celery workers."""

@@ -1,0 +1,40 @@
+"""What the scheduler needs from whatever runs its tasks."""
+
+from collections.abc import Collection
+from typing import NamedTuple, Protocol
+
+from plywave.store.backends.base import Store
+from plywave.worker.protocol.messages import Event, Task
+
+
+class Capacity(NamedTuple):
+    workers: int
+    job_bytes: int  # the default limit on one job's states
+    obstacle: str | None = None  # why no task should be sent now
+    is_full: bool = False
+    refuses_all: bool = False  # even the smallest write
+    free_bytes: int | None = None  # until it is full, and negative from then on; None if not known
+    set_bytes: int = 2**40  # what one job's seen set may take, before `auto` leaves it
+
+
+class Engine(Protocol):
+    """Any call may raise the store's UnavailableError."""
+
+    has_seen_set: bool
+    lease_seconds: float
+
+    def capacity(self) -> Capacity: ...
+
+    def store(self, job: str) -> Store: ...
+
+    def send(self, task: Task, job_id: int) -> None:
+        """The task may then run once, twice or never."""
+
+    def receive(self, timeout: float) -> list[Event]:
+        """All events so far, after waiting up to `timeout` seconds for the first."""
+
+    def keep_only(self, tasks: Collection[str]) -> None:
+        """Any other task that is at work is no longer needed, and may be ended."""
+
+    def reconnect(self) -> None:
+        """One connection has failed, so trust none of the others."""

@@ -1,0 +1,59 @@
+"""What a plan asks to have done. Plans do no I/O themselves."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from plywave.scheduler.plan.checkpoint import Level
+from plywave.store.index import Slice
+from plywave.worker.protocol.messages import Report, Task
+
+
+@dataclass
+class Dispatch:
+    """Run these tasks in any order. Their reports are filled in, in the tasks' order."""
+
+    phase: Literal["expanding", "merging", "counting"]
+    count: int
+    tasks: Iterator[Task]  # made as they are sent: each may name a slice of every run
+    reports: list[Report] = field(default_factory=list)
+
+
+@dataclass
+class Commit:
+    """Store the checkpoint as it now stands, with what is new, and free what it does not need."""
+
+    levels: list[Level] = field(default_factory=list)
+    counts: dict[int, int] = field(default_factory=dict)  # solutions, by cost
+
+
+class Page(NamedTuple):
+    number: int
+    remaining: int
+    first_key: bytes
+    piece: Slice
+
+
+@dataclass
+class CopyPages:
+    """Add to the solution graph in SQL. The pages count from the next Commit on."""
+
+    pages: list[Page]
+
+
+@dataclass
+class Finish:
+    goal_positions: int | None  # None if no solution was sought
+    reason: str | None = None  # why there is none, if that needed no search
+    distances: dict[int, int] = field(default_factory=dict)  # how many states are at each
+    pages: int = 0
+
+
+@dataclass
+class Stop:
+    """The job has passed a limit."""
+
+    reason: str
+
+
+Instruction = Dispatch | Commit | CopyPages | Finish | Stop

@@ -1,0 +1,129 @@
+"""Run one job in this process, on an engine that lives only as long as the command."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
+from dataclasses import replace
+from pathlib import Path
+
+from plywave.common.progress import Progress, paused
+from plywave.db.claim import Claim
+from plywave.db.database import Database
+from plywave.db.errors import DatabaseError, DatabaseUnavailableError
+from plywave.db.leadership import new_owner
+from plywave.db.models import ACTIVE
+from plywave.scheduler.engines.base import Engine
+from plywave.scheduler.errors import EngineError
+from plywave.scheduler.plan.context import Tuning
+from plywave.scheduler.run.runner import RETRY_SECONDS, Runner
+from plywave.store.errors import StoreError
+
+_SYNC_SECONDS = 0.5
+
+
+@contextmanager
+def start_engine(
+    name: str, folder: Path, workers: int, plugin: Path | None = None
+) -> Iterator[Engine]:
+    # Each engine imports what the other can do without: Numba or Celery.
+    if name == "local":
+        from plywave.scheduler.engines.local_engine import LocalEngine
+
+        with closing(LocalEngine(folder, workers)) as local:
+            yield local
+        return
+
+    from plywave.scheduler.engines.own_cluster import private_cluster
+
+    with private_cluster(folder, workers, plugin) as cluster:
+        from plywave.scheduler.engines.celery_engine import CeleryEngine
+        from plywave.worker.cluster.servers import Backing
+
+        cluster.wait_for_redis()
+        with closing(CeleryEngine(Backing(cluster.address), cluster.check)) as engine:
+            while not engine.capacity().workers:
+                cluster.check()
+                time.sleep(0.02)
+            yield engine
+
+
+def run_job(
+    job_id: int,
+    engine: Engine,
+    database: Database,
+    on_progress: Callable[[Progress], None] | None = None,
+    tuning: Tuning | None = None,
+) -> None:
+    """Run a queued job to its end, through pauses. However this ends, it is not left running."""
+    with closing(Database(database.url, for_scheduler=True)) as own:
+        run = _EmbeddedRun(job_id, engine, own, on_progress, tuning)
+        try:
+            run.to_the_end()
+        except (EngineError, StoreError) as error:
+            database.set_status(job_id, ACTIVE, "failed", message=str(error))
+        except BaseException as error:
+            interrupted = isinstance(error, KeyboardInterrupt | SystemExit)
+            cause = "interrupted" if interrupted else f"interrupted by {type(error).__name__}"
+            with suppress(DatabaseError):  # the next command then finds it abandoned
+                own.set_status(job_id, ACTIVE, "paused", message=cause)
+            raise
+
+
+class _EmbeddedRun:
+    def __init__(
+        self,
+        job_id: int,
+        engine: Engine,
+        database: Database,
+        on_progress: Callable[[Progress], None] | None,
+        tuning: Tuning | None,
+    ) -> None:
+        self._job_id, self._database, self._on_progress = job_id, database, on_progress
+        self._news: list[Progress] = []
+        self._latest = Progress()
+        self._runner, self._name = Runner(engine, tuning, self._news.append), new_owner()
+
+    def to_the_end(self) -> None:
+        synced_at = time.monotonic()
+        while True:
+            try:
+                if not self._runner.job_ids or time.monotonic() > synced_at + _SYNC_SECONDS:
+                    if not self._sync():
+                        return
+                    synced_at = time.monotonic()
+                self._runner.turn()
+                self._pass_on_news()
+            except DatabaseUnavailableError as error:
+                self._wait(str(error))
+                time.sleep(RETRY_SECONDS)
+
+    def _sync(self) -> bool:
+        """Follow what other commands have done to the job. Returns False when it is over."""
+        job = self._database.job(self._job_id)
+        if not job or job.status not in (*ACTIVE, "paused") or job.owner not in (None, self._name):
+            return False
+        self._runner.keep_only([job.id] if job.owner else [])
+        if job.status == "paused":
+            self._wait(paused(job.id))
+            return True
+        with self._database.session(writes=True) as session:
+            self._runner.store_progress(session)
+            running = self._runner.job_ids
+            claim = None if running else Claim.take(self._database, session, job.id, self._name)
+        if claim:
+            self._runner.start(claim)
+        if self._runner.is_full:
+            self._runner.make_room()
+        return True
+
+    def _wait(self, reason: str) -> None:
+        self._news.append(replace(self._latest, phase="waiting", message=reason))
+        self._pass_on_news()
+
+    def _pass_on_news(self) -> None:
+        # Not from within the runner, which would take a listener's error for the job's.
+        for progress in self._news:
+            if self._on_progress and progress != self._latest:
+                self._on_progress(progress)
+            self._latest = progress
+        self._news.clear()

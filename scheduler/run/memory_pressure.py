@@ -1,0 +1,69 @@
+"""Make room in a full Redis, where jobs would otherwise wait for each other for ever."""
+
+import math
+from collections.abc import Collection
+
+from plywave.common.units import size_in_words
+from plywave.scheduler.engines.base import Capacity
+from plywave.scheduler.run.job_run import JobRun
+
+_OVERHEAD = 1.5  # Redis rounds each blob's size up, and has others in transit
+_SETTLE_SECONDS = 2.0  # by then nothing is in transit
+PATIENCE_SECONDS = 10.0  # for someone else's keys to go
+_BLIND_SECONDS = 60.0  # the same, where nothing tells whose keys fill it
+
+
+class Room:
+    def __init__(self) -> None:
+        # Only a finished task ends a spell: between two refusals, Redis may seem to have room.
+        self._full_since = math.inf
+        self._free_bytes: int | None = None
+        self._refuses_all = False
+        self._most_room: dict[JobRun, int] = {}  # the most that each job could have filled
+
+    def observe(self, capacity: Capacity, runs: Collection[JobRun], now: float) -> None:
+        free = capacity.free_bytes
+        if not runs:
+            self._full_since = math.inf
+        elif capacity.is_full:
+            self._full_since = min(self._full_since, now)
+            self._refuses_all = capacity.refuses_all
+            # If it refuses writes with room to spare, its figures mean nothing.
+            self._free_bytes = free if free and free < 0 else None
+        self._most_room = {
+            run: max(self._most_room.get(run, 0), (free or 0) + run.memory) for run in runs
+        }
+
+    def note_progress(self) -> None:
+        self._full_since = math.inf
+
+    def make(self, runs: Collection[JobRun], only_sets: bool, now: float) -> None:
+        """Of several jobs that fill Redis, one gives way. One that fills it alone is stopped."""
+        sizes = {run: run.stored_bytes() for run in runs if run.uses_set or not only_sets}
+        holders = [run for run in sizes if sizes[run]]
+        if not (holders and self._would_help(holders, sum(sizes.values()), now)):
+            return
+        first = max(holders, key=lambda run: (run.job.priority, sizes[run]))
+        holders.remove(first)
+        if holders:
+            min(holders, key=lambda run: (run.job.priority, -sizes[run])).give_way_to(first)
+        elif now > self._full_since + self._seconds_to_wait(first, sizes[first], len(runs) > 1):
+            first.stop(
+                f"filled the room that Redis had left, with {size_in_words(sizes[first])}; "
+                "raise its maxmemory or free keys"
+            )
+
+    def _would_help(self, holders: Collection[JobRun], size: int, now: float) -> bool:
+        """Freeing our states does not, if others' keys fill Redis by themselves."""
+        if self._free_bytes is not None:
+            return _OVERHEAD * size + self._free_bytes >= 0
+        # A blob that does not fit is refused whole, so ours seldom fill the last byte. A set does.
+        may_be_ours = not self._refuses_all or any(run.uses_set for run in holders)
+        return may_be_ours or now > self._full_since + _BLIND_SECONDS
+
+    def _seconds_to_wait(self, run: JobRun, size: int, holds_up_others: bool) -> float:
+        if self._free_bytes is None:
+            return PATIENCE_SECONDS
+        if _OVERHEAD * size >= self._most_room.get(run, 0):
+            return _SETTLE_SECONDS
+        return PATIENCE_SECONDS if holds_up_others else math.inf  # its room shrank, and may return

@@ -1,0 +1,36 @@
+"""A job's own time, which its time limit bounds."""
+
+from plywave.worker.protocol.messages import Alive, Done, Failed
+
+# A worker tells of its task every second. A longer gap is a freeze or an outage, not work.
+_LONGEST_GAP_SECONDS = 1.5
+
+
+class WorkClock:
+    """It counts the work that is reported, but never runs faster than real time.
+
+    So tasks that run side by side count once, and a wait for a worker or the scheduler is free.
+    """
+
+    def __init__(self, seconds: float, now: float) -> None:
+        self.seconds = seconds
+        self._counted_until = now
+        self._tasks: dict[str, tuple[float, float]] = {}  # the seconds reported and counted so far
+
+    def add(self, work_seconds: float, now: float) -> float:
+        """Returns how much of it counts."""
+        since = max(self._counted_until, now - _LONGEST_GAP_SECONDS)
+        counted = max(0, min(work_seconds, now - since))
+        self.seconds, self._counted_until = self.seconds + counted, since + counted
+        return counted
+
+    def hear(self, event: Alive | Done | Failed, now: float, is_free: bool) -> None:
+        reported, counted = self._tasks.pop(event.task, (0, 0))
+        if isinstance(event, Failed):
+            if event.fault != "task":  # a server has wasted that time
+                self.seconds -= counted
+            return
+        if not is_free:
+            counted += self.add(event.seconds - reported, now)
+        if isinstance(event, Alive):
+            self._tasks[event.task] = event.seconds, counted

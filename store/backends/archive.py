@@ -1,0 +1,62 @@
+"""Where a service keeps states outside Redis: a directory that its parts share, or a bucket."""
+
+import secrets
+import shutil
+from pathlib import Path
+from typing import Protocol
+
+from plywave.store.backends.base import Store
+from plywave.store.backends.directory import DirectoryStore, explained
+from plywave.store.errors import StoreError
+
+
+class Archive(Protocol):
+    def store(self, token: str) -> Store: ...
+
+    def tokens(self) -> list[str]:
+        """Of the jobs that have anything here. Raises StoreError if it cannot be reached."""
+
+    def room(self) -> int:
+        """The bytes that a job may take here if it is given no limit."""
+
+
+def check_archive(archive: Archive) -> None:
+    """Raises what a job would meet: one that can only be listed is of no use."""
+    archive.tokens()
+    store = archive.store(f"probe-{secrets.token_hex(8)}")
+    store.open(b"")
+    try:
+        store.publish("probe", b"probe")
+    finally:
+        store.destroy()
+
+
+def open_archive(url: str, uses_role: bool = False) -> Archive:
+    if url.startswith("s3://"):
+        from plywave.store.backends.bucket import Bucket
+
+        return Bucket(url, uses_role)
+    path = Path(url.removeprefix("file://")).expanduser()
+    if not path.is_absolute():
+        raise StoreError("the archive must be an absolute path, or a URL like s3://BUCKET/PREFIX")
+    if path.is_file():
+        raise StoreError(f"the archive {path} is not a directory")
+    return _Folder(path)
+
+
+class _Folder:
+    def __init__(self, path: Path) -> None:
+        self._path = path
+
+    def store(self, token: str) -> Store:
+        return DirectoryStore(self._path / token, is_shared=True)
+
+    def tokens(self) -> list[str]:
+        with explained(self._path, is_shared=True):
+            self._path.mkdir(parents=True, exist_ok=True)
+            return [path.name for path in self._path.iterdir()]
+
+    def room(self) -> int:
+        with explained(self._path, is_shared=True):
+            self._path.mkdir(parents=True, exist_ok=True)
+            return shutil.disk_usage(self._path).free // 2

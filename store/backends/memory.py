@@ -1,0 +1,24 @@
+"""A store for a job so small that it is run in one go, and never resumed."""
+
+from collections.abc import Sequence
+
+from plywave.store.backends.base import SeenSet, check_whole
+from plywave.store.errors import StoreError
+from plywave.store.index import Slice
+
+
+class MemoryStore:
+    def __init__(self) -> None:
+        self._blobs: dict[str, bytes] = {}
+
+    def seen_set(self, name: str) -> SeenSet:
+        raise StoreError("memory holds only the packed encoding of the seen set")
+
+    def publish(self, blob: str, data: bytes, lasting: bool = False) -> bytes:
+        return self._blobs.setdefault(blob, data)
+
+    def published(self, blob: str) -> bytes | None:
+        return self._blobs.get(blob)
+
+    def read(self, pieces: Sequence[Slice]) -> list[bytes]:
+        return [check_whole(p, self._blobs.get(p.blob, b"")[p.start : p.stop]) for p in pieces]

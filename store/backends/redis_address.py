@@ -1,0 +1,108 @@
+"""Which Redis to use, and how to connect to it."""
+
+import re
+from contextlib import suppress
+from functools import cache
+from typing import Any
+from urllib.parse import urlsplit
+
+import redis
+from redis.backoff import NoBackoff
+from redis.connection import parse_url
+from redis.retry import Retry
+
+from plywave.store.backends.redis_errors import NO_CLUSTER, NO_SENTINEL, explained, place_of
+from plywave.store.backends.redis_probe import probe
+from plywave.store.errors import FullError, StoreError
+
+DEFAULT_PREFIX = "plywave:"
+CONNECT_SECONDS = 3
+_FROM_THE_URL = {"host", "port", "path", "db", "username", "password", "connection_class"}
+_TLS_OPTIONS = {
+    "ssl_ca_certs",
+    "ssl_cert_reqs",
+    "ssl_certfile",
+    "ssl_check_hostname",
+    "ssl_keyfile",
+}
+_BYTES_A_SEND = 2**18
+
+
+class RedisAddress:
+    def __init__(self, url: str, prefix: str = DEFAULT_PREFIX) -> None:
+        url = re.sub("(?i)^valkey(?=s?://)", "redis", url.strip())
+        # Celery writes CERT_REQUIRED where redis-py writes required.
+        self.url = re.sub(
+            r"(?<=[?&]ssl_cert_reqs=)(?i:CERT_)?(\w+)", lambda given: given[1].lower(), url
+        )
+        self.options = _parse(self.url)
+        self.tls = self.options.get("connection_class") is redis.SSLConnection
+        if odd := self.options.keys() - _FROM_THE_URL - (_TLS_OPTIONS if self.tls else set()):
+            raise StoreError(
+                f"the Redis URL has the unknown option {min(odd)!r}; a rediss:// URL may have "
+                + ", ".join(sorted(_TLS_OPTIONS))
+            )
+        if self.options.get("ssl_cert_reqs", "required") not in ("required", "optional", "none"):
+            raise StoreError("in the Redis URL, ssl_cert_reqs must be required, optional or none")
+        if not re.fullmatch(r"[A-Za-z0-9_.:/-]{1,100}", prefix):
+            raise StoreError("the Redis prefix must be 1 to 100 letters, digits or any of _.:/-")
+        self.prefix = prefix.removesuffix(":") + ":"
+
+    def __repr__(self) -> str:
+        return place_of(self.options)
+
+    def connect(self, reply_seconds: float) -> redis.Redis:
+        """Nothing is retried here: the scheduler decides what to try again."""
+        return redis.Redis.from_url(
+            self.url,
+            connection_class=_in_pieces(self.options.get("connection_class", redis.Connection)),
+            socket_timeout=reply_seconds,
+            socket_connect_timeout=min(CONNECT_SECONDS, reply_seconds),
+            retry=Retry(NoBackoff(), 0),
+        )
+
+    def check(self) -> None:
+        """Raises unless it can serve jobs: now, or once it has read its files or has room."""
+        with self.connect(CONNECT_SECONDS) as client, suppress(FullError), explained(client):
+            try:
+                client.ping()
+            except redis.BusyLoadingError:
+                return
+            probe(client, self.prefix)
+
+
+@cache
+def _in_pieces(plain: Any) -> type:
+    """A socket's timeout covers a whole send, so a large one would never pass a slow link."""
+
+    def send_packed_command(self: Any, parts: list[bytes], check_health: bool = True) -> None:
+        pieces = [
+            memoryview(part)[at : at + _BYTES_A_SEND]
+            for part in parts
+            for at in range(0, len(part), _BYTES_A_SEND)
+        ]
+        plain.send_packed_command(self, pieces, check_health)
+
+    return type(plain.__name__, (plain,), {"send_packed_command": send_packed_command})
+
+
+def _parse(url: str) -> dict[str, Any]:
+    scheme = url.partition("://")[0].lower()
+    if "://" in url and "sentinel" in scheme:
+        raise StoreError(NO_SENTINEL)
+    if "://" in url and "cluster" in scheme:
+        raise StoreError(NO_CLUSTER)
+    # The parser's own words may quote a part of the password.
+    advice = "write one like redis://:PASSWORD@host:6379/0, with the password percent-encoded"
+    try:
+        parts = urlsplit(url)
+        options: dict[str, Any] = parse_url(url)  # type: ignore[no-untyped-call]
+    except ValueError:
+        raise StoreError(f"the Redis URL is not valid; {advice}") from None
+    if parts.scheme == "unix":
+        valid = "path" in options and not parts.hostname
+    else:
+        valid = bool(re.fullmatch("/?[0-9]*/?", parts.path)) and "@" not in parts.query
+    if not valid or parts.fragment:
+        raise StoreError(f"the Redis URL is not valid; {advice}")
+    return options

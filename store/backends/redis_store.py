@@ -1,0 +1,187 @@
+"""A store in Redis. Under a job's prefix it keeps:
+
+description   what the job is; while this key exists, the job is open
+contents      a hash of each NAME to its size, which spares a SCAN of a shared Redis
+data:NAME     a blob, read in slices with GETRANGE; or, in the `set` encoding, a SET of states
+"""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
+
+import redis
+
+from plywave.store.backends.base import check_whole
+from plywave.store.backends.redis_errors import explained
+from plywave.store.errors import LostDataError
+from plywave.store.index import Slice
+
+if TYPE_CHECKING:
+    from plywave.store.rows import Rows
+
+_MEMBERS_A_COMMAND = 10_000  # Redis serves nobody else during a command
+# At maxmemory Redis refuses even heartbeats, or evicts; so jobs are held back before that.
+_FULL = 0.9
+_SPARE_BELOW = 0.5  # a blob in transit takes its size again, and several may be
+
+
+class Memory(NamedTuple):
+    used: int
+    limit: int  # 0 if the server does not tell
+    evicts: bool
+
+    @property
+    def free(self) -> int | None:
+        """Negative once it counts as full. None if the server does not tell."""
+        return int(self.limit * _FULL) - self.used if self.limit else None
+
+    @property
+    def complaint(self) -> str | None:
+        if (self.free or 0) >= 0:
+            return None
+        return (
+            f"Redis is full, at over {_FULL:.0%} of {self.limit / 2**20:,.0f} MiB; "
+            "raise its maxmemory or free keys"
+        )
+
+
+def memory_of(client: redis.Redis) -> Memory:
+    info: dict[str, Any] = {}
+    with explained(client), suppress(redis.ResponseError):  # some hosts forbid INFO
+        info = client.info("memory")
+    limit = info.get("maxmemory", 0)
+    evicts = bool(limit) and info.get("maxmemory_policy", "").startswith("allkeys")
+    limit = limit or info.get("total_system_memory", 0) * 3 // 4
+    return Memory(info.get("used_memory", 0), limit, evicts)
+
+
+class RedisStore:
+    def __init__(self, client: redis.Redis, prefix: str) -> None:
+        self.client, self._prefix = client, prefix
+        self._description, self._contents = f"{prefix}description", f"{prefix}contents"
+
+    def key(self, name: str) -> str:
+        return f"{self._prefix}data:{name}"
+
+    def seen_set(self, name: str) -> RedisSeenSet:
+        return RedisSeenSet(self, name)
+
+    def open(self, description: bytes) -> None:
+        with explained(self.client):
+            self.client.set(self._description, description)
+
+    def description(self) -> bytes:
+        with explained(self.client):
+            data = cast(bytes | None, self.client.get(self._description))
+        if data is None:
+            raise LostDataError("the job's keys are gone from Redis")
+        return data
+
+    def publish(self, blob: str, data: bytes, lasting: bool = False) -> bytes:
+        won = self.write(blob, len(data), "SET", data, "NX")
+        return data if won else self.published(blob) or b""
+
+    def published(self, blob: str) -> bytes | None:
+        with explained(self.client):
+            return cast(bytes | None, self.client.get(self.key(blob)))
+
+    def has_room_to_spare(self, size: int) -> bool:
+        used, limit, _ = memory_of(self.client)
+        return not limit or used + size < limit * _SPARE_BELOW
+
+    def read(self, pieces: Sequence[Slice]) -> list[bytes]:
+        return list(map(check_whole, pieces, self.read_what_there_is(pieces)))
+
+    def read_what_there_is(self, pieces: Sequence[Slice]) -> list[bytes]:
+        with explained(self.client), self.client.pipeline(transaction=False) as pipeline:
+            for piece in pieces:
+                pipeline.getrange(self.key(piece.blob), piece.start, piece.stop - 1)
+            return pipeline.execute()
+
+    def contents(self) -> dict[str, int]:
+        try:
+            with explained(self.client):
+                sizes = cast(dict[bytes, bytes], self.client.hgetall(self._contents))
+            return {name.decode(): int(size) for name, size in sizes.items()}
+        except (LostDataError, ValueError):
+            with explained(self.client):
+                self.client.unlink(self._contents)
+            return {}  # whoever needs a blob takes it for lost
+
+    def delete(self, names: Collection[str]) -> None:
+        if names:
+            # No transaction, which a full Redis refuses. This order leaves no key unlisted.
+            with explained(self.client):
+                self.client.hdel(self._contents, *names)
+                self.client.unlink(*map(self.key, names))
+
+    def retire(self, names: Collection[str]) -> None:
+        pass
+
+    def destroy(self) -> None:
+        with explained(self.client):
+            self.client.unlink(self._description)
+            self.delete(self.contents())
+            self.client.unlink(self._contents)
+
+    def write(self, name: str, size: int, command: str, *arguments: bytes | str) -> object:
+        """Run a command on the key of `name`, list that name, and return the command's reply."""
+        with explained(self.client), self.client.pipeline() as transaction:
+            transaction.execute_command(command, self.key(name), *arguments)  # type: ignore[no-untyped-call]
+            transaction.hset(self._contents, name, str(size))
+            transaction.exists(self._description)
+            reply, _, is_open = transaction.execute()
+        # `destroy` removes the description first, so one of us is sure to remove this write.
+        if not is_open:
+            self.delete([name])
+            raise LostDataError("the job's keys are gone from Redis")
+        return reply
+
+
+class RedisSeenSet:
+    def __init__(self, store: RedisStore, name: str) -> None:
+        self._store, self._name = store, name
+
+    def add(self, states: Rows) -> None:
+        for members in _member_batches(states):
+            self._store.write(self._name, 0, "SADD", *members)
+
+    def unseen(self, states: Rows, expected_size: int) -> Rows:
+        client, key = self._store.client, self._store.key(self._name)
+        asked = self._store.key(f"{self._name}-asked")
+        keep: list[bool] = []
+        for members in _member_batches(states):
+            # One transaction, so that the size vouches for these very answers.
+            with explained(client), client.pipeline() as transaction:
+                transaction.unlink(asked)
+                transaction.sadd(asked, *members)
+                transaction.sinter([asked, key])  # Redis 6.0 has no SMISMEMBER
+                transaction.scard(key)
+                transaction.unlink(asked)
+                _, _, seen, size, _ = transaction.execute()
+            _check_size(size, expected_size)
+            seen = set(seen)
+            keep += [member not in seen for member in members]
+        return states[keep] if keep else states
+
+    def members(self, words: int, expected_size: int) -> Rows:
+        import numpy as np  # which a scheduler does without
+
+        with explained(self._store.client):
+            found = cast(set[bytes], self._store.client.smembers(self._store.key(self._name)))
+        _check_size(len(found), expected_size)
+        _check_size(sum(len(member) == 8 * words for member in found), expected_size)
+        return np.frombuffer(bytearray().join(found), np.uint64).reshape(-1, words)
+
+
+def _check_size(size: int, expected: int) -> None:
+    if size != expected:
+        raise LostDataError(f"the seen set holds {size:,} states instead of {expected:,}")
+
+
+def _member_batches(states: Rows) -> Iterator[list[bytes]]:
+    members = states.view(f"V{states.itemsize * states.shape[1]}").reshape(-1)
+    for start in range(0, len(members), _MEMBERS_A_COMMAND):
+        yield members[start : start + _MEMBERS_A_COMMAND].tolist()

@@ -1,0 +1,101 @@
+"""A service's store: blobs spread over Redis servers by name, and perhaps an archive behind them.
+
+With an archive, every blob that a checkpoint can name is written there first. Redis then holds only
+copies and work in progress, and whatever it has no room for goes to the archive instead.
+"""
+
+import os
+import socket
+import zlib
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+
+from plywave.store.backends.base import SeenSet, Store, check_whole
+from plywave.store.backends.redis_store import RedisStore
+from plywave.store.errors import FullError, LostDataError
+from plywave.store.index import Slice
+
+
+class ServiceStore:
+    def __init__(self, servers: Sequence[RedisStore], archive: Store | None) -> None:
+        self._servers, self._archive = servers, archive
+        self._parts: list[Store] = [*servers, *([archive] if archive else [])]
+
+    def seen_set(self, name: str) -> SeenSet:
+        return self._server_of(name).seen_set(name)
+
+    def open(self, description: bytes) -> None:
+        for part in self._parts:
+            part.open(description)
+
+    def description(self) -> bytes:
+        """Asking every part shows that this process has the scheduler's own servers and archive."""
+        descriptions = {self._parts[0].description()}
+        try:
+            descriptions |= {part.description() for part in self._parts[1:]}
+        except LostDataError as error:
+            worker = f"{socket.gethostname()}:{os.getpid()}"
+            hint = f"has worker {worker} the scheduler's shards and archive?"
+            raise LostDataError(f"{error} ({hint})") from None
+        if len(descriptions) > 1:
+            raise LostDataError("the job's stores disagree about it")
+        return descriptions.pop()
+
+    def publish(self, blob: str, data: bytes, lasting: bool = False) -> bytes:
+        server = self._server_of(blob)
+        if not self._archive:
+            return server.publish(blob, data)
+        if lasting:
+            data = self._archive.publish(blob, data)
+        try:
+            if server.has_room_to_spare(len(data)):
+                return server.publish(blob, data)
+        except FullError:  # the only sign, on a server that does not tell its limit
+            self._spill(server, sum(server.contents().values()) // 2)
+        return data if lasting else self._archive.publish(blob, data)
+
+    def spill(self, size: int) -> None:
+        """Move about so many bytes from each Redis to the archive, if there is one."""
+        for server in self._servers:
+            self._spill(server, size)
+
+    def published(self, blob: str) -> bytes | None:
+        return self._server_of(blob).published(blob)
+
+    def read(self, pieces: Sequence[Slice]) -> list[bytes]:
+        by_server = defaultdict(list)
+        for piece in pieces:
+            by_server[self._server_of(piece.blob)].append(piece)
+        found: dict[Slice, bytes] = {}
+        for server, its_pieces in by_server.items():
+            found |= zip(its_pieces, server.read_what_there_is(its_pieces), strict=True)
+        if self._archive:
+            absent = [piece for piece in pieces if not found[piece]]
+            found |= zip(absent, self._archive.read(absent), strict=True)
+        return [check_whole(piece, found[piece]) for piece in pieces]
+
+    def contents(self) -> dict[str, int]:
+        return {name: size for part in self._parts for name, size in part.contents().items()}
+
+    def delete(self, names: Collection[str]) -> None:
+        for part in self._parts:
+            part.delete(names)
+
+    def retire(self, names: Collection[str]) -> None:
+        for server in self._servers if self._archive and names else ():
+            server.delete(server.contents().keys() & names)
+
+    def destroy(self) -> None:
+        for part in self._parts:
+            part.destroy()
+
+    def _spill(self, server: RedisStore, size: int) -> None:
+        blobs = (name for name, length in server.contents().items() if length)  # a set has none
+        while self._archive and size > 0 and (name := next(blobs, None)):
+            if data := server.published(name):
+                self._archive.publish(name, data)
+                size -= len(data)
+            server.delete([name])
+
+    def _server_of(self, name: str) -> RedisStore:
+        return self._servers[zlib.crc32(name.encode()) % len(self._servers)]

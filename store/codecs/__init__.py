@@ -1,0 +1,1 @@
+"""How states are written as pages of bytes."""

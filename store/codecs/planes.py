@@ -1,0 +1,66 @@
+"""The lasting page format, for solution graphs. It needs no kernel, so a query compiles nothing.
+
+A body is:
+
+    the first row
+    a byte for each byte of a row: 1 if that byte's plane is stored, 0 if it is all zeros
+    the stored planes as one zstd frame
+
+Plane i holds byte i of each row's difference, word by word, from the row before it. Sorted
+states differ little, so most planes are zeros and the rest compress well.
+"""
+
+import threading
+
+import numpy as np
+import zstandard
+
+from plywave.store.codecs.pages import Format, check_pages, frame
+from plywave.store.errors import LostDataError
+from plywave.store.rows import Rows
+
+_MOST_WORDS = 2**25  # an imported page must not be able to claim all memory
+
+
+class _Zstd(threading.local):
+    """A zstd context may serve only one thread at a time."""
+
+    def __init__(self) -> None:
+        self.compress = zstandard.ZstdCompressor(level=1).compress
+        self.decompress = zstandard.ZstdDecompressor().decompress
+
+
+_zstd = _Zstd()
+
+
+def encode_page(rows: Rows) -> bytes:
+    deltas = np.subtract(rows[1:], rows[:-1], order="C")
+    stored = np.bitwise_or.reduce(deltas, axis=0).view(np.uint8) != 0
+    planes = deltas.view(np.uint8).T[stored]
+    body: bytes = rows[0].tobytes() + stored.tobytes() + _zstd.compress(planes.tobytes())
+    return frame(Format.PLANES, len(rows), rows.shape[1], body)
+
+
+def decode_pages(data: bytes) -> Rows:
+    """The rows of one or more whole pages of one run."""
+    pages = check_pages(data, Format.PLANES)
+    columns = pages[0][1]
+    if not all(
+        0 < count * columns <= _MOST_WORDS and width == columns for count, width, _ in pages
+    ):
+        raise LostDataError("a page of states is damaged: it has the wrong shape")
+    rows = np.zeros((sum(count for count, _, _ in pages), columns), np.uint64)
+    done = 0
+    for count, _, body in pages:
+        page = rows[done : done + count]
+        page[0] = np.frombuffer(body, np.uint64, columns)
+        stored = np.frombuffer(body, np.bool_, 8 * columns, 8 * columns).nonzero()[0]
+        if zstandard.frame_content_size(body[16 * columns :]) != len(stored) * (count - 1):
+            raise LostDataError("a page of states is damaged: it has the wrong length")
+        planes = np.frombuffer(_zstd.decompress(body[16 * columns :]), np.uint8)
+        page_bytes = page[1:].view(np.uint8)
+        for byte, plane in zip(stored, planes.reshape(len(stored), count - 1), strict=True):
+            page_bytes[:, byte] = plane
+        np.add.accumulate(page, axis=0, out=page)
+        done += count
+    return rows

@@ -1,0 +1,130 @@
+"""Set operations on sorted, duplicate-free rows."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from plywave.store.index import EVERYTHING, KeyRange
+from plywave.store.ops import kernels
+from plywave.store.rows import Numbers, Rows, state_of
+
+# A binary search beats a walk along both sides once one side is this many times longer.
+_LOPSIDED = 16
+_PASSES_A_SORT = 6  # sorting costs about as much as this many passes
+_RECENT = 2**15  # states that `gather` remembers
+
+
+def sort_unique(rows: Rows) -> Rows:
+    """Overwrites `rows`."""
+    if rows.shape[1] == 1:
+        rows.reshape(-1).sort()
+        return rows[: kernels.drop_repeats(rows)]
+    return _merge_sort(rows)
+
+
+def _merge_sort(rows: Rows) -> Rows:
+    """Joins neighbouring runs in pairs until one is left, so it gains from any order there is."""
+    spare, ends = np.empty_like(rows), _run_ends(rows)
+    while len(ends) > 1:
+        kernels.merge_pairs(rows, ends, spare)
+        rows, spare, ends = spare, rows, ends[: (len(ends) + 1) // 2]
+    return rows[: ends[0]]
+
+
+def _run_ends(rows: Rows, most: int = 0) -> Numbers:
+    ends = np.empty(most or len(rows) + 1, np.int64)
+    return ends[: kernels.find_runs(rows, ends)]
+
+
+def runs_in(rows: Rows) -> list[Rows]:
+    """The longest runs that `rows` is made of, as views."""
+    return np.split(rows, _run_ends(rows)[:-1])
+
+
+def union_of_runs(rows: Rows) -> Rows:
+    """Like `sort_unique`, for rows that are a few runs one after another."""
+    return _merge_sort(rows) if len(_run_ends(rows, 3)) <= 2 else sort_unique(rows)
+
+
+def gather(batches: Iterable[Rows], most: int, words: int) -> Rows:
+    """The batches one after another. A row that was met just before may be left out."""
+    rows, count = np.empty((most, words), np.uint64), 0
+    recent = np.zeros(_RECENT, np.uint64)
+    recent[0] = 1  # no slot starts with a state that belongs there
+    for batch in batches:
+        if count + len(batch) > len(rows):  # `most` is only a guess for a plug-in
+            rows = np.concatenate([rows[:count], np.empty((count + len(batch), words), np.uint64)])
+        if words == 1:
+            count += kernels.copy_fresh(batch.reshape(-1), recent, rows[count:].reshape(-1))
+        else:
+            rows[count : count + len(batch)] = batch
+            count += len(batch)
+    return rows[:count]
+
+
+def union(parts: Sequence[Rows]) -> Rows:
+    """A new array. There must be at least one part."""
+    return parts[0].copy() if len(parts) == 1 else sort_unique(np.concatenate(parts))
+
+
+def subtract(rows: Rows, others: Rows) -> Rows:
+    """Overwrites `rows`."""
+    if len(others) > _LOPSIDED * len(rows):
+        return rows[find(others, rows, is_sorted=True) < 0]
+    return rows[: kernels.drop_members(rows, others)]
+
+
+def subtract_all(rows: Rows, parts: Sequence[Rows]) -> Rows:
+    """Overwrites `rows`. The last parts go first, as the likeliest to match."""
+    batch: list[Rows] = []
+    held = 0
+    for left, part in reversed(list(enumerate(parts))):
+        batch.append(part)
+        held += len(part)
+        # Each pass walks all of `rows`, so many short parts are joined to share one.
+        if held >= len(rows) or not left:
+            for others in [union(batch)] if len(batch) > _PASSES_A_SORT else batch:
+                rows = subtract(rows, others)
+            batch, held = [], 0
+    return rows
+
+
+def intersect(few: Rows, many: Rows) -> Rows:
+    return few[find(many, few, is_sorted=True) >= 0]
+
+
+def find(rows: Rows, wanted: Rows, is_sorted: bool = False) -> Numbers:
+    """The index in `rows` of each wanted row, which need not be sorted; negative if absent."""
+    places = np.empty(len(wanted), np.int64)
+    kernels.search(rows, wanted, int(is_sorted), places)
+    return places
+
+
+def keep_within(rows: Rows, keys: KeyRange) -> Rows:
+    """Overwrites `rows`, which need not be sorted."""
+    if keys == EVERYTHING:
+        return rows
+    low, high = (state_of(key or b"").reshape(-1, rows.shape[1]) for key in (keys.low, keys.high))
+    return rows[: kernels.keep_between(rows, low, high)]
+
+
+def sum_counts(counts: Rows, picks: Numbers, states: Rows, ends: Numbers) -> Rows:
+    """For each group of picks, the exact sum of the rows of `counts` that it names.
+
+    Each pick comes with a state, and a row counts once for each state that it is picked with.
+    """
+    sums = np.zeros((len(ends), counts.shape[1] + 1), np.uint64)
+    kernels.add_counts(counts, picks, states, ends, np.full(len(counts), -1, np.int64), sums)
+    return sums
+
+
+class GrowingSet:
+    """A set that takes many small additions, as a few runs of halving size."""
+
+    def __init__(self) -> None:
+        self.runs: list[Rows] = []
+
+    def add(self, rows: Rows) -> None:
+        while self.runs and len(self.runs[-1]) <= 2 * len(rows):
+            rows = union([self.runs.pop(), rows])
+        self.runs.append(rows)

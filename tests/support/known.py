@@ -1,0 +1,34 @@
+"""Answers computed by plain solvers that share nothing with plywave."""
+
+from published import LEVELS as LEVELS
+from support.reference import Blocks, Bridge
+from support.reference_families import Pegs
+
+EXIT = ["....", "....", "....", ".BB.", ".BB."]
+BOARDS = {
+    "klotski": ["ABBC", "ABBC", ".DD.", "EFGH", "EIJH"],
+    "klotski-classic": ["ABBC", "ABBC", "EDDH", "EFGH", "I..J"],
+}
+KLOTSKI = Blocks(BOARDS["klotski"], EXIT)
+KLOTSKI_REACHABLE = 25955
+
+# cost, goal positions, solutions, states
+KLOTSKI_ANSWERS = {
+    ("klotski", "step"): (112, 2, 274176000, 23839),
+    ("klotski", "slide"): (90, 2, 5120, 23938),
+    ("klotski", "move"): (79, 2, 64, 23922),
+    ("klotski-classic", "step"): (116, 2, 4112640000, 24048),
+    ("klotski-classic", "slide"): (90, 2, 4096, 23910),
+    ("klotski-classic", "move"): (81, 2, 256, 23922),
+}
+
+ZURG = Bridge({"buzz": 5, "woody": 10, "rex": 20, "hamm": 25}, [2], [1])
+ZURG_PLANS_WITHIN = {59: 0, 60: 2, 65: 8, 70: 20, 1000: 108}
+ZURG_PLANS_IF_ONE_OR_TWO_CROSS = {60: 2, 65: 6, 70: 18, 75: 24, 80: 62}
+
+# fmt: off
+ZURG_PLANS_BY_TIME = {
+    60: 2, 65: 6, 70: 12, 75: 6, 80: 6, 85: 6, 90: 14, 95: 14, 100: 8, 105: 16, 115: 12, 125: 6,
+}
+# fmt: on
+TRIANGLE = Pegs([".####", "oo###", "ooo##", "oooo#", "ooooo"], lattice="triangle")

@@ -1,0 +1,88 @@
+"""The pipeline gives a plain search's answers, however the work is cut up and delivered."""
+
+from contextlib import closing
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from plywave.puzzles.families import from_definition
+from plywave.puzzles.input import sources
+from plywave.scheduler.engines.local_engine import LocalEngine
+
+from support import known, reference
+from support.harness import InlineEngine, assert_matches_reference, fake_redis, run_job
+from support.random_puzzles import cases, small_puzzles, tunings, wide_cases, wide_puzzles
+
+on_small_and_wide = pytest.mark.parametrize(
+    "family", [cases(), wide_cases()], ids=["small", "wide"]
+)
+
+
+@on_small_and_wide
+@settings(max_examples=20)
+@given(data=st.data(), tuning=tunings, workers=st.integers(1, 3))
+def test_local_engine(tmp_path, family, data, tuning, workers):
+    model, mode, budget = data.draw(family)
+    (tmp_path / "states").mkdir(exist_ok=True)
+    with closing(LocalEngine(tmp_path / "states", workers)) as engine:
+        job = run_job(model.toml(), engine, mode, budget, tuning=tuning)
+    assert_matches_reference(job, model)
+    assert list((tmp_path / "states").iterdir()) == []
+
+
+@on_small_and_wide
+@settings(max_examples=12)
+@given(
+    data=st.data(),
+    tuning=tunings,
+    seen=st.sampled_from(["auto", "set", "packed"]),
+    random=st.randoms(use_true_random=True),
+)
+def test_tasks_lost_doubled_late_and_out_of_order(family, data, tuning, seen, random):
+    model, mode, budget = data.draw(family)
+    client = fake_redis()
+    engine = InlineEngine(client, random)
+    job = run_job(model.toml(), engine, mode, budget, seen, tuning)
+    assert_matches_reference(job, model)
+
+    for task in engine.history[-3:]:
+        engine.send(task, job.id)
+    engine.receive(0)
+    assert client.keys() == []
+
+
+@settings(max_examples=300)
+@given(model=small_puzzles | wide_puzzles, random=st.randoms(use_true_random=True))
+def test_kernel_and_plain_rules_agree_with_the_reference(model, random):
+    puzzle = from_definition(sources.load(model.toml()).definition())
+    kernel = puzzle.kernel()
+    ours, theirs = puzzle.start, model.start
+    for _ in range(15):
+        moves = list(puzzle.moves(ours))
+        assert len(moves) <= puzzle.max_moves
+        played = [model.play(theirs, move.name) for move in moves]
+        assert len(moves) == len(list(model.moves(theirs)))
+        assert {(cost, model.key(after)) for cost, after in played} == {
+            (cost, model.key(after)) for _, cost, after in model.moves(theirs)
+        }
+
+        state = np.array([puzzle.encode(ours)], np.uint64)
+        found, ends, costs = kernel.expand(state)
+        costs = [1] * len(found) if costs is None else costs.tolist()
+        assert ends.tolist() == [len(moves)]
+        assert sorted(zip(map(tuple, found.tolist()), costs, strict=True)) == sorted(
+            (puzzle.encode(move.position), move.cost) for move in moves
+        )
+        assert kernel.is_goal(state)[0] == puzzle.is_goal(ours) == model.is_goal(theirs)
+        if not moves:
+            break
+        pick = random.randrange(len(moves))
+        ours, theirs = moves[pick].position, played[pick][1]
+
+
+def test_the_reference_gives_the_known_figures():
+    assert reference.count_plans(known.ZURG, 1000) == known.ZURG_PLANS_BY_TIME
+    answer = reference.search(known.KLOTSKI, "solve")
+    assert (answer.counts, answer.goal_positions) == ({112: 274176000}, 2)

@@ -1,0 +1,54 @@
+import time
+
+import pytest
+
+import plywave
+from plywave.native.loader import first_use
+from plywave.scheduler.run.work_clock import WorkClock
+from plywave.worker.protocol.messages import Alive, Done, Failed, Report
+from plywave.worker.tasks import levels
+
+
+def seconds_after(*events):
+    """Each is when it is heard, a task, its seconds so far, and whether it is done."""
+    clock = WorkClock(100, now=0)
+    for now, task, seconds, is_done in events:
+        event = Done("job", task, Report(), 0, seconds) if is_done else Alive("job", task, seconds)
+        clock.hear(event, now, is_free=False)
+    return pytest.approx(clock.seconds - 100)
+
+
+def test_the_wait_between_tasks_is_free():
+    assert seconds_after((30, "a", 0.1, True), (60, "b", 0.2, True)) == 0.3
+
+
+def test_a_long_task_counts_as_it_goes_and_tasks_side_by_side_count_once():
+    beats = [(second, task, second, False) for second in range(1, 11) for task in "ab"]
+    assert seconds_after(*beats) == 10
+    assert seconds_after(*beats, (10.5, "a", 10.5, True)) == 10.5
+
+
+def test_a_worker_that_was_frozen_costs_little():
+    assert seconds_after((1, "a", 1, False), (500, "a", 500, True)) == 2.5
+
+
+@pytest.mark.parametrize(("fault", "seconds"), [("task", 2), ("store", 0), ("full", 0)])
+def test_a_task_that_a_server_lets_down_is_free(fault, seconds):
+    clock = WorkClock(0, now=0)
+    for event in (Alive("job", "a", 1), Alive("job", "a", 2), Failed("job", "a", "why", fault)):
+        clock.hear(event, now=getattr(event, "seconds", 3), is_free=False)
+    assert clock.seconds == seconds
+
+
+def test_compiling_is_free_but_not_the_rest_of_its_task(monkeypatch):
+    seed = levels.seed
+
+    def compile_then_work(*arguments):
+        with first_use("compiling the kernels"):
+            time.sleep(2.5)
+        time.sleep(1)
+        return seed(*arguments)
+
+    monkeypatch.setattr(levels, "seed", compile_then_work)
+    job = plywave.solve("zurg", time_limit=0.5)
+    assert (job.status, job.seconds < 2.5) == ("stopped", True)

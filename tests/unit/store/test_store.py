@@ -1,0 +1,183 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from plywave.store.backends.directory import DirectoryStore
+from plywave.store.backends.redis_store import RedisStore
+from plywave.store.codecs import bitmaps, deltas, planes
+from plywave.store.codecs.blobs import BlobWriter
+from plywave.store.codecs.counted import Counted
+from plywave.store.codecs.pages import Format, frame
+from plywave.store.errors import LostDataError
+from plywave.store.index import KeyRange, Slice, slices
+from plywave.store.ops import sets
+from plywave.store.rows import key_of
+
+from support.harness import fake_redis
+
+# Neighbours that a double cannot tell apart, and values that are negative as int64.
+WORDS = st.sampled_from([0, 1, 2**53, 2**53 + 1, 2**63 - 1, 2**63, 2**64 - 2, 2**64 - 1])
+WORDS |= st.integers(0, 2**64 - 1)
+
+
+@st.composite
+def two_lists(draw):
+    rows = st.lists(st.tuples(*[WORDS] * draw(st.integers(1, 3))), min_size=1, max_size=40)
+    first = draw(rows)
+    return first, draw(rows) + first[: draw(st.integers(0, 40))]
+
+
+def array(rows):
+    return np.array(rows, np.uint64)
+
+
+def run(rows):
+    return array(sorted(set(rows)))
+
+
+def listed(rows):
+    return list(map(tuple, rows.tolist()))
+
+
+@given(two_lists(), st.integers(1, 50))
+def test_pages_round_trip(lists, page_size):
+    both = [*lists[0], *lists[1]]
+    assert (
+        listed(planes.decode_pages(b"".join(planes.encode_page(array(x)) for x in lists))) == both
+    )
+    pieces = [b"".join(deltas.encode_pages(array(rows), page_size)) for rows in lists]
+    assert listed(deltas.decode_pages(pieces, len(both[0]))) == both
+
+
+def bitmap_page(offsets, words=5000):
+    block = bitmaps.Block(words)
+    for offset in offsets:
+        block.add_one(offset)
+    return block.take()
+
+
+@given(*[st.sets(st.integers(0, 24 * 5000 - 1) | st.integers(0, 99), min_size=1)] * 2)
+def test_bitmap_pages_add_and_remove_as_sets_do(first, second):
+    block, in_place = bitmaps.Block(5000), 32 * np.arange(5056, dtype=np.uint32)
+    block.add(bitmaps.body_of(bitmap_page(first)[1]), in_place)
+    block.remove(bitmaps.body_of(bitmap_page(second)[1]))
+    states, page = block.take()
+    assert (states, page) == (len(first - second), bitmap_page(first - second)[1])
+    assert block.take()[0] == 0
+
+
+SQUARES = array([(n * n,) for n in range(50)])
+
+
+@pytest.mark.parametrize(
+    ("make", "read"),
+    [
+        (lambda: planes.encode_page(SQUARES), planes.decode_pages),
+        (lambda: next(deltas.encode_pages(SQUARES, 50)), lambda p: deltas.decode_pages([p], 1)),
+        (lambda: bitmap_page(range(0, 900, 7))[1], bitmaps.body_of),
+    ],
+    ids=["planes", "deltas", "bitmap"],
+)
+def test_any_damage_to_a_page_is_noticed(make, read):
+    page = make()
+    for at in range(len(page)):
+        for damaged in (page[:at], page[:at] + bytes([page[at] ^ 0x10]) + page[at + 1 :]):
+            with pytest.raises(LostDataError):
+                read(damaged)
+
+
+def test_a_whole_page_of_another_shape_is_not_read_past_its_end():
+    with pytest.raises(LostDataError, match="wrong shape"):
+        deltas.decode_pages([frame(Format.DELTAS, 10**6, 1, bytes(100))], 1)
+    for body in (b"\xff" * 200, bytes(8) + b"\xff" * 5000, b"short"):
+        with pytest.raises(LostDataError, match="wrong shape"):
+            bitmaps.Block(5000).remove(np.frombuffer(body, np.uint8))
+
+
+@given(two_lists())
+def test_set_operations_match_python_sets(lists):
+    first, second = lists
+    assert listed(sets.sort_unique(array(first))) == sorted(set(first))
+    assert listed(sets.union([run(first), run(second)])) == sorted({*first, *second})
+    assert listed(sets.subtract(run(first), run(second))) == sorted(set(first) - set(second))
+    assert listed(sets.subtract(run(second), run(first))) == sorted(set(second) - set(first))
+    joined = np.concatenate([run(first), run(second)])
+    assert listed(np.concatenate(sets.runs_in(joined))) == listed(joined)
+    assert all(listed(part) == sorted(set(listed(part))) for part in sets.runs_in(joined))
+    assert listed(sets.union_of_runs(joined)) == sorted({*first, *second})
+    gathered = sets.gather([array(first), array(second)], 120, len(first[0]))
+    assert set(listed(gathered)) == {*first, *second}
+    one_by_one = [run([row]) for row in second]
+    assert listed(sets.subtract_all(run(first), one_by_one)) == sorted(set(first) - set(second))
+    assert listed(sets.intersect(run(first), run(second))) == sorted(set(first) & set(second))
+
+
+@given(st.lists(st.integers(0, 2**192 - 1) | st.just(2**192 - 1), min_size=1, max_size=8))
+def test_counts_add_exactly_and_a_repeated_successor_counts_once(numbers):
+    counts = array(
+        [[number >> shift & (2**64 - 1) for shift in (0, 64, 128)] for number in numbers]
+    )
+    picks = np.array([*range(len(numbers)), -1, 0, 0], np.int64)
+    ends = np.array([len(picks) - 1] * 2 + [len(picks)], np.int64)
+    sums = sets.sum_counts(counts, picks, array([[max(0, pick)] for pick in picks]), ends)
+    counted = Counted(array([[0], [1], [2]]), sums)
+    assert [counted.count_of([n]) for n in range(4)] == [sum(numbers), 0, numbers[0], 0]
+
+
+@pytest.fixture(params=["directory", "redis"])
+def store(request, tmp_path):
+    if request.param == "directory":
+        store = DirectoryStore(tmp_path / "states")
+    else:
+        store = RedisStore(fake_redis(), "job:")
+    store.open(b"about")
+    return store
+
+
+@given(lists=two_lists(), page_size=st.integers(1, 5), name=st.uuids())
+def test_a_key_range_reads_exactly_its_states(store, lists, page_size, name):
+    states, bounds = lists
+    low, high = min(bounds[0], bounds[-1]), max(bounds[0], bounds[-1])
+    store.delete([name.hex])
+    blob = BlobWriter(name.hex, len(low), page_size)
+    index = blob.add(run(states))
+    store.publish(name.hex, blob.finish(b"trailer"))
+    keys = KeyRange(key_of(array(low)), key_of(array(high)))
+    rows = deltas.decode_pages(store.read(slices([index], keys)), len(low))
+    assert listed(sets.keep_within(rows, keys)) == sorted({s for s in states if low <= s < high})
+
+
+def test_the_first_write_wins(store):
+    assert store.published("blob") is None
+    assert store.publish("blob", b"first") == b"first"
+    assert store.publish("blob", b"other") == store.published("blob") == b"first"
+    assert store.contents() == {"blob": 5}
+
+
+def test_absent_or_short_data_is_never_read_as_empty(store):
+    store.publish("short", b"abc")
+    for piece in (Slice("absent", 0, 10), Slice("short", 1, 10)):
+        with pytest.raises(LostDataError):
+            store.read([piece])
+
+
+def test_a_destroyed_store_takes_no_late_write(store):
+    store.publish("early", b"x")
+    store.destroy()
+    with pytest.raises(LostDataError):
+        store.publish("late", b"x")
+    for blob in ("early", "late"):
+        with pytest.raises(LostDataError):
+            store.read([Slice(blob, 0, 1)])
+
+
+def test_the_seen_set_keeps_zero_bytes_and_notices_a_wrong_size():
+    store = RedisStore(fake_redis(), "job:")
+    store.open(b"about")
+    store.seen_set("seen").add(array([(0, 0), (1, 0)]))
+    asked = array([(0, 0), (0, 1), (1, 0), (256, 0)])
+    assert listed(store.seen_set("seen").unseen(asked, 2)) == [(0, 1), (256, 0)]
+    for size in (1, 3):
+        with pytest.raises(LostDataError, match=f"2 states instead of {size}"):
+            store.seen_set("seen").unseen(asked, size)

@@ -1,0 +1,136 @@
+"""The shapes of answers, for OpenAPI. The Python API's `to_json` methods fill them."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel
+
+from plywave.common.progress import Phase
+
+Status = Literal["queued", "running", "paused", "done", "stopped", "cancelled", "failed"]
+
+
+def shaped(model: Any, status: int = 200) -> dict[str, Any]:
+    """A route's arguments for an answer of this shape."""
+    return {"response_model": model, "status_code": status}
+
+
+class Error(BaseModel):
+    error: str
+    code: str
+
+
+class Level(BaseModel):
+    cost: float
+    states: int
+
+
+class Solution(BaseModel):
+    rank: str
+    cost: float
+    moves: list[str]
+
+
+class Progress(BaseModel):
+    phase: Phase
+    cost: float
+    frontier: int
+    new_states: int
+    states: int
+    rate: float
+    chunks_done: int
+    chunks: int
+    memory: int
+    memory_limit: int
+    workers: int
+    total: str | None
+    seconds_left: float | None
+    message: str | None
+    stage: str | None
+    chunks_in_flight: int
+
+
+class BriefJob(BaseModel):
+    id: int
+    name: str
+    kind: str
+    mode: Literal["solve", "all", "explore"]
+    metric: str | None
+    budget: float | None
+    engine: str
+    seen: str
+    status: Status
+    message: str | None
+    solved: bool | None
+    cost: float | None
+    goal_positions: int | None
+    solution_count: str | None
+    states: int
+    service: bool
+    priority: int
+    max_states: int | None
+    memory_limit: int | None
+    time_limit: float | None
+    seconds: float
+    tags: list[str]
+    keep: bool
+    strategy: str
+    symmetries: int
+    reason: str | None
+    answered_from: int | None
+    created_at: str
+    finished_at: str | None
+    progress: Progress | None
+
+
+class Job(BriefJob):
+    note: str | None
+    levels: list[Level]
+    solution: Solution | None
+
+
+class Deleted(BaseModel):
+    id: int
+    deleted: bool
+
+
+class BatchEntry(BaseModel):
+    source: str
+    job: BriefJob | None
+    error: str | None
+
+
+class Batch(BaseModel):
+    id: str
+    entries: list[BatchEntry]
+
+
+class BatchStatus(BaseModel):
+    id: str
+    counts: dict[Status, int]
+    jobs: list[BriefJob]
+
+
+class Hint(BaseModel):
+    status: Literal["solvable", "lost", "unreachable"]
+    distance: float | None
+    moves: list[str]
+
+
+class Puzzle(BaseModel):
+    name: str
+    kind: str
+    about: str
+    text: str
+
+
+class Health(BaseModel):
+    status: Literal["ok", "down"]
+    parts: dict[str, Literal["ok", "down", "unknown"]]
+
+
+class Service(BaseModel):
+    version: str
+    scheduler: bool
+    queue: dict[Status, int]
+    read_only: bool
+    limits: dict[str, float | None]

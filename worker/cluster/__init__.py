@@ -1,0 +1,1 @@
+"""A worker as a Celery process, and how it is heard through Redis."""

@@ -1,0 +1,60 @@
+"""A Celery worker process that takes one task at a time."""
+
+import logging
+import warnings
+from functools import partial
+
+import msgspec
+from celery.exceptions import SecurityWarning
+from celery.signals import setup_logging, worker_shutting_down
+
+from plywave.store.errors import LostDataError
+from plywave.worker.cluster import broker
+from plywave.worker.cluster.heartbeat import Heartbeat
+from plywave.worker.cluster.servers import Backing
+from plywave.worker.protocol.messages import Order, unseal
+from plywave.worker.tasks.context import Contexts
+from plywave.worker.tasks.execution import perform
+
+log = logging.getLogger(__name__)
+
+_REPLY_SECONDS = 5
+_ORDER = msgspec.json.Decoder(Order)
+
+
+def serve(backing: Backing) -> bool:
+    """Returns True after SIGTERM or Ctrl-C, once the task at hand is done; False on a crash."""
+    broker.forget_other_programs_settings()
+    warnings.simplefilter("ignore", SecurityWarning)  # about root, for fear of pickle, which is off
+    setup_logging.connect(lambda **_: None, weak=False)  # Celery then leaves our logs alone
+    asked_to_stop: list[bool] = []
+    worker_shutting_down.connect(lambda **_: asked_to_stop.append(True), weak=False)
+    app, stores = broker.make_app(backing, _REPLY_SECONDS), backing.connect(_REPLY_SECONDS)
+    contexts = Contexts(stores.of)
+    heartbeat = Heartbeat(stores.clients[0], stores.keys, backing.version)
+
+    @app.task(name=broker.TASK)
+    def perform_order(message: str) -> None:
+        try:
+            order = unseal(message.encode(), _ORDER)
+        except LostDataError:
+            log.warning("dropped a damaged task; the scheduler will send it again")
+            return
+        heartbeat.begin(order)
+        perform(order.task, contexts, partial(heartbeat.tell, order))
+
+    log.info("worker started", extra={"worker": heartbeat.name, "version": backing.version})
+    with heartbeat:
+        # While a solo worker is busy it fetches nothing, so no task waits behind it.
+        worker = app.Worker(
+            pool="solo",
+            concurrency=1,
+            quiet=True,
+            redirect_stdouts=False,
+            without_heartbeat=True,
+            without_gossip=True,
+            without_mingle=True,
+        )
+        worker.start()
+    log.info("worker stopped", extra={"worker": heartbeat.name})
+    return bool(asked_to_stop)

@@ -1,0 +1,130 @@
+"""A worker's voice: its events, the lease on its task, and its line in the roster."""
+
+import logging
+import os
+import resource
+import socket
+import sys
+import threading
+import time
+from collections import deque
+from contextlib import suppress
+from typing import NamedTuple, Self
+
+import redis
+
+from plywave.store.backends.redis_errors import explained
+from plywave.store.errors import StoreError
+from plywave.store.index import total_size
+from plywave.worker.cluster.keys import Keys
+from plywave.worker.cluster.roster import RENEW_SECONDS, Roster
+from plywave.worker.protocol.messages import Alive, Done, Event, Failed, Order, seal
+from plywave.worker.protocol.status import Worker, refusal
+from plywave.worker.tasks.interrupts import interrupt
+
+log = logging.getLogger(__name__)
+
+_LATELY_SECONDS = 5.0
+_EVENTS_KEPT_SECONDS = 60
+
+
+class _Finished(NamedTuple):
+    at: float
+    seconds: float
+    states: int
+
+
+class Heartbeat:
+    """Kernels release the GIL, so this thread is heard while they run."""
+
+    def __init__(self, client: redis.Redis, keys: Keys, version: str) -> None:
+        self._version = version
+        self.name = f"{socket.gethostname()}:{os.getpid()}"
+        self._client, self._keys, self._roster = client, keys, Roster(client, keys)
+        self._order: Order | None = None
+        self._began = 0.0
+        self._lately: deque[_Finished] = deque()
+        self._tasks_done = 0
+        self._complaint: str | None = None
+        self._leaving = threading.Event()
+        self._thread = threading.Thread(target=self._keep_beating, daemon=True)
+
+    def __enter__(self) -> Self:
+        self._thread.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._leaving.set()
+        self._thread.join(RENEW_SECONDS)
+        with suppress(StoreError):
+            self._roster.leave(self.name)
+
+    def begin(self, order: Order) -> None:
+        self._began, self._order = time.monotonic(), order
+        self._renew_lease()
+
+    def tell(self, order: Order, event: Event) -> None:
+        about = {"job": order.job_id, "task": event.task}
+        if isinstance(event, Done):
+            report = event.report
+            runs = [part.run for part in report.levels] + [part.run for part in report.layers]
+            states = total_size([*runs, *report.waiting.values()])
+            self._lately.append(_Finished(time.monotonic(), event.seconds, states))
+            self._order, self._tasks_done = None, self._tasks_done + 1
+            log.info("task done", extra=about | {"seconds": round(event.seconds, 3)})
+        elif isinstance(event, Failed):
+            self._order = None
+            # A task that outlives its job's attempt finds its input gone, which is no fault.
+            level = logging.INFO if event.fault == "data" else logging.WARNING
+            log.log(level, "task failed", extra=about | {"cause": event.cause})
+        key = self._keys.events(order.scheduler)
+        # If this is lost, the lease lapses and the task is sent again.
+        with (
+            suppress(StoreError),
+            explained(self._client),
+            self._client.pipeline(transaction=False) as pipeline,
+        ):
+            pipeline.rpush(key, seal(event))
+            pipeline.expire(key, _EVENTS_KEPT_SECONDS)
+            pipeline.execute()
+
+    def _renew_lease(self) -> None:
+        if order := self._order:
+            self.tell(order, Alive(order.task.job, order.task.name, time.monotonic() - self._began))
+
+    def _keep_beating(self) -> None:
+        while not self._leaving.is_set():
+            self._renew_lease()
+            complaint = self._sign_the_roster()
+            if complaint and complaint != self._complaint:
+                log.error(complaint)
+            self._complaint = complaint
+            self._leaving.wait(RENEW_SECONDS)
+
+    def _sign_the_roster(self) -> str | None:
+        try:
+            self._roster.sign(self._status())
+            wanted = self._roster.scheduler_version()
+            if (order := self._order) and self._roster.is_unwanted(order.task.name):
+                interrupt(order.task.name)
+        except StoreError as error:
+            return str(error)
+        if wanted not in (None, self._version):
+            return refusal(self.name, self._version, wanted)
+        return None
+
+    def _status(self) -> Worker:
+        while self._lately and self._lately[0].at < time.monotonic() - _LATELY_SECONDS:
+            self._lately.popleft()
+        order, lately = self._order, self._lately.copy()
+        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+        return Worker(
+            name=self.name,
+            version=self._version,
+            job=order.job_id if order else None,
+            task=order.task.name if order else None,
+            tasks_done=self._tasks_done,
+            rate=sum(task.states for task in lately) / _LATELY_SECONDS,
+            busy=min(1.0, sum(task.seconds for task in lately) / _LATELY_SECONDS),
+            memory=peak if sys.platform == "darwin" else peak * 1024,
+        )

@@ -1,0 +1,122 @@
+"""The backward task, which keeps the states on a solution and counts the ways on from each."""
+
+from collections.abc import Iterator
+from functools import lru_cache, partial
+
+import numpy as np
+
+from plywave.store.codecs import deltas, planes
+from plywave.store.codecs.blobs import BlobWriter, read_groups
+from plywave.store.codecs.counted import Counted
+from plywave.store.ops import sets
+from plywave.store.rows import Rows
+from plywave.worker.protocol.messages import Course, LayerPart, Reach, Report, Trace
+from plywave.worker.tasks.context import Context
+from plywave.worker.tasks.reach import reach
+
+_PAGE_SIZE = 2048  # a walk decodes a page for each move that it tries
+
+
+def trace(task: Trace, context: Context, blob: BlobWriter) -> Report:
+    puzzle = context.puzzle
+    levels = read_groups(context.store, task.levels)
+    layers = {
+        remaining: _counted(parts, puzzle.words)
+        for remaining, parts in read_groups(context.store, task.layers).items()
+    }
+
+    def onward_from(remaining: int) -> Iterator[dict[int, Counted]]:
+        reached = {price: remaining - price for price in task.move_costs}
+        if held := {price: layers[r] for price, r in reached.items() if r in layers}:
+            yield held
+        for price, r in reached.items():
+            for chunk in task.large_layers.get(r, ()):
+                yield {price: _counted(context.store.read(chunk), puzzle.words)}
+
+    @lru_cache(maxsize=1)
+    def candidates(costs: tuple[int, ...]) -> Rows:
+        rows = deltas.decode_pages([data for cost in costs for data in levels[cost]], puzzle.words)
+        return sets.union_of_runs(sets.keep_within(rows, task.keys))
+
+    report = Report()
+    real_start = np.array([puzzle.encode(puzzle.start)], np.uint64)
+    [start] = context.keys(real_start, task.symmetric).tolist()
+    for step in task.steps:
+        costs = tuple(cost for cost in levels if step.lowest <= cost <= step.highest)
+        layer = None if step.remaining else _goals(context, candidates(costs))
+        for onward in onward_from(step.remaining):
+            part = _layer(context, task, candidates(costs), onward)
+            layer = _added(layer, part) if layer else part
+        if layer and len(layer.states):
+            layers[step.remaining] = layer
+            ways = f"{layer.count_of(start):x}"
+            report.layers.append(
+                LayerPart(step.remaining, blob.add_lasting(layer.to_rows(), _PAGE_SIZE), ways)
+            )
+    return report
+
+
+def count_goals(task: Reach, context: Context) -> Report:
+    puzzle = context.puzzle
+
+    @lru_cache(maxsize=64 if puzzle.weighted else 1)
+    def layer(remaining: int) -> Rows:
+        if remaining not in task.layers:
+            return np.empty((0, puzzle.words), np.uint64)
+        return _counted(context.store.read(task.layers[remaining]), puzzle.words).states
+
+    start, key_of = puzzle.encode(puzzle.start), partial(context.keys, symmetric=True)
+    reached = reach(context.kernel, key_of, start, task.totals, layer)
+    return Report(goal_positions=sum(len(one.states) for one in reached if not one.remaining))
+
+
+def _counted(parts: list[bytes], words: int) -> Counted:
+    return Counted.join([Counted.from_rows(planes.decode_pages(data), words) for data in parts])
+
+
+def _added(first: Counted, second: Counted) -> Counted:
+    states, both = sets.union([first.states, second.states]), Counted.join([first, second])
+    places = sets.find(states, both.states)
+    ends = np.bincount(places, minlength=len(states)).cumsum()
+    sums = sets.sum_counts(both.counts, places.argsort(), both.states, ends)
+    return Counted.join([Counted(states, sums)])
+
+
+def _goals(context: Context, states: Rows) -> Counted:
+    goals = states[context.kernel.is_goal(states)]
+    return Counted(goals, np.ones((len(goals), 1), np.uint64))
+
+
+def _layer(context: Context, task: Trace, states: Rows, onward: dict[int, Counted]) -> Counted:
+    """The states with a move into `onward`, which gives the layer that each price leads to."""
+    kernel = context.kernel
+    targets = Counted.join(list(onward.values()))
+    few = max(len(targets.states), context.search.page_size // 8)
+    if len(states) > few and context.backward_kernel:
+        # Only these can move into the targets, so the rest need no expanding.
+        back = context.rules(Course(backwards=True, symmetric=task.symmetric))
+        behind = (back.expand(batch).states for batch in _batches(context, targets.states))
+        neighbours = (sets.keep_within(rows, task.keys) for rows in behind)
+        states = sets.union([sets.intersect(sets.sort_unique(n), states) for n in neighbours])
+    states = states[~kernel.is_goal(states)]  # a plan ends at its first goal
+
+    parts = []
+    for batch in _batches(context, states):
+        found, ends, costs = kernel.expand(batch)
+        keys, picks = context.keys(found, task.symmetric), np.full(len(found), -1, np.int64)
+        offset = 0
+        for price, layer in onward.items():
+            priced = slice(None) if costs is None else costs == price
+            places = sets.find(layer.states, keys[priced])
+            picks[priced] = np.where(places < 0, -1, places + offset)
+            offset += len(layer.states)
+        sums = sets.sum_counts(targets.counts, picks, found, ends)
+        on_a_solution = sums.any(axis=1)
+        parts.append(Counted(batch[on_a_solution], sums[on_a_solution]))
+    return Counted.join(parts)
+
+
+def _batches(context: Context, states: Rows) -> Iterator[Rows]:
+    """At least one, so that results can always be joined."""
+    size = context.search.chunk_size
+    return (states[start : start + size] for start in range(0, max(1, len(states)), size))

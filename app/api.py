@@ -8,9 +8,10 @@ from typing import Unpack
 from plywave import settings
 from plywave.client.local import Listener, ended, follow, nudge_scheduler, run_here, wait_out
 from plywave.common.errors import InputError, PlywaveError
+from plywave.common.status import ACTIVE
 from plywave.db.database import Database, Finished
 from plywave.db.errors import DatabaseError, UnstorableTextError
-from plywave.db.models import ACTIVE, JobRow
+from plywave.db.models import JobRow
 from plywave.db.records import Records
 from plywave.errors import public_errors
 from plywave.job import NO_SCHEDULER, Job, fetch, from_rows

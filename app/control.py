@@ -8,8 +8,8 @@ from typing import Any
 from plywave import settings
 from plywave.client.local import Listener, ended, follow, nudge_scheduler, run_here
 from plywave.common.errors import InputError
+from plywave.common.status import ACTIVE, RESTING
 from plywave.db.database import Database
-from plywave.db.models import ACTIVE, RESTING
 from plywave.errors import public_errors
 from plywave.job import Job, fetch
 from plywave.limits import check_workers, limit_columns

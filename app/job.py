@@ -19,7 +19,9 @@ from plywave.common.costs import Cost, as_number
 from plywave.common.errors import InputError, NoSuchJobError
 from plywave.common.pacing import take_a_step
 from plywave.common.progress import Progress
-from plywave.db.models import ACTIVE, JobRow, to_digits
+from plywave.common.status import ACTIVE
+from plywave.common.units import to_digits
+from plywave.db.models import JobRow
 from plywave.db.records import Records
 from plywave.errors import public_errors
 from plywave.puzzles.errors import PuzzleError

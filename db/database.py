@@ -14,13 +14,11 @@ from sqlalchemy import URL, Text, Update, bindparam, delete, func, insert, selec
 from sqlalchemy.exc import DBAPIError
 from sqlalchemy.orm import Session
 
+from plywave.common.status import ACTIVE, RESTING, UNENDED
 from plywave.db import lease, listing, result_cache, schema, space
 from plywave.db.connection import describe, explained, for_writing, open_engine
 from plywave.db.errors import DatabaseError, DeletedError
 from plywave.db.models import (
-    ACTIVE,
-    RESTING,
-    UNENDED,
     CheckpointRow,
     DistanceCountRow,
     FirstSolutionRow,

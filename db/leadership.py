@@ -10,19 +10,12 @@ from typing import Any
 from sqlalchemy import ColumnElement, delete, false, insert, select, update
 from sqlalchemy.orm import Session
 
+from plywave.common.status import ACTIVE, RESTING
 from plywave.db import lease, result_cache
 from plywave.db.claim import Claim
 from plywave.db.database import Database, rows_changed
 from plywave.db.errors import SupersededError
-from plywave.db.models import (
-    ACTIVE,
-    HEAD_PART,
-    RESTING,
-    RESULT_TABLES,
-    CheckpointRow,
-    JobRow,
-    ServiceRow,
-)
+from plywave.db.models import HEAD_PART, RESULT_TABLES, CheckpointRow, JobRow, ServiceRow
 
 
 def new_owner() -> str:

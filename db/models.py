@@ -1,7 +1,6 @@
 """The tables. A change here needs a migration in `migrations/versions`."""
 
 from datetime import UTC, datetime
-from decimal import Decimal
 from typing import Any, ClassVar
 
 from sqlalchemy import (
@@ -18,20 +17,9 @@ from sqlalchemy import (
 )
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
 
-ACTIVE = ("queued", "running")
-UNENDED = (*ACTIVE, "paused")
-RESTING = ("paused", "stopped")  # these keep their states, to go on from
-STATUSES = (*ACTIVE, *RESTING, "done", "cancelled", "failed")
+from plywave.common.units import from_digits, to_digits
+
 HEAD_PART = -1
-
-
-def to_digits(number: int) -> str:
-    """Like `str`, without Python's limit of 4,300 digits."""
-    return f"{Decimal(number):f}"
-
-
-def from_digits(digits: str) -> int:
-    return int(Decimal(digits))
 
 
 class Count(TypeDecorator[int]):

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Any, NamedTuple, Protocol
 
+from plywave.common.units import from_digits, to_digits
 from plywave.db.listing import Wanted
-from plywave.db.models import JobRow, from_digits, to_digits
+from plywave.db.models import JobRow
 
 # They mean something only in the job's own database.
 _PRIVATE = ("token", "owner", "commits", "request_key", "request_digest", "solver")

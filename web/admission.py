@@ -7,8 +7,8 @@ from typing import Any, cast
 
 from plywave import api, settings
 from plywave.common.errors import PlywaveError
+from plywave.common.status import ACTIVE
 from plywave.db.database import Database
-from plywave.db.models import ACTIVE
 from plywave.job import Job, from_rows
 from plywave.puzzles.input.formats.entries import Entry
 from plywave.services.submission import Request, check_options, check_request, mode_of

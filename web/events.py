@@ -14,9 +14,9 @@ from typing import Any, NamedTuple
 
 from plywave.common.costs import as_number
 from plywave.common.errors import NoSuchJobError, PlywaveError
+from plywave.common.status import UNENDED
 from plywave.db.database import Database
 from plywave.db.errors import DatabaseError, DeletedError
-from plywave.db.models import UNENDED
 from plywave.job import Job, from_rows
 from plywave.web.replies import encoded
 

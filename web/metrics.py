@@ -9,9 +9,9 @@ from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from plywave.common.status import STATUSES
 from plywave.db.database import Database
 from plywave.db.errors import DatabaseError
-from plywave.db.models import STATUSES
 from plywave.web.events import Feeds
 from plywave.web.health import Health
 

@@ -16,10 +16,11 @@ import httpx
 
 from plywave.common.costs import in_units
 from plywave.common.errors import InputError, NoSuchJobError, PlywaveError
+from plywave.common.units import from_digits
 from plywave.common.wording import on_one_line
 from plywave.db.errors import DatabaseUnavailableError
 from plywave.db.listing import Wanted
-from plywave.db.models import JobRow, from_digits
+from plywave.db.models import JobRow
 from plywave.db.records import PageEntry, from_record
 from plywave.worker.protocol.status import Worker
 

@@ -11,9 +11,10 @@ from plywave import settings
 from plywave.common.costs import as_number
 from plywave.common.errors import JobError, NoSuchJobError, PlywaveError
 from plywave.common.progress import Progress, paused
+from plywave.common.status import ACTIVE, UNENDED
 from plywave.db.database import Database
 from plywave.db.errors import DatabaseUnavailableError, DeletedError
-from plywave.db.models import ACTIVE, UNENDED, JobRow
+from plywave.db.models import JobRow
 from plywave.db.records import Records
 from plywave.job import Job, fetch
 from plywave.scheduler.run.scratch import scratch_folder, tidy

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from plywave.common.costs import Cost, as_number, in_units
 from plywave.common.errors import InputError
-from plywave.db.models import to_digits
+from plywave.common.units import to_digits
 from plywave.puzzles.model.puzzle import Move, Picture, Puzzle
 
 if TYPE_CHECKING:

@@ -9,10 +9,10 @@ from typing import TypedDict
 from plywave.common.checks import MAX_NUMBER, check_choice, check_tags, check_whole, comma_separated
 from plywave.common.costs import MAX_BUDGET
 from plywave.common.errors import InputError
+from plywave.common.status import STATUSES
+from plywave.common.units import check_time
 from plywave.common.wording import quote, unknown
 from plywave.db.listing import ORDERS, Wanted
-from plywave.db.models import STATUSES
-from plywave.limits import seconds_in
 from plywave.puzzles.families import KINDS
 from plywave.puzzles.input.document import Document
 
@@ -71,7 +71,7 @@ def _moment(given: When, is_end: bool) -> datetime | None:
         return None
     try:
         if isinstance(given, str) and re.fullmatch(r"[0-9][0-9a-z. ]*[a-y]", given.strip().lower()):
-            return datetime.now(UTC) - timedelta(seconds=seconds_in(given))
+            return datetime.now(UTC) - timedelta(seconds=check_time(given))
         if isinstance(given, str):
             text = given.strip()
             given = date.fromisoformat(text) if len(text) <= 10 else datetime.fromisoformat(text)

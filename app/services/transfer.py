@@ -10,8 +10,9 @@ import msgspec
 
 from plywave import files
 from plywave.common.errors import InputError
+from plywave.common.units import from_digits, to_digits
 from plywave.db.database import Database, Finished, GraphPage
-from plywave.db.models import JobRow, from_digits, to_digits
+from plywave.db.models import JobRow
 from plywave.db.records import from_record, to_record
 from plywave.puzzles.families import from_definition
 from plywave.queries.pages import checked_rows

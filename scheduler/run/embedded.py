@@ -7,11 +7,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from plywave.common.progress import Progress, paused
+from plywave.common.status import ACTIVE
 from plywave.db.claim import Claim
 from plywave.db.database import Database
 from plywave.db.errors import DatabaseError, DatabaseUnavailableError
 from plywave.db.leadership import new_owner
-from plywave.db.models import ACTIVE
 from plywave.scheduler.engines.base import Engine
 from plywave.scheduler.errors import EngineError
 from plywave.scheduler.plan.context import Tuning

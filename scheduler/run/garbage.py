@@ -7,8 +7,8 @@ import time
 from collections.abc import Collection
 from typing import cast
 
+from plywave.common.status import ACTIVE, RESTING
 from plywave.db.database import Database
-from plywave.db.models import ACTIVE, RESTING
 from plywave.store.backends.redis_errors import explained
 from plywave.worker.cluster.servers import Stores
 

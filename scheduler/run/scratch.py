@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from plywave.common.status import ACTIVE, RESTING
 from plywave.db.database import Database
 from plywave.db.errors import DatabaseError
-from plywave.db.models import ACTIVE, RESTING
 from plywave.scheduler.errors import InUseError
 
 

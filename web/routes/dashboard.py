@@ -10,7 +10,7 @@ from fastapi import APIRouter, Query
 
 from plywave.common.costs import as_number, in_units
 from plywave.common.pacing import take_a_step
-from plywave.db.models import from_digits
+from plywave.common.units import from_digits
 from plywave.job import Job
 from plywave.puzzles.drawing.film import film, follow
 from plywave.puzzles.errors import PuzzleError

@@ -10,7 +10,7 @@ from pydantic import Field
 
 from plywave import control
 from plywave.common.errors import InputError, NoSuchJobError
-from plywave.db.models import ACTIVE
+from plywave.common.status import ACTIVE
 from plywave.job import Job, fetch, from_rows, jobs_to_json
 from plywave.limits import limit_columns
 from plywave.puzzles.input import sources

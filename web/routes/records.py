@@ -8,7 +8,7 @@ from fastapi import APIRouter, Query
 from pydantic import Field
 
 from plywave.common.checks import MAX_NUMBER
-from plywave.db.models import to_digits
+from plywave.common.units import to_digits
 from plywave.db.records import to_record
 from plywave.services.job_filters import wanted
 from plywave.web.config import MAX_PAGE

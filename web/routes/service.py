@@ -8,7 +8,7 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
 import plywave
 from plywave import control
-from plywave.db.models import ACTIVE, RESTING
+from plywave.common.status import ACTIVE, RESTING
 from plywave.puzzles.input import listing
 from plywave.web import config
 from plywave.web.lanes import TheTurn

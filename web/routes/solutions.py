@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 from pydantic import BaseModel, ConfigDict, Field
 
-from plywave.db.models import from_digits
+from plywave.common.units import from_digits
 from plywave.job import Job
 from plywave.web.config import MAX_MOVES, MAX_PAGE
 from plywave.web.lanes import TheTurn

@@ -6,8 +6,9 @@ from sqlalchemy import text
 
 import plywave
 from plywave import settings
+from plywave.common.units import from_digits, to_digits
 from plywave.db import schema, views
-from plywave.db.models import Base, from_digits, to_digits
+from plywave.db.models import Base
 
 from support.harness import execute
 

@@ -11,11 +11,24 @@ The names in `__all__` are the public API. Every module of the package is intern
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from plywave.common.version import VERSION
+
 if TYPE_CHECKING:
-    from plywave.api import explore, get_job, list_jobs, solve, submit
+    from plywave.api import (
+        cancel,
+        delete,
+        explore,
+        get_job,
+        list_jobs,
+        list_workers,
+        pause,
+        resume,
+        solve,
+        submit,
+        watch,
+    )
     from plywave.common.errors import InputError, JobError, PlywaveError
     from plywave.common.progress import Progress
-    from plywave.control import cancel, delete, list_workers, pause, resume, watch
     from plywave.job import Job
     from plywave.queries.hints import Hint
     from plywave.queries.solutions import Board, Solution
@@ -26,7 +39,7 @@ if TYPE_CHECKING:
     from plywave.services.verification import Verdict, verify
     from plywave.worker.protocol.status import Worker
 
-__version__ = "0.1.0"
+__version__ = VERSION
 __all__ = [
     "Board",
     "Freed",
@@ -60,30 +73,19 @@ __all__ = [
     "watch",
 ]
 
+# The lightest come first, so that workers and `plywave --help` import only what they need.
+_MODULES = (
+    *("common.errors", "common.progress", "worker.protocol.status", "job", "api"),
+    *("services.batch", "services.maintenance", "services.verification"),
+)
+
 if not TYPE_CHECKING:
-    # Loaded on first use, so that workers and `plywave --help` import only what they need.
+
     def __getattr__(name: str) -> object:
         if name not in __all__:
             raise AttributeError(f"module 'plywave' has no attribute {name!r}")
-        light = (
-            "common.errors",
-            "common.progress",
-            "worker.protocol.status",
-            "queries.solutions",
-            "job",
-        )
-        for module in (
-            *light,
-            "api",
-            "control",
-            "services.batch",
-            "services.maintenance",
-            "services.verification",
-            "queries.waypoints",
-        ):
-            if found := getattr(import_module(f"plywave.{module}"), name, None):
-                break
-        return found
+        modules = (import_module(f"plywave.{module}") for module in _MODULES)
+        return next(getattr(module, name) for module in modules if hasattr(module, name))
 
     def __dir__() -> list[str]:
         return [*__all__, "__version__"]

@@ -4,9 +4,10 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO
+from typing import IO
 
 from plywave.common.errors import InputError
+from plywave.common.files import atomic_write
 
 FileName = str | os.PathLike[str]
 
@@ -17,19 +18,11 @@ def write(name: FileName, data: bytes) -> None:
 
 
 @contextmanager
-def writing(name: FileName) -> Iterator[BinaryIO]:
+def writing(name: FileName) -> Iterator[IO[bytes]]:
     try:
-        path = Path(name).resolve()
-        if Path(name).exists() and not Path(name).is_file():  # a pipe or a terminal
-            with Path(name).open("wb") as file:
-                yield file
-            return
-        draft = path.with_name(f".plywave-{os.urandom(4).hex()}")
-        try:
-            with draft.open("xb") as file:
-                yield file
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
+        path = Path(name)
+        is_a_stream = path.exists() and not path.is_file()  # a pipe or a terminal
+        with path.open("wb") if is_a_stream else atomic_write(path.resolve()) as file:
+            yield file
     except OSError as error:
         raise InputError(f"{name}: cannot be written: {(error.strerror or '').lower()}") from None

@@ -1,41 +1,37 @@
 """A stored job and its solutions."""
 
-from __future__ import annotations
-
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from datetime import datetime
 from decimal import Decimal
 from functools import cached_property
 from html import escape
 from itertools import accumulate, count
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 from plywave import files
-from plywave.common.checks import MAX_NUMBER, check_choice, check_whole
+from plywave.common.checks import check_choice, check_whole
 from plywave.common.costs import Cost, as_number
-from plywave.common.errors import InputError, NoSuchJobError
+from plywave.common.errors import InputError, NoSuchJobError, PlywaveError
 from plywave.common.pacing import take_a_step
 from plywave.common.progress import Progress
 from plywave.common.status import ACTIVE
 from plywave.common.units import to_digits
 from plywave.db.models import JobRow
-from plywave.db.records import Records
-from plywave.errors import public_errors
+from plywave.db.results import ResultReader
 from plywave.puzzles.errors import PuzzleError
 from plywave.puzzles.model.puzzle import Puzzle
-from plywave.queries import hints
+from plywave.queries import dot, hints
 from plywave.queries.hints import Hint, Position
+from plywave.queries.selection import Moves, Selection
 from plywave.queries.solutions import MAX_FRAMES, Board, Solution
 from plywave.queries.stats import Level, Stats, stats
 from plywave.queries.stored import Stored
-
-if TYPE_CHECKING:  # these need NumPy, which listing jobs does not
-    from plywave.queries.selection import Moves, Selection
-    from plywave.queries.walker import Walker
-    from plywave.queries.waypoints import Waypoint
+from plywave.queries.walker import Walker
+from plywave.queries.waypoints import Waypoint, waypoints
+from plywave.store.errors import LostDataError
 
 Item = TypeVar("Item")
 
@@ -49,8 +45,8 @@ NO_SCHEDULER = (
 class Job:
     """A job as it was when fetched. It needs only the database: no Redis and no worker."""
 
-    def __init__(self, row: JobRow, records: Records, has_scheduler: bool = True) -> None:
-        self._row, self._stored = row, Stored(row, records)
+    def __init__(self, row: JobRow, results: ResultReader, has_scheduler: bool = True) -> None:
+        self._row, self._stored = row, Stored(row, results)
         self._in_units = self._stored.in_units
         self.id: int = row.id
         self.name: str = row.name
@@ -82,7 +78,8 @@ class Job:
         self.reason: str | None = row.reason or None
         self.answered_from: int | None = row.source_id
         self.progress: Progress | None = Progress.from_json(row.progress) if row.progress else None
-        if row.service and row.status in ACTIVE and not has_scheduler:
+        self._lacks_scheduler = row.service and row.status in ACTIVE and not has_scheduler
+        if self._lacks_scheduler:
             self.message, self.progress = NO_SCHEDULER, None
 
     def __repr__(self) -> str:
@@ -96,8 +93,7 @@ class Job:
     @cached_property
     def levels(self) -> list[Level]:
         """The number of states first reached at each cost."""
-        with public_errors(self.id):
-            sizes = self._stored.records.levels(self.id)
+        sizes = self._stored.results.levels(self.id)
         # A running job may have added levels since `states` was read.
         totals = accumulate(sizes.values())
         return [
@@ -108,13 +104,12 @@ class Job:
 
     @property
     def start(self) -> Board:
-        with public_errors(self.id):
-            return Board(self._stored.rules, self._stored.rules.start)
+        return Board(self._stored.rules, self._stored.rules.start)
 
     def solutions(
         self, offset: int = 0, limit: int | None = None, *, prefix: Moves = ()
     ) -> Iterator[Solution]:
-        """Lazily, in rank order: cheapest first. With a `prefix`, those that begin so."""
+        """The solutions, lazily and cheapest first. With a `prefix`, only those that begin so."""
         offset = check_whole("offset", offset, 0)
         return self._lazily(
             self._select(prefix).solutions(offset) if self.solved else iter(()), limit
@@ -136,42 +131,38 @@ class Job:
         return self._lazily(self._select(prefix).sample(limit, seed) if self.solved else iter(()))
 
     def count_solutions(self, prefix: Moves = ()) -> int:
-        """How many begin with these moves."""
+        """How many solutions begin with these moves."""
         if self.solved is None:
             self._stored.require_solutions()
         return self._select(prefix).count if self.solved else 0
 
     def solutions_by_goal(self) -> Iterator[Solution]:
-        """A cheapest one for each goal position."""
+        """A cheapest solution for each goal position."""
         from plywave.queries import goals
 
         return self._lazily(goals.one_for_each(self._walker) if self.solved else iter(()))
 
     def must_pass(self) -> list[Waypoint]:
         """The positions that are on every solution, each with any move that all make there."""
-        from plywave.queries.waypoints import waypoints
-
         return list(self._lazily(waypoints(self._walker)))
 
     def hint(self, position: Position = None, *, after: Moves = ()) -> Hint:
-        """For a position, by default the start, `after` some moves. The job must keep distances."""
-        with public_errors(self.id):
+        """The best moves from a position or the start, `after` some moves. It needs `keep`."""
+        with self._reading():
             return hints.hint(self._stored, position, after)
 
     def hardest(self, limit: int | None = None) -> Iterator[Board]:
         """The positions farthest from the goal. The job must keep distances."""
-        with public_errors(self.id):
+        with self._reading():
             return self._lazily(hints.hardest(self._stored), limit)
 
     def stats(self) -> Stats:
-        with public_errors(self.id):
+        with self._reading():
             return stats(self._stored, self.levels)
 
     def to_dot(self, max_positions: int = 10_000) -> str:
         """The solution graph, for Graphviz."""
-        from plywave.queries import dot
-
-        with public_errors(self.id):
+        with self._reading():
             return dot.render(self._walker, check_whole("the limit", max_positions, 1))
 
     def plot(self, file: files.FileName) -> None:
@@ -180,11 +171,11 @@ class Job:
 
     def export(self, file: files.FileName) -> None:
         """Write a finished job, whole, for `import_job`."""
-        from plywave.services.transfer import export
+        from plywave import export_file
 
         self._check_graph()
-        with public_errors(self.id):
-            export(self._stored, file)
+        with self._reading():
+            export_file.write(self._stored, file)
 
     def to_json(self) -> dict[str, Any]:
         """What `--json` prints."""
@@ -195,19 +186,18 @@ class Job:
         }
 
     def _first_solution(self) -> dict[str, Any]:
-        """Every status shows it, so a long walk is made only once."""
-        records = self._stored.records
-        with public_errors(self.id):
-            if kept := records.first_solution(self.id):
-                return kept
+        """The solution of rank 0. Every status shows it, so a long walk is made only once."""
+        results = self._stored.results
+        if kept := results.first_solution(self.id):
+            return kept
         began = time.monotonic()
         solution = self.solution().to_json()
         if time.monotonic() > began + _SLOW_WALK_SECONDS:
-            records.keep_first_solution(self.id, solution)
+            results.keep_first_solution(self.id, solution)
         return solution
 
     def _summary(self) -> dict[str, Any]:
-        """What its row alone tells."""
+        """The part of the job's JSON that needs only its row."""
         plain = ["id", "name", "kind", "mode", "metric", "engine", "seen", "status"]
         plain += ["message", "solved", "goal_positions", "service", "priority"]
         plain += ["max_states", "memory_limit", "time_limit", "seconds", "tags", "keep"]
@@ -243,9 +233,11 @@ class Job:
         from plywave.queries import chart
 
         figures = self.stats()
-        series = [("from the start", figures.levels), ("to the goal", figures.distances)]
+        series = [("from the start", figures.levels)]
+        if figures.distances:
+            series.append(("to the goal", figures.distances))
         format = check_choice("kind of picture", format, chart.FORMATS)
-        return chart.render(self.name, self._puzzle.unit, series[: 1 + bool(series[1][1])], format)
+        return chart.render(self.name, self._puzzle.unit, series, format)
 
     def _check_graph(self) -> None:
         """Checksums miss a page that is filed wrongly, but a walk passes every layer."""
@@ -266,44 +258,36 @@ class Job:
 
     @cached_property
     def _walker(self) -> Walker:
-        from plywave.queries.walker import Walker
-
         self._stored.require_solutions()
-        with public_errors(self.id):
+        with self._reading():
             return Walker(self._stored)
 
     def _select(self, prefix: Moves) -> Selection:
-        from plywave.queries.selection import Selection
-
-        with public_errors(self.id):
+        with self._reading():
             return Selection(self._walker, prefix)
 
+    @contextmanager
+    def _reading(self) -> Iterator[None]:
+        """Name this job in an error about damaged data, and say what to do."""
+        try:
+            yield
+        except LostDataError as error:
+            advice = "search again with --fresh, and delete this job"
+            raise PlywaveError(f"job {self.id}: {error}; {advice}") from error
+
     def _lazily(self, items: Iterator[Item], limit: int | None = None) -> Iterator[Item]:
-        """With the API's own errors. The limit may be too large for islice."""
+        """The first `limit` items, which may be too many for islice."""
         places = count() if limit is None else range(check_whole("limit", limit, 0))
 
         def guarded() -> Iterator[Item]:
-            with public_errors(self.id):
+            with self._reading():
                 yield from (item for _, item in zip(places, items, strict=False))
 
         return guarded()
 
 
-def fetch(records: Records, job_id: int) -> Job:
-    row = records.job(check_whole("a job id", job_id, 0, MAX_NUMBER))
-    if row is None:
-        raise NoSuchJobError(f"there is no job {job_id}; 'plywave jobs' lists them")
-    return from_rows(records, [row])[0]
-
-
-def from_rows(records: Records, rows: Sequence[JobRow]) -> list[Job]:
-    waiting = any(row.service and row.status in ACTIVE for row in rows)
-    has_scheduler = not waiting or records.has_scheduler()
-    return [Job(row, records, has_scheduler) for row in rows]
-
-
 def jobs_to_json(jobs: list[Job]) -> list[dict[str, Any]]:
-    """Without any that is deleted meanwhile. It empties `jobs`, so that their pages are freed."""
+    """The JSON of each job that still exists. It empties `jobs`, so that their pages are freed."""
     jobs.reverse()
     listed = []
     while jobs:

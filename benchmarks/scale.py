@@ -80,7 +80,7 @@ def archive(bench: Bench) -> None:
         job = plywave.submit(FAR_GOALS["tiles:4x3"], strategy="bfs")
         address = settings.redis_address()
         assert address
-        kept, most, flushed = settings.backing(address).archive, 0, False
+        kept, most, flushed = settings.servers(address).archive, 0, False
         assert kept
         while not (job := plywave.get_job(job.id)).finished_at:
             if job.states > 10**8 and not flushed:

@@ -12,6 +12,10 @@ class InputError(PlywaveError, ValueError):
 class NoSuchJobError(InputError):
     """No job has that id, or the job was deleted while it was being read."""
 
+    def __init__(self, cause: str, advice: str = "") -> None:
+        super().__init__(f"{cause}; {advice}" if advice else cause)
+        self.cause = cause  # without advice, which may not suit every caller
+
 
 class JobError(PlywaveError):
     """A job failed. It is stored under `job_id`, with the levels that it finished."""

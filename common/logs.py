@@ -2,11 +2,13 @@
 
 import json
 import logging
-import os
 import sys
 from collections.abc import Collection
 from datetime import UTC, datetime
 from urllib.parse import quote
+
+from plywave.common.checks import check_choice
+from plywave.common.settings import Settings
 
 LEVELS = ("debug", "info", "warning", "error")
 FORMATS = ("json", "text")
@@ -29,7 +31,7 @@ class _Formatter(logging.Formatter):
             event = self._hidden(event)  # we do not choose a library's words
         if record.exc_info and record.exc_info[0]:
             facts["error"] = self._hidden(repr(record.exc_info[1]))
-            if log_level() == "debug":
+            if logging.getLogger("plywave").isEnabledFor(logging.DEBUG):
                 facts["traceback"] = self._hidden(self.formatException(record.exc_info))
         if self._as_json:
             head = {"time": when.isoformat(timespec="milliseconds"), "level": level, "event": event}
@@ -44,19 +46,13 @@ class _Formatter(logging.Formatter):
         return text
 
 
-def log_level() -> str:
-    return os.environ.get("PLYWAVE_LOG_LEVEL", "").lower() or "info"
-
-
-def log_format() -> str:
+def configure(settings: Settings, passwords: Collection[str] = ()) -> None:
+    level = check_choice("PLYWAVE_LOG_LEVEL", settings.log_level, LEVELS)
     default = "text" if sys.stderr.isatty() else "json"
-    return os.environ.get("PLYWAVE_LOG_FORMAT", "").lower() or default
-
-
-def configure(passwords: Collection[str] = ()) -> None:
+    format = check_choice("PLYWAVE_LOG_FORMAT", settings.log_format or default, FORMATS)
     handler = logging.StreamHandler()
-    handler.setFormatter(_Formatter(log_format() == "json", passwords))
+    handler.setFormatter(_Formatter(format == "json", passwords))
     logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
-    logging.getLogger("plywave").setLevel(log_level().upper())
+    logging.getLogger("plywave").setLevel(level.upper())
     logging.captureWarnings(True)
     logging.raiseExceptions = False  # a log on a full disk must not fill it with tracebacks

@@ -24,7 +24,7 @@ def memory() -> int:
 
 
 def cores() -> int:
-    """Those that we may run on, or as many as a container's CPU quota keeps busy."""
+    """The cores that we may run on, or as many as a container's CPU quota keeps busy."""
     usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     counts = [usable or 1]
     for folder in _control_groups("cpu"):
@@ -36,7 +36,7 @@ def cores() -> int:
 
 
 def default_workers() -> int:
-    """One for each core, if a third of the memory holds them."""
+    """One worker for each core, if a third of the memory holds them."""
     return max(1, min(cores(), memory() // 3 // _WORKER_BYTES))
 
 

@@ -37,5 +37,5 @@ class Progress:
         return cls(**known)
 
 
-def paused(job_id: int) -> str:
+def paused_message(job_id: int) -> str:
     return f"paused; 'plywave resume {job_id}' goes on"

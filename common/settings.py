@@ -9,6 +9,8 @@ from pathlib import Path
 import msgspec
 from platformdirs import user_data_path
 
+from plywave.common.errors import InputError
+
 
 class Settings(msgspec.Struct, frozen=True, rename=lambda name: f"PLYWAVE_{name.upper()}"):
     home: str = ""
@@ -40,8 +42,33 @@ class Settings(msgspec.Struct, frozen=True, rename=lambda name: f"PLYWAVE_{name.
             return Path(self.home).expanduser().absolute()
         return user_data_path("plywave", False)
 
+    @property
+    def scratch_folder(self) -> Path:
+        """Where the jobs that commands run by themselves keep their states."""
+        return self.home_folder / "running"
+
+    @property
+    def plugin_folder(self) -> Path:
+        return self.home_folder / "plugins"
+
+    @property
+    def service_folder(self) -> Path:
+        """Where `plywave up` keeps its Redis's files."""
+        return self.home_folder / "service"
+
+    @property
+    def socket_note(self) -> Path:
+        """The file in which `plywave up` notes the socket of its Redis."""
+        return self.service_folder / "socket-path"
+
 
 def read_settings() -> Settings:
     """A variable that is blank counts as not set."""
     given = {k: v for k, v in os.environ.items() if k.startswith("PLYWAVE_") and v.strip()}
     return msgspec.convert(given, Settings)
+
+
+def check_token(name: str, token: str) -> str:
+    if not (token.strip().isascii() and token.strip().isprintable()):
+        raise InputError(f"{name} may hold only printable ASCII")
+    return token.strip()

@@ -11,8 +11,10 @@ from typing import Any, NamedTuple, Self
 from sqlalchemy import BigInteger, Connection, bindparam, delete, insert, select, update
 from sqlalchemy.orm import Session
 
-from plywave.db.database import Database, GraphPage, change_status, rows_changed, solution_columns
+from plywave.common.errors import NoSuchJobError
+from plywave.db.database import Database, rows_changed
 from plywave.db.errors import SupersededError
+from plywave.db.jobs import change_status, outcome_columns, spec_of
 from plywave.db.models import (
     HEAD_PART,
     CheckpointRow,
@@ -22,6 +24,7 @@ from plywave.db.models import (
     LevelRow,
     SolutionCountRow,
 )
+from plywave.db.results import GraphPage, Results
 
 
 class StoredLevel(NamedTuple):
@@ -59,10 +62,11 @@ _IF_STILL_OURS = update(JobRow).where(
 
 
 class Claim:
-    def __init__(self, database: Database, job: JobRow) -> None:
-        self._database, self.job = database, job
-        self._commits = job.commits
-        self._is_ours = (JobRow.id == job.id, JobRow.owner == job.owner)
+    def __init__(self, database: Database, row: JobRow) -> None:
+        self.row = row  # as it was when the job was claimed
+        self.id, self.token, self.spec = row.id, row.token, spec_of(row)
+        self._database, self._commits = database, row.commits
+        self._is_ours = (JobRow.id == row.id, JobRow.owner == row.owner)
 
     @classmethod
     def take(cls, database: Database, session: Session, job_id: int, owner: str) -> Self | None:
@@ -75,8 +79,8 @@ class Claim:
         return cls(database, session.get_one(JobRow, job_id, populate_existing=True))
 
     def checkpoint(self) -> list[bytes]:
-        """The head, then the levels. Empty if there is none."""
-        query = select(CheckpointRow.data).filter_by(job_id=self.job.id).order_by("part")
+        """The checkpoint's head, then its levels. Empty if there is no checkpoint."""
+        query = select(CheckpointRow.data).filter_by(job_id=self.id).order_by("part")
         with self._database.session() as session:
             return list(session.scalars(query))
 
@@ -86,16 +90,16 @@ class Claim:
         levels: Sequence[StoredLevel],
         counts: Mapping[int, int],
         extent: Extent,
-        **fields: Any,
+        **columns: Any,
     ) -> None:
-        job = {"job_id": self.job.id}
+        job = {"job_id": self.id}
         bounds = {
             "first_level": levels[0].cost if levels else extent.newest_level + 1,
             "first_count": min(counts, default=extent.last_layer + 1),
             "last_page": extent.last_page,
             "oldest": max(0, extent.oldest_needed),
         }
-        with self._writing(**fields) as connection:
+        with self._writing(**columns) as connection:
             for statement in _DROP_OUTDATED:
                 connection.execute(statement, job | bounds)
             parts = {HEAD_PART: head}
@@ -109,48 +113,45 @@ class Claim:
                     connection.execute(_INSERT[table], [job | row for row in rows])
 
     def add_graph_pages(self, pages: Sequence[GraphPage]) -> None:
-        job = {"job_id": self.job.id}
+        job = {"job_id": self.id}
         with self._writing() as connection:
             outdated = GraphPageRow.number >= pages[0].number
             connection.execute(delete(GraphPageRow).filter_by(**job).where(outdated))
             connection.execute(insert(GraphPageRow), [job | page._asdict() for page in pages])
 
-    def note(self, session: Session, **fields: Any) -> None:
+    def note(self, session: Session, **columns: Any) -> None:
         """Store progress. A claim that is lost writes nothing."""
-        session.execute(update(JobRow).where(*self._is_ours).values(fields))
+        session.execute(update(JobRow).where(*self._is_ours).values(columns))
 
-    def end(self, status: str, distances: Mapping[int, int] = {}, **fields: Any) -> None:
+    def end(self, status: str, distances: Mapping[int, int] = {}, **columns: Any) -> None:
         with self._database.session(writes=True) as session:
-            if not change_status(session, self.job.id, status, *self._in_step(), **fields):
+            if not change_status(session, self.id, status, *self._in_step(), **columns):
                 raise SupersededError
-            rows = [
-                {"job_id": self.job.id, "distance": d, "states": n} for d, n in distances.items()
-            ]
+            rows = [{"job_id": self.id, "distance": d, "states": n} for d, n in distances.items()]
             if rows:
                 session.connection().execute(insert(DistanceCountRow), rows)
 
     def finish(
-        self, goal_positions: int | None, distances: Mapping[int, int], **fields: Any
+        self, goal_positions: int | None, distances: Mapping[int, int], **columns: Any
     ) -> None:
         """`goal_positions` is None if no solution was sought."""
-        if goal_positions is not None:
-            counts = select(SolutionCountRow.cost, SolutionCountRow.solutions)
-            with self._database.session() as session:
-                rows = session.execute(counts.filter_by(job_id=self.job.id))
-                fields |= solution_columns({row.cost: row.solutions for row in rows})
-        self.end("done", distances, goal_positions=goal_positions, **fields)
+        try:
+            counts = Results(self._database).solution_counts(self.id)
+        except NoSuchJobError:
+            raise SupersededError from None
+        self.end("done", distances, **outcome_columns(goal_positions, counts), **columns)
 
     def _in_step(self) -> tuple[Any, ...]:
         # A database that was restored or failed over may lack commits that we build on.
         return (*self._is_ours, JobRow.commits >= self._commits)
 
     @contextmanager
-    def _writing(self, **fields: Any) -> Iterator[Connection]:
-        fields |= {"job": self.job.id, "claimant": self.job.owner, "commits_made": self._commits}
+    def _writing(self, **columns: Any) -> Iterator[Connection]:
+        columns |= {"job": self.id, "claimant": self.row.owner, "commits_made": self._commits}
         with self._database.session(writes=True) as session:
             connection = session.connection()
             if not connection.execute(
-                _IF_STILL_OURS, fields | {"commits": self._commits + 1}
+                _IF_STILL_OURS, columns | {"commits": self._commits + 1}
             ).rowcount:
                 raise SupersededError
             yield connection

@@ -63,8 +63,8 @@ def _stray_at(url: URL) -> bool:
 
 
 @lru_cache(maxsize=12)  # an engine keeps its compiled statements, which are half of a small job
-def open_engine(url: URL, for_scheduler: bool, is_bare: bool = False) -> Engine:
-    """A scheduler has other work to do while a lock is held, so it waits less.
+def open_engine(url: URL, waits_briefly: bool, is_bare: bool = False) -> Engine:
+    """One that `waits_briefly` for a lock suits a caller with other work to do, as a scheduler.
 
     A bare engine is for single reads. With no transaction or ping, each is one round trip.
     """
@@ -72,7 +72,7 @@ def open_engine(url: URL, for_scheduler: bool, is_bare: bool = False) -> Engine:
     pool: dict[str, Any] = {"pool_size": 2, "max_overflow": 40}
     if not is_sqlite:
         pool |= {"isolation_level": "AUTOCOMMIT"} if is_bare else {"pool_pre_ping": True}
-    wait = 1 if for_scheduler else _SQLITE_WAIT_SECONDS
+    wait = 1 if waits_briefly else _SQLITE_WAIT_SECONDS
     options = {"timeout": wait, "isolation_level": None} if is_sqlite else {}
     try:
         engine = create_engine(url, connect_args=options, hide_parameters=True, **pool)
@@ -92,7 +92,7 @@ def open_engine(url: URL, for_scheduler: bool, is_bare: bool = False) -> Engine:
 
         event.listen(engine, "do_connect", postgresql.connect)
         event.listen(engine, "handle_error", _leave_a_replica)
-    if not is_bare and (is_sqlite or for_scheduler):
+    if not is_bare and (is_sqlite or waits_briefly):
         event.listen(engine, "begin", _begin_on_sqlite if is_sqlite else _begin_on_postgresql)
     return engine
 

@@ -1,20 +1,18 @@
 """What can go wrong with SQL."""
 
+from plywave.common.errors import InputError, PlywaveError
 
-class DatabaseError(Exception):
+
+class DatabaseError(PlywaveError):
     """The database cannot be used. The message holds no password."""
 
 
 class DatabaseUnavailableError(DatabaseError):
-    """It is down, locked or full. The same call may work later."""
+    """The database is down, locked or full. The same call may work later."""
 
 
-class UnstorableTextError(DatabaseError):
+class UnstorableTextError(DatabaseError, InputError):
     """The database's encoding lacks a letter."""
-
-
-class DeletedError(Exception):
-    """The job was deleted while it was being read."""
 
 
 class SupersededError(Exception):

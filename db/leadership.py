@@ -52,7 +52,7 @@ class Leadership:
 
     @contextmanager
     def renewing(self) -> Iterator[Session]:
-        """A transaction in which we lead, or SupersededError."""
+        """A transaction in which we still lead. Raises SupersededError if we do not."""
         with self._database.session(writes=True) as session:
             if not self._renew(session, ServiceRow.leader == self._name):
                 raise SupersededError
@@ -64,13 +64,13 @@ class Leadership:
             session.execute(update(ServiceRow).values(leader=None))
 
     def claim(self, job_ids: Collection[int]) -> list[Claim]:
-        """A job is left out if it has a stored answer by now, or soon will."""
+        """Start these jobs. One is left out if it has a stored answer by now, or soon will."""
         claims = []
         with self.renewing() as session:
             for job_id in job_ids:
                 ready = select(JobRow).where(JobRow.id == job_id, ~result_cache.waits_for_a_twin())
                 job = session.scalar(ready.with_for_update())
-                if job and not (job.status == "queued" and result_cache.take_stored(session, job)):
+                if job and not (job.status == "queued" and result_cache.take_answer(session, job)):
                     claims.append(Claim.take(self._database, session, job_id, self._name))
         return [claim for claim in claims if claim]
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Double, Select, Text, asc, case, cast, desc, func, select
 
-from plywave.common.checksums import solver_checksum
+from plywave.common.version import solver_checksum
 from plywave.db.models import JobRow
 
 _MOST_LETTERS = 20  # each nests a call, and SQLite allows few
@@ -25,7 +25,7 @@ ORDERS: dict[str, list[Any]] = {
 
 
 @dataclass(frozen=True)
-class Wanted:
+class JobFilter:
     """A job must have any of the families and statuses, and all of the tags."""
 
     family: tuple[str, ...] = ()
@@ -42,7 +42,7 @@ class Wanted:
     limit: int | None = None
 
 
-def query(wanted: Wanted) -> Select[Any]:
+def query(wanted: JobFilter) -> Select[Any]:
     keys = ORDERS[wanted.sort.lstrip("-")]
     direction = desc if wanted.sort.startswith("-") else asc
     nulls_last = [key.is_(None) for key in keys[:1]]  # SQLite has NULLS LAST only from 3.30 on
@@ -60,10 +60,12 @@ def _lowered(sought: str) -> ColumnElement[str]:
     return func.lower(name, type_=Text)
 
 
-def _conditions(wanted: Wanted) -> list[ColumnElement[bool]]:
+def _conditions(wanted: JobFilter) -> list[ColumnElement[bool]]:
     found = [JobRow.tags.contains(f" {tag} ", autoescape=True) for tag in wanted.tag]
-    found += [JobRow.kind.in_(wanted.family)] * bool(wanted.family)
-    found += [JobRow.status.in_(wanted.status)] * bool(wanted.status)
+    if wanted.family:
+        found.append(JobRow.kind.in_(wanted.family))
+    if wanted.status:
+        found.append(JobRow.status.in_(wanted.status))
     if wanted.fingerprint:
         found += [JobRow.fingerprint == wanted.fingerprint, JobRow.solver == solver_checksum()]
     if wanted.name:

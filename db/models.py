@@ -20,6 +20,7 @@ from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
 from plywave.common.units import from_digits, to_digits
 
 HEAD_PART = -1
+VERSION_TABLE = "plywave_version"
 
 
 class Count(TypeDecorator[int]):
@@ -91,7 +92,7 @@ class SolutionCountRow(OfJob, Base):
 
 
 class DistanceCountRow(OfJob, Base):
-    """How many states are exactly that far from the goal."""
+    """How many states are exactly `distance` from the goal."""
 
     __tablename__ = "distance_counts"
 
@@ -131,7 +132,7 @@ class CheckpointRow(OfJob, Base):
 
 
 class ServiceRow(Base):
-    """One row, which says who leads."""
+    """The one row of this table says which scheduler leads."""
 
     __tablename__ = "service"
 
@@ -189,12 +190,18 @@ class JobRow(Base):
     symmetries: Mapped[int] = mapped_column(default=1)  # if more, each state stands for a class
     reason: Mapped[str] = mapped_column(default="")
     passes: Mapped[int] = mapped_column(default=1)  # `levels` has those of the last
-    expanded: Mapped[int] = mapped_column(default=0)  # states, of which these two tell:
+    expanded: Mapped[int] = mapped_column(default=0)  # the states that `moves` and `stuck` tell of
     moves: Mapped[int] = mapped_column(default=0)
     stuck: Mapped[int] = mapped_column(default=0)
     pages: Mapped[int] = mapped_column(default=0)  # once it is done, so that a lost one is noticed
 
-    solver: Mapped[str | None]  # its checksum; None if it was imported, or two versions took turns
+    solver: Mapped[
+        str | None
+    ]  # a checksum of the code; None if imported, or two versions took turns
+    # Every option that has no column of its own, unless it has its default.
+    options: Mapped[dict[str, Any] | None] = mapped_column(JSON(none_as_null=True))
+    cache_key: Mapped[str | None]  # equal for two jobs that ask the same
+    stopped_by: Mapped[str | None]  # a Limit
 
 
 RESULT_TABLES: tuple[Any, ...] = (LevelRow, SolutionCountRow, DistanceCountRow, GraphPageRow)

@@ -25,7 +25,7 @@ _END_SESSION = f"SELECT pg_terminate_backend(pid) {_OUR_SESSION}"
 
 
 def connect(dialect: object, record: object, arguments: Any, options: dict[str, Any]) -> Any:
-    """For SQLAlchemy's `do_connect` event."""
+    """Open a connection. This handles SQLAlchemy's `do_connect` event."""
     name = f"{options.get('application_name', 'plywave')[:50]} {secrets.token_hex(4)}"
     options = options | {
         "client_encoding": "utf8",  # whatever the database's own is

@@ -7,10 +7,10 @@ Only what this very solver has found is passed on: another's may have a fault th
 from datetime import UTC, datetime
 from typing import Any
 
-from sqlalchemy import ColumnElement, delete, exists, false, func, select, update
+from sqlalchemy import ColumnElement, delete, exists, func, select, update
 from sqlalchemy.orm import Session, aliased
 
-from plywave.common.checksums import solver_checksum
+from plywave.common.version import solver_checksum
 from plywave.db.models import RESULT_TABLES, CheckpointRow, JobRow
 
 _ANSWER = (
@@ -18,7 +18,6 @@ _ANSWER = (
     *("strategy", "symmetries", "reason", "passes", "expanded", "moves", "stuck", "pages"),
     "solver",
 )
-_QUESTION = ("fingerprint", "mode", "budget", "keep", "strategy_choice", "symmetry")
 
 
 def lock(session: Session, fingerprint: str | None) -> None:
@@ -27,34 +26,34 @@ def lock(session: Session, fingerprint: str | None) -> None:
         session.execute(select(func.pg_advisory_xact_lock(int(fingerprint[:15], 16))))
 
 
-def stored(session: Session, job: JobRow) -> JobRow | None:
+def find_answer(session: Session, job: JobRow) -> JobRow | None:
     """The newest job whose answer is the one that this one's own search would give."""
     query = select(JobRow).where(*_answers(job)).order_by(JobRow.id.desc()).limit(1)
-    return None if job.fresh else session.scalar(query)
+    return session.scalar(query) if job.cache_key and not job.fresh else None
 
 
-def take_stored(session: Session, job: JobRow) -> bool:
+def take_answer(session: Session, job: JobRow) -> bool:
     """Make the job done, if it has a stored answer."""
     lock(session, None if job.fresh else job.fingerprint)
-    if not (source := stored(session, job)):
+    if not (source := find_answer(session, job)):
         return False
     for column in _ANSWER:
         setattr(job, column, getattr(source, column))
     job.status, job.finished_at, job.source_id = "done", datetime.now(UTC), source.id
     job.owner = job.progress = None
-    for table in (*RESULT_TABLES, CheckpointRow) if job.id else ():
-        session.execute(delete(table).filter_by(job_id=job.id))
+    if job.id:  # it may have run before
+        for table in (*RESULT_TABLES, CheckpointRow):
+            session.execute(delete(table).filter_by(job_id=job.id))
     return True
 
 
-def same_question(one: Any, other: Any) -> list[ColumnElement[bool]]:
-    """`one` is a table, and `other` a table or a row."""
-    equal = [getattr(one, name) == getattr(other, name) for name in _QUESTION if name != "budget"]
-    return [*equal, one.budget.is_not_distinct_from(other.budget)]
+def same_search(one: Any, other: Any) -> Any:
+    """The condition that two jobs would do the very same work. `other` may be a row."""
+    return (one.cache_key == other.cache_key) & (one.strategy_choice == other.strategy_choice)
 
 
 def waits_for_a_twin() -> ColumnElement[bool]:
-    """A queued job of the service whose question a running one has asked, with no higher limit."""
+    """The condition that a running job does a queued one's search, with no higher limit."""
     twin = aliased(JobRow)
     ends_no_later = [
         ours.is_(None) | (ours >= theirs)
@@ -63,7 +62,7 @@ def waits_for_a_twin() -> ColumnElement[bool]:
             (JobRow.time_limit, twin.time_limit),
         )
     ]
-    is_asked = exists().where(twin.service, twin.status == "running", *same_question(twin, JobRow))
+    is_asked = exists().where(twin.service, twin.status == "running", same_search(twin, JobRow))
     return (JobRow.status == "queued") & ~JobRow.fresh & is_asked.where(*ends_no_later)
 
 
@@ -78,18 +77,20 @@ def hand_over(session: Session, job_id: int) -> None:
 
 
 def _answers(job: JobRow) -> list[ColumnElement[bool]]:
-    """Levels differ from strategy to strategy, and a search with a limit might not have ended."""
-    if job.strategy_choice != "auto":
-        like = (JobRow.strategy == job.strategy_choice) & (JobRow.symmetry == job.symmetry)
-        like &= JobRow.symmetry | (JobRow.symmetries == 1)
-    else:
-        like = JobRow.strategy_choice.in_(("auto", "bfs")) & (JobRow.symmetry == job.symmetry)
+    """The conditions on a job whose answer may be passed on to this one."""
+    # Strategies agree on the solutions, but each has levels of its own.
+    if job.strategy_choice == "auto":
+        like: ColumnElement[bool] = JobRow.strategy_choice.in_(("auto", "bfs"))
+    else:  # `auto` may have taken this strategy too, and may have added symmetry unasked
+        like = (JobRow.strategy == job.strategy_choice) & (
+            JobRow.symmetry | (JobRow.symmetries == 1)
+        )
     return [
-        (JobRow.fingerprint == job.fingerprint) if job.fingerprint else false(),
-        JobRow.source_id.is_(None) & (JobRow.mode == job.mode) & (JobRow.keep == job.keep),
-        JobRow.budget.is_not_distinct_from(job.budget),
+        JobRow.fingerprint == job.fingerprint,  # the key covers it, but this has an index
+        JobRow.cache_key == job.cache_key,
+        JobRow.source_id.is_(None),
         JobRow.status.concat("") == "done",  # so that SQLite takes the fingerprint's index
         JobRow.solver == solver_checksum(),
-        JobRow.states <= (job.max_states or 2**63 - 1),
+        JobRow.states <= (job.max_states or 2**63 - 1),  # or this job would have stopped
         like,
     ]

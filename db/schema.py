@@ -8,11 +8,10 @@ from sqlalchemy import Column, Connection, Engine, MetaData, String, Table, inse
 from plywave.db import views
 from plywave.db.connection import describe, for_writing
 from plywave.db.errors import DatabaseError
-from plywave.db.models import Base, ServiceRow
+from plywave.db.models import VERSION_TABLE, Base, ServiceRow
 
 # The newest migration. Knowing it spares most commands the import of Alembic.
-HEAD = "0004"
-VERSION_TABLE = "plywave_version"
+HEAD = "0005"
 MIGRATIONS = Path(__file__).parent / "migrations"
 _UPGRADE_LOCK = int.from_bytes(b"plywave")
 
@@ -48,7 +47,7 @@ def migrate(connection: Connection) -> None:
 
 
 def _create(connection: Connection) -> None:
-    """What the migrations add up to, without the half second that Alembic takes."""
+    """Create what the migrations add up to, without the half second that Alembic takes."""
     Base.metadata.create_all(connection, checkfirst=False)
     connection.execute(insert(ServiceRow).values(identity=secrets.token_hex(4)))
     version = Table(VERSION_TABLE, MetaData(), Column("version_num", String(32), primary_key=True))

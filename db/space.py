@@ -6,14 +6,14 @@ from plywave.db.models import Base
 
 
 def compact(engine: Engine, is_idle: bool) -> tuple[int, int]:
-    """Returns its bytes before and after. Rewriting locks out the scheduler, so it must be idle."""
+    """Returns the bytes before and after. Rewriting locks jobs out, so it is done only if idle."""
     tables = ", ".join(Base.metadata.tables)
     with engine.connect().execution_options(
         isolation_level="AUTOCOMMIT", plywave_bare=True
     ) as bare:
         before = _size(bare)
         if engine.dialect.name == "postgresql":
-            bare.exec_driver_sql(f"VACUUM {'FULL ' * is_idle}{tables}")
+            bare.exec_driver_sql(f"VACUUM FULL {tables}" if is_idle else f"VACUUM {tables}")
         elif is_idle:
             bare.exec_driver_sql("VACUUM")
         return before, _size(bare)

@@ -1,12 +1,14 @@
 """What can go wrong with running a job."""
 
+from plywave.common.errors import PlywaveError
 
-class EngineError(Exception):
+
+class EngineError(PlywaveError):
     """The engine cannot start or cannot go on."""
 
 
 class TaskError(Exception):
-    """A task failed on every attempt."""
+    """The job cannot go on, as when a task has failed on every try."""
 
 
 class InUseError(Exception):

@@ -1,7 +1,9 @@
 """What can go wrong with a store."""
 
+from plywave.common.errors import PlywaveError
 
-class StoreError(Exception):
+
+class StoreError(PlywaveError):
     """The store cannot be used, or lacks what it was given."""
 
 

@@ -3,90 +3,90 @@
 import hashlib
 import threading
 from collections.abc import Mapping, Sequence
-from typing import Any, cast
+from dataclasses import replace
+from typing import Any
 
-from plywave import api, settings
+from plywave.client.base import for_the_service
+from plywave.client.local import LocalClient
 from plywave.common.errors import PlywaveError
+from plywave.common.job_spec import LIMITS, mode_of
 from plywave.common.status import ACTIVE
-from plywave.db.database import Database
-from plywave.job import Job, from_rows
+from plywave.db.jobs import check_storable, row_of
+from plywave.db.models import JobRow
+from plywave.home import find_redis
+from plywave.job import Job
 from plywave.puzzles.input.formats.entries import Entry
-from plywave.services.submission import Request, check_options, check_request, mode_of
+from plywave.scheduler.engines.capacity import default_memory_limit
+from plywave.submission import check_all_options, submission_of
 from plywave.web.config import Config
 from plywave.web.replies import RefusedError
 from plywave.web.schemas.requests import Options
+from plywave.worker.cluster.servers import Servers
 
-LIMITS = ("max_states", "memory_limit", "time_limit")
 _counting = threading.Lock()  # or many at once would each find room in the queue
 
 
-class Intake:
-    def __init__(self, config: Config, database: Database, asked: Options, key: str | None) -> None:
-        self._config, self._database = config, database
-        self._options: dict[str, Any] = asked.model_dump(include={*Options.model_fields})
-        all, explore = self._options.pop("all"), self._options.pop("explore")
-        self._mode = mode_of(all, explore or (asked.keep and not all))
-        self._limits = capped(config, check_options(self._mode, **self._options))
-        self.key = None if key is None else _digest(key)
-        self._digest = _digest(ascii(asked.model_dump()))
+class Admission:
+    """The admission of one request's jobs."""
 
-    def request(self, entry: Entry) -> Request:
-        request = check_request(entry, self._mode, **self._options)
-        job, reachable, most = request.job, request.puzzle.reachable, self._config.max_states
-        api.give_to_service(job)
-        api.check_storable(self._database, job, entry.place)
-        is_whole = job.mode == "explore" and job.budget is None and not job.symmetry
-        if is_whole and not job.max_states and (reachable or 0) > most:
+    def __init__(self, config: Config, client: LocalClient, body: Options, key: str | None) -> None:
+        self._config, self._client = config, client
+        options: dict[str, Any] = body.model_dump(include={*Options.model_fields})
+        mode = mode_of(options.pop("all"), options.pop("explore"), options["keep"])
+        self._spec, self._reading = check_all_options(mode, options)
+        self._limits = capped(config, client, vars(self._spec))
+        self.key = None if key is None else _digest(key)
+        self._digest = _digest(ascii(body.model_dump()))
+
+    def row_for(self, entry: Entry, *more_tags: str) -> JobRow:
+        spec, puzzle = submission_of(entry, self._spec, self._reading)
+        spec, most = for_the_service(spec), self._config.limits["max_states"]
+        if spec.counts_every_position and not spec.max_states and (puzzle.reachable or 0) > most:
             raise RefusedError(
                 413,
-                f"{job.name} has more positions than this server's limit of {most:,}; "
+                f"{spec.name} has more positions than this server's limit of {most:,}; "
                 "give max_states to explore only its first levels",
             )
-        for column, limit in self._limits.items():
-            setattr(job, column, limit)
-        return request
+        spec = replace(spec, tags=spec.tags + more_tags, **self._limits)
+        row = row_of(spec, token="", service=True)
+        check_storable(self._client.database, row, entry.place)
+        return row
 
-    def queue(self, requests: Sequence[Request]) -> list[Job | None]:
-        """All or none. In the answer to a retry, a job that was deleted since is None."""
-        for place, request in enumerate(requests if self.key else ()):
-            request.job.request_key = f"{self.key}:{place}"
-            request.job.request_digest = self._digest
+    def queue(self, rows: Sequence[JobRow]) -> Sequence[Job | None]:
+        """Queue all or none. In the answer to a retry, a job that was deleted since is None."""
+        if self.key:
+            for place, row in enumerate(rows):
+                row.request_key, row.request_digest = f"{self.key}:{place}", self._digest
         with _counting:
-            if earlier := self._earlier(len(requests)):
+            if earlier := self._earlier(len(rows)):
                 return earlier
-            check_room(self._config, self._database, len(requests))
+            check_room(self._config, self._client, len(rows))
             try:
-                return cast(list[Job | None], api.queue_here(self._database, requests))
+                return self._client.queue(rows)
             except PlywaveError:
-                if earlier := self._earlier(len(requests)):  # another server had the same request
+                if earlier := self._earlier(len(rows)):  # another server had the same request
                     return earlier
                 raise
 
     def _earlier(self, count: int) -> list[Job | None]:
         keys = [f"{self.key}:{place}" for place in range(count)]
-        rows = self._database.jobs_with(request_key=keys) if self.key else []
+        rows = self._client.jobs.having("request_key", keys) if self.key else []
         if any(row.request_digest != self._digest for row in rows):
             raise RefusedError(409, "that idempotency key was used for another request")
-        jobs = {job._row.request_key: job for job in from_rows(self._database, rows)}
+        jobs = {job._row.request_key: job for job in self._client.jobs_of(rows)}
         return list(map(jobs.get, keys)) if rows else []
 
 
-def capped(config: Config, asked: Mapping[str, Any]) -> dict[str, Any]:
+def capped(config: Config, client: LocalClient, asked: Mapping[str, Any]) -> dict[str, Any]:
     """A job's limits, each lowered to the server's."""
-    most = {column: getattr(config, column) for column in LIMITS}
-    if (
-        asked.get("memory_limit")
-        and not config.memory_limit
-        and (redis := settings.redis_address())
-    ):
-        from plywave.scheduler.engines.celery_engine import default_memory_limit
-
-        most["memory_limit"] = default_memory_limit(settings.backing(redis))
-    return {c: min(filter(None, (asked.get(c), most[c])), default=None) for c in LIMITS}
+    most = dict(config.limits)
+    if asked["memory"] and not most["memory"] and (url := find_redis(client.settings)):
+        most["memory"] = default_memory_limit(Servers.from_settings(client.settings, url))
+    return {name: min(filter(None, (asked[name], most[name])), default=None) for name in LIMITS}
 
 
-def check_room(config: Config, database: Database, more: int) -> None:
-    if sum(database.jobs_by_status(ACTIVE).values()) + more > config.max_queue:
+def check_room(config: Config, client: LocalClient, more: int) -> None:
+    if sum(client.jobs.count_by_status(ACTIVE).values()) + more > config.max_queue:
         raise RefusedError(
             429, f"the queue is full, at its limit of {config.max_queue:,} jobs; try again later"
         )

@@ -4,14 +4,15 @@ import ipaddress
 import os
 import re
 import socket
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Self
 
-from plywave import settings
 from plywave.common.checks import MAX_NUMBER, check_whole
 from plywave.common.errors import InputError, PlywaveError
+from plywave.common.settings import Settings, check_token
+from plywave.common.units import check_size, check_time
 from plywave.common.wording import quote
-from plywave.limits import limit_columns
 
 DEFAULT_PORT = 8700
 MAX_BODY = 2**20
@@ -24,26 +25,27 @@ MAX_WATCHERS = 1000
 
 @dataclass(frozen=True)
 class Config:
-    host: str = "127.0.0.1"
-    token: str = field(default="", repr=False)
-    read_token: str = field(default="", repr=False)
-    allowed_hosts: frozenset[str] = frozenset()
-    max_queue: int = 10_000
-    max_states: int = 10**10
-    time_limit: float = 24 * 3600.0
-    memory_limit: int | None = None  # else the scheduler's own default holds
+    host: str
+    token: str = field(repr=False)
+    read_token: str = field(repr=False)
+    allowed_hosts: frozenset[str]
+    max_queue: int
+    limits: Mapping[str, Any]  # the most that a job may ask for, by option
 
     @classmethod
-    def from_environment(cls, host: str) -> Self:
-        names = re.findall(r"[^\s,]+", _setting("ALLOWED_HOSTS").lower())
+    def from_settings(cls, settings: Settings, host: str) -> Self:
+        names = re.findall(r"[^\s,]+", settings.allowed_hosts.lower())
         config = cls(
             host,
-            settings.token("PLYWAVE_TOKEN"),
-            settings.token("PLYWAVE_READ_TOKEN"),
-            frozenset(name if name == "*" else _allowed_host(name) for name in names),
-            _number("MAX_QUEUE") or cls.max_queue,
-            _number("MAX_STATES") or cls.max_states,
-            **_limit("MAX_TIME", "time_limit") | _limit("MAX_MEMORY", "memory"),
+            token=check_token("PLYWAVE_TOKEN", settings.token),
+            read_token=check_token("PLYWAVE_READ_TOKEN", settings.read_token),
+            allowed_hosts=frozenset(name if name == "*" else _allowed_host(name) for name in names),
+            max_queue=_number("PLYWAVE_MAX_QUEUE", settings.max_queue),
+            limits={
+                "max_states": _number("PLYWAVE_MAX_STATES", settings.max_states),
+                "time_limit": _limit("PLYWAVE_MAX_TIME", settings.max_time, check_time),
+                "memory": _limit("PLYWAVE_MAX_MEMORY", settings.max_memory, check_size),
+            },
         )
         if not config.has_token and (names or not is_loopback(host)):
             asked = "PLYWAVE_ALLOWED_HOSTS" if is_loopback(host) else f"listening on {quote(host)}"
@@ -72,7 +74,7 @@ def is_loopback(host: str) -> bool:
 
 
 def host_name(authority: str) -> str:
-    """Without its port and brackets; empty if it is no host."""
+    """The host without its port and brackets; empty if it is no host."""
     match = re.fullmatch(r"(?:\[([0-9a-f:.]+)\]|([\w.-]+))(?::[0-9]{1,5})?", authority.lower())
     return match[1] or match[2] if match else ""
 
@@ -106,28 +108,20 @@ def _address(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
         return None
 
 
-def _setting(name: str) -> str:
-    return os.environ.get(f"PLYWAVE_{name}", "").strip()
-
-
 def _allowed_host(given: str) -> str:
     if name := host_name(re.sub(r"^https?://|/$", "", given)):
         return name
     raise InputError(f"PLYWAVE_ALLOWED_HOSTS must list host names, not {quote(given)}")
 
 
-def _number(name: str) -> int | None:
-    if not (text := _setting(name)):
-        return None
-    digits = re.sub(r"[,_]", "", text)
-    number = int(digits) if re.fullmatch(r"[0-9]{1,30}", digits) else text
-    return check_whole(f"PLYWAVE_{name}", number, 1, MAX_NUMBER)
+def _number(name: str, text: str) -> int:
+    digits = re.sub(r"[,_]", "", text.strip())
+    number = int(digits) if re.fullmatch(r"[0-9]{1,30}", digits) else text.strip()
+    return check_whole(name, number, 1, MAX_NUMBER)
 
 
-def _limit(name: str, option: str) -> dict[str, Any]:
-    given: dict[str, Any] = dict.fromkeys(("max_states", "memory", "time_limit"))
-    given[option] = _setting(name) or None
+def _limit(name: str, text: str, check: Callable[[str], float]) -> float | None:
     try:
-        return limit_columns(**given)
+        return check(text.strip()) if text else None
     except InputError as error:
-        raise InputError(f"in PLYWAVE_{name}, {error}") from None
+        raise InputError(f"in {name}, {error}") from None

@@ -12,24 +12,23 @@ from collections.abc import AsyncIterator
 from contextlib import suppress
 from typing import Any, NamedTuple
 
+from sse_starlette import ServerSentEvent
+
+from plywave.client.local import LocalClient
 from plywave.common.costs import as_number
 from plywave.common.errors import NoSuchJobError, PlywaveError
 from plywave.common.status import UNENDED
-from plywave.db.database import Database
-from plywave.db.errors import DatabaseError, DeletedError
-from plywave.job import Job, from_rows
+from plywave.job import Job
 from plywave.web.replies import encoded
 
 log = logging.getLogger(__name__)
 
 _POLL_SECONDS = 0.02, 1.0  # at first, and at most; in between, a tenth of the newest feed's age
-_QUIET_SECONDS = 10  # then a comment keeps proxies from closing the stream
 _LEVELS_A_WRITE = 2000
 
 
-def event(name: str, data: Any, id: str = "") -> bytes:
-    head = f"event: {name}\n" + f"id: {id}\n" * bool(id)
-    return head.encode() + b"data: " + encoded(data) + b"\n\n"
+def event(name: str, data: Any, id: str | None = None) -> bytes:
+    return ServerSentEvent(encoded(data).decode(), event=name, id=id, sep="\n").encode()
 
 
 class _News(NamedTuple):
@@ -40,8 +39,10 @@ class _News(NamedTuple):
 
 
 class _Feed:
+    """All that is known of one job, shared by its watchers."""
+
     def __init__(self) -> None:
-        self.watchers, self.opened_at, self.woken_at = 0, time.monotonic(), 0.0
+        self.watchers, self.opened_at = 0, time.monotonic()
         self.now = _News(0, [], b"", False)
         self.changed = asyncio.Event()
 
@@ -51,17 +52,16 @@ class _Feed:
             levels = now.levels if news.passes == now.passes else []
             levels += news.levels
             self.now = news._replace(levels=levels)
-        if self.now is not now or time.monotonic() > self.woken_at + _QUIET_SECONDS:
             self.wake()
 
     def wake(self) -> None:
-        changed, self.changed, self.woken_at = self.changed, asyncio.Event(), time.monotonic()
+        changed, self.changed = self.changed, asyncio.Event()
         changed.set()
 
 
-class Feeds:
-    def __init__(self, database: Database) -> None:
-        self._database = database
+class EventStreams:
+    def __init__(self, client: LocalClient) -> None:
+        self._client = client
         self._feeds: dict[int, _Feed] = {}
         self._reader: asyncio.Task[None] | None = None
         self._opened = asyncio.Event()
@@ -82,19 +82,22 @@ class Feeds:
         passes, cost = map(int, resumed.groups()) if resumed else (0, -1)
         feed, status = self._open(job_id), b""
         try:
-            yield b"retry: 1000\n\n"
+            yield ServerSentEvent(retry=1000, sep="\n").encode()
             while not self._is_closed:
                 now, changed, text = feed.now, feed.changed, b""
                 if now.passes and now.passes != passes:
-                    text, passes, cost = event("reset", {}) * bool(passes), now.passes, -1
+                    text = event("reset", {}) if passes else b""
+                    passes, cost = now.passes, -1
                 first = bisect_right(now.levels, cost, key=lambda level: level[0])
                 if levels := now.levels[first : first + _LEVELS_A_WRITE]:
                     text, cost = text + b"".join(data for _, data in levels), levels[-1][0]
                 if first + len(levels) < len(now.levels):
                     yield text
                     continue
-                text, status = text + now.status * (now.status != status), now.status
-                yield text or b":\n\n"
+                if now.status != status:
+                    text, status = text + now.status, now.status
+                if text:
+                    yield text
                 if now.is_last:
                     return
                 await changed.wait()
@@ -120,7 +123,7 @@ class Feeds:
             news: dict[int, _News] = {}
             try:
                 news = await asyncio.to_thread(self._read, {i: f.now for i, f in feeds.items()})
-            except (DatabaseError, PlywaveError) as error:
+            except PlywaveError as error:
                 log.warning("watchers must wait", extra={"cause": str(error)})
                 await asyncio.sleep(longest)
             for job_id, feed in feeds.items():
@@ -131,14 +134,14 @@ class Feeds:
                 await asyncio.wait_for(self._opened.wait(), min(age / 10, longest - shortest))
 
     def _read(self, known: dict[int, _News]) -> dict[int, _News]:
-        jobs = from_rows(self._database, self._database.jobs_with(id=[*known]))
+        jobs = self._client.jobs_of(self._client.jobs.having("id", [*known]))
         news = {}
         for job in jobs:
-            with suppress(DeletedError, NoSuchJobError):
+            with suppress(NoSuchJobError):
                 news[job.id] = self._news_of(job, known[job.id])
         # Levels that were read after the next pass began are not this one's.
         grown = [job_id for job_id, one in news.items() if one.levels]
-        rows = self._database.jobs_with(id=grown) if grown else []
+        rows = self._client.jobs.having("id", grown) if grown else []
         stale = {row.id for row in rows if row.passes != news[row.id].passes}
         gone = {i: _News(0, [], event("deleted", {"id": i}), True) for i in known.keys() - news}
         return gone | {job_id: one for job_id, one in news.items() if job_id not in stale}
@@ -147,7 +150,7 @@ class Feeds:
         passes, is_over = job._row.passes, job.status not in UNENDED
         first = known.levels[-1][0] + 1 if known.levels and passes == known.passes else 0
         status = _last_event(job) if is_over else event("job", job._summary())
-        sizes = self._database.levels(job.id, first) if status != known.status else {}
+        sizes = self._client.results.levels(job.id, first) if status != known.status else {}
         levels = [
             (c, event("level", {"cost": as_number(job._in_units(c)), "states": n}, f"{passes}-{c}"))
             for c, n in sizes.items()

@@ -8,13 +8,12 @@ from contextlib import suppress
 from threading import Thread
 from typing import Literal, NamedTuple
 
-from plywave import control, settings
+from plywave.client.local import LocalClient
 from plywave.common.errors import PlywaveError
-from plywave.db.database import Database
-from plywave.db.errors import DatabaseError
+from plywave.home import find_redis
 from plywave.store.backends.archive import check_archive
 from plywave.store.errors import StoreError
-from plywave.worker.cluster.servers import Backing
+from plywave.worker.cluster.servers import Servers, archive_of
 from plywave.worker.protocol.status import Worker
 
 State = Literal["ok", "down", "unknown"]  # unknown if what would tell is down
@@ -22,7 +21,6 @@ State = Literal["ok", "down", "unknown"]  # unknown if what would tell is down
 _ANSWER_SECONDS = 0.5
 _SILENT_SECONDS = 2.0  # a look that takes longer has met a part that does not answer
 _ARCHIVE_SECONDS = 10  # a bucket charges for each request
-_FAULTS = (DatabaseError, PlywaveError, StoreError)
 
 
 class Health(NamedTuple):
@@ -31,14 +29,16 @@ class Health(NamedTuple):
 
 
 class Monitor:
-    def __init__(self, database: Database) -> None:
-        self._database = database
+    def __init__(self, client: LocalClient) -> None:
+        self._client = client
         self._probes = [
             _Probe(self._look_at_database, {"database": "down", "scheduler": "unknown"}),
-            _Probe(_look_at_redis, {"redis": "down", "workers": "unknown"}),
+            _Probe(self._look_at_redis, {"redis": "down", "workers": "unknown"}),
         ]
-        if settings.archive_url():
-            self._probes.append(_Probe(_look_at_archive, {"archive": "down"}, _ARCHIVE_SECONDS))
+        if client.settings.archive_url:
+            self._probes.append(
+                _Probe(self._look_at_archive, {"archive": "down"}, _ARCHIVE_SECONDS)
+            )
 
     async def look(self) -> Health:
         looks = [asyncio.wrap_future(probe.start()) for probe in self._probes]
@@ -50,7 +50,23 @@ class Monitor:
         )
 
     def _look_at_database(self) -> Health:
-        return Health({"database": "ok", "scheduler": _word(self._database.has_scheduler())}, [])
+        return Health({"database": "ok", "scheduler": _word(self._client.has_scheduler())}, [])
+
+    def _look_at_redis(self) -> Health:
+        settings = self._client.settings
+        if not (url := find_redis(settings)):
+            raise PlywaveError("there is no Redis")
+        workers = [worker for worker in self._client.workers() if not worker.refused]
+        parts: dict[str, State] = {"redis": "down", "workers": _word(bool(workers))}
+        with suppress(StoreError):
+            Servers.from_settings(settings, url, with_archive=False).check(now=True)
+            parts["redis"] = "ok"
+        return Health(parts, workers)
+
+    def _look_at_archive(self) -> Health:
+        if archive := archive_of(self._client.settings):
+            check_archive(archive)
+        return Health({"archive": "ok"}, [])
 
 
 class _Probe:
@@ -79,28 +95,11 @@ class _Probe:
     def _run(self, ending: Future[None]) -> None:
         found = self._if_down
         try:
-            with suppress(*_FAULTS):
+            with suppress(PlywaveError):
                 found = self._look()
         finally:
             self._found = found
             ending.set_result(None)
-
-
-def _look_at_redis() -> Health:
-    if (address := settings.redis_address()) is None:
-        raise PlywaveError("there is no Redis")
-    workers = [worker for worker in control.list_workers() if not worker.refused]
-    parts: dict[str, State] = {"redis": "down", "workers": _word(bool(workers))}
-    with suppress(StoreError):
-        Backing(address, settings.shards(address)).check_redis_now()
-        parts["redis"] = "ok"
-    return Health(parts, workers)
-
-
-def _look_at_archive() -> Health:
-    if archive := settings.archive():
-        check_archive(archive)
-    return Health({"archive": "ok"}, [])
 
 
 def _word(is_well: bool) -> State:

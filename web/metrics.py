@@ -10,17 +10,16 @@ from prometheus_client.registry import Collector
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from plywave.common.status import STATUSES
-from plywave.db.database import Database
 from plywave.db.errors import DatabaseError
-from plywave.web.events import Feeds
+from plywave.db.jobs import Jobs
 from plywave.web.health import Health
 
 
 class ServiceFigures(Collector):
-    """Those of one scrape."""
+    """The service's figures, for one scrape."""
 
-    def __init__(self, health: Health, database: Database, feeds: Feeds) -> None:
-        self._health, self._database, self._feeds = health, database, feeds
+    def __init__(self, health: Health, jobs: Jobs, watchers: int) -> None:
+        self._health, self._jobs, self._watchers = health, jobs, watchers
 
     def collect(self) -> Iterator[GaugeMetricFamily]:
         parts, workers = self._health
@@ -29,10 +28,10 @@ class ServiceFigures(Collector):
         yield _one("workers", "Living workers.", len(workers))
         yield _one("workers_busy", "Workers' worth of time in use.", sum(w.busy for w in workers))
         yield _one("states_per_second", "Written by all workers.", sum(w.rate for w in workers))
-        yield _one("watchers", "Open event streams.", self._feeds.watchers)
+        yield _one("watchers", "Open event streams.", self._watchers)
         with suppress(DatabaseError):
-            yield _by("status", "jobs", "Stored jobs.", self._database.jobs_by_status(STATUSES))
-            running = self._database.jobs_with(status="running")
+            yield _by("status", "jobs", "Stored jobs.", self._jobs.count_by_status(STATUSES))
+            running = self._jobs.having("status", ["running"])
             memory = sum((job.progress or {}).get("memory", 0) for job in running)
             yield _one("state_bytes", "What the states of running jobs take.", memory)
 

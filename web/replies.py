@@ -12,12 +12,8 @@ from starlette.requests import ClientDisconnect
 from plywave.common.errors import InputError, NoSuchJobError, PlywaveError
 from plywave.common.wording import quote
 from plywave.db.errors import (
-    DatabaseError,
     DatabaseUnavailableError,
-    DeletedError,
-    UnstorableTextError,
 )
-from plywave.puzzles.errors import PuzzleError
 from plywave.store.errors import LostDataError, StoreError
 
 CODES = {
@@ -50,7 +46,7 @@ class RefusedError(Exception):
 
 
 def encoded(content: Any) -> bytes:
-    """ASCII on one line, whatever a user's text holds."""
+    """JSON in ASCII and on one line, whatever a user's text holds."""
     return json.dumps(content, separators=(",", ":")).encode()
 
 
@@ -59,8 +55,14 @@ def refusal(status: int, message: str, code: str | None = None) -> Json:
 
 
 def explain_errors(app: FastAPI) -> None:
-    ours = (RefusedError, PlywaveError, PuzzleError, DatabaseError, DeletedError, StoreError)
-    for kind in (*ours, ClientDisconnect, HTTPException, RequestValidationError, Exception):
+    for kind in (
+        RefusedError,
+        PlywaveError,
+        ClientDisconnect,
+        HTTPException,
+        RequestValidationError,
+        Exception,
+    ):
         app.add_exception_handler(kind, _explained)
 
 
@@ -69,9 +71,9 @@ async def _explained(request: Request, error: Exception) -> Response:
         return Response(status_code=_CLIENT_LEFT)
     if isinstance(error, RefusedError):
         return refusal(error.status, str(error))
-    if isinstance(error, NoSuchJobError | DeletedError):
-        return refusal(404, str(error).partition(";")[0], "no_such_job")
-    if isinstance(error, InputError | PuzzleError | UnstorableTextError):
+    if isinstance(error, NoSuchJobError):
+        return refusal(404, error.cause, "no_such_job")
+    if isinstance(error, InputError):
         return refusal(422, str(error))
     if isinstance(error, RequestValidationError):
         return refusal(422, _first_fault(error))
@@ -79,12 +81,11 @@ async def _explained(request: Request, error: Exception) -> Response:
         reply = refusal(error.status_code, f"{error.detail.lower()}; /openapi.json lists the API")
         reply.headers.update(error.headers or {})
         return reply
-    cause = error.__cause__ or error
-    if isinstance(cause, LostDataError):
+    if isinstance(error, LostDataError) or isinstance(error.__cause__, LostDataError):
         return refusal(500, str(error), "damaged")
-    if isinstance(cause, DatabaseUnavailableError | StoreError):
+    if isinstance(error, DatabaseUnavailableError | StoreError):
         return refusal(503, str(error))
-    is_ours = isinstance(error, PlywaveError | DatabaseError)
+    is_ours = isinstance(error, PlywaveError)
     return refusal(500, str(error) if is_ours else "internal error; the server's log has the cause")
 
 

@@ -11,26 +11,25 @@ from fastapi.security import HTTPBearer
 from prometheus_client import CollectorRegistry
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-import plywave
-from plywave.db.database import Database
+from plywave.client.local import LocalClient
+from plywave.common.version import VERSION
 from plywave.web.config import Config
-from plywave.web.events import Feeds
+from plywave.web.events import EventStreams
 from plywave.web.health import Monitor
 from plywave.web.lanes import new_lanes
 from plywave.web.metrics import Timing
 from plywave.web.replies import Json, explain_errors
-from plywave.web.routes import batches, dashboard, files, jobs, records, service
-from plywave.web.routes import solutions as answers
+from plywave.web.routes import batches, dashboard, files, jobs, records, service, solutions
 from plywave.web.schemas.responses import Error
 from plywave.web.security import Guard
 
 _GRACE_SECONDS = 3
 
 
-def create_app(config: Config, database: Database, feeds: Feeds) -> ASGIApp:
+def create_app(config: Config, client: LocalClient, streams: EventStreams) -> ASGIApp:
     app = FastAPI(
         title="plywave",
-        version=plywave.__version__,
+        version=VERSION,
         summary="Submit puzzle jobs, watch them, and query their solutions.",
         openapi_url=None,  # we serve it ourselves, and not its pages, which load others' scripts
         # A proxy may serve us under any path and port, so every address that we give is relative.
@@ -40,13 +39,13 @@ def create_app(config: Config, database: Database, feeds: Feeds) -> ASGIApp:
         generate_unique_id_function=lambda route: route.name,
     )
     registry = CollectorRegistry()
-    app.state.config, app.state.database = config, database
-    app.state.feeds, app.state.metrics = feeds, registry
-    app.state.monitor, app.state.lanes = Monitor(database), new_lanes()
+    app.state.config, app.state.client = config, client
+    app.state.streams, app.state.metrics = streams, registry
+    app.state.monitor, app.state.lanes = Monitor(client), new_lanes()
     errors: Any = {"4XX": {"model": Error, "description": "Refused"}}
     errors["5XX"] = {"model": Error, "description": "A part is down, or stored data is damaged"}
     bearer = Depends(HTTPBearer(auto_error=False))  # only for OpenAPI: the guard checks it
-    for module in (jobs, answers, batches, service, records, dashboard):
+    for module in (jobs, solutions, batches, service, records, dashboard):
         app.include_router(module.router, responses=errors, dependencies=[bearer])
     app.include_router(service.open_router)
     app.include_router(files.router)
@@ -67,11 +66,11 @@ def _without_last_slash(app: ASGIApp) -> ASGIApp:
 
 
 class Server(uvicorn.Server):
-    def __init__(self, config: Config, database: Database) -> None:
-        self._feeds = Feeds(database)
+    def __init__(self, config: Config, client: LocalClient) -> None:
+        self._streams = EventStreams(client)
         super().__init__(
             uvicorn.Config(
-                create_app(config, database, self._feeds),
+                create_app(config, client, self._streams),
                 log_config=None,
                 access_log=False,
                 server_header=False,
@@ -82,5 +81,5 @@ class Server(uvicorn.Server):
         )
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
-        self._feeds.close()
+        self._streams.close()
         await super().shutdown(sockets)

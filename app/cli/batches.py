@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import plywave
-from plywave.cli import reports
+from plywave.cli import reports, wording
 from plywave.cli.csv_output import print_csv
 from plywave.cli.exit_status import BAD_INPUT, FAILED, NO_SOLUTION
 from plywave.common.wording import counted, printable
@@ -68,7 +68,7 @@ def _row(result: Result) -> list[Any]:
 def _notes(results: Sequence[Result]) -> Iterator[str]:
     jobs = [result.job for result in results if result.job]
     for job in {(job.kind, job.metric): job for job in jobs if job.metric}.values():
-        yield reports.metric_note(job)
+        yield wording.metric_note(job)
     yield from (job.note for job in jobs if job.note)
     for job in jobs:
         if job.message:
@@ -87,13 +87,10 @@ def _progress_bar(quiet: bool) -> Iterator[Callable[[int, int], None] | None]:
     if quiet:
         yield None
     elif sys.stderr.isatty():
-        from rich import progress
-        from rich.console import Console
+        from plywave.cli import terminal
 
-        columns = progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeElapsedColumn()
-        with progress.Progress(*columns, console=Console(stderr=True), transient=True) as bar:
-            task = bar.add_task("")
-            yield lambda done, total: bar.update(task, completed=done, total=total)
+        with terminal.progress_bar() as show:
+            yield show
     else:
         printed_at = time.monotonic()
 

@@ -5,18 +5,19 @@ from __future__ import annotations
 import os
 import re
 import sys
-from typing import Any, cast
+from typing import Any
 
 import click
 
 from plywave.cli import reports
 from plywave.cli.exit_status import NO_SOLUTION
-from plywave.cli.options import NUMBER, budget_option, json_option, puzzle_options
+from plywave.cli.options import NUMBER, json_option, reading_options, spec_options
 from plywave.cli.reports import print_json
 from plywave.common.checks import check_whole
 from plywave.common.errors import InputError
+from plywave.common.job_spec import Reading
 from plywave.common.wording import counted, printable, quote
-from plywave.errors import public_errors
+from plywave.puzzles.input.text import clean_lines, read_text
 
 commands = click.Group()
 
@@ -24,8 +25,8 @@ commands = click.Group()
 @commands.command()
 @click.argument("puzzle")
 @click.argument("moves", metavar="MOVE...", nargs=-1)
-@puzzle_options
-@budget_option
+@reading_options
+@spec_options("budget")
 @json_option
 def verify(
     puzzle: str, moves: tuple[str, ...], budget: str | None, as_json: bool, **options: Any
@@ -34,16 +35,14 @@ def verify(
 
     A single - reads the moves from standard input.
     """
-    from plywave.puzzles.input.text import clean_lines, read_text
-    from plywave.services.submission import load
     from plywave.services.verification import judge
+    from plywave.submission import load
 
     if moves == ("-",) and puzzle == "-":
         raise InputError("the puzzle and the moves cannot both come from standard input")
-    rules = load(puzzle, cast(Any, options))
-    with public_errors():
-        text = read_text(sys.stdin.buffer, "standard input") if moves == ("-",) else ""
-        lines = clean_lines(text, "standard input") if text.strip() else []
+    rules = load(puzzle, Reading(**options))
+    text = read_text(sys.stdin.buffer, "standard input") if moves == ("-",) else ""
+    lines = clean_lines(text, "standard input") if text.strip() else []
     # What 'solve' and 'solutions' print has a heading before the moves.
     lines = [re.sub(r"^rank [\d,]+, [^:]*:", "", line) for line in lines]
     verdict = judge(rules, lines if moves == ("-",) else moves, budget)
@@ -67,24 +66,24 @@ def verify(
 
 @commands.command()
 @click.argument("puzzle")
-@puzzle_options
+@reading_options
 @click.option("--samples", type=NUMBER, default=2000, metavar="N", help="How many states to try.")
 @json_option
 def check(puzzle: str, samples: int, as_json: bool, **options: Any) -> int:
     """Test a puzzle's definition on some of its states."""
     from plywave.puzzles import checking
-    from plywave.services.submission import load
+    from plywave.submission import load
 
-    loaded = load(puzzle, cast(Any, options))
+    loaded = load(puzzle, Reading(**options))
     states, problem, bounds = checking.check(loaded, check_whole("samples", samples, 1, 10**6))
     if as_json:
         print_json({"name": loaded.name, "ok": not problem, "states": states, "problem": problem})
     elif problem:
         print(printable(problem))
     else:
-        passed = ["deterministic", "round-trips", *["reversible"] * loaded.reversible]
+        passed = "deterministic, round-trips" + (", reversible" if loaded.reversible else "")
         tried = counted(states, "state")
-        print(f"{loaded.name}: {', '.join(passed)}, and its kernel agrees, on {tried}.")
+        print(f"{loaded.name}: {passed}, and its kernel agrees, on {tried}.")
         if loaded.kind == "python" and loaded.bound_name:
             held = f"held on the {counted(bounds, 'state')} with a known way to a goal"
             print(f"Its lower_bound {held if bounds else 'is untested: no goal was found nearby'}.")
@@ -98,8 +97,7 @@ def puzzles(name: str | None, as_json: bool) -> None:
     """List the catalogue, or print one puzzle as a file to edit."""
     from plywave.puzzles.input import listing
 
-    with public_errors():
-        entries = [listing.entry(name)] if name is not None else listing.entries()
+    entries = [listing.entry(name)] if name is not None else listing.entries()
     if as_json:
         described = [entry._asdict() for entry in entries]
         print_json(described if name is None else described[0])

@@ -26,6 +26,6 @@ def print_csv(header: Iterable[str], rows: Iterable[Iterable[object]]) -> None:
 
 
 def _as_text(cell: object) -> object:
-    """A spreadsheet would take these for formulas, numbers or dates, or round them."""
+    """Mark a cell that a spreadsheet would take for a formula, number or date, or would round."""
     is_misread = isinstance(cell, str) and _MISREAD.fullmatch(cell.strip())
     return f"'{cell}" if is_misread or (isinstance(cell, int) and cell >= 10**15) else cell

@@ -10,7 +10,7 @@ import click
 
 import plywave
 from plywave import files
-from plywave.cli import reports
+from plywave.cli import reports, wording
 from plywave.cli.csv_output import one_format, print_csv
 from plywave.cli.exit_status import NO_SOLUTION
 from plywave.cli.options import NUMBER, csv_option, job_argument, json_option
@@ -65,20 +65,26 @@ def hardest(job_id: int, limit: int, out: str | None, as_json: bool) -> int:
     if not (distances := job.stats().distances):
         click.echo(f"{job.name}: no position can reach a goal.", err=True)
         return NO_SOLUTION
-    (far, total), is_python = distances[-1], job.kind == "python"
-    shown = min(
-        total, check_whole("limit", limit, 0), 1 if is_python and not (out or as_json) else total
-    )
+    far, total = distances[-1]
+    shown = min(total, check_whole("limit", limit, 0))
+    is_python = job.kind == "python"
+    prints_code = is_python and not (out or as_json)  # one file cannot hold several plug-ins
+    if prints_code:
+        shown = min(shown, 1)
     for number, board in enumerate(islice(boards, shown), 1):
         name = out and _write(Path(out), f"hardest-{number}.{'py' if is_python else 'toml'}", board)
         if as_json:
             about = {"distance": as_number(far), "board": board.rows, "puzzle": board.to_puzzle()}
             print_json(about | ({"file": name} if name else {}))
         else:
-            print(printable(name) if name else board._file("puzzles" * (shown > 1)))
-    more = f"; {'--out and ' * is_python}--limit gives more" * (shown < total)
-    more += "; each stands for its mirror images too" * (job.symmetries > 1)
-    more += "; save it as a .py file to solve it" * (is_python and not (out or as_json))
+            print(printable(name) if name else board._file("puzzles" if shown > 1 else ""))
+    more = ""
+    if shown < total:
+        more += "; --out and --limit gives more" if is_python else "; --limit gives more"
+    if job.symmetries > 1:
+        more += "; each stands for its mirror images too"
+    if prints_code:
+        more += "; save it as a .py file to solve it"
     away = counted(far, job._puzzle.unit)
     click.echo(
         f"{shown:,} of {counted(total, 'position')} at {away} from the goal{more}.", err=True
@@ -114,7 +120,7 @@ def stats(job_id: int, plot: str | None, as_json: bool, as_csv: bool) -> None:
         rows = ((cost, ahead.get(cost), behind.get(cost)) for cost in sorted(ahead | behind))
         print_csv(["cost", "states_from_start", "states_to_goal"], rows)
     else:
-        print(f"{job.name}: {reports.outcome(job)}")
+        print(f"{job.name}: {wording.outcome(job)}")
         _print_histogram("FROM START", figures.levels)
         _print_histogram("TO GOAL", figures.distances)
         _print_figures(job, figures)
@@ -136,14 +142,13 @@ def _print_figures(job: plywave.Job, figures: plywave.Stats) -> None:
 
 
 def _print_histogram(title: str, levels: Sequence[plywave.Level]) -> None:
-    """Many levels share a bar."""
+    """If there are many levels, several share a bar."""
     size = max(1, -(-len(levels) // _BARS))
     groups = [levels[at : at + size] for at in range(0, len(levels), size)]
     sums = [sum(level.states for level in group) for group in groups]
-    rows = [
-        (f"{g[0].cost}{f'-{g[-1].cost}' * (len(g) > 1)}", n, "#" * -(-_BAR * n // max(sums)))
-        for g, n in zip(groups, sums, strict=True)
-    ]
+    labels = [f"{g[0].cost}-{g[-1].cost}" if len(g) > 1 else str(g[0].cost) for g in groups]
+    bars = ["#" * -(-_BAR * n // max(sums)) for n in sums]
+    rows = list(zip(labels, sums, bars, strict=True))
     if rows:
         print()
         reports.print_table([title, "POSITIONS", ""], rows)

@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 import plywave
-from plywave.cli import reports
+from plywave.cli import reports, wording
 from plywave.cli.csv_output import one_format, print_csv
 from plywave.cli.options import NUMBER, csv_option, job_argument, json_option
 from plywave.cli.reports import print_json
@@ -50,7 +50,8 @@ def jobs(cost: str | None, limit: int | None, as_json: bool, as_csv: bool, **fil
     Without --limit, a table has 50 on a terminal and 1,000 in a pipe; JSON and CSV have all.
     """
     one_format(as_json, as_csv)
-    filters |= {} if cost is None else {"min_cost": cost, "max_cost": cost}
+    if cost is not None:
+        filters |= {"min_cost": cost, "max_cost": cost}
     shown = None
     if limit is None and not (as_json or as_csv):
         shown = _ON_A_TERMINAL if reports.is_terminal() else _IN_A_PIPE
@@ -109,7 +110,7 @@ def import_(file: str, as_json: bool) -> None:
     if as_json:
         print_json(job.to_json())
     else:
-        print(f"Job {job.id}, {job.name}: {reports.outcome(job)}")
+        print(f"Job {job.id}, {job.name}: {wording.outcome(job)}")
 
 
 @commands.command()

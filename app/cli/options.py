@@ -2,17 +2,19 @@
 
 import re
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any, TypeVar, get_args
 
 import click
 
+from plywave.common.job_spec import JobSpec, Reading
+from plywave.common.options import Option, options_of
 from plywave.common.wording import quote
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 
 class WholeNumber(click.ParamType[int]):
-    """Also with the commas that our own output has."""
+    """A whole number, also with the commas that our own output has."""
 
     name = "number"
 
@@ -31,76 +33,39 @@ def _without_commas(_: click.Context, __: click.Parameter, text: str | None) -> 
 NUMBER = WholeNumber()
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 csv_option = click.option("--csv", "as_csv", is_flag=True, help="Print a table as CSV.")
-budget_option = click.option(
-    "--budget", callback=_without_commas, metavar="N", help="The most that a solution may cost."
-)
-keep_option = click.option(
-    "--keep", is_flag=True, help="Store each position's distance to the goal."
-)
+quiet_option = click.option("--quiet", "-q", is_flag=True, help="Show no progress.")
 job_argument = click.argument("job_id", metavar="ID", type=NUMBER)
+puzzles_argument = click.argument("puzzles", metavar="PUZZLE...", nargs=-1, required=True)
 
 
-def _with(*decorators: Callable[[Any], Any]) -> Callable[[Command], Command]:
+def spec_options(*names: str) -> Callable[[Command], Command]:
+    """Give a command these fields of Reading and JobSpec as options."""
+    declared = options_of(Reading) | options_of(JobSpec)
+
     def decorate(command: Command) -> Command:
-        for decorator in reversed(decorators):
-            command = decorator(command)
+        for name in reversed(names):
+            command = _click_option(name, declared[name])(command)
         return command
 
     return decorate
 
 
-quiet_option = click.option("--quiet", "-q", is_flag=True, help="Show no progress.")
-workers_option = click.option(
-    "--workers",
-    type=NUMBER,
-    metavar="N",
-    help="Threads or processes to start here; one for each core by default.",
-)
-limit_options = _with(
-    click.option("--max-states", type=NUMBER, metavar="N", help="Stop at the level that passes N."),
-    click.option("--memory", metavar="SIZE", help="Stop when the states take more, as in 8G."),
-    click.option("--time-limit", metavar="TIME", help="Stop after running this long, as in 8h."),
-)
-puzzle_options = _with(
-    click.option("--format", metavar="NAME", help="Read the file so; by default it is recognised."),
-    click.option("--entry", type=NUMBER, metavar="N", help="Only the N-th puzzle of the file."),
-    click.option("--metric", metavar="NAME", help="What counts as one move, such as step or push."),
-    click.option("--goal", metavar="hole-last|hole-first", help="For tiles."),
-    click.option("--scramble", metavar="MOVES", help="For a permutation puzzle: make these first."),
-)
-search_options = _with(
-    click.argument("puzzles", metavar="PUZZLE...", nargs=-1, required=True),
-    puzzle_options,
-    budget_option,
-    click.option(
-        "--engine",
-        default="auto",
-        metavar="auto|local|celery",
-        help="Threads, or Celery workers. By default the service if there is one, else threads.",
-    ),
-    workers_option,
-    click.option(
-        "--seen", default="auto", metavar="auto|set|packed", help="How Redis holds the seen states."
-    ),
-    limit_options,
-    click.option(
-        "--priority",
-        type=NUMBER,
-        default=0,
-        metavar="N",
-        help="From -100 to 100. A higher one gets more of the service's workers.",
-    ),
-    click.option(
-        "--strategy",
-        default="auto",
-        metavar="auto|bfs|bidirectional|bounded",
-        help="How to search. All give the same solutions, in the same order.",
-    ),
-    click.option("--symmetry", is_flag=True, help="Store one of each set of symmetric positions."),
-    click.option("--fresh", is_flag=True, help="Search even if the answer is stored."),
-    click.option("--name", metavar="TEXT", help="The job's name, in place of the puzzle's."),
-    click.option("--tag", "tags", multiple=True, metavar="TAG", help="For 'jobs --tag'."),
-    quiet_option,
-    json_option,
-    csv_option,
-)
+def _click_option(name: str, option: Option) -> Callable[[Command], Command]:
+    types, how = get_args(option.accepts) or (option.accepts,), dict[str, Any]()
+    if option.accepts is bool:
+        how["is_flag"] = True
+    elif option.accepts is int:
+        how["type"] = NUMBER
+    elif list[str] in types:
+        how["multiple"] = True
+    elif int in types:
+        how["callback"] = _without_commas
+    if option.default not in (None, ()):
+        how["default"] = option.default
+    flag = option.flag or f"--{name.replace('_', '-')}"
+    return click.option(flag, name, metavar=option.metavar, help=option.help, **how)
+
+
+reading_options = spec_options(*options_of(Reading))
+search_options = spec_options(*options_of(Reading), *options_of(JobSpec))
+solve_options = spec_options(*options_of(Reading), *(n for n in options_of(JobSpec) if n != "keep"))

@@ -1,4 +1,4 @@
-"""Jobs and solutions in words. Users' text is printed as it is, never as markup."""
+"""Print jobs, solutions and boards. Users' text is printed as it is, never as markup."""
 
 from __future__ import annotations
 
@@ -6,17 +6,26 @@ import json
 import shutil
 import sys
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
+from plywave.cli.wording import (
+    activity,
+    cell,
+    heading,
+    metric_note,
+    next_step,
+    outcome,
+    resources,
+    strategy_of,
+)
 from plywave.common.units import size_in_words, time_in_words
 from plywave.common.wording import counted, printable
 
 if TYPE_CHECKING:
     from plywave.common.costs import Cost
-    from plywave.common.progress import Progress
     from plywave.job import Job
-    from plywave.queries.solutions import Solution
+    from plywave.queries.solutions import Board, Solution
     from plywave.worker.protocol.status import Worker
 
 
@@ -28,76 +37,6 @@ def print_json(value: object) -> None:
     print(json.dumps(value), flush=True)
 
 
-def solutions_of(job: Job) -> str:
-    cheapest = "cheapest solution" if job._puzzle.weighted else "shortest solution"
-    return counted(job.solution_count, "plan" if job.mode == "all" else cheapest)
-
-
-def outcome(job: Job) -> str:
-    if job.status != "done":
-        because = f": {printable(job.message)}" if job.message else ""
-        return f"{job.status} with {counted(job.states, 'position')} found{because}"
-    unit = job._puzzle.unit
-    within = "" if job.budget is None else f" within {counted(job.budget, unit)}"
-    if job.mode == "explore":
-        farthest = counted(job.levels[-1].cost, unit)
-        return f"{counted(job.states, 'position')}{within}, the farthest {farthest} away"
-    if not job.solved and job.message:
-        return f"no solution: {printable(job.message)}"
-    if not job.solved:
-        stuck = job.states == 1 and job.budget is None
-        return f"no solution{within}{'; no move is possible from the start' * stuck}"
-    if job.mode == "all":
-        return f"{solutions_of(job)}{within}, the best in {counted(job.cost, unit)}"
-    goals = counted(job.goal_positions, "goal position")
-    return f"{counted(job.cost, unit)}, {goals}, {solutions_of(job)}"
-
-
-def next_step(job: Job) -> str:
-    if job.status in ("queued", "running"):
-        return f"'plywave watch {job.id}' follows it."
-    if job.status in ("paused", "stopped"):
-        higher = " with a higher limit" * (job.status == "stopped")
-        resume, cancel = f"'plywave resume {job.id}'", f"'plywave cancel {job.id}'"
-        return f"{resume}{higher} goes on; {cancel} frees its states."
-    if job.keep and job.status == "done":
-        return f"'plywave hint {job.id}' and 'plywave hardest {job.id}' use its distances."
-    return f"'plywave show {job.id}' replays a solution." if job.solved else ""
-
-
-def activity(progress: Progress) -> str:
-    chunks = ""
-    if progress.chunks:
-        chunks = f", {progress.chunks_done:,} of {counted(progress.chunks, 'chunk')}"
-    if progress.stage:
-        chunks += f" ({progress.stage})"
-    match progress.phase:
-        case "waiting":
-            return f"waiting: {printable(progress.message or '')}"
-        case "compiling":
-            return f"{progress.stage}; later runs skip this"
-        case "counting":
-            return f"counting the solutions{chunks}"
-        case "merging":
-            return f"merging the successors of level {progress.cost}{chunks}"
-    return f"expanding level {progress.cost}{chunks}"
-
-
-def resources(progress: Progress) -> str:
-    memory = f"memory {size_in_words(progress.memory)} of {size_in_words(progress.memory_limit)}"
-    words = [memory, counted(progress.workers, "worker")]
-    if progress.total:
-        words.append(f"{progress.states / progress.total:.1%} of {_cell(progress.total)} states")
-    if progress.seconds_left is not None:
-        left = time_in_words(max(1, round(progress.seconds_left)))
-        words.append("centuries left" if progress.seconds_left > 10**10 else f"about {left} left")
-    return ", ".join(words)
-
-
-def heading(job: Job, solution: Solution) -> str:
-    return f"rank {solution.rank}, {counted(solution.cost, job._puzzle.unit)}"
-
-
 def print_result(job: Job) -> None:
     print(f"{job.name}: {outcome(job)}")
     if job.mode == "explore":
@@ -105,9 +44,8 @@ def print_result(job: Job) -> None:
     elif job.solved:
         print()
         if is_terminal() and not job._puzzle.weighted:
-            from plywave.cli import boards
-
-            boards.print_ends(job.solution())
+            boards = job.solution().boards
+            print_boards([("start", boards[0]), ("end", boards[-1])])
         for solution in job.solutions(limit=None if job.mode == "all" else 1):
             print_solution(job, solution)
         if not job._puzzle.weighted:
@@ -124,19 +62,6 @@ def print_result(job: Job) -> None:
             f"Job {job.id} has the stored answer of job {job.answered_from}; --fresh searches anew."
         )
     print(f"{saw} {next_step(job)}".rstrip())
-
-
-def strategy_of(job: Job) -> str:
-    classes = f", storing one position for up to {job.symmetries} symmetric ones" * (
-        job.symmetries > 1
-    )
-    return f"{job.strategy}{classes}{f' ({job.reason})' if job.reason else ''}"
-
-
-def metric_note(job: Job) -> str:
-    metrics = job._puzzle.metrics
-    others = " or ".join(f"--metric {name}" for name in metrics if name != job.metric)
-    return f"One {job._puzzle.unit} is {metrics[str(job.metric)]}; {others} counts differently."
 
 
 def print_solution(job: Job, solution: Solution) -> None:
@@ -157,6 +82,27 @@ def print_solution(job: Job, solution: Solution) -> None:
     print(flush=True)
 
 
+def print_boards(frames: list[tuple[str, Board]]) -> None:
+    """Each board has a caption. A terminal gets them in colour, and a pipe as plain lines."""
+    if is_terminal():
+        from plywave.cli import terminal
+
+        terminal.print_boards(frames)
+    else:
+        for caption, board in frames:
+            print(caption, board, "", sep="\n")
+
+
+def replay_captions(job: Job, solution: Solution) -> Iterator[str]:
+    puzzle, spent = job._puzzle, 0
+    yield "start"
+    for number, move in enumerate(solution._path, 1):
+        spent += move.cost
+        cost, total = job._in_units(move.cost), job._in_units(spent)
+        time = f"  {counted(cost, puzzle.unit)} (total {total})" if puzzle.weighted else ""
+        yield f"{number}. {move.name}{time}"
+
+
 def print_status(job: Job) -> None:
     print(f"Job {job.id}, {job.name}: {outcome(job)}")
     levels = job.levels
@@ -166,10 +112,11 @@ def print_status(job: Job) -> None:
         job.memory_limit and size_in_words(job.memory_limit),
         job.time_limit and time_in_words(job.time_limit),
     ]
+    engine = f"{job.engine}, in the service" if job.service else job.engine
     facts = {
         "status": job.status,
         "search": ", ".join(filter(None, [job.mode, job.kind, job.metric and f"by {job.metric}"])),
-        "engine": f"{job.engine}{', in the service' * job.service}, seen states as {job.seen}",
+        "engine": f"{engine}, seen states as {job.seen}",
         "strategy": strategy_of(job),
         "answer": job.answered_from and f"that of job {job.answered_from}",
         "tags": " ".join(job.tags),
@@ -229,19 +176,12 @@ def print_table(header: Sequence[str], rows: Sequence[Sequence[Cost | str | None
     """Text to the left, numbers to the right. The last column may be of any width."""
     columns = []
     for title, *values in zip(header, *rows, strict=True):
-        cells = [str(title), *map(_cell, values)]
+        cells = [str(title), *map(cell, values)]
         align = str.ljust if any(isinstance(value, str) for value in values) else str.rjust
         width = max(map(len, cells))
-        columns.append([align(cell, width) for cell in cells])
+        columns.append([align(text, width) for text in cells])
     for line in zip(*columns, strict=True):
         print("  ".join(line).rstrip())
-
-
-def _cell(value: Cost | str | None) -> str:
-    if not isinstance(value, int):
-        return "-" if value in (None, "") else str(value)
-    digits = str(value)
-    return f"{value:,}" if len(digits) <= 18 else f"{digits[0]}.{digits[1:3]}e{len(digits) - 1}"
 
 
 def _print_levels(job: Job) -> None:

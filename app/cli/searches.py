@@ -9,20 +9,22 @@ from typing import Any
 import click
 
 import plywave
-from plywave.cli import reports
+from plywave.cli import batches, reports, wording
 from plywave.cli.csv_output import one_format
 from plywave.cli.exit_status import FAILED, NO_SOLUTION
 from plywave.cli.options import (
+    csv_option,
     job_argument,
     json_option,
-    keep_option,
-    limit_options,
+    puzzles_argument,
     quiet_option,
     search_options,
-    workers_option,
+    solve_options,
+    spec_options,
 )
 from plywave.cli.progress import progress_display
 from plywave.common.errors import JobError
+from plywave.common.job_spec import LIMITS
 from plywave.common.wording import printable
 
 commands = click.Group()
@@ -30,25 +32,35 @@ commands = click.Group()
 
 @commands.command()
 @click.option("--all", is_flag=True, help="Find and print every plan within the budget.")
-@search_options
+@puzzles_argument
+@solve_options
+@quiet_option
+@json_option
+@csv_option
 def solve(**options: Any) -> int:
     """Find the cheapest solutions and print one. Several puzzles make a batch."""
-    return _start(partial(_stay_with, plywave.solve), {}, **options)
+    return _start(partial(_wait_for, plywave.solve), {}, **options)
 
 
 @commands.command()
-@keep_option
+@puzzles_argument
 @search_options
+@quiet_option
+@json_option
+@csv_option
 def explore(**options: Any) -> int:
     """Count every reachable position, level by level."""
-    return _start(partial(_stay_with, plywave.explore), {"explore": True}, **options)
+    return _start(partial(_wait_for, plywave.explore), {"explore": True}, **options)
 
 
 @commands.command()
 @click.option("--all", is_flag=True, help="Find every plan within the budget.")
 @click.option("--explore", is_flag=True, help="Count every reachable position.")
-@keep_option
+@puzzles_argument
 @search_options
+@quiet_option
+@json_option
+@csv_option
 def submit(**options: Any) -> int:
     """Queue a job for the service, and return at once."""
 
@@ -65,7 +77,7 @@ def submit(**options: Any) -> int:
 @json_option
 def watch(**options: Any) -> int:
     """Follow a job to its end. Ctrl-C leaves it running."""
-    return _stay_with(plywave.watch, **options)
+    return _wait_for(plywave.watch, **options)
 
 
 @commands.command()
@@ -78,8 +90,7 @@ def pause(job_id: int, as_json: bool) -> None:
 
 @commands.command()
 @job_argument
-@limit_options
-@workers_option
+@spec_options(*LIMITS, "workers")
 @quiet_option
 @json_option
 def resume(**options: Any) -> int:
@@ -87,7 +98,7 @@ def resume(**options: Any) -> int:
 
     A job of the service is queued again. Any other runs here, as it did before.
     """
-    return _stay_with(plywave.resume, **options)
+    return _wait_for(plywave.resume, **options)
 
 
 @commands.command()
@@ -111,23 +122,22 @@ def delete(job_id: int, as_json: bool) -> None:
 
 
 def _start(
-    one: Callable[..., int],
+    run_one: Callable[..., int],
     as_batch: dict[str, bool],
     puzzles: list[str],
     as_csv: bool,
     **options: Any,
 ) -> int:
-    from plywave.cli import batches
     from plywave.services.batch import gather
 
     one_format(options["as_json"], as_csv)
     entries = gather(puzzles, options["format"], options["entry"])
     if len(entries) == 1 and not as_csv:
-        return one(puzzle=entries[0], **options)
+        return run_one(puzzle=entries[0], **options)
     return batches.run(entries, as_csv=as_csv, **as_batch, **options)
 
 
-def _stay_with(call: Callable[..., plywave.Job], as_json: bool, quiet: bool, **options: Any) -> int:
+def _wait_for(call: Callable[..., plywave.Job], as_json: bool, quiet: bool, **options: Any) -> int:
     try:
         with progress_display(quiet) as show:
             job = call(progress=show, **options)
@@ -151,6 +161,6 @@ def _report_change(job: plywave.Job, as_json: bool) -> None:
     if as_json:
         reports.print_json(job.to_json())
     else:
-        print(f"Job {job.id}, {job.name}, is {job.status}. {reports.next_step(job)}".rstrip())
+        print(f"Job {job.id}, {job.name}, is {job.status}. {wording.next_step(job)}".rstrip())
     if job.message and job.status in ("queued", "running"):
         click.echo(f"Note: {printable(job.message)}.", err=True)

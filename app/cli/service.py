@@ -1,6 +1,5 @@
 """The commands that run a service and look at it."""
 
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import asdict
@@ -10,8 +9,7 @@ import click
 
 import plywave
 from plywave.cli import reports
-from plywave.cli.options import NUMBER, json_option, workers_option
-from plywave.errors import public_errors
+from plywave.cli.options import NUMBER, json_option, spec_options
 
 commands = click.Group()
 check_option = click.option("--check", is_flag=True, help="Only exit with 0 if it is healthy.")
@@ -23,25 +21,24 @@ _announce = partial(print, flush=True)
 
 
 @contextmanager
-def _as_a_part(check: bool = False) -> Iterator[None]:
-    """Ctrl-C or SIGTERM is the ordinary end of a service."""
-    os.environ.pop("PLYWAVE_URL", None)  # a part works on the database and Redis themselves
-    with nullcontext() if check else suppress(KeyboardInterrupt), public_errors():
+def _until_interrupted(check: bool = False) -> Iterator[None]:
+    """Ctrl-C or SIGTERM is the ordinary end of a service, though not of a check."""
+    with nullcontext() if check else suppress(KeyboardInterrupt):
         yield
 
 
 @commands.command()
-@workers_option
+@spec_options("workers")
 @host_option
 @port_option
 def up(workers: int | None, host: str, port: int | None) -> None:
     """Run Redis, the scheduler, workers and the dashboard here, until Ctrl-C.
 
-    A part that dies is started again. With PLYWAVE_REDIS_URL set, that Redis is used instead.
+    A process that dies is started again. With PLYWAVE_REDIS_URL set, that Redis is used instead.
     """
-    from plywave.services import processes
+    from plywave.cli import processes
 
-    with _as_a_part():
+    with _until_interrupted():
         processes.run_everything(workers, host, port, _announce)
 
 
@@ -51,20 +48,26 @@ def up(workers: int | None, host: str, port: int | None) -> None:
 @check_option
 def serve(host: str, port: int | None, check: bool) -> None:
     """Serve the dashboard and the HTTP API."""
-    from plywave.services import processes
+    from plywave.cli import processes
 
-    with _as_a_part(check):
-        processes.check_web(host, port) if check else processes.run_web(host, port, _announce)
+    with _until_interrupted(check):
+        if check:
+            processes.check_web(host, port)
+        else:
+            processes.run_web(host, port, _announce)
 
 
 @commands.command()
 @check_option
 def scheduler(check: bool) -> None:
     """Run the job queue, or stand by while another scheduler does."""
-    from plywave.services import processes
+    from plywave.cli import processes
 
-    with _as_a_part(check):
-        processes.check_scheduler() if check else processes.run_scheduler()
+    with _until_interrupted(check):
+        if check:
+            processes.check_scheduler()
+        else:
+            processes.run_scheduler()
 
 
 @commands.command()
@@ -74,10 +77,13 @@ def scheduler(check: bool) -> None:
 @check_option
 def worker(concurrency: int | None, check: bool) -> None:
     """Take tasks from Redis. It needs no database."""
-    from plywave.services import processes
+    from plywave.cli import processes
 
-    with _as_a_part(check):
-        processes.check_worker() if check else processes.run_workers(concurrency)
+    with _until_interrupted(check):
+        if check:
+            processes.check_worker()
+        else:
+            processes.run_workers(concurrency)
 
 
 @commands.command()
@@ -100,11 +106,10 @@ def db() -> None:
 @json_option
 def upgrade(as_json: bool) -> None:
     """Create the tables, or bring them up to this version."""
-    from plywave import settings
+    from plywave.client.connection import connect_to_database
     from plywave.db.schema import HEAD
 
-    with public_errors():
-        name = settings.database().name
+    name = connect_to_database().database.name
     if as_json:
         reports.print_json({"database": name, "revision": HEAD})
     else:

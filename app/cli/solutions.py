@@ -8,7 +8,7 @@ import click
 
 import plywave
 from plywave import files
-from plywave.cli import reports
+from plywave.cli import reports, wording
 from plywave.cli.csv_output import one_format, print_csv
 from plywave.cli.exit_status import FAILED, NO_SOLUTION
 from plywave.cli.options import NUMBER, csv_option, job_argument, json_option
@@ -59,9 +59,9 @@ def solutions(
     job, offset = plywave.get_job(job_id), check_whole("offset", offset or 0, 0)
     if not job.solved and not (count and job.solved is False):
         return _explain_no_solutions(job)
-    total = job.goal_positions or 0 if per_goal else job.count_solutions(prefix)
+    total = (job.goal_positions or 0) if per_goal else job.count_solutions(prefix)
     if count:
-        print_json({"solution_count": str(total)}) if as_json else print(total)
+        print_json({"solution_count": str(total)} if as_json else total)
         return 0 if total else NO_SOLUTION
     paged = limit is None and not random and reports.is_terminal()
     limit = DEFAULT_SOLUTIONS if paged else limit
@@ -76,10 +76,14 @@ def solutions(
         joined = job._puzzle.separator.join
         print_csv(["rank", "cost", "moves"], ((s.rank, s.cost, joined(s.moves)) for s in chosen))
     for solution in chosen:
-        print_json(solution.to_json()) if as_json else reports.print_solution(job, solution)
+        if as_json:
+            print_json(solution.to_json())
+        else:
+            reports.print_solution(job, solution)
     if total <= offset:
         only = f"only {total:,}" if total else "none"
-        click.echo(f"Job {job.id} has {only}{' that begin so' * bool(prefix)}.", err=True)
+        which = " that begin so" if prefix else ""
+        click.echo(f"Job {job.id} has {only}{which}.", err=True)
     elif paged and total - offset > DEFAULT_SOLUTIONS:
         click.echo(
             f"{total - offset - DEFAULT_SOLUTIONS:,} more: use --offset and --limit.", err=True
@@ -95,8 +99,6 @@ def solutions(
 @json_option
 def show(job_id: int, rank: int, svg: str | None, gif: str | None, as_json: bool) -> int:
     """Show one solution, board by board."""
-    from plywave.cli import boards
-
     job = plywave.get_job(job_id)
     if not job.solved:
         return _explain_no_solutions(job)
@@ -108,8 +110,9 @@ def show(job_id: int, rank: int, svg: str | None, gif: str | None, as_json: bool
     if as_json:
         print_json(solution.to_json() | {"boards": [board.rows for board in solution.boards]})
     elif not (svg or gif):
-        print(f"{job.name}: {reports.heading(job, solution)}")
-        boards.print_replay(job, solution)
+        print(f"{job.name}: {wording.heading(job, solution)}\n")
+        captions = reports.replay_captions(job, solution)
+        reports.print_boards(list(zip(captions, solution.boards, strict=True)))
     return 0
 
 
@@ -118,8 +121,6 @@ def show(job_id: int, rank: int, svg: str | None, gif: str | None, as_json: bool
 @json_option
 def must_pass(job_id: int, as_json: bool) -> int:
     """Show the positions and moves that every solution passes through."""
-    from plywave.cli import boards
-
     job = plywave.get_job(job_id)
     if not job.solved:
         return _explain_no_solutions(job)
@@ -129,10 +130,10 @@ def must_pass(job_id: int, as_json: bool) -> int:
         return 0
     moves = counted(sum(bool(waypoint.move) for waypoint in found), "move")
     print(
-        f"{job.name}: every solution passes through {counted(len(found), 'position')} and {moves}"
+        f"{job.name}: every solution passes through {counted(len(found), 'position')} and {moves}\n"
     )
-    captions = (f"after {w.step}" + f", then {w.move}" * bool(w.move) for w in found)
-    boards.print_boards(list(zip(captions, (w.board for w in found), strict=True)))
+    captions = (f"after {w.step}, then {w.move}" if w.move else f"after {w.step}" for w in found)
+    reports.print_boards(list(zip(captions, (w.board for w in found), strict=True)))
     return 0
 
 
@@ -151,5 +152,5 @@ def graph(job_id: int, limit: int) -> int:
 def _explain_no_solutions(job: plywave.Job) -> int:
     if job.mode == "explore":
         raise InputError(f"job {job.id} only counted positions; 'plywave solve' finds solutions")
-    click.echo(f"{job.name}: {reports.outcome(job)}.", err=True)
+    click.echo(f"{job.name}: {wording.outcome(job)}.", err=True)
     return NO_SOLUTION if job.solved is False else FAILED

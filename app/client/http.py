@@ -1,35 +1,50 @@
-"""A plywave server, in place of the database.
+"""The client of a plywave server.
 
 Stored pages are fetched as they are, so every query runs here on the same code as with a database.
 """
 
+import json
 import secrets
+import time
 from base64 import b64decode
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, fields
 from functools import lru_cache
-from json import dumps, loads
 from typing import Any
 
 import httpx
+import msgspec
+from httpx_sse import ServerSentEvent, connect_sse
 
-from plywave.common.costs import in_units
+from plywave.client.base import (
+    NO_LEVEL,
+    Client,
+    Listener,
+    for_the_service,
+    level_report,
+    waiting_report,
+)
 from plywave.common.errors import InputError, NoSuchJobError, PlywaveError
+from plywave.common.job_spec import LIMITS, JobSpec
+from plywave.common.progress import Progress
 from plywave.common.units import from_digits
 from plywave.common.wording import on_one_line
 from plywave.db.errors import DatabaseUnavailableError
-from plywave.db.listing import Wanted
+from plywave.db.listing import JobFilter
 from plywave.db.models import JobRow
-from plywave.db.records import PageEntry, from_record
+from plywave.db.records import from_record
+from plywave.db.results import PageEntry
+from plywave.job import Job
 from plywave.worker.protocol.status import Worker
 
+_RECONNECT_SECONDS = 0.5
 MAX_PAGE = 1000  # jobs in one answer
 _SECONDS = httpx.Timeout(60, connect=4)
 
 
 @lru_cache(maxsize=4)
-def connect(url: str, token: str) -> "Server":
+def connect(url: str, token: str) -> "HttpClient":
     try:
         base = httpx.URL(url if "://" in url else f"http://{url}")
     except httpx.InvalidURL:
@@ -41,53 +56,64 @@ def connect(url: str, token: str) -> "Server":
     headers = {"Authorization": f"Bearer {token}"} if token else {}
     # A proxy that the environment names could not reach this machine's own server.
     is_near = base.host in ("localhost", "127.0.0.1", "::1")
-    return Server(
+    return HttpClient(
         httpx.Client(base_url=base, headers=headers, timeout=_SECONDS, trust_env=not is_near)
     )
 
 
-class Server:
-    def __init__(self, client: httpx.Client) -> None:
-        self._client, self._name = client, f"the server {str(client.base_url).rstrip('/')}"
+class HttpClient(Client):
+    """It is also its own ResultReader."""
 
-    def submit(self, job: JobRow) -> int:
-        if job.kind == "python":
+    def __init__(self, http: httpx.Client) -> None:
+        self._http, self._name = http, f"the server {str(http.base_url).rstrip('/')}"
+        self.results = self
+
+    def submit(self, spec: JobSpec) -> Job:
+        body = msgspec.to_builtins(for_the_service(spec).changed_options())
+        if spec.puzzle.definition["kind"] == "python":
             raise InputError("a server takes no Python puzzles; unset PLYWAVE_URL to run it here")
-        same = ("priority", "symmetry", "keep", "fresh")
-        body = {name: getattr(job, name) for name in same} | _limits(vars(job))
-        body |= {"puzzle": dumps(job.puzzle), "format": "json", "tags": job.tags.split()}
-        body |= {"strategy": job.strategy_choice, "seen": job.seen_choice}
-        body |= {"all": job.mode == "all", "explore": job.mode == "explore"}
-        if job.budget is not None:
-            body["budget"] = str(in_units(job.budget, job.decimals))
+        body |= {"puzzle": json.dumps(spec.puzzle.definition), "format": "json"}
+        body |= {"all": spec.mode == "all", "explore": spec.mode == "explore"}
         once = {"Idempotency-Key": secrets.token_hex(16)}
-        with suppress(DatabaseUnavailableError):  # perhaps only the answer was lost
-            return int(self._call("POST", "jobs", json=body, headers=once)["id"])
-        return int(self._call("POST", "jobs", json=body, headers=once)["id"])
+        try:
+            added = self._call("POST", "jobs", json=body, headers=once)
+        except DatabaseUnavailableError:  # perhaps only the answer was lost
+            added = self._call("POST", "jobs", json=body, headers=once)
+        return self.job(added["id"])
 
-    def events(self, job_id: int, last_id: str) -> Iterator[tuple[str, str, Any]]:
-        """The name, id and data of each, until the job ends or the connection does."""
-        path, parts = f"api/jobs/{job_id}/events", dict[str, str]()
-        with (
-            self._reaching(),
-            self._client.stream("GET", path, headers={"Last-Event-ID": last_id}) as response,
-        ):
-            if not response.is_success:
-                response.read()
-                raise self._refusal(response)
-            for line in response.iter_lines():
-                name, _, value = line.partition(":")
-                parts[name] = value.strip()
-                if not line:
-                    if "data" in parts:
-                        yield parts["event"], parts.get("id", ""), loads(parts["data"])
-                    parts.clear()
+    def progress(self, job_id: int, with_levels: bool) -> Iterator[Progress]:
+        level, now, last_id = NO_LEVEL, None, ""
+        while True:
+            try:
+                for event in self._events(job_id, last_id):
+                    if event.event == "reset":
+                        level, last_id = NO_LEVEL, ""
+                    elif event.event == "level":
+                        data, last_id = event.json(), event.id
+                        yield (level := level_report(level, data["cost"], data["states"], now))
+                    elif event.event == "job":
+                        data = event.json()
+                        now = data["progress"] and Progress.from_json(data["progress"])
+                        yield now or waiting_report(data)
+                    elif event.event in ("end", "deleted"):
+                        return
+            except NoSuchJobError:
+                return
+            except DatabaseUnavailableError as error:
+                yield Progress("waiting", message=str(error))
+            time.sleep(_RECONNECT_SECONDS)
 
-    def steer(self, job_id: int, action: str, limits: Mapping[str, Any] = {}) -> int:
-        return int(self._call("POST", f"jobs/{job_id}/{action}", json=_limits(limits))["id"])
+    def pause(self, job_id: int, message: str | None = None) -> Job:
+        return self._steer(job_id, "pause", {})
+
+    def resume(self, job_id: int, options: Mapping[str, Any], listener: Listener | None) -> Job:
+        return self._steer(job_id, "resume", {k: options[k] for k in LIMITS if k in options})
+
+    def cancel(self, job_id: int) -> Job:
+        return self._steer(job_id, "cancel", {})
 
     def delete(self, job_id: int) -> None:
-        self._call("DELETE", f"jobs/{job_id}")
+        self._call("DELETE", f"jobs/{self.job(job_id).id}")
 
     def workers(self) -> list[Worker]:
         known = [field.name for field in fields(Worker)]
@@ -95,13 +121,13 @@ class Server:
             Worker(**{name: one[name] for name in known}) for one in self._call("GET", "workers")
         ]
 
-    def job(self, job_id: int) -> JobRow | None:
+    def row(self, job_id: int) -> JobRow | None:
         try:
             return from_record(self._call("GET", f"records/{job_id}"))
         except NoSuchJobError:
             return None
 
-    def jobs(self, wanted: Wanted) -> Sequence[JobRow]:
+    def rows(self, wanted: JobFilter) -> Sequence[JobRow]:
         query = {
             k: v if isinstance(v, tuple) else str(v)
             for k, v in asdict(wanted).items()
@@ -132,7 +158,7 @@ class Server:
         return solution
 
     def keep_first_solution(self, job_id: int, solution: dict[str, Any]) -> None:
-        """The server keeps its own."""
+        """Nothing is kept here, since the server keeps its own copy."""
 
     def page_index(self, job_id: int, numbers: range) -> list[PageEntry]:
         query = {"first": numbers.start, "count": len(numbers), "step": numbers.step}
@@ -143,13 +169,26 @@ class Server:
         found = self._call("GET", f"records/{job_id}/pages", params={"number": list(numbers)})
         return {number: b64decode(data) for number, data in found}
 
+    def _steer(self, job_id: int, action: str, body: dict[str, Any]) -> Job:
+        self._call("POST", f"jobs/{self.job(job_id).id}/{action}", json=body)
+        return self.job(job_id)
+
+    def _events(self, job_id: int, last_id: str) -> Iterator[ServerSentEvent]:
+        """A job's events, until it ends or the connection does."""
+        path, headers = f"api/jobs/{job_id}/events", {"Last-Event-ID": last_id}
+        with self._reaching(), connect_sse(self._http, "GET", path, headers=headers) as source:
+            if not source.response.is_success:
+                source.response.read()
+                raise self._refusal(source.response)
+            yield from source.iter_sse()
+
     def _pairs(self, job_id: int, table: str, least: int = 0) -> dict[int, int]:
         found = self._call("GET", f"records/{job_id}/counts/{table}", params={"least": least})
         return {cost: from_digits(digits) for cost, digits in found}
 
     def _call(self, method: str, path: str, **request: Any) -> Any:
         with self._reaching():
-            response = self._client.request(method, f"api/{path}", **request)
+            response = self._http.request(method, f"api/{path}", **request)
         with suppress(ValueError):
             if response.is_success:
                 return response.json()
@@ -174,8 +213,3 @@ class Server:
             return NoSuchJobError(message)
         is_our_fault = code in ("bad_input", "too_large", "conflict")
         return InputError(message) if is_our_fault else PlywaveError(message)
-
-
-def _limits(columns: Mapping[str, Any]) -> dict[str, Any]:
-    names = {"max_states": "max_states", "memory_limit": "memory", "time_limit": "time_limit"}
-    return {names[column]: columns[column] for column in names if columns.get(column) is not None}

@@ -1,167 +1,258 @@
-"""Stay with a job until it ends: run it in this process, or follow it in the database."""
+"""The client of a database, which can also run a job in this process."""
 
+import math
 import time
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import closing
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import closing, suppress
 from dataclasses import replace
-from itertools import groupby
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any, Self
 
-from plywave import settings
+from sqlalchemy import URL
+
+from plywave import plugin_copies
+from plywave.client.base import (
+    NO_LEVEL,
+    Batch,
+    Client,
+    Listener,
+    for_the_service,
+    level_report,
+    waiting_report,
+)
 from plywave.common.costs import as_number
-from plywave.common.errors import JobError, NoSuchJobError, PlywaveError
-from plywave.common.progress import Progress, paused
-from plywave.common.status import ACTIVE, UNENDED
+from plywave.common.errors import InputError, NoSuchJobError
+from plywave.common.job_spec import LIMITS, JobSpec
+from plywave.common.progress import Progress
+from plywave.common.settings import Settings
+from plywave.common.status import ACTIVE, RESTING, UNENDED, Limit
+from plywave.db.connection import parse_url
 from plywave.db.database import Database
-from plywave.db.errors import DatabaseUnavailableError, DeletedError
+from plywave.db.errors import DatabaseUnavailableError
+from plywave.db.jobs import OPTION_COLUMNS, Jobs, NewJob, row_of
+from plywave.db.listing import JobFilter
 from plywave.db.models import JobRow
-from plywave.db.records import Records
-from plywave.job import Job, fetch
-from plywave.scheduler.run.scratch import scratch_folder, tidy
-from plywave.services import plugins
+from plywave.db.results import Results
+from plywave.home import create_home, find_redis
+from plywave.job import Job
+from plywave.scheduler.errors import InUseError
+from plywave.scheduler.run.scratch import pause_abandoned_jobs
 from plywave.store.errors import StoreError
+from plywave.worker.protocol.status import Worker
 
 if TYPE_CHECKING:
-    from plywave.client.http import Server
+    from plywave.worker.cluster.roster import ServiceRedis
 
-Listener = Callable[[Progress], None]
-
+_RESUMABLE = (*RESTING, "failed")
 _POLL_SECONDS = 0.005, 0.25  # at first, and at most; in between, a tenth of the wait so far
-_RECONNECT_SECONDS = 0.5
-_NO_LEVEL = Progress("searching")
-_NUDGE_SECONDS = 0.2
-_LOCK_SECONDS = 1.0  # longer than another command takes to see whether the job is abandoned
 
 
-def run_here(
-    database: Database,
-    job: JobRow,
-    workers: int | None,
-    progress: Listener | None,
-    queue: Callable[[], None],
-) -> None:
-    """`queue` is called once the engine has started. Raises InUseError if a command has the job."""
-    from plywave.common import machine
-    from plywave.scheduler.run import embedded
+class LocalClient(Client):
+    def __init__(self, settings: Settings, database: Database) -> None:
+        self.settings, self.database = settings, database
+        self.jobs, self.results = Jobs(database), Results(database)
 
-    settings.home()
-    plugin, workers = plugins.load_copy(job.puzzle), workers or machine.default_workers()
-    with (
-        scratch_folder(database, settings.scratch_root(), job.token, _LOCK_SECONDS) as folder,
-        embedded.start_engine(job.engine, folder, workers, plugin) as engine,
-    ):
+    @classmethod
+    def open(cls, settings: Settings) -> Self:
+        """Open the database, creating or upgrading it as needed."""
+        if settings.database_url:
+            url = parse_url(settings.database_url)
+        else:
+            create_home(settings)
+            url = URL.create("sqlite", database=str(settings.home_folder / "plywave.db"))
+        client = cls(settings, Database(url))
+        client.database.upgrade()
+        client.tidy()
+        return client
+
+    def tidy(self) -> None:
+        pause_abandoned_jobs(self.database, self.settings.scratch_folder)
+
+    def row(self, job_id: int) -> JobRow | None:
+        return self.jobs.get(job_id)
+
+    def rows(self, wanted: JobFilter) -> Sequence[JobRow]:
+        return self.jobs.matching(wanted)
+
+    def has_scheduler(self) -> bool:
+        return self.database.leader() is not None
+
+    def workers(self) -> list[Worker]:
+        redis = service_redis(self.settings)
+        return redis.workers() if redis else []
+
+    def submit(self, spec: JobSpec) -> Job:
+        return self.queue([row_of(for_the_service(spec), token="", service=True)])[0]
+
+    def queue(self, rows: Sequence[JobRow]) -> list[Job]:
+        """Give jobs their tokens and add them for the service, in one transaction."""
+        for row, token in zip(rows, self.database.new_tokens(), strict=False):
+            row.token = token
+        self.jobs.add([NewJob(row) for row in rows])
+        trouble = self.nudge_scheduler() if any(row.status == "queued" for row in rows) else None
+        jobs = self.jobs_of(rows)
+        for job in jobs:
+            if trouble and job._lacks_scheduler:  # a wrong URL may be why
+                job.message = f"{trouble.rstrip('.')}; {job.message}"
+        return jobs
+
+    def nudge_scheduler(self) -> str | None:
+        """Tell the scheduler of a new job, which it would soon find anyway. Returns any trouble."""
+        try:
+            if redis := service_redis(self.settings):
+                redis.nudge_scheduler()
+        except StoreError as error:
+            return str(error)
+        return None
+
+    def search(self, spec: JobSpec, listener: Listener | None) -> Job:
+        # A service's workers may well lack a plug-in, so it gets one only if asked by name.
+        is_plug_in = spec.puzzle.definition["kind"] == "python"
+        stays_here = spec.engine == "local" or (spec.engine == "auto" and is_plug_in)
+        if not stays_here and self._has_service():
+            return super().search(spec, listener)
+        spec = replace(spec, engine="celery" if spec.engine == "celery" else "local")
+        if spec.seen == "set" and spec.engine == "local":
+            raise InputError("--seen set keeps a set in Redis, so it needs --engine celery")
+        row = row_of(spec, next(self.database.new_tokens()), service=False)
+        twin: JobRow | None = None
+
+        def add() -> bool:
+            nonlocal twin
+            twin = self.jobs.add_unless_running(row, lambda other: self._may_wait(row, other))
+            return not twin and row.status == "queued"
+
+        while not self.jobs.add_if_answered(row):
+            self._run_here(row, spec.workers, listener, add)
+            if not twin:
+                break
+            self._wait_for(twin.id, listener)
+        return self.followed_job(row.id)
+
+    def progress(self, job_id: int, with_levels: bool) -> Iterator[Progress]:
+        with closing(Database(self.database.url, waits_briefly=True)) as database:
+            yield from LocalClient(self.settings, database)._poll(job_id, with_levels)
+
+    def pause(self, job_id: int, message: str | None = None) -> Job:
+        return self._change(job_id, ACTIVE, "paused", message)
+
+    def cancel(self, job_id: int) -> Job:
+        job = self._change(job_id, ACTIVE + RESTING, "cancelled")
+        self.tidy()
+        return job
+
+    def delete(self, job_id: int) -> None:
+        self.jobs.delete(self.job(job_id).id)
+        self.tidy()
+
+    def resume(self, job_id: int, options: Mapping[str, Any], listener: Listener | None) -> Job:
+        job = self.job(job_id)
+        limits = {OPTION_COLUMNS[name]: options[name] for name in LIMITS if name in options}
+
+        def queue() -> bool:
+            if not self.jobs.set_status(job.id, _RESUMABLE, "queued", **limits):
+                raise _refusal(self.job(job.id), "resumed")
+            return True
+
+        if job.status in ACTIVE and not limits:
+            return job
+        if job.service and job.status == "stopped":  # nobody would be there to see it stop again
+            _refuse_a_passed_limit(job._row, limits)
+        if not job.service and job.status in _RESUMABLE:
+            with suppress(InUseError):
+                self._run_here(job._row, options.get("workers"), listener, queue)
+                return self.followed_job(job.id)
         queue()
-        embedded.run_job(job.id, engine, database, progress)
+        self.nudge_scheduler()
+        return self.job(job.id)
 
+    def batch(self, wait: bool) -> Batch:
+        from plywave.client.batch import DatabaseBatch
 
-def nudge_scheduler() -> str | None:
-    """It would find a new job soon anyway, so this need not work. Returns why it did not."""
-    try:
-        if address := settings.redis_address():
-            from plywave.worker.cluster.keys import Keys
-            from plywave.worker.cluster.roster import Roster
+        return DatabaseBatch(self, self.database, wait, self.nudge_scheduler)
 
-            with address.connect(_NUDGE_SECONDS) as client:
-                Roster(client, Keys(address.prefix)).nudge_scheduler()
-    except StoreError as error:
-        return str(error)
-    return None
+    def _run_here(
+        self, row: JobRow, workers: int | None, listener: Listener | None, queue: Callable[[], bool]
+    ) -> None:
+        from plywave.scheduler.run.embedded import run_on_own_engine
 
+        create_home(self.settings)
+        folder, plugin = self.settings.scratch_folder, plugin_copies.load_copy(row.puzzle)
+        run_on_own_engine(self.database, row, folder, workers, plugin, listener, queue)
 
-def ended(records: Records, job_id: int) -> Job:
-    """The job that we stayed with, or JobError."""
-    job = _still_there(records, job_id)
-    if job.status == "failed":
-        raise JobError(f"job {job.id} failed: {job.message}", job.id)
-    return job
+    def _has_service(self) -> bool:
+        if self.has_scheduler():
+            return True
+        if redis := service_redis(self.settings):
+            redis.address.check()  # a wrong URL is the likeliest reason that nobody leads
+        return redis is not None
 
+    def _may_wait(self, row: JobRow, twin: JobRow) -> bool:
+        # Only in this home can we tell a command that runs from one that was killed.
+        is_in_this_home = (self.settings.scratch_folder / twin.token).is_dir()
+        return is_in_this_home and not (row.max_states or row.time_limit)
 
-def follow(records: Records, job_id: int, listener: Listener | None) -> None:
-    """Wait through pauses and outages, and report each level once."""
-    if not isinstance(records, Database):
-        _tell(_streamed(cast("Server", records), job_id), listener)
-        return
-    with closing(Database(records.url, for_scheduler=True)) as connected:
-        _tell(_polled(connected, job_id, with_levels=bool(listener)), listener)
-
-
-def wait_out(database: Database, job_id: int, listener: Listener | None) -> None:
-    """Until another command's job no longer runs, for whatever reason."""
-    if listener:
-        listener(Progress("waiting", message=f"job {job_id} is searching the same puzzle"))
-    while (job := database.job(job_id)) and job.status in ACTIVE:
-        time.sleep(_POLL_SECONDS[1] / 2)
-        tidy(database, settings.scratch_root())
-
-
-def _tell(news: Iterator[Progress], listener: Listener | None) -> None:
-    for progress, _ in groupby(news):
+    def _wait_for(self, job_id: int, listener: Listener | None) -> None:
+        """Wait until another command's job no longer runs, for whatever reason."""
         if listener:
-            listener(progress)
+            listener(Progress("waiting", message=f"job {job_id} is searching the same puzzle"))
+        while (row := self.row(job_id)) and row.status in ACTIVE:
+            time.sleep(_POLL_SECONDS[1] / 2)
+            self.tidy()
 
-
-def _polled(database: Database, job_id: int, with_levels: bool) -> Iterator[Progress]:
-    level, next_cost, passes, began = _NO_LEVEL, 0, 1, time.monotonic()
-    shortest, longest = _POLL_SECONDS
-    while True:
-        try:
-            job = _still_there(database, job_id)
-            if job._row.passes > passes:
-                level, next_cost, passes = _NO_LEVEL, 0, job._row.passes
-            # It has fewer states while it recomputes.
-            has_grown = with_levels and job.states > level.states and not job.answered_from
-            for cost, size in database.levels(job.id, next_cost).items() if has_grown else ():
-                level = _next_level(level, as_number(job._in_units(cost)), size, job.progress)
-                next_cost = cost + 1
-                yield level
-            if job.status not in UNENDED:
-                return
-            yield job.progress or _waiting(job._summary())
-            if not job.service:
-                tidy(database, settings.scratch_root())
-        except DatabaseUnavailableError as error:
-            yield Progress("waiting", message=str(error))
-        except DeletedError as error:
-            raise PlywaveError(str(error)) from None
-        time.sleep(min(max(shortest, (time.monotonic() - began) / 10), longest))
-
-
-def _streamed(server: "Server", job_id: int) -> Iterator[Progress]:
-    level, now, last_id = _NO_LEVEL, None, ""
-    while True:
-        try:
-            for name, event_id, data in server.events(job_id, last_id):
-                if name == "reset":
-                    level, last_id = _NO_LEVEL, ""
-                elif name == "level":
-                    last_id = event_id
-                    yield (level := _next_level(level, data["cost"], data["states"], now))
-                elif name == "job":
-                    now = data["progress"] and Progress.from_json(data["progress"])
-                    yield now or _waiting(data)
-                elif name in ("end", "deleted"):
+    def _poll(self, job_id: int, with_levels: bool) -> Iterator[Progress]:
+        level, next_cost, passes, began = NO_LEVEL, 0, 1, time.monotonic()
+        shortest, longest = _POLL_SECONDS
+        while True:
+            try:
+                job = self.job(job_id)
+                if job._row.passes > passes:
+                    level, next_cost, passes = NO_LEVEL, 0, job._row.passes
+                # A job has fewer states than were reported while it recomputes.
+                if with_levels and job.states > level.states and not job.answered_from:
+                    for cost, size in self.results.levels(job.id, next_cost).items():
+                        shown, next_cost = as_number(job._in_units(cost)), cost + 1
+                        yield (level := level_report(level, shown, size, job.progress))
+                if job.status not in UNENDED:
                     return
-        except NoSuchJobError:
-            return
-        except DatabaseUnavailableError as error:
-            yield Progress("waiting", message=str(error))
-        time.sleep(_RECONNECT_SECONDS)
+                yield job.progress or waiting_report(job._summary())
+                if not job.service:
+                    self.tidy()
+            except NoSuchJobError:
+                return
+            except DatabaseUnavailableError as error:
+                yield Progress("waiting", message=str(error))
+            time.sleep(min(max(shortest, (time.monotonic() - began) / 10), longest))
+
+    def _change(
+        self, job_id: int, was: tuple[str, ...], status: str, message: str | None = None
+    ) -> Job:
+        self.jobs.set_status(self.job(job_id).id, was, status, message=message)
+        job = self.job(job_id)
+        if job.status != status:
+            raise _refusal(job, status)
+        return job
 
 
-def _still_there(records: Records, job_id: int) -> Job:
-    try:
-        return fetch(records, job_id)
-    except NoSuchJobError:
-        raise PlywaveError(f"job {job_id} was deleted") from None
+def service_redis(settings: Settings) -> "ServiceRedis | None":
+    if not (url := find_redis(settings)):
+        return None
+    from plywave.worker.cluster.roster import ServiceRedis
+
+    return ServiceRedis(url, settings.redis_prefix)
 
 
-def _waiting(job: Mapping[str, Any]) -> Progress:
-    reason = paused(job["id"]) if job["status"] == "paused" else job["message"] or "queued"
-    return Progress("waiting", states=job["states"], message=reason)
+def _refuse_a_passed_limit(row: JobRow, limits: Mapping[str, Any]) -> None:
+    if row.states > (limits.get("max_states") or row.max_states or math.inf):
+        option = "--max-states"
+    elif row.seconds > (limits.get("time_limit") or row.time_limit or math.inf):
+        option = "--time-limit"
+    elif row.stopped_by == Limit.MEMORY and not limits:
+        option = "--memory"
+    else:
+        return
+    raise InputError(f"job {row.id} would stop again at once; give a higher {option}")
 
 
-def _next_level(last: Progress, cost: float, size: int, now: Progress | None) -> Progress:
-    now, states = now or Progress(), last.states + size
-    rate = now.rate * (states == now.states)  # known for the newest only
-    figures: Any = {"cost": cost, "frontier": last.new_states, "new_states": size, "states": states}
-    return replace(now, phase="searching", rate=rate, **figures)
+def _refusal(job: Job, done_to_it: str) -> InputError:
+    advice = "; pause it first to change a limit" if job.status in ACTIVE else ""
+    return InputError(f"job {job.id} is {job.status}, so it cannot be {done_to_it}{advice}")

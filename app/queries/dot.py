@@ -20,13 +20,9 @@ def render(walker: Walker, most_positions: int) -> str:
         rows = "".join(
             f"{_escaped(row)}\\l" for row in Board(stored.rules, here.move.position).rows
         )
-        fill = (
-            "lightblue"
-            if number < len(walker.roots)
-            else "white"
-            if here.remaining
-            else "palegreen"
-        )
+        fill = "white" if here.remaining else "palegreen"
+        if number < len(walker.roots):
+            fill = "lightblue"
         lines.append(f'  n{number} [label="{rows}", fillcolor={fill}];')
         for branch in walker.branches(here):
             if (target := numbers.setdefault(branch[1:3], len(queue))) == len(queue):

@@ -14,7 +14,7 @@ from plywave.worker.tasks.reach import Reached, reach
 
 
 def one_for_each(walker: Walker) -> Iterator[Solution]:
-    """A cheapest one. The graph has no way up, so it is first gone down whole, by the kernel."""
+    """A cheapest solution for each goal. The graph has no way up, so the kernel first goes down."""
     stored, puzzle = walker.stored, walker.stored.rules
     if stored.row.goal_positions == 1:
         yield solution_of(puzzle, 0, next(walker.paths(0)))
@@ -29,7 +29,7 @@ def one_for_each(walker: Walker) -> Iterator[Solution]:
 
     kernel, found = puzzle.kernel(), set[State]()
     for root in walker.roots:
-        layers = reach(kernel, stored.key_of, root.state, [root.remaining], layer)
+        layers = reach(kernel, stored.pages.keys, root.state, [root.remaining], layer)
         reached = {one.remaining: one for one in layers}
         for place, goal in enumerate(
             map(tuple, reached[0].states.tolist() if 0 in reached else ())

@@ -1,7 +1,5 @@
 """Questions for a table of distances."""
 
-from __future__ import annotations
-
 import os
 import sys
 from collections.abc import Iterator, Sequence
@@ -12,8 +10,10 @@ from typing import Any, Literal
 from plywave.common.costs import Cost, as_number
 from plywave.common.errors import InputError
 from plywave.common.wording import quote
+from plywave.puzzles.input import positions
 from plywave.puzzles.input.text import read_text
-from plywave.puzzles.model.puzzle import Move, Puzzle
+from plywave.puzzles.model.puzzle import Move
+from plywave.queries.selection import legal_replay
 from plywave.queries.solutions import Board
 from plywave.queries.stored import Stored
 from plywave.store.errors import LostDataError
@@ -40,17 +40,18 @@ class Hint:
 
 
 def hint(stored: Stored, position: Position, after: Any) -> Hint:
-    from plywave.queries.selection import legal_replay
-
     _require_table(stored)
-    puzzle, start = _located(stored.rules, position)
+    puzzle, start = stored.rules, stored.rules.start
+    if position is not None:
+        puzzle, start = positions.read(puzzle, *_text_of(position))
     if start is None:
         return Hint("unreachable")
     here = legal_replay(puzzle.starting_at(start), after).end
     board, moves = Board(puzzle, here), list(puzzle.moves(here))
     if puzzle.is_dead(here):
         return Hint("lost", _board=board, _onward=[(move, None) for move in moves])
-    own, *others = _distances(stored, [here, *(move.position for move in moves)])
+    states = [stored.rules.encode(one) for one in (here, *(move.position for move in moves))]
+    own, *others = stored.pages.distances(states)
     if own is None:
         return Hint("unreachable", _board=board)
     ways = [(move, far) for move, far in zip(moves, others, strict=True) if far is not None]
@@ -73,8 +74,8 @@ def hardest(stored: Stored) -> Iterator[Board]:
 
 
 def distance_counts(stored: Stored) -> dict[int, int]:
-    counts = stored.records.distance_counts(stored.row.id)
-    last = stored.records.page_index(stored.row.id, range(stored.row.pages, stored.row.pages + 1))
+    counts = stored.results.distance_counts(stored.row.id)
+    last = stored.results.page_index(stored.row.id, range(stored.row.pages, stored.row.pages + 1))
     if [entry.remaining for entry in last] != [max(counts, default=TABLE)]:
         raise LostDataError("the stored distances are damaged: they disagree with their pages")
     return counts
@@ -86,25 +87,6 @@ def _require_table(stored: Stored) -> None:
             f"job {stored.row.id} keeps no distances; 'plywave explore PUZZLE --keep' stores them"
         )
     stored.require_done()
-
-
-def _distances(stored: Stored, positions: list[Any]) -> list[int | None]:
-    from plywave.store.codecs.distances import distance_in
-
-    keys = stored.keys(list(map(stored.rules.encode, positions)))
-    pages = stored.pages.holding([(key, TABLE) for key in keys])
-    found = [None if p is None else distance_in(p, key) for p, key in zip(pages, keys, strict=True)]
-    if found[0] is None:
-        stored.pages.confirm_absent(keys[0], TABLE)
-    return found
-
-
-def _located(puzzle: Puzzle[Any], position: Position) -> tuple[Puzzle[Any], Any]:
-    from plywave.puzzles.input import positions
-
-    if position is None:
-        return puzzle, puzzle.start
-    return positions.read(puzzle, *_text_of(position))
 
 
 def _text_of(position: object) -> tuple[str, str]:

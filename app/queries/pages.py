@@ -3,11 +3,19 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from typing import Any
 
-from plywave.db.records import PageEntry, Records
-from plywave.puzzles.model.puzzle import State
+import numpy as np
+
+from plywave.db.models import JobRow
+from plywave.db.results import PageEntry, ResultReader
+from plywave.puzzles.model.puzzle import Puzzle, State
+from plywave.puzzles.model.symmetry import canon_of
+from plywave.store.codecs.counted import count_in
+from plywave.store.codecs.distances import distance_in
 from plywave.store.codecs.planes import decode_pages
 from plywave.store.errors import LostDataError
+from plywave.store.index import TABLE
 from plywave.store.rows import Rows, key_of
 
 _BLOCK = 256  # entries of the index that are read together
@@ -16,25 +24,29 @@ _BYTES_KEPT = 2**25
 
 
 class Pages:
-    def __init__(self, records: Records, job_id: int, count: int, words: int) -> None:
-        self._records, self._job_id, self._count, self._words = records, job_id, count, words
-        self._firsts = list(map(_start_of, self._entries(range(1, count + 1, _BLOCK))))
+    def __init__(self, results: ResultReader, row: JobRow, puzzle: Puzzle[Any]) -> None:
+        self._results, self._job_id, self._count = results, row.id, row.pages
+        self._words, self._canon = puzzle.words, canon_of(puzzle) if row.symmetries > 1 else None
+        self._firsts = list(map(_start_of, self._entries(range(1, row.pages + 1, _BLOCK))))
         self._block = lru_cache(maxsize=256)(self._read_block)
         self._decoded = lru_cache(maxsize=256)(self._decode)
         self._fetched: dict[int, bytes] = {}
 
-    def holding(self, wanted: Sequence[tuple[State, int]]) -> list[Rows | None]:
-        """For each state and layer, the page that has the state if any does."""
-        entries = [self._entry_for(*one) for one in wanted]
-        self._fetch([entry for entry in entries if entry])
-        return [self._decoded(entry) if entry else None for entry in entries]
+    def keys(self, states: Rows) -> Rows:
+        """What the pages hold for these real states."""
+        return self._canon(states) if self._canon else states
 
-    def confirm_absent(self, state: State, remaining: int) -> None:
-        """The next page must really begin above the state, or the index has misled us."""
-        entry = self._entry_for(state, remaining)
-        number = entry.number + 1 if entry else 1
-        if number <= self._count:
-            self._decoded(self._block((number - 1) // _BLOCK)[(number - 1) % _BLOCK])
+    def ways(self, wanted: Sequence[tuple[State, int]]) -> list[int]:
+        """For each state and remaining cost, how many solutions go on from there."""
+        return [0 if page is None else count_in(page, key) for key, page in self._find(wanted)]
+
+    def distances(self, states: Sequence[State]) -> list[int | None]:
+        """Each state's distance to the goal. None for the first is sure: it is in no page."""
+        found = self._find([(state, TABLE) for state in states])
+        distances = [None if page is None else distance_in(page, key) for key, page in found]
+        if distances[0] is None:
+            self._confirm_absent(found[0][0], TABLE)
+        return distances
 
     def layer(self, remaining: int) -> list[PageEntry]:
         first = max(0, bisect_left(self._firsts, (remaining, b"")) - 1)
@@ -54,6 +66,25 @@ class Pages:
                 self._decode(entry)
                 yield entry, self._fetched[entry.number]
 
+    def _find(self, wanted: Sequence[tuple[State, int]]) -> list[tuple[State, Rows | None]]:
+        """For each state and layer: its key, and the page that has the key if any does."""
+        keys = [state for state, _ in wanted]
+        if self._canon and keys:
+            keys = list(map(tuple, self._canon(np.array(keys, np.uint64)).tolist()))
+        entries = [
+            self._entry_for(key, layer) for key, (_, layer) in zip(keys, wanted, strict=True)
+        ]
+        self._fetch([entry for entry in entries if entry])
+        pages = [self._decoded(entry) if entry else None for entry in entries]
+        return list(zip(keys, pages, strict=True))
+
+    def _confirm_absent(self, state: State, remaining: int) -> None:
+        """The next page must really begin above the state, or the index has misled us."""
+        entry = self._entry_for(state, remaining)
+        number = entry.number + 1 if entry else 1
+        if number <= self._count:
+            self._decoded(self._block((number - 1) // _BLOCK)[(number - 1) % _BLOCK])
+
     def _entry_for(self, state: State, remaining: int) -> PageEntry | None:
         wanted = remaining, b"".join([word.to_bytes(8) for word in state])
         if not (block := bisect_right(self._firsts, wanted)):
@@ -66,7 +97,7 @@ class Pages:
         return self._entries(range(1, self._count + 1)[block * _BLOCK :][:_BLOCK])
 
     def _entries(self, numbers: range) -> list[PageEntry]:
-        entries = self._records.page_index(self._job_id, numbers)
+        entries = self._results.page_index(self._job_id, numbers)
         starts = list(map(_start_of, entries))
         if [entry.number for entry in entries] != list(numbers) or starts != sorted(starts):
             raise LostDataError("the stored pages are damaged: some are missing or out of order")
@@ -81,7 +112,7 @@ class Pages:
             missing.update(e for e in self._block(block) if e.length < _NEIGHBOUR_BYTES)
         numbers = sorted(entry.number for entry in missing)
         for at in range(0, len(numbers), _BLOCK):
-            self._fetched |= self._records.pages(self._job_id, numbers[at : at + _BLOCK])
+            self._fetched |= self._results.pages(self._job_id, numbers[at : at + _BLOCK])
 
     def _decode(self, entry: PageEntry) -> Rows:
         self._fetch([entry])

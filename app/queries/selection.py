@@ -31,7 +31,7 @@ class Selection:
             offset = max(0, ranks.start - span.stop)
 
     def sample(self, limit: int, seed: int | None) -> Iterator[Solution]:
-        """The start of a Fisher-Yates shuffle of them all, which may be too many to list."""
+        """Different random solutions: the start of a Fisher-Yates shuffle of too many to list."""
         generator, moved = random.Random(seed), dict[int, int]()
         for place in range(min(limit, self.count)):
             pick = generator.randrange(place, self.count)
@@ -41,8 +41,9 @@ class Selection:
 
 def written_moves(moves: Moves) -> list[str]:
     texts = [moves] if isinstance(moves, str) or not isinstance(moves, Iterable) else list(moves)
-    for text in (text for text in texts if not isinstance(text, str)):
-        raise InputError(f"moves are text, not {quote(text)}")
+    for text in texts:
+        if not isinstance(text, str):
+            raise InputError(f"moves are text, not {quote(text)}")
     return texts
 
 

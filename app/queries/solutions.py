@@ -1,17 +1,14 @@
 """Solutions and boards, as the public API gives them."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from plywave.common.costs import Cost, as_number, in_units
 from plywave.common.errors import InputError
 from plywave.common.units import to_digits
+from plywave.puzzles.drawing import svg
+from plywave.puzzles.drawing.film import Film, film
 from plywave.puzzles.model.puzzle import Move, Picture, Puzzle
-
-if TYPE_CHECKING:
-    from plywave.puzzles.drawing.film import Film
 
 MAX_FRAMES = 5000
 
@@ -43,8 +40,6 @@ class Board:
         return self._file()
 
     def to_svg(self) -> str:
-        from plywave.puzzles.drawing import svg
-
         return svg.render(self._film())
 
     def _repr_svg_(self) -> str:
@@ -54,8 +49,6 @@ class Board:
         return self._puzzle.draw(self._position)
 
     def _film(self) -> Film:
-        from plywave.puzzles.drawing.film import film
-
         return film([self._puzzle.scene(self._position)])
 
     def _file(self, heading: str = "") -> str:
@@ -84,9 +77,7 @@ class Solution:
         }
 
     def to_svg(self) -> str:
-        """Animated."""
-        from plywave.puzzles.drawing import svg
-
+        """An animation of the solution."""
         return svg.render(self._film())
 
     def to_gif(self) -> bytes:
@@ -98,8 +89,6 @@ class Solution:
         return self.to_svg() if len(self.moves) < MAX_FRAMES else None
 
     def _film(self) -> Film:
-        from plywave.puzzles.drawing.film import film
-
         if len(self.moves) >= MAX_FRAMES:
             raise InputError(f"an animation may have at most {MAX_FRAMES:,} positions")
         return film(self._puzzle.scene(board._position) for board in self.boards)

@@ -11,7 +11,6 @@ from typing import Any, NamedTuple
 from plywave.common.pacing import take_a_step
 from plywave.puzzles.model.puzzle import Move, State
 from plywave.queries.stored import Stored
-from plywave.store.codecs.counted import count_in
 from plywave.store.errors import LostDataError
 
 Path = list[Move[Any]]
@@ -27,7 +26,7 @@ class Branch(NamedTuple):
 class Walker:
     def __init__(self, stored: Stored) -> None:
         self.stored, self._puzzle = stored, stored.rules
-        counts = stored.records.solution_counts(stored.row.id)
+        counts = stored.results.solution_counts(stored.row.id)
         if sum(counts.values()) != stored.row.solution_count:
             raise LostDataError("the stored solutions are damaged: their counts do not add up")
         start = Move("", 0, self._puzzle.start)
@@ -58,7 +57,7 @@ class Walker:
                     yield path[1:]
 
     def ranks_through(self, steps: Sequence[tuple[State, int]]) -> list[range]:
-        """Of the solutions that begin with moves to these states, at these costs."""
+        """The ranks of the solutions that begin with moves to these states, at these costs."""
         found, first = [], 0
         for root in self.roots:
             rank, branch = first, root
@@ -80,12 +79,11 @@ class Walker:
         for move in puzzle.moves(position) if remaining else ():
             if move.cost <= remaining:
                 moves.setdefault((puzzle.encode(move.position), remaining - move.cost), move)
-        keys = self.stored.keys([state for state, _ in moves])
-        pages = self.stored.pages.holding([(k, r) for k, (_, r) in zip(keys, moves, strict=True)])
+        counts = self.stored.pages.ways(list(moves))
         branches = [
             Branch(move, *target, onward)
-            for (target, move), key, page in zip(moves.items(), keys, pages, strict=True)
-            if page is not None and (onward := count_in(page, key))
+            for (target, move), onward in zip(moves.items(), counts, strict=True)
+            if onward
         ]
         found = sum(branch.ways for branch in branches) if remaining else 1
         if found != ways or puzzle.is_goal(position) != (remaining == 0):

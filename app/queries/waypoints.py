@@ -42,7 +42,7 @@ def waypoints(walker: Walker) -> Iterator[Waypoint]:
 
 
 class _Finder:
-    """Ask in the order of the first solution."""
+    """Tells what is on every solution. It must be asked in the order of the first solution."""
 
     def __init__(self, walker: Walker, line: list[Branch]) -> None:
         self._walker, self._row, self._pages = walker, walker.stored.row, walker.stored.pages

@@ -6,21 +6,21 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from plywave import settings
+from plywave import export_file
+from plywave.client.connection import connect_to_database
 from plywave.common.errors import PlywaveError
-from plywave.db.listing import Wanted
-from plywave.errors import public_errors
+from plywave.common.settings import read_settings
+from plywave.db.listing import JobFilter
 from plywave.files import FileName
-from plywave.job import Job, fetch
+from plywave.job import Job
 from plywave.native import cache
-from plywave.scheduler.run.scratch import tidy
 
 _NEW_SECONDS = 3600  # a plug-in's copy is made just before its job
 
 
 @dataclass(frozen=True)
 class Freed:
-    """In bytes."""
+    """What `gc` gave back, in bytes."""
 
     database: int
     files: int
@@ -29,31 +29,28 @@ class Freed:
 
 def import_job(file: FileName) -> Job:
     """Add what `Job.export` wrote, under a new id."""
-    from plywave.services.transfer import bring_in, not_whole
-
-    with public_errors():
-        database = settings.database()
-        job = fetch(database, bring_in(database, file).id)
-        try:
-            job._check_graph()
-        except PlywaveError as error:
-            database.delete_job(job.id)
-            raise not_whole(file, error.__cause__ or error) from None
+    client = connect_to_database()
+    job = client.job(export_file.read(client.database, file).id)
+    try:
+        job._check_graph()
+    except PlywaveError as error:
+        client.delete(job.id)
+        raise export_file.not_whole(file, error.__cause__ or error) from None
     return job
 
 
 def gc() -> Freed:
-    """No job loses anything: to free more, delete jobs or cancel resting ones first."""
-    with public_errors():
-        folders = settings.scratch_root(), settings.home() / "plugins"
-        files_before, database = sum(map(_size, folders)), settings.database()
-        tidy(database, settings.scratch_root())
-        if settings.is_home_database():  # else jobs of another database may need the copies
-            used = {job.puzzle["version"] for job in database.jobs(Wanted(family=("python",)))}
-            for copy in folders[1].glob("*"):
-                if copy.name not in used and copy.stat().st_mtime < time.time() - _NEW_SECONDS:
-                    shutil.rmtree(copy, ignore_errors=True)
-        files, (before, after) = sum(map(_size, folders)), database.compact()
+    """Free unused space. No job loses anything: to free more, delete or cancel jobs first."""
+    settings = read_settings()
+    folders = settings.scratch_folder, settings.plugin_folder
+    files_before = sum(map(_size, folders))
+    client = connect_to_database()  # which frees the states of ended jobs
+    if not settings.database_url:  # else jobs of another database may need the copies
+        used = {row.puzzle["version"] for row in client.rows(JobFilter(family=("python",)))}
+        for copy in settings.plugin_folder.glob("*"):
+            if copy.name not in used and copy.stat().st_mtime < time.time() - _NEW_SECONDS:
+                shutil.rmtree(copy, ignore_errors=True)
+    files, (before, after) = sum(map(_size, folders)), client.database.compact()
     freed = max(0, files_before - files) + _free_pattern_databases()
     return Freed(max(0, before - after), freed, after + files)
 
@@ -72,8 +69,6 @@ def _free_pattern_databases() -> int:
 def _size(folder: Path) -> int:
     total = 0
     for path in folder.rglob("*"):
-        try:
-            total += path.stat().st_size * path.is_file()
-        except FileNotFoundError:  # a running job has just freed it
-            continue
+        with suppress(FileNotFoundError):  # a running job has just freed it
+            total += path.stat().st_size if path.is_file() else 0
     return total

@@ -5,17 +5,17 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
 
-from plywave import settings
+from plywave.client.connection import connect
 from plywave.common.costs import Cost, as_number, in_units
 from plywave.common.errors import NoSuchJobError
-from plywave.db.listing import Wanted
-from plywave.errors import public_errors
+from plywave.common.job_spec import JobSpec, Reading
+from plywave.db.listing import JobFilter
 from plywave.puzzles.model.puzzle import Puzzle
 from plywave.puzzles.model.replay import replay
 from plywave.queries import hints
 from plywave.queries.selection import Moves, written_moves
 from plywave.queries.stored import Stored
-from plywave.services.submission import Options, Source, budget_for, load
+from plywave.submission import Source, for_puzzle, load
 
 
 @dataclass(frozen=True)
@@ -44,14 +44,14 @@ def verify(
     budget: int | float | Decimal | str | None = None,
 ) -> Verdict:
     """Replay the moves by the puzzle's plain rules. Nothing is searched or stored."""
-    options = Options(format=format, entry=entry, metric=metric, goal=goal, scramble=scramble)
-    return judge(load(puzzle, options), moves, budget)
+    reading = Reading(format=format, entry=entry, metric=metric, goal=goal, scramble=scramble)
+    return judge(load(puzzle, reading), moves, budget)
 
 
 def judge(rules: Puzzle[Any], moves: Moves, budget: object) -> Verdict:
-    with public_errors():
-        most, played = budget_for(rules, budget, "solve"), replay(rules, written_moves(moves))
-        is_at_goal, best = not played.problem and rules.is_goal(played.end), _best_cost(rules)
+    most = for_puzzle(JobSpec.checked("solve", {"budget": budget}), rules).max_cost
+    played = replay(rules, written_moves(moves))
+    is_at_goal, best = not played.problem and rules.is_goal(played.end), _best_cost(rules)
     spent = sum(move.cost for move in played.path)
     cost, problem = in_units(spent, rules.decimals), played.problem
     if not problem and not is_at_goal:
@@ -66,12 +66,12 @@ def judge(rules: Puzzle[Any], moves: Moves, budget: object) -> Verdict:
 
 
 def _best_cost(puzzle: Puzzle[Any]) -> Cost | None:
-    records = settings.records()
-    rows = records.jobs(Wanted(status=("done",), fingerprint=puzzle.fingerprint(), limit=100))
-    for stored in (Stored(row, records) for row in rows):
+    client = connect()
+    rows = client.rows(JobFilter(status=("done",), fingerprint=puzzle.fingerprint(), limit=100))
+    for stored in (Stored(row, client.results) for row in rows):
         if stored.row.cost is not None:
             return stored.in_units(stored.row.cost)
         if stored.row.keep:
-            with suppress(NoSuchJobError), public_errors():
+            with suppress(NoSuchJobError):
                 return hints.hint(stored, None, ()).distance
     return None

@@ -4,7 +4,8 @@ from collections.abc import Collection
 from typing import NamedTuple, Protocol
 
 from plywave.store.backends.base import Store
-from plywave.worker.protocol.messages import Event, Task
+from plywave.worker.protocol.events import Event
+from plywave.worker.protocol.messages import Task
 
 
 class Capacity(NamedTuple):

@@ -4,24 +4,28 @@ import logging
 import secrets
 import time
 from collections import deque
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection
 from contextlib import suppress
-from typing import Any, cast
+from typing import Any, Self, cast
 
 import msgspec
 import redis
 from kombu.exceptions import OperationalError
 
-from plywave.common import machine
 from plywave.scheduler.engines.base import Capacity
+from plywave.scheduler.engines.capacity import memory_limits, room_for_a_job
+from plywave.scheduler.engines.own_cluster import Cluster
 from plywave.store.backends.base import Store
+from plywave.store.backends.redis_address import RedisAddress
 from plywave.store.backends.redis_errors import drop_idle_connections, explained
 from plywave.store.backends.redis_store import memory_of
 from plywave.store.errors import FullError, LostDataError, UnavailableError
 from plywave.worker.cluster import broker
 from plywave.worker.cluster.roster import LEASE_SECONDS, Roster
-from plywave.worker.cluster.servers import Backing, Stores
-from plywave.worker.protocol.messages import Event, Order, Queued, Task, seal, unseal
+from plywave.worker.cluster.servers import Servers
+from plywave.worker.protocol.events import Event, Queued
+from plywave.worker.protocol.messages import Envelope, Task
+from plywave.worker.protocol.sealing import seal, unseal
 from plywave.worker.protocol.status import refusal
 
 log = logging.getLogger(__name__)
@@ -31,47 +35,33 @@ _REPLY_SECONDS = 4
 _EVENT: msgspec.json.Decoder[Event] = msgspec.json.Decoder(Event)
 _QUEUE_LOOK_SECONDS = 1.0
 _SETS = 16  # a set cannot go to the archive, so it gets only this share of a server
-_ONE_JOB = 2 / 3  # Redis rounds each blob's size up, by as much as a quarter
-
-
-def default_memory_limit(backing: Backing) -> int:
-    """That of a job with none of its own."""
-    stores = backing.connect(_REPLY_SECONDS)
-    try:
-        return _room_for_a_job(stores, _limits(map(memory_of, stores.clients)))
-    finally:
-        for client in stores.clients:
-            client.close()
-
-
-def _limits(servers: Iterable[Any]) -> list[int]:
-    return [server.limit or machine.memory() * 3 // 4 for server in servers]
-
-
-def _room_for_a_job(stores: Stores, limits: list[int]) -> int:
-    in_archive = stores.archive.room() if stores.archive else 0
-    return int(len(limits) * min(limits) * _ONE_JOB) + in_archive
 
 
 class CeleryEngine:
     has_seen_set = True
     lease_seconds: float = LEASE_SECONDS
 
-    def __init__(self, backing: Backing, check: Callable[[], None] = lambda: None) -> None:
+    def __init__(self, servers: Servers, check: Callable[[], None] = lambda: None) -> None:
         """`check` raises EngineError if the workers are gone for good."""
-        self._address, self._version, self._check = backing.redis, backing.version, check
-        self.stores = backing.connect(_REPLY_SECONDS)
+        self._address, self._version, self._check = servers.redis, servers.version, check
+        self.stores = servers.connect(_REPLY_SECONDS)
         self.redis, self.keys = self.stores.clients[0], self.stores.keys
         self.nudged = False  # a job has been queued since the listener last cleared this
         self._roster = Roster(self.redis, self.keys)
         self._name = secrets.token_hex(8)
-        self._app = broker.make_app(backing, _REPLY_SECONDS)
+        self._app = broker.make_app(servers, _REPLY_SECONDS)
         self._broker = self._connect_to_broker()
         self._warnings: set[str] = set()
         self._queue = f"{self.keys.prefix}{broker.queue_name(self._version)}"
         self._sent: deque[Queued] = deque()  # those that may still be in the queue, oldest first
         self._queue_looked_at = 0.0
         self._at_work: set[str] = set()  # the tasks that the roster last showed
+
+    @classmethod
+    def of_own(cls, cluster: Cluster) -> Self:
+        servers = Servers(RedisAddress(cluster.redis_url))
+        servers.wait_for_redis(cluster.check)
+        return cls(servers, cluster.check)
 
     def capacity(self) -> Capacity:
         refused = None
@@ -83,17 +73,19 @@ class CeleryEngine:
         self._at_work = {worker.task for worker in workers if worker.task}
         strangers = (worker for worker in workers if worker.version != self._version)
         refusals = [refusal(worker.name, worker.version, self._version) for worker in strangers]
-        servers = list(map(memory_of, self.stores.clients))
-        evicts = any(server.evicts for server in servers)
-        self._warn_once(
-            refusals + ["Redis evicts keys; set noeviction, or jobs redo work"] * evicts
-        )
-        limits = _limits(servers)
-        room = _room_for_a_job(self.stores, limits)
+        memories = list(map(memory_of, self.stores.clients))
+        warnings = set(refusals)
+        if any(server.evicts for server in memories):
+            warnings.add("Redis evicts keys; set noeviction, or jobs redo work")
+        for warning in warnings - self._warnings:
+            log.warning(warning)
+        self._warnings = warnings
+        limits = memory_limits(memories)
+        room = room_for_a_job(self.stores, limits)
         capacity = Capacity(len(workers) - len(refusals), room, set_bytes=min(limits) // _SETS)
-        if told := [server.free for server in servers if server.free is not None]:
-            capacity = capacity._replace(free_bytes=len(servers) * min(told))
-        if full := next((server.complaint for server in servers if server.complaint), refused):
+        if told := [server.free for server in memories if server.free is not None]:
+            capacity = capacity._replace(free_bytes=len(memories) * min(told))
+        if full := next((server.complaint for server in memories if server.complaint), refused):
             return capacity._replace(obstacle=full, is_full=True, refuses_all=bool(refused))
         if not capacity.workers:
             advice = "no worker is alive; start one with 'plywave worker'"
@@ -104,7 +96,7 @@ class CeleryEngine:
         return self.stores.of(job)
 
     def send(self, task: Task, job_id: int) -> None:
-        message = seal(Order(task, job_id, self._name)).decode()
+        message = seal(Envelope(task, job_id, self._name)).decode()
         try:
             self._publish(message)
         except LostDataError:  # something else took the queue's key
@@ -149,7 +141,7 @@ class CeleryEngine:
             client.close()
 
     def _pop_all(self, key: str) -> list[bytes]:
-        """Nobody else takes from this list. LPOP has a count only from Redis 6.2 on."""
+        """Empty a list that only we take from. LPOP has a count only from Redis 6.2 on."""
         found = cast(list[bytes], self.redis.lrange(key, 0, _EVENTS_AT_ONCE - 1))
         if found:
             self.redis.ltrim(key, len(found), -1)
@@ -182,8 +174,3 @@ class CeleryEngine:
                 if isinstance(error.__cause__, redis.RedisError):
                     raise error.__cause__ from None
                 raise UnavailableError(f"cannot send a task through {self._address}") from None
-
-    def _warn_once(self, warnings: list[str]) -> None:
-        for warning in set(warnings) - self._warnings:
-            log.warning(warning)
-        self._warnings = set(warnings)

@@ -11,7 +11,8 @@ from pathlib import Path
 from plywave.common import machine
 from plywave.scheduler.engines.base import Capacity
 from plywave.store.backends.directory import DirectoryStore
-from plywave.worker.protocol.messages import Alive, Event, Task
+from plywave.worker.protocol.events import Alive, Event
+from plywave.worker.protocol.messages import Task
 from plywave.worker.tasks.context import Contexts
 from plywave.worker.tasks.execution import perform
 from plywave.worker.tasks.interrupts import interrupt

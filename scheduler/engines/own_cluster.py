@@ -1,9 +1,7 @@
-"""Parts that plywave starts itself: for one run, for `up`, or for `worker --concurrency`.
+"""Processes that plywave starts itself: for one run, for `up`, or for `worker --concurrency`.
 
 Its Redis opens no TCP port. It listens on a Unix socket in a folder that only this user may enter.
 """
-
-from __future__ import annotations
 
 import os
 import shutil
@@ -11,21 +9,15 @@ import signal
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
-from typing import IO, TYPE_CHECKING
 
 import msgspec
 
 from plywave.common import machine
-from plywave.scheduler.engines.supervisor import GRACE_SECONDS, OwnRedis, Parts
+from plywave.scheduler.engines.supervisor import GRACE_SECONDS, OwnRedis, Processes
 from plywave.scheduler.errors import EngineError
-from plywave.store.errors import StoreError
-
-if TYPE_CHECKING:
-    from plywave.store.backends.redis_address import RedisAddress
 
 _PYTHON = [sys.executable, "-P", "-m"]
 PLYWAVE = [*_PYTHON, "plywave"]
@@ -46,15 +38,15 @@ def worker_commands(count: int) -> dict[str, list[str]]:
 
 
 class Cluster:
-    def __init__(self, parts: Parts, supervisor: subprocess.Popen[bytes], log: Path | None) -> None:
-        self._parts, self.supervisor, self._log = parts, supervisor, log
+    def __init__(
+        self, processes: Processes, supervisor: subprocess.Popen[bytes], log: Path | None
+    ) -> None:
+        self._processes, self.supervisor, self._log = processes, supervisor, log
 
     @property
-    def address(self) -> RedisAddress:
-        from plywave.store.backends.redis_address import RedisAddress
-
-        assert self._parts.redis
-        return RedisAddress(self._parts.redis.url)
+    def redis_url(self) -> str:
+        assert self._processes.redis
+        return self._processes.redis.url
 
     def check(self) -> None:
         if self.supervisor.poll() is not None:
@@ -62,29 +54,20 @@ class Cluster:
             lines = text.strip().splitlines()[-2:][::-1] or ["it was killed"]
             raise EngineError(f"the cluster stopped: {'; '.join(lines)}")
 
-    def wait_for_redis(self) -> None:
-        """Until it has read its files, which takes as long as they are large."""
-        with self.address.connect(GRACE_SECONDS) as client:
-            from plywave.store.backends.redis_errors import explained
-
-            while True:
-                self.check()
-                with suppress(StoreError), explained(client):
-                    client.ping()
-                    return
-                time.sleep(0.01)
-
 
 @contextmanager
 def supervised(
-    parts: Parts, settings: Mapping[str, str], log: Path | None = None, log_all: bool = False
+    processes: Processes,
+    settings: Mapping[str, str],
+    log: Path | None = None,
+    log_all: bool = False,
 ) -> Iterator[Cluster]:
-    """Redis writes to `log`. So do the other parts with `log_all`; else they share our stderr."""
+    """Redis writes to `log`. So do the others with `log_all`; else they share our stderr."""
     environment = os.environ | dict(settings)
-    if parts.redis:
-        environment["PLYWAVE_REDIS_URL"] = parts.redis.url
+    if processes.redis:
+        environment["PLYWAVE_REDIS_URL"] = processes.redis.url
     with (
-        _opened(log) as output,
+        log.open("wb") if log else nullcontext() as output,
         subprocess.Popen(
             [*_PYTHON, "plywave.scheduler.engines.supervisor"],
             stdin=subprocess.PIPE,
@@ -96,37 +79,29 @@ def supervised(
     ):
         try:
             assert supervisor.stdin
-            supervisor.stdin.write(msgspec.json.encode(parts) + b"\n")
+            supervisor.stdin.write(msgspec.json.encode(processes) + b"\n")
             supervisor.stdin.flush()
-            yield Cluster(parts, supervisor, log)
+            yield Cluster(processes, supervisor, log)
         finally:
             with suppress(subprocess.TimeoutExpired):
                 supervisor.communicate(timeout=2 * GRACE_SECONDS)
             if supervisor.returncode != 0:  # it may have been killed before it could clear up
                 with suppress(ProcessLookupError, PermissionError):
                     os.killpg(supervisor.pid, signal.SIGKILL)
-                if parts.redis:
-                    shutil.rmtree(parts.redis.socket_folder, ignore_errors=True)
-
-
-@contextmanager
-def _opened(log: Path | None) -> Iterator[IO[bytes] | None]:
-    if log is None:
-        yield None
-    else:
-        with log.open("wb") as file:
-            yield file
+                if processes.redis:
+                    shutil.rmtree(processes.redis.socket_folder, ignore_errors=True)
 
 
 @contextmanager
 def private_cluster(folder: Path, workers: int, plugin: Path | None) -> Iterator[Cluster]:
-    """For one run. Its Redis keeps the states in `folder`, for a later run to go on from."""
+    """A cluster for one command. Its Redis keeps the states in `folder`, for a later one to use."""
     require_posix()
-    parts = Parts(worker_commands(workers), own_redis(folder), lasting=False)
+    processes = Processes(worker_commands(workers), own_redis(folder), lasting=False)
     settings = {"PLYWAVE_LOG_LEVEL": "error", "PLYWAVE_LOG_FORMAT": "text"}
-    settings |= {"PLYWAVE_PUZZLE_PATH": str(plugin)} if plugin else {}
+    if plugin:
+        settings["PLYWAVE_PUZZLE_PATH"] = str(plugin)
     settings |= {f"PLYWAVE_{name}": "" for name in ("REDIS_PREFIX", "REDIS_SHARDS", "ARCHIVE_URL")}
-    with supervised(parts, settings, folder / "log", True) as cluster:
+    with supervised(processes, settings, folder / "log", log_all=True) as cluster:
         yield cluster
 
 
@@ -160,7 +135,7 @@ def own_redis(folder: Path) -> OwnRedis:
 
 
 def _socket_folder(folder: Path) -> str:
-    """Beside the data, where it stays the same from run to run, if a socket and a URL allow."""
+    """A folder beside the data, which stays the same at each start, if a socket and a URL allow."""
 
     def fits(path: str) -> bool:
         plain = path.isascii() and all(c.isalnum() or c in "/_-." for c in path)

@@ -19,11 +19,12 @@ from pathlib import Path
 import msgspec
 
 from plywave.common import logs
+from plywave.common.settings import read_settings
 
 log = logging.getLogger("plywave.supervisor")
 
 GRACE_SECONDS = 5
-_STEADY_SECONDS = 10  # a part that ran this long had no trouble starting
+_STEADY_SECONDS = 10  # a process that ran this long had no trouble starting
 _FAILED_STARTS = 3
 _LONGEST_BACK_OFF_SECONDS = 4
 _PR_SET_PDEATHSIG = 1
@@ -49,13 +50,13 @@ class OwnRedis:
 
 
 @dataclass
-class Parts:
+class Processes:
     commands: dict[str, list[str]]  # by name
     redis: OwnRedis | None
-    lasting: bool  # a service: its parts are stopped gently, and never given up on
+    lasting: bool  # a service: its processes are stopped gently, and never given up on
 
 
-class _Part:
+class _Child:
     def __init__(self, name: str, command: list[str], never_give_up: bool) -> None:
         self.name, self._command, self._never_give_up = name, command, never_give_up
         self.process: subprocess.Popen[bytes] | None = None
@@ -87,18 +88,20 @@ def _die_with_us() -> None:
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
 
 
-def supervise(parts: Parts) -> None:
+def supervise(processes: Processes) -> None:
     """Returns when the parent is gone, and raises RuntimeError when it cannot go on."""
-    others = [_Part(name, command, parts.lasting) for name, command in parts.commands.items()]
+    others = [
+        _Child(name, command, processes.lasting) for name, command in processes.commands.items()
+    ]
     with ExitStack() as stack:
-        if own := parts.redis:
+        if own := processes.redis:
             stack.enter_context(_only_user_of(Path(own.folder)))
             Path(own.socket_folder).mkdir(mode=0o700, exist_ok=True)
             stack.callback(shutil.rmtree, own.socket_folder, ignore_errors=True)
             own.socket.unlink(missing_ok=True)
-            server = _Part("redis-server", own.command, never_give_up=False)
+            server = _Child("redis-server", own.command, never_give_up=False)
             stack.callback(_stop, [server], 0)
-        stack.callback(_stop, others, GRACE_SECONDS * parts.lasting)
+        stack.callback(_stop, others, GRACE_SECONDS if processes.lasting else 0)
         ready = own is None
         while not select.select([sys.stdin], [], [], 0.1 if ready else 0.005)[0]:
             if own:
@@ -107,12 +110,13 @@ def supervise(parts: Parts) -> None:
                 own.data.mkdir(exist_ok=True)
                 server.keep_running()
                 ready = ready or own.socket.exists()
-            for part in others if ready else ():
-                part.keep_running()
+            if ready:
+                for child in others:
+                    child.keep_running()
 
 
 def _only_user_of(folder: Path) -> ExitStack:
-    """The supervisor of a killed command may still be stopping a Redis in this folder."""
+    """Lock the folder. The supervisor of a killed command may still be stopping a Redis in it."""
     import fcntl  # not on Windows, where this module is only imported
 
     stack = ExitStack()
@@ -120,11 +124,12 @@ def _only_user_of(folder: Path) -> ExitStack:
     return stack
 
 
-def _stop(parts: list[_Part], grace_seconds: float) -> None:
-    processes = [part.process for part in parts if part.process]
+def _stop(children: list[_Child], grace_seconds: float) -> None:
+    processes = [child.process for child in children if child.process]
     deadline = time.monotonic() + grace_seconds
-    for process in processes if grace_seconds else ():
-        process.terminate()
+    if grace_seconds:
+        for process in processes:
+            process.terminate()
     for process in processes:
         with suppress(subprocess.TimeoutExpired):
             process.wait(max(0, deadline - time.monotonic()))
@@ -135,9 +140,9 @@ def _stop(parts: list[_Part], grace_seconds: float) -> None:
 
 if __name__ == "__main__":
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
-    logs.configure()
+    logs.configure(read_settings())
     try:
-        supervise(msgspec.json.decode(sys.stdin.readline(), type=Parts))
+        supervise(msgspec.json.decode(sys.stdin.readline(), type=Processes))
     except (OSError, RuntimeError) as error:
         print(error, flush=True)  # beside Redis's own last words
         sys.exit(1)

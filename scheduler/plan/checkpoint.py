@@ -2,16 +2,17 @@
 
 from collections.abc import Sequence
 from itertools import chain
-from typing import Literal
+from typing import Any, Literal, TypeVar
 
 import msgspec
 from msgspec import Struct, structs
 
 from plywave.store.errors import LostDataError
 from plywave.store.index import Run
-from plywave.worker.protocol.messages import Tally, seal, unseal
+from plywave.worker.protocol.events import Tally
+from plywave.worker.protocol.sealing import seal, unseal
 
-Encoding = Literal["set", "packed"]
+OwnState = TypeVar("OwnState", bound=Struct)
 
 
 class Level(Struct, frozen=True, array_like=True):
@@ -22,7 +23,7 @@ class Level(Struct, frozen=True, array_like=True):
 
 
 class Counting(Struct):
-    """How far the backward pass is."""
+    """How far the backward pass, which counts the solutions, has come."""
 
     total: int  # the cost of the dearest solution sought
     done: int = -1  # every layer up to this remaining cost is stored
@@ -35,77 +36,105 @@ class Counting(Struct):
 
 
 class Side(Struct):
-    levels: list[Level] = []  # those still needed
+    """A search from one end: from the start, or from the goals."""
+
+    levels: list[Level] = []  # only those that are still needed
     waiting: dict[int, list[Run]] = {}  # successors, by the cost that they reach
 
 
+class Measuring(Struct):
+    """How far the search for each state's distance to the goal has come."""
+
+    is_done: bool = False
+
+
 class Choice(Struct, frozen=True):
+    """The strategy in use."""
+
     strategy: str = "bfs"
     symmetries: int = 1  # the most states in a class
     reason: str = ""
-
-
-class Limit(Struct):
-    """That of one pass of a bounded search."""
-
-    cost: int  # -1 while the start's own bound is being found
-    stride: int = 0
-    states_before: int = 0  # in the pass before
-    least_dropped: int | None = None
-
-    @property
-    def is_set(self) -> bool:
-        return self.cost >= 0
+    may_change: bool = False  # `auto` will choose again if the search grows large
 
 
 # Change the tag when a field changes its meaning: older checkpoints then start over.
-class Checkpoint(Side, tag="format-2"):
-    """It is itself the start's side of the search."""
+class Checkpoint(Side, tag="format-3"):
+    """The search's state at the last committed level. Its own levels are those from the start."""
 
-    seen: Encoding = "packed"
+    seen: Literal["set", "packed"] = "packed"
     solver: str | None = None  # the checksum of the one solver that made every level
     states: int = 0
     move_costs: set[int] = set()
     tally: Tally = msgspec.field(default_factory=Tally)
-    free_places: int = 0  # in a block, if the levels are ranked bitmaps
+    level_format: str = "sorted"
     choice: Choice = Choice()
-    is_large: bool = False  # `auto` has made its second choice
     passes: int = 1
-    limit: Limit | None = None
     goal_side: Side | None = None
-    met_at: int | None = None  # the cost of the solutions, once the two sides have met
-    is_measuring: bool = False
-    is_measured: bool = False
+    measuring: Measuring | None = None
     counting: Counting | None = None
+    own_states: dict[str, Any] = {}  # of strategies and level formats, by class name
+
+    def own_state(self, first: OwnState) -> OwnState:
+        """The stored value of the same class as `first`, or else `first`. Changes are kept."""
+        kind = type(first)
+        stored = self.own_states.get(kind.__name__, first)
+        state = stored if isinstance(stored, kind) else msgspec.convert(stored, kind)
+        self.own_states[kind.__name__] = state
+        return state
 
     def start_over(self) -> None:
         self.levels, self.waiting, self.states, self.tally = [], {}, 0, Tally()
         self.passes += 1
 
     def blobs(self, oldest_level: int = 0) -> set[str]:
-        """Those that the job needs to go on from here."""
+        """The blobs that the job needs to go on from here."""
         levels, others = [one for one in self.levels if one.cost >= oldest_level], self.waiting
-        if back := self.counting:
-            levels = [level for level in levels if level.cost < back.total - back.done]
-            others = back.layers
+        if counting := self.counting:
+            levels = [level for level in levels if level.cost < counting.total - counting.done]
+            others = counting.layers
         goal = self.goal_side or Side()
         runs = chain(*(one.runs for one in levels + goal.levels), *others.values())
         return {run.blob for run in chain(runs, *goal.waiting.values())}
 
     def head(self) -> bytes:
-        """Without the levels, which are stored once each."""
+        """The checkpoint without its levels, which are stored once each."""
         return seal((len(self.levels), structs.replace(self, levels=[])))
 
+    def columns(self) -> dict[str, Any]:
+        """What a job's row shows of its checkpoint."""
+        own = {name: getattr(self, name) for name in ("states", "seen", "passes", "solver")}
+        chosen = {name: getattr(self.choice, name) for name in ("strategy", "symmetries", "reason")}
+        return own | chosen | structs.asdict(self.tally)
 
-_HEAD = msgspec.json.Decoder(tuple[int, Checkpoint])
+
+_HEAD = msgspec.json.Decoder(tuple[int, dict[str, Any]])
 _LEVEL = msgspec.json.Decoder(Level)
 
 
 def restore(parts: Sequence[bytes]) -> Checkpoint | None:
-    """From a head and its levels. None if there is none, or it is damaged or of another format."""
+    """The checkpoint of a head and its levels; None if it is absent, damaged or too old."""
     try:
-        level_count, checkpoint = unseal(parts[0], _HEAD)
+        level_count, head = unseal(parts[0], _HEAD)
+        if head.get("type") == "format-2":
+            head = _from_format_2(head)
+        checkpoint = msgspec.convert(head, Checkpoint, str_keys=True)
         checkpoint.levels = [unseal(part, _LEVEL) for part in parts[1:]]
-    except (IndexError, LostDataError, msgspec.DecodeError):
+    except (LookupError, LostDataError, msgspec.DecodeError):
         return None
     return checkpoint if len(checkpoint.levels) == level_count else None
+
+
+def _from_format_2(old: dict[str, Any]) -> dict[str, Any]:
+    """That format had the fields of every strategy and level format side by side."""
+    own = {"Meeting": {"cost": old["met_at"]}}
+    if limit := old["limit"]:
+        own["Pass"] = limit | {"least_pruned": limit["least_dropped"]}
+    if old["free_places"]:
+        own["Blocks"] = {"free_places": old["free_places"]}
+    return old | {
+        "type": "format-3",
+        "level_format": "bitmaps" if old["free_places"] else "sorted",
+        "choice": old["choice"] | {"may_change": not old["is_large"]},
+        "measuring": {"is_done": old["is_measured"]} if old["is_measuring"] else None,
+        "own_states": own,
+    }

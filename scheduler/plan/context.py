@@ -1,14 +1,16 @@
 """All that a plan knows about its job."""
 
+import secrets
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any, Literal
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
 
-from plywave.puzzles.model.ranking import Ranking
-from plywave.scheduler.plan.checkpoint import Choice
-from plywave.worker.protocol.messages import Mode, Search
+from plywave.common.job_spec import JobSpec
+from plywave.puzzles.model.puzzle import Puzzle
+from plywave.worker.protocol.messages import Description
 
-SeenChoice = Literal["auto", "set", "packed"]
+_WORDS_A_SMALL_STATE = 32  # of successors; a puzzle with more stops being small sooner
 
 _FEW_TASKS = 32
 
@@ -31,43 +33,57 @@ class Tuning:
 
 
 @dataclass(frozen=True)
-class Brief:
-    job: str
-    attempt: str  # another attempt may cut a level differently, so it must reuse no name
-    mode: Mode
-    budget: int | None
-    max_states: int | None
-    seen: SeenChoice
-    lookback: int | None
-    hopeless: str | None
-    keep: bool
-    is_reversible: bool
-    runs_backwards: bool
-    has_one_goal: Callable[[], bool]
-    second_choice: Callable[[], Choice] | None  # for `auto`, past `small` states
-    small: int
-    ranking: Ranking | None
-    chunk_size: int
-    merge_size: int
-    workers: Callable[[], int]  # they come and go
+class PlanContext:
+    spec: JobSpec
+    puzzle: Puzzle[Any]
+    token: str  # names the job in every store
     tuning: Tuning
+    has_seen_set: bool = False  # whether the engine offers one
+    workers: Callable[[], int] = lambda: 1  # they come and go
+    # Another attempt may cut a level differently, so it must reuse no name.
+    attempt: str = field(default_factory=lambda: secrets.token_hex(4))
 
-    def name(self, *parts: str | int) -> str:
-        """For a task and its blob."""
-        return "-".join(map(str, parts)) + f".{self.attempt}"
+    @cached_property
+    def seen(self) -> str:
+        """The user's choice of seen set, unless the engine or the strategy rules a set out."""
+        may_use_set = self.has_seen_set and self.spec.strategy in ("auto", "bfs")
+        return self.spec.seen if may_use_set else "packed"
 
-    def search(self, definition: dict[str, Any]) -> Search:
-        sizes = self.chunk_size, min(self.tuning.page_size, self.chunk_size)
-        free = self.ranking.free if self.ranking else 0
-        return Search(definition, self.mode, self.budget, *sizes, free, self.keep)
+    @cached_property
+    def merge_size(self) -> int:
+        """The most states that one task merges."""
+        return max(1, self.tuning.task_words // (self.puzzle.words * self.puzzle.effort))
+
+    @cached_property
+    def chunk_size(self) -> int:
+        """The most states that one task expands."""
+        return self.tuning.chunk_size or max(1, self.merge_size // max(1, self.puzzle.max_moves))
+
+    @property
+    def narrow(self) -> int:
+        return min(self.tuning.narrow, self.chunk_size)
+
+    @property
+    def small_states(self) -> int:
+        """How many states a search may have before `auto` chooses again."""
+        weight = max(_WORDS_A_SMALL_STATE, self.puzzle.max_moves * self.puzzle.words)
+        return self.tuning.small_states * _WORDS_A_SMALL_STATE // weight
+
+    @property
+    def hopeless(self) -> str | None:
+        """Why the job has no solution, if that is known without a search."""
+        return None if self.spec.mode == "explore" else self.puzzle.hopeless
 
     @property
     def set_name(self) -> str:
         return self.name("seen")
 
-    @property
-    def narrow(self) -> int:
-        return min(self.tuning.narrow, self.chunk_size)
+    def name(self, *parts: str | int) -> str:
+        """A name for a task and its blob."""
+        return "-".join(map(str, parts)) + f".{self.attempt}"
+
+    def description(self) -> Description:
+        return Description(self.spec, self.chunk_size, min(self.tuning.page_size, self.chunk_size))
 
     def share(self, total: int, most: int, least: int | None = None) -> int:
         """How much of `total` one task takes, so that all workers get equally many tasks."""

@@ -8,23 +8,24 @@ solutions that cost r.
 
 import heapq
 from bisect import bisect_left, bisect_right
-from collections.abc import Generator, Iterator
 from itertools import accumulate, chain
 
+from plywave.common.status import Limit
 from plywave.scheduler.plan.checkpoint import Checkpoint, Counting
-from plywave.scheduler.plan.context import Brief
+from plywave.scheduler.plan.context import PlanContext
 from plywave.scheduler.plan.instructions import (
     Commit,
     CopyPages,
-    Dispatch,
     Finish,
-    Instruction,
     Page,
+    Plan,
     Stop,
+    dispatch,
 )
 from plywave.scheduler.plan.splitting import chunks, key_ranges
 from plywave.store.index import EVERYTHING, Run, slices, total_size
-from plywave.worker.protocol.messages import Reach, Step, Trace
+from plywave.worker.protocol.events import Report
+from plywave.worker.protocol.messages import CountGoals, LayerSearch, Trace
 
 # Plans may walk in circles, so only these bound the graph of all plans within a large budget.
 MAX_PLAN_LAYERS = 10_000
@@ -32,69 +33,79 @@ MAX_PLAN_BYTES = 2**30
 _PAGES_A_TRANSACTION = 256
 
 
-class Backward:
-    def __init__(self, brief: Brief, state: Checkpoint, counting: Counting) -> None:
-        self._brief, self._levels, self._counting = brief, state.levels, counting
-        self._move_costs = sorted(state.move_costs)
-        self._all_plans, self._symmetric = brief.mode == "all", state.choice.symmetries > 1
+class BackwardPass:
+    def __init__(self, context: PlanContext, checkpoint: Checkpoint, counting: Counting) -> None:
+        self._context, self._levels, self._counting = context, checkpoint.levels, counting
+        self._move_costs = sorted(checkpoint.move_costs)
+        self._all_plans, self._symmetric = (
+            context.spec.mode == "all",
+            checkpoint.choice.symmetries > 1,
+        )
         # Classes do not tell which of their goals the real start leads to.
-        self._must_reach = self._symmetric and not brief.has_one_goal()
-        self._costs = [level.cost for level in state.levels]
-        self._states_before = [0, *accumulate(level.size for level in state.levels)]
+        self._must_count_goals = self._symmetric and not context.puzzle.can_list_goals(1)
+        self._costs = [level.cost for level in checkpoint.levels]
+        self._states_before = [0, *accumulate(level.size for level in checkpoint.levels)]
 
-    def run(self) -> Iterator[Instruction]:
-        back = self._counting
+    def run(self) -> Plan[None]:
+        counting = self._counting
         while steps := self._next_steps():
-            yield (dispatch := self._dispatch(steps))
+            reports = yield from self._trace(steps)
             made: dict[int, list[Run]] = {}
             counts: dict[int, int] = {}
-            for part in chain(*(report.layers for report in dispatch.reports)):
+            for part in chain(*(report.layers for report in reports)):
                 made.setdefault(part.remaining, []).append(part.run)
-                back.graph_bytes += part.run.offsets[-1] - part.run.offsets[0]
+                counting.graph_bytes += part.run.offsets[-1] - part.run.offsets[0]
                 if ways := int(part.ways_from_start, 16):
                     counts[part.remaining] = ways
-            back.goal_positions += total_size(made.get(0, []))
-            back.layer_count += len(made)
-            too_many = back.layer_count > MAX_PLAN_LAYERS or back.graph_bytes > MAX_PLAN_BYTES
+            counting.goal_positions += total_size(made.get(0, []))
+            counting.layer_count += len(made)
+            too_many = (
+                counting.layer_count > MAX_PLAN_LAYERS or counting.graph_bytes > MAX_PLAN_BYTES
+            )
             if self._all_plans and too_many:
                 yield Stop(
-                    f"the plans within {back.total:,} pass the limit of {MAX_PLAN_LAYERS:,} "
-                    f"different costs or {MAX_PLAN_BYTES >> 30} GiB; lower the budget"
+                    Limit.CAPACITY,
+                    f"the plans within {counting.total:,} pass the limit of {MAX_PLAN_LAYERS:,} "
+                    f"different costs or {MAX_PLAN_BYTES >> 30} GiB; lower the budget",
                 )
                 return
-            back.pages = yield from copy_to_sql(made, back.pages)
-            back.done, reach = steps[-1].remaining, max(self._move_costs, default=0)
-            back.layers |= made
-            if self._must_reach:
-                back.totals += counts
+            counting.pages = yield from copy_to_sql(made, counting.pages)
+            counting.done, reach = steps[-1].remaining, max(self._move_costs, default=0)
+            counting.layers |= made
+            if self._must_count_goals:
+                counting.totals += counts
             else:
-                back.layers = {r: runs for r, runs in back.layers.items() if r + reach > back.done}
+                counting.layers = {
+                    r: runs for r, runs in counting.layers.items() if r + reach > counting.done
+                }
             yield Commit(counts=counts)
-        if self._must_reach:
-            layers = {remaining: slices(runs) for remaining, runs in back.layers.items()}
-            task = Reach(self._brief.job, self._brief.name("reach"), back.totals, layers)
-            yield (dispatch := Dispatch("counting", 1, iter([task])))
-            back.goal_positions = dispatch.reports[0].goal_positions
-        yield Finish(back.goal_positions, pages=back.pages)
+        if self._must_count_goals:
+            layers = {remaining: slices(runs) for remaining, runs in counting.layers.items()}
+            task = CountGoals(
+                self._context.token, self._context.name("reach"), counting.totals, layers
+            )
+            [report] = yield from dispatch("counting", 1, [task])
+            counting.goal_positions = report.goal_positions
+        yield Finish(counting.goal_positions, pages=counting.pages)
 
-    def _next_steps(self) -> list[Step]:
+    def _next_steps(self) -> list[LayerSearch]:
         """The next layer, and while they are narrow, those that may follow from it."""
-        back = self._counting
-        onward = (r + price for r in back.layers for price in self._move_costs)
-        due = [0] if back.done < 0 else [r for r in onward if r > back.done]
+        counting = self._counting
+        onward = (r + price for r in counting.layers for price in self._move_costs)
+        due = [0] if counting.done < 0 else [r for r in onward if r > counting.done]
         heapq.heapify(due)
-        most = max(self._brief.tuning.levels_ahead, 1)
-        steps: list[Step] = []
+        most = max(self._context.tuning.levels_ahead, 1)
+        steps: list[LayerSearch] = []
         states = 0
         while due and len(steps) < most:
             remaining = heapq.heappop(due)
-            highest = back.total - remaining
-            step = Step(remaining, 0 if self._all_plans else highest, highest)
+            highest = counting.total - remaining
+            step = LayerSearch(remaining, 0 if self._all_plans else highest, highest)
             first, stop = self._span(step.lowest, step.highest)
             if first >= stop or step in steps[-1:]:
                 continue
             states += self._states_before[stop] - self._states_before[first]
-            if steps and states > self._brief.chunk_size:
+            if steps and states > self._context.chunk_size:
                 break
             steps.append(step)
             for price in self._move_costs:
@@ -104,31 +115,38 @@ class Backward:
     def _span(self, lowest: int, highest: int) -> tuple[int, int]:
         return bisect_left(self._costs, lowest), bisect_right(self._costs, highest)
 
-    def _dispatch(self, steps: list[Step]) -> Dispatch:
-        brief = self._brief
+    def _trace(self, steps: list[LayerSearch]) -> Plan[list[Report]]:
+        context = self._context
         spans = {self._span(step.lowest, step.highest) for step in steps}
         levels = [self._levels[i] for i in sorted({i for span in spans for i in range(*span)})]
         runs = [run for level in levels for run in level.runs]
         onward = {step.remaining - price for step in steps for price in self._move_costs}
         needed = {r: runs for r, runs in self._counting.layers.items() if r in onward}
         layers, large = {r: slices(runs) for r, runs in needed.items()}, {}
-        if total_size(chain(*needed.values())) > brief.chunk_size:
-            layers, large = {}, {r: list(chunks(n, brief.chunk_size)) for r, n in needed.items()}
-        size = brief.share(total_size(runs), max(brief.chunk_size, brief.merge_size // 4))
+        if total_size(chain(*needed.values())) > context.chunk_size:
+            layers, large = {}, {r: list(chunks(n, context.chunk_size)) for r, n in needed.items()}
+        size = context.share(total_size(runs), max(context.chunk_size, context.merge_size // 4))
         cut = [EVERYTHING] if len(steps) > 1 else list(key_ranges(runs, size))
 
-        def tasks() -> Iterator[Trace]:
-            for number, keys in enumerate(cut):
-                mine = {level.cost: slices(level.runs, keys) for level in levels}
-                name = brief.name("trace", steps[0].remaining, number)
-                rest = large, self._move_costs, self._symmetric
-                yield Trace(brief.job, name, steps, keys, mine, layers, *rest)
+        tasks = (
+            Trace(
+                context.token,
+                context.name("trace", steps[0].remaining, number),
+                steps,
+                keys,
+                levels={level.cost: slices(level.runs, keys) for level in levels},
+                layers=layers,
+                large_layers=large,
+                move_costs=self._move_costs,
+                symmetric=self._symmetric,
+            )
+            for number, keys in enumerate(cut)
+        )
+        return dispatch("counting", len(cut), tasks)
 
-        return Dispatch("counting", len(cut), tasks())
 
-
-def copy_to_sql(layers: dict[int, list[Run]], done: int) -> Generator[CopyPages, None, int]:
-    """Pages are numbered on from `done`. Returns the last number."""
+def copy_to_sql(layers: dict[int, list[Run]], done: int) -> Plan[int]:
+    """Copy layers to SQL, as the pages that follow number `done`. Returns the last number."""
     pages = [
         (remaining, key, run.pages(at, at + 1))
         for remaining, runs in layers.items()

@@ -1,61 +1,74 @@
 """Plan a table of distances: search back from every goal that was reached, then join the levels."""
 
-from collections.abc import Iterator
 from itertools import chain
 
-from plywave.scheduler.plan.checkpoint import Checkpoint, Side
-from plywave.scheduler.plan.context import Brief
+from plywave.common.status import Limit
+from plywave.scheduler.plan.checkpoint import Checkpoint, Measuring, Side
+from plywave.scheduler.plan.context import PlanContext
 from plywave.scheduler.plan.counting import copy_to_sql
-from plywave.scheduler.plan.instructions import Commit, Dispatch, Finish, Instruction, Stop
-from plywave.scheduler.plan.levels.sorted_runs import Forward, Guide
+from plywave.scheduler.plan.instructions import Commit, Finish, Plan, Stop, dispatch
+from plywave.scheduler.plan.levels.sorted_runs import SortedRuns
 from plywave.scheduler.plan.splitting import key_ranges
 from plywave.store.index import Run, slices, total_size
-from plywave.worker.protocol.messages import ANY_COST, Tabulate
+from plywave.worker.protocol.events import Report
+from plywave.worker.protocol.level_loop import Until
+from plywave.worker.protocol.messages import ANY_COST, Graph, Tabulate
 
 MAX_TABLED_MOVES = 20_000_000  # a worker holds them all, if no kernel can run them backwards
 
 
-def measure(brief: Brief, state: Checkpoint) -> Iterator[Instruction]:
-    goal = state.goal_side = state.goal_side or Side()
-    if not state.is_measuring:
-        goals = goal.waiting.get(0, [])
-        if goals and not brief.runs_backwards and state.tally.moves > MAX_TABLED_MOVES:
+def measure(context: PlanContext, checkpoint: Checkpoint) -> Plan[None]:
+    puzzle = context.puzzle
+    is_undirected = puzzle.reversible and not puzzle.weighted
+    goal = checkpoint.goal_side = checkpoint.goal_side or Side()
+    if not checkpoint.measuring:
+        goals, moves = goal.waiting.get(0, []), checkpoint.tally.moves
+        if goals and not puzzle.runs_backwards and moves > MAX_TABLED_MOVES:
             yield Stop(
+                Limit.CAPACITY,
                 f"its moves cannot be undone, so --keep takes at most {MAX_TABLED_MOVES:,} of "
-                f"them, but it has {state.tally.moves:,}"
+                f"them, but it has {moves:,}",
             )
             return
-        if brief.is_reversible and total_size(goals) == 1 and state.levels[0].has_goal:
-            goal.levels, goal.waiting, state.is_measured = state.levels, {}, True
-        if brief.is_reversible and goals:  # then every state is found again from the goal
-            state.levels = state.levels[-1:]
-        state.is_measuring, state.seen = True, "packed"
+        checkpoint.measuring, checkpoint.seen = Measuring(), "packed"
+        if is_undirected and total_size(goals) == 1 and checkpoint.levels[0].has_goal:
+            goal.levels, goal.waiting, checkpoint.measuring.is_done = checkpoint.levels, {}, True
+        if is_undirected and goals:  # then every state is found again from the goal
+            checkpoint.levels = checkpoint.levels[-1:]
         yield Commit()
-    reached = [run for level in state.levels for run in level.runs]
-    if brief.is_reversible and (goal.levels or goal.waiting):
-        reached = []
-    back = Forward(brief, state, backwards=True, reached=[] if brief.runs_backwards else reached)
-    guide = Guide(among={ANY_COST: reached} if reached and brief.runs_backwards else {})
-    while not state.is_measured:
-        state.is_measured = not (yield from back.grow(guide))
 
-    yield (dispatch := _tabulate(brief, goal, reached))
+    reached = [run for level in checkpoint.levels for run in level.runs]
+    if is_undirected and (goal.levels or goal.waiting):
+        reached = []
+    if not checkpoint.measuring.is_done:
+        table = [] if puzzle.runs_backwards else slices(reached)
+        graph = Graph(backwards=True, symmetric=checkpoint.choice.symmetries > 1, reached=table)
+        side = SortedRuns(context, checkpoint, graph)
+        if reached and puzzle.runs_backwards:
+            side.among = {ANY_COST: reached}
+        yield from side.grow(Until())
+        checkpoint.measuring.is_done = True
+
+    reports = yield from _tabulate(context, goal, reached)
     layers: dict[int, list[Run]] = {}
-    for part in chain(*(report.layers for report in dispatch.reports)):
+    for part in chain(*(report.layers for report in reports)):
         layers.setdefault(part.remaining, []).append(part.run)
     pages = yield from copy_to_sql(dict(sorted(layers.items())), 0)
     yield Finish(None, distances={level.cost: level.size for level in goal.levels}, pages=pages)
 
 
-def _tabulate(brief: Brief, goal: Side, reached: list[Run]) -> Dispatch:
+def _tabulate(context: PlanContext, goal: Side, reached: list[Run]) -> Plan[list[Report]]:
     runs = [*reached, *(run for level in goal.levels for run in level.runs)]
-    cut = list(key_ranges(runs, brief.share(total_size(runs), brief.merge_size // 4 + 1)))
-    farthest = goal.levels[-1].cost if goal.levels else 0
-
-    def tasks() -> Iterator[Tabulate]:
-        for number, keys in enumerate(cut):
-            levels = {level.cost: s for level in goal.levels if (s := slices(level.runs, keys))}
-            name = brief.name("table", number)
-            yield Tabulate(brief.job, name, keys, slices(reached, keys), levels, farthest)
-
-    return Dispatch("merging", len(cut), tasks())
+    cut = list(key_ranges(runs, context.share(total_size(runs), context.merge_size // 4 + 1)))
+    tasks = (
+        Tabulate(
+            context.token,
+            context.name("table", number),
+            keys,
+            reached=slices(reached, keys),
+            levels={level.cost: s for level in goal.levels if (s := slices(level.runs, keys))},
+            farthest=goal.levels[-1].cost if goal.levels else 0,
+        )
+        for number, keys in enumerate(cut)
+    )
+    return dispatch("merging", len(cut), tasks)

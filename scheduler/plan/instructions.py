@@ -1,19 +1,23 @@
 """What a plan asks to have done. Plans do no I/O themselves."""
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, TypeVar
 
+from plywave.common.status import Limit
 from plywave.scheduler.plan.checkpoint import Level
 from plywave.store.index import Slice
-from plywave.worker.protocol.messages import Report, Task
+from plywave.worker.protocol.events import Report
+from plywave.worker.protocol.messages import Task
+
+TaskPhase = Literal["expanding", "merging", "counting"]
 
 
 @dataclass
 class Dispatch:
     """Run these tasks in any order. Their reports are filled in, in the tasks' order."""
 
-    phase: Literal["expanding", "merging", "counting"]
+    phase: TaskPhase
     count: int
     tasks: Iterator[Task]  # made as they are sent: each may name a slice of every run
     reports: list[Report] = field(default_factory=list)
@@ -43,6 +47,8 @@ class CopyPages:
 
 @dataclass
 class Finish:
+    """The job is done."""
+
     goal_positions: int | None  # None if no solution was sought
     reason: str | None = None  # why there is none, if that needed no search
     distances: dict[int, int] = field(default_factory=dict)  # how many states are at each
@@ -53,7 +59,17 @@ class Finish:
 class Stop:
     """The job has passed a limit."""
 
+    limit: Limit
     reason: str
 
 
 Instruction = Dispatch | Commit | CopyPages | Finish | Stop
+Result = TypeVar("Result")
+Plan = Generator[Instruction, None, Result]  # each instruction is carried out before it goes on
+
+
+def dispatch(phase: TaskPhase, count: int, tasks: Iterable[Task]) -> Plan[list[Report]]:
+    """Have the tasks run, and return their reports in the same order."""
+    instruction = Dispatch(phase, count, iter(tasks))
+    yield instruction
+    return instruction.reports

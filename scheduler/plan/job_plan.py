@@ -1,27 +1,53 @@
-"""A job's whole plan, as pure logic."""
+"""A job's whole plan: search, and then count the solutions or measure the distances."""
 
-from collections.abc import Iterator
-
-from plywave.scheduler.plan.checkpoint import Checkpoint, Counting
-from plywave.scheduler.plan.context import Brief
-from plywave.scheduler.plan.counting import Backward
+from plywave.common.costs import in_units
+from plywave.common.status import Limit
+from plywave.common.version import solver_checksum
+from plywave.scheduler.plan.checkpoint import Checkpoint, Counting, Side
+from plywave.scheduler.plan.context import PlanContext
+from plywave.scheduler.plan.counting import BackwardPass
 from plywave.scheduler.plan.distances import measure
-from plywave.scheduler.plan.instructions import Finish, Instruction, Stop
-from plywave.scheduler.plan.strategies.bfs import search
+from plywave.scheduler.plan.instructions import Finish, Plan, Stop
+from plywave.scheduler.plan.levels import LEVEL_FORMATS
+from plywave.scheduler.plan.strategies import strategy_named
+from plywave.scheduler.plan.strategy_choice import first_choice, search
 
 
-def plan(brief: Brief, state: Checkpoint) -> Iterator[Instruction]:
-    """Go on from `state`, and keep it up to date.
+def first_checkpoint(context: PlanContext) -> Checkpoint:
+    return Checkpoint(
+        seen="packed" if context.seen == "packed" else "set",
+        solver=solver_checksum(),
+        level_format=next(name for name, one in LEVEL_FORMATS.items() if one.suits(context)),
+        choice=first_choice(context),
+    )
 
-    Each instruction must be carried out before the next is taken. The last is Finish or Stop.
-    """
-    if not (state.counting or state.is_measuring or (yield from search(brief, state))):
-        yield Stop(f"passed the limit of {brief.max_states:,} states")
-    elif brief.mode == "explore":
-        yield from measure(brief, state) if brief.keep else [Finish(None)]
-    elif state.counting or any(level.has_goal for level in state.levels):
-        total = (brief.budget or 0) if brief.mode == "all" else state.levels[-1].cost
-        state.counting, state.waiting, state.goal_side = state.counting or Counting(total), {}, None
-        yield from Backward(brief, state, state.counting).run()
+
+def plan(context: PlanContext, checkpoint: Checkpoint) -> Plan[None]:
+    """Go on from the checkpoint, and keep it up to date. The last instruction is Finish or Stop."""
+    spec, is_searching = context.spec, not (checkpoint.counting or checkpoint.measuring)
+    if is_searching and not (yield from search(context, checkpoint)):
+        yield Stop(Limit.STATES, f"passed the limit of {spec.max_states:,} states")
+    elif spec.keep:
+        yield from measure(context, checkpoint)
+    elif spec.mode == "explore":
+        yield Finish(goal_positions=None)
+    elif checkpoint.counting or any(level.has_goal for level in checkpoint.levels):
+        total = (spec.max_cost or 0) if spec.mode == "all" else checkpoint.levels[-1].cost
+        checkpoint.counting = checkpoint.counting or Counting(total)
+        checkpoint.waiting, checkpoint.goal_side = {}, None
+        yield from BackwardPass(context, checkpoint, checkpoint.counting).run()
     else:
-        yield Finish(0, brief.hopeless)
+        yield Finish(goal_positions=0, reason=context.hopeless)
+
+
+def stage_of(checkpoint: Checkpoint, decimals: int) -> str | None:
+    """What the job is at, in words, unless that is plain breadth-first search."""
+    if checkpoint.measuring:
+        levels = (checkpoint.goal_side or Side()).levels
+        far = in_units(levels[-1].cost if levels else 0, decimals)
+        parts: list[str | None] = [f"measuring distances, {far} from the goal"]
+    else:
+        parts = [strategy_named(checkpoint.choice.strategy)(checkpoint).stage(decimals)]
+    if checkpoint.choice.symmetries > 1:
+        parts.append(f"{checkpoint.choice.symmetries} symmetries")
+    return "; ".join(filter(None, parts)) or None

@@ -1,193 +1,115 @@
-"""One attempt at a job: follow its plan from a checkpoint, and keep SQL and the store in step."""
+"""One attempt at a job: from a checkpoint until it ends or loses states.
 
-import secrets
-from collections.abc import Callable, Iterator
+It keeps the checkpoint in SQL in step with the blobs in the store.
+"""
+
+from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
-from typing import Any, cast
+from typing import Any
 
-from msgspec import structs
-
-from plywave.common.checksums import solver_checksum
+from plywave.common.version import solver_checksum
 from plywave.db.claim import Claim, Extent, StoredLevel
-from plywave.db.database import GraphPage
-from plywave.db.models import JobRow
+from plywave.db.jobs import unknown_options
 from plywave.puzzles.families import from_definition
-from plywave.puzzles.model.puzzle import Puzzle
-from plywave.scheduler.plan.checkpoint import Checkpoint, Encoding, restore
-from plywave.scheduler.plan.context import Brief, SeenChoice, Tuning
-from plywave.scheduler.plan.instructions import Commit, CopyPages, Instruction
-from plywave.scheduler.plan.job_plan import plan
-from plywave.scheduler.plan.strategies.auto import first_choice, for_a_large_one
-from plywave.store.backends.base import Store, TaskStore
-from plywave.store.codecs.pages import Format, check_pages
+from plywave.scheduler.errors import TaskError
+from plywave.scheduler.plan.checkpoint import restore
+from plywave.scheduler.plan.context import PlanContext, Tuning
+from plywave.scheduler.plan.instructions import Commit, Plan
+from plywave.scheduler.plan.job_plan import first_checkpoint, plan
+from plywave.store.backends.base import Store
 from plywave.store.errors import LostDataError
-from plywave.worker.protocol.messages import Mode, seal
+from plywave.worker.protocol.sealing import seal
 
 _SET_MEMBER_BYTES = 49  # beside the state itself
 # A task is a small part of the memory limit, so that those in flight cannot pass it by much.
 _LIMIT_BYTES_A_TASK_WORD = 64
 _LEAST_TASK_WORDS = 50_000
-_WORDS_A_SMALL_STATE = 32  # of successors; a puzzle with more stops being small sooner
 
 
 class Attempt:
     """Each method may be called again after it has raised."""
 
-    def __init__(self, claim: Claim, store: Store, has_seen_set: bool, afresh: bool) -> None:
+    def __init__(
+        self, claim: Claim, store: Store, tuning: Tuning, has_seen_set: bool, afresh: bool
+    ) -> None:
         self._claim, self._store = claim, store
-        self._puzzle = from_definition(claim.job.puzzle)
-        job = claim.job
-        may_use_set = has_seen_set and job.strategy_choice in ("auto", "bfs")
-        self._seen = cast(SeenChoice, job.seen_choice) if may_use_set else "packed"
+        if unknown := unknown_options(claim.row):
+            raise TaskError(f"the scheduler lacks its option {unknown[0]!r}; upgrade plywave there")
+        puzzle = from_definition(claim.spec.puzzle.definition)
+        self.context = PlanContext(claim.spec, puzzle, claim.token, tuning, has_seen_set)
         saved = None if afresh else restore(claim.checkpoint())
-        self.state = saved or first_state(job, self._puzzle, self._seen)
-        if self.state.solver != solver_checksum():
-            self.state.solver = None
-        self._member_bytes = _SET_MEMBER_BYTES + 8 * self._puzzle.words
-        self._blob_bytes = 0
+        self.checkpoint = saved or first_checkpoint(self.context)
+        if self.checkpoint.solver != solver_checksum():
+            self.checkpoint.solver = None
+        self.blob_bytes = 0
+        self._member_bytes = _SET_MEMBER_BYTES + 8 * puzzle.words
         self._needed: set[str] = set()
-        self._set_name: str | None = None
-
-    @property
-    def total(self) -> int | None:
-        job = self._claim.job
-        is_whole = job.mode == "explore" and job.budget is None and not job.symmetry
-        return self._puzzle.reachable if is_whole else None
+        self._is_open = False
 
     @property
     def uses_set(self) -> bool:
-        return self.state.seen == "set" and not self.state.counting
+        return self.checkpoint.seen == "set" and not self.checkpoint.counting
 
     @property
     def memory(self) -> int:
-        return self._blob_bytes + self.uses_set * self._member_bytes * self.state.states
+        members = self.checkpoint.states if self.uses_set else 0
+        return self.blob_bytes + members * self._member_bytes
 
-    def with_a_set_within(self, room: int, tuning: Tuning) -> Tuning:
-        return replace(tuning, set_states=min(tuning.set_states, room // self._member_bytes))
-
-    def add_blob(self, size: int) -> None:
-        self._blob_bytes += size
-
-    def open(
-        self, tuning: Tuning, memory_limit: int, workers: Callable[[], int]
-    ) -> Iterator[Instruction]:
-        job = self._claim.job
-        if not self.state.levels and self._is_worth_ranking(tuning):
-            self.state.seen, self.state.free_places = "packed", tuning.free_places
+    def open(self, memory_limit: int, set_bytes: int, workers: Callable[[], int]) -> Plan[None]:
+        """Let tasks write to the store, and return the plan, sized for the room that there is."""
+        tuning = self.context.tuning
         fitting = max(_LEAST_TASK_WORDS, memory_limit // _LIMIT_BYTES_A_TASK_WORD)
-        tuning = replace(tuning, task_words=min(tuning.task_words, fitting))
-        brief = brief_for(job, self._puzzle, self.state, tuning, self._seen, workers)
-        self._store.open(seal(brief.search(job.puzzle)))
-        self._set_name = brief.set_name
-        return plan(brief, self.state)
+        tuning = replace(
+            tuning,
+            task_words=min(tuning.task_words, fitting),
+            set_states=min(tuning.set_states, set_bytes // self._member_bytes),
+        )
+        context = replace(self.context, tuning=tuning, workers=workers)
+        self._store.open(seal(context.description()))
+        self._is_open = True
+        return plan(context, self.checkpoint)
 
-    def _is_worth_ranking(self, tuning: Tuning) -> bool:
-        """A job that seeks a goal must keep every level, and seldom fills a bitmap."""
-        job = self._claim.job
-        if job.mode != "explore" or job.keep or job.symmetry or self._seen == "set":
-            return False
-        ranking = self._puzzle.ranking(tuning.free_places)
-        return bool(ranking and (self._puzzle.reachable or ranking.size) > tuning.ranked_states)
+    def prepare(self, commit: Commit) -> Callable[[dict[str, Any]], None]:
+        """Returns what stores the checkpoint as it is now, with more columns of the job's row.
 
-    def prepare(self, commit: Commit, **fields: Any) -> Callable[[], None]:
-        """Returns what stores the checkpoint as it is now. The plan may go on before that."""
-        state, back = self.state, self.state.counting
+        The plan may go on before that is called.
+        """
+        checkpoint, counting = self.checkpoint, self.checkpoint.counting
         # Listed before the commit, which only the job's owner can make. So a scheduler that
         # freezes here and wakes as a stranger deletes nothing of its successor's.
-        held, needed = self._store.contents(), state.blobs()
+        held, needed = self._store.contents(), checkpoint.blobs()
         if missing := needed - held.keys():
             raise LostDataError(f"the stored states {min(missing)!r} are missing")
         extent = Extent(
-            oldest_needed=state.levels[0].cost if state.levels else 0,
-            newest_level=state.levels[-1].cost if state.levels else -1,
-            last_layer=back.done if back else -1,
-            last_page=back.pages if back else 0,
+            oldest_needed=checkpoint.levels[0].cost if checkpoint.levels else 0,
+            newest_level=checkpoint.levels[-1].cost if checkpoint.levels else -1,
+            last_layer=counting.done if counting else -1,
+            last_page=counting.pages if counting else 0,
         )
         levels = [StoredLevel(level.cost, level.size, seal(level)) for level in commit.levels]
-        fields |= columns_of(state)
-        head, surplus = (
-            state.head(),
-            held.keys() - needed - {self._set_name if self.uses_set else None},
-        )
+        head, columns, surplus = checkpoint.head(), checkpoint.columns(), held.keys() - needed
+        if self.uses_set:
+            surplus.discard(self.context.set_name)
         # A new attempt trusts no copy in memory: one may be why the last attempt ended.
-        in_use = state.blobs(self._oldest_in_use()) if self._set_name else set()
-        self._blob_bytes = sum(held[name] for name in needed)
+        in_use = checkpoint.blobs(self._oldest_in_use()) if self._is_open else set()
+        self.blob_bytes = sum(held[name] for name in needed)
 
-        def store() -> None:
-            self._claim.commit(head, levels, commit.counts, extent, **fields)
+        def store(more_columns: dict[str, Any]) -> None:
+            self._claim.commit(head, levels, commit.counts, extent, **columns, **more_columns)
             self._needed = needed
             self._store.delete(surplus)
             self._store.retire(needed - in_use)
 
         return store
 
-    def _oldest_in_use(self) -> int:
-        lookback, levels = self._puzzle.lookback, self.state.levels
-        if lookback is None or self._claim.job.mode == "all" or not levels:
-            return 0
-        return levels[-1].cost + 1 - max(1, lookback)
-
-    def copy_pages(self, copy: CopyPages) -> None:
-        self._claim.add_graph_pages(graph_pages(copy, self._store))
-
-    def stop(self, **fields: Any) -> None:
+    def stop(self, **columns: Any) -> None:
         """End the job at a limit, and keep only what it needs to go on from its checkpoint."""
         surplus = self._store.contents().keys() - self._needed
-        self._claim.end("stopped", **fields)
+        self._claim.end("stopped", **columns)
         self._store.delete(surplus)
 
-
-def first_state(job: JobRow, puzzle: Puzzle[Any], seen: SeenChoice) -> Checkpoint:
-    strategy = "bfs" if seen == "set" else job.strategy_choice
-    choice = first_choice(strategy, job.symmetry, puzzle, job.mode)
-    encoding: Encoding = "packed" if seen == "packed" else "set"
-    return Checkpoint(seen=encoding, solver=solver_checksum(), choice=choice)
-
-
-def columns_of(state: Checkpoint) -> dict[str, Any]:
-    """What a job's row shows of its checkpoint."""
-    figures = {name: getattr(state, name) for name in ("states", "seen", "passes", "solver")}
-    return figures | structs.asdict(state.choice) | structs.asdict(state.tally)
-
-
-def graph_pages(copy: CopyPages, store: TaskStore) -> list[GraphPage]:
-    data = store.read([page.piece for page in copy.pages])
-    for body in data:
-        check_pages(body, Format.PLANES)  # what goes into SQL is never computed again
-    return [GraphPage(*page[:3], body) for page, body in zip(copy.pages, data, strict=True)]
-
-
-def brief_for(
-    job: JobRow,
-    puzzle: Puzzle[Any],
-    state: Checkpoint,
-    tuning: Tuning,
-    seen: SeenChoice,
-    workers: Callable[[], int],
-) -> Brief:
-    merge_size = max(1, tuning.task_words // (puzzle.words * puzzle.effort))
-    may_change = job.strategy_choice == "auto" and job.mode != "explore" and seen != "set"
-    weight = max(_WORDS_A_SMALL_STATE, puzzle.max_moves * puzzle.words)
-    second = partial(for_a_large_one, state.choice, puzzle, job.mode)
-    return Brief(
-        job=job.token,
-        attempt=secrets.token_hex(4),
-        mode=cast(Mode, job.mode),
-        budget=job.budget,
-        max_states=job.max_states,
-        seen=seen,
-        lookback=puzzle.lookback,
-        hopeless=None if job.mode == "explore" else puzzle.hopeless,
-        keep=job.keep,
-        is_reversible=puzzle.reversible and not puzzle.weighted,
-        runs_backwards=puzzle.runs_backwards,
-        has_one_goal=partial(puzzle.can_list_goals, 1),
-        second_choice=second if may_change else None,
-        small=tuning.small_states * _WORDS_A_SMALL_STATE // weight,
-        ranking=puzzle.ranking(state.free_places),
-        chunk_size=tuning.chunk_size or max(1, merge_size // max(1, puzzle.max_moves)),
-        merge_size=merge_size,
-        workers=workers,
-        tuning=tuning,
-    )
+    def _oldest_in_use(self) -> int:
+        lookback, levels = self.context.puzzle.lookback, self.checkpoint.levels
+        if lookback is None or self.context.spec.mode == "all" or not levels:
+            return 0
+        return levels[-1].cost + 1 - max(1, lookback)

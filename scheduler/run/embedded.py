@@ -1,50 +1,51 @@
 """Run one job in this process, on an engine that lives only as long as the command."""
 
 import time
-from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Callable
+from contextlib import closing, suppress
 from dataclasses import replace
 from pathlib import Path
 
-from plywave.common.progress import Progress, paused
+from plywave.common import machine
+from plywave.common.progress import Progress, paused_message
 from plywave.common.status import ACTIVE
 from plywave.db.claim import Claim
 from plywave.db.database import Database
 from plywave.db.errors import DatabaseError, DatabaseUnavailableError
+from plywave.db.jobs import Jobs
 from plywave.db.leadership import new_owner
+from plywave.db.models import JobRow
 from plywave.scheduler.engines.base import Engine
+from plywave.scheduler.engines.startup import start_engine
 from plywave.scheduler.errors import EngineError
 from plywave.scheduler.plan.context import Tuning
 from plywave.scheduler.run.runner import RETRY_SECONDS, Runner
+from plywave.scheduler.run.scratch import scratch_folder
 from plywave.store.errors import StoreError
 
 _SYNC_SECONDS = 0.5
+_LOCK_SECONDS = 1.0  # longer than another command takes to see whether the job is abandoned
 
 
-@contextmanager
-def start_engine(
-    name: str, folder: Path, workers: int, plugin: Path | None = None
-) -> Iterator[Engine]:
-    # Each engine imports what the other can do without: Numba or Celery.
-    if name == "local":
-        from plywave.scheduler.engines.local_engine import LocalEngine
+def run_on_own_engine(
+    database: Database,
+    row: JobRow,
+    scratch: Path,
+    workers: int | None,
+    plugin: Path | None,
+    on_progress: Callable[[Progress], None] | None,
+    queue: Callable[[], bool],
+) -> None:
+    """Start an engine, and then run the job if `queue` queues it.
 
-        with closing(LocalEngine(folder, workers)) as local:
-            yield local
-        return
-
-    from plywave.scheduler.engines.own_cluster import private_cluster
-
-    with private_cluster(folder, workers, plugin) as cluster:
-        from plywave.scheduler.engines.celery_engine import CeleryEngine
-        from plywave.worker.cluster.servers import Backing
-
-        cluster.wait_for_redis()
-        with closing(CeleryEngine(Backing(cluster.address), cluster.check)) as engine:
-            while not engine.capacity().workers:
-                cluster.check()
-                time.sleep(0.02)
-            yield engine
+    Raises InUseError if another command has the job.
+    """
+    with (
+        scratch_folder(database, scratch, row.token, _LOCK_SECONDS) as folder,
+        start_engine(row.engine, folder, workers or machine.default_workers(), plugin) as engine,
+    ):
+        if queue():
+            run_job(row.id, engine, database, on_progress)
 
 
 def run_job(
@@ -55,17 +56,17 @@ def run_job(
     tuning: Tuning | None = None,
 ) -> None:
     """Run a queued job to its end, through pauses. However this ends, it is not left running."""
-    with closing(Database(database.url, for_scheduler=True)) as own:
+    with closing(Database(database.url, waits_briefly=True)) as own:
         run = _EmbeddedRun(job_id, engine, own, on_progress, tuning)
         try:
             run.to_the_end()
         except (EngineError, StoreError) as error:
-            database.set_status(job_id, ACTIVE, "failed", message=str(error))
+            Jobs(database).set_status(job_id, ACTIVE, "failed", message=str(error))
         except BaseException as error:
             interrupted = isinstance(error, KeyboardInterrupt | SystemExit)
             cause = "interrupted" if interrupted else f"interrupted by {type(error).__name__}"
             with suppress(DatabaseError):  # the next command then finds it abandoned
-                own.set_status(job_id, ACTIVE, "paused", message=cause)
+                Jobs(own).set_status(job_id, ACTIVE, "paused", message=cause)
             raise
 
 
@@ -99,12 +100,12 @@ class _EmbeddedRun:
 
     def _sync(self) -> bool:
         """Follow what other commands have done to the job. Returns False when it is over."""
-        job = self._database.job(self._job_id)
+        job = Jobs(self._database).get(self._job_id)
         if not job or job.status not in (*ACTIVE, "paused") or job.owner not in (None, self._name):
             return False
         self._runner.keep_only([job.id] if job.owner else [])
         if job.status == "paused":
-            self._wait(paused(job.id))
+            self._wait(paused_message(job.id))
             return True
         with self._database.session(writes=True) as session:
             self._runner.store_progress(session)

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-MAX_PRIORITY = 100
 # A job that waits for the last task of a level may catch up this much afterwards.
 _CREDIT_SECONDS = 1.0
 

@@ -9,6 +9,7 @@ from typing import cast
 
 from plywave.common.status import ACTIVE, RESTING
 from plywave.db.database import Database
+from plywave.db.jobs import Jobs
 from plywave.store.backends.redis_errors import explained
 from plywave.worker.cluster.servers import Stores
 
@@ -16,11 +17,11 @@ _KEYS_A_STEP = 5000
 _ARCHIVE_SECONDS = 10  # a bucket charges for each listing
 
 
-class Sweeper:
+class GarbageCollector:
     def __init__(self, stores: Stores, database: Database) -> None:
         self._stores, self._database = stores, database
         self._cursors = [0] * len(stores.clients)
-        self._archive_swept_at = -float("inf")
+        self._archive_listed_at = -float("inf")
 
     def step(self, running: Collection[str] = ()) -> None:
         """Look at the next few keys, so that a large shared Redis holds nobody up.
@@ -38,12 +39,12 @@ class Sweeper:
                 ended = self._ended(others, ACTIVE if archive else ACTIVE + RESTING)
                 if strays := [key for key in found if keys.token_in(key) in ended]:
                     client.unlink(*strays)
-        if archive and time.monotonic() > self._archive_swept_at + _ARCHIVE_SECONDS:
-            self._archive_swept_at = time.monotonic()
+        if archive and time.monotonic() > self._archive_listed_at + _ARCHIVE_SECONDS:
+            self._archive_listed_at = time.monotonic()
             tokens = {token for token in archive.tokens() if token.startswith(ours)}
             for token in self._ended(tokens.difference(running), ACTIVE + RESTING):
                 archive.store(token).destroy()
 
     def _ended(self, tokens: set[str], kept: tuple[str, ...]) -> set[str]:
-        jobs = self._database.statuses(tokens) if tokens else {}
+        jobs = Jobs(self._database).statuses(tokens) if tokens else {}
         return tokens - {token for token, (_, status) in jobs.items() if status in kept}

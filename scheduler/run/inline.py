@@ -1,54 +1,83 @@
-"""Carry out a small job's plan at once: the same tasks, with no queue, store or commit between."""
+"""Run a small job on the spot, with no queue, store or commit between its tasks."""
 
 import time
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
 
-from plywave.db.database import Finished
-from plywave.db.models import JobRow
+from plywave.common.job_spec import JobSpec
+from plywave.db.jobs import NewJob, outcome_columns
+from plywave.db.results import GraphPage
 from plywave.puzzles.model.puzzle import Puzzle
-from plywave.scheduler.plan import instructions as do
-from plywave.scheduler.plan.context import Tuning
-from plywave.scheduler.plan.job_plan import plan
-from plywave.scheduler.run.attempt import brief_for, columns_of, first_state, graph_pages
+from plywave.scheduler.plan.checkpoint import Checkpoint
+from plywave.scheduler.plan.context import PlanContext, Tuning
+from plywave.scheduler.plan.instructions import Commit, Dispatch, Finish, Stop
+from plywave.scheduler.plan.job_plan import first_checkpoint, plan
+from plywave.scheduler.run.interpreter import Interpreter
 from plywave.store.backends.memory import MemoryStore
+from plywave.worker.protocol.level_loop import UNLIMITED
 from plywave.worker.tasks.context import Context
 from plywave.worker.tasks.execution import report_on
 
 _MOST_STATES = 200_000
 _MOST_SECONDS = 2.0
 _LEAST_MEMORY = 2**24  # a job with a lower limit must be watched
+_TUNING = Tuning(ranked_states=UNLIMITED)  # bitmaps do not pay in a small job
 
 
-def run_if_small(job: JobRow, puzzle: Puzzle[Any]) -> Finished | None:
-    """Fills in the job's results. None if it needs an engine, or meets a limit."""
-    if puzzle.kind == "python" or (job.memory_limit or _LEAST_MEMORY) < _LEAST_MEMORY:
-        return None
-    began, store, state = time.monotonic(), MemoryStore(), first_state(job, puzzle, "packed")
-    brief = brief_for(job, puzzle, state, Tuning(), "packed", lambda: 1)
-    brief = replace(brief, max_states=min(job.max_states or _MOST_STATES, _MOST_STATES))
-    context = Context.of(brief.search(job.puzzle), puzzle, store)
-    done = Finished.of(job)
-    for instruction in plan(brief, state):
-        match instruction:
-            case do.Dispatch():
-                instruction.reports = [report_on(task, context)[0] for task in instruction.tasks]
-            case do.Commit(levels, counts):
-                if levels and not levels[0].cost:  # a new pass
-                    done.levels.clear()
-                done.levels.update((level.cost, level.size) for level in levels)
-                done.counts.update(counts)
-            case do.CopyPages():
-                done.pages.extend(graph_pages(instruction, store))
-            case do.Finish(goal_positions, reason, distances, pages):
-                for column, value in columns_of(state).items():
-                    setattr(job, column, value)
-                done.distances.update(distances)
-                job.status, job.engine, job.message = "done", "local", reason
-                job.pages, job.seconds = pages, time.monotonic() - began
-                job.finished_at, job.goal_positions = datetime.now(UTC), goal_positions
-                return done
-        if time.monotonic() > began + min(job.time_limit or _MOST_SECONDS, _MOST_SECONDS):
+def run_if_small(job: NewJob, spec: JobSpec, puzzle: Puzzle[Any]) -> bool:
+    """Make the job done; or leave it and return False, if it needs an engine or meets a limit."""
+    has_low_limit = (spec.memory or _LEAST_MEMORY) < _LEAST_MEMORY
+    if puzzle.kind == "python" or spec.seen == "set" or has_low_limit:
+        return False
+    deadline = time.monotonic() + min(spec.time_limit or _MOST_SECONDS, _MOST_SECONDS)
+    spec = replace(spec, max_states=min(spec.max_states or _MOST_STATES, _MOST_STATES))
+    context, store = PlanContext(spec, puzzle, job.row.token, _TUNING), MemoryStore()
+    worker = Context(context.description(), puzzle, puzzle.kernel(), store)
+    checkpoint = first_checkpoint(context)
+    interpreter = Interpreter(plan(context, checkpoint), store, _InMemory(job, checkpoint))
+    while time.monotonic() <= deadline:
+        instruction = interpreter.step()
+        if isinstance(instruction, Dispatch):
+            interpreter.hand_in([report_on(task, worker)[0] for task in instruction.tasks])
+        elif isinstance(instruction, Finish | Stop):
             break
-    return None
+    return job.row.status == "done"
+
+
+class _InMemory:
+    """A recorder that changes the job only when it is done."""
+
+    def __init__(self, job: NewJob, checkpoint: Checkpoint) -> None:
+        self._job, self._checkpoint, self._began = job, checkpoint, time.monotonic()
+        self._levels: dict[int, int] = {}
+        self._counts: dict[int, int] = {}
+        self._pages: list[GraphPage] = []
+
+    def commit(self, commit: Commit) -> None:
+        if commit.levels and not commit.levels[0].cost:  # a new pass
+            self._levels.clear()
+        self._levels |= {level.cost: level.size for level in commit.levels}
+        self._counts |= commit.counts
+
+    def add_pages(self, pages: Sequence[GraphPage]) -> None:
+        self._pages += pages
+
+    def finish(self, finish: Finish) -> None:
+        job, row = self._job, self._job.row
+        job.levels, job.counts, job.pages = self._levels, self._counts, self._pages
+        job.distances = finish.distances
+        columns = self._checkpoint.columns() | outcome_columns(finish.goal_positions, job.counts)
+        for column, value in columns.items():
+            setattr(row, column, value)
+        row.status, row.engine, row.message, row.pages = (
+            "done",
+            "local",
+            finish.reason,
+            finish.pages,
+        )
+        row.seconds, row.finished_at = time.monotonic() - self._began, datetime.now(UTC)
+
+    def stop(self, stop: Stop) -> None:
+        pass

@@ -2,35 +2,57 @@
 
 import logging
 import time
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from enum import Enum, auto
 from functools import partial
 from typing import Any
 
 from plywave.common.progress import Progress
+from plywave.common.status import Limit
 from plywave.common.units import size_in_words, time_in_words
 from plywave.common.wording import on_one_line
 from plywave.db.claim import Claim
 from plywave.db.errors import DatabaseUnavailableError, SupersededError, UnstorableTextError
+from plywave.db.results import GraphPage
 from plywave.scheduler.engines.base import Capacity, Engine
 from plywave.scheduler.errors import TaskError
-from plywave.scheduler.plan import instructions as do
-from plywave.scheduler.plan.checkpoint import Checkpoint
 from plywave.scheduler.plan.context import Tuning
-from plywave.scheduler.run.attempt import Attempt, columns_of
+from plywave.scheduler.plan.instructions import Commit, Dispatch, Finish, Stop
+from plywave.scheduler.run.attempt import Attempt
 from plywave.scheduler.run.fair_share import Account
+from plywave.scheduler.run.interpreter import Interpreter
 from plywave.scheduler.run.ledger import Ledger
 from plywave.scheduler.run.meter import Meter
+from plywave.scheduler.run.recovery import Recovery
 from plywave.scheduler.run.work_clock import WorkClock
 from plywave.store.errors import LostDataError, StoreError, UnavailableError
-from plywave.worker.protocol.messages import Alive, Compiling, Done, Event, Failed, Task
+from plywave.worker.protocol.events import Alive, Compiling, Done, Event, Failed
 
 log = logging.getLogger(__name__)
 
-MAX_FRUITLESS_LOSSES = 12
-_TRIES_FROM_A_CHECKPOINT = 2
-_LONGEST_BACK_OFF_SECONDS = 10
+
+class State(Enum):
+    STARTING = auto()  # it must load its checkpoint, for a new attempt
+    READY = auto()  # it waits for workers, and for room in the store
+    PLANNING = auto()  # the interpreter is at an instruction that needs no worker
+    WORKING = auto()  # tasks are out
+    STOPPING = auto()  # it has passed a limit, which is not yet stored
+    FAILING = auto()  # it has failed, which is not yet stored
+    ENDED = auto()  # or it is no longer ours
+
+
+_SETBACKS = {State.STARTING, State.STOPPING, State.FAILING, State.ENDED}
+TRANSITIONS = {
+    State.STARTING: {State.READY, *_SETBACKS},
+    State.READY: {State.PLANNING, *_SETBACKS},
+    State.PLANNING: {State.WORKING, *_SETBACKS},
+    State.WORKING: {State.PLANNING, *_SETBACKS},
+    State.STOPPING: _SETBACKS,
+    State.FAILING: {State.ENDED},
+    State.ENDED: {State.ENDED},
+}
 
 
 class JobRun:
@@ -44,30 +66,22 @@ class JobRun:
         tuning: Tuning,
         tell: Callable[[Progress], None],
     ) -> None:
-        self.claim, self.job, self.account = claim, claim.job, account
-        self.over = False
-        self._engine, self._store = engine, engine.store(claim.job.token)
+        self.claim, self.account, self.state = claim, account, State.STARTING
+        self.ledger = _no_tasks()
+        self._engine, self._store = engine, engine.store(claim.token)
         self._tuning, self._tell = tuning, tell
-        self._capacity = Capacity(0, 0)
-        self._memory_limit = self.job.memory_limit or 0
-        self._clock = WorkClock(self.job.seconds, time.monotonic())
-        # Rates and estimates go by real time, since sharing the workers does slow a job down.
-        self._elapsed, self._observed_at = 0.0, time.monotonic()
+        self._meter = Meter(claim.spec, claim.row.states)
+        self._clock = WorkClock(claim.row.seconds, time.monotonic())
+        self._recovery = Recovery(claim.row.passes, claim.row.states)
         self._attempt: Attempt | None = None
-        self._meter = Meter(Checkpoint(states=self.job.states), None, self._elapsed, 0)
-        self._ledger: Ledger | None = None
-        self._step: Callable[[], None] = partial(self._begin, afresh=False)
-        self._plan: Iterator[do.Instruction] = iter(())
-        self._unsettled: Callable[[], None] | None = None
-        self._failing = False
-        self._preparing: dict[str, str] = {}  # what tasks are making for first use, by task
+        self._interpreter: Interpreter | None = None
+        self._unstored_commit: Callable[[], None] | None = None
+        self._store_the_end: Callable[[], None] = lambda: None  # if STOPPING or FAILING
         self._giving_way_to: JobRun | None = None
-        self._not_before = 0.0
-        self._losses = 0  # since it last got farther than ever
-        self._farthest = (self.job.passes, self.job.states, -1)
-        self._tries_from_here = 0
-        self._recomputing: str | None = None
-        self._waiting_for: str | None = None
+
+    @property
+    def has_ended(self) -> bool:
+        return self.state is State.ENDED
 
     @property
     def memory(self) -> int:
@@ -78,86 +92,55 @@ class JobRun:
         return bool(self._attempt and self._attempt.uses_set)
 
     @property
-    def in_flight(self) -> int:
-        return self._ledger.in_flight if self._ledger else 0
-
-    @property
-    def open_tasks(self) -> Collection[str]:
-        return self._ledger.open_tasks if self._ledger else ()
-
-    @property
-    def has_task_to_send(self) -> bool:
-        return self._ledger is not None and self._ledger.has_task_to_send
-
-    @property
     def progress(self) -> Progress:
-        progress = self._in_context(self._meter.progress)
-        if self._waiting_for:
-            return replace(progress, phase="waiting")
-        if what := next(iter(self._preparing.values()), None):
-            return replace(progress, phase="compiling", stage=what)
-        return progress
+        return self._in_context(self._meter.current())
 
-    def status_fields(self) -> dict[str, Any]:
-        progress = self.progress
-        return {
-            "progress": progress.to_json(),
-            "seconds": self._clock.seconds,
-            "message": progress.message,
-        }
-
-    def take_task(self, now: float) -> Task:
-        assert self._ledger
-        return self._ledger.take(now)
-
-    def observe(self, capacity: Capacity, now: float) -> None:
-        if not self._waiting_for:
-            self._elapsed += now - self._observed_at
-        self._capacity, self._observed_at = capacity, now
-        if self.job.memory_limit is None:  # a store that shrinks holds a job back, not stops it
-            self._memory_limit = max(self._memory_limit, capacity.job_bytes)
-        other = self._giving_way_to
-        giving_way = other and not other.over and f"Redis is full; job {other.job.id} goes first"
-        if (reason := giving_way or capacity.obstacle) != self._waiting_for:
-            self._waiting_for = reason
-            self._tell(self.progress)
-
-    def excuse_silence(self) -> None:
-        if self._ledger:
-            self._ledger.excuse()
-
-    def give_way_to(self, other: "JobRun") -> None:
-        """Free this job's states, and start over when the other has ended."""
-        self._log(logging.WARNING, "job gives way", to=other.job.id)
-        self._giving_way_to = other
-        self._then(self._begin, afresh=True)
-
-    def stop(self, reason: str) -> None:
-        if not self._failing:
-            self._then(self._carry_out, do.Stop(reason))
+    def status_columns(self) -> dict[str, Any]:
+        progress, seconds = self.progress, self._clock.seconds
+        return {"progress": progress.to_json(), "seconds": seconds, "message": progress.message}
 
     def stored_bytes(self) -> int:
-        """Unlike `memory`, with the blobs whose reports a full Redis has refused."""
+        """Like `memory`, but with the blobs whose reports a full Redis has refused."""
         if not self.memory or self.uses_set:
             return self.memory
         return sum(self._store.contents().values())
 
+    def observe(self, capacity: Capacity, now: float) -> None:
+        if (other := self._giving_way_to) and not other.has_ended:
+            capacity = capacity._replace(obstacle=f"Redis is full; job {other.claim.id} goes first")
+        obstacle_before = self._meter.capacity.obstacle
+        self._meter.observe(capacity, now)
+        if capacity.obstacle != obstacle_before:
+            self._tell(self.progress)
+
+    def give_way_to(self, other: "JobRun") -> None:
+        """Free this job's states, and start over when the other has ended."""
+        if State.STARTING in TRANSITIONS[self.state]:
+            self._log(logging.WARNING, "job gives way", to=other.claim.id)
+            self._giving_way_to, self._recovery.afresh = other, True
+            self._enter(State.STARTING)
+
+    def request_stop(self, stop: Stop) -> None:
+        if State.STOPPING in TRANSITIONS[self.state]:
+            self._store_the_end = partial(self.stop, stop)
+            self._enter(State.STOPPING)
+
+    def drop(self) -> None:
+        """Let go of a job that was paused, cancelled or taken over."""
+        self._enter(State.ENDED)
+
     def note(self, event: Event, now: float) -> None:
         with self._handling_faults():
-            if not (self._ledger and self._attempt and self._ledger.note(event, now)):
+            if not (self._attempt and self.ledger.note(event, now)):
                 return
             if isinstance(event, Alive | Done | Failed):
                 # Compiling is free, since it serves later jobs too.
-                self._clock.hear(event, now, is_free=bool(self._preparing))
+                self._clock.hear(event, now, is_free=bool(self._meter.compiling))
             if isinstance(event, Done):
-                self._preparing.pop(event.task, None)
-                self._attempt.add_blob(event.blob_bytes)
+                self._attempt.blob_bytes += event.blob_bytes
                 self.account.task_seconds = event.seconds
-                self._meter.add_chunk(self._elapsed)
-                self._tell(self.progress)
-            elif isinstance(event, Compiling):
-                self._preparing.pop(event.task, None)
-                self._preparing |= {event.task: event.what} if event.what else {}
+            if isinstance(event, Done | Compiling):
+                self._meter.hear(event)
                 self._tell(self.progress)
             elif isinstance(event, Failed) and event.fault == "data":
                 raise LostDataError(event.cause)
@@ -166,108 +149,129 @@ class JobRun:
 
     def advance(self, heard_until: float) -> bool:
         """Take a step. Returns True if another may follow at once."""
-        before = self._step
-        self.settle()
-        if self.over:
+        self.store_commit()
+        if time.monotonic() < self._recovery.not_before:
             return False
         with self._handling_faults():
-            if self._ledger and self._ledger.done < self._ledger.count:
-                for task in self._ledger.expire(heard_until):
-                    self._log(logging.WARNING, "task is overdue, and goes again", task=task.name)
-                if reason := self._limit_passed():
-                    self.stop(reason)
-            elif time.monotonic() >= self._not_before:
-                self._step()
-        return self._step is not before and not self._ledger
+            match self.state:
+                case State.STARTING:
+                    self._start()
+                case State.READY:
+                    self._open()
+                case State.PLANNING:
+                    self._follow_the_plan()
+                case State.WORKING:
+                    self._watch_the_tasks(heard_until)
+                case State.STOPPING | State.FAILING:
+                    self._store_the_end()
+        if self.state is State.READY:
+            return not self._meter.capacity.obstacle
+        return not (self.has_ended or self.ledger.is_waiting)
 
-    def settle(self) -> None:
-        """Store the last commit. That waits until the next tasks are sent, so no worker idles."""
-        if self._unsettled:
+    def store_commit(self) -> None:
+        """Write the last commit. That waits until the next tasks are sent, so no worker idles."""
+        if self._unstored_commit:
             with self._handling_faults():
-                self._unsettled()
-            self._unsettled = None
+                self._flush()
 
-    def _then(self, step: Callable[..., None], *arguments: Any, **options: Any) -> None:
-        self._step, self._ledger = partial(step, *arguments, **options), None
-        self._preparing.clear()
+    # These four make it the recorder of its interpreter.
 
-    def _begin(self, afresh: bool) -> None:
-        self._attempt = attempt = Attempt(
-            self.claim, self._store, self._engine.has_seen_set, afresh
-        )
-        self._meter = Meter(attempt.state, attempt.total, self._elapsed, self.job.decimals)
-        attempt.prepare(do.Commit(), **self.status_fields())()
-        self._then(self._open, attempt)
-
-    def _open(self, attempt: Attempt) -> None:
-        if not self._waiting_for:
-            room = min(self._memory_limit, self._capacity.job_bytes)
-            tuning = attempt.with_a_set_within(self._capacity.set_bytes, self._tuning)
-            self._plan = attempt.open(tuning, room, lambda: self._capacity.workers)
-            self._then(self._take_next)
-
-    def _take_next(self) -> None:
-        instruction = next(self._plan)
-        if isinstance(instruction, do.Dispatch):
-            ledger = Ledger(instruction.count, instruction.tasks, self._engine.lease_seconds)
-            self._then(self._hand_in, instruction, ledger)
-            self._ledger = ledger
-            self._meter.update(phase=instruction.phase, chunks=instruction.count, chunks_done=0)
-            return
-        if isinstance(instruction, do.Commit):
-            untold = self._meter.add_levels(instruction.levels, self._elapsed)
-            self._then(self._commit, instruction, untold)
-        else:
-            self._then(self._carry_out, instruction)
-
-    def _hand_in(self, dispatch: do.Dispatch, ledger: Ledger) -> None:
-        dispatch.reports = ledger.reports
-        self._take_next()
-
-    def _carry_out(self, instruction: do.Instruction) -> None:
+    def commit(self, commit: Commit) -> None:
         assert self._attempt
-        match instruction:
-            case do.CopyPages():
-                self._attempt.copy_pages(instruction)
-                self._then(self._take_next)
-            case do.Stop(reason):
-                self._attempt.stop(message=reason, seconds=self._clock.seconds)
-                self._log(logging.INFO, "job stopped", cause=reason)
-                self.over = True
-            case do.Finish(goal_positions, cause, distances, pages):
-                fields = columns_of(self._attempt.state) | {"message": cause, "pages": pages}
-                self.claim.finish(goal_positions, distances, seconds=self._clock.seconds, **fields)
-                self._free("job done")
-
-    def _commit(self, commit: do.Commit, untold: list[Progress]) -> None:
-        attempt = self._attempt
-        assert attempt
-        state, back = attempt.state, attempt.state.counting
-        if back:
-            self._meter.reach(back.done)
-        from_goal = len(state.goal_side.levels) if state.is_measuring and state.goal_side else -1
-        reached = (state.passes, state.states, back.done if back else from_goal)
-        if reached > self._farthest:
-            self._farthest, self._losses, self._recomputing = reached, 0, None
-        store = attempt.prepare(commit, **self.status_fields())
+        self._flush()
+        store = self._attempt.prepare(commit)
+        self._recovery.note_commit(self._attempt.checkpoint)
+        reports, columns = self._meter.add_levels(commit.levels), self.status_columns()
+        facts = {"cost": self.progress.cost, "states": self._attempt.checkpoint.states}
 
         def store_and_tell() -> None:
-            store()
-            self._tries_from_here = 0
-            self._log(logging.INFO, "committed", cost=self.progress.cost, states=reached[1])
-            for progress in untold:
+            store(columns)
+            self._log(logging.INFO, "committed", **facts)
+            for progress in reports:
                 self._tell(self._in_context(progress))
 
-        self._unsettled = store_and_tell
-        self._take_next()
+        self._unstored_commit = store_and_tell
 
-    def _limit_passed(self) -> str | None:
-        if self.job.time_limit is not None and self._clock.seconds > self.job.time_limit:
-            return f"passed the time limit of {time_in_words(self.job.time_limit)}"
-        if self.memory > self._memory_limit:
-            default = "default " * (self.job.memory_limit is None)
-            return f"passed the {default}memory limit of {size_in_words(self._memory_limit)}"
-        return None
+    def add_pages(self, pages: Sequence[GraphPage]) -> None:
+        self._flush()
+        self.claim.add_graph_pages(pages)
+
+    def finish(self, finish: Finish) -> None:
+        assert self._attempt
+        self._flush()
+        columns = self._attempt.checkpoint.columns()
+        columns |= {"message": finish.reason, "pages": finish.pages, "seconds": self._clock.seconds}
+        self.claim.finish(finish.goal_positions, finish.distances, **columns)
+        self._free("job done")
+
+    def stop(self, stop: Stop) -> None:
+        assert self._attempt
+        self._flush()
+        self._attempt.stop(message=stop.reason, stopped_by=stop.limit, seconds=self._clock.seconds)
+        self._log(logging.INFO, "job stopped", cause=stop.reason)
+        self._enter(State.ENDED)
+
+    def _enter(self, state: State) -> None:
+        assert state in TRANSITIONS[self.state], f"{self.state} cannot lead to {state}"
+        self.state, self.ledger = state, _no_tasks()
+        self._meter.compiling.clear()
+        if state is State.ENDED:
+            self._unstored_commit = None
+
+    def _start(self) -> None:
+        self._attempt = attempt = Attempt(
+            self.claim, self._store, self._tuning, self._engine.has_seen_set, self._recovery.afresh
+        )
+        self._meter.start(attempt.checkpoint, attempt.context.puzzle.reachable)
+        attempt.prepare(Commit())(self.status_columns())
+        self._enter(State.READY)
+
+    def _open(self) -> None:
+        assert self._attempt
+        meter = self._meter
+        if not meter.capacity.obstacle:
+            room = min(meter.memory_limit, meter.capacity.job_bytes)
+            plan = self._attempt.open(
+                room, meter.capacity.set_bytes, lambda: meter.capacity.workers
+            )
+            self._interpreter = Interpreter(plan, self._store, recorder=self)
+            self._enter(State.PLANNING)
+
+    def _follow_the_plan(self) -> None:
+        assert self._interpreter
+        while isinstance(instruction := self._interpreter.step(), Commit):
+            pass
+        if isinstance(instruction, Dispatch):
+            self._enter(State.WORKING)
+            self.ledger = Ledger(instruction.count, instruction.tasks, self._engine.lease_seconds)
+            self._meter.update(phase=instruction.phase, chunks=instruction.count, chunks_done=0)
+
+    def _watch_the_tasks(self, heard_until: float) -> None:
+        assert self._interpreter
+        if not self.ledger.is_waiting:
+            self._interpreter.hand_in(self.ledger.reports)
+            self._enter(State.PLANNING)
+            self._follow_the_plan()
+            return
+        for task in self.ledger.expire(heard_until):
+            self._log(logging.WARNING, "task is overdue, and goes again", task=task.name)
+        spec, memory_limit = self.claim.spec, self._meter.memory_limit
+        if spec.time_limit is not None and self._clock.seconds > spec.time_limit:
+            reason = f"passed the time limit of {time_in_words(spec.time_limit)}"
+            self.request_stop(Stop(Limit.TIME, reason))
+        elif self.memory > memory_limit:
+            which = "memory limit" if spec.memory else "default memory limit"
+            reason = f"passed the {which} of {size_in_words(memory_limit)}"
+            self.request_stop(Stop(Limit.MEMORY if spec.memory else Limit.CAPACITY, reason))
+
+    def _flush(self) -> None:
+        store, self._unstored_commit = self._unstored_commit, None
+        try:
+            if store:
+                store()
+        except (UnavailableError, DatabaseUnavailableError):
+            self._unstored_commit = store
+            raise
 
     @contextmanager
     def _handling_faults(self) -> Iterator[None]:
@@ -279,35 +283,31 @@ class JobRun:
             raise
         except SupersededError:
             self._log(logging.INFO, "job is no longer ours")
-            self.over = True
+            self._enter(State.ENDED)
         except LostDataError as error:
-            self._recover(str(error))
+            if State.STARTING in TRANSITIONS[self.state]:
+                self._recover(str(error))
         except Exception as error:
-            if self._failing:  # not even the failure can be stored
-                self.over = True
+            if State.FAILING not in TRANSITIONS[self.state]:  # not even the failure can be stored
+                self._enter(State.ENDED)
                 raise
-            expected = isinstance(error, StoreError | TaskError)
-            self._fail_later(str(error) if expected else f"{type(error).__name__}: {error}")
+            is_expected = isinstance(error, StoreError | TaskError)
+            self._give_up(str(error) if is_expected else f"{type(error).__name__}: {error}")
 
     def _recover(self, cause: str) -> None:
-        """Go back to the checkpoint; or to the start, if that has not helped or is in doubt."""
-        self._losses += 1
-        if self._losses > MAX_FRUITLESS_LOSSES:
-            self._fail_later(f"{cause}, {self._losses} times without progress")
-            return
+        recovery = self._recovery
         # A damaged set shows only in its size, perhaps a level after it has misled a merge.
-        afresh = self.uses_set or self._tries_from_here >= _TRIES_FROM_A_CHECKPOINT
-        self._tries_from_here += 1
-        self._recomputing = f"recomputing, since {cause}"
-        self._log(logging.WARNING, "states were lost", cause=cause, from_the_start=afresh)
-        if self._losses > 3:
-            wait = min(2 ** (self._losses - 5), _LONGEST_BACK_OFF_SECONDS)
-            self._not_before = time.monotonic() + wait
-        self._then(self._begin, afresh=afresh)
+        if recovery.note_loss(cause, is_in_doubt=self.uses_set):
+            self._log(
+                logging.WARNING, "states were lost", cause=cause, from_the_start=recovery.afresh
+            )
+            self._enter(State.STARTING)
+        else:
+            self._give_up(f"{cause}, {recovery.losses} times without progress")
 
-    def _fail_later(self, cause: str) -> None:
-        self._failing = True
-        self._then(self._fail, on_one_line(cause[:1000]))
+    def _give_up(self, cause: str) -> None:
+        self._store_the_end = partial(self._fail, on_one_line(cause[:1000]))
+        self._enter(State.FAILING)
 
     def _fail(self, cause: str) -> None:
         try:
@@ -318,19 +318,24 @@ class JobRun:
 
     def _free(self, event: str, **facts: object) -> None:
         self._log(logging.INFO, event, seconds=round(self._clock.seconds, 3), **facts)
-        self.over = True
-        with suppress(StoreError):  # a sweep frees what is left
+        self._enter(State.ENDED)
+        with suppress(StoreError):  # garbage collection frees what is left
             self._store.destroy()
 
     def _in_context(self, progress: Progress) -> Progress:
+        meter = self._meter
         return replace(
             progress,
             memory=self.memory,
-            memory_limit=self._memory_limit,
-            workers=self._capacity.workers,
-            chunks_in_flight=self.in_flight,
-            message=self._waiting_for or self._recomputing,
+            memory_limit=meter.memory_limit,
+            workers=meter.capacity.workers,
+            chunks_in_flight=self.ledger.in_flight,
+            message=meter.capacity.obstacle or self._recovery.message,
         )
 
     def _log(self, severity: int, event: str, **facts: object) -> None:
-        log.log(severity, event, extra={"job": self.job.id, **facts})
+        log.log(severity, event, extra={"job": self.claim.id, **facts})
+
+
+def _no_tasks() -> Ledger:
+    return Ledger(0, iter(()), lease_seconds=0)

@@ -4,7 +4,8 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from plywave.scheduler.errors import TaskError
-from plywave.worker.protocol.messages import Done, Event, Failed, Queued, Report, Task
+from plywave.worker.protocol.events import Done, Event, Failed, Queued, Report
+from plywave.worker.protocol.messages import Task
 
 MAX_ERRORS = 3
 MAX_LOST_WORKERS = 6  # more, since a worker can die for reasons of its own
@@ -30,6 +31,10 @@ class Ledger:
     @property
     def done(self) -> int:
         return len(self._reports)
+
+    @property
+    def is_waiting(self) -> bool:
+        return self.done < self.count
 
     @property
     def in_flight(self) -> int:
@@ -64,7 +69,8 @@ class Ledger:
         for entry in lapsed:
             entry.lease_ends = None
             # A task that nobody began was lost on its way, and is not to blame.
-            entry.lost_workers += entry.started
+            if entry.started:
+                entry.lost_workers += 1
             if entry.lost_workers >= MAX_LOST_WORKERS:
                 raise _gave_up(entry, "its worker died, perhaps out of memory", MAX_LOST_WORKERS)
         return [entry.task for entry in lapsed]
@@ -84,7 +90,8 @@ class Ledger:
             del self._open[event.task]
         elif isinstance(event, Failed):
             entry.lease_ends = None
-            entry.errors += event.fault == "task"
+            if event.fault == "task":
+                entry.errors += 1
             if entry.errors >= MAX_ERRORS:
                 raise _gave_up(entry, event.cause, MAX_ERRORS)
         elif entry.lease_ends is not None:

@@ -3,8 +3,10 @@
 import math
 from collections.abc import Collection
 
+from plywave.common.status import Limit
 from plywave.common.units import size_in_words
 from plywave.scheduler.engines.base import Capacity
+from plywave.scheduler.plan.instructions import Stop
 from plywave.scheduler.run.job_run import JobRun
 
 _OVERHEAD = 1.5  # Redis rounds each blob's size up, and has others in transit
@@ -13,7 +15,7 @@ PATIENCE_SECONDS = 10.0  # for someone else's keys to go
 _BLIND_SECONDS = 60.0  # the same, where nothing tells whose keys fill it
 
 
-class Room:
+class MemoryPressure:
     def __init__(self) -> None:
         # Only a finished task ends a spell: between two refusals, Redis may seem to have room.
         self._full_since = math.inf
@@ -37,24 +39,25 @@ class Room:
     def note_progress(self) -> None:
         self._full_since = math.inf
 
-    def make(self, runs: Collection[JobRun], only_sets: bool, now: float) -> None:
+    def relieve(self, runs: Collection[JobRun], only_sets: bool, now: float) -> None:
         """Of several jobs that fill Redis, one gives way. One that fills it alone is stopped."""
         sizes = {run: run.stored_bytes() for run in runs if run.uses_set or not only_sets}
         holders = [run for run in sizes if sizes[run]]
         if not (holders and self._would_help(holders, sum(sizes.values()), now)):
             return
-        first = max(holders, key=lambda run: (run.job.priority, sizes[run]))
+        first = max(holders, key=lambda run: (run.claim.spec.priority, sizes[run]))
         holders.remove(first)
         if holders:
-            min(holders, key=lambda run: (run.job.priority, -sizes[run])).give_way_to(first)
+            min(holders, key=lambda run: (run.claim.spec.priority, -sizes[run])).give_way_to(first)
         elif now > self._full_since + self._seconds_to_wait(first, sizes[first], len(runs) > 1):
-            first.stop(
+            reason = (
                 f"filled the room that Redis had left, with {size_in_words(sizes[first])}; "
                 "raise its maxmemory or free keys"
             )
+            first.request_stop(Stop(Limit.CAPACITY, reason))
 
     def _would_help(self, holders: Collection[JobRun], size: int, now: float) -> bool:
-        """Freeing our states does not, if others' keys fill Redis by themselves."""
+        """Freeing our states does not help if others' keys fill Redis by themselves."""
         if self._free_bytes is not None:
             return _OVERHEAD * size + self._free_bytes >= 0
         # A blob that does not fit is refused whole, so ours seldom fill the last byte. A set does.

@@ -1,12 +1,19 @@
-"""Measure one attempt at a job: its speed, and how long the rest should take."""
+"""Measure a running job for its progress reports: its speed, and how long the rest should take."""
 
 import math
+import time
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 from plywave.common.costs import as_number, in_units
+from plywave.common.job_spec import JobSpec
 from plywave.common.progress import Progress
+from plywave.scheduler.engines.base import Capacity
 from plywave.scheduler.plan.checkpoint import Checkpoint, Level
+from plywave.scheduler.plan.job_plan import stage_of
+from plywave.scheduler.plan.levels import LEVEL_FORMATS
+from plywave.worker.protocol.events import Compiling, Done
 
 # Smaller levels go at the pace of round trips, which says nothing about large ones.
 _STATES_TO_JUDGE_BY = 200_000
@@ -14,84 +21,102 @@ _LARGEST_ESTIMATE = 10**200  # fits a float
 
 
 class Meter:
-    """Times are real seconds, less those in which the job could not run at all."""
-
-    def __init__(self, state: Checkpoint, total: int | None, seconds: float, decimals: int) -> None:
-        self._state, self._decimals = state, decimals
-        self.progress = Progress(states=state.states, total=total)
-        if state.levels:
-            newest, before = state.levels[-1], state.levels[-2:-1]
-            frontier = sum(level.size for level in before)
-            self.reach(newest.cost, new_states=newest.size, frontier=frontier)
-        self._last_level_at = seconds
-        self.update(stage=self._stage())
+    def __init__(self, spec: JobSpec, states: int) -> None:
+        self.capacity = Capacity(workers=0, job_bytes=0)  # the engine's, as last seen
+        self.memory_limit = spec.memory or 0
+        self.compiling: dict[str, str] = {}  # what tasks are making for first use, by task
+        self._spec, self._checkpoint, self._progress = spec, Checkpoint(), Progress(states=states)
+        # Real seconds, since sharing the workers does slow a job down; but none in an outage.
+        self._elapsed, self._observed_at, self._last_level_at = 0.0, time.monotonic(), 0.0
         self._baseline: tuple[float, int] | None = None  # a time, and the states expanded by then
 
-    def update(self, **changes: object) -> None:
-        self.progress = replace(self.progress, **changes)  # type: ignore[arg-type]
+    def start(self, checkpoint: Checkpoint, reachable: int | None) -> None:
+        """Measure a new attempt."""
+        self._checkpoint, self._last_level_at, self._baseline = checkpoint, self._elapsed, None
+        total = reachable if self._spec.counts_every_position else None
+        self._progress = Progress(states=checkpoint.states, total=total, stage=self._stage())
+        if checkpoint.levels:
+            newest, before = checkpoint.levels[-1], checkpoint.levels[-2:-1]
+            frontier = sum(level.size for level in before)
+            self._reach(newest.cost, new_states=newest.size, frontier=frontier)
 
-    def reach(self, cost: int, **changes: object) -> None:
-        self.update(cost=as_number(in_units(cost, self._decimals)), **changes)
+    def current(self) -> Progress:
+        if self.capacity.obstacle:
+            return replace(self._progress, phase="waiting")
+        if what := next(iter(self.compiling.values()), None):
+            return replace(self._progress, phase="compiling", stage=what)
+        return self._progress
 
-    def add_levels(self, levels: Sequence[Level], seconds: float) -> list[Progress]:
-        """Returns a report for each."""
-        state, new = self._state, sum(level.size for level in levels)
-        rate = new / max(1e-4, seconds - self._last_level_at)
-        self._last_level_at = seconds
-        self.update(states=state.states - new, stage=self._stage())
+    def update(self, **changes: Any) -> None:
+        self._progress = replace(self._progress, **changes)
+
+    def observe(self, capacity: Capacity, now: float) -> None:
+        if not self.capacity.obstacle:
+            self._elapsed += now - self._observed_at
+        self.capacity, self._observed_at = capacity, now
+        if self._spec.memory is None:  # a store that shrinks holds a job back, not stops it
+            self.memory_limit = max(self.memory_limit, capacity.job_bytes)
+
+    def hear(self, event: Done | Compiling) -> None:
+        self.compiling.pop(event.task, None)
+        if isinstance(event, Done):
+            self.update(chunks_done=self._progress.chunks_done + 1)
+            self._estimate()
+        elif event.what:
+            self.compiling[event.task] = event.what
+
+    def add_levels(self, levels: Sequence[Level]) -> list[Progress]:
+        """Take note of a commit. Returns a report for each of its levels."""
+        checkpoint, new = self._checkpoint, sum(level.size for level in levels)
+        rate = new / max(1e-4, self._elapsed - self._last_level_at)
+        self._last_level_at = self._elapsed
+        self.update(states=checkpoint.states - new, stage=self._stage())
         if levels and not levels[0].cost:
             self.update(new_states=0)
-        if state.is_measuring:
+        if checkpoint.measuring:
             self.update(total=None, seconds_left=None)
+        if checkpoint.counting:
+            self._reach(checkpoint.counting.done)
         reports = []
         for level in levels:
-            last = self.progress
-            self.reach(level.cost, phase="expanding", rate=rate, chunks_done=0, chunks=0)
+            last = self._progress
+            self._reach(level.cost, phase="expanding", rate=rate, chunks_done=0, chunks=0)
             self.update(frontier=last.new_states, new_states=level.size)
             self.update(states=last.states + level.size)
-            self._estimate(seconds)
-            reports.append(replace(self.progress, phase="searching"))
+            self._estimate()
+            reports.append(replace(self._progress, phase="searching"))
         return reports
 
-    def add_chunk(self, seconds: float) -> None:
-        self.update(chunks_done=self.progress.chunks_done + 1)
-        self._estimate(seconds)
+    def _reach(self, cost: int, **changes: Any) -> None:
+        self.update(cost=as_number(in_units(cost, self._spec.puzzle.decimals)), **changes)
 
     def _stage(self) -> str | None:
-        state, parts = self._state, []
-        goal = state.goal_side.levels if state.goal_side else []
-        far = f"{in_units(goal[-1].cost if goal else 0, self._decimals)} from the goal"
-        if state.is_measuring:
-            parts.append(f"measuring distances, {far}")
-        elif state.limit and state.limit.is_set:
-            parts.append(f"bounded, within {in_units(state.limit.cost, self._decimals)}")
-        elif state.choice.strategy == "bidirectional":
-            parts.append("bidirectional, " + (far if state.met_at is None else "the sides met"))
-        if state.choice.symmetries > 1:
-            parts.append(f"{state.choice.symmetries} symmetries")
-        return "; ".join(parts) or None
+        return stage_of(self._checkpoint, self._spec.puzzle.decimals)
 
-    def _estimate(self, seconds: float) -> None:
+    def _estimate(self) -> None:
         """Work is in step with the states expanded, not those found: the last levels find few."""
-        now = self.progress
+        now, seconds = self._progress, self._elapsed
         if now.total is None or now.total > _LARGEST_ESTIMATE:
             return
-        # Expanding and merging take about equally long; bitmaps need no merge.
-        part = now.chunks_done / max(1, now.chunks)
-        done = part if self._state.free_places else ((now.phase == "merging") + part) / 2
+        is_dense = LEVEL_FORMATS[self._checkpoint.level_format].is_dense
+        done = now.chunks_done / max(1, now.chunks)
+        if not is_dense:  # expanding and merging take about equally long
+            done = done / 2 + (0.5 if now.phase == "merging" else 0)
         expanded = now.states - round(now.new_states * (1 - done))
         if self._baseline is None or expanded < _STATES_TO_JUDGE_BY // 10:
             self._baseline = seconds, expanded
         since, before = self._baseline
         if expanded - before >= _STATES_TO_JUDGE_BY:
             left = (now.total - expanded) * (seconds - since) / (expanded - before)
-            self.update(seconds_left=min(left, self._sweeps_left(now.total)))
+            self.update(
+                seconds_left=min(left, self._by_levels_left(now.total)) if is_dense else left
+            )
 
-    def _sweeps_left(self, total: int) -> float:
-        """A level of bitmaps costs little more for being fuller, so count the levels to come."""
-        now = self.progress
+    def _by_levels_left(self, total: int) -> float:
+        """A dense level costs little more for being fuller, so count the levels to come."""
+        now = self._progress
         growth = now.new_states / max(1, now.frontier)
-        if not (self._state.free_places and now.rate and growth > 1 and now.states < total / 2):
+        if not (now.rate and growth > 1 and now.states < total / 2):
             return math.inf
         # Growth slows, and there are about as many levels after the widest one again.
         levels = 2.5 * math.log(total / now.states, growth)

@@ -13,9 +13,9 @@ from plywave.scheduler.engines.base import Capacity, Engine
 from plywave.scheduler.plan.context import Tuning
 from plywave.scheduler.run.fair_share import Shares
 from plywave.scheduler.run.job_run import JobRun
-from plywave.scheduler.run.memory_pressure import Room
+from plywave.scheduler.run.memory_pressure import MemoryPressure
 from plywave.store.errors import FullError, LostDataError, StoreError, UnavailableError
-from plywave.worker.protocol.messages import Done, Failed
+from plywave.worker.protocol.events import Done, Failed
 
 log = logging.getLogger(__name__)
 
@@ -38,7 +38,7 @@ class Runner:
         self._runs: dict[str, JobRun] = {}  # by token
         self._shares = Shares()
         self.capacity = Capacity(0, 0)
-        self._room = Room()
+        self._pressure = MemoryPressure()
         self._looked_at = self._troubled_at = self._refused_at = -float("inf")
         self._trouble = ""
         self._logged_obstacle: str | None = None
@@ -46,7 +46,7 @@ class Runner:
 
     @property
     def job_ids(self) -> set[int]:
-        return {run.job.id for run in self._runs.values()}
+        return {run.claim.id for run in self._runs.values()}
 
     @property
     def tokens(self) -> Collection[str]:
@@ -54,7 +54,7 @@ class Runner:
 
     @property
     def in_trouble(self) -> bool:
-        """The store has failed us lately."""
+        """Whether the store has failed lately."""
         return time.monotonic() < self._troubled_at + _TROUBLE_SHOWN_SECONDS
 
     @property
@@ -63,20 +63,21 @@ class Runner:
         return self.capacity.is_full or refused_lately
 
     def start(self, claim: Claim) -> None:
-        account = self._shares.open_account(claim.job.priority)
+        account = self._shares.open_account(claim.spec.priority)
         run = JobRun(claim, self._engine, account, self._tuning, self._tell)
-        self._runs[claim.job.token], self._more_steps = run, True
-        log.info("job started", extra={"job": claim.job.id})
+        self._runs[claim.token], self._more_steps = run, True
+        log.info("job started", extra={"job": claim.id})
 
     def keep_only(self, job_ids: Collection[int]) -> None:
         """Drop the jobs that were paused, cancelled or taken over."""
         for run in self._runs.values():
-            run.over |= run.job.id not in job_ids
+            if run.claim.id not in job_ids:
+                run.drop()
         self._drop_ended()
 
     def store_progress(self, session: Session) -> None:
         for run in self._runs.values():
-            run.claim.note(session, **run.status_fields())
+            run.claim.note(session, **run.status_columns())
 
     def turn(self) -> None:
         """Listen briefly, then move every job on.
@@ -99,7 +100,7 @@ class Runner:
 
     def make_room(self, only_sets: bool = False) -> None:
         with suppress(StoreError):
-            self._room.make(self._runs.values(), only_sets, time.monotonic())
+            self._pressure.relieve(self._runs.values(), only_sets, time.monotonic())
 
     def _work(self) -> None:
         # Leases are judged by the time before listening, so a pause of ours blames no worker.
@@ -108,35 +109,39 @@ class Runner:
             if isinstance(event, Failed) and event.fault in ("store", "full"):
                 self._meet_trouble(event.cause, is_full=event.fault == "full")
             elif isinstance(event, Done):
-                self._room.note_progress()
+                self._pressure.note_progress()
             if run := self._runs.get(event.job):
                 run.note(event, time.monotonic())
         pause = _LISTEN_SECONDS if self.capacity.obstacle else _LOOK_SECONDS
         if heard_until > self._looked_at + pause:
             self.capacity, self._looked_at = self._engine.capacity(), heard_until
-            self._engine.keep_only({task for run in self._runs.values() for task in run.open_tasks})
+            self._engine.keep_only(
+                {task for run in self._runs.values() for task in run.ledger.open_tasks}
+            )
             self._observe()
         self._more_steps = False
         for run in self._runs.values():
-            self._more_steps |= not run.over and run.advance(heard_until)
+            self._more_steps |= run.advance(heard_until)
         if not self.capacity.obstacle and heard_until > self._troubled_at:
             self._send()
         for run in self._runs.values():
-            run.settle()
+            run.store_commit()
 
     def _send(self) -> None:
-        runs = [run for run in self._runs.values() if not run.over]
-        free = _TASKS_A_WORKER * self.capacity.workers - sum(run.in_flight for run in runs)
+        runs = [run for run in self._runs.values() if not run.has_ended]
+        free = _TASKS_A_WORKER * self.capacity.workers - sum(run.ledger.in_flight for run in runs)
         for _ in range(free):
             # A long task gains little from being queued, and other jobs would wait behind it.
             slow = [run for run in runs if run.account.task_seconds > _LONG_TASK_SECONDS]
-            all_busy = sum(run.in_flight for run in slow) >= self.capacity.workers
+            all_busy = sum(run.ledger.in_flight for run in slow) >= self.capacity.workers
             held = slow if all_busy and len(runs) > 1 else []
-            if not (ready := [run for run in runs if run.has_task_to_send and run not in held]):
+            if not (
+                ready := [run for run in runs if run.ledger.has_task_to_send and run not in held]
+            ):
                 break
             account = self._shares.charge_next(run.account for run in ready)
             run = next(run for run in ready if run.account is account)
-            self._engine.send(run.take_task(time.monotonic()), run.job.id)
+            self._engine.send(run.ledger.take(time.monotonic()), run.claim.id)
 
     def _meet_trouble(self, cause: str, is_full: bool) -> None:
         self._trouble, self._troubled_at = cause, time.monotonic()
@@ -146,10 +151,10 @@ class Runner:
     def _observe(self) -> None:
         obstacle = self._trouble if self.in_trouble else self.capacity.obstacle
         capacity = self.capacity._replace(obstacle=obstacle, is_full=self.is_full)
-        self._room.observe(capacity, self._runs.values(), time.monotonic())
+        self._pressure.observe(capacity, self._runs.values(), time.monotonic())
         for run in self._runs.values():
             if self.in_trouble or self.is_full:
-                run.excuse_silence()
+                run.ledger.excuse()
             run.observe(capacity, time.monotonic())
         if obstacle != self._logged_obstacle:
             self._logged_obstacle = obstacle
@@ -159,4 +164,4 @@ class Runner:
                 log.info("jobs can go on")
 
     def _drop_ended(self) -> None:
-        self._runs = {token: run for token, run in self._runs.items() if not run.over}
+        self._runs = {token: run for token, run in self._runs.items() if not run.has_ended}

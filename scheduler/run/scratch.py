@@ -8,12 +8,13 @@ from pathlib import Path
 from plywave.common.status import ACTIVE, RESTING
 from plywave.db.database import Database
 from plywave.db.errors import DatabaseError
+from plywave.db.jobs import Jobs
 from plywave.scheduler.errors import InUseError
 
 
 @contextmanager
 def scratch_folder(database: Database, root: Path, token: str, wait: float = 0) -> Iterator[Path]:
-    """Afterwards the folder stays only if its job may still go on."""
+    """Lock a job's folder. Afterwards it stays only if the job may still go on."""
     from filelock import FileLock, Timeout  # slow to import, and seldom called for
 
     folder, lock_file = root / token, root / f"{token}.lock"
@@ -28,23 +29,23 @@ def scratch_folder(database: Database, root: Path, token: str, wait: float = 0) 
             yield folder
         finally:
             with suppress(DatabaseError):
-                _, status = database.statuses([token]).get(token, (0, "deleted"))
+                _, status = Jobs(database).statuses([token]).get(token, (0, "deleted"))
                 if status not in ACTIVE + RESTING:
                     shutil.rmtree(folder, ignore_errors=True)
                     with suppress(OSError):
                         lock_file.unlink()
 
 
-def tidy(database: Database, root: Path) -> None:
+def pause_abandoned_jobs(database: Database, root: Path) -> None:
     """Pause the jobs whose command was killed, and free the states of those that have ended."""
     tokens = [path.name for path in root.glob("*") if path.is_dir()]
     if not tokens:
         return
-    jobs, ours = database.statuses(tokens), f"{database.identity()}-"
+    jobs, ours = Jobs(database).statuses(tokens), f"{database.identity()}-"
     for token in tokens:
         job_id, status = jobs.get(token, (0, "deleted"))
         if status in RESTING or not (job_id or token.startswith(ours)):
             continue
         # On a full disk this cannot be written, which must not keep anyone from reading.
         with suppress(InUseError, OSError, DatabaseError), scratch_folder(database, root, token):
-            database.set_status(job_id, ACTIVE, "paused", message="its process was killed")
+            Jobs(database).set_status(job_id, ACTIVE, "paused", message="its process was killed")

@@ -5,15 +5,15 @@ import time
 from contextlib import closing, suppress
 from typing import NoReturn
 
+from plywave.common.version import worker_version
 from plywave.db.database import Database
 from plywave.db.errors import DatabaseError, DatabaseUnavailableError, SupersededError
 from plywave.db.leadership import Leadership, check_rights, new_owner
 from plywave.scheduler.engines.celery_engine import CeleryEngine
-from plywave.scheduler.run.garbage import Sweeper
+from plywave.scheduler.run.garbage import GarbageCollector
 from plywave.scheduler.run.runner import RETRY_SECONDS, Runner
 from plywave.store.errors import StoreError
-from plywave.worker.cluster.servers import Backing
-from plywave.worker.protocol.version import version
+from plywave.worker.cluster.servers import Servers
 
 log = logging.getLogger(__name__)
 
@@ -26,11 +26,11 @@ _CHECK_SECONDS = 10.0
 _SPILL_BYTES = 2**22  # enough for workers to be heard again; they spill the rest
 
 
-def serve(database: Database, backing: Backing) -> NoReturn:
+def serve(database: Database, servers: Servers) -> NoReturn:
     """Ends only by Ctrl-C, or a fault that cannot pass. The lead then passes on at once."""
     with (
-        closing(Database(database.url, for_scheduler=True)) as own,
-        closing(CeleryEngine(backing)) as engine,
+        closing(Database(database.url, waits_briefly=True)) as own,
+        closing(CeleryEngine(servers)) as engine,
     ):
         Service(own, engine).run()
 
@@ -39,13 +39,13 @@ class Service:
     def __init__(self, database: Database, engine: CeleryEngine) -> None:
         self._database, self._engine, self._name = database, engine, new_owner()
         self._leadership = Leadership(database, self._name)
-        self._sweeper = Sweeper(engine.stores, database)
+        self._garbage = GarbageCollector(engine.stores, database)
         self._runner = Runner(engine)
         self._leads: bool | None = None
         self._checked_at = self._renewed_at = self._queue_due_at = -float("inf")
 
     def run(self) -> NoReturn:
-        log.info("scheduler started", extra={"scheduler": self._name, "version": version()})
+        log.info("scheduler started", extra={"scheduler": self._name, "version": worker_version()})
         complaint = None
         try:
             while True:
@@ -106,7 +106,7 @@ class Service:
         if self._runner.in_trouble and not self._runner.is_full:
             return  # Redis may not answer, and each try would cost its timeout
         with suppress(StoreError):
-            self._sweeper.step(self._runner.tokens)
+            self._garbage.step(self._runner.tokens)
             if self._runner.is_full and self._runner.job_ids:
                 self._make_room()
 

@@ -1,13 +1,13 @@
 """A job's own time, which its time limit bounds."""
 
-from plywave.worker.protocol.messages import Alive, Done, Failed
+from plywave.worker.protocol.events import Alive, Done, Failed
 
 # A worker tells of its task every second. A longer gap is a freeze or an outage, not work.
 _LONGEST_GAP_SECONDS = 1.5
 
 
 class WorkClock:
-    """It counts the work that is reported, but never runs faster than real time.
+    """Counts the work that tasks report, but never runs faster than real time.
 
     So tasks that run side by side count once, and a wait for a worker or the scheduler is free.
     """
@@ -18,7 +18,7 @@ class WorkClock:
         self._tasks: dict[str, tuple[float, float]] = {}  # the seconds reported and counted so far
 
     def add(self, work_seconds: float, now: float) -> float:
-        """Returns how much of it counts."""
+        """Add work that has just ended. Returns how much of it counts."""
         since = max(self._counted_until, now - _LONGEST_GAP_SECONDS)
         counted = max(0, min(work_seconds, now - since))
         self.seconds, self._counted_until = self.seconds + counted, since + counted

@@ -1,6 +1,6 @@
 import pytest
 
-from plywave.scheduler.run.embedded import start_engine
+from plywave.scheduler.engines.startup import start_engine
 
 from servers import Redis, find
 

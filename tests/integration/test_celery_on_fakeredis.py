@@ -10,7 +10,7 @@ from fakeredis import TcpFakeServer
 
 from plywave.scheduler.engines.celery_engine import CeleryEngine
 from plywave.store.backends.redis_address import RedisAddress
-from plywave.worker.cluster.servers import Backing
+from plywave.worker.cluster.servers import Servers
 
 from rig import PLYWAVE
 from support import known
@@ -30,7 +30,7 @@ def engine():
                 assert worker.poll() is None
 
             try:
-                with closing(CeleryEngine(Backing(RedisAddress(url)), check)) as engine:
+                with closing(CeleryEngine(Servers(RedisAddress(url)), check)) as engine:
                     yield engine
             finally:
                 worker.kill()

@@ -10,14 +10,15 @@ import psutil
 from sqlalchemy import text
 
 import plywave
-from plywave import settings
-from plywave.db.database import Finished
+from plywave.client.connection import connect_to_database
+from plywave.db.jobs import Jobs, NewJob, row_of
 from plywave.scheduler.engines.base import Capacity
 from plywave.scheduler.run import embedded
-from plywave.services.submission import check_request
+from plywave.submission import check_all_options, submission_of
 from plywave.worker.cluster.keys import Keys
 from plywave.worker.cluster.servers import Stores
-from plywave.worker.protocol.messages import Event, Task
+from plywave.worker.protocol.events import Event
+from plywave.worker.protocol.messages import Task
 from plywave.worker.tasks.context import Contexts
 from plywave.worker.tasks.execution import perform
 
@@ -49,8 +50,17 @@ def sizes(job):
     return [level.states for level in job.levels]
 
 
+def database():
+    return connect_to_database().database
+
+
+def requeue(job_id, **columns):
+    """Queue a paused or stopped job again, without running it."""
+    assert Jobs(database()).set_status(job_id, ["paused", "stopped"], "queued", **columns)
+
+
 def execute(statement):
-    with settings.database().session(writes=True) as session:
+    with database().session(writes=True) as session:
         result = session.execute(text(statement))
         return result.all() if result.returns_rows else None
 
@@ -108,15 +118,18 @@ class InlineEngine:
 
 
 def add_job(source, mode="solve", budget=None, **options):
-    database = settings.database()
-    job = check_request(source, mode, budget=budget, engine="celery", fresh=True, **options).job
-    job.token, job.budget = database.new_token(), budget
-    database.add_jobs([Finished.of(job)])
-    return job.id
+    spec, reading = check_all_options(
+        mode, {"budget": budget, "engine": "celery", "fresh": True, **options}
+    )
+    spec = submission_of(source, spec, reading).spec
+    row = row_of(spec, next(database().new_tokens()), service=False)
+    row.budget = budget
+    Jobs(database()).add([NewJob(row)])
+    return row.id
 
 
 def finish_job(job_id, engine, tuning=None, on_progress=None):
-    embedded.run_job(job_id, engine, settings.database(), on_progress, tuning)
+    embedded.run_job(job_id, engine, database(), on_progress, tuning)
     return plywave.get_job(job_id)
 
 

@@ -5,7 +5,8 @@ from contextlib import contextmanager
 
 import httpx
 
-from plywave import settings
+from plywave.client.connection import connect_to_database
+from plywave.common.settings import Settings
 from plywave.web import config
 from plywave.web.server import Server
 
@@ -13,9 +14,10 @@ from servers import wait_for
 
 
 @contextmanager
-def serving(port=0, **options):
-    """Yields a client."""
-    server = Server(config.Config(**options), settings.database())
+def serving(port=0, **settings):
+    """Yields a client. The settings are text, as in the environment."""
+    own = config.Config.from_settings(Settings(**settings), "127.0.0.1")
+    server = Server(own, connect_to_database())
     with config.listen("127.0.0.1", port) as listener:
         url = config.url_of(*listener.getsockname())
         (thread := threading.Thread(target=server.run, args=[[listener]])).start()

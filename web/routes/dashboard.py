@@ -17,7 +17,7 @@ from plywave.puzzles.errors import PuzzleError
 from plywave.puzzles.input import sources
 from plywave.puzzles.model.puzzle import Puzzle
 from plywave.queries.solutions import MAX_FRAMES
-from plywave.services.batch import entries_or_error
+from plywave.submission import entries_or_error
 from plywave.web.config import MAX_BATCH
 from plywave.web.lanes import TheTurn
 from plywave.web.replies import Json

@@ -5,26 +5,29 @@ from typing import Annotated
 
 from fastapi import APIRouter, Header, Query, Request
 from fastapi.concurrency import run_in_threadpool
-from fastapi.responses import StreamingResponse
 from pydantic import Field
+from sse_starlette import EventSourceResponse
 
-from plywave import control
 from plywave.common.errors import InputError, NoSuchJobError
+from plywave.common.job_spec import JobSpec
+from plywave.common.options import check_options
 from plywave.common.status import ACTIVE
-from plywave.job import Job, fetch, from_rows, jobs_to_json
-from plywave.limits import limit_columns
+from plywave.db.jobs import spec_of
+from plywave.job import Job, jobs_to_json
+from plywave.job_filters import check_filters
 from plywave.puzzles.input import sources
 from plywave.puzzles.input.formats.entries import Entry
-from plywave.services.job_filters import wanted
-from plywave.web.admission import LIMITS, Intake, capped, check_room
+from plywave.web.admission import Admission, capped, check_room
 from plywave.web.config import MAX_PAGE, MAX_WATCHERS, MAX_WHOLE_JOBS
 from plywave.web.lanes import TheTurn
 from plywave.web.replies import Json, RefusedError
 from plywave.web.schemas import requests, responses
-from plywave.web.schemas.requests import IdempotencyKey, JobId, TheConfig, TheDatabase, TheJob
+from plywave.web.schemas.requests import IdempotencyKey, JobId, TheClient, TheConfig, TheJob
 from plywave.web.schemas.responses import shaped
 
 router = APIRouter(prefix="/api/jobs", tags=["jobs"])
+
+_PING_SECONDS = 10  # a comment this often keeps proxies from closing an event stream
 
 
 class JobsPage(requests.Filters):
@@ -35,90 +38,83 @@ class JobsPage(requests.Filters):
     )
 
 
-class Events(StreamingResponse):
-    media_type = "text/event-stream"
-
-
 @router.post("", **shaped(responses.Job, 201))
 async def submit(
     body: requests.Submission,
     config: TheConfig,
-    database: TheDatabase,
+    client: TheClient,
     turn: TheTurn,
     idempotency_key: IdempotencyKey = None,
 ) -> Json:
     """Queue a job. One whose answer is stored is done at once."""
-    intake = await run_in_threadpool(Intake, config, database, body, idempotency_key)
-    request = await turn.run(lambda: intake.request(_only_entry(body)))
-    [job] = await run_in_threadpool(intake.queue, [request])
+    admission = await run_in_threadpool(Admission, config, client, body, idempotency_key)
+    row = await turn.run(lambda: admission.row_for(_only_entry(body)))
+    [job] = await run_in_threadpool(admission.queue, [row])
     assert job
     return await turn.run(lambda: Json(job.to_json(), 201, {"Location": f"jobs/{job.id}"}))
 
 
 @router.get("", **shaped(list[responses.Job | responses.BriefJob]))
-async def list_jobs(
-    page: Annotated[JobsPage, Query()], database: TheDatabase, turn: TheTurn
-) -> Json:
+async def list_jobs(page: Annotated[JobsPage, Query()], client: TheClient, turn: TheTurn) -> Json:
     """Newest first by default."""
     if page.limit > MAX_WHOLE_JOBS and not page.brief:
         raise InputError(f"a limit over {MAX_WHOLE_JOBS} needs brief=true")
-    which = wanted(page.model_dump(exclude={"brief"}))  # type: ignore[arg-type]
+    which = check_filters(page.model_dump(exclude={"brief"}))
 
     def listed() -> Json:
-        jobs = from_rows(database, database.jobs(which))
+        jobs = client.jobs_of(client.rows(which))
         return Json([job._summary() for job in jobs] if page.brief else jobs_to_json(jobs))
 
     return await turn.run(listed)
 
 
 @router.get("/{id}", **shaped(responses.Job))
-async def status(id: JobId, database: TheDatabase, turn: TheTurn) -> Json:
-    return await turn.run(lambda: Json(fetch(database, id).to_json()))
+async def status(id: JobId, client: TheClient, turn: TheTurn) -> Json:
+    return await turn.run(lambda: Json(client.job(id).to_json()))
 
 
-@router.get("/{id}/events", response_class=Events, status_code=200)
+@router.get("/{id}/events", response_class=EventSourceResponse, status_code=200)
 async def events(
     job: TheJob, request: Request, last_event_id: Annotated[str, Header()] = ""
-) -> Events:
+) -> EventSourceResponse:
     """`level` for each level, `job` for each change, and at last `end` or `deleted`.
 
     After `reset` the levels begin again, for another pass of the search.
     """
-    feeds = request.app.state.feeds
-    if feeds.watchers >= MAX_WATCHERS:
+    streams = request.app.state.streams
+    if streams.watchers >= MAX_WATCHERS:
         raise RefusedError(429, f"too many watchers; the limit is {MAX_WATCHERS:,}")
-    return Events(feeds.stream(job.id, last_event_id), headers={"X-Accel-Buffering": "no"})
+    return EventSourceResponse(streams.stream(job.id, last_event_id), ping=_PING_SECONDS, sep="\n")
 
 
 @router.post("/{id}/pause", **shaped(responses.Job))
-def pause(id: JobId) -> Json:
-    return _steered(lambda: control.pause(id))
+def pause(id: JobId, client: TheClient) -> Json:
+    return _steered(lambda: client.pause(id))
 
 
 @router.post("/{id}/resume", **shaped(responses.Job))
 def resume(
-    job: TheJob, config: TheConfig, database: TheDatabase, body: requests.Limits | None = None
+    job: TheJob, config: TheConfig, client: TheClient, body: requests.Limits | None = None
 ) -> Json:
     """A limit that is given replaces the job's own."""
-    given = limit_columns(**(body or requests.Limits()).model_dump())
-    own = {column: getattr(job, column) for column in LIMITS}
-    limits = {c: n for c, n in capped(config, own | given).items() if n != own[c]}
+    given = check_options(JobSpec, body.model_dump() if body else {})
+    own = vars(spec_of(job._row))
+    limits = {k: v for k, v in capped(config, client, own | given).items() if v != own[k]}
     if not job.service:  # it would run in this process
         raise RefusedError(409, f"a command ran job {job.id} by itself; resume it on that machine")
     if job.status not in ACTIVE:
-        check_room(config, database, 1)
-    limits["memory"] = limits.pop("memory_limit", None)
-    return _steered(lambda: control.resume(job.id, **limits))
+        check_room(config, client, 1)
+    return _steered(lambda: client.resume(job.id, limits, None))
 
 
 @router.post("/{id}/cancel", **shaped(responses.Job))
-def cancel(id: JobId) -> Json:
-    return _steered(lambda: control.cancel(id))
+def cancel(id: JobId, client: TheClient) -> Json:
+    return _steered(lambda: client.cancel(id))
 
 
 @router.delete("/{id}", **shaped(responses.Deleted))
-def delete(id: JobId) -> Json:
-    control.delete(id)
+def delete(id: JobId, client: TheClient) -> Json:
+    client.delete(id)
     return Json({"id": id, "deleted": True})
 
 

@@ -10,12 +10,12 @@ from pydantic import Field
 from plywave.common.checks import MAX_NUMBER
 from plywave.common.units import to_digits
 from plywave.db.records import to_record
-from plywave.services.job_filters import wanted
+from plywave.job_filters import check_filters
 from plywave.web.config import MAX_PAGE
 from plywave.web.lanes import TheTurn
 from plywave.web.replies import Json
 from plywave.web.schemas import requests
-from plywave.web.schemas.requests import JobId, TheDatabase, TheJob
+from plywave.web.schemas.requests import JobId, TheClient, TheJob
 from plywave.web.schemas.responses import shaped
 
 router = APIRouter(prefix="/api/records", tags=["records"])
@@ -32,11 +32,11 @@ class RecordsPage(requests.Filters):
 
 @router.get("", **shaped(list[dict[str, Any]]))
 async def list_records(
-    page: Annotated[RecordsPage, Query()], database: TheDatabase, turn: TheTurn
+    page: Annotated[RecordsPage, Query()], client: TheClient, turn: TheTurn
 ) -> Json:
-    which = wanted(page.model_dump(exclude={"fingerprint"}))  # type: ignore[arg-type]
+    which = check_filters(page.model_dump(exclude={"fingerprint"}))
     which = replace(which, fingerprint=page.fingerprint)
-    return await turn.run(lambda: Json(list(map(to_record, database.jobs(which)))))
+    return await turn.run(lambda: Json(list(map(to_record, client.rows(which)))))
 
 
 @router.get("/{id}", **shaped(dict[str, Any]))
@@ -48,12 +48,13 @@ def record(job: TheJob) -> Json:
 async def counts(
     id: JobId,
     table: Literal["levels", "solution_counts", "distance_counts"],
-    database: TheDatabase,
+    client: TheClient,
     turn: TheTurn,
     least: Annotated[int, Query(ge=0, le=MAX_NUMBER)] = 0,
 ) -> Json:
     def read() -> Json:
-        found = database.levels(id, least) if table == "levels" else getattr(database, table)(id)
+        results = client.results
+        found = results.levels(id, least) if table == "levels" else getattr(results, table)(id)
         return Json([(cost, to_digits(count)) for cost, count in found.items() if cost >= least])
 
     return await turn.run(read)
@@ -62,7 +63,7 @@ async def counts(
 @router.get("/{id}/index", **shaped(_ROWS))
 async def index(
     id: JobId,
-    database: TheDatabase,
+    client: TheClient,
     turn: TheTurn,
     first: Annotated[PageNumber, Query()],
     count: Annotated[int, Query(ge=0, le=30_000)],
@@ -71,7 +72,7 @@ async def index(
     """Each page's number, layer, first key in Base64, and length."""
 
     def read() -> Json:
-        entries = database.page_index(id, range(first, first + count * step, step))
+        entries = client.results.page_index(id, range(first, first + count * step, step))
         return Json([entry._replace(first_key=_text(entry.first_key)) for entry in entries])
 
     return await turn.run(read)
@@ -80,12 +81,12 @@ async def index(
 @router.get("/{id}/pages", **shaped(_ROWS))
 async def pages(
     id: JobId,
-    database: TheDatabase,
+    client: TheClient,
     turn: TheTurn,
     number: Annotated[list[PageNumber], Query(max_length=_MOST_PAGES)],
 ) -> Json:
     def read() -> Json:
-        return Json([(n, _text(data)) for n, data in database.pages(id, number).items()])
+        return Json([(n, _text(data)) for n, data in client.results.pages(id, number).items()])
 
     return await turn.run(read)
 

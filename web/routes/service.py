@@ -6,16 +6,15 @@ from functools import cache
 from fastapi import APIRouter, Request, Response
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
-import plywave
-from plywave import control
 from plywave.common.status import ACTIVE, RESTING
+from plywave.common.version import VERSION
 from plywave.puzzles.input import listing
 from plywave.web import config
 from plywave.web.lanes import TheTurn
 from plywave.web.metrics import ServiceFigures
 from plywave.web.replies import Json
-from plywave.web.schemas import responses as answered
-from plywave.web.schemas.requests import TheConfig, TheDatabase
+from plywave.web.schemas import responses
+from plywave.web.schemas.requests import TheClient, TheConfig
 from plywave.web.schemas.responses import shaped
 from plywave.worker.protocol.status import Worker
 
@@ -28,29 +27,33 @@ class Metrics(Response):
     media_type = "text/plain"
 
 
-@router.get("/api/puzzles", **shaped(list[answered.Puzzle]))
+@router.get("/api/puzzles", **shaped(list[responses.Puzzle]))
 def puzzles() -> Json:
     """The catalogue."""
     return Json([entry._asdict() for entry in catalogue()])
 
 
 @router.get("/api/workers", **shaped(list[Worker]))
-def workers() -> Json:
-    return Json([asdict(worker) for worker in control.list_workers()])
+def workers(client: TheClient) -> Json:
+    return Json([asdict(worker) for worker in client.workers()])
 
 
-@router.get("/api/service", **shaped(answered.Service))
-def service(request: Request, own: TheConfig, database: TheDatabase) -> Json:
+@router.get("/api/service", **shaped(responses.Service))
+def service(request: Request, own: TheConfig, client: TheClient) -> Json:
     """The queue, the limits, and whether the caller may only look."""
-    limits = {"queue": own.max_queue, "states": own.max_states, "seconds": own.time_limit}
+    limits = {
+        "queue": own.max_queue,
+        "states": own.limits["max_states"],
+        "seconds": own.limits["time_limit"],
+    }
     limits |= {"body": config.MAX_BODY, "batch": config.MAX_BATCH, "page": config.MAX_PAGE}
     return Json(
         {
-            "version": plywave.__version__,
-            "scheduler": database.has_scheduler(),
-            "queue": database.jobs_by_status(ACTIVE + RESTING),
+            "version": VERSION,
+            "scheduler": client.has_scheduler(),
+            "queue": client.jobs.count_by_status(ACTIVE + RESTING),
             "read_only": not request.scope["may_change"],
-            "limits": {**limits, "memory": own.memory_limit},
+            "limits": {**limits, "memory": own.limits["memory"]},
         }
     )
 
@@ -59,7 +62,7 @@ def service(request: Request, own: TheConfig, database: TheDatabase) -> Json:
 async def metrics(request: Request, turn: TheTurn) -> Response:
     """For Prometheus."""
     state = request.app.state
-    figures = ServiceFigures(await state.monitor.look(), state.database, state.feeds)
+    figures = ServiceFigures(await state.monitor.look(), state.client.jobs, state.streams.watchers)
     text = await turn.run(lambda: generate_latest(figures) + generate_latest(state.metrics))
     return Response(text, media_type=CONTENT_TYPE_LATEST)
 
@@ -71,7 +74,9 @@ async def openapi(request: Request, turn: TheTurn) -> Json:
 
 
 @open_router.head("/healthz", include_in_schema=False)
-@open_router.get("/healthz", **shaped(answered.Health), responses={503: {"model": answered.Health}})
+@open_router.get(
+    "/healthz", **shaped(responses.Health), responses={503: {"model": responses.Health}}
+)
 async def healthz(request: Request) -> Json:
     """Which part is down. It needs no token, and so names no address."""
     parts = (await request.app.state.monitor.look()).parts

@@ -1,13 +1,16 @@
 """What a request may hold. Only types are checked here; the Python API checks the values."""
 
+from collections.abc import Iterable
 from typing import Annotated, Any
 
 from fastapi import Depends, Header, Path, Request
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, create_model
 
+from plywave.client.local import LocalClient
 from plywave.common.checks import MAX_NUMBER
-from plywave.db.database import Database
-from plywave.job import Job, fetch
+from plywave.common.job_spec import LIMITS, JobSpec, Reading
+from plywave.common.options import options_of
+from plywave.job import Job
 from plywave.queries.hints import Hint, Pasted
 from plywave.web.config import MAX_BATCH, Config
 
@@ -24,16 +27,16 @@ async def _config(request: Request) -> Any:
     return request.app.state.config
 
 
-async def _database(request: Request) -> Any:
-    return request.app.state.database
+async def _client(request: Request) -> Any:
+    return request.app.state.client
 
 
 TheConfig = Annotated[Config, Depends(_config)]
-TheDatabase = Annotated[Database, Depends(_database)]
+TheClient = Annotated[LocalClient, Depends(_client)]
 
 
-def _job(id: JobId, database: TheDatabase) -> Job:
-    return fetch(database, id)
+def _job(id: JobId, client: TheClient) -> Job:
+    return client.job(id)
 
 
 TheJob = Annotated[Job, Depends(_job)]
@@ -43,38 +46,32 @@ class Body(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False)
 
 
-class Limits(Body):
+def _with_options(holder: type, names: Iterable[str]) -> Any:
+    """A base class with those options of a dataclass as its fields."""
+    fields: dict[str, Any] = {}
+    for name in names:
+        option = options_of(holder)[name]
+        kind = option.accepts | None if option.default is None else option.accepts
+        default = [] if option.default == () else option.default
+        fields[name] = kind, Field(default=default, description=option.help)
+    return create_model(holder.__name__, __base__=Body, **fields)
+
+
+class Limits(_with_options(JobSpec, LIMITS)):  # type: ignore[misc]
     """Each is lowered to the server's own limit."""
 
-    max_states: int | None = None
-    memory: int | str | None = Field(default=None, examples=["8G"])
-    time_limit: float | str | None = Field(default=None, examples=["30m"])
 
-
-class Reading(Body):
-    format: str | None = None
-    entry: int | None = None
-    metric: str | None = None
-    goal: str | None = None
-    scramble: str | None = None
-
-
-class Options(Reading, Limits):
-    """Those of `plywave submit`."""
-
+class Mode(Body):
     all: bool = False
     explore: bool = False
-    keep: bool = False
-    budget: int | float | str | None = None
-    engine: str = "auto"
-    workers: int | None = None
-    seen: str = "auto"
-    priority: int = 0
-    strategy: str = "auto"
-    symmetry: bool = False
-    fresh: bool = False
-    name: str | None = None
-    tags: list[str] | str = []
+
+
+_Reading = _with_options(Reading, options_of(Reading))
+_Searching = _with_options(JobSpec, (name for name in options_of(JobSpec) if name not in LIMITS))
+
+
+class Options(_Searching, Mode, _Reading, Limits):  # type: ignore[misc, valid-type]
+    """The options of `plywave submit`."""
 
 
 class Submission(Options):
@@ -91,7 +88,7 @@ class BatchSubmission(Options):
     )
 
 
-class Draft(Reading):
+class Draft(_Reading):  # type: ignore[misc, valid-type]
     puzzle: str = Field(description=_PUZZLE, examples=["klotski"])
 
 
@@ -104,7 +101,7 @@ class Position(Body):
 
 
 class Filters(BaseModel):
-    """Those of `plywave jobs`."""
+    """The filters of `plywave jobs`."""
 
     model_config = ConfigDict(extra="forbid")
 

@@ -4,9 +4,9 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
+from plywave.common.job_spec import Mode
 from plywave.common.progress import Phase
-
-Status = Literal["queued", "running", "paused", "done", "stopped", "cancelled", "failed"]
+from plywave.common.status import Status
 
 
 def shaped(model: Any, status: int = 200) -> dict[str, Any]:
@@ -53,7 +53,7 @@ class BriefJob(BaseModel):
     id: int
     name: str
     kind: str
-    mode: Literal["solve", "all", "explore"]
+    mode: Mode
     metric: str | None
     budget: float | None
     engine: str

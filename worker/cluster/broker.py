@@ -11,7 +11,7 @@ from celery import Celery
 from kombu import Queue
 
 from plywave.store.backends.redis_address import CONNECT_SECONDS, RedisAddress
-from plywave.worker.cluster.servers import Backing
+from plywave.worker.cluster.servers import Servers
 
 TASK = "plywave.perform"
 _SILENCE_SECONDS = 2  # a worker that waits for a task gives up a silent connection in twice this
@@ -25,7 +25,8 @@ def queue_name(version: str) -> str:
 def celery_url(address: RedisAddress) -> str:
     options = address.options
     user, password = (quote(options.get(part, ""), safe="") for part in ("username", "password"))
-    login, database = f"{user}:{password}@" if password else "", options.get("db", 0)
+    login = f"{user}:{password}@" if password else ""
+    database = options.get("db", 0)
     if "path" in options:
         return f"redis+socket://{login}{quote(options['path'])}?virtual_host={database}"
     host = options.get("host", "localhost")
@@ -34,13 +35,13 @@ def celery_url(address: RedisAddress) -> str:
 
 
 def forget_other_programs_settings() -> None:
-    """CELERY_* variables override an app's own settings."""
+    """Remove the CELERY_* variables, which would override our app's own settings."""
     for name in [name for name in os.environ if name.startswith("CELERY_")]:
         del os.environ[name]
 
 
-def make_app(backing: Backing, reply_seconds: float) -> Celery:
-    address, queue = backing.redis, queue_name(backing.version)
+def make_app(servers: Servers, reply_seconds: float) -> Celery:
+    address, queue = servers.redis, queue_name(servers.version)
     tls = {name: value for name, value in address.options.items() if name.startswith("ssl_")}
     app = Celery("plywave", set_as_current=False, fixups=[])
     app.conf.update(

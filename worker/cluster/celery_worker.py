@@ -11,39 +11,40 @@ from celery.signals import setup_logging, worker_shutting_down
 from plywave.store.errors import LostDataError
 from plywave.worker.cluster import broker
 from plywave.worker.cluster.heartbeat import Heartbeat
-from plywave.worker.cluster.servers import Backing
-from plywave.worker.protocol.messages import Order, unseal
+from plywave.worker.cluster.servers import Servers
+from plywave.worker.protocol.messages import Envelope
+from plywave.worker.protocol.sealing import unseal
 from plywave.worker.tasks.context import Contexts
 from plywave.worker.tasks.execution import perform
 
 log = logging.getLogger(__name__)
 
 _REPLY_SECONDS = 5
-_ORDER = msgspec.json.Decoder(Order)
+_ENVELOPE = msgspec.json.Decoder(Envelope)
 
 
-def serve(backing: Backing) -> bool:
+def serve(servers: Servers) -> bool:
     """Returns True after SIGTERM or Ctrl-C, once the task at hand is done; False on a crash."""
     broker.forget_other_programs_settings()
     warnings.simplefilter("ignore", SecurityWarning)  # about root, for fear of pickle, which is off
     setup_logging.connect(lambda **_: None, weak=False)  # Celery then leaves our logs alone
     asked_to_stop: list[bool] = []
     worker_shutting_down.connect(lambda **_: asked_to_stop.append(True), weak=False)
-    app, stores = broker.make_app(backing, _REPLY_SECONDS), backing.connect(_REPLY_SECONDS)
+    app, stores = broker.make_app(servers, _REPLY_SECONDS), servers.connect(_REPLY_SECONDS)
     contexts = Contexts(stores.of)
-    heartbeat = Heartbeat(stores.clients[0], stores.keys, backing.version)
+    heartbeat = Heartbeat(stores.clients[0], stores.keys, servers.version)
 
     @app.task(name=broker.TASK)
-    def perform_order(message: str) -> None:
+    def perform_envelope(message: str) -> None:
         try:
-            order = unseal(message.encode(), _ORDER)
+            envelope = unseal(message.encode(), _ENVELOPE)
         except LostDataError:
             log.warning("dropped a damaged task; the scheduler will send it again")
             return
-        heartbeat.begin(order)
-        perform(order.task, contexts, partial(heartbeat.tell, order))
+        heartbeat.begin(envelope)
+        perform(envelope.task, contexts, partial(heartbeat.tell, envelope))
 
-    log.info("worker started", extra={"worker": heartbeat.name, "version": backing.version})
+    log.info("worker started", extra={"worker": heartbeat.name, "version": servers.version})
     with heartbeat:
         # While a solo worker is busy it fetches nothing, so no task waits behind it.
         worker = app.Worker(

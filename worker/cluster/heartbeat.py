@@ -1,4 +1,4 @@
-"""A worker's voice: its events, the lease on its task, and its line in the roster."""
+"""How a worker is heard: its events, the lease on its task, and its line in the roster."""
 
 import logging
 import os
@@ -18,7 +18,9 @@ from plywave.store.errors import StoreError
 from plywave.store.index import total_size
 from plywave.worker.cluster.keys import Keys
 from plywave.worker.cluster.roster import RENEW_SECONDS, Roster
-from plywave.worker.protocol.messages import Alive, Done, Event, Failed, Order, seal
+from plywave.worker.protocol.events import Alive, Done, Event, Failed
+from plywave.worker.protocol.messages import Envelope
+from plywave.worker.protocol.sealing import seal
 from plywave.worker.protocol.status import Worker, refusal
 from plywave.worker.tasks.interrupts import interrupt
 
@@ -35,13 +37,13 @@ class _Finished(NamedTuple):
 
 
 class Heartbeat:
-    """Kernels release the GIL, so this thread is heard while they run."""
+    """Beats on a thread of its own, which runs while a kernel does: kernels release the GIL."""
 
     def __init__(self, client: redis.Redis, keys: Keys, version: str) -> None:
         self._version = version
         self.name = f"{socket.gethostname()}:{os.getpid()}"
         self._client, self._keys, self._roster = client, keys, Roster(client, keys)
-        self._order: Order | None = None
+        self._envelope: Envelope | None = None
         self._began = 0.0
         self._lately: deque[_Finished] = deque()
         self._tasks_done = 0
@@ -59,25 +61,25 @@ class Heartbeat:
         with suppress(StoreError):
             self._roster.leave(self.name)
 
-    def begin(self, order: Order) -> None:
-        self._began, self._order = time.monotonic(), order
+    def begin(self, envelope: Envelope) -> None:
+        self._began, self._envelope = time.monotonic(), envelope
         self._renew_lease()
 
-    def tell(self, order: Order, event: Event) -> None:
-        about = {"job": order.job_id, "task": event.task}
+    def tell(self, envelope: Envelope, event: Event) -> None:
+        about = {"job": envelope.job_id, "task": event.task}
         if isinstance(event, Done):
             report = event.report
             runs = [part.run for part in report.levels] + [part.run for part in report.layers]
             states = total_size([*runs, *report.waiting.values()])
             self._lately.append(_Finished(time.monotonic(), event.seconds, states))
-            self._order, self._tasks_done = None, self._tasks_done + 1
+            self._envelope, self._tasks_done = None, self._tasks_done + 1
             log.info("task done", extra=about | {"seconds": round(event.seconds, 3)})
         elif isinstance(event, Failed):
-            self._order = None
+            self._envelope = None
             # A task that outlives its job's attempt finds its input gone, which is no fault.
             level = logging.INFO if event.fault == "data" else logging.WARNING
             log.log(level, "task failed", extra=about | {"cause": event.cause})
-        key = self._keys.events(order.scheduler)
+        key = self._keys.events(envelope.scheduler)
         # If this is lost, the lease lapses and the task is sent again.
         with (
             suppress(StoreError),
@@ -89,8 +91,11 @@ class Heartbeat:
             pipeline.execute()
 
     def _renew_lease(self) -> None:
-        if order := self._order:
-            self.tell(order, Alive(order.task.job, order.task.name, time.monotonic() - self._began))
+        if envelope := self._envelope:
+            self.tell(
+                envelope,
+                Alive(envelope.task.job, envelope.task.name, time.monotonic() - self._began),
+            )
 
     def _keep_beating(self) -> None:
         while not self._leaving.is_set():
@@ -105,8 +110,8 @@ class Heartbeat:
         try:
             self._roster.sign(self._status())
             wanted = self._roster.scheduler_version()
-            if (order := self._order) and self._roster.is_unwanted(order.task.name):
-                interrupt(order.task.name)
+            if (envelope := self._envelope) and self._roster.is_unwanted(envelope.task.name):
+                interrupt(envelope.task.name)
         except StoreError as error:
             return str(error)
         if wanted not in (None, self._version):
@@ -116,13 +121,13 @@ class Heartbeat:
     def _status(self) -> Worker:
         while self._lately and self._lately[0].at < time.monotonic() - _LATELY_SECONDS:
             self._lately.popleft()
-        order, lately = self._order, self._lately.copy()
+        envelope, lately = self._envelope, self._lately.copy()
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
         return Worker(
             name=self.name,
             version=self._version,
-            job=order.job_id if order else None,
-            task=order.task.name if order else None,
+            job=envelope.job_id if envelope else None,
+            task=envelope.task.name if envelope else None,
             tasks_done=self._tasks_done,
             rate=sum(task.states for task in lately) / _LATELY_SECONDS,
             busy=min(1.0, sum(task.seconds for task in lately) / _LATELY_SECONDS),

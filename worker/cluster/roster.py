@@ -7,15 +7,17 @@ from typing import cast
 import msgspec
 import redis
 
+from plywave.store.backends.redis_address import CONNECT_SECONDS, RedisAddress
 from plywave.store.backends.redis_errors import explained
 from plywave.store.backends.redis_store import memory_of
 from plywave.store.errors import LostDataError, UnavailableError
 from plywave.worker.cluster.keys import Keys
-from plywave.worker.protocol.messages import seal, unseal
+from plywave.worker.protocol.sealing import seal, unseal
 from plywave.worker.protocol.status import Worker
 
 RENEW_SECONDS = 1.0
 LEASE_SECONDS = 6
+_NUDGE_SECONDS = 0.2
 
 _ENTRY = msgspec.json.Decoder(tuple[int, Worker])
 
@@ -41,13 +43,6 @@ class Roster:
         with explained(self._client):
             self._client.set(self._keys.scheduler, version, ex=LEASE_SECONDS)
 
-    def nudge_scheduler(self) -> None:
-        with explained(self._client), self._client.pipeline(transaction=False) as pipeline:
-            pipeline.lpush(self._keys.nudges, b"")
-            pipeline.ltrim(self._keys.nudges, 0, 0)
-            pipeline.expire(self._keys.nudges, LEASE_SECONDS)
-            pipeline.execute()
-
     def mark_unwanted(self, tasks: Iterable[str]) -> None:
         with explained(self._client):
             self._client.set(self._keys.unwanted, " ".join(tasks), ex=LEASE_SECONDS)
@@ -63,7 +58,7 @@ class Roster:
         return found.decode(errors="replace") if found else None
 
     def workers(self) -> list[Worker]:
-        """The living, by name. The dead are struck off."""
+        """The living workers, by name. Dead ones are struck off."""
         try:
             with explained(self._client):
                 entries = cast(dict[bytes, bytes], self._client.hgetall(self._keys.roster))
@@ -82,11 +77,31 @@ class Roster:
                 living.append(replace(worker, refused=wanted not in (None, worker.version)))
         return living
 
-    def workers_or_why_none(self) -> list[Worker]:
-        workers, memory = self.workers(), memory_of(self._client)
+    def _now(self) -> int:
+        return self._client.time()[0]
+
+
+class ServiceRedis:
+    """What a client asks of a service's Redis. Each call has a connection of its own."""
+
+    def __init__(self, url: str, prefix: str) -> None:
+        self.address = RedisAddress(url, prefix)
+        self._keys = Keys(self.address.prefix)
+
+    def workers(self) -> list[Worker]:
+        with self.address.connect(CONNECT_SECONDS) as client:
+            workers, memory = Roster(client, self._keys).workers(), memory_of(client)
         if not workers and memory.used >= memory.limit > 0:
             raise UnavailableError("Redis is full, so no worker can be heard; raise its maxmemory")
         return workers
 
-    def _now(self) -> int:
-        return self._client.time()[0]
+    def nudge_scheduler(self) -> None:
+        with (
+            self.address.connect(_NUDGE_SECONDS) as client,
+            explained(client),
+            client.pipeline(transaction=False) as pipeline,
+        ):
+            pipeline.lpush(self._keys.nudges, b"")
+            pipeline.ltrim(self._keys.nudges, 0, 0)
+            pipeline.expire(self._keys.nudges, LEASE_SECONDS)
+            pipeline.execute()

@@ -1,54 +1,29 @@
-"""What the scheduler and the workers tell each other, as JSON. It names states, never holds them.
+"""What the scheduler asks of workers, as JSON. A task names states, and never holds them."""
 
-A *level* holds the states first reached at one cost. A *layer* holds the states from which a
-solution ends after exactly `remaining` more cost, each with the number of ways to do so.
-"""
-
-import zlib
-from typing import Any, Literal, TypeVar
-
-import msgspec
 from msgspec import Struct
 
-from plywave.store.errors import LostDataError
-from plywave.store.index import KeyRange, Run, Slice
+from plywave.common.job_spec import JobSpec
+from plywave.store.index import KeyRange, Slice
+from plywave.worker.protocol.level_loop import Until
 
-Mode = Literal["solve", "all", "explore"]
-Message = TypeVar("Message")
 ANY_COST = -1
 
 
-def seal(message: object) -> bytes:
-    """JSON behind its CRC-32: one changed digit could otherwise name other, valid states."""
-    text = msgspec.json.encode(message)
-    return b"%08x%b" % (zlib.crc32(text), text)
+class Description(Struct, frozen=True):
+    """What stays the same for all of a job's tasks. Workers read it from the job's store."""
 
-
-def unseal(data: bytes, decoder: msgspec.json.Decoder[Message]) -> Message:
-    if data[:8] != b"%08x" % zlib.crc32(data[8:]):
-        raise LostDataError("a stored message is damaged: its checksum is wrong")
-    return decoder.decode(data[8:])
-
-
-class Search(Struct, frozen=True):
-    """What stays the same for all of a job's tasks. It is the description in the job's store."""
-
-    puzzle: dict[str, Any]
-    mode: Mode
-    budget: int | None
+    spec: JobSpec
     chunk_size: int  # the most states to expand at once
     page_size: int
-    free_places: int  # in a block, if the levels are ranked bitmaps; else 0
-    keep: bool = False  # an exploration also reports its goals
 
 
-class Course(Struct, frozen=True, omit_defaults=True):
-    """Which way levels are made."""
+class Graph(Struct, frozen=True, omit_defaults=True):
+    """The graph that a task searches: the puzzle's own, or one that is derived from it."""
 
-    backwards: bool = False  # from the goals
+    backwards: bool = False  # every move is reversed, and the search starts from the goals
     symmetric: bool = False  # a state stands for all of its images
-    limit: int | None = None  # on a state's cost plus its lower bound
-    reached: list[Slice] = []  # every state, if moves must be run backwards by a table
+    limit: int | None = None  # a state is pruned if its cost plus its lower bound is higher
+    reached: list[Slice] = []  # every state, if moves must be reversed by a table
 
 
 class Seen(Struct, frozen=True):
@@ -57,20 +32,16 @@ class Seen(Struct, frozen=True):
     packed: list[Slice]
     set_name: str = ""
     set_size: int = 0
-    meets: list[Slice] | None = None  # the other side's frontier, which stands for the goal
 
 
-class Ahead(Struct, frozen=True):
-    """Leave to go on through narrow levels, with all that their merges need."""
+class RunAhead(Struct, frozen=True):
+    """Lets an expand task go on through narrow levels, and names all that their merges need."""
 
+    until: Until
     waiting: dict[int, list[Slice]]
     seen: Seen
-    max_levels: int
-    max_width: int
-    max_states: int
-    among: dict[
-        int, list[Slice]
-    ] = {}  # if any: all that a level of that cost, or ANY_COST, may hold
+    among: dict[int, list[Slice]] = {}  # as in Merge, by cost or for ANY_COST
+    targets: list[Slice] | None = None  # as in Merge
 
 
 class BaseTask(Struct, frozen=True, tag=True):
@@ -81,7 +52,7 @@ class BaseTask(Struct, frozen=True, tag=True):
 class Seed(BaseTask, frozen=True):
     """Publish the start, or the goals, as the level of cost 0."""
 
-    course: Course = Course()
+    graph: Graph = Graph()
 
 
 class Expand(BaseTask, frozen=True):
@@ -91,8 +62,8 @@ class Expand(BaseTask, frozen=True):
     chunk: list[Slice]
     remember: list[Slice]  # committed states to add to the seen set
     set_name: str
-    ahead: Ahead | None = None
-    course: Course = Course()
+    ahead: RunAhead | None = None
+    graph: Graph = Graph()
 
 
 class Merge(BaseTask, frozen=True):
@@ -101,23 +72,33 @@ class Merge(BaseTask, frozen=True):
     cost: int
     keys: KeyRange
     runs: list[Slice]
-    seen: Seen | None  # None: only join the runs, into one that still waits
-    among: list[Slice] | None = None  # keep only these
-    course: Course = Course()
+    seen: Seen | None = None  # None: only join the runs, into one that still waits
+    among: list[Slice] | None = None  # keep only these states
+    targets: list[Slice] | None = None  # these states count as the goals
+    graph: Graph = Graph()
 
 
-# A block's number, the frontier's page of each of its neighbours, and its own seen pages.
-Target = tuple[int, list[Slice | None], list[Slice]]
+class SeedBitmap(BaseTask, frozen=True):
+    """Publish the start as a level of bitmaps."""
+
+    free_places: int  # a block holds every order of this many pieces
+
+
+class SweepBlock(Struct, frozen=True, array_like=True):
+    number: int
+    sources: list[Slice | None]  # the frontier's page of each neighbouring block
+    seen: list[Slice]  # the block's own pages in earlier levels
 
 
 class Sweep(BaseTask, frozen=True):
-    """Make blocks of a ranked level."""
+    """Make blocks of a level of bitmaps."""
 
+    free_places: int
     cost: int
-    targets: list[Target]
+    blocks: list[SweepBlock]
 
 
-class Step(Struct, frozen=True, array_like=True):
+class LayerSearch(Struct, frozen=True, array_like=True):
     """Find one layer among the levels that cost from `lowest` to `highest`."""
 
     remaining: int
@@ -128,7 +109,7 @@ class Step(Struct, frozen=True, array_like=True):
 class Trace(BaseTask, frozen=True):
     """Make layers. A task with several steps covers every key, as each builds on the last."""
 
-    steps: list[Step]
+    steps: list[LayerSearch]
     keys: KeyRange
     levels: dict[int, list[Slice]]
     layers: dict[int, list[Slice]]
@@ -137,10 +118,10 @@ class Trace(BaseTask, frozen=True):
     symmetric: bool = False
 
 
-class Reach(BaseTask, frozen=True):
-    """Count the real goals that a graph of classes leads to from the real start."""
+class CountGoals(BaseTask, frozen=True):
+    """Count the real goals that a solution graph of classes leads to from the real start."""
 
-    totals: list[int]
+    totals: list[int]  # the costs that solutions have
     layers: dict[int, list[Slice]]
 
 
@@ -153,87 +134,12 @@ class Tabulate(BaseTask, frozen=True):
     farthest: int
 
 
-Task = Seed | Expand | Merge | Sweep | Trace | Reach | Tabulate
+Task = Seed | Expand | Merge | SeedBitmap | Sweep | Trace | CountGoals | Tabulate
 
 
-class Order(Struct, frozen=True):
+class Envelope(Struct, frozen=True):
     """A task as it travels through Celery."""
 
     task: Task
     job_id: int  # for logs
     scheduler: str  # names the list that its events go to
-
-
-class LevelPart(Struct, frozen=True, array_like=True):
-    cost: int
-    run: Run
-    has_goal: bool
-
-
-class LayerPart(Struct, frozen=True, array_like=True):
-    remaining: int
-    run: Run
-    ways_from_start: str  # hexadecimal; "0" if the start is not in this part
-
-
-class Tally(Struct):
-    """Of the states that were expanded."""
-
-    expanded: int = 0
-    moves: int = 0
-    stuck: int = 0  # those with no move
-
-    def add(self, other: "Tally") -> None:
-        self.expanded += other.expanded
-        self.moves += other.moves
-        self.stuck += other.stuck
-
-
-class Report(Struct, omit_defaults=True):
-    """The index of a task's blob."""
-
-    levels: list[LevelPart] = []
-    waiting: dict[int, Run] = {}
-    move_costs: set[int] = set()
-    layers: list[LayerPart] = []
-    tally: Tally = msgspec.field(default_factory=Tally)
-    goals: list[Run] = []
-    least_dropped: int | None = None  # the lowest cost plus bound that was over the limit
-    goal_positions: int = 0
-    refusal: str | None = None  # why a side cannot begin; only a worker can count a plug-in's goals
-
-
-class BaseEvent(Struct, frozen=True, tag=True):
-    job: str
-    task: str
-
-
-class Alive(BaseEvent, frozen=True):
-    """A worker is at this task; renew its lease."""
-
-    seconds: float = 0.0  # since it began
-
-
-class Queued(BaseEvent, frozen=True):
-    """The task still waits for a worker, and so is not lost. The engine itself tells this."""
-
-
-class Compiling(BaseEvent, frozen=True):
-    """Like Alive, and the task must first make something that later ones reuse."""
-
-    what: str | None = "compiling the kernels"  # None: that is made
-
-
-class Done(BaseEvent, frozen=True):
-    report: Report
-    blob_bytes: int = 0
-    seconds: float = 0.0
-
-
-class Failed(BaseEvent, frozen=True):
-    cause: str
-    # Whose fault it is: the task's own, that of stored data, or of a store that is down or full.
-    fault: Literal["task", "data", "store", "full"] = "task"
-
-
-Event = Alive | Queued | Compiling | Done | Failed

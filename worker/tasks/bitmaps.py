@@ -1,4 +1,4 @@
-"""The forward task for ranked levels. It needs no sorting, and moves 24 states at a time."""
+"""The tasks that make levels of bitmaps. They need no sorting, and move 24 states at a time."""
 
 from collections.abc import Iterator
 from functools import cache, lru_cache
@@ -12,47 +12,58 @@ from plywave.store.codecs.bitmaps import Block, Words, body_of, whole_groups
 from plywave.store.codecs.blobs import BlobWriter
 from plywave.store.index import Slice, block_key
 from plywave.store.rows import Bytes, Numbers
-from plywave.worker.protocol.messages import LevelPart, Report, Sweep, Target
+from plywave.worker.protocol.events import LevelPart, Report
+from plywave.worker.protocol.messages import SeedBitmap, Sweep, SweepBlock
 from plywave.worker.tasks.context import Context
 
 _PAGES_KEPT = 32  # neighbouring blocks share neighbours
 _BYTES_A_READ = 2**21
 
 
-def seed(ranking: Ranking, blob: BlobWriter) -> Report:
+def seed(task: SeedBitmap, context: Context, blob: BlobWriter) -> Report:
+    ranking = _ranking(context, task.free_places)
     number, offset = ranking.start
-    (block := Block(ranking.words)).add_one(offset)
+    block = Block(ranking.words)
+    block.add_one(offset)
     run = blob.add_pages([(block_key(number), *block.take())])
-    return Report(levels=[LevelPart(0, run, False)])
+    return Report(levels=[LevelPart(0, run, has_goal=False)])
 
 
 def sweep(task: Sweep, context: Context, blob: BlobWriter) -> Report:
-    ranking = context.ranking
-    assert ranking
+    ranking = _ranking(context, task.free_places)
     block, made = Block(ranking.words), []
-    for (number, sources, seen), bodies in _with_pages(task, context):
-        for source, shuffle in zip(sources, ranking.shuffles(number), strict=True):
+    for wanted, bodies in _with_pages(task, context):
+        for source, shuffle in zip(wanted.sources, ranking.shuffles(wanted.number), strict=True):
             if source:
                 block.add(bodies[source], _word_moves(shuffle))
-        for piece in seen:
+        for piece in wanted.seen:
             block.remove(bodies[piece])
         states, page = block.take()
         if states:
-            made.append((block_key(number), states, page))
-    return Report(levels=[LevelPart(task.cost, blob.add_pages(made), False)] if made else [])
+            made.append((block_key(wanted.number), states, page))
+    if not made:
+        return Report()
+    return Report(levels=[LevelPart(task.cost, blob.add_pages(made), has_goal=False)])
 
 
-def _with_pages(task: Sweep, context: Context) -> Iterator[tuple[Target, dict[Slice, Bytes]]]:
+@lru_cache(maxsize=64)  # a ranking remembers its shuffles from level to level
+def _ranking(context: Context, free_places: int) -> Ranking:
+    ranking = context.puzzle.ranking(free_places)
+    assert ranking
+    return ranking
+
+
+def _with_pages(task: Sweep, context: Context) -> Iterator[tuple[SweepBlock, dict[Slice, Bytes]]]:
     """Small pages are read many at a time. Large ones are used while the processor has them."""
     bodies: dict[Slice, Bytes] = {}
-    group: list[Target] = []
+    group: list[SweepBlock] = []
     wanted: set[Slice] = set()
     size = 0
-    for target in task.targets:
-        group.append(target)
-        wanted.update(pieces := [*filter(None, target[1]), *target[2]])
+    for block in task.blocks:
+        group.append(block)
+        wanted.update(pieces := [*filter(None, block.sources), *block.seen])
         size += sum(piece.stop - piece.start for piece in pieces)
-        if size > _BYTES_A_READ or target is task.targets[-1]:
+        if size > _BYTES_A_READ or block is task.blocks[-1]:
             kept = {*list(bodies)[-_PAGES_KEPT:], *wanted}
             bodies = {piece: body for piece, body in bodies.items() if piece in kept}
             missing = sorted(wanted - bodies.keys(), key=attrgetter("blob", "start"))

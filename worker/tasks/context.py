@@ -4,38 +4,33 @@ import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache, partial
-from typing import Any, Self
+from typing import Any
 
 import msgspec
 
 from plywave.puzzles.families import from_definition
 from plywave.puzzles.model.puzzle import Bound, Kernel, Puzzle
-from plywave.puzzles.model.ranking import Ranking
 from plywave.puzzles.model.symmetry import Canon, ClassKernel, canon_of
 from plywave.store.backends.base import Store, TaskStore
 from plywave.store.codecs.deltas import decode_pages
 from plywave.store.index import Slice
 from plywave.store.ops import sets
 from plywave.store.rows import Rows
-from plywave.worker.protocol.messages import Course, Search, unseal
+from plywave.worker.protocol.messages import Description, Graph
+from plywave.worker.protocol.sealing import unseal
 from plywave.worker.tasks.predecessors import Predecessors
 
 _JOBS_KEPT = 128  # more than run at once
 _one_at_a_time = threading.Lock()
-_DESCRIPTION = msgspec.json.Decoder(Search)
+_DESCRIPTION = msgspec.json.Decoder(Description)
 
 
 @dataclass(frozen=True, eq=False)
 class Context:
-    search: Search
+    description: Description
     puzzle: Puzzle[Any]
     kernel: Kernel
-    ranking: Ranking | None
     store: TaskStore
-
-    @classmethod
-    def of(cls, search: Search, puzzle: Puzzle[Any], store: TaskStore) -> Self:
-        return cls(search, puzzle, puzzle.kernel(), puzzle.ranking(search.free_places), store)
 
     @cached_property
     def backward_kernel(self) -> Kernel | None:
@@ -45,16 +40,16 @@ class Context:
     def _canon(self) -> Canon:
         return canon_of(self.puzzle)
 
-    def rules(self, course: Course) -> Kernel:
-        if course.reached:
+    def kernel_for(self, graph: Graph) -> Kernel:
+        if graph.reached:
             with _one_at_a_time:
-                return _predecessors(self, tuple(course.reached), course.symmetric)
-        plain = self.backward_kernel if course.backwards else self.kernel
+                return _predecessors(self, tuple(graph.reached), graph.symmetric)
+        plain = self.backward_kernel if graph.backwards else self.kernel
         assert plain
-        return ClassKernel(plain, self._canon) if course.symmetric else plain
+        return ClassKernel(plain, self._canon) if graph.symmetric else plain
 
     def keys(self, states: Rows, symmetric: bool) -> Rows:
-        """What levels and layers hold for these states."""
+        """The keys that stand for these states in levels and layers."""
         return self._canon(states) if symmetric else states
 
     def bound(self, explore: Callable[..., Any]) -> Bound:
@@ -65,11 +60,11 @@ class Context:
         return decode_pages(self.store.read(pieces), self.puzzle.words)
 
 
-# These are large, so they are kept for fewer jobs than contexts are.
+# Tables of predecessors and bounds are large, so they are kept for fewer jobs than contexts are.
 @lru_cache(maxsize=1)
 def _predecessors(context: Context, reached: tuple[Slice, ...], symmetric: bool) -> Predecessors:
-    rules, states = context.rules(Course(symmetric=symmetric)), context.read(reached)
-    return Predecessors(rules, sets.sort_unique(states), context.search.chunk_size)
+    rules, states = context.kernel_for(Graph(symmetric=symmetric)), context.read(reached)
+    return Predecessors(rules, sets.sort_unique(states), context.description.chunk_size)
 
 
 @lru_cache(maxsize=4)
@@ -78,6 +73,8 @@ def _bound(context: Context, explore: Callable[..., Any]) -> Bound:
 
 
 class Contexts:
+    """The contexts of the jobs that this process has lately worked on."""
+
     def __init__(self, store_of: Callable[[str], Store]) -> None:
         self._store_of = store_of
         self._recent: dict[str, Context] = {}
@@ -93,5 +90,6 @@ class Contexts:
 
     def _load(self, job: str) -> Context:
         store = self._store_of(job)
-        search = unseal(store.description(), _DESCRIPTION)
-        return Context.of(search, from_definition(search.puzzle), store)
+        description = unseal(store.description(), _DESCRIPTION)
+        puzzle = from_definition(description.spec.puzzle.definition)
+        return Context(description, puzzle, puzzle.kernel(), store)

@@ -8,7 +8,8 @@ from plywave.store.codecs.deltas import decode_pages
 from plywave.store.errors import LostDataError
 from plywave.store.index import LOST, TABLE
 from plywave.store.ops import sets
-from plywave.worker.protocol.messages import LayerPart, Report, Tabulate
+from plywave.worker.protocol.events import LayerPart, Report
+from plywave.worker.protocol.messages import Tabulate
 from plywave.worker.tasks.context import Context
 
 
@@ -28,7 +29,7 @@ def tabulate(task: Tabulate, context: Context, blob: BlobWriter) -> Report:
         if (places := sets.find(states, level, is_sorted=True)).min(initial=0) < 0:
             raise LostDataError("a state that leads to the goal is missing from the levels")
         found[places] = distance
-    table = distances.to_rows(states, found, context.search.page_size)
+    table = distances.to_rows(states, found, context.description.page_size)
     report = Report(layers=[LayerPart(TABLE, blob.add_lasting(table), "0")])
     if len(farthest := levels.get(task.farthest, reached[:0])):
         report.layers.append(LayerPart(task.farthest, blob.add_lasting(farthest), "0"))

@@ -3,6 +3,7 @@
 import logging
 import time
 from collections.abc import Callable
+from typing import Any
 
 import msgspec
 
@@ -10,20 +11,10 @@ from plywave.native.loader import on_first_use
 from plywave.puzzles.errors import PuzzleError
 from plywave.store.codecs.blobs import BlobWriter, trailer_of
 from plywave.store.errors import FullError, LostDataError, StoreError, UnavailableError
+from plywave.worker.protocol import messages
+from plywave.worker.protocol.events import Compiling, Done, Event, Failed, Report
 from plywave.worker.protocol.messages import (
-    Compiling,
-    Done,
-    Event,
-    Expand,
-    Failed,
-    Merge,
-    Reach,
-    Report,
-    Seed,
-    Sweep,
-    Tabulate,
     Task,
-    Trace,
 )
 from plywave.worker.tasks import bitmaps, distances, layers, levels
 from plywave.worker.tasks.context import Context, Contexts
@@ -31,9 +22,20 @@ from plywave.worker.tasks.interrupts import UnwantedError, interruptible
 
 log = logging.getLogger(__name__)
 
+HANDLERS: dict[type[Task], Callable[[Any, Context, BlobWriter], Report]] = {
+    messages.Seed: levels.seed,
+    messages.Expand: levels.expand,
+    messages.Merge: levels.merge,
+    messages.SeedBitmap: bitmaps.seed,
+    messages.Sweep: bitmaps.sweep,
+    messages.Trace: layers.trace,
+    messages.CountGoals: layers.count_goals,
+    messages.Tabulate: distances.tabulate,
+}
+
 
 def perform(task: Task, contexts: Contexts, tell: Callable[[Event], None]) -> None:
-    """Tells of the outcome instead of raising: the scheduler decides what to retry."""
+    """Run a task and tell its outcome. This never raises: the scheduler decides what to retry."""
     outcome: Event
     on_first_use.set(lambda what: tell(Compiling(task.job, task.name, what)))
     try:
@@ -46,10 +48,10 @@ def perform(task: Task, contexts: Contexts, tell: Callable[[Event], None]) -> No
         outcome = Failed(task.job, task.name, "its job no longer needs it", "data")
     except LostDataError as error:
         outcome = Failed(task.job, task.name, str(error), "data")
+    except FullError as error:
+        outcome = Failed(task.job, task.name, str(error), "full")
     except UnavailableError as error:
-        outcome = Failed(
-            task.job, task.name, str(error), "full" if isinstance(error, FullError) else "store"
-        )
+        outcome = Failed(task.job, task.name, str(error), "store")
     except Exception as error:
         log.debug("task raised", exc_info=True, extra={"task": task.name})
         kind = "" if isinstance(error, StoreError | PuzzleError) else f"{type(error).__name__}: "
@@ -66,24 +68,8 @@ def report_on(task: Task, context: Context) -> tuple[Report, int]:
 
 
 def _run(task: Task, context: Context) -> bytes:
-    blob = BlobWriter(task.name, context.puzzle.words, context.search.page_size)
-    match task:
-        case Seed() if context.ranking:
-            report = bitmaps.seed(context.ranking, blob)
-        case Seed():
-            report = levels.seed(task, context, blob)
-        case Expand():
-            report = levels.expand(task, context, blob)
-        case Merge():
-            report = levels.merge(task, context, blob)
-        case Sweep():
-            report = bitmaps.sweep(task, context, blob)
-        case Trace():
-            report = layers.trace(task, context, blob)
-        case Reach():
-            report = layers.count_goals(task, context)
-        case Tabulate():
-            report = distances.tabulate(task, context, blob)
+    blob = BlobWriter(task.name, context.puzzle.words, context.description.page_size)
+    report = HANDLERS[type(task)](task, context, blob)
     # Where all moves cost the same, successors are merged before the next commit.
     lasting = bool(report.levels or report.layers) or context.puzzle.weighted
     return context.store.publish(task.name, blob.finish(msgspec.json.encode(report)), lasting)

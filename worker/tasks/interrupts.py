@@ -14,7 +14,7 @@ _lock = threading.Lock()
 
 
 class UnwantedError(BaseException):
-    """No Exception, which a puzzle's own code might catch."""
+    """Ends a task. It is no Exception, since a puzzle's own code might catch that."""
 
 
 @contextmanager
@@ -28,7 +28,7 @@ def interruptible(task: str) -> Iterator[None]:
 
 
 def interrupt(task: str) -> None:
-    """Only within a plug-in's work: our own code is brief, and not written to be cut anywhere."""
+    """End the task if it is in a plug-in. Our own code is brief, and unsafe to cut anywhere."""
     with _lock:
         thread = _threads.get(task, 0)
         if frame := sys._current_frames().get(thread):

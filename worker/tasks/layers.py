@@ -10,7 +10,8 @@ from plywave.store.codecs.blobs import BlobWriter, read_groups
 from plywave.store.codecs.counted import Counted
 from plywave.store.ops import sets
 from plywave.store.rows import Rows
-from plywave.worker.protocol.messages import Course, LayerPart, Reach, Report, Trace
+from plywave.worker.protocol.events import LayerPart, Report
+from plywave.worker.protocol.messages import CountGoals, Graph, Trace
 from plywave.worker.tasks.context import Context
 from plywave.worker.tasks.reach import reach
 
@@ -56,7 +57,7 @@ def trace(task: Trace, context: Context, blob: BlobWriter) -> Report:
     return report
 
 
-def count_goals(task: Reach, context: Context) -> Report:
+def count_goals(task: CountGoals, context: Context, _: BlobWriter) -> Report:
     puzzle = context.puzzle
 
     @lru_cache(maxsize=64 if puzzle.weighted else 1)
@@ -91,10 +92,10 @@ def _layer(context: Context, task: Trace, states: Rows, onward: dict[int, Counte
     """The states with a move into `onward`, which gives the layer that each price leads to."""
     kernel = context.kernel
     targets = Counted.join(list(onward.values()))
-    few = max(len(targets.states), context.search.page_size // 8)
+    few = max(len(targets.states), context.description.page_size // 8)
     if len(states) > few and context.backward_kernel:
         # Only these can move into the targets, so the rest need no expanding.
-        back = context.rules(Course(backwards=True, symmetric=task.symmetric))
+        back = context.kernel_for(Graph(backwards=True, symmetric=task.symmetric))
         behind = (back.expand(batch).states for batch in _batches(context, targets.states))
         neighbours = (sets.keep_within(rows, task.keys) for rows in behind)
         states = sets.union([sets.intersect(sets.sort_unique(n), states) for n in neighbours])
@@ -117,6 +118,6 @@ def _layer(context: Context, task: Trace, states: Rows, onward: dict[int, Counte
 
 
 def _batches(context: Context, states: Rows) -> Iterator[Rows]:
-    """At least one, so that results can always be joined."""
-    size = context.search.chunk_size
+    """There is always a batch, if only an empty one, so that results can be joined."""
+    size = context.description.chunk_size
     return (states[start : start + size] for start in range(0, max(1, len(states)), size))

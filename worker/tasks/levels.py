@@ -1,12 +1,12 @@
-"""The forward tasks, which make levels: from the start, or on a backward course from the goals."""
+"""The tasks that make levels of sorted runs."""
 
-import heapq
-from collections.abc import Iterator, Mapping
+from collections.abc import Generator, Iterator, Mapping
 from copy import copy
-from typing import Any
+from typing import Any, NamedTuple, Never
 
 import numpy as np
 
+from plywave.common.job_spec import JobSpec
 from plywave.native.loader import first_use
 from plywave.puzzles.model.puzzle import MAX_GOALS, NEVER, Kernel, Puzzle, State, Successors
 from plywave.store.backends.memory import MemoryStore
@@ -15,15 +15,15 @@ from plywave.store.codecs.deltas import decode_pages
 from plywave.store.index import Slice, slices
 from plywave.store.ops import sets
 from plywave.store.rows import Rows
+from plywave.worker.protocol.events import LevelPart, Report
+from plywave.worker.protocol.level_loop import Until, make_levels
 from plywave.worker.protocol.messages import (
     ANY_COST,
-    Ahead,
-    Course,
+    Description,
     Expand,
-    LevelPart,
+    Graph,
     Merge,
-    Report,
-    Search,
+    RunAhead,
     Seed,
     Seen,
 )
@@ -34,30 +34,28 @@ _FEW_MEMBERS = 1000
 
 
 def seed(task: Seed, context: Context, blob: BlobWriter) -> Report:
-    puzzle, maker = context.puzzle, _Maker(context, task.course, blob)
-    listed = puzzle.goal_states() if task.course.backwards else [puzzle.encode(puzzle.start)]
+    puzzle, builder = context.puzzle, _LevelBuilder(context, task.graph, blob)
+    listed = puzzle.goal_states() if task.graph.backwards else [puzzle.encode(puzzle.start)]
     if listed is None:
         return Report(refusal=f"there are more than {MAX_GOALS:,} goals to search from")
     if listed:
-        states = sets.sort_unique(context.keys(np.array(listed, np.uint64), task.course.symmetric))
-        maker.add_level(0, states, None)
-        if task.course.limit is not None:
-            maker.sift(
-                0, states, [], Seen([])
-            )  # reports the start's bound, if it is over the limit
-    return maker.report
+        states = sets.sort_unique(context.keys(np.array(listed, np.uint64), task.graph.symmetric))
+        builder.add_level(0, states, targets=None)
+        builder.prune(0, states)  # only to report the start's bound, if it is over the limit
+    return builder.report
 
 
 def expand(task: Expand, context: Context, blob: BlobWriter) -> Report:
-    chunk, maker = context.read(task.chunk), _Maker(context, task.course, blob)
+    chunk, builder = context.read(task.chunk), _LevelBuilder(context, task.graph, blob)
     if task.remember:
         committed = chunk if task.remember == task.chunk else context.read(task.remember)
         context.store.seen_set(task.set_name).add(committed)
-    runs = maker.successors(task.cost, chunk)
     if task.ahead:
-        runs = _run_ahead(task.ahead, context, maker, runs)
-    maker.report.waiting = {cost: blob.add(run) for cost, run in runs.items()}
-    return maker.report
+        runs = _InMemory(builder, context, task.ahead, task.cost, chunk).run()
+    else:
+        runs = builder.successors(task.cost, chunk)
+    builder.report.waiting = {cost: blob.add(run) for cost, run in runs.items()}
+    return builder.report
 
 
 def merge(task: Merge, context: Context, blob: BlobWriter) -> Report:
@@ -66,157 +64,178 @@ def merge(task: Merge, context: Context, blob: BlobWriter) -> Report:
         states = sets.intersect(states, _joined(context, task.among))
     if task.seen is None:
         return Report(waiting={task.cost: blob.add(states)} if len(states) else {})
-    maker, packed = _Maker(context, task.course, blob), context.read(task.seen.packed)
-    if len(states := maker.sift(task.cost, states, sets.runs_in(packed), task.seen)):
-        maker.add_level(task.cost, states, _meets(context, task.seen))
-    return maker.report
+    builder, packed = _LevelBuilder(context, task.graph, blob), context.read(task.seen.packed)
+    states = builder.prune(task.cost, builder.unseen(states, sets.runs_in(packed), task.seen))
+    if len(states):
+        targets = None if task.targets is None else _joined(context, task.targets)
+        builder.add_level(task.cost, states, targets)
+    return builder.report
 
 
 @first_use("building the pattern databases")
 def explore(
-    like: Puzzle[Any], rules: Kernel, start: State, max_moves: int
+    like: Puzzle[Any], kernel: Kernel, start: State, max_moves: int
 ) -> Iterator[tuple[int, Rows]]:
-    """Every level of a simplified puzzle, for a pattern database: one run ahead, to the end."""
+    """Every level of a simplified puzzle, for a pattern database."""
     simplified, store = copy(like), MemoryStore()
     simplified.words, simplified.max_moves = len(start), max_moves
-    context = Context(
-        Search({}, "explore", None, NEVER, _BATCH_WORDS, 0), simplified, rules, None, store
-    )
-    maker = _Maker(context, Course(), blob := BlobWriter("levels", len(start), _BATCH_WORDS))
-    _run_ahead(
-        Ahead({}, Seen([]), NEVER, NEVER, NEVER), context, maker, {0: np.array([start], np.uint64)}
-    )
+    description = Description(JobSpec("explore"), chunk_size=NEVER, page_size=_BATCH_WORDS)
+    context = Context(description, simplified, kernel, store)
+    blob = BlobWriter("levels", len(start), _BATCH_WORDS)
+    builder, first = _LevelBuilder(context, Graph(), blob), np.array([start], np.uint64)
+    steps = _InMemory(builder, context, RunAhead(Until(), {}, Seen([])), cost=0, frontier=first)
+    builder.add_level(0, first, targets=None)
+    steps.seen.add(first)
+    steps.run()
     store.publish("levels", blob.finish(b""))
-    return ((level.cost, context.read(slices([level.run]))) for level in maker.report.levels)
+    return ((level.cost, context.read(slices([level.run]))) for level in builder.report.levels)
 
 
-def _run_ahead(
-    ahead: Ahead, context: Context, maker: "_Maker", runs: dict[int, Rows]
-) -> dict[int, Rows]:
-    """Take the same merge and expand steps in memory, to save two round trips a level.
+class _LevelBuilder:
+    """Does the work on states that makes levels, and writes the task's report on it."""
 
-    The last level made is left for the next task to expand. Returns the runs that still wait.
-    These levels are not yet committed, so they stay out of the seen set.
-    """
-    waiting = {cost: [rows] for cost, rows in _joined_groups(context, ahead.waiting).items()}
-    among, meets = _joined_groups(context, ahead.among), _meets(context, ahead.seen)
-    costs = sorted(waiting)
-    seen = sets.GrowingSet()
-    if ahead.seen.packed:
-        seen.add(_joined(context, ahead.seen.packed))
-    in_redis = ahead.seen
-    if 0 < in_redis.set_size <= _FEW_MEMBERS:  # reading it once spares a round trip a level
-        seen_set = context.store.seen_set(in_redis.set_name)
-        seen.add(sets.sort_unique(seen_set.members(context.puzzle.words, in_redis.set_size)))
-        in_redis = Seen([])
-    made, tally = 0, maker.report.tally
-    while True:
-        for cost, run in runs.items():
-            if cost not in waiting:
-                heapq.heappush(costs, cost)
-            waiting.setdefault(cost, []).append(run)
-        if not costs:
-            break
-        cost, runs = heapq.heappop(costs), {}
-        states = sets.union(waiting.pop(cost))
-        if among:
-            states = sets.intersect(states, among[cost if cost in among else ANY_COST])
-        if not len(states := maker.sift(cost, states, seen.runs, in_redis)):
-            continue
-        level = maker.add_level(cost, states, meets)
-        made, tally = made + len(states), copy(maker.report.tally)
-        if (
-            (level.has_goal and context.search.mode == "solve")
-            or len(maker.report.levels) >= ahead.max_levels
-            or len(states) > ahead.max_width
-            or made >= ahead.max_states
-        ):
-            break
-        seen.add(states)
-        runs = maker.successors(cost, states)
-    maker.report.tally = tally  # without the last level, even if it was tried here
-    return {cost: sets.union(parts) for cost, parts in waiting.items()}
-
-
-class _Maker:
-    """The steps that make levels on one course, and the report on them."""
-
-    def __init__(self, context: Context, course: Course, blob: BlobWriter) -> None:
-        self._context, self._course, self._blob = context, course, blob
+    def __init__(self, context: Context, graph: Graph, blob: BlobWriter) -> None:
+        self._context, self._graph, self._blob = context, graph, blob
+        self._spec = context.description.spec
         self.report = Report()
 
     def successors(self, cost: int, states: Rows) -> dict[int, Rows]:
         """A sorted run for each cost within the budget that one more move reaches."""
-        search, rules = self._context.search, self._context.rules(self._course)
-        if search.mode == "all":
-            states = states[~rules.is_goal(states)]  # a plan ends at its first goal
+        kernel, max_cost = self._context.kernel_for(self._graph), self._spec.max_cost
+        if self._spec.mode == "all":
+            states = states[~kernel.is_goal(states)]  # a plan ends at its first goal
         if self._context.puzzle.weighted:
-            found, _, costs = self._tallied(rules.expand(states))
+            found, _, costs = self._tallied(kernel.expand(states))
             assert costs is not None
             by_move_cost = {price: found[costs == price] for price in np.unique(costs).tolist()}
         else:
-            by_move_cost = {1: self._gather(rules, cost + 1, states)}
+            by_move_cost = {1: self._gather(kernel, cost + 1, states)}
         runs = {
             cost + price: sets.sort_unique(rows)
             for price, rows in by_move_cost.items()
-            if len(rows) and (search.budget is None or cost + price <= search.budget)
+            if len(rows) and (max_cost is None or cost + price <= max_cost)
         }
         self.report.move_costs.update(reached - cost for reached in runs)
         return runs
 
-    def sift(self, cost: int, states: Rows, packed: list[Rows], seen: Seen) -> Rows:
-        """Those that are new, and within the limit if there is one."""
+    def unseen(self, states: Rows, packed: list[Rows], seen: Seen) -> Rows:
         states = sets.subtract_all(states, packed)
-        if seen.set_size:
-            states = self._context.store.seen_set(seen.set_name).unseen(states, seen.set_size)
-        if self._course.limit is None:
+        if not seen.set_size:
+            return states
+        return self._context.store.seen_set(seen.set_name).unseen(states, seen.set_size)
+
+    def prune(self, cost: int, states: Rows) -> Rows:
+        """The states whose cost plus lower bound is within the graph's limit, if it has one."""
+        if self._graph.limit is None:
             return states
         totals = cost + self._context.bound(explore)(states)
-        within = totals <= self._course.limit
-        self.note_dropped(int(totals.min(initial=NEVER, where=~within)))
+        within = totals <= self._graph.limit
+        self._note_pruned(int(totals.min(initial=NEVER, where=~within)))
         return states[within]
 
-    def add_level(self, cost: int, states: Rows, meets: Rows | None) -> LevelPart:
-        search, goals = self._context.search, states[:0]
-        if meets is not None:
-            goals = sets.intersect(*sorted((states, meets), key=len))
-        elif not self._course.backwards and (search.mode != "explore" or search.keep):
+    def add_level(self, cost: int, states: Rows, targets: Rows | None) -> LevelPart:
+        goals = states[:0]
+        if targets is not None:
+            goals = sets.intersect(*sorted((states, targets), key=len))
+        elif not self._graph.backwards and (self._spec.mode != "explore" or self._spec.keep):
             goals = states[self._context.kernel.is_goal(states)]
         self.report.levels.append(LevelPart(cost, self._blob.add(states), bool(len(goals))))
-        if search.keep and len(goals):
+        if self._spec.keep and len(goals):
             self.report.goals.append(self._blob.add(goals))
         return self.report.levels[-1]
 
-    def note_dropped(self, total: int) -> None:
-        if total < (NEVER if self.report.least_dropped is None else self.report.least_dropped):
-            self.report.least_dropped = total
+    def _note_pruned(self, total: int) -> None:
+        if total < (NEVER if self.report.least_pruned is None else self.report.least_pruned):
+            self.report.least_pruned = total
 
-    def _gather(self, rules: Kernel, cost: int, states: Rows) -> Rows:
+    def _gather(self, kernel: Kernel, cost: int, states: Rows) -> Rows:
         """Every successor, less the many repeats that come soon after each other."""
-        puzzle, limit = self._context.puzzle, self._course.limit
+        puzzle, limit = self._context.puzzle, self._graph.limit
 
         def after(batch: Rows) -> Rows:
             if limit is None:
-                return self._tallied(rules.expand(batch)).states
-            found, least = self._context.bound(explore).successors(rules, batch, limit - cost)
-            self.note_dropped(cost + least)
+                return self._tallied(kernel.expand(batch)).states
+            found, least = self._context.bound(explore).successors(kernel, batch, limit - cost)
+            self._note_pruned(cost + least)
             return found
 
-        if len(batches := _batches(states, puzzle.max_moves)) <= 1:
+        size = 1 + _BATCH_WORDS // max(1, puzzle.max_moves * puzzle.words)
+        if len(states) <= size:
             return after(states)
+        batches = (states[at : at + size] for at in range(0, len(states), size))
         return sets.gather(map(after, batches), len(states) * puzzle.max_moves, puzzle.words)
 
     def _tallied(self, found: Successors) -> Successors:
         ends, tally = found.ends, self.report.tally
         tally.expanded += len(ends)
         tally.moves += len(found.states)
-        tally.stuck += int(np.count_nonzero(ends[1:] == ends[:-1])) + (ends[:1].tolist() == [0])
+        tally.stuck += int(np.count_nonzero(ends[1:] == ends[:-1]))
+        if len(ends) and ends[0] == 0:
+            tally.stuck += 1
         return found
 
 
-def _batches(states: Rows, max_moves: int) -> list[Rows]:
-    size = 1 + _BATCH_WORDS // max(1, max_moves * states.shape[1])
-    return [states[at : at + size] for at in range(0, len(states), size)]
+class _HeldLevel(NamedTuple):
+    cost: int
+    states: Rows
+    size: int
+    has_goal: bool
+
+
+class _InMemory:
+    """The level loop's steps within one task. They ask for nothing, so they yield nothing.
+
+    Their levels are not yet committed, and so stay out of the seen set in Redis.
+    """
+
+    def __init__(
+        self, builder: _LevelBuilder, context: Context, ahead: RunAhead, cost: int, frontier: Rows
+    ) -> None:
+        self._builder, self._until = builder, ahead.until
+        self._newest = _HeldLevel(cost, frontier, len(frontier), has_goal=False)
+        self._newest_is_seen = True
+        self._tally = builder.report.tally
+        self.waiting = {c: [rows] for c, rows in _joined_groups(context, ahead.waiting).items()}
+        self._among = _joined_groups(context, ahead.among)
+        self._targets = None if ahead.targets is None else _joined(context, ahead.targets)
+        self.seen, self._in_redis = sets.GrowingSet(), ahead.seen
+        if ahead.seen.packed:
+            self.seen.add(_joined(context, ahead.seen.packed))
+        if 0 < ahead.seen.set_size <= _FEW_MEMBERS:  # reading it once spares a round trip a level
+            seen_set = context.store.seen_set(ahead.seen.set_name)
+            members = seen_set.members(context.puzzle.words, ahead.seen.set_size)
+            self.seen.add(sets.sort_unique(members))
+            self._in_redis = Seen([])
+
+    def run(self) -> dict[int, Rows]:
+        """Returns the runs that still wait. The last level is left for the next task to expand."""
+        list(make_levels(self, self._until))
+        self._builder.report.tally = self._tally  # without the last level, even if it was tried
+        return {cost: sets.union(runs) for cost, runs in self.waiting.items()}
+
+    def expand(self, until: Until) -> Generator[Never, None, list[_HeldLevel]]:
+        yield from ()
+        if not self._newest_is_seen:
+            self.seen.add(self._newest.states)
+        for cost, run in self._builder.successors(self._newest.cost, self._newest.states).items():
+            self.waiting.setdefault(cost, []).append(run)
+        return []
+
+    def merge(self, cost: int, runs: list[Rows]) -> Generator[Never, None, list[_HeldLevel]]:
+        yield from ()
+        builder, states = self._builder, sets.union(runs)
+        if self._among:
+            states = sets.intersect(states, self._among[cost if cost in self._among else ANY_COST])
+        states = builder.prune(cost, builder.unseen(states, self.seen.runs, self._in_redis))
+        if not len(states):
+            return []
+        has_goal = builder.add_level(cost, states, self._targets).has_goal
+        return [_HeldLevel(cost, states, len(states), has_goal)]
+
+    def keep(self, made: list[_HeldLevel]) -> Iterator[Never]:
+        self._newest, self._newest_is_seen = made[-1], False
+        self._tally = copy(self._builder.report.tally)
+        return iter(())
 
 
 def _joined(context: Context, pieces: list[Slice]) -> Rows:
@@ -228,7 +247,3 @@ def _joined_groups(context: Context, groups: Mapping[int, list[Slice]]) -> dict[
         cost: sets.union_of_runs(decode_pages(data, context.puzzle.words))
         for cost, data in (read_groups(context.store, dict(groups)) if groups else {}).items()
     }
-
-
-def _meets(context: Context, seen: Seen) -> Rows | None:
-    return None if seen.meets is None else _joined(context, seen.meets)

@@ -10,7 +10,7 @@ from plywave.store.rows import Rows
 
 
 class Predecessors:
-    """Among `states`, which are sorted and hold all of their own successors."""
+    """A backward kernel for `states`, which are sorted and hold all of their own successors."""
 
     def __init__(self, rules: Kernel, states: Rows, batch: int) -> None:
         self._rules, self._states = rules, states
@@ -20,7 +20,8 @@ class Predecessors:
             parents = np.arange(at, at + len(ends), dtype=np.int32)
             sources.append(parents.repeat(np.diff(ends, prepend=0)))
             targets.append(sets.find(states, found).astype(np.int32))
-            prices += [] if costs is None else [costs]
+            if costs is not None:
+                prices.append(costs)
         if (target := np.concatenate(targets)).min(initial=0) < 0:
             raise LostDataError("a successor is missing from the stored states")
         order = target.argsort()

@@ -25,7 +25,7 @@ def reach(
     totals: Iterable[int],
     layer: Callable[[int], Rows],
 ) -> Iterator[Reached]:
-    """The start has each of `totals` to go. `key_of` gives what a `layer` holds for a state."""
+    """`totals` are the solutions' costs. `key_of` gives what a `layer` holds for a state."""
     first = np.array([start], np.uint64), np.array([[-1, -1]], np.int64)
     pending = {total: [first] for total in totals}
     while pending:

@@ -1,200 +1,153 @@
-"""Plan one side of a search: a level for each cost, cheapest first."""
+"""Levels as sorted runs of states: delayed duplicate detection, for any puzzle."""
 
-from bisect import bisect_left
-from collections.abc import Generator, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from itertools import chain, groupby, islice
+from collections.abc import Iterator, Mapping
+from itertools import chain, islice
 
-from plywave.scheduler.plan.checkpoint import Checkpoint, Level, Side
-from plywave.scheduler.plan.context import Brief
-from plywave.scheduler.plan.instructions import Commit, Dispatch, Instruction
-from plywave.scheduler.plan.levels.bitmaps import Sweeping
+from plywave.scheduler.plan.checkpoint import Checkpoint, Level
+from plywave.scheduler.plan.context import PlanContext
+from plywave.scheduler.plan.instructions import Commit, Plan, dispatch
+from plywave.scheduler.plan.levels.base import LevelFormat
 from plywave.scheduler.plan.splitting import chunks, key_ranges
 from plywave.store.index import EVERYTHING, KeyRange, Run, Slice, slices, total_size
-from plywave.worker.protocol.messages import (
-    ANY_COST,
-    Ahead,
-    Course,
-    Expand,
-    Merge,
-    Report,
-    Seed,
-    Seen,
-)
-
-NewLevels = Generator[Instruction, None, list[Level]]
+from plywave.worker.protocol.level_loop import Until
+from plywave.worker.protocol.messages import ANY_COST, Expand, Graph, Merge, RunAhead, Seed, Seen
 
 
-@dataclass(frozen=True)
-class Guide:
-    """What the next levels may hold, and where a task that runs ahead must stop."""
-
-    among: Mapping[int, list[Run]] = field(default_factory=dict)  # as in Ahead, cheapest first
-    is_funnel: bool = False  # what is among those was counted before, and is not yet seen here
-    meets: Level | None = None
-    most_states: int | None = None  # it ends with the level that takes the job past this many
-    most_levels: int | None = None
-    width: int | None = None  # or with the first level that is wider
-
-
-class Forward:
-    def __init__(
-        self, brief: Brief, state: Checkpoint, backwards: bool = False, reached: Sequence[Run] = ()
-    ) -> None:
-        self._brief, self._state, self._backwards = brief, state, backwards
-        self._side: Side = state.goal_side if backwards and state.goal_side else state
-        limit = state.limit.cost if state.limit else None
-        self._course = Course(backwards, state.choice.symmetries > 1, limit, slices(reached))
-        self._guide = Guide()
-        # Each attempt fills a set of its own, from the levels.
+class SortedRuns(LevelFormat):
+    def __init__(self, context: PlanContext, checkpoint: Checkpoint, graph: Graph) -> None:
+        super().__init__(context, checkpoint, graph)
+        # A strategy may set these before it grows the side.
+        self.among: Mapping[
+            int, list[Run]
+        ] = {}  # all that a level of a cost, or ANY_COST, may hold
+        self.targets: list[Run] | None = None  # these states count as the goals
+        self.subtracts_seen = True
+        # Each attempt fills a seen set of its own, from the levels.
         self._set_size, self._set_holds_below = 0, 0
-        self._sweeping = brief.ranking and Sweeping(brief, brief.ranking)
+        self._frontier: Level | None = None
 
-    def begin(self) -> Generator[Instruction, None, str | None]:
-        """Returns why this side cannot begin, if it cannot."""
-        if not self._side.levels:
-            task = Seed(self._brief.job, self._name("seed"), self._course)
-            yield (seed := Dispatch("expanding", 1, iter([task])))
-            if refusal := seed.reports[0].refusal:
-                return refusal
-            yield self._commit(self._take(seed.reports))
-        return None
+    @classmethod
+    def suits(cls, context: PlanContext) -> bool:
+        return True
 
-    def grow(
-        self, guide: Guide, frontier: Level | None = None
-    ) -> Generator[Instruction, None, bool]:
-        """Add at least one level, or return False. `frontier` is a part of the newest."""
-        side, self._guide = self._side, guide
-        made = (yield from self._expand(frontier or side.levels[-1])) if side.levels else []
-        while side.waiting and not made:
-            made = yield from self._merge(min(side.waiting))
-        if made:
-            yield self._commit(made)
-        return bool(made)
+    def seed(self) -> Seed:
+        return Seed(self.context.token, self.task_name("seed"), self.graph)
 
-    def common_part(self, other: Level) -> Generator[Instruction, None, Level]:
-        """The states of the newest level that `other` has too."""
-        level = self._side.levels[-1]
-        cut = self._cut(level.runs, other.runs)
-        tasks = (
-            Merge(self._brief.job, name, 0, keys, slices(level.runs, keys), None, theirs)
-            for number, keys in enumerate(cut)
-            for name, theirs in [(self._name("meet", number), slices(other.runs, keys))]
-        )
-        yield (dispatch := Dispatch("merging", len(cut), tasks))
-        runs = [run for report in dispatch.reports for run in report.waiting.values()]
-        return Level(level.cost, runs, False, total_size(runs))
-
-    def _name(self, kind: str, *numbers: int) -> str:
-        return self._brief.name(kind, *numbers, f"{'fb'[self._backwards]}{self._state.passes}")
-
-    def _take(self, reports: list[Report]) -> list[Level]:
-        """Note all that tasks have reported. Returns the levels."""
-        state = self._state
-        for report in reports:
-            state.move_costs |= report.move_costs
-            for cost, run in report.waiting.items():
-                self._side.waiting.setdefault(cost, []).append(run)
-            if not (self._backwards or self._guide.is_funnel):
-                state.tally.add(report.tally)
-            if report.goals:
-                state.goal_side = state.goal_side or Side()
-                state.goal_side.waiting.setdefault(0, []).extend(report.goals)
-            if state.limit and (dropped := report.least_dropped) is not None:
-                least = state.limit.least_dropped
-                state.limit.least_dropped = dropped if least is None else min(least, dropped)
-        return _levels_in(reports)
-
-    def _commit(self, made: list[Level]) -> Commit:
-        brief, state = self._brief, self._state
-        self._side.levels += made
-        if not (state.is_measuring or self._guide.is_funnel):
-            state.states += sum(level.size for level in made)
-        if brief.seen == "auto" and state.states > brief.tuning.set_states:
-            state.seen = "packed"
-        if brief.mode == "explore" and not brief.keep:  # no later pass needs the levels
-            state.levels = self._looked_back_to(made[-1].cost + 1) or made[-1:]
-        return Commit([] if self._backwards else made)
-
-    def _expand(self, level: Level) -> NewLevels:
-        brief, state = self._brief, self._state
-        if self._sweeping:
-            state.tally.add(self._sweeping.tally(level))
-            if level.cost == brief.budget:
-                return []
-            yield (sweep := self._sweeping.dispatch(self._looked_back_to(level.cost + 1)))
-            return _levels_in(sweep.reports)
-        backlog = self._fill_the_set()
-        ahead = self._leave_to_run_ahead(level)
-        size = level.size if ahead else brief.share(level.size, brief.chunk_size)
+    def expand(self, until: Until) -> Plan[list[Level]]:
+        if not self.side.levels:  # its first level is still waiting
+            return []
+        context, level = self.context, self._frontier or self.side.levels[-1]
+        self._frontier = None
+        backlog, ahead = self._fill_the_set(), self._run_ahead(level, until)
+        size = level.size if ahead else context.share(level.size, context.chunk_size)
         cut = list(chunks(level.runs, size))
 
-        def tasks() -> Iterator[Expand]:
-            for number, chunk in enumerate(cut):
-                # Each task adds its own chunk to the set, and the first adds the backlog.
-                remember = [*chunk, *(() if number else backlog)] if state.seen == "set" else []
-                name, rest = self._name("expand", level.cost, number), (ahead, self._course)
-                yield Expand(brief.job, name, level.cost, chunk, remember, brief.set_name, *rest)
+        def task(number: int, chunk: list[Slice]) -> Expand:
+            # Each task adds its own chunk to the set, and the first adds the backlog too.
+            remember = chunk if number else chunk + backlog
+            return Expand(
+                context.token,
+                self.task_name("expand", level.cost, number),
+                level.cost,
+                chunk,
+                remember=remember if self.checkpoint.seen == "set" else [],
+                set_name=context.set_name,
+                ahead=ahead,
+                graph=self.graph,
+            )
 
-        yield (dispatch := Dispatch("expanding", len(cut), tasks()))
-        if ahead:
-            self._side.waiting = {}
-        return self._take(dispatch.reports)
+        reports = yield from dispatch("expanding", len(cut), map(task, range(len(cut)), cut))
+        if ahead:  # the task has taken over all that was waiting
+            self.waiting.clear()
+        return self.record(reports)
+
+    def merge(self, cost: int, runs: list[Run]) -> Plan[list[Level]]:
+        packed, among = self._packed(cost), self.among.get(cost, self.among.get(ANY_COST))
+        runs = yield from self._join_some(cost, runs)
+        cut = self._cut(runs, [*packed, *(among or ()), *(self.targets or ())])
+        tasks = (
+            Merge(
+                self.context.token,
+                self.task_name("merge", cost, number),
+                cost,
+                keys,
+                slices(runs, keys),
+                seen=self._seen_in(packed, keys),
+                among=None if among is None else slices(among, keys),
+                targets=None if self.targets is None else slices(self.targets, keys),
+                graph=self.graph,
+            )
+            for number, keys in enumerate(cut)
+        )
+        return self.record((yield from dispatch("merging", len(cut), tasks)))
+
+    def keep(self, made: list[Level]) -> Iterator[Commit]:
+        context, states = self.context, self.checkpoint.states + sum(one.size for one in made)
+        if context.seen == "auto" and states > context.tuning.set_states:
+            self.checkpoint.seen = "packed"
+        return super().keep(made)
+
+    def narrow_frontier(self, among: list[Run]) -> Plan[None]:
+        """Have the next `expand` take only those states of the newest level that are in `among`."""
+        token, level = self.context.token, self.side.levels[-1]
+        cut = self._cut(level.runs, among)
+        tasks = (
+            Merge(
+                token,
+                self.task_name("meet", number),
+                0,
+                keys,
+                slices(level.runs, keys),
+                among=slices(among, keys),
+            )
+            for number, keys in enumerate(cut)
+        )
+        reports = yield from dispatch("merging", len(cut), tasks)
+        runs = [run for report in reports for run in report.waiting.values()]
+        self._frontier = Level(level.cost, runs, has_goal=False, size=total_size(runs))
 
     def _fill_the_set(self) -> list[Slice]:
         """Count every level as in the set. Returns those still to be added, but the newest."""
-        if self._state.seen != "set":
+        if self.checkpoint.seen != "set":
             return []
-        missing = self._levels_from(self._set_holds_below)
+        missing = self.levels_from(self._set_holds_below)
         self._set_size += sum(level.size for level in missing)
         self._set_holds_below = missing[-1].cost + 1
         return slices(run for level in missing[:-1] for run in level.runs)
 
-    def _leave_to_run_ahead(self, level: Level) -> Ahead | None:
-        brief, guide, waiting = self._brief, self._guide, self._side.waiting
-        if level.size > brief.narrow or not brief.tuning.levels_ahead:
+    def _run_ahead(self, level: Level, until: Until) -> RunAhead | None:
+        """Let one task go on through several levels, if all that it needs fits its memory."""
+        context, levels_ahead = self.context, self.context.tuning.levels_ahead
+        if level.size > context.narrow or not levels_ahead:
             return None
         packed = self._packed(level.cost + 1)
-        inputs = [*packed, *chain(*waiting.values()), *(guide.meets.runs if guide.meets else ())]
-        room, among = brief.merge_size // 4 - total_size(inputs), {}
-        for cost, runs in islice(guide.among.items(), brief.tuning.levels_ahead):
-            if (size := total_size(runs)) > room:
+        inputs = [*packed, *chain(*self.waiting.values()), *(self.targets or ())]
+        room, among = context.merge_size // 4 - total_size(inputs), {}
+        still_to_come = (cost for cost in self.among if cost == ANY_COST or cost > level.cost)
+        for cost in islice(still_to_come, levels_ahead):
+            if (size := total_size(self.among[cost])) > room:
                 break
-            room, among[cost] = room - size, slices(runs)
-        if room < 0 or (guide.among and not among):
+            room, among[cost] = room - size, slices(self.among[cost])
+        if room < 0 or (self.among and not among):
             return None
         # With a level for each run read, reading costs no more than the search itself.
-        levels = len(among) if guide.is_funnel else max(brief.tuning.levels_ahead, len(inputs))
-        states = brief.chunk_size // 4
-        if guide.most_states is not None:
-            states = min(states, guide.most_states + 1 - self._state.states)
-        return Ahead(
-            waiting={cost: slices(runs) for cost, runs in waiting.items()},
+        levels = len(among) if among and ANY_COST not in among else max(levels_ahead, len(inputs))
+        return RunAhead(
+            Until(
+                goal=until.goal,
+                levels=min(until.levels, levels),
+                states=min(until.states, max(1, context.chunk_size // 4)),
+                width=min(until.width, context.narrow),
+            ),
+            waiting={cost: slices(runs) for cost, runs in self.waiting.items()},
             seen=self._seen_in(packed, EVERYTHING),
-            max_levels=min(levels, guide.most_levels or levels),
-            max_width=brief.narrow if guide.width is None else min(brief.narrow, guide.width),
-            max_states=states,
             among=among,
+            targets=None if self.targets is None else slices(self.targets),
         )
 
-    def _merge(self, cost: int) -> NewLevels:
-        guide, packed = self._guide, self._packed(cost)
-        runs = yield from self._join_some(cost, self._side.waiting.pop(cost))
-        among = guide.among.get(cost, guide.among.get(ANY_COST))
-        cut = self._cut(runs, [*packed, *(among or ()), *(guide.meets.runs if guide.meets else ())])
-
-        def tasks() -> Iterator[Merge]:
-            for number, keys in enumerate(cut):
-                name, seen = self._name("merge", cost, number), self._seen_in(packed, keys)
-                rest = None if among is None else slices(among, keys), self._course
-                yield Merge(self._brief.job, name, cost, keys, slices(runs, keys), seen, *rest)
-
-        yield (dispatch := Dispatch("merging", len(cut), tasks()))
-        return self._take(dispatch.reports)
-
-    def _join_some(self, cost: int, runs: list[Run]) -> Generator[Instruction, None, list[Run]]:
+    def _join_some(self, cost: int, runs: list[Run]) -> Plan[list[Run]]:
         """Join runs in groups until few enough overlap, however wide the level is."""
-        brief, fan_in = self._brief, self._brief.tuning.fan_in
+        token, fan_in = self.context.token, self.context.tuning.fan_in
         chains = [[run] for run in runs]  # the runs of a chain have no key range in common
         while len(chains) > fan_in:
             count = -(-len(chains) // fan_in)
@@ -202,47 +155,31 @@ class Forward:
             cuts = [self._cut(group, []) for group in groups]
             parts = [(group, keys) for group, cut in zip(groups, cuts, strict=True) for keys in cut]
             tasks = (
-                Merge(brief.job, name, cost, keys, slices(group, keys), seen=None)
+                Merge(
+                    token,
+                    self.task_name("join", cost, len(chains), number),
+                    cost,
+                    keys,
+                    slices(group, keys),
+                )
                 for number, (group, keys) in enumerate(parts)
-                for name in [self._name("join", cost, len(chains), number)]
             )
-            yield (dispatch := Dispatch("merging", len(parts), tasks))
-            reports = iter(dispatch.reports)
+            reports = iter((yield from dispatch("merging", len(parts), tasks)))
             chains = [[run for _ in cut for run in next(reports).waiting.values()] for cut in cuts]
         return list(chain(*chains))
 
-    def _cut(self, runs: list[Run], packed: list[Run]) -> list[KeyRange]:
-        size = self._brief.share(total_size(runs + packed), self._brief.merge_size)
-        return [k for k in key_ranges(runs + packed, size) if any(run.covering(k) for run in runs)]
-
-    def _levels_from(self, cost: int) -> list[Level]:
-        levels = self._side.levels
-        return levels[bisect_left(levels, cost, key=lambda level: level.cost) :]
-
-    def _looked_back_to(self, cost: int) -> list[Level]:
-        """The levels in which a successor that reaches `cost` may already be."""
-        # Plans stop at a goal, so a move into it has no way back and no lookback is safe.
-        if self._brief.lookback is None or self._brief.mode == "all":
-            return self._side.levels
-        return self._levels_from(cost - self._brief.lookback)
+    def _cut(self, runs: list[Run], also_read: list[Run]) -> list[KeyRange]:
+        """A key range for each task that merges `runs`."""
+        size = self.context.share(total_size(runs + also_read), self.context.merge_size)
+        ranges = key_ranges(runs + also_read, size)
+        return [keys for keys in ranges if any(run.covering(keys) for run in runs)]
 
     def _packed(self, cost: int) -> list[Run]:
-        is_packed = self._state.seen == "packed" and not self._guide.is_funnel
-        levels = self._looked_back_to(cost) if is_packed else []
-        return [run for level in levels for run in level.runs]
+        if self.checkpoint.seen == "set" or not self.subtracts_seen:
+            return []
+        return [run for level in self.seen_levels(cost) for run in level.runs]
 
     def _seen_in(self, packed: list[Run], keys: KeyRange) -> Seen:
-        if self._state.seen == "set":
-            return Seen([], self._brief.set_name, self._set_size)
-        meets = self._guide.meets
-        return Seen(slices(packed, keys), meets=slices(meets.runs, keys) if meets else None)
-
-
-def _levels_in(reports: list[Report]) -> list[Level]:
-    parts = [part for report in reports for part in report.levels]
-    levels = []
-    for cost, group in groupby(parts, lambda part: part.cost):
-        same = list(group)
-        runs = [part.run for part in same]
-        levels.append(Level(cost, runs, any(part.has_goal for part in same), total_size(runs)))
-    return levels
+        if self.checkpoint.seen == "set":
+            return Seen([], self.context.set_name, self._set_size)
+        return Seen(slices(packed, keys))

@@ -1,1 +1,11 @@
-"""The strategies."""
+"""The strategies. A new one needs its name in job_spec.STRATEGIES, and a module of that name."""
+
+from importlib import import_module
+
+from plywave.scheduler.plan.strategies.base import Strategy
+
+
+def strategy_named(name: str) -> type[Strategy]:
+    """The module `bounded` holds the class `Bounded`, and so on."""
+    found: type[Strategy] = getattr(import_module(f"{__name__}.{name}"), name.capitalize())
+    return found

@@ -6,6 +6,8 @@ from itertools import islice
 import pytest
 
 import plywave
+from plywave.worker.protocol.messages import Expand
+from plywave.worker.tasks.execution import HANDLERS
 
 from support import known, reference
 
@@ -143,7 +145,7 @@ def test_the_python_api_refuses_wrong_types(options):
 
 
 def test_a_task_that_raises_fails_the_job_with_its_cause(cli, monkeypatch, home):
-    monkeypatch.setattr("plywave.worker.tasks.levels.expand", lambda *_: 1 / 0)
+    monkeypatch.setitem(HANDLERS, Expand, lambda *_: 1 / 0)
     status, out, err = cli("solve", "zurg", "--json", "--quiet")
     assert (status, json.loads(out)["status"]) == (3, "failed")
     assert err.startswith("plywave: job 1 failed: ZeroDivisionError")

@@ -6,8 +6,8 @@ from itertools import count
 import pytest
 
 import plywave
-from plywave import settings
 from plywave.db.database import Database
+from plywave.db.jobs import Jobs
 
 from support import known
 from support.harness import assert_matches_reference
@@ -19,12 +19,12 @@ pytestmark = pytest.mark.usefixtures("either_database")
 @pytest.fixture
 def doomed_jobs(monkeypatch):
     """Yields a job that goes at its first read, then one that goes at its second, and so on."""
-    read, fuse = Database._read, []
+    read, fuse = Database.read, []
 
-    def read_or_delete(database, query, **parameters):
-        if fuse and parameters["job"] == fuse[0] and (job_id := fuse.pop()) and not fuse:
-            settings.database().delete_job(job_id)
-        return read(database, query, **parameters)
+    def read_or_delete(self, query, **parameters):
+        if fuse and parameters.get("job") == fuse[0] and (job_id := fuse.pop()) and not fuse:
+            Jobs(database()).delete(job_id)
+        return read(self, query, **parameters)
 
     def jobs():
         for reads in count(1):
@@ -35,7 +35,7 @@ def doomed_jobs(monkeypatch):
                 assert reads > 3
                 return
 
-    monkeypatch.setattr(Database, "_read", read_or_delete)
+    monkeypatch.setattr(Database, "read", read_or_delete)
     return jobs()
 
 

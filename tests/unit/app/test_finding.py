@@ -9,12 +9,11 @@ from datetime import date, timedelta
 import pytest
 
 import plywave
-from plywave import settings
-from plywave.common.checksums import solver_checksum
+from plywave.common.version import solver_checksum
 from plywave.db.leadership import Leadership
 
 from support import known, reference
-from support.harness import execute
+from support.harness import database, execute
 
 pytestmark = pytest.mark.usefixtures("either_database")
 
@@ -100,9 +99,9 @@ def test_commands_at_once_search_once():
 def test_the_service_holds_a_twin_back_until_the_first_has_ended():
     for fresh in (False, False, False, True):
         plywave.submit("zurg", fresh=fresh)
-    lead = Leadership(settings.database(), "me")
+    lead = Leadership(database(), "me")
     assert lead.take()
-    assert [claim.job.id for claim in lead.claim(lead.first_in_line(9))] == [1, 4]
+    assert [claim.id for claim in lead.claim(lead.first_in_line(9))] == [1, 4]
     assert list(lead.first_in_line(9)) == [1, 4]
     plywave.cancel(1)
     plywave.cancel(4)
@@ -143,7 +142,7 @@ def test_another_solvers_answer_is_kept_but_not_passed_on():
 
 def test_nor_is_one_that_another_solver_began(monkeypatch):
     with monkeypatch.context() as before:
-        before.setattr("plywave.scheduler.run.attempt.solver_checksum", lambda: "older")
+        before.setattr("plywave.scheduler.plan.job_plan.solver_checksum", lambda: "older")
         stopped = plywave.solve("klotski", max_states=100)
     assert plywave.resume(stopped.id, max_states=10**6).cost == 112
     assert plywave.solve("klotski").answered_from is None

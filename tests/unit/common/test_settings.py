@@ -4,7 +4,7 @@ import pytest
 from kombu import Connection
 
 import plywave
-from plywave.limits import limit_columns
+from plywave.common.units import check_size, check_time
 from plywave.puzzles.input import sources
 from plywave.store.backends.redis_address import RedisAddress
 from plywave.worker.cluster.broker import celery_url
@@ -17,7 +17,7 @@ from support import reference
     [("4096", 4096), ("8G", 8 << 30), (" 1.5 GiB", 3 << 29), ("512mi", 512 << 20), ("2MB", 2e6)],
 )
 def test_sizes(text, size):
-    assert limit_columns(None, text, None) == {"memory_limit": size}
+    assert check_size(text) == size
 
 
 @pytest.mark.parametrize(
@@ -25,7 +25,7 @@ def test_sizes(text, size):
     [("90", 90), ("1.5s", 1.5), ("1H 30m", 5400), ("2 days", 172800), ("10 min", 600), (7, 7)],
 )
 def test_times(text, seconds):
-    assert limit_columns(None, None, text) == {"time_limit": seconds}
+    assert check_time(text) == seconds
 
 
 @pytest.mark.parametrize(

@@ -5,17 +5,16 @@ from alembic.script import ScriptDirectory
 from sqlalchemy import text
 
 import plywave
-from plywave import settings
 from plywave.common.units import from_digits, to_digits
 from plywave.db import schema, views
 from plywave.db.models import Base
 
-from support.harness import execute
+from support.harness import database, execute
 
 
 def test_the_migrations_add_up_to_the_models(either_database):
     assert ScriptDirectory(str(schema.MIGRATIONS)).get_current_head() == schema.HEAD
-    with settings.database().session(writes=True) as session:
+    with database().session(writes=True) as session:
         connection = session.connection()
         for view in views.VIEWS:
             connection.execute(text(f"DROP VIEW {view}"))
@@ -59,10 +58,10 @@ def test_damage_is_reported_and_never_read_as_an_answer(cli, either_database, da
 
 
 def test_a_newer_database_is_left_alone(cli, either_database):
-    database = settings.database()
+    opened = database()
     execute("UPDATE plywave_version SET version_num = '9999'")
     assert "newer plywave" in cli("jobs").err
-    with database.session() as session:
+    with opened.session() as session:
         assert session.scalar(text("SELECT * FROM plywave_version")) == "9999"
 
 
@@ -96,7 +95,7 @@ def test_a_bad_setting_gets_one_line(cli, monkeypatch, tmp_path, setting, value,
 
 def test_an_interrupt_outlives_a_failure_to_clear_up_after_it():
     def interrupted():
-        with settings.database().session() as session:
+        with database().session() as session:
             try:
                 raise KeyboardInterrupt
             finally:
@@ -107,7 +106,7 @@ def test_an_interrupt_outlives_a_failure_to_clear_up_after_it():
 
 
 def test_a_fault_that_cannot_pass_is_not_waited_for(cli, either_database):
-    settings.database()
+    database()
     execute("ALTER TABLE checkpoints RENAME TO gone")
     status, _, err = cli("solve", "klotski", "--quiet")
     assert (status, "checkpoints" in err, "waiting" in err) == (3, True, False)

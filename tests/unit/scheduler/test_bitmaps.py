@@ -9,7 +9,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import plywave
-from plywave import settings as plywave_settings
 from plywave.puzzles.input import sources
 from plywave.scheduler.plan.context import Tuning
 from plywave.store.codecs.bitmaps import Block, body_of
@@ -22,6 +21,7 @@ from support.harness import (
     assert_matches_reference,
     fake_redis,
     finish_job,
+    requeue,
     run_job,
     sizes,
 )
@@ -73,7 +73,7 @@ def test_a_ranked_job_resumes_with_its_own_blocks_whatever_the_tuning():
     engine = InlineEngine(fake_redis())
     tuning = Tuning(ranked_states=0, free_places=6)
     job = run_job("pancake:8", engine, "explore", tuning=tuning, max_states=1000)
-    assert plywave_settings.database().set_status(job.id, ["stopped"], "queued", max_states=None)
+    requeue(job.id, max_states=None)
     engine.history.clear()
     assert sizes(finish_job(job.id, engine)) == known.LEVELS["pancake:8"]
     assert {type(task) for task in engine.history} == {Sweep}

@@ -2,7 +2,8 @@ import pytest
 
 from plywave.scheduler.errors import TaskError
 from plywave.scheduler.run.ledger import MAX_ERRORS, MAX_LOST_WORKERS, Ledger
-from plywave.worker.protocol.messages import Alive, Done, Failed, Queued, Report, Seed
+from plywave.worker.protocol.events import Alive, Done, Failed, Queued, Report
+from plywave.worker.protocol.messages import Seed
 
 A, B, C = (Seed("job", name) for name in "abc")
 

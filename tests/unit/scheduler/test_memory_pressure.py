@@ -5,19 +5,21 @@ from unittest.mock import Mock
 import pytest
 
 from plywave.scheduler.engines.base import Capacity
-from plywave.scheduler.run.memory_pressure import Room
+from plywave.scheduler.run.memory_pressure import MemoryPressure
 
 
 def is_stopped(refusals, progress=(), refuses_all=False):
     """Redis refuses a write at those seconds, and seems to have room at all others."""
-    room, run = Room(), Mock(memory=100, uses_set=False, stored_bytes=lambda: 100)
+    pressure, run = MemoryPressure(), Mock(memory=100, uses_set=False, stored_bytes=lambda: 100)
     for now in range(max(refusals) + 1):
         if now in progress:
-            room.note_progress()
-        room.observe(Capacity(1, 0, is_full=now in refusals, refuses_all=refuses_all), [run], now)
+            pressure.note_progress()
+        pressure.observe(
+            Capacity(1, 0, is_full=now in refusals, refuses_all=refuses_all), [run], now
+        )
         if now in refusals:
-            room.make([run], False, now)
-    return run.stop.called
+            pressure.relieve([run], False, now)
+    return run.request_stop.called
 
 
 def test_refusals_add_up_however_long_each_try_takes_unless_a_task_finishes():

@@ -9,11 +9,10 @@ from hypothesis import strategies as st
 from sqlalchemy import text
 
 import plywave
-from plywave import settings as plywave_settings
 from plywave.db.database import Database
 from plywave.db.errors import DatabaseUnavailableError
 from plywave.scheduler.plan.context import Tuning
-from plywave.scheduler.run import embedded, job_run
+from plywave.scheduler.run import embedded, recovery
 from plywave.worker.protocol.messages import Expand, Merge, Trace
 
 from support import known, reference
@@ -21,8 +20,10 @@ from support.harness import (
     InlineEngine,
     add_job,
     assert_matches_reference,
+    database,
     fake_redis,
     finish_job,
+    requeue,
     run_job,
 )
 from support.random_puzzles import cases, tunings
@@ -34,12 +35,8 @@ encodings = st.sampled_from(["auto", "set", "packed"])
 
 @pytest.fixture(autouse=True)
 def no_back_off(monkeypatch):
-    monkeypatch.setattr(job_run, "_LONGEST_BACK_OFF_SECONDS", 0)
+    monkeypatch.setattr(recovery, "_LONGEST_BACK_OFF_SECONDS", 0)
     monkeypatch.setattr(embedded, "RETRY_SECONDS", 0)
-
-
-def resume(job_id, **limits):
-    assert plywave_settings.database().set_status(job_id, ["paused", "stopped"], "queued", **limits)
 
 
 def damage(client, key, random):
@@ -102,7 +99,7 @@ def test_resumed_at_any_task_with_work_cut_another_way(case, tunings, seen, data
             job = finish_job(job_id, InlineEngine(client, before_task=interrupt), tuning)
             break
         except KeyboardInterrupt:
-            resume(job_id)
+            requeue(job_id)
     else:
         job = finish_job(job_id, InlineEngine(client), tunings[0])
     assert_matches_reference(job, model)
@@ -120,7 +117,7 @@ def test_stopped_and_resumed_with_ever_higher_limits(case, tuning, seen, limit):
         assert job.solved is None
         assert job.levels == list(expected.levels.items())[: len(job.levels)]
         assert job.states - job.levels[-1].states <= limit < job.states
-        resume(job.id, max_states=(limit := 4 * job.states))
+        requeue(job.id, max_states=(limit := 4 * job.states))
         job = finish_job(job.id, engine, tuning)
     assert_matches_reference(job, model, expected)
 
@@ -134,7 +131,7 @@ def test_an_interrupt_in_the_backward_pass_redoes_no_level_and_one_layer():
 
     with pytest.raises(KeyboardInterrupt):
         finish_job(job_id, InlineEngine(client, before_task=interrupt), STEP_BY_STEP)
-    resume(job_id)
+    requeue(job_id)
     job = finish_job(job_id, engine := InlineEngine(client), STEP_BY_STEP)
     assert_matches_reference(job, SIX_PANCAKES)
     assert {task.steps[0].remaining for task in engine.history} == set(range(3, job.cost + 1))
@@ -209,9 +206,9 @@ def test_every_write_may_fail_unseen_or_unmade(either_database, monkeypatch):
 def test_a_damaged_checkpoint_starts_the_job_over(either_database, damage):
     engine = InlineEngine(fake_redis())
     job = run_job(SIX_PANCAKES.toml(), engine, max_states=100)
-    with plywave_settings.database().session(writes=True) as session:
+    with database().session(writes=True) as session:
         assert session.execute(text(damage)).rowcount == 1
-    resume(job.id, max_states=None)
+    requeue(job.id, max_states=None)
     assert_matches_reference(finish_job(job.id, engine), SIX_PANCAKES)
 
 

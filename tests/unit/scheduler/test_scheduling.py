@@ -5,19 +5,20 @@ from collections import Counter
 import pytest
 
 import plywave
-from plywave import settings
 from plywave.db import lease
 from plywave.db.errors import SupersededError
 from plywave.db.leadership import Leadership
 from plywave.scheduler.plan.context import Tuning
 from plywave.scheduler.run import memory_pressure
 from plywave.scheduler.run import runner as runner_module
-from plywave.scheduler.run.garbage import Sweeper
+from plywave.scheduler.run.garbage import GarbageCollector
 from plywave.scheduler.run.runner import Runner
+from plywave.worker.protocol.messages import Merge
 from plywave.worker.tasks import levels
+from plywave.worker.tasks.execution import HANDLERS
 
 from support import known, reference
-from support.harness import InlineEngine, assert_matches_reference, fake_redis
+from support.harness import InlineEngine, assert_matches_reference, database, fake_redis
 
 pytestmark = pytest.mark.usefixtures("either_database")
 
@@ -44,7 +45,7 @@ def long_lease(monkeypatch):
 
 class Scheduler:
     def __init__(self, client, name="first"):
-        self.engine, self.lead = InlineEngine(client), Leadership(settings.database(), name)
+        self.engine, self.lead = InlineEngine(client), Leadership(database(), name)
         self.runner = Runner(self.engine, STEP_BY_STEP)
         assert self.lead.take()
         for claim in self.lead.claim(self.lead.first_in_line(64)):
@@ -61,12 +62,12 @@ def stored(job_id):
     return plywave.get_job(job_id).to_json()
 
 
-@pytest.mark.parametrize("turns", [6, 19, 33, 34, 35, 47])
+@pytest.mark.parametrize("turns", [4, 9, 15, 16, 17, 22])
 def test_a_scheduler_that_wakes_after_a_takeover_changes_nothing(client, monkeypatch, turns):
     plywave.submit(SIX_PANCAKES.toml(), seen="packed")
     frozen = Scheduler(client)
     frozen.work(turns=turns)
-    assert not Leadership(settings.database(), "second").take()
+    assert not Leadership(database(), "second").take()
     with monkeypatch.context() as later:
         later.setattr(lease, "LEASE_SECONDS", 0)
         successor = Scheduler(client, "second")
@@ -88,9 +89,9 @@ def test_a_scheduler_that_wakes_after_a_takeover_changes_nothing(client, monkeyp
 def test_a_scheduler_that_stops_hands_over_at_once(client):
     plywave.submit("zurg")
     first = Scheduler(client)
-    assert (settings.database().leader(), stored(1)["status"]) == ("first", "running")
+    assert (database().leader(), stored(1)["status"]) == ("first", "running")
     first.lead.give_up()
-    assert (settings.database().leader(), stored(1)["status"]) == (None, "queued")
+    assert (database().leader(), stored(1)["status"]) == (None, "queued")
     Scheduler(client, "second").work()
     assert stored(1)["cost"] == 60
 
@@ -112,7 +113,7 @@ def test_a_task_that_always_raises_fails_its_own_job_and_no_other(client, monkey
             raise ValueError("the torch\x00 is out")
         return merge(task, context, blob)
 
-    monkeypatch.setattr(levels, "merge", merge_no_bridges)
+    monkeypatch.setitem(HANDLERS, Merge, merge_no_bridges)
     bad, good = plywave.submit("zurg"), plywave.submit(SIX_PANCAKES.toml())
     Scheduler(client).work()
     failed = plywave.get_job(bad.id)
@@ -122,7 +123,7 @@ def test_a_task_that_always_raises_fails_its_own_job_and_no_other(client, monkey
     assert_matches_reference(plywave.get_job(good.id), SIX_PANCAKES)
     assert client.keys() == []
 
-    monkeypatch.setattr(levels, "merge", merge)
+    monkeypatch.setitem(HANDLERS, Merge, merge)
     plywave.resume(bad.id)
     Scheduler(client).work()
     assert_matches_reference(plywave.get_job(bad.id), known.ZURG)
@@ -136,10 +137,10 @@ def test_long_tasks_leave_the_queue_free_for_another_job(client):
     quick.advance = lambda _: False  # it has nothing to send just now
     scheduler.work(until=lambda: slow.progress.chunks > 10)
     scheduler.engine.receive = lambda _: []
-    slow._ledger.expire(float("inf"))
+    slow.ledger.expire(float("inf"))
     slow.account.task_seconds = 1
     scheduler.work(turns=3)
-    assert slow.in_flight == scheduler.engine.room.workers
+    assert slow.ledger.in_flight == scheduler.engine.room.workers
 
 
 def test_jobs_that_fill_redis_together_take_turns(client):
@@ -165,7 +166,7 @@ def test_jobs_that_fill_redis_together_take_turns(client):
         assert_matches_reference(job, SIX_PANCAKES)
 
 
-def test_the_sweep_frees_ended_jobs_and_nothing_else(client):
+def test_garbage_collection_frees_ended_jobs_and_nothing_else(client):
     for _ in range(4):
         plywave.submit(SIX_PANCAKES.toml(), fresh=True)
     Scheduler(client).work(turns=12)
@@ -175,7 +176,7 @@ def test_the_sweep_frees_ended_jobs_and_nothing_else(client):
     strangers = {b"mine", b"plywave:job:00000000-of-another-database:description"}
     client.mset(dict.fromkeys(strangers, 1))
     before = set(client.keys())
-    Sweeper(InlineEngine(client).stores, settings.database()).step()
+    GarbageCollector(InlineEngine(client).stores, database()).step()
     tokens = [plywave.get_job(number)._row.token.encode() for number in (1, 2)]
     kept = {key for key in before if any(token in key for token in tokens)}
     assert set(client.keys()) == kept | strangers != before

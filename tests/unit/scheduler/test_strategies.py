@@ -13,8 +13,7 @@ import plywave
 from plywave.puzzles.input import sources
 from plywave.puzzles.model.puzzle import NEVER
 from plywave.scheduler.plan.context import Tuning
-from plywave.scheduler.plan.strategies.auto import why_not
-from plywave.settings import database
+from plywave.scheduler.plan.strategies import strategy_named
 from plywave.worker.tasks.levels import explore
 
 from support import known, random_puzzles, reference
@@ -24,6 +23,7 @@ from support.harness import (
     assert_solutions_match,
     fake_redis,
     finish_job,
+    requeue,
     run_job,
     sizes,
 )
@@ -80,7 +80,7 @@ def test_random_puzzles_with_tasks_lost_doubled_and_late(kind, data, tuning, sma
     budget = random_puzzles.affordable(model, 6 if mode == "all" else None)
     puzzle = sources.load(model.toml())
     for strategy in ("auto", "bidirectional", "bounded"):
-        if not why_not(strategy, puzzle, mode):
+        if strategy == "auto" or not strategy_named(strategy).why_not(puzzle, mode):
             engine = InlineEngine(
                 fake_redis(), data.draw(st.none() | st.randoms(use_true_random=True))
             )
@@ -149,7 +149,7 @@ def test_stopped_and_resumed_again_and_again(strategy, name, figures):
     stops = 0
     while job.status == "stopped":
         stops += 1
-        database().set_status(job.id, ["stopped"], "queued", max_states=3**stops)
+        requeue(job.id, max_states=3**stops)
         job = finish_job(job.id, engine, Tuning(levels_ahead=stops % 4))
     assert stops > 4
     assert (job.cost, job.solution_count, job.levels) == (*figures, whole.levels)

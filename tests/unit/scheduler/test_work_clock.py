@@ -5,8 +5,10 @@ import pytest
 import plywave
 from plywave.native.loader import first_use
 from plywave.scheduler.run.work_clock import WorkClock
-from plywave.worker.protocol.messages import Alive, Done, Failed, Report
+from plywave.worker.protocol.events import Alive, Done, Failed, Report
+from plywave.worker.protocol.messages import Seed
 from plywave.worker.tasks import levels
+from plywave.worker.tasks.execution import HANDLERS
 
 
 def seconds_after(*events):
@@ -49,6 +51,6 @@ def test_compiling_is_free_but_not_the_rest_of_its_task(monkeypatch):
         time.sleep(1)
         return seed(*arguments)
 
-    monkeypatch.setattr(levels, "seed", compile_then_work)
+    monkeypatch.setitem(HANDLERS, Seed, compile_then_work)
     job = plywave.solve("zurg", time_limit=0.5)
     assert (job.status, job.seconds < 2.5) == ("stopped", True)

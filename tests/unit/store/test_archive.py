@@ -11,17 +11,22 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import plywave
-from plywave import settings as plywave_settings
 from plywave.scheduler.plan.context import Tuning
-from plywave.scheduler.run import job_run, runner
-from plywave.scheduler.run.garbage import Sweeper
+from plywave.scheduler.run import recovery, runner
+from plywave.scheduler.run.garbage import GarbageCollector
 from plywave.store.backends.archive import open_archive
 from plywave.store.backends.redis_store import RedisStore
 from plywave.store.errors import LostDataError
 from plywave.worker.protocol.messages import Merge, Seed, Trace
 
 from support import reference
-from support.harness import InlineEngine, assert_matches_reference, fake_redis, run_job
+from support.harness import (
+    InlineEngine,
+    assert_matches_reference,
+    database,
+    fake_redis,
+    run_job,
+)
 from support.random_puzzles import cases, tunings
 
 STEP_BY_STEP = Tuning(levels_ahead=0, chunk_size=100, narrow=10)
@@ -30,7 +35,7 @@ SIX_PANCAKES = reference.Pancakes((3, 6, 1, 5, 2, 4))
 
 @pytest.fixture(autouse=True)
 def no_back_off(monkeypatch):
-    monkeypatch.setattr(job_run, "_LONGEST_BACK_OFF_SECONDS", 0)
+    monkeypatch.setattr(recovery, "_LONGEST_BACK_OFF_SECONDS", 0)
 
 
 @pytest.fixture
@@ -124,7 +129,7 @@ def test_the_sweep_leaves_a_resting_job_only_in_the_archive_and_an_ended_one_now
     kept, ended = (run_job("klotski", engine, max_states=100) for _ in range(2))
     plywave.cancel(ended.id)
     archive.store("of-another-database").open(b"about")
-    Sweeper(engine.stores, plywave_settings.database()).step()
+    GarbageCollector(engine.stores, database()).step()
     assert set(archive.tokens()) == {kept._row.token, "of-another-database"}
     assert [client.keys() for client in clients] == [[], []]
 

@@ -4,17 +4,16 @@ import json
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from httpx_sse import connect_sse
 from prometheus_client.parser import text_string_to_metric_families
 
 import plywave
-from plywave import settings
-from plywave.client.http import Server
 from plywave.db.leadership import Leadership
 from plywave.scheduler.plan.context import Tuning
 from plywave.web.schemas import responses
 
 from support import known, reference
-from support.harness import InlineEngine, execute, fake_redis, finish_job
+from support.harness import InlineEngine, database, execute, fake_redis, finish_job
 from support.web_server import refused, serving
 
 SIX_PANCAKES = reference.Pancakes((3, 6, 1, 5, 2, 4))
@@ -92,9 +91,9 @@ def test_equal_submissions_search_once_though_the_server_limits_both(web):
     for _ in range(2):
         submit(web, "klotski")
     submit(web, "klotski", max_states=5)
-    lead = Leadership(settings.database(), "only")
+    lead = Leadership(database(), "only")
     assert lead.take()
-    assert [claim.job.id for claim in lead.claim([1, 2, 3])] == [1, 3]
+    assert [claim.id for claim in lead.claim([1, 2, 3])] == [1, 3]
 
 
 def test_hints(web):
@@ -105,20 +104,28 @@ def test_hints(web):
     refused(web.post("/api/jobs/1/hint", json={"after": "9x"}), 422, "move 1")
 
 
+def events_of(web, job_id, last_id):
+    """The name, id and data of each."""
+    path, headers = f"/api/jobs/{job_id}/events", {"Last-Event-ID": last_id}
+    with connect_sse(web, "GET", path, headers=headers) as source:
+        yield from ((one.event, one.id, one.json()) for one in source.iter_sse() if one.data)
+
+
 def test_events_resume_where_they_broke_off(web):
-    server, heard = Server(web), []
+    heard = []
     submit(web, SIX_PANCAKES.toml())
 
     def listen_to_one_level(progress):
         if progress.phase == "searching" and progress.cost in (1, 3):
-            for name, id, data in server.events(1, heard[-1][0] if heard else ""):
-                heard.extend([(id, data)] * (name == "level"))
+            for name, id, data in events_of(web, 1, heard[-1][0] if heard else ""):
+                if name == "level":
+                    heard.append((id, data))
                 if name == "level" and data["cost"] == progress.cost:
                     break
 
     run(1, listen_to_one_level)
     assert len(heard) == 4
-    *rest, (name, _, job) = server.events(1, heard[-1][0])
+    *rest, (name, _, job) = events_of(web, 1, heard[-1][0])
     levels = [data for _, data in heard] + [data for _, _, data in rest]
     expected = reference.search(SIX_PANCAKES, "solve").levels
     assert [(level["cost"], level["states"]) for level in levels] == list(expected.items())
@@ -129,9 +136,9 @@ def test_events_resume_where_they_broke_off(web):
 def test_watchers_hear_of_a_new_pass_and_of_deletion(web):
     submit(web, SIX_PANCAKES.toml())
     job = run(1, small_states=8)
-    names = [name for name, _, _ in Server(web).events(1, "1-2")]
+    names = [name for name, _, _ in events_of(web, 1, "1-2")]
     assert (job.strategy, names) == ("bounded", ["reset", *["level"] * len(job.levels), "end"])
-    events = Server(web).events(submit(web, "zurg").json()["id"], "")
+    events = events_of(web, submit(web, "zurg").json()["id"], "")
     assert next(events)[2]["status"] == "queued"
     plywave.delete(2)
     assert [name for name, _, _ in events] == ["deleted"]
@@ -156,7 +163,7 @@ def test_damage_is_reported_and_holds_up_no_other_job(web):
     plywave.solve("zurg")
     execute("UPDATE graph_pages SET data = x'00'")
     assert refused(web.get("/api/jobs/1/solutions"), 500, "damaged") == "damaged"
-    assert "damaged" in list(Server(web).events(1, ""))[-1][2]["message"]
+    assert "damaged" in list(events_of(web, 1, ""))[-1][2]["message"]
     assert web.get("/api/jobs?brief=true").json()[0]["cost"] == 60
 
 

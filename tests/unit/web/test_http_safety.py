@@ -3,6 +3,7 @@
 import pytest
 
 import plywave
+from plywave.common.settings import read_settings
 from plywave.web import config
 from plywave.web.routes import jobs
 from plywave.web.routes import solutions as answers
@@ -95,7 +96,10 @@ def test_which_names_it_answers_to(monkeypatch):
     monkeypatch.setenv("PLYWAVE_ALLOWED_HOSTS", "https://Puzzles.example/, lab:8700")
     names = ["localhost", "::1", "puzzles.example", "lab", "192.0.2.7", "other.example"]
     for host, count in (("127.0.0.1", 4), ("0.0.0.0", 5)):
-        assert list(filter(config.Config.from_environment(host).answers_to, names)) == names[:count]
+        assert (
+            list(filter(config.Config.from_settings(read_settings(), host).answers_to, names))
+            == names[:count]
+        )
 
 
 def test_a_puzzle_or_position_is_never_a_path_or_code(web, tmp_path):
@@ -122,7 +126,7 @@ def test_a_commands_own_job_is_never_run_by_the_server(web):
 
 
 def test_the_servers_limits_cap_a_jobs():
-    with serving(max_states=1000, time_limit=60.0, memory_limit=2**20, max_queue=3) as web:
+    with serving(max_states="1000", max_time="60s", max_memory="1M", max_queue="3") as web:
 
         def limits(path, **body):
             job = web.post(path, json=body).json()

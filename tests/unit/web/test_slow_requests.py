@@ -91,6 +91,6 @@ def test_health_answers_while_the_database_hangs(monkeypatch):
     with serving() as web, ExitStack() as later:
         hanging = [True]
         later.callback(hanging.clear)
-        monkeypatch.setattr(Database, "has_scheduler", lambda _: wait_for(lambda: not hanging))
+        monkeypatch.setattr(Database, "leader", lambda _: wait_for(lambda: not hanging))
         assert web.get("/healthz").json()["parts"]["database"] == "unknown"
         wait_for(lambda: web.get("/healthz").json()["parts"]["database"] == "down", 20)

@@ -4,8 +4,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from plywave import settings
 from plywave.common.errors import InputError
+from plywave.common.settings import read_settings
+from plywave.home import create_home
 from plywave.puzzles.model.puzzle import Puzzle
 
 _STATES_CHECKED = 200
@@ -22,7 +23,8 @@ def admit(puzzle: Puzzle[Any]) -> None:
     assert isinstance(puzzle, PythonPuzzle)
     if problem := check(puzzle, _STATES_CHECKED).problem:
         raise InputError(problem)
-    loading.keep_copy(puzzle.rules, settings.home() / "plugins")
+    create_home(settings := read_settings())
+    loading.keep_copy(puzzle.rules, settings.plugin_folder)
 
 
 def load_copy(definition: Mapping[str, Any]) -> Path | None:
@@ -31,6 +33,5 @@ def load_copy(definition: Mapping[str, Any]) -> Path | None:
         return None
     from plywave.puzzles.plugins import loading
 
-    return loading.load_copy(
-        definition["plugin"], definition["version"], settings.home() / "plugins"
-    )
+    folder = read_settings().plugin_folder
+    return loading.load_copy(definition["plugin"], definition["version"], folder)

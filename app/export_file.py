@@ -11,9 +11,12 @@ import msgspec
 from plywave import files
 from plywave.common.errors import InputError
 from plywave.common.units import from_digits, to_digits
-from plywave.db.database import Database, Finished, GraphPage
+from plywave.db.database import Database
+from plywave.db.errors import UnstorableTextError
+from plywave.db.jobs import Jobs, NewJob, outcome_columns
 from plywave.db.models import JobRow
 from plywave.db.records import from_record, to_record
+from plywave.db.results import GraphPage
 from plywave.puzzles.families import from_definition
 from plywave.queries.pages import checked_rows
 from plywave.queries.stored import Stored
@@ -33,34 +36,38 @@ class _Manifest(msgspec.Struct):
     format: int
 
 
-def export(stored: Stored, name: files.FileName) -> None:
+def write(stored: Stored, name: files.FileName) -> None:
     stored.require_done()
     if Path(name).is_file() and Path(name).stat().st_size and not zipfile.is_zipfile(name):
         raise InputError(f"{name} exists, and is not an export; choose another name")
-    records, job_id, index = stored.records, stored.row.id, []
+    results, job_id, index = stored.results, stored.row.id, []
     with files.writing(name) as file, zipfile.ZipFile(file, "w") as archive:
         with archive.open("pages", "w", force_zip64=True) as pages:
             for entry, data in stored.pages.raw():
                 index.append((entry.remaining, entry.first_key, pages.write(data)))
-        counts = {cost: to_digits(n) for cost, n in records.solution_counts(job_id).items()}
-        tables = records.levels(job_id), counts, records.distance_counts(job_id)
+        counts = {cost: to_digits(n) for cost, n in results.solution_counts(job_id).items()}
+        tables = results.levels(job_id), counts, results.distance_counts(job_id)
         manifest = _Manifest(to_record(stored.row), *tables, index, FORMAT)
         archive.writestr("job.json", msgspec.json.encode(manifest), zipfile.ZIP_DEFLATED)
 
 
-def bring_in(database: Database, name: files.FileName) -> JobRow:
+def read(database: Database, name: files.FileName) -> JobRow:
     try:
         with zipfile.ZipFile(name) as archive, archive.open("pages") as pages:
             if archive.getinfo("pages").compress_type != zipfile.ZIP_STORED:
                 raise ValueError("its pages were compressed again")
             manifest = _manifest(archive)
             job, words = _job(manifest)
-            job.token = database.new_token()
+            job.token = next(database.new_tokens())
             counts = {cost: from_digits(n) for cost, n in manifest.solution_counts.items()}
             if sum(counts.values()) != (job.solution_count or 0) or not manifest.levels:
                 raise ValueError("its counts do not add up")
             tables = manifest.levels, counts, manifest.distance_counts
-            database.add_jobs([Finished(job, *tables, _pages(manifest, pages, words))])
+            for column, value in outcome_columns(job.goal_positions, counts).items():
+                setattr(job, column, value)
+            Jobs(database).add([NewJob(job, *tables, _pages(manifest, pages, words))])
+    except UnstorableTextError:
+        raise
     except OSError as error:
         raise InputError(
             f"{name}: cannot be read: {str(error.strerror or error).lower()}"

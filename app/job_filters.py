@@ -1,27 +1,34 @@
 """Check the filters of a list of jobs."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
-from typing import TypedDict
+from typing import Any, TypedDict
 
-from plywave.common.checks import MAX_NUMBER, check_choice, check_tags, check_whole, comma_separated
+from plywave.common.checks import (
+    MAX_NUMBER,
+    check_choice,
+    check_decimal,
+    check_label,
+    check_tags,
+    check_whole,
+    comma_separated,
+)
 from plywave.common.costs import MAX_BUDGET
 from plywave.common.errors import InputError
 from plywave.common.status import STATUSES
 from plywave.common.units import check_time
 from plywave.common.wording import quote, unknown
-from plywave.db.listing import ORDERS, Wanted
+from plywave.db.listing import ORDERS, JobFilter
 from plywave.puzzles.families import KINDS
-from plywave.puzzles.input.document import Document
 
 Words = str | Iterable[str] | None
 When = date | str | None
 
 
 class Filters(TypedDict, total=False):
-    """Those of `plywave jobs`."""
+    """The filters of `plywave jobs`."""
 
     family: Words
     status: Words
@@ -36,37 +43,33 @@ class Filters(TypedDict, total=False):
     limit: int | None
 
 
-def wanted(filters: Filters) -> Wanted:
-    for stray in filters.keys() - Filters.__annotations__.keys():
-        raise TypeError(unknown("filter", stray, Filters.__annotations__))
-    checks, sort, limit = Document({}, "a filter"), filters.get("sort", "-id"), filters.get("limit")
+def check_filters(filters: Mapping[str, Any]) -> JobFilter:
+    if strays := [name for name in filters if name not in Filters.__annotations__]:
+        raise TypeError(unknown("filter", strays[0], Filters.__annotations__))
+    sort, limit = str(filters.get("sort", "-id")), filters.get("limit")
+    order = check_choice("order", sort.removeprefix("-"), [*ORDERS])
+    families, statuses = (comma_separated(filters.get(name)) for name in ("family", "status"))
     low, high = (
-        None if cost is None else checks.decimal(cost, "a cost", MAX_BUDGET, "")
+        None if cost is None else check_decimal("a filter: a cost", cost, MAX_BUDGET)
         for cost in (filters.get("min_cost"), filters.get("max_cost"))
     )
-    return Wanted(
-        family=tuple(
-            check_choice("family", k, [*KINDS, "python"])
-            for k in comma_separated(filters.get("family"))
-        ),
-        status=tuple(
-            check_choice("status", s, STATUSES) for s in comma_separated(filters.get("status"))
-        ),
+    return JobFilter(
+        family=tuple(check_choice("family", kind, [*KINDS, "python"]) for kind in families),
+        status=tuple(check_choice("status", status, STATUSES) for status in statuses),
         tag=check_tags(filters.get("tag")),
-        name=checks.label(filters.get("name") or "", "the name", ""),
+        name=check_label("a filter: the name", filters.get("name") or ""),
         min_cost=low,
         max_cost=high,
         since=_moment(filters.get("since"), is_end=False),
         until=_moment(filters.get("until"), is_end=True),
-        sort="-" * str(sort).startswith("-")
-        + check_choice("order", str(sort).removeprefix("-"), [*ORDERS]),
+        sort=f"-{order}" if sort.startswith("-") else order,
         offset=check_whole("offset", filters.get("offset", 0), 0, MAX_NUMBER),
         limit=None if limit is None else check_whole("limit", limit, 0, MAX_NUMBER),
     )
 
 
 def _moment(given: When, is_end: bool) -> datetime | None:
-    """A day is whole, in local time."""
+    """A date, a time or an age as a moment. A day counts whole, in local time."""
     if given is None:
         return None
     try:
@@ -76,7 +79,7 @@ def _moment(given: When, is_end: bool) -> datetime | None:
             text = given.strip()
             given = date.fromisoformat(text) if len(text) <= 10 else datetime.fromisoformat(text)
         if not isinstance(given, datetime):
-            given = datetime.combine(given + timedelta(days=is_end), time())
+            given = datetime.combine(given + timedelta(days=1 if is_end else 0), time())
         return given.astimezone(UTC)
     except (ValueError, TypeError, OverflowError):
         raise InputError(

@@ -1,6 +1,7 @@
-"""The long-running parts of a service, and their health checks."""
+"""The long-running processes of a service, and their health checks.
 
-from __future__ import annotations
+Each imports only what it needs: a worker never loads SQLAlchemy, nor a scheduler FastAPI.
+"""
 
 import logging
 import socket
@@ -8,15 +9,16 @@ import sys
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
-from plywave import settings
 from plywave.common import logs
+from plywave.common.checks import check_whole
 from plywave.common.errors import InputError, PlywaveError
+from plywave.common.job_spec import MAX_WORKERS
 from plywave.common.machine import default_workers
-from plywave.common.wording import unknown
-from plywave.limits import check_workers
+from plywave.common.settings import Settings, read_settings
+from plywave.common.wording import counted
+from plywave.home import create_home, find_redis
 from plywave.scheduler.engines.own_cluster import (
     PLYWAVE,
     Cluster,
@@ -25,12 +27,10 @@ from plywave.scheduler.engines.own_cluster import (
     supervised,
     worker_commands,
 )
-from plywave.scheduler.engines.supervisor import Parts
+from plywave.scheduler.engines.supervisor import Processes
 from plywave.web import config as web
-
-if TYPE_CHECKING:
-    from plywave.store.backends.redis_address import RedisAddress
-    from plywave.worker.cluster.servers import Backing
+from plywave.worker.cluster.roster import ServiceRedis
+from plywave.worker.cluster.servers import Servers
 
 log = logging.getLogger(__name__)
 
@@ -38,40 +38,44 @@ _WEB_START_SECONDS = 20
 
 
 def run_scheduler() -> None:
-    database, backing = settings.database(), _reachable(_redis())
-    _start_logs(backing.addresses)
+    from plywave.client.local import LocalClient
     from plywave.scheduler.run.service import serve
 
-    serve(database, backing)
+    settings = read_settings()
+    database, servers = LocalClient.open(settings).database, _checked_servers(settings)
+    _start_logs(settings, servers)
+    serve(database, servers)
 
 
 def run_workers(concurrency: int | None) -> None:
     require_posix()
-    count = check_workers(concurrency, "concurrency") or default_workers()
-    backing = _reachable(_redis())
-    _start_logs(backing.addresses)
+    settings, count = read_settings(), _worker_count("concurrency", concurrency)
+    servers = _checked_servers(settings)
+    _start_logs(settings, servers)
     if count == 1:
         from plywave.worker.cluster.celery_worker import serve
 
-        if not serve(backing):
+        if not serve(servers):
             raise PlywaveError("the worker has crashed; its log gives the cause")
         return
-    parts = Parts(worker_commands(count), None, lasting=True)
+    workers = Processes(worker_commands(count), redis=None, lasting=True)
     while True:
-        with supervised(parts, {"PLYWAVE_REDIS_URL": backing.redis.url}) as cluster:
+        with supervised(workers, {"PLYWAVE_REDIS_URL": servers.redis.url}) as cluster:
             _outlive(cluster)
 
 
 def run_web(host: str, port: int | None, announce: Callable[[str], None]) -> None:
-    config = web.Config.from_environment(host)
+    settings = read_settings()
+    config = web.Config.from_settings(settings, host)
     with web.listen(host, web.DEFAULT_PORT if port is None else port) as listener:
-        database, address = settings.database(), settings.redis_address()
-        _start_logs(settings.backing(address).addresses if address else [])
+        from plywave.client.local import LocalClient
         from plywave.web.server import Server
 
+        client, url = LocalClient.open(settings), find_redis(settings)
+        _start_logs(settings, Servers.from_settings(settings, url) if url else None)
         sys.set_int_max_str_digits(4300)  # a body full of digits would take seconds to convert
         sys.setswitchinterval(0.001)  # or a quick request would wait long at each busy thread
-        server = Server(config, database)
+        server = Server(config, client)
         announce(f"plywave serves {web.url_of(host, listener.getsockname()[1])}")
         server.run([listener])
 
@@ -81,36 +85,40 @@ def run_everything(
 ) -> None:
     from filelock import FileLock, Timeout
 
+    from plywave.client.local import LocalClient
+
     require_posix()
-    count = check_workers(workers) or default_workers()
-    web.Config.from_environment(host)
-    database = settings.database()
-    address = _reachable(_redis()).redis if settings.configured_redis_url() else None
-    _start_logs([address] if address else [])
-    settings.home()
-    folder = settings.service_folder()
+    settings, count = read_settings(), _worker_count("workers", workers)
+    web.Config.from_settings(settings, host)
+    database = LocalClient.open(settings).database
+    given = _checked_servers(settings) if settings.redis_url else None
+    _start_logs(settings, given)
+    create_home(settings)
+    folder = settings.service_folder
     folder.mkdir(mode=0o700, exist_ok=True)
     try:
         lock = FileLock(folder / "up.lock").acquire(blocking=False)
     except Timeout:
         raise PlywaveError(f"'plywave up' is already running for {folder.parent}") from None
     with lock:
-        redis = None if address else own_redis(folder)
+        redis = None if given else own_redis(folder)
         port = _free_port(host, port)
         serve = [*PLYWAVE, "serve", "--host", host, "--port", str(port)]
         commands = {"scheduler": [*PLYWAVE, "scheduler"], "web": serve} | worker_commands(count)
-        parts = Parts(commands, redis, lasting=True)
         while True:
-            with supervised(parts, {}, folder / "redis.log") as cluster:
+            with supervised(
+                Processes(commands, redis, lasting=True), {}, folder / "redis.log"
+            ) as cluster:
+                servers = given or Servers.from_settings(settings, cluster.redis_url)
                 if redis:
-                    cluster.wait_for_redis()
-                    _reachable(cluster.address)
-                    settings.socket_note().write_text(str(redis.socket))
+                    servers.wait_for_redis(cluster.check)
+                    servers.check()
+                    settings.socket_note.write_text(str(redis.socket))
                 url = web.url_of(host, port)
                 _wait_for_web(cluster, url)
                 announce(
-                    f"plywave is up at {url}, with {count} worker{'s' * (count > 1)}, Redis at "
-                    f"{address or cluster.address} and the database {database.name}.\n"
+                    f"plywave is up at {url}, with {counted(count, 'worker')}, Redis at "
+                    f"{servers.redis} and the database {database.name}.\n"
                     "Open that page, or try 'plywave submit klotski' in another terminal. "
                     "Ctrl-C stops the service; its jobs go on at the next start."
                 )
@@ -119,29 +127,26 @@ def run_everything(
 
 def check_scheduler() -> None:
     """A scheduler that stands by is healthy, so any leader will do."""
+    from plywave.client.local import LocalClient
     from plywave.db.leadership import check_rights
 
-    _reachable(_redis()).check_redis_now()
-    check_rights(database := settings.database())
-    if not database.has_scheduler():
+    _checked_servers(settings := read_settings(), now=True)
+    client = LocalClient.open(settings)
+    check_rights(client.database)
+    if not client.has_scheduler():
         raise PlywaveError("no scheduler leads")
 
 
 def check_worker() -> None:
     require_posix()
-    from plywave.worker.cluster.keys import Keys
-    from plywave.worker.cluster.roster import LEASE_SECONDS, Roster
-
-    backing, host = _reachable(address := _redis()), socket.gethostname()
-    backing.check_redis_now()
-    with address.connect(LEASE_SECONDS) as client:
-        workers = Roster(client, Keys(address.prefix)).workers_or_why_none()
+    address, host = _checked_servers(read_settings(), now=True).redis, socket.gethostname()
+    workers = ServiceRedis(address.url, address.prefix).workers()
     if not any(w.name.rpartition(":")[0] == host and not w.refused for w in workers):
         raise PlywaveError(f"no worker on {host} is both alive and of the scheduler's version")
 
 
 def check_web(host: str, port: int | None) -> None:
-    """It is healthy while it can read the database, whatever else is down."""
+    """A web server is healthy while it can read the database, whatever else is down."""
     import httpx
 
     url = web.url_of(host, web.DEFAULT_PORT if port is None else port)
@@ -154,7 +159,7 @@ def check_web(host: str, port: int | None) -> None:
 
 
 def _free_port(host: str, port: int | None) -> int:
-    """The one that is asked for; or else the usual one, or any if that is taken."""
+    """The port that is asked for; or else the usual one, or any if that is taken."""
     if port is None:
         with suppress(PlywaveError):
             return _free_port(host, web.DEFAULT_PORT)
@@ -163,7 +168,7 @@ def _free_port(host: str, port: int | None) -> int:
 
 
 def _wait_for_web(cluster: Cluster, url: str) -> None:
-    """Not for ever: if it cannot start, its log says why, and the rest is still of use."""
+    """Wait, but not for ever: a web server that cannot start logs why, and the rest still works."""
     place, deadline = urlsplit(url), time.monotonic() + _WEB_START_SECONDS
     while time.monotonic() < deadline and cluster.supervisor.poll() is None:
         with suppress(OSError), socket.create_connection((place.hostname, place.port or 0), 1):
@@ -178,27 +183,21 @@ def _outlive(cluster: Cluster) -> None:
     log.warning("the supervisor died, so every part starts again")
 
 
-def _reachable(address: RedisAddress) -> Backing:
-    backing = settings.backing(address)
-    backing.check()
-    return backing
+def _worker_count(name: str, given: int | None) -> int:
+    return default_workers() if given is None else check_whole(name, given, 1, MAX_WORKERS)
 
 
-def _redis() -> RedisAddress:
-    address = settings.redis_address()
-    if address is None:
+def _checked_servers(settings: Settings, now: bool = False) -> Servers:
+    if not (url := find_redis(settings)):
         raise InputError(
             "set PLYWAVE_REDIS_URL, as in redis://:PASSWORD@host:6379/0; "
             "or use 'plywave up', which runs every part on this machine"
         )
-    return address
+    servers = Servers.from_settings(settings, url)
+    servers.check(now)
+    return servers
 
 
-def _start_logs(addresses: list[RedisAddress]) -> None:
-    for name, choice, choices in (
-        ("PLYWAVE_LOG_LEVEL", logs.log_level(), logs.LEVELS),
-        ("PLYWAVE_LOG_FORMAT", logs.log_format(), logs.FORMATS),
-    ):
-        if choice not in choices:
-            raise InputError(unknown(name, choice, choices))
-    logs.configure([address.options.get("password", "") for address in addresses])
+def _start_logs(settings: Settings, servers: Servers | None) -> None:
+    addresses = servers.addresses if servers else []
+    logs.configure(settings, [address.options.get("password", "") for address in addresses])

@@ -1,21 +1,22 @@
-"""Checksums of plywave's own code, which tell two releases or two checkouts apart."""
+"""plywave's version, and checksums of its code, which also tell two checkouts apart."""
 
 import zlib
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
+VERSION = "0.1.0"
 _TASK_PACKAGES = ("common", "native", "puzzles", "store", "worker")
 
 
-def task_checksum() -> str:
-    """Of the code that workers run."""
-    return _checksum(*_TASK_PACKAGES)
+def worker_version() -> str:
+    """The version that a scheduler and its workers must share. It covers what workers run."""
+    return f"{VERSION}+{_checksum(*_TASK_PACKAGES)}"
 
 
 def solver_checksum() -> str:
-    """Of all the code that makes an answer. A stored answer is reused only while this holds."""
-    return task_checksum() + _checksum("scheduler")
+    """It covers all the code that makes an answer. Only the same solver reuses a stored one."""
+    return _checksum(*_TASK_PACKAGES) + _checksum("scheduler")
 
 
 @cache

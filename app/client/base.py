@@ -1,0 +1,132 @@
+"""What the API, the command line and the web server can ask of a database or a server."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from itertools import groupby
+from typing import Any
+
+from plywave.common.checks import MAX_NUMBER, check_whole
+from plywave.common.errors import InputError, NoSuchJobError, PlywaveError
+from plywave.common.job_spec import JobSpec
+from plywave.common.progress import Progress, paused_message
+from plywave.common.status import ACTIVE
+from plywave.db.listing import JobFilter
+from plywave.db.models import JobRow
+from plywave.db.results import ResultReader
+from plywave.job import Job
+from plywave.submission import Submission
+from plywave.worker.protocol.status import Worker
+
+Listener = Callable[[Progress], None]
+NO_LEVEL = Progress("searching")
+
+
+class Client(ABC):
+    results: ResultReader
+
+    @abstractmethod
+    def row(self, job_id: int) -> JobRow | None: ...
+
+    @abstractmethod
+    def rows(self, wanted: JobFilter) -> Sequence[JobRow]: ...
+
+    @abstractmethod
+    def has_scheduler(self) -> bool: ...
+
+    @abstractmethod
+    def workers(self) -> list[Worker]: ...
+
+    @abstractmethod
+    def submit(self, spec: JobSpec) -> Job:
+        """Queue a job for the service."""
+
+    @abstractmethod
+    def progress(self, job_id: int, with_levels: bool) -> Iterator[Progress]:
+        """Reports until the job ends or is deleted, through pauses and outages."""
+
+    @abstractmethod
+    def pause(self, job_id: int, message: str | None = None) -> Job: ...
+
+    @abstractmethod
+    def resume(self, job_id: int, options: Mapping[str, Any], listener: Listener | None) -> Job:
+        """`options` may hold new limits, and the number of workers."""
+
+    @abstractmethod
+    def cancel(self, job_id: int) -> Job: ...
+
+    @abstractmethod
+    def delete(self, job_id: int) -> None: ...
+
+    def job(self, job_id: int) -> Job:
+        row = self.row(check_whole("a job id", job_id, 0, MAX_NUMBER))
+        if row is None:
+            raise NoSuchJobError(f"there is no job {job_id}", advice="'plywave jobs' lists them")
+        return self.jobs_of([row])[0]
+
+    def jobs_of(self, rows: Sequence[JobRow]) -> list[Job]:
+        is_waiting = any(row.service and row.status in ACTIVE for row in rows)
+        has_scheduler = not is_waiting or self.has_scheduler()
+        return [Job(row, self.results, has_scheduler) for row in rows]
+
+    def search(self, spec: JobSpec, listener: Listener | None) -> Job:
+        """Have the job run, and return it once it has ended. Ctrl-C pauses it."""
+        job = self.submit(spec)
+        try:
+            return job if job.status == "done" else self.watch(job.id, listener)
+        except KeyboardInterrupt:
+            with suppress(PlywaveError):
+                self.pause(job.id, "interrupted")
+            raise
+
+    def watch(self, job_id: int, listener: Listener | None) -> Job:
+        for progress, _ in groupby(self.progress(job_id, with_levels=bool(listener))):
+            if listener:
+                listener(progress)
+        return self.followed_job(job_id)
+
+    def followed_job(self, job_id: int) -> Job:
+        """A job that we stayed with. If it is gone, that is no slip in the user's input."""
+        try:
+            return self.job(job_id)
+        except NoSuchJobError:
+            raise PlywaveError(f"job {job_id} was deleted") from None
+
+    def batch(self, wait: bool) -> "Batch":
+        return Batch(self, wait)
+
+
+class Batch:
+    """Jobs that are run one after another, or without `wait` queued for the service."""
+
+    def __init__(self, client: Client, wait: bool) -> None:
+        self.client, self.wait = client, wait
+        self.jobs: list[Job] = []  # in the order in which they were added, once flushed
+
+    def add(self, submission: Submission, place: str) -> None:
+        spec = submission.spec
+        self.jobs.append(self.client.search(spec, None) if self.wait else self.client.submit(spec))
+
+    def flush(self) -> None:
+        """Store any jobs that were held back."""
+
+
+def for_the_service(spec: JobSpec) -> JobSpec:
+    if spec.engine == "local":
+        raise InputError("a service's engine is celery; the local one needs no service or server")
+    return replace(spec, engine="celery")
+
+
+def waiting_report(job: Mapping[str, Any]) -> Progress:
+    """The report on a job that has no progress of its own, from its JSON."""
+    reason = paused_message(job["id"]) if job["status"] == "paused" else job["message"] or "queued"
+    return Progress("waiting", states=job["states"], message=reason)
+
+
+def level_report(last: Progress, cost: float, size: int, now: Progress | None) -> Progress:
+    """The report on a stored level. `last` is that on the level before."""
+    now, states = now or Progress(), last.states + size
+    rate = now.rate if states == now.states else 0.0  # it is known for the newest only
+    figures: Any = {"cost": cost, "frontier": last.new_states, "new_states": size, "states": states}
+    return replace(now, phase="searching", rate=rate, **figures)

@@ -1,0 +1,54 @@
+"""A batch on a database: small jobs are run on the spot, and stored many to a transaction."""
+
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from plywave.client.base import Batch, Client, for_the_service
+from plywave.db.database import Database
+from plywave.db.jobs import Jobs, NewJob, check_storable, row_of
+from plywave.puzzles.model.puzzle import Puzzle
+from plywave.scheduler.run.inline import run_if_small
+from plywave.submission import Submission
+
+_FLUSH_SECONDS = 0.5
+
+
+class DatabaseBatch(Batch):
+    def __init__(
+        self, client: Client, database: Database, wait: bool, nudge_scheduler: Callable[[], object]
+    ) -> None:
+        super().__init__(client, wait)
+        self._database, self._table, self._tokens = database, Jobs(database), database.new_tokens()
+        self._nudge_scheduler = nudge_scheduler
+        self._held: list[tuple[NewJob, Puzzle[Any]]] = []
+        self._flushed_at = time.monotonic()
+
+    def add(self, submission: Submission, place: str) -> None:
+        spec, puzzle = submission
+        spec = replace(spec, engine="local") if self.wait else for_the_service(spec)
+        job = NewJob(row_of(spec, next(self._tokens), service=not self.wait))
+        check_storable(self._database, job.row, place)
+        must_search = self.wait and not self._table.has_answer(job.row)
+        if must_search and not run_if_small(job, spec, puzzle):
+            self.flush()
+            super().add(submission, place)
+            return
+        self._held.append((job, puzzle))
+        if time.monotonic() > self._flushed_at + _FLUSH_SECONDS:
+            self.flush()
+
+    def flush(self) -> None:
+        held, self._held, self._flushed_at = self._held, [], time.monotonic()
+        if not held:
+            return
+        self._table.add([new for new, _ in held])
+        jobs = self.client.jobs_of([new.row for new, _ in held])
+        for (_, puzzle), job in zip(held, jobs, strict=True):
+            job._stored.puzzle = puzzle  # or it would be built again
+            if self.wait and job.status == "queued":  # its stored answer was just deleted
+                job = self.client.resume(self.client.pause(job.id).id, {}, None)
+            self.jobs.append(job)
+        if not self.wait:
+            self._nudge_scheduler()

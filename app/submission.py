@@ -1,0 +1,89 @@
+"""Check what a user asks for, and read the puzzle that it is about."""
+
+import os
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from functools import partial
+from typing import Any, NamedTuple
+
+from plywave import plugin_copies
+from plywave.common.errors import InputError
+from plywave.common.job_spec import JobSpec, Mode, PuzzleSpec, Reading
+from plywave.common.options import check_options, options_of
+from plywave.common.wording import unknown
+from plywave.puzzles.errors import PuzzleError
+from plywave.puzzles.input import formats, sources
+from plywave.puzzles.input.formats.entries import Entry
+from plywave.puzzles.model.puzzle import Puzzle
+from plywave.scheduler.plan.strategies import strategy_named
+
+Source = str | os.PathLike[str] | Entry
+
+
+class Submission(NamedTuple):
+    spec: JobSpec
+    puzzle: Puzzle[Any]
+
+
+def check_all_options(mode: Mode, options: Mapping[str, Any]) -> tuple[JobSpec, Reading]:
+    """Check all that does not depend on the puzzle."""
+    known = [*options_of(Reading), *options_of(JobSpec)]
+    if strays := [name for name in options if name not in known]:
+        raise TypeError(unknown("option", strays[0], known))
+    spec, reading = JobSpec.checked(mode, options), Reading(**check_options(Reading, options))
+    if reading.format is not None:
+        formats.chosen(reading.format)
+    return spec, reading
+
+
+def submission_of(source: Source, spec: JobSpec, reading: Reading) -> Submission:
+    puzzle = load(source, reading)
+    plugin_copies.admit(puzzle)
+    if spec.strategy != "auto" and (
+        why := strategy_named(spec.strategy).why_not(puzzle, spec.mode)
+    ):
+        raise InputError(f"--strategy {spec.strategy} cannot be used: {why}")
+    puzzle.name = spec.name or puzzle.name
+    # A plug-in's checksum does not cover what it imports or reads, so an answer may be outdated.
+    spec = replace(spec, name=puzzle.name, fresh=spec.fresh or puzzle.kind == "python")
+    spec = for_puzzle(spec, puzzle)
+    if spec.budget is None and spec.mode == "all":
+        raise InputError(
+            "listing all plans needs a budget, as an option or as budget = N in the file; "
+            "a plain solve needs none, and every cheapest solution is still stored"
+        )
+    return Submission(spec, puzzle)
+
+
+def for_puzzle(spec: JobSpec, puzzle: Puzzle[Any]) -> JobSpec:
+    stored = PuzzleSpec(puzzle.definition(), puzzle.fingerprint(), puzzle.metric, puzzle.decimals)
+    return spec.with_puzzle(stored, puzzle.budget)
+
+
+def check_source(source: object) -> None:
+    if not isinstance(source, str | os.PathLike | Entry):
+        raise InputError(f"a puzzle is a name, a path or text, not {type(source).__name__}")
+
+
+def load(source: Source, reading: Reading) -> Puzzle[Any]:
+    check_source(source)
+    keys: dict[str, Any] = {
+        "metric": reading.metric,
+        "goal": reading.goal,
+        "scramble": reading.scramble,
+    }
+    if isinstance(source, Entry):
+        return source.puzzle(**keys)
+    return sources.load(source, reading.format, reading.entry, **keys)
+
+
+def entries_or_error(place: str, read: Callable[..., list[Entry]], *arguments: Any) -> list[Entry]:
+    """What cannot be read becomes one entry, which raises when it is asked for its puzzle."""
+    try:
+        return read(*arguments)
+    except PuzzleError as error:
+        return [Entry(place, partial(_raise, error))]
+
+
+def _raise(error: PuzzleError) -> Any:
+    raise error

@@ -1,0 +1,120 @@
+"""What jobs have found: their levels, counts and pages."""
+
+import json
+import zlib
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any, NamedTuple, Protocol
+
+from sqlalchemy import bindparam, func, select
+
+from plywave.common.errors import NoSuchJobError
+from plywave.db.database import Database
+from plywave.db.errors import DatabaseError
+from plywave.db.models import (
+    DistanceCountRow,
+    FirstSolutionRow,
+    GraphPageRow,
+    JobRow,
+    LevelRow,
+    SolutionCountRow,
+)
+
+# A query runs these many times over, and building them takes longer than running them.
+_STORING = func.coalesce(JobRow.source_id, JobRow.id)
+_HOLDER = select(_STORING).where(JobRow.id == bindparam("job")).scalar_subquery()
+_EXISTS = select(JobRow.id).where(JobRow.id == bindparam("job"))
+_FIRST_SOLUTION = select(FirstSolutionRow.data).where(FirstSolutionRow.job_id == bindparam("job"))
+_PAGE = GraphPageRow
+_NUMBERED = _PAGE.number.in_(bindparam("numbers", expanding=True))
+_PAGE_DATA = select(_PAGE.number, _PAGE.data).where(_PAGE.job_id == _HOLDER, _NUMBERED)
+_INDEX = select(_PAGE.number, _PAGE.remaining, _PAGE.first_key, func.length(_PAGE.data))
+_INDEX = _INDEX.where(_PAGE.job_id == _HOLDER).order_by(_PAGE.number)
+_INDEX_OF_SOME = _INDEX.where(_NUMBERED)
+_INDEX_BETWEEN = _INDEX.where(_PAGE.number >= bindparam("low"), _PAGE.number < bindparam("high"))
+
+
+class GraphPage(NamedTuple):
+    number: int
+    remaining: int
+    first_key: bytes
+    data: bytes
+
+
+class PageEntry(NamedTuple):
+    number: int
+    remaining: int
+    first_key: bytes
+    length: int
+
+
+class ResultReader(Protocol):
+    """A database or a server. Each read is whole, or raises NoSuchJobError for a deleted job."""
+
+    def levels(self, job_id: int, from_cost: int = 0) -> dict[int, int]:
+        """The number of states at each cost, cheapest first."""
+
+    def solution_counts(self, job_id: int) -> dict[int, int]:
+        """The number of solutions at each cost, cheapest first."""
+
+    def distance_counts(self, job_id: int) -> dict[int, int]:
+        """The number of states at each distance from the goal, nearest first."""
+
+    def first_solution(self, job_id: int) -> dict[str, Any] | None:
+        """The JSON of the solution of rank 0, if a copy is kept."""
+
+    def keep_first_solution(self, job_id: int, solution: dict[str, Any]) -> None:
+        """Keep a copy if that can be done, which it cannot on a locked or read-only database."""
+
+    def page_index(self, job_id: int, numbers: range) -> list[PageEntry]: ...
+
+    def pages(self, job_id: int, numbers: Sequence[int]) -> dict[int, bytes]: ...
+
+
+class Results:
+    """The ResultReader of a database."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def levels(self, job_id: int, from_cost: int = 0) -> dict[int, int]:
+        return self._pairs(job_id, LevelRow.cost, LevelRow.states, from_cost)
+
+    def solution_counts(self, job_id: int) -> dict[int, int]:
+        return self._pairs(job_id, SolutionCountRow.cost, SolutionCountRow.solutions)
+
+    def distance_counts(self, job_id: int) -> dict[int, int]:
+        return self._pairs(job_id, DistanceCountRow.distance, DistanceCountRow.states)
+
+    def first_solution(self, job_id: int) -> dict[str, Any] | None:
+        for (data,) in self._database.read(_FIRST_SOLUTION, job=job_id):
+            with suppress(zlib.error):  # a damaged copy is made again
+                return dict(json.loads(zlib.decompress(data)))
+        return None
+
+    def keep_first_solution(self, job_id: int, solution: dict[str, Any]) -> None:
+        copy = FirstSolutionRow(job_id=job_id, data=zlib.compress(json.dumps(solution).encode()))
+        impatient = Database(self._database.url, waits_briefly=True)
+        with suppress(DatabaseError), impatient.session(writes=True) as session:
+            session.merge(copy)
+
+    def page_index(self, job_id: int, numbers: range) -> list[PageEntry]:
+        if numbers.step == 1:
+            rows = self._stored(job_id, _INDEX_BETWEEN, low=numbers.start, high=numbers.stop)
+        else:
+            rows = self._stored(job_id, _INDEX_OF_SOME, numbers=[*numbers])
+        return list(map(PageEntry._make, rows))
+
+    def pages(self, job_id: int, numbers: Sequence[int]) -> dict[int, bytes]:
+        return dict(self._stored(job_id, _PAGE_DATA, numbers=[*numbers]))
+
+    def _pairs(self, job_id: int, key: Any, value: Any, least: int = 0) -> dict[int, int]:
+        query = select(key, value).where(key.class_.job_id == _HOLDER, key >= least).order_by(key)
+        return dict(self._stored(job_id, query))
+
+    def _stored(self, job_id: int, query: Any, **parameters: object) -> Sequence[Any]:
+        """A job is deleted in one transaction, so one statement finds all of its rows or none."""
+        rows = self._database.read(query, job=job_id, **parameters)
+        if not rows and not self._database.read(_EXISTS, job=job_id):
+            raise NoSuchJobError(f"job {job_id} was deleted")
+        return rows

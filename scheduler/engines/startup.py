@@ -1,0 +1,31 @@
+"""Start an engine that lives only as long as one command."""
+
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from plywave.scheduler.engines.base import Engine
+from plywave.scheduler.engines.own_cluster import private_cluster
+
+
+@contextmanager
+def start_engine(
+    name: str, folder: Path, workers: int, plugin: Path | None = None
+) -> Iterator[Engine]:
+    # Each engine imports what the other can do without: NumPy, or Celery.
+    if name == "local":
+        from plywave.scheduler.engines.local_engine import LocalEngine
+
+        with closing(LocalEngine(folder, workers)) as local:
+            yield local
+        return
+
+    with private_cluster(folder, workers, plugin) as cluster:  # it starts while we import
+        from plywave.scheduler.engines.celery_engine import CeleryEngine
+
+        with closing(CeleryEngine.of_own(cluster)) as engine:
+            while not engine.capacity().workers:
+                cluster.check()
+                time.sleep(0.02)
+            yield engine

@@ -1,0 +1,112 @@
+"""What a level format must do, and what all of them share."""
+
+from abc import ABC, abstractmethod
+from bisect import bisect_left
+from collections.abc import Callable, Iterator
+from itertools import groupby
+from typing import ClassVar
+
+from plywave.scheduler.plan.checkpoint import Checkpoint, Level, Side
+from plywave.scheduler.plan.context import PlanContext
+from plywave.scheduler.plan.instructions import Commit, Plan, dispatch
+from plywave.store.index import Run, total_size
+from plywave.worker.protocol.events import Report
+from plywave.worker.protocol.level_loop import Until, make_levels
+from plywave.worker.protocol.messages import Graph, Task
+
+
+class LevelFormat(ABC):
+    """How levels are stored, joined and subtracted. An instance makes those of one side.
+
+    Its `expand`, `merge` and `keep` are the steps of the level loop.
+    """
+
+    is_dense: ClassVar[bool] = False  # a level takes one round of tasks, and little more if fuller
+
+    def __init__(self, context: PlanContext, checkpoint: Checkpoint, graph: Graph) -> None:
+        self.context, self.checkpoint, self.graph = context, checkpoint, graph
+        self.side: Side = checkpoint
+        if graph.backwards:
+            self.side = checkpoint.goal_side = checkpoint.goal_side or Side()
+        self.on_report: Callable[[Report], None] = lambda _: None  # for a strategy to set
+        self.counts_states = not checkpoint.measuring  # False if they were counted before
+
+    @classmethod
+    @abstractmethod
+    def suits(cls, context: PlanContext) -> bool:
+        """Whether a job should use this format."""
+
+    @abstractmethod
+    def seed(self) -> Task:
+        """The task that makes the level of cost 0."""
+
+    @abstractmethod
+    def expand(self, until: Until) -> Plan[list[Level]]:
+        """Add the newest level's successors to `waiting`. Returns any levels made on the way."""
+
+    @abstractmethod
+    def merge(self, cost: int, runs: list[Run]) -> Plan[list[Level]]:
+        """Join successors and subtract what was seen. Returns the level, unless it is empty."""
+
+    @property
+    def waiting(self) -> dict[int, list[Run]]:
+        return self.side.waiting
+
+    def begin(self) -> Plan[str | None]:
+        """Make the first level, unless there is one. Returns why that cannot be done."""
+        if not self.side.levels:
+            [report] = yield from dispatch("expanding", 1, [self.seed()])
+            if report.refusal:
+                return report.refusal
+            yield from self.keep(self.record([report]))
+        return None
+
+    def grow(self, until: Until) -> Plan[bool]:
+        """Add levels. Returns False if no new state was left."""
+        return make_levels(self, until)
+
+    def keep(self, made: list[Level]) -> Iterator[Commit]:
+        spec = self.context.spec
+        self.side.levels += made
+        if self.counts_states:
+            self.checkpoint.states += sum(level.size for level in made)
+        if spec.mode == "explore" and not spec.keep:  # no later pass needs the levels
+            self.side.levels = self.seen_levels(made[-1].cost + 1) or made[-1:]
+        yield Commit([] if self.graph.backwards else made)
+
+    def task_name(self, kind: str, *numbers: int) -> str:
+        direction = "b" if self.graph.backwards else "f"
+        return self.context.name(kind, *numbers, f"{direction}{self.checkpoint.passes}")
+
+    def levels_from(self, cost: int) -> list[Level]:
+        levels = self.side.levels
+        return levels[bisect_left(levels, cost, key=lambda level: level.cost) :]
+
+    def seen_levels(self, cost: int) -> list[Level]:
+        """The levels in which a successor that reaches `cost` may already be."""
+        lookback = self.context.puzzle.lookback
+        # Plans stop at a goal, so a move into it has no way back and no lookback is safe.
+        if lookback is None or self.context.spec.mode == "all":
+            return self.side.levels
+        return self.levels_from(cost - lookback)
+
+    def record(self, reports: list[Report]) -> list[Level]:
+        """Put what tasks have reported into the checkpoint. Returns their levels, for `keep`."""
+        checkpoint = self.checkpoint
+        for report in reports:
+            self.on_report(report)
+            checkpoint.move_costs |= report.move_costs
+            for cost, run in report.waiting.items():
+                self.waiting.setdefault(cost, []).append(run)
+            if self.counts_states and not self.graph.backwards:
+                checkpoint.tally.add(report.tally)
+            if report.goals:
+                checkpoint.goal_side = checkpoint.goal_side or Side()
+                checkpoint.goal_side.waiting.setdefault(0, []).extend(report.goals)
+        levels = []
+        parts = (part for report in reports for part in report.levels)
+        for cost, group in groupby(parts, lambda part: part.cost):
+            same = list(group)
+            runs = [part.run for part in same]
+            levels.append(Level(cost, runs, any(part.has_goal for part in same), total_size(runs)))
+        return levels

@@ -1,0 +1,72 @@
+"""What a strategy must do, and the breadth-first search that all of them build on."""
+
+from abc import ABC, abstractmethod
+from typing import Any, ClassVar
+
+from plywave.common.job_spec import Mode
+from plywave.puzzles.model.puzzle import Puzzle
+from plywave.scheduler.plan.checkpoint import Checkpoint
+from plywave.scheduler.plan.context import PlanContext
+from plywave.scheduler.plan.instructions import Plan
+from plywave.scheduler.plan.levels import LEVEL_FORMATS
+from plywave.scheduler.plan.levels.base import LevelFormat
+from plywave.worker.protocol.level_loop import UNLIMITED, Until
+from plywave.worker.protocol.messages import Graph
+
+EXPLORING = "exploring visits every position"
+
+
+class Strategy(ABC):
+    """A way to reach the goal. It must leave levels that hold every state of every solution sought.
+
+    What else it must remember goes into a struct of its own; see `Checkpoint.own_state`.
+    """
+
+    continues_bfs: ClassVar[bool] = True  # it can go on from a breadth-first search's levels
+
+    def __init__(self, checkpoint: Checkpoint) -> None:
+        self.checkpoint = checkpoint
+
+    @classmethod
+    def why_not(cls, puzzle: Puzzle[Any], mode: Mode) -> str | None:
+        """Why this strategy cannot be used for the job, if it cannot."""
+        return None
+
+    @classmethod
+    def why_best(cls, puzzle: Puzzle[Any], mode: Mode) -> str | None:
+        """Why `auto` should turn to this strategy once the search is large, if it should."""
+        return None
+
+    @abstractmethod
+    def search(self, context: PlanContext) -> Plan[bool]:
+        """Returns False if it stopped at the job's limit on states."""
+
+    def stage(self, decimals: int) -> str | None:
+        """What progress reports say of it."""
+        return None
+
+    def graph(self, backwards: bool = False, limit: int | None = None) -> Graph:
+        return Graph(backwards, self.checkpoint.choice.symmetries > 1, limit)
+
+    def start_side(self, context: PlanContext, limit: int | None = None) -> LevelFormat:
+        level_format = LEVEL_FORMATS[self.checkpoint.level_format]
+        return level_format(context, self.checkpoint, self.graph(limit=limit))
+
+
+def breadth_first(side: LevelFormat, max_states: int | None) -> Plan[bool]:
+    """Search to the goal, or to the last state. Returns False if it passed `max_states` first."""
+    checkpoint, seeks_goal = side.checkpoint, side.context.spec.mode == "solve"
+
+    def is_over() -> bool:
+        return bool(side.context.hopeless) or (seeks_goal and checkpoint.levels[-1].has_goal)
+
+    yield from side.begin()
+    if is_over():
+        return True
+    has_more = yield from side.grow(Until(seeks_goal, states=states_left(checkpoint, max_states)))
+    return is_over() or not has_more
+
+
+def states_left(checkpoint: Checkpoint, max_states: int | None) -> int:
+    """How many more states take the job past its limit."""
+    return UNLIMITED if max_states is None else max_states + 1 - checkpoint.states

@@ -1,0 +1,112 @@
+"""Search from the start and from the goals by turns, until the two sides meet."""
+
+from functools import cached_property
+from typing import Any
+
+from msgspec import Struct
+
+from plywave.common.costs import in_units
+from plywave.common.job_spec import Mode
+from plywave.puzzles.model.puzzle import MAX_GOALS, Puzzle
+from plywave.scheduler.errors import TaskError
+from plywave.scheduler.plan.checkpoint import Choice, Side
+from plywave.scheduler.plan.context import PlanContext
+from plywave.scheduler.plan.instructions import Plan
+from plywave.scheduler.plan.levels.sorted_runs import SortedRuns
+from plywave.scheduler.plan.strategies.base import EXPLORING, Strategy, breadth_first, states_left
+from plywave.worker.protocol.level_loop import UNLIMITED, Until
+
+_FEW_GOALS = 100
+
+
+class Meeting(Struct):
+    cost: int | None = None  # of the solutions, once the two sides have met
+
+
+class Bidirectional(Strategy):
+    @classmethod
+    def why_not(cls, puzzle: Puzzle[Any], mode: Mode) -> str | None:
+        is_plug_in = puzzle.kind == "python"
+        if mode == "explore":
+            return EXPLORING
+        if mode == "all":
+            return "it finds only the shortest solutions, not all plans"
+        if puzzle.weighted:
+            return "its moves differ in cost"
+        if not puzzle.runs_backwards:
+            return "its moves cannot be undone" + ("; set reversible" if is_plug_in else "")
+        if puzzle.goal_states() is None:
+            advice = "define goal_states(), and " if is_plug_in else ""
+            return f"its goal positions cannot be listed; {advice}the limit is {MAX_GOALS:,}"
+        return None
+
+    @classmethod
+    def why_best(cls, puzzle: Puzzle[Any], mode: Mode) -> str | None:
+        if mode != "solve" or puzzle.weighted or not puzzle.runs_backwards:
+            return None
+        # Where every move makes progress, both sides would grow to the widest level.
+        if puzzle.lookback == 0 or (puzzle.bound_name and not puzzle.is_bound_loose):
+            return None
+        return "can also start from the goal" if puzzle.can_list_goals(_FEW_GOALS) else None
+
+    @cached_property
+    def _meeting(self) -> Meeting:
+        return self.checkpoint.own_state(Meeting())
+
+    def stage(self, decimals: int) -> str:
+        if self._meeting.cost is not None:
+            return "bidirectional, the sides met"
+        levels = (self.checkpoint.goal_side or Side()).levels
+        return (
+            f"bidirectional, {in_units(levels[-1].cost if levels else 0, decimals)} from the goal"
+        )
+
+    def search(self, context: PlanContext) -> Plan[bool]:
+        checkpoint, meeting, spec = self.checkpoint, self._meeting, context.spec
+        near = SortedRuns(context, checkpoint, self.graph())
+        far = SortedRuns(context, checkpoint, self.graph(backwards=True))
+        yield from near.begin()
+        must_meet = meeting.cost is None and not checkpoint.levels[-1].has_goal
+        if must_meet and (refusal := (yield from far.begin())):
+            return (yield from self._without_the_goal_side(context, refusal))
+        while meeting.cost is None and far.side.levels:
+            ours, theirs = checkpoint.levels[-1], far.side.levels[-1]
+            if ours.has_goal or theirs.has_goal:
+                meeting.cost = ours.cost + theirs.cost
+                break
+            states = states_left(checkpoint, spec.max_states)
+            levels = UNLIMITED if spec.max_cost is None else spec.max_cost - ours.cost - theirs.cost
+            if states <= 0:
+                return False
+            # The narrower side grows, until it is the wider one.
+            if ours.size <= theirs.size:
+                side, near.targets, width = near, theirs.runs, theirs.size
+            else:
+                side, far.targets, width = far, ours.runs, ours.size - 1
+            until = Until(goal=True, levels=levels, states=states, width=width)
+            if levels == 0 or not (yield from side.grow(until)):
+                return True
+        if meeting.cost is not None:
+            yield from _follow_to_the_goal(near, far.side, meeting.cost)
+        return True
+
+    def _without_the_goal_side(self, context: PlanContext, cause: str) -> Plan[bool]:
+        """Only a worker can count a plug-in's goals, so they may turn out to be too many."""
+        if context.spec.strategy != "auto":
+            raise TaskError(cause)
+        checkpoint, reason = self.checkpoint, f"the search grew large, but {cause}"
+        checkpoint.goal_side = None
+        checkpoint.choice = Choice("bfs", checkpoint.choice.symmetries, reason)
+        return breadth_first(self.start_side(context), context.spec.max_states)
+
+
+def _follow_to_the_goal(near: SortedRuns, goal: Side, total: int) -> Plan[None]:
+    """Go on from where the sides met, keeping only what the goal's side has at each distance."""
+    left = total - near.side.levels[-1].cost
+    if left and left == goal.levels[-1].cost:
+        yield from near.narrow_frontier(goal.levels[-1].runs)
+    del goal.levels[left:]
+    near.among = {total - level.cost: level.runs for level in reversed(goal.levels)}
+    near.targets, near.subtracts_seen, near.counts_states = None, False, False
+    if not (yield from near.grow(Until(levels=left))):
+        raise ValueError("the two sides met, but a move cannot be undone as the puzzle says")

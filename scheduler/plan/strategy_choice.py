@@ -1,0 +1,54 @@
+"""Choose a job's strategy. `auto` begins breadth first, and chooses again if that grows large."""
+
+from plywave.common.job_spec import STRATEGIES
+from plywave.scheduler.plan.checkpoint import Checkpoint, Choice
+from plywave.scheduler.plan.context import PlanContext
+from plywave.scheduler.plan.instructions import Plan
+from plywave.scheduler.plan.strategies import strategy_named
+from plywave.scheduler.plan.strategies.base import EXPLORING, breadth_first
+from plywave.scheduler.plan.strategies.bfs import Bfs
+
+
+def first_choice(context: PlanContext) -> Choice:
+    spec = context.spec
+    symmetries = 1 + len(context.puzzle.symmetries()) if spec.symmetry else 1
+    strategy, reason = "bfs" if spec.strategy == "auto" else spec.strategy, "as asked"
+    if _is_auto(context):
+        reason = EXPLORING if spec.mode == "explore" else "the search stayed small"
+    if spec.symmetry and symmetries == 1:
+        reason += "; the board and the goal share no symmetry that plywave knows"
+    return Choice(strategy, symmetries, reason, may_change=True)
+
+
+def search(context: PlanContext, checkpoint: Checkpoint) -> Plan[bool]:
+    """Search by the chosen strategy. Returns False if it stopped at the limit on states."""
+    max_states, first = context.spec.max_states, checkpoint.choice
+    if first.may_change and _is_auto(context) and context.spec.mode != "explore":
+        small = min(context.small_states, max_states or context.small_states)
+        if (yield from breadth_first(Bfs(checkpoint).start_side(context), small)):
+            return True
+        if max_states is not None and checkpoint.states > max_states:
+            return False
+        second = _second_choice(context, first.symmetries)
+        checkpoint.choice, checkpoint.seen = second, "packed"
+        if (
+            second.symmetries != first.symmetries
+            or not strategy_named(second.strategy).continues_bfs
+        ):
+            checkpoint.start_over()
+    strategy = Bfs if context.hopeless else strategy_named(checkpoint.choice.strategy)
+    return (yield from strategy(checkpoint).search(context))
+
+
+def _is_auto(context: PlanContext) -> bool:
+    return context.spec.strategy == "auto" and context.seen != "set"  # only bfs can use a set
+
+
+def _second_choice(context: PlanContext, symmetries: int) -> Choice:
+    puzzle, large = context.puzzle, "the search grew large"
+    for name in STRATEGIES:
+        if reason := strategy_named(name).why_best(puzzle, context.spec.mode):
+            return Choice(name, symmetries, f"{large}, and {reason}")
+    if symmetries == 1 and puzzle.starts_symmetric():
+        return Choice("bfs", 1 + len(puzzle.symmetries()), f"{large}, and the start is symmetric")
+    return Choice("bfs", symmetries, f"{large}, but no other strategy suits it")

@@ -1,0 +1,87 @@
+"""What workers tell the scheduler about a task."""
+
+from typing import Literal
+
+import msgspec
+from msgspec import Struct
+
+from plywave.store.index import Run
+
+
+class LevelPart(Struct, frozen=True, array_like=True):
+    """One key range of a level: of the states first reached at one cost."""
+
+    cost: int
+    run: Run
+    has_goal: bool
+
+
+class LayerPart(Struct, frozen=True, array_like=True):
+    """One key range of a layer: of the states from which a solution ends after `remaining`."""
+
+    remaining: int
+    run: Run
+    ways_from_start: str  # hexadecimal; "0" if the start is not in this part
+
+
+class Tally(Struct):
+    """Counts the states that were expanded, and their moves."""
+
+    expanded: int = 0
+    moves: int = 0
+    stuck: int = 0  # those with no move
+
+    def add(self, other: "Tally") -> None:
+        self.expanded += other.expanded
+        self.moves += other.moves
+        self.stuck += other.stuck
+
+
+class Report(Struct, omit_defaults=True):
+    """The index of a task's blob."""
+
+    levels: list[LevelPart] = []
+    waiting: dict[int, Run] = {}
+    move_costs: set[int] = set()
+    layers: list[LayerPart] = []
+    tally: Tally = msgspec.field(default_factory=Tally)
+    goals: list[Run] = []
+    least_pruned: int | None = None  # the lowest cost plus bound that was over the limit
+    goal_positions: int = 0
+    refusal: str | None = None  # why a side cannot begin; only a worker can count a plug-in's goals
+
+
+class BaseEvent(Struct, frozen=True, tag=True):
+    job: str
+    task: str
+
+
+class Alive(BaseEvent, frozen=True):
+    """A worker is at this task; renew its lease."""
+
+    seconds: float = 0.0  # since it began
+
+
+class Queued(BaseEvent, frozen=True):
+    """The task still waits for a worker, and so is not lost. The engine itself tells this."""
+
+
+class Compiling(BaseEvent, frozen=True):
+    """The task must first make something that later ones reuse. This renews its lease too."""
+
+    what: str | None = "compiling the kernels"  # None: that is made
+
+
+class Done(BaseEvent, frozen=True):
+    report: Report
+    blob_bytes: int = 0
+    seconds: float = 0.0
+
+
+class Failed(BaseEvent, frozen=True):
+    cause: str
+    # Whose fault it is: the task's own, that of stored data, or of a store that is down or full.
+    fault: Literal["task", "data", "store", "full"] = "task"
+
+
+Event = Alive | Queued | Compiling | Done | Failed

@@ -13,9 +13,8 @@ from plywave.web.replies import RefusedError, refusal
 _OPEN = re.compile(r"/|/healthz|/openapi\.json|/static/.*")
 _ONLY_ASKS = re.compile(r"/api/(jobs/\d+/hint|dashboard/.*)")  # though they are POSTs
 _POLICY = (
-    "default-src 'none'; script-src 'self'; connect-src 'self'; img-src 'self' data:; "
-    "style-src 'self' 'unsafe-inline'; "  # the chart library adds its own style sheets
-    "base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+    "default-src 'none'; script-src 'self'; connect-src 'self'; img-src 'self'; "
+    "style-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
 )
 _HEADERS = [
     (b"content-security-policy", _POLICY.encode()),

@@ -99,7 +99,7 @@ def replay_klotski(user, reader):
     user.open("/new")
     user.press("klotski", "Submit")
     user.sees("274,176,000", ".figures")
-    expect(page.locator(".chart .bars .point")).to_have_count(113)
+    expect(page.locator(".chart .bar")).to_have_count(113)
     user.sees("0 / 112")
     assert user.places()["B"] == (1, 0)
     user.press("Play")
@@ -189,7 +189,7 @@ def test_watch_and_steer_jobs_and_see_every_family(visit):
     user.open(f"/jobs/{huge}")
     expect(page.locator("h1")).to_have_text(MARKUP)
     user.sees("Chunks in flight")
-    expect(page.locator(".chart .bars .point").nth(7)).to_be_attached()
+    expect(page.locator(".chart .bar").nth(7)).to_be_attached()
     user.open("/")
     user.sees(MARKUP, ".jobs")
     for action, status in (("Pause", "paused"), ("Resume", "running"), ("Cancel", "cancelled")):

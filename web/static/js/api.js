@@ -1,4 +1,4 @@
-// The server's API.
+// Requests to the server's API, with the token if there is one.
 
 import { sleep } from "./dom.js";
 
@@ -16,16 +16,19 @@ function storedToken() {
 let token = storedToken();
 export const hasToken = () => Boolean(token);
 
-export function setToken(given) {
-  token = given;
+/** Keep a setting for later visits. With storage turned off, it lasts as long as the page. */
+export function remember(name, value) {
   try {
-    localStorage.token = given;
-  } catch {
-    // Storage is turned off, so it lasts as long as the page.
-  }
+    localStorage[name] = value;
+  } catch {}
 }
 
-export class Refusal extends Error {
+export function setToken(given) {
+  token = given;
+  remember("token", given);
+}
+
+export class ApiError extends Error {
   constructor(message, status) {
     super(message);
     this.status = status;
@@ -38,12 +41,12 @@ async function request(path, { headers, ...more }) {
   try {
     response = await fetch(`api/${path}`, { ...more, headers: { ...headers, ...bearer } });
   } catch {
-    throw new Refusal("the server cannot be reached", 0);
+    throw new ApiError("the server cannot be reached", 0);
   }
   if (response.ok) return response;
   if (response.status === 401) dispatchEvent(new Event("tokenneeded"));
   const answer = await response.json().catch(() => ({}));
-  throw new Refusal(answer.error ?? `the server answered ${response.status}`, response.status);
+  throw new ApiError(answer.error ?? `the server answered ${response.status}`, response.status);
 }
 
 export async function get(path, query) {
@@ -58,7 +61,7 @@ export async function post(path, body = {}, more = {}) {
 
 export const remove = (path) => request(path, { method: "DELETE" });
 
-/** A submission whose answer is lost is sent once more, with the same key. */
+/** Post a submission. If its answer is lost, send it once more with the same key. */
 export function submit(path, body) {
   const once = { "Idempotency-Key": crypto.getRandomValues(new Uint32Array(4)).join("-") };
   return post(path, body, once).catch((error) =>
@@ -66,15 +69,18 @@ export function submit(path, body) {
   );
 }
 
-/** A job's events to its end, through dropped connections. EventSource could not send the token. */
+/** Submit a job, and go to its page. */
+export async function submitJob(body) {
+  location.hash = `#/jobs/${(await submit("jobs", body)).id}`;
+}
+
+/** Pass on a job's events until it ends, and reconnect whenever the connection drops. */
 export async function watch(id, signal, onEvent) {
   let lastId = "";
   while (!signal.aborted) {
     try {
-      const response = await request(`jobs/${id}/events`, {
-        signal,
-        headers: { "Last-Event-ID": lastId },
-      });
+      const headers = { "Last-Event-ID": lastId };
+      const response = await request(`jobs/${id}/events`, { signal, headers });
       for await (const event of eventsOf(response)) {
         lastId = event.event === "reset" ? "" : (event.id ?? lastId);
         onEvent(event.event, JSON.parse(event.data));
@@ -88,16 +94,16 @@ export async function watch(id, signal, onEvent) {
   }
 }
 
+/** Read server-sent events whose data is one line. EventSource cannot send the token's header. */
 async function* eventsOf(response) {
   const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
   let rest = "";
-  for (let read; !(read = await reader.read()).done;) {
-    const blocks = (rest + read.value).split("\n\n");
+  for (let read = await reader.read(); !read.done; read = await reader.read()) {
+    const blocks = (rest + read.value).split(/\r?\n\r?\n/);
     rest = blocks.pop();
     for (const block of blocks) {
-      const event = Object.fromEntries(
-        [...block.matchAll(/^(\w+): (.*)/gm)].map((match) => match.slice(1)),
-      );
+      const fields = block.matchAll(/^(\w+): ?(.*)/gm);
+      const event = Object.fromEntries(Array.from(fields, ([, name, value]) => [name, value]));
       if (event.data) yield event;
     }
   }

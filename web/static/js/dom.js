@@ -1,16 +1,17 @@
 // Build elements. A string always becomes a text node, so users' text is never read as markup.
 
+const SVG_NAMESPACE = "http://www.w3.org/2000/svg";
 const ICONS = {
   play: "M8 5v14l11-7z",
   pause: "M6 5h4v14H6zm8 0h4v14h-4z",
   back: "M15.4 6.4 14 5l-7 7 7 7 1.4-1.4L9.8 12z",
-  on: "M8.6 6.4 10 5l7 7-7 7-1.4-1.4 5.6-5.6z",
+  forward: "M8.6 6.4 10 5l7 7-7 7-1.4-1.4 5.6-5.6z",
   theme: "M12 2a10 10 0 1 0 0 20 10 10 0 0 0 0-20zm0 2a8 8 0 0 1 0 16z",
 };
 
 const present = (children) => children.flat(2).filter((one) => one || one === 0);
 
-function dress(element, classes, attributes, children) {
+function populate(element, classes, attributes, children) {
   element.classList.add(...classes.filter(Boolean));
   for (const [name, value] of Object.entries(attributes ?? {})) {
     if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
@@ -21,30 +22,25 @@ function dress(element, classes, attributes, children) {
   return element;
 }
 
-/** h("a.button", {href}, "text") */
+/** Make an HTML element, as in h("a.button", { href }, "text"). The default tag is div. */
 export function h(selector, attributes, ...children) {
   const [tag, ...classes] = selector.split(".");
-  return dress(document.createElement(tag || "div"), classes, attributes, children);
+  return populate(document.createElement(tag || "div"), classes, attributes, children);
 }
 
 export function svg(selector, attributes, ...children) {
   const [tag, ...classes] = selector.split(".");
-  return dress(
-    document.createElementNS("http://www.w3.org/2000/svg", tag),
-    classes,
-    attributes,
-    children,
-  );
+  return populate(document.createElementNS(SVG_NAMESPACE, tag), classes, attributes, children);
 }
 
 export const fill = (element, ...children) => element.replaceChildren(...present(children));
 
-/** Refill only when `key` changes, so that focus and selection outlive a refresh. */
+/** Refill an element only when `key` changes, so that focus and selection outlive a refresh. */
 export function fillOnChange(element, key, children) {
-  const written = JSON.stringify(key);
-  if (element.shownKey === written) return;
+  const keyText = JSON.stringify(key);
+  if (element.shownKey === keyText) return;
   const hadFocus = element.contains(document.activeElement);
-  element.shownKey = written;
+  element.shownKey = keyText;
   fill(element, children());
   if (hadFocus) element.querySelector("button, a")?.focus();
 }
@@ -55,16 +51,29 @@ export const icon = (name) =>
 export const button = (classes, label, onclick, more) =>
   h(`button${classes}`, { type: "button", onclick, ...more }, label);
 
+export const linkButton = (classes, label, href) => h(`a.button${classes}`, { href }, label);
+
 export const field = (label, control) => h("label.field", {}, label, control);
 
-export const options = (pairs) =>
-  pairs.map(([value, label]) => h("option", { value }, label ?? value));
+/** The options of a select, each from a value or from a pair of a value and its label. */
+export const options = (choices) =>
+  choices.map((one) => (Array.isArray(one) ? new Option(one[1], one[0]) : new Option(one)));
 
 export const figure = (label, value, unit) =>
   h(".card", {}, h("dt", {}, label), h("dd", {}, value, unit && h("small", {}, ` ${unit}`)));
 
-export const empty = (title, text, ...actions) =>
+export const emptyState = (title, text, ...actions) =>
   h(".empty", {}, h("h2", {}, title), h("p", {}, text), h(".row", {}, actions));
+
+/** A card in place of a page that cannot be shown. */
+export const errorCard = (title, text) =>
+  h(".card", {}, emptyState(title, text, linkButton("", "All jobs", "#/")));
+
+/** The name and text of each control that is filled in. */
+export const filledIn = (controls) =>
+  Object.entries(controls)
+    .map(([name, control]) => [name, control.value.trim()])
+    .filter(([, text]) => text);
 
 let toastTimer;
 export function toast(text) {
@@ -76,7 +85,7 @@ export function toast(text) {
 
 export const sleep = (milliseconds) => new Promise((wake) => setTimeout(wake, milliseconds));
 
-/** Until the page is left, and only while it can be seen. */
+/** Do `work` now, and then at intervals while the tab is visible, until `signal` aborts. */
 export async function repeat(signal, milliseconds, work) {
   for (let isFirst = true; !signal.aborted; isFirst = false) {
     if (isFirst || !document.hidden) await work();

@@ -1,22 +1,26 @@
 // The list of jobs, with the queue and the workers.
 
-import { access, get, submit } from "./api.js";
+import { access, get, submitJob } from "./api.js";
 import {
   button,
-  empty,
+  emptyState,
   figure,
   fill,
+  filledIn,
   fillOnChange,
   h,
+  linkButton,
   newestOnly,
   options,
   repeat,
 } from "./dom.js";
-import { badge, progressBar, steeringButtons } from "./steering.js";
-import { counted, duration, exact, rounded, sentence, short, size } from "./words.js";
+import { compact, counted, duration, exact, sentence, short, size } from "./format.js";
+import { badge, progressBar, controlButtons } from "./job-controls.js";
 
 const PAGE = 25;
 const STATUSES = ["running", "queued", "paused", "stopped", "done", "cancelled", "failed"];
+const NO_SCHEDULER = "No scheduler is running, so jobs will wait. Start the service with ";
+const NO_WORKER = "No worker is alive. Start one with ";
 const COLUMNS = [
   ["", "Job"],
   ["", "Status"],
@@ -33,53 +37,31 @@ export async function jobsPage(page, { query, signal }) {
   const filters = {
     name: h("input.grow", { type: "search", placeholder: "Find by name", "aria-label": "Name" }),
     tag: h("input", { type: "search", placeholder: "Tag", "aria-label": "Tag", size: 14 }),
-    status: h(
-      "select",
-      { "aria-label": "Status" },
-      options([["", "Any status"], ...STATUSES.map((one) => [one])]),
-    ),
-    family: h(
-      "select",
-      { "aria-label": "Family" },
-      options([["", "Any family"], ...families.map((one) => [one])]),
-    ),
+    status: h("select", { "aria-label": "Status" }, options([["", "Any status"], ...STATUSES])),
+    family: h("select", { "aria-label": "Family" }, options([["", "Any family"], ...families])),
   };
-  const [glance, workers, nothing, trouble] = [
-    h("dl.figures"),
-    h(".card.stack"),
-    h(""),
-    h("p.notice.bad", { hidden: true }),
-  ];
+  const figures = h("dl.figures");
+  const workers = h(".card.stack");
+  const noJobs = h("div");
+  const failure = h("p.notice.bad", { hidden: true });
+  const titles = COLUMNS.map(([classes, title]) =>
+    h(`${title ? "th" : "td"}${classes}`, {}, title),
+  );
   const body = h("tbody");
-  const table = h(
-    "table.jobs",
-    { hidden: true },
-    h(
-      "thead",
-      {},
-      h(
-        "tr",
-        {},
-        COLUMNS.map(([classes, title]) => h(`${title ? "th" : "td"}${classes}`, {}, title)),
-      ),
-    ),
-    body,
-  );
-  const turn = (by) => () => ((offset += by), refresh());
-  const [newer, older] = [
-    button(".small", "Newer", turn(-PAGE)),
-    button(".small", "Older", turn(PAGE)),
-  ];
+  const table = h("table.jobs", { hidden: true }, h("thead", {}, h("tr", {}, titles)), body);
+  const newer = button(".small", "Newer", () => showFrom(offset - PAGE));
+  const older = button(".small", "Older", () => showFrom(offset + PAGE));
   const pager = h(".row", { hidden: true }, newer, older);
-  let [offset, rows] = [0, new Map()];
-
-  const chosen = () =>
-    Object.entries(filters)
-      .map(([name, control]) => [name, control.value.trim()])
-      .filter(([, value]) => value);
+  let offset = 0;
+  let rows = new Map(); // by job id
   const fetchJobs = newestOnly(() =>
-    get("jobs", { ...Object.fromEntries(chosen()), brief: true, offset, limit: PAGE + 1 }),
+    get("jobs", { ...Object.fromEntries(filledIn(filters)), brief: true, offset, limit: PAGE + 1 }),
   );
+
+  function showFrom(first) {
+    offset = first;
+    refresh();
+  }
 
   async function refresh() {
     try {
@@ -90,9 +72,9 @@ export async function jobsPage(page, { query, signal }) {
       ]);
       if (jobs) showJobs(jobs);
       showService(service, alive);
-      trouble.hidden = true;
+      failure.hidden = true;
     } catch (error) {
-      Object.assign(trouble, { hidden: false, textContent: sentence(error.message) });
+      Object.assign(failure, { hidden: false, textContent: sentence(error.message) });
     }
   }
 
@@ -102,92 +84,57 @@ export async function jobsPage(page, { query, signal }) {
     );
     const wanted = [...rows.values()];
     for (const row of [...body.children]) if (!wanted.includes(row)) row.remove();
-    wanted.forEach(
-      (row, at) => body.children[at] !== row && body.insertBefore(row, body.children[at] ?? null),
-    );
-    [newer.disabled, older.disabled] = [!offset, jobs.length <= PAGE];
-    [table.hidden, nothing.hidden, pager.hidden] = [
-      !jobs.length,
-      jobs.length > 0,
-      newer.disabled && older.disabled,
-    ];
-    const isFiltered = chosen().length > 0 || offset > 0;
-    fillOnChange(nothing, isFiltered, () =>
-      isFiltered ? empty("No job matches", "Try fewer filters.") : welcome(),
+    for (const [index, row] of wanted.entries())
+      if (body.children[index] !== row) body.insertBefore(row, body.children[index] ?? null);
+    newer.disabled = offset === 0;
+    older.disabled = jobs.length <= PAGE;
+    pager.hidden = newer.disabled && older.disabled;
+    table.hidden = jobs.length === 0;
+    noJobs.hidden = jobs.length > 0;
+    const isFiltered = filledIn(filters).length > 0 || offset > 0;
+    fillOnChange(noJobs, isFiltered, () =>
+      isFiltered ? emptyState("No job matches", "Try fewer filters.") : welcome(),
     );
   }
 
   function showService({ queue, scheduler }, alive) {
     const rate = alive.reduce((sum, worker) => sum + worker.rate, 0);
+    const busy = alive.filter((worker) => worker.job).length;
     fill(
-      glance,
+      figures,
       figure("Running", exact(queue.running)),
       figure(
         "Queued",
         exact(queue.queued),
         queue.paused > 0 && `and ${exact(queue.paused)} paused`,
       ),
-      figure(
-        "Workers",
-        exact(alive.length),
-        alive.length > 0 && `(${alive.filter((worker) => worker.job).length} busy)`,
-      ),
-      figure("Speed", rounded(Math.round(rate)), "states/s"),
+      figure("Workers", exact(alive.length), alive.length > 0 && `(${busy} busy)`),
+      figure("Speed", compact(rate), "states/s"),
     );
     fillOnChange(workers, [alive, scheduler], () => [
       h("h2", {}, "Workers"),
-      !scheduler &&
-        h(
-          "p.notice.warn",
-          {},
-          "No scheduler is running, so jobs will wait. Start the service with ",
-          h("code", {}, "plywave up"),
-          ".",
-        ),
-      alive.length
-        ? workersTable(alive)
-        : h(
-            "p.faint",
-            {},
-            "No worker is alive. Start one with ",
-            h("code", {}, "plywave worker"),
-            ".",
-          ),
+      !scheduler && h("p.notice.warn", {}, advice(NO_SCHEDULER, "plywave up")),
+      alive.length ? workersTable(alive) : h("p.faint", {}, advice(NO_WORKER, "plywave worker")),
     ]);
   }
 
   for (const [name, control] of Object.entries(filters)) {
     control.value = query.get(name) ?? "";
     control.addEventListener("input", () => {
-      history.replaceState(null, "", `#/?${new URLSearchParams(chosen())}`);
-      offset = 0;
-      refresh();
+      history.replaceState(null, "", `#/?${new URLSearchParams(filledIn(filters))}`);
+      showFrom(0);
     });
   }
-  fill(
-    page,
-    h(
-      ".row",
-      {},
-      h("h1.grow", {}, "Jobs"),
-      access.canChange
-        ? h("a.button.primary", { href: "#/new" }, "New job")
-        : h("span.badge", {}, "Read only"),
-    ),
-    trouble,
-    glance,
-    h(
-      ".card.stack",
-      {},
-      h(".row", { role: "search" }, Object.values(filters)),
-      table,
-      nothing,
-      pager,
-    ),
-    workers,
-  );
+  const newJob = access.canChange
+    ? linkButton(".primary", "New job", "#/new")
+    : h("span.badge", {}, "Read only");
+  const search = h(".row", { role: "search" }, Object.values(filters));
+  const list = h(".card.stack", {}, search, table, noJobs, pager);
+  fill(page, h(".row", {}, h("h1.grow", {}, "Jobs"), newJob), failure, figures, list, workers);
   repeat(signal, 1200, refresh);
 }
+
+const advice = (text, command) => [text, h("code", {}, command), "."];
 
 function filledRow(row, job, refresh) {
   row ??= h(
@@ -212,26 +159,24 @@ function filledRow(row, job, refresh) {
   fillOnChange(time, [job.seconds, job.answered_from], () =>
     job.answered_from ? "stored" : duration(job.seconds),
   );
-  fillOnChange(actions, job.status, () => h(".row", {}, steeringButtons(job, ".small", refresh)));
+  fillOnChange(actions, job.status, () => h(".row", {}, controlButtons(job, ".small", refresh)));
   return row;
 }
 
 function welcome() {
-  const solveKlotski = async () =>
-    (location.hash = `#/jobs/${(await submit("jobs", { puzzle: "klotski" })).id}`);
   const actions = access.canChange && [
-    button(".primary", "Solve Klotski", solveKlotski),
-    h("a.button", { href: "#/new" }, "Choose a puzzle"),
+    button(".primary", "Solve Klotski", () => submitJob({ puzzle: "klotski" })),
+    linkButton("", "Choose a puzzle", "#/new"),
   ];
-  return empty(
+  return emptyState(
     "No jobs yet",
     "A job finds every shortest solution of a puzzle, and keeps them all for you to replay.",
-    actions || [],
+    actions,
   );
 }
 
 function workersTable(alive) {
-  const doing = (worker) => {
+  const activity = (worker) => {
     if (worker.refused) return h("span.badge.bad", {}, `refused: it is ${worker.version}`);
     return worker.job ? h("a", { href: `#/jobs/${worker.job}` }, `job ${worker.job}`) : "idle";
   };
@@ -254,8 +199,8 @@ function workersTable(alive) {
         row(
           "td",
           one.name,
-          doing(one),
-          rounded(Math.round(one.rate)),
+          activity(one),
+          compact(one.rate),
           `${Math.round(100 * one.busy)}%`,
           counted(one.tasks_done, "task"),
           size(one.memory),

@@ -1,12 +1,12 @@
 // The frame around the pages: routes, the token, the theme and the service's health.
 
-import { access, get, hasToken, Refusal, setToken } from "./api.js";
-import { empty, field, fill, h, icon, repeat, toast } from "./dom.js";
+import { access, ApiError, get, hasToken, remember, setToken } from "./api.js";
+import { errorCard, field, fill, h, icon, repeat, toast } from "./dom.js";
+import { sentence } from "./format.js";
 import { jobPage } from "./job.js";
 import { jobsPage } from "./jobs.js";
 import { playPage } from "./play.js";
 import { submitPage } from "./submit.js";
-import { sentence } from "./words.js";
 
 const ROUTES = [
   [/^\/?$/, jobsPage],
@@ -14,13 +14,13 @@ const ROUTES = [
   [/^\/jobs\/(\d+)$/, jobPage],
   [/^\/jobs\/(\d+)\/play$/, playPage],
 ];
-const [health, forget, theme] = ["health", "forget", "theme"].map((id) =>
-  document.getElementById(id),
-);
+const health = document.getElementById("health");
+const signOut = document.getElementById("sign-out");
+const theme = document.getElementById("theme");
 let visit = new AbortController();
 
-/** Each visit has its own element, so that a late answer cannot write on the next page. */
-function leave() {
+/** End the current visit and make a new page element, which its late answers cannot reach. */
+function newPage() {
   visit.abort();
   visit = new AbortController();
   const page = h(".stack");
@@ -29,27 +29,21 @@ function leave() {
 }
 
 async function route() {
-  const [page, { signal }] = [leave(), visit];
+  const page = newPage();
+  const { signal } = visit;
   const [path, query] = location.hash.slice(1).split("?");
-  const [pattern, show] = ROUTES.find(([pattern]) => pattern.test(path)) ?? [];
+  const [pattern, show] = ROUTES.find(([candidate]) => candidate.test(path)) ?? [];
   for (const link of document.querySelectorAll("nav a"))
     link.ariaCurrent = link.hash === `#${path || "/"}` ? "page" : null;
   try {
-    if (!show) throw new Refusal("there is no such page", 404);
+    if (!show) throw new ApiError("there is no such page", 404);
     access.canChange = !(await get("service")).read_only;
-    forget.hidden = !hasToken();
+    signOut.hidden = !hasToken();
     await show(page, { id: pattern.exec(path)[1], query: new URLSearchParams(query), signal });
   } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
+    if (!(error instanceof ApiError)) throw error;
     const title = error.status === 404 ? "Not found" : "This cannot be shown";
-    fill(
-      page,
-      h(
-        ".card",
-        {},
-        empty(title, sentence(error.message), h("a.button", { href: "#/" }, "All jobs")),
-      ),
-    );
+    fill(page, errorCard(title, sentence(error.message)));
   }
 }
 
@@ -75,8 +69,8 @@ function signIn() {
     field("Token", input),
     h("button.primary", {}, "Sign in"),
   );
-  fill(leave(), form);
-  forget.hidden = true;
+  fill(newPage(), form);
+  signOut.hidden = true;
   input.focus();
 }
 
@@ -99,23 +93,15 @@ theme.addEventListener("click", () => {
     ? dataset.theme === "dark"
     : matchMedia("(prefers-color-scheme: dark)").matches;
   dataset.theme = isDark ? "light" : "dark";
-  dispatchEvent(new Event("themechange"));
-  try {
-    localStorage.theme = dataset.theme;
-  } catch {
-    // Storage is turned off, so it lasts as long as the page.
-  }
+  remember("theme", dataset.theme);
 });
-matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () =>
-  dispatchEvent(new Event("themechange")),
-);
-forget.addEventListener("click", () => {
+signOut.addEventListener("click", () => {
   setToken("");
   route();
 });
 addEventListener("tokenneeded", signIn);
 addEventListener("unhandledrejection", (event) => {
-  if (!(event.reason instanceof Refusal)) return;
+  if (!(event.reason instanceof ApiError)) return;
   event.preventDefault();
   if (event.reason.status !== 401) toast(sentence(event.reason.message));
 });

@@ -1,4 +1,5 @@
-// Draw a film from the server: a backdrop, and pieces that glide from frame to frame.
+// A puzzle's board, drawn from a "film" that the server sends: a backdrop, and frames of pieces.
+// A sprite is [look, x, y], where the look is an index in the film's table of shapes.
 
 import { fill, svg } from "./dom.js";
 
@@ -40,12 +41,12 @@ export class Stage {
     this.element.style.maxHeight = `${film.view[3] * LARGEST_SQUARE}px`;
     fill(
       this.element,
-      film.backdrop.map((sprite) => this.drawn("g", sprite)),
+      film.backdrop.map((sprite) => this.drawSprite("g", sprite)),
     );
     this.show(0);
   }
 
-  drawn(selector, [look, x, y]) {
+  drawSprite(selector, [look, x, y]) {
     return place(svg(selector, {}, shapes(this.film.looks[look])), x, y);
   }
 
@@ -56,13 +57,14 @@ export class Stage {
     this.change(frame);
   }
 
-  /** Each piece's number leads to its sprite, or to null if it is gone. */
+  /** Move the pieces. `changes` maps a piece's number to its sprite, or to null if it is gone. */
   change(changes) {
     for (const [number, sprite] of Object.entries(changes)) {
       const piece = this.pieces.get(number);
       piece?.element.classList.toggle("gone", !sprite);
       if (!sprite) continue;
-      const element = piece?.element ?? this.element.appendChild(this.drawn("g.piece", sprite));
+      const element =
+        piece?.element ?? this.element.appendChild(this.drawSprite("g.piece", sprite));
       if (piece && piece.sprite[0] !== sprite[0]) fill(element, shapes(this.film.looks[sprite[0]]));
       this.pieces.set(number, { element: place(element, sprite[1], sprite[2]), sprite });
     }
@@ -70,8 +72,7 @@ export class Stage {
 
   /** Where the pointer is, in squares. */
   pointOf(event) {
-    return new DOMPoint(event.clientX, event.clientY).matrixTransform(
-      this.element.getScreenCTM().inverse(),
-    );
+    const toSquares = this.element.getScreenCTM().inverse();
+    return new DOMPoint(event.clientX, event.clientY).matrixTransform(toSquares);
   }
 }

@@ -1,15 +1,26 @@
 // A new job: choose, write or draw a puzzle, see it, and submit it.
 
-import { access, get, post, submit } from "./api.js";
-import { button, empty, field, fill, fillOnChange, h, newestOnly, options, toast } from "./dom.js";
-import { drawing } from "./drawing.js";
-import { Source } from "./source.js";
+import { access, get, post, submit, submitJob } from "./api.js";
+import { boardEditor } from "./board-editor.js";
+import {
+  button,
+  emptyState,
+  field,
+  fill,
+  fillOnChange,
+  h,
+  newestOnly,
+  options,
+  toast,
+} from "./dom.js";
+import { counted, sentence } from "./format.js";
+import { formValues } from "./job-controls.js";
 import { Stage } from "./stage.js";
-import { givenIn } from "./steering.js";
-import { counted, sentence } from "./words.js";
+import { TextEditor } from "./text-editor.js";
 
-const TYPING = 250; // milliseconds without a key, before the preview follows
-const AIMS = [
+const TYPING_PAUSE = 250; // milliseconds without a key, before the preview follows
+const NO_PREVIEW = { puzzle: null, errors: [], bad: 0, count: 0 };
+const MODES = [
   ["", "Find the best solutions"],
   ["all", "Find all within a budget"],
   ["keep", "Explore, to play it"],
@@ -19,38 +30,35 @@ const AIMS = [
 export async function submitPage(page) {
   document.title = "New job · plywave";
   const catalogue = await get("dashboard/catalogue");
-  const source = new Source(() => edited(TYPING));
-  const [picture, errors, refusal] = [
-    h(".stack"),
-    h(".stack.errors", { role: "alert" }),
-    h("p.notice.bad", { role: "alert", hidden: true }),
-  ];
-  const aim = h("select", {}, options(AIMS));
+  const editor = new TextEditor(() => puzzleChanged(TYPING_PAUSE));
+  const picture = h(".stack");
+  const errors = h(".stack.errors", { role: "alert" });
+  const refusal = h("p.notice.bad", { role: "alert", hidden: true });
+  const mode = h("select", {}, options(MODES));
   const controls = {
     metric: h("select", { onchange: () => preview() }),
     budget: h("input", { inputmode: "decimal", placeholder: "None, or the file's" }),
     name: h("input", { maxlength: 200, placeholder: "The puzzle's own" }),
     tags: h("input", { placeholder: "week-3, hard" }),
-    strategy: h("select", {}, options([["", "auto"], ["bfs"], ["bidirectional"], ["bounded"]])),
+    strategy: h("select", {}, options([["", "auto"], "bfs", "bidirectional", "bounded"])),
     scramble: h("input", {
       placeholder: "Moves to make first",
-      oninput: () => edited(TYPING, true),
+      oninput: () => previewIn(TYPING_PAUSE),
     }),
     priority: h("input", { type: "number", min: -100, max: 100, placeholder: 0 }),
     max_states: h("input", { inputmode: "numeric", placeholder: "The server's" }),
     time_limit: h("input", { placeholder: "Such as 30m" }),
   };
-  const [metricField, scrambleField] = [
-    field("One move is", controls.metric),
-    field("Scramble", controls.scramble),
-  ];
+  const metricField = field("One move is", controls.metric);
+  const scrambleField = field("Scramble", controls.scramble);
   const flags = {
     symmetry: h("input", { type: "checkbox" }),
     fresh: h("input", { type: "checkbox" }),
   };
   const send = h("button.primary", { disabled: true }, "Submit");
-  const fetchPreview = newestOnly((body) => post("dashboard/preview", body).catch(asPreview));
-  let [timer, count] = [null, 0];
+  const fetchPreview = newestOnly((body) => post("dashboard/preview", body).catch(failedPreview));
+  let timer = null;
+  let count = 0; // of the puzzles in the text
 
   const tiles = catalogue.map((entry) =>
     button(
@@ -64,24 +72,30 @@ export async function submitPage(page) {
       { title: entry.about, "aria-label": entry.name },
     ),
   );
-  const board = drawing(write);
-  const panels = { Catalogue: h(".tiles", {}, tiles), "Text or file": source.element, Draw: board };
+  const board = boardEditor(write);
+  const panels = { Catalogue: h(".tiles", {}, tiles), "Text or file": editor.element, Draw: board };
   const tabs = Object.keys(panels).map((name) => button("", name, () => open(name)));
 
   function open(wanted) {
-    for (const tab of tabs)
-      panels[tab.textContent].hidden = !(tab.ariaPressed = tab.textContent === wanted);
+    for (const tab of tabs) {
+      tab.ariaPressed = tab.textContent === wanted;
+      panels[tab.textContent].hidden = tab.textContent !== wanted;
+    }
   }
 
   function write(text) {
-    source.text = text;
-    edited(0);
+    editor.text = text;
+    puzzleChanged(0);
   }
 
-  /** A choice that was made for the last puzzle may not suit this one. */
-  function edited(wait, isSamePuzzle = false) {
-    for (const tile of isSamePuzzle ? [] : tiles) tile.ariaPressed = false;
-    if (!isSamePuzzle) controls.metric.value = controls.scramble.value = "";
+  /** Drop the choices that were made for the last puzzle, since they may not suit this one. */
+  function puzzleChanged(wait) {
+    for (const tile of tiles) tile.ariaPressed = false;
+    controls.metric.value = controls.scramble.value = "";
+    previewIn(wait);
+  }
+
+  function previewIn(wait) {
     send.disabled = true;
     clearTimeout(timer);
     timer = setTimeout(preview, wait);
@@ -89,31 +103,31 @@ export async function submitPage(page) {
 
   async function preview() {
     const { metric, scramble } = controls;
-    const found = await fetchPreview({ puzzle: source.text, ...givenIn({ metric, scramble }) });
-    if (found) show(source.text.trim() ? found : NOTHING);
+    const found = await fetchPreview({ puzzle: editor.text, ...formValues({ metric, scramble }) });
+    if (found) show(editor.text.trim() ? found : NO_PREVIEW);
   }
 
-  function show({ puzzle, errors: faults, bad, count: found }) {
-    const lacksGoal = !board.hidden && faults[0]?.message.includes("'goal' is missing");
+  function errorButton({ message, line }) {
+    return button(".notice.bad", sentence(message.replace(/^the puzzle[,:] /, "")), () => {
+      open("Text or file");
+      editor.select(line ?? 1);
+    });
+  }
+
+  function show(found) {
+    const { puzzle, bad } = found;
+    count = found.count;
+    const lacksGoal = !board.hidden && found.errors[0]?.message.includes("'goal' is missing");
+    const faults = lacksGoal ? [] : found.errors;
     const advice = lacksGoal
-      ? empty("It needs a goal", "Choose Goal, and drag a block to where it must end.")
-      : empty(
+      ? emptyState("It needs a goal", "Choose Goal, and drag a block to where it must end.")
+      : emptyState(
           "Nothing to show yet",
           "Pick a puzzle from the catalogue, paste one, or draw a board.",
         );
-    [count, faults] = [found, lacksGoal ? [] : faults];
-    source.mark(faults.map((fault) => fault.line).filter(Boolean));
-    fill(
-      errors,
-      faults.map(({ message, line }) =>
-        button(
-          ".notice.bad",
-          sentence(message.replace(/^the puzzle[,:] /, "")),
-          () => (open("Text or file"), source.select(line ?? 1)),
-        ),
-      ),
-    );
-    fill(picture, puzzle ? described(puzzle, count, bad) : !faults.length && advice);
+    editor.mark(faults.map((fault) => fault.line).filter(Boolean));
+    fill(errors, faults.map(errorButton));
+    fill(picture, puzzle ? previewOf(puzzle, count, bad) : !faults.length && advice);
     metricField.hidden = !controls.metric.value;
     scrambleField.hidden = !controls.scramble.value;
     if (puzzle) {
@@ -121,32 +135,29 @@ export async function submitPage(page) {
       const own = ["", puzzle.metrics[puzzle.metric]];
       if (!controls.metric.value)
         fillOnChange(controls.metric, [own, metrics], () => options([own, ...metrics]));
-      [metricField.hidden, scrambleField.hidden] = [!metrics.length, puzzle.kind !== "permutation"];
+      metricField.hidden = !metrics.length;
+      scrambleField.hidden = puzzle.kind !== "permutation";
     }
-    [errors.hidden, picture.hidden, refusal.hidden] = [
-      !faults.length,
-      !picture.children.length,
-      true,
-    ];
+    errors.hidden = !faults.length;
+    picture.hidden = !picture.children.length;
+    refusal.hidden = true;
     send.disabled = !puzzle || !access.canChange;
-    send.textContent = !access.canChange
-      ? "This token may only look"
-      : count > 1
-        ? `Submit ${counted(count - bad, "job")}`
-        : "Submit";
+    const label = count > 1 ? `Submit ${counted(count - bad, "job")}` : "Submit";
+    send.textContent = access.canChange ? label : "This token may only look";
   }
 
   async function onsubmit(event) {
     event.preventDefault();
     const body = {
-      ...givenIn(controls),
+      ...formValues(controls),
       symmetry: flags.symmetry.checked,
       fresh: flags.fresh.checked,
-      ...(aim.value && { [aim.value]: true }),
+      ...(mode.value && { [mode.value]: true }),
     };
     send.disabled = true;
     try {
-      location.hash = await (count > 1 ? queueBatch : queueOne)(source.text, body);
+      if (count > 1) await submitBatch({ puzzles: editor.text, ...body });
+      else await submitJob({ puzzle: editor.text, ...body });
     } catch (error) {
       Object.assign(refusal, { hidden: false, textContent: sentence(error.message) });
       send.disabled = false;
@@ -171,9 +182,9 @@ export async function submitPage(page) {
       h("label.row", {}, flags.fresh, "Search afresh"),
     ),
   );
-  aim.addEventListener("change", () => (more.open ||= aim.value === "all"));
+  mode.addEventListener("change", () => (more.open ||= mode.value === "all"));
   open("Catalogue");
-  show(NOTHING);
+  show(NO_PREVIEW);
   fill(
     page,
     h("h1", {}, "New job"),
@@ -186,7 +197,7 @@ export async function submitPage(page) {
         { onsubmit },
         picture,
         errors,
-        h(".options", {}, field("What to do", aim), metricField, scrambleField),
+        h(".options", {}, field("What to do", mode), metricField, scrambleField),
         more,
         refusal,
         send,
@@ -195,11 +206,9 @@ export async function submitPage(page) {
   );
 }
 
-const NOTHING = { puzzle: null, errors: [], bad: 0, count: 0 };
+const failedPreview = (error) => ({ ...NO_PREVIEW, errors: [{ message: error.message }] });
 
-const asPreview = (error) => ({ ...NOTHING, errors: [{ message: error.message }] });
-
-function described(puzzle, count, bad) {
+function previewOf(puzzle, count, bad) {
   const many =
     count > 1 && `the first of ${counted(count, "puzzle")}${bad ? `; ${bad} cannot be read` : ""}`;
   return [
@@ -209,13 +218,12 @@ function described(puzzle, count, bad) {
   ];
 }
 
-const queueOne = async (puzzle, body) => `#/jobs/${(await submit("jobs", { puzzle, ...body })).id}`;
-
-async function queueBatch(puzzles, body) {
-  const { id, entries } = await submit("batches", { puzzles, ...body });
+/** Submit a job for each puzzle of a text, and go to the list of them. */
+async function submitBatch(body) {
+  const { id, entries } = await submit("batches", body);
   const refused = entries.filter((entry) => entry.error);
   if (refused.length === entries.length) throw new Error(refused[0].error);
   if (refused.length)
     toast(`${counted(refused.length, "puzzle")} left out. The first: ${refused[0].error}`);
-  return `#/?tag=batch:${id}`;
+  location.hash = `#/?tag=batch:${id}`;
 }

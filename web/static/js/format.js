@@ -1,16 +1,17 @@
-// Figures in words. Counts may be decimal strings that outgrow a double.
+// Format numbers, times and sentences. Counts may be decimal strings that outgrow a double.
 
 const SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹";
-const compact = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
+const COMPACT = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
 
 export const exact = (count) =>
   (typeof count === "string" ? BigInt(count) : count).toLocaleString("en", {
     maximumFractionDigits: 6,
   });
 
-export const rounded = (number) => compact.format(number);
+/** A number such as 1.23M. */
+export const compact = (number) => COMPACT.format(Math.round(number));
 
-/** Exact if it fits a table's cell. */
+/** A count in full if that fits a table's cell, or else with a power of ten. */
 export function short(count) {
   const digits = String(count);
   if (digits.length <= 11) return exact(count);
@@ -19,9 +20,11 @@ export function short(count) {
 }
 
 export const plural = (count, noun) =>
-  String(count) === "1" ? noun : noun.replace(/(sh)?$/, (end) => `${end}${end && "e"}s`);
+  String(count) === "1" ? noun : noun + (noun.endsWith("sh") ? "es" : "s");
 
 export const counted = (count, noun) => `${short(count)} ${plural(count, noun)}`;
+
+export const withUnit = (cost, unit) => `${exact(cost)} ${plural(cost, unit)}`;
 
 export function size(bytes) {
   const power = Math.min(4, Math.floor(Math.log2(Math.max(1, bytes)) / 10));
@@ -34,7 +37,7 @@ export function duration(seconds) {
   return seconds < 5400 ? `${Math.round(seconds / 60)} min` : `${(seconds / 3600).toFixed(1)} h`;
 }
 
-export const moment = (iso) =>
+export const dateTime = (iso) =>
   new Date(iso).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
 
 export const sentence = (text) =>

@@ -1,4 +1,4 @@
-// A puzzle's text: typed, pasted or from a file, with numbered lines that errors can mark.
+// The editor of a puzzle's text: typed, pasted or from a file, with numbered lines that errors can mark.
 
 import { button, fill, h, toast } from "./dom.js";
 
@@ -7,17 +7,18 @@ const LINES_DRAWN = 80;
 const LARGEST_FILE = 2 ** 20;
 const EXAMPLE = "Paste a puzzle in any common format, such as:\n\nABBC\nABBC\n.DD.\nEFGH\nEIJH";
 
-/** In the encodings that the command line takes. */
+/** The text of a file, in any of the encodings that the command line takes. */
 function decoded(bytes) {
-  const marked = { "255,254": "utf-16le", "254,255": "utf-16be" }[bytes.slice(0, 2)];
+  const byteOrderMark = bytes.slice(0, 2).join();
+  const encoding = { "255,254": "utf-16le", "254,255": "utf-16be" }[byteOrderMark] ?? "utf-8";
   try {
-    return new TextDecoder(marked ?? "utf-8", { fatal: true }).decode(bytes);
+    return new TextDecoder(encoding, { fatal: true }).decode(bytes);
   } catch {
     return new TextDecoder("windows-1252").decode(bytes);
   }
 }
 
-export class Source {
+export class TextEditor {
   lines = h(".lines", { "aria-hidden": "true" });
   area = h("textarea", {
     "aria-label": "The puzzle's text",
@@ -41,15 +42,17 @@ export class Source {
       hidden: true,
       onchange: () => open(picker.files[0]),
     });
-    const ondrop = (event) =>
-      event.dataTransfer.files.length &&
-      (event.preventDefault(), open(event.dataTransfer.files[0]));
-    this.area.addEventListener("input", () => (this.number(), onEdit()));
-    this.area.addEventListener("scroll", () => this.number());
+    const ondrop = (event) => {
+      if (event.dataTransfer.files.length) event.preventDefault();
+      open(event.dataTransfer.files[0]);
+    };
+    this.area.addEventListener("input", onEdit);
+    this.area.addEventListener("input", () => this.drawLineNumbers());
+    this.area.addEventListener("scroll", () => this.drawLineNumbers());
     this.element = h(
       ".stack",
       { ondrop, ondragover: (event) => event.preventDefault() },
-      h(".source", {}, this.lines, this.area),
+      h(".text-editor", {}, this.lines, this.area),
       h(
         ".row",
         {},
@@ -58,7 +61,7 @@ export class Source {
         h("span.faint", {}, "or drop one here. It may hold many puzzles."),
       ),
     );
-    this.number();
+    this.drawLineNumbers();
   }
 
   get text() {
@@ -73,7 +76,7 @@ export class Source {
   mark(lines) {
     this.marked = lines;
     this.area.ariaInvalid = lines.length > 0;
-    this.number();
+    this.drawLineNumbers();
   }
 
   select(line) {
@@ -84,7 +87,7 @@ export class Source {
     this.area.scrollTop = (line - 5) * LINE_HEIGHT;
   }
 
-  number() {
+  drawLineNumbers() {
     const first = Math.floor(this.area.scrollTop / LINE_HEIGHT) + 1;
     const length = Math.min(LINES_DRAWN, this.text.split("\n").length - first + 1);
     this.lines.style.translate = `0 ${-(this.area.scrollTop % LINE_HEIGHT)}px`;

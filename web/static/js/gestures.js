@@ -6,20 +6,22 @@ const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], Arrow
 const MOST_GHOSTS = 3; // more would hide the board
 const LEAST_DRAG = 0.2; // of a square
 
+/** The step [x, y] of an arrow key, or undefined for another key. */
 export const arrowOf = (event) => ARROWS[event.key];
 
-export class Handling {
+export class Gestures {
   /** `onChoice` gets the numbers of the film's branches that the gesture may mean. */
   constructor(stage, onChoice) {
-    Object.assign(this, { stage, onChoice, narrowed: [] });
+    this.stage = stage;
+    this.onChoice = onChoice;
     stage.element.role = "group";
   }
 
-  /** After each film is loaded. */
-  arm() {
-    this.narrowed = [];
+  /** Listen to the pieces that can move. Call this after the stage has loaded a film. */
+  attach() {
+    this.candidates = [];
     for (const [number, { element, sprite }] of this.stage.pieces) {
-      const ways = this.waysOf(number);
+      const ways = this.destinationsOf(number);
       if (!ways.length) continue;
       element.classList.add("movable");
       const name =
@@ -32,7 +34,7 @@ export class Handling {
   }
 
   /** Each place that the piece can go to, with the branches that take it there. */
-  waysOf(number) {
+  destinationsOf(number) {
     const [, x, y] = this.stage.pieces.get(number).sprite;
     const ways = new Map();
     this.stage.film.branches.forEach(({ [number]: to }, branch) => {
@@ -50,42 +52,39 @@ export class Handling {
       this.stage.pieces.has(number),
     );
     const ways = moved.flatMap((number) =>
-      this.waysOf(number).filter((way) => way.branches.includes(branch)),
+      this.destinationsOf(number).filter((way) => way.branches.includes(branch)),
     );
     const ghosts =
       ways.length > MOST_GHOSTS ? [] : ways.map((way) => ({ ...way, branches: [branch] }));
-    this.mark(
-      moved.map((number) => this.stage.pieces.get(number).element),
-      ghosts,
-    );
+    const elements = moved.map((number) => this.stage.pieces.get(number).element);
+    this.mark(elements, ghosts);
   }
 
-  /** A gesture narrows what the last one left open, so that a group is picked piece by piece. */
-  choose(branches, isAimed = true) {
-    const common = branches.filter((branch) => this.narrowed.includes(branch));
+  /** Narrow the branches that the last gesture left open, to pick a group piece by piece. */
+  choose(branches, { isAimed = true } = {}) {
+    const common = branches.filter((branch) => this.candidates.includes(branch));
     const left = common.length ? common : branches;
     const size = (branch) => Object.keys(this.stage.film.branches[branch]).length;
     const smallest = left.filter((branch) => size(branch) === Math.min(...left.map(size)));
-    this.narrowed = isAimed && smallest.length === 1 ? smallest : left;
-    this.onChoice(this.narrowed);
+    this.candidates = isAimed && smallest.length === 1 ? smallest : left;
+    this.onChoice(this.candidates);
   }
 
+  /** Outline the pieces in `elements`, and draw a dashed ghost at each destination. */
   mark(elements = [], ways = []) {
     for (const ghost of this.stage.element.querySelectorAll(".ghost")) ghost.remove();
     for (const { element } of this.stage.pieces.values())
       element.classList.toggle("chosen", elements.includes(element));
     for (const way of ways) {
-      const ghost = this.stage.element.appendChild(this.stage.drawn("g.ghost", way.to));
+      const ghost = this.stage.element.appendChild(this.stage.drawSprite("g.ghost", way.to));
       ghost.addEventListener("click", () => this.choose(way.branches));
     }
   }
 
   tap(element, ways) {
     this.mark([element], ways);
-    this.choose(
-      ways.flatMap((way) => way.branches),
-      false,
-    );
+    const branches = ways.flatMap((way) => way.branches);
+    this.choose(branches, { isAimed: false });
   }
 
   press(event, element, ways) {
@@ -102,7 +101,8 @@ export class Handling {
   }
 
   drag(down, element, [, x, y], ways) {
-    const [start, held] = [this.stage.pointOf(down), new AbortController()];
+    const start = this.stage.pointOf(down);
+    const held = new AbortController();
     const listen = (name, listener) =>
       element.addEventListener(name, listener, { signal: held.signal });
     let [dx, dy] = [0, 0];

@@ -1,7 +1,8 @@
 // A sliding-block board under construction. Squares are [row, column].
 
 const LABELS = [..."ABCDEFGHIJKLMNOPQRSTUVWXYZ123456789"];
-export const [HOLE, WALL] = [".", "#"];
+export const HOLE = ".";
+export const WALL = "#";
 
 export function rectangle([top, left], [bottom, right]) {
   const range = (a, b) =>
@@ -9,7 +10,8 @@ export function rectangle([top, left], [bottom, right]) {
   return range(top, bottom).flatMap((row) => range(left, right).map((column) => [row, column]));
 }
 
-export class Sketch {
+/** Each tool is a method for a drag `from` one square `to` another, and may return a complaint. */
+export class BoardDraft {
   board = [];
   goal = [];
 
@@ -18,7 +20,8 @@ export class Sketch {
       Array.from({ length: height }, (_, r) =>
         Array.from({ length: width }, (_, c) => grid[r]?.[c] ?? HOLE),
       );
-    [this.board, this.goal] = [resized(this.board), resized(this.goal)];
+    this.board = resized(this.board);
+    this.goal = resized(this.goal);
     this.squares = rectangle([0, 0], [height - 1, width - 1]);
     this.dropMisfitGoals();
   }
@@ -32,7 +35,7 @@ export class Sketch {
     for (const [row, column] of squares) grid[row][column] = label;
   }
 
-  /** From a hole it makes a block; from a block it adds to it, or on one square removes it. */
+  /** Make a block from a hole, or extend the block at `from`. A click on a block removes it. */
   block(from, to) {
     if (this.isBlock(from) && String(from) === String(to)) return this.erase(from, to);
     const label = this.isBlock(from)
@@ -65,7 +68,7 @@ export class Sketch {
     return squares.map(([row, column]) => [row + to[0] - from[0], column + to[1] - from[1]]);
   }
 
-  aim(from, to) {
+  setGoal(from, to) {
     if (!this.isBlock(from)) return "Start on the block that has the goal.";
     const [label, squares] = [this.at(from), this.shifted(from, to)];
     const fits = (square) =>
@@ -85,13 +88,13 @@ export class Sketch {
     }
   }
 
-  get hasGoal() {
-    return this.goal.flat().some((label) => label !== HOLE);
-  }
-
   toText(hasRails) {
     const grid = (key, rows) =>
       `${key} = """\n${rows.map((row) => row.join("")).join("\n")}\n"""\n`;
-    return `kind = "blocks"\nname = "My board"\n${hasRails ? "rails = true\n" : ""}${grid("board", this.board)}${this.hasGoal ? grid("goal", this.goal) : ""}`;
+    let text = 'kind = "blocks"\nname = "My board"\n';
+    if (hasRails) text += "rails = true\n";
+    text += grid("board", this.board);
+    if (this.goal.flat().some((label) => label !== HOLE)) text += grid("goal", this.goal);
+    return text;
   }
 }

@@ -1,57 +1,31 @@
-"""The dashboard's own files, and the chart library from its package."""
+"""The dashboard's page, scripts and style sheets."""
 
-import gzip
-import hashlib
-import threading
-from functools import cache
-from importlib.resources import files
-from importlib.resources.abc import Traversable
-from importlib.util import find_spec
-from pathlib import Path, PurePath
+from pathlib import PurePath
 
 from fastapi import APIRouter, Request, Response
-
-from plywave.web.replies import RefusedError
+from starlette.staticfiles import StaticFiles
 
 router = APIRouter(include_in_schema=False)
 
-# Python's own table follows the registry on Windows, where it is often wrong for scripts.
-_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
-_TYPES[".svg"] = "image/svg+xml"
-_packing = threading.Lock()
+# An editable install is a tree of links. A name that leads out of the folder is still refused.
+_FILES = StaticFiles(packages=[("plywave.web", "static")], follow_symlink=True)
+# StaticFiles guesses types from the registry on Windows, where they are often wrong.
+_MEDIA_TYPES = {
+    ".html": "text/html; charset=utf-8",
+    ".css": "text/css; charset=utf-8",
+    ".js": "text/javascript; charset=utf-8",
+    ".svg": "image/svg+xml",
+}
 
 
 @router.api_route("/", methods=["GET", "HEAD"])
-def page(request: Request) -> Response:
-    return static("index.html", request)
+async def page(request: Request) -> Response:
+    return await static("index.html", request)
 
 
-@router.get("/static/{name:path}")
-def static(name: str, request: Request) -> Response:
-    if name not in _files():
-        raise RefusedError(404, "there is no such file")
-    with _packing:  # or each of a first crowd would pack the same file
-        packed, tag = _packed(name)
-    headers, kind = {"ETag": tag, "Vary": "Accept-Encoding"}, _TYPES[PurePath(name).suffix]
-    if request.headers.get("if-none-match") == tag:
-        return Response(status_code=304, headers=headers)
-    if "gzip" not in request.headers.get("accept-encoding", ""):
-        return Response(gzip.decompress(packed), headers=headers, media_type=kind)
-    return Response(packed, headers=headers | {"Content-Encoding": "gzip"}, media_type=kind)
-
-
-@cache
-def _files() -> dict[str, Traversable]:
-    """A request only picks from this table, so it can name no other file."""
-    root = files("plywave.web") / "static"
-    found = {one.name: one for one in root.iterdir()}
-    found |= {f"js/{one.name}": one for one in (root / "js").iterdir()}
-    if (plotly := find_spec("plotly")) and plotly.origin:
-        found["plotly.js"] = Path(plotly.origin).with_name("package_data") / "plotly.min.js"
-    return {name: one for name, one in found.items() if PurePath(name).suffix in _TYPES}
-
-
-@cache
-def _packed(name: str) -> tuple[bytes, str]:
-    data = _files()[name].read_bytes()
-    return gzip.compress(data, 4), f'W/"{hashlib.sha256(data).hexdigest()[:16]}"'
+@router.api_route("/static/{name:path}", methods=["GET", "HEAD"])
+async def static(name: str, request: Request) -> Response:
+    response = await _FILES.get_response(name, request.scope)
+    if media_type := _MEDIA_TYPES.get(PurePath(name).suffix):
+        response.headers["Content-Type"] = media_type
+    return response

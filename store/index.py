@@ -20,14 +20,14 @@ class Slice(Struct, frozen=True, array_like=True):
 
 
 class KeyRange(Struct, frozen=True, array_like=True):
-    """From `low` up to but not including `high`. None leaves that side open."""
+    """The keys from `low` up to but not including `high`. None leaves that side open."""
 
     low: bytes | None = None
     high: bytes | None = None
 
 
 EVERYTHING = KeyRange()
-TABLE = -1  # in place of a remaining cost: the pages of a table of distances
+TABLE = -1  # the "remaining cost" under which the pages of a table of distances are filed
 LOST = -1  # the distance of a state that can reach no goal
 
 
@@ -60,7 +60,7 @@ class Run(Struct, frozen=True, array_like=True):
 
 
 def block_key(number: int) -> bytes:
-    """In a ranked level, a page is one block."""
+    """The key of a bitmap level's page, which holds the block with this number."""
     return number.to_bytes(8)
 
 

@@ -11,17 +11,18 @@ from plywave.store.errors import StoreError
 
 
 class Archive(Protocol):
-    def store(self, token: str) -> Store: ...
+    def store(self, token: str) -> Store:
+        """The part of the archive that belongs to the job with this token."""
 
     def tokens(self) -> list[str]:
-        """Of the jobs that have anything here. Raises StoreError if it cannot be reached."""
+        """The tokens of the jobs that have anything here. Raises StoreError in an outage."""
 
     def room(self) -> int:
         """The bytes that a job may take here if it is given no limit."""
 
 
 def check_archive(archive: Archive) -> None:
-    """Raises what a job would meet: one that can only be listed is of no use."""
+    """List the archive and write to it, to raise now any error that a job would meet."""
     archive.tokens()
     store = archive.store(f"probe-{secrets.token_hex(8)}")
     store.open(b"")
@@ -33,7 +34,7 @@ def check_archive(archive: Archive) -> None:
 
 def open_archive(url: str, uses_role: bool = False) -> Archive:
     if url.startswith("s3://"):
-        from plywave.store.backends.bucket import Bucket
+        from plywave.store.backends.bucket import Bucket  # obstore is slow to import
 
         return Bucket(url, uses_role)
     path = Path(url.removeprefix("file://")).expanduser()
@@ -41,10 +42,10 @@ def open_archive(url: str, uses_role: bool = False) -> Archive:
         raise StoreError("the archive must be an absolute path, or a URL like s3://BUCKET/PREFIX")
     if path.is_file():
         raise StoreError(f"the archive {path} is not a directory")
-    return _Folder(path)
+    return _DirectoryArchive(path)
 
 
-class _Folder:
+class _DirectoryArchive:
     def __init__(self, path: Path) -> None:
         self._path = path
 

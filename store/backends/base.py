@@ -11,6 +11,8 @@ from plywave.store.index import Slice
 if TYPE_CHECKING:
     from plywave.store.rows import Rows
 
+DESCRIPTION = "description"  # the name under which a store keeps the job's description
+
 
 class SeenSet(Protocol):
     """The `set` encoding: every committed state as a member of one set."""
@@ -18,14 +20,14 @@ class SeenSet(Protocol):
     def add(self, states: Rows) -> None: ...
 
     def unseen(self, states: Rows, expected_size: int) -> Rows:
-        """The states that are no members. Fails unless the set has the size expected."""
+        """The states that are not in the set. Raises LostDataError if its size is unexpected."""
 
     def members(self, words: int, expected_size: int) -> Rows:
-        """All of them, in any order."""
+        """Every state in the set, in any order."""
 
 
 class TaskStore(Protocol):
-    """What a task needs."""
+    """The part of a store that a task uses."""
 
     def seen_set(self, name: str) -> SeenSet: ...
 
@@ -35,12 +37,16 @@ class TaskStore(Protocol):
         A lasting blob is one that a checkpoint may name.
         """
 
-    def published(self, blob: str) -> bytes | None: ...
+    def published(self, blob: str) -> bytes | None:
+        """What a blob holds, or None if it is absent."""
 
-    def read(self, pieces: Sequence[Slice]) -> list[bytes]: ...
+    def read(self, pieces: Sequence[Slice]) -> list[bytes]:
+        """The bytes of each slice. Raises LostDataError if one is missing or cut short."""
 
 
 class Store(TaskStore, Protocol):
+    """A whole store, as the scheduler manages it."""
+
     def open(self, description: bytes) -> None:
         """Allow writing, and keep what is there. Workers learn the job from `description`."""
 
@@ -52,7 +58,7 @@ class Store(TaskStore, Protocol):
     def delete(self, names: Collection[str]) -> None: ...
 
     def retire(self, names: Collection[str]) -> None:
-        """These lasting blobs will not be read soon, so any copy in memory may go."""
+        """Drop any copy in memory of these lasting blobs, which will not be read soon."""
 
     def destroy(self) -> None:
         """Free everything. A task that finishes later can write nothing that stays."""

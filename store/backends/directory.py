@@ -10,21 +10,30 @@ from functools import partial
 from itertools import groupby
 from pathlib import Path
 
-from plywave.store.backends.base import SeenSet, check_whole
+from plywave.store.backends.base import DESCRIPTION, SeenSet, check_whole
 from plywave.store.errors import LostDataError, StoreError, UnavailableError
 from plywave.store.index import Slice
 
-_DESCRIPTION = "description"
-# A network file system gives these while its server is away. A local disk would not recover.
+# The errors of a network file system whose server is away. On a local disk they are permanent.
 _OUTAGES = (
-    *(errno.EIO, errno.ESTALE, errno.ETIMEDOUT, errno.EAGAIN, errno.ENOTCONN, errno.ECONNRESET),
-    *(errno.ECONNABORTED, errno.EHOSTDOWN, errno.EHOSTUNREACH, errno.ENETDOWN, errno.ENETUNREACH),
+    errno.EAGAIN,
+    errno.ECONNABORTED,
+    errno.ECONNRESET,
+    errno.EHOSTDOWN,
+    errno.EHOSTUNREACH,
+    errno.EIO,
+    errno.ENETDOWN,
+    errno.ENETUNREACH,
+    errno.ENOTCONN,
+    errno.ESTALE,
+    errno.ETIMEDOUT,
 )
 
 
 class DirectoryStore:
     def __init__(self, path: Path, is_shared: bool = False) -> None:
-        self._path, self._explained = path, partial(explained, path, is_shared)
+        self._path = path
+        self._explained = partial(explained, path, is_shared)
 
     def seen_set(self, name: str) -> SeenSet:
         raise StoreError("a directory holds only the packed encoding of the seen set")
@@ -32,11 +41,11 @@ class DirectoryStore:
     def open(self, description: bytes) -> None:
         with self._explained():
             self._path.mkdir(parents=True, exist_ok=True)
-            (self._path / _DESCRIPTION).write_bytes(description)
+            (self._path / DESCRIPTION).write_bytes(description)
 
     def description(self) -> bytes:
         with self._explained():
-            return (self._path / _DESCRIPTION).read_bytes()
+            return (self._path / DESCRIPTION).read_bytes()
 
     def publish(self, blob: str, data: bytes, lasting: bool = False) -> bytes:
         path, draft = self._path / blob, self._path / f"draft-{uuid.uuid4().hex}"
@@ -44,7 +53,7 @@ class DirectoryStore:
             try:
                 draft.write_bytes(data)
                 try:
-                    path.hardlink_to(draft)  # unlike a rename, this never replaces
+                    path.hardlink_to(draft)  # unlike a rename, a link never replaces a file
                 except OSError:
                     if path.exists():
                         return path.read_bytes()
@@ -62,7 +71,7 @@ class DirectoryStore:
         found = []
         with self._explained():
             for blob, same_blob in groupby(pieces, lambda piece: piece.blob):
-                with open(f"{self._path}/{blob}", "rb", 0) as file:  # noqa: PTH123
+                with open(f"{self._path}/{blob}", "rb", buffering=0) as file:  # noqa: PTH123
                     for piece in same_blob:
                         file.seek(piece.start)
                         found.append(check_whole(piece, file.read(piece.stop - piece.start)))
@@ -72,9 +81,9 @@ class DirectoryStore:
         sizes = {}
         with self._explained(), suppress(FileNotFoundError):
             for entry in os.scandir(self._path):
-                with suppress(FileNotFoundError):  # a late task's draft
+                with suppress(FileNotFoundError):  # a task's draft may be gone by now
                     sizes[entry.name] = entry.stat().st_size
-        sizes.pop(_DESCRIPTION, None)
+        sizes.pop(DESCRIPTION, None)
         return sizes
 
     def delete(self, names: Collection[str]) -> None:
@@ -86,7 +95,7 @@ class DirectoryStore:
         pass
 
     def destroy(self) -> None:
-        # Move it away first, so that a late task cannot add a file during the removal.
+        # Rename the directory first, so that a late task cannot add a file during the removal.
         doomed = self._path.with_name(f"{self._path.name}-ended")
         try:
             self._path.rename(doomed)
@@ -97,6 +106,7 @@ class DirectoryStore:
 
 @contextmanager
 def explained(path: Path, is_shared: bool) -> Iterator[None]:
+    """Raise a failure of the file system as the matching kind of StoreError."""
     try:
         yield
     except FileNotFoundError as error:

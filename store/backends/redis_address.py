@@ -17,7 +17,7 @@ from plywave.store.errors import FullError, StoreError
 
 DEFAULT_PREFIX = "plywave:"
 CONNECT_SECONDS = 3
-_FROM_THE_URL = {"host", "port", "path", "db", "username", "password", "connection_class"}
+_BASIC_OPTIONS = {"host", "port", "path", "db", "username", "password", "connection_class"}
 _TLS_OPTIONS = {
     "ssl_ca_certs",
     "ssl_cert_reqs",
@@ -26,6 +26,10 @@ _TLS_OPTIONS = {
     "ssl_keyfile",
 }
 _BYTES_A_SEND = 2**18
+_INVALID_URL = (
+    "the Redis URL is not valid; "
+    "write one like redis://:PASSWORD@host:6379/0, with the password percent-encoded"
+)
 
 
 class RedisAddress:
@@ -37,9 +41,10 @@ class RedisAddress:
         )
         self.options = _parse(self.url)
         self.tls = self.options.get("connection_class") is redis.SSLConnection
-        if odd := self.options.keys() - _FROM_THE_URL - (_TLS_OPTIONS if self.tls else set()):
+        allowed = _BASIC_OPTIONS | _TLS_OPTIONS if self.tls else _BASIC_OPTIONS
+        if unknown := self.options.keys() - allowed:
             raise StoreError(
-                f"the Redis URL has the unknown option {min(odd)!r}; a rediss:// URL may have "
+                f"the Redis URL has the unknown option {min(unknown)!r}; a rediss:// URL may have "
                 + ", ".join(sorted(_TLS_OPTIONS))
             )
         if self.options.get("ssl_cert_reqs", "required") not in ("required", "optional", "none"):
@@ -52,17 +57,18 @@ class RedisAddress:
         return place_of(self.options)
 
     def connect(self, reply_seconds: float) -> redis.Redis:
-        """Nothing is retried here: the scheduler decides what to try again."""
+        """A client that retries nothing, because the scheduler decides what to try again."""
+        plain = self.options.get("connection_class", redis.Connection)
         return redis.Redis.from_url(
             self.url,
-            connection_class=_in_pieces(self.options.get("connection_class", redis.Connection)),
+            connection_class=_sending_in_pieces(plain),
             socket_timeout=reply_seconds,
             socket_connect_timeout=min(CONNECT_SECONDS, reply_seconds),
             retry=Retry(NoBackoff(), 0),
         )
 
     def check(self) -> None:
-        """Raises unless it can serve jobs: now, or once it has read its files or has room."""
+        """Raise unless this Redis can serve jobs. One that is loading or full will later."""
         with self.connect(CONNECT_SECONDS) as client, suppress(FullError), explained(client):
             try:
                 client.ping()
@@ -72,8 +78,11 @@ class RedisAddress:
 
 
 @cache
-def _in_pieces(plain: Any) -> type:
-    """A socket's timeout covers a whole send, so a large one would never pass a slow link."""
+def _sending_in_pieces(plain: Any) -> type:
+    """A subclass of a connection class that cuts each large send into small ones.
+
+    A socket's timeout covers a whole send, so on a slow link a large one would never finish.
+    """
 
     def send_packed_command(self: Any, parts: list[bytes], check_health: bool = True) -> None:
         pieces = [
@@ -92,17 +101,15 @@ def _parse(url: str) -> dict[str, Any]:
         raise StoreError(NO_SENTINEL)
     if "://" in url and "cluster" in scheme:
         raise StoreError(NO_CLUSTER)
-    # The parser's own words may quote a part of the password.
-    advice = "write one like redis://:PASSWORD@host:6379/0, with the password percent-encoded"
     try:
         parts = urlsplit(url)
         options: dict[str, Any] = parse_url(url)  # type: ignore[no-untyped-call]
     except ValueError:
-        raise StoreError(f"the Redis URL is not valid; {advice}") from None
+        raise StoreError(_INVALID_URL) from None  # the parser's message may quote the password
     if parts.scheme == "unix":
         valid = "path" in options and not parts.hostname
     else:
         valid = bool(re.fullmatch("/?[0-9]*/?", parts.path)) and "@" not in parts.query
     if not valid or parts.fragment:
-        raise StoreError(f"the Redis URL is not valid; {advice}")
+        raise StoreError(_INVALID_URL)
     return options

@@ -1,4 +1,4 @@
-"""Tell a failure of Redis that can pass from one that cannot, and speak of it with no password."""
+"""Sort Redis's errors into temporary and permanent ones, with messages that hold no password."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -11,10 +11,10 @@ from plywave.store.errors import FullError, LostDataError, StoreError, Unavailab
 
 NO_CLUSTER = "plywave cannot use Redis Cluster; give it the URL of one primary"
 NO_SENTINEL = "plywave cannot use Redis Sentinel; give it a name that always leads to the primary"
-_PASSING_REFUSALS = re.compile(
+_TEMPORARY_REPLIES = re.compile(
     r"\b(MISCONF|BUSY|NOREPLICAS|MASTERDOWN|READONLY|UNBLOCKED|LOADING|TRYAGAIN)\b"
 )
-_PASSING = (
+_TEMPORARY_ERRORS = (
     redis.ConnectionError,
     redis.TimeoutError,
     redis.ReadOnlyError,
@@ -22,7 +22,7 @@ _PASSING = (
     redis.exceptions.MasterDownError,
     redis.exceptions.TryAgainError,
 )
-_FROM_A_CLUSTER = (
+_CLUSTER_ERRORS = (
     redis.exceptions.AskError,
     redis.exceptions.ClusterCrossSlotError,
     redis.exceptions.ClusterDownError,
@@ -30,6 +30,7 @@ _FROM_A_CLUSTER = (
 
 
 def place_of(options: Mapping[str, Any]) -> str:
+    """The socket's path, or the host and port, in a connection's options."""
     return options.get("path") or f"{options.get('host', 'localhost')}:{options.get('port', 6379)}"
 
 
@@ -45,7 +46,7 @@ def explained(client: redis.Redis) -> Iterator[None]:
     except redis.RedisError as error:
         ours = _as_store_error(error, client.get_connection_kwargs())
         if type(ours) is UnavailableError:
-            # The others may be as silent as this one, or lead to a primary that was demoted.
+            # The pool's other connections may be dead too, or lead to a demoted primary.
             drop_idle_connections(client)
         raise ours from None
 
@@ -59,9 +60,9 @@ def _as_store_error(error: redis.RedisError, options: Mapping[str, Any]) -> Stor
         return FullError("Redis is full; raise its maxmemory or free keys")
     if "WRONGTYPE" in cause:
         return LostDataError("a Redis key was overwritten by one of another type")
-    if isinstance(error, _PASSING) or _PASSING_REFUSALS.search(cause):
+    if isinstance(error, _TEMPORARY_ERRORS) or _TEMPORARY_REPLIES.search(cause):
         return UnavailableError(f"{cannot}: {cause}")
-    if isinstance(error, _FROM_A_CLUSTER) or "cluster mode" in cause:
+    if isinstance(error, _CLUSTER_ERRORS) or "cluster mode" in cause:
         return StoreError(f"{cannot}: {NO_CLUSTER}")
     if command := re.match(r"unknown command .?(\w+)", cause):
         return StoreError(

@@ -6,17 +6,17 @@ import redis
 
 from plywave.store.backends.redis_errors import explained
 
-# Those of the stores, the roster, the events and Celery. A and B stand for keys.
+# The commands that the stores, the roster, the events and Celery send. A and B stand for keys.
 COMMANDS = (
-    *("SET A 1", "GET A", "GETRANGE A 0 0", "MGET A B", "EXISTS A", "TYPE A", "EXPIRE A 1"),
-    *("HSET A 1 1", "HGETALL A", "HDEL A 1", "SADD A 1", "SCARD A", "SINTER A B", "SMEMBERS A"),
-    *("LPUSH A 1", "RPUSH A 1", "LLEN A", "LRANGE A 0 0", "LTRIM A 0 0", "BLPOP A 1", "BRPOP A 1"),
-    *("UNLINK A", "SCAN 0", "TIME", "PING"),
-)
+    "SET A 1", "GET A", "GETRANGE A 0 0", "MGET A B", "EXISTS A", "TYPE A", "EXPIRE A 1",
+    "HSET A 1 1", "HGETALL A", "HDEL A 1", "SADD A 1", "SCARD A", "SINTER A B", "SMEMBERS A",
+    "LPUSH A 1", "RPUSH A 1", "LLEN A", "LRANGE A 0 0", "LTRIM A 0 0", "BLPOP A 1", "BRPOP A 1",
+    "UNLINK A", "SCAN 0", "TIME", "PING",
+)  # fmt: skip
 
 
 def probe(client: redis.Redis, prefix: str) -> None:
-    """Raises what a job would meet. Redis vets a transaction's commands as they are queued."""
+    """Queue every command in a transaction, where Redis checks it, and raise any refusal."""
     keys = {"A": f"{prefix}probe:a", "B": f"{prefix}probe:b"}
     commands = [[keys.get(word, word) for word in command.split()] for command in COMMANDS]
     with explained(client):
@@ -27,5 +27,5 @@ def probe(client: redis.Redis, prefix: str) -> None:
                 for _ in batch:
                     connection.read_response()
         finally:
-            connection.disconnect()  # which discards the transaction
+            connection.disconnect()  # Redis then discards the transaction
             client.connection_pool.release(connection)

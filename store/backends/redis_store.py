@@ -13,7 +13,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 import redis
 
-from plywave.store.backends.base import check_whole
+from plywave.common.units import size_in_words
+from plywave.store.backends.base import DESCRIPTION, check_whole
 from plywave.store.backends.redis_errors import explained
 from plywave.store.errors import LostDataError
 from plywave.store.index import Slice
@@ -22,27 +23,33 @@ if TYPE_CHECKING:
     from plywave.store.rows import Rows
 
 _MEMBERS_A_COMMAND = 10_000  # Redis serves nobody else during a command
-# At maxmemory Redis refuses even heartbeats, or evicts; so jobs are held back before that.
+# At maxmemory Redis evicts keys or refuses even heartbeats, so it counts as full at this share.
 _FULL = 0.9
-_SPARE_BELOW = 0.5  # a blob in transit takes its size again, and several may be
+# With an archive, Redis takes blobs only up to this share of its memory: each blob in transit
+# takes its size a second time.
+_SPARE_BELOW = 0.5
+_KEYS_GONE = "the job's keys are gone from Redis"
 
 
 class Memory(NamedTuple):
+    """A Redis server's memory, in bytes."""
+
     used: int
     limit: int  # 0 if the server does not tell
     evicts: bool
 
     @property
     def free(self) -> int | None:
-        """Negative once it counts as full. None if the server does not tell."""
+        """The bytes left until the server counts as full, or None if its limit is unknown."""
         return int(self.limit * _FULL) - self.used if self.limit else None
 
     @property
     def complaint(self) -> str | None:
-        if (self.free or 0) >= 0:
+        """The message for a server that counts as full, or None."""
+        if self.free is None or self.free >= 0:
             return None
         return (
-            f"Redis is full, at over {_FULL:.0%} of {self.limit / 2**20:,.0f} MiB; "
+            f"Redis is full, at over {_FULL:.0%} of {size_in_words(self.limit)}; "
             "raise its maxmemory or free keys"
         )
 
@@ -54,13 +61,14 @@ def memory_of(client: redis.Redis) -> Memory:
     limit = info.get("maxmemory", 0)
     evicts = bool(limit) and info.get("maxmemory_policy", "").startswith("allkeys")
     limit = limit or info.get("total_system_memory", 0) * 3 // 4
-    return Memory(info.get("used_memory", 0), limit, evicts)
+    return Memory(used=info.get("used_memory", 0), limit=limit, evicts=evicts)
 
 
 class RedisStore:
     def __init__(self, client: redis.Redis, prefix: str) -> None:
         self.client, self._prefix = client, prefix
-        self._description, self._contents = f"{prefix}description", f"{prefix}contents"
+        self._description = prefix + DESCRIPTION
+        self._contents = f"{prefix}contents"
 
     def key(self, name: str) -> str:
         return f"{self._prefix}data:{name}"
@@ -76,12 +84,12 @@ class RedisStore:
         with explained(self.client):
             data = cast(bytes | None, self.client.get(self._description))
         if data is None:
-            raise LostDataError("the job's keys are gone from Redis")
+            raise LostDataError(_KEYS_GONE)
         return data
 
     def publish(self, blob: str, data: bytes, lasting: bool = False) -> bytes:
         won = self.write(blob, len(data), "SET", data, "NX")
-        return data if won else self.published(blob) or b""
+        return data if won else (self.published(blob) or b"")
 
     def published(self, blob: str) -> bytes | None:
         with explained(self.client):
@@ -92,9 +100,10 @@ class RedisStore:
         return not limit or used + size < limit * _SPARE_BELOW
 
     def read(self, pieces: Sequence[Slice]) -> list[bytes]:
-        return list(map(check_whole, pieces, self.read_what_there_is(pieces)))
+        return list(map(check_whole, pieces, self.read_unchecked(pieces)))
 
-    def read_what_there_is(self, pieces: Sequence[Slice]) -> list[bytes]:
+    def read_unchecked(self, pieces: Sequence[Slice]) -> list[bytes]:
+        """The bytes of each slice, which are empty if its blob is absent."""
         with explained(self.client), self.client.pipeline(transaction=False) as pipeline:
             for piece in pieces:
                 pipeline.getrange(self.key(piece.blob), piece.start, piece.stop - 1)
@@ -108,11 +117,11 @@ class RedisStore:
         except (LostDataError, ValueError):
             with explained(self.client):
                 self.client.unlink(self._contents)
-            return {}  # whoever needs a blob takes it for lost
+            return {}  # the list was damaged, so every blob counts as lost
 
     def delete(self, names: Collection[str]) -> None:
         if names:
-            # No transaction, which a full Redis refuses. This order leaves no key unlisted.
+            # A full Redis refuses transactions. In this order, no deleted key stays listed.
             with explained(self.client):
                 self.client.hdel(self._contents, *names)
                 self.client.unlink(*map(self.key, names))
@@ -133,10 +142,10 @@ class RedisStore:
             transaction.hset(self._contents, name, str(size))
             transaction.exists(self._description)
             reply, _, is_open = transaction.execute()
-        # `destroy` removes the description first, so one of us is sure to remove this write.
+        # `destroy` removes the description first, so a write that it misses is noticed here.
         if not is_open:
             self.delete([name])
-            raise LostDataError("the job's keys are gone from Redis")
+            raise LostDataError(_KEYS_GONE)
         return reply
 
 
@@ -153,7 +162,7 @@ class RedisSeenSet:
         asked = self._store.key(f"{self._name}-asked")
         keep: list[bool] = []
         for members in _member_batches(states):
-            # One transaction, so that the size vouches for these very answers.
+            # One transaction, so that the size checked is that of the set which answered.
             with explained(client), client.pipeline() as transaction:
                 transaction.unlink(asked)
                 transaction.sadd(asked, *members)
@@ -167,7 +176,7 @@ class RedisSeenSet:
         return states[keep] if keep else states
 
     def members(self, words: int, expected_size: int) -> Rows:
-        import numpy as np  # which a scheduler does without
+        import numpy as np  # not at the top, because a scheduler runs without NumPy
 
         with explained(self._store.client):
             found = cast(set[bytes], self._store.client.smembers(self._store.key(self._name)))

@@ -19,7 +19,7 @@ from plywave.store.index import Slice
 class ServiceStore:
     def __init__(self, servers: Sequence[RedisStore], archive: Store | None) -> None:
         self._servers, self._archive = servers, archive
-        self._parts: list[Store] = [*servers, *([archive] if archive else [])]
+        self._parts: list[Store] = [*servers, archive] if archive else [*servers]
 
     def seen_set(self, name: str) -> SeenSet:
         return self._server_of(name).seen_set(name)
@@ -29,7 +29,7 @@ class ServiceStore:
             part.open(description)
 
     def description(self) -> bytes:
-        """Asking every part shows that this process has the scheduler's own servers and archive."""
+        """The job's description. Every part is asked, to notice a worker with other settings."""
         descriptions = {self._parts[0].description()}
         try:
             descriptions |= {part.description() for part in self._parts[1:]}
@@ -50,12 +50,12 @@ class ServiceStore:
         try:
             if server.has_room_to_spare(len(data)):
                 return server.publish(blob, data)
-        except FullError:  # the only sign, on a server that does not tell its limit
+        except FullError:  # a server that hides its limit gives no earlier warning
             self._spill(server, sum(server.contents().values()) // 2)
         return data if lasting else self._archive.publish(blob, data)
 
     def spill(self, size: int) -> None:
-        """Move about so many bytes from each Redis to the archive, if there is one."""
+        """Move about `size` bytes from each Redis to the archive, if there is one."""
         for server in self._servers:
             self._spill(server, size)
 
@@ -68,7 +68,7 @@ class ServiceStore:
             by_server[self._server_of(piece.blob)].append(piece)
         found: dict[Slice, bytes] = {}
         for server, its_pieces in by_server.items():
-            found |= zip(its_pieces, server.read_what_there_is(its_pieces), strict=True)
+            found |= zip(its_pieces, server.read_unchecked(its_pieces), strict=True)
         if self._archive:
             absent = [piece for piece in pieces if not found[piece]]
             found |= zip(absent, self._archive.read(absent), strict=True)
@@ -82,20 +82,25 @@ class ServiceStore:
             part.delete(names)
 
     def retire(self, names: Collection[str]) -> None:
-        for server in self._servers if self._archive and names else ():
-            server.delete(server.contents().keys() & names)
+        if self._archive and names:
+            for server in self._servers:
+                server.delete(server.contents().keys() & names)
 
     def destroy(self) -> None:
         for part in self._parts:
             part.destroy()
 
     def _spill(self, server: RedisStore, size: int) -> None:
-        blobs = (name for name, length in server.contents().items() if length)  # a set has none
-        while self._archive and size > 0 and (name := next(blobs, None)):
-            if data := server.published(name):
-                self._archive.publish(name, data)
-                size -= len(data)
-            server.delete([name])
+        if not self._archive:
+            return
+        for name, length in server.contents().items():
+            if size <= 0:
+                break
+            if length:  # a seen set is listed with no length, and stays in Redis
+                if data := server.published(name):
+                    self._archive.publish(name, data)
+                    size -= len(data)
+                server.delete([name])
 
     def _server_of(self, name: str) -> RedisStore:
         return self._servers[zlib.crc32(name.encode()) % len(self._servers)]

@@ -12,18 +12,21 @@ from numpy.typing import NDArray
 
 from plywave.native.bits import bit_count, load_word, store_word, trailing_zeros
 from plywave.native.kernel import kernel
-from plywave.store.codecs.pages import Format, check_pages, frame
-from plywave.store.errors import LostDataError
+from plywave.store.codecs.pages import Format, check_pages, damaged, frame
 from plywave.store.rows import Bytes, Numbers
 
 Words = NDArray[np.uint32]
 
 _PADDING = 8
 _ONE = np.uint64(1)
+_NO_MOVES = np.empty(0, np.uint32)
 
 
 def _turned_bytes() -> Words:
-    """For each way to turn four places, and each byte of a word: the bits that its own go to."""
+    """A table of where a word's bits go, by turn, byte of the word, and value of that byte.
+
+    A word has a bit for each of the 24 orders of four places. A *turn* permutes those places.
+    """
     orders = {order: bit for bit, order in enumerate(permutations(range(4)))}
     moved = [[1 << orders[tuple(turn[at] for at in order)] for order in orders] for turn in orders]
     has_bit = np.arange(256) >> np.arange(8)[:, np.newaxis] & 1
@@ -35,7 +38,10 @@ _TURNED = _turned_bytes()
 
 @kernel("u1[:], u4[:], u4[:], u4[:]")
 def _walk(body: Bytes, moves: Words, turned: Words, block: Words) -> int:
-    """Add each word where `moves` sends it, or with no moves remove it. Returns 0 if cut short."""
+    """Add each word of `body` to `block` where `moves` sends it; with no moves, remove it.
+
+    Returns 0 if the body has the wrong shape.
+    """
     summary = (len(block) + 4095) >> 12
     at = 8 * summary
     for high in range(summary):
@@ -67,6 +73,7 @@ def _walk(body: Bytes, moves: Words, turned: Words, block: Words) -> int:
 
 @kernel("u4[:], u1[:], i8[:]")
 def _take(block: Words, out: Bytes, length: Numbers) -> int:
+    """Empty `block` into a body in `out`, of `length[0]` bytes, and count its states."""
     at = 8 * ((len(block) + 4095) >> 12)
     for byte in range(at):
         out[byte] = 0
@@ -93,6 +100,7 @@ def _take(block: Words, out: Bytes, length: Numbers) -> int:
 
 
 def whole_groups(words: int) -> int:
+    """A number of words, rounded up to fill its last group."""
     return -(-words // 64) * 64
 
 
@@ -111,16 +119,19 @@ class Block:
         self._words[offset // 24] |= 1 << offset % 24
 
     def add(self, body: Bytes, moves: Words) -> None:
-        """`moves` has, for each word of whole groups, 32 times its new index plus its turn."""
+        """Add a page's states, each moved to another place.
+
+        `moves` has, for each word of whole groups, 32 times its new index plus its turn.
+        """
         has_summary = len(body) >= 8 * -(-len(self._words) // 4096) + _PADDING
         if not (has_summary and _walk(body, moves, _TURNED, self._words)):
-            raise LostDataError("a page of states is damaged: it has the wrong shape")
+            raise damaged("it has the wrong shape")
 
     def remove(self, body: Bytes) -> None:
-        self.add(body, self._words[:0])
+        self.add(body, moves=_NO_MOVES)
 
     def take(self) -> tuple[int, bytes]:
-        """The number of states, and their page."""
+        """Empty the block. Returns the number of its states, and their page."""
         length = np.empty(1, np.int64)
         states = _take(self._words, self._out, length)
-        return states, frame(Format.BITMAP, states, 0, self._out.data[: length[0]])
+        return states, frame(Format.BITMAP, states, columns=0, body=self._out.data[: length[0]])

@@ -15,7 +15,7 @@ _FOOTER = struct.Struct("<II")  # the trailer's length and CRC-32
 
 
 class BlobWriter:
-    """No run may be empty."""
+    """Builds a blob run by run. Each `add` takes a non-empty run and returns its index."""
 
     def __init__(self, name: str, key_words: int, page_size: int) -> None:
         self._name, self._key_words, self._page_size = name, key_words, page_size
@@ -23,10 +23,11 @@ class BlobWriter:
         self._length = 0
 
     def add(self, states: Rows) -> Run:
+        """Add a run in the quick format."""
         return self._add_rows(states, deltas.encode_pages(states, self._page_size), self._page_size)
 
     def add_lasting(self, rows: Rows, most_a_page: int = 2**31) -> Run:
-        """In the format that SQL keeps. Words past the key are values that ride along."""
+        """Add a run in the format that SQL keeps. A row may have values after its key."""
         size = min(self._page_size, most_a_page)
         pages = (planes.encode_page(rows[at : at + size]) for at in range(0, len(rows), size))
         return self._add_rows(rows, pages, size)
@@ -34,12 +35,18 @@ class BlobWriter:
     def add_pages(
         self, pages: Iterable[tuple[bytes, int, bytes]], last_key: bytes | None = None
     ) -> Run:
-        """Each page comes with its first key and its number of states."""
+        """Add a run of encoded pages, each given as (first key, number of states, bytes)."""
         keys, sizes, data = map(list, zip(*pages, strict=True))
         offsets = list(accumulate(map(len, data), initial=self._length))
         self._pages += data
         self._length = offsets[-1]
-        return Run(self._name, keys, last_key or keys[-1], sizes, offsets)
+        return Run(
+            self._name,
+            first_keys=keys,
+            last_key=last_key or keys[-1],
+            page_sizes=sizes,
+            offsets=offsets,
+        )
 
     def finish(self, trailer: bytes) -> bytes:
         return b"".join([*self._pages, trailer, _FOOTER.pack(len(trailer), zlib.crc32(trailer))])

@@ -35,18 +35,18 @@ class Counted(NamedTuple):
         return np.hstack(self)
 
     def count_of(self, state: Sequence[int]) -> int:
-        """0 if the state is absent."""
+        """The count of a state, or 0 if it is absent."""
         place = place_of(self.states, state)
         return 0 if place is None else int.from_bytes(self.counts[place].tobytes(), "little")
 
 
 def count_in(page: Rows, state: Sequence[int]) -> int:
-    """In rows of states and counts; 0 if the state is absent."""
+    """The count of a state in rows of states and counts, or 0 if it is absent."""
     return Counted(page[:, : len(state)], page[:, len(state) :]).count_of(state)
 
 
 def place_of(states: Rows, state: Sequence[int]) -> int | None:
-    """A binary search that needs no kernel."""
+    """The index of a state, or None. The search uses no kernel, so a query compiles nothing."""
     low, high = 0, len(states)
     for column, word in enumerate(state):
         if high - low == 1:

@@ -11,8 +11,7 @@ import numpy as np
 
 from plywave.native.bits import bit_length, load_word, store_word
 from plywave.native.kernel import kernel
-from plywave.store.codecs.pages import Format, check_pages, frame
-from plywave.store.errors import LostDataError
+from plywave.store.codecs.pages import Format, check_pages, damaged, frame
 from plywave.store.rows import Bytes, Numbers, Rows
 
 _PADDING = 8
@@ -22,6 +21,7 @@ _PAGES_A_CALL = 16  # few enough for their bytes to stay in the processor's cach
 
 @kernel("u8[:], i8, i8, u1[:], i8[:]")
 def _encode(words: Rows, columns: int, page_words: int, out: Bytes, ends: Numbers) -> None:
+    """Write the body of each page to `out`, and where it ends to `ends`."""
     at = 0
     for number in range(len(ends)):
         page = words[number * page_words : (number + 1) * page_words]
@@ -43,6 +43,7 @@ def _encode(words: Rows, columns: int, page_words: int, out: Bytes, ends: Number
 
 @kernel("u1[:], i8[:, :], i8, u8[:], u8[:]")
 def _decode(data: Bytes, pages: Numbers, columns: int, masks: Rows, out: Rows) -> None:
+    """Decode the bodies in `data` to `out`. `pages` has the bytes and the states of each."""
     start = made = 0
     for number in range(len(pages)):
         body = data[start : start + pages[number, 0]]
@@ -76,7 +77,7 @@ def decode_pages(pieces: Sequence[bytes], columns: int) -> Rows:
     pages = [page for piece in pieces for page in check_pages(piece, Format.DELTAS)]
     for page in pages:
         if page.columns != columns or len(page.body) < page.states * columns / 2 + _PADDING:
-            raise LostDataError("a page of states is damaged: it has the wrong shape")
+            raise damaged("it has the wrong shape")
     rows = np.empty((sum(page.states for page in pages), columns), np.uint64)
     done = 0
     for first in range(0, len(pages), _PAGES_A_CALL):

@@ -18,7 +18,7 @@ def to_rows(states: Rows, distances: Numbers, page_size: int) -> Rows:
 
 
 def distance_in(page: Rows, state: tuple[int, ...]) -> int | None:
-    """None if the state is absent."""
+    """The distance of a state in a page of the table, or None if the state is absent."""
     if (place := place_of(page[:, :-1], state)) is None:
         return None
     before = int(page[place - 1, -1]) if place else 0

@@ -17,7 +17,7 @@ _PREFIX = _CHECKSUM.size + _HEADER.size
 
 
 class Format(IntEnum):
-    PLANES = 1  # the only one that outlives a job
+    PLANES = 1  # the only format that outlives a job
     DELTAS = 2
     BITMAP = 3
 
@@ -28,22 +28,26 @@ class Page(NamedTuple):
     body: memoryview
 
 
+def damaged(reason: str) -> LostDataError:
+    return LostDataError(f"a page of states is damaged: {reason}")
+
+
 def frame(kind: Format, states: int, columns: int, body: bytes | memoryview) -> bytes:
     header = _HEADER.pack(_PREFIX + len(body), states, columns, kind)
     return b"".join([_CHECKSUM.pack(crc32(body, crc32(header))), header, body])
 
 
 def check_pages(whole: bytes, kind: Format) -> list[Page]:
-    """There must be at least one."""
+    """Split bytes into one or more pages, and check the checksum and format of each."""
     data = memoryview(whole)
     pages: list[Page] = []
     while data or not pages:
         if len(data) < _PREFIX:
-            raise LostDataError("a page of states is damaged: it is cut short")
+            raise damaged("it is cut short")
         length, states, columns, found = _HEADER.unpack_from(data, _CHECKSUM.size)
         intact = _CHECKSUM.unpack_from(data)[0] == crc32(data[_CHECKSUM.size : length])
         if not intact or not _PREFIX <= length <= len(data):
-            raise LostDataError("a page of states is damaged: its checksum is wrong")
+            raise damaged("its checksum is wrong")
         if found != kind:
             raise LostDataError(f"a page of states has format {found}; upgrade plywave")
         pages.append(Page(states, columns, data[_PREFIX:length]))

@@ -15,15 +15,14 @@ import threading
 import numpy as np
 import zstandard
 
-from plywave.store.codecs.pages import Format, check_pages, frame
-from plywave.store.errors import LostDataError
+from plywave.store.codecs.pages import Format, check_pages, damaged, frame
 from plywave.store.rows import Rows
 
 _MOST_WORDS = 2**25  # an imported page must not be able to claim all memory
 
 
 class _Zstd(threading.local):
-    """A zstd context may serve only one thread at a time."""
+    """Each thread's own zstd contexts, since a context may serve only one thread at a time."""
 
     def __init__(self) -> None:
         self.compress = zstandard.ZstdCompressor(level=1).compress
@@ -44,19 +43,19 @@ def encode_page(rows: Rows) -> bytes:
 def decode_pages(data: bytes) -> Rows:
     """The rows of one or more whole pages of one run."""
     pages = check_pages(data, Format.PLANES)
-    columns = pages[0][1]
+    columns = pages[0].columns
     if not all(
-        0 < count * columns <= _MOST_WORDS and width == columns for count, width, _ in pages
+        page.columns == columns and 0 < page.states * columns <= _MOST_WORDS for page in pages
     ):
-        raise LostDataError("a page of states is damaged: it has the wrong shape")
-    rows = np.zeros((sum(count for count, _, _ in pages), columns), np.uint64)
+        raise damaged("it has the wrong shape")
+    rows = np.zeros((sum(page.states for page in pages), columns), np.uint64)
     done = 0
     for count, _, body in pages:
         page = rows[done : done + count]
         page[0] = np.frombuffer(body, np.uint64, columns)
         stored = np.frombuffer(body, np.bool_, 8 * columns, 8 * columns).nonzero()[0]
         if zstandard.frame_content_size(body[16 * columns :]) != len(stored) * (count - 1):
-            raise LostDataError("a page of states is damaged: it has the wrong length")
+            raise damaged("it has the wrong length")
         planes = np.frombuffer(_zstd.decompress(body[16 * columns :]), np.uint8)
         page_bytes = page[1:].view(np.uint8)
         for byte, plane in zip(stored, planes.reshape(len(stored), count - 1), strict=True):

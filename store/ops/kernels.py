@@ -31,7 +31,10 @@ def drop_repeats(rows: Rows) -> int:
 
 @kernel("u8[:], u8[:], u8[:]")
 def copy_fresh(states: Rows, recent: Rows, out: Rows) -> int:
-    """A hash only picks the slot: a state is left out if that slot holds the very same one."""
+    """Copy the states that the hash table `recent` does not hold to `out`, and count them.
+
+    A hash only picks the slot. Whole states are compared, so no new state is ever left out.
+    """
     shift, kept = np.uint64(65 - bit_length(len(recent))), np.uint64(0)
     for state in states:
         slot = state * _GOLDEN_RATIO >> shift
@@ -43,7 +46,7 @@ def copy_fresh(states: Rows, recent: Rows, out: Rows) -> int:
 
 @kernel("u8[:, :], u8[:, :], u8[:, :]")
 def keep_between(rows: Rows, low: Rows, high: Rows) -> int:
-    """Move the rows from `low` up to `high` to the front and count them. An empty bound is none."""
+    """Move the rows from `low` up to `high` to the front and count them. An empty bound is open."""
     kept = 0
     if rows.shape[1] == 1:
         first = low[0, 0] if len(low) else np.uint64(0)
@@ -63,7 +66,7 @@ def keep_between(rows: Rows, low: Rows, high: Rows) -> int:
 
 @kernel("u8[:, :], i8[:]")
 def find_runs(rows: Rows, ends: Numbers) -> int:
-    """Note where each strictly rising stretch ends, and count them, up to as many as fit."""
+    """Write where each run ends into `ends`, until that is full, and count the runs written."""
     count = 0
     for i in range(1, len(rows)):
         if _compare(rows, i - 1, rows, i) >= 0:
@@ -77,7 +80,7 @@ def find_runs(rows: Rows, ends: Numbers) -> int:
 
 @kernel("u8[:, :], i8[:], u8[:, :]")
 def merge_pairs(rows: Rows, ends: Numbers, out: Rows) -> None:
-    """Write the union of each two runs, and its end in place of the first half of `ends`."""
+    """Write the union of each two runs to `out`. Their ends replace the first half of `ends`."""
     i = made = 0
     for pair in range((len(ends) + 1) // 2):
         middle, stop = ends[2 * pair], ends[min(2 * pair + 1, len(ends) - 1)]
@@ -117,11 +120,11 @@ def drop_members(rows: Rows, others: Rows) -> int:
 
 @kernel("u8[:, :], u8[:, :], i8, i8[:]")
 def search(rows: Rows, wanted: Rows, is_sorted: int, places: Numbers) -> None:
-    """For each wanted row: its index, or ~i if it is absent and would go before row i."""
+    """Write each wanted row's index to `places`, or ~i if it is absent and belongs at i."""
     low = 0
     for i in range(len(wanted)):
         low, high, stride = low * is_sorted, len(rows), 4
-        while is_sorted and low + stride < high:  # it is likely to be near the last one
+        while is_sorted and low + stride < high:  # gallop on from the last row found
             if _compare(rows, low + stride, wanted, i) < 0:
                 low, stride = low + stride, 2 * stride
             else:

@@ -15,7 +15,7 @@ _RECENT = 2**15  # states that `gather` remembers
 
 
 def sort_unique(rows: Rows) -> Rows:
-    """Overwrites `rows`."""
+    """The distinct rows, sorted. Overwrites `rows`."""
     if rows.shape[1] == 1:
         rows.reshape(-1).sort()
         return rows[: kernels.drop_repeats(rows)]
@@ -23,7 +23,7 @@ def sort_unique(rows: Rows) -> Rows:
 
 
 def _merge_sort(rows: Rows) -> Rows:
-    """Joins neighbouring runs in pairs until one is left, so it gains from any order there is."""
+    """Merge neighbouring runs in pairs until one is left. Partly sorted rows take less time."""
     spare, ends = np.empty_like(rows), _run_ends(rows)
     while len(ends) > 1:
         kernels.merge_pairs(rows, ends, spare)
@@ -32,6 +32,7 @@ def _merge_sort(rows: Rows) -> Rows:
 
 
 def _run_ends(rows: Rows, most: int = 0) -> Numbers:
+    """Where each run in `rows` ends; with `most`, only that many of them."""
     ends = np.empty(most or len(rows) + 1, np.int64)
     return ends[: kernels.find_runs(rows, ends)]
 
@@ -43,14 +44,14 @@ def runs_in(rows: Rows) -> list[Rows]:
 
 def union_of_runs(rows: Rows) -> Rows:
     """Like `sort_unique`, for rows that are a few runs one after another."""
-    return _merge_sort(rows) if len(_run_ends(rows, 3)) <= 2 else sort_unique(rows)
+    return _merge_sort(rows) if len(_run_ends(rows, most=3)) <= 2 else sort_unique(rows)
 
 
 def gather(batches: Iterable[Rows], most: int, words: int) -> Rows:
-    """The batches one after another. A row that was met just before may be left out."""
+    """The batches one after another. A row that repeats a recent one may be left out."""
     rows, count = np.empty((most, words), np.uint64), 0
     recent = np.zeros(_RECENT, np.uint64)
-    recent[0] = 1  # no slot starts with a state that belongs there
+    recent[0] = 1  # state 0 hashes to slot 0, and must not look as if it had been met
     for batch in batches:
         if count + len(batch) > len(rows):  # `most` is only a guess for a plug-in
             rows = np.concatenate([rows[:count], np.empty((count + len(batch), words), np.uint64)])
@@ -63,27 +64,29 @@ def gather(batches: Iterable[Rows], most: int, words: int) -> Rows:
 
 
 def union(parts: Sequence[Rows]) -> Rows:
-    """A new array. There must be at least one part."""
+    """The union of the parts, as a new array. There must be at least one part."""
     return parts[0].copy() if len(parts) == 1 else sort_unique(np.concatenate(parts))
 
 
 def subtract(rows: Rows, others: Rows) -> Rows:
-    """Overwrites `rows`."""
+    """The rows that are not among `others`. Overwrites `rows`."""
     if len(others) > _LOPSIDED * len(rows):
         return rows[find(others, rows, is_sorted=True) < 0]
     return rows[: kernels.drop_members(rows, others)]
 
 
 def subtract_all(rows: Rows, parts: Sequence[Rows]) -> Rows:
-    """Overwrites `rows`. The last parts go first, as the likeliest to match."""
+    """The rows that are in none of the parts. Overwrites `rows`."""
     batch: list[Rows] = []
     held = 0
-    for left, part in reversed(list(enumerate(parts))):
-        batch.append(part)
-        held += len(part)
+    for index in reversed(range(len(parts))):  # the last parts are the likeliest to match
+        batch.append(parts[index])
+        held += len(parts[index])
         # Each pass walks all of `rows`, so many short parts are joined to share one.
-        if held >= len(rows) or not left:
-            for others in [union(batch)] if len(batch) > _PASSES_A_SORT else batch:
+        if held >= len(rows) or index == 0:
+            if len(batch) > _PASSES_A_SORT:
+                batch = [union(batch)]
+            for others in batch:
                 rows = subtract(rows, others)
             batch, held = [], 0
     return rows
@@ -101,7 +104,7 @@ def find(rows: Rows, wanted: Rows, is_sorted: bool = False) -> Numbers:
 
 
 def keep_within(rows: Rows, keys: KeyRange) -> Rows:
-    """Overwrites `rows`, which need not be sorted."""
+    """The rows within a range of keys. Overwrites `rows`, which need not be sorted."""
     if keys == EVERYTHING:
         return rows
     low, high = (state_of(key or b"").reshape(-1, rows.shape[1]) for key in (keys.low, keys.high))
@@ -114,7 +117,8 @@ def sum_counts(counts: Rows, picks: Numbers, states: Rows, ends: Numbers) -> Row
     Each pick comes with a state, and a row counts once for each state that it is picked with.
     """
     sums = np.zeros((len(ends), counts.shape[1] + 1), np.uint64)
-    kernels.add_counts(counts, picks, states, ends, np.full(len(counts), -1, np.int64), sums)
+    used_by = np.full(len(counts), -1, np.int64)
+    kernels.add_counts(counts, picks, states, ends, used_by, sums)
     return sums
 
 

@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 import pytest
 from PIL import Image
 
-from plywave.queries import chart
+from plywave.queries import canvases, chart
 
 BLUE, RED = (0x2F, 0x6F, 0xED), (0xE5, 0x58, 0x4F)
 HILL = [(0, 1), (1, 1_400_000), (2, 30)]
@@ -77,7 +77,7 @@ def test_odd_charts_are_drawn(format, levels, title):
 
 
 def test_a_machine_without_fonts_draws_with_pillows_own(monkeypatch):
-    monkeypatch.setattr(chart, "_SYSTEM_FONTS", ("absent.ttf",))
-    monkeypatch.setattr(chart, "_font", chart._font.__wrapped__)
+    monkeypatch.setattr(canvases, "_SYSTEM_FONTS", ("absent.ttf",))
+    monkeypatch.setattr(chart, "_font", canvases.font_of.__wrapped__)
     for format in chart.FORMATS:
         assert draw(format, title="Пятнашки")

@@ -118,3 +118,11 @@ def test_an_error_in_a_listener_is_the_callers_and_the_job_can_go_on():
         plywave.solve("klotski", progress=lambda report: 1 / (report.cost - 50))
     assert plywave.get_job(1).status == "paused"
     assert plywave.resume(1).solution_count == 274176000
+
+
+def test_a_job_that_its_memory_limit_stopped_needs_a_higher_one_whatever_its_message():
+    job = plywave.explore("pancake:9", memory=1000)
+    execute("UPDATE jobs SET service = true, message = 'in other words'")
+    with pytest.raises(plywave.InputError, match="give a higher --memory"):
+        plywave.resume(job.id)
+    assert plywave.resume(job.id, memory="1G").status == "queued"

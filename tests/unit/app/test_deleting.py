@@ -10,7 +10,7 @@ from plywave.db.database import Database
 from plywave.db.jobs import Jobs
 
 from support import known
-from support.harness import assert_matches_reference
+from support.harness import assert_matches_reference, database
 from support.web_server import refused, serving
 
 pytestmark = pytest.mark.usefixtures("either_database")

@@ -4,6 +4,7 @@ import pytest
 from kombu import Connection
 
 import plywave
+from plywave.common.settings import read_settings
 from plywave.common.units import check_size, check_time
 from plywave.puzzles.input import sources
 from plywave.store.backends.redis_address import RedisAddress
@@ -130,3 +131,14 @@ def test_celerys_words_for_checking_a_certificate(word):
         "ssl_cert_reqs": "optional",
         "ssl_ca_certs": "/CERT_A",
     }.items() < address.options.items()
+
+
+def test_reading_the_settings_creates_nothing_and_shows_no_password(home, monkeypatch):
+    monkeypatch.setenv("PLYWAVE_REDIS_URL", "redis://:secret@localhost")
+    monkeypatch.setenv("PLYWAVE_REDIS_PREFIX", "")
+    monkeypatch.setenv("PLYWAVE_PUZZLE_PATH", "not-utf-8-\udcff")
+    settings = read_settings()
+    assert (settings.scratch_folder.parent, settings.redis_prefix) == (home, "plywave:")
+    assert settings.puzzle_path == "not-utf-8-\udcff"
+    assert "secret" not in repr(settings)
+    assert not home.exists()

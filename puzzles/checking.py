@@ -9,19 +9,21 @@ import numpy as np
 
 from plywave.puzzles.errors import PuzzleError
 from plywave.puzzles.families import from_definition
-from plywave.puzzles.model.puzzle import MAX_GOALS, Puzzle, State
+from plywave.puzzles.model.goals import MAX_GOALS
+from plywave.puzzles.model.packing import State
+from plywave.puzzles.model.puzzle import Puzzle
 from plywave.puzzles.model.sampling import sample
+from plywave.puzzles.plugins.code import abridged
 from plywave.puzzles.plugins.family import PythonPuzzle
-from plywave.puzzles.plugins.rules import shown
 
 
-class Verdict(NamedTuple):
+class CheckResult(NamedTuple):
     states: int  # how many were looked at
     problem: str | None
-    bounds: int = 0  # for how many a way to a goal was found, to hold lower_bound against
+    bounds: int = 0  # how many had a known way to a goal, to test lower_bound with
 
 
-def check(puzzle: Puzzle[Any], count: int) -> Verdict:
+def check(puzzle: Puzzle[Any], count: int) -> CheckResult:
     def neighbours(position: Any) -> list[Any]:
         return [move.position for move in puzzle.moves(position)]
 
@@ -29,23 +31,23 @@ def check(puzzle: Puzzle[Any], count: int) -> Verdict:
     alike: dict[Any, Any] = {}
     try:
         if from_definition(puzzle.definition()).definition() != puzzle.definition():
-            return Verdict(0, "it changes when it is stored and read again")
+            return CheckResult(0, "it changes when it is stored and read again")
         for position in sample(puzzle.start, neighbours, puzzle.encode, count):
             positions.append(position)
             _check_rules(puzzle, position)
-            twin = alike.setdefault(position, position) if _is_plain(puzzle) else position
+            twin = alike.setdefault(position, position) if _uses_codec(puzzle) else position
             if twin is not position:
-                raise _fault(puzzle, f"the equal state {shown(twin)} has another type", position)
+                raise _fault(puzzle, f"the equal state {abridged(twin)} has another type", position)
         _check_kernel(puzzle, positions)
         if isinstance(puzzle, PythonPuzzle):
-            return Verdict(len(positions), None, _check_against_goals(puzzle, positions))
+            return CheckResult(len(positions), None, _check_against_goals(puzzle, positions))
     except PuzzleError as error:
-        return Verdict(len(positions), str(error))
-    return Verdict(len(positions), None)
+        return CheckResult(len(positions), str(error))
+    return CheckResult(len(positions), None)
 
 
-def _is_plain(puzzle: Puzzle[Any]) -> bool:
-    return isinstance(puzzle, PythonPuzzle) and not puzzle.rules.has("encode")
+def _uses_codec(puzzle: Puzzle[Any]) -> bool:
+    return isinstance(puzzle, PythonPuzzle) and not puzzle.code.has("encode")
 
 
 def _check_rules(puzzle: Puzzle[Any], position: Any) -> None:
@@ -58,10 +60,10 @@ def _check_rules(puzzle: Puzzle[Any], position: Any) -> None:
         raise _fault(puzzle, "it is not deterministic: asked twice, it differs", position)
     if isinstance(puzzle, PythonPuzzle):
         # The successors too: one whose code is another state's would never be sampled itself.
-        moves = puzzle.moves(position) if puzzle.rules.has("encode") else ()
+        moves = puzzle.moves(position) if puzzle.code.has("encode") else ()
         for one in (position, *(move.position for move in moves)):
             if (again := puzzle.decode(puzzle.encode(one))) != one:
-                raise _fault(puzzle, f"it does not round-trip: {shown(again)} comes back", one)
+                raise _fault(puzzle, f"it does not round-trip: {abridged(again)} comes back", one)
     puzzle.draw(position)
     for move in puzzle.moves(position) if puzzle.reversible else ():
         if all(puzzle.encode(back.position) != state for back in puzzle.moves(move.position)):
@@ -70,15 +72,14 @@ def _check_rules(puzzle: Puzzle[Any], position: Any) -> None:
 
 def _check_kernel(puzzle: Puzzle[Any], positions: list[Any]) -> None:
     kernel = puzzle.kernel()
-    why = " (unpacked, True and 1.0 are 1)" * _is_plain(puzzle)
+    why = " (unpacked, True and 1.0 are 1)" if _uses_codec(puzzle) else ""
     states = np.array(list(map(puzzle.encode, positions)), np.uint64)
     found, ends, costs = kernel.expand(states)
     prices = [1] * len(found) if costs is None else costs.tolist()
     pairs = list(zip(map(tuple, found.tolist()), prices, strict=True))
     spans = zip([0, *ends.tolist()], ends.tolist(), strict=False)
-    for position, (start, end), is_goal in zip(
-        positions, spans, kernel.is_goal(states), strict=True
-    ):
+    goals = kernel.is_goal(states)
+    for position, (start, end), is_goal in zip(positions, spans, goals, strict=True):
         plain = {(puzzle.encode(m.position), m.cost): m.name for m in puzzle.moves(position)}
         batch = set(pairs[start:end])
         if missing := [name for pair, name in plain.items() if pair not in batch]:
@@ -108,9 +109,10 @@ def _check_against_goals(puzzle: PythonPuzzle, sampled: list[Any]) -> int:
                 known[after] = move.position
                 heapq.heappush(queue, (puzzle.lower_bound(move.position), next(order), after))
     goals = [state for state, position in known.items() if puzzle.is_goal(position)]
-    if "goal_states" in puzzle.offers and len(listed) <= MAX_GOALS:  # more are never listed whole
-        for state in set(goals) - set(map(puzzle.encode, listed)):
-            raise _fault(puzzle, "goal_states lacks a goal", known[state])
+    unlisted = set(goals) - set(map(puzzle.encode, listed))
+    # More than MAX_GOALS are never listed whole.
+    if unlisted and "goal_states" in puzzle.offers and len(listed) <= MAX_GOALS:
+        raise _fault(puzzle, "goal_states lacks a goal", known[unlisted.pop()])
     costs: dict[State, int] = {}
     ways = sorted((0, state) for state in goals) if puzzle.bound_name else []
     while ways:
@@ -119,7 +121,7 @@ def _check_against_goals(puzzle: PythonPuzzle, sampled: list[Any]) -> int:
             continue
         costs[state] = cost
         if puzzle.lower_bound(known[state]) > cost:
-            said = shown(puzzle.rules.call("lower_bound", known[state]))
+            said = abridged(puzzle.code.call("lower_bound", known[state]))
             problem = f"lower_bound says {said}, but a goal is within {cost}"
             raise _fault(puzzle, problem, known[state])
         for price, source in sources[state]:
@@ -129,6 +131,6 @@ def _check_against_goals(puzzle: PythonPuzzle, sampled: list[Any]) -> int:
 
 def _fault(puzzle: Puzzle[Any], problem: str, position: Any) -> PuzzleError:
     if isinstance(puzzle, PythonPuzzle):
-        return puzzle.rules.error(f"{problem}, for the state {shown(position)}")
+        return puzzle.code.error(f"{problem}, for the state {abridged(position)}")
     rows = (" ".join(cell.text for cell in row) for row in puzzle.draw(position))
     return PuzzleError(f"{problem}, for the position {' / '.join(rows)}")

@@ -25,16 +25,16 @@ class Film(NamedTuple):
         """
         looks: dict[Look, int] = {}
 
-        def brief(sprite: Sprite) -> list[float]:
+        def compact(sprite: Sprite) -> list[float]:
             return [looks.setdefault(sprite.look, len(looks)), *(round(n, 3) for n in sprite[1:3])]
 
         def changes(before: Frame, frame: Frame) -> dict[int, list[float] | None]:
-            moved = {n: brief(one) for n, one in frame.items() if one != before.get(n)}
+            moved = {n: compact(one) for n, one in frame.items() if one != before.get(n)}
             return dict.fromkeys(before.keys() - frame.keys()) | moved
 
         return {
             "view": self.view,
-            "backdrop": list(map(brief, self.backdrop)),
+            "backdrop": list(map(compact, self.backdrop)),
             "frames": list(map(changes, [{}, *self.frames], self.frames)),
             "branches": [changes(self.frames[-1], branch) for branch in branches],
             "looks": [look._asdict() for look in looks],

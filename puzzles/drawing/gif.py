@@ -29,9 +29,8 @@ def render(film: Film) -> bytes:
                 pen.rounded_rectangle(outline, int(scale * box.radius), paints.fill(look))
             (x0, y0), box = corners[0], look.boxes[0]
             middle = x0 + scale * box.width / 2, y0 + scale * box.height / 2
-            ink = paints.FAINT_INK if look.paint in paints.THEMED else paints.INK
             font = _font(max(1, round(scale * paints.text_size(look))))
-            pen.text(middle, look.text, ink, font, "mm")
+            pen.text(middle, look.text, paints.ink(look), font, "mm")
         return image
 
     size = (max(_FINER, round(side * scale)) for side in (width, height))
@@ -42,9 +41,8 @@ def render(film: Film) -> bytes:
         for shot in shots
     )
     durations = [round(1000 * time) for time in seconds]
-    next(images).save(
-        out := io.BytesIO(), "GIF", save_all=True, append_images=images, duration=durations, loop=0
-    )
+    first, out = next(images), io.BytesIO()
+    first.save(out, "GIF", save_all=True, append_images=images, duration=durations, loop=0)
     return out.getvalue()
 
 
@@ -53,13 +51,10 @@ def _shots(frames: list[Frame]) -> Iterator[tuple[list[Sprite], float]]:
     yield list(frames[0].values()), 1.2
     for before, frame in pairwise(frames):
         for part in parts:
-            moving = [(before.get(number, sprite), sprite) for number, sprite in frame.items()]
-            yield (
-                [
-                    b._replace(x=a.x + (b.x - a.x) * part, y=a.y + (b.y - a.y) * part)
-                    for a, b in moving
-                ],
-                0.05,
-            )
+            yield [_between(before.get(n, end), end, part) for n, end in frame.items()], 0.05
         rest = 2 if frame is frames[-1] else paints.SECONDS_A_MOVE - 0.05 * len(parts)
         yield list(frame.values()), rest
+
+
+def _between(start: Sprite, end: Sprite, part: float) -> Sprite:
+    return end._replace(x=start.x + (end.x - start.x) * part, y=start.y + (end.y - start.y) * part)

@@ -1,4 +1,4 @@
-"""What the pictures in files share."""
+"""The colours and sizes that SVG and GIF pictures share."""
 
 from plywave.puzzles.drawing import scenes
 from plywave.puzzles.drawing.scenes import Look
@@ -18,6 +18,10 @@ def fill(look: Look) -> str:
     return THEMED.get(look.paint, look.paint)
 
 
+def ink(look: Look) -> str:
+    return FAINT_INK if look.paint in THEMED else INK
+
+
 def text_size(look: Look) -> float:
     box = look.boxes[0]
     return min(0.42, 0.72 * box.height, 1.5 * box.width / max(1, len(look.text)))
@@ -25,4 +29,4 @@ def text_size(look: Look) -> float:
 
 def scale(width: float, height: float) -> float:
     """Pixels to a square."""
-    return min(72, _PIXELS / max(width, height) * (1 + (width > 2 * height) / 2))
+    return min(72, _PIXELS / max(width, height) * (1.5 if width > 2 * height else 1))

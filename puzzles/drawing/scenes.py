@@ -1,9 +1,11 @@
 """A position as shapes, for pictures and animations. Lengths are in squares of a board."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple, Protocol, runtime_checkable
 
-from plywave.puzzles.grids import Square
+from plywave.puzzles.model.puzzle import Picture, Puzzle
+from plywave.puzzles.model.rules import Position
+from plywave.puzzles.model.squares import Square
 
 # Paints that follow a light or dark theme. Any other is a colour that suits dark text.
 FLOOR, WALL, TARGET, WATER = "floor", "wall", "target", "water"
@@ -12,7 +14,7 @@ _COLOURS = (
     *("#7cb7f2", "#f7c35f", "#7fd1a1", "#b9a2f0", "#f5a16c", "#68d0d6"),
     *("#f0a3cf", "#b7d46a", "#9daef5", "#e3b98f", "#8fcfbf", "#d9a6e8"),
 )
-_BURNT, _WOOD = "#7a4a2b", "#c79a6b"
+_BURNT = "#7a4a2b"
 _GAP = 0.05
 
 
@@ -42,6 +44,31 @@ class Scene(NamedTuple):
     pieces: list[Sprite]
 
 
+@runtime_checkable
+class HasScene(Protocol):
+    def scene(self, position: Any) -> Scene:
+        """Optional: a better drawing than the grid of the puzzle's cells."""
+
+
+def scene_of(puzzle: Puzzle[Position], position: Position) -> Scene:
+    if isinstance(puzzle, HasScene):
+        return puzzle.scene(position)  # type: ignore[no-any-return]  # TEMPORARY: the ignore
+    return _grid_scene(puzzle.draw(position))
+
+
+def _grid_scene(picture: Picture) -> Scene:
+    pieces = []
+    for y, row in enumerate(picture):
+        x = 0.0
+        for cell in row:
+            width = max(1, 0.4 + 0.26 * len(cell.text))
+            if cell.text.strip():
+                paint = FLOOR if cell.colour is None else colour(cell.colour)
+                pieces.append(bar(cell.text, x, y, width, 1, paint, cell.text))
+            x += width
+    return Scene([], pieces)
+
+
 def colour(number: int) -> str:
     return _COLOURS[number % len(_COLOURS)]
 
@@ -54,7 +81,7 @@ def bar(
 
 
 def disc(name: str, x: float, y: float, size: float, paint: str, text: str = "") -> Sprite:
-    """In the middle of the square at x, y."""
+    """A disc in the middle of the square at x, y."""
     edge = (1 - size) / 2
     return Sprite(name, x, y, Look((Box(edge, edge, size, size, size / 2),), paint, text))
 
@@ -79,7 +106,7 @@ def tiled(squares: Iterable[Square], paint: str) -> list[Sprite]:
 
 
 def target(squares: Collection[Square]) -> list[Sprite]:
-    """With a rim that shows in the gaps around any pieces that cover it."""
+    """A goal's squares, with a rim that shows in the gaps around any pieces on them."""
     _, x, y, look = block("", squares, TARGET)
 
     def grown(by: float, paint: str) -> Sprite:
@@ -99,28 +126,9 @@ def pile(slices: Sequence[tuple[int, bool | None]]) -> Scene:
     def pancakes() -> Iterator[Sprite]:
         for place, (size, is_burnt_up) in enumerate(slices):
             own = 1.2 + (width - 1.6) * size / len(slices)
-            x, y, text = (width - own) / 2, height * place, "-" * bool(is_burnt_up) + str(size)
+            x, y, text = (width - own) / 2, height * place, str(-size if is_burnt_up else size)
             yield bar(str(size), x, y, own, height, colour(size), text)
             if is_burnt_up is not None:
-                yield bar(f"{size} burnt", x, y + 0.42 * (not is_burnt_up), own, 0.18, _BURNT)
+                yield bar(f"{size} burnt", x, y if is_burnt_up else y + 0.42, own, 0.18, _BURNT)
 
     return Scene([bar("", 0, height * len(slices), width, 0.3, WALL)], list(pancakes()))
-
-
-def crossing(people: Sequence[tuple[str, int, bool]], carrier: str, is_across: bool) -> Scene:
-    """Two banks. Each person has a text, a colour's number, and whether they are across."""
-    width = max(2, 0.6 + 0.24 * max(len(text) for text, _, _ in people))
-    height, far = max(3, 0.8 * len(people) + 0.4), width + 3.4
-    is_bridged = carrier == "torch"
-
-    def pieces() -> Iterator[Sprite]:
-        for row, (text, number, across) in enumerate(people):
-            x = 0.2 + across * far
-            yield bar(text, x, 0.2 + 0.8 * row, width, 0.8, colour(number), text)
-        paint = colour(1) if is_bridged else _WOOD
-        yield bar("<>", width + 0.5 + 1.3 * is_across, height / 2 - 0.35, 1.5, 0.7, paint, carrier)
-
-    banks = [bar("", x, 0, width + 0.4, height, FLOOR) for x in (0, far)]
-    planks = [bar("", width + 0.4 + 0.5 * n, height / 2 - 0.6, 0.5, 1.2, _WOOD) for n in range(6)]
-    water = bar("", width + 0.4, 0, 3, height, WATER)
-    return Scene([*banks, water, *planks * is_bridged], list(pieces()))

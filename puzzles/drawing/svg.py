@@ -38,13 +38,14 @@ def _shape(look: Look) -> str:
     # Some renderers round a font's size, so the text is drawn large and scaled down.
     box, size = look.boxes[0], paints.text_size(look)
     place = f"{box.x + box.width / 2:g} {box.y + box.height / 2 + 0.35 * size:g}"
-    ink = paints.FAINT_INK if look.paint in paints.THEMED else paints.INK
     where = f'transform="translate({place}) scale({size / 100:g})"'
-    return f'{boxes}<text {where} font-size="100" fill="{ink}">{escape(look.text)}</text>'
+    return (
+        f'{boxes}<text {where} font-size="100" fill="{paints.ink(look)}">{escape(look.text)}</text>'
+    )
 
 
 def _piece(look: Look, track: list[Sprite | None]) -> str:
-    """It is shown while the piece has this look."""
+    """One look of a piece, which moves with the piece and is shown while the piece has it."""
     places: list[str] = []
     shown = [str(int(bool(sprite and sprite.look == look))) for sprite in track]
     for sprite in track:

@@ -1,41 +1,51 @@
-"""The families of puzzles, by their `kind`. A new one needs its module and a line here."""
+"""The families of puzzles, by their `kind`. A new one needs its file or folder and a line here."""
 
 from collections.abc import Mapping
 from difflib import get_close_matches
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from plywave.common.wording import unknown
-from plywave.puzzles.input.document import Document
-from plywave.puzzles.model.puzzle import Puzzle
+from plywave.puzzles.model.puzzle import COMMON_KEYS, Puzzle
+from plywave.puzzles.syntax.document import Document
 
-# Named, not imported, so that a command pays only for the family that it uses.
+if TYPE_CHECKING:
+    from plywave.puzzles.plugins.family import PythonPuzzle
+
+# Each family's module and class. They load by name, so a command pays only for the one it uses.
 KINDS = {
-    "blocks": "Blocks",
-    "bridge": "Bridge",
-    "gnome": "GnomeKlotski",
-    "hanoi": "Hanoi",
-    "jugs": "Jugs",
-    "pancake": "Pancakes",
-    "peg": "Pegs",
-    "permutation": "Permutation",
-    "river": "River",
-    "rush": "RushHour",
-    "sokoban": "Sokoban",
-    "tiles": "Tiles",
+    "blocks": "blocks.family:Blocks",
+    "bridge": "crossings.bridge:Bridge",
+    "gnome": "blocks.gnome:GnomeKlotski",
+    "hanoi": "hanoi:Hanoi",
+    "jugs": "jugs:Jugs",
+    "pancake": "pancake.family:Pancakes",
+    "peg": "peg:Pegs",
+    "permutation": "permutation.family:PermutationPuzzle",
+    "river": "crossings.river:River",
+    "rush": "blocks.rush:RushHour",
+    "sokoban": "sokoban.family:Sokoban",
+    "tiles": "tiles.family:Tiles",
 }
-COMMON_KEYS = ("kind", "name", "budget")
 
 
 def family(kind: str) -> type[Puzzle[Any]]:
-    found: type[Puzzle[Any]] = getattr(import_module(f"{__name__}.{kind}"), KINDS[kind])
+    module, name = KINDS[kind].split(":")
+    found: type[Puzzle[Any]] = getattr(import_module(f"{__name__}.{module}"), name)
     return found
+
+
+def python_family() -> "type[PythonPuzzle]":
+    """The family of plug-ins. No file may name code, so it is not among KINDS."""
+    from plywave.puzzles.plugins.family import PythonPuzzle
+
+    return PythonPuzzle
 
 
 def build(document: Document) -> Puzzle[Any]:
     if "kind" not in document.values:
-        for slip in get_close_matches("kind", document.values, n=1):
-            raise document.error(slip, unknown("key", slip, ["kind"]))
+        if misspelt := get_close_matches("kind", document.values, n=1):
+            raise document.error(misspelt[0], unknown("key", misspelt[0], ["kind"]))
         document.require("kind", f'kind = "blocks", or another of {", ".join(KINDS)}')
     chosen = family(document.choice("kind", KINDS, ""))
     document.allow_only(COMMON_KEYS + chosen.keys)
@@ -48,8 +58,6 @@ def build(document: Document) -> Puzzle[Any]:
 
 def from_definition(definition: Mapping[str, Any]) -> Puzzle[Any]:
     """The inverse of `Puzzle.definition`."""
-    if definition.get("kind") == "python":  # no file may name code, so this is not among KINDS
-        from plywave.puzzles.plugins.family import PythonPuzzle
-
-        return PythonPuzzle.from_definition(definition)
+    if definition.get("kind") == "python":
+        return python_family().from_definition(definition)
     return build(Document(definition, "the stored puzzle"))

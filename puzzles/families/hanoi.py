@@ -7,34 +7,38 @@ from typing import Any, ClassVar, Self
 
 from plywave.native.fields import copy_state, get_field, set_field
 from plywave.native.kernel import kernel
-from plywave.puzzles import grids
 from plywave.puzzles.drawing import scenes
 from plywave.puzzles.errors import PuzzleError
-from plywave.puzzles.input.document import Document
-from plywave.puzzles.model.kernel_base import Numbers, TableKernel, Words, words
+from plywave.puzzles.families.examples import HasExamples, size_pair
+from plywave.puzzles.model.goals import SingleGoal
+from plywave.puzzles.model.kernel_base import Numbers, TableKernel, Words, word_array
+from plywave.puzzles.model.move_notation import MoveNotation
 from plywave.puzzles.model.packing import Packing
-from plywave.puzzles.model.puzzle import Cell, Image, Kernel, Move, Picture, Puzzle, State
-from plywave.puzzles.model.symmetry import swaps
+from plywave.puzzles.model.puzzle import Cell, Picture, Puzzle
+from plywave.puzzles.model.rules import Kernel, Move, TupleRules
+from plywave.puzzles.model.symmetries import HasSymmetries, Image, swaps
+from plywave.puzzles.syntax.document import Document
+from plywave.puzzles.syntax.grids import split_words
 
 Towers = tuple[int, ...]  # the peg of each disc, the smallest first
 
 MAX_PEGS, MAX_DISCS = 26, 64
 
 
-class Hanoi(Puzzle[Towers]):
+class Hanoi(
+    Puzzle[Towers], SingleGoal[Towers], TupleRules, HasSymmetries, HasExamples, MoveNotation
+):
     kind = "hanoi"
     keys = ("pegs", "discs", "start", "goal")
     start_keys = ("start",)
     examples: ClassVar = {"hanoi:4x8": "The Tower of Hanoi. Any PEGSxDISCS works."}
     unit = "move"
     reversible = True
-    lookback = 2
 
     def __init__(self, pegs: int, start: Towers, goal: Towers) -> None:
         self.name = f"Hanoi, {pegs} pegs and {len(start)} discs"
         self.pegs, self.start, self.goal = pegs, start, goal
         self.packing = Packing([pegs] * len(start))
-        self.words = self.packing.words
         self.max_moves = pegs * (pegs - 1) // 2
         self.reachable = pegs ** len(start)
 
@@ -54,10 +58,10 @@ class Hanoi(Puzzle[Towers]):
         return cls(pegs, start, goal)
 
     @classmethod
-    def sized(cls, name: str, size: str) -> dict[str, Any]:
-        if not (match := re.fullmatch(r"([0-9]{1,8})\s*[x\xd7]\s*([0-9]{1,8})", size)):
+    def example_fields(cls, name: str, size: str) -> dict[str, Any]:
+        if not (pair := size_pair(size)):
             raise PuzzleError("the size must be PEGSxDISCS, as in hanoi:4x8")
-        return {"pegs": int(match[1]), "discs": int(match[2])}
+        return {"pegs": pair[0], "discs": pair[1]}
 
     def fields(self) -> dict[str, Any]:
         return {"start": self._stacks(self.start), "goal": self._stacks(self.goal)}
@@ -70,18 +74,6 @@ class Hanoi(Puzzle[Towers]):
                     name = f"{ascii_uppercase[source]}-{ascii_uppercase[target]}"
                     yield Move(name, 1, (*covered, target, *position[disc + 1 :]))
 
-    def is_goal(self, position: Towers) -> bool:
-        return position == self.goal
-
-    def encode(self, position: Towers) -> State:
-        return self.packing.pack(position)
-
-    def decode(self, state: State) -> Towers:
-        return tuple(self.packing.unpack(state))
-
-    def goals(self) -> Iterator[Towers]:
-        yield self.goal
-
     def symmetries(self) -> list[Image]:
         """Pegs that end empty are alike."""
         orders = swaps([peg if peg in self.goal else None for peg in range(self.pegs)])
@@ -90,7 +82,7 @@ class Hanoi(Puzzle[Towers]):
     def drawn_fields(self, lines: list[str]) -> dict[str, Any]:
         pegs = re.findall(r"\[([^][]*)\]", " ".join(lines))
         pegs = pegs or [re.sub(r"^\s*[A-Za-z]\s*[|:]", "", line) for line in lines]
-        return {"start": list(map(grids.words, pegs))}
+        return {"start": list(map(split_words, pegs))}
 
     def may_mean(self, word: str, name: str) -> bool:
         return re.sub("[->]", "", word.upper()) == name.replace("-", "")
@@ -117,7 +109,7 @@ class Hanoi(Puzzle[Towers]):
         ]
 
     def kernel(self) -> Kernel:
-        tables = words(self.packing.fields), self.pegs
+        tables = word_array(self.packing.fields), self.pegs
         return TableKernel(_lift, tables, self.max_moves, self.encode(self.goal))
 
     def _stacks(self, position: Towers) -> list[list[int]]:

@@ -11,13 +11,14 @@ from numpy.typing import NDArray
 
 from plywave.native.fields import copy_state, get_field, set_field
 from plywave.native.kernel import kernel
-from plywave.puzzles import grids
 from plywave.puzzles.drawing import scenes
-from plywave.puzzles.input.document import Document
-from plywave.puzzles.model.kernel_base import Numbers, TableKernel, Words, words
+from plywave.puzzles.model.kernel_base import Numbers, TableKernel, Words, word_array
 from plywave.puzzles.model.packing import Packing
-from plywave.puzzles.model.puzzle import Cell, Image, Kernel, Move, Picture, Puzzle, State
-from plywave.puzzles.model.symmetry import swaps
+from plywave.puzzles.model.puzzle import Cell, Picture, Puzzle
+from plywave.puzzles.model.rules import Kernel, Move, TupleRules
+from plywave.puzzles.model.symmetries import HasSymmetries, Image, swaps
+from plywave.puzzles.syntax.document import Document
+from plywave.puzzles.syntax.grids import split_items
 
 Amounts = tuple[int, ...]
 
@@ -25,7 +26,7 @@ MAX_JUGS, MAX_CAPACITY = 26, 10**6
 _ANY = "any"
 
 
-class Jugs(Puzzle[Amounts]):
+class Jugs(Puzzle[Amounts], TupleRules, HasSymmetries):
     kind = "jugs"
     keys = ("capacities", "start", "goal", "tap")
     start_keys = ("start",)
@@ -36,7 +37,6 @@ class Jugs(Puzzle[Amounts]):
         self.name = f"Jugs of {', '.join(map(str, capacities))}"
         self.capacities, self.start, self.goal, self.tap = capacities, start, goal, tap
         self.packing = Packing(capacity + 1 for capacity in capacities)
-        self.words = self.packing.words
         self.max_moves = len(capacities) * (len(capacities) + 1)
 
     @classmethod
@@ -71,10 +71,8 @@ class Jugs(Puzzle[Amounts]):
             changes[f"empty-{letters[jug]}"] = {jug: 0}
         for a, b in permutations(jugs, 2):
             poured = min(position[a], self.capacities[b] - position[b])
-            changes[f"{letters[a]}-{letters[b]}"] = {
-                a: position[a] - poured,
-                b: position[b] + poured,
-            }
+            name = f"{letters[a]}-{letters[b]}"
+            changes[name] = {a: position[a] - poured, b: position[b] + poured}
         for name, change in changes.items():
             if (after := tuple(map(change.get, jugs, position))) != position:
                 yield Move(name, 1, after)
@@ -84,19 +82,13 @@ class Jugs(Puzzle[Amounts]):
             return self.goal in position
         return all(want in (_ANY, has) for want, has in zip(self.goal, position, strict=True))
 
-    def encode(self, position: Amounts) -> State:
-        return self.packing.pack(position)
-
-    def decode(self, state: State) -> Amounts:
-        return tuple(self.packing.unpack(state))
-
     def symmetries(self) -> list[Image]:
         wanted = self.goal if isinstance(self.goal, list) else self.capacities
         orders = swaps(list(zip(self.capacities, wanted, strict=True)))
         return [[(to, range(self.capacities[to] + 1)) for to in order] for order in orders]
 
     def drawn_fields(self, lines: list[str]) -> dict[str, Any]:
-        return {"start": grids.items(re.sub(r"[A-Za-z]:|/[0-9]+", " ", " ".join(lines)))}
+        return {"start": split_items(re.sub(r"[A-Za-z]:|/[0-9]+", " ", " ".join(lines)))}
 
     def scene(self, position: Amounts) -> scenes.Scene:
         backdrop, water, scale = [], [], 4 / max(self.capacities)
@@ -124,7 +116,7 @@ class Jugs(Puzzle[Amounts]):
 
 class _JugsKernel(TableKernel):
     def __init__(self, jugs: Jugs) -> None:
-        self._fields, self._wanted = words(jugs.packing.fields), jugs.goal
+        self._fields, self._wanted = word_array(jugs.packing.fields), jugs.goal
         tables = self._fields, np.array(jugs.capacities, np.int64), int(jugs.tap)
         super().__init__(_pour, tables, jugs.max_moves, ())
 

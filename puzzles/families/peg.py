@@ -12,12 +12,16 @@ from plywave.common.wording import quote, unknown
 from plywave.native.kernel import kernel
 from plywave.puzzles.drawing import scenes
 from plywave.puzzles.errors import PuzzleError
-from plywave.puzzles.grids import Square, check_size
-from plywave.puzzles.input.document import Document
-from plywave.puzzles.model.kernel_base import Numbers, TableKernel, Words, words
-from plywave.puzzles.model.packing import Packing
-from plywave.puzzles.model.puzzle import Cell, Image, Kernel, Move, Picture, Puzzle, State
-from plywave.puzzles.model.symmetry import congruences
+from plywave.puzzles.families.examples import HasExamples
+from plywave.puzzles.model.goals import ListsGoals
+from plywave.puzzles.model.kernel_base import Numbers, TableKernel, Words, word_array
+from plywave.puzzles.model.packing import Packing, State
+from plywave.puzzles.model.puzzle import Cell, Picture, Puzzle, picture_text
+from plywave.puzzles.model.rules import Kernel, Move
+from plywave.puzzles.model.squares import Square
+from plywave.puzzles.model.symmetries import HasSymmetries, Image, congruences
+from plywave.puzzles.syntax.document import Document
+from plywave.puzzles.syntax.grids import check_size
 
 Filled = frozenset[Square]
 
@@ -33,7 +37,7 @@ _BOARDS = {
 }
 
 
-class Pegs(Puzzle[Filled]):
+class Pegs(Puzzle[Filled], ListsGoals[Filled], HasSymmetries, HasExamples):
     kind = "peg"
     keys = ("lattice", "board", "goal")
     examples: ClassVar = {
@@ -58,18 +62,15 @@ class Pegs(Puzzle[Filled]):
         self.jumps = [line for line in lines if all(hole in board for hole in line)]
         self.packing = Packing([2] * len(board))
         self._bits = {hole: 1 << number for number, hole in enumerate(self.holes)}  # as packed
-        self.words, self.max_moves = self.packing.words, len(self.jumps) // 2
+        self.max_moves = len(self.jumps) // 2
 
     @classmethod
     def read(cls, document: Document) -> Self:
         board, staggered = _read_holes(document, "board")
         side = 1 + max(board)[0]
-        is_triangle = side > 2 and board.keys() == {
-            (r, c) for r in range(side) for c in range(r + 1)
-        }
-        lattice = document.choice(
-            "lattice", _LINES, "triangle" if staggered or is_triangle else "square"
-        )
+        triangle = {(row, column) for row in range(side) for column in range(row + 1)}
+        is_triangle = staggered or (side > 2 and board.keys() == triangle)
+        lattice = document.choice("lattice", _LINES, "triangle" if is_triangle else "square")
         if staggered and lattice == "square":
             raise document.error("board", "the rows do not line up, as a square lattice needs")
         if str(document.values.get("goal", _ANY)).strip().lower() == _ANY:
@@ -80,17 +81,15 @@ class Pegs(Puzzle[Filled]):
         return cls(lattice, board, frozenset(hole for hole in goal if goal[hole]))
 
     @classmethod
-    def sized(cls, name: str, size: str) -> dict[str, Any]:
+    def example_fields(cls, name: str, size: str) -> dict[str, Any]:
         if size not in _BOARDS:
             raise PuzzleError(unknown("board", size, _BOARDS))
         return dict(_BOARDS[size])
 
     def fields(self) -> dict[str, Any]:
-        def text(pegs: Filled) -> str:
-            return "".join("".join(c.text for c in row) + "\n" for row in self._draw(pegs, "#"))
-
-        goal = _ANY if self.goal is None else text(self.goal)
-        return {"lattice": self.lattice, "board": text(self.start), "goal": goal}
+        board = picture_text(self._draw(self.start, "#"))
+        goal = _ANY if self.goal is None else picture_text(self._draw(self.goal, "#"))
+        return {"lattice": self.lattice, "board": board, "goal": goal}
 
     def moves(self, position: Filled) -> Iterator[Move[Filled]]:
         for source, over, target in self.jumps:
@@ -109,9 +108,9 @@ class Pegs(Puzzle[Filled]):
         return frozenset(compress(self.holes, self.packing.unpack(state)))
 
     def goals(self) -> Iterator[Filled]:
-        return iter(
-            [frozenset([hole]) for hole in self.holes] if self.goal is None else [self.goal]
-        )
+        if self.goal is None:
+            return (frozenset([hole]) for hole in self.holes)
+        return iter([self.goal])
 
     def symmetries(self) -> list[Image]:
         return [
@@ -133,13 +132,12 @@ class Pegs(Puzzle[Filled]):
 
         paints = dict.fromkeys(self.holes, scenes.FLOOR)
         paints |= dict.fromkeys(self.goal or (), scenes.TARGET)
-        return scenes.Scene(
-            [scenes.disc("", *at(h), 0.92, paint, self._label(h)) for h, paint in paints.items()],
-            [
-                scenes.disc("peg", *at(h), 0.78, scenes.colour(1), self._label(h))
-                for h in sorted(position)
-            ],
-        )
+        holes = [
+            scenes.disc("", *at(h), 0.92, paint, self._label(h)) for h, paint in paints.items()
+        ]
+        gold = scenes.colour(1)
+        pegs = [scenes.disc("peg", *at(h), 0.78, gold, self._label(h)) for h in sorted(position)]
+        return scenes.Scene(holes, pegs)
 
     def draw(self, position: Filled) -> Picture:
         rows = self._draw(position, " ")
@@ -188,7 +186,7 @@ def _read_holes(document: Document, key: str) -> tuple[dict[Square, bool], bool]
     if staggered and len({(r + c) % 2 for r, c in holes}) > 1:
         raise document.error(key, "the holes line up neither in columns nor in diagonals")
     if is_spaced:
-        holes = {(r, (c + r * staggered) // 2): peg for (r, c), peg in holes.items()}
+        holes = {(r, (c + r if staggered else c) // 2): peg for (r, c), peg in holes.items()}
     top, left = map(min, zip(*holes, strict=True))
     bottom, right = map(max, zip(*holes, strict=True))
     check_size(rows, (bottom - top + 1) * (right - left + 1))
@@ -198,11 +196,9 @@ def _read_holes(document: Document, key: str) -> tuple[dict[Square, bool], bool]
 class _PegKernel(TableKernel):
     def __init__(self, pegs: Pegs, backwards: bool) -> None:
         # For each jump: its three holes, and which of them must have pegs.
-        needed = (frozenset(jump[2:] if backwards else jump[:2]) for jump in pegs.jumps)
-        masks = words([pegs.encode(frozenset(jump)) for jump in pegs.jumps])
-        tables = (
-            table.reshape(-1, pegs.words) for table in (masks, words([*map(pegs.encode, needed)]))
-        )
+        masks = [pegs.encode(frozenset(jump)) for jump in pegs.jumps]
+        needed = [pegs.encode(frozenset(j[2:] if backwards else j[:2])) for j in pegs.jumps]
+        tables = [word_array(table).reshape(-1, pegs.words) for table in (masks, needed)]
         # One more row, which the kernel writes before it knows whether a jump is legal.
         super().__init__(_jump, tables, pegs.max_moves + 1, pegs.encode(pegs.goal or frozenset()))
         self._anywhere = pegs.goal is None
@@ -224,11 +220,12 @@ def _jump(states: Words, masks: Words, needed: Words, out: Words, ends: Numbers)
                 flat[count] = state ^ masks[jump, 0]
                 count += np.uint64(state & masks[jump, 0] == needed[jump, 0])
             made += np.int64(count)  # type: ignore[assignment]
-        for jump in range(len(masks) * (states.shape[1] > 1)):
-            legal = True
-            for word in range(states.shape[1]):
-                out[made, word] = states[i, word] ^ masks[jump, word]
-                legal &= states[i, word] & masks[jump, word] == needed[jump, word]
-            made += legal
+        else:
+            for jump in range(len(masks)):
+                legal = True
+                for word in range(states.shape[1]):
+                    out[made, word] = states[i, word] ^ masks[jump, word]
+                    legal &= states[i, word] & masks[jump, word] == needed[jump, word]
+                made += legal
         ends[i] = made
     return made

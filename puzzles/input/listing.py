@@ -5,25 +5,27 @@ from typing import NamedTuple
 from plywave.puzzles import catalogue
 from plywave.puzzles.errors import PuzzleError
 from plywave.puzzles.input import sources
-from plywave.puzzles.input.writing import to_toml
+from plywave.puzzles.syntax.toml_writer import to_toml
 
 
-class Entry(NamedTuple):
+class CatalogueEntry(NamedTuple):
     name: str
     kind: str
     about: str
     text: str
 
 
-def entries() -> list[Entry]:
+def entries() -> list[CatalogueEntry]:
     return [entry(name) for name in (*catalogue.names(), *sources.examples())]
 
 
-def entry(name: str) -> Entry:
+def entry(name: str) -> CatalogueEntry:
     found = sources.named(name)
     if found is None or found.puzzle().kind == "python":
         raise PuzzleError(sources.unknown_name(name))
     name, puzzle = name.strip().lower(), found.puzzle()
     if name in catalogue.names():
-        return Entry(name, puzzle.kind, catalogue.summary(name), catalogue.text(name))
-    return Entry(name, puzzle.kind, sources.examples().get(name, ""), to_toml(puzzle.definition()))
+        return CatalogueEntry(name, puzzle.kind, catalogue.summary(name), catalogue.text(name))
+    return CatalogueEntry(
+        name, puzzle.kind, sources.examples().get(name, ""), to_toml(puzzle.definition())
+    )

@@ -7,42 +7,43 @@ from typing import Any
 from plywave.common.wording import quote
 from plywave.puzzles.errors import PuzzleError
 from plywave.puzzles.input import formats
-from plywave.puzzles.input.document import Document
 from plywave.puzzles.input.formats import json_files, toml
-from plywave.puzzles.input.formats.entries import Text
-from plywave.puzzles.input.text import check_one_puzzle, clean_lines
+from plywave.puzzles.input.formats.entries import SourceText
+from plywave.puzzles.model.position_notation import drawn_fields, position_in
 from plywave.puzzles.model.puzzle import Puzzle
+from plywave.puzzles.syntax.document import Document
+from plywave.puzzles.syntax.text import check_one_puzzle, clean_lines
 
 _MOST_TITLES = 2
 
 
 def read(puzzle: Puzzle[Any], content: str, origin: str) -> tuple[Puzzle[Any], Any]:
-    """As `Puzzle.position_in`. If no reading fits, the error is that of the likeliest."""
-    text = Text(clean_lines(content, origin), origin)
+    """What `position_in` gives for a text. If no reading fits, the error is the likeliest's."""
+    text = SourceText(clean_lines(content, origin), origin)
     check_one_puzzle(text.lines, origin)
     if puzzle.kind == "python":
-        return puzzle.position_in(Document({"board": "\n".join(text.lines)}, origin))
+        return position_in(puzzle, Document({"board": "\n".join(text.lines)}, origin))
     has_keys = toml.recognises(text) or ("{" in content and json_files.recognises(text))
     if has_keys:
         given, stated = _from_file(puzzle, content, origin)
-        lettered, position = puzzle.position_in(given)
+        lettered, position = position_in(puzzle, given)
         if position is not None:
             _check_rules(lettered, position, given, stated)
         return lettered, position
     errors = []
     for lines in _without_titles(text.lines):
         try:
-            return puzzle.position_in(Document(puzzle.drawn_fields(lines), origin))
+            return position_in(puzzle, Document(drawn_fields(puzzle, lines), origin))
         except PuzzleError as error:
             errors.append(str(error) if str(error).startswith(origin) else f"{origin}: {error}")
     try:
-        return puzzle.position_in(_from_file(puzzle, content, origin)[0])
+        return position_in(puzzle, _from_file(puzzle, content, origin)[0])
     except PuzzleError:
         raise PuzzleError(errors[0]) from None
 
 
 def _from_file(puzzle: Puzzle[Any], content: str, origin: str) -> tuple[Document, set[str]]:
-    """Its puzzle's keys, and which of them the file itself has."""
+    """The keys of a file's puzzle, and which of them the file itself has."""
     first, *others = formats.read(content, origin)
     if others:
         raise PuzzleError(f"{others[0].place}: a second puzzle, where one position is needed")
@@ -56,7 +57,7 @@ def _from_file(puzzle: Puzzle[Any], content: str, origin: str) -> tuple[Document
 
 
 def _check_rules(puzzle: Puzzle[Any], position: Any, given: Document, stated: set[str]) -> None:
-    """The metric may differ, since a job often takes that from an option."""
+    """Refuse a file with other rules. Its metric may differ: jobs often take it from an option."""
     own = puzzle.fields_at(position)
     for key in sorted((stated & given.values.keys()) - {"metric", *puzzle.start_keys}):
         theirs = own | {key: given.values[key]}

@@ -9,15 +9,17 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from plywave.common.checks import MAX_NAME
 from plywave.common.wording import quote, unknown
 from plywave.puzzles import catalogue
 from plywave.puzzles.errors import PuzzleError
-from plywave.puzzles.families import KINDS, family
+from plywave.puzzles.families import KINDS, family, python_family
+from plywave.puzzles.families.examples import HasExamples
 from plywave.puzzles.input import formats
-from plywave.puzzles.input.document import MAX_NAME, Document
-from plywave.puzzles.input.formats.entries import Entry, Text
-from plywave.puzzles.input.text import read_text
+from plywave.puzzles.input.formats.entries import Entry
 from plywave.puzzles.model.puzzle import Puzzle
+from plywave.puzzles.syntax.document import Document
+from plywave.puzzles.syntax.text import read_text
 
 Source = str | os.PathLike[str]
 
@@ -41,7 +43,7 @@ def entries(source: Source, format: str | None = None, entry: int | None = None)
 def from_text(
     text: str, format: str | None = None, entry: int | None = None, origin: str = "the puzzle"
 ) -> list[Entry]:
-    """For a stranger's text or name. It opens no file and loads no code."""
+    """The entries of a stranger's text or name. This opens no file and loads no code."""
     if "\n" in text.strip() or "\r" in text.strip():
         return _chosen(formats.read(text, origin, format), entry)
     if found := _built_in(text):
@@ -62,7 +64,7 @@ def _chosen(found: list[Entry], entry: int | None) -> list[Entry]:
 
 
 def _entries(source: Source, format: str | None) -> list[Entry]:
-    """A string with a line break is the puzzle's own text. A file hides a like-named entry."""
+    """A source with a line break is the puzzle's own text. A file hides a like-named entry."""
     if source == "-":
         return formats.read(read_text(sys.stdin.buffer, "standard input"), "standard input", format)
     if isinstance(source, str) and "\n" in source:
@@ -90,9 +92,7 @@ def named(name: str) -> Entry | None:
     """A catalogue entry, a family with a size, or an installed plug-in."""
     if found := _built_in(name):
         return found
-    from plywave.puzzles.plugins import loading
-
-    path = loading.installed(name := name.strip())
+    path = python_family().installed_path(name := name.strip())
     return _python_entry(name, path, name) if path else None
 
 
@@ -102,9 +102,10 @@ def _built_in(name: str) -> Entry | None:
         return formats.read(catalogue.text(name), name, "toml")[0]
     stem, _, size = name.partition(":")
     for kind in sorted(KINDS, key=lambda kind: kind != stem):
-        if any(example.partition(":")[0] == stem for example in family(kind).examples):
+        maker = family(kind)
+        if issubclass(maker, HasExamples) and stem in (e.partition(":")[0] for e in maker.examples):
             try:
-                values = {"kind": kind, "name": name, **family(kind).sized(stem, size.strip())}
+                values = {"kind": kind, "name": name, **maker.example_fields(stem, size.strip())}
             except PuzzleError as error:
                 raise PuzzleError(f"{quote(name)}: {error}") from None
             return Entry(name, partial(Document, values, name))
@@ -112,7 +113,8 @@ def _built_in(name: str) -> Entry | None:
 
 
 def examples() -> dict[str, str]:
-    return {name: about for kind in KINDS for name, about in family(kind).examples.items()}
+    makers = (maker for maker in map(family, KINDS) if issubclass(maker, HasExamples))
+    return {name: about for maker in makers for name, about in maker.examples.items()}
 
 
 def unknown_name(name: str) -> str:
@@ -122,21 +124,14 @@ def unknown_name(name: str) -> str:
 
 
 def _python_entry(origin: str, path: Path, name: str | None = None) -> Entry:
-    from plywave.puzzles.plugins.family import PythonPuzzle
-
-    return Entry(origin, partial(PythonPuzzle.from_file, path, name))
+    return Entry(origin, partial(python_family().from_file, path, name))
 
 
 def _pasted(line: str, format: str | None) -> Entry | None:
     """A board that fits on one line may be the argument itself."""
-    from plywave.puzzles.input.formats import hex_codes, rush, tiles
-
-    text = Text([line], "the puzzle")
-    is_code = len(line) > 4 and line[0].isalnum() and any(map(str.isdigit, line))
-    known = (
-        rush.recognises(text) or tiles.recognises(text) or (is_code and hex_codes.recognises(text))
-    )
-    if os.sep in line or not line.isprintable() or not (known or (format and " " in line)):
+    if os.sep in line or not line.isprintable():
+        return None
+    if not (formats.recognises_argument(line) or (format and " " in line)):
         return None
     return formats.read(line, "the puzzle", format)[0]
 

@@ -5,40 +5,22 @@ from collections.abc import Callable, Iterable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from plywave.puzzles.model.puzzle import State, Successors
+from plywave.puzzles.model.packing import State
+from plywave.puzzles.model.rules import Successors
 
 Words = NDArray[np.uint64]
 Numbers = NDArray[np.int64]
 
 
-def words(rows: Sequence[object]) -> Words:
+def word_array(rows: Sequence[object]) -> Words:
     return np.array(rows, dtype=np.uint64)
 
 
-class MaskedGoal:
-    """A kernel whose goal is a fixed value in some or all bits of the state."""
-
-    def __init__(self, max_moves: int, goal: State, mask: State | None = None) -> None:
-        self._max_moves = max_moves
-        self._goal = words(goal)
-        self._mask = words(mask or [2**64 - 1] * len(goal))
-
-    def is_goal(self, states: Words) -> NDArray[np.bool_]:
-        found: NDArray[np.bool_] = np.ones(len(states), dtype=np.bool_)
-        for column, mask, goal in zip(states.T, self._mask, self._goal, strict=True):
-            found &= (column & mask) == goal
-        return found
-
-    def _room_for(self, states: Words) -> tuple[Words, Numbers]:
-        """Empty arrays for the successors of `states` and for their ends."""
-        count, width = states.shape
-        return np.empty((count * self._max_moves, width), np.uint64), np.empty(count, np.int64)
-
-
-class TableKernel(MaskedGoal):
+class TableKernel:
     """Calls `function(states, *tables, out, ends)`, which returns how many successors it wrote.
 
-    With `scratch`, that many zeros follow the tables, fresh for each call.
+    The goal is a fixed value in the bits of `mask`, or in all of them. After the tables comes a
+    fresh array of zeros for each shape in `scratch`. With `weighted`, the costs follow `ends`.
     """
 
     def __init__(
@@ -47,13 +29,25 @@ class TableKernel(MaskedGoal):
         tables: Iterable[object],
         max_moves: int,
         goal: State,
-        scratch: int = 0,
         mask: State | None = None,
+        scratch: Sequence[int | tuple[int, int]] = (),
+        weighted: bool = False,
     ) -> None:
-        super().__init__(max_moves, goal, mask)
         self._function, self._tables, self._scratch = function, list(tables), scratch
+        self._max_moves, self._weighted = max_moves, weighted
+        self._goal = word_array(goal)
+        self._mask = word_array(mask or [2**64 - 1] * len(goal))
+
+    def is_goal(self, states: Words) -> NDArray[np.bool_]:
+        found: NDArray[np.bool_] = np.ones(len(states), dtype=np.bool_)
+        for column, mask, goal in zip(states.T, self._mask, self._goal, strict=True):
+            found &= (column & mask) == goal
+        return found
 
     def expand(self, states: Words) -> Successors:
-        out, ends = self._room_for(states)
-        scratch = [np.zeros(self._scratch, np.int64)] if self._scratch else []
-        return Successors(out[: self._function(states, *self._tables, *scratch, out, ends)], ends)
+        count, width = states.shape
+        out, ends = np.empty((count * self._max_moves, width), np.uint64), np.empty(count, np.int64)
+        scratch = [np.zeros(shape, np.int64) for shape in self._scratch]
+        costs = [np.empty(len(out), np.int64)] if self._weighted else []
+        made = self._function(states, *self._tables, *scratch, out, ends, *costs)
+        return Successors(out[:made], ends, costs[0][:made] if costs else None)

@@ -1,4 +1,4 @@
-"""A perfect rank for puzzles whose moves permute distinct pieces, and can be undone.
+"""Optional: a perfect rank, for puzzles whose moves permute distinct pieces, and can be undone.
 
 A state's rank is that of its pieces' places, in lexicographic order. The first few pieces are
 *markers*, and states that have them in the same places make a *block* of consecutive ranks. Which
@@ -9,7 +9,9 @@ and *shuffles* the places that the markers leave free in the same way for every 
 from collections.abc import Sequence
 from functools import lru_cache
 from math import factorial, perm
-from typing import NamedTuple
+from typing import Any, NamedTuple, Protocol, runtime_checkable
+
+from plywave.puzzles.model.rules import Rules
 
 Places = tuple[int, ...]
 
@@ -17,13 +19,19 @@ MAX_PIECES = 14  # a level's index then has 24,024 blocks
 WORD_PIECES = 4  # the orders of the last four pieces share a word
 
 
-class Permutations(NamedTuple):
+class PiecePermutations(NamedTuple):
     start: Places  # of each piece
     moves: Sequence[Sequence[Places]]  # for each place of piece 0: where each move takes each place
 
 
+@runtime_checkable
+class Rankable(Protocol):
+    def permutations(self) -> PiecePermutations | None:
+        """The moves as permutations of distinct pieces, if they are such and can be undone."""
+
+
 class Ranking:
-    def __init__(self, permutations: Permutations, most_free: int) -> None:
+    def __init__(self, permutations: PiecePermutations, most_free: int) -> None:
         self._moves, self._pieces = permutations.moves, len(permutations.start)
         self.shuffles = lru_cache(maxsize=2048)(self._shuffles)  # each level asks again
         self.size = factorial(self._pieces)
@@ -52,6 +60,14 @@ class Ranking:
             digit, block = divmod(block, perm(len(free) - 1, len(free) - 1 - self.free))
             markers.append(free.pop(digit))
         return markers
+
+
+def ranking_of(rules: Rules[Any], free_places: int) -> Ranking | None:
+    """The puzzle's ranking, if it has one, with up to `free_places` pieces that are no markers."""
+    found = rules.permutations() if free_places and isinstance(rules, Rankable) else None
+    if found and WORD_PIECES < len(found.start) <= MAX_PIECES:
+        return Ranking(found, free_places)
+    return None
 
 
 def _rank(places: Sequence[int], count: int) -> int:

@@ -2,9 +2,8 @@
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from random import Random
-from typing import TypeVar
 
-Position = TypeVar("Position")
+from plywave.puzzles.model.rules import Position
 
 _WALK = 100
 

@@ -1,6 +1,6 @@
 """Ordinary Python values as bytes and back. Equal values give equal bytes, in every process.
 
-It builds only built-in types and the plug-in's own classes, and calls no constructor of theirs.
+Decoding builds only built-in types and the plug-in's own classes, without their constructors.
 """
 
 import dataclasses
@@ -14,6 +14,11 @@ from typing import Any
 _SMALL = 240  # a whole number below this is its own byte
 _NONE, _INT, _STR, _BYTES, _FLOAT, _FRACTION, _TUPLE, _FROZENSET, _CLASS = range(_SMALL, _SMALL + 9)
 _DOUBLE = struct.Struct("<d")
+_INSTEAD: dict[type, str] = {list: "a tuple", set: "a frozenset", dict: "a frozenset of its items"}
+_ALLOWED = (
+    "tuples, frozensets, numbers and text; or a frozen dataclass, NamedTuple or Enum at "
+    "the top of the file, with no field left out of comparisons"
+)
 
 
 class UnfitError(Exception):
@@ -40,13 +45,12 @@ class Codec:
             return self._sized(_STR, value.encode(errors="surrogatepass"))
         if known := self._known.get(kind):
             number, names = known
-            parts = (
-                [value.value]
-                if isinstance(value, Enum)
-                else [getattr(value, n) for n in names or ()]
-            )
-            if isinstance(value, Enum) and value.name in kind.__members__:
+            if not isinstance(value, Enum):
+                parts = [getattr(value, name) for name in names or ()]
+            elif value.name in kind.__members__:
                 parts = [list(kind.__members__).index(value.name), None]
+            else:
+                parts = [value.value]
             return self._joined(_CLASS, list(map(self.encode, [number, *parts])))
         return self._encode_rare(value)
 
@@ -69,16 +73,7 @@ class Codec:
             return self._sized(_FLOAT, _DOUBLE.pack(value))
         if isinstance(value, Fraction):
             return self._joined(_FRACTION, list(map(self.encode, value.as_integer_ratio())))
-        instead: dict[type, str] = {
-            list: "a tuple",
-            set: "a frozenset",
-            dict: "a frozenset of its items",
-        }
-        advice = instead.get(
-            type(value),
-            "tuples, frozensets, numbers and text; or a frozen dataclass, NamedTuple or Enum at "
-            "the top of the file, with no field left out of comparisons",
-        )
+        advice = _INSTEAD.get(type(value), _ALLOWED)
         raise UnfitError(f"holds a {type(value).__name__}; use {advice}")
 
     def _sized(self, tag: int, data: bytes) -> bytes:
@@ -117,7 +112,7 @@ class Codec:
 
 
 def _parts_of(kind: Any) -> tuple[str, ...] | None:
-    """None unless its instances can be states."""
+    """The names of a class's fields; None unless its instances can be states."""
     if issubclass(kind, Enum):
         return ()
     if issubclass(kind, tuple):

@@ -14,38 +14,32 @@ import numpy as np
 from numpy.typing import NDArray
 
 from plywave.common.wording import on_one_line
-from plywave.puzzles.input.document import Document
+from plywave.puzzles.model.bounds import NEVER, Bound, Explorer, HasBound
+from plywave.puzzles.model.goals import MAX_GOALS, ListsGoals
 from plywave.puzzles.model.kernel_base import Words
-from plywave.puzzles.model.puzzle import (
-    MAX_GOALS,
-    NEVER,
-    Bound,
-    Cell,
-    Explorer,
-    Kernel,
-    Move,
-    Picture,
-    Puzzle,
-    State,
-    Successors,
-)
+from plywave.puzzles.model.move_notation import MoveNotation
+from plywave.puzzles.model.packing import State
+from plywave.puzzles.model.puzzle import Cell, Picture, Puzzle
+from plywave.puzzles.model.rules import Kernel, Move, Successors
 from plywave.puzzles.model.sampling import sample
 from plywave.puzzles.plugins import literals, loading
+from plywave.puzzles.plugins.code import MAX_COST, PluginCode, abridged, explaining_errors
 from plywave.puzzles.plugins.codec import Codec, UnfitError
-from plywave.puzzles.plugins.rules import MAX_COST, Rules, blamed, shown
+from plywave.puzzles.syntax.document import Document
 
 MAX_STATE_BYTES = 4096
 _SURVEYED = 2000
 _FIELDS = ("plugin", "version", "words", "max_moves", "weighted", "reversible", "effort", "unit")
 
 
-class PythonPuzzle(Puzzle[Any]):
+class PythonPuzzle(Puzzle[Any], ListsGoals[Any], HasBound, MoveNotation):
     kind = "python"
     keys = ()
     has_free_names = True
     plugin: str
     version: str
     offers: list[str]  # the optional functions that a plan must know of
+    installed_path = staticmethod(loading.installed)
 
     @classmethod
     def read(cls, document: Document) -> Self:
@@ -57,45 +51,42 @@ class PythonPuzzle(Puzzle[Any]):
         vars(puzzle).update({key: definition[key] for key in ("name", *_FIELDS)})
         puzzle.budget, puzzle.offers = definition.get("budget"), definition.get("offers", [])
         puzzle.bound_name = "its lower_bound" if "lower_bound" in puzzle.offers else None
-        puzzle.lookback = 2 if puzzle.reversible and not puzzle.weighted else None
+        puzzle.promises_few_goals = "goal_states" in puzzle.offers
         return puzzle
 
     @classmethod
     def from_file(cls, path: Path, name: str | None = None) -> Self:
         """Runs the file, and looks at some states to learn how wide and how many they are."""
-        rules = loading.from_file(path, name)
+        code = loading.from_file(path, name)
         keys = ("name", "unit", "budget", "reversible", "weighted", "state_bytes")
-        given = Document(
-            {k: v for k in keys if (v := vars(rules.module).get(k)) is not None}, path.name
-        )
-        codec, most_moves, has_costs, widest = Codec(rules.module), 1, False, 0
+        values = {key: vars(code.module).get(key) for key in keys}
+        given = Document({k: value for k, value in values.items() if value is not None}, path.name)
+        codec, most_moves, has_costs, widest = Codec(code.module), 1, False, 0
 
         def neighbours(state: Any) -> list[Any]:
             nonlocal most_moves, has_costs, widest
-            widest = max(widest, size := len(_bytes_of(state, rules, codec)))
-            moves = rules.moves(state) if size <= MAX_STATE_BYTES // 2 else []
-            if state is rules.module.start and moves and len(moves) != len(rules.moves(state)):
-                raise rules.error(
-                    f"moves is not deterministic: it differs for {shown(state)} when asked twice"
+            widest = max(widest, size := len(_bytes_of(state, code, codec)))
+            moves = code.moves(state) if size <= MAX_STATE_BYTES // 2 else []
+            if state is code.module.start and moves and len(moves) != len(code.moves(state)):
+                raise code.error(
+                    f"moves is not deterministic: it differs for {abridged(state)} when asked twice"
                 )
             most_moves, has_costs = max(most_moves, len(moves)), has_costs or 3 in map(len, moves)
             return [move[1] for move in moves]
 
-        list(
-            sample(rules.module.start, neighbours, lambda s: _bytes_of(s, rules, codec), _SURVEYED)
-        )
+        list(sample(code.module.start, neighbours, lambda s: _bytes_of(s, code, codec), _SURVEYED))
         size = given.values.get("state_bytes", min(2 * widest + 16, MAX_STATE_BYTES))
         size = given.whole(size, "state_bytes", (1, MAX_STATE_BYTES), "state_bytes")
         definition = {
-            "name": given.label(given.values.get("name", rules.name), "the name", "name"),
-            "plugin": rules.name,
-            "version": rules.version,
-            "words": -(-(widest if rules.has("encode") else size) // 8),
+            "name": given.label(given.values.get("name", code.name), "the name", "name"),
+            "plugin": code.name,
+            "version": code.version,
+            "words": -(-(widest if code.has("encode") else size) // 8),
             "max_moves": most_moves,
             "weighted": given.flag("weighted", has_costs),
             "reversible": given.flag("reversible"),
-            "effort": 1 if rules.has("expand") else 64,
-            "offers": list(filter(rules.has, ("lower_bound", "goal_states"))),
+            "effort": 1 if code.has("expand") else 64,
+            "offers": list(filter(code.has, ("lower_bound", "goal_states"))),
         }
         unit = given.values.get("unit", "point" if definition["weighted"] else "move")
         definition["unit"] = given.label(unit, "the unit", "unit")
@@ -104,18 +95,20 @@ class PythonPuzzle(Puzzle[Any]):
         return cls.from_definition(definition)
 
     @cached_property
-    def rules(self) -> Rules:
+    def code(self) -> PluginCode:
         return loading.find(self.plugin, self.version)
 
     @cached_property
     def start(self) -> Any:
-        return self.rules.module.start
+        return self.code.module.start
+
+    rules = property(lambda self: self.code)  # TEMPORARY
 
     def fields(self) -> dict[str, Any]:
         return {key: getattr(self, key) for key in (*_FIELDS, "offers")}
 
     def moves(self, position: Any) -> Iterator[Move[Any]]:
-        """In an order of their own, since that of a set differs from process to process."""
+        """The moves, sorted, since the order of a set differs from process to process."""
         moves = (
             Move(on_one_line(name), cost, after)
             for name, after, cost in self.priced_moves(position)
@@ -123,35 +116,37 @@ class PythonPuzzle(Puzzle[Any]):
         return iter(sorted(moves, key=lambda m: (m.name, m.cost, self.encode(m.position))))
 
     def priced_moves(self, position: Any) -> list[tuple[str, Any, int]]:
-        moves = [(m[0], m[1], int(m[2]) if len(m) > 2 else 1) for m in self.rules.moves(position)]
+        moves = [(m[0], m[1], int(m[2]) if len(m) > 2 else 1) for m in self.code.moves(position)]
         if not self.weighted and any(cost != 1 for _, _, cost in moves):
-            raise self.rules.error(f"a move from {shown(position)} has a cost; add weighted = True")
+            raise self.code.error(
+                f"a move from {abridged(position)} has a cost; add weighted = True"
+            )
         return moves
 
     def is_goal(self, position: Any) -> bool:
-        answer = self.rules.call("is_goal", position)
+        answer = self.code.call("is_goal", position)
         if isinstance(answer, GeneratorType):
-            raise self.rules.error("is_goal must return True or False, not yield")
+            raise self.code.error("is_goal must return True or False, not yield")
         return bool(answer)
 
     def encode(self, position: Any) -> State:
         return struct.unpack(f">{self.words}Q", self.to_bytes(position))
 
     def to_bytes(self, position: Any) -> bytes:
-        data = _bytes_of(position, self.rules, self._codec)
-        if self.rules.has("encode") and len(data) != 8 * self.words:
-            raise self.rules.error(f"encode gives {shown(position)} another number of words")
+        data = _bytes_of(position, self.code, self._codec)
+        if self.code.has("encode") and len(data) != 8 * self.words:
+            raise self.code.error(f"encode gives {abridged(position)} another number of words")
         if len(data) > 8 * self.words:
-            raise self.rules.error(
-                f"the state {shown(position)} takes {len(data)} bytes, more than the first ones "
+            raise self.code.error(
+                f"the state {abridged(position)} takes {len(data)} bytes, more than the first ones "
                 f"suggested; add state_bytes = {2 * len(data)} (at most {MAX_STATE_BYTES})"
             )
         return data.ljust(8 * self.words, b"\0")
 
     def positions(self, states: Words) -> Iterator[Any]:
-        if self.rules.has("decode"):
+        if self.code.has("decode"):
             codes = states[:, 0].tolist() if self.words == 1 else map(tuple, states.tolist())
-            return (self.rules.call("decode", code) for code in codes)
+            return (self.code.call("decode", encoded) for encoded in codes)
         return (self._codec.decode(row.tobytes()) for row in states.astype(">u8"))
 
     def decode(self, state: State) -> Any:
@@ -160,73 +155,71 @@ class PythonPuzzle(Puzzle[Any]):
     def goals(self) -> Iterator[Any] | None:
         if "goal_states" not in self.offers:
             return None
-        with blamed(self.rules.path):
-            listed = list(islice(self.rules.module.goal_states(), MAX_GOALS + 1))
-        for state in (state for state in listed if not self.is_goal(state)):
-            raise self.rules.error(f"goal_states gave {shown(state)}, which is no goal")
+        with explaining_errors(self.code.path):
+            listed = list(islice(self.code.module.goal_states(), MAX_GOALS + 1))
+        for state in listed:
+            if not self.is_goal(state):
+                raise self.code.error(f"goal_states gave {abridged(state)}, which is no goal")
         return iter(listed)
 
-    def can_list_goals(self, most: int) -> bool:
-        return "goal_states" in self.offers
-
     def lower_bound(self, position: Any) -> int:
-        bound = self.rules.call("lower_bound", position)
+        bound = self.code.call("lower_bound", position)
         if not (isinstance(bound, Real) and float(bound) >= 0):
-            raise self.rules.error(
-                f"lower_bound gave {shown(bound)} for the state {shown(position)}; return a "
+            raise self.code.error(
+                f"lower_bound gave {abridged(bound)} for the state {abridged(position)}; return a "
                 "number from 0 up, or math.inf if no goal can be reached"
             )
         return int(min(float(bound), NEVER))
 
     def bound(self, explore: Explorer) -> Bound:
-        return _PlainBound(self)
+        return _PluginBound(self)
 
-    def file_at(self, position: Any, heading: str = "") -> str:
-        source = importlib.util.decode_source(self.rules.source)
+    def file_starting_at(self, position: Any) -> str:
+        source = importlib.util.decode_source(self.code.source)
         return f"{source.rstrip()}\n\n\nstart = {literals.written(position)}\n"
 
     def position_in(self, given: Document) -> tuple[Self, Any]:
         try:
-            position = literals.read(given.values["board"], self.rules.module, self._codec)
+            position = literals.read(given.values["board"], self.code.module, self._codec)
         except UnfitError as error:
             example = literals.written(self.start)[:200]
             raise given.error("", f"{error}; write a state as in Python, like {example}") from None
-        is_too_long = len(_bytes_of(position, self.rules, self._codec)) > 8 * self.words
+        is_too_long = len(_bytes_of(position, self.code, self._codec)) > 8 * self.words
         return self, None if is_too_long else position
 
     def draw(self, position: Any) -> Picture:
-        text = self.rules.call("draw", position) if self.rules.has("draw") else shown(position)
+        text = self.code.call("draw", position) if self.code.has("draw") else abridged(position)
         lines = str(text).splitlines() or [""]
         return [[Cell(on_one_line(line))] for line in lines]
 
     def kernel(self) -> Kernel:
-        return _Batches(self)
+        return _PluginKernel(self)
 
     @cached_property
     def _codec(self) -> Codec:
-        return Codec(self.rules.module)
+        return Codec(self.code.module)
 
 
-def _bytes_of(state: Any, rules: Rules, codec: Codec) -> bytes:
-    if not rules.has("encode"):
+def _bytes_of(state: Any, code: PluginCode, codec: Codec) -> bytes:
+    if not code.has("encode"):
         try:
             return codec.encode(state)
         except (UnfitError, RecursionError) as error:
             cause = error if isinstance(error, UnfitError) else "is nested too deeply"
-            raise rules.error(f"the state {shown(state)} {cause}") from None
-    code = rules.call("encode", state)
-    words = code if isinstance(code, tuple) else (code,)
+            raise code.error(f"the state {abridged(state)} {cause}") from None
+    encoded = code.call("encode", state)
+    words = encoded if isinstance(encoded, tuple) else (encoded,)
     if not words or not all(
         isinstance(word, Integral) and 0 <= int(word) < 2**64 for word in words
     ):
-        raise rules.error(
-            f"encode gave {shown(code)} for the state {shown(state)}; "
+        raise code.error(
+            f"encode gave {abridged(encoded)} for the state {abridged(state)}; "
             "return a whole number from 0 to 2**64 - 1, or a tuple of them"
         )
     return b"".join(int(word).to_bytes(8) for word in words)
 
 
-class _PlainBound(Bound):
+class _PluginBound(Bound):
     def __init__(self, puzzle: PythonPuzzle) -> None:
         self._puzzle = puzzle
 
@@ -235,24 +228,24 @@ class _PlainBound(Bound):
         return np.fromiter(bounds, np.int64, len(states))
 
 
-class _Batches:
+class _PluginKernel:
     """The plug-in's own batch functions if it has them, and else its plain ones, state by state."""
 
     def __init__(self, puzzle: PythonPuzzle) -> None:
-        self._puzzle, self._rules = puzzle, puzzle.rules
+        self._puzzle, self._code = puzzle, puzzle.code
 
     def is_goal(self, states: Words) -> NDArray[np.bool_]:
         puzzle = self._puzzle
-        if not self._rules.has("are_goals") or not len(states):
+        if not self._code.has("are_goals") or not len(states):
             return np.fromiter(map(puzzle.is_goal, puzzle.positions(states)), np.bool_, len(states))
-        found = np.asarray(self._rules.call("are_goals", self._codes(states)), np.bool_)
+        found = np.asarray(self._code.call("are_goals", self._codes(states)), np.bool_)
         if found.shape != (len(states),):
-            raise self._rules.error("are_goals must return one truth value for each code")
+            raise self._code.error("are_goals must return one truth value for each code")
         return found
 
     def expand(self, states: Words) -> Successors:
         puzzle = self._puzzle
-        if self._rules.has("expand") and len(states):
+        if self._code.has("expand") and len(states):
             return self._expand_at_once(states)
         data, costs, ends = [], [], []
         for position in puzzle.positions(states):
@@ -265,7 +258,7 @@ class _Batches:
         return Successors(found, np.array(ends, np.int64), prices)
 
     def _expand_at_once(self, states: Words) -> Successors:
-        puzzle, result = self._puzzle, self._rules.call("expand", self._codes(states))
+        puzzle, result = self._puzzle, self._code.call("expand", self._codes(states))
         try:
             found, parents, *costs = map(np.asarray, result)
             counts = np.bincount(parents, minlength=len(states))
@@ -280,10 +273,9 @@ class _Batches:
         except (TypeError, ValueError):
             fits = False
         if not fits:
-            raise self._rules.error(
-                "expand must return the successors' codes as uint64, the index of each one's parent"
-                + ", and their costs" * puzzle.weighted
-            )
+            wanted = "the successors' codes as uint64, the index of each one's parent"
+            and_costs = ", and their costs" if puzzle.weighted else ""
+            raise self._code.error(f"expand must return {wanted}{and_costs}")
         order: Any = slice(None)
         if np.any(parents[1:] < parents[:-1]):
             order = np.argsort(parents, kind="stable")
@@ -291,5 +283,5 @@ class _Batches:
         return Successors(np.array(found[order], order="C"), counts.cumsum(), prices)
 
     def _codes(self, states: Words) -> Words:
-        """A copy, which the plug-in may change."""
+        """A copy of the states as the plug-in's codes, which it may change."""
         return (states[:, 0] if self._puzzle.words == 1 else states).copy()

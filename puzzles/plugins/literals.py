@@ -20,7 +20,8 @@ def written(value: Any) -> str:
         names = getattr(value, "_fields", None) or [f.name for f in dataclasses.fields(value)]
         return f"{name}({', '.join(f'{n}={written(getattr(value, n))}' for n in names)})"
     if isinstance(value, tuple):
-        return f"({', '.join(map(written, value))}{',' * (len(value) == 1)})"
+        parts = ", ".join(map(written, value))
+        return f"({parts},)" if len(value) == 1 else f"({parts})"
     if isinstance(value, frozenset):
         return f"frozenset([{', '.join(sorted(map(written, value)))}])"
     return repr(value)

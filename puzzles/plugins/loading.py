@@ -18,14 +18,15 @@ from importlib.metadata import entry_points
 from pathlib import Path
 from types import ModuleType
 
+from plywave.common.files import atomic_write
+from plywave.common.settings import read_settings
 from plywave.puzzles.errors import PuzzleError
-from plywave.puzzles.input.text import MAX_FILE_BYTES
-from plywave.puzzles.plugins.rules import Rules, blamed
+from plywave.puzzles.plugins.code import PluginCode, explaining_errors
+from plywave.puzzles.syntax.text import MAX_FILE_BYTES
 
 GROUP = "plywave.puzzles"
-SEARCH_PATH = "PLYWAVE_PUZZLE_PATH"
 
-_loaded: dict[tuple[str, str], Rules] = {}
+_loaded: dict[tuple[str, str], PluginCode] = {}
 _one_at_a_time = threading.RLock()
 
 
@@ -38,24 +39,24 @@ def installed(name: str) -> Path | None:
     return None
 
 
-def from_file(path: Path, name: str | None = None, origin: Path | None = None) -> Rules:
-    """`origin` is where a copy came from; its neighbours can then be imported."""
+def from_file(path: Path, name: str | None = None, origin: Path | None = None) -> PluginCode:
+    """Load a plug-in. `origin` is where a copy came from; its neighbours can then be imported."""
     name, source, origin = name or plain_name(path), _source(path), (origin or path).absolute()
     key = name, _version(source)
     with _one_at_a_time:
         if key not in _loaded:
             module_name = _installed_module(name) if installed(name) == path else None
-            with blamed(str(origin)):
+            with explaining_errors(str(origin)):
                 module = (
                     importlib.import_module(module_name) if module_name else _run(source, origin)
                 )
-            _loaded[key] = Rules(module, *key, str(origin), source)
+            _loaded[key] = PluginCode(module, *key, str(origin), source)
         return _loaded[key]
 
 
-def find(name: str, version: str) -> Rules:
-    if rules := _loaded.get((name, version)):
-        return rules
+def find(name: str, version: str) -> PluginCode:
+    if code := _loaded.get((name, version)):
+        return code
     others = []
     for path in _candidates(name):
         if (found := _version(_source(path))) == version:
@@ -64,21 +65,18 @@ def find(name: str, version: str) -> Rules:
     if others:
         problem = f"has version {others[0]} of the plug-in {name!r}, but the job needs {version}"
     else:
-        problem = f"lacks the plug-in {name!r}; install it, or name its file in {SEARCH_PATH}"
+        problem = f"lacks the plug-in {name!r}; install it, or name its file in PLYWAVE_PUZZLE_PATH"
     raise PuzzleError(f"{socket.gethostname()}:{os.getpid()} {problem}")
 
 
-def keep_copy(rules: Rules, folder: Path) -> None:
-    """So that this user's later commands can read the job, even once the file has changed."""
-    copy = folder / rules.version / f"{rules.name}.py"
+def keep_copy(code: PluginCode, folder: Path) -> None:
+    """Keep the source, so that this user's later commands can read the job once it changes."""
+    copy = folder / code.version / f"{code.name}.py"
     copy.parent.mkdir(parents=True, exist_ok=True)
-    for path, data in (
-        (copy.with_suffix(".origin"), os.fsencode(rules.path)),
-        (copy, rules.source),
-    ):
-        draft = path.with_name(f"draft-{os.getpid()}-{threading.get_ident()}")
-        draft.write_bytes(data)
-        draft.replace(path)
+    with atomic_write(copy.with_suffix(".origin")) as file:
+        file.write(os.fsencode(code.path))
+    with atomic_write(copy) as file:
+        file.write(code.source)
 
 
 def load_copy(name: str, version: str, folder: Path) -> Path | None:
@@ -98,9 +96,9 @@ def plain_name(path: Path) -> str:
 def _candidates(name: str) -> Iterator[Path]:
     if path := installed(name):
         yield path
-    for part in filter(None, os.environ.get(SEARCH_PATH, "").split(os.pathsep)):
+    for part in filter(None, read_settings().puzzle_path.split(os.pathsep)):
         path = Path(part).expanduser()
-        files = sorted(path.glob("*.py")) if path.is_dir() else [path] * path.is_file()
+        files = sorted(path.glob("*.py")) if path.is_dir() else filter(Path.is_file, [path])
         yield from (file for file in files if plain_name(file) == name)
 
 
@@ -132,11 +130,11 @@ def _run(source: bytes, path: Path) -> ModuleType:
     """Runs the very bytes whose checksum was taken, as `python FILE` would but for `__name__`."""
     module = ModuleType(f"plywave_puzzle_{_version(source)}")
     module.__file__ = filename = str(path)
-    code = compile(source, filename, "exec", dont_inherit=True)
+    compiled = compile(source, filename, "exec", dont_inherit=True)
     lines = importlib.util.decode_source(source).splitlines(keepends=True)
     linecache.cache[filename] = (len(source), None, lines, filename)
     sys.modules[module.__name__] = module
     if str(path.parent) not in sys.path:
         sys.path.append(str(path.parent))  # last, so that it hides nothing of ours
-    exec(code, vars(module))
+    exec(compiled, vars(module))
     return module

@@ -6,13 +6,15 @@ from functools import partial
 from itertools import groupby
 from typing import Any
 
+from plywave.common.checks import MAX_NAME
 from plywave.common.wording import quote
 from plywave.puzzles.errors import PuzzleError
-from plywave.puzzles.families.blocks_board import find_pieces, shape_of
-from plywave.puzzles.grids import HOLE, WALL, WAYS, Square, letter_grid, letters, step
-from plywave.puzzles.input.document import MAX_NAME, Document, Row
-from plywave.puzzles.input.formats.entries import Entry, Text
-from plywave.puzzles.input.text import check_one_puzzle, without_remark
+from plywave.puzzles.families.blocks.board import find_pieces, shape_of
+from plywave.puzzles.input.formats.entries import Entry, SourceText
+from plywave.puzzles.model.squares import WAYS, Square, step
+from plywave.puzzles.syntax.document import Document, Row
+from plywave.puzzles.syntax.grids import HOLE, WALL, letter_grid, letters
+from plywave.puzzles.syntax.text import check_one_puzzle, without_remark
 
 WIDTH, HEIGHT = 4, 5
 _BIG = ((0, 0), (0, 1), (1, 0), (1, 1))
@@ -20,12 +22,12 @@ _SETTING = re.compile(r"\s*(?:--)?(budget|goal|kind|metric|rails)\b", re.IGNOREC
 _ADVICE = "for other puzzles give --format, or write TOML ('plywave puzzles klotski' prints some)"
 
 
-def recognises(text: Text) -> bool:
-    return True  # its errors say best what a file should look like
+def recognises(text: SourceText) -> bool:
+    return True  # this format's errors say best what a file should look like
 
 
-def read(text: Text) -> Iterator[Entry]:
-    """Grids that blank lines part are a collection. Each has its title, if any, above it."""
+def read(text: SourceText) -> Iterator[Entry]:
+    """Grids between blank lines are a collection. Each has its title, if any, above it."""
     blocks = [list(lines) for filled, lines in groupby(text.numbered, _is_filled) if filled]
     ends = [block[-1][0] for block in blocks if len(block) >= HEIGHT]
     if len(ends) < 2:
@@ -34,9 +36,8 @@ def read(text: Text) -> Iterator[Entry]:
     ends[-1] = len(text.lines)
     for start, end in zip([0, *ends], ends, strict=False):
         first = next(number for number, line in text.numbered[start:end] if line.strip())
-        yield Entry(
-            text.place(first), partial(_document, text.lines[start:end], text.origin, start + 1)
-        )
+        lines = text.lines[start:end]
+        yield Entry(text.place(first), partial(_document, lines, text.origin, start + 1))
 
 
 def _is_filled(numbered: tuple[int, str]) -> bool:
@@ -52,13 +53,13 @@ def _values(title: str, rows: list[Row]) -> dict[str, Any]:
     grid = letter_grid(rows)
     if (len(grid[0]), len(grid)) != (WIDTH, HEIGHT):
         titled = (len(grid[0]), len(grid)) == (WIDTH, HEIGHT + 1)
-        advice = "if this line is a title, put a blank line after it; " * titled + _ADVICE
+        advice = "if this line is a title, put a blank line after it; " if titled else ""
         raise rows[0].error(
             f"a bare grid must be Klotski's, {WIDTH} wide and {HEIGHT} high, but this is "
-            f"{len(grid[0])} wide and {len(grid)} high; {advice}"
+            f"{len(grid[0])} wide and {len(grid)} high; {advice}{_ADVICE}"
         )
     pieces = find_pieces(rows, grid)
-    _refuse_slips_of_case(rows, pieces)
+    _refuse_mixed_case(rows, pieces)
     big = [label for label, squares in pieces.items() if shape_of(squares) == _BIG]
     if len(big) != 1:
         raise rows[0].error(f"a bare grid needs one 2x2 block, but this has {len(big)}; {_ADVICE}")
@@ -93,7 +94,7 @@ def _title_and_rows(lines: Sequence[str], origin: str, first: int) -> tuple[str,
     return title, [Row(line, f"{origin}, line {number}") for number, line in numbered]
 
 
-def _refuse_slips_of_case(rows: Sequence[Row], pieces: dict[str, list[Square]]) -> None:
+def _refuse_mixed_case(rows: Sequence[Row], pieces: dict[str, list[Square]]) -> None:
     for label, squares in pieces.items():
         twin = pieces.get(label.upper(), []) if label != label.upper() else []
         if any(step(square, way) in twin for square in squares for way in WAYS):

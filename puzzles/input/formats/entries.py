@@ -1,19 +1,23 @@
-"""What every format reads, and what it gives."""
+"""What every format reads, a SourceText, and what it gives, an Entry for each puzzle."""
 
 import re
-from collections.abc import Callable, Mapping
-from functools import cached_property
+from collections.abc import Callable, Iterator, Mapping
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
+from plywave.common.checks import MAX_NAME
 from plywave.puzzles.errors import PuzzleError
-from plywave.puzzles.families import build, family
-from plywave.puzzles.input.document import MAX_NAME, Document
-from plywave.puzzles.input.text import MAX_BYTES
+from plywave.puzzles.families import build
 from plywave.puzzles.model.puzzle import Puzzle
+from plywave.puzzles.syntax.document import Document
+from plywave.puzzles.syntax.text import MAX_BYTES
 
 Line = tuple[int, str]  # with its number
+# A puzzle's keys, from its line or its rows, and its title.
+LineReader = Callable[[str, str], Mapping[str, Any]]
+GridReader = Callable[[list[str], str], Mapping[str, Any]]
 
-# But not a board that begins with a wall, nor a spreadsheet's #VALUE!
+# A comment, but not a board that begins with a wall, nor a spreadsheet's #VALUE!
 _COMMENT = re.compile(r"\s*(;|//|%|#(?![A-Z/0]+[!?]|N/A|(?=#*[\w.])[\w.#]{15,}\s*$))")
 _LINES_TO_JUDGE_BY = 200
 
@@ -23,17 +27,17 @@ class Entry(NamedTuple):
     document: Callable[[], Document | Puzzle[Any]]
 
     def puzzle(self, **options: Any) -> Puzzle[Any]:
-        """Options that are not None replace the entry's own keys."""
+        """Build the puzzle. Options that are not None replace the entry's own keys."""
         found = self.document()
         given = {key: value for key, value in options.items() if value is not None}
         puzzle = build(found) if isinstance(found, Document) else found
         for key in given:
-            if not isinstance(found, Document) or key not in family(puzzle.kind).keys:
+            if not isinstance(found, Document) or key not in puzzle.keys:
                 raise PuzzleError(f"{self.place}: a {puzzle.kind} puzzle has no choice of {key}")
         return build(found.with_values(given)) if given and isinstance(found, Document) else puzzle
 
 
-class Text:
+class SourceText:
     def __init__(self, lines: list[str], origin: str) -> None:
         self.lines, self.origin = lines, origin
 
@@ -43,7 +47,7 @@ class Text:
 
     @cached_property
     def content(self) -> list[Line]:
-        """Without blank lines, comments and remarks, for formats in which # is no wall."""
+        """The lines that are not blank, less comments, for formats in which # is no wall."""
         kept = ((n, line) for n, line in self.numbered if not _COMMENT.match(line))
         bare = ((n, re.split(r"\s(?:#|//)", line, maxsplit=1)[0]) for n, line in kept)
         return [(number, line) for number, line in bare if line.strip(" \t,;")]
@@ -56,7 +60,7 @@ class Text:
         return f"{self.origin}, line {number}"
 
     def entry(self, number: int, values: Callable[[], Mapping[str, Any]], size: int) -> Entry:
-        """For the `size` characters from that line on. `values` may raise without a place."""
+        """The entry of `size` characters from line `number`, which is named in any error."""
 
         def document() -> Document:
             try:
@@ -69,8 +73,18 @@ class Text:
 
         return Entry(self.place(number), document)
 
+    def line_entries(self, lines: list[Line], title: str, values: LineReader) -> Iterator[Entry]:
+        """An entry for each line. The title names a puzzle only if that is the only one."""
+        for number, line in lines:
+            name = title if len(lines) == 1 else ""
+            yield self.entry(number, partial(values, line, name), len(line))
 
-def named(title: str) -> dict[str, str]:
+    def grid_entry(self, lines: list[Line], title: str, values: GridReader) -> Entry:
+        rows = [row for _, row in lines]
+        return self.entry(lines[0][0], partial(values, rows, title), sum(map(len, rows)))
+
+
+def name_field(title: str) -> dict[str, str]:
     title = title.strip(" \t#;/,\"'")[:MAX_NAME]
     return {"name": title} if title else {}
 

@@ -7,9 +7,15 @@ from typing import Any
 
 from plywave.common.wording import quote
 from plywave.puzzles.errors import PuzzleError
-from plywave.puzzles.families.permutation_parts import CYCLES
-from plywave.puzzles.grids import words
-from plywave.puzzles.input.formats.entries import Entry, Line, Text, named, without_titles
+from plywave.puzzles.families.permutation.parts import CYCLES
+from plywave.puzzles.input.formats.entries import (
+    Entry,
+    Line,
+    SourceText,
+    name_field,
+    without_titles,
+)
+from plywave.puzzles.syntax.grids import split_words
 
 _NAMED = re.compile(r"""\s*["']?([^\W\d][\w']{0,50}?)["']?\s*(?::=|=|:)(.*)""", re.DOTALL)
 _GROUP = re.compile(r"\s*Group\s*\((.*)\)\s*", re.DOTALL)
@@ -21,7 +27,7 @@ _PROMPT = re.compile(r"^\s*(gap)?>")
 _SETTINGS = ("name", "metric", "scramble", "budget")
 
 
-def recognises(text: Text) -> bool:
+def recognises(text: SourceText) -> bool:
     lines = [_PROMPT.sub("", line) for line in text.sample if not _is_title(line)]
     bodies = [match[2] if (match := _NAMED.fullmatch(line)) else line for line in lines]
     has_names = bodies != lines
@@ -37,7 +43,7 @@ def recognises(text: Text) -> bool:
     return bool(lists) and not could_be_tiles and (has_names or len(lists) == len(rows))
 
 
-def read(text: Text) -> Iterator[Entry]:
+def read(text: SourceText) -> Iterator[Entry]:
     title, lines = without_titles(text.content, _is_title)
     if lines:
         size = sum(len(line) for _, line in lines)
@@ -45,9 +51,9 @@ def read(text: Text) -> Iterator[Entry]:
 
 
 def _is_title(line: str) -> bool:
-    return not re.search(r"[=(\[]|\d[\s,]+\d", line) and not (
-        (match := _NAMED.fullmatch(line)) and (_key_for(match[1]) or match[1].lower() in _SETTINGS)
-    )
+    match = _NAMED.fullmatch(line)
+    is_a_setting = match and (_key_for(match[1]) or match[1].lower() in _SETTINGS)
+    return not (is_a_setting or re.search(r"[=(\[]|\d[\s,]+\d", line))
 
 
 def _key_for(name: str) -> str | None:
@@ -55,13 +61,13 @@ def _key_for(name: str) -> str | None:
 
 
 def _permutation(row: str) -> list[str] | None:
-    numbers = words(row.strip(" \t\n[]"))
+    numbers = split_words(row.strip(" \t\n[]"))
     is_one = len(numbers) > 1 and set(numbers) == set(map(str, range(len(numbers))))
     return numbers if is_one else None
 
 
 def _parts(body: str) -> list[str]:
-    """A comma between brackets parts two generators."""
+    """A comma between brackets separates two generators."""
     body = body.strip(" \t\n;,\"'")
     body = group[1] if (group := _GROUP.fullmatch(body)) else body
     parts = (part.strip(" \t\n[]") for part in re.split(r"(?<=[)\]])\s*,", body))
@@ -83,14 +89,13 @@ def _statements(lines: list[Line]) -> Iterator[Line]:
 
 
 def _values(lines: list[Line], title: str) -> dict[str, Any]:
-    values: dict[str, Any] = {"kind": "permutation", **named(title)}
+    values: dict[str, Any] = {"kind": "permutation", **name_field(title)}
     generators: dict[str, Any] = {}
     groups = 0
     for number, whole in _statements(lines):
         for statement in filter(str.strip, re.split(r";(?=\s*[^\W\d])", whole)):
-            name, body = (
-                match.groups() if (match := _NAMED.fullmatch(statement)) else ("", statement)
-            )
+            match = _NAMED.fullmatch(statement)
+            name, body = match.groups() if match else ("", statement)
             if key := _key_for(name):
                 if "(" in body or key in values:
                     raise PuzzleError(
@@ -108,7 +113,7 @@ def _values(lines: list[Line], title: str) -> dict[str, Any]:
                     f"line {number} has a second group; put each in a file of its own"
                 )
             if group and re.search(r"[^\W\d]", group[1]):
-                generators = _chosen(generators, words(group[1].strip(" []")), number)
+                generators = _chosen(generators, split_words(group[1].strip(" []")), number)
                 continue
             for part in parts:
                 label = name if name and len(parts) == 1 else f"g{len(generators) + 1}"
@@ -116,12 +121,14 @@ def _values(lines: list[Line], title: str) -> dict[str, Any]:
                     raise PuzzleError(f"line {number} gives {quote(label)} again")
                 if "(" in part and not CYCLES.fullmatch(part):
                     raise PuzzleError(f"line {number} must be disjoint cycles, not {quote(part)}")
-                generators[label] = part if CYCLES.fullmatch(part) else words(part)
+                generators[label] = part if CYCLES.fullmatch(part) else split_words(part)
     return values | {"generators": generators}
 
 
 def _chosen(generators: dict[str, Any], names: list[str], number: int) -> dict[str, Any]:
-    """Those that GAP's Group(a, b) names."""
-    for name in (name for name in names if name not in generators):
-        raise PuzzleError(f"the group in line {number} names {quote(name)}, which is not given")
+    """The generators that GAP's Group(a, b) names."""
+    if absent := [name for name in names if name not in generators]:
+        raise PuzzleError(
+            f"the group in line {number} names {quote(absent[0])}, which is not given"
+        )
     return {name: generators[name] for name in names}

@@ -3,23 +3,22 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from functools import partial
 from itertools import product
 from typing import Any
 
 from plywave.common.wording import quote
 from plywave.puzzles.errors import PuzzleError
-from plywave.puzzles.grids import letters
 from plywave.puzzles.input.formats import huarong
-from plywave.puzzles.input.formats.entries import Entry, Text, named, without_titles
-from plywave.puzzles.input.text import without_remark
+from plywave.puzzles.input.formats.entries import Entry, SourceText, name_field, without_titles
+from plywave.puzzles.syntax.grids import letters
+from plywave.puzzles.syntax.text import without_remark
 
 _CODE = re.compile(r"""\s*["']?(?:0x)?([0-9a-f]{1,9})["']?(?:[\s,;]+(.*))?""", re.IGNORECASE)
 _SIZE, _ESCAPE = (5, 4), (3, 1)
 _SHAPES = {"01": (1, 2), "10": (2, 1), "11": (1, 1)}
 
 
-def recognises(text: Text) -> bool:
+def recognises(text: SourceText) -> bool:
     lines = without_titles(text.content, _is_title)[1][:200]
     codes = [match for _, line in lines if (match := _CODE.fullmatch(line))]
     if lines and _ends_a_grid(text, *lines[0]):
@@ -29,13 +28,17 @@ def recognises(text: Text) -> bool:
     return 2 * long >= len(lines) > 0 or (len(lines) == len(codes) == 1 and not codes[0][2])
 
 
-def read(text: Text) -> Iterator[Entry]:
+def recognises_argument(text: SourceText) -> bool:
+    [line] = text.lines
+    return len(line) > 4 and line[0].isalnum() and any(map(str.isdigit, line)) and recognises(text)
+
+
+def read(text: SourceText) -> Iterator[Entry]:
     title, lines = without_titles(text.content, _is_title)
-    for number, line in lines:
-        yield text.entry(number, partial(_values, line, title * (len(lines) == 1)), len(line))
+    return text.line_entries(lines, title, _values)
 
 
-def _ends_a_grid(text: Text, number: int, line: str) -> bool:
+def _ends_a_grid(text: SourceText, number: int, line: str) -> bool:
     """Three lines of one width, down to the first code, are rows and not titles."""
     rows = (letters(without_remark(row)) for row in [*text.lines[: number - 1], line])
     widths = Counter(len(row) for row in rows if re.fullmatch(r"[\w.#]+", row))
@@ -44,9 +47,8 @@ def _ends_a_grid(text: Text, number: int, line: str) -> bool:
 
 def _is_title(line: str) -> bool:
     match = _CODE.fullmatch(line)
-    return not re.match(r"\W*[0-9]\w{4}", line) and (
-        not match or (len(match[1]) < 5 and bool(match[2]))
-    )
+    is_prose = not match or (len(match[1]) < 5 and bool(match[2]))
+    return is_prose and not re.match(r"\W*[0-9]\w{4}", line)
 
 
 def _values(line: str, title: str) -> dict[str, Any]:
@@ -64,6 +66,6 @@ def _values(line: str, title: str) -> dict[str, Any]:
     try:
         if "1" in bits:
             raise PuzzleError("it has more blocks than fit")
-        return {**named(match[2] or title or code), **huarong.klotski(blocks, _SIZE, _ESCAPE)}
+        return {**name_field(match[2] or title or code), **huarong.klotski(blocks, _SIZE, _ESCAPE)}
     except PuzzleError as error:
         raise PuzzleError(f"{match[1]} is not a valid Klotski code: {error}") from None

@@ -6,8 +6,9 @@ from typing import Any
 
 from plywave.common.wording import quote
 from plywave.puzzles.errors import PuzzleError
-from plywave.puzzles.grids import HOLE, Square
-from plywave.puzzles.input.document import Document
+from plywave.puzzles.model.squares import Square
+from plywave.puzzles.syntax.document import Document
+from plywave.puzzles.syntax.grids import HOLE
 
 Rectangle = tuple[Square, Square]  # its size and its top left square
 
@@ -45,8 +46,8 @@ def _grid(blocks: Sequence[Rectangle], size: Square, when: str = "") -> list[str
         if top + height > size[0] or left + width > size[1]:
             raise PuzzleError(f"{when}block {number} sticks out of the board")
         for row in grid[top : top + height]:
-            for other in (mark for mark in row[left : left + width] if mark != HOLE):
-                raise PuzzleError(f"block {number} overlaps block {labels.index(other)}")
+            if others := [mark for mark in row[left : left + width] if mark != HOLE]:
+                raise PuzzleError(f"block {number} overlaps block {labels.index(others[0])}")
             row[left : left + width] = labels[number] * width
     return list(map("".join, grid))
 

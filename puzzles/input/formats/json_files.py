@@ -6,23 +6,23 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
+from plywave.common.checks import number_in
 from plywave.common.wording import quote
 from plywave.puzzles.errors import PuzzleError
-from plywave.puzzles.input.document import number_in
 from plywave.puzzles.input.formats import huarong, kpuzzle
-from plywave.puzzles.input.formats.entries import Entry, Text
+from plywave.puzzles.input.formats.entries import Entry, SourceText
 
-# At the top, or under a title.
+# The start of the JSON: at the top, or under a title.
 _OPENING = re.compile(r"""(?:[^{\[]*\n)?[ \t]*(?=\{\s*["'\w]|\[\s*\{)""")
 _LIST_IN_AN_OBJECT = re.compile(r'\{\s*"puzzles"\s*:\s*\[')
 _GAP = re.compile(r"[\s,]*")
 
 
-def recognises(text: Text) -> bool:
+def recognises(text: SourceText) -> bool:
     return bool(_OPENING.match(head := "\n".join(text.lines[:50])[:5000])) and ":" in head
 
 
-def read(text: Text) -> Iterator[Entry]:
+def read(text: SourceText) -> Iterator[Entry]:
     """Values are decoded one by one, since only that tells their lines."""
     source = "\n".join(text.lines)
     at = opening.end() if (opening := _OPENING.match(source)) else _skip(source, 0)
@@ -65,7 +65,7 @@ _DECODER = json.JSONDecoder(
 )
 
 
-def _refuse(error: Exception, text: Text, line: int) -> Any:
+def _refuse(error: Exception, text: SourceText, line: int) -> Any:
     if isinstance(error, json.JSONDecodeError):
         line, cause = error.lineno, f"{error.msg.lower()}, at column {error.colno}"
     else:
@@ -84,9 +84,7 @@ def _values(value: object) -> dict[str, Any]:
         return huarong.values(given)
     if "orbits" in given:
         return kpuzzle.values(given)
-    if "generators" in given:
-        return _cayleypy(given)
-    return given
+    return _cayleypy(given) if "generators" in given else given
 
 
 def _cayleypy(given: dict[str, Any]) -> dict[str, Any]:

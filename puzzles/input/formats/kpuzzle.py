@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from plywave.common.wording import quote
 from plywave.puzzles.errors import PuzzleError
-from plywave.puzzles.families.permutation_parts import MAX_PLACES
+from plywave.puzzles.families.permutation.parts import MAX_PLACES
 
 
 class _Orbit(Struct, rename="camel"):
@@ -41,8 +41,8 @@ def values(given: dict[str, Any]) -> dict[str, Any]:
     except msgspec.ValidationError as error:
         raise PuzzleError(f"this is not a KPuzzle definition: {str(error)[:200]}") from None
     names = {orbit.orbit_name for orbit in puzzle.orbits}
-    for stray in {name for move in puzzle.moves.values() for name in move} - names:
-        raise PuzzleError(f"a move names the orbit {quote(stray)}, which is not defined")
+    if strays := {name for move in puzzle.moves.values() for name in move} - names:
+        raise PuzzleError(f"a move names the orbit {quote(min(strays))}, which is not defined")
     goal: list[str] = []
     orientations: list[int] = []
     moves: dict[str, Any] = {name: {"permutation": [], "twist": []} for name in puzzle.moves}
@@ -69,13 +69,8 @@ def values(given: dict[str, Any]) -> dict[str, Any]:
             moves[label]["twist"] += _sized(part.orientation_delta, size, name)
     if set(orientations) == {1}:
         moves = {label: move["permutation"] for label, move in moves.items()}
-    keys = {
-        "kind": "permutation",
-        "name": puzzle.name,
-        "metric": "half",
-        "scramble": puzzle.scramble,
-    }
-    return keys | {"orientations": orientations, "goal": goal, "generators": moves}
+    keys = {"kind": "permutation", "name": puzzle.name, "metric": "half", "goal": goal}
+    return keys | {"scramble": puzzle.scramble, "orientations": orientations, "generators": moves}
 
 
 def _sized(numbers: list[int] | None, size: int, orbit: str) -> list[int]:

@@ -2,13 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from functools import partial
-from itertools import groupby, islice, pairwise
+from itertools import chain, groupby, islice, pairwise
 from typing import Any
 
 from plywave.puzzles.errors import PuzzleError
-from plywave.puzzles.input.formats.entries import Entry, Line, Text, named
-from plywave.puzzles.input.text import without_remark
+from plywave.puzzles.input.formats.entries import Entry, Line, SourceText, name_field
+from plywave.puzzles.syntax.text import without_remark
 
 _PURE = re.compile(r"[#@+$*. \t_0-9|()-]+")
 _FIELD = re.compile(r"\s*([A-Za-z][\w -]{0,30}?)\s*:(.*)")
@@ -16,41 +15,32 @@ _COMMENT_END = re.compile(r"\s*comment.?end", re.IGNORECASE)
 _LONGEST_EXPANSION = 20_000
 
 
-def recognises(text: Text) -> bool:
+def recognises(text: SourceText) -> bool:
     rows = [line[:2000] for line in islice((line for line in text.lines if "#" in line), 500)]
     pure = sum(_is_pure(without_remark(row)) for row in rows)
     has_its_marks = any(re.search(r"[@+$]", row) for row in rows if _is_row(row))
     return has_its_marks and 2 * pure >= sum(map(_is_row, rows))
 
 
-def read(text: Text) -> Iterator[Entry]:
+def read(text: SourceText) -> Iterator[Entry]:
     """A Title: line names the level above it if the last level has one below, else the next."""
-    parts = [
-        list(lines) for _, lines in groupby(_without_notes(text), lambda line: _is_row(line[1]))
-    ]
+    runs = groupby(_without_notes(text), lambda line: _is_row(line[1]))
+    parts = [list(lines) for _, lines in runs]
     levels = [n for n, part in enumerate(parts) if _is_row(part[0][1]) and _is_a_level(part)]
     if not levels:
         return
-    last_notes = [line for part in parts[levels[-1] + 1 :] for line in part]
-    titles_follow = bool(_title(last_notes))
-    headings_follow = not _heading([line for part in parts[: levels[0]] for line in part])
-    headings_follow &= bool(_heading(last_notes))
-    for previous, at, following in zip(
-        [-1, *levels], levels, [*levels[1:], len(parts)], strict=False
-    ):
-        before, after = (
-            [line for part in parts[start:stop] for line in part]
-            for start, stop in ((previous + 1, at), (at + 1, following))
-        )
-        title = _title(after if titles_follow else before[::-1]) or _heading(
-            after[:1] if headings_follow else before
-        )
-        rows = [row for _, row in parts[at]]
-        yield text.entry(parts[at][0][0], partial(_values, rows, title), sum(map(len, rows)))
+    # The lines before the first level, between each two, and after the last.
+    notes = [list(chain(*parts[a + 1 : b])) for a, b in pairwise([-1, *levels, len(parts)])]
+    titles_follow = bool(_title(notes[-1]))
+    headings_follow = bool(_heading(notes[-1])) and not _heading(notes[0])
+    for at, (before, after) in zip(levels, pairwise(notes), strict=True):
+        title = _title(after if titles_follow else before[::-1])
+        title = title or _heading(after[:1] if headings_follow else before)
+        yield text.grid_entry(parts[at], title, _values)
 
 
-def _without_notes(text: Text) -> Iterator[Line]:
-    """Less multi-line comments, which may show boards, and the gaps of a double-spaced file."""
+def _without_notes(text: SourceText) -> Iterator[Line]:
+    """The lines, less long comments (which may show boards) and the gaps of double spacing."""
     rows = [number for number, line in text.numbered if _is_row(line)]
     double_spaced = len(rows) > 2 and all(b - a > 1 for a, b in pairwise(rows))
     double_spaced &= not any("|" in text.lines[number - 1] for number in rows)
@@ -82,7 +72,7 @@ def _is_row(line: str) -> bool:
 
 
 def _is_a_level(rows: list[Line]) -> bool:
-    """Rules and banners of # are not."""
+    """Whether the rows are a level, and not a rule or a banner of #."""
     return any(re.search(r"[@+$.]", row) for _, row in rows) or len(rows) > 3
 
 
@@ -94,19 +84,18 @@ def _title(notes: list[Line]) -> str:
 def _heading(notes: list[Line]) -> str:
     """The first plain line of the last paragraph."""
     plain = [line for _, line in notes if not _FIELD.match(line) and not _is_row(line)]
-    paragraphs = [
-        list(lines) for filled, lines in groupby(plain, lambda p: bool(p.strip())) if filled
-    ]
-    return paragraphs[-1][0] if paragraphs else ""
+    paragraphs = groupby(plain, lambda line: bool(line.strip()))
+    firsts = [next(lines) for filled, lines in paragraphs if filled]
+    return firsts[-1] if firsts else ""
 
 
 def _values(rows: list[str], title: str) -> dict[str, Any]:
     board = [row for line in rows for row in _expanded(line).split("|") if row.strip()]
-    return {"kind": "sokoban", **named(title), "board": board}
+    return {"kind": "sokoban", **name_field(title), "board": board}
 
 
 def _expanded(line: str) -> str:
-    """3# is ###, and 2(#-) is #-#-."""
+    """A line with its run lengths written out: 3# is ###, and 2(#-) is #-#-."""
     groups, count = [(1, "")], ""
     for mark in line:
         if mark in "0123456789":

@@ -1,4 +1,4 @@
-"""Tiles as rows of numbers: grids that blank lines part, or a square board to a line."""
+"""Tiles as rows of numbers: grids between blank lines, or a square board to a line."""
 
 import re
 from collections.abc import Iterator
@@ -9,8 +9,14 @@ from typing import Any
 
 from plywave.common.wording import quote
 from plywave.puzzles.errors import PuzzleError
-from plywave.puzzles.grids import words
-from plywave.puzzles.input.formats.entries import Entry, Line, Text, named, without_titles
+from plywave.puzzles.input.formats.entries import (
+    Entry,
+    Line,
+    SourceText,
+    name_field,
+    without_titles,
+)
+from plywave.puzzles.syntax.grids import in_rows, split_words
 
 _FIRST_GRID = 8  # lines, with any titles
 _NUMBERS = re.compile(r"""[\d\s,;|_.xX"'\[\]()]+""")
@@ -19,8 +25,8 @@ _GOAL = re.compile(r"\W*(goal|target|final|end)( state| position)?\W*", re.IGNOR
 _INDEX = re.compile(r"^\s*\d+[.:)]\s+(?=\d.*\d)")  # as in "12. " or "12: "
 
 
-def recognises(text: Text) -> bool:
-    """Its numbers differ, where a block of a bare grid repeats one and a hex code is one word."""
+def recognises(text: SourceText) -> bool:
+    """Tiles all differ, where a bare grid's block repeats a number and a hex code is one word."""
     if _has_a_2x2_block(text.sample[:_FIRST_GRID]):
         return False
     lines = [line[:2000] for _, line in without_titles(text.content, _is_title)[1][:200]]
@@ -33,7 +39,10 @@ def recognises(text: Text) -> bool:
     return not is_klotski and 2 * len(lines) > len(text.sample) - 3 and len(cells) > 3
 
 
-def read(text: Text) -> Iterator[Entry]:
+recognises_argument = recognises
+
+
+def read(text: SourceText) -> Iterator[Entry]:
     title, lines = without_titles(text.content, _is_title)
     if len(lines) == 1 and re.search(r"\]\s*,?\s*\[", lines[0][1]):  # a list of lists
         lines = [(lines[0][0], row) for row in re.split(r"\]\s*,?\s*\[", lines[0][1])]
@@ -41,10 +50,7 @@ def read(text: Text) -> Iterator[Entry]:
     whole = sum(_is_a_whole_board(line) for _, line in lines[:200])
     has_a_goal = any(_GOAL.fullmatch(line) for _, line in lines[:20])
     if not has_a_goal and (len(lines) == 1 or 2 * whole >= len(lines[:200])):
-        for number, line in lines:
-            yield text.entry(
-                number, partial(_from_line, line, title * (len(lines) == 1)), len(line)
-            )
+        yield from text.line_entries(lines, title, _from_line)
         return
     grids = list(_grids(title, lines))
     if len(grids) == 2 and _GOAL.fullmatch(grids[1][0]):
@@ -52,13 +58,12 @@ def read(text: Text) -> Iterator[Entry]:
         yield text.entry(lines[0][0], partial(_with_goal, start, goal), sum(map(len, start + goal)))
         return
     for heading, rows in grids:
-        grid = [row for _, row in rows]
-        yield text.entry(rows[0][0], partial(_from_grid, grid, heading), sum(map(len, grid)))
+        yield text.grid_entry(rows, heading, _from_grid)
 
 
 def _has_a_2x2_block(lines: list[str]) -> bool:
-    """As Klotski's rows have, even if one of them is 0123."""
-    rows = [list(row[0]) if len(row) == 1 else row for row in map(words, lines)]
+    """Whether the rows are Klotski's, even if one of them is 0123."""
+    rows = [list(row[0]) if len(row) == 1 else row for row in map(split_words, lines)]
     pairs = ((a, b) for a, b in pairwise(rows) if len(a) == len(b) == 4)
     corners = ({*a[at : at + 2], *b[at : at + 2]} for a, b in pairs for at in range(3))
     return any(len(marks) == 1 and "".join(marks).isalnum() for marks in corners)
@@ -72,14 +77,14 @@ def _with_goal(start: list[str], goal: list[str]) -> dict[str, Any]:
 
 
 def _is_title(line: str) -> bool:
-    """Prose, or a rule under it. A row with one stray letter is none."""
+    """Whether a line is prose, or a rule under prose. A row with one stray letter is neither."""
     letters, numbers = len(re.findall(r"[^\W\d_]", line)), len(re.findall(r"\b\d+\b", line))
     has_cells = re.search(r"^\s*\d+[\s,;|]|\b\d+[\s,;|]+\d+\b", line) and numbers > 1
     return (letters > 1 and not has_cells) or not re.search(r"[\d_]", line)
 
 
 def _grids(title: str, lines: list[Line]) -> Iterator[tuple[str, list[Line]]]:
-    """A gap parts two grids only if it is wider than that between rows."""
+    """A gap separates two grids only if it is wider than that between rows."""
     gaps = [b[0] - a[0] for a, b in pairwise(lines)]
     rows: list[Line] = []
     narrowest = min(gaps, default=0)
@@ -111,9 +116,8 @@ def _cells(line: str) -> list[str]:
 
 
 def _is_a_board(cells: list[str]) -> bool:
-    return sorted(cell.lstrip("0") for cell in cells) == sorted(
-        ["", *map(str, range(1, len(cells)))]
-    )
+    wanted = ["", *map(str, range(1, len(cells)))]
+    return sorted(cell.lstrip("0") for cell in cells) == sorted(wanted)
 
 
 def _is_a_whole_board(line: str) -> bool:
@@ -137,8 +141,9 @@ def _from_line(line: str, title: str) -> dict[str, Any]:
             f"a board on one line must be square, but {quote(line.strip())} has {len(board)} "
             "numbers; write another shape as a grid, and the hole as 0"
         )
-    rows = [board[at : at + side] for at in range(0, len(board), side)]
-    return _values(rows, title or (index and f"Tiles {side}x{side}, number {index}"))
+    if index and not title:
+        title = f"Tiles {side}x{side}, number {index}"
+    return _values(in_rows(board, side), title)
 
 
 def _from_grid(lines: list[str], title: str) -> dict[str, Any]:
@@ -180,4 +185,4 @@ def _blank_column(lines: list[str], short: int) -> int:
 
 def _values(rows: list[list[str]], title: str) -> dict[str, Any]:
     board = [" ".join(cell or "0" for cell in row) for row in rows]
-    return {"kind": "tiles", **named(title), "board": board}
+    return {"kind": "tiles", **name_field(title), "board": board}

@@ -5,12 +5,14 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import islice, pairwise
 
+from plywave.common.checks import MAX_NAME
 from plywave.puzzles.errors import PuzzleError
-from plywave.puzzles.families import COMMON_KEYS, KINDS, family
-from plywave.puzzles.input.document import MAX_NAME, Document
+from plywave.puzzles.families import KINDS, family
 from plywave.puzzles.input.formats import generators, sokoban
-from plywave.puzzles.input.formats.entries import Entry, Text
-from plywave.puzzles.input.text import check_one_puzzle
+from plywave.puzzles.input.formats.entries import Entry, SourceText
+from plywave.puzzles.model.puzzle import COMMON_KEYS
+from plywave.puzzles.syntax.document import Document
+from plywave.puzzles.syntax.text import check_one_puzzle
 
 _KEY_LINE = re.compile(r"""\s*(["']?\w{2,}["']?\s*=|\[[^\W\d]\w+\])""")
 _KIND_LINE = re.compile(r"""\s*["']?kind["']?\s*=""", re.IGNORECASE)
@@ -18,17 +20,17 @@ _HEADING = re.compile(r"\s*\[\[\s*puzzles?\s*\]\]\s*(#.*)?", re.IGNORECASE)
 _OWN_TABLE = re.compile(r"^(\s*\[+\s*)puzzles?\.", re.IGNORECASE)
 
 
-def recognises(text: Text) -> bool:
+def recognises(text: SourceText) -> bool:
     if any(map(_KIND_LINE.match, text.lines)):
         return True
     has_keys = any(map(_KEY_LINE.match, islice(text.lines, 2000)))
     has_a_board = any('"""' in line for line in text.lines)
-    return has_keys and (
-        has_a_board or not (generators.recognises(text) or sokoban.recognises(text))
-    )
+    if has_keys and not has_a_board:  # a list of generators and a level's notes have keys too
+        return not (generators.recognises(text) or sokoban.recognises(text))
+    return has_keys
 
 
-def read(text: Text) -> Iterator[Entry]:
+def read(text: SourceText) -> Iterator[Entry]:
     headings = [number for number, line in text.numbered if _HEADING.fullmatch(line)]
     if not headings:
         yield Entry(text.origin, partial(_document, text.lines, text.origin))
@@ -39,8 +41,8 @@ def read(text: Text) -> Iterator[Entry]:
         yield Entry(text.place(heading), partial(_table, text, heading, following - 1))
 
 
-def _table(text: Text, heading: int, end: int) -> Document:
-    """Each is parsed by itself, so that one slip spoils no other."""
+def _table(text: SourceText, heading: int, end: int) -> Document:
+    """One [[puzzles]] table, parsed by itself so that a mistake in it spoils no other."""
     lines = [_OWN_TABLE.sub(r"\1", line) for line in text.lines[heading:end]]
     check_one_puzzle(lines, text.origin, heading + 1)
     return Document.from_toml(lines, text.origin, heading)
@@ -58,6 +60,5 @@ def _document(lines: Sequence[str], origin: str) -> Document:
 
 
 def _is_a_key(word: str) -> bool:
-    """Then "budget 60" is a slip, not a title."""
-    keys = {*COMMON_KEYS, *(key for kind in KINDS for key in family(kind).keys)}
-    return word in keys
+    """Whether any family has this key. If so, "budget 60" is a mistake and not a title."""
+    return word in COMMON_KEYS or any(word in family(kind).keys for kind in KINDS)

@@ -1,0 +1,1 @@
+"""Sliding blocks, and their variants Rush Hour and GNOME Klotski."""

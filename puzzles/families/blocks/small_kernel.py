@@ -1,0 +1,140 @@
+"""Compiled block slides where the board and the state each fit in one word.
+
+Which steps are open cannot be predicted, so the kernel lists them without branching.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from plywave.native.bits import bit_count, trailing_zeros
+from plywave.native.kernel import helper, kernel
+from plywave.puzzles.model.kernel_base import Numbers
+from plywave.puzzles.model.packing import Field
+
+STEP, SLIDE, MOVE = range(3)
+
+# All words are signed here, so that no sum turns into a float. A block has these columns:
+_SHIFT, _MASK, _BITS, _BASE, _GROUP_SHIFT, _GROUP_END = range(6)
+# A spot has the squares that it covers; and for each way, the squares that a step covers anew, or
+# all if there is no such step, and the spot that it leads to, counted within the group.
+_COVERS, _ENTERS, _NEXT, _SPOT_COLUMNS = 0, 4, 8, 16
+
+
+@helper
+def _at(table: Numbers, index: int) -> Any:
+    return table[np.uint64(index)]  # spares the test for a negative index
+
+
+@helper
+def _moved(state: int, block: Numbers, peers: int, spot: int) -> Any:
+    """Take a block's field out, and put it back where it keeps its group sorted."""
+    bits, below = block[_BITS], (1 << block[_SHIFT]) - 1
+    rest = state & below | np.int64(np.uint64(state) >> np.uint64(bits)) & ~below
+    shift = block[_GROUP_SHIFT] + bits * bit_count(peers & (1 << spot) - 1)
+    below = (1 << shift) - 1
+    return rest & below | (rest & ~below) << bits | spot << shift
+
+
+@helper
+def _reach(spots: Numbers, base: int, home: int, others: int, metric: int) -> int:
+    """The spots that a slide or a move can end on, as bits."""
+    reached = pending = 1 << home
+    while pending:
+        start = trailing_zeros(pending)
+        pending &= pending - 1
+        for way in range(4):
+            spot = start
+            while True:
+                row = (base + spot) * _SPOT_COLUMNS + way
+                spot = _at(spots, row + _NEXT)
+                if spot < 0 or _at(spots, row + _ENTERS) & others or reached >> spot & 1:
+                    break
+                reached |= 1 << spot
+                pending |= (metric == MOVE) << spot
+    return reached ^ 1 << home
+
+
+@kernel("i8[:], i8[:, :], i8[:], i8, i8[:, :], i8[:], i8[:]")
+def _slide(
+    states: Numbers,
+    blocks: Numbers,
+    spots: Numbers,
+    metric: int,
+    scratch: Numbers,
+    out: Numbers,
+    ends: Numbers,
+) -> int:
+    homes, groups, steps = scratch[0], scratch[1], scratch[2]
+    made = 0
+    for i in range(len(states)):
+        state, taken, group = states[i], 0, 0
+        for number in range(len(blocks)):
+            block = blocks[number]
+            home = np.int64(np.uint64(state) >> np.uint64(block[_SHIFT])) & block[_MASK]
+            homes[number] = home
+            taken |= _at(spots, (block[_BASE] + home) * _SPOT_COLUMNS + _COVERS)
+            # The last of a group is left with the spots of them all.
+            groups[number] = group = group * (block[_SHIFT] != block[_GROUP_SHIFT]) | 1 << home
+
+        count = 0
+        for first in range(0, len(blocks), 16):
+            is_open = 0
+            for number in range(first, min(first + 16, len(blocks))):
+                row = (blocks[number, _BASE] + _at(homes, number)) * _SPOT_COLUMNS + _ENTERS
+                for way in range(4):
+                    is_open |= (_at(spots, row + way) & taken == 0) << 4 * (number - first) + way
+            steps[count] = is_open
+            count += 1
+
+        for chunk in range(count):
+            is_open = steps[chunk]
+            while is_open:
+                bit = trailing_zeros(is_open)
+                number = 16 * chunk + (bit >> 2)
+                block, home = blocks[np.uint64(number)], _at(homes, number)
+                row = (block[_BASE] + home) * _SPOT_COLUMNS
+                peers = _at(groups, block[_GROUP_END]) ^ 1 << home
+                if metric == STEP:
+                    is_open &= is_open - 1
+                    out[made] = _moved(state, block, peers, _at(spots, row + _NEXT + (bit & 3)))
+                    made += 1
+                    continue
+                is_open &= ~(15 << (bit & 60))
+                others = taken ^ _at(spots, row + _COVERS)
+                targets = _reach(spots, block[_BASE], home, others, metric)
+                while targets:
+                    out[made] = _moved(state, block, peers, trailing_zeros(targets))
+                    targets &= targets - 1
+                    made += 1
+        ends[i] = made
+    return made
+
+
+def small_tables(
+    fields: Sequence[Field], groups: Sequence[tuple[int, int, int]], covers: Any, beside: Numbers
+) -> tuple[Numbers, Numbers]:
+    """The tables of blocks and of spots, from the tables of the general kernel."""
+    rows = [
+        (field.shift, field.mask, field.mask.bit_length(), base, fields[first].shift, last)
+        for field, (base, first, last) in zip(fields, groups, strict=True)
+    ]
+    blocks = np.array(rows, np.int64)
+    bases = np.unique(blocks[:, _BASE])
+    base_of = bases[np.searchsorted(bases, np.arange(len(covers)), "right") - 1, np.newaxis]
+    covers = covers.astype(np.int64)
+    spots = np.zeros((len(covers), _SPOT_COLUMNS), np.int64)
+    spots[:, _COVERS] = covers
+    enters = covers[beside] & ~covers[:, np.newaxis]
+    spots[:, _ENTERS : _ENTERS + 4] = np.where(beside < 0, -1, enters)
+    spots[:, _NEXT : _NEXT + 4] = np.where(beside < 0, -1, beside - base_of)
+    return blocks, spots.reshape(-1)
+
+
+def slide_small(
+    states: Any, blocks: Numbers, spots: Numbers, metric: int, scratch: Any, out: Any, ends: Any
+) -> int:
+    """Call the kernel with each state as one signed number."""
+    states, out = (rows.reshape(-1).view(np.int64) for rows in (states, out))
+    return _slide(states, blocks, spots, metric, scratch, out, ends)

@@ -1,0 +1,1 @@
+"""Puzzles in which a group must get from one bank to the other."""

@@ -1,0 +1,68 @@
+"""What bridges and rivers share: how a crossing and the two banks are written and drawn."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from plywave.common.wording import quote
+from plywave.puzzles.drawing import scenes
+from plywave.puzzles.errors import PuzzleError
+from plywave.puzzles.model.move_notation import MoveNotation
+from plywave.puzzles.model.puzzle import Puzzle
+from plywave.puzzles.model.rules import Position
+
+_WOOD = "#c79a6b"
+
+
+class Crossing(Puzzle[Position], MoveNotation):
+    has_free_names = True
+
+    def may_mean(self, word: str, name: str) -> bool:
+        """A group may be written in any order, and without its arrow."""
+
+        def group(text: str) -> list[str]:
+            return sorted(part.strip() for part in text.strip("<>").casefold().split("+"))
+
+        return group(word) == group(name) and set(word) & set("<>") <= set(name)
+
+    def drawn_start(self) -> str:
+        return " ".join(cell.text for cell in self.draw(self.start)[0])
+
+
+def crossing_name(group: Iterable[str], is_returning: bool) -> str:
+    names = "+".join(group)
+    return f"<{names}" if is_returning else f"{names}>"
+
+
+def drawn_banks(lines: list[str], names: list[str], example: str) -> tuple[list[str], str]:
+    """Who is across, and what is drawn between the banks."""
+    parts = re.fullmatch(r"([^|*]*)(\*?\|.*\|\*?)([^|*]*)", " ".join(lines))
+    if not parts:
+        raise PuzzleError(f"write the two banks as 'show' does, as in {quote(example)}")
+    known = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
+    near, far = (re.findall(rf"(?:{known})(?![^\s,])|[^\s,]+", parts[n], re.I) for n in (1, 3))
+    if sorted(map(str.casefold, near + far)) != sorted(map(str.casefold, names)):
+        raise PuzzleError(f"the banks must hold everyone once, as in {quote(example)}")
+    own = {name.casefold(): name for name in names}
+    return [name if name in names else own[name.casefold()] for name in far], parts[2]
+
+
+def banks_scene(
+    people: Sequence[tuple[str, int, bool]], carrier: str, is_across: bool
+) -> scenes.Scene:
+    """The two banks. Each person has a text, a colour's number, and whether they are across."""
+    width = max(2, 0.6 + 0.24 * max(len(text) for text, _, _ in people))
+    height, far = max(3, 0.8 * len(people) + 0.4), width + 3.4
+    backdrop = [scenes.bar("", x, 0, width + 0.4, height, scenes.FLOOR) for x in (0, far)]
+    backdrop.append(scenes.bar("", width + 0.4, 0, 3, height, scenes.WATER))
+    paint = _WOOD
+    if carrier == "torch":
+        planks = (width + 0.4 + 0.5 * n for n in range(6))
+        backdrop += (scenes.bar("", x, height / 2 - 0.6, 0.5, 1.2, _WOOD) for x in planks)
+        paint = scenes.colour(1)
+    pieces = []
+    for row, (text, number, across) in enumerate(people):
+        x, y = 0.2 + (far if across else 0), 0.2 + 0.8 * row
+        pieces.append(scenes.bar(text, x, y, width, 0.8, scenes.colour(number), text))
+    x = width + 0.5 + (1.3 if is_across else 0)
+    pieces.append(scenes.bar("<>", x, height / 2 - 0.35, 1.5, 0.7, paint, carrier))
+    return scenes.Scene(backdrop, pieces)

@@ -1,0 +1,1 @@
+"""Pancake sorting, and its lower bound."""

@@ -1,0 +1,140 @@
+"""Pancake sorting: flip the top of a stack until it is in order."""
+
+from collections.abc import Iterator
+from math import factorial
+from typing import Any, ClassVar, Self
+
+from plywave.common.wording import quote
+from plywave.native.fields import copy_state
+from plywave.native.kernel import kernel
+from plywave.puzzles.drawing import scenes
+from plywave.puzzles.errors import PuzzleError
+from plywave.puzzles.families.examples import HasExamples
+from plywave.puzzles.families.pancake.bound import GapBound
+from plywave.puzzles.model.bounds import Bound, Explorer, HasBound
+from plywave.puzzles.model.goals import SingleGoal
+from plywave.puzzles.model.kernel_base import Numbers, TableKernel, Words, word_array
+from plywave.puzzles.model.move_notation import MoveNotation
+from plywave.puzzles.model.packing import Packing, State
+from plywave.puzzles.model.puzzle import Cell, Picture, Puzzle
+from plywave.puzzles.model.ranking import PiecePermutations
+from plywave.puzzles.model.rules import Kernel, Move
+from plywave.puzzles.syntax.document import Document
+from plywave.puzzles.syntax.grids import split_items, split_words
+
+Stack = tuple[int, ...]  # sizes from 1, top first
+
+MAX_PANCAKES = 256
+
+
+class Pancakes(Puzzle[Stack], SingleGoal[Stack], HasBound, HasExamples, MoveNotation):
+    kind = "pancake"
+    keys = start_keys = ("stack",)
+    examples: ClassVar = {"pancake:10": "A sorted stack of pancakes, to explore. Any size works."}
+    unit = "flip"
+    reversible = True
+    bound_name = "gaps"
+
+    def __init__(self, stack: Stack) -> None:
+        self.name = f"{len(stack)} pancakes"
+        self.start = stack
+        self.goal = tuple(sorted(stack))
+        self.packing = Packing([len(stack)] * len(stack))
+        self.max_moves = len(stack) - 1
+        self.reachable = factorial(len(stack))
+
+    @classmethod
+    def read(cls, document: Document) -> Self:
+        given = document.require("stack", "stack = [3, 1, 2], top first")
+        if isinstance(given, str):
+            given = split_words(given)
+        if not isinstance(given, list) or not 1 <= len(given) <= MAX_PANCAKES:
+            raise document.error(
+                "stack", f"stack must list 1 to {MAX_PANCAKES} pancakes, not {quote(given)}"
+            )
+        what = f"in a stack of {len(given)}, a pancake's size"
+        stack = tuple(document.whole(size, what, (1, len(given)), "stack") for size in given)
+        for size in stack:
+            if stack.count(size) > 1:
+                raise document.error("stack", f"pancake {size} is in the stack twice")
+        return cls(stack)
+
+    @classmethod
+    def example_fields(cls, name: str, size: str) -> dict[str, Any]:
+        if not (size.isdecimal() and len(size) < 9 and 1 <= int(size) <= MAX_PANCAKES):
+            raise PuzzleError(f"the size must be 1 to {MAX_PANCAKES} pancakes, as in pancake:10")
+        return {"stack": list(range(1, int(size) + 1))}
+
+    def fields(self) -> dict[str, Any]:
+        return {"stack": list(self.start)}
+
+    def moves(self, position: Stack) -> Iterator[Move[Stack]]:
+        for count in range(2, len(position) + 1):
+            yield Move(f"f{count}", 1, position[:count][::-1] + position[count:])
+
+    def encode(self, position: Stack) -> State:
+        return self.packing.pack(size - 1 for size in position)
+
+    def decode(self, state: State) -> Stack:
+        return tuple(size + 1 for size in self.packing.unpack(state))
+
+    def bound(self, explore: Explorer) -> Bound:
+        return GapBound(self.packing)
+
+    def drawn_fields(self, lines: list[str]) -> dict[str, Any]:
+        return {"stack": split_items(" ".join(lines).replace("=", " "))}
+
+    def position_in(self, given: Document) -> tuple[Self, Stack]:
+        stack = self.read(given).start
+        if len(stack) != len(self.goal):
+            raise given.error("stack", f"the job has {len(self.goal)} pancakes, not {len(stack)}")
+        return self, stack
+
+    def may_mean(self, word: str, name: str) -> bool:
+        return word.lower() in (name, name[1:])
+
+    def scene(self, position: Stack) -> scenes.Scene:
+        return scenes.pile([(size, None) for size in position])
+
+    def draw(self, position: Stack) -> Picture:
+        digits = len(str(len(position)))
+        return [[Cell(f"{size:>{digits}} {'=' * min(size, 60)}", size)] for size in position]
+
+    def permutations(self) -> PiecePermutations:
+        count = len(self.start)
+        flips = [(*range(top, -1, -1), *range(top + 1, count)) for top in range(1, count)]
+        return PiecePermutations(tuple(map(self.start.index, self.goal)), [flips] * count)
+
+    def kernel(self) -> Kernel:
+        tables = [word_array(self.packing.fields)]
+        return TableKernel(_flip, tables, self.max_moves, self.encode(self.goal))
+
+
+@kernel("u8[:, :], u8[:, :], u8[:, :], i8[:]")
+def _flip(states: Words, fields: Words, out: Words, ends: Numbers) -> int:
+    count, width = len(fields), states.shape[1]
+    mask = fields[0, 2]
+    made = 0
+    for i in range(len(states)):
+        ends[i] = (i + 1) * (count - 1)
+    if width == 1:
+        # Each flipped top is the one before it, shifted, plus one pancake.
+        for i in range(len(states)):
+            state = states[i, 0]
+            top, covered = state & mask, mask
+            for last in range(1, count):
+                top = (top << fields[1, 1]) | ((state >> fields[last, 1]) & mask)
+                covered = (covered << fields[1, 1]) | mask
+                out[made, 0] = (state & ~covered) | top
+                made += 1
+        return made
+    for i in range(len(states)):
+        for last in range(1, count):
+            copy_state(states, i, out, made)
+            for place in range(last + 1):
+                old = states[i, fields[place, 0]] >> fields[place, 1]
+                new = states[i, fields[last - place, 0]] >> fields[last - place, 1]
+                change = (old ^ new) & mask
+                out[made, fields[place, 0]] ^= change << fields[place, 1]
+            made += 1
+    return made

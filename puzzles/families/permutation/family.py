@@ -1,0 +1,192 @@
+"""Permutation puzzles: generators move pieces among places, and may twist them."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from functools import reduce
+from typing import Any, ClassVar, Self
+
+import numpy as np
+
+from plywave.native.fields import copy_state, get_field
+from plywave.native.kernel import kernel
+from plywave.puzzles.drawing import scenes
+from plywave.puzzles.errors import PuzzleError
+from plywave.puzzles.families.examples import HasExamples
+from plywave.puzzles.families.permutation import drawing, presets
+from plywave.puzzles.families.permutation.parts import (
+    PLAIN_KEYS,
+    Generator,
+    PermutationReader,
+    Piece,
+    Pieces,
+    turns,
+)
+from plywave.puzzles.model.goals import SingleGoal
+from plywave.puzzles.model.kernel_base import Numbers, TableKernel, Words, word_array
+from plywave.puzzles.model.packing import Packing, State
+from plywave.puzzles.model.puzzle import Cell, Picture, Puzzle
+from plywave.puzzles.model.ranking import PiecePermutations
+from plywave.puzzles.model.rules import Kernel, Move
+from plywave.puzzles.syntax.document import Document
+from plywave.puzzles.syntax.grids import split_items
+
+
+class PermutationPuzzle(Puzzle[Pieces], SingleGoal[Pieces], HasExamples):
+    kind = "permutation"
+    keys = (*PLAIN_KEYS, "generators")
+    start_keys = ("start",)
+    metrics: ClassVar = {
+        "given": "a generator as it is given",
+        "quarter": "a generator or its inverse",
+        "half": "any power of a generator",
+    }
+    examples = presets.EXAMPLES
+    unit = "move"
+    runs_backwards = True
+
+    def __init__(
+        self,
+        generators: dict[str, Generator],
+        metric: str,
+        start: Pieces,
+        goal: Pieces,
+        orientations: dict[str, int],
+    ) -> None:
+        self.name = f"Permutation of {len(goal)}"
+        self.generators, self.metric, self.start, self.goal = generators, metric, start, goal
+        self.orientations = orientations  # of each colour
+        self.turns = turns(generators, metric)
+        self.max_moves = len(self.turns)
+        listed = set(self.turns.values())
+        self.reversible = all(turn.inverse() in listed for turn in listed)
+        # Places that no generator connects never share a piece, so each orbit numbers its own.
+        self._values: dict[int, dict[Piece, int]] = {}
+        for orbit in self._orbits():
+            here, wanted = (Counter(pieces[at].colour for at in orbit) for pieces in (start, goal))
+            if here != wanted:
+                colour = next(iter(wanted - here))
+                self.hopeless = f"no generators lead a piece {colour} to where the goal has it"
+            pieces = (Piece(c, t) for c in sorted(here | wanted) for t in range(orientations[c]))
+            numbers = {piece: number for number, piece in enumerate(pieces)}
+            self._values |= dict.fromkeys(orbit, numbers)
+        self.packing = Packing(len(self._values[at]) for at in range(len(goal)))
+
+    @classmethod
+    def read(cls, document: Document) -> Self:
+        read = PermutationReader(document)
+        metric = document.choice("metric", cls.metrics, "given")
+        start = reduce(lambda p, turn: turn.of(p, read.orientations), read.scramble(), read.start)
+        try:
+            return cls(read.generators, metric, start, read.goal, read.orientations)
+        except PuzzleError as error:
+            raise document.error("metric", str(error)) from None
+
+    @classmethod
+    def example_fields(cls, name: str, size: str) -> dict[str, Any]:
+        return presets.fields(name, size)
+
+    def fields(self) -> dict[str, Any]:
+        return {
+            "metric": self.metric,
+            "orientations": [self.orientations[piece.colour] for piece in self.goal],
+            "start": list(map(str, self.start)),
+            "goal": list(map(str, self.goal)),
+            "generators": {name: one.to_json() for name, one in self.generators.items()},
+        }
+
+    def moves(self, position: Pieces) -> Iterator[Move[Pieces]]:
+        for name, turn in self.turns.items():
+            yield Move(name, 1, turn.of(position, self.orientations))
+
+    def encode(self, position: Pieces) -> State:
+        return self.packing.pack(self._values[at][piece] for at, piece in enumerate(position))
+
+    def decode(self, state: State) -> Pieces:
+        return tuple(list(self._values[at])[n] for at, n in enumerate(self.packing.unpack(state)))
+
+    def drawn_fields(self, lines: list[str]) -> dict[str, Any]:
+        """A position is written as its pieces, or else as a scramble."""
+        text = " ".join(lines)
+        if len(pieces := split_items(text)) == 1 and pieces[0][0] not in self.turns:
+            pieces = list(pieces[0])
+        is_moves = all(piece.rstrip("0123456789'\u2019") in self.generators for piece in pieces)
+        are_pieces = all(piece.partition("+")[0] in self.orientations for piece in pieces)
+        if (is_moves or all(piece in self.turns for piece in pieces)) and not are_pieces:
+            return {"start": list(map(str, self.goal)), "scramble": text}
+        return {"start": pieces}
+
+    def position_in(self, given: Document) -> tuple[Self, Pieces | None]:
+        own = {key: given.values[key] for key in ("start", "scramble") if key in given.values}
+        pieces = self.read(given.with_only(self.fields() | own)).start
+        return self, pieces if all(p in self._values[at] for at, p in enumerate(pieces)) else None
+
+    def scene(self, position: Pieces) -> scenes.Scene:
+        return drawing.scene(self.generators, self.goal, position)
+
+    def draw(self, position: Pieces) -> Picture:
+        colours = list(self.orientations)
+        return [[Cell(str(piece), colours.index(piece.colour)) for piece in position]]
+
+    def permutations(self) -> PiecePermutations | None:
+        all_differ = len(self.orientations) == len(self.goal)
+        if not (self.reversible and all_differ and set(self.orientations.values()) == {1}):
+            return None
+        moves = [turn.inverse().sources for turn in self.turns.values()]
+        return PiecePermutations(tuple(map(self.start.index, self.goal)), [moves] * len(self.goal))
+
+    def kernel(self) -> Kernel:
+        return self._kernel(self.turns.values())
+
+    def backward_kernel(self) -> Kernel:
+        return self._kernel(turn.inverse() for turn in self.turns.values())
+
+    def _kernel(self, turns: Iterable[Generator]) -> Kernel:
+        twisted: list[int] = []
+        tables: dict[tuple[int, int], int] = {}  # where `twisted` has an orbit's values, turned
+        steps, stops = [], []
+        for turn in turns:
+            for at, (source, twist) in enumerate(zip(turn.sources, turn.twists, strict=True)):
+                values = self._values[at]
+                if tables.setdefault((id(values), twist), len(twisted)) == len(twisted):
+                    twisted += (values[piece.turned(twist, self.orientations)] for piece in values)
+                if source != at or twist:
+                    steps.append((at, source, tables[id(values), twist]))
+            stops.append(len(steps))
+        numbers = (np.array(table, np.int64) for table in (stops, twisted))
+        fields, moved = word_array(self.packing.fields), np.array(steps, np.int64).reshape(-1, 3)
+        return TableKernel(_turn, (fields, moved, *numbers), self.max_moves, self.encode(self.goal))
+
+    def _orbits(self) -> Iterator[list[int]]:
+        left = set(range(len(self.goal)))
+        while left:
+            orbit = [left.pop()]
+            for at in orbit:
+                orbit += (fresh := left & {one.sources[at] for one in self.generators.values()})
+                left -= fresh
+            yield orbit
+
+
+@kernel("u8[:, :], u8[:, :], i8[:, :], i8[:], i8[:], u8[:, :], i8[:]")
+def _turn(
+    states: Words,
+    fields: Words,
+    steps: Numbers,
+    stops: Numbers,
+    twisted: Numbers,
+    out: Words,
+    ends: Numbers,
+) -> int:
+    made = 0
+    for i in range(len(states)):
+        first = 0
+        for stop in stops:
+            copy_state(states, i, out, made)
+            for step in range(first, stop):
+                at = np.uint64(steps[step, 0])
+                value = twisted[steps[step, 2] + get_field(states, i, fields, steps[step, 1])]
+                change = np.uint64(value ^ get_field(states, i, fields, at))
+                out[made, fields[at, 0]] ^= change << fields[at, 1]
+            first = stop
+            made += 1
+        ends[i] = made
+    return made

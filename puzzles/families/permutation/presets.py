@@ -1,0 +1,50 @@
+"""Permutation puzzles that have a name."""
+
+from typing import Any
+
+from plywave.puzzles.errors import PuzzleError
+from plywave.puzzles.families.examples import size_pair
+
+EXAMPLES = {
+    "burnt:8": "Burnt pancakes, to explore or --scramble. Any size works.",
+    "cube2": "The 2x2x2 cube with one corner fixed, to explore or --scramble.",
+    "topspin:10x4": "TopSpin, to explore or --scramble. Any PIECESxREVERSED works.",
+}
+MAX_PIECES = 64
+_CUBE = {
+    "metric": "half",
+    "orientations": 3,
+    "goal": ["URF", "UFL", "ULB", "UBR", "DFR", "DLF", "DRB"],
+    "generators": {
+        "U": [3, 0, 1, 2, 4, 5, 6],
+        "R": {"permutation": [4, 1, 2, 0, 6, 5, 3], "twist": [2, 0, 0, 1, 1, 0, 2]},
+        "F": {"permutation": [1, 5, 2, 3, 0, 4, 6], "twist": [1, 2, 0, 0, 2, 1, 0]},
+    },
+}
+
+
+def fields(name: str, size: str) -> dict[str, Any]:
+    if name == "cube2":
+        if size:
+            raise PuzzleError('cube2 takes no size; give a position with --scramble "R U F2"')
+        return dict(_CUBE)
+    count, top = size_pair(size) or size_pair(f"{size}x4") or (0, 0)
+    places, goal = range(count), list(range(1, min(count, MAX_PIECES) + 1))
+    if name == "burnt":
+        if not 1 <= count <= MAX_PIECES or not size.isdecimal():
+            raise PuzzleError(f"the size must be 1 to {MAX_PIECES} pancakes, as in burnt:8")
+        flips = {
+            f"f{n}": {"permutation": _flip(n, count), "twist": [int(at < n) for at in places]}
+            for n in goal
+        }
+        return {"orientations": 2, "goal": goal, "generators": flips}
+    if not 2 <= top <= count <= MAX_PIECES:
+        raise PuzzleError(
+            f"the size must be PIECESxREVERSED, up to {MAX_PIECES}, as in topspin:10x4"
+        )
+    left, right = ([(at + by) % count for at in places] for by in (1, -1))
+    return {"goal": goal, "generators": {"L": left, "R": right, "X": _flip(top, count)}}
+
+
+def _flip(top: int, count: int) -> list[int]:
+    return [*range(top - 1, -1, -1), *range(top, count)]

@@ -1,0 +1,1 @@
+"""Sokoban, with its kernels and its lower bound."""

@@ -1,0 +1,202 @@
+"""Sokoban: push every box onto a goal. No box is pushed to where it could never reach one."""
+
+import re
+from collections.abc import Callable, Iterator
+from itertools import compress
+from typing import Any, ClassVar, NamedTuple, Self
+
+from plywave.common.wording import quote
+from plywave.puzzles.drawing import scenes
+from plywave.puzzles.errors import IllegalMoveError
+from plywave.puzzles.families.sokoban.bound import MatchingBound
+from plywave.puzzles.families.sokoban.kernel import SokobanKernel
+from plywave.puzzles.families.sokoban.level import Level
+from plywave.puzzles.model.bounds import Bound, Explorer, HasBound
+from plywave.puzzles.model.goals import ListsGoals
+from plywave.puzzles.model.kernel_base import Words
+from plywave.puzzles.model.move_notation import MoveNotation, PlaysMoves
+from plywave.puzzles.model.packing import State
+from plywave.puzzles.model.puzzle import Cell, Picture, Puzzle, picture_text
+from plywave.puzzles.model.rules import Kernel, Move
+from plywave.puzzles.model.squares import WAYS, Square, flood, squares_with, step
+from plywave.puzzles.model.symmetries import HasSymmetries, Image, congruences
+from plywave.puzzles.syntax.document import Document
+
+MARKS = "#@+$*. -_"
+MAX_SIDE, MAX_FLOOR = 100, 1024
+
+
+class Placement(NamedTuple):
+    player: Square
+    boxes: frozenset[Square]
+
+
+class Sokoban(
+    Puzzle[Placement],
+    PlaysMoves[Placement],
+    ListsGoals[Placement],
+    HasBound,
+    HasSymmetries,
+    MoveNotation,
+):
+    kind = "sokoban"
+    keys = ("metric", "board")
+    metrics: ClassVar = {"push": "a box, one square", "move": "the player, one square"}
+    separator = ""
+    is_bound_loose = True  # boxes stand in each other's way
+    runs_backwards = True
+    bound_name = "box-to-goal matching and frozen boxes"
+
+    def __init__(self, lines: list[str], floor: set[Square], metric: str) -> None:
+        self.name = "Sokoban"
+        self._lines = lines
+        self.metric = self.unit = metric
+        boxes = frozenset(squares_with("$*", lines)) & floor
+        self.start = Placement(squares_with("@+", lines)[0], boxes)
+        self.level = Level(floor, frozenset(squares_with(".*+", lines)) & floor, boxes)
+        self.packing = self.level.packing
+        if stuck := sorted(self.start.boxes - self.level.live):
+            row, column = stuck[0]
+            self.hopeless = f"the box at row {row + 1}, column {column + 1} can never reach a goal"
+        self.max_moves = 4 * len(self.start.boxes) if metric == "push" else 4
+
+    @classmethod
+    def read(cls, document: Document) -> Self:
+        rows = document.picture("board")
+        if max(len(rows), *(len(row.text) for row in rows)) > MAX_SIDE:
+            raise rows[0].error(f"a level may be at most {MAX_SIDE} squares wide and high")
+        for row in rows:
+            if strays := [mark for mark in row.text if mark not in MARKS]:
+                raise row.error(f"{quote(strays[0])} is not one of Sokoban's marks, {MARKS!r}")
+        lines = [row.text.replace("-", " ").replace("_", " ") for row in rows]
+        players = squares_with("@+", lines)
+        if len(players) != 1:
+            place = rows[players[-1][0] if players else 0]
+            raise place.error(f"a level needs one player, '@' or '+', but this has {len(players)}")
+        drawn, walls = set(squares_with(MARKS, lines)), set(squares_with("#", lines))
+        for square in flood(players[0], "udlr", set(squares_with(" .$", lines)).__contains__):
+            if any(step(square, way) not in drawn for way in WAYS):
+                raise rows[square[0]].error(
+                    f"the walls have a gap at column {square[1] + 1}; leading spaces matter"
+                )
+        # Whatever the player cannot walk to is decoration.
+        floor = set(flood(players[0], "udlr", (drawn - walls).__contains__))
+        if len(floor) > MAX_FLOOR:
+            raise rows[0].error(f"the floor has {len(floor):,} squares; the limit is {MAX_FLOOR:,}")
+        puzzle = cls(lines, floor, document.choice("metric", cls.metrics, "push"))
+        if len(puzzle.start.boxes) != len(puzzle.level.targets):
+            raise rows[0].error(
+                f"boxes and goals must be equally many, but the player's part of the level has "
+                f"{len(puzzle.start.boxes)} and {len(puzzle.level.targets)}"
+            )
+        return puzzle
+
+    def fields(self) -> dict[str, Any]:
+        return {"metric": self.metric, "board": picture_text(self.draw(self.start))}
+
+    def moves(self, position: Placement) -> Iterator[Move[Placement]]:
+        """By pushes, a move is a shortest walk and then one push."""
+        boxes = position.boxes
+        walks = self._walks(position) if self.metric == "push" else {position.player: ""}
+        for square, walk in sorted(walks.items()):
+            for way in WAYS:
+                ahead = step(square, way)
+                if ahead in boxes and (beyond := step(ahead, way)) in self.level.live - boxes:
+                    yield Move(walk + way.upper(), 1, Placement(ahead, boxes ^ {ahead, beyond}))
+                elif self.metric == "move" and ahead in self.level.floor and ahead not in boxes:
+                    yield Move(way, 1, Placement(ahead, boxes))
+
+    def is_goal(self, position: Placement) -> bool:
+        return position.boxes == self.level.targets
+
+    def encode(self, position: Placement) -> State:
+        player = min(self._walks(position)) if self.metric == "push" else position.player
+        return self.level.pack(self.level.cells[player], position.boxes)
+
+    def draw(self, position: Placement) -> Picture:
+        picture = [[Cell(mark) for mark in line] for line in self._lines]
+        for row, column in self.level.floor:
+            on_goal = (row, column) in self.level.targets
+            if (row, column) in position.boxes:
+                picture[row][column] = Cell("*", 2) if on_goal else Cell("$", 3)
+            elif (row, column) == position.player:
+                picture[row][column] = Cell("+" if on_goal else "@", 0)
+            else:
+                picture[row][column] = Cell("." if on_goal else " ")
+        return picture
+
+    def decode(self, state: State) -> Placement:
+        player, *boxes = self.packing.unpack(state)
+        return Placement(
+            list(self.level.cells)[player], frozenset(compress(self.level.box_fields, boxes))
+        )
+
+    def kernel(self) -> SokobanKernel:
+        return SokobanKernel(self.level, self.metric == "push", self.max_moves, backwards=False)
+
+    def backward_kernel(self) -> Kernel:
+        return SokobanKernel(self.level, self.metric == "push", self.max_moves, backwards=True)
+
+    def goals(self) -> Iterator[Placement]:
+        left = self.level.floor - self.level.targets
+        while left:
+            yield (position := Placement(min(left), self.level.targets))
+            left -= self._walks(position).keys() if self.metric == "push" else {position.player}
+
+    def bound(self, explore: Explorer) -> Bound:
+        return MatchingBound(self.level)
+
+    def symmetries(self) -> list[Image]:
+        cells, fields = self.level.cells, self.level.box_fields
+        return [
+            [
+                (0, [cells[mirror[square]] for square in cells]),
+                *((fields[mirror[square]], (0, 1)) for square in fields),
+            ]
+            for mirror in congruences(self.level.floor)
+            if all(kept == set(map(mirror.get, kept)) for kept in (self.level.targets, set(fields)))
+        ]
+
+    def normaliser(self) -> Callable[[Words], object]:
+        return self.kernel().settle_player
+
+    def position_in(self, given: Document) -> tuple[Self, Placement]:
+        other = self.read(given.with_only({"board": given.require("board", "a board")}))
+        if (other.level.floor, other.level.targets) != (self.level.floor, self.level.targets):
+            raise given.error("board", "this level does not have the job's floor and goals")
+        return self, other.start
+
+    def is_dead(self, position: Placement) -> bool:
+        return not position.boxes <= self.level.live
+
+    def split(self, text: str) -> list[str]:
+        runs = re.findall(r"([0-9]{0,3})([^\s,])", text)
+        return [letter for times, letter in runs for _ in range(int(times or 1))]
+
+    def play(self, position: Placement, word: str) -> list[Move[Placement]]:
+        """One step, by the rules of the game: a push to a dead square is legal too."""
+        if (way := word.lower()) not in WAYS:
+            raise IllegalMoveError("is none of l, u, r and d")
+        ahead, boxes = step(position.player, way), position.boxes
+        if ahead not in self.level.floor:
+            raise IllegalMoveError("walks into a wall")
+        if ahead not in boxes:
+            return [Move(way, int(self.metric == "move"), Placement(ahead, boxes))]
+        if (beyond := step(ahead, way)) not in self.level.floor - boxes:
+            obstacle = "another" if beyond in boxes else "a wall"
+            raise IllegalMoveError(f"pushes a box into {obstacle}")
+        return [Move(way.upper(), 1, Placement(ahead, boxes ^ {ahead, beyond}))]
+
+    def scene(self, position: Placement) -> scenes.Scene:
+        backdrop = scenes.tiled(squares_with("#", self._lines), scenes.WALL)
+        backdrop += scenes.tiled(self.level.floor - self.level.targets, scenes.FLOOR)
+        backdrop += scenes.tiled(self.level.targets, scenes.TARGET)
+        boxes = []
+        for y, x in sorted(position.boxes):
+            paint = scenes.colour(2 if (y, x) in self.level.targets else 1)
+            boxes.append(scenes.bar("box", x + 0.06, y + 0.06, 0.88, 0.88, paint))
+        player = scenes.disc("player", *position.player[::-1], 0.74, scenes.colour(0))
+        return scenes.Scene(backdrop, [*boxes, player])
+
+    def _walks(self, position: Placement) -> dict[Square, str]:
+        return flood(position.player, "udlr", (self.level.floor - position.boxes).__contains__)

@@ -1,0 +1,1 @@
+"""Sliding tiles, and their pattern databases."""

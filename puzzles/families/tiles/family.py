@@ -1,0 +1,248 @@
+"""Numbered tiles that slide into one hole: the 8-puzzle, the 15-puzzle and their kin."""
+
+import re
+from collections.abc import Iterator
+from itertools import combinations
+from math import factorial, isqrt
+from typing import Any, ClassVar, Self
+
+import numpy as np
+
+from plywave.common.wording import quote
+from plywave.native.fields import copy_state
+from plywave.native.kernel import kernel
+from plywave.puzzles.drawing import scenes
+from plywave.puzzles.errors import PuzzleError
+from plywave.puzzles.families.examples import HasExamples, size_pair
+from plywave.puzzles.families.tiles.bound import PatternBound
+from plywave.puzzles.model.bounds import Bound, Explorer, HasBound
+from plywave.puzzles.model.goals import SingleGoal
+from plywave.puzzles.model.kernel_base import Numbers, TableKernel, Words, word_array
+from plywave.puzzles.model.move_notation import MoveNotation
+from plywave.puzzles.model.packing import Packing
+from plywave.puzzles.model.puzzle import Cell, Picture, Puzzle
+from plywave.puzzles.model.ranking import PiecePermutations, Places
+from plywave.puzzles.model.rules import Kernel, Move, TupleRules
+from plywave.puzzles.model.symmetries import HasSymmetries, Image, congruences
+from plywave.puzzles.syntax.document import Document
+from plywave.puzzles.syntax.grids import check_rectangle, in_rows, split_words
+
+Arrangement = tuple[int, ...]  # row by row, 0 for the hole
+
+MAX_CELLS = 256
+
+
+class Tiles(
+    Puzzle[Arrangement],
+    SingleGoal[Arrangement],
+    TupleRules,
+    HasBound,
+    HasSymmetries,
+    HasExamples,
+    MoveNotation,
+):
+    kind = "tiles"
+    keys = ("board", "goal")
+    examples: ClassVar = {"tiles:3x3": "Ordered tiles, to explore. Any WIDTHxHEIGHT works."}
+    unit = "move"
+    reversible = True
+    max_moves = 4
+    bound_name = "pattern databases"
+
+    def __init__(self, width: int, board: Arrangement, goal: Arrangement) -> None:
+        self.width, self.height = width, len(board) // width
+        self.name = f"Tiles {self.width}x{self.height}"
+        self.start = board
+        self.goal = goal
+        self.packing = Packing([len(board)] * len(board))
+        # In one row only the hole moves. Otherwise every arrangement of one parity is reached.
+        in_a_line = 1 in (self.width, self.height)
+        self.reachable = len(board) if in_a_line else factorial(len(board)) // 2
+        self.hopeless = None if self._can_reach(goal) else self._why_not()
+        for name, usual in _usual_goals(len(goal)).items():
+            if goal == usual != board:
+                self.note = f"The goal has the tiles in order, with the {name.replace('-', ' ')}."
+
+    @classmethod
+    def read(cls, document: Document) -> Self:
+        width, board = _read_grid(document, "board")
+        usual, given = _usual_goals(len(board)), document.values.get("goal", "hole-last")
+        if isinstance(given, str) and re.fullmatch(r"\s*[^\W\d_][^\n]*", given):
+            return cls(width, board, usual[document.choice("goal", usual, "hole-last")])
+        goal_width, goal = _read_grid(document, "goal", width)
+        if (goal_width, len(goal)) != (width, len(board)):
+            raise document.error(
+                "goal",
+                f"the goal does not fit: it is {goal_width}x{len(goal) // goal_width}, "
+                f"but the board is {width}x{len(board) // width}",
+            )
+        return cls(width, board, goal)
+
+    @classmethod
+    def example_fields(cls, name: str, size: str) -> dict[str, Any]:
+        width, height = size_pair(size) or (0, 0)
+        if not 2 <= width * height <= MAX_CELLS:
+            raise PuzzleError(
+                f"the size must be WIDTHxHEIGHT with 2 to {MAX_CELLS} cells, as in tiles:4x3"
+            )
+        ordered = _write_grid(width, tuple(range(width * height)))
+        return {"board": ordered, "goal": ordered}
+
+    def fields(self) -> dict[str, Any]:
+        return {
+            "board": _write_grid(self.width, self.start),
+            "goal": _write_grid(self.width, self.goal),
+        }
+
+    def moves(self, position: Arrangement) -> Iterator[Move[Arrangement]]:
+        hole = position.index(0)
+        row, column = divmod(hole, self.width)
+        for down, right, way in ((-1, 0, "d"), (0, -1, "r"), (0, 1, "l"), (1, 0, "u")):
+            if 0 <= row + down < self.height and 0 <= column + right < self.width:
+                cell = hole + down * self.width + right
+                after = list(position)
+                after[hole], after[cell] = after[cell], 0
+                yield Move(f"{position[cell]}{way}", 1, tuple(after))
+
+    def bound(self, explore: Explorer) -> Bound:
+        return PatternBound(self.width, self.goal, self.packing, self._mirrors()[:1], explore)
+
+    def symmetries(self) -> list[Image]:
+        """Each tile takes the number of the one whose home is the image of its own."""
+        cells = range(len(self.goal))
+        images: list[Image] = []
+        for mirror in self._mirrors():
+            numbers = [self.goal[mirror[self.goal.index(tile)]] for tile in cells]
+            images.append([(mirror[cell], numbers) for cell in cells])
+        return images
+
+    def drawn_fields(self, lines: list[str]) -> dict[str, Any]:
+        tiles = split_words(" ".join(lines))
+        if len(lines) == 1 and len(tiles) == len(self.goal):
+            lines = [" ".join(row) for row in in_rows(tiles, self.width)]
+        return {"board": "\n".join(lines)}
+
+    def may_mean(self, word: str, name: str) -> bool:
+        return word.lower() in (name, name[:-1])
+
+    def scene(self, position: Arrangement) -> scenes.Scene:
+        squares = [divmod(cell, self.width) for cell in range(len(position))]
+        paints = {tile: scenes.colour(cell // self.width) for cell, tile in enumerate(self.goal)}
+        placed = zip(squares, position, strict=True)
+        pieces = [scenes.block(str(n), [at], paints[n], str(n)) for at, n in placed if n]
+        return scenes.Scene(scenes.tiled(squares, scenes.FLOOR), pieces)
+
+    def draw(self, position: Arrangement) -> Picture:
+        digits = len(str(len(position) - 1))
+        # A tile has the colour of the row where it belongs.
+        cells = [
+            Cell(f"{tile or '.':>{digits}}", self.goal.index(tile) // self.width if tile else None)
+            for tile in position
+        ]
+        return in_rows(cells, self.width)
+
+    def permutations(self) -> PiecePermutations:
+        cells = range(len(self.start))
+
+        def swaps(hole: int) -> list[Places]:
+            board = tuple(int(cell != hole) for cell in cells)
+            others = (move.position.index(0) for move in self.moves(board))
+            return [tuple({hole: to, to: hole}.get(cell, cell) for cell in cells) for to in others]
+
+        return PiecePermutations(tuple(map(self.start.index, cells)), list(map(swaps, cells)))
+
+    def kernel(self) -> Kernel:
+        cells = np.arange(len(self.start), dtype=np.int64).reshape(-1, self.width)
+        framed = np.pad(cells, 1, constant_values=-1)
+        sides = [framed[:-2, 1:-1], framed[2:, 1:-1], framed[1:-1, :-2], framed[1:-1, 2:]]
+        tables = word_array(self.packing.fields), np.stack([side.ravel() for side in sides], axis=1)
+        return TableKernel(_slide, tables, self.max_moves, self.encode(self.goal))
+
+    def _mirrors(self) -> list[dict[int, int]]:
+        """The turns and reflections that keep the hole's home, as maps of cells."""
+        cells = {divmod(cell, self.width): cell for cell in range(len(self.goal))}
+        maps = ({cells[a]: cells[b] for a, b in one.items()} for one in congruences(cells))
+        return [one for one in maps if self.goal[one[self.goal.index(0)]] == 0]
+
+    def _can_reach(self, goal: Arrangement) -> bool:
+        if 1 in (self.width, self.height):
+            return list(filter(None, self.start)) == list(filter(None, goal))
+        # Each move swaps two cells and takes the hole one step, so these two parities agree.
+        places = [goal.index(tile) for tile in self.start]
+        swaps = sum(a > b for a, b in combinations(places, 2))
+        holes = (divmod(board.index(0), self.width) for board in (self.start, goal))
+        return (swaps + sum(map(sum, holes))) % 2 == 0
+
+    def _why_not(self) -> str:
+        if 1 in (self.width, self.height):
+            return "tiles in one line cannot pass each other"
+        reason = "the board and the goal differ in parity, which no move changes"
+        for name, goal in _usual_goals(len(self.start)).items():
+            if self._can_reach(goal) and self.goal in _usual_goals(len(goal)).values():
+                return f"{reason}; the goal of --goal {name} can be reached"
+        return reason
+
+
+def _usual_goals(cells: int) -> dict[str, Arrangement]:
+    return {"hole-last": (*range(1, cells), 0), "hole-first": tuple(range(cells))}
+
+
+def _read_grid(document: Document, key: str, width: int = 0) -> tuple[int, Arrangement]:
+    rows = document.rows(key)
+    grid = [split_words(row.text) for row in rows]
+    if len(grid) > 1 and all(len(line) == 1 for line in grid) and len(grid[0][0]) > 1:
+        grid = [list(line[0]) for line in grid]  # single digits with nothing between them
+    if len(grid) == 1 and width and not len(grid[0]) % width:  # a goal may stand on one line
+        grid = in_rows(grid[0], width)
+        rows *= len(grid)
+    check_rectangle(rows, grid)
+    cells = len(grid) * len(grid[0])
+    if not 2 <= cells <= MAX_CELLS:
+        raise document.error(key, f"the {key} must have 2 to {MAX_CELLS} cells, not {cells}")
+    if 1 in (len(grid), len(grid[0])) and cells >= 9 and isqrt(cells) ** 2 == cells:
+        raise document.error(
+            key, f"the {key} is one line of {cells} cells; write {isqrt(cells)} to a row"
+        )
+    tiles: list[int] = []
+    for row, line in zip(rows, grid, strict=True):
+        for word in line:
+            number = "0" if word in (".", "_") else word
+            if not (number.isdecimal() and len(number) < 9 and int(number) < cells):
+                raise row.error(
+                    f"{quote(word)} is not a tile; use 1 to {cells - 1}, and 0 for the hole"
+                )
+            if int(number) in tiles:
+                raise row.error(f"{word} appears twice; use each of 0 to {cells - 1} once")
+            tiles.append(int(number))
+    return len(grid[0]), tuple(tiles)
+
+
+def _write_grid(width: int, board: Arrangement) -> str:
+    digits = len(str(len(board) - 1))
+    cells = [f"{tile:>{digits}}" for tile in board]
+    return "".join(" ".join(row) + "\n" for row in in_rows(cells, width))
+
+
+@kernel("u8[:, :], u8[:, :], i8[:, :], u8[:, :], i8[:]")
+def _slide(states: Words, fields: Words, beside: Numbers, out: Words, ends: Numbers) -> int:
+    width = states.shape[1]
+    mask = fields[0, 2]
+    made = 0
+    for i in range(len(states)):
+        hole = 0
+        while (states[i, fields[hole, 0]] >> fields[hole, 1]) & mask:
+            hole += 1
+        for side in range(4):
+            cell = beside[hole, side]
+            if cell < 0:
+                continue
+            tile = (states[i, fields[cell, 0]] >> fields[cell, 1]) & mask
+            if width == 1:
+                out[made, 0] = states[i, 0] ^ (tile << fields[cell, 1]) ^ (tile << fields[hole, 1])
+            else:
+                copy_state(states, i, out, made)
+                out[made, fields[cell, 0]] ^= tile << fields[cell, 1]
+                out[made, fields[hole, 0]] ^= tile << fields[hole, 1]
+            made += 1
+        ends[i] = made
+    return made

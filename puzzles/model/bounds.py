@@ -1,0 +1,55 @@
+"""Optional: a lower bound on the cost to a goal, which lets a search leave states out."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, Any
+
+from plywave.puzzles.model.packing import State
+from plywave.puzzles.model.rules import Kernel, Rules
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+# Given a kernel, a start and the most moves that a state has, yields each level with its cost.
+Explorer = Callable[[Kernel, State, int], Iterator[tuple[int, "NDArray[np.uint64]"]]]
+
+NEVER = 2**61  # the lower bound of a state that cannot reach a goal
+
+
+class Bound(ABC):
+    """A cost that no way from a state to a goal is below."""
+
+    @abstractmethod
+    def __call__(self, states: NDArray[np.uint64]) -> NDArray[np.int64]: ...
+
+    def successors(
+        self, rules: Kernel, states: NDArray[np.uint64], most: int
+    ) -> tuple[NDArray[np.uint64], int]:
+        """The successors, perhaps without those bounded above `most`, and the least such bound."""
+        return rules.expand(states).states, NEVER
+
+
+class HasBound(ABC):
+    bound_name: str | None  # for reports; None if this particular puzzle has no bound
+    is_bound_loose = False  # if so, meeting in the middle is the better first try
+
+    @abstractmethod
+    def bound(self, explore: Explorer) -> Bound: ...
+
+
+def bound_name_of(rules: Rules[Any]) -> str | None:
+    """The name of the puzzle's lower bound, or None if it has none."""
+    return rules.bound_name if isinstance(rules, HasBound) else None
+
+
+def has_tight_bound(rules: Rules[Any]) -> bool:
+    return isinstance(rules, HasBound) and bool(rules.bound_name) and not rules.is_bound_loose
+
+
+def bound_of(rules: Rules[Any], explore: Explorer) -> Bound:
+    """The lower bound of a puzzle for which `bound_name_of` gives a name."""
+    assert isinstance(rules, HasBound)
+    return rules.bound(explore)

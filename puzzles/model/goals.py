@@ -1,0 +1,47 @@
+"""Optional: a list of the goals, which lets a search start from them too."""
+
+from abc import abstractmethod
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
+
+from plywave.puzzles.errors import TooManyError
+from plywave.puzzles.model.packing import State
+from plywave.puzzles.model.rules import Position, Rules
+
+MAX_GOALS = 100_000  # that a search starts from
+
+
+class ListsGoals(Rules[Position]):
+    promises_few_goals = False  # if so, planning takes that on trust and does not list them
+
+    @abstractmethod
+    def goals(self) -> Iterator[Position] | None:
+        """Every goal position, or None if this particular puzzle cannot list them."""
+
+
+class SingleGoal(ListsGoals[Position]):
+    goal: Position
+
+    def is_goal(self, position: Position) -> bool:
+        return position == self.goal
+
+    def goals(self) -> Iterator[Position]:
+        yield self.goal
+
+
+def goal_states(rules: Rules[Any], most: int = MAX_GOALS) -> list[State] | None:
+    """The sorted goal states, or None if they cannot be listed or are more than `most`."""
+    try:
+        goals = rules.goals() if isinstance(rules, ListsGoals) else None
+        listed = list(islice(goals or (), most + 1))
+    except TooManyError:
+        return None
+    if goals is None or len(listed) > most:
+        return None
+    return sorted(set(map(rules.encode, listed)))
+
+
+def can_list_goals(rules: Rules[Any], most: int) -> bool:
+    is_promised = isinstance(rules, ListsGoals) and rules.promises_few_goals
+    return is_promised or goal_states(rules, most) is not None

@@ -1,0 +1,57 @@
+"""Optional: a family's own ways to read and write a position of a known puzzle."""
+
+from typing import Any, Protocol, runtime_checkable
+
+from plywave.puzzles.errors import PuzzleError
+from plywave.puzzles.model.puzzle import Puzzle
+from plywave.puzzles.model.rules import Position
+from plywave.puzzles.syntax.document import Document
+from plywave.puzzles.syntax.toml_writer import to_toml
+
+
+@runtime_checkable
+class ReadsDrawings(Protocol):
+    def drawn_fields(self, lines: list[str]) -> dict[str, Any]:
+        """The start keys, from a position that is written bare or as `draw` gives it."""
+
+
+@runtime_checkable
+class MatchesPositions(Protocol):
+    def position_in(self, given: Document) -> tuple[Puzzle[Any], Any]:
+        """This puzzle in the letters of `given`, and its start: None if no moves lead there."""
+
+
+@runtime_checkable
+class WritesFiles(Protocol):
+    def file_starting_at(self, position: Any) -> str:
+        """The text of the puzzle's file, if that is not TOML."""
+
+
+def drawn_fields(puzzle: Puzzle[Any], lines: list[str]) -> dict[str, Any]:
+    if isinstance(puzzle, ReadsDrawings):
+        return puzzle.drawn_fields(lines)
+    return {"board": "\n".join(lines)}
+
+
+def position_in(puzzle: Puzzle[Any], given: Document) -> tuple[Puzzle[Any], Any]:
+    if isinstance(puzzle, MatchesPositions):
+        return puzzle.position_in(given)
+    return puzzle, position_by_start_keys(puzzle, given)
+
+
+def position_by_start_keys(puzzle: Puzzle[Position], given: Document) -> Position:
+    """The start that the puzzle would have with the start keys of `given`."""
+    start = {key: given.values[key] for key in puzzle.start_keys if key in given.values}
+    rest = {key: value for key, value in puzzle.fields().items() if key not in puzzle.start_keys}
+    other = puzzle.read(given.with_only(rest | start))
+    if puzzle.fields_at(other.start) != other.fields():
+        raise PuzzleError(f"{given.origin}: this is not a position on the job's board")
+    return other.start
+
+
+def file_at(puzzle: Puzzle[Position], position: Position, heading: str = "") -> str:
+    """The file of the puzzle that starts there; with a `heading`, an entry of a collection."""
+    if isinstance(puzzle, WritesFiles):
+        return puzzle.file_starting_at(position)
+    keys = {"kind": puzzle.kind, "name": puzzle.name, **puzzle.fields_at(position)}
+    return to_toml(keys, heading)

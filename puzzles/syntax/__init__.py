@@ -1,0 +1,1 @@
+"""How puzzles are written: clean text, TOML, checked keys and grids."""

@@ -1,0 +1,72 @@
+"""Turn the bytes that people save into clean text."""
+
+import codecs
+import re
+from collections.abc import Sequence
+from typing import BinaryIO
+
+from plywave.common.checks import CONTROL
+from plywave.puzzles.errors import PuzzleError
+
+MAX_FILE_BYTES = 8 * 2**20
+MAX_BYTES = 256 * 1024  # of one puzzle
+MAX_LINE = 2000  # the TOML parser is quadratic in the length of a dotted key
+
+_FENCE = re.compile(r"\s*```\w*\s*|sep=.")  # from Markdown, and from Excel
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+_PASTED = str.maketrans({"\ufeff": "", "\u200b": "", "\xa0": " ", "\u202f": " ", "\u3000": " "})
+
+
+def read_text(stream: BinaryIO, origin: str) -> str:
+    data = stream.read(MAX_FILE_BYTES + 1)
+    _check_size(len(data), origin)
+    marked = [encoding for mark, encoding in _MARKS if data.startswith(mark)]
+    for encoding in marked[:1] or ["utf-8", "cp1252"]:
+        try:
+            return data.decode(encoding)
+        except UnicodeDecodeError:
+            continue
+    raise PuzzleError(f"{origin}: this is binary data, not text; save the puzzle as UTF-8 text")
+
+
+def clean_lines(text: str, origin: str) -> list[str]:
+    _check_size(len(text), origin)
+    # 0x1A ends the text files of some DOS tools.
+    lines = re.split(r"\r*\n|\r", text.translate(_PASTED).removesuffix("\x1a"))
+    for number, line in enumerate(lines, 1):
+        if control := CONTROL.search(line):
+            raise PuzzleError(
+                f"{origin}, line {number}: this is binary data, not text "
+                f"(character {ord(control.group()):#04x}); save the puzzle as UTF-8 text"
+            )
+    lines = ["" if _FENCE.fullmatch(line) else line for line in lines]
+    if not any(line.strip() for line in lines):
+        raise PuzzleError(f"{origin}: empty; expected a grid or a TOML puzzle")
+    return lines
+
+
+def without_remark(row: str) -> str:
+    """Drop a comment after a grid's row. No spaced-out row has two different letters together."""
+    mark = re.search(r"(?<=\S)\s+(#|//)", row)
+    is_prose = mark and re.search(r"([^\W\d_])(?!\1)[^\W\d_]", row[mark.end() :])
+    return row[: mark.start()] if mark and is_prose else row
+
+
+def check_one_puzzle(lines: Sequence[str], origin: str, first: int = 1) -> None:
+    if sum(map(len, lines)) > MAX_BYTES:
+        raise PuzzleError(f"{origin}: too large for a puzzle; the limit is {MAX_BYTES // 1024} KiB")
+    for number, line in enumerate(lines, first):
+        if len(line) > MAX_LINE:
+            raise PuzzleError(
+                f"{origin}, line {number}: the line is too long; the limit is {MAX_LINE} characters"
+            )
+
+
+def _check_size(size: int, origin: str) -> None:
+    if size > MAX_FILE_BYTES:
+        raise PuzzleError(f"{origin}: too large; the limit is {MAX_FILE_BYTES >> 20} MiB")

@@ -65,7 +65,9 @@ def _check_rules(puzzle: Puzzle[Any], position: Any) -> None:
             if (again := puzzle.decode(puzzle.encode(one))) != one:
                 raise _fault(puzzle, f"it does not round-trip: {abridged(again)} comes back", one)
     puzzle.draw(position)
-    for move in puzzle.moves(position) if puzzle.reversible else ():
+    if not puzzle.reversible:
+        return
+    for move in puzzle.moves(position):
         if all(puzzle.encode(back.position) != state for back in puzzle.moves(move.position)):
             raise _fault(puzzle, f"it is not reversible: no move undoes {move.name!r}", position)
 

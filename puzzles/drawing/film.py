@@ -54,7 +54,7 @@ def film(scenes: Iterable[Scene]) -> Film:
 
 
 def follow(before: Frame, pieces: list[Sprite]) -> Frame:
-    """Of alike pieces, those that stay keep their numbers; the rest take the nearest that left."""
+    """The next frame. A piece that stays keeps its number; others take the nearest one free."""
     stood = {sprite[:3]: number for number, sprite in before.items()}
     frame, moved = {}, []
     for piece in pieces:

@@ -11,7 +11,7 @@ from plywave.puzzles.drawing import scenes
 from plywave.puzzles.errors import PuzzleError
 from plywave.puzzles.families.examples import HasExamples, size_pair
 from plywave.puzzles.model.goals import SingleGoal
-from plywave.puzzles.model.kernel_base import Numbers, TableKernel, Words, word_array
+from plywave.puzzles.model.kernels import Numbers, TableKernel, Words, word_array
 from plywave.puzzles.model.move_notation import MoveNotation
 from plywave.puzzles.model.packing import Packing
 from plywave.puzzles.model.puzzle import Cell, Picture, Puzzle
@@ -69,7 +69,9 @@ class Hanoi(
     def moves(self, position: Towers) -> Iterator[Move[Towers]]:
         for disc, source in enumerate(position):
             covered = position[:disc]
-            for target in range(self.pegs) if source not in covered else ():
+            if source in covered:
+                continue
+            for target in range(self.pegs):
                 if target != source and target not in covered:
                     name = f"{ascii_uppercase[source]}-{ascii_uppercase[target]}"
                     yield Move(name, 1, (*covered, target, *position[disc + 1 :]))

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from plywave.native.fields import copy_state, get_field, set_field
 from plywave.native.kernel import kernel
 from plywave.puzzles.drawing import scenes
-from plywave.puzzles.model.kernel_base import Numbers, TableKernel, Words, word_array
+from plywave.puzzles.model.kernels import Numbers, TableKernel, Words, word_array
 from plywave.puzzles.model.packing import Packing
 from plywave.puzzles.model.puzzle import Cell, Picture, Puzzle
 from plywave.puzzles.model.rules import Kernel, Move, TupleRules
@@ -66,9 +66,10 @@ class Jugs(Puzzle[Amounts], TupleRules, HasSymmetries):
     def moves(self, position: Amounts) -> Iterator[Move[Amounts]]:
         jugs, letters = range(len(position)), ascii_uppercase
         changes: dict[str, dict[int, int]] = {}
-        for jug in jugs if self.tap else ():
-            changes[f"fill-{letters[jug]}"] = {jug: self.capacities[jug]}
-            changes[f"empty-{letters[jug]}"] = {jug: 0}
+        if self.tap:
+            for jug in jugs:
+                changes[f"fill-{letters[jug]}"] = {jug: self.capacities[jug]}
+                changes[f"empty-{letters[jug]}"] = {jug: 0}
         for a, b in permutations(jugs, 2):
             poured = min(position[a], self.capacities[b] - position[b])
             name = f"{letters[a]}-{letters[b]}"

@@ -14,7 +14,7 @@ from plywave.puzzles.drawing import scenes
 from plywave.puzzles.errors import PuzzleError
 from plywave.puzzles.families.examples import HasExamples
 from plywave.puzzles.model.goals import ListsGoals
-from plywave.puzzles.model.kernel_base import Numbers, TableKernel, Words, word_array
+from plywave.puzzles.model.kernels import Numbers, TableKernel, Words, word_array
 from plywave.puzzles.model.packing import Packing, State
 from plywave.puzzles.model.puzzle import Cell, Picture, Puzzle, picture_text
 from plywave.puzzles.model.rules import Kernel, Move

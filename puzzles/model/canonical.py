@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from plywave.native.fields import copy_state
 from plywave.native.kernel import kernel
-from plywave.puzzles.model.kernel_base import Words, word_array
+from plywave.puzzles.model.kernels import Words, word_array
 from plywave.puzzles.model.packing import Packing
 from plywave.puzzles.model.rules import Kernel, Rules, Successors
 from plywave.puzzles.model.symmetries import HasSymmetries, Image

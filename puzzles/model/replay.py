@@ -46,7 +46,9 @@ def replay(puzzle: Puzzle[Any], texts: Iterable[str]) -> Replay:
 def _next_move(puzzle: Puzzle[Any], position: Any, words: list[str], at: int) -> tuple[str, int]:
     """The next move and its length in words: several, if its name has spaces or commas."""
     notation, best = notation_of(puzzle), (words[at], 1)
-    for move in puzzle.moves(position) if notation.has_free_names else ():
+    if not notation.has_free_names:
+        return best
+    for move in puzzle.moves(position):
         parts = notation.split(move.name)
         written = " ".join(words[at : at + len(parts)])
         if len(parts) > best[1] and notation.may_mean(written, " ".join(parts)):

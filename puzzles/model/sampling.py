@@ -14,7 +14,7 @@ def sample(
     key: Callable[[Position], Hashable],
     count: int,
 ) -> Iterator[Position]:
-    """Up to `count` different ones, each yielded before its neighbours are asked for."""
+    """Up to `count` different positions, each yielded before its neighbours are asked for."""
     queue, seen = [start], {key(start)}
     for position in queue:
         yield position

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from plywave.common.wording import on_one_line
 from plywave.puzzles.model.bounds import NEVER, Bound, Explorer, HasBound
 from plywave.puzzles.model.goals import MAX_GOALS, ListsGoals
-from plywave.puzzles.model.kernel_base import Words
+from plywave.puzzles.model.kernels import Words
 from plywave.puzzles.model.move_notation import MoveNotation
 from plywave.puzzles.model.packing import State
 from plywave.puzzles.model.puzzle import Cell, Picture, Puzzle
@@ -56,7 +56,7 @@ class PythonPuzzle(Puzzle[Any], ListsGoals[Any], HasBound, MoveNotation):
 
     @classmethod
     def from_file(cls, path: Path, name: str | None = None) -> Self:
-        """Runs the file, and looks at some states to learn how wide and how many they are."""
+        """Run the file, and sample its states to learn their width and how many moves they have."""
         code = loading.from_file(path, name)
         keys = ("name", "unit", "budget", "reversible", "weighted", "state_bytes")
         values = {key: vars(code.module).get(key) for key in keys}

@@ -116,11 +116,13 @@ class Blocks(Puzzle[Anchors], PlaysMoves[Anchors], ListsGoals[Anchors], HasSymme
             for row in range(board.height)
         ]
         for index, (block, anchor) in enumerate(zip(board.blocks, anchors, strict=True)):
-            for row, column in block.squares(anchor) if anchor else ():
-                picture[row][column] = Cell(block.label, index)
+            if anchor:
+                for row, column in block.squares(anchor):
+                    picture[row][column] = Cell(block.label, index)
         return picture
 
     def kernel(self) -> Kernel:
+        # Imported late, so that reading a board or a stored result loads no compiled code.
         from plywave.puzzles.families.blocks.kernel import BlocksKernel
 
         return BlocksKernel(self.board, self.layout, str(self.metric), self.max_moves)

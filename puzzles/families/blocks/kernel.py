@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
-from plywave.native.fields import copy_state, get_field, set_field
+from plywave.native.fields import get_field, set_field
 from plywave.native.kernel import kernel
 from plywave.puzzles.families.blocks.board import BlockBoard
 from plywave.puzzles.families.blocks.layout import Layout
@@ -16,7 +16,7 @@ from plywave.puzzles.families.blocks.small_kernel import (
     slide_small,
     small_tables,
 )
-from plywave.puzzles.model.kernel_base import Numbers, TableKernel, Words, word_array
+from plywave.puzzles.model.kernels import Numbers, TableKernel, Words, word_array
 from plywave.puzzles.model.packing import Packing
 from plywave.puzzles.model.squares import WAYS, step
 
@@ -36,7 +36,7 @@ def _slide(
     out: Words,
     ends: Numbers,
 ) -> int:
-    blocks, board_words = len(fields), covers.shape[1]
+    width, blocks, board_words = states.shape[1], len(fields), covers.shape[1]
     at, reached, visited = scratch[0], scratch[1], scratch[2]
     visit = made = 0
     for i in range(len(states)):
@@ -72,7 +72,8 @@ def _slide(
 
             base, first, last = groups[block, 0], groups[block, 1], groups[block, 2]
             for target in range(1, found):
-                copy_state(states, i, out, made)
+                for word in range(width):  # measurably faster here than copy_state
+                    out[made, word] = states[i, word]
                 # Keep the group sorted: each other member that is passed moves up one field.
                 spot, place = reached[target], block
                 while True:

@@ -10,7 +10,7 @@ import numpy as np
 
 from plywave.native.bits import bit_count, trailing_zeros
 from plywave.native.kernel import helper, kernel
-from plywave.puzzles.model.kernel_base import Numbers
+from plywave.puzzles.model.kernels import Numbers
 from plywave.puzzles.model.packing import Field
 
 STEP, SLIDE, MOVE = range(3)
@@ -75,7 +75,7 @@ def _slide(
             home = np.int64(np.uint64(state) >> np.uint64(block[_SHIFT])) & block[_MASK]
             homes[number] = home
             taken |= _at(spots, (block[_BASE] + home) * _SPOT_COLUMNS + _COVERS)
-            # The last of a group is left with the spots of them all.
+            # The last of a group is left with the spots of them all. A product spares a branch.
             groups[number] = group = group * (block[_SHIFT] != block[_GROUP_SHIFT]) | 1 << home
 
         count = 0

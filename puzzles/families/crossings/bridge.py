@@ -21,7 +21,7 @@ from plywave.puzzles.families.crossings.banks import (
     crossing_name,
     drawn_banks,
 )
-from plywave.puzzles.model.kernel_base import Numbers, TableKernel, Words, word_array
+from plywave.puzzles.model.kernels import Numbers, TableKernel, Words, word_array
 from plywave.puzzles.model.packing import Packing, State
 from plywave.puzzles.model.position_notation import position_by_start_keys
 from plywave.puzzles.model.puzzle import Cell, Picture

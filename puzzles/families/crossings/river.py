@@ -19,7 +19,7 @@ from plywave.puzzles.families.crossings.banks import (
     drawn_banks,
 )
 from plywave.puzzles.model.goals import SingleGoal
-from plywave.puzzles.model.kernel_base import Numbers, TableKernel, Words, word_array
+from plywave.puzzles.model.kernels import Numbers, TableKernel, Words, word_array
 from plywave.puzzles.model.packing import Packing, State
 from plywave.puzzles.model.puzzle import COMMON_KEYS, Cell, Picture
 from plywave.puzzles.model.rules import Kernel, Move
@@ -215,7 +215,7 @@ def _breaks(rule: Numbers, counts: Numbers, across: Numbers, near: int) -> bool:
         here = counts[sort] - across[sort] if near else across[sort]
         ours += here * (rule[sort] & 1)
         theirs += here * (rule[sort] >> 1)
-        absent += (here == 0) * (rule[sort] & 1)
+        absent += rule[sort] & 1 if here == 0 else 0
     return absent + theirs == 0 if rule[len(counts)] else 0 < ours < theirs
 
 

@@ -5,7 +5,7 @@ import numpy as np
 from plywave.native.fields import copy_state, get_field, set_field
 from plywave.native.kernel import helper, kernel
 from plywave.puzzles.model.bounds import NEVER, Bound
-from plywave.puzzles.model.kernel_base import Numbers, Words, word_array
+from plywave.puzzles.model.kernels import Numbers, Words, word_array
 from plywave.puzzles.model.packing import Packing
 from plywave.puzzles.model.rules import Kernel
 

@@ -13,7 +13,7 @@ from plywave.puzzles.families.examples import HasExamples
 from plywave.puzzles.families.pancake.bound import GapBound
 from plywave.puzzles.model.bounds import Bound, Explorer, HasBound
 from plywave.puzzles.model.goals import SingleGoal
-from plywave.puzzles.model.kernel_base import Numbers, TableKernel, Words, word_array
+from plywave.puzzles.model.kernels import Numbers, TableKernel, Words, word_array
 from plywave.puzzles.model.move_notation import MoveNotation
 from plywave.puzzles.model.packing import Packing, State
 from plywave.puzzles.model.puzzle import Cell, Picture, Puzzle

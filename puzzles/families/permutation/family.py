@@ -22,7 +22,7 @@ from plywave.puzzles.families.permutation.parts import (
     turns,
 )
 from plywave.puzzles.model.goals import SingleGoal
-from plywave.puzzles.model.kernel_base import Numbers, TableKernel, Words, word_array
+from plywave.puzzles.model.kernels import Numbers, TableKernel, Words, word_array
 from plywave.puzzles.model.packing import Packing, State
 from plywave.puzzles.model.puzzle import Cell, Picture, Puzzle
 from plywave.puzzles.model.ranking import PiecePermutations

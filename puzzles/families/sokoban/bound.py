@@ -7,7 +7,7 @@ from plywave.native.kernel import helper, kernel
 from plywave.puzzles.families.sokoban.kernel import FIELD, IS_LIVE, cell_table
 from plywave.puzzles.families.sokoban.level import Level
 from plywave.puzzles.model.bounds import NEVER, Bound
-from plywave.puzzles.model.kernel_base import Numbers, Words, word_array
+from plywave.puzzles.model.kernels import Numbers, Words, word_array
 
 _FAR = 2**30  # more than any real matching costs
 
@@ -96,7 +96,7 @@ def _bound(
         count = 0
         for cell in range(len(cells) - 1):
             boxes[count], field = cell, cells[cell, FIELD]
-            count += (field > 0) * get_field(states, i, fields, field)
+            count += (field > 0) * get_field(states, i, fields, field)  # no branch
         out[i] = NEVER
         if not _is_frozen(cells, homes, boxes[:count], fixed):
             total = _cheapest_matching(pushes, boxes[:count], scratch)

@@ -13,7 +13,7 @@ from plywave.puzzles.families.sokoban.kernel import SokobanKernel
 from plywave.puzzles.families.sokoban.level import Level
 from plywave.puzzles.model.bounds import Bound, Explorer, HasBound
 from plywave.puzzles.model.goals import ListsGoals
-from plywave.puzzles.model.kernel_base import Words
+from plywave.puzzles.model.kernels import Words
 from plywave.puzzles.model.move_notation import MoveNotation, PlaysMoves
 from plywave.puzzles.model.packing import State
 from plywave.puzzles.model.puzzle import Cell, Picture, Puzzle, picture_text
@@ -95,7 +95,7 @@ class Sokoban(
         return {"metric": self.metric, "board": picture_text(self.draw(self.start))}
 
     def moves(self, position: Placement) -> Iterator[Move[Placement]]:
-        """By pushes, a move is a shortest walk and then one push."""
+        """In the push metric, a move is a shortest walk and then one push."""
         boxes = position.boxes
         walks = self._walks(position) if self.metric == "push" else {position.player: ""}
         for square, walk in sorted(walks.items()):
@@ -127,9 +127,8 @@ class Sokoban(
 
     def decode(self, state: State) -> Placement:
         player, *boxes = self.packing.unpack(state)
-        return Placement(
-            list(self.level.cells)[player], frozenset(compress(self.level.box_fields, boxes))
-        )
+        squares = compress(self.level.box_fields, boxes)
+        return Placement(list(self.level.cells)[player], frozenset(squares))
 
     def kernel(self) -> SokobanKernel:
         return SokobanKernel(self.level, self.metric == "push", self.max_moves, backwards=False)
@@ -174,7 +173,7 @@ class Sokoban(
         return [letter for times, letter in runs for _ in range(int(times or 1))]
 
     def play(self, position: Placement, word: str) -> list[Move[Placement]]:
-        """One step, by the rules of the game: a push to a dead square is legal too."""
+        """Play one step by the rules of the game: a push to a dead square is legal too."""
         if (way := word.lower()) not in WAYS:
             raise IllegalMoveError("is none of l, u, r and d")
         ahead, boxes = step(position.player, way), position.boxes

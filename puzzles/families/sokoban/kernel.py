@@ -5,7 +5,7 @@ import numpy as np
 from plywave.native.fields import copy_state, get_field, set_field
 from plywave.native.kernel import helper, kernel
 from plywave.puzzles.families.sokoban.level import Level
-from plywave.puzzles.model.kernel_base import Numbers, TableKernel, Words, word_array
+from plywave.puzzles.model.kernels import Numbers, TableKernel, Words, word_array
 from plywave.puzzles.model.squares import WAYS, step
 
 FIELD, IS_LIVE = 4, 5  # the columns of `cell_table` after the four neighbours
@@ -13,7 +13,7 @@ _BLOCKED = 2**62  # marks a wall or a box; higher than any flood's mark
 
 
 def cell_table(level: Level) -> Numbers:
-    """For each cell, and one that stands for every wall: its neighbours, its field, and if live."""
+    """A row for each cell, and one for all walls: its neighbours, its field, and if it is live."""
     wall = len(level.cells)
     cells = []
     for square in level.cells:
@@ -26,11 +26,10 @@ class SokobanKernel(TableKernel):
     def __init__(self, level: Level, by_pushes: bool, max_moves: int, backwards: bool) -> None:
         self._fields, self._cells = word_array(level.packing.fields), cell_table(level)
         self._by_pushes = by_pushes
-        tables = self._fields, self._cells, int(by_pushes)
+        tables = self._fields, self._cells, int(by_pushes), int(backwards)
         goal, mask = level.pack(0, level.targets), level.pack(0, frozenset(level.box_fields))
         most = 2 * max_moves if backwards and not by_pushes else max_moves
-        function = _pull if backwards else _push
-        super().__init__(function, tables, most, goal, mask, scratch=[3 * len(self._cells)])
+        super().__init__(_push_or_pull, tables, most, goal, mask, scratch=[3 * len(self._cells)])
 
     def settle_player(self, states: Words) -> None:
         if self._by_pushes:
@@ -57,7 +56,7 @@ def _flood(cells: Numbers, marks: Numbers, queue: Numbers, start: int, mark: int
 def _mark_boxes(states: Words, row: int, fields: Words, cells: Numbers, marks: Numbers) -> None:
     for cell in range(len(cells) - 1):
         field = cells[cell, FIELD]
-        marks[cell] = _BLOCKED * (field > 0) * get_field(states, row, fields, field)
+        marks[cell] = _BLOCKED * (field > 0) * get_field(states, row, fields, field)  # no branch
     marks[len(cells) - 1] = _BLOCKED
 
 
@@ -70,52 +69,13 @@ def _settle(states: Words, fields: Words, cells: Numbers, scratch: Numbers) -> N
         set_field(states, i, fields, 0, reach[0])
 
 
-@kernel("u8[:, :], u8[:, :], i8[:, :], i8, i8[:], u8[:, :], i8[:]")
-def _push(
+@kernel("u8[:, :], u8[:, :], i8[:, :], i8, i8, i8[:], u8[:, :], i8[:]")
+def _push_or_pull(
     states: Words,
     fields: Words,
     cells: Numbers,
     by_pushes: int,
-    scratch: Numbers,
-    out: Words,
-    ends: Numbers,
-) -> int:
-    size = len(cells)
-    marks, reach, spare = scratch[:size], scratch[size : 2 * size], scratch[2 * size :]
-    made = 0
-    for i in range(len(states)):
-        _mark_boxes(states, i, fields, cells, marks)
-        reach[0], mark = get_field(states, i, fields, 0), 1
-        for place in range(_flood(cells, marks, reach, reach[0], mark) if by_pushes else 1):
-            for way in range(4):
-                player = ahead = cells[reach[place], way]
-                beyond = cells[ahead, way]
-                if marks[ahead] != _BLOCKED:
-                    if by_pushes:
-                        continue
-                    copy_state(states, i, out, made)
-                elif cells[beyond, IS_LIVE] and marks[beyond] != _BLOCKED:
-                    copy_state(states, i, out, made)
-                    set_field(out, made, fields, cells[ahead, FIELD], 0)
-                    set_field(out, made, fields, cells[beyond, FIELD], 1)
-                    if by_pushes:
-                        marks[beyond], mark = _BLOCKED, mark + 1
-                        _flood(cells, marks, spare, ahead, mark)
-                        marks[ahead], marks[beyond], player = _BLOCKED, 0, spare[0]
-                else:
-                    continue
-                set_field(out, made, fields, 0, player)
-                made += 1
-        ends[i] = made
-    return made
-
-
-@kernel("u8[:, :], u8[:, :], i8[:, :], i8, i8[:], u8[:, :], i8[:]")
-def _pull(
-    states: Words,
-    fields: Words,
-    cells: Numbers,
-    by_pushes: int,
+    backwards: int,
     scratch: Numbers,
     out: Words,
     ends: Numbers,
@@ -129,22 +89,29 @@ def _pull(
         for place in range(_flood(cells, marks, reach, reach[0], mark) if by_pushes else 1):
             here = reach[place]
             for way in range(4):
-                box, player = cells[here, way], cells[here, way ^ 1]
-                if marks[player] == _BLOCKED:
-                    continue
-                if not by_pushes:
+                box = cells[here, way]
+                player = cells[here, way ^ 1] if backwards else box  # where the player ends
+                if not by_pushes and marks[player] != _BLOCKED:
                     copy_state(states, i, out, made)
                     set_field(out, made, fields, 0, player)
                     made += 1
-                if marks[box] != _BLOCKED or not (cells[box, IS_LIVE] and cells[here, FIELD]):
+                if marks[box] != _BLOCKED:
+                    continue
+                target = here if backwards else cells[box, way]  # where the box ends
+                if backwards:
+                    is_open = marks[player] != _BLOCKED and cells[target, FIELD] > 0
+                else:
+                    is_open = marks[target] != _BLOCKED
+                # A push must end on a live square, so the pull that undoes it starts on one.
+                if not (is_open and cells[box if backwards else target, IS_LIVE]):
                     continue
                 copy_state(states, i, out, made)
                 set_field(out, made, fields, cells[box, FIELD], 0)
-                set_field(out, made, fields, cells[here, FIELD], 1)
+                set_field(out, made, fields, cells[target, FIELD], 1)
                 if by_pushes:
-                    marks[here], marks[box], mark = _BLOCKED, 0, mark + 1
+                    marks[target], marks[box], mark = _BLOCKED, 0, mark + 1
                     _flood(cells, marks, spare, player, mark)
-                    marks[here], marks[box], player = 0, _BLOCKED, spare[0]
+                    marks[target], marks[box], player = 0, _BLOCKED, spare[0]
                 set_field(out, made, fields, 0, player)
                 made += 1
         ends[i] = made

@@ -12,7 +12,7 @@ from plywave.native import cache
 from plywave.native.bits import trailing_zeros
 from plywave.native.kernel import helper, kernel
 from plywave.puzzles.model.bounds import Bound, Explorer
-from plywave.puzzles.model.kernel_base import Numbers, TableKernel, Words, word_array
+from plywave.puzzles.model.kernels import Numbers, TableKernel, Words, word_array
 from plywave.puzzles.model.packing import Packing
 from plywave.puzzles.syntax.grids import in_rows
 

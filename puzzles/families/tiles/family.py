@@ -17,7 +17,7 @@ from plywave.puzzles.families.examples import HasExamples, size_pair
 from plywave.puzzles.families.tiles.bound import PatternBound
 from plywave.puzzles.model.bounds import Bound, Explorer, HasBound
 from plywave.puzzles.model.goals import SingleGoal
-from plywave.puzzles.model.kernel_base import Numbers, TableKernel, Words, word_array
+from plywave.puzzles.model.kernels import Numbers, TableKernel, Words, word_array
 from plywave.puzzles.model.move_notation import MoveNotation
 from plywave.puzzles.model.packing import Packing
 from plywave.puzzles.model.puzzle import Cell, Picture, Puzzle

@@ -84,7 +84,7 @@ class SourceText:
         return self.entry(lines[0][0], partial(values, rows, title), sum(map(len, rows)))
 
 
-def name_field(title: str) -> dict[str, str]:
+def name_key(title: str) -> dict[str, str]:
     title = title.strip(" \t#;/,\"'")[:MAX_NAME]
     return {"name": title} if title else {}
 

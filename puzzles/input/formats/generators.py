@@ -8,13 +8,7 @@ from typing import Any
 from plywave.common.wording import quote
 from plywave.puzzles.errors import PuzzleError
 from plywave.puzzles.families.permutation.parts import CYCLES
-from plywave.puzzles.input.formats.entries import (
-    Entry,
-    Line,
-    SourceText,
-    name_field,
-    without_titles,
-)
+from plywave.puzzles.input.formats.entries import Entry, Line, SourceText, name_key, without_titles
 from plywave.puzzles.syntax.grids import split_words
 
 _NAMED = re.compile(r"""\s*["']?([^\W\d][\w']{0,50}?)["']?\s*(?::=|=|:)(.*)""", re.DOTALL)
@@ -89,7 +83,7 @@ def _statements(lines: list[Line]) -> Iterator[Line]:
 
 
 def _values(lines: list[Line], title: str) -> dict[str, Any]:
-    values: dict[str, Any] = {"kind": "permutation", **name_field(title)}
+    values: dict[str, Any] = {"kind": "permutation", **name_key(title)}
     generators: dict[str, Any] = {}
     groups = 0
     for number, whole in _statements(lines):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
-from plywave.puzzles.input.formats.entries import Entry, Line, SourceText, name_field
+from plywave.puzzles.input.formats.entries import Entry, Line, SourceText, name_key
 
 _WALL_ROW = re.compile(r"[ .]*[#-]*#{3}[# .-]*")
 _PROSE = re.compile(r"\s*(;|//|#+ +[^\W\d_]{2}.*[^#\s]\s*$)|[^#*]*\w[^#*]*$")
@@ -38,4 +38,4 @@ def _values(lines: list[str], title: str) -> dict[str, Any]:
     # An editor strips the spaces of an empty row. A double-spaced file has no two rows together.
     double_spaced = not "".join(lines[1::2]).strip()
     board = [line or " " for line in (lines[::2] if double_spaced else lines)]
-    return {"kind": "gnome", "board": board, **name_field(title)}
+    return {"kind": "gnome", "board": board, **name_key(title)}

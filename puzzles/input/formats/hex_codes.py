@@ -9,7 +9,7 @@ from typing import Any
 from plywave.common.wording import quote
 from plywave.puzzles.errors import PuzzleError
 from plywave.puzzles.input.formats import huarong
-from plywave.puzzles.input.formats.entries import Entry, SourceText, name_field, without_titles
+from plywave.puzzles.input.formats.entries import Entry, SourceText, name_key, without_titles
 from plywave.puzzles.syntax.grids import letters
 from plywave.puzzles.syntax.text import without_remark
 
@@ -66,6 +66,6 @@ def _values(line: str, title: str) -> dict[str, Any]:
     try:
         if "1" in bits:
             raise PuzzleError("it has more blocks than fit")
-        return {**name_field(match[2] or title or code), **huarong.klotski(blocks, _SIZE, _ESCAPE)}
+        return {**name_key(match[2] or title or code), **huarong.klotski(blocks, _SIZE, _ESCAPE)}
     except PuzzleError as error:
         raise PuzzleError(f"{match[1]} is not a valid Klotski code: {error}") from None

@@ -8,13 +8,7 @@ from typing import Any
 
 from plywave.common.wording import quote
 from plywave.puzzles.errors import PuzzleError
-from plywave.puzzles.input.formats.entries import (
-    Entry,
-    Line,
-    SourceText,
-    name_field,
-    without_titles,
-)
+from plywave.puzzles.input.formats.entries import Entry, Line, SourceText, name_key, without_titles
 from plywave.puzzles.syntax.grids import letters, split_words
 
 _BOARD = re.compile(r"[A-Za-z._#]{12,}")
@@ -84,7 +78,7 @@ def _grids(lines: list[Line]) -> Iterator[tuple[str, list[Line]]]:
 def _from_grid(board: list[str], title: str) -> dict[str, Any]:
     if len(board) != len(letters(board[0])):
         raise PuzzleError('a grid must be square; write another shape in TOML, as kind = "rush"')
-    return {"kind": "rush", **name_field(title), "board": board}
+    return {"kind": "rush", **name_key(title), "board": board}
 
 
 def _values(line: str, title: str) -> dict[str, Any]:
@@ -94,4 +88,4 @@ def _values(line: str, title: str) -> dict[str, Any]:
     if len(board) < 9 or sum(map(bool, map(_board_in, boards))) > 1:
         raise PuzzleError(f"expected one board, or 'moves board positions', not {quote(line)}")
     label = " ".join(word for word in boards if word != board)
-    return {"kind": "rush", **name_field(title or label or board), "board": board}
+    return {"kind": "rush", **name_key(title or label or board), "board": board}

@@ -6,7 +6,7 @@ from itertools import chain, groupby, islice, pairwise
 from typing import Any
 
 from plywave.puzzles.errors import PuzzleError
-from plywave.puzzles.input.formats.entries import Entry, Line, SourceText, name_field
+from plywave.puzzles.input.formats.entries import Entry, Line, SourceText, name_key
 from plywave.puzzles.syntax.text import without_remark
 
 _PURE = re.compile(r"[#@+$*. \t_0-9|()-]+")
@@ -91,7 +91,7 @@ def _heading(notes: list[Line]) -> str:
 
 def _values(rows: list[str], title: str) -> dict[str, Any]:
     board = [row for line in rows for row in _expanded(line).split("|") if row.strip()]
-    return {"kind": "sokoban", **name_field(title), "board": board}
+    return {"kind": "sokoban", **name_key(title), "board": board}
 
 
 def _expanded(line: str) -> str:

@@ -9,13 +9,7 @@ from typing import Any
 
 from plywave.common.wording import quote
 from plywave.puzzles.errors import PuzzleError
-from plywave.puzzles.input.formats.entries import (
-    Entry,
-    Line,
-    SourceText,
-    name_field,
-    without_titles,
-)
+from plywave.puzzles.input.formats.entries import Entry, Line, SourceText, name_key, without_titles
 from plywave.puzzles.syntax.grids import in_rows, split_words
 
 _FIRST_GRID = 8  # lines, with any titles
@@ -185,4 +179,4 @@ def _blank_column(lines: list[str], short: int) -> int:
 
 def _values(rows: list[list[str]], title: str) -> dict[str, Any]:
     board = [" ".join(cell or "0" for cell in row) for row in rows]
-    return {"kind": "tiles", **name_field(title), "board": board}
+    return {"kind": "tiles", **name_key(title), "board": board}

@@ -2,9 +2,8 @@
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from random import Random
-from typing import TypeVar
 
-Position = TypeVar("Position")
+from plywave.puzzles.model.rules import Position
 
 _WALK = 100
 
@@ -15,7 +14,7 @@ def sample(
     key: Callable[[Position], Hashable],
     count: int,
 ) -> Iterator[Position]:
-    """Up to `count` different ones, each yielded before its neighbours are asked for."""
+    """Up to `count` different positions, each yielded before its neighbours are asked for."""
     queue, seen = [start], {key(start)}
     for position in queue:
         yield position

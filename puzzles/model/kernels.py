@@ -1,0 +1,53 @@
+"""What the families' compiled kernels share."""
+
+from collections.abc import Callable, Iterable, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from plywave.puzzles.model.packing import State
+from plywave.puzzles.model.rules import Successors
+
+Words = NDArray[np.uint64]
+Numbers = NDArray[np.int64]
+
+
+def word_array(rows: Sequence[object]) -> Words:
+    return np.array(rows, dtype=np.uint64)
+
+
+class TableKernel:
+    """Calls `function(states, *tables, out, ends)`, which returns how many successors it wrote.
+
+    The goal is a fixed value in the bits of `mask`, or in all of them. After the tables comes a
+    fresh array of zeros for each shape in `scratch`. With `weighted`, the costs follow `ends`.
+    """
+
+    def __init__(
+        self,
+        function: Callable[..., int],
+        tables: Iterable[object],
+        max_moves: int,
+        goal: State,
+        mask: State | None = None,
+        scratch: Sequence[int | tuple[int, int]] = (),
+        weighted: bool = False,
+    ) -> None:
+        self._function, self._tables, self._scratch = function, list(tables), scratch
+        self._max_moves, self._weighted = max_moves, weighted
+        self._goal = word_array(goal)
+        self._mask = word_array(mask or [2**64 - 1] * len(goal))
+
+    def is_goal(self, states: Words) -> NDArray[np.bool_]:
+        found: NDArray[np.bool_] = np.ones(len(states), dtype=np.bool_)
+        for column, mask, goal in zip(states.T, self._mask, self._goal, strict=True):
+            found &= (column & mask) == goal
+        return found
+
+    def expand(self, states: Words) -> Successors:
+        count, width = states.shape
+        out, ends = np.empty((count * self._max_moves, width), np.uint64), np.empty(count, np.int64)
+        scratch = [np.zeros(shape, np.int64) for shape in self._scratch]
+        costs = [np.empty(len(out), np.int64)] if self._weighted else []
+        made = self._function(states, *self._tables, *scratch, out, ends, *costs)
+        return Successors(out[:made], ends, costs[0][:made] if costs else None)

@@ -19,7 +19,7 @@ from plywave.db.records import from_record, to_record
 from plywave.db.results import GraphPage
 from plywave.puzzles.families import from_definition
 from plywave.queries.pages import checked_rows
-from plywave.queries.stored import Stored
+from plywave.queries.stored import StoredJob
 from plywave.store.errors import LostDataError
 
 FORMAT = 1
@@ -36,7 +36,7 @@ class _Manifest(msgspec.Struct):
     format: int
 
 
-def write(stored: Stored, name: files.FileName) -> None:
+def write(stored: StoredJob, name: files.FileName) -> None:
     stored.require_done()
     if Path(name).is_file() and Path(name).stat().st_size and not zipfile.is_zipfile(name):
         raise InputError(f"{name} exists, and is not an export; choose another name")

@@ -28,7 +28,7 @@ from plywave.queries.hints import Hint, Position
 from plywave.queries.selection import Moves, Selection
 from plywave.queries.solutions import MAX_FRAMES, Board, Solution
 from plywave.queries.stats import Level, Stats, stats
-from plywave.queries.stored import Stored
+from plywave.queries.stored import StoredJob
 from plywave.queries.walker import Walker
 from plywave.queries.waypoints import Waypoint, waypoints
 from plywave.store.errors import LostDataError
@@ -46,7 +46,7 @@ class Job:
     """A job as it was when fetched. It needs only the database: no Redis and no worker."""
 
     def __init__(self, row: JobRow, results: ResultReader, has_scheduler: bool = True) -> None:
-        self._row, self._stored = row, Stored(row, results)
+        self._row, self._stored = row, StoredJob(row, results)
         self._in_units = self._stored.in_units
         self.id: int = row.id
         self.name: str = row.name
@@ -104,7 +104,7 @@ class Job:
 
     @property
     def start(self) -> Board:
-        return Board(self._stored.rules, self._stored.rules.start)
+        return Board(self._stored.playable, self._stored.playable.start)
 
     def solutions(
         self, offset: int = 0, limit: int | None = None, *, prefix: Moves = ()
@@ -247,7 +247,7 @@ class Job:
     def _has_rules(self) -> bool:
         """Without a plug-in's code, a job still has its figures."""
         try:
-            self._stored.rules.start  # noqa: B018
+            self._stored.playable.start  # noqa: B018
         except PuzzleError:
             return False
         return True

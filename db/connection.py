@@ -113,7 +113,7 @@ def describe(engine: Engine) -> str:
 
 
 @contextmanager
-def explained(engine: Engine) -> Iterator[None]:
+def as_database_errors(engine: Engine) -> Iterator[None]:
     older = sys.exception()
     try:
         yield

@@ -10,11 +10,13 @@ from sqlalchemy.exc import DBAPIError
 from sqlalchemy.orm import Session
 
 from plywave.db import lease, schema, space
-from plywave.db.connection import describe, explained, for_writing, open_engine
+from plywave.db.connection import as_database_errors, describe, for_writing, open_engine
 from plywave.db.models import JobRow, ServiceRow
 
 
 class Database:
+    revision = schema.HEAD  # of its tables, once it is upgraded
+
     def __init__(self, url: URL, waits_briefly: bool = False) -> None:
         self._engine = open_engine(url, waits_briefly)
         self._writer = for_writing(self._engine)
@@ -22,7 +24,7 @@ class Database:
         self.url, self.name, self.dialect = url, describe(self._engine), self._engine.dialect.name
 
     def upgrade(self) -> None:
-        with explained(self._engine):
+        with as_database_errors(self._engine):
             schema.upgrade(self._engine)
 
     def close(self) -> None:
@@ -52,7 +54,7 @@ class Database:
     def compact(self) -> tuple[int, int]:
         """Give unused space back to the disk. Returns the bytes before and after."""
         is_idle = not self.read(select(JobRow.id).filter_by(status="running").limit(1))
-        with explained(self._engine):
+        with as_database_errors(self._engine):
             return space.compact(self._engine, is_idle)
 
     def read(self, query: Any, **parameters: object) -> Sequence[Any]:
@@ -62,7 +64,7 @@ class Database:
             with self._bare.connect() as connection:
                 return connection.execute(query, parameters).all()
 
-        with explained(self._bare):
+        with as_database_errors(self._bare):
             try:
                 return once()
             except DBAPIError as error:
@@ -73,7 +75,11 @@ class Database:
     @contextmanager
     def session(self, writes: bool = False) -> Iterator[Session]:
         engine = self._writer if writes else self._engine
-        with explained(engine), Session(engine, expire_on_commit=False) as session, session.begin():
+        with (
+            as_database_errors(engine),
+            Session(engine, expire_on_commit=False) as session,
+            session.begin(),
+        ):
             yield session
 
 

@@ -27,11 +27,11 @@ class KeyRange(Struct, frozen=True, array_like=True):
 
 
 EVERYTHING = KeyRange()
-TABLE = -1  # the "remaining cost" under which the pages of a table of distances are filed
-LOST = -1  # the distance of a state that can reach no goal
+DISTANCE_TABLE = -1  # the "remaining cost" under which the pages of a table of distances are filed
+DEAD_END = -1  # the distance of a state that can reach no goal
 
 
-class Run(Struct, frozen=True, array_like=True):
+class SortedRun(Struct, frozen=True, array_like=True):
     """The index of a run, which is never empty."""
 
     blob: str
@@ -64,9 +64,9 @@ def block_key(number: int) -> bytes:
     return number.to_bytes(8)
 
 
-def slices(runs: Iterable[Run], keys: KeyRange = EVERYTHING) -> list[Slice]:
+def slices(runs: Iterable[SortedRun], keys: KeyRange = EVERYTHING) -> list[Slice]:
     return [piece for run in runs if (piece := run.covering(keys))]
 
 
-def total_size(runs: Iterable[Run]) -> int:
+def total_size(runs: Iterable[SortedRun]) -> int:
     return sum(run.size for run in runs)

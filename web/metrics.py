@@ -30,7 +30,7 @@ class ServiceFigures(Collector):
         yield _one("states_per_second", "Written by all workers.", sum(w.rate for w in workers))
         yield _one("watchers", "Open event streams.", self._watchers)
         with suppress(DatabaseError):
-            yield _by("status", "jobs", "Stored jobs.", self._jobs.count_by_status(STATUSES))
+            yield _by("status", "jobs", "StoredJob jobs.", self._jobs.count_by_status(STATUSES))
             running = self._jobs.having("status", ["running"])
             memory = sum((job.progress or {}).get("memory", 0) for job in running)
             yield _one("state_bytes", "What the states of running jobs take.", memory)

@@ -17,7 +17,8 @@ from plywave.common.checks import check_whole
 from plywave.common.errors import InputError
 from plywave.common.job_spec import Reading
 from plywave.common.wording import counted, printable, quote
-from plywave.puzzles.input.text import clean_lines, read_text
+from plywave.puzzles.model.bounds import bound_name_of
+from plywave.puzzles.syntax.text import clean_lines, read_text
 
 commands = click.Group()
 
@@ -84,7 +85,7 @@ def check(puzzle: str, samples: int, as_json: bool, **options: Any) -> int:
         passed = "deterministic, round-trips" + (", reversible" if loaded.reversible else "")
         tried = counted(states, "state")
         print(f"{loaded.name}: {passed}, and its kernel agrees, on {tried}.")
-        if loaded.kind == "python" and loaded.bound_name:
+        if loaded.kind == "python" and bound_name_of(loaded):
             held = f"held on the {counted(bounds, 'state')} with a known way to a goal"
             print(f"Its lower_bound {held if bounds else 'is untested: no goal was found nearby'}.")
     return NO_SOLUTION if problem else 0

@@ -9,7 +9,10 @@ import sys
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
+
+from filelock import FileLock, Timeout
 
 from plywave.common import logs
 from plywave.common.checks import check_whole
@@ -32,17 +35,19 @@ from plywave.web import config as web
 from plywave.worker.cluster.roster import ServiceRedis
 from plywave.worker.cluster.servers import Servers
 
+if TYPE_CHECKING:
+    from plywave.client.local import LocalClient
+
 log = logging.getLogger(__name__)
 
 _WEB_START_SECONDS = 20
 
 
 def run_scheduler() -> None:
-    from plywave.client.local import LocalClient
     from plywave.scheduler.run.service import serve
 
     settings = read_settings()
-    database, servers = LocalClient.open(settings).database, _checked_servers(settings)
+    database, servers = _open_database(settings).database, _checked_servers(settings)
     _start_logs(settings, servers)
     serve(database, servers)
 
@@ -68,10 +73,9 @@ def run_web(host: str, port: int | None, announce: Callable[[str], None]) -> Non
     settings = read_settings()
     config = web.Config.from_settings(settings, host)
     with web.listen(host, web.DEFAULT_PORT if port is None else port) as listener:
-        from plywave.client.local import LocalClient
         from plywave.web.server import Server
 
-        client, url = LocalClient.open(settings), find_redis(settings)
+        client, url = _open_database(settings), find_redis(settings)
         _start_logs(settings, Servers.from_settings(settings, url) if url else None)
         sys.set_int_max_str_digits(4300)  # a body full of digits would take seconds to convert
         sys.setswitchinterval(0.001)  # or a quick request would wait long at each busy thread
@@ -83,14 +87,10 @@ def run_web(host: str, port: int | None, announce: Callable[[str], None]) -> Non
 def run_everything(
     workers: int | None, host: str, port: int | None, announce: Callable[[str], None]
 ) -> None:
-    from filelock import FileLock, Timeout
-
-    from plywave.client.local import LocalClient
-
     require_posix()
     settings, count = read_settings(), _worker_count("workers", workers)
     web.Config.from_settings(settings, host)
-    database = LocalClient.open(settings).database
+    database = _open_database(settings).database
     given = _checked_servers(settings) if settings.redis_url else None
     _start_logs(settings, given)
     create_home(settings)
@@ -127,11 +127,10 @@ def run_everything(
 
 def check_scheduler() -> None:
     """A scheduler that stands by is healthy, so any leader will do."""
-    from plywave.client.local import LocalClient
     from plywave.db.leadership import check_rights
 
     _checked_servers(settings := read_settings(), now=True)
-    client = LocalClient.open(settings)
+    client = _open_database(settings)
     check_rights(client.database)
     if not client.has_scheduler():
         raise PlywaveError("no scheduler leads")
@@ -181,6 +180,12 @@ def _outlive(cluster: Cluster) -> None:
     if cluster.supervisor.wait() >= 0:
         cluster.check()
     log.warning("the supervisor died, so every part starts again")
+
+
+def _open_database(settings: Settings) -> "LocalClient":
+    from plywave.client.local import LocalClient
+
+    return LocalClient.open(settings)
 
 
 def _worker_count(name: str, given: int | None) -> int:

@@ -1,5 +1,6 @@
 """Settings for a process that is all ours. The Python API leaves its caller's process alone."""
 
+import ctypes
 import gc
 import os
 import re
@@ -17,8 +18,6 @@ def tune() -> None:
     gc.set_threshold(200_000)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # NumPy's idle threads would spin
     if sys.platform == "linux":
-        import ctypes
-
         avoid_a_slow_sort()
 
         # Keep freed buffers for the next task; fresh ones cost a fault for each page.

@@ -107,10 +107,10 @@ def db() -> None:
 def upgrade(as_json: bool) -> None:
     """Create the tables, or bring them up to this version."""
     from plywave.client.connection import connect_to_database
-    from plywave.db.schema import HEAD
 
-    name = connect_to_database().database.name
+    database = connect_to_database().database
+    name, revision = database.name, database.revision
     if as_json:
-        reports.print_json({"database": name, "revision": HEAD})
+        reports.print_json({"database": name, "revision": revision})
     else:
-        print(f"The database {name} is up to date, at revision {HEAD}.")
+        print(f"The database {name} is up to date, at revision {revision}.")

@@ -18,7 +18,7 @@ def render(walker: Walker, most_positions: int) -> str:
                 f"the graph has more than {most_positions:,} positions; raise the limit"
             )
         rows = "".join(
-            f"{_escaped(row)}\\l" for row in Board(stored.rules, here.move.position).rows
+            f"{_escaped(row)}\\l" for row in Board(stored.playable, here.move.position).rows
         )
         fill = "white" if here.remaining else "palegreen"
         if number < len(walker.roots):

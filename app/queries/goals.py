@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from plywave.puzzles.model.puzzle import State
+from plywave.puzzles.model.packing import State
 from plywave.queries.solutions import Solution, solution_of
 from plywave.queries.walker import Walker
 from plywave.store.errors import LostDataError
@@ -15,7 +15,7 @@ from plywave.worker.tasks.reach import Reached, reach
 
 def one_for_each(walker: Walker) -> Iterator[Solution]:
     """A cheapest solution for each goal. The graph has no way up, so the kernel first goes down."""
-    stored, puzzle = walker.stored, walker.stored.rules
+    stored, puzzle = walker.stored, walker.stored.playable
     if stored.row.goal_positions == 1:
         yield solution_of(puzzle, 0, next(walker.paths(0)))
         return

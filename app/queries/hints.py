@@ -11,13 +11,13 @@ from plywave.common.costs import Cost, as_number
 from plywave.common.errors import InputError
 from plywave.common.wording import quote
 from plywave.puzzles.input import positions
-from plywave.puzzles.input.text import read_text
-from plywave.puzzles.model.puzzle import Move
+from plywave.puzzles.model.rules import Move
+from plywave.puzzles.syntax.text import read_text
 from plywave.queries.selection import legal_replay
 from plywave.queries.solutions import Board
-from plywave.queries.stored import Stored
+from plywave.queries.stored import StoredJob
 from plywave.store.errors import LostDataError
-from plywave.store.index import LOST, TABLE
+from plywave.store.index import DEAD_END, DISTANCE_TABLE
 
 Position = str | os.PathLike[str] | Board | None
 
@@ -39,9 +39,9 @@ class Hint:
         return {"distance": distance, "moves": list(self.moves), "status": self.status}
 
 
-def hint(stored: Stored, position: Position, after: Any) -> Hint:
+def hint(stored: StoredJob, position: Position, after: Any) -> Hint:
     _require_table(stored)
-    puzzle, start = stored.rules, stored.rules.start
+    puzzle, start = stored.playable, stored.playable.start
     if position is not None:
         puzzle, start = positions.read(puzzle, *_text_of(position))
     if start is None:
@@ -50,38 +50,38 @@ def hint(stored: Stored, position: Position, after: Any) -> Hint:
     board, moves = Board(puzzle, here), list(puzzle.moves(here))
     if puzzle.is_dead(here):
         return Hint("lost", _board=board, _onward=[(move, None) for move in moves])
-    states = [stored.rules.encode(one) for one in (here, *(move.position for move in moves))]
+    states = [stored.playable.encode(one) for one in (here, *(move.position for move in moves))]
     own, *others = stored.pages.distances(states)
     if own is None:
         return Hint("unreachable", _board=board)
     ways = [(move, far) for move, far in zip(moves, others, strict=True) if far is not None]
-    best = min((move.cost + far for move, far in ways if far != LOST), default=LOST)
+    best = min((move.cost + far for move, far in ways if far != DEAD_END), default=DEAD_END)
     if len(ways) < len(moves) or own != (0 if puzzle.is_goal(here) else best):
         raise LostDataError("the stored distances are damaged: they disagree with the rules")
-    onward = [(move, None if far == LOST else stored.in_units(far)) for move, far in ways]
-    if own == LOST:
+    onward = [(move, None if far == DEAD_END else stored.in_units(far)) for move, far in ways]
+    if own == DEAD_END:
         return Hint("lost", _board=board, _onward=onward)
-    names = [move.name for move, far in ways if far != LOST and move.cost + far == own]
+    names = [move.name for move, far in ways if far != DEAD_END and move.cost + far == own]
     return Hint("solvable", stored.in_units(own), names, board, onward)
 
 
-def hardest(stored: Stored) -> Iterator[Board]:
+def hardest(stored: StoredJob) -> Iterator[Board]:
     _require_table(stored)
     counts = distance_counts(stored)
     pages = stored.pages.read(stored.pages.layer(max(counts)) if counts else [])
     states = (tuple(state) for page in pages for state in page.tolist())
-    return (Board(stored.rules, stored.rules.decode(state)) for state in states)
+    return (Board(stored.playable, stored.playable.decode(state)) for state in states)
 
 
-def distance_counts(stored: Stored) -> dict[int, int]:
+def distance_counts(stored: StoredJob) -> dict[int, int]:
     counts = stored.results.distance_counts(stored.row.id)
     last = stored.results.page_index(stored.row.id, range(stored.row.pages, stored.row.pages + 1))
-    if [entry.remaining for entry in last] != [max(counts, default=TABLE)]:
+    if [entry.remaining for entry in last] != [max(counts, default=DISTANCE_TABLE)]:
         raise LostDataError("the stored distances are damaged: they disagree with their pages")
     return counts
 
 
-def _require_table(stored: Stored) -> None:
+def _require_table(stored: StoredJob) -> None:
     if not stored.row.keep:
         raise InputError(
             f"job {stored.row.id} keeps no distances; 'plywave explore PUZZLE --keep' stores them"

@@ -9,13 +9,14 @@ import numpy as np
 
 from plywave.db.models import JobRow
 from plywave.db.results import PageEntry, ResultReader
-from plywave.puzzles.model.puzzle import Puzzle, State
-from plywave.puzzles.model.symmetry import canon_of
+from plywave.puzzles.model.canonical import canonicaliser_of
+from plywave.puzzles.model.packing import State
+from plywave.puzzles.model.puzzle import Puzzle
 from plywave.store.codecs.counted import count_in
 from plywave.store.codecs.distances import distance_in
 from plywave.store.codecs.planes import decode_pages
 from plywave.store.errors import LostDataError
-from plywave.store.index import TABLE
+from plywave.store.index import DISTANCE_TABLE
 from plywave.store.rows import Rows, key_of
 
 _BLOCK = 256  # entries of the index that are read together
@@ -26,7 +27,10 @@ _BYTES_KEPT = 2**25
 class Pages:
     def __init__(self, results: ResultReader, row: JobRow, puzzle: Puzzle[Any]) -> None:
         self._results, self._job_id, self._count = results, row.id, row.pages
-        self._words, self._canon = puzzle.words, canon_of(puzzle) if row.symmetries > 1 else None
+        self._words, self._canon = (
+            puzzle.words,
+            canonicaliser_of(puzzle) if row.symmetries > 1 else None,
+        )
         self._firsts = list(map(_start_of, self._entries(range(1, row.pages + 1, _BLOCK))))
         self._block = lru_cache(maxsize=256)(self._read_block)
         self._decoded = lru_cache(maxsize=256)(self._decode)
@@ -42,10 +46,10 @@ class Pages:
 
     def distances(self, states: Sequence[State]) -> list[int | None]:
         """Each state's distance to the goal. None for the first is sure: it is in no page."""
-        found = self._find([(state, TABLE) for state in states])
+        found = self._find([(state, DISTANCE_TABLE) for state in states])
         distances = [None if page is None else distance_in(page, key) for key, page in found]
         if distances[0] is None:
-            self._confirm_absent(found[0][0], TABLE)
+            self._confirm_absent(found[0][0], DISTANCE_TABLE)
         return distances
 
     def layer(self, remaining: int) -> list[PageEntry]:

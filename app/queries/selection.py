@@ -16,7 +16,7 @@ Moves = str | Iterable[str]
 
 class Selection:
     def __init__(self, walker: Walker, prefix: Moves) -> None:
-        self._walker, self._puzzle = walker, walker.stored.rules
+        self._walker, self._puzzle = walker, walker.stored.playable
         path = legal_replay(self._puzzle, prefix).path
         steps = [(self._puzzle.encode(move.position), move.cost) for move in path if move.cost]
         everything = [range(walker.stored.row.solution_count or 0)]

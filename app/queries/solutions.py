@@ -7,8 +7,11 @@ from plywave.common.costs import Cost, as_number, in_units
 from plywave.common.errors import InputError
 from plywave.common.units import to_digits
 from plywave.puzzles.drawing import svg
-from plywave.puzzles.drawing.film import Film, film
-from plywave.puzzles.model.puzzle import Move, Picture, Puzzle
+from plywave.puzzles.drawing.animation import Animation, animate
+from plywave.puzzles.drawing.scenes import scene_of
+from plywave.puzzles.model.position_notation import file_at
+from plywave.puzzles.model.puzzle import Picture, Puzzle
+from plywave.puzzles.model.rules import Move
 
 MAX_FRAMES = 5000
 
@@ -31,7 +34,7 @@ class Board:
         picture = self._picture()
         texts = [cell.text for row in picture for cell in row]
         are_letters = all(len(text) == 1 for text in texts) and (
-            "#" in texts or not any(map(str.isdigit, texts)) or self._puzzle.kind == "gnome"
+            "#" in texts or not any(map(str.isdigit, texts)) or self._puzzle.has_letter_cells
         )
         return [("" if are_letters else " ").join(cell.text for cell in row) for row in picture]
 
@@ -40,7 +43,7 @@ class Board:
         return self._file()
 
     def to_svg(self) -> str:
-        return svg.render(self._film())
+        return svg.render(self._animation())
 
     def _repr_svg_(self) -> str:
         return self.to_svg()
@@ -48,11 +51,11 @@ class Board:
     def _picture(self) -> Picture:
         return self._puzzle.draw(self._position)
 
-    def _film(self) -> Film:
-        return film([self._puzzle.scene(self._position)])
+    def _animation(self) -> Animation:
+        return animate([scene_of(self._puzzle, self._position)])
 
     def _file(self, heading: str = "") -> str:
-        return self._puzzle.file_at(self._position, heading)
+        return file_at(self._puzzle, self._position, heading)
 
 
 @dataclass(frozen=True)
@@ -78,20 +81,20 @@ class Solution:
 
     def to_svg(self) -> str:
         """An animation of the solution."""
-        return svg.render(self._film())
+        return svg.render(self._animation())
 
     def to_gif(self) -> bytes:
         from plywave.puzzles.drawing import gif
 
-        return gif.render(self._film())
+        return gif.render(self._animation())
 
     def _repr_svg_(self) -> str | None:
         return self.to_svg() if len(self.moves) < MAX_FRAMES else None
 
-    def _film(self) -> Film:
+    def _animation(self) -> Animation:
         if len(self.moves) >= MAX_FRAMES:
             raise InputError(f"an animation may have at most {MAX_FRAMES:,} positions")
-        return film(self._puzzle.scene(board._position) for board in self.boards)
+        return animate(scene_of(self._puzzle, board._position) for board in self.boards)
 
 
 def solution_of(puzzle: Puzzle[Any], rank: int, path: list[Move[Any]]) -> Solution:

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from plywave.common.costs import Cost, as_number
 from plywave.queries.hints import distance_counts
-from plywave.queries.stored import Stored
+from plywave.queries.stored import StoredJob
 
 
 class Level(NamedTuple):
@@ -30,7 +30,7 @@ class Stats:
         }
 
 
-def stats(stored: Stored, levels: list[Level]) -> Stats:
+def stats(stored: StoredJob, levels: list[Level]) -> Stats:
     row, counts, dead_ends = stored.row, {}, None
     if row.keep and row.status == "done":
         counts = distance_counts(stored)

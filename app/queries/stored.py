@@ -17,17 +17,18 @@ if TYPE_CHECKING:
     from plywave.queries.pages import Pages
 
 
-class Stored:
+class StoredJob:
     def __init__(self, row: JobRow, results: ResultReader) -> None:
         self.row, self.results = row, results
 
     @cached_property
     def puzzle(self) -> Puzzle[Any]:
-        """The puzzle. If it is a plug-in it has only its figures, until `rules` loads its code."""
+        """The puzzle. If it is a plug-in, it may have only its figures."""
         return from_definition(self.row.puzzle)
 
     @cached_property
-    def rules(self) -> Puzzle[Any]:
+    def playable(self) -> Puzzle[Any]:
+        """The puzzle, with its code loaded if it is a plug-in."""
         plugin_copies.load_copy(self.row.puzzle)
         return self.puzzle
 

@@ -9,8 +9,9 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from plywave.common.pacing import take_a_step
-from plywave.puzzles.model.puzzle import Move, State
-from plywave.queries.stored import Stored
+from plywave.puzzles.model.packing import State
+from plywave.puzzles.model.rules import Move
+from plywave.queries.stored import StoredJob
 from plywave.store.errors import LostDataError
 
 Path = list[Move[Any]]
@@ -24,8 +25,8 @@ class Branch(NamedTuple):
 
 
 class Walker:
-    def __init__(self, stored: Stored) -> None:
-        self.stored, self._puzzle = stored, stored.rules
+    def __init__(self, stored: StoredJob) -> None:
+        self.stored, self._puzzle = stored, stored.playable
         counts = stored.results.solution_counts(stored.row.id)
         if sum(counts.values()) != stored.row.solution_count:
             raise LostDataError("the stored solutions are damaged: their counts do not add up")

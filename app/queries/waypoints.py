@@ -7,7 +7,7 @@ from typing import Any
 
 from plywave.common.costs import Cost, as_number
 from plywave.common.errors import InputError
-from plywave.puzzles.model.puzzle import State
+from plywave.puzzles.model.packing import State
 from plywave.queries.solutions import Board
 from plywave.queries.walker import Branch, Walker
 
@@ -37,7 +37,7 @@ def waypoints(walker: Walker) -> Iterator[Waypoint]:
         if finder.is_on_all(here):
             is_forced = after and finder.all_move(here, after)
             cost = stored.in_units(line[0].remaining - here.remaining)
-            board = Board(stored.rules, here.move.position)
+            board = Board(stored.playable, here.move.position)
             yield Waypoint(step, cost, board, after.move.name if after and is_forced else None)
 
 

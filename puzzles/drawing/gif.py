@@ -1,4 +1,4 @@
-"""A film as an animated GIF."""
+"""An animation as an animated GIF."""
 
 import io
 from collections.abc import Iterable, Iterator
@@ -8,17 +8,17 @@ from itertools import pairwise
 from PIL import Image, ImageDraw, ImageFont
 
 from plywave.puzzles.drawing import paints
-from plywave.puzzles.drawing.film import Film, Frame
+from plywave.puzzles.drawing.animation import Animation, Frame
 from plywave.puzzles.drawing.scenes import Sprite
 
-_SMOOTH_FRAMES = 300  # a longer film shows no pieces on their way
+_SMOOTH_FRAMES = 300  # a longer animation shows no pieces on their way
 _FINER = 2  # drawn this many times as large, then shrunk, to smooth the edges
 _font = cache(ImageFont.load_default)
 
 
-def render(film: Film) -> bytes:
-    left, top, width, height = film.view
-    scale = _FINER * paints.scale(width, height) * (1 if len(film.frames) <= 1000 else 0.5)
+def render(animation: Animation) -> bytes:
+    left, top, width, height = animation.view
+    scale = _FINER * paints.scale(width, height) * (1 if len(animation.frames) <= 1000 else 0.5)
 
     def drawn(on: Image.Image, sprites: Iterable[Sprite]) -> Image.Image:
         pen = ImageDraw.Draw(image := on.copy())
@@ -34,8 +34,10 @@ def render(film: Film) -> bytes:
         return image
 
     size = (max(_FINER, round(side * scale)) for side in (width, height))
-    backdrop = drawn(Image.new("RGB", (next(size), next(size)), paints.BACKGROUND), film.backdrop)
-    shots, seconds = zip(*_shots(film.frames), strict=True)
+    backdrop = drawn(
+        Image.new("RGB", (next(size), next(size)), paints.BACKGROUND), animation.backdrop
+    )
+    shots, seconds = zip(*_shots(animation.frames), strict=True)
     images = (
         drawn(backdrop, shot).reduce(_FINER).quantize(64, Image.Quantize.FASTOCTREE)
         for shot in shots

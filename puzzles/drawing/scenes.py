@@ -52,7 +52,7 @@ class HasScene(Protocol):
 
 def scene_of(puzzle: Puzzle[Position], position: Position) -> Scene:
     if isinstance(puzzle, HasScene):
-        return puzzle.scene(position)  # type: ignore[no-any-return]  # TEMPORARY: the ignore
+        return puzzle.scene(position)
     return _grid_scene(puzzle.draw(position))
 
 

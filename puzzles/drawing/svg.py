@@ -1,28 +1,31 @@
-"""A film as SVG, animated without scripts if it has several frames."""
+"""An animation as SVG, animated without scripts if it has several frames."""
 
 from collections.abc import Iterator
 from html import escape
 from itertools import groupby
 
 from plywave.puzzles.drawing import paints
-from plywave.puzzles.drawing.film import Film
+from plywave.puzzles.drawing.animation import Animation
 from plywave.puzzles.drawing.scenes import Look, Sprite
 
 _PAUSE = 3  # moves' worth of time, at each end
 
 
-def render(film: Film) -> str:
-    left, top, width, height = film.view
+def render(animation: Animation) -> str:
+    left, top, width, height = animation.view
     scale = paints.scale(width, height)
     parts = [
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="{left:g} {top:g} {width:g} {height:g}" '
         f'width="{width * scale:.0f}" height="{height * scale:.0f}" text-anchor="middle" '
         'font-family="system-ui, sans-serif" font-weight="600">',
         f'<rect x="{left:g}" y="{top:g}" width="100%" height="100%" fill="{paints.BACKGROUND}"/>',
-        *(f'<g transform="translate({s.x:g} {s.y:g})">{_shape(s.look)}</g>' for s in film.backdrop),
+        *(
+            f'<g transform="translate({s.x:g} {s.y:g})">{_shape(s.look)}</g>'
+            for s in animation.backdrop
+        ),
     ]
-    for number in dict.fromkeys(number for frame in film.frames for number in frame):
-        track = [frame.get(number) for frame in film.frames]
+    for number in dict.fromkeys(number for frame in animation.frames for number in frame):
+        track = [frame.get(number) for frame in animation.frames]
         parts += (_piece(look, track) for look in dict.fromkeys(s.look for s in track if s))
     return "\n".join([*parts, "</svg>\n"])
 

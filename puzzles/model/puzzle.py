@@ -46,7 +46,9 @@ class Puzzle(Rules[Position]):
     decimals: int = 0  # costs are whole numbers of this many decimal places of the unit
     budget: int | None = None
     reachable: int | None = None  # how many states the start leads to, if a formula tells
-    hopeless: str | None = None  # why there is no solution, if that is known without a search
+    unsolvable_reason: str | None = (
+        None  # why there is no solution, if that is known without a search
+    )
     note: str | None = None  # what a reader of the result should know
 
     @classmethod
@@ -89,53 +91,3 @@ class Puzzle(Rules[Position]):
     def definition(self) -> dict[str, Any]:
         budget = {} if self.budget is None else {"budget": self.stored_cost(self.budget)}
         return {"kind": self.kind, "name": self.name, **budget, **self.fields()}
-
-    # TEMPORARY: from here to the end of the file
-    from typing import TYPE_CHECKING
-
-    if TYPE_CHECKING:
-        bound_name: str | None
-        is_bound_loose: bool
-        separator: ClassVar[str]
-
-        def bound(self, explore: Any) -> "Bound": ...
-        def symmetries(self) -> list[Any]: ...
-    else:
-
-        def __getattr__(self, name):
-            old = {"bound_name": None, "is_bound_loose": False, "separator": " "}
-            if name in (old := old | {"symmetries": list}):
-                return old[name]
-            raise AttributeError(name)
-
-    def scene(self, position: Position) -> Any:
-        return _forward("drawing.scenes", "_grid_scene")(self.draw(position))
-
-    def goal_states(self) -> "list[State] | None":
-        return goals.goal_states(self)
-
-    def can_list_goals(self, most: int) -> bool:
-        return goals.can_list_goals(self, most)
-
-    def ranking(self, free_places: int) -> "Ranking | None":
-        return ranking_of(self, free_places)
-
-    def starts_symmetric(self) -> bool:
-        return bool(_forward("model.symmetries", "starts_symmetric")(self))
-
-    def file_at(self, position: Position, heading: str = "") -> str:
-        return str(_forward("model.position_notation", "file_at")(self, position, heading))
-
-
-def _forward(module: str, name: str) -> Any:
-    return getattr(__import__(f"plywave.puzzles.{module}", fromlist=[name]), name)
-
-
-# ruff: noqa: E402
-# isort: off
-from plywave.puzzles.model import goals
-from plywave.puzzles.model.bounds import NEVER as NEVER, Bound as Bound
-from plywave.puzzles.model.goals import MAX_GOALS as MAX_GOALS
-from plywave.puzzles.model.packing import State as State
-from plywave.puzzles.model.ranking import Ranking, ranking_of
-from plywave.puzzles.model.rules import Kernel as Kernel, Move as Move, Successors as Successors

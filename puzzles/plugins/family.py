@@ -102,8 +102,6 @@ class PythonPuzzle(Puzzle[Any], ListsGoals[Any], HasBound, MoveNotation):
     def start(self) -> Any:
         return self.code.module.start
 
-    rules = property(lambda self: self.code)  # TEMPORARY
-
     def fields(self) -> dict[str, Any]:
         return {key: getattr(self, key) for key in (*_FIELDS, "offers")}
 

@@ -17,7 +17,7 @@ from plywave.scheduler.engines.capacity import memory_limits, room_for_a_job
 from plywave.scheduler.engines.own_cluster import Cluster
 from plywave.store.backends.base import Store
 from plywave.store.backends.redis_address import RedisAddress
-from plywave.store.backends.redis_errors import drop_idle_connections, explained
+from plywave.store.backends.redis_errors import as_store_errors, drop_idle_connections
 from plywave.store.backends.redis_store import memory_of
 from plywave.store.errors import FullError, LostDataError, UnavailableError
 from plywave.worker.cluster import broker
@@ -100,7 +100,7 @@ class CeleryEngine:
         try:
             self._publish(message)
         except LostDataError:  # something else took the queue's key
-            with explained(self.redis):
+            with as_store_errors(self.redis):
                 self.redis.unlink(self._queue)
             self._publish(message)
         self._sent.append(Queued(task.job, task.name))
@@ -110,11 +110,11 @@ class CeleryEngine:
         key, events = self.keys.events(self._name), self._still_queued()
         lists = [key, self.keys.nudges]
         try:
-            with explained(self.redis):
+            with as_store_errors(self.redis):
                 first = cast(Any, self.redis.blpop(lists, timeout)) if timeout else ()
                 rest = None if first is None else self._pop_all(key)
         except LostDataError:
-            with explained(self.redis):
+            with as_store_errors(self.redis):
                 self.redis.unlink(*lists)
             return []
         for data in [*(first or ())[1:], *(rest or ())]:
@@ -152,7 +152,7 @@ class CeleryEngine:
         if not self._sent or time.monotonic() < self._queue_looked_at + _QUEUE_LOOK_SECONDS:
             return []
         self._queue_looked_at, length = time.monotonic(), 0
-        with suppress(LostDataError), explained(self.redis):
+        with suppress(LostDataError), as_store_errors(self.redis):
             length = self.redis.llen(self._queue)
         while len(self._sent) > length:
             self._sent.popleft()
@@ -164,7 +164,7 @@ class CeleryEngine:
         return self._app.connection_for_write(url, transport_options={"max_retries": 0})
 
     def _publish(self, message: str) -> None:
-        with explained(self.redis):
+        with as_store_errors(self.redis):
             try:
                 self._app.send_task(
                     broker.TASK, [message], connection=self._broker, ignore_result=True

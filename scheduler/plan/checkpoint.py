@@ -8,7 +8,7 @@ import msgspec
 from msgspec import Struct, structs
 
 from plywave.store.errors import LostDataError
-from plywave.store.index import Run
+from plywave.store.index import SortedRun
 from plywave.worker.protocol.events import Tally
 from plywave.worker.protocol.sealing import seal, unseal
 
@@ -17,7 +17,7 @@ OwnState = TypeVar("OwnState", bound=Struct)
 
 class Level(Struct, frozen=True, array_like=True):
     cost: int
-    runs: list[Run]  # in key order, with no key in common
+    runs: list[SortedRun]  # in key order, with no key in common
     has_goal: bool
     size: int
 
@@ -27,7 +27,7 @@ class Counting(Struct):
 
     total: int  # the cost of the dearest solution sought
     done: int = -1  # every layer up to this remaining cost is stored
-    layers: dict[int, list[Run]] = {}  # those that a later layer can lead to
+    layers: dict[int, list[SortedRun]] = {}  # those that a later layer can lead to
     goal_positions: int = 0
     layer_count: int = 0
     graph_bytes: int = 0
@@ -39,7 +39,7 @@ class Side(Struct):
     """A search from one end: from the start, or from the goals."""
 
     levels: list[Level] = []  # only those that are still needed
-    waiting: dict[int, list[Run]] = {}  # successors, by the cost that they reach
+    waiting: dict[int, list[SortedRun]] = {}  # successors, by the cost that they reach
 
 
 class Measuring(Struct):

@@ -70,9 +70,9 @@ class PlanContext:
         return self.tuning.small_states * _WORDS_A_SMALL_STATE // weight
 
     @property
-    def hopeless(self) -> str | None:
+    def unsolvable_reason(self) -> str | None:
         """Why the job has no solution, if that is known without a search."""
-        return None if self.spec.mode == "explore" else self.puzzle.hopeless
+        return None if self.spec.mode == "explore" else self.puzzle.unsolvable_reason
 
     @property
     def set_name(self) -> str:

@@ -11,6 +11,7 @@ from bisect import bisect_left, bisect_right
 from itertools import accumulate, chain
 
 from plywave.common.status import Limit
+from plywave.puzzles.model.goals import can_list_goals
 from plywave.scheduler.plan.checkpoint import Checkpoint, Counting
 from plywave.scheduler.plan.context import PlanContext
 from plywave.scheduler.plan.instructions import (
@@ -23,7 +24,7 @@ from plywave.scheduler.plan.instructions import (
     dispatch,
 )
 from plywave.scheduler.plan.splitting import chunks, key_ranges
-from plywave.store.index import EVERYTHING, Run, slices, total_size
+from plywave.store.index import EVERYTHING, SortedRun, slices, total_size
 from plywave.worker.protocol.events import Report
 from plywave.worker.protocol.messages import CountGoals, LayerSearch, Trace
 
@@ -42,7 +43,7 @@ class BackwardPass:
             checkpoint.choice.symmetries > 1,
         )
         # Classes do not tell which of their goals the real start leads to.
-        self._must_count_goals = self._symmetric and not context.puzzle.can_list_goals(1)
+        self._must_count_goals = self._symmetric and not can_list_goals(context.puzzle, 1)
         self._costs = [level.cost for level in checkpoint.levels]
         self._states_before = [0, *accumulate(level.size for level in checkpoint.levels)]
 
@@ -50,7 +51,7 @@ class BackwardPass:
         counting = self._counting
         while steps := self._next_steps():
             reports = yield from self._trace(steps)
-            made: dict[int, list[Run]] = {}
+            made: dict[int, list[SortedRun]] = {}
             counts: dict[int, int] = {}
             for part in chain(*(report.layers for report in reports)):
                 made.setdefault(part.remaining, []).append(part.run)
@@ -145,7 +146,7 @@ class BackwardPass:
         return dispatch("counting", len(cut), tasks)
 
 
-def copy_to_sql(layers: dict[int, list[Run]], done: int) -> Plan[int]:
+def copy_to_sql(layers: dict[int, list[SortedRun]], done: int) -> Plan[int]:
     """Copy layers to SQL, as the pages that follow number `done`. Returns the last number."""
     pages = [
         (remaining, key, run.pages(at, at + 1))

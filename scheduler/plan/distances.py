@@ -9,7 +9,7 @@ from plywave.scheduler.plan.counting import copy_to_sql
 from plywave.scheduler.plan.instructions import Commit, Finish, Plan, Stop, dispatch
 from plywave.scheduler.plan.levels.sorted_runs import SortedRuns
 from plywave.scheduler.plan.splitting import key_ranges
-from plywave.store.index import Run, slices, total_size
+from plywave.store.index import SortedRun, slices, total_size
 from plywave.worker.protocol.events import Report
 from plywave.worker.protocol.level_loop import Until
 from plywave.worker.protocol.messages import ANY_COST, Graph, Tabulate
@@ -50,14 +50,14 @@ def measure(context: PlanContext, checkpoint: Checkpoint) -> Plan[None]:
         checkpoint.measuring.is_done = True
 
     reports = yield from _tabulate(context, goal, reached)
-    layers: dict[int, list[Run]] = {}
+    layers: dict[int, list[SortedRun]] = {}
     for part in chain(*(report.layers for report in reports)):
         layers.setdefault(part.remaining, []).append(part.run)
     pages = yield from copy_to_sql(dict(sorted(layers.items())), 0)
     yield Finish(None, distances={level.cost: level.size for level in goal.levels}, pages=pages)
 
 
-def _tabulate(context: PlanContext, goal: Side, reached: list[Run]) -> Plan[list[Report]]:
+def _tabulate(context: PlanContext, goal: Side, reached: list[SortedRun]) -> Plan[list[Report]]:
     runs = [*reached, *(run for level in goal.levels for run in level.runs)]
     cut = list(key_ranges(runs, context.share(total_size(runs), context.merge_size // 4 + 1)))
     tasks = (

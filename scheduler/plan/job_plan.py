@@ -37,7 +37,7 @@ def plan(context: PlanContext, checkpoint: Checkpoint) -> Plan[None]:
         checkpoint.waiting, checkpoint.goal_side = {}, None
         yield from BackwardPass(context, checkpoint, checkpoint.counting).run()
     else:
-        yield Finish(goal_positions=0, reason=context.hopeless)
+        yield Finish(goal_positions=0, reason=context.unsolvable_reason)
 
 
 def stage_of(checkpoint: Checkpoint, decimals: int) -> str | None:

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 
-from plywave.store.index import KeyRange, Run, Slice
+from plywave.store.index import KeyRange, Slice, SortedRun
 
 
-def chunks(runs: Iterable[Run], size: int) -> Iterator[list[Slice]]:
+def chunks(runs: Iterable[SortedRun], size: int) -> Iterator[list[Slice]]:
     """Consecutive whole pages, each chunk ending with the page that brings it to `size`."""
     chunk: list[Slice] = []
     held = 0
@@ -22,7 +22,7 @@ def chunks(runs: Iterable[Run], size: int) -> Iterator[list[Slice]]:
         yield chunk
 
 
-def key_ranges(runs: Iterable[Run], size: int) -> Iterator[KeyRange]:
+def key_ranges(runs: Iterable[SortedRun], size: int) -> Iterator[KeyRange]:
     """Ranges that cover every key, in which pages of about `size` states in all begin."""
     pages = sorted(
         page for run in runs for page in zip(run.first_keys, run.page_sizes, strict=True)

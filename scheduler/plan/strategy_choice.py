@@ -1,6 +1,7 @@
 """Choose a job's strategy. `auto` begins breadth first, and chooses again if that grows large."""
 
 from plywave.common.job_spec import STRATEGIES
+from plywave.puzzles.model.symmetries import starts_symmetric, symmetries_of
 from plywave.scheduler.plan.checkpoint import Checkpoint, Choice
 from plywave.scheduler.plan.context import PlanContext
 from plywave.scheduler.plan.instructions import Plan
@@ -11,7 +12,7 @@ from plywave.scheduler.plan.strategies.bfs import Bfs
 
 def first_choice(context: PlanContext) -> Choice:
     spec = context.spec
-    symmetries = 1 + len(context.puzzle.symmetries()) if spec.symmetry else 1
+    symmetries = 1 + len(symmetries_of(context.puzzle)) if spec.symmetry else 1
     strategy, reason = "bfs" if spec.strategy == "auto" else spec.strategy, "as asked"
     if _is_auto(context):
         reason = EXPLORING if spec.mode == "explore" else "the search stayed small"
@@ -36,7 +37,7 @@ def search(context: PlanContext, checkpoint: Checkpoint) -> Plan[bool]:
             or not strategy_named(second.strategy).continues_bfs
         ):
             checkpoint.start_over()
-    strategy = Bfs if context.hopeless else strategy_named(checkpoint.choice.strategy)
+    strategy = Bfs if context.unsolvable_reason else strategy_named(checkpoint.choice.strategy)
     return (yield from strategy(checkpoint).search(context))
 
 
@@ -49,6 +50,6 @@ def _second_choice(context: PlanContext, symmetries: int) -> Choice:
     for name in STRATEGIES:
         if reason := strategy_named(name).why_best(puzzle, context.spec.mode):
             return Choice(name, symmetries, f"{large}, and {reason}")
-    if symmetries == 1 and puzzle.starts_symmetric():
-        return Choice("bfs", 1 + len(puzzle.symmetries()), f"{large}, and the start is symmetric")
+    if symmetries == 1 and starts_symmetric(puzzle):
+        return Choice("bfs", 1 + len(symmetries_of(puzzle)), f"{large}, and the start is symmetric")
     return Choice("bfs", symmetries, f"{large}, but no other strategy suits it")

@@ -19,7 +19,7 @@ class Account:
     task_seconds: float = 0.01  # its last task took this long, so the next is charged the same
 
 
-class Shares:
+class FairShare:
     def __init__(self) -> None:
         self._clock = 0.0
 

@@ -10,7 +10,7 @@ from typing import cast
 from plywave.common.status import ACTIVE, RESTING
 from plywave.db.database import Database
 from plywave.db.jobs import Jobs
-from plywave.store.backends.redis_errors import explained
+from plywave.store.backends.redis_errors import as_store_errors
 from plywave.worker.cluster.servers import Stores
 
 _KEYS_A_STEP = 5000
@@ -31,7 +31,7 @@ class GarbageCollector:
         keys, archive = self._stores.keys, self._stores.archive
         ours = f"{self._database.identity()}-"
         for number, client in enumerate(self._stores.clients):
-            with explained(client):
+            with as_store_errors(client):
                 page = client.scan(self._cursors[number], f"{keys.jobs}{ours}*", _KEYS_A_STEP)
                 self._cursors[number], found = cast(tuple[int, list[bytes]], page)
                 # With an archive, a job at rest needs nothing in Redis.

@@ -11,7 +11,7 @@ from plywave.common.progress import Progress
 from plywave.db.claim import Claim
 from plywave.scheduler.engines.base import Capacity, Engine
 from plywave.scheduler.plan.context import Tuning
-from plywave.scheduler.run.fair_share import Shares
+from plywave.scheduler.run.fair_share import FairShare
 from plywave.scheduler.run.job_run import JobRun
 from plywave.scheduler.run.memory_pressure import MemoryPressure
 from plywave.store.errors import FullError, LostDataError, StoreError, UnavailableError
@@ -36,7 +36,7 @@ class Runner:
     ) -> None:
         self._engine, self._tuning, self._tell = engine, tuning or Tuning(), tell
         self._runs: dict[str, JobRun] = {}  # by token
-        self._shares = Shares()
+        self._shares = FairShare()
         self.capacity = Capacity(0, 0)
         self._pressure = MemoryPressure()
         self._looked_at = self._troubled_at = self._refused_at = -float("inf")

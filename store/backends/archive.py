@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Protocol
 
 from plywave.store.backends.base import Store
-from plywave.store.backends.directory import DirectoryStore, explained
+from plywave.store.backends.directory import DirectoryStore, as_store_errors
 from plywave.store.errors import StoreError
 
 
@@ -53,11 +53,11 @@ class _DirectoryArchive:
         return DirectoryStore(self._path / token, is_shared=True)
 
     def tokens(self) -> list[str]:
-        with explained(self._path, is_shared=True):
+        with as_store_errors(self._path, is_shared=True):
             self._path.mkdir(parents=True, exist_ok=True)
             return [path.name for path in self._path.iterdir()]
 
     def room(self) -> int:
-        with explained(self._path, is_shared=True):
+        with as_store_errors(self._path, is_shared=True):
             self._path.mkdir(parents=True, exist_ok=True)
             return shutil.disk_usage(self._path).free // 2

@@ -64,7 +64,7 @@ class Store(TaskStore, Protocol):
         """Free everything. A task that finishes later can write nothing that stays."""
 
 
-def check_whole(piece: Slice, data: bytes) -> bytes:
+def check_length(piece: Slice, data: bytes) -> bytes:
     if len(data) != piece.stop - piece.start:
         raise LostDataError(f"the stored states {piece.blob!r} are missing or cut short")
     return data

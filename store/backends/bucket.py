@@ -13,7 +13,7 @@ from functools import cache
 from obstore import Bytes, exceptions
 from obstore.store import S3Store
 
-from plywave.store.backends.base import DESCRIPTION, SeenSet, check_whole
+from plywave.store.backends.base import DESCRIPTION, SeenSet, check_length
 from plywave.store.errors import LostDataError, StoreError, UnavailableError
 from plywave.store.index import Slice
 
@@ -45,7 +45,7 @@ class Bucket:
             )
         self._url, self._upload_rate = url, UPLOAD_RATE
         self._client = cache(self._new_client)
-        with self.explained():
+        with self.as_store_errors():
             self.objects = self._client(REPLY_SECONDS)
 
     def create(self, path: str, data: bytes) -> None:
@@ -65,7 +65,7 @@ class Bucket:
         return BucketStore(self, token)
 
     def tokens(self) -> list[str]:
-        with self.explained():
+        with self.as_store_errors():
             return list(self.objects.list_with_delimiter()["common_prefixes"])
 
     def room(self) -> int:
@@ -84,7 +84,7 @@ class Bucket:
         )
 
     @contextmanager
-    def explained(self) -> Iterator[None]:
+    def as_store_errors(self) -> Iterator[None]:
         """Raise a failure of the bucket as the matching kind of StoreError."""
         try:
             yield
@@ -111,15 +111,15 @@ class BucketStore:
         raise StoreError("a bucket holds only the packed encoding of the seen set")
 
     def open(self, description: bytes) -> None:
-        with self._bucket.explained():
+        with self._bucket.as_store_errors():
             self._bucket.objects.put(self._prefix + DESCRIPTION, description)
 
     def description(self) -> bytes:
-        with self._bucket.explained():
+        with self._bucket.as_store_errors():
             return self._get(DESCRIPTION)
 
     def publish(self, blob: str, data: bytes, lasting: bool = False) -> bytes:
-        with self._bucket.explained():
+        with self._bucket.as_store_errors():
             try:
                 self._bucket.create(self._prefix + blob, data)
             except exceptions.AlreadyExistsError:
@@ -127,7 +127,7 @@ class BucketStore:
         return data
 
     def published(self, blob: str) -> bytes | None:
-        with self._bucket.explained(), suppress(FileNotFoundError):
+        with self._bucket.as_store_errors(), suppress(FileNotFoundError):
             return self._get(blob)
         return None
 
@@ -142,13 +142,13 @@ class BucketStore:
             return self._bucket.objects.get_ranges(self._prefix + blob, starts=starts, ends=ends)
 
         found: dict[Slice, bytes] = {}
-        with self._bucket.explained(), ThreadPoolExecutor(_READS_AT_ONCE) as pool:
+        with self._bucket.as_store_errors(), ThreadPoolExecutor(_READS_AT_ONCE) as pool:
             for blob, ranges in zip(by_blob, pool.map(fetch, by_blob), strict=True):
                 found |= zip(by_blob[blob], map(bytes, ranges), strict=True)
-        return [check_whole(piece, found[piece]) for piece in pieces]
+        return [check_length(piece, found[piece]) for piece in pieces]
 
     def contents(self) -> dict[str, int]:
-        with self._bucket.explained():
+        with self._bucket.as_store_errors():
             listed = self._bucket.objects.list(self._prefix).collect()
         sizes = {entry["path"].removeprefix(self._prefix): entry["size"] for entry in listed}
         sizes.pop(DESCRIPTION, None)
@@ -156,7 +156,7 @@ class BucketStore:
 
     def delete(self, names: Collection[str]) -> None:
         if names:
-            with self._bucket.explained():
+            with self._bucket.as_store_errors():
                 self._bucket.objects.delete([self._prefix + name for name in names])
 
     def retire(self, names: Collection[str]) -> None:

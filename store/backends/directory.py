@@ -10,7 +10,7 @@ from functools import partial
 from itertools import groupby
 from pathlib import Path
 
-from plywave.store.backends.base import DESCRIPTION, SeenSet, check_whole
+from plywave.store.backends.base import DESCRIPTION, SeenSet, check_length
 from plywave.store.errors import LostDataError, StoreError, UnavailableError
 from plywave.store.index import Slice
 
@@ -33,7 +33,7 @@ _OUTAGES = (
 class DirectoryStore:
     def __init__(self, path: Path, is_shared: bool = False) -> None:
         self._path = path
-        self._explained = partial(explained, path, is_shared)
+        self._explained = partial(as_store_errors, path, is_shared)
 
     def seen_set(self, name: str) -> SeenSet:
         raise StoreError("a directory holds only the packed encoding of the seen set")
@@ -74,7 +74,7 @@ class DirectoryStore:
                 with open(f"{self._path}/{blob}", "rb", buffering=0) as file:  # noqa: PTH123
                     for piece in same_blob:
                         file.seek(piece.start)
-                        found.append(check_whole(piece, file.read(piece.stop - piece.start)))
+                        found.append(check_length(piece, file.read(piece.stop - piece.start)))
         return found
 
     def contents(self) -> dict[str, int]:
@@ -105,7 +105,7 @@ class DirectoryStore:
 
 
 @contextmanager
-def explained(path: Path, is_shared: bool) -> Iterator[None]:
+def as_store_errors(path: Path, is_shared: bool) -> Iterator[None]:
     """Raise a failure of the file system as the matching kind of StoreError."""
     try:
         yield

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from plywave.store.backends.base import SeenSet, check_whole
+from plywave.store.backends.base import SeenSet, check_length
 from plywave.store.errors import StoreError
 from plywave.store.index import Slice
 
@@ -21,4 +21,4 @@ class MemoryStore:
         return self._blobs.get(blob)
 
     def read(self, pieces: Sequence[Slice]) -> list[bytes]:
-        return [check_whole(p, self._blobs.get(p.blob, b"")[p.start : p.stop]) for p in pieces]
+        return [check_length(p, self._blobs.get(p.blob, b"")[p.start : p.stop]) for p in pieces]

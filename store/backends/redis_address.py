@@ -11,7 +11,7 @@ from redis.backoff import NoBackoff
 from redis.connection import parse_url
 from redis.retry import Retry
 
-from plywave.store.backends.redis_errors import NO_CLUSTER, NO_SENTINEL, explained, place_of
+from plywave.store.backends.redis_errors import NO_CLUSTER, NO_SENTINEL, as_store_errors, place_of
 from plywave.store.backends.redis_probe import probe
 from plywave.store.errors import FullError, StoreError
 
@@ -69,7 +69,7 @@ class RedisAddress:
 
     def check(self) -> None:
         """Raise unless this Redis can serve jobs. One that is loading or full will later."""
-        with self.connect(CONNECT_SECONDS) as client, suppress(FullError), explained(client):
+        with self.connect(CONNECT_SECONDS) as client, suppress(FullError), as_store_errors(client):
             try:
                 client.ping()
             except redis.BusyLoadingError:

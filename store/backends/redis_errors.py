@@ -39,7 +39,7 @@ def drop_idle_connections(client: redis.Redis) -> None:
 
 
 @contextmanager
-def explained(client: redis.Redis) -> Iterator[None]:
+def as_store_errors(client: redis.Redis) -> Iterator[None]:
     """Raise a failure of Redis as the kind of StoreError that says what to do about it."""
     try:
         yield

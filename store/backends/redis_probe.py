@@ -4,7 +4,7 @@ from typing import Any
 
 import redis
 
-from plywave.store.backends.redis_errors import explained
+from plywave.store.backends.redis_errors import as_store_errors
 
 # The commands that the stores, the roster, the events and Celery send. A and B stand for keys.
 COMMANDS = (
@@ -19,7 +19,7 @@ def probe(client: redis.Redis, prefix: str) -> None:
     """Queue every command in a transaction, where Redis checks it, and raise any refusal."""
     keys = {"A": f"{prefix}probe:a", "B": f"{prefix}probe:b"}
     commands = [[keys.get(word, word) for word in command.split()] for command in COMMANDS]
-    with explained(client):
+    with as_store_errors(client):
         connection: Any = client.connection_pool.get_connection()
         try:
             for batch in ([["MULTI"]], commands):

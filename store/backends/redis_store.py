@@ -14,8 +14,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple, cast
 import redis
 
 from plywave.common.units import size_in_words
-from plywave.store.backends.base import DESCRIPTION, check_whole
-from plywave.store.backends.redis_errors import explained
+from plywave.store.backends.base import DESCRIPTION, check_length
+from plywave.store.backends.redis_errors import as_store_errors
 from plywave.store.errors import LostDataError
 from plywave.store.index import Slice
 
@@ -56,7 +56,7 @@ class Memory(NamedTuple):
 
 def memory_of(client: redis.Redis) -> Memory:
     info: dict[str, Any] = {}
-    with explained(client), suppress(redis.ResponseError):  # some hosts forbid INFO
+    with as_store_errors(client), suppress(redis.ResponseError):  # some hosts forbid INFO
         info = client.info("memory")
     limit = info.get("maxmemory", 0)
     evicts = bool(limit) and info.get("maxmemory_policy", "").startswith("allkeys")
@@ -77,11 +77,11 @@ class RedisStore:
         return RedisSeenSet(self, name)
 
     def open(self, description: bytes) -> None:
-        with explained(self.client):
+        with as_store_errors(self.client):
             self.client.set(self._description, description)
 
     def description(self) -> bytes:
-        with explained(self.client):
+        with as_store_errors(self.client):
             data = cast(bytes | None, self.client.get(self._description))
         if data is None:
             raise LostDataError(_KEYS_GONE)
@@ -92,7 +92,7 @@ class RedisStore:
         return data if won else (self.published(blob) or b"")
 
     def published(self, blob: str) -> bytes | None:
-        with explained(self.client):
+        with as_store_errors(self.client):
             return cast(bytes | None, self.client.get(self.key(blob)))
 
     def has_room_to_spare(self, size: int) -> bool:
@@ -100,29 +100,29 @@ class RedisStore:
         return not limit or used + size < limit * _SPARE_BELOW
 
     def read(self, pieces: Sequence[Slice]) -> list[bytes]:
-        return list(map(check_whole, pieces, self.read_unchecked(pieces)))
+        return list(map(check_length, pieces, self.read_unchecked(pieces)))
 
     def read_unchecked(self, pieces: Sequence[Slice]) -> list[bytes]:
         """The bytes of each slice, which are empty if its blob is absent."""
-        with explained(self.client), self.client.pipeline(transaction=False) as pipeline:
+        with as_store_errors(self.client), self.client.pipeline(transaction=False) as pipeline:
             for piece in pieces:
                 pipeline.getrange(self.key(piece.blob), piece.start, piece.stop - 1)
             return pipeline.execute()
 
     def contents(self) -> dict[str, int]:
         try:
-            with explained(self.client):
+            with as_store_errors(self.client):
                 sizes = cast(dict[bytes, bytes], self.client.hgetall(self._contents))
             return {name.decode(): int(size) for name, size in sizes.items()}
         except (LostDataError, ValueError):
-            with explained(self.client):
+            with as_store_errors(self.client):
                 self.client.unlink(self._contents)
             return {}  # the list was damaged, so every blob counts as lost
 
     def delete(self, names: Collection[str]) -> None:
         if names:
             # A full Redis refuses transactions. In this order, no deleted key stays listed.
-            with explained(self.client):
+            with as_store_errors(self.client):
                 self.client.hdel(self._contents, *names)
                 self.client.unlink(*map(self.key, names))
 
@@ -130,14 +130,14 @@ class RedisStore:
         pass
 
     def destroy(self) -> None:
-        with explained(self.client):
+        with as_store_errors(self.client):
             self.client.unlink(self._description)
             self.delete(self.contents())
             self.client.unlink(self._contents)
 
     def write(self, name: str, size: int, command: str, *arguments: bytes | str) -> object:
         """Run a command on the key of `name`, list that name, and return the command's reply."""
-        with explained(self.client), self.client.pipeline() as transaction:
+        with as_store_errors(self.client), self.client.pipeline() as transaction:
             transaction.execute_command(command, self.key(name), *arguments)  # type: ignore[no-untyped-call]
             transaction.hset(self._contents, name, str(size))
             transaction.exists(self._description)
@@ -163,7 +163,7 @@ class RedisSeenSet:
         keep: list[bool] = []
         for members in _member_batches(states):
             # One transaction, so that the size checked is that of the set which answered.
-            with explained(client), client.pipeline() as transaction:
+            with as_store_errors(client), client.pipeline() as transaction:
                 transaction.unlink(asked)
                 transaction.sadd(asked, *members)
                 transaction.sinter([asked, key])  # Redis 6.0 has no SMISMEMBER
@@ -178,7 +178,7 @@ class RedisSeenSet:
     def members(self, words: int, expected_size: int) -> Rows:
         import numpy as np  # not at the top, because a scheduler runs without NumPy
 
-        with explained(self._store.client):
+        with as_store_errors(self._store.client):
             found = cast(set[bytes], self._store.client.smembers(self._store.key(self._name)))
         _check_size(len(found), expected_size)
         _check_size(sum(len(member) == 8 * words for member in found), expected_size)

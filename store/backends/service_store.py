@@ -10,7 +10,7 @@ import zlib
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 
-from plywave.store.backends.base import SeenSet, Store, check_whole
+from plywave.store.backends.base import SeenSet, Store, check_length
 from plywave.store.backends.redis_store import RedisStore
 from plywave.store.errors import FullError, LostDataError
 from plywave.store.index import Slice
@@ -72,7 +72,7 @@ class ServiceStore:
         if self._archive:
             absent = [piece for piece in pieces if not found[piece]]
             found |= zip(absent, self._archive.read(absent), strict=True)
-        return [check_whole(piece, found[piece]) for piece in pieces]
+        return [check_length(piece, found[piece]) for piece in pieces]
 
     def contents(self) -> dict[str, int]:
         return {name: size for part in self._parts for name, size in part.contents().items()}

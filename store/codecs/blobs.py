@@ -8,7 +8,7 @@ from itertools import accumulate
 from plywave.store.backends.base import TaskStore
 from plywave.store.codecs import deltas, planes
 from plywave.store.errors import LostDataError
-from plywave.store.index import Run, Slice
+from plywave.store.index import Slice, SortedRun
 from plywave.store.rows import Rows, key_of
 
 _FOOTER = struct.Struct("<II")  # the trailer's length and CRC-32
@@ -22,11 +22,11 @@ class BlobWriter:
         self._pages: list[bytes] = []
         self._length = 0
 
-    def add(self, states: Rows) -> Run:
+    def add(self, states: Rows) -> SortedRun:
         """Add a run in the quick format."""
         return self._add_rows(states, deltas.encode_pages(states, self._page_size), self._page_size)
 
-    def add_lasting(self, rows: Rows, most_a_page: int = 2**31) -> Run:
+    def add_lasting(self, rows: Rows, most_a_page: int = 2**31) -> SortedRun:
         """Add a run in the format that SQL keeps. A row may have values after its key."""
         size = min(self._page_size, most_a_page)
         pages = (planes.encode_page(rows[at : at + size]) for at in range(0, len(rows), size))
@@ -34,13 +34,13 @@ class BlobWriter:
 
     def add_pages(
         self, pages: Iterable[tuple[bytes, int, bytes]], last_key: bytes | None = None
-    ) -> Run:
+    ) -> SortedRun:
         """Add a run of encoded pages, each given as (first key, number of states, bytes)."""
         keys, sizes, data = map(list, zip(*pages, strict=True))
         offsets = list(accumulate(map(len, data), initial=self._length))
         self._pages += data
         self._length = offsets[-1]
-        return Run(
+        return SortedRun(
             self._name,
             first_keys=keys,
             last_key=last_key or keys[-1],
@@ -51,7 +51,7 @@ class BlobWriter:
     def finish(self, trailer: bytes) -> bytes:
         return b"".join([*self._pages, trailer, _FOOTER.pack(len(trailer), zlib.crc32(trailer))])
 
-    def _add_rows(self, rows: Rows, pages: Iterable[bytes], size: int) -> Run:
+    def _add_rows(self, rows: Rows, pages: Iterable[bytes], size: int) -> SortedRun:
         keys = rows[:, : self._key_words]
         described = (
             (key_of(keys[at]), min(size, len(rows) - at), page)

@@ -7,12 +7,12 @@ reach no goal adds 0. A page stores differences, so each then takes a few bits.
 import numpy as np
 
 from plywave.store.codecs.counted import place_of
-from plywave.store.index import LOST
+from plywave.store.index import DEAD_END
 from plywave.store.rows import Numbers, Rows
 
 
 def to_rows(states: Rows, distances: Numbers, page_size: int) -> Rows:
-    steps = (distances - LOST).astype(np.uint64)
+    steps = (distances - DEAD_END).astype(np.uint64)
     sums = [steps[at : at + page_size].cumsum() for at in range(0, len(steps), page_size)]
     return np.column_stack([states, np.concatenate(sums)])
 
@@ -22,4 +22,4 @@ def distance_in(page: Rows, state: tuple[int, ...]) -> int | None:
     if (place := place_of(page[:, :-1], state)) is None:
         return None
     before = int(page[place - 1, -1]) if place else 0
-    return (int(page[place, -1]) - before) % 2**64 + LOST
+    return (int(page[place, -1]) - before) % 2**64 + DEAD_END

@@ -12,7 +12,8 @@ from plywave.common.costs import as_number, in_units
 from plywave.common.pacing import take_a_step
 from plywave.common.units import from_digits
 from plywave.job import Job
-from plywave.puzzles.drawing.film import film, follow
+from plywave.puzzles.drawing.animation import animate, follow
+from plywave.puzzles.drawing.scenes import scene_of
 from plywave.puzzles.errors import PuzzleError
 from plywave.puzzles.input import sources
 from plywave.puzzles.model.puzzle import Puzzle
@@ -87,13 +88,13 @@ def _puzzle_of(job: Job) -> Json:
     if not job._has_rules():
         return Json({"unit": job._puzzle.unit, "film": None, "definition": None})
     definition = None if job.kind == "python" else job._puzzle.definition()
-    return Json(_described(job._stored.rules) | {"definition": definition})
+    return Json(_described(job._stored.playable) | {"definition": definition})
 
 
 def _replay(job: Job, rank: str | None) -> Json:
     job._stored.require_solutions()
     one = next(job.random_solutions()) if rank is None else job.solution(from_digits(rank))
-    shown = one._film().to_json() if len(one.moves) < MAX_FRAMES else None
+    shown = one._animation().to_json() if len(one.moves) < MAX_FRAMES else None
     return Json(one.to_json() | {"film": shown})
 
 
@@ -101,11 +102,13 @@ def _play(job: Job, body: requests.Position) -> Json:
     hint = body.hint_from(job)
     if hint._board is None:
         return Json(hint.to_json() | {"film": None, "choices": []})
-    rules, still = hint._board._puzzle, hint._board._film()
+    rules, still = hint._board._puzzle, hint._board._animation()
     onward = hint._onward
     if len(onward) > _MOST_CHOICES:
         onward = sorted(onward, key=lambda way: way[0].name not in hint.moves)[:_MOST_CHOICES]
-    branches = [follow(still.frames[0], rules.scene(move.position).pieces) for move, _ in onward]
+    branches = [
+        follow(still.frames[0], scene_of(rules, move.position).pieces) for move, _ in onward
+    ]
     choices = [
         {
             "name": move.name,
@@ -125,5 +128,5 @@ def _described(puzzle: Puzzle[Any]) -> dict[str, Any]:
         "metric": puzzle.metric,
         "metrics": dict(puzzle.metrics),
         "note": puzzle.note,
-        "film": film([puzzle.scene(puzzle.start)]).to_json(),
+        "film": animate([scene_of(puzzle, puzzle.start)]).to_json(),
     }

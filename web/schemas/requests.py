@@ -61,7 +61,7 @@ class Limits(_with_options(JobSpec, LIMITS)):  # type: ignore[misc]
     """Each is lowered to the server's own limit."""
 
 
-class Mode(Body):
+class _ModeFlags(Body):
     all: bool = False
     explore: bool = False
 
@@ -70,7 +70,7 @@ _Reading = _with_options(Reading, options_of(Reading))
 _Searching = _with_options(JobSpec, (name for name in options_of(JobSpec) if name not in LIMITS))
 
 
-class Options(_Searching, Mode, _Reading, Limits):  # type: ignore[misc, valid-type]
+class Options(_Searching, _ModeFlags, _Reading, Limits):  # type: ignore[misc, valid-type]
     """The options of `plywave submit`."""
 
 

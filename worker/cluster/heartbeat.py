@@ -13,7 +13,7 @@ from typing import NamedTuple, Self
 
 import redis
 
-from plywave.store.backends.redis_errors import explained
+from plywave.store.backends.redis_errors import as_store_errors
 from plywave.store.errors import StoreError
 from plywave.store.index import total_size
 from plywave.worker.cluster.keys import Keys
@@ -83,7 +83,7 @@ class Heartbeat:
         # If this is lost, the lease lapses and the task is sent again.
         with (
             suppress(StoreError),
-            explained(self._client),
+            as_store_errors(self._client),
             self._client.pipeline(transaction=False) as pipeline,
         ):
             pipeline.rpush(key, seal(event))

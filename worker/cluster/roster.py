@@ -8,7 +8,7 @@ import msgspec
 import redis
 
 from plywave.store.backends.redis_address import CONNECT_SECONDS, RedisAddress
-from plywave.store.backends.redis_errors import explained
+from plywave.store.backends.redis_errors import as_store_errors
 from plywave.store.backends.redis_store import memory_of
 from plywave.store.errors import LostDataError, UnavailableError
 from plywave.worker.cluster.keys import Keys
@@ -27,7 +27,7 @@ class Roster:
         self._client, self._keys = client, keys
 
     def sign(self, worker: Worker) -> None:
-        with explained(self._client):
+        with as_store_errors(self._client):
             if self._client.type(self._keys.roster) not in (b"hash", b"none"):
                 self._client.unlink(self._keys.roster)
             with self._client.pipeline(transaction=False) as pipeline:
@@ -36,31 +36,31 @@ class Roster:
                 pipeline.execute()
 
     def leave(self, name: str | bytes) -> None:
-        with explained(self._client):
+        with as_store_errors(self._client):
             self._client.hdel(self._keys.roster, cast(str, name))
 
     def announce_scheduler(self, version: str) -> None:
-        with explained(self._client):
+        with as_store_errors(self._client):
             self._client.set(self._keys.scheduler, version, ex=LEASE_SECONDS)
 
     def mark_unwanted(self, tasks: Iterable[str]) -> None:
-        with explained(self._client):
+        with as_store_errors(self._client):
             self._client.set(self._keys.unwanted, " ".join(tasks), ex=LEASE_SECONDS)
 
     def is_unwanted(self, task: str) -> bool:
-        with explained(self._client):
+        with as_store_errors(self._client):
             [found] = cast(list[bytes | None], self._client.mget(self._keys.unwanted))
         return task.encode() in (found or b"").split()
 
     def scheduler_version(self) -> str | None:
-        with explained(self._client):
+        with as_store_errors(self._client):
             [found] = cast(list[bytes | None], self._client.mget(self._keys.scheduler))
         return found.decode(errors="replace") if found else None
 
     def workers(self) -> list[Worker]:
         """The living workers, by name. Dead ones are struck off."""
         try:
-            with explained(self._client):
+            with as_store_errors(self._client):
                 entries = cast(dict[bytes, bytes], self._client.hgetall(self._keys.roster))
                 now = self._now()
         except LostDataError:
@@ -98,7 +98,7 @@ class ServiceRedis:
     def nudge_scheduler(self) -> None:
         with (
             self.address.connect(_NUDGE_SECONDS) as client,
-            explained(client),
+            as_store_errors(client),
             client.pipeline(transaction=False) as pipeline,
         ):
             pipeline.lpush(self._keys.nudges, b"")

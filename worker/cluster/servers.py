@@ -13,7 +13,7 @@ from plywave.common.settings import Settings
 from plywave.common.version import worker_version
 from plywave.store.backends.archive import Archive, check_archive, open_archive
 from plywave.store.backends.redis_address import CONNECT_SECONDS, RedisAddress
-from plywave.store.backends.redis_errors import explained
+from plywave.store.backends.redis_errors import as_store_errors
 from plywave.store.backends.redis_probe import probe
 from plywave.store.backends.redis_store import memory_of
 from plywave.store.backends.service_store import ServiceStore
@@ -62,7 +62,7 @@ class Servers:
         with self.redis.connect(_LOADING_SECONDS) as client:
             while True:
                 check()
-                with suppress(StoreError), explained(client):
+                with suppress(StoreError), as_store_errors(client):
                     client.ping()
                     return
                 time.sleep(0.01)

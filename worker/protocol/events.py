@@ -5,14 +5,14 @@ from typing import Literal
 import msgspec
 from msgspec import Struct
 
-from plywave.store.index import Run
+from plywave.store.index import SortedRun
 
 
 class LevelPart(Struct, frozen=True, array_like=True):
     """One key range of a level: of the states first reached at one cost."""
 
     cost: int
-    run: Run
+    run: SortedRun
     has_goal: bool
 
 
@@ -20,7 +20,7 @@ class LayerPart(Struct, frozen=True, array_like=True):
     """One key range of a layer: of the states from which a solution ends after `remaining`."""
 
     remaining: int
-    run: Run
+    run: SortedRun
     ways_from_start: str  # hexadecimal; "0" if the start is not in this part
 
 
@@ -41,11 +41,11 @@ class Report(Struct, omit_defaults=True):
     """The index of a task's blob."""
 
     levels: list[LevelPart] = []
-    waiting: dict[int, Run] = {}
+    waiting: dict[int, SortedRun] = {}
     move_costs: set[int] = set()
     layers: list[LayerPart] = []
     tally: Tally = msgspec.field(default_factory=Tally)
-    goals: list[Run] = []
+    goals: list[SortedRun] = []
     least_pruned: int | None = None  # the lowest cost plus bound that was over the limit
     goal_positions: int = 0
     refusal: str | None = None  # why a side cannot begin; only a worker can count a plug-in's goals

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from plywave.puzzles.model.ranking import WORD_PIECES, Places, Ranking
+from plywave.puzzles.model.ranking import WORD_PIECES, Places, Ranking, ranking_of
 from plywave.store.codecs.bitmaps import Block, Words, body_of, whole_groups
 from plywave.store.codecs.blobs import BlobWriter
 from plywave.store.index import Slice, block_key
@@ -48,7 +48,7 @@ def sweep(task: Sweep, context: Context, blob: BlobWriter) -> Report:
 
 @lru_cache(maxsize=64)  # a ranking remembers its shuffles from level to level
 def _ranking(context: Context, free_places: int) -> Ranking:
-    ranking = context.puzzle.ranking(free_places)
+    ranking = ranking_of(context.puzzle, free_places)
     assert ranking
     return ranking
 

@@ -9,8 +9,10 @@ from typing import Any
 import msgspec
 
 from plywave.puzzles.families import from_definition
-from plywave.puzzles.model.puzzle import Bound, Kernel, Puzzle
-from plywave.puzzles.model.symmetry import Canon, ClassKernel, canon_of
+from plywave.puzzles.model.bounds import Bound, bound_of
+from plywave.puzzles.model.canonical import Canonicaliser, CanonicalKernel, canonicaliser_of
+from plywave.puzzles.model.puzzle import Puzzle
+from plywave.puzzles.model.rules import Kernel
 from plywave.store.backends.base import Store, TaskStore
 from plywave.store.codecs.deltas import decode_pages
 from plywave.store.index import Slice
@@ -37,8 +39,8 @@ class Context:
         return self.puzzle.backward_kernel()
 
     @cached_property
-    def _canon(self) -> Canon:
-        return canon_of(self.puzzle)
+    def _canon(self) -> Canonicaliser:
+        return canonicaliser_of(self.puzzle)
 
     def kernel_for(self, graph: Graph) -> Kernel:
         if graph.reached:
@@ -46,7 +48,7 @@ class Context:
                 return _predecessors(self, tuple(graph.reached), graph.symmetric)
         plain = self.backward_kernel if graph.backwards else self.kernel
         assert plain
-        return ClassKernel(plain, self._canon) if graph.symmetric else plain
+        return CanonicalKernel(plain, self._canon) if graph.symmetric else plain
 
     def keys(self, states: Rows, symmetric: bool) -> Rows:
         """The keys that stand for these states in levels and layers."""
@@ -69,7 +71,7 @@ def _predecessors(context: Context, reached: tuple[Slice, ...], symmetric: bool)
 
 @lru_cache(maxsize=4)
 def _bound(context: Context, explore: Callable[..., Any]) -> Bound:
-    return context.puzzle.bound(partial(explore, context.puzzle))
+    return bound_of(context.puzzle, partial(explore, context.puzzle))
 
 
 class Contexts:

@@ -6,7 +6,7 @@ from plywave.store.codecs import distances
 from plywave.store.codecs.blobs import BlobWriter, read_groups
 from plywave.store.codecs.deltas import decode_pages
 from plywave.store.errors import LostDataError
-from plywave.store.index import LOST, TABLE
+from plywave.store.index import DEAD_END, DISTANCE_TABLE
 from plywave.store.ops import sets
 from plywave.worker.protocol.events import LayerPart, Report
 from plywave.worker.protocol.messages import Tabulate
@@ -24,13 +24,13 @@ def tabulate(task: Tabulate, context: Context, blob: BlobWriter) -> Report:
     )
     if not len(states):
         return Report()
-    found = np.full(len(states), LOST, np.int64)
+    found = np.full(len(states), DEAD_END, np.int64)
     for distance, level in levels.items():
         if (places := sets.find(states, level, is_sorted=True)).min(initial=0) < 0:
             raise LostDataError("a state that leads to the goal is missing from the levels")
         found[places] = distance
     table = distances.to_rows(states, found, context.description.page_size)
-    report = Report(layers=[LayerPart(TABLE, blob.add_lasting(table), "0")])
+    report = Report(layers=[LayerPart(DISTANCE_TABLE, blob.add_lasting(table), "0")])
     if len(farthest := levels.get(task.farthest, reached[:0])):
         report.layers.append(LayerPart(task.farthest, blob.add_lasting(farthest), "0"))
     return report

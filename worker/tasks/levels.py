@@ -8,7 +8,11 @@ import numpy as np
 
 from plywave.common.job_spec import JobSpec
 from plywave.native.loader import first_use
-from plywave.puzzles.model.puzzle import MAX_GOALS, NEVER, Kernel, Puzzle, State, Successors
+from plywave.puzzles.model.bounds import NEVER
+from plywave.puzzles.model.goals import MAX_GOALS, goal_states
+from plywave.puzzles.model.packing import State
+from plywave.puzzles.model.puzzle import Puzzle
+from plywave.puzzles.model.rules import Kernel, Successors
 from plywave.store.backends.memory import MemoryStore
 from plywave.store.codecs.blobs import BlobWriter, read_groups
 from plywave.store.codecs.deltas import decode_pages
@@ -35,7 +39,7 @@ _FEW_MEMBERS = 1000
 
 def seed(task: Seed, context: Context, blob: BlobWriter) -> Report:
     puzzle, builder = context.puzzle, _LevelBuilder(context, task.graph, blob)
-    listed = puzzle.goal_states() if task.graph.backwards else [puzzle.encode(puzzle.start)]
+    listed = goal_states(puzzle) if task.graph.backwards else [puzzle.encode(puzzle.start)]
     if listed is None:
         return Report(refusal=f"there are more than {MAX_GOALS:,} goals to search from")
     if listed:

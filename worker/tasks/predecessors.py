@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from plywave.puzzles.model.puzzle import Kernel, Successors
+from plywave.puzzles.model.rules import Kernel, Successors
 from plywave.store.errors import LostDataError
 from plywave.store.ops import sets
 from plywave.store.rows import Rows

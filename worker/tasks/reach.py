@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from plywave.puzzles.model.puzzle import Kernel, State
+from plywave.puzzles.model.packing import State
+from plywave.puzzles.model.rules import Kernel
 from plywave.store.ops import sets
 from plywave.store.rows import Numbers, Rows
 

@@ -65,7 +65,9 @@ class PermutationPuzzle(Puzzle[Pieces], SingleGoal[Pieces], HasExamples):
             here, wanted = (Counter(pieces[at].colour for at in orbit) for pieces in (start, goal))
             if here != wanted:
                 colour = next(iter(wanted - here))
-                self.hopeless = f"no generators lead a piece {colour} to where the goal has it"
+                self.unsolvable_reason = (
+                    f"no generators lead a piece {colour} to where the goal has it"
+                )
             pieces = (Piece(c, t) for c in sorted(here | wanted) for t in range(orientations[c]))
             numbers = {piece: number for number, piece in enumerate(pieces)}
             self._values |= dict.fromkeys(orbit, numbers)

@@ -57,7 +57,9 @@ class Sokoban(
         self.packing = self.level.packing
         if stuck := sorted(self.start.boxes - self.level.live):
             row, column = stuck[0]
-            self.hopeless = f"the box at row {row + 1}, column {column + 1} can never reach a goal"
+            self.unsolvable_reason = (
+                f"the box at row {row + 1}, column {column + 1} can never reach a goal"
+            )
         self.max_moves = 4 * len(self.start.boxes) if metric == "push" else 4
 
     @classmethod

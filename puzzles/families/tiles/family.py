@@ -58,7 +58,7 @@ class Tiles(
         # In one row only the hole moves. Otherwise every arrangement of one parity is reached.
         in_a_line = 1 in (self.width, self.height)
         self.reachable = len(board) if in_a_line else factorial(len(board)) // 2
-        self.hopeless = None if self._can_reach(goal) else self._why_not()
+        self.unsolvable_reason = None if self._can_reach(goal) else self._why_not()
         for name, usual in _usual_goals(len(goal)).items():
             if goal == usual != board:
                 self.note = f"The goal has the tiles in order, with the {name.replace('-', ' ')}."

@@ -9,7 +9,7 @@ from typing import ClassVar
 from plywave.scheduler.plan.checkpoint import Checkpoint, Level, Side
 from plywave.scheduler.plan.context import PlanContext
 from plywave.scheduler.plan.instructions import Commit, Plan, dispatch
-from plywave.store.index import Run, total_size
+from plywave.store.index import SortedRun, total_size
 from plywave.worker.protocol.events import Report
 from plywave.worker.protocol.level_loop import Until, make_levels
 from plywave.worker.protocol.messages import Graph, Task
@@ -45,11 +45,11 @@ class LevelFormat(ABC):
         """Add the newest level's successors to `waiting`. Returns any levels made on the way."""
 
     @abstractmethod
-    def merge(self, cost: int, runs: list[Run]) -> Plan[list[Level]]:
+    def merge(self, cost: int, runs: list[SortedRun]) -> Plan[list[Level]]:
         """Join successors and subtract what was seen. Returns the level, unless it is empty."""
 
     @property
-    def waiting(self) -> dict[int, list[Run]]:
+    def waiting(self) -> dict[int, list[SortedRun]]:
         return self.side.waiting
 
     def begin(self) -> Plan[str | None]:

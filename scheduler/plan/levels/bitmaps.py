@@ -9,11 +9,12 @@ from functools import cache
 
 from msgspec import Struct
 
+from plywave.puzzles.model.ranking import ranking_of
 from plywave.scheduler.plan.checkpoint import Checkpoint, Level
 from plywave.scheduler.plan.context import PlanContext
 from plywave.scheduler.plan.instructions import Plan, dispatch
 from plywave.scheduler.plan.levels.base import LevelFormat
-from plywave.store.index import Run, Slice
+from plywave.store.index import Slice, SortedRun
 from plywave.worker.protocol.events import Tally
 from plywave.worker.protocol.level_loop import Until
 from plywave.worker.protocol.messages import Graph, SeedBitmap, Sweep, SweepBlock
@@ -33,7 +34,7 @@ class Bitmaps(LevelFormat):
         super().__init__(context, checkpoint, graph)
         checkpoint.seen = "packed"
         self._free_places = checkpoint.own_state(Blocks(context.tuning.free_places)).free_places
-        ranking = context.puzzle.ranking(self._free_places)
+        ranking = ranking_of(context.puzzle, self._free_places)
         assert ranking
         self._neighbours, self._full_block = cache(ranking.neighbours), 2 * ranking.words
 
@@ -43,7 +44,7 @@ class Bitmaps(LevelFormat):
         spec, puzzle, tuning = context.spec, context.puzzle, context.tuning
         if spec.mode != "explore" or spec.keep or spec.symmetry or context.seen == "set":
             return False
-        ranking = puzzle.ranking(tuning.free_places)
+        ranking = ranking_of(puzzle, tuning.free_places)
         return bool(ranking and (puzzle.reachable or ranking.size) > tuning.ranked_states)
 
     def seed(self) -> SeedBitmap:
@@ -59,7 +60,7 @@ class Bitmaps(LevelFormat):
             self.waiting[level.cost + 1] = level.runs
         return []
 
-    def merge(self, cost: int, runs: list[Run]) -> Plan[list[Level]]:
+    def merge(self, cost: int, runs: list[SortedRun]) -> Plan[list[Level]]:
         frontier, cut = _pages_by_block(runs), self._cut(runs)
         seen = [_pages_by_block(level.runs) for level in self.seen_levels(cost)]
 
@@ -79,7 +80,7 @@ class Bitmaps(LevelFormat):
         )
         return self.record((yield from dispatch("expanding", len(cut), tasks)))
 
-    def _cut(self, frontier: list[Run]) -> list[list[int]]:
+    def _cut(self, frontier: list[SortedRun]) -> list[list[int]]:
         """The blocks of each task. Sparse ones take little room, so that many fit in one."""
         context, arrivals = self.context, Counter[int]()
         for block, size in _block_sizes(frontier):
@@ -99,12 +100,12 @@ class Bitmaps(LevelFormat):
         return cut
 
 
-def _block_sizes(runs: list[Run]) -> Iterator[tuple[int, int]]:
+def _block_sizes(runs: list[SortedRun]) -> Iterator[tuple[int, int]]:
     for run in runs:
         yield from zip(map(int.from_bytes, run.first_keys), run.page_sizes, strict=True)
 
 
-def _pages_by_block(runs: list[Run]) -> dict[int, Slice]:
+def _pages_by_block(runs: list[SortedRun]) -> dict[int, Slice]:
     return {
         int.from_bytes(key): run.pages(at, at + 1)
         for run in runs

@@ -8,7 +8,7 @@ from plywave.scheduler.plan.context import PlanContext
 from plywave.scheduler.plan.instructions import Commit, Plan, dispatch
 from plywave.scheduler.plan.levels.base import LevelFormat
 from plywave.scheduler.plan.splitting import chunks, key_ranges
-from plywave.store.index import EVERYTHING, KeyRange, Run, Slice, slices, total_size
+from plywave.store.index import EVERYTHING, KeyRange, Slice, SortedRun, slices, total_size
 from plywave.worker.protocol.level_loop import Until
 from plywave.worker.protocol.messages import ANY_COST, Expand, Graph, Merge, RunAhead, Seed, Seen
 
@@ -18,9 +18,9 @@ class SortedRuns(LevelFormat):
         super().__init__(context, checkpoint, graph)
         # A strategy may set these before it grows the side.
         self.among: Mapping[
-            int, list[Run]
+            int, list[SortedRun]
         ] = {}  # all that a level of a cost, or ANY_COST, may hold
-        self.targets: list[Run] | None = None  # these states count as the goals
+        self.targets: list[SortedRun] | None = None  # these states count as the goals
         self.subtracts_seen = True
         # Each attempt fills a seen set of its own, from the levels.
         self._set_size, self._set_holds_below = 0, 0
@@ -61,7 +61,7 @@ class SortedRuns(LevelFormat):
             self.waiting.clear()
         return self.record(reports)
 
-    def merge(self, cost: int, runs: list[Run]) -> Plan[list[Level]]:
+    def merge(self, cost: int, runs: list[SortedRun]) -> Plan[list[Level]]:
         packed, among = self._packed(cost), self.among.get(cost, self.among.get(ANY_COST))
         runs = yield from self._join_some(cost, runs)
         cut = self._cut(runs, [*packed, *(among or ()), *(self.targets or ())])
@@ -87,7 +87,7 @@ class SortedRuns(LevelFormat):
             self.checkpoint.seen = "packed"
         return super().keep(made)
 
-    def narrow_frontier(self, among: list[Run]) -> Plan[None]:
+    def narrow_frontier(self, among: list[SortedRun]) -> Plan[None]:
         """Have the next `expand` take only those states of the newest level that are in `among`."""
         token, level = self.context.token, self.side.levels[-1]
         cut = self._cut(level.runs, among)
@@ -145,7 +145,7 @@ class SortedRuns(LevelFormat):
             targets=None if self.targets is None else slices(self.targets),
         )
 
-    def _join_some(self, cost: int, runs: list[Run]) -> Plan[list[Run]]:
+    def _join_some(self, cost: int, runs: list[SortedRun]) -> Plan[list[SortedRun]]:
         """Join runs in groups until few enough overlap, however wide the level is."""
         token, fan_in = self.context.token, self.context.tuning.fan_in
         chains = [[run] for run in runs]  # the runs of a chain have no key range in common
@@ -168,18 +168,18 @@ class SortedRuns(LevelFormat):
             chains = [[run for _ in cut for run in next(reports).waiting.values()] for cut in cuts]
         return list(chain(*chains))
 
-    def _cut(self, runs: list[Run], also_read: list[Run]) -> list[KeyRange]:
+    def _cut(self, runs: list[SortedRun], also_read: list[SortedRun]) -> list[KeyRange]:
         """A key range for each task that merges `runs`."""
         size = self.context.share(total_size(runs + also_read), self.context.merge_size)
         ranges = key_ranges(runs + also_read, size)
         return [keys for keys in ranges if any(run.covering(keys) for run in runs)]
 
-    def _packed(self, cost: int) -> list[Run]:
+    def _packed(self, cost: int) -> list[SortedRun]:
         if self.checkpoint.seen == "set" or not self.subtracts_seen:
             return []
         return [run for level in self.seen_levels(cost) for run in level.runs]
 
-    def _seen_in(self, packed: list[Run], keys: KeyRange) -> Seen:
+    def _seen_in(self, packed: list[SortedRun], keys: KeyRange) -> Seen:
         if self.checkpoint.seen == "set":
             return Seen([], self.context.set_name, self._set_size)
         return Seen(slices(packed, keys))

@@ -58,7 +58,9 @@ def breadth_first(side: LevelFormat, max_states: int | None) -> Plan[bool]:
     checkpoint, seeks_goal = side.checkpoint, side.context.spec.mode == "solve"
 
     def is_over() -> bool:
-        return bool(side.context.hopeless) or (seeks_goal and checkpoint.levels[-1].has_goal)
+        return bool(side.context.unsolvable_reason) or (
+            seeks_goal and checkpoint.levels[-1].has_goal
+        )
 
     yield from side.begin()
     if is_over():

@@ -7,7 +7,9 @@ from msgspec import Struct
 
 from plywave.common.costs import in_units
 from plywave.common.job_spec import Mode
-from plywave.puzzles.model.puzzle import MAX_GOALS, Puzzle
+from plywave.puzzles.model.bounds import has_tight_bound
+from plywave.puzzles.model.goals import MAX_GOALS, can_list_goals, goal_states
+from plywave.puzzles.model.puzzle import Puzzle
 from plywave.scheduler.errors import TaskError
 from plywave.scheduler.plan.checkpoint import Choice, Side
 from plywave.scheduler.plan.context import PlanContext
@@ -35,7 +37,7 @@ class Bidirectional(Strategy):
             return "its moves differ in cost"
         if not puzzle.runs_backwards:
             return "its moves cannot be undone" + ("; set reversible" if is_plug_in else "")
-        if puzzle.goal_states() is None:
+        if goal_states(puzzle) is None:
             advice = "define goal_states(), and " if is_plug_in else ""
             return f"its goal positions cannot be listed; {advice}the limit is {MAX_GOALS:,}"
         return None
@@ -45,9 +47,9 @@ class Bidirectional(Strategy):
         if mode != "solve" or puzzle.weighted or not puzzle.runs_backwards:
             return None
         # Where every move makes progress, both sides would grow to the widest level.
-        if puzzle.lookback == 0 or (puzzle.bound_name and not puzzle.is_bound_loose):
+        if puzzle.lookback == 0 or has_tight_bound(puzzle):
             return None
-        return "can also start from the goal" if puzzle.can_list_goals(_FEW_GOALS) else None
+        return "can also start from the goal" if can_list_goals(puzzle, _FEW_GOALS) else None
 
     @cached_property
     def _meeting(self) -> Meeting:

@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from plywave.common.costs import in_units
 from plywave.common.job_spec import Mode
+from plywave.puzzles.model.bounds import bound_name_of
 from plywave.puzzles.model.puzzle import Puzzle
 from plywave.scheduler.plan.context import PlanContext
 from plywave.scheduler.plan.instructions import Plan
@@ -35,14 +36,14 @@ class Bounded(Strategy):
     def why_not(cls, puzzle: Puzzle[Any], mode: Mode) -> str | None:
         if mode == "explore":
             return EXPLORING
-        if puzzle.bound_name:
+        if bound_name_of(puzzle):
             return None
         advice = "; define lower_bound(state)" if puzzle.kind == "python" else ""
         return f"a {puzzle.kind} puzzle has no lower bound{advice}"
 
     @classmethod
     def why_best(cls, puzzle: Puzzle[Any], mode: Mode) -> str | None:
-        return puzzle.bound_name and f"there is a lower bound: {puzzle.bound_name}"
+        return bound_name_of(puzzle) and f"there is a lower bound: {bound_name_of(puzzle)}"
 
     @cached_property
     def _pass(self) -> Pass:

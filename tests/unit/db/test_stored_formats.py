@@ -57,7 +57,7 @@ MORE_JOBS = [
     *((JOBS[number][0], {"keep": True}) for number in (3, 11)),
 ]
 COUNTS = {"format-1": 6, "format-2": len(JOBS)}
-COUNTS |= dict.fromkeys(("format-3", "format-4"), len(JOBS + MORE_JOBS))
+COUNTS |= dict.fromkeys(("format-3", "format-4", "format-5"), len(JOBS + MORE_JOBS))
 RECORDED = json.loads((STORED / "solutions.json").read_text())
 
 

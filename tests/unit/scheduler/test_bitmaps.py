@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 import plywave
 from plywave.puzzles.input import sources
+from plywave.puzzles.model.ranking import ranking_of
 from plywave.scheduler.plan.context import Tuning
 from plywave.store.codecs.bitmaps import Block, body_of
 from plywave.worker.protocol.messages import Expand, Sweep
@@ -39,7 +40,7 @@ def page_of(offsets, words):
 @pytest.mark.parametrize("name", ["pancake:7", "tiles:4x2"])
 def test_a_blocks_moves_are_the_plain_rules_moves_by_lexicographic_rank(name, free):
     puzzle = sources.load(name)
-    ranking, pieces = puzzle.ranking(free), sorted(puzzle.start)
+    ranking, pieces = ranking_of(puzzle, free), sorted(puzzle.start)
     orders = list(permutations(range(len(pieces))))
     ranks = {places: divmod(rank, factorial(free)) for rank, places in enumerate(orders)}
     assert ranking.start == ranks[tuple(map(puzzle.start.index, pieces))]

@@ -1,6 +1,6 @@
 import pytest
 
-from plywave.scheduler.run.fair_share import Shares
+from plywave.scheduler.run.fair_share import FairShare
 
 
 def seconds_given(shares, accounts, tasks):
@@ -13,7 +13,7 @@ def seconds_given(shares, accounts, tasks):
 
 @pytest.mark.parametrize(("priority", "ratio"), [(0, 1), (1, 2), (9, 10), (-1, 0.5), (100, 101)])
 def test_time_is_shared_by_priority_however_long_the_tasks_are(priority, ratio):
-    shares = Shares()
+    shares = FairShare()
     ours, theirs = shares.open_account(priority), shares.open_account(0)
     ours.task_seconds, theirs.task_seconds = 0.3, 0.02
     given = seconds_given(shares, [ours, theirs], 5000)
@@ -21,7 +21,7 @@ def test_time_is_shared_by_priority_however_long_the_tasks_are(priority, ratio):
 
 
 def test_a_newcomer_goes_next_but_is_owed_nothing():
-    shares = Shares()
+    shares = FairShare()
     old = shares.open_account(0)
     old.task_seconds = 0.3
     seconds_given(shares, [old], 10_000)

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import plywave
 from plywave.puzzles.input import sources
-from plywave.puzzles.model.puzzle import NEVER
+from plywave.puzzles.model.bounds import NEVER, bound_of
 from plywave.scheduler.plan.context import Tuning
 from plywave.scheduler.plan.strategies import strategy_named
 from plywave.worker.tasks.levels import explore
@@ -131,7 +131,7 @@ def test_no_bound_is_over_the_true_distance_and_most_are_useful(model):
                 states[model.key(after)] = move.position
                 queue.append((after, move.position))
     rows = np.array(list(map(puzzle.encode, states.values())), np.uint64)
-    bounds = puzzle.bound(lambda *rest: explore(puzzle, *rest))(rows)
+    bounds = bound_of(puzzle, lambda *rest: explore(puzzle, *rest))(rows)
     true = np.array([NEVER if found[key] is None else found[key] for key in states])
     assert (bounds <= true).all()
     assert bounds[true < NEVER].sum() > 0.6 * true[true < NEVER].sum()

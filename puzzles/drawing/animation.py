@@ -13,7 +13,7 @@ Frame = dict[int, Sprite]  # by the number that a piece keeps throughout
 _MARGIN = 0.15
 
 
-class Film(NamedTuple):
+class Animation(NamedTuple):
     view: tuple[float, float, float, float]  # left, top, width and height
     backdrop: list[Sprite]
     frames: list[Frame]
@@ -41,7 +41,7 @@ class Film(NamedTuple):
         }
 
 
-def film(scenes: Iterable[Scene]) -> Film:
+def animate(scenes: Iterable[Scene]) -> Animation:
     frames: list[Frame] = []
     for scene in scenes:
         take_a_step()
@@ -50,7 +50,7 @@ def film(scenes: Iterable[Scene]) -> Film:
     xs, ys = zip(*(list(_corners(everything)) or [(0, 0)]), strict=True)
     left, top = min(xs) - _MARGIN, min(ys) - _MARGIN
     view = left, top, max(xs) + _MARGIN - left, max(ys) + _MARGIN - top
-    return Film(view, scene.backdrop, frames)
+    return Animation(view, scene.backdrop, frames)
 
 
 def follow(before: Frame, pieces: list[Sprite]) -> Frame:

@@ -10,10 +10,11 @@ from plywave.db.models import JobRow
 
 # These columns mean something only in the job's own database.
 _PRIVATE = ("token", "owner", "commits", "request_key", "request_digest", "solver", "cache_key")
+_PUBLIC = [column for column in JobRow.__table__.c if column.name not in _PRIVATE]
 
 
 def to_record(job: JobRow) -> dict[str, Any]:
-    record = {c.name: getattr(job, c.name) for c in JobRow.__table__.c if c.name not in _PRIVATE}
+    record = {c.name: getattr(job, c.name) for c in _PUBLIC}
     times = {name: time.isoformat() for name, time in record.items() if isinstance(time, datetime)}
     count = job.solution_count
     return record | times | {"solution_count": None if count is None else to_digits(count)}
@@ -24,7 +25,7 @@ def from_record(record: Any) -> JobRow:
     if not isinstance(record, dict):
         raise ValueError("a job must be a JSON object")
     values = {}
-    for column in (column for column in JobRow.__table__.c if column.name not in _PRIVATE):
+    for column in _PUBLIC:
         value = record.get(column.name)
         if value is None and column.name not in record and column.default is not None:
             value = getattr(column.default, "arg", None)

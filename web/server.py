@@ -57,7 +57,9 @@ def _without_last_slash(app: ASGIApp) -> ASGIApp:
     async def redirect(scope: Scope, receive: Receive, send: Send) -> None:
         path, query = scope["path"].rstrip("/"), scope["query_string"].decode("latin-1")
         if path and (slashes := len(scope["path"]) - len(path)):
-            place = "../" * slashes + quote(path.rpartition("/")[2]) + (query and f"?{query}")
+            place = (
+                "../" * slashes + quote(path.rpartition("/")[2]) + (f"?{query}" if query else "")
+            )
             await RedirectResponse(place)(scope, receive, send)
         else:
             await app(scope, receive, send)

@@ -35,7 +35,7 @@ def read(puzzle: Puzzle[Any], content: str, origin: str) -> tuple[Puzzle[Any], A
         try:
             return position_in(puzzle, Document(drawn_fields(puzzle, lines), origin))
         except PuzzleError as error:
-            errors.append(str(error) if str(error).startswith(origin) else f"{origin}: {error}")
+            errors.append(str(error) if error.place else f"{origin}: {error}")
     try:
         return position_in(puzzle, _from_file(puzzle, content, origin)[0])
     except PuzzleError:
@@ -46,10 +46,10 @@ def _from_file(puzzle: Puzzle[Any], content: str, origin: str) -> tuple[Document
     """The keys of a file's puzzle, and which of them the file itself has."""
     first, *others = formats.read(content, origin)
     if others:
-        raise PuzzleError(f"{others[0].place}: a second puzzle, where one position is needed")
+        raise PuzzleError.at(others[0].place, "a second puzzle, where one position is needed")
     if (given := first.puzzle()).kind != puzzle.kind:
-        raise PuzzleError(
-            f"{origin}: this is a {given.kind} puzzle, but the job's is {puzzle.kind}"
+        raise PuzzleError.at(
+            origin, f"this is a {given.kind} puzzle, but the job's is {puzzle.kind}"
         )
     written = first.document()
     stated = set(written.values) if isinstance(written, Document) else set()
@@ -64,8 +64,8 @@ def _check_rules(puzzle: Puzzle[Any], position: Any, given: Document, stated: se
         with suppress(PuzzleError):
             if theirs == own or _identity(puzzle, theirs) == _identity(puzzle, own):
                 continue
-        raise PuzzleError(
-            f"{given.origin}: its {quote(key)} differs from the job's, so it is another puzzle"
+        raise PuzzleError.at(
+            given.origin, f"its {quote(key)} differs from the job's, so it is another puzzle"
         )
 
 

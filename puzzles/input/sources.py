@@ -29,9 +29,9 @@ def load(
 ) -> Puzzle[Any]:
     found = entries(source, format, entry)
     if len(found) > 1:
-        raise PuzzleError(
-            f"{found[1].place}: a second of {len(found):,} puzzles, where one is needed; "
-            "choose it with --entry N"
+        raise PuzzleError.at(
+            found[1].place,
+            f"a second of {len(found):,} puzzles, where one is needed; choose it with --entry N",
         )
     return found[0].puzzle(**options)
 
@@ -83,7 +83,7 @@ def _entries(source: Source, format: str | None) -> list[Entry]:
             return [found]
         if name and not isinstance(error, FileNotFoundError):
             reason = getattr(error, "strerror", None) or str(error)
-            raise PuzzleError(f"{origin}: cannot be read: {reason.lower()}") from None
+            raise PuzzleError.at(origin, f"cannot be read: {reason.lower()}") from None
         raise PuzzleError(_not_found(name, origin)) from None
     return formats.read(text, origin, format)
 

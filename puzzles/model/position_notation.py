@@ -45,7 +45,7 @@ def position_by_start_keys(puzzle: Puzzle[Position], given: Document) -> Positio
     rest = {key: value for key, value in puzzle.fields().items() if key not in puzzle.start_keys}
     other = puzzle.read(given.with_only(rest | start))
     if puzzle.fields_at(other.start) != other.fields():
-        raise PuzzleError(f"{given.origin}: this is not a position on the job's board")
+        raise PuzzleError.at(given.origin, "this is not a position on the job's board")
     return other.start
 
 

@@ -11,7 +11,7 @@ from plywave.common.checks import CONTROL, check_decimal, check_label, number_in
 from plywave.common.costs import MAX_BUDGET
 from plywave.common.errors import InputError
 from plywave.common.wording import quote, unknown
-from plywave.puzzles.errors import PuzzleError
+from plywave.puzzles.errors import Place, PuzzleError
 from plywave.puzzles.syntax.text import without_remark
 from plywave.puzzles.syntax.toml_errors import explain_syntax
 
@@ -26,7 +26,7 @@ class Row(NamedTuple):
     place: str
 
     def error(self, problem: str) -> PuzzleError:
-        return PuzzleError(f"{self.place}: {problem}")
+        return PuzzleError.at(self.place, problem)
 
 
 class Document:
@@ -46,7 +46,7 @@ class Document:
         try:
             values = tomllib.loads("\n".join([*lines, ""]), parse_float=number_in)
         except RecursionError:
-            raise PuzzleError(f"{origin}: lists or tables are nested too deeply") from None
+            raise PuzzleError.at(origin, "lists or tables are nested too deeply") from None
         except tomllib.TOMLDecodeError as error:
             raise explain_syntax(str(error), lines, origin, skipped) from None
         return cls(values, origin, lines, skipped)
@@ -64,7 +64,7 @@ class Document:
         line = self._line_of(key, self._line_of(table) or 0) if table else self._line_of(key)
         if line is None and table:
             line = self._line_of(table)
-        return PuzzleError(f"{self._place(line)}: {problem}")
+        return PuzzleError.at(self._place(line), problem)
 
     def allow_only(self, keys: Sequence[str]) -> None:
         for key in self.values:
@@ -73,7 +73,9 @@ class Document:
 
     def require(self, key: str, example: str) -> Any:
         if key not in self.values:
-            raise self.error(key, f"{key!r} is missing; add {example}")
+            error = self.error(key, f"{key!r} is missing; add {example}")
+            error.missing_key = key
+            raise error
         return self.values[key]
 
     def choice(self, key: str, choices: Iterable[str], default: str) -> str:
@@ -179,7 +181,9 @@ class Document:
         for text in (text for text in inner if text.strip() or (keep_blank and text)):
             found = self._line_with(text.strip(), after) if line else None
             after = found or after
-            place = f"{self._place(found or line)} (row {len(rows) + 1} of the {key})"
+            place = Place.of(
+                self._place(found or line), None, f" (row {len(rows) + 1} of the {key})"
+            )
             row = Row(text if keep_blank else without_remark(text), place)
             if CONTROL.search(text):
                 raise row.error(f"a control character is in {quote(text)}")
@@ -190,7 +194,7 @@ class Document:
 
     def _place(self, line: int | None) -> str:
         line = (line or 0) + self._skipped
-        return f"{self.origin}, line {line}" if line else self.origin
+        return Place.of(self.origin, line)
 
     def _line_of(self, key: str, after: int = 0) -> int | None:
         # tomllib keeps no positions, so look for the key as it would be written.

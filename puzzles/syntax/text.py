@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import BinaryIO
 
 from plywave.common.checks import CONTROL
-from plywave.puzzles.errors import PuzzleError
+from plywave.puzzles.errors import Place, PuzzleError
 
 MAX_FILE_BYTES = 8 * 2**20
 MAX_BYTES = 256 * 1024  # of one puzzle
@@ -31,7 +31,7 @@ def read_text(stream: BinaryIO, origin: str) -> str:
             return data.decode(encoding)
         except UnicodeDecodeError:
             continue
-    raise PuzzleError(f"{origin}: this is binary data, not text; save the puzzle as UTF-8 text")
+    raise PuzzleError.at(origin, "this is binary data, not text; save the puzzle as UTF-8 text")
 
 
 def clean_lines(text: str, origin: str) -> list[str]:
@@ -40,13 +40,14 @@ def clean_lines(text: str, origin: str) -> list[str]:
     lines = re.split(r"\r*\n|\r", text.translate(_PASTED).removesuffix("\x1a"))
     for number, line in enumerate(lines, 1):
         if control := CONTROL.search(line):
-            raise PuzzleError(
-                f"{origin}, line {number}: this is binary data, not text "
-                f"(character {ord(control.group()):#04x}); save the puzzle as UTF-8 text"
+            raise PuzzleError.at(
+                Place.of(origin, number),
+                f"this is binary data, not text "
+                f"(character {ord(control.group()):#04x}); save the puzzle as UTF-8 text",
             )
     lines = ["" if _FENCE.fullmatch(line) else line for line in lines]
     if not any(line.strip() for line in lines):
-        raise PuzzleError(f"{origin}: empty; expected a grid or a TOML puzzle")
+        raise PuzzleError.at(origin, "empty; expected a grid or a TOML puzzle")
     return lines
 
 
@@ -59,14 +60,17 @@ def without_remark(row: str) -> str:
 
 def check_one_puzzle(lines: Sequence[str], origin: str, first: int = 1) -> None:
     if sum(map(len, lines)) > MAX_BYTES:
-        raise PuzzleError(f"{origin}: too large for a puzzle; the limit is {MAX_BYTES // 1024} KiB")
+        raise PuzzleError.at(
+            origin, f"too large for a puzzle; the limit is {MAX_BYTES // 1024} KiB"
+        )
     for number, line in enumerate(lines, first):
         if len(line) > MAX_LINE:
-            raise PuzzleError(
-                f"{origin}, line {number}: the line is too long; the limit is {MAX_LINE} characters"
+            raise PuzzleError.at(
+                Place.of(origin, number),
+                f"the line is too long; the limit is {MAX_LINE} characters",
             )
 
 
 def _check_size(size: int, origin: str) -> None:
     if size > MAX_FILE_BYTES:
-        raise PuzzleError(f"{origin}: too large; the limit is {MAX_FILE_BYTES >> 20} MiB")
+        raise PuzzleError.at(origin, f"too large; the limit is {MAX_FILE_BYTES >> 20} MiB")

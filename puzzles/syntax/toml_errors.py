@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from plywave.common.wording import quote
-from plywave.puzzles.errors import PuzzleError
+from plywave.puzzles.errors import Place, PuzzleError
 
 # The first pattern that matches the whole line, less any comment, names the mistake.
 _MISTAKES = (
@@ -25,8 +25,8 @@ def explain_syntax(message: str, lines: Sequence[str], origin: str, skipped: int
     at = re.match(r"line (\d+)", where)
     if not at or int(at[1]) > len(lines):
         opened = [n for n, line in enumerate(lines, 1) if re.search(r'"""|\[[^\]]*$', line)]
-        place = f"{origin}, line {opened[-1] + skipped}" if opened else origin
-        return PuzzleError(f"{place}: a quote or bracket is never closed ({cause.lower()})")
+        place = Place.of(origin, opened[-1] + skipped) if opened else origin
+        return PuzzleError.at(place, f"a quote or bracket is never closed ({cause.lower()})")
     line = lines[int(at[1]) - 1].strip()
     if "overwrite" in cause or "twice" in cause:
         problem = "gives a key twice"
@@ -34,4 +34,4 @@ def explain_syntax(message: str, lines: Sequence[str], origin: str, skipped: int
         statement = line.partition("#")[0].strip()[:200]
         mistakes = (mistake for pattern, mistake in _MISTAKES if re.fullmatch(pattern, statement))
         problem = next(mistakes, f"is not valid TOML ({cause[0].lower()}{cause[1:]})")
-    return PuzzleError(f"{origin}, line {int(at[1]) + skipped}: {quote(line)} {problem}")
+    return PuzzleError.at(Place.of(origin, int(at[1]) + skipped), f"{quote(line)} {problem}")

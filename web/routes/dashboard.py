@@ -1,6 +1,5 @@
 """What only the dashboard asks for. It comes with the server, so these may change."""
 
-import re
 import time
 from functools import cache
 from itertools import takewhile
@@ -14,7 +13,7 @@ from plywave.common.units import from_digits
 from plywave.job import Job
 from plywave.puzzles.drawing.animation import animate, follow
 from plywave.puzzles.drawing.scenes import scene_of
-from plywave.puzzles.errors import PuzzleError
+from plywave.puzzles.errors import PuzzleError, line_of
 from plywave.puzzles.input import sources
 from plywave.puzzles.model.puzzle import Puzzle
 from plywave.queries.solutions import MAX_FRAMES
@@ -78,8 +77,8 @@ def _preview(body: requests.Draft) -> Json:
             puzzle = entry.puzzle(metric=body.metric, goal=body.goal, scramble=body.scramble)
             first = first or puzzle
         except PuzzleError as error:
-            line = re.match(r"the puzzle, line (\d+)", str(error))
-            errors.append({"message": str(error), "line": line and int(line[1])})
+            line, key = line_of(error.place), error.missing_key
+            errors.append({"message": str(error), "line": line, "missing_key": key})
     counts = {"count": len(entries), "bad": len(errors), "errors": errors[:_MOST_ERRORS]}
     return Json(counts | {"puzzle": first and _described(first)})
 

@@ -46,9 +46,9 @@ def read(content: str, origin: str, forced: str | None = None) -> list[Entry]:
             break
     entries = list(islice(module.read(text), MAX_ENTRIES + 1))
     if len(entries) > MAX_ENTRIES:
-        raise PuzzleError(f"{origin}: too many puzzles; the limit is {MAX_ENTRIES:,}")
+        raise PuzzleError.at(origin, f"too many puzzles; the limit is {MAX_ENTRIES:,}")
     if not entries:
-        raise PuzzleError(f"{origin}: no puzzle in the format {name!r} is in it")
+        raise PuzzleError.at(origin, f"no puzzle in the format {name!r} is in it")
     return entries
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from plywave.common.checks import MAX_NAME
 from plywave.common.wording import quote
-from plywave.puzzles.errors import PuzzleError
+from plywave.puzzles.errors import Place, PuzzleError
 from plywave.puzzles.families.blocks.board import find_pieces, shape_of
 from plywave.puzzles.input.formats.entries import Entry, SourceText
 from plywave.puzzles.model.squares import WAYS, Square, step
@@ -74,9 +74,10 @@ def _title_and_rows(lines: Sequence[str], origin: str, first: int) -> tuple[str,
     titles, numbered = [], []
     for number, line in enumerate(lines, first):
         if setting := _SETTING.match(line):
-            raise PuzzleError(
-                f"{origin}, line {number}: a bare grid cannot set {setting[1].lower()!r}; write a "
-                "TOML file ('plywave puzzles klotski' prints one), or use --metric and --budget"
+            raise PuzzleError.at(
+                Place.of(origin, number),
+                f"a bare grid cannot set {setting[1].lower()!r}; write a "
+                "TOML file ('plywave puzzles klotski' prints one), or use --metric and --budget",
             )
         if _is_comment(line):
             titles.append(line)
@@ -89,9 +90,9 @@ def _title_and_rows(lines: Sequence[str], origin: str, first: int) -> tuple[str,
             break
         titles.append(numbered.pop(0)[1])
     if not numbered:
-        raise PuzzleError(f"{origin}: only comments; expected a grid or a TOML puzzle")
+        raise PuzzleError.at(origin, "only comments; expected a grid or a TOML puzzle")
     title = titles[0].strip('#;/ \t,"')[:MAX_NAME] if titles else ""
-    return title, [Row(line, f"{origin}, line {number}") for number, line in numbered]
+    return title, [Row(line, Place.of(origin, number)) for number, line in numbered]
 
 
 def _refuse_mixed_case(rows: Sequence[Row], pieces: dict[str, list[Square]]) -> None:

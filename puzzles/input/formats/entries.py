@@ -6,7 +6,7 @@ from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 from plywave.common.checks import MAX_NAME
-from plywave.puzzles.errors import PuzzleError
+from plywave.puzzles.errors import Place, PuzzleError
 from plywave.puzzles.families import build
 from plywave.puzzles.model.puzzle import Puzzle
 from plywave.puzzles.syntax.document import Document
@@ -33,7 +33,7 @@ class Entry(NamedTuple):
         puzzle = build(found) if isinstance(found, Document) else found
         for key in given:
             if not isinstance(found, Document) or key not in puzzle.keys:
-                raise PuzzleError(f"{self.place}: a {puzzle.kind} puzzle has no choice of {key}")
+                raise PuzzleError.at(self.place, f"a {puzzle.kind} puzzle has no choice of {key}")
         return build(found.with_values(given)) if given and isinstance(found, Document) else puzzle
 
 
@@ -57,7 +57,7 @@ class SourceText:
         return [line[:2000] for _, line in self.content[:_LINES_TO_JUDGE_BY]]
 
     def place(self, number: int) -> str:
-        return f"{self.origin}, line {number}"
+        return Place.of(self.origin, number)
 
     def entry(self, number: int, values: Callable[[], Mapping[str, Any]], size: int) -> Entry:
         """The entry of `size` characters from line `number`, which is named in any error."""
@@ -68,7 +68,7 @@ class SourceText:
                     raise PuzzleError(f"too large for a puzzle; the limit is {MAX_BYTES >> 10} KiB")
                 found = values()
             except PuzzleError as error:
-                raise PuzzleError(f"{self.place(number)}: {error}") from None
+                raise PuzzleError.at(self.place(number), str(error)) from None
             return Document(found, self.place(number))
 
         return Entry(self.place(number), document)

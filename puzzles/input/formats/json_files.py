@@ -44,7 +44,7 @@ def read(text: SourceText) -> Iterator[Entry]:
         at = end
     if opened and source[at:].strip() not in ("]", "];") and "".join(source[at:].split()) != "]}":
         line += source.count("\n", counted, at)
-        raise PuzzleError(f"{text.place(line)}: the list must end here, with one ]")
+        raise PuzzleError.at(text.place(line), "the list must end here, with one ]")
 
 
 def _skip(source: str, at: int) -> int:
@@ -70,7 +70,7 @@ def _refuse(error: Exception, text: SourceText, line: int) -> Any:
         line, cause = error.lineno, f"{error.msg.lower()}, at column {error.colno}"
     else:
         cause = "nested too deeply" if isinstance(error, RecursionError) else str(error)[:100]
-    raise PuzzleError(f"{text.place(line)}: this is not valid JSON: {cause}")
+    raise PuzzleError.at(text.place(line), f"this is not valid JSON: {cause}")
 
 
 def _values(value: object) -> dict[str, Any]:

@@ -36,7 +36,7 @@ def read(text: SourceText) -> Iterator[Entry]:
         yield Entry(text.origin, partial(_document, text.lines, text.origin))
         return
     if (stray := text.content[0][0]) < headings[0] and "=" in text.content[0][1]:
-        raise PuzzleError(f"{text.place(stray)}: every key must stand under a [[puzzles]] line")
+        raise PuzzleError.at(text.place(stray), "every key must stand under a [[puzzles]] line")
     for heading, following in pairwise([*headings, len(text.lines) + 1]):
         yield Entry(text.place(heading), partial(_table, text, heading, following - 1))
 

@@ -117,7 +117,7 @@ export async function submitPage(page) {
   function show(found) {
     const { puzzle, bad } = found;
     count = found.count;
-    const lacksGoal = !board.hidden && found.errors[0]?.message.includes("'goal' is missing");
+    const lacksGoal = !board.hidden && found.errors[0]?.missing_key === "goal";
     const faults = lacksGoal ? [] : found.errors;
     const advice = lacksGoal
       ? emptyState("It needs a goal", "Choose Goal, and drag a block to where it must end.")

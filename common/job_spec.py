@@ -9,19 +9,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from functools import partial
-from typing import Annotated, Any, Literal, Self
+from typing import Any, Literal, Self
 
-from plywave.common.checks import (
-    MAX_NUMBER,
-    check_choice,
-    check_decimal,
-    check_label,
-    check_tags,
-    check_whole,
-)
+from plywave.common.checks import MAX_NUMBER, check_decimal, check_label, check_tags
 from plywave.common.costs import MAX_BUDGET, in_units
 from plywave.common.errors import InputError
-from plywave.common.options import Option, check_options, options_of
+from plywave.common.options import Value, check_options, one_of, option, options_of, switch, whole
 from plywave.common.units import check_size, check_time
 
 Mode = Literal["solve", "all", "explore"]
@@ -32,38 +25,15 @@ MAX_WORKERS = 256
 _BUDGET = "--budget: the budget"
 
 
-def _text(help: str, metavar: str) -> Option:
-    return Option(help, metavar, str, check=lambda text: text)
-
-
-def _whole(help: str, name: str, least: int, most: int, changes_answer: bool = True) -> Option:
-    return Option(
-        help, "N", int, partial(check_whole, name, least=least, most=most), changes_answer
-    )
-
-
-def _choice(help: str, name: str, choices: tuple[str, ...], changes_answer: bool = True) -> Option:
-    check = partial(check_choice, name, choices=choices)
-    return Option(help, "|".join(choices), str, check, changes_answer)
-
-
 @dataclass(frozen=True)
 class Reading:
     """How to read a puzzle. The puzzle that results is all that a job keeps of these."""
 
-    format: Annotated[
-        str | None, _text("Read the file so; by default it is recognised.", "NAME")
-    ] = None
-    entry: Annotated[
-        int | None, _whole("Only the N-th puzzle of the file.", "entry", 1, MAX_NUMBER)
-    ] = None
-    metric: Annotated[
-        str | None, _text("What counts as one move, such as step or push.", "NAME")
-    ] = None
-    goal: Annotated[str | None, _text("For tiles.", "hole-last|hole-first")] = None
-    scramble: Annotated[
-        str | None, _text("For a permutation puzzle: make these first.", "MOVES")
-    ] = None
+    format: str | None = option("Read the file so; by default it is recognised.", Value("NAME"))
+    entry: int | None = option("Only the N-th puzzle of the file.", whole("entry", 1, MAX_NUMBER))
+    metric: str | None = option("What counts as one move, such as step or push.", Value("NAME"))
+    goal: str | None = option("For tiles.", Value("hole-last|hole-first"))
+    scramble: str | None = option("For a permutation puzzle: make these first.", Value("MOVES"))
 
 
 @dataclass(frozen=True)
@@ -79,115 +49,68 @@ class JobSpec:
     mode: Mode
     puzzle: PuzzleSpec = field(default_factory=PuzzleSpec)
 
-    max_states: Annotated[
-        int | None,
-        _whole(
-            "Stop at the level that passes N.", "max-states", 1, MAX_NUMBER, changes_answer=False
-        ),
-    ] = None
-    memory: Annotated[
-        int | None,
-        Option(
-            "Stop when the states take more, as in 8G.",
-            "SIZE",
-            int | str,
-            check_size,
-            changes_answer=False,
-        ),
-    ] = None
-    time_limit: Annotated[
-        float | None,
-        Option(
-            "Stop after running this long, as in 8h.",
-            "TIME",
-            float | str,
-            check_time,
-            changes_answer=False,
-        ),
-    ] = None
-    keep: Annotated[bool, Option("Store each position's distance to the goal.")] = False
-    budget: Annotated[
-        Decimal | None,
-        Option(
-            "The most that a solution may cost.",
-            "N",
-            int | float | str,
-            partial(check_decimal, _BUDGET, most=MAX_BUDGET),
-        ),
-    ] = None
-    engine: Annotated[
-        str,
-        _choice(
-            "Threads, or Celery workers. By default the service if there is one, else threads.",
-            "engine",
-            ("auto", "local", "celery"),
-            changes_answer=False,
-        ),
-    ] = "auto"
-    workers: Annotated[
-        int | None,
-        _whole(
-            "Threads or processes to start here; one for each core by default.",
-            "workers",
-            1,
-            MAX_WORKERS,
-            changes_answer=False,
-        ),
-    ] = None
-    seen: Annotated[
-        str,
-        _choice(
-            "How Redis holds the seen states.",
-            "seen-set encoding",
-            ("auto", "set", "packed"),
-            changes_answer=False,
-        ),
-    ] = "auto"
-    priority: Annotated[
-        int,
-        _whole(
-            "From -100 to 100. A higher one gets more of the service's workers.",
-            "priority",
-            -MAX_PRIORITY,
-            MAX_PRIORITY,
-            changes_answer=False,
-        ),
-    ] = 0
-    # Strategies differ in their levels only. The result cache compares the one that was used.
-    strategy: Annotated[
-        str,
-        _choice(
-            "How to search. All give the same solutions, in the same order.",
-            "strategy",
-            ("auto", *STRATEGIES),
-            changes_answer=False,
-        ),
-    ] = "auto"
-    symmetry: Annotated[bool, Option("Store one of each set of symmetric positions.")] = False
-    fresh: Annotated[bool, Option("Search even if the answer is stored.", changes_answer=False)] = (
-        False
+    max_states: int | None = option(
+        "Stop at the level that passes N.", whole("max-states", 1, MAX_NUMBER), changes_answer=False
     )
-    name: Annotated[
-        str | None,
-        Option(
-            "The job's name, in place of the puzzle's.",
-            "TEXT",
-            str,
-            partial(check_label, "--name: the name"),
-            changes_answer=False,
-        ),
-    ] = None
-    tags: Annotated[
-        tuple[str, ...],
-        Option(
-            "For 'jobs --tag'.",
-            "TAG",
-            list[str] | str,
-            check_tags,
-            changes_answer=False,
-            flag="--tag",
-        ),
-    ] = ()
+    memory: int | None = option(
+        "Stop when the states take more, as in 8G.",
+        Value("SIZE", int | str, check_size),
+        changes_answer=False,
+    )
+    time_limit: float | None = option(
+        "Stop after running this long, as in 8h.",
+        Value("TIME", float | str, check_time),
+        changes_answer=False,
+    )
+    keep: bool = switch("Store each position's distance to the goal.")
+    budget: Decimal | None = option(
+        "The most that a solution may cost.",
+        Value("N", int | float | str, partial(check_decimal, _BUDGET, most=MAX_BUDGET)),
+    )
+    engine: str = option(
+        "Threads, or Celery workers. By default the service if there is one, else threads.",
+        one_of("engine", "auto", "local", "celery"),
+        default="auto",
+        changes_answer=False,
+    )
+    workers: int | None = option(
+        "Threads or processes to start here; one for each core by default.",
+        whole("workers", 1, MAX_WORKERS),
+        changes_answer=False,
+    )
+    seen: str = option(
+        "How Redis holds the seen states.",
+        one_of("seen-set encoding", "auto", "set", "packed"),
+        default="auto",
+        changes_answer=False,
+    )
+    priority: int = option(
+        "From -100 to 100. A higher one gets more of the service's workers.",
+        whole("priority", -MAX_PRIORITY, MAX_PRIORITY),
+        default=0,
+        changes_answer=False,
+    )
+    # Strategies differ in their levels only. The result cache compares the one that was used.
+    strategy: str = option(
+        "How to search. All give the same solutions, in the same order.",
+        one_of("strategy", "auto", *STRATEGIES),
+        default="auto",
+        changes_answer=False,
+    )
+    symmetry: bool = switch("Store one of each set of symmetric positions.")
+    fresh: bool = switch("Search even if the answer is stored.", changes_answer=False)
+    name: str | None = option(
+        "The job's name, in place of the puzzle's.",
+        Value("TEXT", str, partial(check_label, "--name: the name")),
+        changes_answer=False,
+    )
+    tags: tuple[str, ...] = option(
+        "For 'jobs --tag'.",
+        Value("TAG", list[str] | str, check_tags),
+        default=(),
+        changes_answer=False,
+        flag="--tag",
+    )
 
     @classmethod
     def checked(cls, mode: Mode, given: Mapping[str, Any]) -> Self:
@@ -223,8 +146,8 @@ class JobSpec:
         """The options that differ from their defaults."""
         return {
             name: getattr(self, name)
-            for name, option in options_of(JobSpec).items()
-            if getattr(self, name) != option.default
+            for name, declared in options_of(JobSpec).items()
+            if getattr(self, name) != declared.default
         }
 
     def cache_key(self) -> str:

@@ -1,38 +1,67 @@
 """Declare an option once, for the command line, the Python API and the HTTP API alike."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, fields, replace
-from functools import cache
-from typing import Any
+from dataclasses import field, fields
+from functools import cache, partial
+from typing import Any, NamedTuple
+
+from plywave.common.checks import check_choice, check_whole
 
 
-@dataclass(frozen=True)
-class Option:
-    """Annotate a field of a dataclass with this. Given only its help, the option is a flag."""
+class Value(NamedTuple):
+    """What an option takes."""
 
+    metavar: str | None  # stands for the value in --help
+    accepts: Any = str  # the type that a user may give
+    check: Callable[[Any], Any] = lambda given: given  # returns the field's value, or raises
+
+
+class Option(NamedTuple):
     help: str
-    metavar: str | None = None  # stands for the value in --help
-    accepts: Any = bool  # the type that a user may give
-    check: Callable[[Any], Any] = bool  # returns the field's value, or raises InputError
-    # A stored answer is reused only by a job that is equal in every such option.
-    changes_answer: bool = True
-    flag: str | None = None  # if it differs from the field's name
-    default: Any = None  # filled in from the field
+    value: Value
+    default: Any
+    changes_answer: bool
+    flag: str | None
+
+
+def option(
+    help: str,
+    value: Value,
+    default: Any = None,
+    changes_answer: bool = True,
+    flag: str | None = None,
+) -> Any:
+    """A field of a dataclass that users can set. `flag` is needed if it differs from the name.
+
+    A stored answer is reused only by a job that is equal in every option that `changes_answer`.
+    """
+    return field(
+        default=default, metadata={Option: Option(help, value, default, changes_answer, flag)}
+    )
+
+
+def switch(help: str, changes_answer: bool = True) -> Any:
+    """An option that is off unless it is given."""
+    return option(help, Value(None, bool, bool), default=False, changes_answer=changes_answer)
+
+
+def whole(name: str, least: int, most: int) -> Value:
+    return Value("N", int, partial(check_whole, name, least=least, most=most))
+
+
+def one_of(name: str, *choices: str) -> Value:
+    return Value("|".join(choices), str, partial(check_choice, name, choices=choices))
 
 
 @cache
 def options_of(holder: Any) -> dict[str, Option]:
-    return {
-        field.name: replace(option, default=field.default)
-        for field in fields(holder)
-        for option in getattr(field.type, "__metadata__", ())
-    }
+    return {one.name: one.metadata[Option] for one in fields(holder) if Option in one.metadata}
 
 
 def check_options(holder: type, given: Mapping[str, Any]) -> dict[str, Any]:
     """The checked value of each option of `holder` that is given."""
     return {
-        name: option.check(given[name])
-        for name, option in options_of(holder).items()
-        if given.get(name, option.default) is not option.default
+        name: declared.value.check(given[name])
+        for name, declared in options_of(holder).items()
+        if given.get(name, declared.default) is not declared.default
     }

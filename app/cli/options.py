@@ -51,19 +51,19 @@ def spec_options(*names: str) -> Callable[[Command], Command]:
 
 
 def _click_option(name: str, option: Option) -> Callable[[Command], Command]:
-    types, how = get_args(option.accepts) or (option.accepts,), dict[str, Any]()
-    if option.accepts is bool:
+    accepts, how = option.value.accepts, dict[str, Any]()
+    if accepts is bool:
         how["is_flag"] = True
-    elif option.accepts is int:
+    elif accepts is int:
         how["type"] = NUMBER
-    elif list[str] in types:
+    elif list[str] in get_args(accepts):
         how["multiple"] = True
-    elif int in types:
+    elif int in get_args(accepts):
         how["callback"] = _without_commas
     if option.default not in (None, ()):
         how["default"] = option.default
     flag = option.flag or f"--{name.replace('_', '-')}"
-    return click.option(flag, name, metavar=option.metavar, help=option.help, **how)
+    return click.option(flag, name, metavar=option.value.metavar, help=option.help, **how)
 
 
 reading_options = spec_options(*options_of(Reading))

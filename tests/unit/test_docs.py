@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 import plywave
+from plywave.puzzles.input import sources
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -38,3 +39,27 @@ def test_each_session_shows_real_output(cli, tmp_path, session):
     for shown in session.split("$ plywave ")[1:]:
         line, _, output = shown.partition("\n")
         assert cli(*shlex.split(line)).out.startswith(output.strip().removesuffix("..."))
+
+
+def test_the_worked_example_has_real_numbers():
+    page = (ROOT / "docs/architecture.md").read_text(encoding="utf-8")
+    puzzle = sources.load(re.search(r"```toml\n(.*?)```", page, re.DOTALL)[1])
+    level, seen = {puzzle.start}, set()
+    for cost in (1, 2, 3):
+        seen |= level
+        successors = {move.position for position in level for move in puzzle.moves(position)}
+        read, written = (
+            ", ".join(map(str, sorted(puzzle.encode(position)[0] for position in positions)))
+            for positions in (level, successors)
+        )
+        assert f"| {cost} | {read} | {written} |" in page
+        level = successors - seen
+
+
+def test_every_path_that_the_architecture_names_exists():
+    page = (ROOT / "docs/architecture.md").read_text(encoding="utf-8")
+    named = re.findall(r"`([\w./]+(?:/|/\w+\.py))`", page)
+    folders = (one for one in ROOT.iterdir() if one.name not in (".git", ".venv", "build"))
+    files = " ".join(path.as_posix() for one in folders for path in one.rglob("*"))
+    assert len(named) > 30
+    assert [path for path in named if "NAME" not in path and path not in files] == []

@@ -51,7 +51,7 @@ def _with_options(holder: type, names: Iterable[str]) -> Any:
     fields: dict[str, Any] = {}
     for name in names:
         option = options_of(holder)[name]
-        kind = option.accepts | None if option.default is None else option.accepts
+        kind = option.value.accepts | None if option.default is None else option.value.accepts
         default = [] if option.default == () else option.default
         fields[name] = kind, Field(default=default, description=option.help)
     return create_model(holder.__name__, __base__=Body, **fields)

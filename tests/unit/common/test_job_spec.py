@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, replace
 from decimal import Decimal
-from typing import Annotated
 
 import pytest
 
@@ -10,7 +9,7 @@ import plywave
 from plywave.cli.group import cli as group
 from plywave.common import job_spec
 from plywave.common.job_spec import JobSpec, Reading
-from plywave.common.options import Option, options_of
+from plywave.common.options import options_of, switch
 from plywave.db.jobs import spec_of
 from plywave.web.schemas import requests
 
@@ -53,8 +52,8 @@ def test_the_command_and_the_http_api_take_every_option():
 def test_a_new_option_is_in_the_cache_key_unless_it_says_otherwise(monkeypatch):
     @dataclass(frozen=True)
     class Extended(JobSpec):
-        careless: Annotated[bool, Option("Its author forgot the cache.")] = False
-        harmless: Annotated[bool, Option("It is only a remark.", changes_answer=False)] = False
+        careless: bool = switch("Its author forgot the cache.")
+        harmless: bool = switch("It is only a remark.", changes_answer=False)
 
     monkeypatch.setattr(job_spec, "JobSpec", Extended)
     plain = Extended("solve")

@@ -15,6 +15,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 import plywave
+from plywave.puzzles.model.move_notation import notation_of
 from plywave.puzzles import catalogue
 from plywave.puzzles.input import sources
 from plywave.scheduler.plan.context import Tuning
@@ -130,10 +131,10 @@ def test_verify_names_the_first_illegal_move(cli, arguments, status, phrase):
 )
 def test_every_family_verifies_and_draws_its_own_solution(name):
     solution = plywave.solve(name).solution()
-    verdict = plywave.verify(name, sources.load(name).separator.join(solution.moves))
+    verdict = plywave.verify(name, notation_of(sources.load(name)).separator.join(solution.moves))
     assert (verdict.solved, verdict.cost, verdict.excess) == (True, solution.cost, 0)
     assert not plywave.verify(name, solution.moves[:-1]).solved
-    film = solution._film()
+    film = solution._animation()
     assert len(film.frames) == len(solution.moves) + 1
     assert all(before != after for before, after in pairwise(film.frames))
     assert any("animate" in part.tag for part in ElementTree.fromstring(solution.to_svg()).iter())

@@ -1,10 +1,10 @@
-"""Single instructions that any kernel may call. The compiler replaces each; these say what for."""
+"""Bit operations for kernels. The compiler replaces each Python body with one instruction."""
 
 from typing import Any
 
 
 def trailing_zeros(word: Any) -> int:
-    """Of a word that is not 0."""
+    """The number of zero bits below the lowest set bit of `word`, which must not be 0."""
     return (int(word) & -int(word)).bit_length() - 1
 
 
@@ -17,7 +17,7 @@ def bit_count(word: Any) -> int:
 
 
 def load_word(data: Any, at: int) -> Any:
-    """The uint64 in eight bytes at any offset."""
+    """The uint64 in the eight bytes of `data` from offset `at`, which need not be aligned."""
     return data[at : at + 8].view("u8")[0]
 
 

@@ -1,18 +1,19 @@
-"""Files that are made once and kept: machine code and pattern databases. Each has a checksum."""
+"""The disk cache of machine code and pattern databases. Each file starts with its checksum."""
 
 import hashlib
 import os
-import uuid
 from contextlib import suppress
 from pathlib import Path
 
 from platformdirs import user_cache_path
 
+from plywave.common.files import atomic_write
+
 PATTERNS = ".patterns"  # ends the name of a pattern database
 
 
 def folders() -> list[Path]:
-    """Where Numba would keep its own cache."""
+    """The cache's folders, in the order in which they are tried. Numba chooses its own alike."""
     if chosen := os.environ.get("NUMBA_CACHE_DIR"):
         return [Path(chosen)]
     return [Path(__file__).parent / "__pycache__", user_cache_path("plywave", False)]
@@ -32,19 +33,15 @@ def read(name: str) -> bytes | None:
 
 
 def write(name: str, data: bytes) -> None:
-    """If no folder takes it, the next process makes it again."""
+    """Cache `data` in the first folder that can be written. It is no error if none can."""
     for folder in _folders_for(name):
         with suppress(OSError):
             folder.mkdir(parents=True, exist_ok=True)
-            draft = folder / f"draft-{uuid.uuid4().hex}"
-            try:
-                draft.write_bytes(hashlib.sha256(data).digest() + data)
-                draft.replace(folder / name)
-                return
-            finally:
-                draft.unlink(missing_ok=True)
+            with atomic_write(folder / name) as file:
+                file.write(hashlib.sha256(data).digest() + data)
+            return
 
 
 def _folders_for(name: str) -> list[Path]:
-    """A pattern database takes tens of megabytes, which do not belong in the package."""
+    """The folders that may hold a file. Pattern databases are too large for the package's own."""
     return folders()[-1:] if name.endswith(PATTERNS) else folders()

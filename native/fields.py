@@ -1,4 +1,4 @@
-"""Helpers that any kernel may call, on states whose fields are rows of (word, shift, mask)."""
+"""Kernel helpers for packed states. `fields` has a row of (word, shift, mask) for each field."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""The key under which a kernel's machine code is kept: all that the code depends on."""
+"""The cache key of a kernel's machine code: a hash of everything that the code depends on."""
 
 import hashlib
 import inspect
@@ -10,33 +10,29 @@ from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
+import llvmlite
 import numpy as np
-
-from plywave.native.kernel import CompiledKernel
 
 _NUMBA_SETTINGS = ("BOUNDSCHECK", "OPT", "CPU_NAME", "CPU_FEATURES")
 
 
-def fingerprint(kernel: CompiledKernel[...], machine: object) -> str:
-    """Machines that share a folder may differ in processor."""
+def fingerprint(function: object, parameters: object, machine: object) -> str:
+    """A kernel's cache key. It covers `machine`, since unlike processors may share a folder."""
     settings = [os.environ.get(f"NUMBA_{name}") for name in _NUMBA_SETTINGS]
-    inputs = list(_inputs(kernel.function, set()))
-    everything = kernel.parameters, inputs, _compiler(), settings, machine
+    everything = parameters, list(_inputs(function, set())), _compiler_version(), settings, machine
     return hashlib.sha256(repr(everything).encode()).hexdigest()[:20]
 
 
 @cache
-def _compiler() -> list[str]:
-    """Numba's version is read from its file, since importing it takes half a second."""
-    import llvmlite
-
+def _compiler_version() -> list[str]:
+    """The versions of llvmlite, Numba and this package, found without the slow import of Numba."""
     numba = Path(str(getattr(find_spec("numba"), "origin", ""))).with_name("_version.py")
     own = sorted(Path(__file__).parent.glob("*.py"))
     return [llvmlite.__version__, *map(_file_digest, [numba, *own])]
 
 
 def _inputs(value: object, met: set[FunctionType]) -> Iterator[object]:
-    """Numba freezes every value that a function takes from outside, in its callees too."""
+    """What Numba freezes into the code: each outside value that a function or its callees use."""
     if isinstance(value, FunctionType):
         yield value.__qualname__
         if value not in met and not value.__module__.startswith("numpy"):

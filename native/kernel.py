@@ -11,26 +11,25 @@ import ctypes
 import re
 from collections.abc import Callable
 from functools import cached_property
-from typing import Any, Generic, NamedTuple, ParamSpec, TypeVar
+from typing import Any, Generic, ParamSpec, TypeVar
 
 import numpy as np
+
+from plywave.native.loader import address_of
 
 Arguments = ParamSpec("Arguments")
 Helper = TypeVar("Helper", bound=Callable[..., Any])
 
-helpers: list[Callable[..., Any]] = []
-
-
-class Parameter(NamedTuple):
-    dtype: np.dtype[Any]
-    dimensions: int  # 0 for an integer of 8 bytes
+_helpers: list[Callable[..., Any]] = []
 
 
 class CompiledKernel(Generic[Arguments]):
+    """A function that runs as machine code, which is loaded or compiled on the first call."""
+
     def __init__(self, signature: str, function: Callable[Arguments, int | None]) -> None:
         self.function = function
-        self.parameters = [
-            Parameter(np.dtype(name), axes.count(":"))
+        self.parameters = [  # each one's type and dimensions; an integer has none
+            (np.dtype(name), axes.count(":"))
             for name, axes in re.findall(r"([iu]\d)(\[.*?\])?", signature)
         ]
 
@@ -44,26 +43,27 @@ class CompiledKernel(Generic[Arguments]):
                 flat += (given.ctypes.data, *given.shape)
             else:
                 raise TypeError(f"a kernel needs a contiguous {dimensions}-D array of {dtype}")
-        return int(self._entry(*flat))
+        return int(self.c_function(*flat))
 
     @cached_property
-    def _entry(self) -> Any:
-        from plywave.native.loader import address_of
-
+    def c_function(self) -> Any:
+        """The machine code. It takes each array as a pointer followed by the array's shape."""
         types: list[Any] = []
         for _, dimensions in self.parameters:
-            types += [ctypes.c_void_p] * bool(dimensions) + [ctypes.c_int64] * (dimensions or 1)
-        return ctypes.CFUNCTYPE(ctypes.c_int64, *types)(address_of(self))
+            types.append(ctypes.c_void_p if dimensions else ctypes.c_int64)
+            types += [ctypes.c_int64] * dimensions
+        address = address_of(self.function, self.parameters, _helpers)
+        return ctypes.CFUNCTYPE(ctypes.c_int64, *types)(address)
 
 
 def kernel(
     signature: str,
 ) -> Callable[[Callable[Arguments, int | None]], CompiledKernel[Arguments]]:
-    """A signature such as "u8[:, :], i8" gives each parameter's type, in bytes as NumPy does."""
+    """Make a function a kernel. A signature such as "u8[:, :], i8" has NumPy's type codes."""
     return lambda function: CompiledKernel(signature, function)
 
 
 def helper(function: Helper) -> Helper:
-    """Let kernels call this."""
-    helpers.append(function)
+    """Let kernels call a function, which is then compiled into each of them."""
+    _helpers.append(function)
     return function

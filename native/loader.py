@@ -1,4 +1,4 @@
-"""Link a kernel's machine code into this process, and compile it first if no folder has it."""
+"""Link a kernel's machine code into this process, and compile it first if it is not cached."""
 
 import inspect
 import threading
@@ -9,60 +9,62 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from plywave.native import cache as kept
+from plywave.native import cache as disk_cache
 from plywave.native.fingerprint import fingerprint
-from plywave.native.kernel import CompiledKernel
 
-# Told what is being made, if that takes a while and is needed only once; then None when it is made.
+Function = Callable[..., Any]
+
+# A callback that gets the description of slow one-off work as it starts, and None when it ends.
 on_first_use: ContextVar[Callable[[str | None], None]] = ContextVar(
     "on_first_use", default=lambda _: None
 )
-_in_the_making: ContextVar[str | None] = ContextVar("in_the_making", default=None)
+_under_way: ContextVar[str | None] = ContextVar("under_way", default=None)
 
 _ENTRY = "plywave_kernel"
 _FROM_THE_C_LIBRARY = ("llvm.", "memcpy", "memmove", "memset")
 _one_at_a_time = threading.Lock()
-_linked: dict[CompiledKernel[...], tuple[int, object]] = {}  # an address, and who owns its code
+_linked: dict[Function, tuple[int, object]] = {}  # the code's address, and the object that owns it
 
 
 @contextmanager
 def first_use(what: str) -> Iterator[None]:
-    outer = _in_the_making.set(what)
+    """Report the block to `on_first_use` as slow work that later jobs will not repeat."""
+    outer = _under_way.set(what)
     on_first_use.get()(what)
     try:
         yield
     finally:
-        _in_the_making.reset(outer)
-        on_first_use.get()(_in_the_making.get())
+        _under_way.reset(outer)
+        on_first_use.get()(_under_way.get())
 
 
-def address_of(kernel: CompiledKernel[...]) -> int:
+def address_of(function: Function, parameters: list[Any], helpers: list[Function]) -> int:
+    """The address of a kernel's machine code, which stays valid until the process ends."""
     with _one_at_a_time:
-        if kernel not in _linked:
-            _linked[kernel] = _load(kernel)
-        return _linked[kernel][0]
+        if function not in _linked:
+            _linked[function] = _load(function, parameters, helpers)
+        return _linked[function][0]
 
 
-def _load(kernel: CompiledKernel[...]) -> tuple[int, object]:
-    source = Path(inspect.getfile(kernel.function))
-    key = fingerprint(kernel, (_llvm().get_process_triple(), _processor()))
-    name = f"{source.stem}.{kernel.function.__name__}.{key}.kernel"
-    if code := kept.read(name):
+def _load(function: Function, parameters: list[Any], helpers: list[Function]) -> tuple[int, object]:
+    key = fingerprint(function, parameters, (_llvm().get_process_triple(), _processor()))
+    name = f"{Path(inspect.getfile(function)).stem}.{function.__name__}.{key}.kernel"
+    if code := disk_cache.read(name):
         return _link(code)
     with first_use("compiling the kernels"):
-        from plywave.native.compiler import compile_kernel
+        from plywave.native.compiler import compile_kernel  # slow: it imports Numba
 
-        compiled = compile_kernel(kernel)
+        compiled = compile_kernel(function, parameters, helpers)
         code = _machine_code(compiled)
     if code is None:
         return compiled.address, compiled
-    kept.write(name, code)
+    disk_cache.write(name, code)
     return _link(code)
 
 
 @cache
 def _llvm() -> Any:
-    import llvmlite.binding as llvm
+    import llvmlite.binding as llvm  # slow, and only a process that runs a kernel needs it
 
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()
@@ -83,7 +85,7 @@ def _machine() -> Any:
 
 
 def _machine_code(compiled: Any) -> bytes | None:
-    """None if it calls into Numba after all, as it might under a later version."""
+    """A cfunc's object file, or None if the code calls into Numba, as one that can raise does."""
     module = _llvm().parse_assembly(compiled.inspect_llvm())
     for symbol in (*module.functions, *module.global_variables):
         if symbol.name == compiled.native_name:

@@ -73,7 +73,7 @@ def test_code_that_needs_numba_runs_but_is_not_kept(tmp_path, monkeypatch):
         return number + 1
 
     assert positive(4) == 5
-    assert loader._linked[positive][1].native_name
+    assert loader._linked[positive.function][1].native_name
     assert not (tmp_path / "cache").exists()
 
 
@@ -102,8 +102,8 @@ def test_the_key_covers_what_a_kernel_takes_from_outside(tmp_path, monkeypatch):
 
 def test_the_key_covers_numbas_version(tmp_path):
     script = (
-        "from plywave.native.fingerprint import fingerprint; from plywave.store.ops import kernels; "
-        "print(fingerprint(kernels.drop_repeats, None))"
+        "from plywave.native import bits; from plywave.native.fingerprint import fingerprint; "
+        "print(fingerprint(bits.bit_count, [], None))"
     )
 
     def key():
@@ -113,7 +113,7 @@ def test_the_key_covers_numbas_version(tmp_path):
     (tmp_path / "numba").mkdir()
     for name in ("__init__.py", "_version.py"):
         (tmp_path / "numba" / name).write_text("version = '99'")
-    assert before.strip().decode() == fingerprint(kernels.drop_repeats, None)
+    assert before.strip().decode() == fingerprint(bits.bit_count, [], None)
     assert key() != before
 
 

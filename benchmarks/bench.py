@@ -10,8 +10,8 @@ from statistics import median
 from typing import NamedTuple
 
 from measure import measure
-from published import LEVELS
-from rig import PLYWAVE
+from support.executable import PLYWAVE
+from support.published import LEVELS
 
 HERE = Path(__file__).parent
 # Far goals. Solving keeps every level as sorted pages, where exploring would use bitmaps.

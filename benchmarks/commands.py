@@ -11,7 +11,7 @@ import plywave
 
 from bench import HERE, Bench, Entry, check_levels, explore
 from measure import measure
-from rig import PLYWAVE
+from support.executable import PLYWAVE
 
 
 def c(bench: Bench) -> None:

@@ -7,8 +7,8 @@ from random import Random
 
 from bench import HERE, Bench, Entry, explore
 from measure import measure
-from published import PEG_SOLUTIONS
-from rig import PLYWAVE
+from support.executable import PLYWAVE
+from support.published import PEG_SOLUTIONS
 
 
 def _rush_hour_board(random: Random) -> str:

@@ -13,7 +13,7 @@ import psutil
 import plywave
 
 from bench import FAR_GOALS, Bench, check_levels
-from scale import cpu_seconds, service
+from scale import cpu_seconds, running_service
 
 WATCHERS = 200
 SLOW_REQUESTS = 45
@@ -52,12 +52,12 @@ async def _crowd(port: int, job_id: int) -> tuple[list[bytes], list[float]]:
 def load(bench: Bench) -> None:
     seconds: dict[bool, list[float]] = {False: [], True: []}
     waits, shares = [], []
-    with service() as rig:
-        port = int(rig.start_web().rpartition(":")[2])
+    with running_service() as service:
+        port = int(service.start_web().rpartition(":")[2])
         plywave.solve(FAR_GOALS["tiles:4x3"], strategy="bfs", max_states=10**7)  # to warm up
         for is_watched in [False, True] * bench.rounds:
             job = plywave.submit(FAR_GOALS["tiles:4x3"], strategy="bfs", fresh=True)
-            before = cpu_seconds([rig.webs[0].pid])
+            before = cpu_seconds([service.webs[0].pid])
             heard, its_waits = asyncio.run(_crowd(port, job.id)) if is_watched else ([], [])
             while not (job := plywave.get_job(job.id)).finished_at:
                 time.sleep(1)
@@ -67,7 +67,7 @@ def load(bench: Bench) -> None:
             seconds[is_watched].append((job.finished_at - job.created_at).total_seconds())
             waits += its_waits
             cores = seconds[is_watched][-1] * (psutil.cpu_count() or 1)
-            shares += [(cpu_seconds([rig.webs[0].pid]) - before) / cores] * is_watched
+            shares += [(cpu_seconds([service.webs[0].pid]) - before) / cores] * is_watched
     alone, watched = (median(times) for times in seconds.values())
     slow = 1000 * quantiles(waits, n=20)[-1]
     bench.at_most(f"{WATCHERS} watchers: status, at the 95th percentile", 100, slow, " ms")
@@ -78,7 +78,10 @@ def load(bench: Bench) -> None:
 
 def slow_requests(bench: Bench) -> None:
     """hanoi:3x14 has a solution of 16,383 moves."""
-    with service() as rig, httpx.Client(base_url=rig.start_web(), trust_env=False) as web:
+    with (
+        running_service() as service,
+        httpx.Client(base_url=service.start_web(), trust_env=False) as web,
+    ):
 
         def seconds_for(path: str) -> float:
             return web.get(path, timeout=60).raise_for_status().elapsed.total_seconds()
@@ -91,9 +94,9 @@ def slow_requests(bench: Bench) -> None:
             health = max(seconds_for("/healthz") for _ in range(20))
             other = seconds_for(f"/api/jobs/{short.id}")
         time.sleep(0.5)
-        before = cpu_seconds([rig.webs[0].pid])
+        before = cpu_seconds([service.webs[0].pid])
         time.sleep(2)
-        idle = (cpu_seconds([rig.webs[0].pid]) - before) / 2
+        idle = (cpu_seconds([service.webs[0].pid]) - before) / 2
         statuses = [seconds_for(f"/api/jobs/{long.id}") for _ in range(4)]
         walk = seconds_for(f"/api/jobs/{long.id}/solutions")
     bench.at_most("Behind slow requests: the slowest /healthz", 1, health, " s")

@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from bench import HERE, print_table
-from rig import PLYWAVE
+from support.executable import PLYWAVE
 
 _MOST_NODES = 10**8
 

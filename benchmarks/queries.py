@@ -19,9 +19,9 @@ from plywave.db.models import JobRow
 
 from bench import Bench, print_table
 from measure import measure
-from published import LEVELS, PEG_SOLUTIONS
-from rig import PLYWAVE
-from servers import PostgreSQL
+from support.executable import PLYWAVE
+from support.published import LEVELS, PEG_SOLUTIONS
+from support.servers import PostgreSQL
 
 _random = Random(1)
 _QUESTIONS: dict[str, Callable[[Any, list[str]], object]] = {

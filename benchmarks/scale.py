@@ -15,17 +15,20 @@ from plywave import settings
 
 from bench import FAR_GOALS, Bench, check_levels, print_table
 from measure import peak_resident
-from rig import Rig
-from servers import ObjectServer, Redis, short_folder, wait_for
+from support.servers import ObjectServer, Redis, short_folder, wait_for
+from support.service import Service
 
 _SMALL_REDIS = 100 * 2**20
 
 
 @contextmanager
-def service(*redis_options: str, settings: Mapping[str, str] = {}) -> Iterator[Rig]:
+def running_service(*redis_options: str, settings: Mapping[str, str] = {}) -> Iterator[Service]:
     folder = short_folder()
-    with Redis(options=redis_options) as redis, Rig(folder, redis, settings=settings) as rig:
-        yield rig
+    with (
+        Redis(options=redis_options) as redis,
+        Service(folder, redis, settings=settings) as service,
+    ):
+        yield service
     shutil.rmtree(folder)
 
 
@@ -40,7 +43,7 @@ def _klotski_seconds() -> float:
 
 
 def latency(bench: Bench) -> None:
-    with service():
+    with running_service():
         warm = [_klotski_seconds() for _ in range(4 + 7 * bench.rounds)][4:]
         bench.at_most("Klotski on a service, submit to answer", 150, 1000 * median(warm), " ms")
         huge = plywave.submit("pancake:13", explore=True)
@@ -53,8 +56,12 @@ def parts(bench: Bench) -> None:
     titles = ["Tasks", "Through Redis", "CPU: workers", "Redis", "scheduler", "Largest worker"]
     rows: list[list[object]] = [["Job", *titles]]
     for puzzle, pages in (("pancake:13", "bitmaps"), ("pancake:12", "sorted")):
-        with service() as rig:
-            groups = [[w.pid for w in rig.workers], [rig.redis.pid], [rig.schedulers[0].pid]]
+        with running_service() as service:
+            groups = [
+                [w.pid for w in service.workers],
+                [service.redis.pid],
+                [service.schedulers[0].pid],
+            ]
             before = list(map(cpu_seconds, groups))
             if pages == "sorted":
                 job = plywave.solve(FAR_GOALS[puzzle], strategy="bfs")
@@ -62,10 +69,10 @@ def parts(bench: Bench) -> None:
                 job = plywave.explore(puzzle)
             check_levels(puzzle, [level.states for level in job.levels], pages == "bitmaps")
             cpu = [cpu_seconds(group) - was for group, was in zip(groups, before, strict=True)]
-            traffic: Any = rig.redis.client.info("stats")
+            traffic: Any = service.redis.client.info("stats")
             moved = traffic["total_net_input_bytes"] + traffic["total_net_output_bytes"]
             largest = max(peak_resident(psutil.Process(pid)) for pid in groups[0])
-            cells = [f"{len(rig.events(event='task done')):,}", f"{moved / 1e9:.1f} GB"]
+            cells = [f"{len(service.events(event='task done')):,}", f"{moved / 1e9:.1f} GB"]
             cells += [*(f"{seconds:.1f} s" for seconds in cpu), f"{largest / 1e6:.0f} MB"]
         rows.append([f"{puzzle}, {pages}", *cells])
         bench.at_most(f"{rows[-1][0]}: the scheduler's CPU", 3, 100 * cpu[2] / sum(cpu), "%")
@@ -75,7 +82,7 @@ def parts(bench: Bench) -> None:
 def archive(bench: Bench) -> None:
     with (
         ObjectServer() as bucket,
-        service("--maxmemory", str(_SMALL_REDIS), settings=bucket.settings) as rig,
+        running_service("--maxmemory", str(_SMALL_REDIS), settings=bucket.settings) as service,
     ):
         job = plywave.submit(FAR_GOALS["tiles:4x3"], strategy="bfs")
         address = settings.redis_address()
@@ -84,14 +91,16 @@ def archive(bench: Bench) -> None:
         assert kept
         while not (job := plywave.get_job(job.id)).finished_at:
             if job.states > 10**8 and not flushed:
-                flushed = bool(rig.redis.client.flushall())
+                flushed = bool(service.redis.client.flushall())
             blobs = (
                 blob for token in kept.tokens() for blob in kept.store(token).contents().items()
             )
             most = max(most, sum(size for name, size in blobs if name.startswith("merge")))
             time.sleep(0.25)
         check_levels("tiles:4x3", [level.states for level in job.levels], whole=False)
-        if not (job.solved and rig.events(from_the_start=False)) or rig.events(from_the_start=True):
+        if not (job.solved and service.events(from_the_start=False)) or service.events(
+            from_the_start=True
+        ):
             sys.exit(f"WRONG: the job did not go on from the archive: {job.message}")
     what = f"tiles:4x3, solved on a bucket in {job.seconds:.0f} s through a flush of Redis"
     bench.at_least(f"{what}: levels beside `maxmemory`", 5, most / _SMALL_REDIS)

@@ -10,8 +10,8 @@ import plywave
 
 from bench import Bench
 from measure import measure
-from published import PEG_SOLUTIONS
-from rig import PLYWAVE
+from support.executable import PLYWAVE
+from support.published import PEG_SOLUTIONS
 
 Stack = tuple[int, ...]
 

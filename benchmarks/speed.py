@@ -19,8 +19,8 @@ import scale
 import searches
 from bench import Bench, explore, print_table
 from measure import measure
-from rig import PLYWAVE
-from servers import MissingError
+from support.executable import PLYWAVE
+from support.servers import MissingError
 
 SECTIONS = {
     section.__name__: section

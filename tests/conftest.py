@@ -7,10 +7,9 @@ from hypothesis import HealthCheck, Phase, settings
 from plywave.cli import runtime
 from plywave.cli.main import run
 
-from servers import MissingError, PostgreSQL
+from support.servers import MissingError, PostgreSQL
 
 runtime.avoid_a_slow_sort()
-pytest.register_assert_rewrite("support")
 
 settings.register_profile(
     "seeded",

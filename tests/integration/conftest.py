@@ -2,7 +2,7 @@ import pytest
 
 from plywave.scheduler.run.embedded import start_engine
 
-from servers import Redis, find
+from support.servers import Redis, find
 
 
 @pytest.fixture(scope="module")

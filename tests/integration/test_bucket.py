@@ -17,11 +17,11 @@ from plywave.store.backends.archive import check_archive, open_archive
 from plywave.store.errors import LostDataError, StoreError, UnavailableError
 from plywave.store.index import Slice
 
-from relay import Relay
-from rig import Rig
-from servers import ObjectServer, Redis, free_port, wait_for
 from support import known, reference
 from support.harness import command, sizes
+from support.relay import Relay
+from support.servers import ObjectServer, Redis, free_port, wait_for
+from support.service import Service
 
 NINE_FLIPS = reference.Pancakes((2, 4, 6, 8, 1, 3, 5, 7, 10, 9, 11))
 SMALL = ["--maxmemory", "8mb"]
@@ -57,14 +57,14 @@ def test_a_bucket_keeps_the_first_write_and_never_reads_absent_data_as_empty(arc
 def test_a_job_larger_than_redis_outlives_it_and_an_outage_of_the_bucket(server, archive, tmp_path):
     with Redis(options=SMALL) as broker, Redis(options=SMALL) as shard:
         shards = {"PLYWAVE_REDIS_SHARDS": shard.url}
-        with Rig(tmp_path, broker, settings=shards) as rig:
+        with Service(tmp_path, broker, settings=shards) as service:
             job = plywave.submit(NINE_FLIPS.toml(), strategy="bfs")
             wait_for(lambda: shard.client.keys("*:data:*"))
-            wait_for(lambda: rig.events(event="committed", cost=6))
+            wait_for(lambda: service.events(event="committed", cost=6))
             for redis in (broker, shard):
                 redis.stop()
                 redis.start()
-            wait_for(lambda: rig.events(event="committed", cost=7))
+            wait_for(lambda: service.events(event="committed", cost=7))
             server.stop()
             wait_for(lambda: "cannot use the archive" in (plywave.get_job(job.id).message or ""))
             server.start()
@@ -72,14 +72,16 @@ def test_a_job_larger_than_redis_outlives_it_and_an_outage_of_the_bucket(server,
             job = plywave.watch(job.id, progress=reports.append)
             assert sizes(job) == known.LEVELS["pancake:11"][: job.cost + 1]
             assert max(report.memory for report in reports) > 2 * 16 * 2**20
-            assert rig.events(from_the_start=False)
-            assert not rig.events(from_the_start=True)
+            assert service.events(from_the_start=False)
+            assert not service.events(from_the_start=True)
             wait_for(lambda: not (archive.tokens() or shard.client.keys()))
 
-            rig.start("worker", "--concurrency", "1", settings={"PLYWAVE_ARCHIVE_URL": ""})
+            service.start("worker", "--concurrency", "1", settings={"PLYWAVE_ARCHIVE_URL": ""})
             wanted = "with 2 Redis servers and an archive"
-            wait_for(lambda: [e for e in rig.events(level="error") if e["event"].endswith(wanted)])
-            assert "s3cret" not in rig.log_file.read_text()
+            wait_for(
+                lambda: [e for e in service.events(level="error") if e["event"].endswith(wanted)]
+            )
+            assert "s3cret" not in service.log_file.read_text()
 
 
 @pytest.mark.parametrize(

@@ -12,8 +12,8 @@ from plywave.scheduler.engines.celery_engine import CeleryEngine
 from plywave.store.backends.redis_address import RedisAddress
 from plywave.worker.cluster.servers import Backing
 
-from rig import PLYWAVE
 from support import known
+from support.executable import PLYWAVE
 from support.harness import assert_matches_reference, run_job
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from chaos import CASES, Stage
+from support.chaos.stages import CASES, Stage
 
 FAULTS = list(dict.fromkeys(case.fault for case in CASES))
 

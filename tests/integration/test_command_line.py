@@ -11,8 +11,8 @@ from contextlib import suppress
 
 import pytest
 
-from rig import PLYWAVE
 from support import known, reference
+from support.executable import PLYWAVE
 from support.harness import command, command_json
 
 

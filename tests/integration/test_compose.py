@@ -10,9 +10,9 @@ from pathlib import Path
 import pytest
 import yaml
 
-from rig import PLYWAVE
-from servers import PostgreSQL, find, free_port, wait_for
+from support.executable import PLYWAVE
 from support.harness import command_json
+from support.servers import PostgreSQL, find, free_port, wait_for
 
 ROOT = Path(__file__).parents[2]
 DOCKERFILE = (ROOT / "Dockerfile").read_text()

@@ -8,11 +8,11 @@ from playwright.sync_api import expect
 
 import plywave
 
-from rig import Rig
-from servers import Redis
 from support import known, reference
 from support.browser import chromium
 from support.harness import execute
+from support.servers import Redis
+from support.service import Service
 
 TOKENS = {"PLYWAVE_TOKEN": "may-change", "PLYWAVE_READ_TOKEN": "may-look"}
 PHONE = {"viewport": {"width": 375, "height": 700}, "has_touch": True, "is_mobile": True}
@@ -71,8 +71,8 @@ def visit(tmp_path):
     complaints = []
     with ExitStack() as stack:
         browser = stack.enter_context(chromium())
-        rig = stack.enter_context(Rig(tmp_path, stack.enter_context(Redis())))
-        url = rig.start_web(TOKENS)
+        service = stack.enter_context(Service(tmp_path, stack.enter_context(Redis())))
+        url = service.start_web(TOKENS)
         yield lambda token="may-change", **more: Visitor(browser, url, complaints, token, **more)
     assert complaints == []
 

@@ -14,12 +14,12 @@ from playwright.sync_api import expect
 
 import plywave
 
-from relay import through
-from servers import MissingError
 from support import known
 from support.browser import chromium
 from support.harness import InlineEngine, add_job, assert_matches_reference, fake_redis, finish_job
 from support.proxies import nginx, pgbouncer
+from support.relay import through
+from support.servers import MissingError
 from support.web_server import refused, serving
 
 ON_OLD_SQLITE = """

@@ -12,7 +12,7 @@ import pytest
 
 from plywave.native import cache
 
-from servers import find
+from support.servers import find
 
 ROOT = Path(__file__).parents[2]
 PIP = [sys.executable, "-m", "pip", "--quiet"]

@@ -13,24 +13,24 @@ from plywave.db import postgresql as driver
 from plywave.db.errors import DatabaseUnavailableError
 from plywave.store.backends.redis_address import RedisAddress
 
-from outages import relayed_service
-from relay import Relay, through
-from servers import wait_for
 from support import known
 from support.harness import assert_matches_reference, execute
+from support.outages import relayed_service
+from support.relay import Relay, through
+from support.servers import wait_for
 
 
 def test_a_service_outlives_silent_connections_and_a_failover(tmp_path, postgresql):
-    with relayed_service(tmp_path, postgresql, workers=1) as (rig, url, faults):
+    with relayed_service(tmp_path, postgresql, workers=1) as (service, url, faults):
         health = partial(httpx.get, f"{url}/healthz", trust_env=False)
         for fault in (lambda: None, faults["both go silent"], faults["Redis fails over"]):
             fault()
             assert "database" in health().json()["parts"]
             job = plywave.submit("zurg", all=True, budget=70, fresh=True)
-            wait_for(partial(rig.events, job=job.id, event="job done"), 50)
+            wait_for(partial(service.events, job=job.id, event="job done"), 50)
             assert_matches_reference(plywave.get_job(job.id), known.ZURG)
             wait_for(lambda: health().is_success)
-        assert (len(rig.schedulers), len(rig.workers)) == (2, 1)
+        assert (len(service.schedulers), len(service.workers)) == (2, 1)
 
 
 @pytest.fixture

@@ -4,9 +4,9 @@ import pytest
 
 import plywave
 
-from rig import Rig
-from servers import find
 from support.harness import command, command_json
+from support.servers import find
+from support.service import Service
 
 SOURCE = """
 from steps import STEPS
@@ -44,7 +44,7 @@ def test_a_services_worker_runs_only_what_its_operator_gave_it(
     def submitted(puzzle):
         return command("watch", command_json("submit", puzzle)["id"], "--quiet")
 
-    with Rig(tmp_path, redis, workers=1) as rig:
+    with Service(tmp_path, redis, workers=1) as service:
         assert command_json("solve", folder / "mine.py")["engine"] == "local"
         assert "lacks the plug-in 'mine'" in submitted(folder / "mine.py").stderr
 
@@ -53,8 +53,8 @@ def test_a_services_worker_runs_only_what_its_operator_gave_it(
         (info / "entry_points.txt").write_text("[plywave.puzzles]\nthree-of-four = mine\n")
         monkeypatch.setenv("PYTHONPATH", str(folder))
         monkeypatch.setenv("PLYWAVE_PUZZLE_PATH", str(folder))
-        rig.kill(*rig.workers)
-        rig.make_whole()
+        service.kill(*service.workers)
+        service.make_whole()
         for puzzle in (folder / "mine.py", "three-of-four"):
             assert "24 shortest solutions" in submitted(puzzle).stdout
 

@@ -14,10 +14,10 @@ import pytest
 
 import plywave
 
-from rig import PLYWAVE, with_ctrl_c
-from servers import find, wait_for
 from support import known
+from support.executable import PLYWAVE, with_ctrl_c
 from support.harness import alive, command, command_json
+from support.servers import find, wait_for
 
 
 class Running:

@@ -8,10 +8,10 @@ import pytest
 
 import plywave
 
-from rig import Rig
-from servers import Redis, find, free_port, wait_for
 from support import known
 from support.harness import assert_matches_reference, command, execute
+from support.servers import Redis, find, free_port, wait_for
+from support.service import Service
 
 PASSWORD = "s3cret p@ss/word"
 
@@ -38,18 +38,18 @@ def test_a_shared_server_with_a_password_and_tls(tmp_path, monkeypatch, certific
         server.client.mset(theirs)
         unverified = f"rediss://:{quote(PASSWORD, '')}@127.0.0.1:{port}/0"
         server.url = f"{unverified}?ssl_ca_certs={certificate}&ssl_cert_reqs=CERT_REQUIRED"
-        with Rig(tmp_path, server, workers=1) as rig:
+        with Service(tmp_path, server, workers=1) as service:
             assert_matches_reference(plywave.solve("zurg", all=True, budget=70), known.ZURG)
-            wait_for(lambda: not rig.job_keys())
+            wait_for(lambda: not service.job_keys())
             keys = [key for key in server.client.scan_iter() if not key.startswith(b"team:")]
             assert {key: server.client.get(key) for key in keys} == theirs
 
             server.stop()
-            wait_for(lambda: rig.events(pid=rig.workers[0].pid, level="error")[1:])
+            wait_for(lambda: service.events(pid=service.workers[0].pid, level="error")[1:])
             server.start()
             assert plywave.solve("klotski").solution_count == 274176000
 
-        complaints = rig.log_file.read_text()
+        complaints = service.log_file.read_text()
         for url, cause in [
             (unverified, "certificate verify failed"),
             (server.url.replace("word", "wart"), "invalid username-password"),

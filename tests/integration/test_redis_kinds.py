@@ -5,10 +5,10 @@ import pytest
 import plywave
 from plywave.store.backends.redis_probe import COMMANDS
 
-from rig import Rig
-from servers import Redis, free_port, wait_for
 from support import known, reference
 from support.harness import assert_matches_reference, sizes
+from support.servers import Redis, free_port, wait_for
+from support.service import Service
 from support.web_server import serving
 
 FAR_STACK = reference.Pancakes((2, 4, 6, 8, 10, 1, 3, 5, 7, 9))
@@ -56,10 +56,15 @@ def test_the_checks_see_a_redis_that_is_too_full_for_jobs(cli, monkeypatch, redi
 
 
 def test_a_job_that_fills_what_others_left_stops_and_lets_the_next_finish(tmp_path):
-    with Redis(options=["--maxmemory", "48mb"]) as server, Rig(tmp_path, server, workers=1) as rig:
+    with (
+        Redis(options=["--maxmemory", "48mb"]) as server,
+        Service(tmp_path, server, workers=1) as service,
+    ):
         server.client.setrange("someone else's", 24 * 2**20 - 99, b"!")
         huge = plywave.submit("pancake:30", explore=True)
-        wait_for(lambda: any("is full" in e["cause"] for e in rig.events(event="jobs must wait")))
+        wait_for(
+            lambda: any("is full" in e["cause"] for e in service.events(event="jobs must wait"))
+        )
         assert plywave.solve("zurg").cost == 60
         wait_for(lambda: plywave.get_job(huge.id).status == "stopped")
         assert "room that Redis had left" in plywave.get_job(huge.id).message
@@ -76,22 +81,25 @@ def test_with_no_info_and_only_those_commands_states_overflow_to_the_archive(tmp
     archive = {"PLYWAVE_ARCHIVE_URL": str(tmp_path / "archive")}
     with Redis(options=["--maxmemory", "5mb"]) as server:
         forbid_all_but_what_is_needed(server)
-        with Rig(tmp_path, server, workers=1, settings=archive) as rig:
+        with Service(tmp_path, server, workers=1, settings=archive) as service:
             assert_matches_reference(plywave.solve("zurg", seen="set"), known.ZURG)
             assert plywave.solve("klotski", seen="set").solution_count == 274176000
             job = plywave.solve(FAR_STACK.toml(), strategy="bfs", seen="packed")
             assert sizes(job) == known.LEVELS["pancake:10"][: job.cost + 1]
             assert server.client.info("errorstats")["errorstat_OOM"]["count"]
-            assert not rig.events(event="states were lost")
+            assert not service.events(event="states were lost")
 
-            [scheduler] = rig.schedulers
+            [scheduler] = service.schedulers
             server.client.execute_command("ACL SETUSER default -blpop")
-            assert (scheduler.wait(60), "'blpop' command" in rig.log_file.read_text()) == (3, True)
+            assert (scheduler.wait(60), "'blpop' command" in service.log_file.read_text()) == (
+                3,
+                True,
+            )
 
 
 def test_with_no_info_and_no_archive_a_job_that_fills_it_stops(tmp_path):
     with Redis(options=["--maxmemory", "8mb"]) as server:
         forbid_all_but_what_is_needed(server)
-        with Rig(tmp_path, server, workers=1):
+        with Service(tmp_path, server, workers=1):
             assert "room that Redis had left" in plywave.explore("pancake:30").message
             assert plywave.solve("zurg").cost == 60

@@ -12,29 +12,29 @@ import pytest
 
 import plywave
 
-from rig import Rig
-from servers import Redis, wait_for
 from support import known, reference
 from support.harness import assert_matches_reference, sizes
+from support.servers import Redis, wait_for
+from support.service import Service
 
 TOKENS = {"PLYWAVE_TOKEN": "may-change", "PLYWAVE_READ_TOKEN": "may-look"}
 SIX_PANCAKES = reference.Pancakes((3, 6, 1, 5, 2, 4))
 
 
 @pytest.fixture
-def rig(tmp_path, postgresql):
-    with Redis() as redis, Rig(tmp_path, redis, postgresql) as rig:
-        rig.url = rig.start_web(TOKENS)
-        yield rig
+def service(tmp_path, postgresql):
+    with Redis() as redis, Service(tmp_path, redis, postgresql) as service:
+        service.url = service.start_web(TOKENS)
+        yield service
 
 
-def from_afar(rig, token="may-change"):
+def from_afar(service, token="may-change"):
     """With neither the database nor Redis."""
     nowhere = {"PLYWAVE_DATABASE_URL": "nowhere", "PLYWAVE_REDIS_URL": "nowhere"}
-    return patch.dict(os.environ, {"PLYWAVE_URL": rig.url, "PLYWAVE_TOKEN": token, **nowhere})
+    return patch.dict(os.environ, {"PLYWAVE_URL": service.url, "PLYWAVE_TOKEN": token, **nowhere})
 
 
-def test_python_and_commands_work_unchanged_and_outlast_the_server(rig, cli, tmp_path):
+def test_python_and_commands_work_unchanged_and_outlast_the_server(service, cli, tmp_path):
     (tmp_path / "mine.toml").write_text(SIX_PANCAKES.toml())
     (tmp_path / "near.txt").write_text("1 2 3\n4 5 6\n0 7 8\n")
     questions = [
@@ -43,7 +43,7 @@ def test_python_and_commands_work_unchanged_and_outlast_the_server(rig, cli, tmp
         *("show 1", "must-pass 1", "graph 2", "stats 3", "hardest 3", "hint 3 near.txt"),
         *("verify mine.toml f2", "status 99", "pause 1", "export 1 one.plywave"),
     ]
-    with from_afar(rig):
+    with from_afar(service):
         reports = []
         job = plywave.solve("mine.toml", progress=reports.append, tags="far")
         assert_matches_reference(job, SIX_PANCAKES)
@@ -58,31 +58,33 @@ def test_python_and_commands_work_unchanged_and_outlast_the_server(rig, cli, tmp
     assert answers == [cli(*question.split()) for question in questions]
     assert [answer.status for answer in answers] == [0] * 13 + [1, 2, 2, 0]
 
-    with from_afar(rig, "may-look"):
+    with from_afar(service, "may-look"):
         assert "may look" in cli("delete", 1).err
-    with from_afar(rig, "wrong"):
+    with from_afar(service, "wrong"):
         assert "not this server's" in cli("jobs").err
-    with from_afar(rig):
-        rig.redis.client.config_set("maxmemory", 3 * 2**28)
+    with from_afar(service):
+        service.redis.client.config_set("maxmemory", 3 * 2**28)
         stopped = plywave.explore("pancake:9", max_states=1000, memory="9999G")
         assert stopped.memory_limit == 2**29
-        rig.kill(*rig.workers)
+        service.kill(*service.workers)
         assert plywave.resume(stopped.id, max_states=10**6).max_states == 10**6
         levels = []
 
         def restart_the_server_once(progress):
             levels.extend([progress.new_states] * (progress.phase == "searching"))
             if len(levels) == 3 and progress.phase == "searching":
-                rig.kill(*rig.webs)
-                with patch.dict(os.environ, rig.settings):
-                    rig.start("serve", "--port", rig.url.rpartition(":")[2], settings=TOKENS)
-                    rig.start_worker()
+                service.kill(*service.webs)
+                with patch.dict(os.environ, service.settings):
+                    service.start(
+                        "serve", "--port", service.url.rpartition(":")[2], settings=TOKENS
+                    )
+                    service.start_worker()
 
         assert plywave.watch(stopped.id, progress=restart_the_server_once).status == "done"
         assert levels == known.LEVELS["pancake:9"]
 
 
-def test_schemathesis_finds_no_fault_and_health_names_each_part_that_dies(rig):
+def test_schemathesis_finds_no_fault_and_health_names_each_part_that_dies(service):
     plywave.solve("klotski")
     plywave.explore("jugs", keep=True)
     # Chance must not delete the jobs above, and an open stream is no answer to check.
@@ -90,7 +92,7 @@ def test_schemathesis_finds_no_fault_and_health_names_each_part_that_dies(rig):
     checks = "not_a_server_error,status_code_conformance,response_schema_conformance"
     tool = Path(sys.executable).with_name("schemathesis")
     examples = os.environ.get("FUZZ_EXAMPLES", "6")
-    arguments = [tool, "run", f"{rig.url}/openapi.json", "--checks", checks, *left_out]
+    arguments = [tool, "run", f"{service.url}/openapi.json", "--checks", checks, *left_out]
     arguments += ["--header", "Authorization: Bearer may-change", "--seed", "1"]
     arguments += ["--max-examples", examples, "--phases", "examples,fuzzing", "--no-color"]
     ran = subprocess.run(
@@ -99,18 +101,18 @@ def test_schemathesis_finds_no_fault_and_health_names_each_part_that_dies(rig):
     assert ran.returncode == 0, ran.stdout[-6000:]
 
     def down():
-        parts = httpx.get(f"{rig.url}/healthz", trust_env=False, timeout=30).json()["parts"]
+        parts = httpx.get(f"{service.url}/healthz", trust_env=False, timeout=30).json()["parts"]
         return {part for part, state in parts.items() if state == "down"}
 
     assert down() == set()
-    for part in (*rig.workers, *rig.schedulers):
+    for part in (*service.workers, *service.schedulers):
         part.terminate()
     wait_for(lambda: down() == {"workers", "scheduler"})
-    rig.redis.stop()
+    service.redis.stop()
     assert down() == {"redis", "scheduler"}
-    [web] = rig.webs
+    [web] = service.webs
     web.terminate()
     assert web.wait() == 0
-    log = rig.log_file.read_text()
+    log = service.log_file.read_text()
     assert "may-change" not in log
     assert all(json.loads(line)["time"] for line in log.splitlines())

@@ -13,19 +13,22 @@ import pytest
 
 import plywave
 
-from rig import PLYWAVE, Rig, with_ctrl_c
-from servers import wait_for
 from support import known, reference
+from support.executable import PLYWAVE, with_ctrl_c
 from support.harness import command, sizes
+from support.servers import wait_for
+from support.service import Service
 
-on_both = pytest.mark.parametrize("rig", ["sqlite", "postgresql"], indirect=True)
+on_both = pytest.mark.parametrize("service", ["sqlite", "postgresql"], indirect=True)
 
 
 @pytest.fixture
-def rig(request, tmp_path, redis):
+def service(request, tmp_path, redis):
     wanted = getattr(request, "param", "sqlite") == "postgresql"
-    with Rig(tmp_path, redis, request.getfixturevalue("postgresql") if wanted else None) as rig:
-        yield rig
+    with Service(
+        tmp_path, redis, request.getfixturevalue("postgresql") if wanted else None
+    ) as service:
+        yield service
 
 
 def in_a_wide_level(job_id):
@@ -37,7 +40,7 @@ def in_a_wide_level(job_id):
 
 
 @on_both
-def test_small_jobs_pass_a_huge_one_which_can_be_watched_paused_and_cancelled(rig, cli):
+def test_small_jobs_pass_a_huge_one_which_can_be_watched_paused_and_cancelled(service, cli):
     def command(*arguments):
         """In this process, since the huge job takes the cores for as long as the test lasts."""
         status, out, _ = cli(*arguments)
@@ -69,35 +72,37 @@ def test_small_jobs_pass_a_huge_one_which_can_be_watched_paused_and_cancelled(ri
     assert command_json("pause", huge)["status"] == "paused"
     states = plywave.get_job(huge).states
     wait_for(lambda: not any(worker.task for worker in plywave.list_workers()))
-    assert (plywave.get_job(huge).states, bool(rig.job_keys())) == (states, True)
+    assert (plywave.get_job(huge).states, bool(service.job_keys())) == (states, True)
     assert command_json("resume", huge)["status"] in ("queued", "running")
     in_a_wide_level(huge)
     assert command_json("cancel", huge)["status"] == "cancelled"
-    wait_for(lambda: not rig.job_keys())
+    wait_for(lambda: not service.job_keys())
 
-    assert rig.events(job=huge, event="task done")[0]["task"].startswith("seed")
-    assert not rig.events(event="states were lost")
-    assert all(json.loads(line)["time"] for line in rig.log_file.read_text().splitlines())
+    assert service.events(job=huge, event="task done")[0]["task"].startswith("seed")
+    assert not service.events(event="states were lost")
+    assert all(json.loads(line)["time"] for line in service.log_file.read_text().splitlines())
 
 
-@pytest.mark.parametrize(("rig", "count"), [("sqlite", 500), ("postgresql", 70)], indirect=["rig"])
-def test_hundreds_of_queued_jobs_and_20_submitters_lose_none(rig, count):
+@pytest.mark.parametrize(
+    ("service", "count"), [("sqlite", 500), ("postgresql", 70)], indirect=["service"]
+)
+def test_hundreds_of_queued_jobs_and_20_submitters_lose_none(service, count):
     stacks = [reference.Pancakes(tuple((n * k) % 5 + 1 for k in range(5))) for n in range(1, 5)]
     expected = [reference.search(stack, "solve") for stack in stacks]
 
     def submit(number):
         return plywave.submit(stacks[number % 4].toml(), fresh=True)
 
-    [scheduler] = rig.schedulers
+    [scheduler] = service.schedulers
     scheduler.terminate()
     assert scheduler.wait() == 0
     with ThreadPoolExecutor(20) as pool:
         jobs = list(pool.map(submit, range(count)))
     assert sorted(job.id for job in jobs) == list(range(1, count + 1))
 
-    rig.start_scheduler()
+    service.start_scheduler()
     wait_for(lambda: time.sleep(1) or not plywave.list_jobs(status="queued,running", limit=1), 200)
-    wait_for(lambda: len(rig.events(event="job done")) == count)
+    wait_for(lambda: len(service.events(event="job done")) == count)
     done = {job.id: job for job in plywave.list_jobs()}
     for number, job in enumerate(jobs):
         answer, found = expected[number % 4], done[job.id]
@@ -105,31 +110,31 @@ def test_hundreds_of_queued_jobs_and_20_submitters_lose_none(rig, count):
             answer.levels,
             answer.counts,
         )
-    steps = [e["event"] for e in rig.events() if e["event"] in ("job started", "job done")]
+    steps = [e["event"] for e in service.events() if e["event"] in ("job started", "job done")]
     assert steps.index("job done") >= 20
     assert Counter(steps)["job started"] == count
-    wait_for(lambda: not rig.job_keys())
+    wait_for(lambda: not service.job_keys())
 
 
-def test_workers_leave_and_join_in_mid_level(rig):
+def test_workers_leave_and_join_in_mid_level(service):
     job = plywave.submit("pancake:12", explore=True)
-    wait_for(lambda: rig.events(job=job.id, cost=7))
-    for worker in (leaving := rig.workers):
+    wait_for(lambda: service.events(job=job.id, cost=7))
+    for worker in (leaving := service.workers):
         worker.terminate()
     assert [worker.wait() for worker in leaving] == [0, 0]
     wait_for(lambda: "no worker is alive" in (plywave.get_job(job.id).message or ""))
     assert command("worker", "--check").returncode == 3
 
-    pair = rig.start("worker", "--concurrency", "2")
+    pair = service.start("worker", "--concurrency", "2")
     assert sizes(plywave.watch(job.id)) == known.LEVELS["pancake:12"]
     wait_for(lambda: len(plywave.list_workers()) == 2)
-    assert not rig.events(event="states were lost")
+    assert not service.events(event="states were lost")
     pair.terminate()
     assert (pair.wait(), plywave.list_workers()) == (0, [])
 
 
-def test_a_worker_of_another_version_is_refused_by_name(rig):
-    rig.kill(*rig.workers)
+def test_a_worker_of_another_version_is_refused_by_name(service):
+    service.kill(*service.workers)
     script = "import plywave; plywave.__version__ = '9.9'; import plywave.__main__"
     arguments = [sys.executable, "-c", script, "worker", "--concurrency", "1"]
     with subprocess.Popen(arguments, stderr=subprocess.PIPE, text=True) as stranger:
@@ -138,24 +143,24 @@ def test_a_worker_of_another_version_is_refused_by_name(rig):
             refusal = f":{stranger.pid} is refused: it is 9.9"
             assert any(refusal in line for line in stranger.stderr)
             wait_for(lambda: refusal in (plywave.get_job(job.id).message or ""))
-            assert refusal in rig.log_file.read_text()
+            assert refusal in service.log_file.read_text()
             assert re.search(rf":{stranger.pid} +9\.9.* refused", command("workers").stdout)
-            rig.start_worker()
+            service.start_worker()
             assert plywave.watch(job.id).cost == 60
             assert [w.tasks_done for w in plywave.list_workers() if w.refused] == [0]
         finally:
             stranger.kill()
 
 
-def test_a_full_redis_holds_jobs_back_after_freeing_what_it_can(rig):
+def test_a_full_redis_holds_jobs_back_after_freeing_what_it_can(service):
     stopped = plywave.explore("pancake:9", max_states=100_000)
-    assert (stopped.status, bool(rig.job_keys())) == ("stopped", True)
-    client = rig.redis.client
+    assert (stopped.status, bool(service.job_keys())) == ("stopped", True)
+    client = service.redis.client
     client.set("someone else's", bytes(40 * 2**20))
     client.config_set("maxmemory", "42mb")
     job = plywave.submit("klotski")
     wait_for(lambda: "Redis is full" in (plywave.get_job(job.id).message or ""))
-    wait_for(lambda: rig.events(job=stopped.id, level="warning"))
+    wait_for(lambda: service.events(job=stopped.id, level="warning"))
     assert "raise its maxmemory" in command("status", job.id).stdout
     assert plywave.get_job(stopped.id).levels == stopped.levels
 
@@ -164,13 +169,13 @@ def test_a_full_redis_holds_jobs_back_after_freeing_what_it_can(rig):
     assert "give a higher --max-states" in command("resume", stopped.id).stderr
     plywave.resume(stopped.id, max_states=10**6)
     assert sizes(plywave.watch(stopped.id)) == known.LEVELS["pancake:9"]
-    assert len(rig.workers) == 2
+    assert len(service.workers) == 2
 
     # With no limit of its own, a job that outgrows Redis stops before it is full.
     assert "default memory limit of 28 MiB" in plywave.explore("pancake:12").message
 
 
-def test_ctrl_c_pauses_a_search_but_not_a_watched_job(rig):
+def test_ctrl_c_pauses_a_search_but_not_a_watched_job(service):
     for arguments, status in [
         (["explore", "pancake:13"], "paused"),
         (["watch", "2"], "running"),

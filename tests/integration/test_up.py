@@ -11,10 +11,10 @@ import pytest
 
 import plywave
 
-from rig import PLYWAVE, with_ctrl_c
-from servers import find, wait_for
 from support import known
+from support.executable import PLYWAVE, with_ctrl_c
 from support.harness import alive, command, command_json, sizes
+from support.servers import find, wait_for
 
 
 @pytest.fixture

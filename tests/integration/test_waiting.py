@@ -6,9 +6,9 @@ from collections import Counter
 
 import plywave
 
-from rig import Rig
-from servers import wait_for
 from support.harness import command
+from support.servers import wait_for
+from support.service import Service
 
 # The check before a job starts does not get this far.
 ENDLESS = """
@@ -37,20 +37,22 @@ def test_waiting_is_not_a_jobs_own_time_and_costs_no_lease(tmp_path, redis):
         )
 
     (tmp_path / "endless.py").write_text(ENDLESS)
-    with Rig(tmp_path, redis, workers=1, settings={"PLYWAVE_PUZZLE_PATH": str(tmp_path)}) as rig:
+    with Service(
+        tmp_path, redis, workers=1, settings={"PLYWAVE_PUZZLE_PATH": str(tmp_path)}
+    ) as service:
         endless = plywave.submit("endless.py")
         wait_for(is_stuck)
         queued = [plywave.submit("klotski", fresh=True, time_limit=5) for _ in range(3)]
         time.sleep(7)  # past both their limit and a lease
         plywave.cancel(endless.id)
         assert [plywave.watch(job.id).cost for job in queued] == [112] * 3
-        done = Counter((event["job"], event["task"]) for event in rig.events(event="task done"))
-        assert (set(done.values()), rig.events(level="warning")) == ({1}, [])
+        done = Counter((event["job"], event["task"]) for event in service.events(event="task done"))
+        assert (set(done.values()), service.events(level="warning")) == ({1}, [])
 
-        [worker], [scheduler] = rig.workers, rig.schedulers
+        [worker], [scheduler] = service.workers, service.schedulers
         worker.send_signal(signal.SIGSTOP)  # so that the job is sure to be under way
         job = plywave.submit("zurg", time_limit=3)
-        wait_for(lambda: rig.events(job=job.id, event="job started"))
+        wait_for(lambda: service.events(job=job.id, event="job started"))
         scheduler.send_signal(signal.SIGSTOP)
         worker.send_signal(signal.SIGCONT)
         time.sleep(4)

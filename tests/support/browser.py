@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from playwright.sync_api import sync_playwright
 
-from servers import find
+from support.servers import find
 
 _QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
 _QUIET += ["--no-first-run", "--disable-component-update", "--disable-sync", "--no-proxy-server"]

@@ -21,8 +21,8 @@ from plywave.worker.protocol.messages import Event, Task
 from plywave.worker.tasks.context import Contexts
 from plywave.worker.tasks.execution import perform
 
-from rig import PLYWAVE
 from support import reference
+from support.executable import PLYWAVE
 
 
 def command(*arguments, **options):

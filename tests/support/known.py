@@ -1,6 +1,6 @@
 """Answers computed by plain solvers that share nothing with plywave."""
 
-from published import LEVELS as LEVELS
+from support.published import LEVELS as LEVELS
 from support.reference import Blocks, Bridge
 from support.reference_families import Pegs
 

@@ -6,7 +6,7 @@ import socket
 import subprocess
 from contextlib import contextmanager
 
-from servers import find, free_port, short_folder, wait_for
+from support.servers import find, free_port, short_folder, wait_for
 
 
 def pgbouncer(server):

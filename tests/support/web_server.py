@@ -9,7 +9,7 @@ from plywave import settings
 from plywave.web import config
 from plywave.web.server import Server
 
-from servers import wait_for
+from support.servers import wait_for
 
 
 @contextmanager

@@ -19,9 +19,9 @@ from plywave.puzzles import catalogue
 from plywave.puzzles.input import sources
 from plywave.scheduler.plan.context import Tuning
 
-from servers import find
 from support import known, random_puzzles, reference
 from support.harness import InlineEngine, fake_redis, run_job
+from support.servers import find
 
 MODELS = st.one_of(
     random_puzzles.blocks(sides=(2, 3)),

@@ -12,9 +12,9 @@ from plywave import job as job_module
 from plywave.db.database import Database
 from plywave.queries.walker import Walker
 
-from servers import wait_for
 from support import known, reference
 from support.harness import execute
+from support.servers import wait_for
 from support.web_server import serving
 
 

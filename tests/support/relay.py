@@ -6,7 +6,7 @@ import time
 from contextlib import suppress
 from typing import Self
 
-from servers import PostgreSQL
+from support.servers import PostgreSQL
 
 
 class Relay:

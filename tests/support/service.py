@@ -2,9 +2,7 @@
 
 import json
 import os
-import signal
 import subprocess
-import sys
 from collections.abc import Mapping
 from contextlib import ExitStack
 from pathlib import Path
@@ -15,15 +13,10 @@ import httpx
 
 import plywave
 
-from servers import PostgreSQL, Redis, free_port, wait_for
+from support.executable import PLYWAVE, with_ctrl_c
+from support.servers import PostgreSQL, Redis, free_port, wait_for
 
-PLYWAVE = str(Path(sys.executable).with_name("plywave"))
 Process = subprocess.Popen[bytes]
-
-
-def with_ctrl_c() -> None:
-    """A shell starts background jobs, perhaps this one, with Ctrl-C ignored."""
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 
 def _answers(url: str) -> bool:
@@ -33,7 +26,7 @@ def _answers(url: str) -> bool:
         return False
 
 
-class Rig:
+class Service:
     """While it is entered, this process's own plywave uses the service too."""
 
     def __init__(

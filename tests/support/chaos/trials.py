@@ -17,8 +17,9 @@ import plywave
 from plywave import settings
 from plywave.db.database import Database
 
-from rig import PLYWAVE, Rig, with_ctrl_c
-from servers import wait_for
+from support.executable import PLYWAVE, with_ctrl_c
+from support.servers import wait_for
+from support.service import Service
 
 STUCK_SECONDS = 120
 _STEPS = ("committed", "job done")
@@ -141,21 +142,21 @@ class ServiceTrial(_Trial):
         """The fault is over."""
         self._free_to_work_since = time.time()
 
-    def run(self, fault: Callable[["ServiceTrial"], None], rig: Rig) -> Outcome:
-        self.rig = rig
-        self.rig.make_whole()
-        self.rig.log_file.write_bytes(b"")
+    def run(self, fault: Callable[["ServiceTrial"], None], service: Service) -> Outcome:
+        self.service = service
+        self.service.make_whole()
+        self.service.log_file.write_bytes(b"")
         fault(self)
         verdict = self.verdict()
         with suppress(TimeoutError):
-            wait_for(lambda: not self.rig.job_keys(), 15)
-        if verdict == "exact" and self.rig.job_keys():
+            wait_for(lambda: not self.service.job_keys(), 15)
+        if verdict == "exact" and self.service.job_keys():
             verdict = "left keys behind"
         return Outcome(self._name, verdict, self.in_backward_pass, self._longest_stall())
 
     def _longest_stall(self) -> float:
         """The longest wait for a commit: a busy worker is not yet a job that moves."""
-        steps = (e for e in self.rig.events(job=self.job_id) if e["event"] in _STEPS)
+        steps = (e for e in self.service.events(job=self.job_id) if e["event"] in _STEPS)
         times = (datetime.fromisoformat(event["time"]).timestamp() for event in steps)
         since = self._free_to_work_since
         return max(

@@ -10,33 +10,33 @@ from typing import Any, cast
 
 from plywave import settings
 
-from servers import filled
-from trials import EmbeddedTrial, ServiceTrial
+from support.chaos.trials import EmbeddedTrial, ServiceTrial
+from support.servers import filled
 
 PAST_A_LEASE = 8.0
 
 
 def kill_a_worker(trial: ServiceTrial) -> None:
     trial.moment()
-    trial.rig.kill(trial.random.choice(trial.rig.workers))
+    trial.service.kill(trial.random.choice(trial.service.workers))
     trial.struck()
 
 
 def kill_all_workers(trial: ServiceTrial) -> None:
     trial.moment()
-    trial.rig.kill(*trial.rig.workers)
-    trial.rig.start_worker()
+    trial.service.kill(*trial.service.workers)
+    trial.service.start_worker()
     trial.struck()
 
 
 def kill_the_scheduler(trial: ServiceTrial) -> None:
-    [leader] = trial.rig.schedulers
+    [leader] = trial.service.schedulers
     if standby := trial.random.random() < 0.5:
-        trial.rig.start_scheduler()
+        trial.service.start_scheduler()
     trial.moment()
-    trial.rig.kill(leader)
+    trial.service.kill(leader)
     if not standby:
-        trial.rig.start("scheduler")
+        trial.service.start("scheduler")
     trial.struck()
 
 
@@ -51,26 +51,26 @@ def _frozen(process: subprocess.Popen[bytes]) -> Iterator[None]:
 
 def freeze_a_worker(trial: ServiceTrial) -> None:
     trial.moment()
-    with _frozen(trial.random.choice(trial.rig.workers)):
+    with _frozen(trial.random.choice(trial.service.workers)):
         trial.confirm_hit()
         time.sleep(trial.random.uniform(PAST_A_LEASE - 1.5, PAST_A_LEASE))  # often in mid-job
     trial.healed()
 
 
 def freeze_the_scheduler(trial: ServiceTrial) -> None:
-    [leader] = trial.rig.schedulers
-    standby = trial.rig.start_scheduler()
+    [leader] = trial.service.schedulers
+    standby = trial.service.start_scheduler()
     trial.moment()
     with _frozen(leader):
         time.sleep(trial.random.uniform(PAST_A_LEASE - 1.5, PAST_A_LEASE))
     trial.healed()
     time.sleep(1)
-    took_over = trial.rig.events(pid=standby.pid, event="leading")
-    trial.rig.kill(leader if took_over else standby)
+    took_over = trial.service.events(pid=standby.pid, event="leading")
+    trial.service.kill(leader if took_over else standby)
 
 
 def restart_redis_empty(trial: ServiceTrial) -> None:
-    redis = trial.rig.redis
+    redis = trial.service.redis
     trial.moment()
     redis.stop()
     trial.confirm_hit()
@@ -82,12 +82,12 @@ def restart_redis_empty(trial: ServiceTrial) -> None:
 
 def flush_redis(trial: ServiceTrial) -> None:
     trial.moment()
-    trial.rig.redis.client.flushall()
+    trial.service.redis.client.flushall()
     trial.struck()
 
 
 def restore_an_older_snapshot(trial: ServiceTrial) -> None:
-    redis = trial.rig.redis
+    redis = trial.service.redis
     trial.moment()
     redis.client.save()
     time.sleep(trial.random.uniform(0.05, 0.4))
@@ -101,19 +101,19 @@ def restore_an_older_snapshot(trial: ServiceTrial) -> None:
 
 def _any_key(trial: ServiceTrial) -> Any:
     """Mostly the job's own, as the others are few and short-lived."""
-    client = trial.rig.redis.client
+    client = trial.service.redis.client
     pattern = trial.random.choice(["*", "*job:*", "*:data:*", "*:data:*"])
     trial.moment()
     return trial.random.choice(sorted(client.scan_iter(pattern)) or [b"none"])
 
 
 def evict_a_key(trial: ServiceTrial) -> None:
-    trial.rig.redis.client.delete(_any_key(trial))
+    trial.service.redis.client.delete(_any_key(trial))
     trial.struck()
 
 
 def damage_a_key(trial: ServiceTrial) -> None:
-    client, random, key = cast(Any, trial.rig.redis.client), trial.random, _any_key(trial)
+    client, random, key = cast(Any, trial.service.redis.client), trial.random, _any_key(trial)
     kind, way = client.type(key), random.randrange(4)
     if way == 0:  # a key of another type
         client.delete(key)
@@ -134,7 +134,7 @@ def damage_a_key(trial: ServiceTrial) -> None:
 
 
 def fill_redis(trial: ServiceTrial) -> None:
-    client = trial.rig.redis.client
+    client = trial.service.redis.client
     trial.moment()
     client.config_set("maxmemory", 1)
     try:
@@ -146,7 +146,7 @@ def fill_redis(trial: ServiceTrial) -> None:
 
 
 def restart_postgresql(trial: ServiceTrial) -> None:
-    server = trial.rig.postgresql
+    server = trial.service.postgresql
     assert server
     trial.moment()
     server.stop()
@@ -157,7 +157,7 @@ def restart_postgresql(trial: ServiceTrial) -> None:
 
 def lock_sqlite(trial: ServiceTrial) -> None:
     trial.moment()
-    with closing(sqlite3.connect(trial.rig.home / "plywave.db", timeout=30)) as reader:
+    with closing(sqlite3.connect(trial.service.home / "plywave.db", timeout=30)) as reader:
         reader.execute("BEGIN")
         reader.execute("SELECT * FROM jobs").fetchone()
         time.sleep(trial.random.uniform(1, PAST_A_LEASE))
@@ -166,7 +166,7 @@ def lock_sqlite(trial: ServiceTrial) -> None:
 
 def fill_the_disk(trial: ServiceTrial) -> None:
     trial.moment()
-    with filled(trial.rig.home):
+    with filled(trial.service.home):
         time.sleep(trial.random.uniform(1, 4))
         trial.confirm_hit()
     trial.healed()

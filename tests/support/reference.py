@@ -9,6 +9,7 @@ import json
 import math
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 WAYS = {"u": (-1, 0), "d": (1, 0), "l": (0, -1), "r": (0, 1)}
 
@@ -22,6 +23,7 @@ def squares_by_label(rows):
     return {label: frozenset(squares) for label, squares in found.items()}
 
 
+@lru_cache(maxsize=2**16)
 def shifted(squares, way):
     return frozenset((r + WAYS[way][0], c + WAYS[way][1]) for r, c in squares)
 
@@ -31,8 +33,8 @@ class Model:
         return position
 
     def distinct_moves(self, position):
-        """A solution is a sequence of positions, whichever moves lead through them."""
-        return {(self.key(move[2]), move[1]): move for move in self.moves(position)}.values()
+        """Pairs of (key, cost) and a position. Moves that agree in both make one solution."""
+        return {(self.key(after), cost): after for _, cost, after in self.moves(position)}.items()
 
     def play(self, position, name):
         [(cost, after)] = [(c, p) for move, c, p in self.moves(position) if move == name]
@@ -61,15 +63,17 @@ class Blocks(Model):
         )
 
     def key(self, position):
-        return frozenset((label * (label in self.wanted), at) for label, at in position.items())
+        wanted = self.wanted
+        return frozenset([(label if label in wanted else "", at) for label, at in position.items()])
 
     def is_goal(self, position):
         return all(position[label] == at for label, at in self.wanted.items())
 
     def ways(self, squares):
-        height, width = len({r for r, _ in squares}), len({c for _, c in squares})
-        if self.rails and height != width:
-            return "ud" if height > width else "lr"
+        if self.rails:
+            height, width = len({r for r, _ in squares}), len({c for _, c in squares})
+            if height != width:
+                return "ud" if height > width else "lr"
         return "udlr"
 
     def may_follow(self, path, way):
@@ -144,12 +148,13 @@ class Tiles(Model):
         return position == self.goal
 
     def moves(self, position):
-        hole = divmod(position.index(0), self.width)
-        for cell, tile in enumerate(position):
-            for way in WAYS:
-                if shifted([divmod(cell, self.width)], way) == {hole}:
-                    after = tuple({0: tile, tile: 0}.get(other, other) for other in position)
-                    yield f"{tile}{way}", 1, after
+        hole = position.index(0)
+        for way in "drlu":
+            row, column = hole // self.width - WAYS[way][0], hole % self.width - WAYS[way][1]
+            if 0 <= row < len(position) // self.width and 0 <= column < self.width:
+                cell, after = row * self.width + column, list(position)
+                after[hole], after[cell] = position[cell], 0
+                yield f"{position[cell]}{way}", 1, tuple(after)
 
 
 @dataclass
@@ -175,14 +180,14 @@ class Answer:
 
 
 def search(model, mode, budget=None, stop_after=math.inf):
-    """Dijkstra's algorithm, counting the cheapest paths to each position."""
+    """Dijkstra's algorithm, counting the cheapest paths to each position. No move is free."""
+    limit = math.inf if budget is None else budget  # in "solve", it falls to a goal's cost
     start = model.key(model.start)
     best, paths, levels, goals = {start: 0}, Counter({start: 1}), Counter(), []
     order = itertools.count()
-    heap = [(0, next(order), model.start)]
+    heap = [(0, next(order), start, model.start)]
     while heap and levels.total() <= stop_after:
-        cost, _, position = heapq.heappop(heap)
-        key = model.key(position)
+        cost, _, key, position = heapq.heappop(heap)
         if cost > best[key]:
             continue
         if mode == "solve" and goals and cost > best[goals[0]]:
@@ -191,13 +196,16 @@ def search(model, mode, budget=None, stop_after=math.inf):
         if mode != "explore" and model.is_goal(position):
             goals.append(key)
             continue
-        for _, price, after in model.distinct_moves(position):
-            to, total = model.key(after), cost + price
-            if budget is not None and total > budget:
+        if cost >= limit:
+            continue
+        for (to, price), after in model.distinct_moves(position):
+            if (total := cost + price) > limit:
                 continue
             if to not in best or total < best[to]:
                 best[to], paths[to] = total, 0
-                heapq.heappush(heap, (total, next(order), after))
+                heapq.heappush(heap, (total, next(order), to, after))
+                if mode == "solve" and model.is_goal(after):
+                    limit = total
             if total == best[to]:
                 paths[to] += paths[key]
     if mode == "all":
@@ -218,10 +226,10 @@ def count_plans(model, budget):
             if model.is_goal(positions[key]):
                 counts[cost] += number
                 continue
-            for _, price, after in model.distinct_moves(positions[key]):
+            for (to, price), after in model.distinct_moves(positions[key]) if cost < budget else ():
                 if cost + price <= budget:
-                    positions.setdefault(model.key(after), after)
-                    walks[cost + price][model.key(after)] += number
+                    positions.setdefault(to, after)
+                    walks[cost + price][to] += number
     return dict(counts)
 
 
@@ -229,8 +237,9 @@ def distances(model):
     """For each reachable position: the cost to the nearest goal, or None."""
     positions, sources = {model.key(model.start): model.start}, defaultdict(list)
     for position in (queue := [model.start]):
+        source = model.key(position)
         for _, price, after in model.moves(position):
-            sources[key := model.key(after)].append((price, model.key(position)))
+            sources[key := model.key(after)].append((price, source))
             if key not in positions:
                 positions[key] = after
                 queue.append(after)

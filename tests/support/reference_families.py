@@ -97,10 +97,9 @@ class Jugs(Model):
                 if amount != position[a]:
                     yield f"{verb}-{letter}", 1, (*position[:a], amount, *position[a + 1 :])
             for b, other in enumerate("ABCD"[: len(position)]):
-                after = list(position)
-                while a != b and after[a] and after[b] < self.sizes[b]:
-                    after[a], after[b] = after[a] - 1, after[b] + 1
-                if tuple(after) != position:
+                if a != b and (poured := min(position[a], self.sizes[b] - position[b])):
+                    after = list(position)
+                    after[a], after[b] = after[a] - poured, after[b] + poured
                     yield f"{letter}-{other}", 1, tuple(after)
 
 
@@ -160,12 +159,13 @@ class Pegs(Model):
         return len(position) == 1 if self.goal == "any" else position == marked(self.goal, "o")
 
     def moves(self, position):
-        lines = [(0, 2), (2, 0), *[(2, 2)] * (self.lattice == "triangle")]
+        ways = list(WAYS.values())
+        if self.lattice == "triangle":
+            ways += [(1, 1), (-1, -1)]
         for a in position:
-            for b in set(self.holes) - position:
-                over = ((a[0] + b[0]) // 2, (a[1] + b[1]) // 2)
-                apart = {(a[0] - b[0], a[1] - b[1]), (b[0] - a[0], b[1] - a[1])}
-                if apart & set(lines) and over in position:
+            for down, right in ways:
+                over, b = (a[0] + down, a[1] + right), (a[0] + 2 * down, a[1] + 2 * right)
+                if over in position and b in self.holes and b not in position:
                     yield f"{self.label(a)}-{self.label(b)}", 1, position - {a, over} | {b}
 
     def label(self, hole):
@@ -202,10 +202,10 @@ class Sokoban(Model):
 
     def steps(self, position):
         player, boxes = position
-        for way in WAYS:
-            [ahead] = shifted([player], way)
-            [beyond] = shifted([ahead], way)
-            if ahead in self.floor - boxes:
+        for way, (down, right) in WAYS.items():
+            ahead = player[0] + down, player[1] + right
+            beyond = ahead[0] + down, ahead[1] + right
+            if ahead in self.floor and ahead not in boxes:
                 yield way, (ahead, boxes)
             elif ahead in boxes and beyond in self.live - boxes:
                 yield way.upper(), (ahead, boxes - {ahead} | {beyond})

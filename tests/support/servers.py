@@ -26,12 +26,24 @@ class MissingError(Exception):
 
 
 def wait_for(condition: Callable[[], T], seconds: float = 60) -> T:
+    """Poll until `condition` gives a true value. A costly one is asked less often."""
     deadline = time.monotonic() + seconds
-    while not (value := condition()):
+    while True:
+        began = time.thread_time()
+        if value := condition():
+            return value
         if time.monotonic() > deadline:
             raise TimeoutError(f"gave up waiting after {seconds} s")
-        time.sleep(0.02)
-    return value
+        cost = time.thread_time() - began
+        time.sleep(min(max(0.02, 15 * cost), 0.25))
+
+
+def answers_http(port: int, path: str) -> bool:
+    """Whether a server on loopback answers 200. A new httpx client would load every CA first."""
+    with suppress(OSError), closing(HTTPConnection("127.0.0.1", port, 5)) as connection:
+        connection.request("GET", path)
+        return connection.getresponse().status == 200
+    return False
 
 
 def find(program: str) -> str:
@@ -44,7 +56,7 @@ def find(program: str) -> str:
 
 
 def short_folder() -> Path:
-    """A socket's path must be short."""
+    """A new folder whose path is short enough for a socket in it."""
     return Path(tempfile.mkdtemp(prefix="plywave-test-", dir="/tmp"))
 
 
@@ -176,17 +188,11 @@ class ObjectServer(_Server):
         self._process = subprocess.Popen(
             self._command, env=own, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
         )
-        wait_for(self._answers, 60)
+        wait_for(lambda: answers_http(self._port, "/minio/health/cluster"))
 
     def stop(self) -> None:
         self._process.kill()
         self._process.wait()
-
-    def _answers(self) -> bool:
-        with suppress(OSError), closing(HTTPConnection("127.0.0.1", self._port, 5)) as connection:
-            connection.request("GET", "/minio/health/cluster")
-            return connection.getresponse().status == 200
-        return False
 
 
 @contextmanager

@@ -9,21 +9,12 @@ from pathlib import Path
 from typing import Any, Self
 from unittest.mock import patch
 
-import httpx
-
 import plywave
 
 from support.executable import PLYWAVE, with_ctrl_c
-from support.servers import PostgreSQL, Redis, free_port, wait_for
+from support.servers import PostgreSQL, Redis, answers_http, free_port, wait_for
 
 Process = subprocess.Popen[bytes]
-
-
-def _answers(url: str) -> bool:
-    try:
-        return httpx.get(url, trust_env=False).is_success
-    except httpx.HTTPError:
-        return False
 
 
 class Service:
@@ -100,9 +91,9 @@ class Service:
 
     def start_web(self, settings: Mapping[str, str] = {}) -> str:
         """Returns its URL, once it answers."""
-        port = str(free_port())
-        self.start("serve", "--port", port, settings=settings)
-        wait_for(lambda: _answers(f"http://127.0.0.1:{port}"))
+        port = free_port()
+        self.start("serve", "--port", str(port), settings=settings)
+        wait_for(lambda: answers_http(port, "/"))
         return f"http://127.0.0.1:{port}"
 
     def make_whole(self) -> None:

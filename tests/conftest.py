@@ -1,4 +1,6 @@
+import gc
 import os
+from collections import defaultdict
 from typing import NamedTuple
 
 import pytest
@@ -9,7 +11,7 @@ from plywave.cli.main import run
 
 from support.servers import MissingError, PostgreSQL
 
-runtime.avoid_a_slow_sort()
+runtime.tune()  # as the command does
 
 settings.register_profile(
     "seeded",
@@ -20,6 +22,36 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+def pytest_configure():
+    """Put temporary folders in memory, where SQLite's commits wait for no disk."""
+    if hasattr(os, "ST_NOEXEC") and os.access("/dev/shm", os.W_OK):
+        found = os.statvfs("/dev/shm")
+        if found.f_bavail * found.f_frsize > 2**33 and not found.f_flag & os.ST_NOEXEC:
+            os.environ.setdefault("PYTEST_DEBUG_TEMPROOT", "/dev/shm")
+
+
+def pytest_collection_modifyitems(items):
+    """Order the files so that both cores stay busy, and a parallel run has no long tail.
+
+    Integration tests often wait and long unit tests do not, so they take turns. Others follow.
+    """
+    files = defaultdict(list)
+    for item in items:
+        files[item.path].append(item)
+    waiting = [path for path in files if path.parent.name == "integration"]
+    long = [path for path in files if path not in waiting and any(map(is_long, files[path]))]
+    places = {path: n / len(paths) for paths in (waiting, long) for n, path in enumerate(paths)}
+    items.sort(key=lambda item: places.get(item.path, 1))
+
+
+def is_long(item):
+    return item.get_closest_marker("long") or getattr(item.obj, "is_hypothesis_test", False)
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or every full collection would walk through all that was imported
 
 
 @pytest.hookimpl(wrapper=True)

@@ -1,0 +1,185 @@
+"""Search puzzles of every family, with kernels that check each index.
+
+Numba reads NUMBA_BOUNDSCHECK once for a process, so this runs in a process of its own:
+`python -m support.bounds_checks`. It fails at the first index that is out of range, and at the end
+if a kernel has not run.
+"""
+
+import gc
+import os
+import string
+import sys
+from contextlib import contextmanager
+from random import Random
+from unittest.mock import patch
+
+import plywave
+from plywave.native.kernel import CompiledKernel
+from plywave.puzzles.families import KINDS
+from plywave.scheduler.plan.context import Tuning
+
+from support import random_families
+from support.harness import (
+    InlineEngine,
+    assert_matches_reference,
+    assert_solutions_match,
+    fake_redis,
+    run_job,
+)
+from support.kernels import import_all_kernels, name_of
+from support.random_puzzles import affordable
+from support.reference import Blocks, Bridge, Pancakes, Tiles, search
+from support.reference_families import Gnome, Hanoi, Jugs, Pegs, Permutation, River, Rush, Sokoban
+
+# Small pages and tasks put the ends of arrays everywhere.
+SMALL = Tuning(task_words=2000, page_size=3, narrow=6, levels_ahead=0, fan_in=3)
+RANKED = Tuning(ranked_states=0, free_places=4)
+OTHER_WAYS = [{"strategy": "bounded"}, {"strategy": "bidirectional"}, {"symmetry": True}]
+LETTERS = string.ascii_letters
+
+
+def near_its_goal(model, moves=2):
+    model.start = random_families.wander(Random(1), model, moves)
+    return model
+
+
+def tiles(width, height, moves):
+    goal = (*range(1, width * height), 0)
+    return near_its_goal(Tiles(width, goal, goal), moves)
+
+
+def crowded_blocks(metric):
+    """Forty blocks that the goal tells apart, of which the last must move to the corner."""
+    rows = [LETTERS[at : at + 10] for at in range(0, 40, 10)]
+    goal = [*rows[:3], rows[3][:-1] + ".", "#" * 8 + "." + rows[3][-1]]
+    return Blocks([*rows, "#" * 8 + ".."], goal, metric)
+
+
+def ring(size):
+    pieces = tuple((colour, 0) for colour in range(size))
+    turns = {"P": ([*range(1, size), 0], [0] * size), "Q": ([1, 0, *range(2, size)], [1] * size)}
+    return near_its_goal(Permutation(turns, pieces, pieces, 2))
+
+
+def warehouse(metric):
+    """All but one of its boxes are on their goals, in a row along the wall."""
+    rows = ["#@$ ." + " " * 26 + "#", "#" + " " * 30 + "#", "#" + "*" * 30 + "#"]
+    return Sokoban(["#" * 32, *rows, "#" * 32], metric)
+
+
+def car_park():
+    """Two dozen cars in long lanes, and the red one near the exit."""
+    lanes = zip(LETTERS[27:39], LETTERS[39:51], strict=True)
+    return Rush(["o" * 13 + "AAo", *(a * 2 + b * 2 + "o" * 12 for a, b in lanes)], "step")
+
+
+# States of one word.
+NARROW = [
+    *(Blocks(["A.B", "CD.", "..."], ["...", "...", ".A."], way) for way in ("step", "move")),
+    Blocks(["A.B", "...", ".C."], ["...", "...", "B.A"], "slide"),
+    Bridge({"a": 1, "b": 1, "c": 3, "d": 3, "e": 4}),
+    tiles(3, 3, 6),
+    Tiles(3, (4, 1, 3, 0, 2, 5), (1, 2, 3, 4, 5, 0)),
+    Pancakes((3, 1, 5, 2, 4)),
+    Sokoban(["#######", "#@    #", "# $ $ #", "#     #", "# . . #", "#######"]),
+    Sokoban(["######", "#@ $.#", "#    #", "######"], "move"),
+    Rush(["oBBooo", "AAoCoo", "oooCoD", "oEEEoD"]),
+    Gnome(["#####", "#a*b#", "#c d#", "#  e#", "#-###", "    ."]),
+    Hanoi(((3, 1), (2,), (), ()), ((), (), (), (3, 2, 1))),
+    Jugs((3, 3, 5), (1, 0, 0), 4),
+    River(list("aaabbb"), 2, ["a", "b"], [], [{"who": "a", "by": "b"}]),
+    Pegs(["o###", ".o##", "ooo#", "oooo"], lattice="triangle"),
+    ring(4),
+]
+# States of several words.
+WIDE = [
+    *map(crowded_blocks, ("step", "move")),
+    Bridge({f"t{n}": 1 + n % 3 for n in range(66)}, [1, 66], [1]),
+    tiles(17, 1, 3),  # a board in two dimensions would take long to get its pattern databases
+    tiles(9, 9, 3),  # too large to have any
+    Pancakes((*range(18, 2, -1), 1, 2)),
+    *map(warehouse, ("push", "move")),
+    car_park(),
+    Gnome(
+        ["#" * 22, f"#{LETTERS[:20]}#", f"#{LETTERS[20:38]} *#", "#" * 20 + "-#", " " * 20 + ". "]
+    ),
+    Hanoi((tuple(range(30, 0, -1)), (), (), (), ()), (tuple(range(30, 2, -1)), (), (), (), (2, 1))),
+    Jugs((10**5,) * 4, (10**5, 0, 0, 0), [0, 10**5, 10**5, "any"]),
+    River([f"p{n // 2}" for n in range(70)], 1, ["p0", "p34"]),
+    Pegs(["oo.o....", *["." * 8] * 8]),
+    ring(20),
+]
+
+
+@contextmanager
+def bounds_checks():
+    """Yields a list of (kernel, arguments) that grows with each call of a kernel.
+
+    A kernel cannot raise into its caller: Python reports the error as unraisable, and the search
+    would go on with whatever the kernel had written so far. So that report ends the process.
+    """
+    assert "numba" not in sys.modules, "Numba has read its settings already"
+    calls, call = [], CompiledKernel.__call__
+
+    def call_and_note(kernel, *arguments):
+        calls.append((kernel, arguments))
+        return call(kernel, *arguments)
+
+    def fail(report):
+        print(f"{name_of(calls[-1][0])}: {report.exc_value!r}", file=sys.stderr, flush=True)
+        os._exit(1)
+
+    with (
+        patch.dict(os.environ, NUMBA_BOUNDSCHECK="1", NUMBA_OPT="0"),
+        patch.object(CompiledKernel, "__call__", call_and_note),
+        patch.object(sys, "unraisablehook", fail),
+        # Code that can raise is never cached, so spare it the passes that would find that out.
+        patch("plywave.native.loader._machine_code", return_value=None),
+    ):
+        yield calls
+
+
+def search_in_every_way(model):
+    """Returns the puzzle's family."""
+
+    def run(mode, budget, tuning, **options):
+        engine = InlineEngine(fake_redis())
+        return run_job(model.toml(), engine, mode, budget, "packed", tuning, **options)
+
+    budget = affordable(model, None)
+    expected = search(model, "solve", budget)
+    for tuning in (SMALL, None):
+        assert_matches_reference(job := run("solve", budget, tuning), model, expected)
+    assert_matches_reference(run("explore", budget, RANKED), model)
+    for options in OTHER_WAYS:
+        try:
+            other = run("solve", budget, SMALL, **options)
+        except plywave.InputError:  # the strategy does not fit the family
+            continue
+        assert_solutions_match(other, model, expected)
+    return job.kind
+
+
+def has_wide_states(calls):
+    """A kernel that takes rows of states takes them first."""
+    firsts = (arguments[0] for _, arguments in calls)
+    return any(first.ndim == 2 and first.shape[1] > 1 for first in firsts)
+
+
+def main():
+    gc.set_threshold(200_000)  # Numba makes many objects, and little garbage
+    unused = set(import_all_kernels())
+    with bounds_checks() as calls:
+        for models, are_wide in ((NARROW, False), (WIDE, True)):
+            families = set()
+            for model in models:
+                families.add(search_in_every_way(model))
+                assert has_wide_states(calls) or not are_wide, f"not wide: {model.toml()}"
+                unused -= {kernel for kernel, _ in calls}
+                calls.clear()
+            assert families == set(KINDS), f"no puzzle of {set(KINDS) - families}"
+    assert not unused, f"never run: {sorted(map(name_of, unused))}"
+
+
+if __name__ == "__main__":
+    main()

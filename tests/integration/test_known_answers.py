@@ -72,7 +72,7 @@ def test_large_explorations(run, name):
     assert job.seen == "packed"
 
 
-@settings(max_examples=8)
+@settings(max_examples=100)
 @given(case=cases() | wide_cases(), tuning=tunings, seen=st.sampled_from(["auto", "set", "packed"]))
 def test_random_puzzles_on_real_workers(celery_engine, case, tuning, seen):
     model, mode, budget = case

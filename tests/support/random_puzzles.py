@@ -94,6 +94,8 @@ wide_puzzles = st.one_of(
 
 MODES = st.sampled_from(["solve", "all", "explore"])
 MOST_STATES = 250
+# Tiny chunks make a search cost a task for each state. So only one case in four is large.
+STATE_LIMITS = st.sampled_from([30, 30, 30, MOST_STATES])
 
 tunings = st.builds(
     Tuning,
@@ -116,16 +118,16 @@ def cases(draw):
     cheapest = min(search(model, "solve", stop_after=MOST_STATES).counts, default=8)
     near = st.sampled_from([4, 6, 2, 3, 1, 0, -1]).map(lambda slack: max(0, cheapest + slack))
     budget = draw(near if mode == "all" else st.none() | near)
-    return model, mode, affordable(model, budget)
+    return model, mode, affordable(model, budget, draw(STATE_LIMITS))
 
 
 @st.composite
 def wide_cases(draw):
     model = draw(wide_puzzles)
-    return model, draw(MODES), affordable(model, 6)
+    return model, draw(MODES), affordable(model, 6, draw(STATE_LIMITS))
 
 
-def affordable(model, budget):
-    """`budget`, or less if more than MOST_STATES are within it."""
-    levels = search(model, "explore", budget, stop_after=MOST_STATES).levels
-    return max(levels) - 1 if sum(levels.values()) > MOST_STATES else budget
+def affordable(model, budget, most_states=MOST_STATES):
+    """`budget`, or less if more than `most_states` are within it."""
+    levels = search(model, "explore", budget, stop_after=most_states).levels
+    return max(levels) - 1 if sum(levels.values()) > most_states else budget

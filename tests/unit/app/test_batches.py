@@ -12,6 +12,8 @@ from plywave.scheduler.run import inline
 from support import known, random_families
 from support.harness import assert_matches_reference
 
+pytestmark = pytest.mark.quick
+
 SOLVABLE, BLOCKED = "AABoooBooooooooo", "AABBoooooooooooo"
 
 

@@ -11,7 +11,7 @@ from plywave.common import machine
 from support import known
 from support.harness import execute, sizes
 
-pytestmark = pytest.mark.usefixtures("either_database")
+pytestmark = [pytest.mark.usefixtures("either_database"), pytest.mark.quick]
 
 
 def test_submit_with_nothing_running_queues_and_says_how_to_start(cli):

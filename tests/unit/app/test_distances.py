@@ -22,7 +22,7 @@ TUNINGS = [Tuning(), Tuning(task_words=600, page_size=4, narrow=6, levels_ahead=
 
 
 @pytest.mark.parametrize("kind", KINDS)
-@settings(max_examples=5)
+@settings(max_examples=9)
 @given(data=st.data(), tuning=st.sampled_from(TUNINGS), random=st.randoms(use_true_random=True))
 def test_random_puzzles_match_a_plain_table(kind, data, tuning, random):
     model = data.draw(random_puzzles.models(kind))

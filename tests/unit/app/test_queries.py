@@ -30,7 +30,7 @@ MODELS = st.one_of(
 )
 
 
-@settings(max_examples=40)
+@settings(max_examples=100)
 @given(model=MODELS, slack=st.sampled_from([None, None, 0, 2]), symmetry=st.booleans())
 def test_prefixes_goals_and_waypoints_match_the_whole_list(model, slack, symmetry):
     counts = reference.search(model, "solve", random_puzzles.affordable(model, None)).counts

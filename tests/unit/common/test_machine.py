@@ -8,6 +8,8 @@ import pytest
 
 from plywave.common import machine
 
+pytestmark = pytest.mark.quick
+
 V1 = {"cpu/cpu.cfs_period_us": "100000"}
 
 

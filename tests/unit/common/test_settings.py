@@ -11,6 +11,8 @@ from plywave.worker.cluster.broker import celery_url
 
 from support import reference
 
+pytestmark = pytest.mark.quick
+
 
 @pytest.mark.parametrize(
     ("text", "size"),

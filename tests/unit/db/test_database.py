@@ -11,6 +11,8 @@ from plywave.db.models import Base, from_digits, to_digits
 
 from support.harness import execute
 
+pytestmark = pytest.mark.quick
+
 
 def test_the_migrations_add_up_to_the_models(either_database):
     assert ScriptDirectory(str(schema.MIGRATIONS)).get_current_head() == schema.HEAD

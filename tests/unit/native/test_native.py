@@ -44,6 +44,7 @@ def test_the_cache_is_used_unless_it_is_stale_or_damaged(tmp_path, monkeypatch):
     assert [run(2), run(2), run(3)] == ["14 True", "14 False", "21 True"]
 
 
+@pytest.mark.quick
 def test_the_instructions_do_what_their_plain_forms_say(tmp_path, monkeypatch):
     monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path))
 
@@ -77,6 +78,7 @@ def test_code_that_needs_numba_runs_but_is_not_kept(tmp_path, monkeypatch):
     assert not (tmp_path / "cache").exists()
 
 
+@pytest.mark.quick
 @pytest.mark.parametrize(
     "wrong", [np.zeros((4, 1), np.int32), np.zeros(4, np.uint64), np.zeros((4, 2), np.uint64)[::2]]
 )

@@ -14,11 +14,13 @@ from plywave.scheduler.plan.context import Tuning
 from support import random_puzzles, reference
 from support.harness import InlineEngine, assert_matches_reference, fake_redis, run_job, sizes
 
+pytestmark = pytest.mark.quick
+
 SMALL_PAGES = Tuning(task_words=400, page_size=4, narrow=20, ranked_states=0, free_places=4)
 
 
 @pytest.mark.parametrize("kind", KINDS)
-@settings(max_examples=8)
+@settings(max_examples=9)
 @given(data=st.data(), mode=random_puzzles.MODES, tuning=st.sampled_from([None, SMALL_PAGES]))
 def test_random_puzzles_match_a_plain_search(kind, data, mode, tuning):
     model = data.draw(random_puzzles.models(kind))

@@ -15,6 +15,8 @@ from plywave.puzzles.input import formats, sources
 from support import known
 from support.harness import sizes
 
+pytestmark = pytest.mark.quick
+
 RUSH = "BBoCDDEooCoFEAACoFEGGGoFooHoIIJJHoxo"
 RUSH_ROWS = [RUSH[at : at + 6] for at in range(0, 36, 6)]
 LEVEL = ["  ####", "###  #", "#@$ .#", "#  ###", "####"]

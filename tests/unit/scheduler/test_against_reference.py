@@ -21,7 +21,7 @@ on_small_and_wide = pytest.mark.parametrize(
 
 
 @on_small_and_wide
-@settings(max_examples=20)
+@settings(max_examples=80)
 @given(data=st.data(), tuning=tunings, workers=st.integers(1, 3))
 def test_local_engine(tmp_path, family, data, tuning, workers):
     model, mode, budget = data.draw(family)
@@ -33,7 +33,7 @@ def test_local_engine(tmp_path, family, data, tuning, workers):
 
 
 @on_small_and_wide
-@settings(max_examples=12)
+@settings(max_examples=50)
 @given(
     data=st.data(),
     tuning=tunings,

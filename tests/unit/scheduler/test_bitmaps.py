@@ -54,7 +54,7 @@ def test_a_blocks_moves_are_the_plain_rules_moves_by_lexicographic_rank(name, fr
             assert block.take()[1] == page_of([offset], ranking.words)
 
 
-@settings(max_examples=25)
+@settings(max_examples=100)
 @given(
     model=pancakes(sizes=(5, 7)) | tiles(shapes=((3, 2), (2, 3), (1, 5))),
     budget=st.none() | st.integers(0, 9),

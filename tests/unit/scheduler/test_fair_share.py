@@ -2,6 +2,8 @@ import pytest
 
 from plywave.scheduler.run.fair_share import Shares
 
+pytestmark = pytest.mark.quick
+
 
 def seconds_given(shares, accounts, tasks):
     given = [0.0] * len(accounts)

@@ -4,6 +4,8 @@ from plywave.scheduler.errors import TaskError
 from plywave.scheduler.run.ledger import MAX_ERRORS, MAX_LOST_WORKERS, Ledger
 from plywave.worker.protocol.messages import Alive, Done, Failed, Queued, Report, Seed
 
+pytestmark = pytest.mark.quick
+
 A, B, C = (Seed("job", name) for name in "abc")
 
 

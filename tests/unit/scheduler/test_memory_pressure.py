@@ -7,6 +7,8 @@ import pytest
 from plywave.scheduler.engines.base import Capacity
 from plywave.scheduler.run.memory_pressure import Room
 
+pytestmark = pytest.mark.quick
+
 
 def is_stopped(refusals, progress=(), refuses_all=False):
     """Redis refuses a write at those seconds, and seems to have room at all others."""

@@ -12,6 +12,8 @@ from plywave.worker.protocol.messages import Expand, Merge, Trace
 from support import known, reference
 from support.harness import InlineEngine, assert_matches_reference, fake_redis, run_job
 
+pytestmark = pytest.mark.quick
+
 NO_RUNNING_AHEAD = Tuning(levels_ahead=0, chunk_size=100, narrow=10)
 SIX_PANCAKES = reference.Pancakes((3, 6, 1, 5, 2, 4))
 

@@ -57,7 +57,7 @@ def damage(client, key, random):
             client.rpush(key, b"junk")
 
 
-@settings(max_examples=24)
+@settings(max_examples=100)
 @given(cases(), tunings, encodings, st.randoms(use_true_random=True))
 def test_keys_evicted_damaged_flushed_or_rolled_back(case, tuning, seen, random):
     model, mode, budget = case
@@ -84,7 +84,7 @@ def test_keys_evicted_damaged_flushed_or_rolled_back(case, tuning, seen, random)
     assert_matches_reference(run_job(model.toml(), engine, mode, budget, seen, tuning), model)
 
 
-@settings(max_examples=15)
+@settings(max_examples=100)
 @given(cases(), st.lists(tunings, min_size=4, max_size=4), encodings, st.data())
 def test_resumed_at_any_task_with_work_cut_another_way(case, tunings, seen, data):
     model, mode, budget = case
@@ -109,7 +109,7 @@ def test_resumed_at_any_task_with_work_cut_another_way(case, tunings, seen, data
     assert client.keys() == []
 
 
-@settings(max_examples=15)
+@settings(max_examples=100)
 @given(cases(), tunings, encodings, st.integers(1, 20))
 def test_stopped_and_resumed_with_ever_higher_limits(case, tuning, seen, limit):
     model, mode, budget = case

@@ -72,7 +72,7 @@ def assert_same_as_bfs(job, model):
 
 
 @pytest.mark.parametrize("kind", MODELS)
-@settings(max_examples=7)
+@settings(max_examples=12)
 @given(data=st.data(), tuning=st.sampled_from(TUNINGS), small=st.sampled_from([0, 8]))
 def test_random_puzzles_with_tasks_lost_doubled_and_late(kind, data, tuning, small):
     model = data.draw(MODELS[kind])

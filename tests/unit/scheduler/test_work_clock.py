@@ -8,6 +8,8 @@ from plywave.scheduler.run.work_clock import WorkClock
 from plywave.worker.protocol.messages import Alive, Done, Failed, Report
 from plywave.worker.tasks import levels
 
+pytestmark = pytest.mark.quick
+
 
 def seconds_after(*events):
     """Each is when it is heard, a task, its seconds so far, and whether it is done."""

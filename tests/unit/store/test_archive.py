@@ -46,7 +46,7 @@ def seeds(engine):
     return sum(isinstance(task, Seed) for task in engine.history)
 
 
-@settings(max_examples=10)
+@settings(max_examples=100)
 @given(case=cases(), tuning=tunings, random=st.randoms(use_true_random=True))
 def test_a_job_that_loses_redis_never_starts_over(archive, monkeypatch, case, tuning, random):
     model, mode, budget = case

@@ -16,6 +16,8 @@ from plywave.store.rows import key_of
 
 from support.harness import fake_redis
 
+pytestmark = pytest.mark.quick
+
 # Neighbours that a double cannot tell apart, and values that are negative as int64.
 WORDS = st.sampled_from([0, 1, 2**53, 2**53 + 1, 2**63 - 1, 2**63, 2**64 - 2, 2**64 - 1])
 WORDS |= st.integers(0, 2**64 - 1)

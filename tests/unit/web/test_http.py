@@ -17,6 +17,8 @@ from support import known, reference
 from support.harness import InlineEngine, execute, fake_redis, finish_job
 from support.web_server import refused, serving
 
+pytestmark = pytest.mark.quick
+
 SIX_PANCAKES = reference.Pancakes((3, 6, 1, 5, 2, 4))
 
 

@@ -98,9 +98,8 @@ def archive(bench: Bench) -> None:
             most = max(most, sum(size for name, size in blobs if name.startswith("merge")))
             time.sleep(0.25)
         check_levels("tiles:4x3", [level.states for level in job.levels], whole=False)
-        if not (job.solved and service.events(from_the_start=False)) or service.events(
-            from_the_start=True
-        ):
+        recovered = service.events(from_the_start=False) and not service.events(from_the_start=True)
+        if not (job.solved and recovered):
             sys.exit(f"WRONG: the job did not go on from the archive: {job.message}")
     what = f"tiles:4x3, solved on a bucket in {job.seconds:.0f} s through a flush of Redis"
     bench.at_least(f"{what}: levels beside `maxmemory`", 5, most / _SMALL_REDIS)

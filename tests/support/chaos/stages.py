@@ -54,7 +54,6 @@ class Stage:
     def __init__(self, name: str, with_small_disk: bool = True) -> None:
         self._name, self._with_small_disk = name, with_small_disk
         self._service: Service | None = None
-        self._undisturbed = cache(self._run_undisturbed)
 
     def __enter__(self) -> Self:
         with ExitStack() as stack:
@@ -85,7 +84,7 @@ class Stage:
         for draw in count():
             random = Random(f"{seed}/{draw}")
             name = list(WORK)[(seed + seed // len(CASES) + draw // 3) % len(WORK)]
-            arguments = random, name, self._undisturbed(name)
+            arguments = random, name, _undisturbed(name)
             try:
                 if self._service:
                     return ServiceTrial(*arguments).run(case.fault, self._service)
@@ -95,8 +94,11 @@ class Stage:
                     raise
         raise AssertionError
 
-    def _run_undisturbed(self, name: str) -> dict[str, object]:
-        puzzle, options = WORK[name]
-        search: Any = plywave.explore if options.get("explore") else plywave.solve
-        plain = {key: options[key] for key in options.keys() - {"explore", "seen", "memory"}}
-        return answer_of(search(puzzle, engine="local", fresh=True, **plain))
+
+@cache
+def _undisturbed(name: str) -> dict[str, object]:
+    """The right answer to a job of WORK, which is the same on every stage."""
+    puzzle, options = WORK[name]
+    search: Any = plywave.explore if options.get("explore") else plywave.solve
+    plain = {key: options[key] for key in options.keys() - {"explore", "seen", "memory"}}
+    return answer_of(search(puzzle, engine="local", fresh=True, **plain))

@@ -1,6 +1,7 @@
 """Random small puzzles, as reference models."""
 
 import string
+import zlib
 
 from hypothesis import strategies as st
 
@@ -94,8 +95,6 @@ wide_puzzles = st.one_of(
 
 MODES = st.sampled_from(["solve", "all", "explore"])
 MOST_STATES = 250
-# Tiny chunks make a search cost a task for each state. So only one case in four is large.
-STATE_LIMITS = st.sampled_from([30, 30, 30, MOST_STATES])
 
 tunings = st.builds(
     Tuning,
@@ -118,13 +117,21 @@ def cases(draw):
     cheapest = min(search(model, "solve", stop_after=MOST_STATES).counts, default=8)
     near = st.sampled_from([4, 6, 2, 3, 1, 0, -1]).map(lambda slack: max(0, cheapest + slack))
     budget = draw(near if mode == "all" else st.none() | near)
-    return model, mode, affordable(model, budget, draw(STATE_LIMITS))
+    return model, mode, affordable(model, budget, state_limit(model))
 
 
 @st.composite
 def wide_cases(draw):
     model = draw(wide_puzzles)
-    return model, draw(MODES), affordable(model, 6, draw(STATE_LIMITS))
+    return model, draw(MODES), affordable(model, 6, state_limit(model))
+
+
+def state_limit(model):
+    """The most states for a case. Tiny chunks cost a task for each, so only a third may be large.
+
+    A checksum chooses, since Hypothesis's own choices are too uneven to promise that share.
+    """
+    return MOST_STATES if zlib.crc32(model.toml().encode()) % 3 == 0 else 30
 
 
 def affordable(model, budget, most_states=MOST_STATES):

@@ -1,6 +1,7 @@
 """Random small puzzles, as reference models."""
 
 import string
+import zlib
 
 from hypothesis import strategies as st
 
@@ -116,16 +117,24 @@ def cases(draw):
     cheapest = min(search(model, "solve", stop_after=MOST_STATES).counts, default=8)
     near = st.sampled_from([4, 6, 2, 3, 1, 0, -1]).map(lambda slack: max(0, cheapest + slack))
     budget = draw(near if mode == "all" else st.none() | near)
-    return model, mode, affordable(model, budget)
+    return model, mode, affordable(model, budget, state_limit(model))
 
 
 @st.composite
 def wide_cases(draw):
     model = draw(wide_puzzles)
-    return model, draw(MODES), affordable(model, 6)
+    return model, draw(MODES), affordable(model, 6, state_limit(model))
 
 
-def affordable(model, budget):
-    """`budget`, or less if more than MOST_STATES are within it."""
-    levels = search(model, "explore", budget, stop_after=MOST_STATES).levels
-    return max(levels) - 1 if sum(levels.values()) > MOST_STATES else budget
+def state_limit(model):
+    """The most states for a case. Tiny chunks cost a task for each, so only a third may be large.
+
+    A checksum chooses, since Hypothesis's own choices are too uneven to promise that share.
+    """
+    return MOST_STATES if zlib.crc32(model.toml().encode()) % 3 == 0 else 30
+
+
+def affordable(model, budget, most_states=MOST_STATES):
+    """`budget`, or less if more than `most_states` are within it."""
+    levels = search(model, "explore", budget, stop_after=most_states).levels
+    return max(levels) - 1 if sum(levels.values()) > most_states else budget

@@ -10,7 +10,7 @@ from plywave.common.settings import Settings
 from plywave.web import config
 from plywave.web.server import Server
 
-from servers import wait_for
+from support.servers import wait_for
 
 
 @contextmanager

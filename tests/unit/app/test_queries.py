@@ -20,9 +20,9 @@ from plywave.puzzles import catalogue
 from plywave.puzzles.input import sources
 from plywave.scheduler.plan.context import Tuning
 
-from servers import find
 from support import known, random_puzzles, reference
 from support.harness import InlineEngine, fake_redis, run_job
+from support.servers import find
 
 MODELS = st.one_of(
     random_puzzles.blocks(sides=(2, 3)),
@@ -31,7 +31,7 @@ MODELS = st.one_of(
 )
 
 
-@settings(max_examples=40)
+@settings(max_examples=100)
 @given(model=MODELS, slack=st.sampled_from([None, None, 0, 2]), symmetry=st.booleans())
 def test_prefixes_goals_and_waypoints_match_the_whole_list(model, slack, symmetry):
     counts = reference.search(model, "solve", random_puzzles.affordable(model, None)).counts

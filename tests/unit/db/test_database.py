@@ -11,6 +11,8 @@ from plywave.db.models import Base
 
 from support.harness import database, execute
 
+pytestmark = pytest.mark.quick
+
 
 def test_the_migrations_add_up_to_the_models(either_database):
     assert ScriptDirectory(str(schema.MIGRATIONS)).get_current_head() == schema.HEAD

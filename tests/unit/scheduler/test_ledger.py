@@ -5,6 +5,8 @@ from plywave.scheduler.run.ledger import MAX_ERRORS, MAX_LOST_WORKERS, Ledger
 from plywave.worker.protocol.events import Alive, Done, Failed, Queued, Report
 from plywave.worker.protocol.messages import Seed
 
+pytestmark = pytest.mark.quick
+
 A, B, C = (Seed("job", name) for name in "abc")
 
 

@@ -10,6 +10,8 @@ from plywave.worker.protocol.messages import Seed
 from plywave.worker.tasks import levels
 from plywave.worker.tasks.execution import HANDLERS
 
+pytestmark = pytest.mark.quick
+
 
 def seconds_after(*events):
     """Each is when it is heard, a task, its seconds so far, and whether it is done."""

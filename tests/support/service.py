@@ -2,38 +2,22 @@
 
 import json
 import os
-import signal
 import subprocess
-import sys
 from collections.abc import Mapping
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, Self
 from unittest.mock import patch
 
-import httpx
-
 import plywave
 
-from servers import PostgreSQL, Redis, free_port, wait_for
+from support.executable import PLYWAVE, with_ctrl_c
+from support.servers import PostgreSQL, Redis, answers_http, free_port, wait_for
 
-PLYWAVE = str(Path(sys.executable).with_name("plywave"))
 Process = subprocess.Popen[bytes]
 
 
-def with_ctrl_c() -> None:
-    """A shell starts background jobs, perhaps this one, with Ctrl-C ignored."""
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
-
-
-def _answers(url: str) -> bool:
-    try:
-        return httpx.get(url, trust_env=False).is_success
-    except httpx.HTTPError:
-        return False
-
-
-class Rig:
+class Service:
     """While it is entered, this process's own plywave uses the service too."""
 
     def __init__(
@@ -107,9 +91,9 @@ class Rig:
 
     def start_web(self, settings: Mapping[str, str] = {}) -> str:
         """Returns its URL, once it answers."""
-        port = str(free_port())
-        self.start("serve", "--port", port, settings=settings)
-        wait_for(lambda: _answers(f"http://127.0.0.1:{port}"))
+        port = free_port()
+        self.start("serve", "--port", str(port), settings=settings)
+        wait_for(lambda: answers_http(port, "/"))
         return f"http://127.0.0.1:{port}"
 
     def make_whole(self) -> None:

@@ -14,7 +14,7 @@ from unittest.mock import patch
 from sqlalchemy import text
 
 import plywave
-from plywave import settings
+from plywave.client.connection import connect_to_database
 from plywave.db.models import JobRow
 
 from bench import Bench, print_table
@@ -113,7 +113,7 @@ def _listing() -> float:
     values = ", ".join(made.get(name, name) for name in names)
     numbers = "WITH RECURSIVE t(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM t WHERE n < 100000)"
     copy = f"INSERT INTO jobs ({', '.join(names)}) SELECT {values} FROM jobs, t WHERE id = 1"
-    with settings.database().session(writes=True) as session:
+    with connect_to_database().database.session(writes=True) as session:
         session.execute(text(f"{numbers} {copy}"))
     return max(_milliseconds(partial(plywave.list_jobs, limit=50, **one)) for one in _FILTERS)
 

@@ -11,7 +11,8 @@ from typing import Any
 import psutil
 
 import plywave
-from plywave import settings
+from plywave.common.settings import read_settings
+from plywave.worker.cluster.servers import Servers
 
 from bench import FAR_GOALS, Bench, check_levels, print_table
 from measure import peak_resident
@@ -85,9 +86,9 @@ def archive(bench: Bench) -> None:
         running_service("--maxmemory", str(_SMALL_REDIS), settings=bucket.settings) as service,
     ):
         job = plywave.submit(FAR_GOALS["tiles:4x3"], strategy="bfs")
-        address = settings.redis_address()
-        assert address
-        kept, most, flushed = settings.servers(address).archive, 0, False
+        servers = Servers.from_settings(read_settings(), read_settings().redis_url)
+        address = servers.redis
+        kept, most, flushed = servers.archive, 0, False
         assert kept
         while not (job := plywave.get_job(job.id)).finished_at:
             if job.states > 10**8 and not flushed:

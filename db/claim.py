@@ -54,11 +54,10 @@ _DROP_OUTDATED = [
     )
 ]
 _INSERT = {table: insert(table) for table in (LevelRow, SolutionCountRow, CheckpointRow)}
-_IF_STILL_OURS = update(JobRow).where(
-    JobRow.id == bindparam("job"),
-    JobRow.owner == bindparam("claimant"),
-    JobRow.commits >= bindparam("commits_made"),
+_IF_OURS = update(JobRow).where(
+    JobRow.id == bindparam("job"), JobRow.owner == bindparam("claimant")
 )
+_IF_STILL_OURS = _IF_OURS.where(JobRow.commits >= bindparam("commits_made"))
 
 
 class Claim:
@@ -119,10 +118,6 @@ class Claim:
             connection.execute(delete(GraphPageRow).filter_by(**job).where(outdated))
             connection.execute(insert(GraphPageRow), [job | page._asdict() for page in pages])
 
-    def note(self, session: Session, **columns: Any) -> None:
-        """Store progress. A claim that is lost writes nothing."""
-        session.execute(update(JobRow).where(*self._is_ours).values(columns))
-
     def end(self, status: str, distances: Mapping[int, int] = {}, **columns: Any) -> None:
         with self._database.session(writes=True) as session:
             if not change_status(session, self.id, status, *self._in_step(), **columns):
@@ -156,3 +151,10 @@ class Claim:
                 raise SupersededError
             yield connection
         self._commits += 1
+
+
+def store_progress(session: Session, columns: Mapping[Claim, Mapping[str, Any]]) -> None:
+    """Write these columns for each job. A claim that is lost writes nothing."""
+    rows = [{"job": one.id, "claimant": one.row.owner, **columns[one]} for one in columns]
+    if rows:
+        session.connection().execute(_IF_OURS, rows)

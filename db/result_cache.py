@@ -5,6 +5,7 @@ Only what this very solver has found is passed on: another's may have a fault th
 """
 
 from datetime import UTC, datetime
+from functools import cache
 from typing import Any
 
 from sqlalchemy import ColumnElement, delete, exists, func, select, update
@@ -52,6 +53,7 @@ def same_search(one: Any, other: Any) -> Any:
     return (one.cache_key == other.cache_key) & (one.strategy_choice == other.strategy_choice)
 
 
+@cache  # building it takes longer than running it
 def waits_for_a_twin() -> ColumnElement[bool]:
     """The condition that a running job does a queued one's search, with no higher limit."""
     twin = aliased(JobRow)

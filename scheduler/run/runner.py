@@ -8,7 +8,7 @@ from contextlib import suppress
 from sqlalchemy.orm import Session
 
 from plywave.common.progress import Progress
-from plywave.db.claim import Claim
+from plywave.db.claim import Claim, store_progress
 from plywave.scheduler.engines.base import Capacity, Engine
 from plywave.scheduler.plan.context import Tuning
 from plywave.scheduler.run.fair_share import FairShare
@@ -76,8 +76,7 @@ class Runner:
         self._drop_ended()
 
     def store_progress(self, session: Session) -> None:
-        for run in self._runs.values():
-            run.claim.note(session, **run.status_columns())
+        store_progress(session, {run.claim: run.status_columns() for run in self._runs.values()})
 
     def turn(self) -> None:
         """Listen briefly, then move every job on.

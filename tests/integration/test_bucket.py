@@ -11,11 +11,12 @@ from types import SimpleNamespace
 import pytest
 
 import plywave
-from plywave import settings
+from plywave.common.settings import read_settings
 from plywave.store.backends import bucket
 from plywave.store.backends.archive import check_archive, open_archive
 from plywave.store.errors import LostDataError, StoreError, UnavailableError
 from plywave.store.index import Slice
+from plywave.worker.cluster.servers import archive_of
 
 from support import known, reference
 from support.harness import command, sizes
@@ -149,9 +150,9 @@ def test_a_roles_credentials_are_sought_only_when_asked_for(server, archive, mon
         monkeypatch.setattr(bucket, "S3Store", SimpleNamespace(from_url=at_the_mock))
         monkeypatch.setenv("AWS_ENDPOINT_URL", server.settings["AWS_ENDPOINT_URL"])
         with pytest.raises(StoreError, match="PLYWAVE_ARCHIVE_CREDENTIALS=role"):
-            settings.archive()
+            archive_of(read_settings())
         monkeypatch.setenv("PLYWAVE_ARCHIVE_CREDENTIALS", "role")
-        by_role = settings.archive()
+        by_role = archive_of(read_settings())
         # Before any request, so that none can go to the real metadata address.
         assert (by_role.objects.config["metadata_endpoint"], asked) == (url, [])
         check_archive(by_role)

@@ -13,6 +13,8 @@ import pytest
 from playwright.sync_api import expect
 
 import plywave
+from plywave.worker.protocol.messages import Seed
+from plywave.worker.tasks.execution import HANDLERS
 
 from support import known
 from support.browser import chromium
@@ -29,13 +31,13 @@ import sqlite3
 sys.setdlopenflags(os.RTLD_NOW)
 
 import plywave
-from plywave import settings
+from plywave.client.connection import connect_to_database
 from plywave.db.leadership import Leadership
 
 stopped = plywave.solve("klotski", max_states=100)
-queued, lead = plywave.submit("jugs"), Leadership(settings.database(), "me")
+queued, lead = plywave.submit("jugs"), Leadership(connect_to_database().database, "me")
 print(sqlite3.sqlite_version, plywave.resume(stopped.id, max_states=10**6).solution_count)
-print(lead.take(), lead.claim([queued.id])[0].job.status, plywave.list_jobs(sort="-cost")[0].cost)
+print(lead.take(), lead.claim([queued.id])[0].row.status, plywave.list_jobs(sort="-cost")[0].cost)
 plywave.gc()
 """
 
@@ -84,7 +86,7 @@ def test_a_latin1_database_names_the_text_that_it_cannot_hold(cli, postgresql, m
     def fail(*_):
         raise ValueError("横")
 
-    monkeypatch.setattr("plywave.worker.tasks.levels.seed", fail)
+    monkeypatch.setitem(HANDLERS, Seed, fail)
     assert r"\u6a2a" in finish_job(add_job("jugs"), InlineEngine(fake_redis())).message
 
 

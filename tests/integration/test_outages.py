@@ -8,7 +8,7 @@ import pytest
 from sqlalchemy import text
 
 import plywave
-from plywave import settings
+from plywave.client.connection import connect_to_database
 from plywave.db import postgresql as driver
 from plywave.db.errors import DatabaseUnavailableError
 from plywave.store.backends.redis_address import RedisAddress
@@ -49,7 +49,7 @@ def test_a_transaction_that_goes_silent_ends_and_frees_its_locks(to_sql):
     job = plywave.submit("zurg")
 
     def rename():
-        with settings.database().session(writes=True) as session:
+        with connect_to_database().database.session(writes=True) as session:
             session.execute(text("UPDATE jobs SET name = 'never committed'"))
             to_sql.silence()
 
@@ -62,7 +62,7 @@ def test_a_transaction_that_goes_silent_ends_and_frees_its_locks(to_sql):
 
 
 def test_a_database_that_became_a_replica_is_left_for_the_primary(to_sql):
-    database = settings.database()
+    database = connect_to_database().database
     with database.session() as session:
         session.execute(text("SET default_transaction_read_only = on"))
     with pytest.raises(plywave.PlywaveError, match="read-only"):

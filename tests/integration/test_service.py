@@ -135,7 +135,7 @@ def test_workers_leave_and_join_in_mid_level(service):
 
 def test_a_worker_of_another_version_is_refused_by_name(service):
     service.kill(*service.workers)
-    script = "import plywave; plywave.__version__ = '9.9'; import plywave.__main__"
+    script = "import plywave.common.version as v; v.VERSION = '9.9'; import plywave.__main__"
     arguments = [sys.executable, "-c", script, "worker", "--concurrency", "1"]
     with subprocess.Popen(arguments, stderr=subprocess.PIPE, text=True) as stranger:
         try:

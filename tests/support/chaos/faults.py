@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from typing import Any, cast
 
-from plywave import settings
+from plywave.common.settings import read_settings
 
 from support.chaos.trials import EmbeddedTrial, ServiceTrial
 from support.servers import filled
@@ -181,6 +181,6 @@ def kill_and_resume(trial: EmbeddedTrial) -> str | None:
 
 
 def fill_its_disk(trial: EmbeddedTrial) -> None:
-    with filled(settings.home()):
+    with filled(read_settings().home_folder):
         time.sleep(trial.random.uniform(1, 4))
         trial.confirm_hit()

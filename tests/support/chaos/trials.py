@@ -14,8 +14,9 @@ from random import Random
 from typing import Any, NamedTuple
 
 import plywave
-from plywave import settings
+from plywave.client.connection import connect_to_database
 from plywave.db.database import Database
+from plywave.db.jobs import Jobs
 
 from support.executable import PLYWAVE, with_ctrl_c
 from support.servers import wait_for
@@ -94,10 +95,10 @@ class _Trial:
         can_count = not self._work.options.get("explore")
         backward = can_count and self.random.random() < 0.4
         states = self._expected["figures"][-1] * self.random.random() ** 2
-        database = Database(settings.database().url, for_scheduler=True)
+        database = Database(connect_to_database().database.url, waits_briefly=True)
 
         def has_come() -> bool:
-            row = database.job(self.job_id)
+            row = Jobs(database).get(self.job_id)
             if not row or not row.progress:
                 return bool(row and row.finished_at)
             self.in_backward_pass = row.progress["phase"] == "counting"

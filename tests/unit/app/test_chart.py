@@ -78,6 +78,8 @@ def test_odd_charts_are_drawn(format, levels, title):
 
 def test_a_machine_without_fonts_draws_with_pillows_own(monkeypatch):
     monkeypatch.setattr(canvases, "_SYSTEM_FONTS", ("absent.ttf",))
-    monkeypatch.setattr(chart, "_font", canvases.font_of.__wrapped__)
+    cache_free = canvases.font_of.__wrapped__
+    for module in (canvases, chart):
+        monkeypatch.setattr(module, "font_of", cache_free)
     for format in chart.FORMATS:
         assert draw(format, title="Пятнашки")

@@ -10,7 +10,7 @@ import plywave
 from plywave.native import bits, cache, loader
 from plywave.native.fingerprint import fingerprint
 from plywave.native.kernel import kernel
-from plywave.puzzles.families import tiles_bound
+from plywave.puzzles.families.tiles import bound as tiles_bound
 from plywave.store.ops import kernels
 
 SHIFTS = np.array([0])

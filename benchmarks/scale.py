@@ -87,7 +87,6 @@ def archive(bench: Bench) -> None:
     ):
         job = plywave.submit(FAR_GOALS["tiles:4x3"], strategy="bfs")
         servers = Servers.from_settings(read_settings(), read_settings().redis_url)
-        address = servers.redis
         kept, most, flushed = servers.archive, 0, False
         assert kept
         while not (job := plywave.get_job(job.id)).finished_at:

@@ -1,6 +1,6 @@
 """Every PLYWAVE_* variable. Reading them opens nothing and creates nothing.
 
-A value is checked where it is used, so that a slip in a server's setting stops no other command.
+A value is checked where it is used, so that a wrong setting for a server stops no other command.
 """
 
 import os
@@ -11,6 +11,8 @@ from platformdirs import user_data_path
 
 from plywave.common.errors import InputError
 
+DEFAULT_REDIS_PREFIX = "plywave:"
+
 
 class Settings(msgspec.Struct, frozen=True, rename=lambda name: f"PLYWAVE_{name.upper()}"):
     home: str = ""
@@ -19,7 +21,7 @@ class Settings(msgspec.Struct, frozen=True, rename=lambda name: f"PLYWAVE_{name.
     token: str = ""
     database_url: str = ""
     redis_url: str = ""
-    redis_prefix: str = "plywave:"
+    redis_prefix: str = DEFAULT_REDIS_PREFIX
     redis_shards: str = ""
     archive_url: str = ""
     archive_credentials: str = "keys"

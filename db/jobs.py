@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from decimal import Decimal
@@ -15,7 +16,7 @@ from sqlalchemy.orm import Session
 from plywave.common.costs import in_units
 from plywave.common.errors import InputError
 from plywave.common.job_spec import JobSpec, PuzzleSpec
-from plywave.common.options import check_options, options_of
+from plywave.common.options import check_options
 from plywave.common.status import ACTIVE, RESTING, UNENDED
 from plywave.db import listing, result_cache
 from plywave.db.database import Database, rows_changed
@@ -80,13 +81,21 @@ def spec_of(row: JobRow) -> JobSpec:
         budget=None if row.budget is None else Decimal(in_units(row.budget, row.decimals)),
         tags=tuple(row.tags.split()),
         **{name: getattr(row, column) for name, column in OPTION_COLUMNS.items()},
-        **check_options(JobSpec, row.options or {}),
+        **_usable_options(row),
     )
 
 
 def unknown_options(row: JobRow) -> list[str]:
-    """The options that a newer plywave has stored, and that `spec_of` therefore leaves out."""
-    return [name for name in row.options or () if name not in options_of(JobSpec)]
+    """The options that only a newer plywave can use, and that `spec_of` therefore leaves out."""
+    return sorted((row.options or {}).keys() - _usable_options(row).keys())
+
+
+def _usable_options(row: JobRow) -> dict[str, Any]:
+    usable: dict[str, Any] = {}
+    for name, value in (row.options or {}).items():
+        with suppress(InputError):
+            usable |= check_options(JobSpec, {name: value})
+    return usable
 
 
 class Jobs:
@@ -120,9 +129,9 @@ class Jobs:
         with self._session(writes=True) as session:
             if not (row.fresh or result_cache.take_answer(session, row)):
                 same = result_cache.same_search(JobRow, row)
-                twins = session.scalars(select(JobRow).where(JobRow.status.in_(ACTIVE), same))
-                if twin := next(filter(counts, twins), None):
-                    return twin
+                duplicates = session.scalars(select(JobRow).where(JobRow.status.in_(ACTIVE), same))
+                if duplicate := next(filter(counts, duplicates), None):
+                    return duplicate
             session.add(row)
         return None
 

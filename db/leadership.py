@@ -68,7 +68,9 @@ class Leadership:
         claims = []
         with self.renewing() as session:
             for job_id in job_ids:
-                ready = select(JobRow).where(JobRow.id == job_id, ~result_cache.waits_for_a_twin())
+                ready = select(JobRow).where(
+                    JobRow.id == job_id, ~result_cache.waits_for_a_duplicate()
+                )
                 job = session.scalar(ready.with_for_update())
                 if job and not (job.status == "queued" and result_cache.take_answer(session, job)):
                     claims.append(Claim.take(self._database, session, job_id, self._name))
@@ -77,7 +79,7 @@ class Leadership:
     def first_in_line(self, limit: int) -> dict[int, str | None]:
         """The owner of each running job, then the queued ones in the order that they start."""
         query = select(JobRow.id, JobRow.owner).where(JobRow.service, JobRow.status.in_(ACTIVE))
-        query = query.where(~result_cache.waits_for_a_twin())
+        query = query.where(~result_cache.waits_for_a_duplicate())
         query = query.order_by(JobRow.status.desc(), JobRow.priority.desc(), JobRow.id)
         with self._database.session() as session:
             return {row.id: row.owner for row in session.execute(query.limit(limit))}

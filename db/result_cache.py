@@ -1,7 +1,7 @@
 """Answer a job from another that asked the same, so that a search is paid for once.
 
 A job that is answered so stores nothing of its own: its `source_id` names the job that does.
-Only what this very solver has found is passed on: another's may have a fault that was since mended.
+Only what this very solver has found is passed on: another's may have a fault that was since fixed.
 """
 
 from datetime import UTC, datetime
@@ -54,17 +54,19 @@ def same_search(one: Any, other: Any) -> Any:
 
 
 @cache  # building it takes longer than running it
-def waits_for_a_twin() -> ColumnElement[bool]:
+def waits_for_a_duplicate() -> ColumnElement[bool]:
     """The condition that a running job does a queued one's search, with no higher limit."""
-    twin = aliased(JobRow)
+    duplicate = aliased(JobRow)
     ends_no_later = [
         ours.is_(None) | (ours >= theirs)
         for ours, theirs in (
-            (JobRow.max_states, twin.max_states),
-            (JobRow.time_limit, twin.time_limit),
+            (JobRow.max_states, duplicate.max_states),
+            (JobRow.time_limit, duplicate.time_limit),
         )
     ]
-    is_asked = exists().where(twin.service, twin.status == "running", same_search(twin, JobRow))
+    is_asked = exists().where(
+        duplicate.service, duplicate.status == "running", same_search(duplicate, JobRow)
+    )
     return (JobRow.status == "queued") & ~JobRow.fresh & is_asked.where(*ends_no_later)
 
 

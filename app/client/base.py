@@ -87,7 +87,7 @@ class Client(ABC):
         return self.followed_job(job_id)
 
     def followed_job(self, job_id: int) -> Job:
-        """A job that we stayed with. If it is gone, that is no slip in the user's input."""
+        """A job that we stayed with. If it is gone, that is no mistake in the user's input."""
         try:
             return self.job(job_id)
         except NoSuchJobError:

@@ -62,7 +62,7 @@ def connect(url: str, token: str) -> "HttpClient":
 
 
 class HttpClient(Client):
-    """It is also its own ResultReader."""
+    """The client of one server, and also the ResultReader of that server."""
 
     def __init__(self, http: httpx.Client) -> None:
         self._http, self._name = http, f"the server {str(http.base_url).rstrip('/')}"

@@ -114,18 +114,18 @@ class LocalClient(Client):
         if spec.seen == "set" and spec.engine == "local":
             raise InputError("--seen set keeps a set in Redis, so it needs --engine celery")
         row = row_of(spec, next(self.database.new_tokens()), service=False)
-        twin: JobRow | None = None
+        duplicate: JobRow | None = None
 
         def add() -> bool:
-            nonlocal twin
-            twin = self.jobs.add_unless_running(row, lambda other: self._may_wait(row, other))
-            return not twin and row.status == "queued"
+            nonlocal duplicate
+            duplicate = self.jobs.add_unless_running(row, lambda other: self._may_wait(row, other))
+            return not duplicate and row.status == "queued"
 
         while not self.jobs.add_if_answered(row):
             self._run_here(row, spec.workers, listener, add)
-            if not twin:
+            if not duplicate:
                 break
-            self._wait_for(twin.id, listener)
+            self._wait_for(duplicate.id, listener)
         return self.followed_job(row.id)
 
     def progress(self, job_id: int, with_levels: bool) -> Iterator[Progress]:
@@ -186,9 +186,9 @@ class LocalClient(Client):
             redis.address.check()  # a wrong URL is the likeliest reason that nobody leads
         return redis is not None
 
-    def _may_wait(self, row: JobRow, twin: JobRow) -> bool:
+    def _may_wait(self, row: JobRow, duplicate: JobRow) -> bool:
         # Only in this home can we tell a command that runs from one that was killed.
-        is_in_this_home = (self.settings.scratch_folder / twin.token).is_dir()
+        is_in_this_home = (self.settings.scratch_folder / duplicate.token).is_dir()
         return is_in_this_home and not (row.max_states or row.time_limit)
 
     def _wait_for(self, job_id: int, listener: Listener | None) -> None:

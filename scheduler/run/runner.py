@@ -134,9 +134,8 @@ class Runner:
             slow = [run for run in runs if run.account.task_seconds > _LONG_TASK_SECONDS]
             all_busy = sum(run.ledger.in_flight for run in slow) >= self.capacity.workers
             held = slow if all_busy and len(runs) > 1 else []
-            if not (
-                ready := [run for run in runs if run.ledger.has_task_to_send and run not in held]
-            ):
+            ready = [run for run in runs if run.ledger.has_task_to_send and run not in held]
+            if not ready:
                 break
             account = self._shares.charge_next(run.account for run in ready)
             run = next(run for run in ready if run.account is account)

@@ -11,11 +11,11 @@ from redis.backoff import NoBackoff
 from redis.connection import parse_url
 from redis.retry import Retry
 
+from plywave.common.settings import DEFAULT_REDIS_PREFIX
 from plywave.store.backends.redis_errors import NO_CLUSTER, NO_SENTINEL, as_store_errors, place_of
 from plywave.store.backends.redis_probe import probe
 from plywave.store.errors import FullError, StoreError
 
-DEFAULT_PREFIX = "plywave:"
 CONNECT_SECONDS = 3
 _BASIC_OPTIONS = {"host", "port", "path", "db", "username", "password", "connection_class"}
 _TLS_OPTIONS = {
@@ -33,7 +33,7 @@ _INVALID_URL = (
 
 
 class RedisAddress:
-    def __init__(self, url: str, prefix: str = DEFAULT_PREFIX) -> None:
+    def __init__(self, url: str, prefix: str = DEFAULT_REDIS_PREFIX) -> None:
         url = re.sub("(?i)^valkey(?=s?://)", "redis", url.strip())
         # Celery writes CERT_REQUIRED where redis-py writes required.
         self.url = re.sub(

@@ -55,10 +55,13 @@ def test_an_answer_outlives_the_job_that_searched():
     [(homes.STOPPED, "stopped", {"max_states": 10**6}), (homes.PAUSED, "paused", {})],
 )
 def test_an_unfinished_job_resumes(job_id, status, limits):
-    """It may start over: the manual allows that when a new version cannot use a checkpoint."""
     job, model = plywave.get_job(job_id), homes.MODELS[job_id]
     expected = reference.search(model, "solve")
     assert (job.status, job.solved) == (status, None)
     assert len(job.levels) > 2
     assert dict(job.levels).items() < expected.levels.items()
-    assert_matches_reference(plywave.resume(job_id, **limits), model, expected)
+    reports = []
+    resumed = plywave.resume(job_id, progress=reports.append, **limits)
+    assert_matches_reference(resumed, model, expected)
+    new_levels = [report.cost for report in reports if report.phase == "searching"]
+    assert min(new_levels) > job.levels[-1].cost  # it went on from its checkpoint

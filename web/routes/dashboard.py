@@ -28,7 +28,7 @@ from plywave.web.schemas.requests import Digits, TheJob
 router = APIRouter(prefix="/api/dashboard", tags=["dashboard"])
 
 _MOST_ERRORS, _MOST_CHOICES = 20, 300
-_PREVIEW_SECONDS = 3  # a slip in a later entry is then found only when it is submitted
+_PREVIEW_SECONDS = 3  # a mistake in a later entry is then found only on submission
 
 
 @router.get("/catalogue")

@@ -38,6 +38,10 @@ class JobsPage(requests.Filters):
     )
 
 
+class Events(EventSourceResponse):
+    media_type = "text/event-stream"  # for OpenAPI
+
+
 @router.post("", **shaped(responses.Job, 201))
 async def submit(
     body: requests.Submission,
@@ -73,10 +77,10 @@ async def status(id: JobId, client: TheClient, turn: TheTurn) -> Json:
     return await turn.run(lambda: Json(client.job(id).to_json()))
 
 
-@router.get("/{id}/events", response_class=EventSourceResponse, status_code=200)
+@router.get("/{id}/events", response_class=Events, status_code=200)
 async def events(
     job: TheJob, request: Request, last_event_id: Annotated[str, Header()] = ""
-) -> EventSourceResponse:
+) -> Events:
     """`level` for each level, `job` for each change, and at last `end` or `deleted`.
 
     After `reset` the levels begin again, for another pass of the search.
@@ -84,7 +88,7 @@ async def events(
     streams = request.app.state.streams
     if streams.watchers >= MAX_WATCHERS:
         raise RefusedError(429, f"too many watchers; the limit is {MAX_WATCHERS:,}")
-    return EventSourceResponse(streams.stream(job.id, last_event_id), ping=_PING_SECONDS, sep="\n")
+    return Events(streams.stream(job.id, last_event_id), ping=_PING_SECONDS, sep="\n")
 
 
 @router.post("/{id}/pause", **shaped(responses.Job))

@@ -64,7 +64,7 @@ class Roster:
                 entries = cast(dict[bytes, bytes], self._client.hgetall(self._keys.roster))
                 now = self._now()
         except LostDataError:
-            return []  # until the next to sign mends the key
+            return []  # until the next to sign repairs the key
         wanted, living = self.scheduler_version(), []
         for name, entry in sorted(entries.items()):
             try:

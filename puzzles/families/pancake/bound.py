@@ -1,4 +1,4 @@
-"""The gaps of a stack: neighbours that differ by more than one size. A flip mends at most one."""
+"""The gaps of a stack: neighbours that differ by more than one size. A flip closes at most one."""
 
 import numpy as np
 

@@ -78,7 +78,8 @@ def _errors(client):
     responses["a key that is taken"] = submit("eight")
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("PLYWAVE_REDIS_URL", f"unix://{Path.cwd()}/absent.sock")
-        responses["no Redis"] = client.get("/api/workers")
+        with serving() as other:
+            responses["no Redis"] = other.get("/api/workers")
     for name, response in responses.items():
         facts[f"error for {name}"] = [response.status_code, response.json()["code"]]
     return facts | shape("error", [response.json() for response in responses.values()])

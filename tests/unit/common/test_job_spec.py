@@ -61,8 +61,17 @@ def test_a_new_option_is_in_the_cache_key_unless_it_says_otherwise(monkeypatch):
     assert replace(plain, harmless=True).cache_key() == plain.cache_key()
 
 
-def test_a_job_with_an_option_of_a_newer_version_fails_instead_of_ignoring_it():
+@pytest.mark.parametrize(
+    ("change", "phrase"),
+    [
+        ("""options = '{"later": 1}'""", "lacks its option 'later'"),
+        ("""options = '{"workers": 1000}'""", "lacks its option 'workers'"),
+        ("strategy_choice = 'base'", "unknown strategy 'base'"),
+    ],
+)
+def test_a_job_with_an_option_of_a_newer_version_fails_instead_of_ignoring_it(change, phrase):
     job = plywave.solve("klotski", max_states=100)
-    execute("""UPDATE jobs SET options = '{"later": 1}'""")
-    with pytest.raises(plywave.JobError, match="lacks its option 'later'"):
+    execute(f"UPDATE jobs SET {change}")
+    execute("DELETE FROM checkpoints")
+    with pytest.raises(plywave.JobError, match=phrase):
         plywave.resume(job.id, max_states=10**6)

@@ -22,6 +22,7 @@ from plywave.common.units import to_digits
 from plywave.db.models import JobRow
 from plywave.db.results import ResultReader
 from plywave.puzzles.errors import PuzzleError
+from plywave.puzzles.model.move_notation import notation_of
 from plywave.puzzles.model.puzzle import Puzzle
 from plywave.queries import dot, hints
 from plywave.queries.hints import Hint, Position
@@ -255,6 +256,10 @@ class Job:
     @property
     def _puzzle(self) -> Puzzle[Any]:
         return self._stored.puzzle
+
+    @property
+    def _move_separator(self) -> str:
+        return notation_of(self._puzzle).separator
 
     @cached_property
     def _walker(self) -> Walker:

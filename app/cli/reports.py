@@ -21,7 +21,6 @@ from plywave.cli.wording import (
 )
 from plywave.common.units import size_in_words, time_in_words
 from plywave.common.wording import counted, printable
-from plywave.puzzles.model.move_notation import notation_of
 
 if TYPE_CHECKING:
     from plywave.common.costs import Cost
@@ -67,10 +66,7 @@ def print_result(job: Job) -> None:
 
 def print_solution(job: Job, solution: Solution) -> None:
     if not job._puzzle.weighted:
-        moves = (
-            notation_of(job._puzzle).separator.join(solution.moves)
-            or "(the start is already a goal)"
-        )
+        moves = job._move_separator.join(solution.moves) or "(the start is already a goal)"
         line = f"{heading(job, solution)}: {moves}"
         if is_terminal():
             line = textwrap.fill(line, shutil.get_terminal_size().columns, subsequent_indent="  ")

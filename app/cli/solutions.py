@@ -16,7 +16,6 @@ from plywave.cli.reports import print_json
 from plywave.common.checks import MAX_NUMBER, check_whole
 from plywave.common.errors import InputError
 from plywave.common.wording import counted
-from plywave.puzzles.model.move_notation import notation_of
 
 DEFAULT_SOLUTIONS = 10
 
@@ -74,7 +73,7 @@ def solutions(
     else:
         chosen = job.solutions(offset, limit, prefix=prefix)
     if as_csv:
-        joined = notation_of(job._puzzle).separator.join
+        joined = job._move_separator.join
         print_csv(["rank", "cost", "moves"], ((s.rank, s.cost, joined(s.moves)) for s in chosen))
     for solution in chosen:
         if as_json:

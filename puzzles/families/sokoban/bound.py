@@ -4,17 +4,18 @@ import numpy as np
 
 from plywave.native.fields import get_field
 from plywave.native.kernel import helper, kernel
-from plywave.puzzles.families.sokoban.kernel import FIELD, IS_LIVE, cell_table
 from plywave.puzzles.families.sokoban.level import Level
 from plywave.puzzles.model.bounds import NEVER, Bound
 from plywave.puzzles.model.kernels import Numbers, Words, word_array
+from plywave.puzzles.model.squares import WAYS, step
 
+_FIELD, _IS_LIVE = 4, 5  # the columns of `_cell_table` after the four neighbours
 _FAR = 2**30  # more than any real matching costs
 
 
 class MatchingBound(Bound):
     def __init__(self, level: Level) -> None:
-        self._fields, self._cells = word_array(level.packing.fields), cell_table(level)
+        self._fields, self._cells = word_array(level.packing.fields), _cell_table(level)
         self._homes = np.array([square in level.targets for square in level.cells], np.int64)
         self._pushes = np.full((len(level.cells), len(level.targets)), _FAR, np.int64)
         for number, target in enumerate(sorted(level.targets)):
@@ -28,6 +29,16 @@ class MatchingBound(Bound):
         return out
 
 
+def _cell_table(level: Level) -> Numbers:
+    """A row for each cell, and one for all walls: its neighbours, its field, and if it is live."""
+    wall = len(level.cells)
+    cells = []
+    for square in level.cells:
+        beside = [level.cells.get(step(square, way), wall) for way in WAYS]
+        cells.append([*beside, level.box_fields.get(square, 0), square in level.live])
+    return np.array([*cells, [wall] * 4 + [0, 0]], np.int64)
+
+
 @helper
 def _is_frozen(cells: Numbers, homes: Numbers, boxes: Numbers, fixed: Numbers) -> bool:
     """Whether a box off its goal is among some of which none can be the first to move."""
@@ -39,7 +50,7 @@ def _is_frozen(cells: Numbers, homes: Numbers, boxes: Numbers, fixed: Numbers) -
         for box in boxes:
             for axis in range(2 * fixed[box]):
                 a, b = cells[box, 2 * axis], cells[box, 2 * axis + 1]
-                if not (fixed[a] or fixed[b]) and (cells[a, IS_LIVE] or cells[b, IS_LIVE]):
+                if not (fixed[a] or fixed[b]) and (cells[a, _IS_LIVE] or cells[b, _IS_LIVE]):
                     fixed[box], freed = 0, True
     frozen = False
     for box in boxes:
@@ -95,7 +106,7 @@ def _bound(
     for i in range(len(states)):
         count = 0
         for cell in range(len(cells) - 1):
-            boxes[count], field = cell, cells[cell, FIELD]
+            boxes[count], field = cell, cells[cell, _FIELD]
             count += (field > 0) * get_field(states, i, fields, field)  # no branch
         out[i] = NEVER
         if not _is_frozen(cells, homes, boxes[:count], fixed):

@@ -1,118 +1,108 @@
 """Sokoban's compiled rules: pushes, and the pulls that undo them."""
 
+from typing import Any
+
 import numpy as np
 
-from plywave.native.fields import copy_state, get_field, set_field
+from plywave.native.bits import trailing_zeros
 from plywave.native.kernel import helper, kernel
 from plywave.puzzles.families.sokoban.level import Level
+from plywave.puzzles.families.sokoban.walks import Walks
 from plywave.puzzles.model.kernels import Numbers, TableKernel, Words, word_array
-from plywave.puzzles.model.squares import WAYS, step
+from plywave.puzzles.model.squares import WAYS, Square, step
 
-FIELD, IS_LIVE = 4, 5  # the columns of `cell_table` after the four neighbours
-_BLOCKED = 2**62  # marks a wall or a box; higher than any flood's mark
-
-
-def cell_table(level: Level) -> Numbers:
-    """A row for each cell, and one for all walls: its neighbours, its field, and if it is live."""
-    wall = len(level.cells)
-    cells = []
-    for square in level.cells:
-        beside = [level.cells.get(step(square, way), wall) for way in WAYS]
-        cells.append([*beside, level.box_fields.get(square, 0), square in level.live])
-    return np.array([*cells, [wall] * 4 + [0, 0]], np.int64)
+# A push or a pull has: the bit of the board where the player must get to, a bit of the state that
+# must have no box, the bits of the state where the box starts and ends, and the player's new cell.
+_STAND, _CLEAR, _FROM, _TO, _PLAYER, _COLUMNS = 0, 1, 2, 3, 4, 8
+_NONE, _ONE, _SIX, _LAST = (np.uint64(number) for number in (0, 1, 6, 63))
 
 
 class SokobanKernel(TableKernel):
     def __init__(self, level: Level, by_pushes: bool, max_moves: int, backwards: bool) -> None:
-        self._fields, self._cells = word_array(level.packing.fields), cell_table(level)
-        self._by_pushes = by_pushes
-        tables = self._fields, self._cells, int(by_pushes), int(backwards)
+        self._walks, self._by_pushes = Walks(level), by_pushes
+        shoves = np.zeros((64 * level.packing.words, len(WAYS), _COLUMNS), np.uint64)
+        shoves[list(level.box_bits.values()), :, : _PLAYER + 1] = word_array(
+            [[self._shove(level, box, way, backwards) for way in WAYS] for box in level.box_bits]
+        ).reshape(-1, len(WAYS), _PLAYER + 1)
+        steps = [
+            (level.cells.get(to := step(square, way), -1), level.box_bits.get(to, -1))
+            for square in (() if by_pushes else level.cells)
+            for way in WAYS
+        ]
+        tables = level.player_mask, shoves.reshape(-1), np.array(steps, np.int64).reshape(-1, 2)
         goal, mask = level.pack(0, level.targets), level.pack(0, frozenset(level.box_fields))
         most = 2 * max_moves if backwards and not by_pushes else max_moves
-        super().__init__(_push_or_pull, tables, most, goal, mask, scratch=[3 * len(self._cells)])
+        super().__init__(self._successors, tables, most, goal, mask, scratch=[most + 1])
 
     def settle_player(self, states: Words) -> None:
         if self._by_pushes:
-            _settle(states, self._fields, self._cells, np.zeros(3 * len(self._cells), np.int64))
+            self._walks.settle(states)
+
+    def _shove(self, level: Level, box: Square, way: str, backwards: bool) -> tuple[int, ...]:
+        bits, to = level.box_bits, step(box, way)
+        if backwards:
+            stand, player = to, step(to, way)
+            # A push must end on a live square, so the pull that undoes it starts on one.
+            fits = to in bits and player in level.cells and box in level.live
+        else:
+            stand, player = (2 * box[0] - to[0], 2 * box[1] - to[1]), box
+            fits = to in level.live and stand in level.cells
+        if not fits:
+            return 0, bits[box], 0, 0, 0  # the box's own square is never clear
+        clear = bits.get(player, bits[to]) if backwards else bits[to]
+        return self._walks.bits[stand], clear, bits[box], bits[to], level.cells[player]
+
+    def _successors(self, states: Words, *tables_and_results: Any) -> int:
+        made = _shove(states, self._walks.areas(states, self._by_pushes), *tables_and_results)
+        self.settle_player(tables_and_results[-2][:made])
+        return made
 
 
 @helper
-def _flood(cells: Numbers, marks: Numbers, queue: Numbers, start: int, mark: int) -> int:
-    """Fill `queue` with the cells that can be walked to, the lowest first, and count them."""
-    marks[start], queue[0] = mark, start
-    done, found, lowest = 0, 1, 0
-    while done < found:
-        for way in range(4):
-            queue[found] = beside = cells[queue[done], way]
-            found += marks[beside] < mark
-            marks[beside] = max(marks[beside], mark)
-        lowest = done if queue[done] < queue[lowest] else lowest
-        done += 1
-    queue[0], queue[lowest] = queue[lowest], queue[0]
-    return found
+def _bit(words: Words, at: Any) -> Any:
+    return words[at >> _SIX] >> (at & _LAST) & _ONE
 
 
-@helper
-def _mark_boxes(states: Words, row: int, fields: Words, cells: Numbers, marks: Numbers) -> None:
-    for cell in range(len(cells) - 1):
-        field = cells[cell, FIELD]
-        marks[cell] = _BLOCKED * (field > 0) * get_field(states, row, fields, field)  # no branch
-    marks[len(cells) - 1] = _BLOCKED
-
-
-@kernel("u8[:, :], u8[:, :], i8[:, :], i8[:]")
-def _settle(states: Words, fields: Words, cells: Numbers, scratch: Numbers) -> None:
-    marks, reach = scratch[: len(cells)], scratch[len(cells) :]
-    for i in range(len(states)):
-        _mark_boxes(states, i, fields, cells, marks)
-        _flood(cells, marks, reach, get_field(states, i, fields, 0), 1)
-        set_field(states, i, fields, 0, reach[0])
-
-
-@kernel("u8[:, :], u8[:, :], i8[:, :], i8, i8, i8[:], u8[:, :], i8[:]")
-def _push_or_pull(
+@kernel("u8[:, :], u8[:, :], u8, u8[:], i8[:, :], i8[:], u8[:, :], i8[:]")
+def _shove(
     states: Words,
-    fields: Words,
-    cells: Numbers,
-    by_pushes: int,
-    backwards: int,
-    scratch: Numbers,
+    areas: Words,
+    player_mask: Any,
+    shoves: Words,
+    steps: Numbers,  # if walking counts, by cell and way: the next cell and its box's bit, or -1
+    legal: Numbers,
     out: Words,
     ends: Numbers,
 ) -> int:
-    size = len(cells)
-    marks, reach, spare = scratch[:size], scratch[size : 2 * size], scratch[2 * size :]
-    made = 0
+    last, made = np.uint64(states.shape[1] - 1), _NONE
     for i in range(len(states)):
-        _mark_boxes(states, i, fields, cells, marks)
-        reach[0], mark = get_field(states, i, fields, 0), 1
-        for place in range(_flood(cells, marks, reach, reach[0], mark) if by_pushes else 1):
-            here = reach[place]
-            for way in range(4):
-                box = cells[here, way]
-                player = cells[here, way ^ 1] if backwards else box  # where the player ends
-                if not by_pushes and marks[player] != _BLOCKED:
-                    copy_state(states, i, out, made)
-                    set_field(out, made, fields, 0, player)
-                    made += 1
-                if marks[box] != _BLOCKED:
-                    continue
-                target = here if backwards else cells[box, way]  # where the box ends
-                if backwards:
-                    is_open = marks[player] != _BLOCKED and cells[target, FIELD] > 0
-                else:
-                    is_open = marks[target] != _BLOCKED
-                # A push must end on a live square, so the pull that undoes it starts on one.
-                if not (is_open and cells[box if backwards else target, IS_LIVE]):
-                    continue
-                copy_state(states, i, out, made)
-                set_field(out, made, fields, cells[box, FIELD], 0)
-                set_field(out, made, fields, cells[target, FIELD], 1)
-                if by_pushes:
-                    marks[target], marks[box], mark = _BLOCKED, 0, mark + 1
-                    _flood(cells, marks, spare, player, mark)
-                    marks[target], marks[box], player = 0, _BLOCKED, spare[0]
-                set_field(out, made, fields, 0, player)
-                made += 1
+        state, area, count = states[i], areas[i], _NONE
+        for word in range(len(state)):
+            boxes = state[word] & ~player_mask if word == len(state) - 1 else state[word]
+            while boxes:
+                first = (64 * word + trailing_zeros(boxes)) * 4 * _COLUMNS
+                boxes &= boxes - _ONE
+                for way in range(4):  # with no branch, since which are legal cannot be predicted
+                    at = legal[count] = first + way * _COLUMNS
+                    is_blocked = _bit(state, shoves[np.uint64(at + _CLEAR)])
+                    count += _bit(area, shoves[np.uint64(at + _STAND)]) & ~is_blocked
+        for word in range(len(state)):
+            for number in range(count):
+                out[made + number, word] = state[word]
+        for number in range(count):
+            at, after = legal[number], out[made + number]
+            source, target = shoves[np.uint64(at + _FROM)], shoves[np.uint64(at + _TO)]
+            after[last] = state[last] & ~player_mask | shoves[np.uint64(at + _PLAYER)]
+            after[source >> _SIX] ^= _ONE << (source & _LAST)
+            after[target >> _SIX] ^= _ONE << (target & _LAST)
+        made += count
+        for way in range(4 if len(steps) else 0):
+            at = np.int64(state[last] & player_mask) * 4 + way
+            cell, box = steps[at, 0], steps[at, 1]
+            if cell >= 0 and not (box >= 0 and _bit(state, np.uint64(box))):
+                for word in range(len(state)):
+                    out[made, word] = state[word]
+                out[made, last] = state[last] & ~player_mask | np.uint64(cell)
+                made += _ONE
         ends[i] = made
-    return made
+    return np.int64(made)  # type: ignore[return-value]

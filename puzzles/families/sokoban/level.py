@@ -16,6 +16,11 @@ class Level:
         # Field 0 is the player's cell. Each square that can hold a box has a field of one bit.
         self.box_fields = {square: n for n, square in enumerate(sorted(self.live | boxes), 1)}
         self.packing = Packing([len(floor), *[2] * len(self.box_fields)])
+        player, *boxes = self.packing.fields
+        self.player_mask = player.mask  # in the last word
+        self.box_bits = {
+            s: 64 * f.word + f.shift for s, f in zip(self.box_fields, boxes, strict=True)
+        }
 
     def pack(self, player: int, boxes: frozenset[Square]) -> State:
         return self.packing.pack([player, *(square in boxes for square in self.box_fields)])

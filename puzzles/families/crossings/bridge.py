@@ -21,6 +21,8 @@ from plywave.puzzles.families.crossings.banks import (
     crossing_name,
     drawn_banks,
 )
+from plywave.puzzles.families.crossings.bridge_bound import GroupingBound
+from plywave.puzzles.model.bounds import Bound, Explorer, HasBound
 from plywave.puzzles.model.kernels import Numbers, TableKernel, Words, word_array
 from plywave.puzzles.model.packing import Packing, State
 from plywave.puzzles.model.position_notation import position_by_start_keys
@@ -39,12 +41,13 @@ class BridgePosition(NamedTuple):
     torch_across: bool
 
 
-class Bridge(Crossing[BridgePosition], HasSymmetries):
+class Bridge(Crossing[BridgePosition], HasBound, HasSymmetries):
     kind = "bridge"
     start_keys = ("across", "torch_across")
     keys = ("forward", "back", *start_keys, "times")
     unit = "minute"
     weighted = True
+    bound_name = "the cheapest grouping"
 
     def __init__(self, times: dict[str, Decimal], forward: list[int], back: list[int]) -> None:
         self.name = "Bridge and torch"
@@ -115,6 +118,9 @@ class Bridge(Crossing[BridgePosition], HasSymmetries):
         return BridgePosition(
             frozenset(toy for toy, across in enumerate(toys) if across), bool(torch)
         )
+
+    def bound(self, explore: Explorer) -> Bound:
+        return GroupingBound(self.times, max(self.forward), self.packing)
 
     def symmetries(self) -> list[Image]:
         return [[(to, (0, 1)) for to in order] for order in swaps([None, *self.times])]

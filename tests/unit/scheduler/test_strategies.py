@@ -50,6 +50,7 @@ MODELS = {
     "blocks": random_puzzles.blocks(sides=(2, 3), holes=(2, 4)),
     "tiles": random_puzzles.tiles()
     | random_puzzles.tiles(shapes=((3, 2), (3, 3), (9, 9)), shuffle=5),
+    "bridge": random_puzzles.bridges(),
     "pancake": random_puzzles.pancakes((1, 5)) | random_puzzles.pancakes((17, 17), shuffle=2),
     **{
         kind: random_puzzles.models(kind)
@@ -118,10 +119,30 @@ def test_symmetry_gives_the_published_classes_and_the_full_counts():
         reference.Tiles(2, (3, 1, 0, 2), (3, 1, 0, 2)),
         reference.Pancakes((1, 2, 3, 4, 5, 6)),
         Sokoban(["#######", "#@    #", "# $$$ #", "#  #  #", "# ... #", "#######"]),
+        reference.Bridge({"a": 2, "b": 3, "c": 5, "d": 8, "e": 13, "f": 21, "g": 22}),
     ],
-    ids=["tiles", "square tiles", "pancakes", "sokoban"],
+    ids=["tiles", "square tiles", "pancakes", "sokoban", "bridge"],
 )
 def test_no_bound_is_over_the_true_distance_and_most_are_useful(model):
+    bounds, true = bounds_and_distances(model)
+    assert (bounds <= true).all()
+    assert bounds[true < NEVER].sum() > 0.6 * true[true < NEVER].sum()
+    assert (bounds == NEVER).sum() >= (true == NEVER).sum() // 3
+
+
+@settings(max_examples=200)
+@given(
+    times=st.lists(st.integers(1, 4) | st.integers(1, 60), min_size=1, max_size=6),
+    forward=st.sets(st.integers(1, 5), min_size=1).map(sorted),
+    back=st.sets(st.integers(1, 3), min_size=1).map(sorted),
+)
+def test_the_bridges_bound_holds_for_any_times_and_groups(times, forward, back):
+    toys = {f"t{n}": time for n, time in enumerate(times)}
+    bounds, true = bounds_and_distances(reference.Bridge(toys, forward, back))
+    assert (bounds <= true).all()
+
+
+def bounds_and_distances(model):
     puzzle = sources.load(model.toml())
     found = reference.distances(model)
     states = {model.key(model.start): puzzle.start}
@@ -132,10 +153,7 @@ def test_no_bound_is_over_the_true_distance_and_most_are_useful(model):
                 queue.append((after, move.position))
     rows = np.array(list(map(puzzle.encode, states.values())), np.uint64)
     bounds = bound_of(puzzle, lambda *rest: explore(puzzle, *rest))(rows)
-    true = np.array([NEVER if found[key] is None else found[key] for key in states])
-    assert (bounds <= true).all()
-    assert bounds[true < NEVER].sum() > 0.6 * true[true < NEVER].sum()
-    assert (bounds == NEVER).sum() >= (true == NEVER).sum() // 3
+    return bounds, np.array([NEVER if found[key] is None else found[key] for key in states])
 
 
 @pytest.mark.parametrize(

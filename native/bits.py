@@ -1,4 +1,4 @@
-"""Bit operations for kernels. The compiler replaces each Python body with one instruction."""
+"""Bit operations for kernels. The compiler replaces each Python body with an instruction or two."""
 
 from typing import Any
 
@@ -23,3 +23,8 @@ def load_word(data: Any, at: int) -> Any:
 
 def store_word(data: Any, at: int, word: Any) -> None:
     data[at : at + 8].view("u8")[0] = word
+
+
+def nonzero_bytes(data: Any, at: int) -> Any:
+    """A uint64 with bit i set if byte `at + i` of `data` is not 0."""
+    return sum(1 << i for i in range(64) if data[at + i])

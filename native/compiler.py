@@ -54,12 +54,14 @@ def compile_kernel(function: Callable[..., Any], parameters: list[Any], helpers:
     return numba.cfunc(types.int64(*typed.values()), error_model="numpy")(entry)
 
 
-def _instruction(plain: Callable[..., Any], signature: Any, emit: Callable[..., Any]) -> None:
+def _instruction(
+    plain: Callable[..., Any], signature: Any, emit: Callable[..., Any], size: int = 8
+) -> None:
     """Compile calls of `plain` with `emit`, which takes LLVM's builder and the arguments."""
 
     def lower(context: Any, builder: Any, _: Any, values: Any) -> Any:
-        if signature.args[0] is _BYTES:  # an array and an offset become one pointer
-            values = [_word_at(context, builder, *values[:2]), *values[2:]]
+        if signature.args[0] is _BYTES:  # an array and an offset become a pointer to `size` bytes
+            values = [_bytes_at(context, builder, values[0], values[1], size), *values[2:]]
         result = emit(builder, *values)
         return context.get_dummy_value() if signature.return_type is types.void else result
 
@@ -67,13 +69,19 @@ def _instruction(plain: Callable[..., Any], signature: Any, emit: Callable[..., 
     lower_builtin(plain, *signature.args)(lower)
 
 
-def _word_at(context: Any, builder: Any, data: Any, at: Any) -> Any:
-    """A pointer to eight bytes of an array. With NUMBA_BOUNDSCHECK, both ends must lie inside."""
+def _bytes_at(context: Any, builder: Any, data: Any, at: Any, size: int) -> Any:
+    """A pointer to some bytes of an array. With NUMBA_BOUNDSCHECK, both ends must lie inside."""
     array = context.make_array(_BYTES)(context, builder, data)
     if context.enable_boundscheck:
         do_boundscheck(context, builder, at, array.nitems)
-        do_boundscheck(context, builder, builder.add(at, _WORD(7)), array.nitems)
+        do_boundscheck(context, builder, builder.add(at, _WORD(size - 1)), array.nitems)
     return builder.bitcast(builder.gep(array.data, [at]), _WORD.as_pointer())
+
+
+def _nonzero_bytes(builder: Any, pointer: Any) -> Any:
+    line = ir.VectorType(ir.IntType(8), 64)
+    loaded = builder.load(builder.bitcast(pointer, line.as_pointer()), align=1)
+    return builder.bitcast(builder.icmp_unsigned("!=", loaded, line(None)), _WORD)
 
 
 _COUNTS = types.int64(types.uint64)
@@ -85,3 +93,4 @@ _instruction(bits.trailing_zeros, _COUNTS, lambda b, word: b.cttz(word, _ZERO_IS
 _instruction(bits.bit_length, _COUNTS, lambda b, w: b.sub(_WORD(64), b.ctlz(w, _ZERO_IS_ALLOWED)))
 _instruction(bits.load_word, _LOADS, lambda b, pointer: b.load(pointer, align=1))
 _instruction(bits.store_word, _STORES, lambda b, pointer, word: b.store(word, pointer, align=1))
+_instruction(bits.nonzero_bytes, _LOADS, _nonzero_bytes, size=64)

@@ -21,6 +21,9 @@ Arguments = ParamSpec("Arguments")
 Helper = TypeVar("Helper", bound=Callable[..., Any])
 
 _helpers: list[Callable[..., Any]] = []
+# NumPy's ABI has an array's data pointer right after the object's header. Reading it there takes a
+# tenth of the time of `array.ctypes.data`, which is much of a small job's.
+_DATA_OFFSET, _pointer_at = object.__basicsize__, ctypes.c_void_p.from_address
 
 
 class CompiledKernel(Generic[Arguments]):
@@ -40,7 +43,7 @@ class CompiledKernel(Generic[Arguments]):
             if not dimensions:
                 flat.append(given)
             elif given.dtype == dtype and given.ndim == dimensions and given.flags.c_contiguous:
-                flat += (given.ctypes.data, *given.shape)
+                flat += (_pointer_at(id(given) + _DATA_OFFSET), *given.shape)
             else:
                 raise TypeError(f"a kernel needs a contiguous {dimensions}-D array of {dtype}")
         return int(self.c_function(*flat))

@@ -59,9 +59,23 @@ class SortedRun(Struct, frozen=True, array_like=True):
         return self.pages(first, stop) if first < stop else None
 
 
-def block_key(number: int) -> bytes:
-    """The key of a bitmap level's page, which holds the block with this number."""
+class PartitionPage(Struct, frozen=True, array_like=True):
+    partition: int
+    states: int
+    piece: Slice
+
+
+def partition_key(number: int) -> bytes:
+    """The key of the page that holds this partition of a level."""
     return number.to_bytes(8)
+
+
+def partition_pages(runs: Iterable[SortedRun]) -> list[PartitionPage]:
+    return [
+        PartitionPage(int.from_bytes(key), run.page_sizes[at], run.pages(at, at + 1))
+        for run in runs
+        for at, key in enumerate(run.first_keys)
+    ]
 
 
 def slices(runs: Iterable[SortedRun], keys: KeyRange = EVERYTHING) -> list[Slice]:

@@ -1,11 +1,11 @@
 """What the families' compiled kernels share."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
-from plywave.puzzles.model.packing import State
+from plywave.puzzles.model.packing import Packing, State
 from plywave.puzzles.model.rules import Successors
 
 Words = NDArray[np.uint64]
@@ -14,6 +14,19 @@ Numbers = NDArray[np.int64]
 
 def word_array(rows: Sequence[object]) -> Words:
     return np.array(rows, dtype=np.uint64)
+
+
+def unpack_columns(packing: Packing, states: Words) -> Iterator[Numbers]:
+    """For each field, its value in every state."""
+    for word, shift, mask in packing.fields:
+        yield (states[:, word] >> np.uint64(shift) & np.uint64(mask)).view(np.int64)
+
+
+def pack_columns(packing: Packing, columns: Iterable[Numbers]) -> Words:
+    words: dict[int, Words] = {}
+    for (word, shift, _), values in zip(packing.fields, columns, strict=True):
+        words[word] = words.get(word, np.uint64(0)) | values.astype(np.uint64) << np.uint64(shift)
+    return np.stack([words[word] for word in sorted(words)], axis=1)
 
 
 class TableKernel:

@@ -25,9 +25,9 @@ class HasSymmetries(ABC):
         Stored solution graphs are keyed by the least image, so this must never change.
         """
 
-    def normaliser(self) -> Callable[[Any], object]:
-        """A function that puts a batch of images, in place, in the form that `encode` gives."""
-        return lambda _: None
+    def normaliser(self) -> Callable[[Any], object] | None:
+        """What gives a batch of images, in place, the form that `encode` would; if needed."""
+        return None
 
 
 def symmetries_of(rules: Rules[Any]) -> list[Image]:

@@ -48,6 +48,13 @@ class Measuring(Struct):
     is_done: bool = False
 
 
+class Partitioning(Struct, frozen=True):
+    """From this cost on, the pages of the start's levels are partitions, not sorted states."""
+
+    first_cost: int
+    partition_size: int
+
+
 class Choice(Struct, frozen=True):
     """The strategy in use."""
 
@@ -67,6 +74,7 @@ class Checkpoint(Side, tag="format-3"):
     move_costs: set[int] = set()
     tally: Tally = msgspec.field(default_factory=Tally)
     level_format: str = "sorted"
+    partitioning: Partitioning | None = None
     choice: Choice = Choice()
     passes: int = 1
     goal_side: Side | None = None
@@ -82,7 +90,11 @@ class Checkpoint(Side, tag="format-3"):
         self.own_states[kind.__name__] = state
         return state
 
+    def is_partitioned(self, level: Level) -> bool:
+        return bool(self.partitioning and level.cost >= self.partitioning.first_cost)
+
     def start_over(self) -> None:
+        self.partitioning = None
         self.levels, self.waiting, self.states, self.tally = [], {}, 0, Tally()
         self.passes += 1
 
@@ -107,6 +119,7 @@ class Checkpoint(Side, tag="format-3"):
         return own | chosen | structs.asdict(self.tally)
 
 
+_RETIRED_LEVEL_FORMATS = {"bitmaps"}  # a job with such levels starts over
 _HEAD = msgspec.json.Decoder(tuple[int, dict[str, Any]])
 _LEVEL = msgspec.json.Decoder(Level)
 
@@ -121,7 +134,8 @@ def restore(parts: Sequence[bytes]) -> Checkpoint | None:
         checkpoint.levels = [unseal(part, _LEVEL) for part in parts[1:]]
     except (LookupError, LostDataError, msgspec.DecodeError):
         return None
-    return checkpoint if len(checkpoint.levels) == level_count else None
+    is_usable = checkpoint.level_format not in _RETIRED_LEVEL_FORMATS
+    return checkpoint if is_usable and len(checkpoint.levels) == level_count else None
 
 
 def _from_format_2(old: dict[str, Any]) -> dict[str, Any]:
@@ -129,8 +143,6 @@ def _from_format_2(old: dict[str, Any]) -> dict[str, Any]:
     own = {"Meeting": {"cost": old["met_at"]}}
     if limit := old["limit"]:
         own["Pass"] = limit | {"least_pruned": limit["least_dropped"]}
-    if old["free_places"]:
-        own["Blocks"] = {"free_places": old["free_places"]}
     return old | {
         "type": "format-3",
         "level_format": "bitmaps" if old["free_places"] else "sorted",

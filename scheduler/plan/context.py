@@ -27,8 +27,10 @@ class Tuning:
     # When `auto` leaves the Redis SET, which takes some 30 times the room of pages.
     set_states: int = 100_000
     fan_in: int = 256  # the most runs that one merge joins; it reads at least a page of each
-    ranked_states: int = 1_000_000  # a larger exploration uses bitmaps, if its puzzle has a rank
-    free_places: int = 10  # their blocks, of 10! states, then fit the processor's cache
+    # A search may turn to partitions after this many states, if its puzzle has coordinates,
+    dense_states: int = 100_000
+    link_states: int = 50  # and once a level has this many for each link between partitions.
+    partition_size: int = 2**22  # in states; a partition then fits the processor's cache
     small_states: int = 1_000_000  # `auto` leaves breadth-first search after the level past this
 
 
@@ -84,6 +86,12 @@ class PlanContext:
 
     def description(self) -> Description:
         return Description(self.spec, self.chunk_size, min(self.tuning.page_size, self.chunk_size))
+
+    def even_share(self, total: int, most: int, least: int) -> int:
+        """Like `share`, for work that is best done in as few tasks as keep the workers busy."""
+        workers = max(1, self.workers())
+        tasks = workers * max(1, -(-total // (most * workers)))
+        return max(min(least, most), -(-total // tasks))
 
     def share(self, total: int, most: int, least: int | None = None) -> int:
         """How much of `total` one task takes, so that all workers get equally many tasks."""

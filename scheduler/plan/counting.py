@@ -24,7 +24,7 @@ from plywave.scheduler.plan.instructions import (
     dispatch,
 )
 from plywave.scheduler.plan.splitting import chunks, key_ranges
-from plywave.store.index import EVERYTHING, SortedRun, slices, total_size
+from plywave.store.index import EVERYTHING, SortedRun, partition_pages, slices, total_size
 from plywave.worker.protocol.events import Report
 from plywave.worker.protocol.messages import CountGoals, LayerSearch, Trace
 
@@ -37,6 +37,7 @@ _PAGES_A_TRANSACTION = 256
 class BackwardPass:
     def __init__(self, context: PlanContext, checkpoint: Checkpoint, counting: Counting) -> None:
         self._context, self._levels, self._counting = context, checkpoint.levels, counting
+        self._checkpoint = checkpoint
         self._move_costs = sorted(checkpoint.move_costs)
         self._all_plans, self._symmetric = (
             context.spec.mode == "all",
@@ -120,13 +121,26 @@ class BackwardPass:
         context = self._context
         spans = {self._span(step.lowest, step.highest) for step in steps}
         levels = [self._levels[i] for i in sorted({i for span in spans for i in range(*span)})]
-        runs = [run for level in levels for run in level.runs]
+        is_partitioned, partitioning = (
+            self._checkpoint.is_partitioned,
+            self._checkpoint.partitioning,
+        )
+        partitioned = {one.cost: partition_pages(one.runs) for one in levels if is_partitioned(one)}
+        levels = [level for level in levels if not is_partitioned(level)]
         onward = {step.remaining - price for step in steps for price in self._move_costs}
         needed = {r: runs for r, runs in self._counting.layers.items() if r in onward}
         layers, large = {r: slices(runs) for r, runs in needed.items()}, {}
         if total_size(chain(*needed.values())) > context.chunk_size:
             layers, large = {}, {r: list(chunks(n, context.chunk_size)) for r, n in needed.items()}
-        size = context.share(total_size(runs), max(context.chunk_size, context.merge_size // 4))
+        # Partitions have no keys to cut at, but a layer's are spread much as the last one's were.
+        runs = list(
+            chain(*needed.values()) if partitioned else chain(*(one.runs for one in levels))
+        )
+        most = (
+            context.chunk_size if partitioned else max(context.chunk_size, context.merge_size // 4)
+        )
+        # Each task goes back from the whole of the last layer, so there are few of them.
+        size = context.even_share(total_size(runs), most, context.narrow)
         cut = [EVERYTHING] if len(steps) > 1 else list(key_ranges(runs, size))
 
         tasks = (
@@ -140,6 +154,8 @@ class BackwardPass:
                 large_layers=large,
                 move_costs=self._move_costs,
                 symmetric=self._symmetric,
+                partitioned_levels=partitioned,
+                partition_size=partitioning.partition_size if partitioning else 0,
             )
             for number, keys in enumerate(cut)
         )

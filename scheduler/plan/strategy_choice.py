@@ -18,7 +18,9 @@ def first_choice(context: PlanContext) -> Choice:
         reason = EXPLORING if spec.mode == "explore" else "the search stayed small"
     if spec.symmetry and symmetries == 1:
         reason += "; the board and the goal share no symmetry that plywave knows"
-    return Choice(strategy, symmetries, reason, may_change=True)
+    return Choice(
+        strategy, symmetries, reason, may_change=_is_auto(context) and spec.mode != "explore"
+    )
 
 
 def search(context: PlanContext, checkpoint: Checkpoint) -> Plan[bool]:

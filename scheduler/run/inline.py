@@ -23,7 +23,7 @@ from plywave.worker.tasks.execution import report_on
 _MOST_STATES = 200_000
 _MOST_SECONDS = 2.0
 _LEAST_MEMORY = 2**24  # a job with a lower limit must be watched
-_TUNING = Tuning(ranked_states=UNLIMITED)  # bitmaps do not pay in a small job
+_TUNING = Tuning(dense_states=UNLIMITED)  # partitions do not pay in a small job
 
 
 def run_if_small(job: NewJob, spec: JobSpec, puzzle: Puzzle[Any]) -> bool:

@@ -12,7 +12,6 @@ from plywave.common.progress import Progress
 from plywave.scheduler.engines.base import Capacity
 from plywave.scheduler.plan.checkpoint import Checkpoint, Level
 from plywave.scheduler.plan.job_plan import stage_of
-from plywave.scheduler.plan.levels import LEVEL_FORMATS
 from plywave.worker.protocol.events import Compiling, Done
 
 # Smaller levels go at the pace of round trips, which says nothing about large ones.
@@ -98,7 +97,7 @@ class Meter:
         now, seconds = self._progress, self._elapsed
         if now.total is None or now.total > _LARGEST_ESTIMATE:
             return
-        is_dense = LEVEL_FORMATS[self._checkpoint.level_format].is_dense
+        is_dense = self._checkpoint.partitioning is not None
         done = now.chunks_done / max(1, now.chunks)
         if not is_dense:  # expanding and merging take about equally long
             done = done / 2 + (0.5 if now.phase == "merging" else 0)

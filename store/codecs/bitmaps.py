@@ -1,8 +1,11 @@
-"""The bitmap page format: one block of a ranked level, at one bit a state.
+"""Partitions whose states move 24 at a time. A page has about one bit for each state.
 
-A block is a row of *words* of 24 states each, and 64 words make a *group*. A body has a bit for
-each group that is not empty. Each such group follows: a bit for each of its words that is not 0,
-then those words, in three bytes each. So a page's size, and the time to read it, follow its states.
+A row is a line of *words* of 24 slots each, and 64 words make a *group*. A row's entries are bytes:
+its number of states, and a bit for each group that is not empty. Each such group follows: a bit for
+each of its words that is not 0, then those words, in three bytes each. So a page's size, and the
+time to read it, follow its states.
+
+A move table has, for each word of whole groups, 32 times the word that it goes to, plus its *turn*.
 """
 
 from itertools import permutations
@@ -11,15 +14,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from plywave.native.bits import bit_count, load_word, store_word, trailing_zeros
-from plywave.native.kernel import kernel
-from plywave.store.codecs.pages import Format, check_pages, damaged, frame
+from plywave.native.kernel import helper, kernel
+from plywave.store.codecs.pages import Format
+from plywave.store.codecs.partitions import Indexes, Link, Partition, RowPage, wrong_shape
 from plywave.store.rows import Bytes, Numbers
 
 Words = NDArray[np.uint32]
 
 _PADDING = 8
 _ONE = np.uint64(1)
-_NO_MOVES = np.empty(0, np.uint32)
+_BITS = (1 << np.arange(24)).astype(np.uint32)
 
 
 def _turned_bytes() -> Words:
@@ -36,23 +40,80 @@ def _turned_bytes() -> Words:
 _TURNED = _turned_bytes()
 
 
-@kernel("u1[:], u4[:], u4[:], u4[:]")
-def _walk(body: Bytes, moves: Words, turned: Words, block: Words) -> int:
-    """Add each word of `body` to `block` where `moves` sends it; with no moves, remove it.
+class BitmapPartition(Partition):
+    page_format, entry = Format.BITMAP, np.uint8
 
-    Returns 0 if the body has the wrong shape.
+    def __init__(self, rows: int, slots: int) -> None:
+        groups = -(-slots // (24 * 64))
+        super().__init__(rows, slots, rows * (16 + 256 * groups) + _PADDING)
+        self._words = np.zeros((rows, 64 * groups), np.uint32)
+
+    def add(self, page: RowPage, link: Link) -> int:
+        return _checked(_add(*page, *link[:3], _TURNED, self._words, self._is_used))
+
+    def count_moves(self, page: RowPage, link: Link) -> int:
+        starts, edges, tables, stops = link
+        return self.add(page, (starts, edges, tables[:0], stops))
+
+    def remove(self, page: RowPage) -> None:
+        _checked(_remove(*page, self._words, self._is_used))
+
+    def take(self, origins: Numbers | None) -> tuple[int, bytes]:
+        rows = np.empty(1, np.int64)
+        states = _take(*self._out, self._words, self._is_used, rows)
+        return self._taken(states, int(rows[0]), _PADDING)
+
+    def page_of(self, rows: Numbers, slots: Numbers) -> bytes:
+        words, bits = np.divmod(slots, 24)
+        np.add.at(self._words.reshape(-1), rows * self._words.shape[1] + words, _BITS[bits])
+        self._is_used[rows] = 1
+        return self.take(None)[1]
+
+    def members(self, page: RowPage, rows: Numbers) -> tuple[Numbers, Numbers]:
+        if not len(page.places_of(rows)):
+            return rows[:0], rows[:0]
+        words = self._unpacked(page, rows)[rows]
+        row, word = words.nonzero()
+        which, bit = np.nonzero(words[row, word, np.newaxis] & _BITS)
+        return rows[row[which]], 24 * word[which] + bit
+
+    def holds(self, page: RowPage, rows: Numbers, slots: Numbers) -> NDArray[np.bool_]:
+        words, bits = np.divmod(slots, 24)
+        return np.asarray(self._unpacked(page, rows)[rows, words] & _BITS[bits] != 0)
+
+    def _unpacked(self, page: RowPage, rows: Numbers) -> Words:
+        """The partition's words, of which only these rows are filled in."""
+        left, is_wanted = np.full_like(self._words, 2**24 - 1), np.zeros_like(self._is_used)
+        is_wanted[rows] = 1
+        _checked(_remove(*page, left, is_wanted))
+        return left ^ np.uint32(2**24 - 1)
+
+
+def _checked(count: int) -> int:
+    if count < 0:
+        raise wrong_shape()
+    return count
+
+
+@helper
+def _walk(body: Bytes, moves: Words, turned: Words, row: Words) -> bool:
+    """Add each word of `body` to `row` where `moves` sends it; with no moves, remove it.
+
+    Returns False if the body has the wrong shape.
     """
-    summary = (len(block) + 4095) >> 12
-    at = 8 * summary
+    summary = (len(row) + 4095) >> 12
+    at = 8 + 8 * summary
+    if at + _PADDING > len(body):
+        return False
     for high in range(summary):
-        groups = load_word(body, 8 * high)
+        groups = load_word(body, 8 + 8 * high)
         while groups:
             first = np.uint64(high << 12 | trailing_zeros(groups) << 6)
             groups &= groups - _ONE
             present = load_word(body, at)
             at += 8
-            if np.int64(first) >= len(block) or at + 3 * bit_count(present) + _PADDING > len(body):
-                return 0
+            if np.int64(first) >= len(row) or at + 3 * bit_count(present) + _PADDING > len(body):
+                return False
             while present:
                 index = first + np.uint64(trailing_zeros(present))
                 present &= present - _ONE
@@ -61,77 +122,84 @@ def _walk(body: Bytes, moves: Words, turned: Words, block: Words) -> int:
                 if len(moves):
                     move = moves[index]
                     turn = (move & 31) * 768
-                    block[move >> 5] |= (
+                    row[move >> 5] |= (
                         turned[turn + (word & 255)]
                         | turned[turn + 256 + (word >> 8 & 255)]
                         | turned[turn + 512 + (word >> 16)]
                     )
                 else:
-                    block[index] &= ~word
-    return 1
+                    row[index] &= ~word
+    return True
 
 
-@kernel("u4[:], u1[:], i8[:]")
-def _take(block: Words, out: Bytes, length: Numbers) -> int:
-    """Empty `block` into a body in `out`, of `length[0]` bytes, and count its states."""
-    at = 8 * ((len(block) + 4095) >> 12)
-    for byte in range(at):
-        out[byte] = 0
-    states = 0
-    for group in range(len(block) >> 6):
-        words = block[group << 6 :]
-        present = np.uint64(0)
-        for i in range(64):
-            present |= np.uint64(words[i] != 0) << np.uint64(i)
-        if present:
-            out[group >> 3] |= 1 << (group & 7)
-            store_word(out, at, present)
-            at += 8
-        while present:
-            i = trailing_zeros(present)
-            present &= present - _ONE
-            store_word(out, at, words[i])
-            at += 3
-            states += bit_count(words[i])
-            words[i] = 0
-    store_word(out, at, 0)
-    length[0] = at + _PADDING
-    return states
+@kernel("u4[:], u4[:], u1[:], u4[:], u4[:, :], u4[:, :], u4[:], u4[:, :], u1[:]")
+def _add(
+    rows: Indexes,
+    starts: Indexes,
+    entries: Bytes,
+    first_edges: Indexes,
+    edges: Indexes,
+    tables: Words,
+    turned: Words,
+    words: Words,
+    is_used: Bytes,
+) -> int:
+    """Returns the number of moves, or -1. With no tables it only counts them."""
+    moves = 0
+    for i in range(len(rows)):
+        body, own = entries[starts[i] :], first_edges[rows[i] :]
+        if len(body) < 8:
+            return -1
+        for edge in range(own[0], own[1]):
+            moves += np.int64(load_word(body, 0))  # type: ignore[assignment]
+            if len(tables):
+                is_used[edges[edge, 0]] = 1
+                if not _walk(body, tables[edges[edge, 1]], turned, words[edges[edge, 0]]):
+                    return -1
+    return moves
 
 
-def whole_groups(words: int) -> int:
-    """A number of words, rounded up to fill its last group."""
-    return -(-words // 64) * 64
+@kernel("u4[:], u4[:], u1[:], u4[:, :], u1[:]")
+def _remove(rows: Indexes, starts: Indexes, entries: Bytes, words: Words, is_used: Bytes) -> int:
+    for i in range(len(rows)):
+        if is_used[rows[i]] and not _walk(entries[starts[i] :], rows[:0], rows[:0], words[rows[i]]):
+            return -1
+    return 0
 
 
-def body_of(page: bytes) -> Bytes:
-    return np.frombuffer(check_pages(page, Format.BITMAP)[0].body, np.uint8)
-
-
-class Block:
-    """A block in the making. It starts empty, and is empty again after `take`."""
-
-    def __init__(self, words: int) -> None:
-        self._words = np.zeros(whole_groups(words), np.uint32)
-        self._out = np.empty(self._words.nbytes + 2 * _PADDING, np.uint8)
-
-    def add_one(self, offset: int) -> None:
-        self._words[offset // 24] |= 1 << offset % 24
-
-    def add(self, body: Bytes, moves: Words) -> None:
-        """Add a page's states, each moved to another place.
-
-        `moves` has, for each word of whole groups, 32 times its new index plus its turn.
-        """
-        has_summary = len(body) >= 8 * -(-len(self._words) // 4096) + _PADDING
-        if not (has_summary and _walk(body, moves, _TURNED, self._words)):
-            raise damaged("it has the wrong shape")
-
-    def remove(self, body: Bytes) -> None:
-        self.add(body, moves=_NO_MOVES)
-
-    def take(self) -> tuple[int, bytes]:
-        """Empty the block. Returns the number of its states, and their page."""
-        length = np.empty(1, np.int64)
-        states = _take(self._words, self._out, length)
-        return states, frame(Format.BITMAP, states, columns=0, body=self._out.data[: length[0]])
+@kernel("u4[:], u4[:], u1[:], u4[:, :], u1[:], i8[:]")
+def _take(
+    rows: Indexes, starts: Indexes, entries: Bytes, words: Words, is_used: Bytes, count: Numbers
+) -> int:
+    """Move the words into a page of `count[0]` rows, and count its states."""
+    total = count[0] = 0
+    for row in range(len(words)):
+        if not is_used[row]:
+            continue
+        is_used[row], states, out = 0, 0, entries[starts[count[0]] :]
+        at = 8 + 8 * ((words.shape[1] + 4095) >> 12)
+        for byte in range(at):
+            out[byte] = 0
+        for number in range(words.shape[1] >> 6):
+            group = words[row][number << 6 :]
+            present = np.uint64(0)
+            for i in range(64):
+                present |= np.uint64(group[i] != 0) << np.uint64(i)
+            if present:
+                out[8 + (number >> 3)] |= 1 << (number & 7)
+                store_word(out, at, present)
+                at += 8
+            while present:
+                i = trailing_zeros(present)
+                present &= present - _ONE
+                store_word(out, at, group[i])
+                at += 3
+                states += bit_count(group[i])
+                group[i] = 0
+        if states:
+            store_word(out, 0, states)
+            rows[count[0]], starts[count[0] + 1] = row, starts[count[0]] + at
+            count[0] += 1
+            total += states
+    store_word(entries, starts[count[0]], 0)
+    return total

@@ -19,7 +19,8 @@ _PREFIX = _CHECKSUM.size + _HEADER.size
 class Format(IntEnum):
     PLANES = 1  # the only format that outlives a job
     DELTAS = 2
-    BITMAP = 3
+    BITMAP = 4
+    SLOTS = 5
 
 
 class Page(NamedTuple):
@@ -32,9 +33,12 @@ def damaged(reason: str) -> LostDataError:
     return LostDataError(f"a page of states is damaged: {reason}")
 
 
-def frame(kind: Format, states: int, columns: int, body: bytes | memoryview) -> bytes:
-    header = _HEADER.pack(_PREFIX + len(body), states, columns, kind)
-    return b"".join([_CHECKSUM.pack(crc32(body, crc32(header))), header, body])
+def frame(kind: Format, states: int, columns: int, *body: bytes | memoryview) -> bytes:
+    header = _HEADER.pack(_PREFIX + sum(map(len, body)), states, columns, kind)
+    checksum = crc32(header)
+    for part in body:
+        checksum = crc32(part, checksum)
+    return b"".join([_CHECKSUM.pack(checksum), header, *body])
 
 
 def check_pages(whole: bytes, kind: Format) -> list[Page]:

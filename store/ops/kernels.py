@@ -1,6 +1,7 @@
 """Compiled loops over sorted rows of 64-bit words."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from plywave.native.bits import bit_length
 from plywave.native.fields import copy_state
@@ -136,6 +137,38 @@ def search(rows: Rows, wanted: Rows, is_sorted: int, places: Numbers) -> None:
             else:
                 high = middle
         places[i] = low if low < len(rows) and _compare(rows, low, wanted, i) == 0 else ~low
+
+
+@helper
+def _hash(rows: Rows, i: int) -> np.uint64:
+    mixed = np.uint64(0)
+    for word in range(rows.shape[1]):
+        mixed ^= rows[i, word]
+        mixed = (mixed ^ mixed >> np.uint64(29)) * _GOLDEN_RATIO
+    return mixed
+
+
+@kernel("u8[:, :], u8[:, :], u4[:], i8[:]")
+def search_by_hash(rows: Rows, wanted: Rows, table: NDArray[np.uint32], places: Numbers) -> None:
+    """Write each wanted row's index to `places`, or -1. `table` is 2**n zeros."""
+    shift, mask, one = (
+        np.uint64(65 - bit_length(len(table))),
+        np.uint64(len(table) - 1),
+        np.uint64(1),
+    )
+    for i in range(len(rows)):
+        slot = _hash(rows, i) >> shift
+        while table[slot]:
+            slot = slot + one & mask
+        table[slot] = i + 1
+    for i in range(len(wanted)):  # a loop of its own, so that many reads are under way at once
+        places[i] = table[_hash(wanted, i) >> shift]
+    for i in range(len(wanted)):
+        found, slot = places[i], _hash(wanted, i) >> shift
+        while found and _compare(rows, found - 1, wanted, i):
+            slot = slot + one & mask
+            found = table[slot]
+        places[i] = found - 1
 
 
 @kernel("u8[:, :], i8[:], u8[:, :], i8[:], i8[:], u8[:, :]")

@@ -10,6 +10,7 @@ from plywave.store.rows import Numbers, Rows, state_of
 
 # A binary search beats a walk along both sides once one side is this many times longer.
 _LOPSIDED = 16
+_FEW = 1024  # rows that a binary search finds in the nearest cache
 _PASSES_A_SORT = 6  # sorting costs about as much as this many passes
 _RECENT = 2**15  # states that `gather` remembers
 
@@ -99,7 +100,11 @@ def intersect(few: Rows, many: Rows) -> Rows:
 def find(rows: Rows, wanted: Rows, is_sorted: bool = False) -> Numbers:
     """The index in `rows` of each wanted row, which need not be sorted; negative if absent."""
     places = np.empty(len(wanted), np.int64)
-    kernels.search(rows, wanted, int(is_sorted), places)
+    if is_sorted or not _FEW < len(rows) < _LOPSIDED * len(wanted):
+        kernels.search(rows, wanted, int(is_sorted), places)
+    else:
+        table = np.zeros(4 << len(rows).bit_length(), np.uint32)
+        kernels.search_by_hash(rows, wanted, table, places)
     return places
 
 

@@ -10,6 +10,7 @@ import os
 import string
 import sys
 from contextlib import contextmanager
+from dataclasses import replace
 from random import Random
 from unittest.mock import patch
 
@@ -27,13 +28,13 @@ from support.harness import (
     run_job,
 )
 from support.kernels import import_all_kernels, name_of
-from support.random_puzzles import affordable
+from support.random_puzzles import PARTITIONS, affordable
 from support.reference import Blocks, Bridge, Pancakes, Tiles, search
 from support.reference_families import Gnome, Hanoi, Jugs, Pegs, Permutation, River, Rush, Sokoban
 
 # Small pages and tasks put the ends of arrays everywhere.
 SMALL = Tuning(task_words=2000, page_size=3, narrow=6, levels_ahead=0, fan_in=3)
-RANKED = Tuning(ranked_states=0, free_places=4)
+SWEPT = replace(PARTITIONS, partition_size=30)
 OTHER_WAYS = [{"strategy": "bounded"}, {"strategy": "bidirectional"}, {"symmetry": True}]
 LETTERS = string.ascii_letters
 
@@ -150,7 +151,8 @@ def search_in_every_way(model):
     expected = search(model, "solve", budget)
     for tuning in (SMALL, None):
         assert_matches_reference(job := run("solve", budget, tuning), model, expected)
-    assert_matches_reference(run("explore", budget, RANKED), model)
+    assert_matches_reference(run("explore", budget, SWEPT), model)
+    assert_matches_reference(run("solve", budget, SWEPT, strategy="bfs"), model, expected)
     for options in OTHER_WAYS:
         try:
             other = run("solve", budget, SMALL, **options)

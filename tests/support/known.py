@@ -1,8 +1,8 @@
 """Answers computed by plain solvers that share nothing with plywave."""
 
 from support.published import LEVELS as LEVELS
-from support.reference import Blocks, Bridge
-from support.reference_families import Pegs
+from support.reference import Blocks, Bridge, Pancakes, Tiles
+from support.reference_families import Hanoi, Pegs, Permutation
 
 EXIT = ["....", "....", "....", ".BB.", ".BB."]
 BOARDS = {
@@ -32,3 +32,19 @@ ZURG_PLANS_BY_TIME = {
 }
 # fmt: on
 TRIANGLE = Pegs([".####", "oo###", "ooo##", "oooo#", "ooooo"], lattice="triangle")
+
+_TWISTED = tuple((colour, 0) for colour in "abcd")
+# One of each family, small but with a goal some moves away.
+WITH_COORDINATES = [
+    Blocks(["AAB.", "CDE#", "F.G."], ["....", "...#", ".AA."], "step"),
+    Pancakes((2, 4, 6, 1, 3, 5)),
+    Tiles(3, (4, 5, 0, 1, 2, 3), (1, 2, 3, 4, 5, 0)),
+    Hanoi(((4, 3, 1), (2,), (), ()), ((), (), (), (4, 3, 2, 1))),
+    TRIANGLE,
+    Permutation(
+        {"P": ([1, 2, 3, 0], [0] * 4), "Q": ([1, 0, 2, 3], [1, 0, 0, 0])},
+        (("c", 1), ("a", 0), ("d", 1), ("b", 1)),
+        _TWISTED,
+        2,
+    ),
+]

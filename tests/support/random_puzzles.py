@@ -15,7 +15,7 @@ METRICS = st.sampled_from(["step", "slide", "move"])
 
 
 @st.composite
-def blocks(draw, sides=(1, 4), holes=(1, 3)):
+def blocks(draw, sides=(1, 4), holes=(1, 3), metrics=METRICS):
     random = draw(st.randoms(use_true_random=True))
     height, width = random.randint(*sides), random.randint(max(2, sides[0]), sides[1])
     squares = [(r, c) for r in range(height) for c in range(width)]
@@ -33,7 +33,7 @@ def blocks(draw, sides=(1, 4), holes=(1, 3)):
     def grid(marks):
         return ["".join(marks.get((r, c), ".") for c in range(width)) for r in range(height)]
 
-    board, metric, rails = grid(marks), draw(METRICS), random.random() < 0.25
+    board, metric, rails = grid(marks), draw(metrics), random.random() < 0.25
     # A goal found without rails may be out of reach with them.
     unrailed = Blocks(board, [], "move", rails and random.random() < 0.5)
     end = wander(random, unrailed, random.choice([0, 10, 40, 40, 40]))
@@ -85,6 +85,13 @@ small_puzzles = st.one_of(
     pancakes(),
 )
 
+WITH_COORDINATES = {
+    "blocks": blocks(sides=(3, 4), holes=(2, 4), metrics=st.just("step")),
+    "pancake": pancakes(sizes=(4, 7)),
+    "tiles": tiles(shapes=((3, 2), (2, 3), (1, 5), (4, 2)), shuffle=6),
+    **{kind: models(kind) for kind in ("hanoi", "peg", "permutation")},
+}
+
 # Mostly more than 64 bits to a state, and only ever searched within a small budget.
 wide_puzzles = st.one_of(
     blocks(sides=(8, 9), holes=(2, 4)),
@@ -105,9 +112,11 @@ tunings = st.builds(
     levels_ahead=st.sampled_from([0, 1, 3, 64]),
     set_states=st.sampled_from([0, 10, 100_000]),
     fan_in=st.sampled_from([2, 5, 256]),
-    ranked_states=st.sampled_from([0, 1_000_000]),
-    free_places=st.sampled_from([4, 5, 10]),
+    dense_states=st.sampled_from([0, 1_000_000]),
+    link_states=st.just(0),
+    partition_size=st.sampled_from([120, 2**16]),
 )
+PARTITIONS = Tuning(narrow=1, dense_states=0, link_states=0)  # as early as they can be used
 
 
 @st.composite

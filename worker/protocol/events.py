@@ -37,6 +37,11 @@ class Tally(Struct):
         self.stuck += other.stuck
 
 
+class PartitionMap(Struct, frozen=True):
+    targets: list[list[int]]  # for each partition, those that its moves lead to
+    page_words: int  # about the most memory that making a page takes
+
+
 class Report(Struct, omit_defaults=True):
     """The index of a task's blob."""
 
@@ -48,6 +53,7 @@ class Report(Struct, omit_defaults=True):
     goals: list[SortedRun] = []
     least_pruned: int | None = None  # the lowest cost plus bound that was over the limit
     goal_positions: int = 0
+    partition_map: PartitionMap | None = None
     refusal: str | None = None  # why a side cannot begin; only a worker can count a plug-in's goals
 
 

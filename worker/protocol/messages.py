@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from plywave.common.job_spec import JobSpec
-from plywave.store.index import KeyRange, Slice
+from plywave.store.index import KeyRange, PartitionPage, Slice
 from plywave.worker.protocol.level_loop import Until
 
 ANY_COST = -1
@@ -78,24 +78,33 @@ class Merge(BaseTask, frozen=True):
     graph: Graph = Graph()
 
 
-class SeedBitmap(BaseTask, frozen=True):
-    """Publish the start as a level of bitmaps."""
+class Survey(BaseTask, frozen=True):
+    """Find out whether the puzzle has coordinates, and how its partitions are linked."""
 
-    free_places: int  # a block holds every order of this many pieces
+    partition_size: int
+    most_patterns: int
 
 
-class SweepBlock(Struct, frozen=True, array_like=True):
+class Convert(BaseTask, frozen=True):
+    """Turn a chunk of a sorted level into pages of partitions."""
+
+    partition_size: int
+    cost: int
+    chunk: list[Slice]
+
+
+class SweepPartition(Struct, frozen=True, array_like=True):
     number: int
-    sources: list[Slice | None]  # the frontier's page of each neighbouring block
-    seen: list[Slice]  # the block's own pages in earlier levels
+    sources: list[PartitionPage]  # the frontier's pages with moves that lead here
+    seen: list[Slice]  # its own pages in earlier levels
 
 
 class Sweep(BaseTask, frozen=True):
-    """Make blocks of a level of bitmaps."""
+    """Make partitions of a level. Past the budget, only count the moves that lead to them."""
 
-    free_places: int
+    partition_size: int
     cost: int
-    blocks: list[SweepBlock]
+    partitions: list[SweepPartition]
 
 
 class LayerSearch(Struct, frozen=True, array_like=True):
@@ -116,6 +125,8 @@ class Trace(BaseTask, frozen=True):
     large_layers: dict[int, list[list[Slice]]]  # these are read a chunk at a time
     move_costs: list[int]
     symmetric: bool = False
+    partitioned_levels: dict[int, list[PartitionPage]] = {}
+    partition_size: int = 0
 
 
 class CountGoals(BaseTask, frozen=True):
@@ -134,7 +145,7 @@ class Tabulate(BaseTask, frozen=True):
     farthest: int
 
 
-Task = Seed | Expand | Merge | SeedBitmap | Sweep | Trace | CountGoals | Tabulate
+Task = Seed | Expand | Merge | Survey | Convert | Sweep | Trace | CountGoals | Tabulate
 
 
 class Envelope(Struct, frozen=True):

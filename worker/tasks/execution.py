@@ -13,10 +13,8 @@ from plywave.store.codecs.blobs import BlobWriter, trailer_of
 from plywave.store.errors import FullError, LostDataError, StoreError, UnavailableError
 from plywave.worker.protocol import messages
 from plywave.worker.protocol.events import Compiling, Done, Event, Failed, Report
-from plywave.worker.protocol.messages import (
-    Task,
-)
-from plywave.worker.tasks import bitmaps, distances, layers, levels
+from plywave.worker.protocol.messages import Task
+from plywave.worker.tasks import distances, layers, levels, partitions
 from plywave.worker.tasks.context import Context, Contexts
 from plywave.worker.tasks.interrupts import UnwantedError, interruptible
 
@@ -26,8 +24,9 @@ HANDLERS: dict[type[Task], Callable[[Any, Context, BlobWriter], Report]] = {
     messages.Seed: levels.seed,
     messages.Expand: levels.expand,
     messages.Merge: levels.merge,
-    messages.SeedBitmap: bitmaps.seed,
-    messages.Sweep: bitmaps.sweep,
+    messages.Survey: partitions.survey,
+    messages.Convert: partitions.convert,
+    messages.Sweep: partitions.sweep,
     messages.Trace: layers.trace,
     messages.CountGoals: layers.count_goals,
     messages.Tabulate: distances.tabulate,

@@ -13,6 +13,7 @@ from plywave.store.rows import Rows
 from plywave.worker.protocol.events import LayerPart, Report
 from plywave.worker.protocol.messages import CountGoals, Graph, Trace
 from plywave.worker.tasks.context import Context
+from plywave.worker.tasks.partitions import PartitionedLevel
 from plywave.worker.tasks.reach import reach
 
 _PAGE_SIZE = 2048  # a walk decodes a page for each move that it tries
@@ -43,10 +44,14 @@ def trace(task: Trace, context: Context, blob: BlobWriter) -> Report:
     real_start = np.array([puzzle.encode(puzzle.start)], np.uint64)
     [start] = context.keys(real_start, task.symmetric).tolist()
     for step in task.steps:
-        costs = tuple(cost for cost in levels if step.lowest <= cost <= step.highest)
-        layer = None if step.remaining else _goals(context, candidates(costs))
+        among: Rows | PartitionedLevel
+        if pages := task.partitioned_levels.get(step.lowest):
+            among = PartitionedLevel(context, task.partition_size, pages)
+        else:
+            among = candidates(tuple(c for c in levels if step.lowest <= c <= step.highest))
+        layer = None if step.remaining else _goals(context, among)
         for onward in onward_from(step.remaining):
-            part = _layer(context, task, candidates(costs), onward)
+            part = _layer(context, task, among, onward)
             layer = _added(layer, part) if layer else part
         if layer and len(layer.states):
             layers[step.remaining] = layer
@@ -83,22 +88,35 @@ def _added(first: Counted, second: Counted) -> Counted:
     return Counted.join([Counted(states, sums)])
 
 
-def _goals(context: Context, states: Rows) -> Counted:
-    goals = states[context.kernel.is_goal(states)]
+def _goals(context: Context, among: Rows | PartitionedLevel) -> Counted:
+    goals = (
+        among.goals()
+        if isinstance(among, PartitionedLevel)
+        else among[context.kernel.is_goal(among)]
+    )
     return Counted(goals, np.ones((len(goals), 1), np.uint64))
 
 
-def _layer(context: Context, task: Trace, states: Rows, onward: dict[int, Counted]) -> Counted:
+def _behind(context: Context, task: Trace, targets: Rows) -> Rows:
+    """The states in the task's range of keys that have a move to one of the targets."""
+    back = context.kernel_for(Graph(backwards=True, symmetric=task.symmetric))
+    behind = (back.expand(batch).states for batch in _batches(context, targets))
+    return sets.union([sets.sort_unique(sets.keep_within(rows, task.keys)) for rows in behind])
+
+
+def _layer(
+    context: Context, task: Trace, among: Rows | PartitionedLevel, onward: dict[int, Counted]
+) -> Counted:
     """The states with a move into `onward`, which gives the layer that each price leads to."""
     kernel = context.kernel
     targets = Counted.join(list(onward.values()))
     few = max(len(targets.states), context.description.page_size // 8)
-    if len(states) > few and context.backward_kernel:
-        # Only these can move into the targets, so the rest need no expanding.
-        back = context.kernel_for(Graph(backwards=True, symmetric=task.symmetric))
-        behind = (back.expand(batch).states for batch in _batches(context, targets.states))
-        neighbours = (sets.keep_within(rows, task.keys) for rows in behind)
-        states = sets.union([sets.intersect(sets.sort_unique(n), states) for n in neighbours])
+    if isinstance(among, PartitionedLevel):
+        states = among.holding(_behind(context, task, targets.states))
+    elif len(among) > few and context.backward_kernel:  # the rest need no expanding
+        states = sets.intersect(_behind(context, task, targets.states), among)
+    else:
+        states = among
     states = states[~kernel.is_goal(states)]  # a plan ends at its first goal
 
     parts = []

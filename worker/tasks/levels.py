@@ -81,13 +81,19 @@ def explore(
     like: Puzzle[Any], kernel: Kernel, start: State, max_moves: int
 ) -> Iterator[tuple[int, Rows]]:
     """Every level of a simplified puzzle, for a pattern database."""
+    return levels_of(like, kernel, start, max_moves, Until())
+
+
+def levels_of(
+    like: Puzzle[Any], kernel: Kernel, start: State, max_moves: int, until: Until
+) -> Iterator[tuple[int, Rows]]:
     simplified, store = copy(like), MemoryStore()
     simplified.words, simplified.max_moves = len(start), max_moves
     description = Description(JobSpec("explore"), chunk_size=NEVER, page_size=_BATCH_WORDS)
     context = Context(description, simplified, kernel, store)
     blob = BlobWriter("levels", len(start), _BATCH_WORDS)
     builder, first = _LevelBuilder(context, Graph(), blob), np.array([start], np.uint64)
-    steps = _InMemory(builder, context, RunAhead(Until(), {}, Seen([])), cost=0, frontier=first)
+    steps = _InMemory(builder, context, RunAhead(until, {}, Seen([])), cost=0, frontier=first)
     builder.add_level(0, first, targets=None)
     steps.seen.add(first)
     steps.run()

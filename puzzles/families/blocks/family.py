@@ -20,6 +20,7 @@ from plywave.puzzles.families.blocks.board import (
 )
 from plywave.puzzles.families.blocks.layout import Layout
 from plywave.puzzles.families.blocks.search import goal_positions, mirror_images
+from plywave.puzzles.model.coordinates import Coordinates, HasCoordinates, PatternSearch
 from plywave.puzzles.model.goals import ListsGoals
 from plywave.puzzles.model.move_notation import PlaysMoves
 from plywave.puzzles.model.packing import State
@@ -33,7 +34,9 @@ from plywave.puzzles.syntax.grids import HOLE, WALL, letter_grid
 Anchors = tuple[Square, ...]  # one for each of the board's blocks
 
 
-class Blocks(Puzzle[Anchors], PlaysMoves[Anchors], ListsGoals[Anchors], HasSymmetries):
+class Blocks(
+    Puzzle[Anchors], PlaysMoves[Anchors], ListsGoals[Anchors], HasSymmetries, HasCoordinates
+):
     kind = "blocks"
     keys: ClassVar[tuple[str, ...]] = ("metric", "rails", "board", "goal")
     metrics: ClassVar = {
@@ -126,6 +129,13 @@ class Blocks(Puzzle[Anchors], PlaysMoves[Anchors], ListsGoals[Anchors], HasSymme
         from plywave.puzzles.families.blocks.kernel import BlocksKernel
 
         return BlocksKernel(self.board, self.layout, str(self.metric), self.max_moves)
+
+    def coordinates(self, partition_size: int, search: PatternSearch) -> Coordinates | None:
+        from plywave.puzzles.families.blocks.coordinates import single_coordinates
+
+        if self.metric != "step":  # a longer move depends on more of the singles than a table can
+            return None
+        return single_coordinates(self.board, self.layout, partition_size, search)
 
     def goals(self) -> Iterator[Anchors]:
         return goal_positions(self.board, self.layout)

@@ -12,12 +12,13 @@ from plywave.puzzles.errors import PuzzleError
 from plywave.puzzles.families.examples import HasExamples
 from plywave.puzzles.families.pancake.bound import GapBound
 from plywave.puzzles.model.bounds import Bound, Explorer, HasBound
+from plywave.puzzles.model.coordinates import Coordinates, HasCoordinates, PatternSearch
 from plywave.puzzles.model.goals import SingleGoal
 from plywave.puzzles.model.kernels import Numbers, TableKernel, Words, word_array
 from plywave.puzzles.model.move_notation import MoveNotation
+from plywave.puzzles.model.orders import piece_orders
 from plywave.puzzles.model.packing import Packing, State
 from plywave.puzzles.model.puzzle import Cell, Picture, Puzzle
-from plywave.puzzles.model.ranking import PiecePermutations
 from plywave.puzzles.model.rules import Kernel, Move
 from plywave.puzzles.syntax.document import Document
 from plywave.puzzles.syntax.grids import split_items, split_words
@@ -27,7 +28,9 @@ Stack = tuple[int, ...]  # sizes from 1, top first
 MAX_PANCAKES = 256
 
 
-class Pancakes(Puzzle[Stack], SingleGoal[Stack], HasBound, HasExamples, MoveNotation):
+class Pancakes(
+    Puzzle[Stack], SingleGoal[Stack], HasBound, HasCoordinates, HasExamples, MoveNotation
+):
     kind = "pancake"
     keys = start_keys = ("stack",)
     examples: ClassVar = {"pancake:10": "A sorted stack of pancakes, to explore. Any size works."}
@@ -100,10 +103,9 @@ class Pancakes(Puzzle[Stack], SingleGoal[Stack], HasBound, HasExamples, MoveNota
         digits = len(str(len(position)))
         return [[Cell(f"{size:>{digits}} {'=' * min(size, 60)}", size)] for size in position]
 
-    def permutations(self) -> PiecePermutations:
-        count = len(self.start)
-        flips = [(*range(top, -1, -1), *range(top + 1, count)) for top in range(1, count)]
-        return PiecePermutations(tuple(map(self.start.index, self.goal)), [flips] * count)
+    def coordinates(self, partition_size: int, search: PatternSearch) -> Coordinates | None:
+        places, start = range(len(self.start)), self.encode(self.start)
+        return piece_orders(self, start, places, [[n] for n in places], partition_size, search)
 
     def kernel(self) -> Kernel:
         tables = [word_array(self.packing.fields)]

@@ -5,14 +5,11 @@ from collections.abc import Iterable, Iterator
 from functools import reduce
 from typing import Any, ClassVar, Self
 
-import numpy as np
-
-from plywave.native.fields import copy_state, get_field
-from plywave.native.kernel import kernel
 from plywave.puzzles.drawing import scenes
 from plywave.puzzles.errors import PuzzleError
 from plywave.puzzles.families.examples import HasExamples
 from plywave.puzzles.families.permutation import drawing, presets
+from plywave.puzzles.families.permutation.kernel import turning_kernel
 from plywave.puzzles.families.permutation.parts import (
     PLAIN_KEYS,
     Generator,
@@ -21,17 +18,18 @@ from plywave.puzzles.families.permutation.parts import (
     Pieces,
     turns,
 )
+from plywave.puzzles.model.coordinates import Coordinates, HasCoordinates, PatternSearch
 from plywave.puzzles.model.goals import SingleGoal
-from plywave.puzzles.model.kernels import Numbers, TableKernel, Words, word_array
+from plywave.puzzles.model.orders import piece_orders
 from plywave.puzzles.model.packing import Packing, State
 from plywave.puzzles.model.puzzle import Cell, Picture, Puzzle
-from plywave.puzzles.model.ranking import PiecePermutations
 from plywave.puzzles.model.rules import Kernel, Move
+from plywave.puzzles.model.symmetries import Image
 from plywave.puzzles.syntax.document import Document
 from plywave.puzzles.syntax.grids import split_items
 
 
-class PermutationPuzzle(Puzzle[Pieces], SingleGoal[Pieces], HasExamples):
+class PermutationPuzzle(Puzzle[Pieces], SingleGoal[Pieces], HasCoordinates, HasExamples):
     kind = "permutation"
     keys = (*PLAIN_KEYS, "generators")
     start_keys = ("start",)
@@ -129,12 +127,18 @@ class PermutationPuzzle(Puzzle[Pieces], SingleGoal[Pieces], HasExamples):
         colours = list(self.orientations)
         return [[Cell(str(piece), colours.index(piece.colour)) for piece in position]]
 
-    def permutations(self) -> PiecePermutations | None:
-        all_differ = len(self.orientations) == len(self.goal)
-        if not (self.reversible and all_differ and set(self.orientations.values()) == {1}):
-            return None
-        moves = [turn.inverse().sources for turn in self.turns.values()]
-        return PiecePermutations(tuple(map(self.start.index, self.goal)), [moves] * len(self.goal))
+    def coordinates(self, partition_size: int, search: PatternSearch) -> Coordinates | None:
+        """The free pieces are of one orbit, have no twin there, and have equally many twists."""
+        choices = []
+        for orbit in map(sorted, self._orbits()):
+            values, by_twists = self._values[orbit[0]], dict[int, list[list[int]]]()
+            for colour, count in sorted(Counter(self.start[at].colour for at in orbit).items()):
+                if count == 1:
+                    own = [values[Piece(colour, n)] for n in range(self.orientations[colour])]
+                    by_twists.setdefault(len(own), []).append(own)
+            choices += [(len(pieces), orbit, pieces) for pieces in by_twists.values()]
+        _, places, pieces = max(choices, default=(0, [], []))
+        return piece_orders(self, self.encode(self.start), places, pieces, partition_size, search)
 
     def kernel(self) -> Kernel:
         return self._kernel(self.turns.values())
@@ -143,20 +147,19 @@ class PermutationPuzzle(Puzzle[Pieces], SingleGoal[Pieces], HasExamples):
         return self._kernel(turn.inverse() for turn in self.turns.values())
 
     def _kernel(self, turns: Iterable[Generator]) -> Kernel:
-        twisted: list[int] = []
-        tables: dict[tuple[int, int], int] = {}  # where `twisted` has an orbit's values, turned
-        steps, stops = [], []
+        twisted: dict[
+            tuple[int, int], list[int]
+        ] = {}  # an orbit's values, by its identity and twist
+        moves = []
         for turn in turns:
+            move: Image = [(0, ())] * len(self.goal)
             for at, (source, twist) in enumerate(zip(turn.sources, turn.twists, strict=True)):
                 values = self._values[at]
-                if tables.setdefault((id(values), twist), len(twisted)) == len(twisted):
-                    twisted += (values[piece.turned(twist, self.orientations)] for piece in values)
-                if source != at or twist:
-                    steps.append((at, source, tables[id(values), twist]))
-            stops.append(len(steps))
-        numbers = (np.array(table, np.int64) for table in (stops, twisted))
-        fields, moved = word_array(self.packing.fields), np.array(steps, np.int64).reshape(-1, 3)
-        return TableKernel(_turn, (fields, moved, *numbers), self.max_moves, self.encode(self.goal))
+                if (key := (id(values), twist)) not in twisted:
+                    twisted[key] = [values[one.turned(twist, self.orientations)] for one in values]
+                move[source] = at, twisted[key]
+            moves.append(move)
+        return turning_kernel(self.packing, moves, self.encode(self.goal))
 
     def _orbits(self) -> Iterator[list[int]]:
         left = set(range(len(self.goal)))
@@ -166,29 +169,3 @@ class PermutationPuzzle(Puzzle[Pieces], SingleGoal[Pieces], HasExamples):
                 orbit += (fresh := left & {one.sources[at] for one in self.generators.values()})
                 left -= fresh
             yield orbit
-
-
-@kernel("u8[:, :], u8[:, :], i8[:, :], i8[:], i8[:], u8[:, :], i8[:]")
-def _turn(
-    states: Words,
-    fields: Words,
-    steps: Numbers,
-    stops: Numbers,
-    twisted: Numbers,
-    out: Words,
-    ends: Numbers,
-) -> int:
-    made = 0
-    for i in range(len(states)):
-        first = 0
-        for stop in stops:
-            copy_state(states, i, out, made)
-            for step in range(first, stop):
-                at = np.uint64(steps[step, 0])
-                value = twisted[steps[step, 2] + get_field(states, i, fields, steps[step, 1])]
-                change = np.uint64(value ^ get_field(states, i, fields, at))
-                out[made, fields[at, 0]] ^= change << fields[at, 1]
-            first = stop
-            made += 1
-        ends[i] = made
-    return made

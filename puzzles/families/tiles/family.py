@@ -16,12 +16,13 @@ from plywave.puzzles.errors import PuzzleError
 from plywave.puzzles.families.examples import HasExamples, size_pair
 from plywave.puzzles.families.tiles.bound import PatternBound
 from plywave.puzzles.model.bounds import Bound, Explorer, HasBound
+from plywave.puzzles.model.coordinates import Coordinates, HasCoordinates, PatternSearch
 from plywave.puzzles.model.goals import SingleGoal
 from plywave.puzzles.model.kernels import Numbers, TableKernel, Words, word_array
 from plywave.puzzles.model.move_notation import MoveNotation
+from plywave.puzzles.model.orders import piece_orders
 from plywave.puzzles.model.packing import Packing
 from plywave.puzzles.model.puzzle import Cell, Picture, Puzzle
-from plywave.puzzles.model.ranking import PiecePermutations, Places
 from plywave.puzzles.model.rules import Kernel, Move, TupleRules
 from plywave.puzzles.model.symmetries import HasSymmetries, Image, congruences
 from plywave.puzzles.syntax.document import Document
@@ -38,6 +39,7 @@ class Tiles(
     TupleRules,
     HasBound,
     HasSymmetries,
+    HasCoordinates,
     HasExamples,
     MoveNotation,
 ):
@@ -141,15 +143,9 @@ class Tiles(
         ]
         return in_rows(cells, self.width)
 
-    def permutations(self) -> PiecePermutations:
-        cells = range(len(self.start))
-
-        def swaps(hole: int) -> list[Places]:
-            board = tuple(int(cell != hole) for cell in cells)
-            others = (move.position.index(0) for move in self.moves(board))
-            return [tuple({hole: to, to: hole}.get(cell, cell) for cell in cells) for to in others]
-
-        return PiecePermutations(tuple(map(self.start.index, cells)), list(map(swaps, cells)))
+    def coordinates(self, partition_size: int, search: PatternSearch) -> Coordinates | None:
+        cells, start = range(len(self.start)), self.encode(self.start)
+        return piece_orders(self, start, cells, [[n] for n in cells[1:]], partition_size, search)
 
     def kernel(self) -> Kernel:
         cells = np.arange(len(self.start), dtype=np.int64).reshape(-1, self.width)

@@ -4,7 +4,6 @@ from abc import ABC, abstractmethod
 from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from itertools import groupby
-from typing import ClassVar
 
 from plywave.scheduler.plan.checkpoint import Checkpoint, Level, Side
 from plywave.scheduler.plan.context import PlanContext
@@ -20,8 +19,6 @@ class LevelFormat(ABC):
 
     Its `expand`, `merge` and `keep` are the steps of the level loop.
     """
-
-    is_dense: ClassVar[bool] = False  # a level takes one round of tasks, and little more if fuller
 
     def __init__(self, context: PlanContext, checkpoint: Checkpoint, graph: Graph) -> None:
         self.context, self.checkpoint, self.graph = context, checkpoint, graph

@@ -41,6 +41,7 @@ _DEEP = 'kind = "tiles"\nboard = """\n0 5 3 2 1\n9 4 8 7 6\n"""'
 _WIDE = _pancakes(2, 4, 6, 8, 10, 1, 3, 5, 7, 9)
 WORK = {
     "bitmaps": Work("pancake:11", {"explore": True, "memory": "128M"}),
+    "slots": Work("hanoi:4x12", {"strategy": "bfs", "memory": "256M"}),
     "explore, set": Work("pancake:9", {"explore": True, "seen": "set", "memory": "64M"}),
     "wide": Work(_WIDE, {"strategy": "bfs", "memory": "128M"}),
     "deep": Work(_DEEP, {"strategy": "bfs", "memory": "32M"}),

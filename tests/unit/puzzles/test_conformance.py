@@ -16,7 +16,7 @@ from support.harness import InlineEngine, assert_matches_reference, fake_redis, 
 
 pytestmark = pytest.mark.quick
 
-SMALL_PAGES = Tuning(task_words=400, page_size=4, narrow=20, ranked_states=0, free_places=4)
+SMALL_PAGES = Tuning(task_words=400, page_size=4, narrow=20, dense_states=0, link_states=0)
 
 
 @pytest.mark.parametrize("kind", KINDS)

@@ -5,10 +5,12 @@ from hypothesis import strategies as st
 
 from plywave.store.backends.directory import DirectoryStore
 from plywave.store.backends.redis_store import RedisStore
-from plywave.store.codecs import bitmaps, deltas, planes
+from plywave.store.codecs import deltas, planes
+from plywave.store.codecs.bitmaps import BitmapPartition
 from plywave.store.codecs.blobs import BlobWriter
 from plywave.store.codecs.counted import Counted
 from plywave.store.codecs.pages import Format, frame
+from plywave.store.codecs.slots import SlotPartition
 from plywave.store.errors import LostDataError
 from plywave.store.index import KeyRange, Slice, slices
 from plywave.store.ops import sets
@@ -52,24 +54,53 @@ def test_pages_round_trip(lists, page_size):
     assert listed(deltas.decode_pages(pieces, len(both[0]))) == both
 
 
-def bitmap_page(offsets, words=5000):
-    block = bitmaps.Block(words)
-    for offset in offsets:
-        block.add_one(offset)
-    return block.take()
+ROWS, SLOTS = 3, 24 * 2500
+ALL_ROWS = np.arange(ROWS)
 
 
-@given(*[st.sets(st.integers(0, 24 * 5000 - 1) | st.integers(0, 99), min_size=1)] * 2)
-def test_bitmap_pages_add_and_remove_as_sets_do(first, second):
-    block, in_place = bitmaps.Block(5000), 32 * np.arange(5056, dtype=np.uint32)
-    block.add(bitmaps.body_of(bitmap_page(first)[1]), in_place)
-    block.remove(bitmaps.body_of(bitmap_page(second)[1]))
-    states, page = block.take()
-    assert (states, page) == (len(first - second), bitmap_page(first - second)[1])
-    assert block.take()[0] == 0
+def bitmap():
+    return BitmapPartition(ROWS, SLOTS)
+
+
+def slot_list():
+    return SlotPartition(ROWS, SLOTS, SLOTS)
+
+
+def page_of(partition, places):
+    return partition.page_of(*np.array(sorted(places)).reshape(-1, 2).T)
+
+
+def standing_still(table):
+    """A link with one move, which leaves each state where it is."""
+    edges = np.array([[row, 0] for row in ALL_ROWS], np.uint32)
+    return np.arange(ROWS + 1, dtype=np.uint32), edges, table[None], np.array([SLOTS], np.uint32)
+
+
+PLACES = st.tuples(st.integers(0, ROWS - 1), st.integers(0, SLOTS - 1) | st.integers(0, 99))
+
+
+@pytest.mark.parametrize(
+    ("make", "table"),
+    [(bitmap, 32 * np.arange(2560, dtype=np.uint32)), (slot_list, np.arange(SLOTS, dtype="u2"))],
+    ids=["bitmap", "slots"],
+)
+@given(*[st.sets(PLACES, min_size=1)] * 2)
+def test_partitions_add_and_remove_as_sets_do(make, table, first, second):
+    partition = make()
+    added, removed = (partition.read(page_of(partition, places)) for places in (first, second))
+    assert set(zip(*partition.members(added, ALL_ROWS), strict=True)) == first
+    held = partition.holds(added, *np.array(list(second)).T)
+    assert held.tolist() == [place in first for place in second]
+    assert partition.add(added, standing_still(table)) == len(first)
+    partition.remove(removed)
+    states, page = partition.take(None)
+    assert states == len(first - second)
+    assert not states or page == page_of(partition, first - second)
+    assert partition.take(None)[0] == 0
 
 
 SQUARES = array([(n * n,) for n in range(50)])
+SEVENS = [(1, slot) for slot in range(0, 900, 7)]
 
 
 @pytest.mark.parametrize(
@@ -77,9 +108,10 @@ SQUARES = array([(n * n,) for n in range(50)])
     [
         (lambda: planes.encode_page(SQUARES), planes.decode_pages),
         (lambda: next(deltas.encode_pages(SQUARES, 50)), lambda p: deltas.decode_pages([p], 1)),
-        (lambda: bitmap_page(range(0, 900, 7))[1], bitmaps.body_of),
+        (lambda: page_of(bitmap(), SEVENS), bitmap().read),
+        (lambda: page_of(slot_list(), SEVENS), slot_list().read),
     ],
-    ids=["planes", "deltas", "bitmap"],
+    ids=["planes", "deltas", "bitmap", "slots"],
 )
 def test_any_damage_to_a_page_is_noticed(make, read):
     page = make()
@@ -92,9 +124,17 @@ def test_any_damage_to_a_page_is_noticed(make, read):
 def test_a_whole_page_of_another_shape_is_not_read_past_its_end():
     with pytest.raises(LostDataError, match="wrong shape"):
         deltas.decode_pages([frame(Format.DELTAS, 10**6, 1, bytes(100))], 1)
-    for body in (b"\xff" * 200, bytes(8) + b"\xff" * 5000, b"short"):
-        with pytest.raises(LostDataError, match="wrong shape"):
-            bitmaps.Block(5000).remove(np.frombuffer(body, np.uint8))
+    for partition in (bitmap(), slot_list()):
+        for rows, entries in [
+            ([0], b"\xff" * 200),
+            ([0], bytes(8) + b"\xff" * 5000),
+            ([0], b"short"),
+            ([ROWS], bytes(100)),
+        ]:
+            head = np.array([1, *rows, 0, 2], np.uint32).tobytes()
+            page = frame(partition.page_format, 1, 0, b"\0", head, entries)
+            with pytest.raises(LostDataError, match="wrong shape"):
+                partition.add(partition.read(page), standing_still(np.zeros(2560, np.uint32)))
 
 
 @given(two_lists())
@@ -183,3 +223,13 @@ def test_the_seen_set_keeps_zero_bytes_and_notices_a_wrong_size():
     for size in (1, 3):
         with pytest.raises(LostDataError, match=f"2 states instead of {size}"):
             store.seen_set("seen").unseen(asked, size)
+
+
+@pytest.mark.parametrize("words", [1, 2])
+def test_many_rows_are_found_in_any_order(words):
+    random = np.random.default_rng(1)
+    rows = np.unique(random.integers(0, 2**64, (3000, words), np.uint64), axis=0)
+    wanted = random.permutation(np.concatenate([rows[::2], rows[::3] ^ np.uint64(1)]))
+    places = {row: place for place, row in enumerate(listed(rows))}
+    found = sets.find(rows, wanted).clip(-1).tolist()
+    assert found == [places.get(row, -1) for row in listed(wanted)]

@@ -10,6 +10,8 @@ from plywave.native.kernel import kernel
 from plywave.puzzles.drawing import scenes
 from plywave.puzzles.errors import PuzzleError
 from plywave.puzzles.families.examples import HasExamples, size_pair
+from plywave.puzzles.families.hanoi.coordinates import disc_coordinates
+from plywave.puzzles.model.coordinates import Coordinates, HasCoordinates, PatternSearch
 from plywave.puzzles.model.goals import SingleGoal
 from plywave.puzzles.model.kernels import Numbers, TableKernel, Words, word_array
 from plywave.puzzles.model.move_notation import MoveNotation
@@ -26,7 +28,13 @@ MAX_PEGS, MAX_DISCS = 26, 64
 
 
 class Hanoi(
-    Puzzle[Towers], SingleGoal[Towers], TupleRules, HasSymmetries, HasExamples, MoveNotation
+    Puzzle[Towers],
+    SingleGoal[Towers],
+    TupleRules,
+    HasSymmetries,
+    HasCoordinates,
+    HasExamples,
+    MoveNotation,
 ):
     kind = "hanoi"
     keys = ("pegs", "discs", "start", "goal")
@@ -113,6 +121,9 @@ class Hanoi(
     def kernel(self) -> Kernel:
         tables = word_array(self.packing.fields), self.pegs
         return TableKernel(_lift, tables, self.max_moves, self.encode(self.goal))
+
+    def coordinates(self, partition_size: int, search: PatternSearch) -> Coordinates | None:
+        return disc_coordinates(self.pegs, self.packing, self.encode(self.goal), partition_size)
 
     def _stacks(self, position: Towers) -> list[list[int]]:
         discs = range(len(position), 0, -1)

@@ -1,20 +1,19 @@
 """Peg solitaire: a peg jumps over a neighbour into a hole, and the neighbour is removed."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import compress
 from typing import Any, ClassVar, Self
 
-import numpy as np
-from numpy.typing import NDArray
-
 from plywave.common.wording import quote, unknown
-from plywave.native.kernel import kernel
 from plywave.puzzles.drawing import scenes
 from plywave.puzzles.errors import PuzzleError
 from plywave.puzzles.families.examples import HasExamples
+from plywave.puzzles.families.peg.coordinates import Jump, hole_coordinates
+from plywave.puzzles.families.peg.kernel import PegKernel
+from plywave.puzzles.model.coordinates import Coordinates, HasCoordinates, PatternSearch
 from plywave.puzzles.model.goals import ListsGoals
-from plywave.puzzles.model.kernels import Numbers, TableKernel, Words, word_array
+from plywave.puzzles.model.kernels import word_array
 from plywave.puzzles.model.packing import Packing, State
 from plywave.puzzles.model.puzzle import Cell, Picture, Puzzle, picture_text
 from plywave.puzzles.model.rules import Kernel, Move
@@ -37,7 +36,7 @@ _BOARDS = {
 }
 
 
-class Pegs(Puzzle[Filled], ListsGoals[Filled], HasSymmetries, HasExamples):
+class Pegs(Puzzle[Filled], ListsGoals[Filled], HasSymmetries, HasCoordinates, HasExamples):
     kind = "peg"
     keys = ("lattice", "board", "goal")
     examples: ClassVar = {
@@ -101,7 +100,7 @@ class Pegs(Puzzle[Filled], ListsGoals[Filled], HasSymmetries, HasExamples):
         return len(position) == 1 if self.goal is None else position == self.goal
 
     def encode(self, position: Filled) -> State:
-        bits = sum(map(self._bits.__getitem__, position))
+        bits = self._bits_of(position)
         return tuple(bits >> 64 * word & 2**64 - 1 for word in reversed(range(self.words)))
 
     def decode(self, state: State) -> Filled:
@@ -149,10 +148,30 @@ class Pegs(Puzzle[Filled], ListsGoals[Filled], HasSymmetries, HasExamples):
         ]
 
     def kernel(self) -> Kernel:
-        return _PegKernel(self, backwards=False)
+        return self._kernel(needed=slice(2))
 
     def backward_kernel(self) -> Kernel:
-        return _PegKernel(self, backwards=True)
+        return self._kernel(needed=slice(2, 3))
+
+    def coordinates(self, partition_size: int, search: PatternSearch) -> Coordinates | None:
+        jumps = [Jump(self._bits_of(line), self._bits_of(line[:2])) for line in self.jumps]
+        start, goals = self._bits_of(self.start), list(map(self._bits_of, self.goals()))
+        return hole_coordinates(len(self.holes), jumps, start, goals, partition_size)
+
+    def _kernel(self, needed: slice) -> Kernel:
+        """`needed` picks those of a jump's three holes that must have pegs."""
+        holes, pegs = (
+            word_array([self.encode(frozenset(jump[part])) for jump in self.jumps]).reshape(
+                -1, self.words
+            )
+            for part in (slice(3), needed)
+        )
+        return PegKernel(
+            holes, pegs, self.max_moves, None if self.goal is None else self.encode(self.goal)
+        )
+
+    def _bits_of(self, holes: Iterable[Square]) -> int:
+        return sum(map(self._bits.__getitem__, holes))
 
     def _label(self, hole: Square) -> str:
         if self._is_numbered:
@@ -191,41 +210,3 @@ def _read_holes(document: Document, key: str) -> tuple[dict[Square, bool], bool]
     bottom, right = map(max, zip(*holes, strict=True))
     check_size(rows, (bottom - top + 1) * (right - left + 1))
     return {(r - top, c - left): peg for (r, c), peg in holes.items()}, staggered
-
-
-class _PegKernel(TableKernel):
-    def __init__(self, pegs: Pegs, backwards: bool) -> None:
-        # For each jump: its three holes, and which of them must have pegs.
-        masks = [pegs.encode(frozenset(jump)) for jump in pegs.jumps]
-        needed = [pegs.encode(frozenset(j[2:] if backwards else j[:2])) for j in pegs.jumps]
-        tables = [word_array(table).reshape(-1, pegs.words) for table in (masks, needed)]
-        # One more row, which the kernel writes before it knows whether a jump is legal.
-        super().__init__(_jump, tables, pegs.max_moves + 1, pegs.encode(pegs.goal or frozenset()))
-        self._anywhere = pegs.goal is None
-
-    def is_goal(self, states: Words) -> NDArray[np.bool_]:
-        if self._anywhere:
-            return np.asarray(np.bitwise_count(states).sum(axis=1) == 1)
-        return super().is_goal(states)
-
-
-@kernel("u8[:, :], u8[:, :], u8[:, :], u8[:, :], i8[:]")
-def _jump(states: Words, masks: Words, needed: Words, out: Words, ends: Numbers) -> int:
-    made = 0
-    for i in range(len(states)):
-        if states.shape[1] == 1:
-            state, flat = states[i, 0], out[made:, 0]
-            count = np.uint64(0)
-            for jump in range(len(masks)):
-                flat[count] = state ^ masks[jump, 0]
-                count += np.uint64(state & masks[jump, 0] == needed[jump, 0])
-            made += np.int64(count)  # type: ignore[assignment]
-        else:
-            for jump in range(len(masks)):
-                legal = True
-                for word in range(states.shape[1]):
-                    out[made, word] = states[i, word] ^ masks[jump, word]
-                    legal &= states[i, word] & masks[jump, word] == needed[jump, word]
-                made += legal
-        ends[i] = made
-    return made

@@ -1,0 +1,1 @@
+"""The Tower of Hanoi, with its coordinates."""

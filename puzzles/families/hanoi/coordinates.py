@@ -1,0 +1,93 @@
+"""Hanoi's coordinates: the pegs of the smallest discs are the slot, and the next ones' the row."""
+
+from itertools import combinations
+
+import numpy as np
+
+from plywave.puzzles.model.coordinates import MAX_LINKS, Coordinates, Link, Places
+from plywave.puzzles.model.kernels import Numbers, Words, pack_columns, unpack_columns, word_array
+from plywave.puzzles.model.links import edges_of, link_of
+from plywave.puzzles.model.packing import Packing, State
+
+_MOST_SLOTS = 2**16 - 1
+
+
+def disc_coordinates(
+    pegs: int, packing: Packing, goal: State, partition_size: int
+) -> Coordinates | None:
+    discs = len(packing.fields)
+    inside = max(n for n in range(1, discs + 1) if n == 1 or pegs**n <= partition_size)
+    if pegs ** (discs - inside) * pegs * (pegs - 1) // 2 > MAX_LINKS:
+        return None
+    small = max(n for n in range(1, (inside + 1) // 2 + 1) if pegs**n <= _MOST_SLOTS)
+    return _DiscCoordinates(pegs, packing, goal, small, inside - small)
+
+
+class _DiscCoordinates(Coordinates):
+    """Two pegs have one move between them: that of the smallest disc on either."""
+
+    def __init__(self, pegs: int, packing: Packing, goal: State, small: int, middle: int) -> None:
+        self._pegs, self._packing = pegs, packing
+        self.slots = self.width = pegs**small
+        self.rows = pegs**middle
+        slot_moves, self._row_moves, self._partition_moves = (
+            _moves(pegs, discs) for discs in (small, middle, len(packing.fields) - small - middle)
+        )
+        # Few arrangements leave two pegs bare for a larger disc. Theirs are the first slots.
+        is_open = (slot_moves < 0).any(axis=0)
+        self._discs_at = np.argsort(~is_open, kind="stable")
+        self._slot_of, slot_moves = self._discs_at.argsort(), slot_moves[:, self._discs_at]
+        # For each pair of pegs a table of the small discs' moves, then one to let a larger pass.
+        moving = np.where(slot_moves < 0, self.width, self._slot_of[slot_moves])
+        staying = np.where(slot_moves < 0, np.arange(self.slots), self.width)
+        tables = np.ascontiguousarray(np.concatenate([moving, staying]), np.uint16)
+        stops = np.repeat([self.slots, is_open.sum()], len(slot_moves))
+        rows, pairs = np.arange(self.rows), len(slot_moves)
+        within, self._across = [], []
+        for pair, moved in enumerate(self._row_moves):
+            within.append(edges_of(rows, rows, pair))
+            within.append(edges_of(rows[moved >= 0], moved[moved >= 0], pairs + pair))
+            clear = rows[moved < 0]
+            self._across.append(
+                link_of(self.rows, edges_of(clear, clear, pairs + pair), tables, stops)
+            )
+        self._within = link_of(self.rows, np.hstack(within), tables, stops)
+        self._goal = self.locate(word_array([goal]))
+
+    def targets(self) -> list[list[int]]:
+        return [
+            [source, *(target for target in moved if target >= 0)]
+            for source, moved in enumerate(self._partition_moves.T.tolist())
+        ]
+
+    def link(self, source: int, target: int) -> Link:
+        if source == target:
+            return self._within
+        return self._across[self._partition_moves[:, source].tolist().index(target)]
+
+    def locate(self, states: Words) -> Places:
+        numbers = np.zeros(len(states), np.int64)
+        for disc, pegs in enumerate(unpack_columns(self._packing, states)):
+            numbers += pegs * self._pegs**disc
+        rows, slots = np.divmod(numbers, self.slots)
+        return Places(*np.divmod(rows, self.rows), self._slot_of[slots])
+
+    def states_at(self, partition: int, rows: Numbers, slots: Numbers) -> Words:
+        numbers = (partition * self.rows + rows) * self.slots + self._discs_at[slots]
+        discs = range(len(self._packing.fields))
+        return pack_columns(self._packing, (numbers // self._pegs**n % self._pegs for n in discs))
+
+    def rows_with_goals(self, partition: int) -> Numbers:
+        return self._goal.rows[self._goal.partitions == partition]
+
+
+def _moves(pegs: int, discs: int) -> Numbers:
+    """By pair of pegs and arrangement of these discs: the next one, or -1 if both pegs are bare."""
+    pairs, numbers = list(combinations(range(pegs), 2)), np.arange(pegs**discs)
+    moved = np.full((len(pairs), len(numbers)), -1)
+    for disc in reversed(range(discs)):
+        peg = numbers // pegs**disc % pegs
+        for after, (a, b) in zip(moved, pairs, strict=True):
+            is_on_either = (peg == a) | (peg == b)
+            after[is_on_either] = (numbers + (a + b - 2 * peg) * pegs**disc)[is_on_either]
+    return moved

@@ -1,0 +1,1 @@
+"""Peg solitaire, with its kernels and its coordinates."""

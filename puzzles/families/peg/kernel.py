@@ -1,0 +1,71 @@
+"""Peg solitaire's compiled jumps."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from plywave.native.bits import trailing_zeros
+from plywave.native.kernel import kernel
+from plywave.puzzles.model.kernels import Numbers, TableKernel, Words
+from plywave.puzzles.model.packing import State
+
+_ONE, _BYTE = np.uint64(1), np.uint64(255)
+
+
+class PegKernel(TableKernel):
+    def __init__(self, holes: Words, needed: Words, max_moves: int, goal: State | None) -> None:
+        """Each jump has its three holes, and those that need a peg. No goal means any one peg."""
+        self._anywhere, goal = goal is None, goal or (0,) * holes.shape[1]
+        if holes.shape[1] == 1:
+            tables = holes.reshape(-1), _allowed_by_bytes(holes, needed)
+            super().__init__(_jump_in_one_word, tables, max_moves, goal)
+        else:  # one more row, which the kernel writes before it knows whether a jump is legal
+            super().__init__(_jump, (holes, needed), max_moves + 1, goal)
+
+    def is_goal(self, states: Words) -> NDArray[np.bool_]:
+        if self._anywhere:
+            return np.asarray(np.bitwise_count(states).sum(axis=1) == 1)
+        return super().is_goal(states)
+
+
+def _allowed_by_bytes(holes: Words, needed: Words) -> Words:
+    """By 64 jumps, byte of a state, and value of that byte: the jumps that it allows, as bits."""
+    used = -(-int(holes.max(initial=0)).bit_length() // 8)
+    holes_by_byte, pegs_by_byte = (jumps.view(np.uint8).T[:used, None] for jumps in (holes, needed))
+    allows = np.zeros((used, 256, -(-len(holes) // 64) * 64), np.bool_)
+    values = np.arange(256, dtype=np.uint8)[:, np.newaxis]
+    allows[..., : len(holes)] = values & holes_by_byte == pegs_by_byte
+    words = np.packbits(allows, axis=2, bitorder="little").view(np.uint64)
+    return np.ascontiguousarray(words.transpose(2, 0, 1))
+
+
+@kernel("u8[:, :], u8[:], u8[:, :, :], u8[:, :], i8[:]")
+def _jump_in_one_word(
+    states: Words, holes: Words, allowed: Words, out: Words, ends: Numbers
+) -> int:
+    made = np.uint64(0)
+    for i in range(len(states)):
+        state = states[i, 0]
+        for group in range(len(allowed)):
+            legal, some = ~np.uint64(0), holes[64 * group :]
+            for byte in range(allowed.shape[1]):
+                legal &= allowed[group, byte, state >> np.uint64(8 * byte) & _BYTE]
+            while legal:
+                out[made, 0] = state ^ some[np.uint64(trailing_zeros(legal))]
+                legal &= legal - _ONE
+                made += _ONE
+        ends[i] = made
+    return np.int64(made)  # type: ignore[return-value]
+
+
+@kernel("u8[:, :], u8[:, :], u8[:, :], u8[:, :], i8[:]")
+def _jump(states: Words, holes: Words, needed: Words, out: Words, ends: Numbers) -> int:
+    made = 0
+    for i in range(len(states)):
+        for jump in range(len(holes)):
+            legal = True
+            for word in range(states.shape[1]):
+                out[made, word] = states[i, word] ^ holes[jump, word]
+                legal &= states[i, word] & holes[jump, word] == needed[jump, word]
+            made += legal
+        ends[i] = made
+    return made

@@ -1,0 +1,62 @@
+"""Map whole batches of states by tables: to their images under symmetries, or under moves."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from plywave.native.kernel import kernel
+from plywave.puzzles.model.kernels import Words, word_array
+from plywave.puzzles.model.packing import Packing
+from plywave.puzzles.model.symmetries import Image
+
+
+def chunks_of(packing: Packing, bits: int) -> list[list[int]]:
+    """Runs of neighbouring fields that have up to this many bits, and are looked up together."""
+    chunks: list[list[int]] = []
+    for number, (word, shift, mask) in enumerate(packing.fields):
+        first = packing.fields[chunks[-1][0]] if chunks else None
+        if not first or first.word != word or mask << shift >> first.shift >> bits:
+            chunks.append([])
+        chunks[-1].append(number)
+    return chunks
+
+
+def values_in(packing: Packing, chunk: list[int]) -> int:
+    first, last = packing.fields[chunk[0]], packing.fields[chunk[-1]]
+    return 1 << last.shift + last.mask.bit_length() - first.shift
+
+
+def image_tables(
+    packing: Packing, chunks: list[list[int]], images: Sequence[Image]
+) -> tuple[Words, Words]:
+    """For each chunk: its word, shift and mask, and its first row in the table. Then the table,
+    which has for each value of a chunk the bits that it sets in each word of each image."""
+    places, parts, start = [], [], 0
+    for chunk in chunks:
+        word, low, _ = packing.fields[chunk[0]]
+        bits = np.arange(values_in(packing, chunk))
+        part = np.zeros((len(bits), len(images), packing.words), np.uint64)
+        for number in chunk:
+            _, shift, mask = packing.fields[number]
+            by_value = np.zeros((mask + 1, len(images), packing.words), np.uint64)
+            for column, image in enumerate(images):
+                to, values = packing.fields[image[number][0]], image[number][1]
+                by_value[: len(values), column, to.word] = [value << to.shift for value in values]
+            part |= by_value[bits >> shift - low & mask]
+        places.append((word, low, len(bits) - 1, start))
+        parts.append(part.reshape(len(bits), -1))
+        start += len(bits)
+    return word_array(places), np.concatenate(parts)
+
+
+@kernel("u8[:, :], u8[:, :], u8[:, :], u8[:, :]")
+def map_states(states: Words, chunks: Words, table: Words, out: Words) -> None:
+    """Write all the images of each state, one after another, to a row of `out`."""
+    for i in range(len(states)):
+        images = out[i]
+        for at in range(len(images)):
+            images[at] = 0
+        for chunk in chunks:
+            bits = table[chunk[3] + (states[i, chunk[0]] >> chunk[1] & chunk[2])]
+            for at in range(len(images)):
+                images[at] |= bits[at]

@@ -1,0 +1,89 @@
+"""Build the links between partitions."""
+
+from abc import abstractmethod
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from plywave.puzzles.model.coordinates import Coordinates, Link, Patterns, Places
+from plywave.puzzles.model.kernels import Numbers, Words
+from plywave.puzzles.model.rules import Kernel
+
+_EVERY_SLOT = 2**32 - 1
+_LINKS_KEPT = 2**15  # each level asks for them again
+
+
+def link_of(rows: int, edges: Numbers, tables: NDArray[Any], stops: Numbers | None = None) -> Link:
+    """`edges` has three lines: the source row, the target row and the table of each edge."""
+    edges = edges[:, edges[0].argsort(kind="stable")]
+    starts = edges[0].searchsorted(np.arange(rows + 1)).astype(np.uint32)
+    stops = np.full(len(tables), _EVERY_SLOT) if stops is None else stops
+    return Link(
+        starts, np.ascontiguousarray(edges[1:].T, np.uint32), tables, stops.astype(np.uint32)
+    )
+
+
+def edges_of(sources: Numbers, targets: Numbers, table: int | Numbers) -> Numbers:
+    return np.array([sources, targets, np.broadcast_to(table, len(sources))], np.int32)
+
+
+def parents_of(ends: Numbers) -> Numbers:
+    """For each successor, the index of the state that it came from."""
+    return np.arange(len(ends)).repeat(np.diff(ends, prepend=0))
+
+
+class PatternCoordinates(Coordinates):
+    """Coordinates whose rows are *patterns*: states with the slot's pieces left out or made alike.
+
+    Patterns are in sorted order, so the pieces that a state packs highest choose the partition.
+    """
+
+    def __init__(self, patterns: Patterns, rows: int, edges: Numbers, goals: Numbers) -> None:
+        """`edges` is as for `link_of`, but between patterns. `goals` are patterns too."""
+        self.patterns, self.rows, self._goals = patterns, min(rows, len(patterns.states)), goals
+        self._partitions = -(-len(patterns.states) // self.rows)
+        self._edges = edges[:, edges[0].argsort(kind="stable")]
+        self._starts = self._edges[0].searchsorted(np.arange(self._partitions + 1) * self.rows)
+        self._link = lru_cache(_LINKS_KEPT)(self._new_link)
+
+    @abstractmethod
+    def tables_for(self, numbers: Numbers) -> tuple[NDArray[Any], Numbers]:
+        """An array with these tables, and where each is in it."""
+
+    @abstractmethod
+    def split(self, states: Words) -> tuple[Numbers, Numbers]:
+        """Each state's pattern, as `patterns.find` gives it, and its slot."""
+
+    @abstractmethod
+    def join(self, patterns: Numbers, slots: Numbers) -> Words: ...
+
+    def targets(self) -> list[list[int]]:
+        beyond = np.split(self._edges[1] // self.rows, self._starts[1:-1])
+        return [np.unique(partitions).tolist() for partitions in beyond]
+
+    def link(self, source: int, target: int) -> Link:
+        return self._link(source, target)
+
+    def locate(self, states: Words) -> Places:
+        patterns, slots = self.split(states)
+        return Places(*np.divmod(np.maximum(patterns, -1), self.rows), slots)
+
+    def states_at(self, partition: int, rows: Numbers, slots: Numbers) -> Words:
+        return self.join(partition * self.rows + rows, slots)
+
+    def rows_with_goals(self, partition: int) -> Numbers:
+        first, stop = self._goals.searchsorted([partition * self.rows, (partition + 1) * self.rows])
+        return self._goals[first:stop] % self.rows
+
+    def _new_link(self, source: int, target: int) -> Link:
+        edges = self._edges[:, self._starts[source] : self._starts[source + 1]]
+        edges = edges[:, edges[1] // self.rows == target]
+        edges[:2] %= self.rows
+        tables, edges[2] = self.tables_for(edges[2])
+        return link_of(self.rows, edges, tables)
+
+
+def goal_patterns(rules: Kernel, patterns: Patterns) -> Numbers:
+    return np.flatnonzero(rules.is_goal(patterns.states))

@@ -1,0 +1,144 @@
+"""Levels that begin as sorted runs, and turn to partitions once they are dense enough.
+
+A page is then one partition. A sweep task makes it whole by marking states, so nothing is sorted.
+"""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from plywave.puzzles.model.coordinates import HasCoordinates
+from plywave.scheduler.plan.checkpoint import Checkpoint, Level, Partitioning
+from plywave.scheduler.plan.context import PlanContext
+from plywave.scheduler.plan.instructions import Plan, dispatch
+from plywave.scheduler.plan.levels.sorted_runs import SortedRuns
+from plywave.scheduler.plan.splitting import chunks
+from plywave.store.index import PartitionPage, Slice, partition_pages
+from plywave.worker.protocol.events import PartitionMap
+from plywave.worker.protocol.level_loop import UNLIMITED, Until
+from plywave.worker.protocol.messages import Convert, Graph, Survey, Sweep, SweepPartition
+
+_MOST_EDGES = 2**24  # between patterns; every worker holds them all
+_PARTITIONS_A_TASK = 52  # if they fit; as many full bitmaps do by default
+_EMPTY_PAGE_WORDS = 40
+
+
+class Partitions(SortedRuns):
+    def __init__(self, context: PlanContext, checkpoint: Checkpoint, graph: Graph) -> None:
+        super().__init__(context, checkpoint, graph)
+        self._map: PartitionMap | None = None
+        # A strategy that is yet to be chosen may need sorted levels.
+        is_settled = graph == Graph() and not checkpoint.choice.may_change
+        self._survey_at = context.tuning.dense_states if is_settled else UNLIMITED  # in states
+        known = checkpoint.partitioning
+        self._size = known.partition_size if known else context.tuning.partition_size
+
+    @classmethod
+    def suits(cls, context: PlanContext) -> bool:
+        spec = context.spec
+        if spec.mode == "all" or spec.keep or spec.symmetry or context.seen == "set":
+            return False
+        return isinstance(context.puzzle, HasCoordinates)
+
+    def expand(self, until: Until) -> Plan[list[Level]]:
+        checkpoint = self.checkpoint
+        if not checkpoint.partitioning and (yield from self._is_dense()):
+            checkpoint.partitioning = Partitioning(self.side.levels[-1].cost + 1, self._size)
+            checkpoint.seen = "packed"
+        if not checkpoint.partitioning:
+            return (yield from super().expand(until))
+        self._map = self._map or (yield from self._survey(UNLIMITED))
+        assert self._map
+        return (yield from self._sweep(self._map))
+
+    def _is_dense(self) -> Plan[bool]:
+        """Whether the next level is better made as partitions."""
+        context, states, level = self.context, self.checkpoint.states, self.side.levels[-1]
+        if not level.cost or level.size <= context.narrow or level.cost == context.spec.max_cost:
+            return False
+        expected = level.size**2 // self.side.levels[-2:][0].size  # if it grows as this one did
+        if not self._map and states + expected >= self._survey_at:
+            # Listing the patterns may be in vain, so it gets only as much work as was done so far.
+            most = _MOST_EDGES // (4 + context.puzzle.max_moves)
+            affordable = states if context.tuning.dense_states else most
+            self._map = yield from self._survey(min(affordable, most))
+            self._survey_at = 4 * (states + expected) if affordable < most else UNLIMITED
+        if not self._map:
+            return False
+        links = sum(map(len, self._map.targets))
+        return expected >= links * context.tuning.link_states
+
+    def _survey(self, most_patterns: int) -> Plan[PartitionMap | None]:
+        name = self.task_name("survey", self.side.levels[-1].cost)
+        task = Survey(self.context.token, name, self._size, most_patterns)
+        [report] = yield from dispatch("expanding", 1, [task])
+        return report.partition_map
+
+    def _sweep(self, partition_map: PartitionMap) -> Plan[list[Level]]:
+        context, level = self.context, self.side.levels[-1]
+        cost = level.cost + 1
+        is_wanted = level.cost != context.spec.max_cost
+        earlier = self.seen_levels(cost) if is_wanted else []
+        pages = yield from self._pages(earlier or [level])
+        sources: dict[int, list[PartitionPage]] = {}
+        for page in pages[level.cost]:
+            for target in partition_map.targets[page.partition]:
+                sources.setdefault(target, []).append(page)
+        seen: dict[int, list[Slice]] = {}
+        for page in (page for one in earlier for page in pages[one.cost]):
+            seen.setdefault(page.partition, []).append(page.piece)
+        cut = list(self._cut_partitions(sources, partition_map.page_words))
+        tasks = (
+            Sweep(
+                context.token,
+                self.task_name("sweep", cost, number),
+                self._size,
+                cost,
+                [SweepPartition(one, sources[one], seen.get(one, [])) for one in partitions],
+            )
+            for number, partitions in enumerate(cut)
+        )
+        reports = yield from dispatch("expanding", len(cut), tasks)
+        self.checkpoint.tally.expanded += level.size
+        return self.record(reports)
+
+    def _pages(self, levels: list[Level]) -> Plan[dict[int, list[PartitionPage]]]:
+        """The pages of each level, by cost. Those that are sorted are converted, each time anew."""
+        context, is_partitioned = self.context, self.checkpoint.is_partitioned
+        pages = {
+            one.cost: partition_pages(one.runs if is_partitioned(one) else []) for one in levels
+        }
+        parts = [
+            (level.cost, chunk)
+            for level in levels
+            if not is_partitioned(level)
+            for chunk in chunks(level.runs, max(1, context.merge_size // 16))
+        ]
+        tasks = (
+            Convert(context.token, self.task_name("convert", levels[-1].cost, n), self._size, *part)
+            for n, part in enumerate(parts)
+        )
+        for report in (yield from dispatch("expanding", len(parts), tasks)) if parts else ():
+            for cost, run in report.waiting.items():
+                pages[cost] += partition_pages([run])
+        return pages
+
+    def _cut_partitions(
+        self, sources: dict[int, list[PartitionPage]], page_words: int
+    ) -> Iterator[list[int]]:
+        """The partitions of each task. Sparse ones take little room, so that many fit in one."""
+        context, words = self.context, Counter[int]()
+        for target, pages in sources.items():
+            arrivals = sum(page.states for page in pages)
+            words[target] = min(page_words, _EMPTY_PAGE_WORDS + 2 * arrivals)
+        most = max(_PARTITIONS_A_TASK, context.merge_size // page_words)
+        share = context.even_share(words.total(), context.merge_size, context.narrow)
+        task: list[int] = []
+        held = 0
+        for partition in sorted(words):
+            task.append(partition)
+            held += words[partition]
+            if held >= share or len(task) == most:
+                yield task
+                task, held = [], max(0, held - share)
+        if task:
+            yield task

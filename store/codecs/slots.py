@@ -1,0 +1,146 @@
+"""Partitions whose states move one by one. A page lists each row's slots, as uint16.
+
+In the making, a partition has a byte for each state. Writing a byte waits for no earlier write, as
+setting a bit would, and a last byte in each row takes the moves that are not legal. So the loop
+over a row's states has no branch.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from plywave.native.bits import nonzero_bytes, trailing_zeros
+from plywave.native.kernel import kernel
+from plywave.store.codecs.pages import Format
+from plywave.store.codecs.partitions import Indexes, Link, Partition, RowPage, wrong_shape
+from plywave.store.rows import Bytes, Numbers
+
+Slots = NDArray[np.uint16]
+
+_ONE = np.uint64(1)
+
+
+class SlotPartition(Partition):
+    page_format, entry = Format.SLOTS, np.uint16
+
+    def __init__(self, rows: int, slots: int, width: int) -> None:
+        super().__init__(rows, slots, rows * width)
+        self._width = width
+        self._marks = np.zeros((rows, (width // 64 + 1) * 64), np.uint8)
+        self._no_origins = np.zeros(rows, np.int64)
+
+    def read(self, data: bytes) -> RowPage:
+        page = super().read(data)
+        if page.entries.max() >= self._slots:
+            raise wrong_shape()
+        return page
+
+    def add(self, page: RowPage, link: Link) -> int:
+        return _add(*page, *link, self._width, self._marks, self._is_used)
+
+    def count_moves(self, page: RowPage, link: Link) -> int:
+        moves = self.add(page, link)
+        self._marks[self._is_used > 0] = self._is_used[:] = 0
+        return moves
+
+    def remove(self, page: RowPage) -> None:
+        assert self._slots == self._width, "with origins, a slot is not a place"
+        _remove(*page, self._marks, self._is_used)
+
+    def take(self, origins: Numbers | None) -> tuple[int, bytes]:
+        origins = self._no_origins if origins is None else origins
+        rows = _take(*self._out, origins, self._width, self._marks, self._is_used)
+        return self._taken(int(self._out.starts[rows]), rows)
+
+    def page_of(self, rows: Numbers, slots: Numbers) -> bytes:
+        used, starts = np.unique(rows, return_index=True)
+        starts = np.append(starts, len(rows)).astype(np.uint32)
+        return self._framed(
+            len(rows), RowPage(used.astype(np.uint32), starts, slots.astype(np.uint16))
+        )
+
+    def members(self, page: RowPage, rows: Numbers) -> tuple[Numbers, Numbers]:
+        places = page.places_of(rows)
+        stops = page.starts[places + 1].astype(np.int64)
+        sizes = stops - page.starts[places]
+        picks = np.arange(sizes.sum()) + (stops - sizes.cumsum()).repeat(sizes)
+        return page.rows[places].astype(np.int64).repeat(sizes), page.entries[picks].astype(
+            np.int64
+        )
+
+    def holds(self, page: RowPage, rows: Numbers, slots: Numbers) -> NDArray[np.bool_]:
+        held_rows, held_slots = self.members(page, np.unique(rows))
+        held = np.append(held_rows << 16 | held_slots, np.iinfo(np.int64).max)
+        wanted = rows << 16 | slots
+        return np.asarray(held[held.searchsorted(wanted)] == wanted)
+
+
+@kernel("u4[:], u4[:], u2[:], u4[:], u4[:, :], u2[:, :], u4[:], u8, u1[:, :], u1[:]")
+def _add(
+    rows: Indexes,
+    starts: Indexes,
+    slots: Slots,
+    first_edges: Indexes,
+    edges: Indexes,
+    tables: Slots,
+    stops: Indexes,
+    no_move: int,
+    marks: Bytes,
+    is_used: Bytes,
+) -> int:
+    moves = 0
+    for i in range(len(rows)):
+        first, last, own = np.uint64(starts[i]), np.uint64(starts[i + 1]), first_edges[rows[i] :]
+        for edge in range(np.uint64(own[0]), np.uint64(own[1])):
+            target, table, legal = marks[edges[edge, 0]], tables[edges[edge, 1]], 0
+            stop, end = stops[edges[edge, 1]], last
+            if stop < len(table):
+                end = first
+                while end < last and slots[end] < stop:
+                    end += _ONE
+            for at in range(first, end):
+                place = table[slots[at]]
+                target[place] = 1
+                legal += place < no_move
+            is_used[edges[edge, 0]] |= legal > 0
+            moves += legal
+    return moves
+
+
+@kernel("u4[:], u4[:], u2[:], u1[:, :], u1[:]")
+def _remove(rows: Indexes, starts: Indexes, slots: Slots, marks: Bytes, is_used: Bytes) -> None:
+    for i in range(len(rows)):
+        if is_used[rows[i]]:
+            some, target = slots[starts[i] : starts[i + 1]], marks[rows[i]]
+            for at in range(len(some)):
+                target[some[at]] = 0
+
+
+@kernel("u4[:], u4[:], u2[:], i8[:], i8, u1[:, :], u1[:]")
+def _take(
+    rows: Indexes,
+    starts: Indexes,
+    slots: Slots,
+    origins: Numbers,
+    no_move: int,
+    marks: Bytes,
+    is_used: Bytes,
+) -> int:
+    """Move the marks into a page, and count its rows."""
+    count, end = 0, np.uint64(0)
+    for row in range(len(marks)):
+        if not is_used[row]:
+            continue
+        line, origin = marks[row], origins[row]
+        is_used[row] = line[no_move] = 0
+        for first in range(0, len(line), 64):
+            marked = nonzero_bytes(line, first)
+            while marked:
+                place = first + trailing_zeros(marked)
+                marked &= marked - _ONE
+                line[np.uint64(place)] = 0
+                slots[end] = origin + place
+                end += _ONE
+        if end > starts[count]:
+            rows[count], starts[count + 1] = row, end
+            count += 1
+    return count

@@ -1,0 +1,107 @@
+"""Levels of partitions hold exactly the states of a plain search."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import plywave
+from plywave.scheduler.plan.context import Tuning
+from plywave.worker.protocol.messages import Sweep
+
+from support import known, random_puzzles, reference
+from support.harness import (
+    InlineEngine,
+    assert_matches_reference,
+    fake_redis,
+    finish_job,
+    requeue,
+    run_job,
+    sizes,
+)
+from support.random_puzzles import PARTITIONS, WITH_COORDINATES
+
+
+def sweeps_of(engine):
+    return [task for task in engine.history if isinstance(task, Sweep)]
+
+
+@pytest.mark.parametrize("kind", WITH_COORDINATES)
+@settings(max_examples=20)
+@given(
+    data=st.data(),
+    mode=st.sampled_from(["explore", "solve"]),
+    budget=st.none() | st.integers(2, 9),
+    size=st.sampled_from([24, 200, 2**22]),
+    task_words=st.sampled_from([300, 10**6]),
+    random=st.randoms(use_true_random=True),
+)
+def test_sweeps_lost_doubled_late_and_out_of_order(
+    kind, data, mode, budget, size, task_words, random
+):
+    model = data.draw(WITH_COORDINATES[kind])
+    budget = random_puzzles.affordable(model, budget)
+    tuning = replace(PARTITIONS, partition_size=size, task_words=task_words)
+    job = run_job(model.toml(), InlineEngine(fake_redis(), random), mode, budget, tuning=tuning)
+    assert_matches_reference(job, model)
+
+
+@pytest.mark.parametrize("size", [30, 2**22])
+@pytest.mark.parametrize("model", known.WITH_COORDINATES, ids=lambda one: type(one).__name__)
+def test_every_family_with_coordinates_is_swept_and_counts_its_moves(model, size):
+    engine, tuning = InlineEngine(fake_redis()), replace(PARTITIONS, partition_size=size)
+    solved = run_job(model.toml(), engine, strategy="bfs", tuning=tuning)
+    assert_matches_reference(solved, model)
+    assert len(sweeps_of(engine)) >= solved.cost - 3 > 0
+
+    positions, seen = [model.start], {model.key(model.start)}
+    for position in positions:
+        for _, _, after in model.moves(position):
+            if model.key(after) not in seen:
+                seen.add(model.key(after))
+                positions.append(after)
+    moves = [len(list(model.moves(position))) for position in positions]
+    stats = run_job(model.toml(), engine, "explore", tuning=tuning).stats()
+    assert (stats.states, stats.stuck) == (len(moves), moves.count(0))
+    assert stats.branching == pytest.approx(sum(moves) / len(moves))
+
+
+def test_a_job_resumes_with_its_own_partitions_whatever_the_tuning():
+    engine = InlineEngine(fake_redis())
+    tuning = replace(PARTITIONS, partition_size=720)
+    job = run_job("pancake:8", engine, "explore", tuning=tuning, max_states=1000)
+    requeue(job.id, max_states=None)
+    engine.history.clear()
+    assert sizes(finish_job(job.id, engine)) == known.LEVELS["pancake:8"]
+    assert {task.partition_size for task in sweeps_of(engine)} == {720}
+    assert sweeps_of(engine)[0].cost == len(job.levels)
+
+
+def test_sparse_levels_stay_sorted_and_dense_ones_do_not():
+    engine = InlineEngine(fake_redis())
+    run_job("pancake:14", engine, "explore", 5, tuning=Tuning())
+    assert not sweeps_of(engine)
+    assert sizes(run_job("pancake:10", engine, "explore")) == known.LEVELS["pancake:10"]
+    assert sweeps_of(engine)
+
+
+def test_the_first_levels_of_a_large_puzzle_take_little_room():
+    reports = []
+    job = plywave.explore("pancake:14", budget=3, progress=reports.append)
+    assert_matches_reference(job, reference.Pancakes(tuple(range(1, 15))))
+    assert max(report.memory for report in reports) < 2**20
+
+
+def test_a_small_memory_limit_makes_few_files_and_holds_on_disk(home):
+    files = []
+
+    def look(_):
+        with suppress(FileNotFoundError):  # a task's draft
+            files.append([path.stat().st_blocks * 512 for path in home.glob("running/*/*/*")])
+
+    job = plywave.explore("pancake:14", memory="4M", workers=1, progress=look)
+    assert "memory limit" in job.message
+    assert 0 < max(map(len, files)) < 1000
+    assert max(map(sum, files)) < 2 * 4 * 2**20

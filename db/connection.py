@@ -92,6 +92,8 @@ def open_engine(url: URL, waits_briefly: bool, is_bare: bool = False) -> Engine:
 
         event.listen(engine, "do_connect", postgresql.connect)
         event.listen(engine, "handle_error", _leave_a_replica)
+        if is_bare:
+            event.listen(engine, "connect", postgresql.read_in_binary)
     if not is_bare and (is_sqlite or waits_briefly):
         event.listen(engine, "begin", _begin_on_sqlite if is_sqlite else _begin_on_postgresql)
     return engine

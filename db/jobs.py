@@ -1,12 +1,12 @@
 """Add, find and steer jobs. Each method is one transaction."""
 
-from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from decimal import Decimal
 from itertools import islice
+from operator import attrgetter
 from typing import Any
 
 import msgspec
@@ -100,7 +100,7 @@ def _usable_options(row: JobRow) -> dict[str, Any]:
 
 class Jobs:
     def __init__(self, database: Database) -> None:
-        self._session = database.session
+        self._database, self._session = database, database.session
 
     def add(self, jobs: Sequence[NewJob]) -> None:
         """A job that is still queued takes a stored answer, if there is one."""
@@ -108,21 +108,19 @@ class Jobs:
             for row in sorted((job.row for job in jobs), key=lambda row: row.fingerprint or ""):
                 if row.status == "queued":  # in this order, two batches cannot deadlock
                     result_cache.take_answer(session, row)
-            rows: dict[Any, list[dict[str, Any]]] = defaultdict(list)
-            for job in jobs:
-                session.add(job.row)
-                session.flush()  # one by one, so that the ids follow this order
-                for table, key, value, pairs in (
-                    (LevelRow, "cost", "states", job.levels),
-                    (SolutionCountRow, "cost", "solutions", job.counts),
-                    (DistanceCountRow, "distance", "states", job.distances),
-                ):
-                    rows[table] += ({"job_id": job.row.id, key: k, value: pairs[k]} for k in pairs)
-                pages = ({"job_id": job.row.id, **page._asdict()} for page in job.pages)
-                while some := list(islice(pages, _PAGES_A_STATEMENT)):
-                    session.connection().execute(insert(GraphPageRow), some)
-            for table in filter(rows.get, rows):
-                session.connection().execute(insert(table), rows[table])
+            session.add_all(job.row for job in jobs)
+            session.flush()  # it inserts them in this order, and so gives the ids in it
+            for table, key, value, pairs_of in (
+                (LevelRow, "cost", "states", attrgetter("levels")),
+                (SolutionCountRow, "cost", "solutions", attrgetter("counts")),
+                (DistanceCountRow, "distance", "states", attrgetter("distances")),
+            ):
+                pairs = ((job.row.id, pair) for job in jobs for pair in pairs_of(job).items())
+                if rows := [{"job_id": job, key: k, value: v} for job, (k, v) in pairs]:
+                    session.connection().execute(insert(table), rows)
+            pages = ({"job_id": job.row.id, **page._asdict()} for job in jobs for page in job.pages)
+            while some := list(islice(pages, _PAGES_A_STATEMENT)):
+                session.connection().execute(insert(GraphPageRow), some)
 
     def add_unless_running(self, row: JobRow, counts: Callable[[JobRow], bool]) -> JobRow | None:
         """Add the job; or else return an active one that asks the same, and that `counts`."""
@@ -144,8 +142,7 @@ class Jobs:
         return row.status == "done"
 
     def has_answer(self, row: JobRow) -> bool:
-        with self._session() as session:
-            return result_cache.find_answer(session, row) is not None
+        return result_cache.has_answer(self._database, row)
 
     def set_status(self, job_id: int, was: Collection[str], status: str, **columns: Any) -> bool:
         """Whoever ran the job can write no more. Returns False if its status is not in `was`."""

@@ -78,3 +78,14 @@ class _Connection(psycopg.Connection[Any]):
         with selectors.DefaultSelector() as selector:
             selector.register(self.fileno(), selectors.EVENT_READ)
             return bool(selector.select(_LAST_CHANCE_SECONDS))
+
+
+def read_in_binary(connection: Any, _: object) -> None:
+    """As text, a page takes twice the bytes and must be decoded. This handles `connect`."""
+    connection.cursor_factory = _BinaryCursor
+
+
+class _BinaryCursor(psycopg.Cursor[Any]):
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self.format = psycopg.pq.Format.BINARY

@@ -8,10 +8,11 @@ from datetime import UTC, datetime
 from functools import cache
 from typing import Any
 
-from sqlalchemy import ColumnElement, delete, exists, func, select, update
+from sqlalchemy import ColumnElement, bindparam, delete, exists, func, select, update
 from sqlalchemy.orm import Session, aliased
 
 from plywave.common.version import solver_checksum
+from plywave.db.database import Database
 from plywave.db.models import RESULT_TABLES, CheckpointRow, JobRow
 
 _ANSWER = (
@@ -29,8 +30,18 @@ def lock(session: Session, fingerprint: str | None) -> None:
 
 def find_answer(session: Session, job: JobRow) -> JobRow | None:
     """The newest job whose answer is the one that this one's own search would give."""
-    query = select(JobRow).where(*_answers(job)).order_by(JobRow.id.desc()).limit(1)
-    return session.scalar(query) if job.cache_key and not job.fresh else None
+    if not job.cache_key or job.fresh:
+        return None
+    newest: JobRow | None = session.scalar(
+        _newest_answer(job.strategy_choice, JobRow), _question(job)
+    )
+    return newest
+
+
+def has_answer(database: Database, job: JobRow) -> bool:
+    if not job.cache_key or job.fresh:
+        return False
+    return bool(database.read(_newest_answer(job.strategy_choice, JobRow.id), **_question(job)))
 
 
 def take_answer(session: Session, job: JobRow) -> bool:
@@ -80,21 +91,30 @@ def hand_over(session: Session, job_id: int) -> None:
         session.execute(update(JobRow).filter_by(source_id=job_id).values(source_id=heir))
 
 
-def _answers(job: JobRow) -> list[ColumnElement[bool]]:
-    """The conditions on a job whose answer may be passed on to this one."""
+def _question(job: JobRow) -> dict[str, object]:
+    return {
+        "fingerprint": job.fingerprint,
+        "key": job.cache_key,
+        "solver": solver_checksum(),
+        "most_states": job.max_states or 2**63 - 1,
+    }
+
+
+@cache  # building it takes longer than running it
+def _newest_answer(strategy: str, what: Any) -> Any:
+    """The query for a job whose answer may be passed on to one that asks `_question`."""
     # Strategies agree on the solutions, but each has levels of its own.
-    if job.strategy_choice == "auto":
+    if strategy == "auto":
         like: ColumnElement[bool] = JobRow.strategy_choice.in_(("auto", "bfs"))
     else:  # `auto` may have taken this strategy too, and may have added symmetry unasked
-        like = (JobRow.strategy == job.strategy_choice) & (
-            JobRow.symmetry | (JobRow.symmetries == 1)
-        )
-    return [
-        JobRow.fingerprint == job.fingerprint,  # the key covers it, but this has an index
-        JobRow.cache_key == job.cache_key,
+        like = (JobRow.strategy == strategy) & (JobRow.symmetry | (JobRow.symmetries == 1))
+    query = select(what).where(
+        JobRow.fingerprint == bindparam("fingerprint"),  # the key covers it, but this has an index
+        JobRow.cache_key == bindparam("key"),
         JobRow.source_id.is_(None),
         JobRow.status.concat("") == "done",  # so that SQLite takes the fingerprint's index
-        JobRow.solver == solver_checksum(),
-        JobRow.states <= (job.max_states or 2**63 - 1),  # or this job would have stopped
+        JobRow.solver == bindparam("solver"),
+        JobRow.states <= bindparam("most_states"),  # or the job that asks would have stopped
         like,
-    ]
+    )
+    return query.order_by(JobRow.id.desc()).limit(1)

@@ -4,6 +4,7 @@ import json
 import zlib
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import cache
 from typing import Any, NamedTuple, Protocol
 
 from sqlalchemy import bindparam, func, select
@@ -32,6 +33,12 @@ _INDEX = select(_PAGE.number, _PAGE.remaining, _PAGE.first_key, func.length(_PAG
 _INDEX = _INDEX.where(_PAGE.job_id == _HOLDER).order_by(_PAGE.number)
 _INDEX_OF_SOME = _INDEX.where(_NUMBERED)
 _INDEX_BETWEEN = _INDEX.where(_PAGE.number >= bindparam("low"), _PAGE.number < bindparam("high"))
+
+
+@cache
+def _pairs_query(key: Any, value: Any) -> Any:
+    wanted = key.class_.job_id == _HOLDER, key >= bindparam("least")
+    return select(key, value).where(*wanted).order_by(key)
 
 
 class GraphPage(NamedTuple):
@@ -109,8 +116,7 @@ class Results:
         return dict(self._stored(job_id, _PAGE_DATA, numbers=[*numbers]))
 
     def _pairs(self, job_id: int, key: Any, value: Any, least: int = 0) -> dict[int, int]:
-        query = select(key, value).where(key.class_.job_id == _HOLDER, key >= least).order_by(key)
-        return dict(self._stored(job_id, query))
+        return dict(self._stored(job_id, _pairs_query(key, value), least=least))
 
     def _stored(self, job_id: int, query: Any, **parameters: object) -> Sequence[Any]:
         """A job is deleted in one transaction, so one statement finds all of its rows or none."""

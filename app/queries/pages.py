@@ -3,6 +3,8 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import chain, groupby
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -19,9 +21,11 @@ from plywave.store.errors import LostDataError
 from plywave.store.index import DISTANCE_TABLE
 from plywave.store.rows import Rows, key_of
 
-_BLOCK = 256  # entries of the index that are read together
-_NEIGHBOUR_BYTES = 2048  # a walk will soon want the pages beside one as small as this
-_BYTES_KEPT = 2**25
+_BLOCK = 256  # pages, or entries of the index, that are read together
+_WHOLE_INDEX = 1024  # an index with no more entries is one block
+_SMALL_LAYER_BYTES = 2**15  # a walk passes every layer, so small ones are read many at a time
+_BYTES_KEPT = 2**26
+_start_of = attrgetter("remaining", "first_key")
 
 
 class Pages:
@@ -31,8 +35,12 @@ class Pages:
             puzzle.words,
             canonicaliser_of(puzzle) if row.symmetries > 1 else None,
         )
-        self._firsts = list(map(_start_of, self._entries(range(1, row.pages + 1, _BLOCK))))
         self._block = lru_cache(maxsize=256)(self._read_block)
+        self._block_size = _BLOCK if row.pages > _WHOLE_INDEX else _WHOLE_INDEX
+        firsts = range(1, row.pages + 1, self._block_size)
+        entries = self._block(0)[:1] if len(firsts) == 1 else self._entries(firsts)
+        self._firsts = list(map(_start_of, entries))
+        self._small = lru_cache(maxsize=256)(self._in_small_layers)
         self._decoded = lru_cache(maxsize=256)(self._decode)
         self._fetched: dict[int, bytes] = {}
 
@@ -65,10 +73,11 @@ class Pages:
     def raw(self) -> Iterator[tuple[PageEntry, bytes]]:
         """Every page, checked."""
         for block in map(self._block, range(len(self._firsts))):
-            self._fetch(block)
-            for entry in block:
-                self._decode(entry)
-                yield entry, self._fetched[entry.number]
+            for at in range(0, len(block), _BLOCK):
+                self._fetch(some := block[at : at + _BLOCK])
+                for entry in some:
+                    self._decode(entry)
+                    yield entry, self._fetched[entry.number]
 
     def _find(self, wanted: Sequence[tuple[State, int]]) -> list[tuple[State, Rows | None]]:
         """For each state and layer: its key, and the page that has the key if any does."""
@@ -87,7 +96,8 @@ class Pages:
         entry = self._entry_for(state, remaining)
         number = entry.number + 1 if entry else 1
         if number <= self._count:
-            self._decoded(self._block((number - 1) // _BLOCK)[(number - 1) % _BLOCK])
+            block, place = divmod(number - 1, self._block_size)
+            self._decoded(self._block(block)[place])
 
     def _entry_for(self, state: State, remaining: int) -> PageEntry | None:
         wanted = remaining, b"".join([word.to_bytes(8) for word in state])
@@ -98,7 +108,8 @@ class Pages:
         return entry if entry.remaining == remaining else None
 
     def _read_block(self, block: int) -> list[PageEntry]:
-        return self._entries(range(1, self._count + 1)[block * _BLOCK :][:_BLOCK])
+        size = self._block_size
+        return self._entries(range(1, self._count + 1)[block * size :][:size])
 
     def _entries(self, numbers: range) -> list[PageEntry]:
         entries = self._results.page_index(self._job_id, numbers)
@@ -110,13 +121,22 @@ class Pages:
     def _fetch(self, entries: Sequence[PageEntry]) -> None:
         if not (missing := {entry for entry in entries if entry.number not in self._fetched}):
             return
-        if len(self._fetched) > 4 * _BLOCK or sum(map(len, self._fetched.values())) > _BYTES_KEPT:
+        if (
+            len(self._fetched) > 2 * _WHOLE_INDEX
+            or sum(map(len, self._fetched.values())) > _BYTES_KEPT
+        ):
             self._fetched, missing = {}, set(entries)
-        for block in {(e.number - 1) // _BLOCK for e in missing if e.length < _NEIGHBOUR_BYTES}:
-            missing.update(e for e in self._block(block) if e.length < _NEIGHBOUR_BYTES)
+        for block in {(entry.number - 1) // self._block_size for entry in missing}:
+            if not missing.isdisjoint(small := self._small(block)):
+                missing |= small
         numbers = sorted(entry.number for entry in missing)
         for at in range(0, len(numbers), _BLOCK):
             self._fetched |= self._results.pages(self._job_id, numbers[at : at + _BLOCK])
+
+    def _in_small_layers(self, block: int) -> set[PageEntry]:
+        layers = (list(same) for _, same in groupby(self._block(block), attrgetter("remaining")))
+        small = (one for one in layers if sum(e.length for e in one) <= _SMALL_LAYER_BYTES)
+        return set(chain.from_iterable(small))
 
     def _decode(self, entry: PageEntry) -> Rows:
         self._fetch([entry])
@@ -128,7 +148,3 @@ def checked_rows(data: bytes, first_key: bytes, words: int) -> Rows:
     if key_of(rows[0, :words]) != first_key:
         raise LostDataError("the stored pages are damaged: one is not what their index says")
     return rows
-
-
-def _start_of(entry: PageEntry) -> tuple[int, bytes]:
-    return entry.remaining, entry.first_key

@@ -28,3 +28,8 @@ def store_word(data: Any, at: int, word: Any) -> None:
 def nonzero_bytes(data: Any, at: int) -> Any:
     """A uint64 with bit i set if byte `at + i` of `data` is not 0."""
     return sum(1 << i for i in range(64) if data[at + i])
+
+
+def least_xor(first: Any, second: Any) -> Any:
+    """The least `first[i] ^ second[i]` of two arrays of eight words."""
+    return (first[:8] ^ second[:8]).min()

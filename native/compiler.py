@@ -10,7 +10,7 @@ from typing import Any
 import numba
 from llvmlite import ir
 from numba import carray, types  # type: ignore[attr-defined]
-from numba.core.cgutils import do_boundscheck
+from numba.core.cgutils import do_boundscheck, get_or_insert_function
 from numba.extending import lower_builtin, register_jitable, type_callable
 
 from plywave.native import bits
@@ -82,6 +82,23 @@ def _nonzero_bytes(builder: Any, pointer: Any) -> Any:
     line = ir.VectorType(ir.IntType(8), 64)
     loaded = builder.load(builder.bitcast(pointer, line.as_pointer()), align=1)
     return builder.bitcast(builder.icmp_unsigned("!=", loaded, line(None)), _WORD)
+
+
+_WORDS: Any = types.uint64[::1]
+type_callable(bits.least_xor)(lambda _: lambda first, second: types.uint64(_WORDS, _WORDS))
+
+
+@lower_builtin(bits.least_xor, _WORDS, _WORDS)  # type: ignore[untyped-decorator]
+def _least_xor(context: Any, builder: Any, _: Any, values: Any) -> Any:
+    eight, loaded = ir.VectorType(_WORD, 8), []
+    for value in values:
+        array = context.make_array(_WORDS)(context, builder, value)
+        if context.enable_boundscheck:
+            do_boundscheck(context, builder, _WORD(7), array.nitems)
+        loaded.append(builder.load(builder.bitcast(array.data, eight.as_pointer()), align=8))
+    signature = ir.FunctionType(_WORD, [eight])
+    least = get_or_insert_function(builder.module, signature, "llvm.vector.reduce.umin.v8i64")
+    return builder.call(least, [builder.xor(*loaded)])
 
 
 _COUNTS = types.int64(types.uint64)

@@ -1,6 +1,8 @@
 """Replace states by their canonical form: the least of their images under the symmetries."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -13,6 +15,7 @@ from plywave.puzzles.model.packing import Packing
 from plywave.puzzles.model.rules import Kernel, Rules, Successors
 from plywave.puzzles.model.symmetries import HasSymmetries, Image
 
+FEW_IMAGES = 8  # a square has as many, with itself
 _CHUNK_BITS = 11
 _BATCH_WORDS = 2**15  # of images, which then stay in the processor's cache
 _AT_ONCE = 4  # the images that `_least_in_one_word` keeps in registers
@@ -28,6 +31,7 @@ class Canonicaliser:
         normalise: Callable[[Words], object] | None,
     ) -> None:
         self._normalise, self._is_plain = normalise, packing.words == 1 and not normalise
+        self.has_few_images = self._is_plain and len(images) < FEW_IMAGES
         if self._is_plain:
             images = [*images, *[images[0]] * (-len(images) % _AT_ONCE)]
         self._chunks, self._table = image_tables(packing, chunks_of(packing, _CHUNK_BITS), images)
@@ -48,10 +52,28 @@ class Canonicaliser:
             _keep_least(some, images)
         return least
 
+    def images(self, states: Words) -> Words:
+        """For each state, a row of FEW_IMAGES words: its images, some repeated, and last itself."""
+        images = np.empty((len(states), FEW_IMAGES), np.uint64)
+        _few_images(states.reshape(-1), self._chunks, self._few_table, images)
+        return images
+
+    @cached_property
+    def _few_table(self) -> Words:
+        return self._table.take(range(FEW_IMAGES - 1), axis=1, mode="wrap")
+
 
 def canonicaliser_of(rules: Rules[Any]) -> Canonicaliser:
     assert isinstance(rules, HasSymmetries)
     return Canonicaliser(rules.packing, rules.symmetries(), rules.normaliser())
+
+
+class MovesImages(ABC):
+    """A kernel that can move a state's images, which is quicker than mapping each successor."""
+
+    @abstractmethod
+    def least_successors(self, states: Words, images: Callable[[Words], Words]) -> Successors:
+        """The successors in canonical form. `images` is that of a Canonicaliser."""
 
 
 class CanonicalKernel:
@@ -61,6 +83,8 @@ class CanonicalKernel:
         self._plain, self._canonicalise = plain, canonicalise
 
     def expand(self, states: Words) -> Successors:
+        if isinstance(self._plain, MovesImages) and self._canonicalise.has_few_images:
+            return self._plain.least_successors(states, self._canonicalise.images)
         found = self._plain.expand(states)
         return found._replace(states=self._canonicalise(found.states))
 
@@ -82,6 +106,19 @@ def _least_in_one_word(states: Words, chunks: Words, table: Words) -> None:
                 d |= row[np.uint64(_AT_ONCE * group + 3)]
             least = min(least, min(a, b), min(c, d))
         states[i] = least
+
+
+@kernel("u8[:], u8[:, :], u8[:, :], u8[:, :]")
+def _few_images(states: Words, chunks: Words, table: Words, out: Words) -> None:
+    for i in range(len(states)):
+        a = b = c = d = e = f = g = np.uint64(0)  # so that they stay in registers
+        for chunk in range(len(chunks)):
+            row = table[chunks[chunk, 3] + (states[i] >> chunks[chunk, 1] & chunks[chunk, 2])]
+            a, b, c, d = a | row[0], b | row[1], c | row[2], d | row[3]
+            e, f, g = e | row[4], f | row[5], g | row[6]
+        own = out[i]
+        own[0], own[1], own[2], own[3] = a, b, c, d
+        own[4], own[5], own[6], own[7] = e, f, g, states[i]
 
 
 @kernel("u8[:, :], u8[:, :]")

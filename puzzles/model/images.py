@@ -34,18 +34,17 @@ def image_tables(
     places, parts, start = [], [], 0
     for chunk in chunks:
         word, low, _ = packing.fields[chunk[0]]
-        bits = np.arange(values_in(packing, chunk))
-        part = np.zeros((len(bits), len(images), packing.words), np.uint64)
-        for number in chunk:
-            _, shift, mask = packing.fields[number]
-            by_value = np.zeros((mask + 1, len(images), packing.words), np.uint64)
+        part = np.zeros((1, len(images) * packing.words), np.uint64)
+        for number in chunk:  # each field's values are the next higher digit of the chunk's
+            by_value = [[0] * part.shape[1] for _ in range(packing.fields[number].mask + 1)]
             for column, image in enumerate(images):
-                to, values = packing.fields[image[number][0]], image[number][1]
-                by_value[: len(values), column, to.word] = [value << to.shift for value in values]
-            part |= by_value[bits >> shift - low & mask]
-        places.append((word, low, len(bits) - 1, start))
-        parts.append(part.reshape(len(bits), -1))
-        start += len(bits)
+                word_to, shift_to, _ = packing.fields[image[number][0]]
+                for bits, value in zip(by_value, image[number][1], strict=False):
+                    bits[column * packing.words + word_to] = value << shift_to
+            part = (word_array(by_value)[:, np.newaxis] | part).reshape(-1, part.shape[1])
+        places.append((word, low, len(part) - 1, start))
+        parts.append(part)
+        start += len(part)
     return word_array(places), np.concatenate(parts)
 
 

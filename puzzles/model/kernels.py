@@ -1,6 +1,8 @@
 """What the families' compiled kernels share."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import reduce
+from operator import and_
 
 import numpy as np
 from numpy.typing import NDArray
@@ -48,13 +50,12 @@ class TableKernel:
     ) -> None:
         self._function, self._tables, self._scratch = function, list(tables), scratch
         self._max_moves, self._weighted = max_moves, weighted
-        self._goal = word_array(goal)
-        self._mask = word_array(mask or [2**64 - 1] * len(goal))
+        masks = mask or [2**64 - 1] * len(goal)
+        self._goal = list(zip(map(np.uint64, masks), map(np.uint64, goal), strict=True))
 
     def is_goal(self, states: Words) -> NDArray[np.bool_]:
-        found: NDArray[np.bool_] = np.ones(len(states), dtype=np.bool_)
-        for column, mask, goal in zip(states.T, self._mask, self._goal, strict=True):
-            found &= (column & mask) == goal
+        by_word = [states[:, word] & mask == goal for word, (mask, goal) in enumerate(self._goal)]
+        found: NDArray[np.bool_] = reduce(and_, by_word)
         return found
 
     def expand(self, states: Words) -> Successors:

@@ -17,8 +17,8 @@ _LINKS_KEPT = 2**15  # each level asks for them again
 
 def link_of(rows: int, edges: Numbers, tables: NDArray[Any], stops: Numbers | None = None) -> Link:
     """`edges` has three lines: the source row, the target row and the table of each edge."""
-    edges = edges[:, edges[0].argsort(kind="stable")]
-    starts = edges[0].searchsorted(np.arange(rows + 1)).astype(np.uint32)
+    edges = edges.take(edges[0].argsort(kind="stable"), axis=1)
+    starts = edges[0].searchsorted(np.arange(rows + 1, dtype=edges.dtype)).astype(np.uint32)
     stops = np.full(len(tables), _EVERY_SLOT) if stops is None else stops
     return Link(
         starts, np.ascontiguousarray(edges[1:].T, np.uint32), tables, stops.astype(np.uint32)
@@ -44,8 +44,9 @@ class PatternCoordinates(Coordinates):
         """`edges` is as for `link_of`, but between patterns. `goals` are patterns too."""
         self.patterns, self.rows, self._goals = patterns, min(rows, len(patterns.states)), goals
         self._partitions = -(-len(patterns.states) // self.rows)
-        self._edges = edges[:, edges[0].argsort(kind="stable")]
-        self._starts = self._edges[0].searchsorted(np.arange(self._partitions + 1) * self.rows)
+        self._edges = edges.take(edges[0].argsort(kind="stable"), axis=1)
+        firsts = np.arange(self._partitions + 1, dtype=np.int32) * self.rows
+        self._starts = self._edges[0].searchsorted(firsts)
         self._link = lru_cache(_LINKS_KEPT)(self._new_link)
 
     @abstractmethod
@@ -79,8 +80,9 @@ class PatternCoordinates(Coordinates):
 
     def _new_link(self, source: int, target: int) -> Link:
         edges = self._edges[:, self._starts[source] : self._starts[source + 1]]
-        edges = edges[:, edges[1] // self.rows == target]
-        edges[:2] %= self.rows
+        edges = edges.compress(edges[1] // self.rows == target, axis=1)
+        edges[0] -= source * self.rows
+        edges[1] -= target * self.rows
         tables, edges[2] = self.tables_for(edges[2])
         return link_of(self.rows, edges, tables)
 

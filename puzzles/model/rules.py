@@ -49,6 +49,7 @@ class Rules(ABC, Generic[Position]):
     max_moves: int  # no state has more successors; kernels size their output by it
     weighted: bool = False  # moves differ in cost
     reversible: bool = False  # every move can be undone by one move
+    is_bipartite: bool = False  # every move changes a parity, so no cycle has an odd length
     effort: int = 1  # roughly how many times slower its kernel is than a compiled one
 
     @cached_property

@@ -8,16 +8,16 @@ WAYS = {"u": (-1, 0), "d": (1, 0), "l": (0, -1), "r": (0, 1)}
 
 
 def step(square: Square, way: str) -> Square:
-    return square[0] + WAYS[way][0], square[1] + WAYS[way][1]
+    down, right = WAYS[way]
+    return square[0] + down, square[1] + right
 
 
 def flood(start: Square, ways: str, allowed: Callable[[Square], bool]) -> dict[Square, str]:
     """The shortest path from `start` to each square that it can reach, nearest first."""
-    paths = {start: ""}
-    queue = [start]
+    paths, queue, steps = {start: ""}, [start], [(way, *WAYS[way]) for way in ways]
     for square in queue:
-        for way in ways:
-            beside = step(square, way)
+        for way, down, right in steps:
+            beside = square[0] + down, square[1] + right
             if beside not in paths and allowed(beside):
                 paths[beside] = paths[square] + way
                 queue.append(beside)

@@ -12,7 +12,7 @@ from plywave.worker.protocol.messages import Description
 
 _WORDS_A_SMALL_STATE = 32  # of successors; a puzzle with more stops being small sooner
 
-_FEW_TASKS = 32
+_FEW_TASKS = 8
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class Tuning:
     fan_in: int = 256  # the most runs that one merge joins; it reads at least a page of each
     # A search may turn to partitions after this many states, if its puzzle has coordinates,
     dense_states: int = 100_000
-    link_states: int = 50  # and once a level has this many for each link between partitions.
+    link_states: int = 200  # and once a level has this many for each link between partitions.
     partition_size: int = 2**22  # in states; a partition then fits the processor's cache
     small_states: int = 1_000_000  # `auto` leaves breadth-first search after the level past this
 

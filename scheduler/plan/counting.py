@@ -121,26 +121,21 @@ class BackwardPass:
         context = self._context
         spans = {self._span(step.lowest, step.highest) for step in steps}
         levels = [self._levels[i] for i in sorted({i for span in spans for i in range(*span)})]
-        is_partitioned, partitioning = (
-            self._checkpoint.is_partitioned,
-            self._checkpoint.partitioning,
-        )
+        is_partitioned = self._checkpoint.is_partitioned
         partitioned = {one.cost: partition_pages(one.runs) for one in levels if is_partitioned(one)}
         levels = [level for level in levels if not is_partitioned(level)]
         onward = {step.remaining - price for step in steps for price in self._move_costs}
         needed = {r: runs for r, runs in self._counting.layers.items() if r in onward}
         layers, large = {r: slices(runs) for r, runs in needed.items()}, {}
-        if total_size(chain(*needed.values())) > context.chunk_size:
-            layers, large = {}, {r: list(chunks(n, context.chunk_size)) for r, n in needed.items()}
+        most = max(context.chunk_size, context.merge_size // 4)
+        if total_size(chain(*needed.values())) > most:
+            layers, large = {}, {r: list(chunks(runs, most)) for r, runs in needed.items()}
         # Partitions have no keys to cut at, but a layer's are spread much as the last one's were.
-        runs = list(
-            chain(*needed.values()) if partitioned else chain(*(one.runs for one in levels))
-        )
-        most = (
-            context.chunk_size if partitioned else max(context.chunk_size, context.merge_size // 4)
-        )
+        guides = needed.values() if partitioned else (level.runs for level in levels)
+        runs = list(chain(*guides))
         # Each task goes back from the whole of the last layer, so there are few of them.
         size = context.even_share(total_size(runs), most, context.narrow)
+        partitioning = self._checkpoint.partitioning
         cut = [EVERYTHING] if len(steps) > 1 else list(key_ranges(runs, size))
 
         tasks = (

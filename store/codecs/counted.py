@@ -19,8 +19,8 @@ class Counted(NamedTuple):
 
     @classmethod
     def join(cls, parts: Sequence[Self]) -> Self:
-        """The parts one after another, with as many limbs as the largest count needs."""
-        if len(parts) == 1 and parts[0].counts.shape[1] == 1:
+        """The parts one after another, with as many limbs as the widest has."""
+        if len(parts) == 1:
             return parts[0]
         states = np.concatenate([part.states for part in parts])
         counts = np.zeros((len(states), max(part.counts.shape[1] for part in parts)), np.uint64)
@@ -28,11 +28,10 @@ class Counted(NamedTuple):
         for part in parts:
             counts[done : done + len(part.counts), : part.counts.shape[1]] = part.counts
             done += len(part.counts)
-        limbs = 1 + np.flatnonzero(counts.any(axis=0)).max(initial=0)
-        return cls(states, np.ascontiguousarray(counts[:, :limbs]))
+        return cls(states, counts)
 
     def to_rows(self) -> Rows:
-        return np.hstack(self)
+        return np.concatenate(self, axis=1)
 
     def count_of(self, state: Sequence[int]) -> int:
         """The count of a state, or 0 if it is absent."""

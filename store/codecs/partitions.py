@@ -25,7 +25,7 @@ class RowPage(NamedTuple):
     def places_of(self, rows: Numbers) -> Numbers:
         """Where those of these sorted, distinct rows that are not empty stand in the page."""
         places = self.rows.searchsorted(rows)
-        return places[self.rows.take(places, mode="clip") == rows]
+        return places.compress(self.rows.take(places, mode="clip") == rows)
 
 
 class Partition(ABC):

@@ -5,10 +5,12 @@ setting a bit would, and a last byte in each row takes the moves that are not le
 over a row's states has no branch.
 """
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
-from plywave.native.bits import nonzero_bytes, trailing_zeros
+from plywave.native.bits import bit_count, nonzero_bytes, trailing_zeros
 from plywave.native.kernel import kernel
 from plywave.store.codecs.pages import Format
 from plywave.store.codecs.partitions import Indexes, Link, Partition, RowPage, wrong_shape
@@ -17,13 +19,14 @@ from plywave.store.rows import Bytes, Numbers
 Slots = NDArray[np.uint16]
 
 _ONE = np.uint64(1)
+_AT_ONCE = 4
 
 
 class SlotPartition(Partition):
     page_format, entry = Format.SLOTS, np.uint16
 
     def __init__(self, rows: int, slots: int, width: int) -> None:
-        super().__init__(rows, slots, rows * width)
+        super().__init__(rows, slots, rows * width + _AT_ONCE)
         self._width = width
         self._marks = np.zeros((rows, (width // 64 + 1) * 64), np.uint8)
         self._no_origins = np.zeros(rows, np.int64)
@@ -35,7 +38,8 @@ class SlotPartition(Partition):
         return page
 
     def add(self, page: RowPage, link: Link) -> int:
-        return _add(*page, *link, self._width, self._marks, self._is_used)
+        arrays: tuple[Any, ...] = *page, *link, self._width, self._marks, self._is_used
+        return _add(*arrays)
 
     def count_moves(self, page: RowPage, link: Link) -> int:
         moves = self.add(page, link)
@@ -53,25 +57,22 @@ class SlotPartition(Partition):
 
     def page_of(self, rows: Numbers, slots: Numbers) -> bytes:
         used, starts = np.unique(rows, return_index=True)
-        starts = np.append(starts, len(rows)).astype(np.uint32)
-        return self._framed(
-            len(rows), RowPage(used.astype(np.uint32), starts, slots.astype(np.uint16))
-        )
+        bounds = np.append(starts, len(rows)).astype(np.uint32)
+        page = RowPage(used.astype(np.uint32), bounds, slots.astype(np.uint16))
+        return self._framed(len(rows), page)
 
     def members(self, page: RowPage, rows: Numbers) -> tuple[Numbers, Numbers]:
         places = page.places_of(rows)
         stops = page.starts[places + 1].astype(np.int64)
         sizes = stops - page.starts[places]
         picks = np.arange(sizes.sum()) + (stops - sizes.cumsum()).repeat(sizes)
-        return page.rows[places].astype(np.int64).repeat(sizes), page.entries[picks].astype(
-            np.int64
-        )
+        held_rows = page.rows[places].astype(np.int64).repeat(sizes)
+        return held_rows, page.entries[picks].astype(np.int64)
 
     def holds(self, page: RowPage, rows: Numbers, slots: Numbers) -> NDArray[np.bool_]:
-        held_rows, held_slots = self.members(page, np.unique(rows))
-        held = np.append(held_rows << 16 | held_slots, np.iinfo(np.int64).max)
-        wanted = rows << 16 | slots
-        return np.asarray(held[held.searchsorted(wanted)] == wanted)
+        found = np.zeros(len(rows), np.uint8)
+        _holds(*page, page.rows.searchsorted(rows), rows, slots, found)
+        return found.view(np.bool_)
 
 
 @kernel("u4[:], u4[:], u2[:], u4[:], u4[:, :], u2[:, :], u4[:], u8, u1[:, :], u1[:]")
@@ -115,6 +116,27 @@ def _remove(rows: Indexes, starts: Indexes, slots: Slots, marks: Bytes, is_used:
                 target[some[at]] = 0
 
 
+@kernel("u4[:], u4[:], u2[:], i8[:], i8[:], i8[:], u1[:]")
+def _holds(
+    rows: Indexes,
+    starts: Indexes,
+    slots: Slots,
+    places: Numbers,  # where each wanted row is in `rows`, if it is there
+    wanted_rows: Numbers,
+    wanted_slots: Numbers,
+    found: Bytes,
+) -> None:
+    for i in range(len(places)):
+        if places[i] < len(rows) and rows[places[i]] == wanted_rows[i]:
+            own, low = slots[starts[places[i]] : starts[places[i] + 1]], 0
+            size = len(own)
+            while size > 1:  # a binary search with no branch on the data
+                half = size >> 1
+                low += half * (own[np.uint64(low + half)] <= wanted_slots[i])
+                size -= half
+            found[i] = size > 0 and own[low] == wanted_slots[i]
+
+
 @kernel("u4[:], u4[:], u2[:], i8[:], i8, u1[:, :], u1[:]")
 def _take(
     rows: Indexes,
@@ -134,12 +156,15 @@ def _take(
         is_used[row] = line[no_move] = 0
         for first in range(0, len(line), 64):
             marked = nonzero_bytes(line, first)
-            while marked:
-                place = first + trailing_zeros(marked)
-                marked &= marked - _ONE
-                line[np.uint64(place)] = 0
-                slots[end] = origin + place
-                end += _ONE
+            at, end = end, end + np.uint64(bit_count(marked))
+            if marked:
+                for place in range(first, first + 64):
+                    line[np.uint64(place)] = 0
+            while marked:  # the last turn writes too many, which costs less than a wrong guess
+                for ahead in range(_AT_ONCE):
+                    slots[at + np.uint64(ahead)] = origin + first + trailing_zeros(marked)
+                    marked &= marked - _ONE
+                at += np.uint64(_AT_ONCE)
         if end > starts[count]:
             rows[count], starts[count + 1] = row, end
             count += 1

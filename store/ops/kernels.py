@@ -9,6 +9,8 @@ from plywave.native.kernel import helper, kernel
 from plywave.store.rows import Numbers, Rows
 
 _GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
+_ONE = np.uint64(1)
+_BLOCK = 256
 
 
 @helper
@@ -69,12 +71,16 @@ def keep_between(rows: Rows, low: Rows, high: Rows) -> int:
 def find_runs(rows: Rows, ends: Numbers) -> int:
     """Write where each run ends into `ends`, until that is full, and count the runs written."""
     count = 0
-    for i in range(1, len(rows)):
-        if _compare(rows, i - 1, rows, i) >= 0:
-            ends[count] = i
-            count += 1
-            if count == len(ends):
-                return count
+    for first in range(0, len(rows) - 1, _BLOCK):
+        some, falls = rows[first : first + _BLOCK + 1], 0
+        for i in range(len(some) - 1):  # a quick look, since most blocks lie within a run
+            falls += some[i, 0] >= some[i + 1, 0]
+        for i in range(len(some) - 1 if falls else 0):
+            if _compare(some, i, some, i + 1) >= 0:
+                ends[count] = first + i + 1
+                count += 1
+                if count == len(ends):
+                    return count
     ends[count] = len(rows)
     return count + 1
 
@@ -151,22 +157,18 @@ def _hash(rows: Rows, i: int) -> np.uint64:
 @kernel("u8[:, :], u8[:, :], u4[:], i8[:]")
 def search_by_hash(rows: Rows, wanted: Rows, table: NDArray[np.uint32], places: Numbers) -> None:
     """Write each wanted row's index to `places`, or -1. `table` is 2**n zeros."""
-    shift, mask, one = (
-        np.uint64(65 - bit_length(len(table))),
-        np.uint64(len(table) - 1),
-        np.uint64(1),
-    )
+    shift, mask = np.uint64(65 - bit_length(len(table))), np.uint64(len(table) - 1)
     for i in range(len(rows)):
         slot = _hash(rows, i) >> shift
         while table[slot]:
-            slot = slot + one & mask
+            slot = slot + _ONE & mask
         table[slot] = i + 1
     for i in range(len(wanted)):  # a loop of its own, so that many reads are under way at once
         places[i] = table[_hash(wanted, i) >> shift]
     for i in range(len(wanted)):
         found, slot = places[i], _hash(wanted, i) >> shift
         while found and _compare(rows, found - 1, wanted, i):
-            slot = slot + one & mask
+            slot = slot + _ONE & mask
             found = table[slot]
         places[i] = found - 1
 
@@ -174,14 +176,15 @@ def search_by_hash(rows: Rows, wanted: Rows, table: NDArray[np.uint32], places: 
 @kernel("u8[:, :], i8[:], u8[:, :], i8[:], i8[:], u8[:, :]")
 def add_counts(
     counts: Rows, picks: Numbers, states: Rows, ends: Numbers, used_by: Numbers, sums: Rows
-) -> None:
+) -> int:
     """Add to sums[i] the row of `counts` that each of its picks names. Negative picks name none.
 
     A pick is passed over if an earlier one of i has the same row and, in `states`, the same state.
     Numbers are rows of 64-bit limbs, lowest first; `sums` has one limb more than `counts`.
+    Returns 0 if no sum needs that limb.
     """
     limbs = counts.shape[1]
-    start = 0
+    start = carries = 0
     for i in range(len(ends)):
         for at in range(start, ends[i]):
             pick = picks[at]
@@ -200,4 +203,20 @@ def add_counts(
                 carry = np.uint64((partial < counts[pick, limb]) | (total < partial))
                 sums[i, limb] = total
             sums[i, limbs] += carry
+        carries += sums[i, limbs] != 0
         start = ends[i]
+    return carries
+
+
+@kernel("u8[:, :], u8[:, :], u8[:, :]")
+def drop_zero_counts(states: Rows, counts: Rows, out: Rows) -> int:
+    """Move the counts that are not 0 to the front, and copy their states to `out`."""
+    kept = 0
+    for i in range(len(states)):
+        bits = np.uint64(0)
+        for limb in range(counts.shape[1]):
+            bits |= counts[i, limb]
+        copy_state(states, i, out, kept)
+        copy_state(counts, i, counts, kept)
+        kept += bits != 0
+    return kept

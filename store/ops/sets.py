@@ -123,8 +123,15 @@ def sum_counts(counts: Rows, picks: Numbers, states: Rows, ends: Numbers) -> Row
     """
     sums = np.zeros((len(ends), counts.shape[1] + 1), np.uint64)
     used_by = np.full(len(counts), -1, np.int64)
-    kernels.add_counts(counts, picks, states, ends, used_by, sums)
-    return sums
+    has_carried = kernels.add_counts(counts, picks, states, ends, used_by, sums)
+    return sums if has_carried else sums[:, :-1].copy()
+
+
+def without_zero_counts(states: Rows, counts: Rows) -> tuple[Rows, Rows]:
+    """The states whose count is not 0, and their counts. Overwrites `counts`."""
+    kept_states = np.empty_like(states)
+    kept = kernels.drop_zero_counts(states, counts, kept_states)
+    return kept_states[:kept].copy(), counts[:kept].copy()
 
 
 class GrowingSet:

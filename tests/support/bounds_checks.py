@@ -109,6 +109,7 @@ WIDE = [
     River([f"p{n // 2}" for n in range(70)], 1, ["p0", "p34"]),
     Pegs(["oo.o....", *["." * 8] * 8]),
     ring(20),
+    ring(70),  # too large for tables of its moves
 ]
 
 

@@ -9,10 +9,11 @@ from plywave.store.codecs import deltas, planes
 from plywave.store.codecs.blobs import BlobWriter, read_groups
 from plywave.store.codecs.counted import Counted
 from plywave.store.ops import sets
-from plywave.store.rows import Rows
+from plywave.store.rows import Numbers, Rows
 from plywave.worker.protocol.events import LayerPart, Report
 from plywave.worker.protocol.messages import CountGoals, Graph, Trace
 from plywave.worker.tasks.context import Context
+from plywave.worker.tasks.levels import gather_from
 from plywave.worker.tasks.partitions import PartitionedLevel
 from plywave.worker.tasks.reach import reach
 
@@ -38,7 +39,8 @@ def trace(task: Trace, context: Context, blob: BlobWriter) -> Report:
     @lru_cache(maxsize=1)
     def candidates(costs: tuple[int, ...]) -> Rows:
         rows = deltas.decode_pages([data for cost in costs for data in levels[cost]], puzzle.words)
-        return sets.union_of_runs(sets.keep_within(rows, task.keys))
+        rows = sets.keep_within(rows, task.keys)
+        return rows if len(costs) == 1 else sets.union_of_runs(rows)
 
     report = Report()
     real_start = np.array([puzzle.encode(puzzle.start)], np.uint64)
@@ -55,7 +57,7 @@ def trace(task: Trace, context: Context, blob: BlobWriter) -> Report:
             layer = _added(layer, part) if layer else part
         if layer and len(layer.states):
             layers[step.remaining] = layer
-            ways = f"{layer.count_of(start):x}"
+            ways = f"{0 if step.lowest else layer.count_of(start):x}"  # the start is in level 0
             report.layers.append(
                 LayerPart(step.remaining, blob.add_lasting(layer.to_rows(), _PAGE_SIZE), ways)
             )
@@ -85,7 +87,7 @@ def _added(first: Counted, second: Counted) -> Counted:
     places = sets.find(states, both.states)
     ends = np.bincount(places, minlength=len(states)).cumsum()
     sums = sets.sum_counts(both.counts, places.argsort(), both.states, ends)
-    return Counted.join([Counted(states, sums)])
+    return Counted(states, sums)
 
 
 def _goals(context: Context, among: Rows | PartitionedLevel) -> Counted:
@@ -100,8 +102,14 @@ def _goals(context: Context, among: Rows | PartitionedLevel) -> Counted:
 def _behind(context: Context, task: Trace, targets: Rows) -> Rows:
     """The states in the task's range of keys that have a move to one of the targets."""
     back = context.kernel_for(Graph(backwards=True, symmetric=task.symmetric))
-    behind = (back.expand(batch).states for batch in _batches(context, targets))
-    return sets.union([sets.sort_unique(sets.keep_within(rows, task.keys)) for rows in behind])
+
+    def before(batch: Rows) -> Rows:
+        return sets.keep_within(back.expand(batch).states, task.keys)
+
+    found = sets.GrowingSet()
+    for batch in _batches(context, targets):
+        found.add(sets.sort_unique(gather_from(context.puzzle, batch, before)).copy())
+    return found.runs[0] if len(found.runs) == 1 else sets.union(found.runs)
 
 
 def _layer(
@@ -110,29 +118,36 @@ def _layer(
     """The states with a move into `onward`, which gives the layer that each price leads to."""
     kernel = context.kernel
     targets = Counted.join(list(onward.values()))
-    few = max(len(targets.states), context.description.page_size // 8)
+    few = max(len(targets.states), context.description.page_size // 32)
     if isinstance(among, PartitionedLevel):
         states = among.holding(_behind(context, task, targets.states))
     elif len(among) > few and context.backward_kernel:  # the rest need no expanding
         states = sets.intersect(_behind(context, task, targets.states), among)
     else:
         states = among
-    states = states[~kernel.is_goal(states)]  # a plan ends at its first goal
+    if context.description.spec.mode == "all":  # else no earlier level has a goal
+        states = states[~kernel.is_goal(states)]  # a plan ends at its first goal
 
     parts = []
     for batch in _batches(context, states):
         found, ends, costs = kernel.expand(batch)
-        keys, picks = context.keys(found, task.symmetric), np.full(len(found), -1, np.int64)
-        offset = 0
-        for price, layer in onward.items():
-            priced = slice(None) if costs is None else costs == price
+        picks = _places(onward, context.keys(found, task.symmetric), costs)
+        sums = sets.sum_counts(targets.counts, picks, found, ends)
+        parts.append(Counted(*sets.without_zero_counts(batch, sums)))
+    return Counted.join(parts)
+
+
+def _places(onward: dict[int, Counted], keys: Rows, costs: Numbers | None) -> Numbers:
+    """Where each successor is among the joined layers; negative if it is not in its price's."""
+    if costs is None:
+        return sets.find(onward[1].states, keys)
+    picks, offset = np.full(len(keys), -1, np.int64), 0
+    for price, layer in onward.items():
+        if len(priced := np.flatnonzero(costs == price)):
             places = sets.find(layer.states, keys[priced])
             picks[priced] = np.where(places < 0, -1, places + offset)
-            offset += len(layer.states)
-        sums = sets.sum_counts(targets.counts, picks, found, ends)
-        on_a_solution = sums.any(axis=1)
-        parts.append(Counted(batch[on_a_solution], sums[on_a_solution]))
-    return Counted.join(parts)
+        offset += len(layer.states)
+    return picks
 
 
 def _batches(context: Context, states: Rows) -> Iterator[Rows]:

@@ -1,7 +1,8 @@
 """The tasks that make levels of sorted runs."""
 
-from collections.abc import Generator, Iterator, Mapping
+from collections.abc import Callable, Generator, Iterator, Mapping
 from copy import copy
+from itertools import pairwise
 from typing import Any, NamedTuple, Never
 
 import numpy as np
@@ -18,7 +19,7 @@ from plywave.store.codecs.blobs import BlobWriter, read_groups
 from plywave.store.codecs.deltas import decode_pages
 from plywave.store.index import Slice, slices
 from plywave.store.ops import sets
-from plywave.store.rows import Rows
+from plywave.store.rows import Numbers, Rows
 from plywave.worker.protocol.events import LevelPart, Report
 from plywave.worker.protocol.level_loop import Until, make_levels
 from plywave.worker.protocol.messages import (
@@ -33,7 +34,7 @@ from plywave.worker.protocol.messages import (
 )
 from plywave.worker.tasks.context import Context
 
-_BATCH_WORDS = 2**16  # successors that are made at once; they stay in the processor's cache
+_BATCH_WORDS = 2**16  # of successors that are made at once
 _FEW_MEMBERS = 1000
 
 
@@ -117,7 +118,7 @@ class _LevelBuilder:
         if self._context.puzzle.weighted:
             found, _, costs = self._tallied(kernel.expand(states))
             assert costs is not None
-            by_move_cost = {price: found[costs == price] for price in np.unique(costs).tolist()}
+            by_move_cost = _by_price(found, costs)
         else:
             by_move_cost = {1: self._gather(kernel, cost + 1, states)}
         runs = {
@@ -169,11 +170,7 @@ class _LevelBuilder:
             self._note_pruned(cost + least)
             return found
 
-        size = 1 + _BATCH_WORDS // max(1, puzzle.max_moves * puzzle.words)
-        if len(states) <= size:
-            return after(states)
-        batches = (states[at : at + size] for at in range(0, len(states), size))
-        return sets.gather(map(after, batches), len(states) * puzzle.max_moves, puzzle.words)
+        return gather_from(puzzle, states, after)
 
     def _tallied(self, found: Successors) -> Successors:
         ends, tally = found.ends, self.report.tally
@@ -233,7 +230,7 @@ class _InMemory:
 
     def merge(self, cost: int, runs: list[Rows]) -> Generator[Never, None, list[_HeldLevel]]:
         yield from ()
-        builder, states = self._builder, sets.union(runs)
+        builder, states = self._builder, runs[0] if len(runs) == 1 else sets.union(runs)
         if self._among:
             states = sets.intersect(states, self._among[cost if cost in self._among else ANY_COST])
         states = builder.prune(cost, builder.unseen(states, self.seen.runs, self._in_redis))
@@ -246,6 +243,24 @@ class _InMemory:
         self._newest, self._newest_is_seen = made[-1], False
         self._tally = copy(self._builder.report.tally)
         return iter(())
+
+
+def gather_from(puzzle: Puzzle[Any], states: Rows, after: Callable[[Rows], Rows]) -> Rows:
+    """What `after` makes of the states, in batches that stay in the processor's cache."""
+    size = 1 + _BATCH_WORDS // max(1, puzzle.max_moves * puzzle.words)
+    if len(states) <= size:
+        return after(states)
+    batches = (states[at : at + size] for at in range(0, len(states), size))
+    return sets.gather(map(after, batches), len(states) * puzzle.max_moves, puzzle.words)
+
+
+def _by_price(states: Rows, prices: Numbers) -> dict[int, Rows]:
+    if not len(states):
+        return {}
+    order = prices.astype(np.min_scalar_type(prices.max())).argsort(kind="stable")  # by radix
+    states, prices = states.take(order, axis=0), prices[order]
+    starts = [0, *(np.flatnonzero(prices[1:] != prices[:-1]) + 1).tolist()]
+    return {int(prices[a]): states[a:b] for a, b in pairwise([*starts, len(states)])}
 
 
 def _joined(context: Context, pieces: list[Slice]) -> Rows:

@@ -4,6 +4,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
+from itertools import pairwise
 from operator import attrgetter
 from typing import Any, NamedTuple
 
@@ -129,9 +130,9 @@ class PartitionedLevel:
 
 def _spans(numbers: Numbers) -> Iterator[tuple[int, slice]]:
     """Each of these sorted numbers, and where it stands."""
-    distinct = np.unique(numbers)
-    starts, stops = (numbers.searchsorted(distinct, side).tolist() for side in ("left", "right"))
-    return zip(distinct.tolist(), map(slice, starts, stops), strict=True)
+    ends = (np.flatnonzero(numbers[1:] != numbers[:-1]) + 1).tolist()
+    spans = pairwise([0, *ends, len(numbers)] if len(numbers) else [])
+    return ((int(numbers[start]), slice(start, stop)) for start, stop in spans)
 
 
 def _goals(

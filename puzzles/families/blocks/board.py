@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from plywave.common.wording import quote
 from plywave.puzzles.model.squares import Square, flood
@@ -19,8 +20,8 @@ class Block:
     goal: Square | None
     ways: str  # the keys of WAYS that it may go
 
-    def squares(self, anchor: Square) -> Iterator[Square]:
-        return ((anchor[0] + row, anchor[1] + column) for row, column in self.shape)
+    def squares(self, anchor: Square) -> tuple[Square, ...]:
+        return placed(self.shape, anchor)
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,11 @@ class BlockBoard:
 
     def closed_to(self, block: Block) -> frozenset[Square]:
         return frozenset() if block.goal else self.gates
+
+
+@lru_cache(maxsize=4096)
+def placed(shape: Shape, anchor: Square) -> tuple[Square, ...]:
+    return tuple((anchor[0] + row, anchor[1] + column) for row, column in shape)
 
 
 def read_board(board_rows: Sequence[Row], goal_rows: Sequence[Row], rails: bool) -> BlockBoard:
@@ -58,7 +64,7 @@ def find_pieces(rows: Sequence[Row], grid: Sequence[str]) -> dict[str, list[Squa
         if mark not in (HOLE, WALL):
             pieces.setdefault(mark, []).append(square)
     for label, squares in pieces.items():
-        joined = flood(squares[0], "udlr", set(squares).__contains__)
+        joined = _joined(tuple(squares))
         for row, column in squares:
             if (row, column) not in joined:
                 raise rows[row].error(
@@ -69,8 +75,15 @@ def find_pieces(rows: Sequence[Row], grid: Sequence[str]) -> dict[str, list[Squa
     return pieces
 
 
+@lru_cache(maxsize=256)  # the boards of a batch have much in common
+def _joined(squares: tuple[Square, ...]) -> set[Square]:
+    """Those of the squares that hang together with the first."""
+    return set(flood(squares[0], "udlr", set(squares).__contains__))
+
+
 def shape_of(squares: Sequence[Square]) -> Shape:
-    return tuple((row - squares[0][0], column - squares[0][1]) for row, column in squares)
+    top, left = squares[0]
+    return tuple([(row - top, column - left) for row, column in squares])
 
 
 def _marks(grid: Sequence[str]) -> Iterator[tuple[Square, str]]:
@@ -80,7 +93,7 @@ def _marks(grid: Sequence[str]) -> Iterator[tuple[Square, str]]:
 
 
 def _ways(squares: Sequence[Square], rails: bool) -> str:
-    height, width = (len(set(axis)) for axis in zip(*squares, strict=True))
+    height, width = map(len, map(set, zip(*squares, strict=True)))
     if not rails or height == width:
         return "udlr"
     return "lr" if width > height else "ud"

@@ -11,6 +11,8 @@ from math import comb
 import numpy as np
 from numpy.typing import NDArray
 
+from plywave.native.bits import bit_count
+from plywave.native.kernel import kernel
 from plywave.puzzles.families.blocks.board import BlockBoard
 from plywave.puzzles.families.blocks.kernel import BlocksKernel
 from plywave.puzzles.families.blocks.layout import Group, Layout
@@ -23,6 +25,8 @@ from plywave.puzzles.model.squares import step
 _MOST_SQUARES, _MOST_FREE = 63, 31  # so that a set of squares, or two of free ones, fit a number
 _MOST_SLOTS = 2**16 - 1
 _MOST_TABLE_ENTRIES = 2**25
+_BATCH = 2**14  # patterns
+_FEW = 8  # partitions; with fewer, workers would wait for each other
 
 
 def single_coordinates(
@@ -71,27 +75,39 @@ class _SingleCoordinates(PatternCoordinates):
         self._sets = np.sort(list(map(sum, combinations(bits, len(singles.members)))))  # by slot
         self.slots = self.width = len(self._sets)
 
-        # A single steps between two free squares, and the pattern stays as it is.
         beside = ((spot, step(spot, way)) for spot in singles.spots for way in "rd")
         pairs = np.array([bit_of[a] | bit_of[b] for a, b in beside if b in singles.spots], np.int64)
-        stays, pair = np.nonzero(self._free[:, np.newaxis] & pairs == pairs)
-        swaps = _numbered(pairs[pair], self._free[stays])
+        self._moves: dict[int, int] = {}  # the number of each one's table
+        self._tables = np.empty((0, 0), np.uint16)
+        firsts = range(0, len(patterns.states), _BATCH)
+        edges = np.hstack([self._edges_from(first, patterns, rules, pairs) for first in firsts])
+        self.table_count = len(self._moves)
+        rows = min(max(1, partition_size // max(self.slots, 64)), -(-len(self._free) // _FEW))
+        super().__init__(patterns, rows, edges, goal_patterns(rules, patterns))
+
+    def _edges_from(self, first: int, patterns: Patterns, rules: Kernel, pairs: Numbers) -> Numbers:
+        """The edges of a batch of patterns. A move is the free squares that it enters and frees."""
+        free = self._free[first : first + _BATCH]
+        # A single steps between two free squares, and the pattern stays as it is.
+        stays, pair = np.nonzero(free[:, np.newaxis] & pairs == pairs)
+        swaps = _numbered(pairs[pair], free[stays])
         # Another block steps onto free squares, and frees as many.
-        found, ends, _ = rules.expand(patterns.states)
+        found, ends, _ = rules.expand(patterns.states[first : first + _BATCH])
         sources, targets = parents_of(ends), patterns.find(found)
-        before, after = self._free[sources], self._free[targets]
+        before, after = free[sources], self._free[targets]
         steps = _numbered(before & ~after, before) | _numbered(after & ~before, after) << 32
         moves = np.concatenate([swaps, steps])
-        self._moves = np.unique(moves)  # each has a table
-        self.table_count, self._tables = len(self._moves), np.empty((0, 0), np.uint16)
-        ends_of_edges = np.concatenate([stays, sources]), np.concatenate([stays, targets])
-        edges = edges_of(*ends_of_edges, self._moves.searchsorted(moves))
-        rows = max(1, partition_size // max(self.slots, 64))
-        super().__init__(patterns, rows, edges, goal_patterns(rules, patterns))
+        distinct = np.unique(moves)
+        tables = [self._moves.setdefault(move, len(self._moves)) for move in distinct.tolist()]
+        return edges_of(
+            first + np.concatenate([stays, sources]),
+            np.concatenate([first + stays, targets]),
+            np.array(tables, np.int64)[distinct.searchsorted(moves)],
+        )
 
     def tables_for(self, numbers: Numbers) -> tuple[NDArray[np.uint16], Numbers]:
         if not len(self._tables):
-            self._tables = np.array(list(map(self._table, self._moves.tolist())), np.uint16)
+            self._tables = np.array(list(map(self._table, self._moves)), np.uint16)
         return self._tables, numbers
 
     def split(self, states: Words) -> tuple[Numbers, Numbers]:
@@ -126,9 +142,16 @@ class _SingleCoordinates(PatternCoordinates):
 
 def _numbered(squares: Numbers, free: Numbers) -> Numbers:
     """Each set of squares, with bit n for the n-th of its free squares."""
-    numbered = np.zeros_like(squares)
-    while squares.any():
-        lowest = squares & -squares
-        numbered |= (lowest != 0).astype(np.int64) << np.bitwise_count(free & lowest - 1)
-        squares = squares ^ lowest
+    numbered = np.empty_like(squares)
+    _number(squares, free, numbered)
     return numbered
+
+
+@kernel("i8[:], i8[:], i8[:]")
+def _number(squares: Numbers, free: Numbers, numbered: Numbers) -> None:
+    for i in range(len(squares)):
+        left, bits = squares[i], 0
+        while left:
+            bits |= 1 << bit_count(free[i] & (left & -left) - 1)
+            left &= left - 1
+        numbered[i] = bits

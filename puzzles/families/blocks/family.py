@@ -16,6 +16,7 @@ from plywave.puzzles.families.blocks.board import (
     Shape,
     board_of,
     find_pieces,
+    placed,
     read_board,
 )
 from plywave.puzzles.families.blocks.layout import Layout
@@ -50,6 +51,7 @@ class Blocks(
         self.name = "Sliding blocks"
         self.board, self.rails = board, rails
         self.metric = self.unit = metric
+        self.is_bipartite = metric == "step"
         self.start = tuple(block.start for block in board.blocks)
         self.layout = Layout(board)
         self.packing = self.layout.packing
@@ -100,8 +102,8 @@ class Blocks(
             yield from flood(start, ways, fits).items()
 
     def is_goal(self, position: Anchors) -> bool:
-        placed = zip(self.board.blocks, position, strict=True)
-        return all(block.goal in (None, anchor) for block, anchor in placed)
+        blocks = zip(self.board.blocks, position, strict=True)
+        return all(block.goal in (None, anchor) for block, anchor in blocks)
 
     def encode(self, position: Anchors) -> State:
         return self.layout.encode(position)
@@ -233,5 +235,5 @@ class Blocks(
 @lru_cache(maxsize=4096)
 def _outline(shape: Shape, anchor: Square) -> tuple[frozenset[Square], frozenset[Square]]:
     """The squares that a block covers, and those beside them."""
-    covered = frozenset((anchor[0] + row, anchor[1] + column) for row, column in shape)
+    covered = frozenset(placed(shape, anchor))
     return covered, frozenset(step(square, way) for square in covered for way in WAYS) - covered

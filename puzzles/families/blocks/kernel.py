@@ -1,24 +1,27 @@
 """Compiled block slides, driven by tables so that one kernel serves every board."""
 
 from collections.abc import Callable
+from functools import lru_cache
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from plywave.native.fields import get_field, set_field
 from plywave.native.kernel import kernel
-from plywave.puzzles.families.blocks.board import BlockBoard
+from plywave.puzzles.families.blocks.board import BlockBoard, Shape, placed
 from plywave.puzzles.families.blocks.layout import Layout
 from plywave.puzzles.families.blocks.small_kernel import (
     MOVE,
     SLIDE,
     STEP,
+    block_table,
     slide_small,
-    small_tables,
+    spot_table,
 )
 from plywave.puzzles.model.kernels import Numbers, TableKernel, Words, word_array
-from plywave.puzzles.model.packing import Packing
-from plywave.puzzles.model.squares import WAYS, step
+from plywave.puzzles.model.packing import State
+from plywave.puzzles.model.squares import WAYS, Square, step
 
 _METRICS = {"step": STEP, "slide": SLIDE, "move": MOVE}
 
@@ -96,43 +99,64 @@ def _slide(
 
 class BlocksKernel(TableKernel):
     def __init__(self, board: BlockBoard, layout: Layout, metric: str, max_moves: int) -> None:
-        square_bits = dict(zip(board.floor, Packing([2] * len(board.floor)).fields, strict=True))
-        spots = sum(len(group.spots) for group in layout.groups)
-        covers = np.zeros((spots, (len(board.floor) + 63) // 64), np.uint64)
-        beside = np.full((spots, 4), -1, np.int64)
-        self._attainable = True
-        groups: list[tuple[int, int, int]] = []
-        goal: list[int] = []
-        base = 0
-        for group in layout.groups:
-            block, size = group.model, len(group.members)
-            for anchor, number in group.spots.items():
-                for word, shift, _ in map(square_bits.__getitem__, block.squares(anchor)):
-                    covers[base + number, word] |= np.uint64(1 << shift)
-                for column, way in enumerate(WAYS):
-                    if way in block.ways and step(anchor, way) in group.spots:
-                        beside[base + number, column] = base + group.spots[step(anchor, way)]
-            groups += [(base, len(groups), len(groups) + size - 1)] * size
-            goal += [group.spots.get(block.goal, 0) if block.goal else -1] * size
-            self._attainable &= block.goal is None or block.goal in group.spots
-            base += len(group.spots)
-
-        packing, fields = layout.packing, layout.packing.fields
-        wanted = packing.pack(max(spot, 0) for spot in goal)
-        mask = packing.pack(f.mask if n >= 0 else 0 for f, n in zip(fields, goal, strict=True))
-        if packing.words == covers.shape[1] == 1:
-            tables: list[object] = [
-                *small_tables(fields, groups, covers[:, 0], beside),
-                _METRICS[metric],
+        packing, fields, firsts = layout.packing, layout.packing.fields, layout.first_fields
+        by_group = [
+            _spot_tables(board.floor, group.model.shape, group.model.ways, tuple(group.spots))
+            for group in layout.groups
+        ]
+        groups = [
+            (layout.first_spots[first], first, stop - 1)
+            for first, stop in pairwise(firsts)
+            for _ in range(first, stop)
+        ]
+        goal, mask = _goal_of(layout)
+        tables: list[object]
+        if packing.words == 1 and len(board.floor) <= 64:
+            spots = np.concatenate([one.small for one in by_group])
+            tables = [block_table(fields, groups), spots, _METRICS[metric]]
+            super().__init__(slide_small, tables, max_moves, goal, mask, [(3, len(fields))])
+            return
+        covers = np.concatenate([one.covers for one in by_group])
+        beside = np.concatenate(
+            [
+                np.where(one.beside < 0, -1, one.beside + layout.first_spots[first])
+                for one, first in zip(by_group, firsts, strict=False)
             ]
-            super().__init__(slide_small, tables, max_moves, wanted, mask, [(3, len(fields))])
-        else:
-            tables = [word_array(fields), np.array(groups, np.int64), covers, beside]
-            tables.append(_METRICS[metric])
-            super().__init__(_slide, tables, max_moves, wanted, mask, [(3, spots), covers.shape[1]])
+        )
+        tables = [word_array(fields), np.array(groups, np.int64), covers, beside, _METRICS[metric]]
+        super().__init__(_slide, tables, max_moves, goal, mask, [(3, len(covers)), covers.shape[1]])
 
-    def is_goal(self, states: Words) -> NDArray[np.bool_]:
-        return super().is_goal(states) & self._attainable
+
+class _SpotTables(NamedTuple):
+    covers: Words
+    beside: Numbers  # counted within the group
+    small: Numbers  # both, as the small kernel takes them
+
+
+@lru_cache(maxsize=256)  # the boards of a batch have much in common
+def _spot_tables(
+    floor: frozenset[Square], shape: Shape, ways: str, spots: tuple[Square, ...]
+) -> _SpotTables:
+    bits = {square: 1 << number for number, square in enumerate(sorted(floor))}
+    numbers = {anchor: number for number, anchor in enumerate(spots)}
+    size = (len(floor) + 63) // 64 * 8
+    masks = (sum(map(bits.__getitem__, placed(shape, at))).to_bytes(size, "little") for at in spots)
+    covers = np.frombuffer(b"".join(masks), np.uint64).reshape(len(spots), -1)
+    steps = [[numbers.get(step(at, w), -1) if w in ways else -1 for w in WAYS] for at in spots]
+    beside = np.array(steps, np.int64)
+    return _SpotTables(covers, beside, spot_table(covers[:, 0], beside))
+
+
+def _goal_of(layout: Layout) -> tuple[State, State]:
+    """The bits of a goal, and the mask of those that count."""
+    packing = layout.packing
+    goal, mask = [0] * len(packing.fields), [0] * len(packing.fields)
+    for group, field in zip(layout.groups, layout.first_fields, strict=False):
+        if group.model.goal in group.spots:  # such a block is alone in its group
+            goal[field], mask[field] = group.spots[group.model.goal], packing.fields[field].mask
+        elif group.model.goal:  # it can never get there, and no state has a 1 under a mask of 0
+            goal[field] = 1
+    return packing.pack(goal), packing.pack(mask)
 
 
 def group_sorter(layout: Layout) -> Callable[[Words], object]:

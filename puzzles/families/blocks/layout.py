@@ -6,9 +6,11 @@ the anchors that its shape could reach on an otherwise empty board. Nothing depe
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import accumulate
+from operator import sub
 
-from plywave.puzzles.families.blocks.board import Block, BlockBoard
+from plywave.puzzles.families.blocks.board import Block, BlockBoard, Shape, placed
 from plywave.puzzles.model.packing import Packing, State
 from plywave.puzzles.model.squares import Square, flood
 
@@ -20,8 +22,8 @@ class Group:
     members: list[int] = field(default_factory=list)  # indexes into the board's blocks
 
     def admits(self, block: Block) -> bool:
-        alike = (block.shape, block.goal) == (self.model.shape, self.model.goal)
-        return alike and block.start in self.spots
+        model = self.model
+        return block.start in self.spots and (block.shape, block.goal) == (model.shape, model.goal)
 
 
 class Layout:
@@ -30,7 +32,9 @@ class Layout:
         for index, block in enumerate(board.blocks):
             group = next((group for group in groups if group.admits(block)), None)
             if group is None:
-                groups.append(group := Group(block, _spots(board, block)))
+                floor = board.floor - board.gates if board.closed_to(block) else board.floor
+                group = Group(block, _spots(floor, block.shape, block.ways, block.start))
+                groups.append(group)
             group.members.append(index)
         # Small blocks move most; in the low bits they leave successors near their parent.
         self.groups = sorted(
@@ -39,13 +43,20 @@ class Layout:
         )
         self.packing = Packing(len(group.spots) for group in self.groups for _ in group.members)
         self.first_fields = [0, *accumulate(len(group.members) for group in self.groups)]
+        # The spots of all groups are also numbered in one row, so that one sort sorts each group.
+        firsts = accumulate((len(group.spots) for group in self.groups), initial=0)
+        numbering = {
+            member: (group.spots, first)
+            for group, first in zip(self.groups, firsts, strict=False)
+            for member in group.members
+        }
+        self.first_spots = [first for _, first in numbering.values()]  # of each field's group
+        self._numbering = [numbering[member] for member in range(len(numbering))]
 
     def encode(self, anchors: Sequence[Square]) -> State:
-        return self.packing.pack(
-            spot
-            for group in self.groups
-            for spot in sorted([group.spots[anchors[member]] for member in group.members])
-        )
+        blocks = zip(self._numbering, anchors, strict=True)
+        numbers = sorted([first + spots[anchor] for (spots, first), anchor in blocks])
+        return self.packing.pack(map(sub, numbers, self.first_spots))
 
     def decode(self, state: State) -> tuple[Square, ...]:
         spots = iter(self.packing.unpack(state))
@@ -75,7 +86,7 @@ class Layout:
         return [found[member] for member in range(len(found))]
 
 
-def _spots(board: BlockBoard, block: Block) -> dict[Square, int]:
-    floor = board.floor - board.closed_to(block)
-    reach = flood(block.start, block.ways, lambda at: floor.issuperset(block.squares(at)))
+@lru_cache(maxsize=256)  # the boards of a batch have much in common
+def _spots(floor: frozenset[Square], shape: Shape, ways: str, start: Square) -> dict[Square, int]:
+    reach = flood(start, ways, lambda at: floor.issuperset(placed(shape, at)))
     return {anchor: number for number, anchor in enumerate(sorted(reach))}

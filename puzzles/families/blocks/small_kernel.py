@@ -112,29 +112,29 @@ def _slide(
     return made
 
 
-def small_tables(
-    fields: Sequence[Field], groups: Sequence[tuple[int, int, int]], covers: Any, beside: Numbers
-) -> tuple[Numbers, Numbers]:
-    """The tables of blocks and of spots, from the tables of the general kernel."""
+def block_table(fields: Sequence[Field], groups: Sequence[tuple[int, int, int]]) -> Numbers:
+    """`groups` is as for the general kernel."""
     rows = [
         (field.shift, field.mask, field.mask.bit_length(), base, fields[first].shift, last)
         for field, (base, first, last) in zip(fields, groups, strict=True)
     ]
-    blocks = np.array(rows, np.int64)
-    bases = np.unique(blocks[:, _BASE])
-    base_of = bases[np.searchsorted(bases, np.arange(len(covers)), "right") - 1, np.newaxis]
+    return np.array(rows, np.int64)
+
+
+def spot_table(covers: Any, beside: Numbers) -> Numbers:
+    """One group's part of the table of spots."""
     covers = covers.astype(np.int64)
     spots = np.zeros((len(covers), _SPOT_COLUMNS), np.int64)
     spots[:, _COVERS] = covers
     enters = covers[beside] & ~covers[:, np.newaxis]
     spots[:, _ENTERS : _ENTERS + 4] = np.where(beside < 0, -1, enters)
-    spots[:, _NEXT : _NEXT + 4] = np.where(beside < 0, -1, beside - base_of)
-    return blocks, spots.reshape(-1)
+    spots[:, _NEXT : _NEXT + 4] = beside
+    return spots.reshape(-1)
 
 
 def slide_small(
     states: Any, blocks: Numbers, spots: Numbers, metric: int, scratch: Any, out: Any, ends: Any
 ) -> int:
     """Call the kernel with each state as one signed number."""
-    states, out = (rows.reshape(-1).view(np.int64) for rows in (states, out))
+    states, out = states.ravel().view(np.int64), out.ravel().view(np.int64)
     return _slide(states, blocks, spots, metric, scratch, out, ends)

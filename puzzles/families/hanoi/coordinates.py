@@ -43,7 +43,7 @@ class _DiscCoordinates(Coordinates):
         tables = np.ascontiguousarray(np.concatenate([moving, staying]), np.uint16)
         stops = np.repeat([self.slots, is_open.sum()], len(slot_moves))
         rows, pairs = np.arange(self.rows), len(slot_moves)
-        within, self._across = [], []
+        within, self._across = [], list[Link]()
         for pair, moved in enumerate(self._row_moves):
             within.append(edges_of(rows, rows, pair))
             within.append(edges_of(rows[moved >= 0], moved[moved >= 0], pairs + pair))
@@ -63,7 +63,8 @@ class _DiscCoordinates(Coordinates):
     def link(self, source: int, target: int) -> Link:
         if source == target:
             return self._within
-        return self._across[self._partition_moves[:, source].tolist().index(target)]
+        pair: int = self._partition_moves[:, source].tolist().index(target)
+        return self._across[pair]
 
     def locate(self, states: Words) -> Places:
         numbers = np.zeros(len(states), np.int64)
@@ -78,7 +79,7 @@ class _DiscCoordinates(Coordinates):
         return pack_columns(self._packing, (numbers // self._pegs**n % self._pegs for n in discs))
 
     def rows_with_goals(self, partition: int) -> Numbers:
-        return self._goal.rows[self._goal.partitions == partition]
+        return self._goal.rows.compress(self._goal.partitions == partition)
 
 
 def _moves(pegs: int, discs: int) -> Numbers:

@@ -98,7 +98,8 @@ class _HoleCoordinates(Coordinates):
         classes, counts = np.divmod(self._row_keys, _COUNTS)
         classes ^= self._class_of(self._start ^ pegs)
         counts = self._start.bit_count() - cost - pegs.bit_count() - counts
-        return self._keys.searchsorted(classes * _COUNTS + counts)[self._key_of_row]
+        firsts: Numbers = self._keys.searchsorted(classes * _COUNTS + counts)
+        return firsts.take(self._key_of_row)
 
     def _legal_in(self, partition: int) -> list[Jump]:
         return [jump for jump in self._jumps if partition & jump.holes == jump.pegs]
@@ -112,7 +113,8 @@ class _HoleCoordinates(Coordinates):
         return rows
 
     def _new_link(self, in_partition: Jump) -> Link:
-        rows, edges = np.arange(self.rows), [np.empty((3, 0), np.int32)]
+        rows = np.arange(self.rows)
+        edges = [edges_of(rows[:0], rows[:0], 0)]
         numbers: dict[bytes, int] = {}  # of the tables; many jumps have the same part in the slot
         for in_row, in_slot in self._jumps.get(in_partition, {}).items():
             legal = rows[rows & in_row.holes == in_row.pegs]

@@ -1,25 +1,38 @@
 """Peg solitaire's compiled jumps."""
 
+from collections.abc import Callable
+
 import numpy as np
 from numpy.typing import NDArray
 
-from plywave.native.bits import trailing_zeros
+from plywave.native.bits import least_xor, trailing_zeros
 from plywave.native.kernel import kernel
+from plywave.puzzles.model.canonical import MovesImages
 from plywave.puzzles.model.kernels import Numbers, TableKernel, Words
 from plywave.puzzles.model.packing import State
+from plywave.puzzles.model.rules import Successors
 
-_ONE, _BYTE = np.uint64(1), np.uint64(255)
+_ONE, _EIGHT, _BYTE = np.uint64(1), np.uint64(8), np.uint64(255)
 
 
-class PegKernel(TableKernel):
+class PegKernel(TableKernel, MovesImages):
     def __init__(self, holes: Words, needed: Words, max_moves: int, goal: State | None) -> None:
         """Each jump has its three holes, and those that need a peg. No goal means any one peg."""
         self._anywhere, goal = goal is None, goal or (0,) * holes.shape[1]
+        self._hole_images: Words | None = None
         if holes.shape[1] == 1:
-            tables = holes.reshape(-1), _allowed_by_bytes(holes, needed)
-            super().__init__(_jump_in_one_word, tables, max_moves, goal)
+            self._holes, self._allowed = holes, _allowed_by_bytes(holes, needed)
+            super().__init__(_jump_in_one_word, (holes, self._allowed), max_moves, goal)
         else:  # one more row, which the kernel writes before it knows whether a jump is legal
             super().__init__(_jump, (holes, needed), max_moves + 1, goal)
+
+    def least_successors(self, states: Words, images: Callable[[Words], Words]) -> Successors:
+        out = np.empty((len(states) * self._max_moves, 1), np.uint64)
+        ends = np.empty(len(states), np.int64)
+        if self._hole_images is None:
+            self._hole_images = images(self._holes)
+        made = _jump_in_one_word(images(states), self._hole_images, self._allowed, out, ends)
+        return Successors(out[:made], ends, None)
 
     def is_goal(self, states: Words) -> NDArray[np.bool_]:
         if self._anywhere:
@@ -38,21 +51,25 @@ def _allowed_by_bytes(holes: Words, needed: Words) -> Words:
     return np.ascontiguousarray(words.transpose(2, 0, 1))
 
 
-@kernel("u8[:, :], u8[:], u8[:, :, :], u8[:, :], i8[:]")
+@kernel("u8[:, :], u8[:, :], u8[:, :, :], u8[:, :], i8[:]")
 def _jump_in_one_word(
     states: Words, holes: Words, allowed: Words, out: Words, ends: Numbers
 ) -> int:
-    made = np.uint64(0)
+    """A row of `states` or `holes` is one word, or FEW_IMAGES that end with it: the least wins."""
+    made, has_images = np.uint64(0), states.shape[1] > 1
     for i in range(len(states)):
-        state = states[i, 0]
+        images = states[i]
         for group in range(len(allowed)):
-            legal, some = ~np.uint64(0), holes[64 * group :]
+            legal, rest, first = ~np.uint64(0), images[len(images) - 1], np.uint64(64 * group)
             for byte in range(allowed.shape[1]):
-                legal &= allowed[group, byte, state >> np.uint64(8 * byte) & _BYTE]
+                legal &= allowed[group, byte, rest & _BYTE]
+                rest >>= _EIGHT
+            while legal and has_images:
+                out[made, 0] = least_xor(images, holes[first + np.uint64(trailing_zeros(legal))])
+                legal, made = legal & legal - _ONE, made + _ONE
             while legal:
-                out[made, 0] = state ^ some[np.uint64(trailing_zeros(legal))]
-                legal &= legal - _ONE
-                made += _ONE
+                out[made, 0] = images[0] ^ holes[first + np.uint64(trailing_zeros(legal)), 0]
+                legal, made = legal & legal - _ONE, made + _ONE
         ends[i] = made
     return np.int64(made)  # type: ignore[return-value]
 

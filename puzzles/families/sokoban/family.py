@@ -45,6 +45,7 @@ class Sokoban(
     separator = ""
     is_bound_loose = True  # boxes stand in each other's way
     runs_backwards = True
+    is_bipartite = True
     bound_name = "box-to-goal matching and frozen boxes"
 
     def __init__(self, lines: list[str], floor: set[Square], metric: str) -> None:
@@ -101,19 +102,22 @@ class Sokoban(
         boxes = position.boxes
         walks = self._walks(position) if self.metric == "push" else {position.player: ""}
         for square, walk in sorted(walks.items()):
-            for way in WAYS:
-                ahead = step(square, way)
-                if ahead in boxes and (beyond := step(ahead, way)) in self.level.live - boxes:
+            for way, (down, right) in WAYS.items():
+                ahead = square[0] + down, square[1] + right
+                if ahead not in boxes:
+                    if self.metric == "move" and ahead in self.level.floor:
+                        yield Move(way, 1, Placement(ahead, boxes))
+                elif (beyond := step(ahead, way)) in self.level.live and beyond not in boxes:
                     yield Move(walk + way.upper(), 1, Placement(ahead, boxes ^ {ahead, beyond}))
-                elif self.metric == "move" and ahead in self.level.floor and ahead not in boxes:
-                    yield Move(way, 1, Placement(ahead, boxes))
 
     def is_goal(self, position: Placement) -> bool:
         return position.boxes == self.level.targets
 
     def encode(self, position: Placement) -> State:
-        player = min(self._walks(position)) if self.metric == "push" else position.player
-        return self.level.pack(self.level.cells[player], position.boxes)
+        level = self.level
+        if self.metric == "push":
+            return level.pack(level.first_cell_in_reach(*position), position.boxes)
+        return level.pack(level.cells[position.player], position.boxes)
 
     def draw(self, position: Placement) -> Picture:
         picture = [[Cell(mark) for mark in line] for line in self._lines]

@@ -7,7 +7,8 @@ import numpy as np
 from plywave.native.bits import trailing_zeros
 from plywave.native.kernel import helper, kernel
 from plywave.puzzles.families.sokoban.level import Level
-from plywave.puzzles.families.sokoban.walks import Walks
+from plywave.puzzles.families.sokoban.small_kernel import push_in_one_word, small_tables
+from plywave.puzzles.families.sokoban.walks import LANES, Walks
 from plywave.puzzles.model.kernels import Numbers, TableKernel, Words, word_array
 from plywave.puzzles.model.squares import WAYS, Square, step
 
@@ -20,6 +21,12 @@ _NONE, _ONE, _SIX, _LAST = (np.uint64(number) for number in (0, 1, 6, 63))
 class SokobanKernel(TableKernel):
     def __init__(self, level: Level, by_pushes: bool, max_moves: int, backwards: bool) -> None:
         self._walks, self._by_pushes = Walks(level), by_pushes
+        goal, mask = level.pack(0, level.targets), level.pack(0, frozenset(level.box_fields))
+        fits = level.packing.words == self._walks.words == 1 and self._walks.width < 64
+        if by_pushes and fits and not backwards:
+            small, room = small_tables(level, self._walks), (4, LANES * max(1, max_moves))
+            super().__init__(push_in_one_word, small, max_moves, goal, mask, scratch=[room])
+            return
         shoves = np.zeros((64 * level.packing.words, len(WAYS), _COLUMNS), np.uint64)
         shoves[list(level.box_bits.values()), :, : _PLAYER + 1] = word_array(
             [[self._shove(level, box, way, backwards) for way in WAYS] for box in level.box_bits]
@@ -30,7 +37,6 @@ class SokobanKernel(TableKernel):
             for way in WAYS
         ]
         tables = level.player_mask, shoves.reshape(-1), np.array(steps, np.int64).reshape(-1, 2)
-        goal, mask = level.pack(0, level.targets), level.pack(0, frozenset(level.box_fields))
         most = 2 * max_moves if backwards and not by_pushes else max_moves
         super().__init__(self._successors, tables, most, goal, mask, scratch=[most + 1])
 
@@ -97,8 +103,8 @@ def _shove(
             after[target >> _SIX] ^= _ONE << (target & _LAST)
         made += count
         for way in range(4 if len(steps) else 0):
-            at = np.int64(state[last] & player_mask) * 4 + way
-            cell, box = steps[at, 0], steps[at, 1]
+            row = np.int64(state[last] & player_mask) * 4 + way
+            cell, box = steps[row, 0], steps[row, 1]
             if cell >= 0 and not (box >= 0 and _bit(state, np.uint64(box))):
                 for word in range(len(state)):
                     out[made, word] = state[word]

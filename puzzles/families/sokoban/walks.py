@@ -4,6 +4,7 @@ A bitboard has a bit for each square of the smallest rectangle round the floor, 
 The states lie in *lanes*, so that the compiler floods several with each vector instruction.
 """
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,7 @@ from plywave.puzzles.families.sokoban.level import Level
 from plywave.puzzles.model.kernels import Words, word_array
 from plywave.puzzles.model.squares import Square
 
-_LANES = 64
+LANES = 64
 _FLOOR, _NOT_LEFTMOST, _NOT_RIGHTMOST = range(3)
 _NONE, _ONE, _SIX, _LAST = (np.uint64(number) for number in (0, 1, 6, 63))
 _NO_AREAS = np.empty((0, 0), np.uint64)
@@ -22,10 +23,10 @@ _NO_AREAS = np.empty((0, 0), np.uint64)
 
 class Walks:
     def __init__(self, level: Level) -> None:
-        (top, *_, bottom), (left, *_, right) = (sorted(2 * axis) for axis in zip(*level.floor))  # noqa: B905
-        width = right - left + 1
-        self._words = -(-(bottom - top + 1) * width // 64)
-        self._margin = width // 64 + 1  # words of zeros before and after a bitboard
+        rows, columns = zip(*level.floor, strict=True)
+        top, left, right = min(rows), min(columns), max(columns)
+        self.width = width = right - left + 1
+        self.words = -(-(max(rows) - top + 1) * width // 64)
         self.bits: dict[Square, int] = {
             (row, column): (row - top) * width + column - left for row, column in level.cells
         }
@@ -33,19 +34,27 @@ class Walks:
             sum(1 << bit for (_, column), bit in self.bits.items() if column != edge)
             for edge in (None, left, right)
         ]
-        board = [[mask >> 64 * word & 2**64 - 1 for word in range(self._words)] for mask in masks]
-        boxes, cells = (
-            np.zeros(64 * level.packing.words, np.uint64),
-            np.zeros(64 * self._words, np.uint64),
+        self.board = word_array(
+            [[mask >> 64 * word & 2**64 - 1 for word in range(self.words)] for mask in masks]
         )
-        boxes[list(level.box_bits.values())] = [self.bits[square] for square in level.box_bits]
-        players = word_array(list(self.bits.values()))
+        self._level = level
+
+    @cached_property
+    def _tables(self) -> tuple[Words, int, Any, Words, Words, Words]:
+        stretches: dict[tuple[int, int, int], list[int]] = {}
+        for square, bit in self._level.box_bits.items():
+            source, target = divmod(bit, 64), divmod(self.bits[square], 64)
+            key = source[0], target[0], target[1] - source[1]
+            stretch = stretches.setdefault(key, [*source, 0, *target])
+            stretch[2] |= 1 << source[1] - stretch[1]
+        players, cells = word_array(list(self.bits.values())), np.zeros(64 * self.words, np.uint64)
         cells[players] = range(len(players))
-        self._tables = word_array(board), width, level.player_mask, boxes, players, cells
+        boxes = word_array(list(stretches.values())).reshape(-1, 5)
+        return self.board, self.width, self._level.player_mask, boxes, players, cells
 
     def areas(self, states: Words, may_walk: bool) -> Words:
         """For each state, the bitboard of the squares that the player can get to."""
-        areas = np.empty((len(states), self._words), np.uint64)
+        areas = np.empty((len(states), self.words), np.uint64)
         _flood(states, *self._tables, int(may_walk), self._lanes(), areas)
         return areas
 
@@ -54,21 +63,25 @@ class Walks:
         _flood(states, *self._tables, 1, self._lanes(), _NO_AREAS)
 
     def _lanes(self) -> Words:
-        return np.zeros((3, self._words + 2 * self._margin, _LANES), np.uint64)
+        margin = self.width // 64 + 1  # words of zeros before and after a bitboard
+        return np.zeros((3, self.words + 2 * margin, LANES), np.uint64)
 
 
 @helper
-def _flood_one_word(area: Words, free: Words, board: Words, width: Any) -> None:
+def flood_one_word(area: Words, free: Words, board: Words, width: Any) -> None:
     not_leftmost, not_rightmost = board[_NOT_LEFTMOST, 0], board[_NOT_RIGHTMOST, 0]
     grown = _ONE
     while grown:
         grown = _NONE
         for lane in range(len(area)):
             now = before = area[lane]
-            for _ in range(4):
+            is_free = free[lane]
+            for _ in range(3):  # each step builds on the one before, and so gets further
                 before = now
-                sideways = now << _ONE & not_leftmost | now >> _ONE & not_rightmost
-                now |= (sideways | now << width | now >> width) & free[lane]
+                now |= now << _ONE & is_free & not_leftmost
+                now |= now << width & is_free
+                now |= now >> _ONE & is_free & not_rightmost
+                now |= now >> width & is_free
             area[lane] = now
             grown |= now ^ before
 
@@ -94,13 +107,13 @@ def _spread(area: Words, wider: Words, free: Words, board: Words, width: int, la
     return grown
 
 
-@kernel("u8[:, :], u8[:, :], i8, u8, u8[:], u8[:], u8[:], i8, u8[:, :, :], u8[:, :]")
+@kernel("u8[:, :], u8[:, :], i8, u8, u8[:, :], u8[:], u8[:], i8, u8[:, :, :], u8[:, :]")
 def _flood(
     states: Words,
     board: Words,
     width: int,
     player_mask: Any,
-    boxes: Words,  # for each bit of a state: its box's bit of the board
+    boxes: Words,  # stretches of bits: word, shift and mask in a state; word and shift on the board
     players: Words,  # for each cell: its bit of the board
     cells: Words,  # and the reverse
     may_walk: int,
@@ -109,8 +122,8 @@ def _flood(
 ) -> None:
     area, wider, free = scratch[0], scratch[1], scratch[2]
     words, last, margin = board.shape[1], states.shape[1] - 1, np.uint64((width >> 6) + 1)
-    for first in range(0, len(states), _LANES):
-        some = states[first : first + _LANES]
+    for first in range(0, len(states), LANES):
+        some = states[first : first + LANES]
         for word in range(words):
             for lane in range(len(some)):
                 area[margin + np.uint64(word), lane] = 0
@@ -118,17 +131,14 @@ def _flood(
         for lane in range(len(some)):
             bit = players[some[lane, np.uint64(last)] & player_mask]
             area[margin + (bit >> _SIX), lane] = _ONE << (bit & _LAST)
-        for word in range(last + 1):
-            own, box_mask = boxes[64 * word :], ~player_mask if word == last else ~_NONE
-            for lane in range(len(some)):
-                left = some[lane, word] & box_mask
-                while left:
-                    bit = own[np.uint64(trailing_zeros(left))]
-                    free[margin + (bit >> _SIX), lane] ^= _ONE << (bit & _LAST)
-                    left &= left - _ONE
+        for stretch in boxes:
+            source, shift, mask = some[:, stretch[0]], stretch[1], stretch[2]
+            target, to_shift = free[margin + stretch[3]], stretch[4]
+            for lane in range(len(source)):
+                target[lane] ^= (source[lane] >> shift & mask) << to_shift
 
         if may_walk and words == 1 and width < 64:
-            _flood_one_word(area[1][: len(some)], free[1], board, np.uint64(width))
+            flood_one_word(area[1][: len(some)], free[1], board, np.uint64(width))
         elif may_walk:
             while _spread(area, wider, free, board, width, len(some)):
                 _spread(wider, area, free, board, width, len(some))
@@ -140,6 +150,5 @@ def _flood(
                     areas[first + lane, word] = reached[lane]
                 elif reached[lane]:
                     player = own[np.uint64(trailing_zeros(reached[lane]))]
-                    some[lane, np.uint64(last)] = (
-                        some[lane, np.uint64(last)] & ~player_mask | player
-                    )
+                    state = some[lane]
+                    state[last] = state[last] & ~player_mask | player

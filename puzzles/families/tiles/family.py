@@ -47,7 +47,7 @@ class Tiles(
     keys = ("board", "goal")
     examples: ClassVar = {"tiles:3x3": "Ordered tiles, to explore. Any WIDTHxHEIGHT works."}
     unit = "move"
-    reversible = True
+    reversible = is_bipartite = True
     max_moves = 4
     bound_name = "pattern databases"
 

@@ -80,12 +80,20 @@ class LevelFormat(ABC):
         return levels[bisect_left(levels, cost, key=lambda level: level.cost) :]
 
     def seen_levels(self, cost: int) -> list[Level]:
-        """The levels in which a successor that reaches `cost` may already be."""
+        """The levels in which a successor that reaches `cost`, or more, may already be."""
         lookback = self.context.puzzle.lookback
         # Plans stop at a goal, so a move into it has no way back and no lookback is safe.
         if lookback is None or self.context.spec.mode == "all":
             return self.side.levels
         return self.levels_from(cost - lookback)
+
+    def to_subtract(self, cost: int) -> list[Level]:
+        """Like `seen_levels`, but for that very cost and no later one."""
+        levels, graph = self.seen_levels(cost), self.graph
+        # Two goals, or two members of a class, may be an odd number of moves apart.
+        if self.context.puzzle.is_bipartite and not (graph.backwards or graph.symmetric):
+            return [level for level in levels if (cost - level.cost) % 2 == 0]
+        return levels
 
     def record(self, reports: list[Report]) -> list[Level]:
         """Put what tasks have reported into the checkpoint. Returns their levels, for `keep`."""

@@ -3,7 +3,6 @@
 A page is then one partition. A sweep task makes it whole by marking states, so nothing is sorted.
 """
 
-from collections import Counter
 from collections.abc import Iterator
 
 from plywave.puzzles.model.coordinates import HasCoordinates
@@ -77,8 +76,8 @@ class Partitions(SortedRuns):
         context, level = self.context, self.side.levels[-1]
         cost = level.cost + 1
         is_wanted = level.cost != context.spec.max_cost
-        earlier = self.seen_levels(cost) if is_wanted else []
-        pages = yield from self._pages(earlier or [level])
+        earlier = self.to_subtract(cost) if is_wanted else []
+        pages = yield from self._pages([*(one for one in earlier if one is not level), level])
         sources: dict[int, list[PartitionPage]] = {}
         for page in pages[level.cost]:
             for target in partition_map.targets[page.partition]:
@@ -125,20 +124,22 @@ class Partitions(SortedRuns):
     def _cut_partitions(
         self, sources: dict[int, list[PartitionPage]], page_words: int
     ) -> Iterator[list[int]]:
-        """The partitions of each task. Sparse ones take little room, so that many fit in one."""
-        context, words = self.context, Counter[int]()
-        for target, pages in sources.items():
-            arrivals = sum(page.states for page in pages)
-            words[target] = min(page_words, _EMPTY_PAGE_WORDS + 2 * arrivals)
-        most = max(_PARTITIONS_A_TASK, context.merge_size // page_words)
-        share = context.even_share(words.total(), context.merge_size, context.narrow)
+        """The partitions of each task, with about equally many states arriving in each."""
+        context = self.context
+        arrivals = {target: sum(page.states for page in sources[target]) for target in sources}
+        most = max(context.merge_size, _PARTITIONS_A_TASK * page_words)
+        # Sparse partitions take little room, so that many fit in one task.
+        words = {at: min(page_words, _EMPTY_PAGE_WORDS + 2 * n) for at, n in arrivals.items()}
+        fit = -(-sum(words.values()) // context.merge_size)
+        workers, total = max(1, context.workers()), sum(arrivals.values())
+        count = min(workers * -(-fit // workers), max(fit, total // context.narrow))
         task: list[int] = []
-        held = 0
-        for partition in sorted(words):
+        tasks_made = arrived = 0
+        for partition in sorted(sources):
             task.append(partition)
-            held += words[partition]
-            if held >= share or len(task) == most:
+            arrived += arrivals[partition]
+            if arrived * count >= total * (tasks_made + 1) or len(task) * page_words >= most:
                 yield task
-                task, held = [], max(0, held - share)
+                task, tasks_made = [], arrived * count // total
         if task:
             yield task

@@ -16,10 +16,8 @@ from plywave.worker.protocol.messages import ANY_COST, Expand, Graph, Merge, Run
 class SortedRuns(LevelFormat):
     def __init__(self, context: PlanContext, checkpoint: Checkpoint, graph: Graph) -> None:
         super().__init__(context, checkpoint, graph)
-        # A strategy may set these before it grows the side.
-        self.among: Mapping[
-            int, list[SortedRun]
-        ] = {}  # all that a level of a cost, or ANY_COST, may hold
+        # A strategy may set these. `among` has all that a level of a cost, or ANY_COST, may hold.
+        self.among: Mapping[int, list[SortedRun]] = {}
         self.targets: list[SortedRun] | None = None  # these states count as the goals
         self.subtracts_seen = True
         # Each attempt fills a seen set of its own, from the levels.
@@ -62,7 +60,8 @@ class SortedRuns(LevelFormat):
         return self.record(reports)
 
     def merge(self, cost: int, runs: list[SortedRun]) -> Plan[list[Level]]:
-        packed, among = self._packed(cost), self.among.get(cost, self.among.get(ANY_COST))
+        packed = self._packed(self.to_subtract(cost))
+        among = self.among.get(cost, self.among.get(ANY_COST))
         runs = yield from self._join_some(cost, runs)
         cut = self._cut(runs, [*packed, *(among or ()), *(self.targets or ())])
         tasks = (
@@ -120,7 +119,7 @@ class SortedRuns(LevelFormat):
         context, levels_ahead = self.context, self.context.tuning.levels_ahead
         if level.size > context.narrow or not levels_ahead:
             return None
-        packed = self._packed(level.cost + 1)
+        packed = self._packed(self.seen_levels(level.cost + 1))
         inputs = [*packed, *chain(*self.waiting.values()), *(self.targets or ())]
         room, among = context.merge_size // 4 - total_size(inputs), {}
         still_to_come = (cost for cost in self.among if cost == ANY_COST or cost > level.cost)
@@ -174,10 +173,10 @@ class SortedRuns(LevelFormat):
         ranges = key_ranges(runs + also_read, size)
         return [keys for keys in ranges if any(run.covering(keys) for run in runs)]
 
-    def _packed(self, cost: int) -> list[SortedRun]:
+    def _packed(self, levels: list[Level]) -> list[SortedRun]:
         if self.checkpoint.seen == "set" or not self.subtracts_seen:
             return []
-        return [run for level in self.seen_levels(cost) for run in level.runs]
+        return [run for level in levels for run in level.runs]
 
     def _seen_in(self, packed: list[SortedRun], keys: KeyRange) -> Seen:
         if self.checkpoint.seen == "set":

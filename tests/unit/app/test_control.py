@@ -96,17 +96,17 @@ def test_the_default_limit_follows_the_machine(monkeypatch, home):
 
 def test_progress_tells_of_chunks_memory_workers_and_what_is_left():
     reports = []
-    plywave.explore("pancake:10", workers=2, memory="200M", progress=reports.append)
+    plywave.explore("pancake:11", workers=2, memory="200M", progress=reports.append)
     levels = [report for report in reports if report.phase == "searching"]
-    assert [report.new_states for report in levels] == known.LEVELS["pancake:10"]
+    assert [report.new_states for report in levels] == known.LEVELS["pancake:11"]
     assert {(r.workers, r.memory_limit, r.total) for r in reports} == {
-        (2, 200 * 2**20, math.factorial(10))
+        (2, 200 * 2**20, math.factorial(11))
     }
-    widest = [r for r in reports if (r.cost, r.phase) == (9, "expanding")]
+    widest = [r for r in reports if (r.cost, r.phase) == (10, "expanding")]
     assert [r.chunks_done for r in widest] == list(range(1, widest[0].chunks + 1))
     assert widest[0].memory < widest[-1].memory
     assert levels[3].seconds_left is None
-    assert levels[8].seconds_left > levels[11].seconds_left >= 0
+    assert levels[9].seconds_left > levels[12].seconds_left >= 0
 
     reports.clear()
     plywave.solve("eight", progress=reports.append)

@@ -96,7 +96,7 @@ def test_a_limit_stops_at_the_same_level_however_the_work_is_cut(client, tuning)
 def test_no_task_reads_more_runs_or_layers_as_the_level_grows(client):
     model = reference.Bridge({f"toy{n}": 1 for n in range(7)})
     engine = InlineEngine(client)
-    tuning = Tuning(task_words=60, chunk_size=4, page_size=2, narrow=1, levels_ahead=0, fan_in=3)
+    tuning = Tuning(task_words=16, chunk_size=4, page_size=2, narrow=1, levels_ahead=0, fan_in=3)
     assert_matches_reference(run_job(model.toml(), engine, seen="packed", tuning=tuning), model)
     merges = [task for task in engine.history if isinstance(task, Merge)]
     assert max(Counter(t.cost for t in engine.history if isinstance(t, Expand)).values()) >= 9

@@ -89,7 +89,7 @@ def test_partitions_add_and_remove_as_sets_do(make, table, first, second):
     partition = make()
     added, removed = (partition.read(page_of(partition, places)) for places in (first, second))
     assert set(zip(*partition.members(added, ALL_ROWS), strict=True)) == first
-    held = partition.holds(added, *np.array(list(second)).T)
+    held = partition.holds(added, *np.array(list(second)).T.copy())
     assert held.tolist() == [place in first for place in second]
     assert partition.add(added, standing_still(table)) == len(first)
     partition.remove(removed)

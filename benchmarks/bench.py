@@ -3,7 +3,7 @@
 import json
 import os
 import sys
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import median
@@ -12,9 +12,14 @@ from typing import NamedTuple
 from measure import measure
 from support.executable import PLYWAVE
 from support.published import LEVELS
+from support.servers import MissingError
+
+Command = Sequence[str | Path]
 
 HERE = Path(__file__).parent
-# Far goals. Solving keeps every level as sorted pages, where exploring would use bitmaps.
+SORTED_PLYWAVE = [sys.executable, str(HERE / "sorted_plywave.py")]
+QUIETLY = ["--fresh", "--quiet", "--json"]
+# Solving keeps every level, where exploring frees them.
 FAR_GOALS = {
     "pancake:11": 'kind = "pancake"\nstack = [1, 3, 5, 7, 9, 11, 2, 4, 6, 8, 10]\n',
     "pancake:12": 'kind = "pancake"\nstack = [2, 4, 6, 8, 10, 12, 1, 3, 5, 7, 9, 11]\n',
@@ -23,18 +28,25 @@ FAR_GOALS = {
 }
 
 
+def _read_levels(output: str) -> list[int]:
+    answer = json.loads(output)
+    return [n["states"] for n in answer["levels"]] if isinstance(answer, dict) else list(answer)
+
+
 class Entry(NamedTuple):
     puzzle: str  # names the published levels
     solver: str
-    command: Sequence[str | Path]
+    command: Command
     whole: bool = True  # else it ends after some level
+    read: Callable[[str], list[int]] = _read_levels
 
 
 class Result(NamedTuple):
     wall: float
     cpu: float
     memory: int
-    states: int
+    outputs: list[str]
+    states: int = 0  # if it visited them all
 
 
 def check_levels(puzzle: str, found: list[int], whole: bool = True) -> None:
@@ -42,9 +54,14 @@ def check_levels(puzzle: str, found: list[int], whole: bool = True) -> None:
         sys.exit(f"WRONG levels for {puzzle}: {found}")
 
 
+def local_options(workers: int = 2) -> list[str]:
+    return ["--engine", "local", "--workers", str(workers), *QUIETLY]
+
+
 def explore(puzzle: str, engine: str = "local", workers: int = 2) -> Entry:
-    options = ["--engine", engine, "--workers", str(workers), "--fresh", "--quiet", "--json"]
-    return Entry(puzzle, f"{engine}, {workers}", [PLYWAVE, "explore", puzzle, *options])
+    source = file if (file := HERE / "puzzles" / puzzle).is_file() else puzzle
+    options = ["--engine", engine, "--workers", str(workers), *QUIETLY]
+    return Entry(puzzle, f"{engine}, {workers}", [PLYWAVE, "explore", source, *options])
 
 
 def print_table(*rows: Iterable[object]) -> None:
@@ -61,7 +78,7 @@ def _figure(number: float) -> str:
 class Bench:
     folder: Path
     rounds: int
-    cayleypy_python: str
+    paths: Mapping[str, Path | None]  # of what the optional sections need, by option
     targets: list[tuple[str, str, str, str]] = field(default_factory=list)
     results: dict[tuple[str, str], Result] = field(default_factory=dict)
 
@@ -69,39 +86,53 @@ class Bench:
     def environment(self) -> Mapping[str, str]:
         return os.environ | {"PLYWAVE_HOME": str(self.folder / "home")}
 
+    def given(self, option: str) -> Path:
+        if not (path := self.paths[option]):
+            raise MissingError(f"no --{option} was given")
+        return path.absolute()
+
     def solve(self, puzzle: str, workers: int = 2) -> Entry:
+        """Breadth-first to a far goal, on sorted runs."""
         file = self.folder / f"{puzzle.replace(':', '-')}.toml"
         file.write_text(FAR_GOALS[puzzle])
-        command: list[str | Path] = [PLYWAVE, "solve", file, "--strategy", "bfs"]
-        command += explore(puzzle, workers=workers).command[3:]
-        return Entry(puzzle, f"local, {workers}, sorted", command, whole=False)
+        command: Command = [*SORTED_PLYWAVE, "solve", file, "--strategy", "bfs"]
+        label = f"local, {workers}, sorted"
+        return Entry(puzzle, label, [*command, *local_options(workers)], whole=False)
+
+    def in_turns(self, *commands: Command, rounds: int | None = None) -> list[Result]:
+        """In turns, so that a busy spell slows all alike. Times are medians."""
+        turns = [
+            [measure(command, self.environment) for command in commands]
+            for _ in range(rounds or self.rounds)
+        ]
+        return [
+            Result(
+                median(run.wall_seconds for run in runs),
+                median(run.cpu_seconds for run in runs),
+                max(run.peak_bytes for run in runs),
+                [run.output for run in runs],
+            )
+            for runs in zip(*turns, strict=True)
+        ]
 
     def race(self, *entries: Entry, rounds: int | None = None) -> list[Result]:
-        """In turns, so that a busy spell slows all alike. Times are medians."""
-        runs: list[list[Result]] = [[] for _ in entries]
-        for _ in range(rounds or self.rounds):
-            for entry, so_far in zip(entries, runs, strict=True):
-                so_far.append(self._run(entry))
-        results = []
-        for entry, its_runs in zip(entries, runs, strict=True):
-            walls, cpus, memories, states = zip(*its_runs, strict=True)
-            results.append(Result(median(walls), median(cpus), max(memories), states[0]))
-            self.results.setdefault((entry.puzzle, entry.solver), results[-1])
+        """Where no levels are published, the first entry's hold for all, so it must be a peer."""
+        results = self.in_turns(*(entry.command for entry in entries), rounds=rounds)
+        for at, entry in enumerate(entries):
+            for sizes in map(entry.read, results[at].outputs):
+                if PLYWAVE not in entry.command and entry.whole:
+                    LEVELS.setdefault(entry.puzzle, sizes)
+                check_levels(entry.puzzle, sizes, entry.whole)
+            results[at] = results[at]._replace(states=sum(sizes))
+            self.results.setdefault((entry.puzzle, entry.solver), results[at])
         return results
 
     def at_least(self, what: str, target: float, found: float, unit: str = " times") -> None:
         self._note(what, f"{target:g}{unit} or more", f"{found:.3g}{unit}", found >= target)
 
-    def at_most(self, what: str, target: float, found: float, unit: str) -> None:
+    def at_most(self, what: str, target: float, found: float, unit: str = " times") -> None:
         self._note(what, f"{target:,}{unit} or less", f"{_figure(found)}{unit}", found <= target)
 
     def _note(self, what: str, target: str, found: str, met: bool) -> None:
         self.targets.append((what, target, found, "met" if met else "MISSED"))
         print(*self.targets[-1], sep="; ", file=sys.stderr, flush=True)
-
-    def _run(self, entry: Entry) -> Result:
-        run = measure(entry.command, self.environment)
-        answer = json.loads(run.output)
-        sizes = [n["states"] for n in answer["levels"]] if isinstance(answer, dict) else answer
-        check_levels(entry.puzzle, sizes, entry.whole)
-        return Result(run.wall_seconds, run.cpu_seconds, run.peak_bytes, sum(sizes))

@@ -12,6 +12,7 @@ import plywave
 from bench import HERE, Bench, Entry, check_levels, explore
 from measure import measure
 from support.executable import PLYWAVE
+from support.servers import MissingError
 
 
 def c(bench: Bench) -> None:
@@ -28,10 +29,9 @@ def c(bench: Bench) -> None:
 
 
 def cayleypy(bench: Bench) -> None:
-    python = bench.cayleypy_python
+    python = bench.paths["cayleypy"] or sys.executable
     if subprocess.run([python, "-c", "import cayleypy"], capture_output=True).returncode:
-        bench.targets.append(("pancake:11, local: speed beside CayleyPy", "", "", "not installed"))
-        return
+        raise MissingError("CayleyPy is not installed")
     peers = [
         Entry("pancake:11", f"CayleyPy {way}", [python, HERE / "peer_cayleypy.py", way, "11"])
         for way in ("bfs", "bfs_bitmask", "bfs_numpy")
@@ -92,11 +92,11 @@ def cores(bench: Bench) -> None:
 def growth(bench: Bench) -> None:
     [idle] = bench.race(explore("pancake:8"))
     pairs = {
-        "bitmaps": (explore("pancake:12"), explore("pancake:13")),
+        "partitions": (explore("pancake:12"), explore("pancake:13")),
         "sorted": (bench.solve("pancake:11"), bench.solve("pancake:12")),
     }
     for pages, entries in pairs.items():
         # Without the start, which would flatter the larger job.
         small, large = ((run.cpu - idle.cpu) / run.states for run in bench.race(*entries, rounds=1))
         what = f"{entries[0].puzzle} to {entries[1].puzzle}, {pages}: CPU a state"
-        bench.at_most(what, 1.5, large / small, " times")
+        bench.at_most(what, 1.5, large / small)

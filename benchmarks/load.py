@@ -52,7 +52,7 @@ async def _crowd(port: int, job_id: int) -> tuple[list[bytes], list[float]]:
 def load(bench: Bench) -> None:
     seconds: dict[bool, list[float]] = {False: [], True: []}
     waits, shares = [], []
-    with running_service() as service:
+    with running_service(is_sorted=True) as service:  # so that the job lasts a while
         port = int(service.start_web().rpartition(":")[2])
         plywave.solve(FAR_GOALS["tiles:4x3"], strategy="bfs", max_states=10**7)  # to warm up
         for is_watched in [False, True] * bench.rounds:

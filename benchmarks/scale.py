@@ -14,8 +14,9 @@ import plywave
 from plywave.common.settings import read_settings
 from plywave.worker.cluster.servers import Servers
 
-from bench import FAR_GOALS, Bench, check_levels, print_table
+from bench import FAR_GOALS, SORTED_PLYWAVE, Bench, check_levels, print_table
 from measure import peak_resident
+from support.executable import PLYWAVE
 from support.servers import ObjectServer, Redis, short_folder, wait_for
 from support.service import Service
 
@@ -23,11 +24,13 @@ _SMALL_REDIS = 100 * 2**20
 
 
 @contextmanager
-def running_service(*redis_options: str, settings: Mapping[str, str] = {}) -> Iterator[Service]:
-    folder = short_folder()
+def running_service(
+    *redis_options: str, settings: Mapping[str, str] = {}, is_sorted: bool = False
+) -> Iterator[Service]:
+    folder, command = short_folder(), SORTED_PLYWAVE if is_sorted else [PLYWAVE]
     with (
         Redis(options=redis_options) as redis,
-        Service(folder, redis, settings=settings) as service,
+        Service(folder, redis, settings=settings, command=command) as service,
     ):
         yield service
     shutil.rmtree(folder)
@@ -56,8 +59,8 @@ def latency(bench: Bench) -> None:
 def parts(bench: Bench) -> None:
     titles = ["Tasks", "Through Redis", "CPU: workers", "Redis", "scheduler", "Largest worker"]
     rows: list[list[object]] = [["Job", *titles]]
-    for puzzle, pages in (("pancake:13", "bitmaps"), ("pancake:12", "sorted")):
-        with running_service() as service:
+    for puzzle, pages in (("pancake:13", "partitions"), ("pancake:12", "sorted")):
+        with running_service(is_sorted=pages == "sorted") as service:
             groups = [
                 [w.pid for w in service.workers],
                 [service.redis.pid],
@@ -68,7 +71,7 @@ def parts(bench: Bench) -> None:
                 job = plywave.solve(FAR_GOALS[puzzle], strategy="bfs")
             else:
                 job = plywave.explore(puzzle)
-            check_levels(puzzle, [level.states for level in job.levels], pages == "bitmaps")
+            check_levels(puzzle, [level.states for level in job.levels], pages == "partitions")
             cpu = [cpu_seconds(group) - was for group, was in zip(groups, before, strict=True)]
             traffic: Any = service.redis.client.info("stats")
             moved = traffic["total_net_input_bytes"] + traffic["total_net_output_bytes"]
@@ -83,7 +86,9 @@ def parts(bench: Bench) -> None:
 def archive(bench: Bench) -> None:
     with (
         ObjectServer() as bucket,
-        running_service("--maxmemory", str(_SMALL_REDIS), settings=bucket.settings) as service,
+        running_service(
+            "--maxmemory", str(_SMALL_REDIS), settings=bucket.settings, is_sorted=True
+        ) as service,
     ):
         job = plywave.submit(FAR_GOALS["tiles:4x3"], strategy="bfs")
         servers = Servers.from_settings(read_settings(), read_settings().redis_url)

@@ -12,12 +12,15 @@ from pathlib import Path
 
 import commands
 import families
+import hand_written
 import load
 import outages
+import peers
 import queries
+import release
 import scale
 import searches
-from bench import Bench, explore, print_table
+from bench import HERE, Bench, print_table
 from measure import measure
 from support.executable import PLYWAVE
 from support.servers import MissingError
@@ -25,6 +28,8 @@ from support.servers import MissingError
 SECTIONS = {
     section.__name__: section
     for section in (
+        *(hand_written.one_offs, hand_written.bridge, hand_written.solving, hand_written.sparse),
+        *(peers.twsearch, peers.rush, release.release),
         *(commands.c, commands.cayleypy, commands.blocks, commands.start, scale.latency),
         *(commands.cores, commands.growth, scale.parts, scale.archive),
         *(families.batch, families.answers, families.plugin),
@@ -32,16 +37,21 @@ SECTIONS = {
         *(load.slow_requests, outages.outages),
     )
 }
+_PATHS = {
+    "cayleypy": "a Python that has CayleyPy, if this one has not",
+    "twsearch": "the C++ build of cubing/twsearch",
+    "rush": "cmd/solve of fogleman/rush, built",
+    "release": "a Python that has release 06579b3 of plywave",
+    "collections": "the folder that published_puzzles.py takes",
+}
 
 
 def _warm_up(bench: Bench) -> None:
-    """Fill the compile cache."""
-    for entry in (explore("pancake:10"), explore("big-blocks"), bench.solve("pancake:11")):
-        measure(entry.command, bench.environment)
-    for puzzle in ("klotski", "eight", "jam", "rings", "peg:triangle"):
-        measure([PLYWAVE, "solve", puzzle, "--quiet"], bench.environment)
-    for options in (["breakfast", "--strategy", "bounded"], ["peg:triangle", "--symmetry"]):
-        measure([PLYWAVE, "solve", *options, "--quiet"], bench.environment)
+    """Fill the compile cache, and make the database."""
+    subprocess.run(
+        [sys.executable, "-m", "support.kernels"], cwd=HERE, check=True, stdout=sys.stderr
+    )
+    measure([PLYWAVE, "solve", "klotski", "--quiet"], bench.environment)
 
 
 def _plot(bench: Bench, file: Path) -> None:
@@ -50,7 +60,7 @@ def _plot(bench: Bench, file: Path) -> None:
     shown = {
         f"{puzzle}  {solver}": run.states / run.wall
         for (puzzle, solver), run in sorted(bench.results.items(), key=lambda item: item[0][0])
-        if puzzle != "pancake:8" and ", 1" not in solver
+        if run.states and puzzle != "pancake:8" and ", 1" not in solver
     }
     ours = ["local" in label or "celery" in label for label in shown]
     plt.rcParams |= {"svg.fonttype": "none", "axes.spines.top": False, "axes.spines.right": False}
@@ -70,13 +80,14 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=SECTIONS, default=list(SECTIONS))
     parser.add_argument("--rounds", type=int, default=3, choices=range(1, 21), metavar="N")
-    parser.add_argument("--cayleypy", default=sys.executable, help="a Python that has CayleyPy")
+    for option, meaning in _PATHS.items():
+        parser.add_argument(f"--{option}", type=Path, help=meaning)
     parser.add_argument("--plot", type=Path, help="an SVG file to write; needs matplotlib")
     options = parser.parse_args()
     for name in [name for name in os.environ if name.startswith("PLYWAVE_")]:
         del os.environ[name]
     with tempfile.TemporaryDirectory() as folder:
-        bench = Bench(Path(folder), options.rounds, options.cayleypy)
+        bench = Bench(Path(folder), options.rounds, {name: vars(options)[name] for name in _PATHS})
         os.environ.update(bench.environment)
         _warm_up(bench)
         for name in options.only:
@@ -91,7 +102,7 @@ def main() -> int:
         *(
             [
                 *key,
-                f"{r.states:,}",
+                f"{r.states:,}" if r.states else "",
                 f"{r.wall:.2f} s",
                 f"{r.cpu:.1f} s",
                 f"{r.memory / 1e6:,.0f} MB",

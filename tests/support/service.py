@@ -3,7 +3,7 @@
 import json
 import os
 import subprocess
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, Self
@@ -27,6 +27,7 @@ class Service:
         postgresql: PostgreSQL | None = None,
         workers: int = 2,
         settings: Mapping[str, str] = {},
+        command: Sequence[str] = (PLYWAVE,),
     ) -> None:
         self.folder, self.redis, self.postgresql = folder, redis, postgresql
         self.home, self.log_file = folder / "home", folder / "log"
@@ -36,7 +37,7 @@ class Service:
             "PLYWAVE_DATABASE_URL": postgresql.new_database() if postgresql else "",
             **settings,
         }
-        self.size = workers
+        self.size, self._command = workers, command
         self._started: dict[Process, str] = {}
         self._stack = ExitStack()
 
@@ -69,7 +70,7 @@ class Service:
     def start(self, *arguments: str, settings: Mapping[str, str] = {}) -> Process:
         with self.log_file.open("ab") as log:
             process = subprocess.Popen(
-                [PLYWAVE, *arguments],
+                [*self._command, *arguments],
                 stdout=subprocess.DEVNULL,
                 stderr=log,
                 env=os.environ | dict(settings),

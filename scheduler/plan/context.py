@@ -31,6 +31,7 @@ class Tuning:
     dense_states: int = 100_000
     link_states: int = 200  # and once a level has this many for each link between partitions.
     partition_size: int = 2**22  # in states; a partition then fits the processor's cache
+    pattern_words: int = 2**24  # for the patterns and their moves; every worker holds them all
     small_states: int = 1_000_000  # `auto` leaves breadth-first search after the level past this
 
 

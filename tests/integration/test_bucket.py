@@ -24,7 +24,7 @@ from support.relay import Relay
 from support.servers import ObjectServer, Redis, free_port, wait_for
 from support.service import Service
 
-NINE_FLIPS = reference.Pancakes((2, 4, 6, 8, 1, 3, 5, 7, 10, 9, 11))
+NINE_FLIPS = reference.Pancakes((2, 4, 6, 8, 1, 3, 5, 7, 10, 9, 11, 12))
 SMALL = ["--maxmemory", "8mb"]
 
 
@@ -71,7 +71,7 @@ def test_a_job_larger_than_redis_outlives_it_and_an_outage_of_the_bucket(server,
             server.start()
             reports = []
             job = plywave.watch(job.id, progress=reports.append)
-            assert sizes(job) == known.LEVELS["pancake:11"][: job.cost + 1]
+            assert sizes(job) == known.LEVELS["pancake:12"][: job.cost + 1]
             assert max(report.memory for report in reports) > 2 * 16 * 2**20
             assert service.events(from_the_start=False)
             assert not service.events(from_the_start=True)

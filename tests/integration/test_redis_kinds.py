@@ -11,7 +11,7 @@ from support.servers import Redis, free_port, wait_for
 from support.service import Service
 from support.web_server import serving
 
-FAR_STACK = reference.Pancakes((2, 4, 6, 8, 10, 1, 3, 5, 7, 9))
+FAR_STACK = reference.Pancakes((2, 4, 6, 8, 10, 1, 3, 5, 7, 9, 11))
 NEEDED = sorted({command.split()[0] for command in COMMANDS} | {"MULTI", "EXEC"})
 
 
@@ -85,7 +85,7 @@ def test_with_no_info_and_only_those_commands_states_overflow_to_the_archive(tmp
             assert_matches_reference(plywave.solve("zurg", seen="set"), known.ZURG)
             assert plywave.solve("klotski", seen="set").solution_count == 274176000
             job = plywave.solve(FAR_STACK.toml(), strategy="bfs", seen="packed")
-            assert sizes(job) == known.LEVELS["pancake:10"][: job.cost + 1]
+            assert sizes(job) == known.LEVELS["pancake:11"][: job.cost + 1]
             assert server.client.info("errorstats")["errorstat_OOM"]["count"]
             assert not service.events(event="states were lost")
 

@@ -50,6 +50,7 @@ def test_a_job_outlives_every_part_and_the_service_itself(up, tmp_path):
     for victim in victims:
         victim.kill()
     wait_for(lambda: plywave.get_job(job.id).states > 10**7)
+    plywave.pause(job.id)  # or it could end before the web server is back
     ports = wait_for(lambda: [c.laddr for part in parts(service) for c in part.net_connections()])
     assert [f"http://{host}:{port}" for host, port in ports] == [service.url]
     assert httpx.get(f"{service.url}/api/jobs/{job.id}", trust_env=False, timeout=60).json()[
@@ -57,6 +58,8 @@ def test_a_job_outlives_every_part_and_the_service_itself(up, tmp_path):
     ]
 
     children = parts(service)
+    plywave.resume(job.id)
+    wait_for(lambda: plywave.get_job(job.id).status == "running")
     service.send_signal(signal.SIGINT)
     assert service.wait() == 0
     assert not any(map(alive, children))

@@ -34,7 +34,7 @@ from support.reference_families import Gnome, Hanoi, Jugs, Pegs, Permutation, Ri
 
 # Small pages and tasks put the ends of arrays everywhere.
 SMALL = Tuning(task_words=2000, page_size=3, narrow=6, levels_ahead=0, fan_in=3)
-SWEPT = replace(PARTITIONS, partition_size=30)
+SWEPT = replace(PARTITIONS, partition_size=30, pattern_words=2**16)
 OTHER_WAYS = [{"strategy": "bounded"}, {"strategy": "bidirectional"}, {"symmetry": True}]
 LETTERS = string.ascii_letters
 
@@ -172,7 +172,7 @@ def has_wide_states(calls):
 def main():
     gc.set_threshold(200_000)  # Numba makes many objects, and little garbage
     unused = set(import_all_kernels())
-    with bounds_checks() as calls:
+    with bounds_checks() as calls, patch("plywave.store.ops.sets._FEW", 3):  # to hash small sets
         for models, are_wide in ((NARROW, False), (WIDE, True)):
             families = set()
             for model in models:

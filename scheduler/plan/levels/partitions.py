@@ -16,7 +16,6 @@ from plywave.worker.protocol.events import PartitionMap
 from plywave.worker.protocol.level_loop import UNLIMITED, Until
 from plywave.worker.protocol.messages import Convert, Graph, Survey, Sweep, SweepPartition
 
-_MOST_EDGES = 2**24  # between patterns; every worker holds them all
 _PARTITIONS_A_TASK = 52  # if they fit; as many full bitmaps do by default
 _EMPTY_PAGE_WORDS = 40
 
@@ -57,7 +56,8 @@ class Partitions(SortedRuns):
         expected = level.size**2 // self.side.levels[-2:][0].size  # if it grows as this one did
         if not self._map and states + expected >= self._survey_at:
             # Listing the patterns may be in vain, so it gets only as much work as was done so far.
-            most = _MOST_EDGES // (4 + context.puzzle.max_moves)
+            puzzle = context.puzzle
+            most = context.tuning.pattern_words // ((4 + puzzle.max_moves) * puzzle.words)
             affordable = states if context.tuning.dense_states else most
             self._map = yield from self._survey(min(affordable, most))
             self._survey_at = 4 * (states + expected) if affordable < most else UNLIMITED

@@ -40,16 +40,17 @@ _MODELS: Mapping[str, Any] = {
             "#       #",
             "# $ . $ #",
             "# .$#$. #",
-            "#  .@.  #",
-            "# $.#$  #",
+            "#  .@.$ #",
+            "# $.#$. #",
             "#       #",
             "#########",
         ],
         "move",
     ),
     "jugs, four": Jugs((101, 127, 149, 163), (0, 0, 0, 0), 1),
-    "river, 21 people": River([*ascii_letters[:21]], 2, [*ascii_letters[:21]]),
+    "river, 20 people": River([*ascii_letters[:20]], 2, [*ascii_letters[:20]]),
 }
+_BUDGETS = {"gnome": 20, "rush, 8x8": 8}  # these would go on for hours
 
 
 def batch(bench: Bench) -> None:
@@ -67,7 +68,8 @@ def answers(bench: Bench) -> None:
         (file := bench.folder / "puzzle.json").write_text(model.toml())
         # The last level that it came to may not be whole.
         *expected, _ = search(model, "explore", stop_after=_CHECKED_STATES).levels.values()
-        [run] = bench.in_turns(explore(str(file)).command)
+        budget = ["--budget", str(_BUDGETS[name])] if name in _BUDGETS else []
+        [run] = bench.in_turns([*explore(str(file)).command, *budget])
         for job in map(json.loads, run.outputs):
             sizes = [level["states"] for level in job["levels"]]
             if job["status"] != "done" or sizes[: len(expected)] != expected:

@@ -38,7 +38,10 @@ def _score(bench: Bench, puzzle: str, target: float, theirs: Result, ours: Resul
 
 
 def one_offs(bench: Bench) -> None:
-    """Most families have a second board, which shows whether a gain holds for the family."""
+    """Most families have a second board, which shows whether a gain holds for the family.
+
+    The one-off for Sokoban holds a level, with one of its side walls, in 64 bits, unchecked.
+    """
     program = _build(bench)
     for puzzle, arguments, target in (
         ("wide-blocks.toml", ["blocks", *_toml("wide-blocks.toml")["board"].split()], 2.5),

@@ -86,6 +86,6 @@ def solving(bench: Bench) -> None:
 def sparse(bench: Bench) -> None:
     """A few levels of a puzzle that has partitions, beside those of one too large for any."""
     commands = ([*explore(f"pancake:{size}").command, "--budget", "5"] for size in (14, 15))
-    smaller, larger = bench.in_turns(*commands)
+    smaller, larger = bench.in_turns(*commands, rounds=5 * bench.rounds)
     what = "Five levels of pancake:14: time beside pancake:15"
     bench.at_most(what, 1.1, smaller.wall / larger.wall)

@@ -29,7 +29,7 @@ SECTIONS = {
     section.__name__: section
     for section in (
         *(hand_written.one_offs, hand_written.bridge, hand_written.solving, hand_written.sparse),
-        *(peers.twsearch, peers.rush, release.release),
+        *(peers.twsearch, peers.rush, release.release, release.small_jobs),
         *(commands.c, commands.cayleypy, commands.blocks, commands.start, scale.latency),
         *(commands.cores, commands.growth, scale.parts, scale.archive),
         *(families.batch, families.answers, families.plugin),

@@ -252,9 +252,13 @@ class JobRun:
             self._interpreter.hand_in(self.ledger.reports)
             self._enter(State.PLANNING)
             self._follow_the_plan()
-            return
-        for task in self.ledger.expire(heard_until):
-            self._log(logging.WARNING, "task is overdue, and goes again", task=task.name)
+        else:
+            for task in self.ledger.expire(heard_until):
+                self._log(logging.WARNING, "task is overdue, and goes again", task=task.name)
+        if self.state is State.WORKING:  # also between tasks, since quick ones end within a turn
+            self._check_the_limits()
+
+    def _check_the_limits(self) -> None:
         spec, memory_limit = self.claim.spec, self._meter.memory_limit
         if spec.time_limit is not None and self._clock.seconds > spec.time_limit:
             reason = f"passed the time limit of {time_in_words(spec.time_limit)}"

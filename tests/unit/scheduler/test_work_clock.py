@@ -10,6 +10,8 @@ from plywave.worker.protocol.messages import Seed
 from plywave.worker.tasks import levels
 from plywave.worker.tasks.execution import HANDLERS
 
+from support.harness import InlineEngine, fake_redis, run_job
+
 pytestmark = pytest.mark.quick
 
 
@@ -56,3 +58,8 @@ def test_compiling_is_free_but_not_the_rest_of_its_task(monkeypatch):
     monkeypatch.setitem(HANDLERS, Seed, compile_then_work)
     job = plywave.solve("zurg", time_limit=0.5)
     assert (job.status, job.seconds < 2.5) == ("stopped", True)
+
+
+def test_the_limit_holds_when_every_task_ends_within_a_turn():
+    job = run_job("pancake:9", InlineEngine(fake_redis()), "explore", time_limit=0.001)
+    assert (job.status, job.message) == ("stopped", "passed the time limit of 0.001 s")

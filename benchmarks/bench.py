@@ -17,6 +17,7 @@ from support.servers import MissingError
 Command = Sequence[str | Path]
 
 HERE = Path(__file__).parent
+PUZZLES = HERE / "puzzles"
 SORTED_PLYWAVE = [sys.executable, str(HERE / "sorted_plywave.py")]
 QUIETLY = ["--fresh", "--quiet", "--json"]
 # Solving keeps every level, where exploring frees them.
@@ -54,13 +55,13 @@ def check_levels(puzzle: str, found: list[int], whole: bool = True) -> None:
         sys.exit(f"WRONG levels for {puzzle}: {found}")
 
 
-def local_options(workers: int = 2) -> list[str]:
-    return ["--engine", "local", "--workers", str(workers), *QUIETLY]
+def engine_options(engine: str = "local", workers: int = 2) -> list[str]:
+    return ["--engine", engine, "--workers", str(workers), *QUIETLY]
 
 
 def explore(puzzle: str, engine: str = "local", workers: int = 2) -> Entry:
-    source = file if (file := HERE / "puzzles" / puzzle).is_file() else puzzle
-    options = ["--engine", engine, "--workers", str(workers), *QUIETLY]
+    source = file if (file := PUZZLES / puzzle).is_file() else puzzle
+    options = engine_options(engine, workers)
     return Entry(puzzle, f"{engine}, {workers}", [PLYWAVE, "explore", source, *options])
 
 
@@ -97,7 +98,7 @@ class Bench:
         file.write_text(FAR_GOALS[puzzle])
         command: Command = [*SORTED_PLYWAVE, "solve", file, "--strategy", "bfs"]
         label = f"local, {workers}, sorted"
-        return Entry(puzzle, label, [*command, *local_options(workers)], whole=False)
+        return Entry(puzzle, label, [*command, *engine_options(workers=workers)], whole=False)
 
     def in_turns(self, *commands: Command, rounds: int | None = None) -> list[Result]:
         """In turns, so that a busy spell slows all alike. Times are medians."""

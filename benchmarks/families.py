@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from string import ascii_letters
 from typing import Any
 
-from bench import HERE, QUIETLY, Bench, Command, explore, local_options
+from bench import HERE, QUIETLY, Bench, Command, engine_options, explore
 from measure import measure
 from rush_boards import solvable_boards
 from support.executable import PLYWAVE
@@ -84,7 +84,7 @@ def plugin(bench: Bench) -> None:
     source = re.sub(r"start = .*", "start = (0, 2, 4, 6, 8, 10, 1, 3, 5, 7, 9)", source, count=1)
     (file := bench.folder / "flips.py").write_text(source)
     built_in = bench.solve("pancake:11")
-    command: Command = [PLYWAVE, "solve", file, "--strategy", "bfs", *local_options()]
+    command: Command = [PLYWAVE, "solve", file, "--strategy", "bfs", *engine_options()]
     ours, theirs = bench.race(
         built_in, built_in._replace(solver="local, 2, plug-in", command=command)
     )

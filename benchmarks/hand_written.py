@@ -7,11 +7,10 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
-from bench import HERE, QUIETLY, Bench, Command, Entry, Result, explore
+from bench import HERE, PUZZLES, QUIETLY, Bench, Command, Entry, Result, explore
 from support.executable import PLYWAVE
 from support.published import PEG_SOLUTIONS
 
-PUZZLES = HERE / "puzzles"
 _SPARE_MEGABYTES = 200  # that plywave may take beyond the one-off
 
 

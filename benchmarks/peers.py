@@ -5,8 +5,7 @@ import re
 import sys
 import tomllib
 
-from bench import QUIETLY, Bench, Command, Entry, explore
-from hand_written import PUZZLES
+from bench import PUZZLES, QUIETLY, Bench, Command, Entry, explore
 from rush_boards import solvable_boards
 from support.executable import PLYWAVE
 

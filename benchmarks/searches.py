@@ -8,7 +8,7 @@ from typing import Any
 
 import plywave
 
-from bench import Bench
+from bench import QUIETLY, Bench
 from measure import measure
 from support.executable import PLYWAVE
 from support.published import PEG_SOLUTIONS
@@ -17,7 +17,7 @@ Stack = tuple[int, ...]
 
 
 def _solve(bench: Bench, *arguments: str) -> tuple[Any, float]:
-    run = measure([PLYWAVE, "solve", *arguments, "--fresh", "--quiet", "--json"], bench.environment)
+    run = measure([PLYWAVE, "solve", *arguments, *QUIETLY], bench.environment)
     return json.loads(run.output), run.wall_seconds
 
 

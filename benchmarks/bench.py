@@ -29,7 +29,7 @@ FAR_GOALS = {
 }
 
 
-def _read_levels(output: str) -> list[int]:
+def read_levels(output: str) -> list[int]:
     answer = json.loads(output)
     return [n["states"] for n in answer["levels"]] if isinstance(answer, dict) else list(answer)
 
@@ -39,7 +39,7 @@ class Entry(NamedTuple):
     solver: str
     command: Command
     whole: bool = True  # else it ends after some level
-    read: Callable[[str], list[int]] = _read_levels
+    read: Callable[[str], list[int]] = read_levels
 
 
 class Result(NamedTuple):

@@ -7,7 +7,18 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
-from bench import HERE, PUZZLES, QUIETLY, Bench, Command, Entry, Result, explore
+from bench import (
+    HERE,
+    PUZZLES,
+    QUIETLY,
+    Bench,
+    Command,
+    Entry,
+    Result,
+    check_levels,
+    explore,
+    read_levels,
+)
 from support.executable import PLYWAVE
 from support.published import PEG_SOLUTIONS
 
@@ -74,6 +85,8 @@ def solving(bench: Bench) -> None:
     explored, solved, plainly = bench.in_turns(
         explore("peg:english").command, command, [*command, "--strategy", "bfs"]
     )
+    for output in explored.outputs + plainly.outputs:  # the levels of `auto` count classes
+        check_levels("peg:english", read_levels(output))
     for job in map(json.loads, solved.outputs + plainly.outputs):
         if (job["cost"], int(job["solution_count"])) != (31, PEG_SOLUTIONS):
             sys.exit(f"WRONG count for peg:english: {job['solution_count']}")

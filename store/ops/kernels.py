@@ -11,6 +11,7 @@ from plywave.store.rows import Numbers, Rows
 _GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
 _ONE = np.uint64(1)
 _BLOCK = 256
+SLOTS_A_ROW = 4  # at least, in a hash table; a collision costs a mispredicted branch
 
 
 @helper
@@ -44,6 +45,59 @@ def copy_fresh(states: Rows, recent: Rows, out: Rows) -> int:
         out[kept] = state
         kept += np.uint64(recent[slot] != state)
         recent[slot] = state
+    return np.int64(kept)  # type: ignore[return-value]
+
+
+@helper
+def _open_window(states: Rows, runs: Numbers, last: np.uint64) -> int:
+    """Set each run's window to end after the key `last`, and count the states in the windows."""
+    count = 0
+    for run in runs:
+        low, high = run[0], run[2]
+        while low < high:
+            middle = (low + high) >> 1
+            low, high = (middle + 1, high) if states[middle] <= last else (low, middle)
+        run[1], count = low, count + low - run[0]
+    return count
+
+
+@helper
+def _insert(table: Rows, state: np.uint64, shift: np.uint64, empty: np.uint64) -> bool:
+    """Returns whether the state is new."""
+    slot = (state ^ state >> np.uint64(29)) * _GOLDEN_RATIO >> shift
+    held = table[slot]
+    while min(held ^ state, held ^ empty):  # one branch, since which of the two holds is random
+        slot = slot + _ONE & np.uint64(len(table) - 1)
+        held = table[slot]
+    table[slot] = state
+    return bool(held == empty)
+
+
+@kernel("u8[:], u8[:], i8[:, :], i8[:, :], u8[:], u8[:], u8[:]")
+def copy_unseen(
+    states: Rows, seen: Rows, runs: Numbers, seen_runs: Numbers, lasts: Rows, room: Rows, out: Rows
+) -> int:
+    """Copy each state that is not in `seen` to `out`, once, and count them.
+
+    `lasts` has the last key of each window. Each run has a row: its start, a spare, and its end.
+    """
+    kept, empty = np.uint64(0), ~np.uint64(0)  # a key outside the window marks an empty slot
+    for last in lasts:
+        count = _open_window(states, runs, last) + _open_window(seen, seen_runs, last)
+        bits = bit_length(np.uint64(SLOTS_A_ROW * count + 1))
+        table, shift = room[: 1 << bits], np.uint64(64 - bits)
+        for slot in range(len(table)):
+            table[slot] = empty
+        for run in seen_runs:
+            for state in seen[run[0] : run[1]]:
+                _insert(table, state, shift, empty)
+            run[0] = run[1]
+        for run in runs:
+            for state in states[run[0] : run[1]]:
+                out[kept] = state
+                kept += np.uint64(_insert(table, state, shift, empty))
+            run[0] = run[1]
+        empty = last
     return np.int64(kept)  # type: ignore[return-value]
 
 

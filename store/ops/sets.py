@@ -6,13 +6,19 @@ import numpy as np
 
 from plywave.store.index import EVERYTHING, KeyRange
 from plywave.store.ops import kernels
+from plywave.store.ops.squeezing import Squeezed
 from plywave.store.rows import Numbers, Rows, state_of
 
 # A binary search beats a walk along both sides once one side is this many times longer.
 _LOPSIDED = 16
 _FEW = 1024  # rows that a binary search finds in the nearest cache
 _PASSES_A_SORT = 6  # sorting costs about as much as this many passes
-_RECENT = 2**15  # states that `gather` remembers
+_RECENT = 2**16  # states that `gather` remembers
+_WINDOW = 2048  # rows, whose hash table stays in a near cache
+_ROWS_A_RUN = 32  # in a window at least, or finding its ends would take longer than hashing it
+_ALWAYS_LAST = np.array(
+    [2**63, 2**64 - 1], np.uint64
+)  # so no window has all keys, and none is lost
 
 
 def sort_unique(rows: Rows) -> Rows:
@@ -20,6 +26,8 @@ def sort_unique(rows: Rows) -> Rows:
     if rows.shape[1] == 1:
         rows.reshape(-1).sort()
         return rows[: kernels.drop_repeats(rows)]
+    if len(rows) > _FEW and (squeezed := Squeezed.of(rows)):
+        return squeezed.restore(sort_unique(squeezed.rows))
     return _merge_sort(rows)
 
 
@@ -46,6 +54,28 @@ def runs_in(rows: Rows) -> list[Rows]:
 def union_of_runs(rows: Rows) -> Rows:
     """Like `sort_unique`, for rows that are a few runs one after another."""
     return _merge_sort(rows) if len(_run_ends(rows, most=3)) <= 2 else sort_unique(rows)
+
+
+def union_without(rows: Rows, others: Rows) -> Rows:
+    """The sorted rows that are not among `others`. Both are runs one after another.
+
+    Most rows are repeats, so narrow ones are hashed, a window of keys at a time, and only what is
+    left is sorted. Overwrites `rows`.
+    """
+    if rows.shape[1] > 1 or len(rows) <= _FEW or len(others) > _LOPSIDED * len(rows):
+        return subtract_all(union_of_runs(rows), runs_in(others))
+    own_ends, other_ends = _run_ends(rows), _run_ends(others)
+    runs = len(own_ends) + len(other_ends)
+    step = max(_WINDOW, _ROWS_A_RUN * runs)
+    samples = [rows[::step, 0], others[::step, 0], _ALWAYS_LAST]
+    lasts = np.unique(np.concatenate(samples))
+    # A window has fewer than `step` rows of each run, and one sample.
+    most = min(len(rows) + len(others), (step + 1) * runs)
+    table = np.empty(kernels.SLOTS_A_ROW << most.bit_length(), np.uint64)
+    own, other = (np.column_stack([np.r_[0, e[:-1]], e, e]) for e in (own_ends, other_ends))
+    fresh = np.empty_like(rows)
+    count = kernels.copy_unseen(rows[:, 0], others[:, 0], own, other, lasts, table, fresh[:, 0])
+    return sort_unique(fresh[:count])
 
 
 def gather(batches: Iterable[Rows], most: int, words: int) -> Rows:

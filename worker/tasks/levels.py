@@ -64,13 +64,17 @@ def expand(task: Expand, context: Context, blob: BlobWriter) -> Report:
 
 
 def merge(task: Merge, context: Context, blob: BlobWriter) -> Report:
-    states = sets.union_of_runs(sets.keep_within(context.read(task.runs), task.keys))
+    states = sets.keep_within(context.read(task.runs), task.keys)
+    if task.seen is None:
+        states = sets.union_of_runs(states)
+    else:
+        states = sets.union_without(states, context.read(task.seen.packed))
     if task.among is not None:
         states = sets.intersect(states, _joined(context, task.among))
     if task.seen is None:
         return Report(waiting={task.cost: blob.add(states)} if len(states) else {})
-    builder, packed = _LevelBuilder(context, task.graph, blob), context.read(task.seen.packed)
-    states = builder.prune(task.cost, builder.unseen(states, sets.runs_in(packed), task.seen))
+    builder = _LevelBuilder(context, task.graph, blob)
+    states = builder.prune(task.cost, builder.unseen(states, [], task.seen))
     if len(states):
         targets = None if task.targets is None else _joined(context, task.targets)
         builder.add_level(task.cost, states, targets)

@@ -1,4 +1,4 @@
-"""The disk cache of machine code and pattern databases. Each file starts with its checksum."""
+"""The disk cache of machine code, pattern databases and counts. A file starts with its checksum."""
 
 import hashlib
 import os
@@ -10,6 +10,9 @@ from platformdirs import user_cache_path
 from plywave.common.files import atomic_write
 
 PATTERNS = ".patterns"  # ends the name of a pattern database
+USERS_KERNEL = ".puzzle"  # and that of a user's compiled code
+STATE_COUNT = ".count"
+_PASSING = (PATTERNS, USERS_KERNEL, STATE_COUNT)
 
 
 def folders() -> list[Path]:
@@ -19,8 +22,9 @@ def folders() -> list[Path]:
     return [Path(__file__).parent / "__pycache__", user_cache_path("plywave", False)]
 
 
-def pattern_databases() -> list[Path]:
-    return [path for folder in folders() for path in folder.glob(f"*{PATTERNS}")]
+def made_for_puzzles() -> list[Path]:
+    """The files that serve only some puzzles, and so pile up."""
+    return [path for folder in folders() for end in _PASSING for path in folder.glob(f"*{end}")]
 
 
 def read(name: str) -> bytes | None:
@@ -43,5 +47,5 @@ def write(name: str, data: bytes) -> None:
 
 
 def _folders_for(name: str) -> list[Path]:
-    """The folders that may hold a file. Pattern databases are too large for the package's own."""
-    return folders()[-1:] if name.endswith(PATTERNS) else folders()
+    """The folders that may hold a file. The package's own has only its kernels."""
+    return folders()[-1:] if name.endswith(_PASSING) else folders()

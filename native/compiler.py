@@ -1,4 +1,4 @@
-"""Compile a kernel to a C function. Only this module imports Numba."""
+"""Compile a kernel to a C function. This imports Numba, so it loads only on a miss of the cache."""
 
 # mypy: allow-untyped-calls
 
@@ -23,7 +23,7 @@ _BYTES: Any = types.uint8[::1]
 
 
 @contextmanager
-def _jit_enabled() -> Iterator[None]:
+def jit_enabled() -> Iterator[None]:
     """Override NUMBA_DISABLE_JIT, which users set for their own code: kernels must be compiled."""
     config: Any = numba.config
     was_disabled, config.DISABLE_JIT = config.DISABLE_JIT, 0
@@ -33,11 +33,18 @@ def _jit_enabled() -> Iterator[None]:
         config.DISABLE_JIT = was_disabled
 
 
-@_jit_enabled()
+@jit_enabled()
 def compile_kernel(function: Callable[..., Any], parameters: list[Any], helpers: list[Any]) -> Any:
     """A Numba cfunc that calls `function`. New `helpers` are registered and taken off the list."""
     while helpers:
         register_jitable(**_STANDALONE)(helpers.pop())
+    is_void = inspect.signature(function).return_annotation is None
+    call = "(body({}), 0)[1]" if is_void else "body({})"  # the C function returns an integer
+    return c_function(numba.njit(**_STANDALONE)(function), parameters, call)
+
+
+def c_function(body: Any, parameters: list[Any], call: str) -> Any:
+    """A cfunc that takes each array as a pointer and a shape, and returns the value of `call`."""
     typed: dict[str, Any] = {}
     arguments = []
     for number, (dtype, dimensions) in enumerate(parameters):
@@ -46,11 +53,8 @@ def compile_kernel(function: Callable[..., Any], parameters: list[Any], helpers:
         typed[name] = types.CPointer(item) if dimensions else item
         typed |= dict.fromkeys(shape, types.int64)
         arguments.append(f"carray({name}, ({', '.join(shape)},))" if dimensions else name)
-    call = f"body({', '.join(arguments)})"
-    if inspect.signature(function).return_annotation is None:
-        call = f"({call}, 0)[1]"  # the C function always returns an integer
-    body = numba.njit(**_STANDALONE)(function)
-    entry = eval(f"lambda {', '.join(typed)}: {call}", {"body": body, "carray": carray})
+    source = f"lambda {', '.join(typed)}: {call.format(', '.join(arguments))}"
+    entry = eval(source, {"body": body, "carray": carray})
     return numba.cfunc(types.int64(*typed.values()), error_model="numpy")(entry)
 
 

@@ -7,11 +7,13 @@ from collections.abc import Iterator
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
-from types import CodeType, FunctionType, ModuleType
+from types import FunctionType, ModuleType
 from typing import Any
 
 import llvmlite
 import numpy as np
+
+from plywave.native.references import names_in, outer_values
 
 _NUMBA_SETTINGS = ("BOUNDSCHECK", "OPT", "CPU_NAME", "CPU_FEATURES")
 
@@ -27,7 +29,7 @@ def fingerprint(function: object, parameters: object, machine: object) -> str:
 def _compiler_version() -> list[str]:
     """The versions of llvmlite, Numba and this package, found without the slow import of Numba."""
     numba = Path(str(getattr(find_spec("numba"), "origin", ""))).with_name("_version.py")
-    own = sorted(Path(__file__).parent.glob("*.py"))
+    own = sorted(Path(__file__).parent.rglob("*.py"))
     return [llvmlite.__version__, *map(_file_digest, [numba, *own])]
 
 
@@ -51,17 +53,10 @@ def _inputs(value: object, met: set[FunctionType]) -> Iterator[object]:
 
 
 def _outer_values(function: FunctionType) -> list[Any]:
-    names = sorted(_names_in(function.__code__))
-    values = [cell.cell_contents for cell in function.__closure__ or ()]
-    values += [function.__globals__[name] for name in names if name in function.__globals__]
+    values, names = list(outer_values(function).values()), sorted(names_in(function.__code__))
     modules = [vars(one) for one in values if isinstance(one, ModuleType) and one is not np]
     members = [module[name] for module in modules for name in names if name in module]
     return [*values, *members, function.__defaults__]
-
-
-def _names_in(code: CodeType) -> set[str]:
-    inner = (_names_in(one) for one in code.co_consts if isinstance(one, CodeType))
-    return set(code.co_names).union(*inner)
 
 
 @cache

@@ -55,8 +55,10 @@ class CompiledKernel(Generic[Arguments]):
         for _, dimensions in self.parameters:
             types.append(ctypes.c_void_p if dimensions else ctypes.c_int64)
             types += [ctypes.c_int64] * dimensions
-        address = address_of(self.function, self.parameters, _helpers)
-        return ctypes.CFUNCTYPE(ctypes.c_int64, *types)(address)
+        return ctypes.CFUNCTYPE(ctypes.c_int64, *types)(self._address())
+
+    def _address(self) -> int:
+        return address_of(self.function, self.parameters, _helpers)
 
 
 def kernel(

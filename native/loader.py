@@ -1,7 +1,6 @@
 """Link a kernel's machine code into this process, and compile it first if it is not cached."""
 
 import inspect
-import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
@@ -9,6 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from plywave.common.locks import fork_safe_lock
 from plywave.native import cache as disk_cache
 from plywave.native.fingerprint import fingerprint
 
@@ -22,8 +22,9 @@ _under_way: ContextVar[str | None] = ContextVar("under_way", default=None)
 
 _ENTRY = "plywave_kernel"
 _FROM_THE_C_LIBRARY = ("llvm.", "memcpy", "memmove", "memset")
-_one_at_a_time = threading.Lock()
-_linked: dict[Function, tuple[int, object]] = {}  # the code's address, and the object that owns it
+_ARRAY_BY_ADDRESS = "numba.dynamic.globals"  # one too large to copy; its address does not last
+_one_at_a_time = fork_safe_lock()
+_linked: dict[object, tuple[int, object]] = {}  # the code's address, and the object that owns it
 
 
 @contextmanager
@@ -40,22 +41,42 @@ def first_use(what: str) -> Iterator[None]:
 
 def address_of(function: Function, parameters: list[Any], helpers: list[Function]) -> int:
     """The address of a kernel's machine code, which stays valid until the process ends."""
+
+    def compiled() -> Any:
+        from plywave.native.compiler import compile_kernel  # slow: it imports Numba
+
+        return compile_kernel(function, parameters, helpers)
+
     with _one_at_a_time:
         if function not in _linked:
-            _linked[function] = _load(function, parameters, helpers)
+            stem = f"{Path(inspect.getfile(function)).stem}.{function.__name__}"
+            name = f"{stem}.{_key(function, parameters)}.kernel"
+            _linked[function] = _load(name, "compiling the kernels", compiled, speed_level=1)
         return _linked[function][0]
 
 
-def _load(function: Function, parameters: list[Any], helpers: list[Function]) -> tuple[int, object]:
-    key = fingerprint(function, parameters, (_llvm().get_process_triple(), _processor()))
-    name = f"{Path(inspect.getfile(function)).stem}.{function.__name__}.{key}.kernel"
+def address_of_users(checksum: str, parameters: list[Any], compiled: Callable[[], Any]) -> int:
+    """The same for a user's code, which `compiled` makes into a cfunc."""
+    with _one_at_a_time:
+        if checksum not in _linked:
+            name = _key(checksum, parameters) + disk_cache.USERS_KERNEL
+            # Its parts were optimised one by one, so the whole gains from another round.
+            _linked[checksum] = _load(name, "compiling the puzzle", compiled, speed_level=3)
+        return _linked[checksum][0]
+
+
+def _key(code: object, parameters: list[Any]) -> str:
+    return fingerprint(code, parameters, (_llvm().get_process_triple(), _processor()))
+
+
+def _load(
+    name: str, work: str, compile_anew: Callable[[], Any], speed_level: int
+) -> tuple[int, object]:
     if code := disk_cache.read(name):
         return _link(code)
-    with first_use("compiling the kernels"):
-        from plywave.native.compiler import compile_kernel  # slow: it imports Numba
-
-        compiled = compile_kernel(function, parameters, helpers)
-        code = _machine_code(compiled)
+    with first_use(work):
+        compiled = compile_anew()
+        code = _machine_code(compiled, speed_level)
     if code is None:
         return compiled.address, compiled
     disk_cache.write(name, code)
@@ -84,16 +105,20 @@ def _machine() -> Any:
     return target.create_target_machine(*_processor(), opt=3, jit=True)
 
 
-def _machine_code(compiled: Any) -> bytes | None:
-    """A cfunc's object file, or None if the code calls into Numba, as one that can raise does."""
-    module = _llvm().parse_assembly(compiled.inspect_llvm())
+def _machine_code(compiled: Any, speed_level: int) -> bytes | None:
+    """A cfunc's object file, or None if the code needs this process or calls into Numba."""
+    if _ARRAY_BY_ADDRESS in (assembly := compiled.inspect_llvm()):
+        return None
+    module = _llvm().parse_assembly(assembly)
     for symbol in (*module.functions, *module.global_variables):
         if symbol.name == compiled.native_name:
             symbol.name = _ENTRY
         elif not symbol.is_declaration:
             symbol.linkage = "internal"
     machine = _machine()
-    builder = _llvm().create_pass_builder(machine, _llvm().create_pipeline_tuning_options(1))
+    builder = _llvm().create_pass_builder(
+        machine, _llvm().create_pipeline_tuning_options(speed_level)
+    )
     builder.getModulePassManager().run(module, builder)  # drops what the entry does not call
     needs = [s.name for s in (*module.functions, *module.global_variables) if s.is_declaration]
     standalone = all(name.startswith(_FROM_THE_C_LIBRARY) for name in needs)

@@ -51,14 +51,14 @@ def gc() -> Freed:
             if copy.name not in used and copy.stat().st_mtime < time.time() - _NEW_SECONDS:
                 shutil.rmtree(copy, ignore_errors=True)
     files, (before, after) = sum(map(_size, folders)), client.database.compact()
-    freed = max(0, files_before - files) + _free_pattern_databases()
+    freed = max(0, files_before - files) + _free_the_cache()
     return Freed(max(0, before - after), freed, after + files)
 
 
-def _free_pattern_databases() -> int:
-    """Returns their bytes. A search that needs one again builds it again."""
+def _free_the_cache() -> int:
+    """Returns the bytes freed. A search that needs a file again makes it again."""
     freed = 0
-    for path in cache.pattern_databases():
+    for path in cache.made_for_puzzles():
         with suppress(OSError):
             size = path.stat().st_size
             path.unlink()

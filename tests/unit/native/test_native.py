@@ -124,7 +124,7 @@ def test_pattern_databases_go_to_the_users_cache_where_gc_frees_them(tmp_path, m
     monkeypatch.setattr(cache, "user_cache_path", lambda *_: tmp_path / "cache")
     monkeypatch.setattr(tiles_bound, "_latest", {})
     assert plywave.solve("1 2\n3 4\n0 5\n", strategy="bounded").cost == 1
-    [path] = cache.pattern_databases()
+    [path] = cache.made_for_puzzles()
     size = path.stat().st_size
     assert path.parent == tmp_path / "cache"
-    assert (plywave.gc().files, cache.pattern_databases()) == (size, [])
+    assert (plywave.gc().files, cache.made_for_puzzles()) == (size, [])

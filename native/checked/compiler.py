@@ -1,0 +1,226 @@
+"""Compile a user's functions, with every index and every operator checked."""
+
+# mypy: allow-untyped-calls, allow-untyped-decorators
+
+import dis
+import inspect
+import re
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from itertools import dropwhile
+from types import CodeType, FunctionType
+from typing import Any
+
+import numba
+import numpy as np
+from numba.core import cgutils, errors, types
+from numba.core.compiler import CompilerBase, DefaultPassBuilder
+from numba.core.untyped_passes import FixupArgs, LiteralUnroll
+from numba.extending import intrinsic, overload_method
+from numba.np.unsafe.ndarray import to_fixed_tuple
+
+from plywave.native import bits
+from plywave.native.checked import idioms
+from plywave.native.checked.checks import AddChecks
+from plywave.native.checked.errors import RAISED, UserCodeError
+from plywave.native.checked.yields import ReplaceYields, as_visiting
+from plywave.native.compiler import c_function, jit_enabled
+from plywave.native.references import is_from_a_library, names_in, outer_values, rebound, unwrapped
+
+_PLACE = re.compile(r'File "([^"\n]+)", line (\d+)|Raised from (.+) \((\d+)')
+_NOT_WORDS = "a state or a cost is not made of whole numbers"
+_STYLE = re.compile(r"\x1b\[[0-9;]*m")
+
+
+class Compilation:
+    """One of our loops, together with all of the user's functions that it calls."""
+
+    def __init__(self, loop: FunctionType, parameters: list[Any], tuple_size: int) -> None:
+        self._parameters, self._tuple_size = parameters, tuple_size
+        self._done: dict[FunctionType, Any] = {}
+        self._under_way: list[FunctionType] = []
+        self._failed: list[tuple[Any, BaseException]] = []
+        with jit_enabled():
+            self._loop = self._jitted(loop)
+
+    def c_function(self) -> Any:
+        """A Numba cfunc that returns what the loop does, or RAISED."""
+        kinds = [
+            types.Array(numba.from_dtype(dtype), axes, "C") if axes else numba.from_dtype(dtype)
+            for dtype, axes in self._parameters
+        ]
+        with jit_enabled(), self._explaining():
+            self._loop.compile(tuple(kinds))
+            return c_function(
+                _catching(self._loop.overloads[tuple(kinds)]), self._parameters, "body(({},))"
+            )
+
+    def fault(self, *arguments: Any) -> UserCodeError | None:
+        """What the loop raises for these arguments."""
+        try:
+            with jit_enabled(), self._explaining():
+                self._loop.compile(tuple(map(numba.typeof, arguments)))
+            self._loop(*arguments)
+        except Exception as error:
+            if type(error) is ArithmeticError and len(error.args) == 3:
+                return UserCodeError(*error.args)
+            return UserCodeError(f"{type(error).__name__}: {error}")
+        return None
+
+    def _jitted(self, function: FunctionType) -> Any:
+        if function not in self._done:
+            self._done[function] = self._dispatcher(self._copy_of(function))
+        return self._done[function]
+
+    def _copy_of(self, function: FunctionType) -> FunctionType:
+        """A copy whose outer values are ready for Numba."""
+        if function in self._under_way:  # a stack that overflows would end the process
+            raise _at_start(function, f"{function.__name__} calls itself")
+        _refuse_handlers(function.__code__)
+        self._under_way.append(function)
+        values = {name: self._constant(v) for name, v in outer_values(function).items()}
+        self._under_way.pop()
+        if "tuple" in names_in(function.__code__):
+            values.setdefault("tuple", _tuple_maker(self._tuple_size))
+        return rebound(function, values)
+
+    def _visiting(self, generator: Any, visit: Any) -> Any:
+        def yield_each(argument: Any) -> Iterator[Any]:
+            for item in generator(argument):  # noqa: UP028 - Numba has no `yield from`
+                yield item
+
+        function = unwrapped(generator)
+        copy = self._copy_of(function if inspect.isgeneratorfunction(function) else yield_each)  # type: ignore[arg-type]
+        return self._dispatcher(as_visiting(copy, self._jitted(visit)))
+
+    def _constant(self, value: Any) -> Any:
+        if isinstance(value, idioms.Visiting):
+            return self._visiting(*value)
+        if value is idioms.words_of:
+            return _words_of
+        function = unwrapped(value)
+        if isinstance(function, FunctionType) and not is_from_a_library(function):
+            return self._jitted(function)
+        # Numba would compare a uint64 and an int64 as floats.
+        is_unsigned = isinstance(value, np.ndarray | np.generic) and value.dtype == np.uint64
+        return value.astype(np.int64) if is_unsigned and np.all(value < 2**63) else value
+
+    def _dispatcher(self, function: FunctionType) -> Any:
+        failed = self._failed
+
+        class Compiler(CompilerBase):
+            def define_pipelines(self) -> list[Any]:
+                passes = DefaultPassBuilder.define_nopython_pipeline(self.state)
+                passes.add_pass_after(ReplaceYields, FixupArgs)
+                passes.add_pass_after(AddChecks, LiteralUnroll)
+                passes.finalize()
+                return [passes]
+
+            def compile_extra(self, func: Any) -> Any:
+                try:
+                    return super().compile_extra(func)
+                except Exception as error:
+                    failed.append((func, error))
+                    raise
+
+        return numba.njit(boundscheck=True, forceinline=True, pipeline_class=Compiler)(function)
+
+    @contextmanager
+    def _explaining(self) -> Iterator[None]:
+        """Numba reports a failure through every caller. The first in the user's code is best."""
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                yield
+        except Exception as last:
+            failed = self._failed or [(self._loop.py_func, last)]
+            theirs = (f for f, _ in failed if not _is_ours(f))
+            function = next(theirs, failed[0][0])
+            raise _explained(function, dict(failed)[function], failed[0][1]) from None
+
+
+def _refuse_handlers(code: CodeType) -> None:
+    """One would swallow the checks' exceptions."""
+    handlers = dropwhile(lambda one: one.opname != "PUSH_EXC_INFO", dis.get_instructions(code))
+    for instruction in handlers:
+        if line := instruction.positions and instruction.positions.lineno:
+            raise UserCodeError("it has try or with", code.co_filename, line)
+    for inner in code.co_consts:
+        if isinstance(inner, CodeType):
+            _refuse_handlers(inner)
+
+
+def _explained(function: FunctionType, error: BaseException, first: BaseException) -> UserCodeError:
+    text, why = (_STYLE.sub("", str(one)) for one in (error, first))
+    cause = _NOT_WORDS if _NOT_WORDS in why else _gist(why) or type(first).__name__
+    if _is_ours(function):
+        return UserCodeError(cause)
+    place, file = getattr(error, "loc", None), function.__code__.co_filename
+    if place and place.filename == file:
+        return UserCodeError(cause, file, place.line)
+    for found in _PLACE.finditer(text):
+        name, line = filter(None, found.groups())
+        if file.endswith(name.lstrip("./")):
+            return UserCodeError(cause, file, int(line))
+    return _at_start(function, cause)
+
+
+def _is_ours(function: FunctionType) -> bool:
+    return str(function.__module__).startswith("plywave.")
+
+
+def _gist(message: str) -> str:
+    """Numba's many lines, as one clause."""
+    if call := re.search(r">>> (\w+)\((.*)\)", message):
+        return f"no {'operator' if call[1] == 'typed' else call[1]} takes {call[2]}"
+    lines = (line.strip() for line in message.splitlines() if not line.startswith("Failed in"))
+    return re.split(r", is not supported as|\. Raised from", next(filter(None, lines), ""))[0]
+
+
+def _at_start(function: FunctionType, cause: str) -> UserCodeError:
+    return UserCodeError(cause, function.__code__.co_filename, function.__code__.co_firstlineno)
+
+
+def _catching(compiled: Any) -> Any:
+    """Calls a compiled function with a tuple of arguments. Its exceptions never reach Python."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        context.add_linking_libs([compiled.library])
+        arguments = [builder.extract_value(values[0], at) for at in range(len(signature.args[0]))]
+        status, result = context.call_internal_no_propagate(
+            builder, compiled.fndesc, compiled.signature, arguments
+        )
+        return builder.select(status.is_error, result.type(RAISED), result)
+
+    return intrinsic(lambda _, arguments: (types.int64(arguments), emit))
+
+
+def _tuple_maker(size: int) -> Callable[[Any], Any]:
+    """`tuple`, for a list or an array of a state's length. A compiled tuple's length is fixed."""
+
+    def make_tuple(items: Any) -> Any:
+        if len(items) != size:
+            raise ValueError("tuple() must make a tuple as long as the start")
+        return to_fixed_tuple(np.asarray(items), size)  # type: ignore[call-arg]
+
+    return numba.njit(make_tuple)  # type: ignore[no-any-return]
+
+
+@intrinsic
+def _words_of(_: Any, numbers: Any) -> Any:
+    is_tuple = isinstance(numbers, types.BaseTuple)
+    kinds = list(numbers) if is_tuple else [numbers]
+    if not all(isinstance(kind, types.Integer | types.Boolean) for kind in kinds):
+        raise errors.TypingError(_NOT_WORDS)
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        items = cgutils.unpack_tuple(builder, values[0]) if is_tuple else values
+        words = [context.cast(builder, *one, types.int64) for one in zip(items, kinds, strict=True)]
+        return context.make_tuple(builder, signature.return_type, words)
+
+    return types.UniTuple(types.int64, len(kinds))(numbers), emit
+
+
+# Numba's whole numbers lack these methods.
+overload_method(types.Integer, "bit_count")(lambda n: lambda n: bits.bit_count(abs(n)))
+overload_method(types.Integer, "bit_length")(lambda n: lambda n: bits.bit_length(abs(n)))

@@ -1,0 +1,36 @@
+"""What the checks share in writing LLVM instructions."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from llvmlite.ir import IntType
+
+WORD = IntType(64)
+
+
+@contextmanager
+def rarely(builder: Any, condition: Any) -> Iterator[None]:
+    """A branch so rare that LLVM keeps it one. As a select it would delay all that follows."""
+    before = builder.block
+    with builder.if_then(condition):
+        yield
+    before.terminator.set_weights([1, 10_000])
+
+
+def raise_if(context: Any, builder: Any, place: Any, condition: Any, problem: str) -> None:
+    with rarely(builder, condition):
+        arguments = problem, place.filename, place.line
+        context.call_conv.return_user_exc(builder, ArithmeticError, arguments)
+
+
+def as_usual(typing: Any, function: Any, kinds: list[Any]) -> tuple[Any, Any] | None:
+    """What Numba itself does for a call: the type that it returns, and how to emit it."""
+    if (usual := typing.resolve_function_type(function, kinds, {})) is None:
+        return None
+
+    def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        cast = [context.cast(builder, *one) for one in zip(values, kinds, usual.args, strict=True)]
+        return context.get_function(typing.resolve_value_type(function), usual)(builder, cast)
+
+    return usual.return_type, emit

@@ -1,0 +1,139 @@
+"""The values outside a function that it uses: its globals, its closure and its defaults."""
+
+import hashlib
+import secrets
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from enum import Enum
+from numbers import Number
+from pathlib import PurePath
+from types import BuiltinFunctionType, CellType, CodeType, FunctionType, ModuleType
+from typing import Any
+
+import numpy as np
+
+_LIBRARIES = {*sys.stdlib_module_names, "numba", "numpy"}
+_SAID_BY_THEIR_REPR = (Number, str, bytes, bytearray, range, slice, PurePath, np.generic)
+
+
+def names_in(code: CodeType) -> set[str]:
+    inner = (names_in(one) for one in code.co_consts if isinstance(one, CodeType))
+    return set(code.co_names).union(*inner)
+
+
+def is_from_a_library(value: object) -> bool:
+    module = value.__name__ if isinstance(value, ModuleType) else getattr(value, "__module__", "")
+    return str(module).partition(".")[0] in _LIBRARIES
+
+
+def outer_values(function: FunctionType) -> dict[str, Any]:
+    """The globals that a function names, and the variables of its closure."""
+    names = sorted(names_in(function.__code__))
+    found = {name: function.__globals__[name] for name in names if name in function.__globals__}
+    for name, cell in zip(function.__code__.co_freevars, function.__closure__ or (), strict=True):
+        with suppress(ValueError):  # the variable is not set
+            found[name] = cell.cell_contents
+    return found
+
+
+def rebound(function: FunctionType, values: dict[str, Any]) -> FunctionType:
+    """A copy of a function that has `values` for its outer values."""
+    code, scope = function.__code__, function.__globals__
+    own = {name: value for name, value in scope.items() if name.startswith("__")}
+    own |= {name: value for name, value in values.items() if name not in code.co_freevars}
+    cells = (CellType(values[n]) if n in values else CellType() for n in code.co_freevars)
+    copy = FunctionType(code, own, function.__name__, function.__defaults__, tuple(cells))
+    copy.__kwdefaults__, copy.__qualname__ = function.__kwdefaults__, function.__qualname__
+    return copy
+
+
+def unwrapped(value: Any) -> Any:
+    """The function within one that Numba compiles or that functools caches; else the value."""
+    is_wrapper = is_from_a_library(type(value)) and isinstance(value, Callable)  # type: ignore[arg-type]
+    return (
+        getattr(value, "__wrapped__", value)
+        if is_wrapper and type(value) is not FunctionType
+        else value
+    )
+
+
+def digest(value: object) -> str:
+    """A checksum of a value, with the code and the outer values of any function in it.
+
+    What cannot be looked into gets a random one, so unlike values never share a checksum.
+    """
+    checksum = hashlib.sha256()
+    try:
+        for part in _parts(value, {}):
+            checksum.update(part if isinstance(part, bytes) else f"{part!a};".encode())
+    except RecursionError:
+        checksum.update(secrets.token_bytes())
+    return checksum.hexdigest()[:16]
+
+
+def _parts(value: Any, met: dict[int, tuple[int, object]]) -> Iterator[object]:
+    value = unwrapped(value)
+    yield type(value).__qualname__
+    if isinstance(value, Enum):
+        yield repr(value)
+    elif value is None or isinstance(value, _SAID_BY_THEIR_REPR):
+        yield hex(value) if isinstance(value, int) else repr(value)  # repr refuses a long int
+    elif isinstance(value, np.ndarray) and not value.dtype.hasobject:
+        yield from (value.dtype, value.shape, value.tobytes())
+    elif isinstance(value, set | frozenset):  # their order differs from process to process
+        yield sorted(repr(list(_parts(item, dict(met)))) for item in value)
+    elif isinstance(value, ModuleType):
+        yield value.__name__
+    elif isinstance(value, type | FunctionType | BuiltinFunctionType | np.ufunc) and (
+        is_from_a_library(value) and not getattr(value, "__closure__", None)
+    ):
+        yield value.__module__, value.__name__
+    elif id(value) in met:
+        yield met[id(value)][0]
+    else:
+        if not isinstance(value, tuple):  # whether equal tuples are one object is chance
+            met[id(value)] = len(met), value
+        contents = _contents(value)
+        yield len(contents)
+        for item in contents:
+            yield from _parts(item, met)
+
+
+def _contents(value: Any) -> list[Any]:
+    if isinstance(value, tuple | list):
+        return [getattr(value, "_fields", None), *value]
+    if isinstance(value, dict):
+        return [*value, *value.values()]
+    if isinstance(value, CodeType):
+        words = value.co_names, value.co_varnames, value.co_freevars, value.co_cellvars
+        return [value.co_code, value.co_exceptiontable, value.co_argcount, value.co_consts, words]
+    if isinstance(value, FunctionType):
+        outer, names = outer_values(value), sorted(names_in(value.__code__))
+        modules = [vars(one) for one in outer.values() if isinstance(one, ModuleType)]
+        own = [module for module in modules if module["__name__"].split(".")[0] not in _LIBRARIES]
+        members = [module[name] for module in own for name in names if name in module]
+        return [value.__code__, outer, members, value.__defaults__, value.__kwdefaults__]
+    if isinstance(value, type):
+        fields = getattr(value, "__match_args__", ()), dict(getattr(value, "__members__", {}))
+        return [value.__qualname__, value.__bases__, fields, list(written_members(value))]
+    if hasattr(value, "__dict__") and not is_from_a_library(type(value)):
+        is_plain = type(value).__base__ is object and not hasattr(value, "__slots__")
+        return [type(value), vars(value)] if is_plain else [secrets.token_hex()]
+    return [secrets.token_hex()]
+
+
+def written_members(kind: type) -> Iterator[tuple[str, Any]]:
+    """A class's methods and constants, but not what Python, dataclasses or Enum have put there."""
+    for name, member in vars(kind).items():
+        member = getattr(member, "fget", getattr(member, "__func__", member))
+        if isinstance(member, FunctionType):
+            if not (is_from_a_library(member) or _is_made_by_a_library(member)):
+                yield name, member
+        elif not (name.startswith("_") and name.endswith("_")) and not hasattr(member, "__get__"):
+            yield name, member
+
+
+def _is_made_by_a_library(function: FunctionType) -> bool:
+    code = getattr(function, "__wrapped__", function).__code__
+    return bool(code.co_filename == "<string>")

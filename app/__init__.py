@@ -30,11 +30,13 @@ if TYPE_CHECKING:
     from plywave.common.errors import InputError, JobError, PlywaveError
     from plywave.common.progress import Progress
     from plywave.job import Job
+    from plywave.puzzles.plugins.functions import Puzzle
     from plywave.queries.hints import Hint
     from plywave.queries.solutions import Board, Solution
     from plywave.queries.stats import Level, Stats
     from plywave.queries.waypoints import Waypoint
     from plywave.services.batch import Result, solve_many
+    from plywave.services.estimation import Estimate, estimate
     from plywave.services.maintenance import Freed, gc, import_job
     from plywave.services.verification import Verdict, verify
     from plywave.worker.protocol.status import Worker
@@ -42,6 +44,7 @@ if TYPE_CHECKING:
 __version__ = VERSION
 __all__ = [
     "Board",
+    "Estimate",
     "Freed",
     "Hint",
     "InputError",
@@ -50,6 +53,7 @@ __all__ = [
     "Level",
     "PlywaveError",
     "Progress",
+    "Puzzle",
     "Result",
     "Solution",
     "Stats",
@@ -58,6 +62,7 @@ __all__ = [
     "Worker",
     "cancel",
     "delete",
+    "estimate",
     "explore",
     "gc",
     "get_job",
@@ -75,8 +80,9 @@ __all__ = [
 
 # The lightest come first, so that workers and `plywave --help` import only what they need.
 _MODULES = (
-    *("common.errors", "common.progress", "worker.protocol.status", "job", "api"),
-    *("services.batch", "services.maintenance", "services.verification"),
+    *("common.errors", "common.progress", "puzzles.plugins.functions", "worker.protocol.status"),
+    *("job", "api", "services.batch", "services.maintenance", "services.verification"),
+    "services.estimation",
 )
 
 if not TYPE_CHECKING:

@@ -2,36 +2,39 @@
 
 from typing import Any, Unpack
 
-from plywave.client.base import Listener
 from plywave.client.connection import connect
 from plywave.client.local import service_redis
 from plywave.common.errors import JobError
 from plywave.common.job_spec import JobSpec, Mode, mode_of
 from plywave.common.options import check_options
+from plywave.common.progress import Listener
 from plywave.common.settings import read_settings
 from plywave.job import Job
 from plywave.job_filters import Filters, check_filters
+from plywave.progress_line import listening
 from plywave.submission import Source, check_all_options, submission_of
 from plywave.worker.protocol.status import Worker
 
 
 def solve(
-    puzzle: Source, *, all: bool = False, progress: Listener | None = None, **options: Any
+    puzzle: Source, *, all: bool = False, progress: Listener | bool | None = None, **options: Any
 ) -> Job:
     """Find every cheapest solution, or with `all` every plan that costs at most the budget.
 
-    `puzzle` is a path, a catalogue name, a family with a size, or a puzzle's own text. The
-    options are those of `plywave solve`. A job that proves there is no solution, or stops at
-    a limit, is returned like any other; one that fails raises JobError.
+    `puzzle` is a path, a catalogue name, a family with a size, a puzzle's own text, a dict of
+    a family's keys, or a Puzzle. The options are those of `plywave solve`. A job that proves there
+    is no solution, or stops at a limit, is returned like any other; one that fails raises JobError.
     """
     spec = _spec(puzzle, "all" if all else "solve", options)
-    return _unless_failed(connect().search(spec, progress))
+    with listening(progress) as listener:
+        return _unless_failed(connect().search(spec, listener))
 
 
-def explore(puzzle: Source, *, progress: Listener | None = None, **options: Any) -> Job:
+def explore(puzzle: Source, *, progress: Listener | bool | None = None, **options: Any) -> Job:
     """Count the reachable positions, or `keep` their distances. The file's budget is ignored."""
     spec = _spec(puzzle, "explore", options)
-    return _unless_failed(connect().search(spec, progress))
+    with listening(progress) as listener:
+        return _unless_failed(connect().search(spec, listener))
 
 
 def submit(puzzle: Source, *, all: bool = False, explore: bool = False, **options: Any) -> Job:
@@ -50,10 +53,11 @@ def list_jobs(**filters: Unpack[Filters]) -> list[Job]:
     return client.jobs_of(client.rows(wanted))
 
 
-def watch(job_id: int, *, progress: Listener | None = None) -> Job:
+def watch(job_id: int, *, progress: Listener | bool | None = None) -> Job:
     """Wait until the job ends, through any pause. One that has failed raises JobError."""
     client = connect()
-    return _unless_failed(client.watch(client.job(job_id).id, progress))
+    with listening(progress) as listener:
+        return _unless_failed(client.watch(client.job(job_id).id, listener))
 
 
 def pause(job_id: int) -> Job:
@@ -78,7 +82,7 @@ def resume(
     memory: int | str | None = None,
     time_limit: float | str | None = None,
     workers: int | None = None,
-    progress: Listener | None = None,
+    progress: Listener | bool | None = None,
 ) -> Job:
     """Go on with a paused, stopped or failed job. A limit that is given replaces the job's own.
 
@@ -87,7 +91,8 @@ def resume(
     """
     given = {"max_states": max_states, "memory": memory, "time_limit": time_limit}
     options = check_options(JobSpec, given | {"workers": workers})
-    job = connect().resume(job_id, options, progress)
+    with listening(progress) as listener:
+        job = connect().resume(job_id, options, listener)
     return job if job.service else _unless_failed(job)
 
 

@@ -11,13 +11,14 @@ import msgspec
 from plywave import files
 from plywave.common.errors import InputError
 from plywave.common.units import from_digits, to_digits
+from plywave.common.version import VERSION
 from plywave.db.database import Database
 from plywave.db.errors import UnstorableTextError
 from plywave.db.jobs import Jobs, NewJob, outcome_columns
 from plywave.db.models import JobRow
 from plywave.db.records import from_record, to_record
 from plywave.db.results import GraphPage
-from plywave.puzzles.families import from_definition
+from plywave.puzzles.families import from_definition, python_family
 from plywave.queries.pages import checked_rows
 from plywave.queries.stored import StoredJob
 from plywave.store.errors import LostDataError
@@ -34,6 +35,8 @@ class _Manifest(msgspec.Struct):
     distance_counts: dict[int, int]
     pages: list[tuple[int, bytes, int]]  # each one's remaining cost, first key and length
     format: int
+    plywave: str | None = None  # the version that wrote it
+    plugin: dict[str, str | None] | None = None  # the file and the checksum of a puzzle in Python
 
 
 def write(stored: StoredJob, name: files.FileName) -> None:
@@ -47,7 +50,9 @@ def write(stored: StoredJob, name: files.FileName) -> None:
                 index.append((entry.remaining, entry.first_key, pages.write(data)))
         counts = {cost: to_digits(n) for cost, n in results.solution_counts(job_id).items()}
         tables = results.levels(job_id), counts, results.distance_counts(job_id)
-        manifest = _Manifest(to_record(stored.row), *tables, index, FORMAT)
+        manifest = _Manifest(
+            to_record(stored.row), *tables, index, FORMAT, VERSION, _plugin(stored)
+        )
         archive.writestr("job.json", msgspec.json.encode(manifest), zipfile.ZIP_DEFLATED)
 
 
@@ -83,6 +88,13 @@ def read(database: Database, name: files.FileName) -> JobRow:
 def not_whole(name: files.FileName, error: BaseException) -> InputError:
     cause = str(error)[:300].strip('"')
     return InputError(f"{name}: this is not a whole export of a job: {cause}")
+
+
+def _plugin(stored: StoredJob) -> dict[str, str | None] | None:
+    puzzle = stored.puzzle
+    if not isinstance(puzzle, python_family()):
+        return None
+    return {"file": puzzle.file, "checksum": puzzle.version}
 
 
 def _manifest(archive: zipfile.ZipFile) -> _Manifest:

@@ -21,7 +21,7 @@ from plywave.common.status import ACTIVE
 from plywave.common.units import to_digits
 from plywave.db.models import JobRow
 from plywave.db.results import ResultReader
-from plywave.puzzles.errors import PuzzleError
+from plywave.puzzles.errors import MissingCodeError, PuzzleError
 from plywave.puzzles.model.move_notation import notation_of
 from plywave.puzzles.model.puzzle import Puzzle
 from plywave.queries import dot, hints
@@ -89,7 +89,12 @@ class Job:
     @property
     def note(self) -> str | None:
         """What a reader of the result should know, such as which goal was used."""
-        return self._puzzle.note
+        return self._lack_of_rules() or self._puzzle.note
+
+    @property
+    def farthest(self) -> Cost | None:
+        """The cost of a finished exploration's last level."""
+        return self.levels[-1].cost if (self.mode, self.status) == ("explore", "done") else None
 
     @cached_property
     def levels(self) -> list[Level]:
@@ -157,6 +162,13 @@ class Job:
         with self._reading():
             return self._lazily(hints.hardest(self._stored), limit)
 
+    def edges(self) -> Iterator[tuple[Board, str, Board, Cost]]:
+        """Every move, as (position, move, next position, cost). The job must keep distances."""
+        from plywave.queries import edges
+
+        hints.require_table(self._stored)
+        return self._lazily(edges.edges(self._stored))
+
     def stats(self) -> Stats:
         with self._reading():
             return stats(self._stored, self.levels)
@@ -182,6 +194,7 @@ class Job:
         """What `--json` prints."""
         return self._summary() | {
             "note": self.note,
+            "farthest": self.farthest and as_number(self.farthest),
             "levels": [{"cost": as_number(cost), "states": n} for cost, n in self.levels],
             "solution": self._first_solution() if self.solved and self._has_rules() else None,
         }
@@ -227,7 +240,8 @@ class Job:
             picture = first.to_svg()
         return (
             f'<div style="display:flex;gap:2em;align-items:start">{picture}'
-            f"<table><caption>Job {self.id}: {escape(self.name)}</caption>{rows}</table></div>"
+            f"<table><caption>Job {self.id}: {escape(self.name)}</caption>{rows}</table>"
+            f"{escape(self._lack_of_rules() or '')}</div>"
         )
 
     def _plot(self, format: str) -> bytes:
@@ -246,12 +260,17 @@ class Job:
             self.solution((self.solution_count or 1) - 1)
 
     def _has_rules(self) -> bool:
+        return not self._lack_of_rules()
+
+    def _lack_of_rules(self) -> str | None:
         """Without a plug-in's code, a job still has its figures."""
         try:
             self._stored.playable.start  # noqa: B018
-        except PuzzleError:
-            return False
-        return True
+        except MissingCodeError as error:
+            return f"Only the counts can be read: this machine {error.problem}."
+        except PuzzleError as error:
+            return f"Only the counts can be read: {error}."
+        return None
 
     @property
     def _puzzle(self) -> Puzzle[Any]:

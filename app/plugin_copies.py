@@ -5,31 +5,54 @@ from pathlib import Path
 from typing import Any
 
 from plywave.common.errors import InputError
+from plywave.common.job_spec import JobSpec
 from plywave.common.settings import read_settings
 from plywave.home import create_home
 from plywave.puzzles.families import python_family
 from plywave.puzzles.model.puzzle import Puzzle
-from plywave.puzzles.plugins import loading
+from plywave.scheduler.engines.startup import Plugin
 
 _STATES_CHECKED = 200
 
 
-def admit(puzzle: Puzzle[Any]) -> None:
+def admit(puzzle: Puzzle[Any], spec: JobSpec) -> None:
     """Refuse a plug-in that a short check finds fault with, and keep a copy of any other."""
     if puzzle.kind != "python":
         return
     from plywave.puzzles.checking import check
+    from plywave.puzzles.plugins import loading
 
     assert isinstance(puzzle, python_family())
-    if problem := check(puzzle, _STATES_CHECKED).problem:
+    if spec.engine == "celery":
+        refuse_functions(puzzle.definition())
+    if problem := check(puzzle, _STATES_CHECKED, spec.symmetry).problem:
         raise InputError(problem)
     create_home(settings := read_settings())
-    loading.keep_copy(puzzle.code, settings.plugin_folder)
+    loading.keep_copy(puzzle.code.origin, settings.plugin_folder)
 
 
 def load_copy(definition: Mapping[str, Any]) -> Path | None:
     """Make a job's code ready for this process, if this user has run it before."""
     if definition["kind"] != "python":
         return None
+    from plywave.puzzles.plugins import loading
+
     folder = read_settings().plugin_folder
     return loading.load_copy(definition["plugin"], definition["version"], folder)
+
+
+def for_an_engine(definition: Mapping[str, Any]) -> Plugin | None:
+    if definition["kind"] != "python":
+        return None
+    file, puzzle = load_copy(definition), python_family().from_definition(definition)
+    return Plugin(file, puzzle.needs_processes)
+
+
+def refuse_functions(definition: Mapping[str, Any]) -> None:
+    """Refuse a puzzle that other processes cannot load."""
+    if definition["kind"] == "python" and not python_family().from_definition(definition).file:
+        raise InputError(
+            "functions cannot go to a service, since no code travels in a job; save them in a .py "
+            "file, name that in PLYWAVE_PUZZLE_PATH on each worker, and give the file's name. "
+            "To run them here, use solve or explore with engine='local'"
+        )

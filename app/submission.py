@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from functools import partial
 from typing import Any, NamedTuple
 
 from plywave import plugin_copies
@@ -15,9 +14,11 @@ from plywave.puzzles.errors import PuzzleError
 from plywave.puzzles.input import formats, sources
 from plywave.puzzles.input.formats.entries import Entry
 from plywave.puzzles.model.puzzle import Puzzle
+from plywave.puzzles.plugins import functions
 from plywave.scheduler.plan.strategies import strategy_named
 
-Source = str | os.PathLike[str] | Entry
+Source = sources.Source | Entry
+SOURCES = (str, os.PathLike, Mapping, functions.Puzzle, Entry)
 
 
 class Submission(NamedTuple):
@@ -38,7 +39,7 @@ def check_all_options(mode: Mode, options: Mapping[str, Any]) -> tuple[JobSpec, 
 
 def submission_of(source: Source, spec: JobSpec, reading: Reading) -> Submission:
     puzzle = load(source, reading)
-    plugin_copies.admit(puzzle)
+    plugin_copies.admit(puzzle, spec)
     if spec.strategy != "auto" and (
         why := strategy_named(spec.strategy).why_not(puzzle, spec.mode)
     ):
@@ -61,8 +62,9 @@ def for_puzzle(spec: JobSpec, puzzle: Puzzle[Any]) -> JobSpec:
 
 
 def check_source(source: object) -> None:
-    if not isinstance(source, str | os.PathLike | Entry):
-        raise InputError(f"a puzzle is a name, a path or text, not {type(source).__name__}")
+    if not isinstance(source, SOURCES):
+        kinds = "a name, a path or text, a dict or a plywave.Puzzle"
+        raise InputError(f"a puzzle is {kinds}, not {type(source).__name__}")
 
 
 def load(source: Source, reading: Reading) -> Puzzle[Any]:
@@ -78,12 +80,7 @@ def load(source: Source, reading: Reading) -> Puzzle[Any]:
 
 
 def entries_or_error(place: str, read: Callable[..., list[Entry]], *arguments: Any) -> list[Entry]:
-    """What cannot be read becomes one entry, which raises when it is asked for its puzzle."""
     try:
         return read(*arguments)
     except PuzzleError as error:
-        return [Entry(place, partial(_raise, error))]
-
-
-def _raise(error: PuzzleError) -> Any:
-    raise error
+        return [Entry.of_error(place, error)]

@@ -1,5 +1,6 @@
 """What a running job reports."""
 
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, fields
 from typing import Any, Literal, Self
 
@@ -21,7 +22,7 @@ class Progress:
     memory: int = 0  # the bytes that its states take
     memory_limit: int = 0
     workers: int = 0
-    total: int | None = None  # the states that it will end with, if a formula tells
+    total: int | None = None  # the states that it will end with, if a formula or a group tells
     seconds_left: float | None = None
     message: str | None = None  # what it waits for
     stage: str | None = None  # what the search is at, unless it is plain breadth-first search
@@ -35,6 +36,9 @@ class Progress:
         known = {field.name: stored[field.name] for field in fields(cls) if field.name in stored}
         known["total"] = known.get("total") and int(known["total"])
         return cls(**known)
+
+
+Listener = Callable[[Progress], None]
 
 
 def paused_message(job_id: int) -> str:

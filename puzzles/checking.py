@@ -1,7 +1,8 @@
 """Test a puzzle's definition on a sample of its positions."""
 
 import heapq
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 from itertools import count as counter
 from typing import Any, NamedTuple
 
@@ -15,15 +16,20 @@ from plywave.puzzles.model.puzzle import Puzzle
 from plywave.puzzles.model.sampling import sample
 from plywave.puzzles.plugins.code import abridged
 from plywave.puzzles.plugins.family import PythonPuzzle
+from plywave.puzzles.plugins.forms import Values
+from plywave.puzzles.plugins.plain_kernel import PlainKernel
+
+_WHY_COMPILED_DIFFERS = " once compiled (NumPy's narrow types overflow in Python; use int64)"
 
 
 class CheckResult(NamedTuple):
     states: int  # how many were looked at
     problem: str | None
     bounds: int = 0  # how many had a known way to a goal, to test lower_bound with
+    notes: Sequence[str] = ()
 
 
-def check(puzzle: Puzzle[Any], count: int) -> CheckResult:
+def check(puzzle: Puzzle[Any], count: int, with_symmetry: bool = True) -> CheckResult:
     def neighbours(position: Any) -> list[Any]:
         return [move.position for move in puzzle.moves(position)]
 
@@ -40,14 +46,18 @@ def check(puzzle: Puzzle[Any], count: int) -> CheckResult:
                 raise _fault(puzzle, f"the equal state {abridged(twin)} has another type", position)
         _check_kernel(puzzle, positions)
         if isinstance(puzzle, PythonPuzzle):
-            return CheckResult(len(positions), None, _check_against_goals(puzzle, positions))
+            bounds = _check_against_goals(puzzle, positions)
+            if puzzle.has_canonical_form and with_symmetry:
+                _check_canonical(puzzle, positions)
+            _check_compiled(puzzle, positions, with_symmetry)
+            return CheckResult(len(positions), None, bounds, puzzle.kernel().notes)
     except PuzzleError as error:
         return CheckResult(len(positions), str(error))
     return CheckResult(len(positions), None)
 
 
 def _uses_codec(puzzle: Puzzle[Any]) -> bool:
-    return isinstance(puzzle, PythonPuzzle) and not puzzle.code.has("encode")
+    return isinstance(puzzle, PythonPuzzle) and isinstance(puzzle.rules.form, Values)
 
 
 def _check_rules(puzzle: Puzzle[Any], position: Any) -> None:
@@ -75,6 +85,8 @@ def _check_rules(puzzle: Puzzle[Any], position: Any) -> None:
 def _check_kernel(puzzle: Puzzle[Any], positions: list[Any]) -> None:
     kernel = puzzle.kernel()
     why = " (unpacked, True and 1.0 are 1)" if _uses_codec(puzzle) else ""
+    if isinstance(puzzle, PythonPuzzle) and puzzle.code.is_compiled:
+        why = _WHY_COMPILED_DIFFERS
     states = np.array(list(map(puzzle.encode, positions)), np.uint64)
     found, ends, costs = kernel.expand(states)
     prices = [1] * len(found) if costs is None else costs.tolist()
@@ -88,9 +100,46 @@ def _check_kernel(puzzle: Puzzle[Any], positions: list[Any]) -> None:
             raise _fault(puzzle, f"the kernel lacks the move {missing[0]!r}{why}", position)
         if extra := batch - plain.keys():
             code = ", ".join(map(str, min(extra)[0]))
-            raise _fault(puzzle, f"the kernel has an extra move, to the code {code}", position)
+            raise _fault(puzzle, f"the kernel has an extra move, to the code {code}{why}", position)
         if is_goal != puzzle.is_goal(position):
             raise _fault(puzzle, f"the kernel and is_goal disagree{why}", position)
+
+
+def _check_canonical(puzzle: PythonPuzzle, positions: list[Any]) -> None:
+    """A state and its canonical form must have the same future, or counts would be wrong."""
+    canonical = puzzle.rules.canonical
+
+    def future(position: Any) -> Counter[tuple[State, int]]:
+        onward = {(puzzle.encode(p), cost): p for _, p, cost in puzzle.rules.moves(position)}
+        return Counter((puzzle.encode(canonical(p)), cost) for (_, cost), p in onward.items())
+
+    for position in positions:
+        form = canonical(position)
+        gives = f"canonical gives {abridged(form)}"
+        if puzzle.encode(again := canonical(form)) != puzzle.encode(form):
+            raise _fault(puzzle, f"{gives}, but for that {abridged(again)}", position)
+        if puzzle.is_goal(form) != puzzle.is_goal(position):
+            raise _fault(puzzle, f"{gives}, but only one of the two is a goal", position)
+        if future(form) != future(position):
+            raise _fault(puzzle, f"{gives}, but its moves lead to other canonical forms", position)
+
+
+def _check_compiled(puzzle: PythonPuzzle, positions: list[Any], with_symmetry: bool) -> None:
+    """The optional functions must give the same once compiled."""
+    kernel, plain = puzzle.kernel(), PlainKernel(puzzle.rules)
+    states = np.array(list(map(puzzle.encode, positions)), np.uint64)
+    for name, is_used, compiled, expected in (
+        ("lower_bound", puzzle.bound_name, kernel.lower_bounds, plain.lower_bounds),
+        (
+            "canonical",
+            puzzle.has_canonical_form and with_symmetry,
+            kernel.canonical,
+            plain.canonical,
+        ),
+    ):
+        if is_used and puzzle.code.is_compiled:
+            for at, *_ in np.argwhere(compiled(states) != expected(states)):
+                raise _fault(puzzle, f"{name} differs{_WHY_COMPILED_DIFFERS}", positions[at])
 
 
 def _check_against_goals(puzzle: PythonPuzzle, sampled: list[Any]) -> int:
@@ -99,7 +148,9 @@ def _check_against_goals(puzzle: PythonPuzzle, sampled: list[Any]) -> int:
     known = {puzzle.encode(position): position for position in [*sampled, *listed[: len(sampled)]]}
     sources: dict[State, list[tuple[int, State]]] = defaultdict(list)
     order = counter()
-    queue = [(puzzle.lower_bound(p), next(order), s) for s, p in known.items() if puzzle.bound_name]
+    queue = [
+        (puzzle.rules.lower_bound(p), next(order), s) for s, p in known.items() if puzzle.bound_name
+    ]
     heapq.heapify(queue)
     for _ in range(3 * len(known)):
         if not queue:
@@ -109,7 +160,7 @@ def _check_against_goals(puzzle: PythonPuzzle, sampled: list[Any]) -> int:
             sources[after := puzzle.encode(move.position)].append((move.cost, state))
             if after not in known:
                 known[after] = move.position
-                heapq.heappush(queue, (puzzle.lower_bound(move.position), next(order), after))
+                heapq.heappush(queue, (puzzle.rules.lower_bound(move.position), next(order), after))
     goals = [state for state, position in known.items() if puzzle.is_goal(position)]
     unlisted = set(goals) - set(map(puzzle.encode, listed))
     # More than MAX_GOALS are never listed whole.
@@ -122,7 +173,7 @@ def _check_against_goals(puzzle: PythonPuzzle, sampled: list[Any]) -> int:
         if state in costs:
             continue
         costs[state] = cost
-        if puzzle.lower_bound(known[state]) > cost:
+        if puzzle.rules.lower_bound(known[state]) > cost:
             said = abridged(puzzle.code.call("lower_bound", known[state]))
             problem = f"lower_bound says {said}, but a goal is within {cost}"
             raise _fault(puzzle, problem, known[state])

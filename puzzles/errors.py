@@ -1,5 +1,7 @@
 """How bad input is reported."""
 
+import os
+import socket
 from typing import Self
 
 from plywave.common.errors import InputError
@@ -41,3 +43,11 @@ class IllegalMoveError(Exception):
 
 class TooManyError(Exception):
     """Listing something would take too long."""
+
+
+class MissingCodeError(PuzzleError):
+    """A job's plug-in is not to be found. The message names this process, which may be a worker."""
+
+    def __init__(self, problem: str) -> None:
+        super().__init__(f"{socket.gethostname()}:{os.getpid()} {problem}")
+        self.problem = problem

@@ -35,13 +35,13 @@ def run(entries: Sequence[Any], as_json: bool, as_csv: bool, quiet: bool, **opti
     for result in results:
         if result.error:
             click.echo(f"plywave: {printable(result.error)}", err=True)
-    tally = Counter(map(_outcome, results))
+    tally, explores = Counter(map(_outcome, results)), bool(options.get("explore"))
     if as_json:
         reports.print_json([result.to_json() for result in results])
     elif as_csv:
-        _print_csv(results)
+        _print_csv(results, explores)
     else:
-        reports.print_table([column.upper() for column in _COLUMNS], list(map(_row, results)))
+        _print_table(results, explores)
         print()
         for note in dict.fromkeys(_notes(results)):
             print(note)
@@ -76,10 +76,24 @@ def _notes(results: Sequence[Result]) -> Iterator[str]:
             yield f"{which}: {printable(job.message)}."
 
 
-def _print_csv(results: Sequence[Result]) -> None:
-    more = ([r.job.metric, r.job.message] if r.job else [None, r.error] for r in results)
-    rows = ([*_row(result), *rest] for result, rest in zip(results, more, strict=True))
-    print_csv([*_COLUMNS, "metric", "message"], rows)
+def _print_table(results: Sequence[Result], explores: bool) -> None:
+    header, rows = list(_COLUMNS), list(map(_row, results))
+    if explores:  # in place of the cost and the solutions
+        header[2:4] = ["farthest"]
+        for row, result in zip(rows, results, strict=True):
+            row[2:4] = [result.job and result.job.farthest]
+    reports.print_table([column.upper() for column in header], rows)
+
+
+def _print_csv(results: Sequence[Result], explores: bool) -> None:
+    def row(result: Result) -> list[Any]:
+        job = result.job
+        more = [job.metric, job.message] if job else [None, result.error]
+        growth = [job.farthest, str([level.states for level in job.levels])] if job else [None] * 2
+        return [*_row(result), *more, *growth * explores]
+
+    header = [*_COLUMNS, "metric", "message", *["farthest", "levels"] * explores]
+    print_csv(header, map(row, results))
 
 
 @contextmanager

@@ -9,6 +9,7 @@ from typing import Any
 
 import click
 
+import plywave
 from plywave.cli import reports
 from plywave.cli.exit_status import NO_SOLUTION
 from plywave.cli.options import NUMBER, json_option, reading_options, spec_options
@@ -16,8 +17,10 @@ from plywave.cli.reports import print_json
 from plywave.common.checks import check_whole
 from plywave.common.errors import InputError
 from plywave.common.job_spec import Reading
+from plywave.common.units import size_in_words, time_in_words
 from plywave.common.wording import counted, printable, quote
 from plywave.puzzles.model.bounds import bound_name_of
+from plywave.puzzles.model.symmetries import symmetry_count
 from plywave.puzzles.syntax.text import clean_lines, read_text
 
 commands = click.Group()
@@ -76,7 +79,8 @@ def check(puzzle: str, samples: int, as_json: bool, **options: Any) -> int:
     from plywave.submission import load
 
     loaded = load(puzzle, Reading(**options))
-    states, problem, bounds = checking.check(loaded, check_whole("samples", samples, 1, 10**6))
+    samples = check_whole("samples", samples, 1, 10**6)
+    states, problem, bounds, notes = checking.check(loaded, samples)
     if as_json:
         print_json({"name": loaded.name, "ok": not problem, "states": states, "problem": problem})
     elif problem:
@@ -88,7 +92,36 @@ def check(puzzle: str, samples: int, as_json: bool, **options: Any) -> int:
         if loaded.kind == "python" and bound_name_of(loaded):
             held = f"held on the {counted(bounds, 'state')} with a known way to a goal"
             print(f"Its lower_bound {held if bounds else 'is untested: no goal was found nearby'}.")
+        if loaded.kind == "python" and symmetry_count(loaded) > 1:
+            print("Its canonical keeps the moves and the goals.")
+        for note in notes:
+            print(printable(note))
     return NO_SOLUTION if problem else 0
+
+
+@commands.command()
+@click.argument("puzzle")
+@reading_options
+@spec_options("workers")
+@json_option
+def estimate(puzzle: str, as_json: bool, **options: Any) -> None:
+    """Say in a few seconds how large a puzzle is, and whether exploring it fits this machine."""
+    found = plywave.estimate(puzzle, **options)
+    positions = counted(found.states, "position")
+    if as_json:
+        print_json(found.to_json())
+    elif not found.exact:
+        print(f"{found.name}: at least {positions}.")
+        print("That is only a lower bound: a brief search did not end, and no formula tells more.")
+    else:
+        print(f"{found.name}: exactly {positions}.")
+        verdict = (
+            "It fits here." if found.fits else "It does not fit the default memory limit here."
+        )
+        if found.seconds and found.memory:
+            time, memory = time_in_words(found.seconds), size_in_words(found.memory)
+            verdict = f"Exploring takes about {time} and {memory}. {verdict}"
+        print(verdict)
 
 
 @commands.command()

@@ -138,7 +138,7 @@ def _print_figures(job: plywave.Job, figures: plywave.Stats) -> None:
         share = figures.dead_ends / figures.states
         print(f"Dead ends, from which no goal can be reached: {figures.dead_ends:,} ({share:.1%}).")
     if job.symmetries > 1:
-        print(f"Each position stands for up to {job.symmetries} symmetric ones.")
+        print(f"Each position stands for {wording.symmetric_ones(job)}.")
 
 
 def _print_histogram(title: str, levels: Sequence[plywave.Level]) -> None:

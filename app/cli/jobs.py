@@ -61,8 +61,11 @@ def jobs(cost: str | None, limit: int | None, as_json: bool, as_csv: bool, **fil
 
         print_json(jobs_to_json(found))
     elif as_csv:
-        rows = ([*(getattr(job, name) for name in _COLUMNS), " ".join(job.tags)] for job in found)
-        print_csv([*_COLUMNS, "tags"], rows)
+        rows = (
+            [*(getattr(job, name) for name in _COLUMNS), " ".join(job.tags), job.farthest]
+            for job in found
+        )
+        print_csv([*_COLUMNS, "tags", "farthest"], rows)
     elif found:
         reports.print_jobs(found[:shown])
     else:

@@ -5,8 +5,8 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
-from plywave.cli.wording import activity, resources
 from plywave.common.progress import Progress
+from plywave.common.progress_wording import activity, resources
 from plywave.common.wording import printable
 
 _QUIET_SECONDS = 5  # a pipe hears of a long level this often

@@ -10,15 +10,13 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from plywave.cli.wording import (
-    activity,
-    cell,
     heading,
     metric_note,
     next_step,
     outcome,
-    resources,
     strategy_of,
 )
+from plywave.common.progress_wording import activity, cell, resources
 from plywave.common.units import size_in_words, time_in_words
 from plywave.common.wording import counted, printable
 
@@ -41,7 +39,7 @@ def print_result(job: Job) -> None:
     print(f"{job.name}: {outcome(job)}")
     if job.mode == "explore":
         _print_levels(job)
-    elif job.solved:
+    elif job.solved and job._has_rules():
         print()
         if is_terminal() and not job._puzzle.weighted:
             boards = job.solution().boards
@@ -132,6 +130,8 @@ def print_status(job: Job) -> None:
     for label, fact in facts.items():
         if fact:
             print(f"  {label:<8} {fact}")
+    if lack := job._lack_of_rules():
+        print(printable(lack))
     if job.status != "done" and (advice := next_step(job)):
         print(advice)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from itertools import islice
 
 import click
@@ -140,12 +141,25 @@ def must_pass(job_id: int, as_json: bool) -> int:
 @commands.command()
 @job_argument
 @click.option("--limit", type=NUMBER, default=10_000, metavar="N", help="Refuse more positions.")
-def graph(job_id: int, limit: int) -> int:
-    """Print the graph of all solutions, as DOT for Graphviz."""
+@click.option("--whole", is_flag=True, help="Every position and move of an 'explore --keep'.")
+@csv_option
+def graph(job_id: int, limit: int, whole: bool, as_csv: bool) -> int:
+    """Print the graph of all solutions, as DOT for Graphviz. --whole has no limit."""
+    if as_csv and not whole:
+        raise InputError("--csv needs --whole")
     job = plywave.get_job(job_id)
-    if not job.solved:
+    if whole:
+        rows = ((one._line(), move, other._line(), cost) for one, move, other, cost in job.edges())
+        if as_csv:
+            print_csv(["source", "move", "target", "cost"], rows)
+        else:
+            from plywave.queries import dot
+
+            sys.stdout.writelines(dot.lines_of_edges(rows))
+    elif job.solved:
+        print(job.to_dot(limit), end="")
+    else:
         return _explain_no_solutions(job)
-    print(job.to_dot(limit), end="")
     return 0
 
 

@@ -17,8 +17,8 @@ from rich.spinner import Spinner
 from rich.table import Column, Table
 from rich.text import Text
 
-from plywave.cli.wording import activity, resources
 from plywave.common.progress import Progress
+from plywave.common.progress_wording import activity, resources
 from plywave.common.wording import printable
 
 if TYPE_CHECKING:

@@ -1,12 +1,9 @@
-"""Jobs and their progress, in words."""
+"""Jobs, in words."""
 
 from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from plywave.common.costs import Cost
-from plywave.common.progress import Progress
-from plywave.common.units import size_in_words, time_in_words
 from plywave.common.wording import counted, printable
 
 if TYPE_CHECKING:
@@ -52,35 +49,6 @@ def next_step(job: Job) -> str:
     return f"'plywave show {job.id}' replays a solution." if job.solved else ""
 
 
-def activity(progress: Progress) -> str:
-    chunks = ""
-    if progress.chunks:
-        chunks = f", {progress.chunks_done:,} of {counted(progress.chunks, 'chunk')}"
-    if progress.stage:
-        chunks += f" ({progress.stage})"
-    match progress.phase:
-        case "waiting":
-            return f"waiting: {printable(progress.message or '')}"
-        case "compiling":
-            return f"{progress.stage}; later runs skip this"
-        case "counting":
-            return f"counting the solutions{chunks}"
-        case "merging":
-            return f"merging the successors of level {progress.cost}{chunks}"
-    return f"expanding level {progress.cost}{chunks}"
-
-
-def resources(progress: Progress) -> str:
-    memory = f"memory {size_in_words(progress.memory)} of {size_in_words(progress.memory_limit)}"
-    words = [memory, counted(progress.workers, "worker")]
-    if progress.total:
-        words.append(f"{progress.states / progress.total:.1%} of {cell(progress.total)} states")
-    if progress.seconds_left is not None:
-        left = time_in_words(max(1, round(progress.seconds_left)))
-        words.append("centuries left" if progress.seconds_left > 10**10 else f"about {left} left")
-    return ", ".join(words)
-
-
 def heading(job: Job, solution: Solution) -> str:
     return f"rank {solution.rank}, {counted(solution.cost, job._puzzle.unit)}"
 
@@ -88,18 +56,17 @@ def heading(job: Job, solution: Solution) -> str:
 def strategy_of(job: Job) -> str:
     text = job.strategy
     if job.symmetries > 1:
-        text += f", storing one position for up to {job.symmetries} symmetric ones"
+        text += f", storing one position for {symmetric_ones(job)}"
     return f"{text} ({job.reason})" if job.reason else text
+
+
+def symmetric_ones(job: Job) -> str:
+    if job.kind == "python":
+        return "all that have its canonical form"
+    return f"up to {job.symmetries} symmetric ones"
 
 
 def metric_note(job: Job) -> str:
     metrics = job._puzzle.metrics
     others = " or ".join(f"--metric {name}" for name in metrics if name != job.metric)
     return f"One {job._puzzle.unit} is {metrics[str(job.metric)]}; {others} counts differently."
-
-
-def cell(value: Cost | str | None) -> str:
-    if not isinstance(value, int):
-        return "-" if value in (None, "") else str(value)
-    digits = str(value)
-    return f"{value:,}" if len(digits) <= 18 else f"{digits[0]}.{digits[1:3]}e{len(digits) - 1}"

@@ -1,7 +1,7 @@
 """What the API, the command line and the web server can ask of a database or a server."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import groupby
@@ -10,16 +10,16 @@ from typing import Any
 from plywave.common.checks import MAX_NUMBER, check_whole
 from plywave.common.errors import InputError, NoSuchJobError, PlywaveError
 from plywave.common.job_spec import JobSpec
-from plywave.common.progress import Progress, paused_message
+from plywave.common.progress import Listener, Progress, paused_message
 from plywave.common.status import ACTIVE
 from plywave.db.listing import JobFilter
 from plywave.db.models import JobRow
 from plywave.db.results import ResultReader
 from plywave.job import Job
+from plywave.plugin_copies import refuse_functions
 from plywave.submission import Submission
 from plywave.worker.protocol.status import Worker
 
-Listener = Callable[[Progress], None]
 NO_LEVEL = Progress("searching")
 
 
@@ -115,6 +115,7 @@ class Batch:
 def for_the_service(spec: JobSpec) -> JobSpec:
     if spec.engine == "local":
         raise InputError("a service's engine is celery; the local one needs no service or server")
+    refuse_functions(spec.puzzle.definition)
     return replace(spec, engine="celery")
 
 

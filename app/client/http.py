@@ -20,14 +20,13 @@ from httpx_sse import ServerSentEvent, connect_sse
 from plywave.client.base import (
     NO_LEVEL,
     Client,
-    Listener,
     for_the_service,
     level_report,
     waiting_report,
 )
 from plywave.common.errors import InputError, NoSuchJobError, PlywaveError
 from plywave.common.job_spec import LIMITS, JobSpec
-from plywave.common.progress import Progress
+from plywave.common.progress import Listener, Progress
 from plywave.common.units import from_digits
 from plywave.common.wording import on_one_line
 from plywave.db.errors import DatabaseUnavailableError
@@ -69,9 +68,9 @@ class HttpClient(Client):
         self.results = self
 
     def submit(self, spec: JobSpec) -> Job:
-        body = msgspec.to_builtins(for_the_service(spec).changed_options())
         if spec.puzzle.definition["kind"] == "python":
             raise InputError("a server takes no Python puzzles; unset PLYWAVE_URL to run it here")
+        body = msgspec.to_builtins(for_the_service(spec).changed_options())
         body |= {"puzzle": json.dumps(spec.puzzle.definition), "format": "json"}
         body |= {"all": spec.mode == "all", "explore": spec.mode == "explore"}
         once = {"Idempotency-Key": secrets.token_hex(16)}

@@ -14,7 +14,6 @@ from plywave.client.base import (
     NO_LEVEL,
     Batch,
     Client,
-    Listener,
     for_the_service,
     level_report,
     waiting_report,
@@ -22,18 +21,20 @@ from plywave.client.base import (
 from plywave.common.costs import as_number
 from plywave.common.errors import InputError, NoSuchJobError
 from plywave.common.job_spec import LIMITS, JobSpec
-from plywave.common.progress import Progress
+from plywave.common.progress import Listener, Progress
 from plywave.common.settings import Settings
 from plywave.common.status import ACTIVE, RESTING, UNENDED, Limit
 from plywave.db.connection import parse_url
 from plywave.db.database import Database
 from plywave.db.errors import DatabaseUnavailableError
-from plywave.db.jobs import OPTION_COLUMNS, Jobs, NewJob, row_of
+from plywave.db.jobs import OPTION_COLUMNS, Jobs, NewJob, row_of, spec_of
 from plywave.db.listing import JobFilter
 from plywave.db.models import JobRow
 from plywave.db.results import Results
 from plywave.home import create_home, find_redis
 from plywave.job import Job
+from plywave.puzzles.families import from_definition
+from plywave.puzzles.state_count import count_ahead
 from plywave.scheduler.errors import InUseError
 from plywave.scheduler.run.scratch import pause_abandoned_jobs
 from plywave.store.errors import StoreError
@@ -176,7 +177,9 @@ class LocalClient(Client):
         from plywave.scheduler.run.embedded import run_on_own_engine
 
         create_home(self.settings)
-        folder, plugin = self.settings.scratch_folder, plugin_copies.load_copy(row.puzzle)
+        if listener and spec_of(row).counts_every_position:
+            count_ahead(from_definition(row.puzzle))
+        folder, plugin = self.settings.scratch_folder, plugin_copies.for_an_engine(row.puzzle)
         run_on_own_engine(self.database, row, folder, workers, plugin, listener, queue)
 
     def _has_service(self) -> bool:

@@ -1,4 +1,6 @@
-"""The solution graph in Graphviz's DOT language."""
+"""Graphs in Graphviz's DOT language."""
+
+from collections.abc import Iterable, Iterator
 
 from plywave.common.errors import InputError
 from plywave.queries.solutions import Board
@@ -29,6 +31,15 @@ def render(walker: Walker, most_positions: int) -> str:
                 queue.append(branch)
             lines.append(f'  n{number} -> n{target} [label="{_escaped(branch.move.name)}"];')
     return "\n".join([*lines, "}\n"])
+
+
+def lines_of_edges(edges: Iterable[tuple[str, str, str, object]]) -> Iterator[str]:
+    """A graph whose nodes are named by their positions, so that it needs no table of them."""
+    yield "digraph {\n"
+    for *texts, cost in edges:
+        source, move, target = (_escaped(str(text)) for text in texts)
+        yield f'  "{source}" -> "{target}" [label="{move}", cost={cost}];\n'
+    yield "}\n"
 
 
 def _escaped(text: str) -> str:

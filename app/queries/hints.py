@@ -40,7 +40,7 @@ class Hint:
 
 
 def hint(stored: StoredJob, position: Position, after: Any) -> Hint:
-    _require_table(stored)
+    require_table(stored)
     puzzle, start = stored.playable, stored.playable.start
     if position is not None:
         puzzle, start = positions.read(puzzle, *_text_of(position))
@@ -66,7 +66,7 @@ def hint(stored: StoredJob, position: Position, after: Any) -> Hint:
 
 
 def hardest(stored: StoredJob) -> Iterator[Board]:
-    _require_table(stored)
+    require_table(stored)
     counts = distance_counts(stored)
     pages = stored.pages.read(stored.pages.layer(max(counts)) if counts else [])
     states = (tuple(state) for page in pages for state in page.tolist())
@@ -81,7 +81,7 @@ def distance_counts(stored: StoredJob) -> dict[int, int]:
     return counts
 
 
-def _require_table(stored: StoredJob) -> None:
+def require_table(stored: StoredJob) -> None:
     if not stored.row.keep:
         raise InputError(
             f"job {stored.row.id} keeps no distances; 'plywave explore PUZZLE --keep' stores them"

@@ -70,6 +70,16 @@ class Pages:
             self._fetch(some := entries[at : at + 64])
             yield from map(self._decoded, some)
 
+    def stream(self, remaining: int) -> Iterator[Rows]:
+        """A whole layer, in memory that does not grow with it: nothing is cached."""
+        for block in map(self._read_block, range(len(self._firsts))):
+            own = [entry for entry in block if entry.remaining == remaining]
+            for some in (own[at : at + 16] for at in range(0, len(own), 16)):
+                data = self._results.pages(self._job_id, [entry.number for entry in some])
+                yield from (
+                    checked_rows(data.get(e.number, b""), e.first_key, self._words) for e in some
+                )
+
     def raw(self) -> Iterator[tuple[PageEntry, bytes]]:
         """Every page, checked."""
         for block in map(self._block, range(len(self._firsts))):

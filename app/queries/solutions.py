@@ -1,7 +1,8 @@
 """Solutions and boards, as the public API gives them."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from functools import cached_property
+from typing import Any, Self
 
 from plywave.common.costs import Cost, as_number, in_units
 from plywave.common.errors import InputError
@@ -9,18 +10,35 @@ from plywave.common.units import to_digits
 from plywave.puzzles.drawing import svg
 from plywave.puzzles.drawing.animation import Animation, animate
 from plywave.puzzles.drawing.scenes import scene_of
+from plywave.puzzles.model.packing import State
 from plywave.puzzles.model.position_notation import file_at
 from plywave.puzzles.model.puzzle import Picture, Puzzle
 from plywave.puzzles.model.rules import Move
+from plywave.puzzles.plugins.literals import written
 
 MAX_FRAMES = 5000
 
 
 class Board:
-    """One position."""
+    """One position. Boards of a puzzle are equal if they differ only in interchangeable pieces."""
 
     def __init__(self, puzzle: Puzzle[Any], position: Any) -> None:
         self._puzzle, self._position = puzzle, position
+
+    @classmethod
+    def _of_state(cls, puzzle: Puzzle[Any], state: State) -> Self:
+        board = cls(puzzle, puzzle.decode(state))
+        board._key = state
+        return board
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Board) or self._key != other._key:
+            return False
+        mine, theirs = self._puzzle, other._puzzle
+        return mine is theirs or mine.fingerprint() == theirs.fingerprint()
+
+    def __hash__(self) -> int:
+        return hash(self._key)
 
     def __str__(self) -> str:
         return "\n".join(self.rows)
@@ -38,6 +56,11 @@ class Board:
         )
         return [("" if are_letters else " ").join(cell.text for cell in row) for row in picture]
 
+    @property
+    def state(self) -> Any:
+        """For a puzzle in Python, its own state; otherwise None."""
+        return self._position if self._puzzle.kind == "python" else None
+
     def to_puzzle(self) -> str:
         """The text of a file that starts here."""
         return self._file()
@@ -47,6 +70,14 @@ class Board:
 
     def _repr_svg_(self) -> str:
         return self.to_svg()
+
+    @cached_property
+    def _key(self) -> State:
+        return self._puzzle.encode(self._position)
+
+    def _line(self) -> str:
+        """One line that no other position has. A user's own drawing may leave things out."""
+        return written(self._position) if self._puzzle.kind == "python" else "/".join(self.rows)
 
     def _picture(self) -> Picture:
         return self._puzzle.draw(self._position)

@@ -1,8 +1,7 @@
 """Many puzzles as one batch. Each is a job of its own, and a bad one spoils no other."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from os import PathLike
 from typing import Any
 
 from plywave.client.connection import connect
@@ -12,6 +11,7 @@ from plywave.job import Job
 from plywave.puzzles.input import sources
 from plywave.puzzles.input.formats.entries import Entry
 from plywave.submission import (
+    SOURCES,
     Source,
     check_all_options,
     check_source,
@@ -70,9 +70,9 @@ def solve_many(
 def gather(
     puzzles: Source | Iterable[Source], format: str | None, entry: int | None
 ) -> list[Entry]:
-    if isinstance(puzzles, str | PathLike | Entry):
-        puzzles = [puzzles]
-    return [one for source in puzzles for one in _entries_of(source, format, entry)]
+    are_names = isinstance(puzzles, Mapping) and "kind" not in puzzles  # as its keys
+    listed: Any = [puzzles] if isinstance(puzzles, SOURCES) and not are_names else puzzles
+    return [one for source in listed for one in _entries_of(source, format, entry)]
 
 
 def _entries_of(source: Source, format: str | None, entry: int | None) -> list[Entry]:

@@ -3,6 +3,7 @@
 import os
 import re
 import sys
+from collections.abc import Callable, Mapping
 from difflib import get_close_matches
 from functools import partial
 from itertools import islice
@@ -15,13 +16,14 @@ from plywave.puzzles import catalogue
 from plywave.puzzles.errors import PuzzleError
 from plywave.puzzles.families import KINDS, family, python_family
 from plywave.puzzles.families.examples import HasExamples
-from plywave.puzzles.input import formats
+from plywave.puzzles.input import formats, sizes
 from plywave.puzzles.input.formats.entries import Entry
 from plywave.puzzles.model.puzzle import Puzzle
+from plywave.puzzles.plugins import functions
 from plywave.puzzles.syntax.document import Document
 from plywave.puzzles.syntax.text import read_text
 
-Source = str | os.PathLike[str]
+Source = str | os.PathLike[str] | Mapping[str, Any] | functions.Puzzle
 
 
 def load(
@@ -46,8 +48,8 @@ def from_text(
     """The entries of a stranger's text or name. This opens no file and loads no code."""
     if "\n" in text.strip() or "\r" in text.strip():
         return _chosen(formats.read(text, origin, format), entry)
-    if found := _built_in(text):
-        return _chosen([found], entry)
+    if found := _each_size(text, _built_in):
+        return _chosen(found, entry)
     if format or not text.strip() or text.lstrip()[0] in "{[(" or _pasted(text.strip(), None):
         return _chosen(formats.read(text, origin, format), entry)
     if "=" in text:
@@ -65,6 +67,10 @@ def _chosen(found: list[Entry], entry: int | None) -> list[Entry]:
 
 def _entries(source: Source, format: str | None) -> list[Entry]:
     """A source with a line break is the puzzle's own text. A file hides a like-named entry."""
+    if isinstance(source, functions.Puzzle):
+        return [Entry("the puzzle", partial(python_family().from_functions, source))]
+    if isinstance(source, Mapping):
+        return [Entry("the puzzle", partial(Document.from_python, source, "the puzzle"))]
     if source == "-":
         return formats.read(read_text(sys.stdin.buffer, "standard input"), "standard input", format)
     if isinstance(source, str) and "\n" in source:
@@ -79,7 +85,11 @@ def _entries(source: Source, format: str | None) -> list[Entry]:
     except PuzzleError:
         raise
     except (OSError, ValueError) as error:
-        if isinstance(source, str) and (found := named(name) or _pasted(name, format)):
+        if format is None and (members := _each_size(name, _python_member)):
+            return members
+        if isinstance(source, str) and (members := _each_size(name, named)):
+            return members
+        if isinstance(source, str) and (found := _pasted(name, format)):
             return [found]
         if name and not isinstance(error, FileNotFoundError):
             reason = getattr(error, "strerror", None) or str(error)
@@ -92,8 +102,35 @@ def named(name: str) -> Entry | None:
     """A catalogue entry, a family with a size, or an installed plug-in."""
     if found := _built_in(name):
         return found
-    path = python_family().installed_path(name := name.strip())
-    return _python_entry(name, path, name) if path else None
+    stem, size = sizes.split(name := name.strip())
+    path = python_family().installed_path(stem)
+    return _python_entry(name, path, stem, size) if path else None
+
+
+def _each_size(name: str, find: Callable[[str], Entry | None]) -> list[Entry]:
+    """The entry of a name, or one for each size if it has a range. A bad size spoils no other."""
+    names, found = sizes.each_in_range(name), []
+    for one in names:
+        try:
+            entry = find(one)
+        except PuzzleError as error:
+            if len(names) == 1:
+                raise
+            entry = Entry.of_error(one, error)
+        if entry is None:
+            return []
+        found.append(entry)
+    return found
+
+
+def _python_member(name: str) -> Entry | None:
+    """One puzzle of a family in Python, such as frogs.py:5."""
+    file, size = sizes.split(name)
+    if not (size and file.lower().endswith(".py")):
+        return None
+    if not os.path.isfile(file):  # noqa: PTH113 - it raises nothing
+        raise PuzzleError(_not_found(file, quote(file)))
+    return _python_entry(name if name.isprintable() else quote(name), Path(file), None, size)
 
 
 def _built_in(name: str) -> Entry | None:
@@ -123,8 +160,8 @@ def unknown_name(name: str) -> str:
     return unknown("puzzle", name, sized if colon else [*catalogue.names(), *examples()])
 
 
-def _python_entry(origin: str, path: Path, name: str | None = None) -> Entry:
-    return Entry(origin, partial(python_family().from_file, path, name))
+def _python_entry(origin: str, path: Path, name: str | None = None, size: str = "") -> Entry:
+    return Entry(origin, lambda: python_family().from_file(path, name, sizes.numbers(size)))
 
 
 def _pasted(line: str, format: str | None) -> Entry | None:

@@ -13,7 +13,7 @@ from plywave.puzzles.model.images import chunks_of, image_tables, map_states
 from plywave.puzzles.model.kernels import Words
 from plywave.puzzles.model.packing import Packing
 from plywave.puzzles.model.rules import Kernel, Rules, Successors
-from plywave.puzzles.model.symmetries import HasSymmetries, Image
+from plywave.puzzles.model.symmetries import HasCanonicalForm, HasSymmetries, Image
 
 FEW_IMAGES = 8  # a square has as many, with itself
 _CHUNK_BITS = 11
@@ -63,7 +63,9 @@ class Canonicaliser:
         return self._table.take(range(FEW_IMAGES - 1), axis=1, mode="wrap")
 
 
-def canonicaliser_of(rules: Rules[Any]) -> Canonicaliser:
+def canonicaliser_of(rules: Rules[Any]) -> Callable[[Words], Words]:
+    if isinstance(rules, HasCanonicalForm):
+        return rules.canonicaliser()
     assert isinstance(rules, HasSymmetries)
     return Canonicaliser(rules.packing, rules.symmetries(), rules.normaliser())
 
@@ -79,12 +81,13 @@ class MovesImages(ABC):
 class CanonicalKernel:
     """A kernel whose successors are all in canonical form."""
 
-    def __init__(self, plain: Kernel, canonicalise: Canonicaliser) -> None:
+    def __init__(self, plain: Kernel, canonicalise: Callable[[Words], Words]) -> None:
         self._plain, self._canonicalise = plain, canonicalise
 
     def expand(self, states: Words) -> Successors:
-        if isinstance(self._plain, MovesImages) and self._canonicalise.has_few_images:
-            return self._plain.least_successors(states, self._canonicalise.images)
+        tables = self._canonicalise if isinstance(self._canonicalise, Canonicaliser) else None
+        if isinstance(self._plain, MovesImages) and tables and tables.has_few_images:
+            return self._plain.least_successors(states, tables.images)
         found = self._plain.expand(states)
         return found._replace(states=self._canonicalise(found.states))
 

@@ -30,6 +30,23 @@ class HasSymmetries(ABC):
         return None
 
 
+class HasCanonicalForm(ABC):
+    """In place of HasSymmetries, for rules that can only say which state stands for another."""
+
+    has_canonical_form: bool  # whether this particular puzzle has
+
+    @abstractmethod
+    def canonicaliser(self) -> Callable[[Any], Any]:
+        """A function from a batch of states to their canonical forms."""
+
+
+def symmetry_count(rules: Rules[Any]) -> int:
+    """How many states one may stand for. A canonical form does not tell, and counts as two."""
+    if isinstance(rules, HasCanonicalForm):
+        return 1 + rules.has_canonical_form
+    return 1 + len(symmetries_of(rules))
+
+
 def symmetries_of(rules: Rules[Any]) -> list[Image]:
     return rules.symmetries() if isinstance(rules, HasSymmetries) else []
 

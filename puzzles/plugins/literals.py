@@ -2,9 +2,9 @@
 
 import ast
 import dataclasses
+from collections.abc import Mapping
 from enum import Enum
 from fractions import Fraction
-from types import ModuleType
 from typing import Any
 
 from plywave.puzzles.plugins.codec import Codec, UnfitError
@@ -27,7 +27,7 @@ def written(value: Any) -> str:
     return repr(value)
 
 
-def read(text: str, module: ModuleType, codec: Codec) -> Any:
+def read(text: str, names: Mapping[str, Any], codec: Codec) -> Any:
     """A state alone, or the last `start = ...` of a file."""
 
     def value(node: ast.expr) -> Any:
@@ -36,8 +36,8 @@ def read(text: str, module: ModuleType, codec: Codec) -> Any:
                 return tuple(map(value, parts))
             case ast.Set(parts):
                 return frozenset(map(value, parts))
-            case ast.Attribute(ast.Name(name), member) if _is_enum(vars(module).get(name)):
-                return vars(module)[name][member]
+            case ast.Attribute(ast.Name(name), member) if _is_enum(names.get(name)):
+                return names[name][member]
             case ast.Call(ast.Name(name), given, named):
                 return called(name, [*map(value, given)], {k.arg: value(k.value) for k in named})
         return ast.literal_eval(node)
@@ -47,7 +47,7 @@ def read(text: str, module: ModuleType, codec: Codec) -> Any:
             return plain(*given)
         if name == "Fraction" and all(isinstance(number, int) for number in given):
             return Fraction(*given)
-        kind = vars(module)[name]
+        kind = names[name]
         if _is_enum(kind):
             return kind(*given)
         if (fields := codec.parts_of(kind)) is None or len(fields) != len(given) + len(named):

@@ -1,7 +1,7 @@
 """Find and run a plug-in's code.
 
 A job names a plug-in and the checksum of its source, never a path. The code comes only from a file
-that this process was given, an installed entry point, or a path in PLYWAVE_PUZZLE_PATH.
+or a Puzzle that this process was given, an installed entry point, or a path in PLYWAVE_PUZZLE_PATH.
 """
 
 import hashlib
@@ -9,25 +9,37 @@ import importlib.util
 import linecache
 import os
 import re
-import socket
 import sys
-import threading
 from collections.abc import Iterator
 from contextlib import suppress
 from importlib.metadata import entry_points
 from pathlib import Path
 from types import ModuleType
+from typing import Any, NamedTuple
 
 from plywave.common.files import atomic_write
+from plywave.common.locks import fork_safe_lock
 from plywave.common.settings import read_settings
-from plywave.puzzles.errors import PuzzleError
-from plywave.puzzles.plugins.code import PluginCode, explaining_errors
+from plywave.native.references import digest
+from plywave.puzzles.errors import MissingCodeError, PuzzleError
+from plywave.puzzles.plugins import functions
+from plywave.puzzles.plugins.code import Origin, PluginCode
+from plywave.puzzles.plugins.file_contents import Loaded, Sizes, puzzle_in
+from plywave.puzzles.plugins.snapshot import snapshot
 from plywave.puzzles.syntax.text import MAX_FILE_BYTES
 
 GROUP = "plywave.puzzles"
+_NO_FILE = "(functions)"  # no file gets this name
 
-_loaded: dict[tuple[str, str], PluginCode] = {}
-_one_at_a_time = threading.RLock()
+_loaded: dict[tuple[str, str], "_File"] = {}  # by name and version
+_snapshots: dict[str, PluginCode] = {}  # of functions, by version
+_one_at_a_time = fork_safe_lock()
+
+
+class _File(NamedTuple):
+    names: dict[str, Any]
+    origin: Origin
+    puzzles: dict[Sizes, Loaded]
 
 
 def installed(name: str) -> Path | None:
@@ -39,44 +51,37 @@ def installed(name: str) -> Path | None:
     return None
 
 
-def from_file(path: Path, name: str | None = None, origin: Path | None = None) -> PluginCode:
-    """Load a plug-in. `origin` is where a copy came from; its neighbours can then be imported."""
-    name, source, origin = name or plain_name(path), _source(path), (origin or path).absolute()
-    key = name, _version(source)
-    with _one_at_a_time:
-        if key not in _loaded:
-            module_name = _installed_module(name) if installed(name) == path else None
-            with explaining_errors(str(origin)):
-                module = (
-                    importlib.import_module(module_name) if module_name else _run(source, origin)
-                )
-            _loaded[key] = PluginCode(module, *key, str(origin), source)
-        return _loaded[key]
+def from_file(path: Path, name: str | None = None, sizes: Sizes = ()) -> Loaded:
+    return _made_by(_file(path, name or plain_name(path), path), sizes)
 
 
-def find(name: str, version: str) -> PluginCode:
-    if code := _loaded.get((name, version)):
-        return code
-    others = []
-    for path in _candidates(name):
-        if (found := _version(_source(path))) == version:
-            return from_file(path, name, _origin_of(path))
-        others.append(found)
-    if others:
-        problem = f"has version {others[0]} of the plug-in {name!r}, but the job needs {version}"
-    else:
-        problem = f"lacks the plug-in {name!r}; install it, or name its file in PLYWAVE_PUZZLE_PATH"
-    raise PuzzleError(f"{socket.gethostname()}:{os.getpid()} {problem}")
+def from_functions(puzzle: functions.Puzzle) -> PluginCode:
+    names, files = snapshot(puzzle)
+    origin = Origin(_NO_FILE, digest(sorted(names.items())), other_files=files)
+    _snapshots[origin.version] = code = PluginCode(names, origin)
+    return code
 
 
-def keep_copy(code: PluginCode, folder: Path) -> None:
+def find(name: str, version: str, sizes: Sizes) -> PluginCode:
+    """The code of a job."""
+    if name == _NO_FILE:
+        return _find_functions(version)
+    file = _loaded.get((name, version)) or _find_file(name, version)
+    if not isinstance(code := _made_by(file, sizes), PluginCode):
+        raise file.origin.error("its puzzle has no functions, but the job's had")
+    return code
+
+
+def keep_copy(origin: Origin, folder: Path) -> None:
     """Keep the source, so that this user's later commands can read the job once it changes."""
-    copy = folder / code.version / f"{code.name}.py"
+    if origin.path is None:
+        return
+    copy = folder / origin.version / f"{origin.name}.py"
     copy.parent.mkdir(parents=True, exist_ok=True)
     with atomic_write(copy.with_suffix(".origin")) as file:
-        file.write(os.fsencode(code.path))
+        file.write(os.fsencode(origin.path))
     with atomic_write(copy) as file:
-        file.write(code.source)
+        file.write(origin.source)
 
 
 def load_copy(name: str, version: str, folder: Path) -> Path | None:
@@ -85,12 +90,60 @@ def load_copy(name: str, version: str, folder: Path) -> Path | None:
     copy = folder / version / f"{name}.py"
     if not (is_plain and copy.is_file() and _version(_source(copy)) == version):
         return None
-    from_file(copy, name, _origin_of(copy))
+    _file(copy, name, _origin_of(copy))
     return copy
 
 
 def plain_name(path: Path) -> str:
     return re.sub(r"[^\w-]", "_", path.stem)[:100]
+
+
+def _file(path: Path, name: str, home: Path) -> _File:
+    """Run a plug-in. `home` is where a copy came from; its neighbours can then be imported."""
+    source, home = _source(path), home.absolute()
+    origin = Origin(name, _version(source), str(home), source)
+    with _one_at_a_time:
+        if (key := (name, origin.version)) not in _loaded:
+            module_name = _installed_module(name) if installed(name) == path else None
+            with origin.explaining_errors():
+                module = importlib.import_module(module_name) if module_name else _run(source, home)
+            _loaded[key] = _File(vars(module), origin, {})
+        return _loaded[key]
+
+
+def _made_by(file: _File, sizes: Sizes) -> Loaded:
+    with _one_at_a_time:
+        if sizes not in file.puzzles:
+            file.puzzles[sizes] = puzzle_in(file.names, file.origin, sizes)
+        return file.puzzles[sizes]
+
+
+def _find_file(name: str, version: str) -> _File:
+    others = []
+    for path in _candidates(name):
+        if (found := _version(_source(path))) == version:
+            return _file(path, name, _origin_of(path))
+        others.append(found)
+    if others:
+        problem = f"has version {others[0]} of the plug-in {name!r}, but the job needs {version}"
+    else:
+        problem = (
+            f"lacks the plug-in {name!r}, version {version}; "
+            "install it, or name its file in PLYWAVE_PUZZLE_PATH"
+        )
+    raise MissingCodeError(problem)
+
+
+def _find_functions(version: str) -> PluginCode:
+    for puzzle in () if version in _snapshots else list(functions.living):
+        with suppress(PuzzleError):
+            from_functions(puzzle)
+    if not (code := _snapshots.get(version)):
+        raise PuzzleError(
+            "the puzzle was made of functions, which no job stores; in Python, make the same "
+            "plywave.Puzzle again and then get the job, or search it anew"
+        )
+    return code
 
 
 def _candidates(name: str) -> Iterator[Path]:
@@ -130,9 +183,9 @@ def _run(source: bytes, path: Path) -> ModuleType:
     """Runs the very bytes whose checksum was taken, as `python FILE` would but for `__name__`."""
     module = ModuleType(f"plywave_puzzle_{_version(source)}")
     module.__file__ = filename = str(path)
-    compiled = compile(source, filename, "exec", dont_inherit=True)
     lines = importlib.util.decode_source(source).splitlines(keepends=True)
     linecache.cache[filename] = (len(source), None, lines, filename)
+    compiled = compile(source, filename, "exec", dont_inherit=True)
     sys.modules[module.__name__] = module
     if str(path.parent) not in sys.path:
         sys.path.append(str(path.parent))  # last, so that it hides nothing of ours

@@ -1,5 +1,6 @@
 """A puzzle's keys, with checked access and errors that point at the line."""
 
+import json
 import re
 import textwrap
 import tomllib
@@ -12,7 +13,7 @@ from plywave.common.costs import MAX_BUDGET
 from plywave.common.errors import InputError
 from plywave.common.wording import quote, unknown
 from plywave.puzzles.errors import Place, PuzzleError
-from plywave.puzzles.syntax.text import without_remark
+from plywave.puzzles.syntax.text import MAX_BYTES, without_remark
 from plywave.puzzles.syntax.toml_errors import explain_syntax
 
 _WHOLE = re.compile(r"\s*[-+]?[0-9]{1,30}(\.0)?\s*")
@@ -50,6 +51,27 @@ class Document:
         except tomllib.TOMLDecodeError as error:
             raise explain_syntax(str(error), lines, origin, skipped) from None
         return cls(values, origin, lines, skipped)
+
+    @classmethod
+    def from_python(cls, values: Mapping[Any, Any], origin: str) -> Self:
+        """Tuples, ranges and NumPy's values stand for what a file would have."""
+
+        def plain(value: Any) -> Any:
+            if isinstance(value, Mapping | range):
+                return dict(value) if isinstance(value, Mapping) else list(value[:MAX_BYTES])
+            if hasattr(value, "tolist"):
+                return value.tolist()
+            if isinstance(value, Decimal):
+                return str(value)
+            raise TypeError(f"a {type(value).__name__} cannot be a key's value")
+
+        try:
+            text = json.dumps(values, default=plain, ensure_ascii=False, allow_nan=False)
+        except (TypeError, ValueError, RecursionError) as error:
+            raise PuzzleError.at(origin, f"{error}; use text, numbers, lists and dicts") from None
+        if len(text) > MAX_BYTES:
+            raise PuzzleError.at(origin, f"too large; the limit is {MAX_BYTES >> 10} KiB")
+        return cls(json.loads(text, parse_float=number_in), origin)
 
     def with_values(self, values: Mapping[str, Any]) -> "Document":
         """A copy in which `values` replace the file's own. Errors in them point at no line."""

@@ -4,24 +4,35 @@ import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 from plywave.scheduler.engines.base import Engine
 from plywave.scheduler.engines.own_cluster import private_cluster
 
 
+class Plugin(NamedTuple):
+    """What an engine must know of a puzzle in Python."""
+
+    file: Path | None
+    needs_processes: bool
+
+
 @contextmanager
 def start_engine(
-    name: str, folder: Path, workers: int, plugin: Path | None = None
+    name: str, folder: Path, workers: int, plugin: Plugin | None = None
 ) -> Iterator[Engine]:
     # Each engine imports what the other can do without: NumPy, or Celery.
     if name == "local":
         from plywave.scheduler.engines.local_engine import LocalEngine
 
-        with closing(LocalEngine(folder, workers)) as local:
+        with closing(
+            LocalEngine(folder, workers, bool(plugin and plugin.needs_processes))
+        ) as local:
             yield local
         return
 
-    with private_cluster(folder, workers, plugin) as cluster:  # it starts while we import
+    with private_cluster(folder, workers, plugin and plugin.file) as cluster:
+        # The cluster starts while we import.
         from plywave.scheduler.engines.celery_engine import CeleryEngine
 
         with closing(CeleryEngine.of_own(cluster)) as engine:

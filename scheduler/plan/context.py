@@ -1,5 +1,6 @@
 """All that a plan knows about its job."""
 
+import math
 import secrets
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -55,16 +56,18 @@ class PlanContext:
     @cached_property
     def merge_size(self) -> int:
         """The most states that one task merges."""
-        return max(1, self.tuning.task_words // (self.puzzle.words * self.puzzle.effort))
+        return max(1, self.tuning.task_words // self.puzzle.words)
 
     @cached_property
     def chunk_size(self) -> int:
         """The most states that one task expands."""
-        return self.tuning.chunk_size or max(1, self.merge_size // max(1, self.puzzle.max_moves))
+        puzzle = self.puzzle
+        work = max(puzzle.words, puzzle.effort) * max(1, puzzle.max_moves)
+        return self.tuning.chunk_size or max(1, self.tuning.task_words // work)
 
     @property
     def narrow(self) -> int:
-        return min(self.tuning.narrow, self.chunk_size)
+        return min(-(-self.tuning.narrow // self.puzzle.effort), self.chunk_size)
 
     @property
     def small_states(self) -> int:
@@ -86,7 +89,9 @@ class PlanContext:
         return "-".join(map(str, parts)) + f".{self.attempt}"
 
     def description(self) -> Description:
-        return Description(self.spec, self.chunk_size, min(self.tuning.page_size, self.chunk_size))
+        # A chunk is whole pages, so slow rules need small ones to share a level out.
+        page_size = -(-self.tuning.page_size // math.isqrt(self.puzzle.effort))
+        return Description(self.spec, self.chunk_size, min(page_size, self.chunk_size))
 
     def even_share(self, total: int, most: int, least: int) -> int:
         """Like `share`, for work that is best done in as few tasks as keep the workers busy."""

@@ -1,7 +1,7 @@
 """Choose a job's strategy. `auto` begins breadth first, and chooses again if that grows large."""
 
 from plywave.common.job_spec import STRATEGIES
-from plywave.puzzles.model.symmetries import starts_symmetric, symmetries_of
+from plywave.puzzles.model.symmetries import starts_symmetric, symmetry_count
 from plywave.scheduler.plan.checkpoint import Checkpoint, Choice
 from plywave.scheduler.plan.context import PlanContext
 from plywave.scheduler.plan.instructions import Plan
@@ -12,11 +12,13 @@ from plywave.scheduler.plan.strategies.bfs import Bfs
 
 def first_choice(context: PlanContext) -> Choice:
     spec = context.spec
-    symmetries = 1 + len(symmetries_of(context.puzzle)) if spec.symmetry else 1
+    symmetries = symmetry_count(context.puzzle) if spec.symmetry else 1
     strategy, reason = "bfs" if spec.strategy == "auto" else spec.strategy, "as asked"
     if _is_auto(context):
         reason = EXPLORING if spec.mode == "explore" else "the search stayed small"
-    if spec.symmetry and symmetries == 1:
+    if spec.symmetry and symmetries == 1 and context.puzzle.kind == "python":
+        reason += "; symmetry needs the puzzle to define canonical(state)"
+    elif spec.symmetry and symmetries == 1:
         reason += "; the board and the goal share no symmetry that plywave knows"
     return Choice(
         strategy, symmetries, reason, may_change=_is_auto(context) and spec.mode != "explore"
@@ -53,5 +55,5 @@ def _second_choice(context: PlanContext, symmetries: int) -> Choice:
         if reason := strategy_named(name).why_best(puzzle, context.spec.mode):
             return Choice(name, symmetries, f"{large}, and {reason}")
     if symmetries == 1 and starts_symmetric(puzzle):
-        return Choice("bfs", 1 + len(symmetries_of(puzzle)), f"{large}, and the start is symmetric")
+        return Choice("bfs", symmetry_count(puzzle), f"{large}, and the start is symmetric")
     return Choice("bfs", symmetries, f"{large}, but no other strategy suits it")

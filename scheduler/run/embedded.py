@@ -16,7 +16,7 @@ from plywave.db.jobs import Jobs
 from plywave.db.leadership import new_owner
 from plywave.db.models import JobRow
 from plywave.scheduler.engines.base import Engine
-from plywave.scheduler.engines.startup import start_engine
+from plywave.scheduler.engines.startup import Plugin, start_engine
 from plywave.scheduler.errors import EngineError
 from plywave.scheduler.plan.context import Tuning
 from plywave.scheduler.run.runner import RETRY_SECONDS, Runner
@@ -32,7 +32,7 @@ def run_on_own_engine(
     row: JobRow,
     scratch: Path,
     workers: int | None,
-    plugin: Path | None,
+    plugin: Plugin | None,
     on_progress: Callable[[Progress], None] | None,
     queue: Callable[[], bool],
 ) -> None:

@@ -217,12 +217,13 @@ class JobRun:
         self._meter.compiling.clear()
         if state is State.ENDED:
             self._unstored_commit = None
+            self._meter.close()
 
     def _start(self) -> None:
         self._attempt = attempt = Attempt(
             self.claim, self._store, self._tuning, self._engine.has_seen_set, self._recovery.afresh
         )
-        self._meter.start(attempt.checkpoint, attempt.context.puzzle.reachable)
+        self._meter.start(attempt.checkpoint, attempt.context.puzzle)
         attempt.prepare(Commit())(self.status_columns())
         self._enter(State.READY)
 

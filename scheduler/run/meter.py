@@ -9,6 +9,8 @@ from typing import Any
 from plywave.common.costs import as_number, in_units
 from plywave.common.job_spec import JobSpec
 from plywave.common.progress import Progress
+from plywave.puzzles.model.puzzle import Puzzle
+from plywave.puzzles.state_count import StateCount
 from plywave.scheduler.engines.base import Capacity
 from plywave.scheduler.plan.checkpoint import Checkpoint, Level
 from plywave.scheduler.plan.job_plan import stage_of
@@ -16,6 +18,7 @@ from plywave.worker.protocol.events import Compiling, Done
 
 # Smaller levels go at the pace of round trips, which says nothing about large ones.
 _STATES_TO_JUDGE_BY = 200_000
+_SECONDS_WORTH_A_COUNT = 1.0  # counting by a group takes a process, and about as long
 _LARGEST_ESTIMATE = 10**200  # fits a float
 
 
@@ -28,16 +31,23 @@ class Meter:
         # Real seconds, since sharing the workers does slow a job down; but none in an outage.
         self._elapsed, self._observed_at, self._last_level_at = 0.0, time.monotonic(), 0.0
         self._baseline: tuple[float, int] | None = None  # a time, and the states expanded by then
+        self._count: StateCount | None = None
 
-    def start(self, checkpoint: Checkpoint, reachable: int | None) -> None:
+    def start(self, checkpoint: Checkpoint, puzzle: Puzzle[Any]) -> None:
         """Measure a new attempt."""
+        if self._spec.counts_every_position:
+            self._count = self._count or StateCount(puzzle)
         self._checkpoint, self._last_level_at, self._baseline = checkpoint, self._elapsed, None
-        total = reachable if self._spec.counts_every_position else None
+        total = self._count.total if self._count else None
         self._progress = Progress(states=checkpoint.states, total=total, stage=self._stage())
         if checkpoint.levels:
             newest, before = checkpoint.levels[-1], checkpoint.levels[-2:-1]
             frontier = sum(level.size for level in before)
             self._reach(newest.cost, new_states=newest.size, frontier=frontier)
+
+    def close(self) -> None:
+        if self._count:
+            self._count.close()
 
     def current(self) -> Progress:
         if self.capacity.obstacle:
@@ -94,8 +104,14 @@ class Meter:
 
     def _estimate(self) -> None:
         """Work is in step with the states expanded, not those found: the last levels find few."""
+        if (
+            self._count
+            and self._elapsed > _SECONDS_WORTH_A_COUNT
+            and not self._checkpoint.measuring
+        ):
+            self.update(total=self._count.work_out())
         now, seconds = self._progress, self._elapsed
-        if now.total is None or now.total > _LARGEST_ESTIMATE:
+        if not self._count or (now.total or 0) > _LARGEST_ESTIMATE:
             return
         is_dense = self._checkpoint.partitioning is not None
         done = now.chunks_done / max(1, now.chunks)
@@ -105,7 +121,7 @@ class Meter:
         if self._baseline is None or expanded < _STATES_TO_JUDGE_BY // 10:
             self._baseline = seconds, expanded
         since, before = self._baseline
-        if expanded - before >= _STATES_TO_JUDGE_BY:
+        if now.total and expanded - before >= _STATES_TO_JUDGE_BY:
             left = (now.total - expanded) * (seconds - since) / (expanded - before)
             self.update(
                 seconds_left=min(left, self._by_levels_left(now.total)) if is_dense else left

@@ -84,6 +84,7 @@ class BriefJob(BaseModel):
 
 class Job(BriefJob):
     note: str | None
+    farthest: float | None
     levels: list[Level]
     solution: Solution | None
 

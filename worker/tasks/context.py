@@ -8,9 +8,10 @@ from typing import Any
 
 import msgspec
 
+from plywave.common.locks import fork_safe_lock
 from plywave.puzzles.families import from_definition
 from plywave.puzzles.model.bounds import Bound, bound_of
-from plywave.puzzles.model.canonical import Canonicaliser, CanonicalKernel, canonicaliser_of
+from plywave.puzzles.model.canonical import CanonicalKernel, canonicaliser_of
 from plywave.puzzles.model.puzzle import Puzzle
 from plywave.puzzles.model.rules import Kernel
 from plywave.store.backends.base import Store, TaskStore
@@ -23,7 +24,7 @@ from plywave.worker.protocol.sealing import unseal
 from plywave.worker.tasks.predecessors import Predecessors
 
 _JOBS_KEPT = 128  # more than run at once
-_one_at_a_time = threading.Lock()
+_one_at_a_time = fork_safe_lock()
 _DESCRIPTION = msgspec.json.Decoder(Description)
 
 
@@ -39,7 +40,7 @@ class Context:
         return self.puzzle.backward_kernel()
 
     @cached_property
-    def _canon(self) -> Canonicaliser:
+    def _canon(self) -> Callable[[Rows], Rows]:
         return canonicaliser_of(self.puzzle)
 
     def kernel_for(self, graph: Graph) -> Kernel:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import reduce
+from math import lcm
 from typing import Any, ClassVar, Self
 
 from plywave.puzzles.drawing import scenes
@@ -20,6 +21,7 @@ from plywave.puzzles.families.permutation.parts import (
 )
 from plywave.puzzles.model.coordinates import Coordinates, HasCoordinates, PatternSearch
 from plywave.puzzles.model.goals import SingleGoal
+from plywave.puzzles.model.groups import Action, HasGroup
 from plywave.puzzles.model.orders import piece_orders
 from plywave.puzzles.model.packing import Packing, State
 from plywave.puzzles.model.puzzle import Cell, Picture, Puzzle
@@ -29,7 +31,7 @@ from plywave.puzzles.syntax.document import Document
 from plywave.puzzles.syntax.grids import split_items
 
 
-class PermutationPuzzle(Puzzle[Pieces], SingleGoal[Pieces], HasCoordinates, HasExamples):
+class PermutationPuzzle(Puzzle[Pieces], SingleGoal[Pieces], HasCoordinates, HasGroup, HasExamples):
     kind = "permutation"
     keys = (*PLAIN_KEYS, "generators")
     start_keys = ("start",)
@@ -139,6 +141,22 @@ class PermutationPuzzle(Puzzle[Pieces], SingleGoal[Pieces], HasCoordinates, HasE
             choices += [(len(pieces), orbit, pieces) for pieces in by_twists.values()]
         _, places, pieces = max(choices, default=(0, [], []))
         return piece_orders(self, self.encode(self.start), places, pieces, partition_size, search)
+
+    def action(self) -> Action:
+        """A point is a place together with a twist, like a sticker on a cube."""
+        points: dict[tuple[int, int], int] = {}
+        turns = [1] * len(self.start)  # the twist that changes no piece there
+        for orbit in map(sorted, self._orbits()):
+            full = lcm(*(self.orientations[self.start[at].colour] for at in orbit))
+            for at in orbit:
+                turns[at] = full
+                points |= {(at, twist): len(points) + twist for twist in range(full)}
+        generators = [
+            [points[one.sources[at], (by + one.twists[at]) % turns[at]] for at, by in points]
+            for one in self.generators.values()
+        ]
+        colours = [str(self.start[at].turned(by, self.orientations)) for at, by in points]
+        return Action(generators, colours)
 
     def kernel(self) -> Kernel:
         return self._kernel(self.turns.values())

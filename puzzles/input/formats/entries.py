@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property, partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, NoReturn, Self
 
 from plywave.common.checks import MAX_NAME
 from plywave.puzzles.errors import Place, PuzzleError
@@ -25,6 +25,15 @@ _LINES_TO_JUDGE_BY = 200
 class Entry(NamedTuple):
     place: str
     document: Callable[[], Document | Puzzle[Any]]
+
+    @classmethod
+    def of_error(cls, place: str, error: PuzzleError) -> Self:
+        """What cannot be read, as an entry that raises when it is asked for its puzzle."""
+
+        def fail() -> NoReturn:
+            raise error
+
+        return cls(place, fail)
 
     def puzzle(self, **options: Any) -> Puzzle[Any]:
         """Build the puzzle. Options that are not None replace the entry's own keys."""

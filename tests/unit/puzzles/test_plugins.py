@@ -113,7 +113,7 @@ VALUES = st.recursive(
 
 @given(VALUES, VALUES)
 def test_values_round_trip_and_only_equal_ones_share_their_bytes(first, second):
-    codec = Codec(sys.modules[__name__])
+    codec = Codec(globals())
     assert codec.decode(codec.encode(first) + bytes(9)) == first
     assert (codec.encode(first) == codec.encode(second)) == (first == second)
     assert codec.encode(frozenset([9, 1, True])) == codec.encode(frozenset([1.0, 9]))

@@ -1,0 +1,31 @@
+"""Every move between the positions of a job that keeps its distances."""
+
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from plywave.common.costs import Cost
+from plywave.queries.solutions import Board
+from plywave.queries.stored import StoredJob
+from plywave.store.errors import LostDataError
+from plywave.store.index import DISTANCE_TABLE
+
+_AT_ONCE = 256  # positions
+
+
+def edges(stored: StoredJob) -> Iterator[tuple[Board, str, Board, Cost]]:
+    """By the plain rules. Each target is drawn as it is where it is a source."""
+    puzzle, pages = stored.playable, stored.pages
+    rows = (page[:, : puzzle.words].tolist() for page in pages.stream(DISTANCE_TABLE))
+    states, count = (tuple(state) for page in rows for state in page), 0
+    while sources := [Board._of_state(puzzle, state) for state in islice(states, _AT_ONCE)]:
+        moves = [(board, move) for board in sources for move in puzzle.moves(board._position)]
+        reached = np.array([puzzle.encode(move.position) for _, move in moves], np.uint64)
+        targets: Any = map(tuple, pages.keys(reached).tolist() if moves else ())
+        for (source, move), target in zip(moves, targets, strict=True):
+            yield source, move.name, Board._of_state(puzzle, target), stored.in_units(move.cost)
+        count += len(sources)
+    if count != stored.row.states:
+        raise LostDataError("the stored distances are damaged: some positions are missing")

@@ -1,0 +1,42 @@
+"""A job's progress, in words."""
+
+from plywave.common.costs import Cost
+from plywave.common.progress import Progress
+from plywave.common.units import size_in_words, time_in_words, to_digits
+from plywave.common.wording import counted, printable
+
+
+def activity(progress: Progress) -> str:
+    chunks = ""
+    if progress.chunks:
+        chunks = f", {progress.chunks_done:,} of {counted(progress.chunks, 'chunk')}"
+    if progress.stage:
+        chunks += f" ({progress.stage})"
+    match progress.phase:
+        case "waiting":
+            return f"waiting: {printable(progress.message or '')}"
+        case "compiling":
+            return f"{progress.stage}; later runs skip this"
+        case "counting":
+            return f"counting the solutions{chunks}"
+        case "merging":
+            return f"merging the successors of level {progress.cost}{chunks}"
+    return f"expanding level {progress.cost}{chunks}"
+
+
+def resources(progress: Progress) -> str:
+    memory = f"memory {size_in_words(progress.memory)} of {size_in_words(progress.memory_limit)}"
+    words = [memory, counted(progress.workers, "worker")]
+    if progress.total:
+        words.append(f"{progress.states / progress.total:.1%} of {cell(progress.total)} states")
+    if progress.seconds_left is not None:
+        left = time_in_words(max(1, round(progress.seconds_left)))
+        words.append("centuries left" if progress.seconds_left > 10**10 else f"about {left} left")
+    return ", ".join(words)
+
+
+def cell(value: Cost | str | None) -> str:
+    if not isinstance(value, int):
+        return "-" if value in (None, "") else str(value)
+    digits = to_digits(value)
+    return f"{value:,}" if len(digits) <= 18 else f"{digits[0]}.{digits[1:3]}e{len(digits) - 1}"

@@ -78,9 +78,9 @@ def answers(bench: Bench) -> None:
 
 
 def plugin(bench: Bench) -> None:
-    """The tutorial's pancakes, beside the built-in ones on the same sorted pages."""
-    tutorial = (HERE.parent / "docs" / "tutorial.md").read_text(encoding="utf-8")
-    source = "".join(re.findall(r"```python\n# flips\.py.*?\n(.*?)```", tutorial, re.DOTALL))
+    """The manual's pancakes, beside the built-in ones on the same sorted pages."""
+    page = (HERE.parent / "docs" / "own-puzzles.md").read_text(encoding="utf-8")
+    source = "".join(re.findall(r"```python\n# flips\.py.*?\n(.*?)```", page, re.DOTALL))
     source = re.sub(r"start = .*", "start = (0, 2, 4, 6, 8, 10, 1, 3, 5, 7, 9)", source, count=1)
     (file := bench.folder / "flips.py").write_text(source)
     built_in = bench.solve("pancake:11")

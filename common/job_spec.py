@@ -68,7 +68,7 @@ class JobSpec:
         Value("N", int | float | str, partial(check_decimal, _BUDGET, most=MAX_BUDGET)),
     )
     engine: str = option(
-        "Threads, or Celery workers. By default the service if there is one, else threads.",
+        "This machine, or Celery workers. By default the service if there is one.",
         one_of("engine", "auto", "local", "celery"),
         default="auto",
         changes_answer=False,

@@ -34,7 +34,7 @@ def _walls(name: str) -> list[str]:
     return [line for line in lines if line.startswith("#")]
 
 
-def _build(bench: Bench) -> Path:
+def build(bench: Bench) -> Path:
     if not (program := bench.folder / "one_offs").exists():
         source = HERE / "one_offs.cpp"
         subprocess.run(["c++", "-O3", "-march=native", "-o", program, source], check=True)
@@ -52,7 +52,7 @@ def one_offs(bench: Bench) -> None:
 
     The one-off for Sokoban holds a level, with one of its side walls, in 64 bits, unchecked.
     """
-    program = _build(bench)
+    program = build(bench)
     for puzzle, arguments, target in (
         ("wide-blocks.toml", ["blocks", *_toml("wide-blocks.toml")["board"].split()], 2.5),
         ("tall-blocks.toml", ["blocks", *_toml("tall-blocks.toml")["board"].split()], 2.5),
@@ -69,7 +69,7 @@ def one_offs(bench: Bench) -> None:
 
 def bridge(bench: Bench) -> None:
     for puzzle in ("bridge-22.toml", "bridge-close.toml"):
-        peer: Command = [_build(bench), "bridge", *map(str, _toml(puzzle)["times"].values())]
+        peer: Command = [build(bench), "bridge", *map(str, _toml(puzzle)["times"].values())]
         theirs, ours = bench.in_turns(peer, [PLYWAVE, "solve", PUZZLES / puzzle, *QUIETLY])
         answers = {tuple(json.loads(output)) for output in theirs.outputs}
         answers |= {(j["cost"], int(j["solution_count"])) for j in map(json.loads, ours.outputs)}

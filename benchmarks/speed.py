@@ -15,6 +15,7 @@ import families
 import hand_written
 import load
 import outages
+import own_puzzles
 import peers
 import queries
 import release
@@ -33,6 +34,7 @@ SECTIONS = {
         *(commands.c, commands.cayleypy, commands.blocks, commands.start, scale.latency),
         *(commands.cores, commands.growth, scale.parts, scale.archive),
         *(families.batch, families.answers, families.plugin),
+        *(own_puzzles.plain_python, own_puzzles.compiled_python, own_puzzles.estimates),
         *(searches.cube, searches.pancakes, searches.pegs, queries.queries, load.load),
         *(load.slow_requests, outages.outages),
     )

@@ -128,12 +128,12 @@ def written_members(kind: type) -> Iterator[tuple[str, Any]]:
     for name, member in vars(kind).items():
         member = getattr(member, "fget", getattr(member, "__func__", member))
         if isinstance(member, FunctionType):
-            if not (is_from_a_library(member) or _is_made_by_a_library(member)):
+            if not (is_from_a_library(member) or _is_generated(name, member)):
                 yield name, member
         elif not (name.startswith("_") and name.endswith("_")) and not hasattr(member, "__get__"):
             yield name, member
 
 
-def _is_made_by_a_library(function: FunctionType) -> bool:
-    code = getattr(function, "__wrapped__", function).__code__
-    return bool(code.co_filename == "<string>")
+def _is_generated(name: str, method: FunctionType) -> bool:
+    code = getattr(method, "__wrapped__", method).__code__
+    return name.startswith("__") and code.co_filename == "<string>"

@@ -1,11 +1,16 @@
 """A plug-in on real workers."""
 
+import signal
+import subprocess
+
+import psutil
 import pytest
 
 import plywave
 
-from support.harness import command, command_json
-from support.servers import find
+from support.executable import PLYWAVE
+from support.harness import alive, command, command_json
+from support.servers import find, wait_for
 from support.service import Service
 
 SOURCE = """
@@ -61,3 +66,53 @@ def test_a_services_worker_runs_only_what_its_operator_gave_it(
         (tmp_path / "mine.py").write_text(SOURCE + "# changed\n")
         assert "of the plug-in 'mine', but the job needs" in submitted("mine.py").stderr
         assert [job.status for job in plywave.list_jobs()].count("failed") == 2
+
+
+COMPILED_FAMILY = """
+import plywave
+
+def puzzle(lamps):
+    def moves(lit):
+        for lamp in range(lamps):
+            yield lamp, lit ^ 1 << lamp, 1 + lamp
+
+    is_goal = lambda lit: lit == 2**lamps - 1
+    return plywave.Puzzle(start=0, moves=moves, is_goal=is_goal, compiled=True)
+"""
+
+
+def test_a_private_cluster_compiles_a_member_of_a_family(folder):
+    find("redis-server")
+    (folder / "lamps.py").write_text(COMPILED_FAMILY)
+    job = command_json("solve", f"{folder}/lamps.py:6", "--engine", "celery")
+    assert (job["engine"], job["cost"], job["solution_count"]) == ("celery", 21, "720")
+
+
+STUCK = """
+import os, pathlib, time
+
+start = 0
+
+def moves(n):
+    while n == 3000 and not os.path.exists("free"):
+        pathlib.Path("stuck").touch()
+        time.sleep(0.01)
+    if n < 3005:
+        yield "on", n + 1
+
+def is_goal(n):
+    return n == 3005
+"""
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
+def test_forked_workers_end_with_the_command_and_its_job_goes_on(tmp_path, number):
+    (tmp_path / "stuck.py").write_text(STUCK)
+    with subprocess.Popen([PLYWAVE, "solve", "stuck.py", "--workers", "2", "-q"]) as process:
+        wait_for((tmp_path / "stuck").exists)
+        workers = psutil.Process(process.pid).children()
+        process.send_signal(number)
+    assert workers
+    wait_for(lambda: not any(map(alive, workers)))
+    (tmp_path / "free").touch()
+    assert command_json("resume", 1)["cost"] == 3005

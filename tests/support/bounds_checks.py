@@ -26,6 +26,7 @@ from support.harness import (
     assert_solutions_match,
     fake_redis,
     run_job,
+    sizes,
 )
 from support.kernels import import_all_kernels, name_of
 from support.random_puzzles import PARTITIONS, affordable
@@ -163,6 +164,23 @@ def search_in_every_way(model):
     return job.kind
 
 
+def search_plain_python():
+    """States with each kind of part that is packed in batches, in levels wide enough for that."""
+
+    def moves(state):
+        number, letters, text = state
+        for letter in "abcdefg":
+            yield letter, (number * 7 % 1009 - 300, letters ^ {letter}, text[1:] + letter)
+
+    puzzle = plywave.Puzzle(start=(1, frozenset(), "..."), moves=moves, is_goal=lambda _: False)
+    job = run_job(puzzle, InlineEngine(fake_redis()), "explore", 5, "packed", engine="local")
+    levels, seen = [{puzzle.start}], {puzzle.start}
+    for _ in range(5):
+        levels.append({after for state in levels[-1] for _, after in moves(state)} - seen)
+        seen |= levels[-1]
+    assert sizes(job) == list(map(len, levels))
+
+
 def has_wide_states(calls):
     """A kernel that takes rows of states takes them first."""
     firsts = (arguments[0] for _, arguments in calls)
@@ -181,6 +199,8 @@ def main():
                 unused -= {kernel for kernel, _ in calls}
                 calls.clear()
             assert families == set(KINDS), f"no puzzle of {set(KINDS) - families}"
+        search_plain_python()
+        unused -= {kernel for kernel, _ in calls}
     assert not unused, f"never run: {sorted(map(name_of, unused))}"
 
 

@@ -233,3 +233,35 @@ def test_many_rows_are_found_in_any_order(words):
     places = {row: place for place, row in enumerate(listed(rows))}
     found = sets.find(rows, wanted).clip(-1).tolist()
     assert found == [places.get(row, -1) for row in listed(wanted)]
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_runs_are_joined_without_what_was_seen_window_by_window(seed):
+    random = np.random.default_rng(seed)
+    edges = array([0, 1, 2**63 - 1, 2**63, 2**63 + 1, 2**64 - 2, 2**64 - 1])
+    keys = np.concatenate(
+        [edges, random.integers(2 ** [14, 63, 64][seed % 3], size=9000, dtype=np.uint64)]
+    )
+
+    def runs(count):
+        chosen = (keys[random.random(len(keys)) < random.random() ** 2] for _ in range(count))
+        return np.concatenate([keys[:0], *map(np.unique, chosen)]).reshape(-1, 1)
+
+    rows, others = runs(random.choice([3, 90])), runs(random.choice([0, 1, 4]))
+    expected = sorted(set(listed(rows)) - set(listed(others)))
+    assert listed(sets.union_without(rows, others)) == expected
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_wide_rows_that_differ_in_few_bits_sort_as_any_others(seed):
+    random, shape = np.random.default_rng(seed), (3000, 2 + seed % 4)
+
+    def words(*size):
+        return random.integers(2**64, size=size, dtype=np.uint64)
+
+    masks = (
+        words(shape[1]) & words(shape[1]) if seed % 2 else array([2**64 - 2] + [7] * (shape[1] - 1))
+    )
+    rows = (words(*shape) & masks ^ words(shape[1]))[random.integers(2000, size=3000)]
+    expected = sorted(set(listed(rows)))
+    assert listed(sets.sort_unique(rows)) == expected

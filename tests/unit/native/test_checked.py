@@ -1,0 +1,95 @@
+"""A user's code gives Python's result once compiled, or an error."""
+
+import enum
+import itertools
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from plywave.native.checked.errors import RAISED
+from plywave.native.checked.kernel import CheckedKernel
+from plywave.native.references import digest
+
+SMALL = [0, 1, 2, 3, 31, 62, 63, 64, 65, 200]
+NUMBERS = [sign * n for sign in (1, -1) for n in (*SMALL, 2**31, 2**32 + 1, 2**62, 2**63 - 1)]
+TABLE = np.array([[1, 2, 250], [4, 5, 6]], np.uint8)
+MASKS = np.array([2**62 + 1], np.uint64)
+EXPRESSIONS = [
+    *("a + b", "a - b", "a * b", "a << b", "a >> b", "a ** b", "a // b", "a % b"),
+    *("a & b", "a | b", "a ^ b", "-a", "~a", "(a > 0) + (b > 0)", "a.bit_count()"),
+    *(
+        "a * b >> 1",
+        "a * b // 3",
+        "(a + b) - b",
+        "(a * b) & (a * b)",
+        "(a * b) & ~1",
+        "int(a * b * 0.0)",
+    ),
+    *("int(TABLE[a, b]) - 300", "int(a == MASKS[0] - 1)"),
+]
+# An overflow does not matter to these.
+MASKED = ["(a << 8 | b * a) & 0xFFFFFF", "0xFF & ~(a * b)", "a * 0x9E3779B97F4A7C15 & 2**40 - 1"]
+
+
+def test_each_operator_agrees_with_python_or_raises():
+    expressions = EXPRESSIONS + MASKED
+    lines = [f"    if which == {n}: out[0] = {text}" for n, text in enumerate(expressions)]
+    scope = {"TABLE": TABLE, "MASKS": MASKS, "__name__": "mine"}
+    exec("\n".join(["def apply(which, a, b, out):", *lines, "    return 0"]), scope)
+    kernel, out = CheckedKernel("i8, i8, i8, i8[:]", scope["apply"], 0), np.zeros(1, np.int64)
+    for (which, text), a, b in itertools.product(enumerate(expressions), NUMBERS, NUMBERS):
+        if text in ("a << b", "a ** b") and b > 200:
+            continue  # Python would run out of memory
+        try:
+            exact = eval(text, scope, {"a": a, "b": b})
+        except (ArithmeticError, IndexError, ValueError):
+            exact = None
+        if kernel(which, a, b, out) != RAISED:
+            assert int(out[0]) == exact, (text, a, b)
+        elif isinstance(exact, int):  # it may refuse only what leaves 64 bits on the way
+            assert text not in MASKED, (text, a, b)
+            passing = [exact, a * b if "a * b" in text else 0, a + b if "a + b" in text else 0]
+            assert not all(-(2**63) <= number < 2**63 for number in passing), (text, a, b)
+
+
+def made(source):
+    scope = {"np": np, "enum": enum, "__name__": "mine"}
+    exec(source + "\ndef moves(n): return helper(n)", scope)
+    return scope["moves"]
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "def helper(n): return n + {}",
+        "def helper(n, step={}): return n + step",
+        "T = np.arange(5000); T[2500] = {}\ndef helper(n): return T[n]",
+        "T = dict(a=[frozenset([({}, 'x')])])\ndef helper(n): return T",
+        "class E(enum.IntEnum): A = {}\ndef helper(n): return E.A",
+        "class C:\n    def step(self): return {}\nc = C()\ndef helper(n): return c.step()",
+        "helper = (lambda step: lambda n: n + step)({})",
+        "import functools\n@functools.cache\ndef helper(n): return {}",
+    ],
+)
+def test_a_checksum_follows_all_that_a_function_uses(source):
+    first, again, other = (digest(made(source.format(number))) for number in (1, 1, 2))
+    assert first == again != other
+
+
+def test_what_cannot_be_looked_into_never_has_the_same_checksum():
+    moves = made("ticks = iter(range(9))\ndef helper(n): return next(ticks)")
+    assert digest(moves) != digest(moves)
+
+
+def test_a_checksum_is_the_same_in_every_process():
+    script = (
+        "from dataclasses import dataclass\n"
+        "from plywave.native.references import digest\n"
+        "@dataclass(frozen=True)\n"
+        "class S: letters: frozenset\n"
+        "start = S(frozenset('abcdef'))\n"
+        "print(digest(lambda s: s == start or s in {'x', 'y', 'z'}))"
+    )
+    assert len({subprocess.check_output([sys.executable, "-c", script]) for _ in range(3)}) == 1

@@ -84,7 +84,8 @@ class Job:
             self.message, self.progress = NO_SCHEDULER, None
 
     def __repr__(self) -> str:
-        return f"<Job {self.id} {self.name!r}: {self.status}, cost {self.cost}>"
+        result = f"{self.states:,} positions" if self.mode == "explore" else f"cost {self.cost}"
+        return f"<Job {self.id} {self.name!r}: {self.status}, {result}>"
 
     @property
     def note(self) -> str | None:
@@ -167,6 +168,7 @@ class Job:
         from plywave.queries import edges
 
         hints.require_table(self._stored)
+        self.start  # noqa: B018 - it raises now if the code is gone
         return self._lazily(edges.edges(self._stored))
 
     def stats(self) -> Stats:

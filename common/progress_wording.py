@@ -26,13 +26,18 @@ def activity(progress: Progress) -> str:
 
 def resources(progress: Progress) -> str:
     memory = f"memory {size_in_words(progress.memory)} of {size_in_words(progress.memory_limit)}"
-    words = [memory, counted(progress.workers, "worker")]
+    return ", ".join([memory, counted(progress.workers, "worker"), *outlook(progress)])
+
+
+def outlook(progress: Progress) -> list[str]:
+    """How much is done and how long the rest takes, as far as those are known."""
+    words = []
     if progress.total:
         words.append(f"{progress.states / progress.total:.1%} of {cell(progress.total)} states")
     if progress.seconds_left is not None:
         left = time_in_words(max(1, round(progress.seconds_left)))
         words.append("centuries left" if progress.seconds_left > 10**10 else f"about {left} left")
-    return ", ".join(words)
+    return words
 
 
 def cell(value: Cost | str | None) -> str:

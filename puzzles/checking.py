@@ -19,7 +19,7 @@ from plywave.puzzles.plugins.family import PythonPuzzle
 from plywave.puzzles.plugins.forms import Values
 from plywave.puzzles.plugins.plain_kernel import PlainKernel
 
-_WHY_COMPILED_DIFFERS = " once compiled (NumPy's narrow types overflow in Python; use int64)"
+_WHY_COMPILED_DIFFERS = " once compiled (a table of a narrow type would do that; use int64)"
 
 
 class CheckResult(NamedTuple):

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
 from plywave.common.progress import Progress
-from plywave.common.progress_wording import activity, resources
+from plywave.common.progress_wording import activity, outlook, resources
 from plywave.common.wording import printable
 
 _QUIET_SECONDS = 5  # a pipe hears of a long level this often
@@ -46,6 +46,7 @@ class _PlainLines:
             self._print(
                 f"level {progress.cost}: frontier {progress.frontier:,}, new "
                 f"{progress.new_states:,}, total {progress.states:,}{rate}"
+                + "".join(f", {words}" for words in outlook(progress))
             )
         elif progress.phase in ("compiling", "counting") and step not in self._announced:
             self._announced.add(step)

@@ -12,6 +12,7 @@ from plywave.common.errors import InputError
 from plywave.common.wording import quote
 from plywave.puzzles.input import positions
 from plywave.puzzles.model.rules import Move
+from plywave.puzzles.plugins.literals import written
 from plywave.puzzles.syntax.text import read_text
 from plywave.queries.selection import legal_replay
 from plywave.queries.solutions import Board
@@ -19,7 +20,7 @@ from plywave.queries.stored import StoredJob
 from plywave.store.errors import LostDataError
 from plywave.store.index import DEAD_END, DISTANCE_TABLE
 
-Position = str | os.PathLike[str] | Board | None
+Position = object  # a path, text or a Board; for a puzzle in Python, also a state
 
 
 class Pasted(str):
@@ -42,6 +43,8 @@ class Hint:
 def hint(stored: StoredJob, position: Position, after: Any) -> Hint:
     require_table(stored)
     puzzle, start = stored.playable, stored.playable.start
+    if puzzle.kind == "python" and not isinstance(position, str | os.PathLike | Board | None):
+        position = Pasted(written(position))
     if position is not None:
         puzzle, start = positions.read(puzzle, *_text_of(position))
     if start is None:

@@ -3,6 +3,7 @@
 import tempfile
 import time
 from contextlib import closing
+from contextvars import copy_context
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -13,12 +14,14 @@ from plywave.common.errors import PlywaveError
 from plywave.common.settings import read_settings
 from plywave.common.units import to_digits
 from plywave.home import create_home
+from plywave.puzzles.model import sampling
 from plywave.puzzles.state_count import StateCount
 from plywave.scheduler.engines.startup import start_engine
 from plywave.scheduler.errors import TaskError
 from plywave.scheduler.run.probe import Probe
 from plywave.submission import Source, check_all_options, submission_of
 
+_SAMPLE_SECONDS = 0.4  # for each look at a plug-in before it is searched
 _PROBE_SECONDS = 2.0
 _COUNT_SECONDS = 3.5
 _LARGEST = 10**200  # that a float can reckon with
@@ -55,7 +58,9 @@ def estimate(
     """Say within a few seconds what `explore` would find and take here. No job is stored."""
     options = {"format": format, "entry": entry, "metric": metric, "goal": goal}
     checked = check_all_options("explore", options | {"scramble": scramble, "workers": workers})
-    spec, rules = submission_of(puzzle, *checked)
+    hurried = copy_context()
+    hurried.run(sampling.most_seconds.set, _SAMPLE_SECONDS)
+    spec, rules = hurried.run(submission_of, puzzle, *checked)
     create_home(settings := read_settings())
     workers, plugin = (
         spec.workers or machine.default_workers(),

@@ -12,14 +12,24 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from llvmlite.ir import Constant, IntType
-from numba.core import cgutils, types
+from numba.core import cgutils, errors, types
 from numba.extending import intrinsic
 
 from plywave.native.checked.emitting import WORD, as_usual, raise_if, rarely
+from plywave.native.checked.errors import INVERTED_TRUTH
 
 _NO = Constant(IntType(1), 0)
 _LOGICAL = {operator.and_, operator.or_, operator.xor, operator.invert}  # of truth values too
+_COMPARISONS = {
+    operator.lt: "<",
+    operator.le: "<=",
+    operator.eq: "==",
+    operator.gt: ">",
+    operator.ge: ">=",
+    operator.ne: "!=",
+}
 OPERATORS = {
+    *(operator.floordiv, operator.mod, *_COMPARISONS),
     *(operator.add, operator.sub, operator.mul, operator.pow, operator.neg),
     *(operator.lshift, operator.rshift, *_LOGICAL),
 }
@@ -41,6 +51,10 @@ def checked_operator(plain: Any, as_written: Any, place: Any, is_last: bool) -> 
             k == _LOW_BITS or isinstance(k, types.Integer | types.Boolean) for k in kinds
         )
         is_logic = plain in _LOGICAL and all(isinstance(k, types.Boolean) for k in kinds)
+        if is_logic and plain is operator.invert:  # to Python it is a number, but not to NumPy
+            raise errors.TypingError(INVERTED_TRUTH, loc=place)
+        if are_whole and plain in _COMPARISONS:
+            return types.boolean(*kinds), compare
         if are_whole and not is_logic:
             return (types.int64 if is_last else _LOW_BITS)(*kinds), on_whole_numbers
         settled = [types.int64 if kind == _LOW_BITS else kind for kind in kinds]
@@ -56,6 +70,12 @@ def checked_operator(plain: Any, as_written: Any, place: Any, is_last: bool) -> 
             return usual[1](context, builder, None, given)
 
         return usual[0](*kinds), on_others
+
+    def compare(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        emitter = _Emitter(context, builder, place)
+        return builder.icmp_signed(
+            _COMPARISONS[plain], *map(emitter.widened, values, signature.args)
+        )
 
     def on_whole_numbers(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         emitter = _Emitter(context, builder, place)
@@ -80,6 +100,12 @@ class _Emitter:
         word = self._context.cast(self._builder, value, kind, types.int64)
         return _LowBits(word, self._is_negative(word) if kind == types.uint64 else _NO)
 
+    def widened(self, value: Any, kind: Any) -> Any:
+        """Numba would compare a uint64, such as the constant 2**63, as a float."""
+        if kind == types.uint64:
+            return self._builder.zext(value, IntType(128))
+        return self._builder.sext(self.exact(self.low_bits(value, kind)), IntType(128))
+
     def exact(self, number: _LowBits) -> Any:
         problem = "a number overflows 64 bits once compiled; keep it below 2**63, or mask it with &"
         self._raise_if(number.has_overflowed, problem)
@@ -91,6 +117,9 @@ class _Emitter:
             return self.apply(operator.sub, _LowBits(WORD(0), _NO), left)
         if right is None:
             return left._replace(word=builder.not_(left.word))
+        if plain in (operator.floordiv, operator.mod):
+            divide = self._context.get_function(plain, types.int64(types.int64, types.int64))
+            return _LowBits(divide(builder, [self.exact(left), self.exact(right)]), _NO)
         if plain is operator.pow:
             return self._power(self.exact(left), self.exact(right))
         if plain in (operator.lshift, operator.rshift):

@@ -23,14 +23,24 @@ from numba.np.unsafe.ndarray import to_fixed_tuple
 from plywave.native import bits
 from plywave.native.checked import idioms
 from plywave.native.checked.checks import AddChecks
-from plywave.native.checked.errors import RAISED, UserCodeError
+from plywave.native.checked.errors import INVERTED_TRUTH, NOT_WORDS, RAISED, UserCodeError
 from plywave.native.checked.yields import ReplaceYields, as_visiting
 from plywave.native.compiler import c_function, jit_enabled
 from plywave.native.references import is_from_a_library, names_in, outer_values, rebound, unwrapped
 
 _PLACE = re.compile(r'File "([^"\n]+)", line (\d+)|Raised from (.+) \((\d+)')
-_NOT_WORDS = "a state or a cost is not made of whole numbers"
 _STYLE = re.compile(r"\x1b\[[0-9;]*m")
+
+
+def _sum(items: Any, start: Any = 0) -> Any:
+    total = start
+    for item in items:
+        total = total + item
+    return total
+
+
+# These stand in for Numba's own, which overflow unchecked.
+_BUILT_INS: dict[str, Any] = {"sum": _sum, "pow": lambda base, exponent: base**exponent}
 
 
 class Compilation:
@@ -64,7 +74,8 @@ class Compilation:
             self._loop(*arguments)
         except Exception as error:
             if type(error) is ArithmeticError and len(error.args) == 3:
-                return UserCodeError(*error.args)
+                cause, file, line = error.args
+                return UserCodeError(cause, None if file == __file__ else file, line, is_check=True)
             return UserCodeError(f"{type(error).__name__}: {error}")
         return None
 
@@ -81,8 +92,10 @@ class Compilation:
         self._under_way.append(function)
         values = {name: self._constant(v) for name, v in outer_values(function).items()}
         self._under_way.pop()
-        if "tuple" in names_in(function.__code__):
-            values.setdefault("tuple", _tuple_maker(self._tuple_size))
+        named = names_in(function.__code__) - values.keys()
+        values |= {name: self._jitted(own) for name, own in _BUILT_INS.items() if name in named}
+        if "tuple" in named:
+            values["tuple"] = _tuple_maker(self._tuple_size)
         return rebound(function, values)
 
     def _visiting(self, generator: Any, visit: Any) -> Any:
@@ -152,7 +165,7 @@ def _refuse_handlers(code: CodeType) -> None:
 
 def _explained(function: FunctionType, error: BaseException, first: BaseException) -> UserCodeError:
     text, why = (_STYLE.sub("", str(one)) for one in (error, first))
-    cause = _NOT_WORDS if _NOT_WORDS in why else _gist(why) or type(first).__name__
+    cause = _gist(why) or type(first).__name__
     if _is_ours(function):
         return UserCodeError(cause)
     place, file = getattr(error, "loc", None), function.__code__.co_filename
@@ -171,8 +184,11 @@ def _is_ours(function: FunctionType) -> bool:
 
 def _gist(message: str) -> str:
     """Numba's many lines, as one clause."""
-    if call := re.search(r">>> (\w+)\((.*)\)", message):
-        return f"no {'operator' if call[1] == 'typed' else call[1]} takes {call[2]}"
+    for own in (INVERTED_TRUTH, NOT_WORDS):
+        if own in message:
+            return own
+    if call := re.search(r">>> (\S+?)\((.*)\)", message):
+        return f"no {'operator' if call[1] in ('typed', '<lambda>') else call[1]} takes {call[2]}"
     lines = (line.strip() for line in message.splitlines() if not line.startswith("Failed in"))
     return re.split(r", is not supported as|\. Raised from", next(filter(None, lines), ""))[0]
 
@@ -211,7 +227,7 @@ def _words_of(_: Any, numbers: Any) -> Any:
     is_tuple = isinstance(numbers, types.BaseTuple)
     kinds = list(numbers) if is_tuple else [numbers]
     if not all(isinstance(kind, types.Integer | types.Boolean) for kind in kinds):
-        raise errors.TypingError(_NOT_WORDS)
+        raise errors.TypingError(NOT_WORDS)
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         items = cgutils.unpack_tuple(builder, values[0]) if is_tuple else values

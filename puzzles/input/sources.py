@@ -30,6 +30,12 @@ def load(
     source: Source, format: str | None = None, entry: int | None = None, **options: Any
 ) -> Puzzle[Any]:
     found = entries(source, format, entry)
+    if (
+        len(found) > 1
+        and isinstance(source, str)
+        and found[0].place == sizes.each_in_range(source)[0]
+    ):
+        raise PuzzleError(f"{quote(source)} is a range, where one puzzle is needed; give one size")
     if len(found) > 1:
         raise PuzzleError.at(
             found[1].place,

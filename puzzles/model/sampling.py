@@ -1,11 +1,17 @@
 """Some positions of a puzzle: those near the start, and those along random walks."""
 
+import math
+import time
 from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextvars import ContextVar
 from random import Random
 
 from plywave.puzzles.model.rules import Position
 
 _WALK = 100
+
+# For a caller that must answer soon, however slow the rules are.
+most_seconds = ContextVar("most_seconds", default=math.inf)
 
 
 def sample(
@@ -15,8 +21,10 @@ def sample(
     count: int,
 ) -> Iterator[Position]:
     """Up to `count` different positions, each yielded before its neighbours are asked for."""
-    queue, seen = [start], {key(start)}
+    queue, seen, deadline = [start], {key(start)}, time.monotonic() + most_seconds.get()
     for position in queue:
+        if time.monotonic() > deadline:
+            return
         yield position
         for after in neighbours(position):
             if len(queue) < count // 2 and key(after) not in seen:
@@ -26,6 +34,8 @@ def sample(
         return  # that was all of them
     random, position = Random(0), start
     for step in range(count - len(queue)):
+        if time.monotonic() > deadline:
+            return
         onward = neighbours(position) if step % _WALK else ()
         position = random.choice(onward or queue)
         if key(position) not in seen:

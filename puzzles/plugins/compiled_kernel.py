@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from plywave.native.checked.errors import RAISED, UserCodeError
+from plywave.native.checked.errors import INVERTED_TRUTH, NOT_WORDS, RAISED, UserCodeError
 from plywave.native.checked.kernel import CheckedKernel
 from plywave.puzzles.errors import PuzzleError
 from plywave.puzzles.model.kernels import Numbers, Words
 from plywave.puzzles.model.rules import Successors
-from plywave.puzzles.plugins import compiled_loops, forms
+from plywave.puzzles.plugins import compiled_loops
 from plywave.puzzles.plugins.code import MAX_MOVES, abridged
 from plywave.puzzles.plugins.plain_kernel import PlainKernel
 from plywave.puzzles.plugins.rules import PlainRules
@@ -30,9 +30,10 @@ _ADVICE = {
     ),
     "Unknown attribute .* of type Module": "write that function in the file, with loops",
     "STORE_GLOBAL|STORE_DEREF|readonly": "change only local variables; tables are constants",
+    INVERTED_TRUTH: "write `not`",
     ":=": "assign on a line of its own",
     "Cannot unify": "give a variable one type throughout, and use // for /",
-    "not made of whole numbers": "use // for /, and int() round anything else",
+    NOT_WORDS: "use // for /, and int() round anything else",
     r"\bslice|\[[^]]*:": "write `after = list(state)`, change that, and yield `tuple(after)`",
     "": "use whole numbers, tuples, NumPy arrays, loops and your own such functions",
 }
@@ -41,8 +42,11 @@ _ADVICE = {
 class CompiledKernel(PlainKernel):
     def __init__(self, rules: PlainRules, max_moves: int) -> None:
         super().__init__(rules)
-        assert isinstance(rules.form, forms.Numbers)
-        self._names, self._size, self._room = rules.code.names, rules.form.size, max_moves
+        self._names, self._start, self._room = (
+            rules.code.names,
+            rules.code.names["start"],
+            max_moves,
+        )
 
     def expand(self, states: Words) -> Successors:
         rules, ends = self.rules, np.empty(len(states), np.int64)
@@ -92,7 +96,7 @@ class CompiledKernel(PlainKernel):
         return self._compiled_if_it_can_be("canonical", compiled_loops.canonicalising)
 
     def _compiled(self, name: str, loop: Callable[..., CheckedKernel], *more: Any) -> CheckedKernel:
-        kernel = loop(self._names[name], self._size, *more)
+        kernel = loop(self._names[name], self._start, *more)
         try:
             kernel.c_function  # noqa: B018
         except UserCodeError as error:
@@ -128,13 +132,18 @@ class CompiledKernel(PlainKernel):
         scratch: tuple[Numbers, ...],
     ) -> PuzzleError:
         """Why a kernel raised at a state. Python says it best, if it fails there too."""
+        name = plain.__name__
         [position] = self.rules.form.positions(state)
         fault = kernel.fault(state.view(np.int64), *scratch) or UserCodeError("it fails")
         end = f", for the state {abridged(position)}"
-        if fault.file:  # one of our checks, which may have ended an endless loop
-            return self._error(fault, fault.cause, end)
+        if fault.is_check:  # it may have ended an endless loop
+            return self._error(
+                fault, fault.cause if fault.file else f"in {name}, {fault.cause}", end
+            )
         plain(position)
-        return self._error(fault, f"only once compiled, {fault.cause}".rstrip(": "), end)
+        return self._error(
+            fault, f"{name} fails only once compiled: {fault.cause}".rstrip(": "), end
+        )
 
     def _error(self, error: UserCodeError, problem: str, end: str) -> PuzzleError:
         origin = self.rules.code.origin

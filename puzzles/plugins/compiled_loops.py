@@ -16,9 +16,9 @@ from plywave.puzzles.plugins.code import MAX_COST
 Function = Callable[[Any], Any]
 
 
-def expansion(moves: Function, size: int | None, weighted: bool) -> CheckedKernel:
-    """`size` is that of a state's tuple, if it is one. `progress[1]` counts the successors."""
-    load, store, most = _loader(size), _storer(size), MAX_COST if weighted else 1
+def expansion(moves: Function, start: Any, weighted: bool) -> CheckedKernel:
+    """`start` shows the shape of a state. `progress[1]` counts the successors."""
+    load, store, most = _loader(start), _storer(start), MAX_COST if weighted else 1
 
     def visit(sink: Any, move: Any) -> None:
         out, costs, progress = sink
@@ -42,31 +42,31 @@ def expansion(moves: Function, size: int | None, weighted: bool) -> CheckedKerne
             ends[i] = progress[1]
         return 0
 
-    return CheckedKernel("i8[:, :], i8[:], i8[:, :], i8[:], i8[:]", expand, size or 0)
+    return CheckedKernel("i8[:, :], i8[:], i8[:, :], i8[:], i8[:]", expand, len(words_of(start)))
 
 
-def goal_test(is_goal: Function, size: int | None) -> CheckedKernel:
+def goal_test(is_goal: Function, start: Any) -> CheckedKernel:
     def write(answer: Any, out: Numbers, row: int) -> None:
-        out[row, 0] = 1 if answer else 0
+        out[row, 0] = 0 if answer is None else bool(answer)
 
-    return _mapping(is_goal, write, size)
+    return _mapping(is_goal, write, start)
 
 
-def bounding(lower_bound: Function, size: int | None) -> CheckedKernel:
+def bounding(lower_bound: Function, start: Any) -> CheckedKernel:
     def write(bound: Any, out: Numbers, row: int) -> None:
         if not bound >= 0:
             raise ValueError
         out[row, 0] = min(float(bound), NEVER)
 
-    return _mapping(lower_bound, write, size)
+    return _mapping(lower_bound, write, start)
 
 
-def canonicalising(canonical: Function, size: int | None) -> CheckedKernel:
-    return _mapping(canonical, _storer(size), size)
+def canonicalising(canonical: Function, start: Any) -> CheckedKernel:
+    return _mapping(canonical, _storer(start), start)
 
 
-def _mapping(function: Function, write: Callable[..., None], size: int | None) -> CheckedKernel:
-    load = _loader(size)
+def _mapping(function: Function, write: Callable[..., None], start: Any) -> CheckedKernel:
+    load = _loader(start)
 
     def apply(states: Numbers, progress: Numbers, out: Numbers) -> int:
         for i in range(len(states)):
@@ -74,17 +74,19 @@ def _mapping(function: Function, write: Callable[..., None], size: int | None) -
             write(function(load(states, i)), out, i)
         return 0
 
-    return CheckedKernel("i8[:, :], i8[:], i8[:, :]", apply, size or 0)
+    return CheckedKernel("i8[:, :], i8[:], i8[:, :]", apply, len(words_of(start)))
 
 
-def _loader(size: int | None) -> Callable[[Numbers, int], Any]:
-    if size:
+def _loader(start: Any) -> Callable[[Numbers, int], Any]:
+    if hasattr(kind := type(start), "_fields"):
+        return lambda states, row: kind(*tuple(states[row]))
+    if isinstance(start, tuple):
         return lambda states, row: tuple(states[row])
     return lambda states, row: states[row, 0]
 
 
-def _storer(size: int | None) -> Callable[[Any, Numbers, int], None]:
-    width = size or 1
+def _storer(start: Any) -> Callable[[Any, Numbers, int], None]:
+    width = len(words_of(start))
 
     def store(state: Any, out: Numbers, row: int) -> None:
         words = words_of(state)

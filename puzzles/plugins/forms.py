@@ -96,11 +96,12 @@ class Numbers(Form):
     def __init__(self, code: PluginCode) -> None:
         super().__init__(code)
         start = code.names["start"]
-        self.size = len(start) if isinstance(start, tuple) else None
+        self._size = len(start) if isinstance(start, tuple) else None
+        self._make = getattr(start, "_make", tuple)  # a NamedTuple keeps its names
 
     def bytes_of(self, position: Any) -> bytes:
         size = len(position) if isinstance(position, tuple) else None
-        if size != self.size or not (data := _as_bytes(position, 2**63)):
+        if size != self._size or not (data := _as_bytes(position, 2**63)):
             raise self.code.error(
                 f"{abridged(position)} cannot be a state; with compiled = True each is a whole "
                 "number from 0 below 2**63, or each is a tuple of equally many of them"
@@ -108,12 +109,12 @@ class Numbers(Form):
         return data
 
     def positions(self, states: Words) -> Iterable[Any]:
-        return map(tuple, states.tolist()) if self.size else states[:, 0].tolist()
+        return map(self._make, states.tolist()) if self._size else states[:, 0].tolist()
 
     def plain(self, position: Any) -> Any:
         """A number that has met one of NumPy's is one of those, and would wrap."""
         self.bytes_of(position)
-        return tuple(map(int, position)) if self.size else int(position)
+        return self._make(map(int, position)) if self._size else int(position)
 
 
 def form_of(code: PluginCode) -> Form:

@@ -2,6 +2,7 @@
 
 import ast
 import dataclasses
+import re
 from collections.abc import Mapping
 from enum import Enum
 from fractions import Fraction
@@ -10,6 +11,8 @@ from typing import Any
 from plywave.puzzles.plugins.codec import Codec, UnfitError
 
 _MAX_TEXT = 100_000
+# Quoted text, or an Enum's member as Python prints it.
+_PRINTED_MEMBER = re.compile(r"""'(?:[^'\\\n]|\\.)*'|"(?:[^"\\\n]|\\.)*"|<(\w+\.\w+): [^<>\n]*>""")
 
 
 def written(value: Any) -> str:
@@ -57,7 +60,7 @@ def read(text: str, names: Mapping[str, Any], codec: Codec) -> Any:
     try:
         if len(text) > _MAX_TEXT:
             raise ValueError
-        last = ast.parse(text.strip()).body[-1]
+        last = ast.parse(_PRINTED_MEMBER.sub(_as_written, text.strip())).body[-1]
         if not isinstance(last, ast.Expr | ast.Assign):
             raise ValueError
         return value(last.value)
@@ -71,6 +74,10 @@ def read(text: str, names: Mapping[str, Any], codec: Codec) -> Any:
         ValueError,
     ):
         raise UnfitError("this is not a state of the puzzle") from None
+
+
+def _as_written(found: re.Match[str]) -> str:
+    return found[1] or found[0]
 
 
 def _is_enum(kind: object) -> bool:

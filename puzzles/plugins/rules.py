@@ -39,4 +39,7 @@ class PlainRules:
         return int(min(float(bound), NEVER))
 
     def canonical(self, position: Any) -> Any:
-        return self.form.plain(self.code.call("canonical", position))
+        form = self.code.call("canonical", position)
+        if form is None and position is not None:
+            raise self.code.error(f"canonical gave None for {abridged(position)}; return a state")
+        return self.form.plain(form)

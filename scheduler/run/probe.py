@@ -19,7 +19,7 @@ from plywave.worker.protocol.sealing import seal
 
 _TOKEN = "probe"
 _POLL_SECONDS = 0.02
-_TUNING = Tuning(task_words=4_000_000)  # short tasks, since the end must wait for those at work
+_TASK_WORDS, _TASK_SECONDS = 4_000_000, 0.2  # short tasks, since the end must wait for them
 
 
 class Sample(NamedTuple):
@@ -38,7 +38,9 @@ class Probe:
         self.samples, self.is_done = [Sample(0, 1, 0, 0)], False
         self._engine, self._store = engine, engine.store(_TOKEN)
         self._workers = engine.capacity().workers
-        self._context = PlanContext(spec, puzzle, _TOKEN, _TUNING, workers=lambda: self._workers)
+        self._context = PlanContext(
+            spec, puzzle, _TOKEN, _tuning(puzzle), workers=lambda: self._workers
+        )
         self._checkpoint = first_checkpoint(self._context)
         self._compiling: set[str] = set()
         self._seconds, self._noted_at = 0.0, time.monotonic()
@@ -92,3 +94,12 @@ class Probe:
         self._seconds += 0 if self._compiling else now - self._noted_at
         self._noted_at = now
         return self._seconds
+
+
+def _tuning(puzzle: Puzzle[Any]) -> Tuning:
+    """Rules in plain Python may take any time, so theirs is measured."""
+    if puzzle.effort == 1:
+        return Tuning(_TASK_WORDS)
+    began = time.perf_counter()
+    list(puzzle.moves(puzzle.start))
+    return Tuning(_TASK_WORDS, chunk_size=1 + int(_TASK_SECONDS / (time.perf_counter() - began)))

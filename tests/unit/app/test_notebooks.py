@@ -125,3 +125,14 @@ def test_a_dict_is_a_built_in_puzzle_wherever_one_goes():
     assert result.job.cost == 1
     with pytest.raises(plywave.InputError, match="unknown kind"):
         plywave.solve({"kind": "python", "plugin": "mine"})
+
+
+def test_a_hint_takes_a_state_itself_or_as_python_prints_it():
+    Side = Enum("Side", "left right")
+    puzzle = plywave.Puzzle(
+        start=(Side.left, "<Side.left: 1>"),
+        moves=lambda state: [("cross", (Side.right, state[1]))],
+        is_goal=lambda state: state[0] is Side.right,
+    )
+    job = plywave.explore(puzzle, keep=True)
+    assert [job.hint(given).distance for given in (puzzle.start, str(job.start))] == [1, 1]

@@ -3,6 +3,7 @@
 import csv
 import json
 import math
+import time
 import tracemalloc
 from collections import Counter, deque
 from pathlib import Path
@@ -82,6 +83,17 @@ def test_an_estimate_is_exact_or_says_that_it_is_not_and_stores_no_job(brief, cl
     assert plywave.list_jobs() == []
 
 
+def test_an_estimate_asks_slow_rules_about_few_states(tmp_path):
+    def moves(n):
+        (tmp_path / f"{n}.asked").touch()
+        time.sleep(0.03)
+        return [("a", 2 * n), ("b", 2 * n + 1)]
+
+    found = plywave.estimate(plywave.Puzzle(start=1, moves=moves, is_goal=bool), workers=2)
+    assert 1 < found.states < 500
+    assert len(list(tmp_path.glob("*.asked"))) < 500
+
+
 def test_a_search_that_ends_gives_the_exact_size(monkeypatch):
     monkeypatch.setattr(estimation, "_PROBE_SECONDS", 60)
     found = plywave.estimate("klotski")
@@ -112,6 +124,10 @@ def test_progress_has_a_groups_total(monkeypatch):
     assert {progress.total for progress in heard} == {2**5 * 120}
 
 
+def test_a_log_has_the_share_that_is_done(cli):
+    assert "100.0% of 120 states" in cli("explore", "pancake:5").err
+
+
 def test_a_job_that_runs_long_counts_its_group_meanwhile(monkeypatch):
     monkeypatch.setattr("plywave.scheduler.run.meter._SECONDS_WORTH_A_COUNT", 0)
 
@@ -136,6 +152,8 @@ def test_a_range_gives_the_published_diameters_with_no_plug_in_stored(cli):
 
 
 def test_a_bad_size_of_a_range_spoils_no_other():
+    with pytest.raises(plywave.InputError, match="is a range, where one"):
+        plywave.solve("hanoi:3x1..2")
     results = plywave.solve_many("hanoi:3x0..2", explore=True)
     assert [result.job and result.job.farthest for result in results] == [None, 1, 3]
     assert [entry.place for entry in sources.from_text("tiles:2..3x2")] == [

@@ -27,6 +27,7 @@ EXPRESSIONS = [
         "(a * b) & ~1",
         "int(a * b * 0.0)",
     ),
+    *("sum((a, b))", "pow(a, b % 70)", "int(a < 2**63)", "int(a * b >= b)", "a % 2**63"),
     *("int(TABLE[a, b]) - 300", "int(a == MASKS[0] - 1)"),
 ]
 # An overflow does not matter to these.
@@ -51,6 +52,7 @@ def test_each_operator_agrees_with_python_or_raises():
         elif isinstance(exact, int):  # it may refuse only what leaves 64 bits on the way
             assert text not in MASKED, (text, a, b)
             passing = [exact, a * b if "a * b" in text else 0, a + b if "a + b" in text else 0]
+            passing.append(2**63 * (text == "a % 2**63"))
             assert not all(-(2**63) <= number < 2**63 for number in passing), (text, a, b)
 
 

@@ -1,6 +1,7 @@
 """Puzzles that say `compiled = True`."""
 
 import math
+from collections import namedtuple
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -93,6 +94,22 @@ def ring(step, head=""):
     return f"{head}\nstart, compiled = 0, True\ndef moves(n):\n    {step}\n{goal}\n"
 
 
+def test_a_named_tuple_keeps_its_names_and_a_goal_test_may_return_nothing():
+    at = namedtuple("At", "x y")
+
+    def moves(here):
+        yield 0, at(min(here.x + 1, 3), here.y)
+        yield 1, (here.x, min(here.y + 1, 2))
+
+    def is_goal(here):
+        if here.x == 3 and here.y == 2:
+            return True
+        return None
+
+    job = plywave.solve(plywave.Puzzle(start=at(0, 0), moves=moves, is_goal=is_goal, compiled=True))
+    assert (job.solution_count, job.solution().boards[-1].state.y) == (math.comb(5, 2), 2)
+
+
 def test_compiled_code_is_cached_until_a_table_changes(monkeypatch):
     source = ring("yield 0, (n + STEP[0]) % 12", "import numpy; STEP = numpy.array([{}])")
     assert command("explore", write(source.format(3))).stdout.startswith("mine: 4 positions")
@@ -119,6 +136,9 @@ def test_a_table_too_large_to_copy_is_not_cached_by_its_address():
         ("def h(n): yield 0, 1", "yield from h(n)", ["line 4", "yield move"]),
         ("", "try: yield 0, 1\n    except Exception: pass", ["line 5", "test with `if`"]),
         ("", "yield 0, 1 if n < 5 else n / 2", ["line 4", "use //"]),
+        ("", "yield 0, 2 + ~(n > 3)", ["line 4", "write `not`"]),
+        ("", "yield 0, (n + 1) % 2**63", ["line 4", "mask it with &"]),
+        ("T = (2**62, 2**62)", "yield 0, sum(T) % 7", ["in moves, a number overflows"]),
         ("", "yield 'up', 1", ["yield the move's number"]),
         ("", "yield 0, n - 1", ["-1 cannot be a state"]),
         ("", "yield 0, (n + 2) * 2**62 % 9", ["line 4", "overflows 64 bits", "the state 0"]),

@@ -342,6 +342,7 @@ def test_canonical_stores_half_and_counts_every_solution(write):
     [
         ("-n % 10", "but for that"),
         ("1 if n == 2 else n", "other canonical forms"),
+        ("None", "return a state"),
         ("5", "only one of the two is a goal"),
     ],
 )

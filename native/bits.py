@@ -33,3 +33,7 @@ def nonzero_bytes(data: Any, at: int) -> Any:
 def least_xor(first: Any, second: Any) -> Any:
     """The least `first[i] ^ second[i]` of two arrays of eight words."""
     return (first[:8] ^ second[:8]).min()
+
+
+def prefetch(words: Any, at: Any) -> None:
+    """Start to bring `words[at]` into the processor's cache."""

@@ -105,6 +105,19 @@ def _least_xor(context: Any, builder: Any, _: Any, values: Any) -> Any:
     return builder.call(least, [builder.xor(*loaded)])
 
 
+type_callable(bits.prefetch)(lambda _: lambda words, at: types.void(_WORDS, types.uint64))
+
+
+@lower_builtin(bits.prefetch, _WORDS, types.uint64)  # type: ignore[untyped-decorator]
+def _prefetch(context: Any, builder: Any, _: Any, values: Any) -> Any:
+    pointer = builder.gep(context.make_array(_WORDS)(context, builder, values[0]).data, values[1:])
+    to_read_and_keep = [ir.IntType(32)(flag) for flag in (0, 3, 1)]
+    signature = ir.FunctionType(ir.VoidType(), [pointer.type, *[ir.IntType(32)] * 3])
+    fetch = get_or_insert_function(builder.module, signature, "llvm.prefetch.p0")
+    builder.call(fetch, [pointer, *to_read_and_keep])
+    return context.get_dummy_value()
+
+
 _COUNTS = types.int64(types.uint64)
 _LOADS = types.uint64(_BYTES, types.int64)
 _STORES = types.void(_BYTES, types.int64, types.uint64)

@@ -27,6 +27,7 @@ class Tuning:
     levels_ahead: int = 256  # one task may make this many narrow levels or layers
     # When `auto` leaves the Redis SET, which takes some 30 times the room of pages.
     set_states: int = 100_000
+    screen_moves: int = 4  # a screen pays if a state has this many moves for each worker
     fan_in: int = 256  # the most runs that one merge joins; it reads at least a page of each
     # A search may turn to partitions after this many states, if its puzzle has coordinates,
     dense_states: int = 100_000

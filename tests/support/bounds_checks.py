@@ -181,6 +181,13 @@ def search_plain_python():
     assert sizes(job) == list(map(len, levels))
 
 
+def search_with_a_screen():
+    engine, model = InlineEngine(fake_redis()), Jugs((7, 11, 13), (0, 0, 0), 5)
+    engine.has_seen_set = False
+    tuning = replace(SMALL, screen_moves=0)
+    assert_matches_reference(run_job(model.toml(), engine, "explore", tuning=tuning), model)
+
+
 def has_wide_states(calls):
     """A kernel that takes rows of states takes them first."""
     firsts = (arguments[0] for _, arguments in calls)
@@ -200,6 +207,7 @@ def main():
                 calls.clear()
             assert families == set(KINDS), f"no puzzle of {set(KINDS) - families}"
         search_plain_python()
+        search_with_a_screen()
         unused -= {kernel for kernel, _ in calls}
     assert not unused, f"never run: {sorted(map(name_of, unused))}"
 

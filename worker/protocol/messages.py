@@ -44,6 +44,14 @@ class RunAhead(Struct, frozen=True):
     targets: list[Slice] | None = None  # as in Merge
 
 
+class Screen(Struct, frozen=True):
+    """All the states seen so far, if they are so few that each worker can hold them."""
+
+    levels: list[Slice]
+    size: int
+    most: int  # that a screen of this job will have
+
+
 class BaseTask(Struct, frozen=True, tag=True):
     job: str
     name: str  # also the name of the blob that it publishes
@@ -64,6 +72,7 @@ class Expand(BaseTask, frozen=True):
     set_name: str
     ahead: RunAhead | None = None
     graph: Graph = Graph()
+    screen: Screen | None = None  # drop these states; the merges then need not
 
 
 class Merge(BaseTask, frozen=True):

@@ -19,6 +19,7 @@ from plywave.store.codecs.blobs import BlobWriter, read_groups
 from plywave.store.codecs.deltas import decode_pages
 from plywave.store.index import Slice, slices
 from plywave.store.ops import sets
+from plywave.store.ops.hash_set import HashSet
 from plywave.store.rows import Numbers, Rows
 from plywave.worker.protocol.events import LevelPart, Report
 from plywave.worker.protocol.level_loop import Until, make_levels
@@ -32,6 +33,7 @@ from plywave.worker.protocol.messages import (
     Seed,
     Seen,
 )
+from plywave.worker.tasks import screens
 from plywave.worker.tasks.context import Context
 
 _BATCH_WORDS = 2**16  # of successors that are made at once
@@ -58,7 +60,8 @@ def expand(task: Expand, context: Context, blob: BlobWriter) -> Report:
     if task.ahead:
         runs = _InMemory(builder, context, task.ahead, task.cost, chunk).run()
     else:
-        runs = builder.successors(task.cost, chunk)
+        screen = screens.states_of(task.screen, task.job, context) if task.screen else None
+        runs = builder.successors(task.cost, chunk, screen)
     builder.report.waiting = {cost: blob.add(run) for cost, run in runs.items()}
     return builder.report
 
@@ -114,7 +117,7 @@ class _LevelBuilder:
         self._spec = context.description.spec
         self.report = Report()
 
-    def successors(self, cost: int, states: Rows) -> dict[int, Rows]:
+    def successors(self, cost: int, states: Rows, screen: HashSet | None = None) -> dict[int, Rows]:
         """A sorted run for each cost within the budget that one more move reaches."""
         kernel, max_cost = self._context.kernel_for(self._graph), self._spec.max_cost
         if self._spec.mode == "all":
@@ -124,7 +127,7 @@ class _LevelBuilder:
             assert costs is not None
             by_move_cost = _by_price(found, costs)
         else:
-            by_move_cost = {1: self._gather(kernel, cost + 1, states)}
+            by_move_cost = {1: self._gather(kernel, cost + 1, states, screen)}
         runs = {
             cost + price: sets.sort_unique(rows)
             for price, rows in by_move_cost.items()
@@ -163,8 +166,8 @@ class _LevelBuilder:
         if total < (NEVER if self.report.least_pruned is None else self.report.least_pruned):
             self.report.least_pruned = total
 
-    def _gather(self, kernel: Kernel, cost: int, states: Rows) -> Rows:
-        """Every successor, less the many repeats that come soon after each other."""
+    def _gather(self, kernel: Kernel, cost: int, states: Rows, screen: HashSet | None) -> Rows:
+        """Every successor, less those in the screen and most that repeat a recent one."""
         puzzle, limit = self._context.puzzle, self._graph.limit
 
         def after(batch: Rows) -> Rows:
@@ -174,7 +177,7 @@ class _LevelBuilder:
             self._note_pruned(cost + least)
             return found
 
-        return gather_from(puzzle, states, after)
+        return gather_from(puzzle, states, (lambda b: screen.absent(after(b))) if screen else after)
 
     def _tallied(self, found: Successors) -> Successors:
         ends, tally = found.ends, self.report.tally

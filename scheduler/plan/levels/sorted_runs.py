@@ -10,7 +10,16 @@ from plywave.scheduler.plan.levels.base import LevelFormat
 from plywave.scheduler.plan.splitting import chunks, key_ranges
 from plywave.store.index import EVERYTHING, KeyRange, Slice, SortedRun, slices, total_size
 from plywave.worker.protocol.level_loop import Until
-from plywave.worker.protocol.messages import ANY_COST, Expand, Graph, Merge, RunAhead, Seed, Seen
+from plywave.worker.protocol.messages import (
+    ANY_COST,
+    Expand,
+    Graph,
+    Merge,
+    RunAhead,
+    Screen,
+    Seed,
+    Seen,
+)
 
 
 class SortedRuns(LevelFormat):
@@ -23,6 +32,7 @@ class SortedRuns(LevelFormat):
         # Each attempt fills a seen set of its own, from the levels.
         self._set_size, self._set_holds_below = 0, 0
         self._frontier: Level | None = None
+        self._screened_cost: int | None = None  # its successors hold no seen state
 
     @classmethod
     def suits(cls, context: PlanContext) -> bool:
@@ -38,7 +48,8 @@ class SortedRuns(LevelFormat):
         self._frontier = None
         backlog, ahead = self._fill_the_set(), self._run_ahead(level, until)
         size = level.size if ahead else context.share(level.size, context.chunk_size)
-        cut = list(chunks(level.runs, size))
+        cut, screen = list(chunks(level.runs, size)), None if ahead else self._screen(level)
+        self._screened_cost = level.cost + 1 if screen else None
 
         def task(number: int, chunk: list[Slice]) -> Expand:
             # Each task adds its own chunk to the set, and the first adds the backlog too.
@@ -52,6 +63,7 @@ class SortedRuns(LevelFormat):
                 set_name=context.set_name,
                 ahead=ahead,
                 graph=self.graph,
+                screen=screen,
             )
 
         reports = yield from dispatch("expanding", len(cut), map(task, range(len(cut)), cut))
@@ -60,7 +72,7 @@ class SortedRuns(LevelFormat):
         return self.record(reports)
 
     def merge(self, cost: int, runs: list[SortedRun]) -> Plan[list[Level]]:
-        packed = self._packed(self.to_subtract(cost))
+        packed = [] if cost == self._screened_cost else self._packed(self.to_subtract(cost))
         among = self.among.get(cost, self.among.get(ANY_COST))
         runs = yield from self._join_some(cost, runs)
         cut = self._cut(runs, [*packed, *(among or ()), *(self.targets or ())])
@@ -113,6 +125,19 @@ class SortedRuns(LevelFormat):
         self._set_size += sum(level.size for level in missing)
         self._set_holds_below = missing[-1].cost + 1
         return slices(run for level in missing[:-1] for run in level.runs)
+
+    def _screen(self, level: Level) -> Screen | None:
+        """Where any level may hold a successor, most are old, and are best dropped at once."""
+        context, puzzle, tally = self.context, self.context.puzzle, self.checkpoint.tally
+        if context.has_seen_set:  # a service's workers turn from job to job, and could keep none
+            return None
+        is_plain = puzzle.lookback is None and puzzle.words == 1 and not puzzle.weighted
+        # Each worker takes in every state, but looks up only its share of the successors.
+        pays = tally.moves >= context.tuning.screen_moves * context.workers() * tally.expanded
+        if not (is_plain and pays and level.cost + 1 not in self.waiting):
+            return None
+        runs, most = self._packed(self.side.levels), context.merge_size * 3 // 4
+        return Screen(slices(runs), size, most) if 0 < (size := total_size(runs)) <= most else None
 
     def _run_ahead(self, level: Level, until: Until) -> RunAhead | None:
         """Let one task go on through several levels, if all that it needs fits its memory."""

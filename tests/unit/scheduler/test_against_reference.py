@@ -10,10 +10,28 @@ from hypothesis import strategies as st
 from plywave.puzzles.families import from_definition
 from plywave.puzzles.input import sources
 from plywave.scheduler.engines.local_engine import LocalEngine
+from plywave.scheduler.plan.context import Tuning
+from plywave.worker.protocol.messages import Merge
 
 from support import known, reference
-from support.harness import InlineEngine, assert_matches_reference, fake_redis, run_job
-from support.random_puzzles import cases, small_puzzles, tunings, wide_cases, wide_puzzles
+from support.harness import (
+    InlineEngine,
+    assert_matches_reference,
+    assert_solutions_match,
+    fake_redis,
+    run_job,
+)
+from support.random_puzzles import (
+    MODES,
+    affordable,
+    cases,
+    models,
+    small_puzzles,
+    tunings,
+    wide_cases,
+    wide_puzzles,
+)
+from support.reference_families import Jugs
 
 on_small_and_wide = pytest.mark.parametrize(
     "family", [cases(), wide_cases()], ids=["small", "wide"]
@@ -30,6 +48,34 @@ def test_local_engine(tmp_path, family, data, tuning, workers):
         job = run_job(model.toml(), engine, mode, budget, tuning=tuning)
     assert_matches_reference(job, model)
     assert list((tmp_path / "states").iterdir()) == []
+
+
+@pytest.mark.parametrize("kind", ["jugs", "sokoban", "permutation"])
+@settings(max_examples=25)
+@given(data=st.data(), mode=MODES, strategy=st.sampled_from(["bfs", "bounded"]))
+def test_screens_drop_only_what_was_seen(tmp_path, kind, data, mode, strategy):
+    model = data.draw(models(kind))
+    budget = affordable(model, 7 if mode == "all" else None)
+    tuning = Tuning(chunk_size=7, page_size=3, levels_ahead=0, screen_moves=0)
+    is_bounded = (kind, mode, strategy) == ("sokoban", "solve", "bounded")
+    (tmp_path / "states").mkdir(exist_ok=True)
+    with closing(LocalEngine(tmp_path / "states", 2)) as engine:
+        options = {"strategy": strategy} if is_bounded else {}
+        job = run_job(model.toml(), engine, mode, budget, tuning=tuning, **options)
+    expected = reference.search(model, mode, budget)
+    (assert_solutions_match if is_bounded else assert_matches_reference)(job, model, expected)
+
+
+def test_a_screen_spares_the_merges_all_earlier_levels(tmp_path, monkeypatch):
+    model, sent = Jugs((7, 11, 13), (0, 0, 0), 5), []
+    with closing(LocalEngine(tmp_path, 2)) as engine:
+        send = engine.send
+        monkeypatch.setattr(engine, "send", lambda task, job: (sent.append(task), send(task, job)))
+        job = run_job(
+            model.toml(), engine, "explore", tuning=Tuning(levels_ahead=0, screen_moves=0)
+        )
+    assert_matches_reference(job, model)
+    assert {len(task.seen.packed) for task in sent if isinstance(task, Merge)} == {0}
 
 
 @on_small_and_wide

@@ -14,6 +14,7 @@ from plywave.store.codecs.slots import SlotPartition
 from plywave.store.errors import LostDataError
 from plywave.store.index import KeyRange, Slice, slices
 from plywave.store.ops import sets
+from plywave.store.ops.hash_set import HashSet
 from plywave.store.rows import key_of
 
 from support.harness import fake_redis
@@ -265,3 +266,17 @@ def test_wide_rows_that_differ_in_few_bits_sort_as_any_others(seed):
     rows = (words(*shape) & masks ^ words(shape[1]))[random.integers(2000, size=3000)]
     expected = sorted(set(listed(rows)))
     assert listed(sets.sort_unique(rows)) == expected
+
+
+@pytest.mark.parametrize("size", [1, 12, 700, 3000])
+def test_a_full_hash_set_holds_exactly_what_was_added(size):
+    states = HashSet(size)
+    random = np.random.default_rng(size)
+    keys = random.permutation(
+        np.unique(random.integers(2**64, size=2 * states.capacity, dtype=np.uint64))
+    )
+    keys[size % 2 * states.capacity] = 0  # on either side
+    held, others = np.split(keys.reshape(-1, 1), [states.capacity])
+    for part in np.array_split(held, 3):
+        states.add(part)
+    assert listed(states.absent(np.concatenate([others, held, others]))) == 2 * listed(others)

@@ -22,9 +22,11 @@ from plywave.scheduler.plan.context import Tuning
 from support import random_families
 from support.harness import (
     InlineEngine,
+    add_job,
     assert_matches_reference,
     assert_solutions_match,
     fake_redis,
+    finish_job,
     run_job,
     sizes,
 )
@@ -173,7 +175,7 @@ def search_plain_python():
             yield letter, (number * 7 % 1009 - 300, letters ^ {letter}, text[1:] + letter)
 
     puzzle = plywave.Puzzle(start=(1, frozenset(), "..."), moves=moves, is_goal=lambda _: False)
-    job = run_job(puzzle, InlineEngine(fake_redis()), "explore", 5, "packed", engine="local")
+    job = finish_job(add_job(puzzle, "explore", 5, engine="local"), InlineEngine(fake_redis()))
     levels, seen = [{puzzle.start}], {puzzle.start}
     for _ in range(5):
         levels.append({after for state in levels[-1] for _, after in moves(state)} - seen)

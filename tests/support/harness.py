@@ -133,7 +133,7 @@ def finish_job(job_id, engine, tuning=None, on_progress=None):
     return plywave.get_job(job_id)
 
 
-def run_job(source, engine, /, mode="solve", budget=None, seen="auto", tuning=None, **options):
+def run_job(source, engine, mode="solve", budget=None, seen="auto", tuning=None, **options):
     return finish_job(add_job(source, mode, budget, seen=seen, **options), engine, tuning)
 
 

@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass, fields
 from typing import Any, Literal, Self
 
 Phase = Literal["waiting", "compiling", "expanding", "merging", "searching", "counting"]
+Bottleneck = Literal["workers", "redis", "archive", "scheduler"]
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,7 @@ class Progress:
     message: str | None = None  # what it waits for
     stage: str | None = None  # what the search is at, unless it is plain breadth-first search
     chunks_in_flight: int = 0  # sent to workers, and not yet done
+    waiting_for: Bottleneck | None = None  # on Celery, what holds it back most
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self) | {"total": self.total and str(self.total)}

@@ -25,6 +25,7 @@ class Settings(msgspec.Struct, frozen=True, rename=lambda name: f"PLYWAVE_{name.
     redis_shards: str = ""
     archive_url: str = ""
     archive_credentials: str = "keys"
+    worker_cache: str = ""
     log_level: str = "info"
     log_format: str = ""
     # Only for a web server:

@@ -1,14 +1,17 @@
 """The figures that Prometheus collects."""
 
 import time
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from typing import get_args
 
 from prometheus_client import CollectorRegistry, Histogram
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from plywave.common.progress import Bottleneck
 from plywave.common.status import STATUSES
 from plywave.db.errors import DatabaseError
 from plywave.db.jobs import Jobs
@@ -30,10 +33,15 @@ class ServiceFigures(Collector):
         yield _one("states_per_second", "Written by all workers.", sum(w.rate for w in workers))
         yield _one("watchers", "Open event streams.", self._watchers)
         with suppress(DatabaseError):
-            yield _by("status", "jobs", "StoredJob jobs.", self._jobs.count_by_status(STATUSES))
+            yield _by("status", "jobs", "Stored jobs.", self._jobs.count_by_status(STATUSES))
             running = self._jobs.having("status", ["running"])
             memory = sum((job.progress or {}).get("memory", 0) for job in running)
             yield _one("state_bytes", "What the states of running jobs take.", memory)
+            waits = Counter((job.progress or {}).get("waiting_for") for job in running)
+            by_part = {part: waits[part] for part in get_args(Bottleneck)}
+            yield _by(
+                "part", "jobs_waiting_for", "Running jobs that this holds back most.", by_part
+            )
 
 
 class Timing:

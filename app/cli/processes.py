@@ -60,7 +60,7 @@ def run_workers(concurrency: int | None) -> None:
     if count == 1:
         from plywave.worker.cluster.celery_worker import serve
 
-        if not serve(servers):
+        if not serve(servers, servers.cache_folder(settings)):
             raise PlywaveError("the worker has crashed; its log gives the cause")
         return
     workers = Processes(worker_commands(count), redis=None, lasting=True)

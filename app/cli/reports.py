@@ -14,11 +14,13 @@ from plywave.cli.wording import (
     metric_note,
     next_step,
     outcome,
+    remedy,
     strategy_of,
 )
 from plywave.common.progress_wording import activity, cell, resources
 from plywave.common.units import size_in_words, time_in_words
 from plywave.common.wording import counted, printable
+from plywave.worker.protocol.status import bottleneck
 
 if TYPE_CHECKING:
     from plywave.common.costs import Cost
@@ -124,6 +126,9 @@ def print_status(job: Job) -> None:
         "now": job.progress
         and f"{activity(job.progress).rstrip('.')}, {job.progress.rate:,.0f} states/s",
         "using": job.progress and resources(job.progress),
+        "waits": job.progress
+        and job.progress.waiting_for
+        and f"for {remedy(job.progress.waiting_for)}",
         "created": _when(job),
         "time": f"{job.seconds:,.1f} s",
     }
@@ -141,16 +146,18 @@ def print_workers(workers: Sequence[Worker]) -> None:
         print("No worker is alive. Start the service with 'plywave up', or set PLYWAVE_REDIS_URL.")
         return
     print_table(
-        ["WORKER", "VERSION", "TASKS", "STATES/S", "BUSY", "MEMORY", "DOING"],
+        ["WORKER", "VERSION", "TASKS", "STATES/S", "BUSY", "MEMORY", "REDIS", "ARCHIVE", "DOING"],
         [
             (
                 *(printable(worker.name), printable(worker.version), worker.tasks_done),
                 *(round(worker.rate), f"{worker.busy:.0%}", size_in_words(worker.memory)),
-                _doing(worker),
+                *(f"{worker.on_redis:.0%}", f"{worker.on_archive:.0%}", _doing(worker)),
             )
             for worker in workers
         ],
     )
+    if any(worker.task for worker in workers):
+        print(f"\nJobs wait most for {remedy(bottleneck(workers))}.")
 
 
 def _doing(worker: Worker) -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from plywave.common.progress import Bottleneck
 from plywave.common.wording import counted, printable
 
 if TYPE_CHECKING:
@@ -70,3 +71,12 @@ def metric_note(job: Job) -> str:
     metrics = job._puzzle.metrics
     others = " or ".join(f"--metric {name}" for name in metrics if name != job.metric)
     return f"One {job._puzzle.unit} is {metrics[str(job.metric)]}; {others} counts differently."
+
+
+def remedy(bottleneck: Bottleneck) -> str:
+    return {
+        "workers": "the workers; more of them would help",
+        "redis": "Redis; shards or a faster network would help",
+        "archive": "the archive; a faster one, or more memory in Redis, would help",
+        "scheduler": "the scheduler, between levels; more workers would not help",
+    }[bottleneck]

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from typing import NamedTuple, Protocol
 
+from plywave.common.progress import Bottleneck
 from plywave.store.backends.base import Store
 from plywave.worker.protocol.events import Event
 from plywave.worker.protocol.messages import Task
@@ -16,6 +17,7 @@ class Capacity(NamedTuple):
     refuses_all: bool = False  # even the smallest write
     free_bytes: int | None = None  # until it is full, and negative from then on; None if not known
     set_bytes: int = 2**40  # what one job's seen set may take, before `auto` leaves it
+    bottleneck: Bottleneck | None = None
 
 
 class Engine(Protocol):

@@ -26,7 +26,7 @@ from plywave.worker.cluster.servers import Servers
 from plywave.worker.protocol.events import Event, Queued
 from plywave.worker.protocol.messages import Envelope, Task
 from plywave.worker.protocol.sealing import seal, unseal
-from plywave.worker.protocol.status import refusal
+from plywave.worker.protocol.status import bottleneck, refusal
 
 log = logging.getLogger(__name__)
 
@@ -83,10 +83,12 @@ class CeleryEngine:
         limits = memory_limits(memories)
         room = room_for_a_job(self.stores, limits)
         capacity = Capacity(len(workers) - len(refusals), room, set_bytes=min(limits) // _SETS)
+        capacity = capacity._replace(bottleneck=bottleneck(workers))
         if told := [server.free for server in memories if server.free is not None]:
             capacity = capacity._replace(free_bytes=len(memories) * min(told))
         if full := next((server.complaint for server in memories if server.complaint), refused):
-            return capacity._replace(obstacle=full, is_full=True, refuses_all=bool(refused))
+            capacity = capacity._replace(bottleneck="redis", is_full=True)
+            return capacity._replace(obstacle=full, refuses_all=bool(refused))
         if not capacity.workers:
             advice = "no worker is alive; start one with 'plywave worker'"
             return capacity._replace(obstacle=refusals[0] if refusals else advice)

@@ -98,6 +98,7 @@ def private_cluster(folder: Path, workers: int, plugin: Path | None) -> Iterator
     require_posix()
     processes = Processes(worker_commands(workers), own_redis(folder), lasting=False)
     settings = {"PLYWAVE_LOG_LEVEL": "error", "PLYWAVE_LOG_FORMAT": "text"}
+    settings["PLYWAVE_WORKER_CACHE"] = str(folder)  # it then goes with the job
     if plugin:
         settings["PLYWAVE_PUZZLE_PATH"] = str(plugin)
     settings |= {f"PLYWAVE_{name}": "" for name in ("REDIS_PREFIX", "REDIS_SHARDS", "ARCHIVE_URL")}

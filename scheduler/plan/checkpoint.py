@@ -80,6 +80,9 @@ class Checkpoint(Side, tag="format-3"):
     goal_side: Side | None = None
     measuring: Measuring | None = None
     counting: Counting | None = None
+    # With these, a later attempt plans the same tasks, and finds those that are done.
+    salt: str = ""
+    workers: int = 0
     own_states: dict[str, Any] = {}  # of strategies and level formats, by class name
 
     def own_state(self, first: OwnState) -> OwnState:

@@ -16,6 +16,10 @@ _WORDS_A_SMALL_STATE = 32  # of successors; a puzzle with more stops being small
 _FEW_TASKS = 8
 
 
+def new_salt() -> str:
+    return secrets.token_hex(4)
+
+
 @dataclass(frozen=True)
 class Tuning:
     """Sizes that change how fast a job runs, never its answer."""
@@ -45,8 +49,9 @@ class PlanContext:
     tuning: Tuning
     has_seen_set: bool = False  # whether the engine offers one
     workers: Callable[[], int] = lambda: 1  # they come and go
-    # Another attempt may cut a level differently, so it must reuse no name.
-    attempt: str = field(default_factory=lambda: secrets.token_hex(4))
+    # In every task's name. It changes when stored states are in doubt, so that none is used again.
+    salt: str = field(default_factory=new_salt)
+    set_name: str = field(default_factory=lambda: f"seen.{new_salt()}")  # each attempt has its own
 
     @cached_property
     def seen(self) -> str:
@@ -81,13 +86,9 @@ class PlanContext:
         """Why the job has no solution, if that is known without a search."""
         return None if self.spec.mode == "explore" else self.puzzle.unsolvable_reason
 
-    @property
-    def set_name(self) -> str:
-        return self.name("seen")
-
     def name(self, *parts: str | int) -> str:
-        """A name for a task and its blob."""
-        return "-".join(map(str, parts)) + f".{self.attempt}"
+        """How the name of a task and its blob begins."""
+        return "-".join(map(str, parts)) + f".{self.salt}"
 
     def description(self) -> Description:
         # A chunk is whole pages, so slow rules need small ones to share a level out.

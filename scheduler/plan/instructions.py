@@ -1,10 +1,15 @@
 """What a plan asks to have done. Plans do no I/O themselves."""
 
+import hashlib
 from collections.abc import Generator, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, TypeVar
 
+import msgspec
+from msgspec import structs
+
 from plywave.common.status import Limit
+from plywave.common.version import solver_checksum
 from plywave.scheduler.plan.checkpoint import Level
 from plywave.store.index import Slice
 from plywave.worker.protocol.events import Report
@@ -70,6 +75,12 @@ Plan = Generator[Instruction, None, Result]  # each instruction is carried out b
 
 def dispatch(phase: TaskPhase, count: int, tasks: Iterable[Task]) -> Plan[list[Report]]:
     """Have the tasks run, and return their reports in the same order."""
-    instruction = Dispatch(phase, count, iter(tasks))
+    instruction = Dispatch(phase, count, map(_named_by_its_input, tasks))
     yield instruction
     return instruction.reports
+
+
+def _named_by_its_input(task: Task) -> Task:
+    """Only the very same work then has this name, so a later attempt may take its blob as it is."""
+    checksum = hashlib.blake2b(msgspec.json.encode((task, solver_checksum())), digest_size=8)
+    return structs.replace(task, name=f"{task.name}.{checksum.hexdigest()}")

@@ -16,6 +16,7 @@ from plywave.scheduler.plan.checkpoint import restore
 from plywave.scheduler.plan.context import PlanContext, Tuning
 from plywave.scheduler.plan.instructions import Commit, Plan
 from plywave.scheduler.plan.job_plan import first_checkpoint, plan
+from plywave.scheduler.run.recovery import Recovery
 from plywave.store.backends.base import Store
 from plywave.store.errors import LostDataError
 from plywave.worker.protocol.sealing import seal
@@ -30,15 +31,19 @@ class Attempt:
     """Each method may be called again after it has raised."""
 
     def __init__(
-        self, claim: Claim, store: Store, tuning: Tuning, has_seen_set: bool, afresh: bool
+        self, claim: Claim, store: Store, tuning: Tuning, has_seen_set: bool, recovery: Recovery
     ) -> None:
         self._claim, self._store = claim, store
         if unknown := unknown_options(claim.row):
             raise TaskError(f"the scheduler lacks its option {unknown[0]!r}; upgrade plywave there")
         puzzle = from_definition(claim.spec.puzzle.definition)
         self.context = PlanContext(claim.spec, puzzle, claim.token, tuning, has_seen_set)
-        saved = None if afresh else restore(claim.checkpoint())
+        saved = None if recovery.afresh else restore(claim.checkpoint())
         self.checkpoint = saved or first_checkpoint(self.context)
+        if self.checkpoint.salt and not recovery.has_doubts:
+            self.context = replace(self.context, salt=self.checkpoint.salt)
+        self.checkpoint.salt = self.context.salt
+        self._workers: Callable[[], int] = lambda: 0
         if self.checkpoint.solver != solver_checksum():
             self.checkpoint.solver = None
         self.blob_bytes = 0
@@ -64,7 +69,10 @@ class Attempt:
             task_words=min(tuning.task_words, fitting),
             set_states=min(tuning.set_states, set_bytes // self._member_bytes),
         )
-        context = replace(self.context, tuning=tuning, workers=workers)
+        self._workers = workers
+        context = replace(
+            self.context, tuning=tuning, workers=lambda: self.checkpoint.workers or workers()
+        )
         self._store.open(seal(context.description()))
         self._is_open = True
         return plan(context, self.checkpoint)
@@ -87,7 +95,10 @@ class Attempt:
             last_page=counting.pages if counting else 0,
         )
         levels = [StoredLevel(level.cost, level.size, seal(level)) for level in commit.levels]
+        checkpoint.workers = self._workers() or checkpoint.workers
         head, columns, surplus = checkpoint.head(), checkpoint.columns(), held.keys() - needed
+        if not self._is_open:  # the tasks that were done since the last commit
+            surplus = {name for name in surplus if f".{checkpoint.salt}." not in name}
         if self.uses_set:
             surplus.discard(self.context.set_name)
         # A new attempt trusts no copy in memory: one may be why the last attempt ended.

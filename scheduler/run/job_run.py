@@ -221,7 +221,7 @@ class JobRun:
 
     def _start(self) -> None:
         self._attempt = attempt = Attempt(
-            self.claim, self._store, self._tuning, self._engine.has_seen_set, self._recovery.afresh
+            self.claim, self._store, self._tuning, self._engine.has_seen_set, self._recovery
         )
         self._meter.start(attempt.checkpoint, attempt.context.puzzle)
         attempt.prepare(Commit())(self.status_columns())
@@ -334,6 +334,7 @@ class JobRun:
             memory=self.memory,
             memory_limit=meter.memory_limit,
             workers=meter.capacity.workers,
+            waiting_for=meter.waiting_for(),
             chunks_in_flight=self.ledger.in_flight,
             message=meter.capacity.obstacle or self._recovery.message,
         )

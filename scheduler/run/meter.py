@@ -8,13 +8,14 @@ from typing import Any
 
 from plywave.common.costs import as_number, in_units
 from plywave.common.job_spec import JobSpec
-from plywave.common.progress import Progress
+from plywave.common.progress import Bottleneck, Progress
 from plywave.puzzles.model.puzzle import Puzzle
 from plywave.puzzles.state_count import StateCount
 from plywave.scheduler.engines.base import Capacity
 from plywave.scheduler.plan.checkpoint import Checkpoint, Level
 from plywave.scheduler.plan.job_plan import stage_of
 from plywave.worker.protocol.events import Compiling, Done
+from plywave.worker.protocol.status import LATELY_SECONDS
 
 # Smaller levels go at the pace of round trips, which says nothing about large ones.
 _STATES_TO_JUDGE_BY = 200_000
@@ -55,6 +56,10 @@ class Meter:
         if what := next(iter(self.compiling.values()), None):
             return replace(self._progress, phase="compiling", stage=what)
         return self._progress
+
+    def waiting_for(self) -> Bottleneck | None:
+        is_sure = self.capacity.obstacle or self._elapsed > LATELY_SECONDS
+        return self.capacity.bottleneck if is_sure else None
 
     def update(self, **changes: Any) -> None:
         self._progress = replace(self._progress, **changes)

@@ -14,13 +14,14 @@ class Recovery:
         self.losses = 0  # since the job last got farther than ever
         self.message: str | None = None  # for the user, until then
         self.afresh = False  # the next attempt starts over, instead of from the checkpoint
+        self.has_doubts = False  # it takes none of the blobs that were made since the checkpoint
         self.not_before = 0.0
         self._farthest = (passes, states, -1)
         self._tries_from_here = 0
 
     def note_loss(self, cause: str, is_in_doubt: bool) -> bool:
         """Returns False if the job should give up. A checkpoint that `is_in_doubt` is dropped."""
-        self.losses += 1
+        self.losses, self.has_doubts = self.losses + 1, True
         self.afresh = is_in_doubt or self._tries_from_here >= _TRIES_FROM_A_CHECKPOINT
         self._tries_from_here += 1
         self.message = f"recomputing, since {cause}"

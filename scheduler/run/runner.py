@@ -1,6 +1,7 @@
 """Run any number of jobs on one engine, a turn at a time."""
 
 import logging
+import math
 import time
 from collections.abc import Callable, Collection
 from contextlib import suppress
@@ -39,7 +40,7 @@ class Runner:
         self._shares = FairShare()
         self.capacity = Capacity(0, 0)
         self._pressure = MemoryPressure()
-        self._looked_at = self._troubled_at = self._refused_at = -float("inf")
+        self._looked_at = self._doubled_at = self._troubled_at = self._refused_at = -float("inf")
         self._trouble = ""
         self._logged_obstacle: str | None = None
         self._more_steps = False
@@ -123,6 +124,7 @@ class Runner:
             self._more_steps |= run.advance(heard_until)
         if not self.capacity.obstacle and heard_until > self._troubled_at:
             self._send()
+            self._double_stragglers(heard_until)
         for run in self._runs.values():
             run.store_commit()
 
@@ -141,6 +143,18 @@ class Runner:
             run = next(run for run in ready if run.account is account)
             self._engine.send(run.ledger.take(time.monotonic()), run.claim.id)
 
+    def _double_stragglers(self, now: float) -> None:
+        """Only where a worker can be lost can one be slower than the rest."""
+        if math.isinf(self._engine.lease_seconds) or now < self._doubled_at + _LISTEN_SECONDS:
+            return
+        self._doubled_at, runs = now, self._runs.values()
+        idle = self.capacity.workers - sum(r.ledger.in_flight + r.ledger.spares for r in runs)
+        for run in runs:
+            for task in run.ledger.take_stragglers(now, idle) if idle > 0 else ():
+                log.info("task is slow, and goes to an idle worker too", extra={"task": task.name})
+                self._engine.send(task, run.claim.id)
+                idle -= 1
+
     def _meet_trouble(self, cause: str, is_full: bool) -> None:
         self._trouble, self._troubled_at = cause, time.monotonic()
         if is_full:
@@ -149,6 +163,10 @@ class Runner:
     def _observe(self) -> None:
         obstacle = self._trouble if self.in_trouble else self.capacity.obstacle
         capacity = self.capacity._replace(obstacle=obstacle, is_full=self.is_full)
+        if self.in_trouble and capacity.bottleneck:
+            capacity = capacity._replace(
+                bottleneck="redis" if "Redis" in self._trouble else "archive"
+            )
         self._pressure.observe(capacity, self._runs.values(), time.monotonic())
         for run in self._runs.values():
             if self.in_trouble or self.is_full:

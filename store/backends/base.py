@@ -44,13 +44,15 @@ class TaskStore(Protocol):
         """The bytes of each slice. Raises LostDataError if one is missing or cut short."""
 
 
-class Store(TaskStore, Protocol):
+class WorkersStore(TaskStore, Protocol):
+    def description(self) -> bytes: ...
+
+
+class Store(WorkersStore, Protocol):
     """A whole store, as the scheduler manages it."""
 
     def open(self, description: bytes) -> None:
         """Allow writing, and keep what is there. Workers learn the job from `description`."""
-
-    def description(self) -> bytes: ...
 
     def contents(self) -> dict[str, int]:
         """The names of all blobs and sets, with each blob's size in bytes."""

@@ -16,6 +16,7 @@ import redis
 from plywave.common.units import size_in_words
 from plywave.store.backends.base import DESCRIPTION, check_length
 from plywave.store.backends.redis_errors import as_store_errors
+from plywave.store.backends.waits import waiting_for
 from plywave.store.errors import LostDataError
 from plywave.store.index import Slice
 
@@ -155,7 +156,8 @@ class RedisSeenSet:
 
     def add(self, states: Rows) -> None:
         for members in _member_batches(states):
-            self._store.write(self._name, 0, "SADD", *members)
+            with waiting_for("redis"):
+                self._store.write(self._name, 0, "SADD", *members)
 
     def unseen(self, states: Rows, expected_size: int) -> Rows:
         client, key = self._store.client, self._store.key(self._name)
@@ -163,7 +165,7 @@ class RedisSeenSet:
         keep: list[bool] = []
         for members in _member_batches(states):
             # One transaction, so that the size checked is that of the set which answered.
-            with as_store_errors(client), client.pipeline() as transaction:
+            with waiting_for("redis"), as_store_errors(client), client.pipeline() as transaction:
                 transaction.unlink(asked)
                 transaction.sadd(asked, *members)
                 transaction.sinter([asked, key])  # Redis 6.0 has no SMISMEMBER

@@ -12,6 +12,7 @@ from collections.abc import Collection, Sequence
 
 from plywave.store.backends.base import SeenSet, Store, check_length
 from plywave.store.backends.redis_store import RedisStore
+from plywave.store.backends.waits import waiting_for
 from plywave.store.errors import FullError, LostDataError
 from plywave.store.index import Slice
 
@@ -43,16 +44,17 @@ class ServiceStore:
 
     def publish(self, blob: str, data: bytes, lasting: bool = False) -> bytes:
         server = self._server_of(blob)
-        if not self._archive:
-            return server.publish(blob, data)
-        if lasting:
-            data = self._archive.publish(blob, data)
+        if self._archive and lasting:
+            data = self._archived(blob, data)
         try:
-            if server.has_room_to_spare(len(data)):
-                return server.publish(blob, data)
+            with waiting_for("redis"):
+                if not self._archive or server.has_room_to_spare(len(data)):
+                    return server.publish(blob, data)
         except FullError:  # a server that hides its limit gives no earlier warning
+            if not self._archive:
+                raise
             self._spill(server, sum(server.contents().values()) // 2)
-        return data if lasting else self._archive.publish(blob, data)
+        return data if lasting else self._archived(blob, data)
 
     def spill(self, size: int) -> None:
         """Move about `size` bytes from each Redis to the archive, if there is one."""
@@ -60,7 +62,10 @@ class ServiceStore:
             self._spill(server, size)
 
     def published(self, blob: str) -> bytes | None:
-        return self._server_of(blob).published(blob)
+        with waiting_for("redis"):
+            data = self._server_of(blob).published(blob)
+        with waiting_for("archive"):
+            return data or (self._archive.published(blob) if self._archive else None)
 
     def read(self, pieces: Sequence[Slice]) -> list[bytes]:
         by_server = defaultdict(list)
@@ -68,10 +73,12 @@ class ServiceStore:
             by_server[self._server_of(piece.blob)].append(piece)
         found: dict[Slice, bytes] = {}
         for server, its_pieces in by_server.items():
-            found |= zip(its_pieces, server.read_unchecked(its_pieces), strict=True)
+            with waiting_for("redis"):
+                found |= zip(its_pieces, server.read_unchecked(its_pieces), strict=True)
         if self._archive:
             absent = [piece for piece in pieces if not found[piece]]
-            found |= zip(absent, self._archive.read(absent), strict=True)
+            with waiting_for("archive"):
+                found |= zip(absent, self._archive.read(absent), strict=True)
         return [check_length(piece, found[piece]) for piece in pieces]
 
     def contents(self) -> dict[str, int]:
@@ -89,6 +96,11 @@ class ServiceStore:
     def destroy(self) -> None:
         for part in self._parts:
             part.destroy()
+
+    def _archived(self, blob: str, data: bytes) -> bytes:
+        assert self._archive
+        with waiting_for("archive"):
+            return self._archive.publish(blob, data)
 
     def _spill(self, server: RedisStore, size: int) -> None:
         if not self._archive:

@@ -5,7 +5,7 @@ from typing import Any, Literal
 from pydantic import BaseModel
 
 from plywave.common.job_spec import Mode
-from plywave.common.progress import Phase
+from plywave.common.progress import Bottleneck, Phase
 from plywave.common.status import Status
 
 
@@ -47,6 +47,7 @@ class Progress(BaseModel):
     message: str | None
     stage: str | None
     chunks_in_flight: int
+    waiting_for: Bottleneck | None
 
 
 class BriefJob(BaseModel):

@@ -8,12 +8,14 @@ import sys
 import threading
 import time
 from collections import deque
+from collections.abc import Mapping
 from contextlib import suppress
 from typing import NamedTuple, Self
 
 import redis
 
 from plywave.store.backends.redis_errors import as_store_errors
+from plywave.store.backends.waits import Server, take_waits
 from plywave.store.errors import StoreError
 from plywave.store.index import total_size
 from plywave.worker.cluster.keys import Keys
@@ -21,12 +23,11 @@ from plywave.worker.cluster.roster import RENEW_SECONDS, Roster
 from plywave.worker.protocol.events import Alive, Done, Event, Failed
 from plywave.worker.protocol.messages import Envelope
 from plywave.worker.protocol.sealing import seal
-from plywave.worker.protocol.status import Worker, refusal
+from plywave.worker.protocol.status import LATELY_SECONDS, Worker, refusal
 from plywave.worker.tasks.interrupts import interrupt
 
 log = logging.getLogger(__name__)
 
-_LATELY_SECONDS = 5.0
 _EVENTS_KEPT_SECONDS = 60
 
 
@@ -34,6 +35,7 @@ class _Finished(NamedTuple):
     at: float
     seconds: float
     states: int
+    waits: Mapping[Server, float]
 
 
 class Heartbeat:
@@ -62,6 +64,7 @@ class Heartbeat:
             self._roster.leave(self.name)
 
     def begin(self, envelope: Envelope) -> None:
+        take_waits()
         self._began, self._envelope = time.monotonic(), envelope
         self._renew_lease()
 
@@ -71,7 +74,7 @@ class Heartbeat:
             report = event.report
             runs = [part.run for part in report.levels] + [part.run for part in report.layers]
             states = total_size([*runs, *report.waiting.values()])
-            self._lately.append(_Finished(time.monotonic(), event.seconds, states))
+            self._lately.append(_Finished(time.monotonic(), event.seconds, states, take_waits()))
             self._envelope, self._tasks_done = None, self._tasks_done + 1
             log.info("task done", extra=about | {"seconds": round(event.seconds, 3)})
         elif isinstance(event, Failed):
@@ -119,17 +122,22 @@ class Heartbeat:
         return None
 
     def _status(self) -> Worker:
-        while self._lately and self._lately[0].at < time.monotonic() - _LATELY_SECONDS:
+        while self._lately and self._lately[0].at < time.monotonic() - LATELY_SECONDS:
             self._lately.popleft()
         envelope, lately = self._envelope, self._lately.copy()
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+        at_work = time.monotonic() - self._began if envelope else 0.0
+        seconds = at_work + sum(task.seconds for task in lately)
+        span = max(LATELY_SECONDS, seconds)  # a long task may have begun earlier
         return Worker(
             name=self.name,
             version=self._version,
             job=envelope.job_id if envelope else None,
             task=envelope.task.name if envelope else None,
             tasks_done=self._tasks_done,
-            rate=sum(task.states for task in lately) / _LATELY_SECONDS,
-            busy=min(1.0, sum(task.seconds for task in lately) / _LATELY_SECONDS),
+            rate=sum(task.states for task in lately) / LATELY_SECONDS,
+            busy=seconds / span,
             memory=peak if sys.platform == "darwin" else peak * 1024,
+            on_redis=sum(task.waits.get("redis", 0) for task in lately) / span,
+            on_archive=sum(task.waits.get("archive", 0) for task in lately) / span,
         )

@@ -1,12 +1,15 @@
 """The servers behind a service. The scheduler and every worker must be given the same."""
 
 import time
+import zlib
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Self
 
 import redis
+from platformdirs import user_cache_path
 
 from plywave.common.checks import check_choice
 from plywave.common.settings import Settings
@@ -56,6 +59,14 @@ class Servers:
         if self.archive:
             extras.append("an archive")
         return f"{worker_version()} with {' and '.join(extras)}" if extras else worker_version()
+
+    def cache_folder(self, settings: Settings) -> Path | None:
+        """Where this host's workers keep copies of blobs. Each service has a folder of its own."""
+        if (chosen := settings.worker_cache.strip()).lower() == "off":
+            return None
+        root = Path(chosen).expanduser().absolute() if chosen else user_cache_path("plywave", False)
+        place = [self.redis.options.get(key) for key in ("host", "port", "path", "db")]
+        return root / f"blobs-{zlib.crc32(repr((place, self.redis.prefix)).encode()):08x}"
 
     def wait_for_redis(self, check: Callable[[], None]) -> None:
         """Wait while Redis reads its files. `check` raises if it is gone for good."""

@@ -14,7 +14,7 @@ from plywave.puzzles.model.bounds import Bound, bound_of
 from plywave.puzzles.model.canonical import CanonicalKernel, canonicaliser_of
 from plywave.puzzles.model.puzzle import Puzzle
 from plywave.puzzles.model.rules import Kernel
-from plywave.store.backends.base import Store, TaskStore
+from plywave.store.backends.base import TaskStore, WorkersStore
 from plywave.store.codecs.deltas import decode_pages
 from plywave.store.index import Slice
 from plywave.store.ops import sets
@@ -78,7 +78,7 @@ def _bound(context: Context, explore: Callable[..., Any]) -> Bound:
 class Contexts:
     """The contexts of the jobs that this process has lately worked on."""
 
-    def __init__(self, store_of: Callable[[str], Store]) -> None:
+    def __init__(self, store_of: Callable[[str], WorkersStore]) -> None:
         self._store_of = store_of
         self._recent: dict[str, Context] = {}
         self._lock = threading.Lock()

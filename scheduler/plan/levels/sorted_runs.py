@@ -60,7 +60,7 @@ class SortedRuns(LevelFormat):
                 level.cost,
                 chunk,
                 remember=remember if self.checkpoint.seen == "set" else [],
-                set_name=context.set_name,
+                set_name=context.set_name if self.checkpoint.seen == "set" else "",
                 ahead=ahead,
                 graph=self.graph,
                 screen=screen,

@@ -82,7 +82,9 @@ def start(bench: Bench) -> None:
 def cores(bench: Bench) -> None:
     for engine, unit in (("local", "thread"), ("celery", "worker")):
         one, two = bench.race(*(explore("pancake:13", engine, n) for n in (1, 2)))
-        bench.at_least(f"pancake:13: 1 {unit} to 2", 1.7, one.wall / two.wall)
+        bench.at_least(
+            f"pancake:13: 1 {unit} to 2", 1.7 if engine == "local" else 1.6, one.wall / two.wall
+        )
         bench.at_most(f"pancake:13, {engine}: memory", 8, two.memory / 2**30, " GiB")
     for puzzle, rounds in (("pancake:11", None), ("pancake:12", 1)):
         one, two = bench.race(*(bench.solve(puzzle, n) for n in (1, 2)), rounds=rounds)

@@ -80,6 +80,8 @@ def parts(bench: Bench) -> None:
             cells += [*(f"{seconds:.1f} s" for seconds in cpu), f"{largest / 1e6:.0f} MB"]
         rows.append([f"{puzzle}, {pages}", *cells])
         bench.at_most(f"{rows[-1][0]}: the scheduler's CPU", 3, 100 * cpu[2] / sum(cpu), "%")
+        most = 1.67 if pages == "partitions" else 9.3
+        bench.at_most(f"{rows[-1][0]}: through Redis", most, moved / job.states, " bytes a state")
     print_table(*rows)
 
 

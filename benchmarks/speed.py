@@ -20,6 +20,7 @@ import peers
 import queries
 import release
 import scale
+import scale_out
 import searches
 from bench import HERE, Bench, print_table
 from measure import measure
@@ -37,6 +38,7 @@ SECTIONS = {
         *(own_puzzles.plain_python, own_puzzles.compiled_python, own_puzzles.estimates),
         *(searches.cube, searches.pancakes, searches.pegs, queries.queries, load.load),
         *(load.slow_requests, outages.outages),
+        *(scale_out.engines, scale_out.pancakes_14, scale_out.hanoi_16, scale_out.simulated),
     )
 }
 _PATHS = {

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
     from plywave.puzzles.model.kernels import Numbers, Words
 
-MAX_LINKS = 2**19  # between partitions; the scheduler goes through them all for each level
+MAX_LINKS = 2**19  # between bands of partitions; the scheduler goes through them all for each level
 
 
 class Places(NamedTuple):

@@ -53,6 +53,7 @@ class Partitioning(Struct, frozen=True):
 
     first_cost: int
     partition_size: int
+    band: int = 1  # if more, a page only lists those of this many partitions
 
 
 class Choice(Struct, frozen=True):

@@ -37,6 +37,7 @@ class Tuning:
     dense_states: int = 100_000
     link_states: int = 200  # and once a level has this many for each link between partitions.
     partition_size: int = 2**22  # in states; a partition then fits the processor's cache
+    most_bands: int = 2**13  # more partitions than this are known to the scheduler only in bands
     pattern_words: int = 2**24  # for the patterns and their moves; every worker holds them all
     small_states: int = 1_000_000  # `auto` leaves breadth-first search after the level past this
 
@@ -95,6 +96,10 @@ class PlanContext:
         page_size = -(-self.tuning.page_size // math.isqrt(self.puzzle.effort))
         return Description(self.spec, self.chunk_size, min(page_size, self.chunk_size))
 
+    def least_share(self, total: int) -> int:
+        """Tasks are sent one by one, so with smaller ones the last would only start later."""
+        return max(self.narrow, math.isqrt(total * self.narrow // 2))
+
     def even_share(self, total: int, most: int, least: int) -> int:
         """Like `share`, for work that is best done in as few tasks as keep the workers busy."""
         workers = max(1, self.workers())
@@ -107,4 +112,6 @@ class PlanContext:
         # Small tasks need less memory, but every merge must read from each of them.
         most = min(most, max(1, most // 8, total // _FEW_TASKS))
         rounds = -(-total // (most * workers))
-        return min(most, max(least or self.narrow, -(-total // max(1, rounds * workers))))
+        return min(
+            most, max(least or self.least_share(total), -(-total // max(1, rounds * workers)))
+        )

@@ -151,6 +151,7 @@ class BackwardPass:
                 symmetric=self._symmetric,
                 partitioned_levels=partitioned,
                 partition_size=partitioning.partition_size if partitioning else 0,
+                band=partitioning.band if partitioning else 1,
             )
             for number, keys in enumerate(cut)
         )

@@ -11,7 +11,7 @@ from plywave.worker.protocol.messages import Task
 MAX_ERRORS = 3
 MAX_LOST_WORKERS = 6  # more, since a worker can die for reasons of its own
 # A task is a straggler once it has taken this many times the mean, and then some seconds more.
-_SLOW, _GRACE_SECONDS = 1.5, 0.25
+_SLOW, _GRACE_SECONDS = 1.2, 0.25
 
 
 @dataclass

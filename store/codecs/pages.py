@@ -21,6 +21,7 @@ class Format(IntEnum):
     DELTAS = 2
     BITMAP = 4
     SLOTS = 5
+    BAND = 6
 
 
 class Page(NamedTuple):

@@ -38,8 +38,10 @@ class Tally(Struct):
 
 
 class PartitionMap(Struct, frozen=True):
-    targets: list[list[int]]  # for each partition, those that its moves lead to
-    page_words: int  # about the most memory that making a page takes
+    targets: list[list[int]]  # for each band, those that its moves lead to
+    page_words: int  # about the most memory that making a band takes
+    band: int  # partitions; 1 unless they are very many
+    links: int  # between partitions
 
 
 class Report(Struct, omit_defaults=True):

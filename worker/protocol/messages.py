@@ -92,6 +92,8 @@ class Survey(BaseTask, frozen=True):
 
     partition_size: int
     most_patterns: int
+    most_bands: int
+    band: int | None = None  # if that was settled before
 
 
 class Convert(BaseTask, frozen=True):
@@ -100,9 +102,12 @@ class Convert(BaseTask, frozen=True):
     partition_size: int
     cost: int
     chunk: list[Slice]
+    band: int = 1
 
 
 class SweepPartition(Struct, frozen=True, array_like=True):
+    """A partition to make; or a band, and then all its pages are those of bands."""
+
     number: int
     sources: list[PartitionPage]  # the frontier's pages with moves that lead here
     seen: list[Slice]  # its own pages in earlier levels
@@ -114,6 +119,7 @@ class Sweep(BaseTask, frozen=True):
     partition_size: int
     cost: int
     partitions: list[SweepPartition]
+    band: int = 1
 
 
 class LayerSearch(Struct, frozen=True, array_like=True):
@@ -136,6 +142,7 @@ class Trace(BaseTask, frozen=True):
     symmetric: bool = False
     partitioned_levels: dict[int, list[PartitionPage]] = {}
     partition_size: int = 0
+    band: int = 1
 
 
 class CountGoals(BaseTask, frozen=True):

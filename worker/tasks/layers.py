@@ -48,7 +48,7 @@ def trace(task: Trace, context: Context, blob: BlobWriter) -> Report:
     for step in task.steps:
         among: Rows | PartitionedLevel
         if pages := task.partitioned_levels.get(step.lowest):
-            among = PartitionedLevel(context, task.partition_size, pages)
+            among = PartitionedLevel(context, task, pages)
         else:
             among = candidates(tuple(c for c in levels if step.lowest <= c <= step.highest))
         layer = None if step.remaining else _goals(context, among)

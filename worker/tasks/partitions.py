@@ -1,7 +1,7 @@
 """The tasks that make levels of partitions, and what the backward pass asks of such a level."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from itertools import pairwise
@@ -14,6 +14,7 @@ from plywave.puzzles.model.coordinates import MAX_LINKS, Coordinates, HasCoordin
 from plywave.puzzles.model.packing import State
 from plywave.puzzles.model.puzzle import Puzzle
 from plywave.puzzles.model.rules import Kernel
+from plywave.store.codecs.bands import add_partitions, read_bands
 from plywave.store.codecs.bitmaps import BitmapPartition
 from plywave.store.codecs.blobs import BlobWriter
 from plywave.store.codecs.partitions import Partition, RowPage
@@ -24,7 +25,7 @@ from plywave.store.ops import sets
 from plywave.store.rows import Numbers, Rows
 from plywave.worker.protocol.events import LevelPart, PartitionMap, Report
 from plywave.worker.protocol.level_loop import UNLIMITED, Until
-from plywave.worker.protocol.messages import Convert, Survey, Sweep, SweepPartition
+from plywave.worker.protocol.messages import Convert, Survey, Sweep, SweepPartition, Trace
 from plywave.worker.tasks.context import Context
 from plywave.worker.tasks.levels import levels_of
 
@@ -32,10 +33,12 @@ _PAGES_KEPT = 32  # neighbouring partitions share sources
 _BYTES_A_READ = 2**21
 _JOBS_KEPT = 4  # coordinates are large
 _BATCH = 2**13
+_MOST_BAND_WORDS = 2**27  # its pages must fit one value of Redis
 
 
 class _Space(NamedTuple):
     coordinates: Coordinates
+    targets: list[list[int]]
     spare: list[Partition]  # empty ones; a new one would have to fault its memory in
 
 
@@ -46,11 +49,18 @@ _spaces: dict[tuple[Context, int], _Space] = {}
 def survey(task: Survey, context: Context, _: BlobWriter) -> Report:
     if not (space := _space(context, task.partition_size, task.most_patterns)):
         return Report()
-    coordinates, targets = space.coordinates, space.coordinates.targets()
-    if sum(map(len, targets)) > MAX_LINKS:
-        return Report()
+    coordinates, targets = space.coordinates, space.targets
     words = coordinates.rows * coordinates.width // (12 if coordinates.moves_words else 1)
-    return Report(partition_map=PartitionMap(targets, words))
+    band = task.band or -(-len(targets) // task.most_bands)
+    while task.band or band == 1 or band * words <= _MOST_BAND_WORDS:
+        members = (targets[at : at + band] for at in range(0, len(targets), band))
+        banded = [sorted({to // band for own in some for to in own}) for some in members]
+        if task.band or sum(map(len, banded)) <= MAX_LINKS:
+            return Report(
+                partition_map=PartitionMap(banded, band * words, band, sum(map(len, targets)))
+            )
+        band *= 2
+    return Report()
 
 
 def convert(task: Convert, context: Context, blob: BlobWriter) -> Report:
@@ -65,7 +75,7 @@ def convert(task: Convert, context: Context, blob: BlobWriter) -> Report:
             (partition_key(number), at.stop - at.start, partition.page_of(rows[at], slots[at]))
             for number, at in _spans(partitions)
         ]
-    return Report(waiting={task.cost: blob.add_pages(pages)})
+    return Report(waiting={task.cost: add_partitions(blob, pages, task.band)})
 
 
 def sweep(task: Sweep, context: Context, blob: BlobWriter) -> Report:
@@ -73,7 +83,7 @@ def sweep(task: Sweep, context: Context, blob: BlobWriter) -> Report:
     is_wanted = spec.max_cost is None or task.cost <= spec.max_cost
     with _workspace(context, task.partition_size) as (coordinates, partition):
         follow = partition.add if is_wanted else partition.count_moves
-        for wanted, pages in _with_pages(task, context, partition):
+        for wanted, pages in _with_pages(_partitions_of(task, context), context, partition):
             number = wanted.number
             for source in wanted.sources:
                 page = pages[source.piece]
@@ -90,27 +100,27 @@ def sweep(task: Sweep, context: Context, blob: BlobWriter) -> Report:
                 if spec.mode != "explore" and len(coordinates.rows_with_goals(number)):
                     has_goal |= len(_goals(context, coordinates, partition, number, data)) > 0
     if made:
-        report.levels.append(LevelPart(task.cost, blob.add_pages(made), has_goal))
+        report.levels.append(LevelPart(task.cost, add_partitions(blob, made, task.band), has_goal))
         report.move_costs.add(1)
     return report
 
 
 class PartitionedLevel:
-    def __init__(self, context: Context, partition_size: int, pages: list[PartitionPage]) -> None:
-        self._context, self._size = context, partition_size
-        self._pieces = {page.partition: page.piece for page in pages}
+    def __init__(self, context: Context, task: Trace, pages: list[PartitionPage]) -> None:
+        self._context, self._size, self._band = context, task.partition_size, task.band
+        self._bands = {page.partition: page.piece for page in pages}
 
     def goals(self) -> Rows:
-        with _workspace(self._context, self._size) as (coordinates, partition):
-            return sets.sort_unique(
-                np.concatenate(
-                    [
-                        _goals(self._context, coordinates, partition, number, self._read(number))
-                        for number in self._pieces
-                        if len(coordinates.rows_with_goals(number))
-                    ]
-                )
-            )
+        context = self._context
+        with _workspace(context, self._size) as (coordinates, partition):
+            space = _space(context, self._size, UNLIMITED)
+            numbers = range(len(space.targets) if space else 0)
+            pieces = self._pieces(n for n in numbers if len(coordinates.rows_with_goals(n)))
+            found = [
+                _goals(context, coordinates, partition, number, context.store.read([piece])[0])
+                for number, piece in pieces.items()
+            ]
+        return sets.sort_unique(np.concatenate(found))
 
     def holding(self, states: Rows) -> Rows:
         """Those of the states that are in the level."""
@@ -118,14 +128,23 @@ class PartitionedLevel:
         with _workspace(self._context, self._size) as (coordinates, partition):
             partitions, rows, slots = coordinates.locate(states)
             order = partitions.argsort(kind="stable")
-            for number, span in _spans(partitions[order]):
-                if number in self._pieces:
-                    page, at = partition.read(self._read(number)), order[span]
-                    is_held[at] = partition.holds(page, rows[at], slots[at])
+            spans = dict(_spans(partitions[order]))
+            for number, piece in self._pieces(spans).items():
+                page, at = (
+                    partition.read(self._context.store.read([piece])[0]),
+                    order[spans[number]],
+                )
+                is_held[at] = partition.holds(page, rows[at], slots[at])
         return states[is_held]
 
-    def _read(self, number: int) -> bytes:
-        return self._context.store.read([self._pieces[number]])[0]
+    def _pieces(self, numbers: Iterable[int]) -> dict[int, Slice]:
+        """Where those of these partitions are that the level has."""
+        wanted = set(numbers)
+        bands = {n: self._bands[n] for n in {n // self._band for n in wanted} if n in self._bands}
+        if self._band == 1:
+            return bands
+        listed = read_bands(self._context.store, list(bands.values())).values()
+        return {p.partition: p.piece for pages in listed for p in pages if p.partition in wanted}
 
 
 def _spans(numbers: Numbers) -> Iterator[tuple[int, slice]]:
@@ -154,19 +173,38 @@ def _count_stuck(
     return sum(int(np.count_nonzero(counts == 0)) for counts in moves)
 
 
+def _partitions_of(task: Sweep, context: Context) -> list[SweepPartition]:
+    """What the task is to make, with each band replaced by its partitions."""
+    if task.band == 1:
+        return task.partitions
+    space = _space(context, task.partition_size, UNLIMITED)
+    assert space
+    pieces = {p for one in task.partitions for p in (*(s.piece for s in one.sources), *one.seen)}
+    listed, found = read_bands(context.store, list(pieces)), dict[int, SweepPartition]()
+    for band in task.partitions:
+        for page in (page for source in band.sources for page in listed[source.piece]):
+            for to in space.targets[page.partition]:
+                if to // task.band == band.number:
+                    found.setdefault(to, SweepPartition(to, [], [])).sources.append(page)
+        for page in (page for piece in band.seen for page in listed[piece]):
+            if page.partition in found:
+                found[page.partition].seen.append(page.piece)
+    return [found[number] for number in sorted(found)]
+
+
 def _with_pages(
-    task: Sweep, context: Context, partition: Partition
+    partitions: list[SweepPartition], context: Context, partition: Partition
 ) -> Iterator[tuple[SweepPartition, dict[Slice, RowPage]]]:
     """Small pages are read many at a time. Large ones are used while the processor has them."""
     pages: dict[Slice, RowPage] = {}
     group: list[SweepPartition] = []
     wanted: set[Slice] = set()
     size = 0
-    for one in task.partitions:
+    for one in partitions:
         group.append(one)
         wanted.update(pieces := [*(source.piece for source in one.sources), *one.seen])
         size += sum(piece.stop - piece.start for piece in pieces)
-        if size > _BYTES_A_READ or one is task.partitions[-1]:
+        if size > _BYTES_A_READ or one is partitions[-1]:
             kept = {*list(pages)[-_PAGES_KEPT:], *wanted}
             pages = {piece: page for piece, page in pages.items() if piece in kept}
             missing = sorted(wanted - pages.keys(), key=attrgetter("blob", "start"))
@@ -201,7 +239,7 @@ def _space(context: Context, partition_size: int, most_patterns: int) -> _Space 
             search = partial(_patterns, context.puzzle, most_patterns)
             if not (coordinates := puzzle.coordinates(partition_size, search)):
                 return None
-            space = _Space(coordinates, [])
+            space = _Space(coordinates, coordinates.targets(), [])
         _spaces[key] = space
         if len(_spaces) > _JOBS_KEPT:
             del _spaces[next(iter(_spaces))]

@@ -3,6 +3,7 @@
 A page is then one partition. A sweep task makes it whole by marking states, so nothing is sorted.
 """
 
+import math
 from collections.abc import Iterator
 
 from plywave.puzzles.model.coordinates import HasCoordinates
@@ -18,6 +19,9 @@ from plywave.worker.protocol.messages import Convert, Graph, Survey, Sweep, Swee
 
 _PARTITIONS_A_TASK = 52  # if they fit; as many full bitmaps do by default
 _EMPTY_PAGE_WORDS = 40
+_ARRIVALS_A_WORD = 16  # about four moves arrive for each new state, which takes two bytes
+_ARRIVALS_A_LINK, _ARRIVALS_A_STATE = 4000, 20  # they take as long as a link, or a sorted state
+_FEW_TASKS = 32
 
 
 class Partitions(SortedRuns):
@@ -40,7 +44,9 @@ class Partitions(SortedRuns):
     def expand(self, until: Until) -> Plan[list[Level]]:
         checkpoint = self.checkpoint
         if not checkpoint.partitioning and (yield from self._is_dense()):
-            checkpoint.partitioning = Partitioning(self.side.levels[-1].cost + 1, self._size)
+            assert self._map
+            first_cost = self.side.levels[-1].cost + 1
+            checkpoint.partitioning = Partitioning(first_cost, self._size, self._map.band)
             checkpoint.seen = "packed"
         if not checkpoint.partitioning:
             return (yield from super().expand(until))
@@ -63,12 +69,13 @@ class Partitions(SortedRuns):
             self._survey_at = 4 * (states + expected) if affordable < most else UNLIMITED
         if not self._map:
             return False
-        links = sum(map(len, self._map.targets))
-        return expected >= links * context.tuning.link_states
+        return expected >= self._map.links * context.tuning.link_states
 
     def _survey(self, most_patterns: int) -> Plan[PartitionMap | None]:
         name = self.task_name("survey", self.side.levels[-1].cost)
-        task = Survey(self.context.token, name, self._size, most_patterns)
+        known, most_bands = self.checkpoint.partitioning, self.context.tuning.most_bands
+        band = known.band if known else None
+        task = Survey(self.context.token, name, self._size, most_patterns, most_bands, band)
         [report] = yield from dispatch("expanding", 1, [task])
         return report.partition_map
 
@@ -77,7 +84,9 @@ class Partitions(SortedRuns):
         cost = level.cost + 1
         is_wanted = level.cost != context.spec.max_cost
         earlier = self.to_subtract(cost) if is_wanted else []
-        pages = yield from self._pages([*(one for one in earlier if one is not level), level])
+        pages = yield from self._pages(
+            [*(one for one in earlier if one is not level), level], partition_map.band
+        )
         sources: dict[int, list[PartitionPage]] = {}
         for page in pages[level.cost]:
             for target in partition_map.targets[page.partition]:
@@ -85,7 +94,7 @@ class Partitions(SortedRuns):
         seen: dict[int, list[Slice]] = {}
         for page in (page for one in earlier for page in pages[one.cost]):
             seen.setdefault(page.partition, []).append(page.piece)
-        cut = list(self._cut_partitions(sources, partition_map.page_words))
+        cut = list(self._cut_partitions(sources, partition_map))
         tasks = (
             Sweep(
                 context.token,
@@ -93,6 +102,7 @@ class Partitions(SortedRuns):
                 self._size,
                 cost,
                 [SweepPartition(one, sources[one], seen.get(one, [])) for one in partitions],
+                partition_map.band,
             )
             for number, partitions in enumerate(cut)
         )
@@ -100,7 +110,7 @@ class Partitions(SortedRuns):
         self.checkpoint.tally.expanded += level.size
         return self.record(reports)
 
-    def _pages(self, levels: list[Level]) -> Plan[dict[int, list[PartitionPage]]]:
+    def _pages(self, levels: list[Level], band: int) -> Plan[dict[int, list[PartitionPage]]]:
         """The pages of each level, by cost. Those that are sorted are converted, each time anew."""
         context, is_partitioned = self.context, self.checkpoint.is_partitioned
         pages = {
@@ -113,7 +123,13 @@ class Partitions(SortedRuns):
             for chunk in chunks(level.runs, max(1, context.merge_size // 16))
         ]
         tasks = (
-            Convert(context.token, self.task_name("convert", levels[-1].cost, n), self._size, *part)
+            Convert(
+                context.token,
+                self.task_name("convert", levels[-1].cost, n),
+                self._size,
+                *part,
+                band,
+            )
             for n, part in enumerate(parts)
         )
         for report in (yield from dispatch("expanding", len(parts), tasks)) if parts else ():
@@ -122,17 +138,24 @@ class Partitions(SortedRuns):
         return pages
 
     def _cut_partitions(
-        self, sources: dict[int, list[PartitionPage]], page_words: int
+        self, sources: dict[int, list[PartitionPage]], partition_map: PartitionMap
     ) -> Iterator[list[int]]:
         """The partitions of each task, with about equally many states arriving in each."""
-        context = self.context
+        context, page_words = self.context, partition_map.page_words
         arrivals = {target: sum(page.states for page in sources[target]) for target in sources}
-        most = max(context.merge_size, _PARTITIONS_A_TASK * page_words)
-        # Sparse partitions take little room, so that many fit in one task.
-        words = {at: min(page_words, _EMPTY_PAGE_WORDS + 2 * n) for at, n in arrivals.items()}
-        fit = -(-sum(words.values()) // context.merge_size)
         workers, total = max(1, context.workers()), sum(arrivals.values())
-        count = min(workers * -(-fit // workers), max(fit, total // context.narrow))
+        most: float = max(context.merge_size, _PARTITIONS_A_TASK * page_words // partition_map.band)
+        # Sparse partitions take little room, so that many fit in one task.
+        words = sum(min(page_words, _EMPTY_PAGE_WORDS + 2 * n) for n in arrivals.values())
+        if partition_map.band > 1:  # such levels are large enough to go by the average
+            words, most = min(words, total // _ARRIVALS_A_WORD), math.inf
+        fit = max(1, -(-words // context.merge_size))
+        links = min(total, partition_map.band * sum(map(len, sources.values())))
+        work = (total + _ARRIVALS_A_LINK * links) // _ARRIVALS_A_STATE
+        worthwhile = min(
+            total // context.narrow, max(_FEW_TASKS, work // context.least_share(work))
+        )
+        count = min(workers * -(-fit // workers), max(fit, worthwhile))
         task: list[int] = []
         tasks_made = arrived = 0
         for partition in sorted(sources):

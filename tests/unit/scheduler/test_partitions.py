@@ -36,25 +36,28 @@ def sweeps_of(engine):
     budget=st.none() | st.integers(2, 9),
     size=st.sampled_from([24, 200, 2**22]),
     task_words=st.sampled_from([300, 10**6]),
+    bands=st.sampled_from([1, 3, 2**13]),
     random=st.randoms(use_true_random=True),
 )
 def test_sweeps_lost_doubled_late_and_out_of_order(
-    kind, data, mode, budget, size, task_words, random
+    kind, data, mode, budget, size, task_words, bands, random
 ):
     model = data.draw(WITH_COORDINATES[kind])
     budget = random_puzzles.affordable(model, budget)
-    tuning = replace(PARTITIONS, partition_size=size, task_words=task_words)
+    tuning = replace(PARTITIONS, partition_size=size, task_words=task_words, most_bands=bands)
     job = run_job(model.toml(), InlineEngine(fake_redis(), random), mode, budget, tuning=tuning)
     assert_matches_reference(job, model)
 
 
-@pytest.mark.parametrize("size", [30, 2**22])
+@pytest.mark.parametrize(("size", "bands"), [(30, 2), (30, 2**13), (2**22, 2**13)])
 @pytest.mark.parametrize("model", known.WITH_COORDINATES, ids=lambda one: type(one).__name__)
-def test_every_family_with_coordinates_is_swept_and_counts_its_moves(model, size):
-    engine, tuning = InlineEngine(fake_redis()), replace(PARTITIONS, partition_size=size)
+def test_every_family_with_coordinates_is_swept_and_counts_its_moves(model, size, bands):
+    engine = InlineEngine(fake_redis())
+    tuning = replace(PARTITIONS, partition_size=size, most_bands=bands)
     solved = run_job(model.toml(), engine, strategy="bfs", tuning=tuning)
     assert_matches_reference(solved, model)
     assert len(sweeps_of(engine)) >= solved.cost - 3 > 0
+    assert max(one.number for task in sweeps_of(engine) for one in task.partitions) < bands
 
     positions, seen = [model.start], {model.key(model.start)}
     for position in positions:

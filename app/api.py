@@ -61,7 +61,7 @@ def watch(job_id: int, *, progress: Listener | bool | None = None) -> Job:
 
 
 def pause(job_id: int) -> Job:
-    """Hold a job at its last finished level."""
+    """Hold a job. It keeps its finished levels and tasks."""
     return connect().pause(job_id)
 
 

@@ -84,7 +84,7 @@ def watch(**options: Any) -> int:
 @job_argument
 @json_option
 def pause(job_id: int, as_json: bool) -> None:
-    """Hold a job at its last finished level."""
+    """Hold a job. It keeps its finished levels and tasks."""
     _report_change(plywave.pause(job_id), as_json)
 
 

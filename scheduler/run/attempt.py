@@ -97,8 +97,8 @@ class Attempt:
         levels = [StoredLevel(level.cost, level.size, seal(level)) for level in commit.levels]
         checkpoint.workers = self._workers() or checkpoint.workers
         head, columns, surplus = checkpoint.head(), checkpoint.columns(), held.keys() - needed
-        if not self._is_open:  # the tasks that were done since the last commit
-            surplus = {name for name in surplus if f".{checkpoint.salt}." not in name}
+        if not self._is_open:  # the tasks that were done since the last commit will be asked for
+            surplus = self._of_other_attempts(surplus)
         if self.uses_set:
             surplus.discard(self.context.set_name)
         # A new attempt trusts no copy in memory: one may be why the last attempt ended.
@@ -113,11 +113,16 @@ class Attempt:
 
         return store
 
-    def stop(self, **columns: Any) -> None:
-        """End the job at a limit, and keep only what it needs to go on from its checkpoint."""
+    def stop(self, keeps_tasks: bool, **columns: Any) -> None:
+        """End the job at a limit, and keep its checkpoint's states, and perhaps the tasks since."""
         surplus = self._store.contents().keys() - self._needed
+        if keeps_tasks:
+            surplus = self._of_other_attempts(surplus)
         self._claim.end("stopped", **columns)
         self._store.delete(surplus)
+
+    def _of_other_attempts(self, names: set[str]) -> set[str]:
+        return {name for name in names if f".{self.checkpoint.salt}." not in name}
 
     def _oldest_in_use(self) -> int:
         lookback, levels = self.context.puzzle.lookback, self.checkpoint.levels

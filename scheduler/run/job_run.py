@@ -207,7 +207,8 @@ class JobRun:
     def stop(self, stop: Stop) -> None:
         assert self._attempt
         self._flush()
-        self._attempt.stop(message=stop.reason, stopped_by=stop.limit, seconds=self._clock.seconds)
+        columns = {"message": stop.reason, "stopped_by": stop.limit, "seconds": self._clock.seconds}
+        self._attempt.stop(keeps_tasks=stop.limit is Limit.TIME, **columns)
         self._log(logging.INFO, "job stopped", cause=stop.reason)
         self._enter(State.ENDED)
 

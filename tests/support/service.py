@@ -35,6 +35,7 @@ class Service:
             "PLYWAVE_HOME": str(self.home),
             "PLYWAVE_REDIS_URL": redis.url,
             "PLYWAVE_DATABASE_URL": postgresql.new_database() if postgresql else "",
+            "PLYWAVE_WORKER_CACHE": str(folder / "cache"),
             **settings,
         }
         self.size, self._command = workers, command
@@ -67,13 +68,16 @@ class Service:
     def webs(self) -> list[Process]:
         return self._living("serve")
 
-    def start(self, *arguments: str, settings: Mapping[str, str] = {}) -> Process:
+    def start(
+        self, *arguments: str, settings: Mapping[str, str] = {}, cwd: Path | None = None
+    ) -> Process:
         with self.log_file.open("ab") as log:
             process = subprocess.Popen(
                 [*self._command, *arguments],
                 stdout=subprocess.DEVNULL,
                 stderr=log,
                 env=os.environ | dict(settings),
+                cwd=cwd,
                 preexec_fn=with_ctrl_c,
             )
         self._started[process] = arguments[0]

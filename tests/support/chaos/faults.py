@@ -5,7 +5,8 @@ import sqlite3
 import subprocess
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
+from functools import partial
 from typing import Any, cast
 
 from plywave.common.settings import read_settings
@@ -170,6 +171,31 @@ def fill_the_disk(trial: ServiceTrial) -> None:
         time.sleep(trial.random.uniform(1, 4))
         trial.confirm_hit()
     trial.healed()
+
+
+def spoil_the_cache(trial: ServiceTrial) -> None:
+    trial.moment()
+    for copy in (trial.service.folder / "cache").glob("*/*/*"):
+        with suppress(OSError), copy.open("r+b") as file:
+            file.seek(trial.random.randrange(2**16))
+            trial.random.choice([file.truncate, copy.unlink, partial(file.write, b"junk")])()
+    trial.struck()
+
+
+def kill_the_scheduler_and_all_workers(trial: ServiceTrial) -> None:
+    trial.meet(kill_the_scheduler, kill_all_workers)
+
+
+def kill_the_scheduler_and_damage_a_key(trial: ServiceTrial) -> None:
+    trial.meet(kill_the_scheduler, damage_a_key)
+
+
+def kill_the_scheduler_and_restore_a_snapshot(trial: ServiceTrial) -> None:
+    trial.meet(kill_the_scheduler, restore_an_older_snapshot)
+
+
+def freeze_the_scheduler_and_a_worker(trial: ServiceTrial) -> None:
+    trial.meet(freeze_the_scheduler, freeze_a_worker)
 
 
 def ctrl_c_and_resume(trial: EmbeddedTrial) -> str | None:

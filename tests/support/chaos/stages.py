@@ -38,6 +38,11 @@ _ON_ANY_SERVICE = [
     faults.evict_a_key,
     faults.damage_a_key,
     faults.fill_redis,
+    faults.spoil_the_cache,
+    faults.kill_the_scheduler_and_all_workers,
+    faults.kill_the_scheduler_and_damage_a_key,
+    faults.kill_the_scheduler_and_restore_a_snapshot,
+    faults.freeze_the_scheduler_and_a_worker,
 ]
 _ON_EMBEDDED = [faults.ctrl_c_and_resume, faults.kill_and_resume, faults.fill_its_disk]
 CASES = [

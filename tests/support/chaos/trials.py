@@ -6,11 +6,13 @@ import signal
 import subprocess
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import pairwise
 from random import Random
+from threading import Barrier, BrokenBarrierError
 from typing import Any, NamedTuple
 
 import plywave
@@ -132,8 +134,20 @@ class ServiceTrial(_Trial):
 
     def moment(self) -> None:
         """Submit the job, and wait for the moment that the seed has chosen."""
+        self._ready.wait()
+
+    def _submit_and_wait(self) -> None:
         self.job_id = plywave.submit(self._work.puzzle, fresh=True, **self._work.options).id
         self.wait_for_the_moment()
+
+    def meet(self, *faults: Callable[["ServiceTrial"], None]) -> None:
+        """Let the faults prepare, and then strike at one and the same moment."""
+        self._ready = Barrier(len(faults), self._submit_and_wait)
+        with ThreadPoolExecutor(len(faults)) as pool:
+            errors = [one.exception() for one in [pool.submit(fault, self) for fault in faults]]
+        for error in errors:
+            if error and not isinstance(error, BrokenBarrierError):
+                raise error
 
     def struck(self) -> None:
         """The fault is in force, and work must go on in spite of it."""
@@ -148,6 +162,7 @@ class ServiceTrial(_Trial):
         self.service = service
         self.service.make_whole()
         self.service.log_file.write_bytes(b"")
+        self._ready = Barrier(1, self._submit_and_wait)
         fault(self)
         verdict = self.verdict()
         with suppress(TimeoutError):

@@ -85,3 +85,16 @@ def test_a_task_in_the_queue_keeps_its_lease_and_is_not_blamed_if_it_is_lost_the
         assert take_all(ledger, 0) == [A]
         ledger.note(Queued("job", "a"), 9)
         assert (ledger.expire(15), ledger.expire(20)) == ([], [A])
+
+
+def test_a_straggler_goes_to_an_idle_worker_once_and_either_copy_counts():
+    ledger = ledger_of(A, B, C)
+    ledger.take(0), ledger.take(0)
+    ledger.note(Alive("job", "b"), 0)
+    ledger.note(Done("job", "a", Report(), seconds=1), 1)
+    assert ledger.take_stragglers(5, most=9) == []  # fresh work comes first
+    ledger.take(5)
+    ledger.note(Alive("job", "c"), 5)
+    assert [ledger.take_stragglers(now, most=9) for now in (5.5, 6, 7)] == [[B], [], [C]]
+    assert [ledger.note(Done("job", "b", Report()), 8) for _ in range(2)] == [True, False]
+    assert (ledger.in_flight, ledger.spares) == (1, 1)

@@ -33,6 +33,7 @@ class Tuning:
     set_states: int = 100_000
     screen_moves: int = 4  # a screen pays if a state has this many moves for each worker
     fan_in: int = 256  # the most runs that one merge joins; it reads at least a page of each
+    whole_layer_tasks: int = 12  # the most tasks that each go back from the whole of a layer
     # A search may turn to partitions after this many states, if its puzzle has coordinates,
     dense_states: int = 100_000
     link_states: int = 200  # and once a level has this many for each link between partitions.

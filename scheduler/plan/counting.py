@@ -26,7 +26,7 @@ from plywave.scheduler.plan.instructions import (
 from plywave.scheduler.plan.splitting import chunks, key_ranges
 from plywave.store.index import EVERYTHING, SortedRun, partition_pages, slices, total_size
 from plywave.worker.protocol.events import Report
-from plywave.worker.protocol.messages import CountGoals, LayerSearch, Trace
+from plywave.worker.protocol.messages import CountGoals, LayerSearch, Spread, Trace
 
 # Plans may walk in circles, so only these bound the graph of all plans within a large budget.
 MAX_PLAN_LAYERS = 10_000
@@ -137,6 +137,12 @@ class BackwardPass:
         size = context.even_share(total_size(runs), most, context.narrow)
         partitioning = self._checkpoint.partitioning
         cut = [EVERYTHING] if len(steps) > 1 else list(key_ranges(runs, size))
+        shares = None
+        if self._should_spread(len(cut), total_size(chain(*needed.values()))):
+            shares = yield from self._spread(steps[0].remaining, needed)
+            runs, layers, large = [*shares, *(run for one in levels for run in one.runs)], {}, {}
+            ranges = key_ranges(runs, context.share(total_size(runs), most))
+            cut = [keys for keys in ranges if any(run.covering(keys) for run in shares)]
 
         tasks = (
             Trace(
@@ -152,10 +158,30 @@ class BackwardPass:
                 partitioned_levels=partitioned,
                 partition_size=partitioning.partition_size if partitioning else 0,
                 band=partitioning.band if partitioning else 1,
+                shares=slices(shares, keys) if shares else None,
             )
             for number, keys in enumerate(cut)
         )
-        return dispatch("counting", len(cut), tasks)
+        return (yield from dispatch("counting", len(cut), tasks))
+
+    def _should_spread(self, tasks: int, onward_states: int) -> bool:
+        """Spreading tries more predecessors, but each only once, however many tasks there are."""
+        context, puzzle = self._context, self._context.puzzle
+        is_large = tasks > context.tuning.whole_layer_tasks and onward_states > context.narrow
+        return is_large and (puzzle.reversible or puzzle.runs_backwards)
+
+    def _spread(self, remaining: int, onward: dict[int, list[SortedRun]]) -> Plan[list[SortedRun]]:
+        context = self._context
+        size = context.share(total_size(chain(*onward.values())), max(1, context.chunk_size // 2))
+        parts = [
+            (chunk, remaining - r) for r, runs in onward.items() for chunk in chunks(runs, size)
+        ]
+        tasks = (
+            Spread(context.token, context.name("spread", remaining, n), *part, self._symmetric)
+            for n, part in enumerate(parts)
+        )
+        reports = yield from dispatch("counting", len(parts), tasks)
+        return [run for report in reports for run in report.waiting.values()]
 
 
 def copy_to_sql(layers: dict[int, list[SortedRun]], done: int) -> Plan[int]:

@@ -112,6 +112,7 @@ tunings = st.builds(
     levels_ahead=st.sampled_from([0, 1, 3, 64]),
     set_states=st.sampled_from([0, 10, 100_000]),
     fan_in=st.sampled_from([2, 5, 256]),
+    whole_layer_tasks=st.sampled_from([1, 12]),
     screen_moves=st.sampled_from([0, 4]),
     dense_states=st.sampled_from([0, 1_000_000]),
     link_states=st.just(0),

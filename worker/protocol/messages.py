@@ -130,6 +130,14 @@ class LayerSearch(Struct, frozen=True, array_like=True):
     highest: int
 
 
+class Spread(BaseTask, frozen=True):
+    """Go back from one chunk of a layer: each predecessor, with its ways through that chunk."""
+
+    chunk: list[Slice]
+    price: int  # of the moves into it
+    symmetric: bool = False
+
+
 class Trace(BaseTask, frozen=True):
     """Make layers. A task with several steps covers every key, as each builds on the last."""
 
@@ -143,6 +151,7 @@ class Trace(BaseTask, frozen=True):
     partitioned_levels: dict[int, list[PartitionPage]] = {}
     partition_size: int = 0
     band: int = 1
+    shares: list[Slice] | None = None  # what Spread tasks made, in place of the layers
 
 
 class CountGoals(BaseTask, frozen=True):
@@ -161,7 +170,7 @@ class Tabulate(BaseTask, frozen=True):
     farthest: int
 
 
-Task = Seed | Expand | Merge | Survey | Convert | Sweep | Trace | CountGoals | Tabulate
+Task = Seed | Expand | Merge | Survey | Convert | Sweep | Spread | Trace | CountGoals | Tabulate
 
 
 class Envelope(Struct, frozen=True):

@@ -27,6 +27,7 @@ HANDLERS: dict[type[Task], Callable[[Any, Context, BlobWriter], Report]] = {
     messages.Survey: partitions.survey,
     messages.Convert: partitions.convert,
     messages.Sweep: partitions.sweep,
+    messages.Spread: layers.spread,
     messages.Trace: layers.trace,
     messages.CountGoals: layers.count_goals,
     messages.Tabulate: distances.tabulate,

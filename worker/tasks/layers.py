@@ -8,10 +8,11 @@ import numpy as np
 from plywave.store.codecs import deltas, planes
 from plywave.store.codecs.blobs import BlobWriter, read_groups
 from plywave.store.codecs.counted import Counted
+from plywave.store.index import EVERYTHING, KeyRange, Slice
 from plywave.store.ops import sets
 from plywave.store.rows import Numbers, Rows
 from plywave.worker.protocol.events import LayerPart, Report
-from plywave.worker.protocol.messages import CountGoals, Graph, Trace
+from plywave.worker.protocol.messages import CountGoals, Graph, Spread, Trace
 from plywave.worker.tasks.context import Context
 from plywave.worker.tasks.levels import gather_from
 from plywave.worker.tasks.partitions import PartitionedLevel
@@ -54,7 +55,9 @@ def trace(task: Trace, context: Context, blob: BlobWriter) -> Report:
         layer = None if step.remaining else _goals(context, among)
         for onward in onward_from(step.remaining):
             part = _layer(context, task, among, onward)
-            layer = _added(layer, part) if layer else part
+            layer = _added([layer, part]) if layer else part
+        if task.shares:
+            layer = _from_shares(context, task, task.shares, among)
         if layer and len(layer.states):
             layers[step.remaining] = layer
             ways = f"{0 if step.lowest else layer.count_of(start):x}"  # the start is in level 0
@@ -62,6 +65,15 @@ def trace(task: Trace, context: Context, blob: BlobWriter) -> Report:
                 LayerPart(step.remaining, blob.add_lasting(layer.to_rows(), _PAGE_SIZE), ways)
             )
     return report
+
+
+def spread(task: Spread, context: Context, blob: BlobWriter) -> Report:
+    onward = _counted(context.store.read(task.chunk), context.puzzle.words)
+    states = _behind(context, onward.states, EVERYTHING, task.symmetric)
+    share = _with_ways(context, states, {task.price: onward}, task.symmetric)
+    return Report(
+        waiting={0: blob.add_lasting(share.to_rows(), _PAGE_SIZE)} if len(share.states) else {}
+    )
 
 
 def count_goals(task: CountGoals, context: Context, _: BlobWriter) -> Report:
@@ -82,12 +94,26 @@ def _counted(parts: list[bytes], words: int) -> Counted:
     return Counted.join([Counted.from_rows(planes.decode_pages(data), words) for data in parts])
 
 
-def _added(first: Counted, second: Counted) -> Counted:
-    states, both = sets.union([first.states, second.states]), Counted.join([first, second])
-    places = sets.find(states, both.states)
+def _added(parts: list[Counted]) -> Counted:
+    every = Counted.join(parts)
+    states = sets.sort_unique(every.states.copy())
+    places = sets.find(states, every.states)
     ends = np.bincount(places, minlength=len(states)).cumsum()
-    sums = sets.sum_counts(both.counts, places.argsort(), both.states, ends)
-    return Counted(states, sums)
+    return Counted(states, sets.sum_counts(every.counts, places.argsort(), every.states, ends))
+
+
+def _from_shares(
+    context: Context, task: Trace, shares: list[Slice], among: Rows | PartitionedLevel
+) -> Counted:
+    """The sum of the shares, for the states that are in the task's range and in its levels."""
+    sums = _added([_counted(context.store.read(shares), context.puzzle.words)])
+    states = sets.keep_within(sums.states.copy(), task.keys)
+    states = (
+        among.holding(states)
+        if isinstance(among, PartitionedLevel)
+        else sets.intersect(states, among)
+    )
+    return Counted(states, sums.counts[sets.find(sums.states, states, is_sorted=True)])
 
 
 def _goals(context: Context, among: Rows | PartitionedLevel) -> Counted:
@@ -99,12 +125,12 @@ def _goals(context: Context, among: Rows | PartitionedLevel) -> Counted:
     return Counted(goals, np.ones((len(goals), 1), np.uint64))
 
 
-def _behind(context: Context, task: Trace, targets: Rows) -> Rows:
-    """The states in the task's range of keys that have a move to one of the targets."""
-    back = context.kernel_for(Graph(backwards=True, symmetric=task.symmetric))
+def _behind(context: Context, targets: Rows, keys: KeyRange, symmetric: bool) -> Rows:
+    """The states in a range of keys that have a move to one of the targets."""
+    back = context.kernel_for(Graph(backwards=True, symmetric=symmetric))
 
     def before(batch: Rows) -> Rows:
-        return sets.keep_within(back.expand(batch).states, task.keys)
+        return sets.keep_within(back.expand(batch).states, keys)
 
     found = sets.GrowingSet()
     for batch in _batches(context, targets):
@@ -116,22 +142,29 @@ def _layer(
     context: Context, task: Trace, among: Rows | PartitionedLevel, onward: dict[int, Counted]
 ) -> Counted:
     """The states with a move into `onward`, which gives the layer that each price leads to."""
-    kernel = context.kernel
-    targets = Counted.join(list(onward.values()))
-    few = max(len(targets.states), context.description.page_size // 32)
+    targets = np.concatenate([layer.states for layer in onward.values()])
+    few = max(len(targets), context.description.page_size // 32)
     if isinstance(among, PartitionedLevel):
-        states = among.holding(_behind(context, task, targets.states))
+        states = among.holding(_behind(context, targets, task.keys, task.symmetric))
     elif len(among) > few and context.backward_kernel:  # the rest need no expanding
-        states = sets.intersect(_behind(context, task, targets.states), among)
+        states = sets.intersect(_behind(context, targets, task.keys, task.symmetric), among)
     else:
         states = among
+    return _with_ways(context, states, onward, task.symmetric)
+
+
+def _with_ways(
+    context: Context, states: Rows, onward: dict[int, Counted], symmetric: bool
+) -> Counted:
+    """Those of the states that have a move into `onward`, with their ways through it."""
+    kernel, targets = context.kernel, Counted.join(list(onward.values()))
     if context.description.spec.mode == "all":  # else no earlier level has a goal
         states = states[~kernel.is_goal(states)]  # a plan ends at its first goal
 
     parts = []
     for batch in _batches(context, states):
         found, ends, costs = kernel.expand(batch)
-        picks = _places(onward, context.keys(found, task.symmetric), costs)
+        picks = _places(onward, context.keys(found, symmetric), costs)
         sums = sets.sum_counts(targets.counts, picks, found, ends)
         parts.append(Counted(*sets.without_zero_counts(batch, sums)))
     return Counted.join(parts)

@@ -1,20 +1,30 @@
 """What the scheduler and the tasks do in Redis, watched through fakeredis."""
 
 from collections import Counter
+from dataclasses import replace
 
 import pytest
 
 import plywave
+from plywave.puzzles.input import sources
 from plywave.scheduler.plan import counting
 from plywave.scheduler.plan.context import Tuning
 from plywave.worker.protocol.messages import Expand, Merge, Trace
 
 from support import known, reference
-from support.harness import InlineEngine, assert_matches_reference, fake_redis, run_job
+from support.harness import (
+    InlineEngine,
+    assert_matches_reference,
+    assert_solutions_match,
+    fake_redis,
+    run_job,
+)
+from support.reference_families import Hanoi
 
 pytestmark = pytest.mark.quick
 
 NO_RUNNING_AHEAD = Tuning(levels_ahead=0, chunk_size=100, narrow=10)
+TOWER = Hanoi(((5, 4, 3, 2, 1), (), (), ()), ((), (), (), (5, 4, 3, 2, 1)))
 SIX_PANCAKES = reference.Pancakes((3, 6, 1, 5, 2, 4))
 
 
@@ -128,3 +138,28 @@ def test_a_huge_budget_costs_nothing_when_plans_are_finite():
     assert plywave.solve("zurg", all=True, budget=10**15).solution_count == 108
     stuck = reference.Tiles(2, (2, 1, 3, 0), (1, 2, 3, 0))
     assert plywave.solve(stuck.toml(), all=True, budget=10**15).solved is False
+
+
+@pytest.mark.parametrize(
+    ("model", "mode", "budget", "options", "dense_states"),
+    [
+        (reference.Pancakes((2, 4, 6, 1, 3, 5)), "all", 8, {}, 10**6),
+        (TOWER, "solve", None, {}, 10**6),
+        (TOWER, "solve", None, {"symmetry": True}, 10**6),
+        (TOWER, "solve", None, {}, 0),
+        (known.ZURG, "all", 90, {}, 10**6),
+    ],
+    ids=["plans", "sorted", "symmetry", "partitions", "costs"],
+)
+def test_a_large_layer_is_read_once_and_not_by_every_trace(
+    model, mode, budget, options, dense_states
+):
+    tuning = Tuning(page_size=2, narrow=1, levels_ahead=0, whole_layer_tasks=1)
+    tuning = replace(tuning, dense_states=dense_states, link_states=0)
+    engine = InlineEngine(fake_redis())
+    job = run_job(model.toml(), engine, mode, budget, "packed", tuning, strategy="bfs", **options)
+    assert_solutions_match(job, model, reference.search(model, mode, budget))
+    adding = [task for task in engine.history if isinstance(task, Trace) and task.shares]
+    assert bool(adding) == sources.load(model.toml()).reversible
+    assert any(task.partitioned_levels for task in adding) == (not dense_states)
+    assert not any(task.layers or task.large_layers for task in adding)

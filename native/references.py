@@ -3,7 +3,7 @@
 import hashlib
 import secrets
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from enum import Enum
 from numbers import Number
@@ -50,10 +50,10 @@ def rebound(function: FunctionType, values: dict[str, Any]) -> FunctionType:
 
 def unwrapped(value: Any) -> Any:
     """The function within one that Numba compiles or that functools caches; else the value."""
-    is_wrapper = is_from_a_library(type(value)) and isinstance(value, Callable)  # type: ignore[arg-type]
+    is_wrapper = callable(value) and not isinstance(value, FunctionType)
     return (
         getattr(value, "__wrapped__", value)
-        if is_wrapper and type(value) is not FunctionType
+        if is_wrapper and is_from_a_library(type(value))
         else value
     )
 
@@ -110,9 +110,7 @@ def _contents(value: Any) -> list[Any]:
         return [value.co_code, value.co_exceptiontable, value.co_argcount, value.co_consts, words]
     if isinstance(value, FunctionType):
         outer, names = outer_values(value), sorted(names_in(value.__code__))
-        modules = [vars(one) for one in outer.values() if isinstance(one, ModuleType)]
-        own = [module for module in modules if module["__name__"].split(".")[0] not in _LIBRARIES]
-        members = [module[name] for module in own for name in names if name in module]
+        members = _members_of_modules(list(outer.values()), names)
         return [value.__code__, outer, members, value.__defaults__, value.__kwdefaults__]
     if isinstance(value, type):
         fields = getattr(value, "__match_args__", ()), dict(getattr(value, "__members__", {}))
@@ -121,6 +119,17 @@ def _contents(value: Any) -> list[Any]:
         is_plain = type(value).__base__ is object and not hasattr(value, "__slots__")
         return [type(value), vars(value)] if is_plain else [secrets.token_hex()]
     return [secrets.token_hex()]
+
+
+def _members_of_modules(values: list[Any], names: list[str]) -> list[Any]:
+    """All that these names could stand for after a dot, as in `package.module.TABLE`."""
+    modules: list[ModuleType] = []
+    first = len(values)
+    for value in values:
+        if isinstance(value, ModuleType) and not is_from_a_library(value) and value not in modules:
+            modules.append(value)
+            values += (vars(value)[name] for name in names if name in vars(value))
+    return values[first:]
 
 
 def written_members(kind: type) -> Iterator[tuple[str, Any]]:

@@ -62,10 +62,8 @@ def estimate(
     hurried.run(sampling.most_seconds.set, _SAMPLE_SECONDS)
     spec, rules = hurried.run(submission_of, puzzle, *checked)
     create_home(settings := read_settings())
-    workers, plugin = (
-        spec.workers or machine.default_workers(),
-        plugin_copies.for_an_engine(spec.puzzle.definition),
-    )
+    workers = spec.workers or machine.default_workers()
+    plugin = plugin_copies.for_an_engine(spec.puzzle.definition)
     with closing(StateCount(rules)) as count:
         began = time.monotonic()
         count.work_out()
@@ -77,10 +75,8 @@ def estimate(
                 (probe := Probe(spec, rules, engine)).run(_PROBE_SECONDS)
             except TaskError as error:
                 raise PlywaveError(str(error)) from None
-        found = probe.samples[-1].states
-        total = (
-            found if probe.is_done else count.work_out(began + _COUNT_SECONDS - time.monotonic())
-        )
+        found, seconds_left = probe.samples[-1].states, began + _COUNT_SECONDS - time.monotonic()
+        total = found if probe.is_done else count.work_out(seconds_left)
     if total is None:
         return Estimate(rules.name, found, exact=False)
     if total > _LARGEST:

@@ -71,6 +71,7 @@ def made(source):
         "T = dict(a=[frozenset([({}, 'x')])])\ndef helper(n): return T",
         "class E(enum.IntEnum): A = {}\ndef helper(n): return E.A",
         "class C:\n    def step(self): return {}\nc = C()\ndef helper(n): return c.step()",
+        "p = type(np)('p'); p.m = type(np)('m'); p.m.T = {}\ndef helper(n): return p.m.T",
         "helper = (lambda step: lambda n: n + step)({})",
         "import functools\n@functools.cache\ndef helper(n): return {}",
     ],

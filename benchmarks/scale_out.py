@@ -11,7 +11,7 @@ import psutil
 
 import plywave
 
-from bench import HERE, Bench, explore, print_table
+from bench import HERE, QUIETLY, Bench, explore, print_table
 from measure import peak_resident
 from scale import running_service
 from support.executable import PLYWAVE
@@ -27,10 +27,15 @@ def engines(bench: Bench) -> None:
         if len({str(first.read(output)) for output in local.outputs + celery.outputs}) != 1:
             sys.exit(f"WRONG: the engines disagree on {puzzle}")
         bench.at_least(f"{puzzle}: Celery's speed beside local", 0.7, local.wall / celery.wall)
+        with running_service():
+            [served] = bench.in_turns([*first.command[:3], *QUIETLY])
+        if not all(json.loads(output)["service"] for output in served.outputs):
+            sys.exit(f"WRONG: the service did not run {puzzle}")
+        bench.at_least(f"{puzzle}: the same on a running service", 0.7, local.wall / served.wall)
 
 
 def pancakes_14(bench: Bench) -> None:
-    """It needs 40 GB of disk. The command is killed late in the widest level but one."""
+    """It needs 40 GB of disk. The command is killed within the widest level."""
     running, began = bench.folder / "home" / "running", time.monotonic()
     command = [PLYWAVE, "explore", "pancake:14", "--memory", "60G", "--quiet", "--fresh"]
 
@@ -43,7 +48,9 @@ def pancakes_14(bench: Bench) -> None:
         memory = peak_resident(psutil.Process(process.pid))
         process.kill()
     before, [job], killed = made(), plywave.list_jobs(limit=1), time.monotonic()
-    with subprocess.Popen([PLYWAVE, "resume", str(job.id), "--quiet"]) as process:
+    with subprocess.Popen(
+        [PLYWAVE, "resume", str(job.id), "--quiet"], stdout=subprocess.DEVNULL
+    ) as process:
         fresh = wait_for(lambda: set(made()) - set(before), _NIGHT_SECONDS)
         lost = time.monotonic() - killed
         if {name.split(".")[0] for name in fresh} & {name.split(".")[0] for name in before}:
@@ -64,8 +71,8 @@ def hanoi_16(bench: Bench) -> None:
     with running_service("--maxmemory", "2gb") as service:
         job = plywave.explore("hanoi:4x16", fresh=True)
         memory: Any = service.redis.client.info("memory")
-    if (job.states, job.farthest) != (4**16, 161):  # OEIS A382111
-        sys.exit(f"WRONG figures for hanoi:4x16: {job.status}, {job.message}")
+        if (job.states, job.farthest) != (4**16, 161):  # OEIS A382111
+            sys.exit(f"WRONG figures for hanoi:4x16: {job.status}, {job.message}")
     what = f"hanoi:4x16 through Celery, in {job.seconds:.0f} s: Redis's memory"
     bench.at_most(what, 2, memory["used_memory_peak"] / 1e9, " GB")
 

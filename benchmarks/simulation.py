@@ -139,7 +139,7 @@ class Puzzle:
         size, bands = self.levels[task.cost] if task.cost <= DEPTH else 0, self._bands
         # Bands differ in their work, from half of the mean to half as much again.
         shares = {one.number: 0.5 + one.number * 0.618034 % 1 for one in task.partitions}
-        made = {n: states for n, share in shares.items() if (states := round(share * size / bands))}
+        made = {n: new for n, share in shares.items() if (new := round(share * size / bands))}
         states = sum(shares.values()) * (size + self.levels[task.cost - 1]) / 2 / bands
         seconds = (
             states * SWEEP_SECONDS + min(states, len(shares) * self._band) * LINKS * LINK_SECONDS
@@ -191,7 +191,8 @@ class Store:
 class Cluster:
     """An engine. Its workers take tasks from one queue, and some are slow or die."""
 
-    has_seen_set, lease_seconds = False, LEASE_SECONDS
+    has_seen_set = False
+    lease_seconds: float = LEASE_SECONDS
 
     def __init__(self, workers: int, puzzle: Puzzle, clock: Clock) -> None:
         self._puzzle, self._clock, self._random = puzzle, clock, Random(0)

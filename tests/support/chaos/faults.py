@@ -178,7 +178,8 @@ def spoil_the_cache(trial: ServiceTrial) -> None:
     for copy in (trial.service.folder / "cache").glob("*/*/*"):
         with suppress(OSError), copy.open("r+b") as file:
             file.seek(trial.random.randrange(2**16))
-            trial.random.choice([file.truncate, copy.unlink, partial(file.write, b"junk")])()
+            ways: list[Any] = [file.truncate, copy.unlink, partial(file.write, b"junk")]
+            trial.random.choice(ways)()
     trial.struck()
 
 

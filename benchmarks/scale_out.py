@@ -1,10 +1,12 @@
 """What more workers gain, the largest jobs that one machine runs, and a simulated cluster."""
 
 import json
+import os
 import subprocess
 import sys
 import time
 from pathlib import Path
+from statistics import median
 from typing import Any
 
 import psutil
@@ -12,7 +14,7 @@ import psutil
 import plywave
 
 from bench import HERE, QUIETLY, Bench, explore, print_table
-from measure import peak_resident
+from measure import measure, peak_resident
 from scale import running_service
 from support.executable import PLYWAVE
 from support.servers import wait_for
@@ -28,10 +30,12 @@ def engines(bench: Bench) -> None:
             sys.exit(f"WRONG: the engines disagree on {puzzle}")
         bench.at_least(f"{puzzle}: Celery's speed beside local", 0.7, local.wall / celery.wall)
         with running_service():
-            [served] = bench.in_turns([*first.command[:3], *QUIETLY])
-        if not all(json.loads(output)["service"] for output in served.outputs):
+            command = [*first.command[:3], *QUIETLY]
+            runs = [measure(command, os.environ) for _ in range(bench.rounds)]
+        if not all(json.loads(run.output)["service"] for run in runs):
             sys.exit(f"WRONG: the service did not run {puzzle}")
-        bench.at_least(f"{puzzle}: the same on a running service", 0.7, local.wall / served.wall)
+        served = median(run.wall_seconds for run in runs)
+        bench.at_least(f"{puzzle}: the same on a running service", 0.7, local.wall / served)
 
 
 def pancakes_14(bench: Bench) -> None:

@@ -8,7 +8,7 @@ import pytest
 
 import plywave
 
-from support.executable import PLYWAVE
+from support.executable import PLYWAVE, with_ctrl_c
 from support.harness import alive, command, command_json
 from support.servers import find, wait_for
 from support.service import Service
@@ -108,7 +108,8 @@ def is_goal(n):
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
 def test_forked_workers_end_with_the_command_and_its_job_goes_on(tmp_path, number):
     (tmp_path / "stuck.py").write_text(STUCK)
-    with subprocess.Popen([PLYWAVE, "solve", "stuck.py", "--workers", "2", "-q"]) as process:
+    solve = [PLYWAVE, "solve", "stuck.py", "--workers", "2", "-q"]
+    with subprocess.Popen(solve, preexec_fn=with_ctrl_c) as process:
         wait_for((tmp_path / "stuck").exists)
         workers = psutil.Process(process.pid).children()
         process.send_signal(number)

@@ -49,7 +49,8 @@ def check(puzzle: Puzzle[Any], count: int, with_symmetry: bool = True) -> CheckR
             bounds = _check_against_goals(puzzle, positions)
             if puzzle.has_canonical_form and with_symmetry:
                 _check_canonical(puzzle, positions)
-            _check_compiled(puzzle, positions, with_symmetry)
+            if puzzle.code.is_compiled:
+                _check_compiled(puzzle, positions, with_symmetry)
             return CheckResult(len(positions), None, bounds, puzzle.kernel().notes)
     except PuzzleError as error:
         return CheckResult(len(positions), str(error))
@@ -137,7 +138,7 @@ def _check_compiled(puzzle: PythonPuzzle, positions: list[Any], with_symmetry: b
             plain.canonical,
         ),
     ):
-        if is_used and puzzle.code.is_compiled:
+        if is_used:
             for at, *_ in np.argwhere(compiled(states) != expected(states)):
                 raise _fault(puzzle, f"{name} differs{_WHY_COMPILED_DIFFERS}", positions[at])
 

@@ -18,13 +18,13 @@ from plywave.puzzles.model import sampling
 from plywave.puzzles.state_count import StateCount
 from plywave.scheduler.engines.startup import start_engine
 from plywave.scheduler.errors import TaskError
+from plywave.scheduler.run.meter import LARGEST_ESTIMATE
 from plywave.scheduler.run.probe import Probe
 from plywave.submission import Source, check_all_options, submission_of
 
 _SAMPLE_SECONDS = 0.4  # for each look at a plug-in before it is searched
 _PROBE_SECONDS = 2.0
 _COUNT_SECONDS = 3.5
-_LARGEST = 10**200  # that a float can reckon with
 _START_SECONDS, _PROCESS_BYTES, _TASK_BYTES = 0.5, 130 * 10**6, 80 * 10**6
 # The first levels in partitions are nearly empty, and say nothing about the full ones. These are
 # typical of the benchmarks' puzzles: a core's time for a state, and the peak of the stored bytes.
@@ -79,7 +79,7 @@ def estimate(
         total = found if probe.is_done else count.work_out(seconds_left)
     if total is None:
         return Estimate(rules.name, found, exact=False)
-    if total > _LARGEST:
+    if total > LARGEST_ESTIMATE:
         return Estimate(rules.name, total, exact=True, fits=False)
     seconds, stored = _projected(probe, total, min(workers, machine.cores()))
     memory = _PROCESS_BYTES + stored + workers * min(stored, _TASK_BYTES)

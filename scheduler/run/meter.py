@@ -20,7 +20,7 @@ from plywave.worker.protocol.status import LATELY_SECONDS
 # Smaller levels go at the pace of round trips, which says nothing about large ones.
 _STATES_TO_JUDGE_BY = 200_000
 _SECONDS_WORTH_A_COUNT = 1.0  # counting by a group takes a process, and about as long
-_LARGEST_ESTIMATE = 10**200  # fits a float
+LARGEST_ESTIMATE = 10**200  # fits a float
 
 
 class Meter:
@@ -116,7 +116,7 @@ class Meter:
         ):
             self.update(total=self._count.work_out())
         now, seconds = self._progress, self._elapsed
-        if not self._count or (now.total or 0) > _LARGEST_ESTIMATE:
+        if not self._count or (now.total or 0) > LARGEST_ESTIMATE:
             return
         is_dense = self._checkpoint.partitioning is not None
         done = now.chunks_done / max(1, now.chunks)

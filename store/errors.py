@@ -11,8 +11,16 @@ class LostDataError(StoreError):
     """Stored states are missing or damaged. They are never read as an empty set."""
 
 
+class DamagedDataError(LostDataError):
+    """Stored states are there, but are not what was written."""
+
+
 class UnavailableError(StoreError):
     """The store is down or full. The same call may work later."""
+
+
+class ArchiveError(UnavailableError):
+    """The store that is down or full is a directory or a bucket."""
 
 
 class FullError(UnavailableError):

@@ -56,6 +56,7 @@ class CeleryEngine:
         self._sent: deque[Queued] = deque()  # those that may still be in the queue, oldest first
         self._queue_looked_at = 0.0
         self._at_work: set[str] = set()  # the tasks that the roster last showed
+        self._unwanted: set[str] = set()
 
     @classmethod
     def of_own(cls, cluster: Cluster) -> Self:
@@ -126,9 +127,11 @@ class CeleryEngine:
         return events
 
     def keep_only(self, tasks: Collection[str]) -> None:
-        if unwanted := self._at_work.difference(tasks):
+        unwanted = self._at_work.difference(tasks)
+        if unwanted or self._unwanted:  # a resumed job wants the same tasks again
             with suppress(FullError):
                 self._roster.mark_unwanted(unwanted)
+                self._unwanted = unwanted
 
     def reconnect(self) -> None:
         for client in self.stores.clients:

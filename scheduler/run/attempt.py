@@ -49,6 +49,8 @@ class Attempt:
         self.blob_bytes = 0
         self._member_bytes = _SET_MEMBER_BYTES + 8 * puzzle.words
         self._needed: set[str] = set()
+        self._reported: set[str] = set()  # the blobs of the tasks done since the last commit
+        self._spared: set[str] = set()  # those of earlier attempts that the last commit left
         self._is_open = False
 
     @property
@@ -77,6 +79,10 @@ class Attempt:
         self._is_open = True
         return plan(context, self.checkpoint)
 
+    def note_blob(self, name: str, size: int) -> None:
+        self._reported.add(name)
+        self.blob_bytes += size
+
     def prepare(self, commit: Commit) -> Callable[[dict[str, Any]], None]:
         """Returns what stores the checkpoint as it is now, with more columns of the job's row.
 
@@ -96,9 +102,8 @@ class Attempt:
         )
         levels = [StoredLevel(level.cost, level.size, seal(level)) for level in commit.levels]
         checkpoint.workers = self._workers() or checkpoint.workers
-        head, columns, surplus = checkpoint.head(), checkpoint.columns(), held.keys() - needed
-        if not self._is_open:  # the tasks that were done since the last commit will be asked for
-            surplus = self._of_other_attempts(surplus)
+        head, columns = checkpoint.head(), checkpoint.columns()
+        surplus = self._without_work_ahead(held.keys() - needed)
         if self.uses_set:
             surplus.discard(self.context.set_name)
         # A new attempt trusts no copy in memory: one may be why the last attempt ended.
@@ -120,6 +125,18 @@ class Attempt:
             surplus = self._of_other_attempts(surplus)
         self._claim.end("stopped", **columns)
         self._store.delete(surplus)
+
+    def _without_work_ahead(self, surplus: set[str]) -> set[str]:
+        """Leave out the blobs of earlier attempts, which a task may yet report as its own.
+
+        Tasks are sent before the commit that precedes them is stored. So an earlier attempt may
+        have run two rounds of tasks past its checkpoint, and its blobs outlive one round's commit.
+        """
+        unknown = surplus - self._of_other_attempts(surplus) - self._reported - self._needed
+        if self._reported:
+            self._spared = unknown = unknown - self._spared
+            self._reported = set()
+        return surplus - unknown
 
     def _of_other_attempts(self, names: set[str]) -> set[str]:
         return {name for name in names if f".{self.checkpoint.salt}." not in name}

@@ -137,14 +137,14 @@ class JobRun:
                 # Compiling is free, since it serves later jobs too.
                 self._clock.hear(event, now, is_free=bool(self._meter.compiling))
             if isinstance(event, Done):
-                self._attempt.blob_bytes += event.blob_bytes
+                self._attempt.note_blob(event.task, event.blob_bytes)
                 self.account.task_seconds = event.seconds
             if isinstance(event, Done | Compiling):
                 self._meter.hear(event)
                 self._tell(self.progress)
-            elif isinstance(event, Failed) and event.fault == "data":
+            elif isinstance(event, Failed) and event.fault in ("data", "damage"):
                 raise LostDataError(event.cause)
-            elif isinstance(event, Failed):
+            elif isinstance(event, Failed) and event.fault != "unwanted":
                 self._log(logging.WARNING, "task failed", task=event.task, cause=event.cause)
 
     def advance(self, heard_until: float) -> bool:

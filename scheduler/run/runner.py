@@ -8,7 +8,7 @@ from contextlib import suppress
 
 from sqlalchemy.orm import Session
 
-from plywave.common.progress import Progress
+from plywave.common.progress import Bottleneck, Progress
 from plywave.db.claim import Claim, store_progress
 from plywave.scheduler.engines.base import Capacity, Engine
 from plywave.scheduler.plan.context import Tuning
@@ -16,7 +16,7 @@ from plywave.scheduler.run.fair_share import FairShare
 from plywave.scheduler.run.job_run import JobRun
 from plywave.scheduler.run.memory_pressure import MemoryPressure
 from plywave.store.errors import FullError, LostDataError, StoreError, UnavailableError
-from plywave.worker.protocol.events import Done, Failed
+from plywave.worker.protocol.events import Done, Failed, Fault, fault_of
 
 log = logging.getLogger(__name__)
 
@@ -42,6 +42,7 @@ class Runner:
         self._pressure = MemoryPressure()
         self._looked_at = self._doubled_at = self._troubled_at = self._refused_at = -float("inf")
         self._trouble = ""
+        self._troubled_server: Bottleneck = "redis"
         self._logged_obstacle: str | None = None
         self._more_steps = False
 
@@ -90,10 +91,10 @@ class Runner:
             else:
                 self._work()
         except FullError as error:
-            self._meet_trouble(str(error), is_full=True)
+            self._meet_trouble(str(error), "full")
         except (UnavailableError, LostDataError) as error:
             self._engine.reconnect()
-            self._meet_trouble(str(error), is_full=False)
+            self._meet_trouble(str(error), fault_of(error))
         finally:
             self._observe()
             self._drop_ended()
@@ -106,8 +107,8 @@ class Runner:
         # Leases are judged by the time before listening, so a pause of ours blames no worker.
         heard_until = time.monotonic()
         for event in self._engine.receive(0 if self._more_steps else _LISTEN_SECONDS):
-            if isinstance(event, Failed) and event.fault in ("store", "full"):
-                self._meet_trouble(event.cause, is_full=event.fault == "full")
+            if isinstance(event, Failed) and event.fault in ("store", "archive", "full"):
+                self._meet_trouble(event.cause, event.fault)
             elif isinstance(event, Done):
                 self._pressure.note_progress()
             if run := self._runs.get(event.job):
@@ -155,18 +156,17 @@ class Runner:
                 self._engine.send(task, run.claim.id)
                 idle -= 1
 
-    def _meet_trouble(self, cause: str, is_full: bool) -> None:
+    def _meet_trouble(self, cause: str, fault: Fault) -> None:
         self._trouble, self._troubled_at = cause, time.monotonic()
-        if is_full:
+        self._troubled_server = "archive" if fault == "archive" else "redis"
+        if fault == "full":
             self._refused_at = self._troubled_at
 
     def _observe(self) -> None:
         obstacle = self._trouble if self.in_trouble else self.capacity.obstacle
         capacity = self.capacity._replace(obstacle=obstacle, is_full=self.is_full)
         if self.in_trouble and capacity.bottleneck:
-            capacity = capacity._replace(
-                bottleneck="redis" if "Redis" in self._trouble else "archive"
-            )
+            capacity = capacity._replace(bottleneck=self._troubled_server)
         self._pressure.observe(capacity, self._runs.values(), time.monotonic())
         for run in self._runs.values():
             if self.in_trouble or self.is_full:

@@ -14,7 +14,7 @@ from obstore import Bytes, exceptions
 from obstore.store import S3Store
 
 from plywave.store.backends.base import DESCRIPTION, SeenSet, check_length
-from plywave.store.errors import LostDataError, StoreError, UnavailableError
+from plywave.store.errors import ArchiveError, LostDataError, StoreError
 from plywave.store.index import Slice
 
 _ROOM = 2**40  # the bytes that a job may take if it is given no limit
@@ -96,7 +96,7 @@ class Bucket:
                 raise LostDataError(f"stored states in {self._url} are cut short") from None
             # Keep only the reply's message: the rest may quote a key's id or a signature.
             cause = match[1] if (match := re.search("<Message>(.*?)</Message>", text)) else text
-            kind = StoreError if isinstance(error, _PERMANENT_ERRORS) else UnavailableError
+            kind = StoreError if isinstance(error, _PERMANENT_ERRORS) else ArchiveError
             raise kind(f"cannot use the archive {self._url}: {cause}") from None
 
 

@@ -11,7 +11,7 @@ from itertools import groupby
 from pathlib import Path
 
 from plywave.store.backends.base import DESCRIPTION, SeenSet, check_length
-from plywave.store.errors import LostDataError, StoreError, UnavailableError
+from plywave.store.errors import ArchiveError, LostDataError, StoreError
 from plywave.store.index import Slice
 
 # The errors of a network file system whose server is away. On a local disk they are permanent.
@@ -113,7 +113,7 @@ def as_store_errors(path: Path, is_shared: bool) -> Iterator[None]:
         raise LostDataError(f"stored states are missing: {error.filename}") from error
     except OSError as error:
         if error.errno in (errno.ENOSPC, errno.EDQUOT):
-            raise UnavailableError(f"the disk is full; free space for {path}") from error
+            raise ArchiveError(f"the disk is full; free space for {path}") from error
         if is_shared and error.errno in _OUTAGES:
-            raise UnavailableError(f"cannot use the archive {path}: {error.strerror}") from error
+            raise ArchiveError(f"cannot use the archive {path}: {error.strerror}") from error
         raise StoreError(f"cannot keep states in {path}: {error.strerror}") from error

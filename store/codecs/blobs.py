@@ -7,7 +7,7 @@ from itertools import accumulate
 
 from plywave.store.backends.base import TaskStore
 from plywave.store.codecs import deltas, planes
-from plywave.store.errors import LostDataError
+from plywave.store.errors import DamagedDataError
 from plywave.store.index import Slice, SortedRun
 from plywave.store.rows import Rows, key_of
 
@@ -66,7 +66,7 @@ def trailer_of(name: str, blob: bytes) -> bytes:
         trailer = blob[-_FOOTER.size - length : -_FOOTER.size]
         if trailer and zlib.crc32(trailer) == checksum:
             return trailer
-    raise LostDataError(f"the stored states {name!r} are damaged")
+    raise DamagedDataError(f"the stored states {name!r} are damaged")
 
 
 def read_groups(store: TaskStore, groups: dict[int, list[Slice]]) -> dict[int, list[bytes]]:

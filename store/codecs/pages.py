@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from zlib_ng.zlib_ng import crc32  # zlib's own checksum, several times as fast
 
-from plywave.store.errors import LostDataError
+from plywave.store.errors import DamagedDataError
 
 _CHECKSUM = struct.Struct("<I")
 _HEADER = struct.Struct("<IIHB")
@@ -30,8 +30,8 @@ class Page(NamedTuple):
     body: memoryview
 
 
-def damaged(reason: str) -> LostDataError:
-    return LostDataError(f"a page of states is damaged: {reason}")
+def damaged(reason: str) -> DamagedDataError:
+    return DamagedDataError(f"a page of states is damaged: {reason}")
 
 
 def frame(kind: Format, states: int, columns: int, *body: bytes | memoryview) -> bytes:
@@ -54,7 +54,7 @@ def check_pages(whole: bytes, kind: Format) -> list[Page]:
         if not intact or not _PREFIX <= length <= len(data):
             raise damaged("its checksum is wrong")
         if found != kind:
-            raise LostDataError(f"a page of states has format {found}; upgrade plywave")
+            raise DamagedDataError(f"a page of states has format {found}; upgrade plywave")
         pages.append(Page(states, columns, data[_PREFIX:length]))
         data = data[length:]
     return pages

@@ -49,7 +49,7 @@ def serve(servers: Servers, cache_folder: Path | None) -> bool:
             return
 
         def tell(event: Event) -> None:
-            if cache and isinstance(event, Failed) and "damaged" in event.cause:
+            if cache and isinstance(event, Failed) and event.fault == "damage":
                 cache.forget(event.job)  # the fault may be in a copy
             heartbeat.tell(envelope, event)
 

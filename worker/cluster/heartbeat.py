@@ -80,7 +80,7 @@ class Heartbeat:
         elif isinstance(event, Failed):
             self._envelope = None
             # A task that outlives its job's attempt finds its input gone, which is no fault.
-            level = logging.INFO if event.fault == "data" else logging.WARNING
+            level = logging.INFO if event.fault in ("data", "unwanted") else logging.WARNING
             log.log(level, "task failed", extra=about | {"cause": event.cause})
         key = self._keys.events(envelope.scheduler)
         # If this is lost, the lease lapses and the task is sent again.

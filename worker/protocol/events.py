@@ -5,7 +5,25 @@ from typing import Literal
 import msgspec
 from msgspec import Struct
 
+from plywave.store.errors import (
+    ArchiveError,
+    DamagedDataError,
+    FullError,
+    LostDataError,
+    StoreError,
+    UnavailableError,
+)
 from plywave.store.index import SortedRun
+
+Fault = Literal[
+    "task",  # its own
+    "data",  # stored states are missing
+    "damage",  # stored states fail their checksum
+    "store",  # the store is down
+    "archive",  # a directory or a bucket is down or full
+    "full",  # Redis is full
+    "unwanted",  # it was interrupted, since its job had been paused or had ended
+]
 
 
 class LevelPart(Struct, frozen=True, array_like=True):
@@ -88,8 +106,20 @@ class Done(BaseEvent, frozen=True):
 
 class Failed(BaseEvent, frozen=True):
     cause: str
-    # Whose fault it is: the task's own, that of stored data, or of a store that is down or full.
-    fault: Literal["task", "data", "store", "full"] = "task"
+    fault: Fault = "task"
 
 
 Event = Alive | Queued | Compiling | Done | Failed
+
+
+_FAULTS: dict[type[StoreError], Fault] = {
+    LostDataError: "data",
+    DamagedDataError: "damage",
+    UnavailableError: "store",
+    ArchiveError: "archive",
+    FullError: "full",
+}
+
+
+def fault_of(error: LostDataError | UnavailableError) -> Fault:
+    return _FAULTS[type(error)]

@@ -5,7 +5,7 @@ from typing import TypeVar
 
 import msgspec
 
-from plywave.store.errors import LostDataError
+from plywave.store.errors import DamagedDataError
 
 Message = TypeVar("Message")
 
@@ -18,5 +18,5 @@ def seal(message: object) -> bytes:
 
 def unseal(data: bytes, decoder: msgspec.json.Decoder[Message]) -> Message:
     if data[:8] != b"%08x" % zlib.crc32(data[8:]):
-        raise LostDataError("a stored message is damaged: its checksum is wrong")
+        raise DamagedDataError("a stored message is damaged: its checksum is wrong")
     return decoder.decode(data[8:])

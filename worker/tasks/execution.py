@@ -10,9 +10,9 @@ import msgspec
 from plywave.native.loader import on_first_use
 from plywave.puzzles.errors import PuzzleError
 from plywave.store.codecs.blobs import BlobWriter, trailer_of
-from plywave.store.errors import FullError, LostDataError, StoreError, UnavailableError
+from plywave.store.errors import LostDataError, StoreError, UnavailableError
 from plywave.worker.protocol import messages
-from plywave.worker.protocol.events import Compiling, Done, Event, Failed, Report
+from plywave.worker.protocol.events import Compiling, Done, Event, Failed, Report, fault_of
 from plywave.worker.protocol.messages import Task
 from plywave.worker.tasks import distances, layers, levels, partitions
 from plywave.worker.tasks.context import Context, Contexts
@@ -45,13 +45,9 @@ def perform(task: Task, contexts: Contexts, tell: Callable[[Event], None]) -> No
             report, size = report_on(task, context)
         outcome = Done(task.job, task.name, report, size, time.perf_counter() - began)
     except UnwantedError:
-        outcome = Failed(task.job, task.name, "its job no longer needs it", "data")
-    except LostDataError as error:
-        outcome = Failed(task.job, task.name, str(error), "data")
-    except FullError as error:
-        outcome = Failed(task.job, task.name, str(error), "full")
-    except UnavailableError as error:
-        outcome = Failed(task.job, task.name, str(error), "store")
+        outcome = Failed(task.job, task.name, "its job no longer needs it", "unwanted")
+    except (LostDataError, UnavailableError) as error:
+        outcome = Failed(task.job, task.name, str(error), fault_of(error))
     except Exception as error:
         log.debug("task raised", exc_info=True, extra={"task": task.name})
         kind = "" if isinstance(error, StoreError | PuzzleError) else f"{type(error).__name__}: "

@@ -6,6 +6,7 @@ from dataclasses import replace
 import pytest
 
 from plywave.scheduler.plan.context import Tuning
+from plywave.worker.protocol.events import Failed
 from plywave.worker.protocol.messages import Expand, Merge, Sweep
 from plywave.worker.tasks import execution
 
@@ -37,7 +38,7 @@ def runs(monkeypatch):
     return counts
 
 
-def interrupted(client, kind, tuning):
+def interrupted(client, kind, tuning, engine=InlineEngine):
     """A job that Ctrl-C has paused, two tasks into a wide level."""
     job = add_job(MODEL.toml(), strategy="bfs", seen="packed")
 
@@ -46,7 +47,7 @@ def interrupted(client, kind, tuning):
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        finish_job(job, InlineEngine(client, before_task=strike), tuning)
+        finish_job(job, engine(client, before_task=strike), tuning)
     requeue(job)
     return job
 
@@ -77,3 +78,52 @@ def test_a_damaged_blob_of_the_last_attempt_is_made_anew(runs):
         client.setrange(key, 20, b"junk")
     assert_matches_reference(finish_job(job, InlineEngine(client), SORTED), MODEL)
     assert max(runs.values()) == 2
+
+
+class QuickEngine(InlineEngine):
+    """Its workers end a task before the scheduler has stored the commit that came before it."""
+
+    def __init__(self, client, **options):
+        super().__init__(client, **options)
+        self._heard = []
+
+    def send(self, task, job_id):
+        super().send(task, job_id)
+        self._heard += super().receive(0)
+
+    def receive(self, timeout):
+        heard, self._heard = self._heard, []
+        return heard
+
+
+@pytest.mark.parametrize(("kind", "tuning"), [(Expand, SORTED), (Sweep, SWEPT)])
+def test_blobs_made_ahead_of_the_last_commit_are_not_freed_under_the_next_attempt(
+    caplog, kind, tuning
+):
+    job = interrupted(client := fake_redis(), kind, tuning, QuickEngine)
+    assert_matches_reference(finish_job(job, QuickEngine(client), tuning), MODEL)
+    assert "states were lost" not in caplog.text
+
+
+def test_blobs_that_no_attempt_asks_for_are_freed_before_the_job_ends():
+    job = interrupted(client := fake_redis(), Merge, SORTED)
+    strays, held = set(client.keys("*data:merge-6-*")), {}
+
+    def look(task):
+        held[task.name.partition("-f")[0]] = strays & set(client.keys())
+
+    finish_job(job, InlineEngine(client, before_task=look), replace(SORTED, task_words=170))
+    assert (bool(held["merge-6-0"]), list(held.values())[-1]) == (True, set())
+
+
+def test_a_task_that_a_pause_has_interrupted_just_goes_again(caplog):
+    class Interrupting(InlineEngine):
+        def receive(self, timeout):
+            events = super().receive(timeout)
+            if len(self.history) < 20:
+                return [Failed(one.job, one.task, "not needed", "unwanted") for one in events]
+            return events
+
+    job = finish_job(add_job(MODEL.toml()), Interrupting(fake_redis()))
+    assert_matches_reference(job, MODEL)
+    assert not caplog.text

@@ -3,10 +3,11 @@
 from collections.abc import Mapping
 from difflib import get_close_matches
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from plywave.common.wording import unknown
-from plywave.puzzles.model.puzzle import COMMON_KEYS, Puzzle
+from plywave.puzzles.model.designs import Designer
+from plywave.puzzles.model.puzzle import COMMON_KEYS, UNCONFINED, Puzzle
 from plywave.puzzles.syntax.document import Document
 
 if TYPE_CHECKING:
@@ -27,12 +28,20 @@ KINDS = {
     "sokoban": "sokoban.family:Sokoban",
     "tiles": "tiles.family:Tiles",
 }
+DESIGNERS = {"blocks": "blocks.designs:BlocksDesigner", "rush": "blocks.designs:RushDesigner"}
 
 
 def family(kind: str) -> type[Puzzle[Any]]:
-    module, name = KINDS[kind].split(":")
-    found: type[Puzzle[Any]] = getattr(import_module(f"{__name__}.{module}"), name)
-    return found
+    return cast(type[Puzzle[Any]], _loaded(KINDS[kind]))
+
+
+def designer(kind: str) -> type[Designer]:
+    return cast(type[Designer], _loaded(DESIGNERS[kind]))
+
+
+def _loaded(path: str) -> object:
+    module, name = path.split(":")
+    return getattr(import_module(f"{__name__}.{module}"), name)
 
 
 def python_family() -> "type[PythonPuzzle]":
@@ -60,4 +69,6 @@ def from_definition(definition: Mapping[str, Any]) -> Puzzle[Any]:
     """The inverse of `Puzzle.definition`."""
     if definition.get("kind") == "python":
         return python_family().from_definition(definition)
-    return build(Document(definition, "the stored puzzle"))
+    keys = {key: value for key, value in definition.items() if key != UNCONFINED}
+    puzzle = build(Document(keys, "the stored puzzle"))
+    return puzzle.unconfined() if UNCONFINED in definition else puzzle

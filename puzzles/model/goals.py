@@ -30,6 +30,23 @@ class SingleGoal(ListsGoals[Position]):
         yield self.goal
 
 
+class HasManyGoals(ListsGoals[Position]):
+    @abstractmethod
+    def goal_batches(self, part: int, parts: int) -> Iterator[Any]:
+        """Arrays of goal states. The parts together hold each goal, and no two share one."""
+
+
+def why_not_from_goals(rules: Rules[Any]) -> str | None:
+    """Why no search can run back from every goal, if it cannot."""
+    if not rules.runs_backwards:
+        return "its moves differ in cost" if rules.weighted else "its moves cannot be run backwards"
+    if goal_states(rules, most=0) == []:
+        return "no arrangement of its pieces is a goal"
+    if not isinstance(rules, HasManyGoals) and goal_states(rules) is None:
+        return f"it does not list its goals, or has more than {MAX_GOALS:,}"
+    return None
+
+
 def goal_states(rules: Rules[Any], most: int = MAX_GOALS) -> list[State] | None:
     """The sorted goal states, or None if they cannot be listed or are more than `most`."""
     try:

@@ -15,6 +15,7 @@ from plywave.puzzles.model.rules import Position, Rules
 from plywave.puzzles.syntax.document import Document
 
 COMMON_KEYS = ("kind", "name", "budget")  # what the file of any puzzle may hold
+UNCONFINED = "unconfined"  # a key that only a stored job has; see `Puzzle.unconfined`
 
 
 class Cell(NamedTuple):
@@ -80,6 +81,13 @@ class Puzzle(Rules[Position]):
         moved = copy(self)
         moved.start = position
         return moved
+
+    def unconfined(self) -> Self:
+        """This puzzle, with states also for pieces that stand where no moves could take them.
+
+        If that changes its states, its definition has the key UNCONFINED.
+        """
+        return self
 
     def fingerprint(self) -> str:
         return hashlib.sha256(json.dumps([self.kind, self.identity()]).encode()).hexdigest()[:32]

@@ -33,6 +33,7 @@ from support.harness import (
 from support.kernels import import_all_kernels, name_of
 from support.random_puzzles import PARTITIONS, affordable
 from support.reference import Blocks, Bridge, Pancakes, Tiles, search
+from support.reference_designs import Outlined
 from support.reference_families import Gnome, Hanoi, Jugs, Pegs, Permutation, River, Rush, Sokoban
 
 # Small pages and tasks put the ends of arrays everywhere.
@@ -81,6 +82,7 @@ def car_park():
 NARROW = [
     *(Blocks(["A.B", "CD.", "..."], ["...", "...", ".A."], way) for way in ("step", "move")),
     Blocks(["A.B", "...", ".C."], ["...", "...", "B.A"], "slide"),
+    Outlined(["A.B", "CD.", "..."], [["XY", ".Z"], ["XYZ"]], match="shape", anywhere=True),
     Bridge({"a": 1, "b": 1, "c": 3, "d": 3, "e": 4}),
     tiles(3, 3, 6),
     Tiles(3, (4, 1, 3, 0, 2, 5), (1, 2, 3, 4, 5, 0)),

@@ -10,6 +10,7 @@ from plywave.scheduler.plan.context import Tuning
 from support import random_families
 from support.random_families import wander
 from support.reference import WAYS, Blocks, Bridge, Pancakes, Tiles, search
+from support.reference_designs import Outlined
 
 METRICS = st.sampled_from(["step", "slide", "move"])
 
@@ -41,6 +42,22 @@ def blocks(draw, sides=(1, 4), holes=(1, 3), metrics=METRICS):
     named = random.sample(moved, min(len(moved), random.choice([1, 2, 3])))
     goal = grid({square: label for label in named for square in end[label]})
     return Blocks(board, goal, metric, rails)
+
+
+@st.composite
+def outlined_blocks(draw, sides=(2, 4)):
+    """With any of the kinds of goal."""
+    plain = draw(blocks(sides, holes=(2, 5)))
+    random = draw(st.randoms(use_true_random=True))
+    goals = []
+    for _ in range(random.choice([1, 1, 2, 3])):
+        end = wander(random, Blocks(plain.board, [], "move"), 40)
+        shown = random.sample(sorted(end), min(len(end), random.choice([1, 2, 2, 3, 9])))
+        marks = {square: label for label in shown for square in end[label]}
+        rows = enumerate(plain.board)
+        goals.append(["".join(marks.get((r, c), ".") for c in range(len(row))) for r, row in rows])
+    match, anywhere = random.choice(["letter", "shape", "shape"]), random.random() < 0.4
+    return Outlined(plain.board, goals, plain.metric, plain.rails, match, anywhere)
 
 
 @st.composite

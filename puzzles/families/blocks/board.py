@@ -1,8 +1,9 @@
-"""The geometry of a sliding-block puzzle, read and checked from its two grids."""
+"""The geometry of a sliding-block puzzle, read and checked from its grid."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import lru_cache
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+from itertools import product
 
 from plywave.common.wording import quote
 from plywave.puzzles.model.squares import Square, flood
@@ -10,6 +11,10 @@ from plywave.puzzles.syntax.document import Row
 from plywave.puzzles.syntax.grids import HOLE, WALL, letter_grid
 
 Shape = tuple[Square, ...]  # offsets from the anchor, the block's first square in reading order
+# What tells apart the blocks that goals name by letter: the anchor in each goal, or ABSENT.
+Role = tuple[Square, ...]
+Target = tuple[Role, Shape, Square]  # a block of that role and shape must have that anchor
+ABSENT = (-1, -1)
 
 
 @dataclass(frozen=True)
@@ -17,11 +22,14 @@ class Block:
     label: str
     shape: Shape
     start: Square
-    goal: Square | None
+    role: Role  # empty if no goal names it
     ways: str  # the keys of WAYS that it may go
 
     def squares(self, anchor: Square) -> tuple[Square, ...]:
         return placed(self.shape, anchor)
+
+
+Outlines = tuple[Block, ...]  # of one goal; each starts where a block must end
 
 
 @dataclass(frozen=True)
@@ -30,10 +38,38 @@ class BlockBoard:
     width: int
     floor: frozenset[Square]  # every square that is no wall
     blocks: tuple[Block, ...]
-    gates: frozenset[Square] = frozenset()  # squares that only blocks with a goal may enter
+    goals: tuple[Outlines, ...]  # any one will do
+    anywhere: bool = False  # a goal may be shifted
+    gates: frozenset[Square] = frozenset()  # squares that only blocks with a role may enter
+    is_unconfined: bool = False  # a block may also stand where walls keep it from going
+
+    @property
+    def has_plain_goal(self) -> bool:
+        """Whether each block that matters has just one place to end."""
+        return len(self.goals) == 1 and not self.anywhere and bool(self.goals[0][0].role)
+
+    @cached_property
+    def targets(self) -> list[frozenset[Target]]:
+        """Those of each goal, at each shift."""
+        return list(dict.fromkeys(one for goal in self.goals for one in self.shifts_of(goal)))
+
+    def shifts_of(self, goal: Outlines) -> Iterator[frozenset[Target]]:
+        height, width = self.extent_of(goal)
+        for down, right in product(range(self.height - height + 1), range(self.width - width + 1)):
+            moved = [(o.role, o.shape, (o.start[0] + down, o.start[1] + right)) for o in goal]
+            if all(self.floor.issuperset(placed(shape, at)) for _, shape, at in moved):
+                yield frozenset(moved)
+
+    def extent_of(self, goal: Outlines) -> tuple[int, int]:
+        """The height and width of a goal's grid."""
+        if not self.anywhere:
+            return self.height, self.width
+        squares = (at for outline in goal for at in outline.squares(outline.start))
+        bottom, right = map(max, zip(*squares, strict=True))
+        return bottom + 1, right + 1
 
     def closed_to(self, block: Block) -> frozenset[Square]:
-        return frozenset() if block.goal else self.gates
+        return frozenset() if block.role else self.gates
 
 
 @lru_cache(maxsize=4096)
@@ -41,26 +77,28 @@ def placed(shape: Shape, anchor: Square) -> tuple[Square, ...]:
     return tuple((anchor[0] + row, anchor[1] + column) for row, column in shape)
 
 
-def read_board(board_rows: Sequence[Row], goal_rows: Sequence[Row], rails: bool) -> BlockBoard:
-    grid = letter_grid(board_rows)
-    pieces = find_pieces(board_rows, grid)
-    return board_of(grid, pieces, _read_goal(goal_rows, grid, pieces), rails)
+def read_board(rows: Sequence[Row], rails: bool) -> BlockBoard:
+    """It has no goal yet."""
+    return board_of(grid := letter_grid(rows), find_pieces(rows, grid), {}, rails)
 
 
 def board_of(
     grid: Sequence[str], pieces: dict[str, list[Square]], goals: dict[str, Square], rails: bool
 ) -> BlockBoard:
-    floor = frozenset(square for square, mark in _marks(grid) if mark != WALL)
+    """`goals` has the anchor at which each block that matters must end."""
+    floor = frozenset(square for square, mark in marks(grid) if mark != WALL)
+    roles: dict[str, Role] = {label: (anchor,) for label, anchor in goals.items()}
     blocks = tuple(
-        Block(label, shape_of(squares), squares[0], goals.get(label), _ways(squares, rails))
+        Block(label, shape_of(squares), squares[0], roles.get(label, ()), _ways(squares, rails))
         for label, squares in pieces.items()
     )
-    return BlockBoard(len(grid), len(grid[0]), floor, blocks)
+    goal = tuple(replace(block, start=block.role[0]) for block in blocks if block.role)
+    return BlockBoard(len(grid), len(grid[0]), floor, blocks, (goal,) if goal else ())
 
 
 def find_pieces(rows: Sequence[Row], grid: Sequence[str]) -> dict[str, list[Square]]:
     pieces: dict[str, list[Square]] = {}
-    for square, mark in _marks(grid):
+    for square, mark in marks(grid):
         if mark not in (HOLE, WALL):
             pieces.setdefault(mark, []).append(square)
     for label, squares in pieces.items():
@@ -86,7 +124,7 @@ def shape_of(squares: Sequence[Square]) -> Shape:
     return tuple([(row - top, column - left) for row, column in squares])
 
 
-def _marks(grid: Sequence[str]) -> Iterator[tuple[Square, str]]:
+def marks(grid: Sequence[str]) -> Iterator[tuple[Square, str]]:
     for row, line in enumerate(grid):
         for column, mark in enumerate(line):
             yield (row, column), mark
@@ -97,34 +135,3 @@ def _ways(squares: Sequence[Square], rails: bool) -> str:
     if not rails or height == width:
         return "udlr"
     return "lr" if width > height else "ud"
-
-
-def _read_goal(
-    rows: Sequence[Row], board: Sequence[str], pieces: dict[str, list[Square]]
-) -> dict[str, Square]:
-    grid = letter_grid(rows)
-    if (len(grid), len(grid[0])) != (len(board), len(board[0])):
-        raise rows[0].error(
-            f"the goal does not fit: it is {len(grid[0])} wide and {len(grid)} high, "
-            f"but the board is {len(board[0])} wide and {len(board)} high"
-        )
-    for (row, column), mark in _marks(grid):
-        if mark != HOLE and (mark == WALL) != (board[row][column] == WALL):
-            clash = "a wall that the board lacks" if mark == WALL else f"{quote(mark)} on a wall"
-            raise rows[row].error(f"the goal does not fit: column {column + 1} has {clash}")
-    wanted = find_pieces(rows, grid)
-    goals = {}
-    for mark, squares in wanted.items():
-        label = mark if mark in pieces or mark.swapcase() in wanted else mark.swapcase()
-        if label not in pieces:
-            raise rows[squares[0][0]].error(
-                f"the goal names block {quote(mark)}, which is not on the board"
-            )
-        if shape_of(squares) != shape_of(pieces[label]):
-            raise rows[squares[0][0]].error(
-                f"the goal does not fit: block {quote(mark)} has another shape on the board"
-            )
-        goals[label] = squares[0]
-    if not goals:
-        raise rows[0].error("the goal shows no block; draw at least one where it must end")
-    return goals

@@ -32,16 +32,19 @@ _FEW = 8  # partitions; with fewer, workers would wait for each other
 def single_coordinates(
     board: BlockBoard, layout: Layout, partition_size: int, search: PatternSearch
 ) -> Coordinates | None:
-    groups = [one for one in layout.groups if len(one.model.shape) == 1 and not one.model.goal]
+    groups = [one for one in layout.groups if len(one.model.shape) == 1 and not one.model.role]
     if not groups or len(board.floor) > _MOST_SQUARES:
         return None
     singles = max(groups, key=lambda group: len(group.members))
     others = tuple(block for n, block in enumerate(board.blocks) if n not in singles.members)
     free = len(board.floor) - sum(len(block.shape) for block in others)
-    if free > _MOST_FREE or comb(free, len(singles.members)) > _MOST_SLOTS:
+    if not others or free > _MOST_FREE or comb(free, len(singles.members)) > _MOST_SLOTS:
         return None
     simplified = replace(board, blocks=others)
-    its_layout, max_moves = Layout(simplified), 4 * len(others)
+    # A pattern may hold a goal if it meets all that the goal asks of the other blocks.
+    of_singles = {(*singles.kind, spot) for spot in singles.spots}
+    its_layout = Layout(simplified, [targets - of_singles for targets in board.targets])
+    max_moves = 4 * len(others)
     rules = BlocksKernel(simplified, its_layout, "step", max_moves)
     patterns = search(rules, its_layout.encode([block.start for block in others]), max_moves)
     if not patterns:

@@ -10,36 +10,30 @@ from typing import Any, ClassVar, Self
 from plywave.common.wording import quote
 from plywave.puzzles.drawing import scenes
 from plywave.puzzles.errors import IllegalMoveError
-from plywave.puzzles.families.blocks.board import (
-    Block,
-    BlockBoard,
-    Shape,
-    board_of,
-    find_pieces,
-    placed,
-    read_board,
-)
+from plywave.puzzles.families.blocks.board import Block, BlockBoard, Shape, placed, read_board
+from plywave.puzzles.families.blocks.drawing import board_scene
+from plywave.puzzles.families.blocks.goals import GOAL_KEYS, goal_fields, with_goals
 from plywave.puzzles.families.blocks.layout import Layout
 from plywave.puzzles.families.blocks.search import goal_positions, mirror_images
 from plywave.puzzles.model.coordinates import Coordinates, HasCoordinates, PatternSearch
-from plywave.puzzles.model.goals import ListsGoals
+from plywave.puzzles.model.goals import HasManyGoals
 from plywave.puzzles.model.move_notation import PlaysMoves
 from plywave.puzzles.model.packing import State
-from plywave.puzzles.model.puzzle import Cell, Picture, Puzzle, picture_text
+from plywave.puzzles.model.puzzle import UNCONFINED, Cell, Picture, Puzzle, picture_text
 from plywave.puzzles.model.rules import Kernel, Move
 from plywave.puzzles.model.squares import WAYS, Square, flood, step
 from plywave.puzzles.model.symmetries import HasSymmetries, Image
 from plywave.puzzles.syntax.document import Document
-from plywave.puzzles.syntax.grids import HOLE, WALL, letter_grid
+from plywave.puzzles.syntax.grids import HOLE, WALL
 
 Anchors = tuple[Square, ...]  # one for each of the board's blocks
 
 
 class Blocks(
-    Puzzle[Anchors], PlaysMoves[Anchors], ListsGoals[Anchors], HasSymmetries, HasCoordinates
+    Puzzle[Anchors], PlaysMoves[Anchors], HasManyGoals[Anchors], HasSymmetries, HasCoordinates
 ):
     kind = "blocks"
-    keys: ClassVar[tuple[str, ...]] = ("metric", "rails", "board", "goal")
+    keys: ClassVar[tuple[str, ...]] = ("metric", "rails", "board", *GOAL_KEYS)
     metrics: ClassVar = {
         "step": "one square",
         "slide": "a straight line",
@@ -49,12 +43,16 @@ class Blocks(
 
     def __init__(self, board: BlockBoard, metric: str, rails: bool) -> None:
         self.name = "Sliding blocks"
-        self.board, self.rails = board, rails
+        self.rails = rails
         self.metric = self.unit = metric
         self.is_bipartite = metric == "step"
         self.start = tuple(block.start for block in board.blocks)
-        self.layout = Layout(board)
+        self._lay_out(board)
+
+    def _lay_out(self, board: BlockBoard) -> None:
+        self.board, self.layout, metric = board, Layout(board), self.metric
         self.packing = self.layout.packing
+        self.words = self.packing.words
         # A moved block's foremost square lands on a hole. In a straight line, that hole and the
         # direction tell which move it was; on any path, its first or its last square does.
         holes = len(board.floor) - sum(len(block.shape) for block in board.blocks)
@@ -68,12 +66,22 @@ class Blocks(
     def read(cls, document: Document) -> Self:
         metric = document.choice("metric", cls.metrics, "step")
         rails = document.flag("rails")
-        return cls(read_board(document.rows("board"), document.rows("goal"), rails), metric, rails)
+        puzzle = cls(with_goals(read_board(document.rows("board"), rails), document), metric, rails)
+        puzzle.note = _note_on_twins(puzzle.layout)
+        return puzzle
 
     def fields(self) -> dict[str, Any]:
-        board = picture_text(self._draw(self.start))
-        goal = picture_text(self._draw(tuple(block.goal for block in self.board.blocks)))
-        return {"metric": self.metric, "rails": self.rails, "board": board, "goal": goal}
+        fields = {"metric": self.metric, "rails": self.rails}
+        return fields | {"board": picture_text(self._draw(self.start))} | goal_fields(self.board)
+
+    def definition(self) -> dict[str, Any]:
+        return super().definition() | ({UNCONFINED: True} if self.board.is_unconfined else {})
+
+    def unconfined(self) -> Self:
+        free = copy(self)
+        free._lay_out(replace(self.board, is_unconfined=True))
+        spots = [[group.spots for group in one.layout.groups] for one in (self, free)]
+        return self if spots[0] == spots[1] else free
 
     def moves(self, position: Anchors) -> Iterator[Move[Anchors]]:
         blocks = self.board.blocks
@@ -103,7 +111,8 @@ class Blocks(
 
     def is_goal(self, position: Anchors) -> bool:
         blocks = zip(self.board.blocks, position, strict=True)
-        return all(block.goal in (None, anchor) for block, anchor in blocks)
+        standing = {(block.role, block.shape, anchor) for block, anchor in blocks}
+        return any(map(standing.issuperset, self.board.targets))
 
     def encode(self, position: Anchors) -> State:
         return self.layout.encode(position)
@@ -114,16 +123,15 @@ class Blocks(
     def draw(self, position: Anchors) -> Picture:
         return self._draw(position)
 
-    def _draw(self, anchors: tuple[Square | None, ...]) -> Picture:
+    def _draw(self, anchors: Anchors) -> Picture:
         board = self.board
         picture = [
             [Cell(HOLE if (row, column) in board.floor else WALL) for column in range(board.width)]
             for row in range(board.height)
         ]
         for index, (block, anchor) in enumerate(zip(board.blocks, anchors, strict=True)):
-            if anchor:
-                for row, column in block.squares(anchor):
-                    picture[row][column] = Cell(block.label, index)
+            for row, column in block.squares(anchor):
+                picture[row][column] = Cell(block.label, index)
         return picture
 
     def kernel(self) -> Kernel:
@@ -142,6 +150,11 @@ class Blocks(
     def goals(self) -> Iterator[Anchors]:
         return goal_positions(self.board, self.layout)
 
+    def goal_batches(self, part: int, parts: int) -> Iterator[Any]:
+        from plywave.puzzles.families.blocks.arrangements import goal_batches
+
+        return goal_batches(self.board, self.layout, part, parts)
+
     def symmetries(self) -> list[Image]:
         return list(mirror_images(self.board, self.layout))
 
@@ -153,16 +166,20 @@ class Blocks(
     def identity(self) -> object:
         board = self.board
         groups = [
-            (g.model.shape, g.model.goal, g.model.ways, min(g.spots), len(g.members))
+            (
+                g.model.shape,
+                next(iter(g.model.role), None),
+                g.model.ways,
+                min(g.spots),
+                len(g.members),
+            )
             for g in self.layout.groups
         ]
-        return (
-            self.metric,
-            sorted(board.floor),
-            sorted(board.gates),
-            groups,
-            self.encode(self.start),
-        )
+        start = self.encode(self.start)
+        identity = self.metric, sorted(board.floor), sorted(board.gates), groups, start
+        if board.has_plain_goal and not board.is_unconfined:  # the groups then say it all
+            return identity
+        return identity, sorted(map(sorted, self.layout.goals)), board.is_unconfined
 
     def position_in(self, given: Document) -> tuple[Self, Anchors | None]:
         other = self._board_in(given)
@@ -184,10 +201,8 @@ class Blocks(
         return lettered, tuple(piece.start for piece in pieces)
 
     def _board_in(self, given: Document) -> BlockBoard:
-        rows = given.rows("board")
-        if "goal" in given.values:
-            return read_board(rows, given.rows("goal"), self.rails)
-        return board_of(grid := letter_grid(rows), find_pieces(rows, grid), {}, self.rails)
+        board = read_board(given.rows("board"), self.rails)
+        return with_goals(board, given) if given.values.keys() & {"goal", "goals"} else board
 
     def play(self, position: Anchors, word: str) -> list[Move[Anchors]]:
         """Play any legal path, which the metric may count as several moves."""
@@ -211,25 +226,19 @@ class Blocks(
         return moves
 
     def scene(self, position: Anchors) -> scenes.Scene:
-        board = self.board
-        everywhere = {(r, c) for r in range(board.height) for c in range(board.width)}
-        targets = [set(block.squares(block.goal)) for block in board.blocks if block.goal]
-        backdrop = scenes.tiled(everywhere - board.floor, scenes.WALL)
-        backdrop += scenes.tiled(board.floor.difference(*targets), scenes.FLOOR)
-        backdrop += (sprite for squares in targets for sprite in scenes.target(squares))
-        backdrop += (
-            scenes.bar("", c, r + 0.35, 1, 0.3, scenes.RED) for r, c in sorted(board.gates)
-        )
-        paints = {
-            member: scenes.RED if group.model.goal else scenes.colour(number)
-            for number, group in enumerate(self.layout.groups)
-            for member in group.members
-        }
-        pieces = [
-            scenes.block(block.label, set(block.squares(at)), paints[index], block.label)
-            for index, (block, at) in enumerate(zip(board.blocks, position, strict=True))
-        ]
-        return scenes.Scene(backdrop, pieces)
+        return board_scene(self.board, self.layout, position)
+
+
+def _note_on_twins(layout: Layout) -> str | None:
+    for group in layout.groups:
+        for other in layout.groups if group.model.role else ():
+            ours, theirs = group.model, other.model
+            if other is not group and ours.shape == theirs.shape and ours.start in other.spots:
+                return (
+                    f"The goal asks for block {ours.label} itself, and not for {theirs.label}, "
+                    'which has its shape; with match = "shape" any block of a shape will do.'
+                )
+    return None
 
 
 @lru_cache(maxsize=4096)

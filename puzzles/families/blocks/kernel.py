@@ -1,11 +1,14 @@
 """Compiled block slides, driven by tables so that one kernel serves every board."""
 
+from collections import Counter
 from collections.abc import Callable
 from functools import lru_cache
-from itertools import pairwise
+from itertools import groupby, pairwise
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from plywave.native.fields import get_field, set_field
 from plywave.native.kernel import kernel
@@ -109,7 +112,8 @@ class BlocksKernel(TableKernel):
             for first, stop in pairwise(firsts)
             for _ in range(first, stop)
         ]
-        goal, mask = _goal_of(layout)
+        goal, mask = _goal_bits(layout)
+        self._goal_tables = None if _bits_suffice(layout) else _goal_tables(layout)
         tables: list[object]
         if packing.words == 1 and len(board.floor) <= 64:
             spots = np.concatenate([one.small for one in by_group])
@@ -125,6 +129,14 @@ class BlocksKernel(TableKernel):
         )
         tables = [word_array(fields), np.array(groups, np.int64), covers, beside, _METRICS[metric]]
         super().__init__(_slide, tables, max_moves, goal, mask, [(3, len(covers)), covers.shape[1]])
+
+    def is_goal(self, states: Words) -> NDArray[np.bool_]:
+        if not self._goal_tables:
+            return super().is_goal(states)
+        fields, first_spots, wanted, spot_count = self._goal_tables
+        found, stamps = np.zeros(len(states), np.int64), np.zeros(spot_count, np.int64)
+        _meet_goals(np.ascontiguousarray(states), fields, first_spots, wanted, stamps, found)
+        return found > 0
 
 
 class _SpotTables(NamedTuple):
@@ -147,16 +159,58 @@ def _spot_tables(
     return _SpotTables(covers, beside, spot_table(covers[:, 0], beside))
 
 
-def _goal_of(layout: Layout) -> tuple[State, State]:
-    """The bits of a goal, and the mask of those that count."""
+def _bits_suffice(layout: Layout) -> bool:
+    """Whether a goal is one value of some fields: it places all of a group's members, or none."""
+    if len(layout.goals) != 1:
+        return not layout.goals
+    wanted = Counter(number for number, _ in layout.goals[0])
+    return all(n == len(layout.groups[number].members) for number, n in wanted.items())
+
+
+def _goal_bits(layout: Layout) -> tuple[State, State]:
+    """The bits of the first goal, and the mask of those that count."""
     packing = layout.packing
+    if not layout.goals:  # no state has a 1 under a mask of 0
+        return (1,) * packing.words, (0,) * packing.words
     goal, mask = [0] * len(packing.fields), [0] * len(packing.fields)
-    for group, field in zip(layout.groups, layout.first_fields, strict=False):
-        if group.model.goal in group.spots:  # such a block is alone in its group
-            goal[field], mask[field] = group.spots[group.model.goal], packing.fields[field].mask
-        elif group.model.goal:  # it can never get there, and no state has a 1 under a mask of 0
-            goal[field] = 1
+    for number, wanted in groupby(sorted(layout.goals[0]), itemgetter(0)):
+        for field, (_, spot) in enumerate(wanted, layout.first_fields[number]):
+            goal[field], mask[field] = layout.groups[number].spots[spot], packing.fields[field].mask
     return packing.pack(goal), packing.pack(mask)
+
+
+def _goal_tables(layout: Layout) -> tuple[Words, Numbers, Numbers, int]:
+    firsts = [layout.first_spots[field] for field in layout.first_fields[:-1]]
+    goals = [
+        sorted((firsts[n] + layout.groups[n].spots[spot] for n, spot in goal), reverse=True)
+        for goal in layout.goals
+    ]
+    longest = max(map(len, goals))
+    wanted = np.array([goal + [-1] * (longest + 1 - len(goal)) for goal in goals], np.int64)
+    spot_count = sum(len(group.spots) for group in layout.groups)
+    first_spots = np.array(layout.first_spots, np.int64)
+    return word_array(layout.packing.fields), first_spots, wanted, spot_count
+
+
+@kernel("u8[:, :], u8[:, :], i8[:], i8[:, :], i8[:], i8[:]")
+def _meet_goals(
+    states: Words,
+    fields: Words,
+    first_spots: Numbers,  # of each field's group
+    wanted: Numbers,  # for each goal: the spots that must be taken, and then -1
+    stamps: Numbers,  # a zero for each spot
+    found: Numbers,
+) -> None:
+    for i in range(len(states)):
+        for field in range(len(fields)):
+            stamps[first_spots[field] + get_field(states, i, fields, field)] = i + 1
+        for goal in range(len(wanted)):
+            met = 0
+            while wanted[goal, met] >= 0 and stamps[wanted[goal, met]] == i + 1:
+                met += 1
+            if wanted[goal, met] < 0:
+                found[i] = 1
+                break
 
 
 def group_sorter(layout: Layout) -> Callable[[Words], object]:

@@ -4,13 +4,14 @@ Blocks that can swap places form a *group*. A state gives each group as a sorted
 the anchors that its shape could reach on an otherwise empty board. Nothing depends on labels.
 """
 
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import accumulate
 from operator import sub
 
-from plywave.puzzles.families.blocks.board import Block, BlockBoard, Shape, placed
+from plywave.puzzles.families.blocks.board import Block, BlockBoard, Role, Shape, Target, placed
 from plywave.puzzles.model.packing import Packing, State
 from plywave.puzzles.model.squares import Square, flood
 
@@ -21,25 +22,33 @@ class Group:
     spots: dict[Square, int]  # numbered in reading order
     members: list[int] = field(default_factory=list)  # indexes into the board's blocks
 
+    @property
+    def kind(self) -> tuple[Role, Shape]:
+        return self.model.role, self.model.shape
+
     def admits(self, block: Block) -> bool:
-        model = self.model
-        return block.start in self.spots and (block.shape, block.goal) == (model.shape, model.goal)
+        return block.start in self.spots and (block.role, block.shape) == self.kind
+
+
+Goal = frozenset[tuple[int, Square]]  # the number of a group, and a spot that a member must be on
 
 
 class Layout:
-    def __init__(self, board: BlockBoard) -> None:
+    def __init__(self, board: BlockBoard, targets: list[frozenset[Target]] | None = None) -> None:
+        """`targets` replace the board's own."""
         groups: list[Group] = []
         for index, block in enumerate(board.blocks):
             group = next((group for group in groups if group.admits(block)), None)
             if group is None:
                 floor = board.floor - board.gates if board.closed_to(block) else board.floor
-                group = Group(block, _spots(floor, block.shape, block.ways, block.start))
+                find = _unconfined_spots if board.is_unconfined else _spots
+                group = Group(block, find(floor, block.shape, block.ways, block.start))
                 groups.append(group)
             group.members.append(index)
         # Small blocks move most; in the low bits they leave successors near their parent.
         self.groups = sorted(
             groups,
-            key=lambda g: (len(g.model.shape), g.model.shape, min(g.spots), g.model.goal or ()),
+            key=lambda g: (len(g.model.shape), g.model.shape, min(g.spots), g.model.role),
         )
         self.packing = Packing(len(group.spots) for group in self.groups for _ in group.members)
         self.first_fields = [0, *accumulate(len(group.members) for group in self.groups)]
@@ -52,6 +61,27 @@ class Layout:
         }
         self.first_spots = [first for _, first in numbering.values()]  # of each field's group
         self._numbering = [numbering[member] for member in range(len(numbering))]
+        self._targets = board.targets if targets is None else targets
+
+    @cached_property
+    def goals(self) -> list[Goal]:
+        """Those that the groups have the members and the spots for."""
+        of_kind = defaultdict(list)
+        for number, group in enumerate(self.groups):
+            of_kind[group.kind].append(number)
+        goals = []
+        for targets in self._targets:
+            goal = frozenset(
+                (number, anchor)
+                for role, shape, anchor in targets
+                for number in of_kind[role, shape]
+                if anchor in self.groups[number].spots
+            )
+            wanted = Counter(number for number, _ in goal)
+            has_members = all(n <= len(self.groups[at].members) for at, n in wanted.items())
+            if has_members and len(goal) == len(targets):
+                goals.append(goal)
+        return goals
 
     def encode(self, anchors: Sequence[Square]) -> State:
         blocks = zip(self._numbering, anchors, strict=True)
@@ -68,14 +98,14 @@ class Layout:
     def match(self, pieces: Sequence[Block]) -> list[Block] | None:
         """The piece that stands for each block; None if one is where its block can never go.
 
-        Raises LookupError, with the label of a block with a goal, if several could stand for it.
+        Raises LookupError, with the label of a block with a role, if several could stand for it.
         """
         left, found = list(pieces), dict[int, Block]()
-        for group in sorted(self.groups, key=lambda group: not group.model.goal):
+        for group in sorted(self.groups, key=lambda group: not group.model.role):
             model = group.model
             alike = [p for p in left if p.shape == model.shape and p.start in group.spots]
-            if model.goal:
-                marked = [piece for piece in alike if piece.goal == model.goal]
+            if model.role:
+                marked = [piece for piece in alike if piece.role == model.role]
                 alike = marked or [piece for piece in alike if piece.label == model.label] or alike
                 if len(alike) > 1:
                     raise LookupError(model.label)
@@ -90,3 +120,13 @@ class Layout:
 def _spots(floor: frozenset[Square], shape: Shape, ways: str, start: Square) -> dict[Square, int]:
     reach = flood(start, ways, lambda at: floor.issuperset(placed(shape, at)))
     return {anchor: number for number, anchor in enumerate(sorted(reach))}
+
+
+def _unconfined_spots(
+    floor: frozenset[Square], shape: Shape, ways: str, start: Square
+) -> dict[Square, int]:
+    """Wherever the shape fits; on rails, within its own row or column."""
+    in_line = {"lr": slice(1), "ud": slice(1, 2)}.get(ways, slice(0))
+    anchors = (at for at in sorted(floor) if at[in_line] == start[in_line])
+    fitting = (at for at in anchors if floor.issuperset(placed(shape, at)))
+    return {anchor: number for number, anchor in enumerate(fitting)}

@@ -1,72 +1,100 @@
 """What lets a search of sliding blocks do less: the goal positions, and the symmetries."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from plywave.puzzles.errors import TooManyError
 from plywave.puzzles.families.blocks.board import BlockBoard, shape_of
-from plywave.puzzles.families.blocks.layout import Group, Layout
+from plywave.puzzles.families.blocks.layout import Goal, Group, Layout
 from plywave.puzzles.model.squares import Square
 from plywave.puzzles.model.symmetries import Image, congruences
 
 _MOST_TRIES = 2_000_000
 
 
-def goal_positions(board: BlockBoard, layout: Layout) -> Iterator[tuple[Square, ...]]:
-    """Every way to put the other blocks round those with a goal, whether it is reachable or not."""
-    slots: list[tuple[int, bool, list[tuple[Square, int]]]] = []
-    for group in sorted(layout.groups, key=lambda g: (not g.model.goal, -len(g.model.shape))):
-        places = [
-            (
-                spot,
-                sum(1 << row * board.width + column for row, column in group.model.squares(spot)),
-            )
+class Slot(NamedTuple):
+    """One block of an arrangement, and where it may stand."""
+
+    group: Group
+    member: int
+    field: int
+    places: list[tuple[Square, int]]  # each anchor, with the squares that it covers as bits
+    is_fixed: bool  # by the goal
+    follows: bool  # it has the last slot's places, and takes a later one
+
+
+def slots_of(board: BlockBoard, layout: Layout, goal: Goal) -> list[Slot]:
+    """Those that the goal fixes come first, and then the largest."""
+    slots = []
+    for number, group in enumerate(layout.groups):
+        covers = {
+            spot: sum(1 << row * board.width + column for row, column in group.model.squares(spot))
             for spot in group.spots
-            if group.model.goal in (None, spot)
-        ]
-        slots += ((member, member != group.members[0], places) for member in group.members)
+        }
+        fixed = sorted(spot for wanted, spot in goal if wanted == number)
+        for at, member in enumerate(group.members):
+            places = [(spot, covers[spot]) for spot in fixed[at : at + 1] or covers]
+            field = layout.first_fields[number] + at
+            slots.append(Slot(group, member, field, places, at < len(fixed), at > len(fixed)))
+    return sorted(slots, key=lambda slot: (not slot.is_fixed, -len(slot.group.model.shape)))
+
+
+def goal_positions(board: BlockBoard, layout: Layout) -> Iterator[tuple[Square, ...]]:
+    """Every way to put the other blocks round those of a goal, whether it is reachable or not."""
     anchors, tries = [block.start for block in board.blocks], 0
-    trail = [(0, 0)]  # for each slot so far: the squares taken before it, and its next place
-    while trail:
-        taken, choice = trail.pop()
-        member, _, places = slots[len(trail)]
-        if (tries := tries + 1) > _MOST_TRIES:
-            raise TooManyError
-        if choice == len(places):
-            continue
-        trail.append((taken, choice + 1))
-        anchors[member], mask = places[choice]
-        if taken & mask:
-            continue
-        if len(trail) == len(slots):
-            yield tuple(anchors)
-        else:  # the members of a group stand in the order of their spots
-            trail.append((taken | mask, choice + 1 if slots[len(trail)][1] else 0))
+    for goal in layout.goals:
+        slots = slots_of(board, layout, goal)
+        trail = [(0, 0)]  # for each slot so far: the squares taken before it, and its next place
+        tries += sum(len(slot.group.spots) for slot in slots)
+        while trail:
+            taken, choice = trail.pop()
+            slot = slots[len(trail)]
+            if (tries := tries + 1) > _MOST_TRIES:
+                raise TooManyError
+            if choice == len(slot.places):
+                continue
+            trail.append((taken, choice + 1))
+            anchors[slot.member], mask = slot.places[choice]
+            if taken & mask:
+                continue
+            if len(trail) == len(slots):
+                yield tuple(anchors)
+            else:
+                trail.append((taken | mask, choice + 1 if slots[len(trail)].follows else 0))
 
 
 def mirror_images(board: BlockBoard, layout: Layout) -> Iterator[Image]:
-    firsts = layout.first_fields
+    firsts, groups = layout.first_fields, layout.groups
     for mirror in congruences(board.floor):
-        targets = [_image_of(group, mirror, layout) for group in layout.groups]
-        if all(targets) and board.gates == set(map(mirror.get, board.gates)):
+        images = list(filter(None, (_image_of(group, mirror, board, layout) for group in groups)))
+        if len(images) < len(groups) or board.gates != set(map(mirror.get, board.gates)):
+            continue
+        mirrored = {
+            frozenset((images[number][0], images[number][1][spot]) for number, spot in goal)
+            for goal in layout.goals
+        }
+        if mirrored == set(layout.goals):
             yield [
-                (firsts[number] + member, spots)
-                for number, spots in filter(None, targets)
-                for member in range(len(layout.groups[number].members))
+                (firsts[number] + member, [groups[number].spots[at] for at in anchors.values()])
+                for number, anchors in images
+                for member in range(len(groups[number].members))
             ]
 
 
 def _image_of(
-    group: Group, mirror: dict[Square, Square], layout: Layout
-) -> tuple[int, list[int]] | None:
-    """The number of the group that a mirror turns `group` into, and of each spot's image."""
+    group: Group, mirror: dict[Square, Square], board: BlockBoard, layout: Layout
+) -> tuple[int, dict[Square, Square]] | None:
+    """The number of the group that a mirror turns `group` into, and each spot's image."""
 
     def squares(anchor: Square) -> list[Square]:
         return sorted(mirror[square] for square in group.model.squares(anchor))
 
-    model, anchors = group.model, [squares(spot)[0] for spot in group.spots]
-    wanted = shape_of(squares(model.start)), squares(model.goal)[0] if model.goal else None
+    role, anchors = group.model.role, {spot: squares(spot)[0] for spot in group.spots}
+    if role and board.has_plain_goal:  # then two named blocks may change places
+        role = (squares(role[0])[0],)
+    kind = role, shape_of(squares(group.model.start))
     for number, other in enumerate(layout.groups):
-        alike = (other.model.shape, other.model.goal) == wanted and other.spots.keys() == {*anchors}
+        alike = other.kind == kind and other.spots.keys() == {*anchors.values()}
         if alike and len(other.members) == len(group.members):
-            return number, [other.spots[anchor] for anchor in anchors]
+            return number, anchors
     return None

@@ -44,7 +44,7 @@ class BridgePosition(NamedTuple):
 class Bridge(Crossing[BridgePosition], HasBound, HasSymmetries):
     kind = "bridge"
     start_keys = ("across", "torch_across")
-    keys = ("forward", "back", *start_keys, "times")
+    keys = ("capacity", "forward", "back", *start_keys, "times")
     unit = "minute"
     weighted = True
     bound_name = "the cheapest grouping"
@@ -64,6 +64,7 @@ class Bridge(Crossing[BridgePosition], HasBound, HasSymmetries):
         times = _read_times(document)
         forward, back = (_read_sizes(document, key, len(times)) for key in ("forward", "back"))
         bridge = cls(times, forward, back)
+        bridge.note = _note_on_sizes(forward, back)
         across = document.indexes("across", document.values.get("across", []), bridge.toys, "toy")
         bridge.start = BridgePosition(frozenset(across), document.flag("torch_across"))
         return bridge
@@ -190,17 +191,36 @@ def _read_times(document: Document) -> dict[str, Decimal]:
 def _keys_like(toy: str) -> list[str]:
     """The key that a toy's name looks like: in TOML, every line below [times] is a toy."""
     word = toy.lower()
-    slips = get_close_matches(word, ("budget", "forward"), n=1, cutoff=0.8)
+    slips = get_close_matches(word, ("budget", "capacity", "forward"), n=1, cutoff=0.8)
     return [word] if word in ("kind", "name", "back") else slips
 
 
+def _note_on_sizes(forward: list[int], back: list[int]) -> str | None:
+    """Two go and one returns in the classic puzzle. A larger number is often meant as a limit."""
+    for key, sizes, usual in (("forward", forward, 2), ("back", back, 1)):
+        if len(sizes) == 1 and (size := sizes[0]) > usual:
+            return (
+                f"{key} = {size} means exactly {size} in each such crossing; "
+                f"for up to {size}, write capacity = {size} in its place."
+            )
+    return None
+
+
 def _read_sizes(document: Document, key: str, toys: int) -> list[int]:
-    given = document.values.get(key, [1, 2])
+    has_capacity = "capacity" in document.values
+    capacity = document.values.get("capacity", 2)
+    capacity = document.whole(capacity, "capacity", (1, MAX_TOYS), "capacity")
+    given = document.values.get(key, list(range(1, capacity + 1)))
     if given == []:
         raise document.error(key, f"{key} must be a group size, such as 2, or a list, as [1, 2]")
     listed = given if isinstance(given, list) else [given]
     sizes = sorted({document.whole(size, key, (1, MAX_TOYS), key) for size in listed})
+    if has_capacity and sizes[-1] > capacity:
+        raise document.error(
+            key, f"{key} has a group of {sizes[-1]}, but the capacity is {capacity}"
+        )
     if _group_count(toys, sizes) > MAX_GROUPS:
+        key = key if key in document.values else "capacity"
         raise document.error(key, f"{key} allows too many groups; the limit is {MAX_GROUPS:,}")
     return sizes
 

@@ -1,0 +1,76 @@
+"""The goal states of sliding blocks in bulk, for a search from all of them."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from plywave.puzzles.families.blocks.board import BlockBoard
+from plywave.puzzles.families.blocks.kernel import group_sorter
+from plywave.puzzles.families.blocks.layout import Layout
+from plywave.puzzles.families.blocks.search import Slot, slots_of
+from plywave.puzzles.model.kernels import Numbers, Words, word_array
+
+_BATCH_CELLS = 2**18  # arrangements times the places that are tried in each
+_FORKS_A_PART = 64  # so that the parts come out about equal
+
+
+class _Places(NamedTuple):
+    covers: Words  # the squares of each, as bits
+    values: Words  # its bits in a state
+    follows: bool
+    followers: int  # the later slots that must find places after this one's
+
+
+class _Partial(NamedTuple):
+    """Arrangements of the blocks of some first slots."""
+
+    taken: Words
+    states: Words
+    last: Numbers  # the place of the newest block
+
+    def rows(self, which: slice) -> "_Partial":
+        return _Partial(self.taken[which], self.states[which], self.last[which])
+
+
+def goal_batches(board: BlockBoard, layout: Layout, part: int, parts: int) -> Iterator[Words]:
+    """What `goal_positions` lists, or one of several parts of that."""
+    words, sort_groups = -(-board.height * board.width // 64), group_sorter(layout)
+    for number, goal in enumerate(layout.goals):
+        slots = list(_places(slots_of(board, layout, goal), layout, words))
+        empty = np.zeros((1, words), np.uint64), np.zeros((1, layout.packing.words), np.uint64)
+        forks, depth = _Partial(*empty, np.zeros(1, np.int64)), 0
+        while depth < len(slots) and len(forks.last) < _FORKS_A_PART * (parts - 1):
+            forks, depth = _with_one_more(forks, slots[depth]), depth + 1
+        todo = [(forks.rows(slice((part + number) % parts, None, parts)), depth)]
+        while todo:
+            partial, depth = todo.pop()
+            if depth == len(slots):
+                sort_groups(states := np.ascontiguousarray(partial.states))
+                yield states
+            elif len(partial.last) > (most := 1 + _BATCH_CELLS // slots[depth].covers.size):
+                todo += [(partial.rows(rows), depth) for rows in (slice(most, None), slice(most))]
+            elif len(partial.last):
+                todo.append((_with_one_more(partial, slots[depth]), depth + 1))
+
+
+def _places(slots: Sequence[Slot], layout: Layout, words: int) -> Iterator[_Places]:
+    for number, slot in enumerate(slots):
+        masks = b"".join(mask.to_bytes(8 * words, "little") for _, mask in slot.places)
+        word, shift, _ = layout.packing.fields[slot.field]
+        values = np.zeros((len(slot.places), layout.packing.words), np.uint64)
+        values[:, word] = word_array([slot.group.spots[at] << shift for at, _ in slot.places])
+        followers = sum(one.follows and one.group is slot.group for one in slots[number + 1 :])
+        covers = np.frombuffer(masks, np.uint64).reshape(-1, words)
+        yield _Places(covers, values, slot.follows, 0 if slot.is_fixed else followers)
+
+
+def _with_one_more(partial: _Partial, places: _Places) -> _Partial:
+    fits = np.bitwise_or.reduce(partial.taken[:, np.newaxis] & places.covers, axis=2) == 0
+    if places.follows:
+        fits &= np.arange(len(places.covers)) > partial.last[:, np.newaxis]
+    if places.followers:  # or most ways to place many singles would be dead ends
+        fits &= fits[:, ::-1].cumsum(axis=1, dtype=np.int16)[:, ::-1] > places.followers
+    rows, chosen = np.nonzero(fits)
+    taken = partial.taken[rows] | places.covers[chosen]
+    return _Partial(taken, partial.states[rows] | places.values[chosen], chosen)

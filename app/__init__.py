@@ -37,7 +37,9 @@ if TYPE_CHECKING:
     from plywave.queries.waypoints import Waypoint
     from plywave.services.batch import Result, solve_many
     from plywave.services.estimation import Estimate, estimate
+    from plywave.services.generation import generate
     from plywave.services.maintenance import Freed, gc, import_job
+    from plywave.services.sheets import sheet
     from plywave.services.verification import Verdict, verify
     from plywave.worker.protocol.status import Worker
 
@@ -65,12 +67,14 @@ __all__ = [
     "estimate",
     "explore",
     "gc",
+    "generate",
     "get_job",
     "import_job",
     "list_jobs",
     "list_workers",
     "pause",
     "resume",
+    "sheet",
     "solve",
     "solve_many",
     "submit",
@@ -82,7 +86,7 @@ __all__ = [
 _MODULES = (
     *("common.errors", "common.progress", "puzzles.plugins.functions", "worker.protocol.status"),
     *("job", "api", "services.batch", "services.maintenance", "services.verification"),
-    "services.estimation",
+    *("services.estimation", "services.generation", "services.sheets"),
 )
 
 if not TYPE_CHECKING:

@@ -5,7 +5,7 @@ from typing import Any, Unpack
 from plywave.client.connection import connect
 from plywave.client.local import service_redis
 from plywave.common.errors import JobError
-from plywave.common.job_spec import JobSpec, Mode, mode_of
+from plywave.common.job_spec import ONLY_EXPLORING, JobSpec, Mode, mode_of
 from plywave.common.options import check_options
 from plywave.common.progress import Listener
 from plywave.common.settings import read_settings
@@ -31,7 +31,10 @@ def solve(
 
 
 def explore(puzzle: Source, *, progress: Listener | bool | None = None, **options: Any) -> Job:
-    """Count the reachable positions, or `keep` their distances. The file's budget is ignored."""
+    """Count the reachable positions, or `keep` their distances. The file's budget is ignored.
+
+    With `all_starts`, count and keep instead every position that can reach the goal.
+    """
     spec = _spec(puzzle, "explore", options)
     with listening(progress) as listener:
         return _unless_failed(connect().search(spec, listener))
@@ -39,7 +42,7 @@ def explore(puzzle: Source, *, progress: Listener | bool | None = None, **option
 
 def submit(puzzle: Source, *, all: bool = False, explore: bool = False, **options: Any) -> Job:
     """Queue a job for the service, whether or not one is running, and return at once."""
-    spec = _spec(puzzle, mode_of(all, explore, bool(options.get("keep"))), options)
+    spec = _spec(puzzle, mode_of(all, explore, any(map(options.get, ONLY_EXPLORING))), options)
     return connect().submit(spec)
 
 

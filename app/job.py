@@ -74,6 +74,7 @@ class Job:
         self.seconds: float = row.seconds
         self.tags: list[str] = row.tags.split()
         self.keep: bool = row.keep
+        self.all_starts: bool = self._stored.has_all_starts
         self.strategy: str = row.strategy
         self.symmetries: int = row.symmetries
         self.reason: str | None = row.reason or None
@@ -95,7 +96,8 @@ class Job:
     @property
     def farthest(self) -> Cost | None:
         """The cost of a finished exploration's last level."""
-        return self.levels[-1].cost if (self.mode, self.status) == ("explore", "done") else None
+        is_explored = (self.mode, self.status) == ("explore", "done") and self.levels
+        return self.levels[-1].cost if is_explored else None
 
     @cached_property
     def levels(self) -> list[Level]:
@@ -163,6 +165,36 @@ class Job:
         with self._reading():
             return self._lazily(hints.hardest(self._stored), limit)
 
+    def positions(
+        self,
+        distance: Cost | float | str | None = None,
+        *,
+        unique: bool = False,
+        random: bool = False,
+        seed: int | None = None,
+        limit: int | None = None,
+    ) -> Iterator[Board]:
+        """Stored positions, in a stable order or drawn uniformly. The job must keep distances.
+
+        With `unique`, only those with exactly one cheapest solution. A `seed` implies `random`.
+        """
+        from plywave.queries.positions import Positions
+
+        limit = limit if limit is None else check_whole("limit", limit, 0)
+        with self._reading():
+            wanted = Positions(self._stored, distance, unique)
+        is_drawn = random or seed is not None
+        return self._lazily(wanted.drawn(limit, seed) if is_drawn else wanted.in_order(), limit)
+
+    def count_positions(
+        self, distance: Cost | float | str | None = None, *, unique: bool = False
+    ) -> int:
+        """How many `positions` there are."""
+        from plywave.queries.positions import Positions
+
+        with self._reading():
+            return Positions(self._stored, distance, unique).count()
+
     def edges(self) -> Iterator[tuple[Board, str, Board, Cost]]:
         """Every move, as (position, move, next position, cost). The job must keep distances."""
         from plywave.queries import edges
@@ -217,7 +249,7 @@ class Job:
         plain = ["id", "name", "kind", "mode", "metric", "engine", "seen", "status"]
         plain += ["message", "solved", "goal_positions", "service", "priority"]
         plain += ["max_states", "memory_limit", "time_limit", "seconds", "tags", "keep"]
-        plain += ["strategy", "symmetries", "reason", "answered_from"]
+        plain += ["strategy", "symmetries", "reason", "answered_from", "all_starts"]
         total = self.solution_count
         return {
             **{field: getattr(self, field) for field in plain},
@@ -250,9 +282,9 @@ class Job:
         from plywave.queries import chart
 
         figures = self.stats()
-        series = [("from the start", figures.levels)]
-        if figures.distances:
-            series.append(("to the goal", figures.distances))
+        series = [] if self.all_starts else [("from the start", figures.levels)]
+        if figures.distances or self.all_starts:
+            series.append(("to the goal", figures.distances or figures.levels))
         format = check_choice("kind of picture", format, chart.FORMATS)
         return chart.render(self.name, self._puzzle.unit, series, format)
 

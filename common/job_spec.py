@@ -20,6 +20,7 @@ from plywave.common.units import check_size, check_time
 Mode = Literal["solve", "all", "explore"]
 STRATEGIES = ("bfs", "bidirectional", "bounded")  # each is a module of scheduler/plan/strategies
 LIMITS = ("max_states", "memory", "time_limit")  # the options that `resume` may replace
+ONLY_EXPLORING = ("keep", "all_starts")
 MAX_PRIORITY = 100
 MAX_WORKERS = 256
 _BUDGET = "--budget: the budget"
@@ -63,6 +64,9 @@ class JobSpec:
         changes_answer=False,
     )
     keep: bool = switch("Store each position's distance to the goal.")
+    all_starts: bool = switch(
+        "Search back from every goal, and store the distances as --keep does."
+    )
     budget: Decimal | None = option(
         "The most that a solution may cost.",
         Value("N", int | float | str, partial(check_decimal, _BUDGET, most=MAX_BUDGET)),
@@ -118,10 +122,12 @@ class JobSpec:
         spec = cls(mode, **check_options(cls, given))
         if spec.seen == "set" and spec.strategy not in ("auto", "bfs"):
             raise InputError(f"--seen set is only for --strategy bfs, not {spec.strategy}")
+        spec = replace(spec, keep=spec.keep or spec.all_starts)
+        flag = "--all-starts" if spec.all_starts else "--keep"
         if spec.keep and mode != "explore":
-            raise InputError("--keep is for explore; a solve always keeps its solutions")
+            raise InputError(f"{flag} is for explore; a solve always keeps its solutions")
         if spec.keep and spec.budget is not None:
-            raise InputError("--keep needs every position, so it cannot have a --budget")
+            raise InputError(f"{flag} needs every position, so it cannot have a --budget")
         return spec
 
     def with_puzzle(self, puzzle: PuzzleSpec, own_max_cost: int | None) -> Self:
@@ -140,7 +146,9 @@ class JobSpec:
 
     @property
     def counts_every_position(self) -> bool:
-        return self.mode == "explore" and self.budget is None and not self.symmetry
+        """Whether its states are those that the start leads to, all of them."""
+        is_whole = self.mode == "explore" and self.budget is None
+        return is_whole and not (self.symmetry or self.all_starts)
 
     def changed_options(self) -> dict[str, Any]:
         """The options that differ from their defaults."""

@@ -1,26 +1,19 @@
-"""The commands for players and designers."""
+"""The commands that ask about distances."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from itertools import islice
-from pathlib import Path
 
 import click
 
 import plywave
-from plywave import files
 from plywave.cli import reports, wording
 from plywave.cli.csv_output import one_format, print_csv
 from plywave.cli.exit_status import NO_SOLUTION
-from plywave.cli.options import NUMBER, csv_option, job_argument, json_option
+from plywave.cli.options import csv_option, job_argument, json_option
 from plywave.cli.reports import print_json
-from plywave.common.checks import check_whole
-from plywave.common.costs import as_number
-from plywave.common.errors import InputError
-from plywave.common.wording import counted, printable
+from plywave.common.wording import counted
 
-DEFAULT_POSITIONS = 10
 _BAR, _BARS = 40, 60
 
 commands = click.Group()
@@ -32,7 +25,7 @@ commands = click.Group()
 @click.option("--after", default="", metavar="MOVES", help="Make these moves first.")
 @json_option
 def hint(job_id: int, position: str | None, after: str, as_json: bool) -> int:
-    """Give the distance to the goal and every best move. The job is an 'explore --keep'.
+    """Give the distance to the goal and every best move. The job must keep distances.
 
     POSITION is a file, - for standard input, or the position itself; by default the start.
     """
@@ -55,54 +48,6 @@ def hint(job_id: int, position: str | None, after: str, as_json: bool) -> int:
 
 @commands.command()
 @job_argument
-@click.option("--limit", type=NUMBER, default=DEFAULT_POSITIONS, metavar="N", help="10 by default.")
-@click.option("--out", metavar="FOLDER", help="Write a file for each there.")
-@json_option
-def hardest(job_id: int, limit: int, out: str | None, as_json: bool) -> int:
-    """Print the positions farthest from the goal, as a file that 'solve' accepts."""
-    job = plywave.get_job(job_id)
-    boards = job.hardest()
-    if not (distances := job.stats().distances):
-        click.echo(f"{job.name}: no position can reach a goal.", err=True)
-        return NO_SOLUTION
-    far, total = distances[-1]
-    shown = min(total, check_whole("limit", limit, 0))
-    is_python = job.kind == "python"
-    prints_code = is_python and not (out or as_json)  # one file cannot hold several plug-ins
-    if prints_code:
-        shown = min(shown, 1)
-    for number, board in enumerate(islice(boards, shown), 1):
-        name = out and _write(Path(out), f"hardest-{number}.{'py' if is_python else 'toml'}", board)
-        if as_json:
-            about = {"distance": as_number(far), "board": board.rows, "puzzle": board.to_puzzle()}
-            print_json(about | ({"file": name} if name else {}))
-        else:
-            print(printable(name) if name else board._file("puzzles" if shown > 1 else ""))
-    more = ""
-    if shown < total:
-        more += "; --out and --limit gives more" if is_python else "; --limit gives more"
-    if job.symmetries > 1:
-        more += "; each stands for its mirror images too"
-    if prints_code:
-        more += "; save it as a .py file to solve it"
-    away = counted(far, job._puzzle.unit)
-    click.echo(
-        f"{shown:,} of {counted(total, 'position')} at {away} from the goal{more}.", err=True
-    )
-    return 0
-
-
-def _write(folder: Path, name: str, board: plywave.Board) -> str:
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"{folder}: cannot be made a folder: {error.strerror}") from None
-    files.write(folder / name, board.to_puzzle().encode())
-    return str(folder / name)
-
-
-@commands.command()
-@job_argument
 @click.option("--plot", metavar="FILE", help="Also draw the levels, as .svg, .png or .pdf.")
 @json_option
 @csv_option
@@ -113,16 +58,18 @@ def stats(job_id: int, plot: str | None, as_json: bool, as_csv: bool) -> None:
     figures = job.stats()
     if plot:
         job.plot(plot)
+    from_start = [] if job.all_starts else figures.levels
+    to_goal = figures.levels if job.all_starts else figures.distances
     if as_json:
         print_json(figures.to_json())
     elif as_csv:
-        ahead, behind = dict(figures.levels), dict(figures.distances)
+        ahead, behind = dict(from_start), dict(to_goal)
         rows = ((cost, ahead.get(cost), behind.get(cost)) for cost in sorted(ahead | behind))
         print_csv(["cost", "states_from_start", "states_to_goal"], rows)
     else:
         print(f"{job.name}: {wording.outcome(job)}")
-        _print_histogram("FROM START", figures.levels)
-        _print_histogram("TO GOAL", figures.distances)
+        _print_histogram("FROM START", from_start)
+        _print_histogram("TO GOAL", to_goal)
         _print_figures(job, figures)
 
 
@@ -132,7 +79,9 @@ def _print_figures(job: plywave.Job, figures: plywave.Stats) -> None:
         among = counted(figures.expanded, "position")
         print(f"Branching: {figures.branching:.2f} moves a position, over {among}.")
         print(f"With no move: {figures.stuck:,}.")
-    if figures.dead_ends is None:
+    if job.all_starts:
+        print("Dead ends: none is counted, since the search went back from the goals.")
+    elif figures.dead_ends is None:
         print("Dead ends: not known; 'plywave explore PUZZLE --keep' counts them.")
     else:
         share = figures.dead_ends / figures.states

@@ -6,7 +6,7 @@ from typing import Any, TypeVar, get_args
 
 import click
 
-from plywave.common.job_spec import JobSpec, Reading
+from plywave.common.job_spec import ONLY_EXPLORING, JobSpec, Reading
 from plywave.common.options import Option, options_of
 from plywave.common.wording import quote
 
@@ -68,4 +68,6 @@ def _click_option(name: str, option: Option) -> Callable[[Command], Command]:
 
 reading_options = spec_options(*options_of(Reading))
 search_options = spec_options(*options_of(Reading), *options_of(JobSpec))
-solve_options = spec_options(*options_of(Reading), *(n for n in options_of(JobSpec) if n != "keep"))
+solve_options = spec_options(
+    *options_of(Reading), *(n for n in options_of(JobSpec) if n not in ONLY_EXPLORING)
+)

@@ -23,6 +23,9 @@ def outcome(job: Job) -> str:
         return f"{job.status} with {counted(job.states, 'position')} found{because}"
     unit = job._puzzle.unit
     within = "" if job.budget is None else f" within {counted(job.budget, unit)}"
+    if job.all_starts:
+        hardest = f", the hardest in {counted(job.farthest, unit)}" if job.levels else ""
+        return f"{counted(job.states, 'position')} can reach the goal{hardest}"
     if job.mode == "explore":
         farthest = counted(job.levels[-1].cost, unit)
         return f"{counted(job.states, 'position')}{within}, the farthest {farthest} away"

@@ -47,14 +47,15 @@ def hint(stored: StoredJob, position: Position, after: Any) -> Hint:
         position = Pasted(written(position))
     if position is not None:
         puzzle, start = positions.read(puzzle, *_text_of(position))
-    if start is None:
+    if start is None:  # its pieces are not the job's, or are in other lanes
         return Hint("unreachable")
     here = legal_replay(puzzle.starting_at(start), after).end
     board, moves = Board(puzzle, here), list(puzzle.moves(here))
     if puzzle.is_dead(here):
         return Hint("lost", _board=board, _onward=[(move, None) for move in moves])
     states = [stored.playable.encode(one) for one in (here, *(move.position for move in moves))]
-    own, *others = stored.pages.distances(states)
+    found = stored.pages.distances(states)
+    own, *others = [DEAD_END if stored.has_all_starts and far is None else far for far in found]
     if own is None:
         return Hint("unreachable", _board=board)
     ways = [(move, far) for move, far in zip(moves, others, strict=True) if far is not None]
@@ -73,7 +74,8 @@ def hardest(stored: StoredJob) -> Iterator[Board]:
     counts = distance_counts(stored)
     pages = stored.pages.read(stored.pages.layer(max(counts)) if counts else [])
     states = (tuple(state) for page in pages for state in page.tolist())
-    return (Board(stored.playable, stored.playable.decode(state)) for state in states)
+    puzzle, far = stored.playable, stored.in_units(max(counts, default=0))
+    return (Board(puzzle, puzzle.decode(state), far) for state in states)
 
 
 def distance_counts(stored: StoredJob) -> dict[int, int]:

@@ -22,8 +22,9 @@ MAX_FRAMES = 5000
 class Board:
     """One position. Boards of a puzzle are equal if they differ only in interchangeable pieces."""
 
-    def __init__(self, puzzle: Puzzle[Any], position: Any) -> None:
+    def __init__(self, puzzle: Puzzle[Any], position: Any, distance: Cost | None = None) -> None:
         self._puzzle, self._position = puzzle, position
+        self.distance = distance  # to the goal, if the board was picked or made by that
 
     @classmethod
     def _of_state(cls, puzzle: Puzzle[Any], state: State) -> Self:

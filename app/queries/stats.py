@@ -16,7 +16,7 @@ class Level(NamedTuple):
 @dataclass(frozen=True)
 class Stats:
     states: int
-    levels: list[Level]  # by cost from the start
+    levels: list[Level]  # the job's own: by cost from the start, or with all starts to the goal
     distances: list[Level]  # by cost to the goal, if the job keeps them
     expanded: int  # the positions whose moves were counted
     branching: float | None  # their mean number of moves
@@ -32,9 +32,11 @@ class Stats:
 
 def stats(stored: StoredJob, levels: list[Level]) -> Stats:
     row, counts, dead_ends = stored.row, {}, None
+    # A search from the goals counts moves into positions, and never meets a dead end.
+    expanded = row.expanded if not stored.has_all_starts or stored.puzzle.reversible else 0
     if row.keep and row.status == "done":
         counts = distance_counts(stored)
-        dead_ends = row.states - sum(counts.values())
+        dead_ends = None if stored.has_all_starts else row.states - sum(counts.values())
     elif row.solved and stored.puzzle.reversible:
         dead_ends = 0
     elif row.solved is False and row.budget is None and row.strategy != "bidirectional":
@@ -43,8 +45,8 @@ def stats(stored: StoredJob, levels: list[Level]) -> Stats:
         states=row.states,
         levels=levels,
         distances=[Level(stored.in_units(far), states) for far, states in counts.items()],
-        expanded=row.expanded,
-        branching=row.moves / row.expanded if row.expanded else None,
-        stuck=row.stuck if row.expanded else None,
+        expanded=expanded,
+        branching=row.moves / expanded if expanded else None,
+        stuck=row.stuck if expanded else None,
         dead_ends=dead_ends,
     )

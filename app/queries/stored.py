@@ -38,6 +38,11 @@ class StoredJob:
 
         return Pages(self.results, self.row, self.puzzle)
 
+    @property
+    def has_all_starts(self) -> bool:
+        """Whether it holds every position that can reach a goal, and no other."""
+        return bool((self.row.options or {}).get("all_starts"))
+
     def in_units(self, cost: int) -> Cost:
         return in_units(cost, self.row.decimals)
 

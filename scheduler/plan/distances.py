@@ -49,7 +49,12 @@ def measure(context: PlanContext, checkpoint: Checkpoint) -> Plan[None]:
         yield from side.grow(Until())
         checkpoint.measuring.is_done = True
 
-    reports = yield from _tabulate(context, goal, reached)
+    yield from tabulate(context, goal, reached)
+
+
+def tabulate(context: PlanContext, goal: Side, reached: list[SortedRun]) -> Plan[None]:
+    """Finish with the table. `reached` has every state, unless the goal's levels hold them all."""
+    reports = yield from _join(context, goal, reached)
     layers: dict[int, list[SortedRun]] = {}
     for part in chain(*(report.layers for report in reports)):
         layers.setdefault(part.remaining, []).append(part.run)
@@ -57,7 +62,7 @@ def measure(context: PlanContext, checkpoint: Checkpoint) -> Plan[None]:
     yield Finish(None, distances={level.cost: level.size for level in goal.levels}, pages=pages)
 
 
-def _tabulate(context: PlanContext, goal: Side, reached: list[SortedRun]) -> Plan[list[Report]]:
+def _join(context: PlanContext, goal: Side, reached: list[SortedRun]) -> Plan[list[Report]]:
     runs = [*reached, *(run for level in goal.levels for run in level.runs)]
     cut = list(key_ranges(runs, context.share(total_size(runs), context.merge_size // 4 + 1)))
     tasks = (

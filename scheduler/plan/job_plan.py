@@ -3,10 +3,11 @@
 from plywave.common.costs import in_units
 from plywave.common.status import Limit
 from plywave.common.version import solver_checksum
+from plywave.scheduler.plan.all_starts import search_from_the_goals
 from plywave.scheduler.plan.checkpoint import Checkpoint, Counting, Side
 from plywave.scheduler.plan.context import PlanContext
 from plywave.scheduler.plan.counting import BackwardPass
-from plywave.scheduler.plan.distances import measure
+from plywave.scheduler.plan.distances import measure, tabulate
 from plywave.scheduler.plan.instructions import Finish, Plan, Stop
 from plywave.scheduler.plan.levels import LEVEL_FORMATS
 from plywave.scheduler.plan.strategies import strategy_named
@@ -25,8 +26,11 @@ def first_checkpoint(context: PlanContext) -> Checkpoint:
 def plan(context: PlanContext, checkpoint: Checkpoint) -> Plan[None]:
     """Go on from the checkpoint, and keep it up to date. The last instruction is Finish or Stop."""
     spec, is_searching = context.spec, not (checkpoint.counting or checkpoint.measuring)
-    if is_searching and not (yield from search(context, checkpoint)):
+    searching = search_from_the_goals if spec.all_starts else search
+    if is_searching and not (yield from searching(context, checkpoint)):
         yield Stop(Limit.STATES, f"passed the limit of {spec.max_states:,} states")
+    elif spec.all_starts:
+        yield from tabulate(context, checkpoint, reached=[])
     elif spec.keep:
         yield from measure(context, checkpoint)
     elif spec.mode == "explore":

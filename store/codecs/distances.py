@@ -17,6 +17,12 @@ def to_rows(states: Rows, distances: Numbers, page_size: int) -> Rows:
     return np.column_stack([states, np.concatenate(sums)])
 
 
+def from_rows(page: Rows) -> tuple[Rows, Numbers]:
+    """The states of a page of the table, and their distances."""
+    steps = np.diff(page[:, -1], prepend=np.uint64(0)).astype(np.int64)
+    return np.ascontiguousarray(page[:, :-1]), steps + DEAD_END
+
+
 def distance_in(page: Rows, state: tuple[int, ...]) -> int | None:
     """The distance of a state in a page of the table, or None if the state is absent."""
     if (place := place_of(page[:, :-1], state)) is None:

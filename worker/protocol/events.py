@@ -1,6 +1,6 @@
 """What workers tell the scheduler about a task."""
 
-from typing import Literal
+from typing import Any, Literal
 
 import msgspec
 from msgspec import Struct
@@ -62,6 +62,12 @@ class PartitionMap(Struct, frozen=True):
     links: int  # between partitions
 
 
+class NewBoard(Struct, frozen=True):
+    definition: dict[str, Any]
+    cost: int
+    likeness: str  # equal for boards that a pack should not both have
+
+
 class Report(Struct, omit_defaults=True):
     """The index of a task's blob."""
 
@@ -75,6 +81,9 @@ class Report(Struct, omit_defaults=True):
     goal_positions: int = 0
     partition_map: PartitionMap | None = None
     refusal: str | None = None  # why a side cannot begin; only a worker can count a plug-in's goals
+    new_board: NewBoard | None = None
+    highest_cost: int = 0  # of the boards that were tried for it
+    work: int = 0  # that they took, in states
 
 
 class BaseEvent(Struct, frozen=True, tag=True):

@@ -63,6 +63,15 @@ class Seed(BaseTask, frozen=True):
     graph: Graph = Graph()
 
 
+class ListGoals(BaseTask, frozen=True):
+    """Publish one of some parts of the goals, to wait at cost 0; or refuse, past `most` states."""
+
+    part: int
+    parts: int
+    most: int
+    graph: Graph
+
+
 class Expand(BaseTask, frozen=True):
     """Turn a chunk of a level into one run of successors for each cost that they reach."""
 
@@ -170,7 +179,42 @@ class Tabulate(BaseTask, frozen=True):
     farthest: int
 
 
-Task = Seed | Expand | Merge | Survey | Convert | Sweep | Spread | Trace | CountGoals | Tabulate
+class Wish(Struct, frozen=True):
+    """What new boards must be like."""
+
+    kind: str
+    width: int
+    height: int
+    metric: str
+    min_cost: int
+    max_cost: int | None
+    unique: bool  # it has one shortest solution
+    minimal: bool  # taking away any one piece changes its cost
+    max_states: int  # that its start may lead to
+    seed: int
+
+
+class Design(BaseTask, frozen=True):
+    """Seek a new board, by random numbers that follow from the seed and the task's number."""
+
+    wish: Wish
+    number: int
+
+
+Task = (
+    Seed
+    | ListGoals
+    | Expand
+    | Merge
+    | Survey
+    | Convert
+    | Sweep
+    | Spread
+    | Trace
+    | CountGoals
+    | Tabulate
+    | Design
+)
 
 
 class Envelope(Struct, frozen=True):

@@ -14,7 +14,7 @@ from plywave.store.errors import LostDataError, StoreError, UnavailableError
 from plywave.worker.protocol import messages
 from plywave.worker.protocol.events import Compiling, Done, Event, Failed, Report, fault_of
 from plywave.worker.protocol.messages import Task
-from plywave.worker.tasks import distances, layers, levels, partitions
+from plywave.worker.tasks import designs, distances, layers, levels, partitions
 from plywave.worker.tasks.context import Context, Contexts
 from plywave.worker.tasks.interrupts import UnwantedError, interruptible
 
@@ -22,6 +22,7 @@ log = logging.getLogger(__name__)
 
 HANDLERS: dict[type[Task], Callable[[Any, Context, BlobWriter], Report]] = {
     messages.Seed: levels.seed,
+    messages.ListGoals: levels.list_goals,
     messages.Expand: levels.expand,
     messages.Merge: levels.merge,
     messages.Survey: partitions.survey,
@@ -31,6 +32,7 @@ HANDLERS: dict[type[Task], Callable[[Any, Context, BlobWriter], Report]] = {
     messages.Trace: layers.trace,
     messages.CountGoals: layers.count_goals,
     messages.Tabulate: distances.tabulate,
+    messages.Design: designs.design,
 }
 
 

@@ -9,8 +9,9 @@ import numpy as np
 
 from plywave.common.job_spec import JobSpec
 from plywave.native.loader import first_use
+from plywave.puzzles.errors import PuzzleError
 from plywave.puzzles.model.bounds import NEVER
-from plywave.puzzles.model.goals import MAX_GOALS, goal_states
+from plywave.puzzles.model.goals import MAX_GOALS, HasManyGoals, goal_states
 from plywave.puzzles.model.packing import State
 from plywave.puzzles.model.puzzle import Puzzle
 from plywave.puzzles.model.rules import Kernel, Successors
@@ -28,6 +29,7 @@ from plywave.worker.protocol.messages import (
     Description,
     Expand,
     Graph,
+    ListGoals,
     Merge,
     RunAhead,
     Seed,
@@ -50,6 +52,21 @@ def seed(task: Seed, context: Context, blob: BlobWriter) -> Report:
         builder.add_level(0, states, targets=None)
         builder.prune(0, states)  # only to report the start's bound, if it is over the limit
     return builder.report
+
+
+def list_goals(task: ListGoals, context: Context, blob: BlobWriter) -> Report:
+    puzzle, batches, count = context.puzzle, [np.empty((0, context.puzzle.words), np.uint64)], 0
+    if isinstance(puzzle, HasManyGoals):
+        for batch in puzzle.goal_batches(task.part, task.parts):
+            if (count := count + len(batch)) > task.most:
+                return Report(refusal="too many goals for one task")
+            batches.append(batch)
+    elif (listed := goal_states(puzzle)) is None:
+        raise PuzzleError(f"there are more than {MAX_GOALS:,} goals to search from")
+    else:
+        batches.append(np.array(listed, np.uint64).reshape(-1, puzzle.words))
+    states = sets.sort_unique(context.keys(np.concatenate(batches), task.graph.symmetric))
+    return Report(waiting={0: blob.add(states)} if len(states) else {})
 
 
 def expand(task: Expand, context: Context, blob: BlobWriter) -> Report:
@@ -77,7 +94,7 @@ def merge(task: Merge, context: Context, blob: BlobWriter) -> Report:
     if task.seen is None:
         return Report(waiting={task.cost: blob.add(states)} if len(states) else {})
     builder = _LevelBuilder(context, task.graph, blob)
-    states = builder.prune(task.cost, builder.unseen(states, [], task.seen))
+    states = builder.prune(task.cost, builder.outside_the_set(states, task.seen))
     if len(states):
         targets = None if task.targets is None else _joined(context, task.targets)
         builder.add_level(task.cost, states, targets)
@@ -95,12 +112,20 @@ def explore(
 def levels_of(
     like: Puzzle[Any], kernel: Kernel, start: State, max_moves: int, until: Until
 ) -> Iterator[tuple[int, Rows]]:
-    simplified, store = copy(like), MemoryStore()
+    simplified = copy(like)
     simplified.words, simplified.max_moves = len(start), max_moves
-    description = Description(JobSpec("explore"), chunk_size=NEVER, page_size=_BATCH_WORDS)
-    context = Context(description, simplified, kernel, store)
-    blob = BlobWriter("levels", len(start), _BATCH_WORDS)
-    builder, first = _LevelBuilder(context, Graph(), blob), np.array([start], np.uint64)
+    return levels_from(simplified, kernel, np.array([start], np.uint64), until)
+
+
+def levels_from(
+    puzzle: Puzzle[Any], kernel: Kernel, first: Rows, until: Until
+) -> Iterator[tuple[int, Rows]]:
+    """A search from some sorted states, within this task's memory."""
+    spec, store = JobSpec("solve" if until.goal else "explore"), MemoryStore()
+    context = Context(Description(spec, NEVER, page_size=_BATCH_WORDS), puzzle, kernel, store)
+    builder = _LevelBuilder(
+        context, Graph(), blob := BlobWriter("levels", puzzle.words, _BATCH_WORDS)
+    )
     steps = _InMemory(builder, context, RunAhead(until, {}, Seen([])), cost=0, frontier=first)
     builder.add_level(0, first, targets=None)
     steps.seen.add(first)
@@ -136,8 +161,7 @@ class _LevelBuilder:
         self.report.move_costs.update(reached - cost for reached in runs)
         return runs
 
-    def unseen(self, states: Rows, packed: list[Rows], seen: Seen) -> Rows:
-        states = sets.subtract_all(states, packed)
+    def outside_the_set(self, states: Rows, seen: Seen) -> Rows:
         if not seen.set_size:
             return states
         return self._context.store.seen_set(seen.set_name).unseen(states, seen.set_size)
@@ -240,7 +264,8 @@ class _InMemory:
         builder, states = self._builder, runs[0] if len(runs) == 1 else sets.union(runs)
         if self._among:
             states = sets.intersect(states, self._among[cost if cost in self._among else ANY_COST])
-        states = builder.prune(cost, builder.unseen(states, self.seen.runs, self._in_redis))
+        states = sets.subtract_all(states, self.seen.runs)
+        states = builder.prune(cost, builder.outside_the_set(states, self._in_redis))
         if not len(states):
             return []
         has_goal = builder.add_level(cost, states, self._targets).has_goal

@@ -23,7 +23,7 @@ class LevelFormat(ABC):
     def __init__(self, context: PlanContext, checkpoint: Checkpoint, graph: Graph) -> None:
         self.context, self.checkpoint, self.graph = context, checkpoint, graph
         self.side: Side = checkpoint
-        if graph.backwards:
+        if graph.backwards and not context.spec.all_starts:
             self.side = checkpoint.goal_side = checkpoint.goal_side or Side()
         self.on_report: Callable[[Report], None] = lambda _: None  # for a strategy to set
         self.counts_states = not checkpoint.measuring  # False if they were counted before
@@ -69,7 +69,7 @@ class LevelFormat(ABC):
             self.checkpoint.states += sum(level.size for level in made)
         if spec.mode == "explore" and not spec.keep:  # no later pass needs the levels
             self.side.levels = self.seen_levels(made[-1].cost + 1) or made[-1:]
-        yield Commit([] if self.graph.backwards else made)
+        yield Commit(made if self.side is self.checkpoint else [])
 
     def task_name(self, kind: str, *numbers: int) -> str:
         direction = "b" if self.graph.backwards else "f"
@@ -103,7 +103,7 @@ class LevelFormat(ABC):
             checkpoint.move_costs |= report.move_costs
             for cost, run in report.waiting.items():
                 self.waiting.setdefault(cost, []).append(run)
-            if self.counts_states and not self.graph.backwards:
+            if self.counts_states and self.side is checkpoint:
                 checkpoint.tally.add(report.tally)
             if report.goals:
                 checkpoint.goal_side = checkpoint.goal_side or Side()

@@ -1,0 +1,244 @@
+"""The commands that pick, make and print boards."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+import plywave
+from plywave import files
+from plywave.cli import batches, wording
+from plywave.cli.exit_status import FAILED, NO_SOLUTION
+from plywave.cli.options import (
+    NUMBER,
+    job_argument,
+    json_option,
+    puzzles_argument,
+    quiet_option,
+    solve_options,
+    spec_options,
+)
+from plywave.cli.reports import print_json
+from plywave.common.checks import check_whole
+from plywave.common.costs import as_number
+from plywave.common.errors import InputError
+from plywave.common.wording import counted, printable
+
+if TYPE_CHECKING:
+    from plywave.services.generation import Outlook
+
+DEFAULT_BOARDS = 10
+_QUIET_SECONDS = 5
+
+commands = click.Group()
+limit_option = click.option(
+    "--limit", type=NUMBER, default=DEFAULT_BOARDS, metavar="N", help="10 by default."
+)
+out_option = click.option("--out", metavar="FOLDER", help="Write a file for each there.")
+unique_option = click.option("--unique", is_flag=True, help="Only with one shortest solution.")
+seed_option = click.option(
+    "--seed", type=NUMBER, metavar="S", help="The same gives the same boards."
+)
+
+
+@commands.command()
+@job_argument
+@limit_option
+@out_option
+@json_option
+def hardest(job_id: int, limit: int, out: str | None, as_json: bool) -> int:
+    """Print the positions farthest from the goal, as a file that 'solve' accepts."""
+    job = plywave.get_job(job_id)
+    boards = job.hardest()
+    if not (distances := job.stats().distances):
+        click.echo(f"{job.name}: no position can reach a goal.", err=True)
+        return NO_SOLUTION
+    far, total = distances[-1]
+    output = _Output("hardest", out, as_json, min(total, check_whole("limit", limit, 0)), job)
+    output.print_all(boards)
+    away = counted(far, job._puzzle.unit)
+    click.echo(f"{output.tally(total)} at {away} from the goal{output.remarks(total)}.", err=True)
+    return 0
+
+
+@commands.command()
+@job_argument
+@click.option("--distance", metavar="D", help="Only those this far from the goal.")
+@unique_option
+@click.option("--random", is_flag=True, help="Draw them uniformly.")
+@seed_option
+@limit_option
+@click.option("--count", is_flag=True, help="Print only how many there are.")
+@out_option
+@json_option
+def positions(
+    job_id: int,
+    random: bool,
+    seed: int | None,
+    limit: int,
+    count: bool,
+    out: str | None,
+    as_json: bool,
+    **wanted: Any,
+) -> int:
+    """Print stored positions, as a file that 'solve' accepts. The job must keep distances."""
+    job = plywave.get_job(job_id)
+    if count:
+        print(job.count_positions(**wanted))
+        return 0
+    output = _Output("position", out, as_json, check_whole("limit", limit, 0), job)
+    output.print_all(job.positions(**wanted, random=random, seed=seed, limit=output.most))
+    # Counting the unique ones would take a walk from every position.
+    is_all = output.shown < output.most
+    total = output.shown if is_all else None if wanted["unique"] else job.count_positions(**wanted)
+    click.echo(f"{output.tally(total)}{output.remarks(total)}.", err=True)
+    return 0
+
+
+@commands.command()
+@click.argument("board", metavar="rush:WxH|blocks:WxH")
+@click.option("--count", type=NUMBER, default=DEFAULT_BOARDS, metavar="N", help="10 by default.")
+@click.option("--min-cost", type=NUMBER, metavar="A", help="The fewest moves that one may take.")
+@click.option("--max-cost", type=NUMBER, metavar="B", help="The most.")
+@unique_option
+@click.option("--minimal", is_flag=True, help="Taking away any one piece changes the cost.")
+@seed_option
+@click.option("--max-states", type=NUMBER, metavar="N", help="Skip a board with more positions.")
+@click.option("--engine", default="auto", metavar="local|celery", help="Both run on this machine.")
+@spec_options("metric", "time_limit", "workers")
+@out_option
+@quiet_option
+@json_option
+def generate(out: str | None, quiet: bool, as_json: bool, **options: Any) -> int:
+    """Make new boards, as a file that 'solve' accepts. Each is the hardest start for its moves."""
+    from plywave.services.generation import Pack
+
+    pack, output = Pack(**options), _Output("board", out, as_json, options["count"])
+    if options["seed"] is None and not quiet:
+        click.echo(f"--seed {pack.wish.seed} makes these boards again.", err=True)
+    with closing(_ProgressLine(quiet)) as line, closing(pack.boards(line.show)) as boards:
+        for board in boards:
+            line.close()
+            output.print(board)
+    if pack.shortfall:
+        click.echo(f"plywave: {pack.shortfall}", err=True)
+    return FAILED if pack.shortfall else 0
+
+
+@commands.command()
+@puzzles_argument
+@click.option("--out", required=True, metavar="FILE", help="The page to write, in HTML.")
+@click.option("--title", default="Puzzles", metavar="TEXT", help="Its heading.")
+@solve_options
+@quiet_option
+@json_option
+def sheet(puzzles: list[str], out: str, quiet: bool, as_json: bool, **options: Any) -> int:
+    """Write a page to print: the boards with their goals, and then the answers."""
+    with batches._progress_bar(quiet) as show:
+        jobs = plywave.sheet(puzzles, out, progress=show, **options)
+    if as_json:
+        print_json({"file": out, "jobs": [job.id for job in jobs]})
+    else:
+        print(
+            f"{printable(out)} has {counted(len(jobs), 'puzzle')}; open it in a browser to print."
+        )
+    for number, job in enumerate(jobs, 1):
+        if not job.solved:
+            click.echo(f"Note: number {number}, {job.name}: {wording.outcome(job)}.", err=True)
+    if any(job.solved is None for job in jobs):
+        return FAILED
+    return 0 if all(job.solved for job in jobs) else NO_SOLUTION
+
+
+class _Output:
+    """Boards as one collection, as lines of JSON, or as a file each."""
+
+    def __init__(
+        self,
+        stem: str,
+        folder: str | None,
+        as_json: bool,
+        most: int,
+        job: plywave.Job | None = None,
+    ) -> None:
+        self._stem, self._folder, self._as_json = stem, folder, as_json
+        self._is_python, self._has_images = (
+            bool(job and job.kind == "python"),
+            bool(job and job.symmetries > 1),
+        )
+        # One file cannot hold several plug-ins.
+        self._prints_code = self._is_python and not (folder or as_json)
+        self.most, self.shown = min(most, 1) if self._prints_code else most, 0
+
+    def print_all(self, boards: Iterator[plywave.Board]) -> None:
+        for _, board in zip(range(self.most), boards, strict=False):
+            self.print(board)
+
+    def print(self, board: plywave.Board) -> None:
+        self.shown += 1
+        name = self._folder and self._write(Path(self._folder), board)
+        if self._as_json:
+            far = board.distance and as_number(board.distance)
+            about = {"distance": far, "board": board.rows, "puzzle": board.to_puzzle()}
+            print_json(about | ({"file": name} if name else {}))
+        else:
+            text = printable(name) if name else board._file("puzzles" if self.most > 1 else "")
+            print(text, flush=True)
+
+    def tally(self, total: int | None) -> str:
+        if total is None:
+            return counted(self.shown, "position")
+        return f"{self.shown:,} of {counted(total, 'position')}"
+
+    def remarks(self, total: int | None) -> str:
+        remarks = []
+        if self.shown != total:
+            remarks.append(
+                "--out and --limit gives more" if self._is_python else "--limit gives more"
+            )
+        if self._has_images:
+            remarks.append("each stands for its mirror images too")
+        if self._prints_code:
+            remarks.append("save it as a .py file to solve it")
+        return "".join(f"; {remark}" for remark in remarks)
+
+    def _write(self, folder: Path, board: plywave.Board) -> str:
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise InputError(f"{folder}: cannot be made a folder: {error.strerror}") from None
+        file = folder / f"{self._stem}-{self.shown}.{'py' if self._is_python else 'toml'}"
+        files.write(file, board.to_puzzle().encode())
+        return str(file)
+
+
+class _ProgressLine:
+    """A terminal gets one line that changes in place, and a pipe a new one now and then."""
+
+    def __init__(self, quiet: bool) -> None:
+        self._quiet, self._in_place = quiet, sys.stderr.isatty()
+        self._width, self._printed = 0, (0, 0.0)
+
+    def show(self, outlook: Outlook) -> None:
+        text = f"{outlook.found:,} of {counted(outlook.wanted, 'board')} in {outlook.seconds:.0f} s"
+        if outlook.highest_cost:
+            text += f"; the highest cost so far is {outlook.highest_cost}"
+        found, seconds = self._printed
+        if self._quiet:
+            return
+        if self._in_place:
+            self._width = max(self._width, len(text))
+            click.echo(f"\r{text:{self._width}}", nl=False, err=True)
+        elif outlook.found > found or outlook.seconds > seconds + _QUIET_SECONDS:
+            self._printed = outlook.found, outlook.seconds
+            click.echo(text, err=True)
+
+    def close(self) -> None:
+        """Wipe the line, to make way for other output."""
+        if self._width:
+            click.echo(f"\r{'':{self._width}}\r", nl=False, err=True)

@@ -1,0 +1,112 @@
+"""List, count and draw the positions in a table of distances, a few pages at a time."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from random import Random
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from plywave.common.checks import check_decimal
+from plywave.common.costs import MAX_BUDGET
+from plywave.puzzles.model.rules import Kernel
+from plywave.puzzles.model.unique import have_one_solution
+from plywave.queries.hints import distance_counts, require_table
+from plywave.queries.solutions import Board
+from plywave.queries.stored import StoredJob
+from plywave.store.codecs.distances import from_rows
+from plywave.store.errors import LostDataError
+from plywave.store.index import DEAD_END, DISTANCE_TABLE
+from plywave.store.rows import Numbers, Rows
+
+_BATCH_WORDS = 2**23  # of the successors that are looked up together
+_FIRST_BATCH = 256  # states; the first positions should not wait for a large one
+
+
+class _Batch(NamedTuple):
+    states: Rows
+    distances: Numbers
+
+    def only(self, which: Any) -> "_Batch":
+        return _Batch(self.states[which], self.distances[which])
+
+
+class Positions:
+    """Those at a distance, if one is given; and with `unique` those with one cheapest solution."""
+
+    def __init__(self, stored: StoredJob, distance: object, unique: bool) -> None:
+        require_table(stored)
+        self._stored, self._puzzle, self._unique = stored, stored.playable, unique
+        self._distance, self._total = None, stored.row.states
+        if distance is not None:
+            exact = check_decimal("the distance", distance, MAX_BUDGET).scaleb(stored.row.decimals)
+            self._distance = int(exact)
+            is_possible = exact == self._distance
+            self._total = distance_counts(stored).get(self._distance, 0) if is_possible else 0
+
+    def count(self) -> int:
+        if not self._unique:
+            return self._total
+        return sum(len(self._wanted(batch).states) for batch in self._candidates())
+
+    def in_order(self) -> Iterator[Board]:
+        for batch in self._candidates():
+            yield from self._boards(self._wanted(batch))
+
+    def drawn(self, limit: int | None, seed: int | None) -> Iterator[Board]:
+        """Each gets a random lot, and the lowest win. So how pages are cut changes no draw."""
+        source = np.random.PCG64(Random(seed).getrandbits(128))
+        lots, winners = np.empty(0, np.uint64), self._joined([])
+        for batch in self._candidates() if limit != 0 else ():
+            new = source.random_raw(len(batch.states))
+            places = np.flatnonzero(new < lots[-1]) if len(lots) == limit else np.arange(len(new))
+            places = places[self._are_wanted(batch.only(places))]
+            lots = np.concatenate([lots, new[places]])
+            order = lots.argsort(kind="stable")[: min(len(lots), limit or len(lots))]
+            lots, winners = lots[order], self._joined([winners, batch.only(places)]).only(order)
+        yield from self._boards(winners)
+
+    def _candidates(self) -> Iterator[_Batch]:
+        """Those at the distance, in the table's order and in ever larger batches."""
+        puzzle, held, size = self._puzzle, list[_Batch](), _FIRST_BATCH
+        most = 1 + _BATCH_WORDS // (max(16, puzzle.max_moves) * puzzle.words)
+        pages, left, waiting = self._stored.pages.stream(DISTANCE_TABLE), self._total, 0
+        while left:
+            if (page := next(pages, None)) is None:
+                raise LostDataError("the stored distances are damaged: some positions are missing")
+            batch = _Batch(*from_rows(page))
+            if self._distance is not None:
+                batch = batch.only(batch.distances == self._distance)
+            held.append(batch)
+            left, waiting = left - len(batch.states), waiting + len(batch.states)
+            if waiting >= size or not left:
+                joined, held, waiting, size = self._joined(held), [], 0, min(4 * size, most)
+                for at in range(0, len(joined.states), most):
+                    yield joined.only(slice(at, at + most))
+
+    def _wanted(self, batch: _Batch) -> _Batch:
+        return batch.only(self._are_wanted(batch))
+
+    def _are_wanted(self, batch: _Batch) -> NDArray[np.bool_]:
+        if not self._unique:
+            return np.ones(len(batch.states), np.bool_)
+        try:
+            return have_one_solution(self._kernel, *batch, self._stored.pages.distances_of)
+        except LookupError:
+            raise LostDataError(
+                "the stored distances are damaged: they disagree with the rules"
+            ) from None
+
+    @cached_property
+    def _kernel(self) -> Kernel:
+        return self._puzzle.kernel()
+
+    def _joined(self, batches: list[_Batch]) -> _Batch:
+        none = _Batch(np.empty((0, self._puzzle.words), np.uint64), np.empty(0, np.int64))
+        return _Batch(*map(np.concatenate, zip(none, *batches, strict=True)))
+
+    def _boards(self, batch: _Batch) -> Iterator[Board]:
+        for state, far in zip(batch.states, batch.distances, strict=True):
+            distance = None if far == DEAD_END else self._stored.in_units(int(far))
+            yield Board(self._puzzle, self._puzzle.decode(tuple(state.tolist())), distance)

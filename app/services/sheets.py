@@ -1,0 +1,55 @@
+"""Solve some puzzles, and write them as a handout."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from plywave import files
+from plywave.common.checks import check_label
+from plywave.common.errors import InputError
+from plywave.job import Job
+from plywave.queries import handout
+from plywave.queries.solutions import Board
+from plywave.services.batch import gather, solve_many
+from plywave.submission import SOURCES, Source, check_all_options, submission_of
+
+MAX_PUZZLES = 1000
+
+
+def sheet(
+    puzzles: Source | Board | Iterable[Source | Board],
+    file: files.FileName,
+    *,
+    title: str = "Puzzles",
+    progress: Callable[[int, int], None] | None = None,
+    **options: Any,
+) -> list[Job]:
+    """Write a page to print, in HTML: the boards, then their answers. Returns their jobs.
+
+    The options are those of `plywave solve`. Nothing is solved if any puzzle cannot be read.
+    """
+    title, (spec, reading) = check_label("the title", title), check_all_options("solve", options)
+    listed: Any = [puzzles] if isinstance(puzzles, (*SOURCES, Board)) else puzzles
+    sources = [_source_of(one) if isinstance(one, Board) else one for one in listed]
+    entries = gather(sources, reading.format, reading.entry)
+    if not 0 < len(entries) <= MAX_PUZZLES:
+        raise InputError(f"a sheet takes 1 to {MAX_PUZZLES:,} puzzles, not {len(entries):,}")
+    for entry in entries:
+        submission_of(entry, spec, reading)
+    with files.writing(file) as page:
+        results = solve_many(entries, progress=progress, **options)
+        if errors := [result.error for result in results if result.error]:
+            raise InputError(errors[0])
+        jobs = [result.job for result in results if result.job]
+        page.write(handout.render(title, [_item(job) for job in jobs]).encode())
+    return jobs
+
+
+def _source_of(board: Board) -> Source:
+    if board._puzzle.kind == "python":
+        raise InputError("a sheet needs a puzzle in Python itself, and not one of its boards")
+    return board.to_puzzle()
+
+
+def _item(job: Job) -> handout.Item:
+    solution = job.solution() if job.solved else None
+    return handout.Item(job._stored.playable, job.solved, solution, job.solution_count, job.budget)

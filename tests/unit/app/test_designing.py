@@ -1,0 +1,124 @@
+"""New boards, held against plain models, and handouts."""
+
+import json
+import re
+from html import unescape
+
+import pytest
+
+import plywave
+from plywave.puzzles import catalogue
+from plywave.services import generation
+
+from support import reference
+from support.reference import Blocks, squares_by_label
+from support.reference_designs import least_cost
+from support.reference_families import Rush
+
+
+def model_of(kind, rows, metric):
+    if kind.startswith("rush"):
+        return Rush(rows, metric)
+    width, left = len(rows[0]), (len(rows[0]) - 2) // 2
+    goal = ("." * left + "AA").ljust(width, ".")
+    return Blocks(rows, [*["." * width] * (len(rows) - 2), goal, goal], metric)
+
+
+@pytest.mark.parametrize(
+    ("kind", "metric", "wish"),
+    [
+        ("rush:5x5", "slide", {"min_cost": 6, "max_cost": 8}),
+        ("rush:5x4", "step", {"min_cost": 5, "max_cost": 7, "unique": True}),
+        ("rush:5x5", "slide", {"min_cost": 5, "max_cost": 6, "minimal": True}),
+        ("blocks:4x3", "move", {"min_cost": 4, "max_cost": 7, "minimal": True}),
+    ],
+)
+def test_each_board_is_as_wished_and_the_hardest_of_its_positions(kind, metric, wish):
+    boards = list(plywave.generate(kind, 3, metric=metric, seed=1, workers=1, **wish))
+    layouts = {frozenset(squares_by_label(board.rows).values()) for board in boards}
+    assert len(layouts) == 3
+    for board in boards:
+        model = model_of(kind, board.rows, metric)
+        [(cost, count)] = reference.search(model, "solve").counts.items()
+        assert wish["min_cost"] <= cost == board.distance <= wish["max_cost"]
+        assert cost == max(reference.distances(model).values())
+        assert count == 1 or not wish.get("unique")
+        for label in model.start.keys() - {"A"} if wish.get("minimal") else ():
+            rows = [row.replace(label, ".") for row in board.rows]
+            assert least_cost(model_of(kind, rows, metric)) < cost
+
+
+def test_a_seed_gives_the_same_collection_with_any_workers(cli, monkeypatch):
+    monkeypatch.setattr(generation.secrets, "randbelow", lambda _: 7)
+    wish = ["generate", "rush:5x5", "--count", 4, "--min-cost", 5, "--max-cost", 7]
+    status, out, err = cli(*wish, "--workers", 1)
+    seed = re.match(r"--seed (\d+) makes these boards again", err)[1]
+    assert (status, "4 of 4 boards" in err) == (0, True)
+    assert cli(*wish, "--seed", seed, "--workers", 3).out == out != cli(*wish, "--seed", -1).out
+    assert {result.job.cost for result in plywave.solve_many(out)} <= {5, 6, 7}
+
+
+def test_a_wish_that_cannot_be_met_ends_with_what_there_is(cli, monkeypatch):
+    monkeypatch.setattr(generation, "_FRUITLESS_WORK", 100_000)
+    wish = ["generate", "rush:3x3", "--seed", 1, "--workers", 1, "--json"]
+    status, out, err = cli(*wish, "--max-cost", 1, "--count", 1000)
+    boards = [json.loads(line)["board"] for line in out.splitlines()]
+    assert (status, f"found {len(boards)} of 1,000 boards" in err) == (3, True)
+    images = [[frozenset(squares_by_label(r).values()) for r in (b, b[::-1])] for b in boards]
+    assert len(set(map(frozenset, images))) == len(boards) > 0
+
+    with pytest.warns(UserWarning, match="found 0 of 1 board within the time limit"):
+        assert not list(plywave.generate("rush:6x6", 1, min_cost=60, time_limit=0.001, workers=1))
+
+
+@pytest.mark.parametrize(
+    ("arguments", "complaint"),
+    [
+        (["sokoban:5x5"], "rush:6x6 or blocks:4x5"),
+        (["rush:99x6"], "3 to 8 wide and high"),
+        (["rush:6x6", "--min-cost", 9, "--max-cost", 8], "max-cost must be at least 9"),
+        (["rush:6x6", "--count", 0], "count must be at least 1"),
+        (["rush:6x6", "--metric", "move"], "unknown metric 'move'"),
+    ],
+)
+def test_a_bad_wish_is_refused(cli, arguments, complaint):
+    status, _, err = cli("generate", *arguments)
+    assert (status, complaint in err) == (2, True)
+
+
+def test_a_sheet_has_every_family_in_greys_and_then_the_answers(cli, tmp_path):
+    names = [name for name in catalogue.names() if name != "big-blocks"] + [
+        "peg:triangle",
+        "hanoi:3x3",
+    ]
+    assert cli("sheet", *names, "--out", "all.html").status == 0
+    page = (tmp_path / "all.html").read_text(encoding="utf-8")
+    boards, answers = page.split('<section class="answers">')
+    assert boards.count("<article>") == len(names) <= boards.count("<svg")
+    assert not re.search(r"<script|<link|<img|url\(|href=|src=", page)
+    fills = set(re.findall(r'<rect [^>]*fill="#(..)(..)(..)"', page))
+    assert [colour for colour in fills if len(set(colour)) > 1] == []
+    assert ("Best: 112 steps" in boards, 'class="moves"' in boards) == (True, False)
+    for name, moves in zip(names, re.findall(r'class="moves">(.*?)</p>', answers), strict=True):
+        assert plywave.verify(name, unescape(moves)).solved
+
+
+def test_a_sheet_keeps_text_as_text_and_says_what_has_no_solution(cli, tmp_path):
+    stuck = {"kind": "blocks", "name": "<b>&", "board": ["AB."], "goal": ["BA."]}
+    board = next(plywave.explore("tiles:3x2", keep=True).hardest())
+    jobs = plywave.sheet([stuck, board], "a.html", title="</title><script>")
+    page = (tmp_path / "a.html").read_text(encoding="utf-8")
+    assert [job.cost for job in jobs] == [None, 21]
+    assert ("1. &lt;b&gt;&amp;" in page, "<script" in page, "No solution" in page) == (
+        True,
+        False,
+        True,
+    )
+
+    before = len(plywave.list_jobs())
+    assert cli("sheet", "zurg", "nonesuch", "--out", "a.html").status == 2
+    assert cli("sheet", "zurg", "--out", "no/such/folder.html").status == 2
+    assert ((tmp_path / "a.html").read_text(encoding="utf-8"), len(plywave.list_jobs())) == (
+        page,
+        before,
+    )

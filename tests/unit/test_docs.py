@@ -32,8 +32,8 @@ def test_the_python_runs():
 
 @pytest.mark.parametrize("session", examples("console"), ids=lambda text: text.split()[3])
 def test_each_session_shows_real_output(cli, tmp_path, session):
-    for code in examples("python"):
-        if name := re.match(r"# (\w+\.py)", code):
+    for code in examples("python") + examples("toml"):
+        if name := re.match(r"# (\w+\.(py|toml))", code):
             with (tmp_path / name[1]).open("a") as file:
                 file.write(code)
     for shown in session.split("$ plywave ")[1:]:

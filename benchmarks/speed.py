@@ -10,6 +10,8 @@ import sys
 import tempfile
 from pathlib import Path
 
+import designs
+
 import commands
 import families
 import hand_written
@@ -37,7 +39,7 @@ SECTIONS = {
         *(families.batch, families.answers, families.plugin),
         *(own_puzzles.plain_python, own_puzzles.compiled_python, own_puzzles.estimates),
         *(searches.cube, searches.pancakes, searches.pegs, queries.queries, load.load),
-        *(load.slow_requests, outages.outages),
+        *(load.slow_requests, outages.outages, designs.designing),
         *(scale_out.engines, scale_out.pancakes_14, scale_out.hanoi_16, scale_out.simulated),
     )
 }

@@ -12,6 +12,7 @@ import os
 import resource
 import tempfile
 import time
+import zlib
 from collections import deque
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
@@ -98,8 +99,12 @@ class Puzzle:
             return self._merge(task)
         states = sum(piece.stop - piece.start for piece in task.chunk)
         if isinstance(task, messages.Convert):
-            first = hash(task.chunk[0]) % self._bands
-            run = _banded_run(task.name, {first: states})
+            # A range of keys lies in a range of bands.
+            width = min(self._bands, -(-self._bands * states // self.levels[task.cost]))
+            first = zlib.crc32(task.name.partition(".")[0].encode()) % (self._bands - width + 1)
+            run = _banded_run(
+                task.name, dict.fromkeys(range(first, first + width), -(-states // width))
+            )
             return Report(waiting={task.cost: run}), states * SORT_SECONDS
         return Report(
             waiting={task.cost + 1: _sorted_run(task.name, 2 * states, 0, 2**64)}

@@ -39,6 +39,9 @@ class Tuning:
     link_states: int = 200  # and once a level has this many for each link between partitions.
     partition_size: int = 2**22  # in states; a partition then fits the processor's cache
     most_bands: int = 2**13  # more partitions than this are known to the scheduler only in bands
+    overlap_workers: int = (
+        8  # with this many, a level of partitions begins before the last has ended
+    )
     pattern_words: int = 2**24  # for the patterns and their moves; every worker holds them all
     small_states: int = 1_000_000  # `auto` leaves breadth-first search after the level past this
 

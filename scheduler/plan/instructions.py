@@ -1,7 +1,7 @@
 """What a plan asks to have done. Plans do no I/O themselves."""
 
 import hashlib
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, TypeVar
 
@@ -16,15 +16,22 @@ from plywave.worker.protocol.events import Report
 from plywave.worker.protocol.messages import Task
 
 TaskPhase = Literal["expanding", "merging", "counting"]
+Onward = Callable[[int, Report], Iterable[Task]]
 
 
 @dataclass
 class Dispatch:
-    """Run these tasks in any order. Their reports are filled in, in the tasks' order."""
+    """Run these tasks in any order. Their reports are filled in, in the tasks' order.
+
+    Whoever runs them may tell `onward` each report as it comes, with its place. The tasks that it
+    returns can begin at once. They are the next Dispatch's `early` ones, unless that has none.
+    """
 
     phase: TaskPhase
     count: int
     tasks: Iterator[Task]  # made as they are sent: each may name a slice of every run
+    early: int = 0  # these count too, and come before `tasks`
+    onward: Onward | None = None
     reports: list[Report] = field(default_factory=list)
 
 
@@ -73,9 +80,17 @@ Result = TypeVar("Result")
 Plan = Generator[Instruction, None, Result]  # each instruction is carried out before it goes on
 
 
-def dispatch(phase: TaskPhase, count: int, tasks: Iterable[Task]) -> Plan[list[Report]]:
+def dispatch(
+    phase: TaskPhase,
+    count: int,
+    tasks: Iterable[Task],
+    early: int = 0,
+    onward: Onward | None = None,
+) -> Plan[list[Report]]:
     """Have the tasks run, and return their reports in the same order."""
-    instruction = Dispatch(phase, count, map(_named_by_its_input, tasks))
+    instruction = Dispatch(phase, count, map(_named_by_its_input, tasks), early)
+    if onward:
+        instruction.onward = lambda *news: map(_named_by_its_input, onward(*news))
     yield instruction
     return instruction.reports
 

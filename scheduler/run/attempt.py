@@ -25,6 +25,9 @@ _SET_MEMBER_BYTES = 49  # beside the state itself
 # A task is a small part of the memory limit, so that those in flight cannot pass it by much.
 _LIMIT_BYTES_A_TASK_WORD = 64
 _LEAST_TASK_WORDS = 50_000
+# Tasks are sent before the commit that precedes them is stored, and early ones a round sooner
+# still. So an earlier attempt may have made blobs for this many rounds after the next commit.
+_ROUNDS_AHEAD = 2
 
 
 class Attempt:
@@ -49,8 +52,8 @@ class Attempt:
         self.blob_bytes = 0
         self._member_bytes = _SET_MEMBER_BYTES + 8 * puzzle.words
         self._needed: set[str] = set()
-        self._reported: set[str] = set()  # the blobs of the tasks done since the last commit
-        self._spared: set[str] = set()  # those of earlier attempts that the last commit left
+        self.reported: set[str] = set()  # the blobs that the plan was told of since its last commit
+        self._ahead: dict[str, int] = {}  # other blobs, with the rounds of tasks that each outlived
         self._is_open = False
 
     @property
@@ -78,10 +81,6 @@ class Attempt:
         self._store.open(seal(context.description()))
         self._is_open = True
         return plan(context, self.checkpoint)
-
-    def note_blob(self, name: str, size: int) -> None:
-        self._reported.add(name)
-        self.blob_bytes += size
 
     def prepare(self, commit: Commit) -> Callable[[dict[str, Any]], None]:
         """Returns what stores the checkpoint as it is now, with more columns of the job's row.
@@ -127,16 +126,11 @@ class Attempt:
         self._store.delete(surplus)
 
     def _without_work_ahead(self, surplus: set[str]) -> set[str]:
-        """Leave out the blobs of earlier attempts, which a task may yet report as its own.
-
-        Tasks are sent before the commit that precedes them is stored. So an earlier attempt may
-        have run two rounds of tasks past its checkpoint, and its blobs outlive one round's commit.
-        """
-        unknown = surplus - self._of_other_attempts(surplus) - self._reported - self._needed
-        if self._reported:
-            self._spared = unknown = unknown - self._spared
-            self._reported = set()
-        return surplus - unknown
+        """Leave out the blobs that a task may yet report, and so find in place of making them."""
+        unknown = surplus - self._of_other_attempts(surplus) - self.reported - self._needed
+        self._ahead = {name: self._ahead.get(name, 0) + bool(self.reported) for name in unknown}
+        self.reported = set()
+        return surplus - {name for name, rounds in self._ahead.items() if rounds <= _ROUNDS_AHEAD}
 
     def _of_other_attempts(self, names: set[str]) -> set[str]:
         return {name for name in names if f".{self.checkpoint.salt}." not in name}

@@ -7,6 +7,7 @@ from itertools import count
 
 from plywave.common.job_spec import JobSpec
 from plywave.scheduler.engines.base import Engine
+from plywave.scheduler.plan.instructions import Dispatch
 from plywave.scheduler.run.ledger import Ledger
 from plywave.worker.protocol.events import Done, Report
 from plywave.worker.protocol.messages import Description, Design, Wish
@@ -21,7 +22,8 @@ def reports(spec: JobSpec, wish: Wish, engine: Engine) -> Iterator[Report | None
     store = engine.store(_TOKEN)
     store.open(seal(Description(spec, chunk_size=1, page_size=1)))
     tasks = (Design(_TOKEN, _name(number), wish, number) for number in count())
-    ledger, ended = Ledger(sys.maxsize, tasks, engine.lease_seconds), dict[str, Report]()
+    ledger, ended = Ledger(engine.lease_seconds), dict[str, Report]()
+    ledger.begin(Dispatch("expanding", sys.maxsize, tasks))
     for name in map(_name, count()):
         while name not in ended:
             yield None

@@ -67,7 +67,7 @@ class JobRun:
         tell: Callable[[Progress], None],
     ) -> None:
         self.claim, self.account, self.state = claim, account, State.STARTING
-        self.ledger = _no_tasks()
+        self.ledger = Ledger(engine.lease_seconds)
         self._engine, self._store = engine, engine.store(claim.token)
         self._tuning, self._tell = tuning, tell
         self._meter = Meter(claim.spec, claim.row.states)
@@ -137,7 +137,8 @@ class JobRun:
                 # Compiling is free, since it serves later jobs too.
                 self._clock.hear(event, now, is_free=bool(self._meter.compiling))
             if isinstance(event, Done):
-                self._attempt.note_blob(event.task, event.blob_bytes)
+                self._attempt.blob_bytes += event.blob_bytes
+                self._meter.update(chunks_done=self.ledger.done)
                 self.account.task_seconds = event.seconds
             if isinstance(event, Done | Compiling):
                 self._meter.hear(event)
@@ -214,7 +215,9 @@ class JobRun:
 
     def _enter(self, state: State) -> None:
         assert state in TRANSITIONS[self.state], f"{self.state} cannot lead to {state}"
-        self.state, self.ledger = state, _no_tasks()
+        self.state = state
+        if state not in (State.PLANNING, State.WORKING):
+            self.ledger = Ledger(self._engine.lease_seconds)
         self._meter.compiling.clear()
         if state is State.ENDED:
             self._unstored_commit = None
@@ -245,12 +248,16 @@ class JobRun:
             pass
         if isinstance(instruction, Dispatch):
             self._enter(State.WORKING)
-            self.ledger = Ledger(instruction.count, instruction.tasks, self._engine.lease_seconds)
-            self._meter.update(phase=instruction.phase, chunks=instruction.count, chunks_done=0)
+            self.ledger.begin(instruction)
+            self._meter.update(
+                phase=instruction.phase, chunks=instruction.count, chunks_done=self.ledger.done
+            )
 
     def _watch_the_tasks(self, heard_until: float) -> None:
         assert self._interpreter
+        assert self._attempt
         if not self.ledger.is_waiting:
+            self._attempt.reported |= self.ledger.blobs
             self._interpreter.hand_in(self.ledger.reports)
             self._enter(State.PLANNING)
             self._follow_the_plan()
@@ -342,7 +349,3 @@ class JobRun:
 
     def _log(self, severity: int, event: str, **facts: object) -> None:
         log.log(severity, event, extra={"job": self.claim.id, **facts})
-
-
-def _no_tasks() -> Ledger:
-    return Ledger(0, iter(()), lease_seconds=0)

@@ -1,10 +1,12 @@
-"""The scheduler's own account of a batch of tasks. Messages may be lost, doubled or late."""
+"""The scheduler's own account of its tasks. Messages may be lost, doubled or late."""
 
 import math
+from collections import deque
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from plywave.scheduler.errors import TaskError
+from plywave.scheduler.plan.instructions import Dispatch, Onward
 from plywave.worker.protocol.events import Alive, Done, Event, Failed, Queued, Report
 from plywave.worker.protocol.messages import Task
 
@@ -15,7 +17,20 @@ _SLOW, _GRACE_SECONDS = 1.2, 0.25
 
 
 @dataclass
+class _Batch:
+    """The tasks of one Dispatch."""
+
+    count: int = 0
+    taken: int = 0
+    ready: deque[Task] = field(default_factory=deque)  # early ones, which go before the `rest`
+    rest: Iterator[Task] = field(default_factory=lambda: iter(()))
+    done: dict[int, Done] = field(default_factory=dict)
+    seconds: float = 0.0
+
+
+@dataclass
 class _Entry:
+    batch: _Batch
     number: int
     task: Task
     lease_ends: float | None = None  # None while it waits to be sent again
@@ -27,22 +42,32 @@ class _Entry:
 
 
 class Ledger:
-    def __init__(self, count: int, tasks: Iterator[Task], lease_seconds: float) -> None:
-        self.count, self._lease_seconds = count, lease_seconds
-        self._unsent = enumerate(tasks)
+    def __init__(self, lease_seconds: float) -> None:
+        self._lease_seconds = lease_seconds
+        self._batch, self._next = _Batch(), _Batch()
+        self._onward: Onward | None = None
         self._open: dict[str, _Entry] = {}
         self._again: dict[str, _Entry] = {}  # those of them that wait to be sent again
-        self._reports: dict[int, Report] = {}
         self.spares = 0  # open tasks that have a second copy
-        self._seconds, self._first_lease_ends = 0.0, math.inf  # the latter is never too late
+        self._first_lease_ends = math.inf  # it is never too late
+
+    def begin(self, dispatch: Dispatch) -> None:
+        """The last one must have all its reports."""
+        if not dispatch.early:
+            self._next, self._open, self._again, self.spares = _Batch(), {}, {}, 0
+        assert self._next.count == dispatch.early
+        self._batch, self._next, self._onward = self._next, _Batch(), dispatch.onward
+        self._batch.count, self._batch.rest = dispatch.count, dispatch.tasks
+        for number, event in self._batch.done.items():
+            self._pass_on(number, event.report)
 
     @property
     def done(self) -> int:
-        return len(self._reports)
+        return len(self._batch.done)
 
     @property
     def is_waiting(self) -> bool:
-        return self.done < self.count
+        return self.done < self._batch.count
 
     @property
     def in_flight(self) -> int:
@@ -50,7 +75,7 @@ class Ledger:
 
     @property
     def has_task_to_send(self) -> bool:
-        return self.done + self.in_flight < self.count
+        return bool(self._again or self._next.ready) or self._batch.taken < self._batch.count
 
     @property
     def open_tasks(self) -> Collection[str]:
@@ -58,15 +83,23 @@ class Ledger:
 
     @property
     def reports(self) -> list[Report]:
-        return [self._reports[number] for number in range(self.count)]
+        return [self._batch.done[number].report for number in range(self._batch.count)]
+
+    @property
+    def blobs(self) -> set[str]:
+        """Those of the reports."""
+        return {event.task for event in self._batch.done.values()}
 
     def take(self, now: float) -> Task:
-        """The next task to send. One that must go again comes first."""
+        """The next task to send. One that must go again comes first, and an early one last."""
         if self._again:
             entry = self._again.pop(next(iter(self._again)))
         else:
-            entry = _Entry(*next(self._unsent))
-            self._open[entry.task.name] = entry
+            batch = self._batch if self._batch.taken < self._batch.count else self._next
+            entry = _Entry(
+                batch, batch.taken, batch.ready.popleft() if batch.ready else next(batch.rest)
+            )
+            self._open[entry.task.name], batch.taken = entry, batch.taken + 1
         entry.lease_ends, entry.started, entry.began = now + self._lease_seconds, False, math.inf
         self._first_lease_ends = min(self._first_lease_ends, entry.lease_ends)
         return entry.task
@@ -75,7 +108,7 @@ class Ledger:
         """Tasks that hold up the batch, for idle workers to do as well. The first result counts."""
         if self.has_task_to_send or not self.done:
             return []
-        late = now - _SLOW * self._seconds / self.done - _GRACE_SECONDS
+        late = now - _SLOW * self._batch.seconds / self.done - _GRACE_SECONDS
         slow = [e for e in self._open.values() if e.began < late and not e.has_spare][:most]
         for entry in slow:
             entry.has_spare = True
@@ -109,11 +142,11 @@ class Ledger:
         if entry is None:
             return False
         if isinstance(event, Done):
-            self._reports[entry.number] = event.report
-            self._seconds, self.spares = (
-                self._seconds + event.seconds,
-                self.spares - entry.has_spare,
-            )
+            entry.batch.done[entry.number] = event
+            entry.batch.seconds += event.seconds
+            self.spares -= entry.has_spare
+            if entry.batch is self._batch:
+                self._pass_on(entry.number, event.report)
             del self._open[event.task]
             self._again.pop(event.task, None)
         elif isinstance(event, Failed):
@@ -128,6 +161,11 @@ class Ledger:
             if isinstance(event, Alive):
                 entry.began = min(entry.began, now - event.seconds)
         return True
+
+    def _pass_on(self, number: int, report: Report) -> None:
+        for task in self._onward(number, report) if self._onward else ():
+            self._next.ready.append(task)
+            self._next.count += 1
 
     def _send_again(self, entry: _Entry) -> None:
         entry.lease_ends, self._again[entry.task.name] = None, entry

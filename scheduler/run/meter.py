@@ -74,7 +74,6 @@ class Meter:
     def hear(self, event: Done | Compiling) -> None:
         self.compiling.pop(event.task, None)
         if isinstance(event, Done):
-            self.update(chunks_done=self._progress.chunks_done + 1)
             self._estimate()
         elif event.what:
             self.compiling[event.task] = event.what

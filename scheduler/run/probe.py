@@ -53,9 +53,10 @@ class Probe:
         """The time that kernels take to compile is not counted: later jobs skip that."""
         self._store.open(seal(self._context.description()))
         interpreter = Interpreter(plan(self._context, self._checkpoint), self._store, self)
+        ledger = Ledger(math.inf)
         while not self.is_done and self._clock() < seconds:
             if isinstance(dispatch := interpreter.step(), Dispatch):
-                ledger = Ledger(dispatch.count, dispatch.tasks, math.inf)
+                ledger.begin(dispatch)
                 while ledger.is_waiting and self._clock() < seconds:
                     self._work(ledger)
                 if not ledger.is_waiting:

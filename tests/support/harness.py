@@ -117,6 +117,20 @@ class InlineEngine:
         return [msgspec.json.decode(msgspec.json.encode(event), type=Event) for event in heard]
 
 
+class SlowFirstTasks(InlineEngine):
+    """The first task of each level waits until nothing else is left to do."""
+
+    def receive(self, timeout):
+        slow = [task for task in self._queue if task.name.split("-")[2:3] == ["0"]]
+        if len(slow) == len(self._queue):
+            return super().receive(timeout)
+        self._queue = [task for task in self._queue if task not in slow]
+        try:
+            return super().receive(timeout)
+        finally:
+            self._queue += slow
+
+
 def add_job(source, mode="solve", budget=None, **options):
     spec, reading = check_all_options(
         mode, {"budget": budget, "engine": "celery", "fresh": True, **options}

@@ -134,6 +134,7 @@ tunings = st.builds(
     dense_states=st.sampled_from([0, 1_000_000]),
     link_states=st.just(0),
     most_bands=st.sampled_from([2, 2**13]),
+    overlap_workers=st.sampled_from([1, 8]),
     partition_size=st.sampled_from([120, 2**16]),
 )
 PARTITIONS = Tuning(narrow=1, dense_states=0, link_states=0)  # as early as they can be used

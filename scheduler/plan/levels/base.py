@@ -27,6 +27,8 @@ class LevelFormat(ABC):
             self.side = checkpoint.goal_side = checkpoint.goal_side or Side()
         self.on_report: Callable[[Report], None] = lambda _: None  # for a strategy to set
         self.counts_states = not checkpoint.measuring  # False if they were counted before
+        # Plans stop at a goal, so a move into it has no way back and no lookback is safe.
+        self._lookback = None if context.spec.mode == "all" else context.puzzle.lookback
 
     @classmethod
     @abstractmethod
@@ -81,19 +83,25 @@ class LevelFormat(ABC):
 
     def seen_levels(self, cost: int) -> list[Level]:
         """The levels in which a successor that reaches `cost`, or more, may already be."""
-        lookback = self.context.puzzle.lookback
-        # Plans stop at a goal, so a move into it has no way back and no lookback is safe.
-        if lookback is None or self.context.spec.mode == "all":
-            return self.side.levels
-        return self.levels_from(cost - lookback)
+        return (
+            self.side.levels if self._lookback is None else self.levels_from(cost - self._lookback)
+        )
 
     def to_subtract(self, cost: int) -> list[Level]:
         """Like `seen_levels`, but for that very cost and no later one."""
-        levels, graph = self.seen_levels(cost), self.graph
+        return [level for level in self.seen_levels(cost) if self.may_hold(level.cost, cost)]
+
+    def may_hold(self, level_cost: int, cost: int) -> bool:
+        """Whether a successor that reaches `cost` may be in that earlier level."""
+        puzzle, graph = self.context.puzzle, self.graph
         # Two goals, or two members of a class, may be an odd number of moves apart.
-        if self.context.puzzle.is_bipartite and not (graph.backwards or graph.symmetric):
-            return [level for level in levels if (cost - level.cost) % 2 == 0]
-        return levels
+        if (
+            puzzle.is_bipartite
+            and not (graph.backwards or graph.symmetric)
+            and (cost - level_cost) % 2
+        ):
+            return False
+        return self._lookback is None or cost - level_cost <= self._lookback
 
     def record(self, reports: list[Report]) -> list[Level]:
         """Put what tasks have reported into the checkpoint. Returns their levels, for `keep`."""

@@ -3,25 +3,32 @@
 A page is then one partition. A sweep task makes it whole by marking states, so nothing is sorted.
 """
 
-import math
-from collections.abc import Iterator
+from functools import partial
+from itertools import chain
+
+from msgspec import Struct
 
 from plywave.puzzles.model.coordinates import HasCoordinates
 from plywave.scheduler.plan.checkpoint import Checkpoint, Level, Partitioning
 from plywave.scheduler.plan.context import PlanContext
 from plywave.scheduler.plan.instructions import Plan, dispatch
 from plywave.scheduler.plan.levels.sorted_runs import SortedRuns
+from plywave.scheduler.plan.levels.sweeps import LevelSweep, Traffic
 from plywave.scheduler.plan.splitting import chunks
-from plywave.store.index import PartitionPage, Slice, partition_pages
+from plywave.store.index import PartitionPage, partition_pages
 from plywave.worker.protocol.events import PartitionMap
 from plywave.worker.protocol.level_loop import UNLIMITED, Until
 from plywave.worker.protocol.messages import Convert, Graph, Survey, Sweep, SweepPartition
 
-_PARTITIONS_A_TASK = 52  # if they fit; as many full bitmaps do by default
-_EMPTY_PAGE_WORDS = 40
-_ARRIVALS_A_WORD = 16  # about four moves arrive for each new state, which takes two bytes
-_ARRIVALS_A_LINK, _ARRIVALS_A_STATE = 4000, 20  # they take as long as a link, or a sorted state
-_FEW_TASKS = 32
+# Past this, levels turn to partitions however sparse: a sorted one's index grows with its states.
+_MOST_SORTED_STATES = 2**27
+
+
+class NextCut(Struct):
+    """How the level of this cost is cut into tasks, if that was settled a level ahead."""
+
+    cost: int = -1
+    firsts: list[int] = []
 
 
 class Partitions(SortedRuns):
@@ -32,6 +39,7 @@ class Partitions(SortedRuns):
         is_settled = graph == Graph() and not checkpoint.choice.may_change
         self._survey_at = context.tuning.dense_states if is_settled else UNLIMITED  # in states
         known = checkpoint.partitioning
+        self._next: LevelSweep | None = None  # if its tasks may have begun
         self._size = known.partition_size if known else context.tuning.partition_size
 
     @classmethod
@@ -59,7 +67,7 @@ class Partitions(SortedRuns):
         context, states, level = self.context, self.checkpoint.states, self.side.levels[-1]
         if not level.cost or level.size <= context.narrow or level.cost == context.spec.max_cost:
             return False
-        expected = level.size**2 // self.side.levels[-2:][0].size  # if it grows as this one did
+        expected = self._expected_size()
         if not self._map and states + expected >= self._survey_at:
             # Listing the patterns may be in vain, so it gets only as much work as was done so far.
             puzzle = context.puzzle
@@ -69,7 +77,7 @@ class Partitions(SortedRuns):
             self._survey_at = 4 * (states + expected) if affordable < most else UNLIMITED
         if not self._map:
             return False
-        return expected >= self._map.links * context.tuning.link_states
+        return expected >= min(self._map.links * context.tuning.link_states, _MOST_SORTED_STATES)
 
     def _survey(self, most_patterns: int) -> Plan[PartitionMap | None]:
         name = self.task_name("survey", self.side.levels[-1].cost)
@@ -82,33 +90,63 @@ class Partitions(SortedRuns):
     def _sweep(self, partition_map: PartitionMap) -> Plan[list[Level]]:
         context, level = self.context, self.side.levels[-1]
         cost = level.cost + 1
-        is_wanted = level.cost != context.spec.max_cost
-        earlier = self.to_subtract(cost) if is_wanted else []
-        pages = yield from self._pages(
-            [*(one for one in earlier if one is not level), level], partition_map.band
+        earlier = self.to_subtract(cost) if level.cost != context.spec.max_cost else []
+        older = [one for one in earlier if one is not level]
+        pages = yield from self._pages([*older, level], partition_map.band)
+        traffic = Traffic(partition_map, ((one.partition, one.states) for one in pages[level.cost]))
+        cut = self.checkpoint.own_state(NextCut())
+        sweep = LevelSweep(
+            partition_map,
+            cut.firsts if cut.cost == cost else traffic.cut(context),
+            seen=chain(*(pages[one.cost] for one in older)),
+            subtracts_frontier=len(older) < len(earlier),
+            new_task=partial(self._task, cost, partition_map.band),
         )
-        sources: dict[int, list[PartitionPage]] = {}
-        for page in pages[level.cost]:
-            for target in partition_map.targets[page.partition]:
-                sources.setdefault(target, []).append(page)
-        seen: dict[int, list[Slice]] = {}
-        for page in (page for one in earlier for page in pages[one.cost]):
-            seen.setdefault(page.partition, []).append(page.piece)
-        cut = list(self._cut_partitions(sources, partition_map))
-        tasks = (
-            Sweep(
-                context.token,
-                self.task_name("sweep", cost, number),
-                self._size,
-                cost,
-                [SweepPartition(one, sources[one], seen.get(one, [])) for one in partitions],
-                partition_map.band,
-            )
-            for number, partitions in enumerate(cut)
+        sweep.add_frontier(pages[level.cost])
+        sweep.early = self._next.early if self._next else []
+        self._next = self._look_ahead(partition_map, sweep, traffic)
+        tasks = map(sweep.task, sweep.numbers[len(sweep.early) :])
+        onward = self._next.begin_after if self._next else None
+        reports = yield from dispatch(
+            "expanding", len(sweep.numbers), tasks, len(sweep.early), onward
         )
-        reports = yield from dispatch("expanding", len(cut), tasks)
         self.checkpoint.tally.expanded += level.size
-        return self.record(reports)
+        by_number = dict(zip(sweep.numbers, reports, strict=True))
+        return self.record([by_number[number] for number in sorted(by_number)])
+
+    def _look_ahead(
+        self, partition_map: PartitionMap, sweep: LevelSweep, traffic: Traffic
+    ) -> LevelSweep | None:
+        """The level after the one under way, so that many workers need not wait for its last task.
+
+        It is cut by a guess, which few workers would lose more by than they gain.
+        """
+        context, level = self.context, self.side.levels[-1]
+        cost, max_cost = level.cost + 2, context.spec.max_cost
+        if context.workers() < context.tuning.overlap_workers or cost > (max_cost or cost):
+            return None
+        older = self.to_subtract(cost)
+        if not all(map(self.checkpoint.is_partitioned, older)):
+            return None
+        cut = self.checkpoint.own_state(NextCut())
+        cut.cost, cut.firsts = cost, traffic.onward(self._expected_size()).cut(context)
+        following = LevelSweep(
+            partition_map,
+            cut.firsts,
+            seen=chain(*(partition_pages(one.runs) for one in older)),
+            subtracts_frontier=self.may_hold(cost - 1, cost),
+            new_task=partial(self._task, cost, partition_map.band),
+        )
+        following.follow(sweep)
+        return following
+
+    def _task(self, cost: int, band: int, number: int, partitions: list[SweepPartition]) -> Sweep:
+        name = self.task_name("sweep", cost, number)
+        return Sweep(self.context.token, name, self._size, cost, partitions, band)
+
+    def _expected_size(self) -> int:
+        """Of the next level, if it grows as the newest did."""
+        return self.side.levels[-1].size ** 2 // self.side.levels[-2:][0].size
 
     def _pages(self, levels: list[Level], band: int) -> Plan[dict[int, list[PartitionPage]]]:
         """The pages of each level, by cost. Those that are sorted are converted, each time anew."""
@@ -136,33 +174,3 @@ class Partitions(SortedRuns):
             for cost, run in report.waiting.items():
                 pages[cost] += partition_pages([run])
         return pages
-
-    def _cut_partitions(
-        self, sources: dict[int, list[PartitionPage]], partition_map: PartitionMap
-    ) -> Iterator[list[int]]:
-        """The partitions of each task, with about equally many states arriving in each."""
-        context, page_words = self.context, partition_map.page_words
-        arrivals = {target: sum(page.states for page in sources[target]) for target in sources}
-        workers, total = max(1, context.workers()), sum(arrivals.values())
-        most: float = max(context.merge_size, _PARTITIONS_A_TASK * page_words // partition_map.band)
-        # Sparse partitions take little room, so that many fit in one task.
-        words = sum(min(page_words, _EMPTY_PAGE_WORDS + 2 * n) for n in arrivals.values())
-        if partition_map.band > 1:  # such levels are large enough to go by the average
-            words, most = min(words, total // _ARRIVALS_A_WORD), math.inf
-        fit = max(1, -(-words // context.merge_size))
-        links = min(total, partition_map.band * sum(map(len, sources.values())))
-        work = (total + _ARRIVALS_A_LINK * links) // _ARRIVALS_A_STATE
-        worthwhile = min(
-            total // context.narrow, max(_FEW_TASKS, work // context.least_share(work))
-        )
-        count = min(workers * -(-fit // workers), max(fit, worthwhile))
-        task: list[int] = []
-        tasks_made = arrived = 0
-        for partition in sorted(sources):
-            task.append(partition)
-            arrived += arrivals[partition]
-            if arrived * count >= total * (tasks_made + 1) or len(task) * page_words >= most:
-                yield task
-                task, tasks_made = [], arrived * count // total
-        if task:
-            yield task

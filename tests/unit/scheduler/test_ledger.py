@@ -1,6 +1,7 @@
 import pytest
 
 from plywave.scheduler.errors import TaskError
+from plywave.scheduler.plan.instructions import Dispatch
 from plywave.scheduler.run.ledger import MAX_ERRORS, MAX_LOST_WORKERS, Ledger
 from plywave.worker.protocol.events import Alive, Done, Failed, Queued, Report
 from plywave.worker.protocol.messages import Seed
@@ -11,7 +12,9 @@ A, B, C = (Seed("job", name) for name in "abc")
 
 
 def ledger_of(*tasks):
-    return Ledger(len(tasks), iter(tasks), lease_seconds=10)
+    ledger = Ledger(lease_seconds=10)
+    ledger.begin(Dispatch("expanding", len(tasks), iter(tasks)))
+    return ledger
 
 
 def take_all(ledger, now):

@@ -13,6 +13,7 @@ from plywave.worker.tasks import execution
 from support import reference
 from support.harness import (
     InlineEngine,
+    SlowFirstTasks,
     add_job,
     assert_matches_reference,
     fake_redis,
@@ -102,6 +103,23 @@ def test_blobs_made_ahead_of_the_last_commit_are_not_freed_under_the_next_attemp
 ):
     job = interrupted(client := fake_redis(), kind, tuning, QuickEngine)
     assert_matches_reference(finish_job(job, QuickEngine(client), tuning), MODEL)
+    assert "states were lost" not in caplog.text
+
+
+def test_early_tasks_are_neither_run_twice_nor_freed_under_the_next_attempt(caplog, runs):
+    client, tuning = fake_redis(), replace(SWEPT, task_words=8, overlap_workers=1)
+    job = add_job(MODEL.toml(), "explore", seen="packed")
+
+    def strike(task):
+        if task.name.startswith("sweep-6-0-"):
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        finish_job(job, SlowFirstTasks(client, before_task=strike), tuning)
+    assert any(name.startswith("sweep-7") for name in runs)
+    requeue(job)
+    assert_matches_reference(finish_job(job, QuickEngine(client), tuning), MODEL)
+    assert [name for name, count in runs.items() if count > 1 and "survey" not in name] == []
     assert "states were lost" not in caplog.text
 
 

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import replace
+from itertools import pairwise
 
 import pytest
 from hypothesis import given, settings
@@ -14,6 +15,7 @@ from plywave.worker.protocol.messages import Sweep
 from support import known, random_puzzles, reference
 from support.harness import (
     InlineEngine,
+    SlowFirstTasks,
     assert_matches_reference,
     fake_redis,
     finish_job,
@@ -22,6 +24,7 @@ from support.harness import (
     sizes,
 )
 from support.random_puzzles import PARTITIONS, WITH_COORDINATES
+from support.reference_families import Pegs, Permutation
 
 
 def sweeps_of(engine):
@@ -37,14 +40,16 @@ def sweeps_of(engine):
     size=st.sampled_from([24, 200, 2**22]),
     task_words=st.sampled_from([300, 10**6]),
     bands=st.sampled_from([1, 3, 2**13]),
+    overlap=st.sampled_from([1, 1, 8]),
     random=st.randoms(use_true_random=True),
 )
 def test_sweeps_lost_doubled_late_and_out_of_order(
-    kind, data, mode, budget, size, task_words, bands, random
+    kind, data, mode, budget, size, task_words, bands, overlap, random
 ):
     model = data.draw(WITH_COORDINATES[kind])
     budget = random_puzzles.affordable(model, budget)
     tuning = replace(PARTITIONS, partition_size=size, task_words=task_words, most_bands=bands)
+    tuning = replace(tuning, overlap_workers=overlap)
     job = run_job(model.toml(), InlineEngine(fake_redis(), random), mode, budget, tuning=tuning)
     assert_matches_reference(job, model)
 
@@ -69,6 +74,24 @@ def test_every_family_with_coordinates_is_swept_and_counts_its_moves(model, size
     stats = run_job(model.toml(), engine, "explore", tuning=tuning).stats()
     assert (stats.states, stats.stuck) == (len(moves), moves.count(0))
     assert stats.branching == pytest.approx(sum(moves) / len(moves))
+
+
+@pytest.mark.parametrize("bands", [5, 2**13])
+@pytest.mark.parametrize("model", known.WITH_COORDINATES, ids=lambda one: type(one).__name__)
+def test_a_level_begins_before_the_last_has_ended(caplog, model, bands):
+    engine = SlowFirstTasks(fake_redis())
+    tuning = replace(
+        PARTITIONS, partition_size=24, most_bands=bands, overlap_workers=3, task_words=60
+    )
+    if not isinstance(model, Pegs):  # or each of a few large tasks would need all the others
+        tuning = replace(tuning, task_words=8)
+    for mode, budget in (("solve", None), ("explore", None), ("explore", 5)):
+        job = run_job(model.toml(), engine, mode, budget, strategy="bfs", tuning=tuning)
+        assert_matches_reference(job, model)
+    assert "states were lost" not in caplog.text
+    costs = [(task.job, task.cost) for task in sweeps_of(engine)]
+    overlaps = [cost for (job, cost), then in pairwise(costs) if then == (job, cost - 1)]
+    assert overlaps or bands == 5 or isinstance(model, Permutation)  # these have too few tasks
 
 
 def test_a_job_resumes_with_its_own_partitions_whatever_the_tuning():

@@ -196,7 +196,7 @@ class Store:
 class Cluster:
     """An engine. Its workers take tasks from one queue, and some are slow or die."""
 
-    has_seen_set = False
+    uses_redis = False
     lease_seconds: float = LEASE_SECONDS
 
     def __init__(self, workers: int, puzzle: Puzzle, clock: Clock) -> None:

@@ -23,7 +23,7 @@ class Capacity(NamedTuple):
 class Engine(Protocol):
     """Any call may raise the store's UnavailableError."""
 
-    has_seen_set: bool
+    uses_redis: bool
     lease_seconds: float
 
     def capacity(self) -> Capacity: ...

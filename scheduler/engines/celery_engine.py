@@ -38,7 +38,7 @@ _SETS = 16  # a set cannot go to the archive, so it gets only this share of a se
 
 
 class CeleryEngine:
-    has_seen_set = True
+    uses_redis = True
     lease_seconds: float = LEASE_SECONDS
 
     def __init__(self, servers: Servers, check: Callable[[], None] = lambda: None) -> None:

@@ -21,7 +21,7 @@ from plywave.worker.tasks.interrupts import interrupt
 
 
 class LocalEngine:
-    has_seen_set = False
+    uses_redis = False
     lease_seconds = math.inf  # a thread cannot be lost, and a process is seen to end
 
     def __init__(self, directory: Path, workers: int, forks: bool = False) -> None:

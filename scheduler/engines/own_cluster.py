@@ -24,6 +24,7 @@ PLYWAVE = [*_PYTHON, "plywave"]
 _WORKER = [*PLYWAVE, "worker", "--concurrency", "1"]
 _LONGEST_SOCKET_FOLDER = 88  # the whole path of a socket must fit in about 100 bytes
 _COPIES_ON_DISK = 3  # the append-only file grows to twice the data, and is then written anew
+_FIRST_REWRITE_BYTES = 2**32  # a rewrite takes a core from the workers; a restart reads this much
 
 
 def require_posix() -> None:
@@ -115,6 +116,7 @@ def own_redis(folder: Path) -> OwnRedis:
             "'plywave solve --engine local' needs no server"
         )
     redis = OwnRedis([], str(folder), _socket_folder(folder))
+    room = machine.room_for_states(folder, _COPIES_ON_DISK)
     options = {
         "port": 0,
         "unixsocket": redis.socket,
@@ -124,9 +126,9 @@ def own_redis(folder: Path) -> OwnRedis:
         # Each write reaches the system before its reply, so `kill -9` loses nothing.
         "appendonly": "yes",
         "appendfsync": "no",
-        "auto-aof-rewrite-min-size": "1gb",
+        "auto-aof-rewrite-min-size": min(room, _FIRST_REWRITE_BYTES),
         "rdbcompression": "no",  # pages are compressed already
-        "maxmemory": machine.room_for_states(folder, _COPIES_ON_DISK),
+        "maxmemory": room,
         "maxmemory-policy": "noeviction",
         "loglevel": "warning",
     }

@@ -1,14 +1,16 @@
 """All that a plan must remember. A plan can start from any checkpoint that was committed."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
 from itertools import chain
+from operator import attrgetter
 from typing import Any, Literal, TypeVar
 
 import msgspec
 from msgspec import Struct, structs
 
 from plywave.store.errors import LostDataError
-from plywave.store.index import SortedRun
+from plywave.store.index import KeyRange, Slice, SortedRun, slices
 from plywave.worker.protocol.events import Tally
 from plywave.worker.protocol.sealing import seal, unseal
 
@@ -20,6 +22,14 @@ class Level(Struct, frozen=True, array_like=True):
     runs: list[SortedRun]  # in key order, with no key in common
     has_goal: bool
     size: int
+
+    def slices(self, keys: KeyRange) -> list[Slice]:
+        """Of a sorted level. It looks only at the runs that reach into the range."""
+        first = bisect_left(self.runs, keys.low or b"", key=attrgetter("last_key"))
+        stop = len(self.runs)
+        if keys.high is not None:
+            stop = bisect_left(self.runs, keys.high, key=lambda run: run.first_keys[0])
+        return slices(self.runs[first:stop], keys)
 
 
 class Counting(Struct):

@@ -52,7 +52,7 @@ class PlanContext:
     puzzle: Puzzle[Any]
     token: str  # names the job in every store
     tuning: Tuning
-    has_seen_set: bool = False  # whether the engine offers one
+    uses_redis: bool = False  # the engine then offers a seen set, and its workers serve many jobs
     workers: Callable[[], int] = lambda: 1  # they come and go
     # In every task's name. It changes when stored states are in doubt, so that none is used again.
     salt: str = field(default_factory=new_salt)
@@ -61,7 +61,7 @@ class PlanContext:
     @cached_property
     def seen(self) -> str:
         """The user's choice of seen set, unless the engine or the strategy rules a set out."""
-        may_use_set = self.has_seen_set and self.spec.strategy in ("auto", "bfs")
+        may_use_set = self.uses_redis and self.spec.strategy in ("auto", "bfs")
         return self.spec.seen if may_use_set else "packed"
 
     @cached_property
@@ -98,7 +98,9 @@ class PlanContext:
     def description(self) -> Description:
         # A chunk is whole pages, so slow rules need small ones to share a level out.
         page_size = -(-self.tuning.page_size // math.isqrt(self.puzzle.effort))
-        return Description(self.spec, self.chunk_size, min(page_size, self.chunk_size))
+        return Description(
+            self.spec, self.chunk_size, min(page_size, self.chunk_size), self.uses_redis
+        )
 
     def least_share(self, total: int) -> int:
         """Tasks are sent one by one, so with smaller ones the last would only start later."""

@@ -150,7 +150,7 @@ class BackwardPass:
                 context.name("trace", steps[0].remaining, number),
                 steps,
                 keys,
-                levels={level.cost: slices(level.runs, keys) for level in levels},
+                levels={level.cost: level.slices(keys) for level in levels},
                 layers=layers,
                 large_layers=large,
                 move_costs=self._move_costs,

@@ -3,7 +3,7 @@
 from itertools import chain
 
 from plywave.common.status import Limit
-from plywave.scheduler.plan.checkpoint import Checkpoint, Measuring, Side
+from plywave.scheduler.plan.checkpoint import Checkpoint, Level, Measuring, Side
 from plywave.scheduler.plan.context import PlanContext
 from plywave.scheduler.plan.counting import copy_to_sql
 from plywave.scheduler.plan.instructions import Commit, Finish, Plan, Stop, dispatch
@@ -37,22 +37,20 @@ def measure(context: PlanContext, checkpoint: Checkpoint) -> Plan[None]:
             checkpoint.levels = checkpoint.levels[-1:]
         yield Commit()
 
-    reached = [run for level in checkpoint.levels for run in level.runs]
-    if is_undirected and (goal.levels or goal.waiting):
-        reached = []
+    reached = [] if is_undirected and (goal.levels or goal.waiting) else checkpoint.levels
     if not checkpoint.measuring.is_done:
-        table = [] if puzzle.runs_backwards else slices(reached)
+        table = [] if puzzle.runs_backwards else slices(_runs_of(reached))
         graph = Graph(backwards=True, symmetric=checkpoint.choice.symmetries > 1, reached=table)
         side = SortedRuns(context, checkpoint, graph)
         if reached and puzzle.runs_backwards:
-            side.among = {ANY_COST: reached}
+            side.among = {ANY_COST: _runs_of(reached)}
         yield from side.grow(Until())
         checkpoint.measuring.is_done = True
 
     yield from tabulate(context, goal, reached)
 
 
-def tabulate(context: PlanContext, goal: Side, reached: list[SortedRun]) -> Plan[None]:
+def tabulate(context: PlanContext, goal: Side, reached: list[Level]) -> Plan[None]:
     """Finish with the table. `reached` has every state, unless the goal's levels hold them all."""
     reports = yield from _join(context, goal, reached)
     layers: dict[int, list[SortedRun]] = {}
@@ -62,18 +60,22 @@ def tabulate(context: PlanContext, goal: Side, reached: list[SortedRun]) -> Plan
     yield Finish(None, distances={level.cost: level.size for level in goal.levels}, pages=pages)
 
 
-def _join(context: PlanContext, goal: Side, reached: list[SortedRun]) -> Plan[list[Report]]:
-    runs = [*reached, *(run for level in goal.levels for run in level.runs)]
+def _join(context: PlanContext, goal: Side, reached: list[Level]) -> Plan[list[Report]]:
+    runs = _runs_of(reached + goal.levels)
     cut = list(key_ranges(runs, context.share(total_size(runs), context.merge_size // 4 + 1)))
     tasks = (
         Tabulate(
             context.token,
             context.name("table", number),
             keys,
-            reached=slices(reached, keys),
-            levels={level.cost: s for level in goal.levels if (s := slices(level.runs, keys))},
+            reached=[piece for level in reached for piece in level.slices(keys)],
+            levels={level.cost: s for level in goal.levels if (s := level.slices(keys))},
             farthest=goal.levels[-1].cost if goal.levels else 0,
         )
         for number, keys in enumerate(cut)
     )
     return dispatch("merging", len(cut), tasks)
+
+
+def _runs_of(levels: list[Level]) -> list[SortedRun]:
+    return [run for level in levels for run in level.runs]

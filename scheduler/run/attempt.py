@@ -34,19 +34,18 @@ class Attempt:
     """Each method may be called again after it has raised."""
 
     def __init__(
-        self, claim: Claim, store: Store, tuning: Tuning, has_seen_set: bool, recovery: Recovery
+        self, claim: Claim, store: Store, tuning: Tuning, uses_redis: bool, recovery: Recovery
     ) -> None:
         self._claim, self._store = claim, store
         if unknown := unknown_options(claim.row):
             raise TaskError(f"the scheduler lacks its option {unknown[0]!r}; upgrade plywave there")
         puzzle = from_definition(claim.spec.puzzle.definition)
-        self.context = PlanContext(claim.spec, puzzle, claim.token, tuning, has_seen_set)
+        self.context = PlanContext(claim.spec, puzzle, claim.token, tuning, uses_redis)
         saved = None if recovery.afresh else restore(claim.checkpoint())
         self.checkpoint = saved or first_checkpoint(self.context)
         if self.checkpoint.salt and not recovery.has_doubts:
             self.context = replace(self.context, salt=self.checkpoint.salt)
         self.checkpoint.salt = self.context.salt
-        self._workers: Callable[[], int] = lambda: 0
         if self.checkpoint.solver != solver_checksum():
             self.checkpoint.solver = None
         self.blob_bytes = 0
@@ -54,7 +53,7 @@ class Attempt:
         self._needed: set[str] = set()
         self.reported: set[str] = set()  # the blobs that the plan was told of since its last commit
         self._ahead: dict[str, int] = {}  # other blobs, with the rounds of tasks that each outlived
-        self._is_open = False
+        self._workers: Callable[[], int] | None = None  # counts them, once the attempt is open
 
     @property
     def uses_set(self) -> bool:
@@ -74,12 +73,11 @@ class Attempt:
             task_words=min(tuning.task_words, fitting),
             set_states=min(tuning.set_states, set_bytes // self._member_bytes),
         )
-        self._workers = workers
         context = replace(
             self.context, tuning=tuning, workers=lambda: self.checkpoint.workers or workers()
         )
         self._store.open(seal(context.description()))
-        self._is_open = True
+        self._workers = workers
         return plan(context, self.checkpoint)
 
     def prepare(self, commit: Commit) -> Callable[[dict[str, Any]], None]:
@@ -100,13 +98,14 @@ class Attempt:
             last_page=counting.pages if counting else 0,
         )
         levels = [StoredLevel(level.cost, level.size, seal(level)) for level in commit.levels]
-        checkpoint.workers = self._workers() or checkpoint.workers
+        if self._workers:
+            checkpoint.workers = self._workers() or checkpoint.workers
         head, columns = checkpoint.head(), checkpoint.columns()
         surplus = self._without_work_ahead(held.keys() - needed)
         if self.uses_set:
             surplus.discard(self.context.set_name)
         # A new attempt trusts no copy in memory: one may be why the last attempt ended.
-        in_use = checkpoint.blobs(self._oldest_in_use()) if self._is_open else set()
+        in_use = checkpoint.blobs(self._oldest_in_use()) if self._workers else set()
         self.blob_bytes = sum(held[name] for name in needed)
 
         def store(more_columns: dict[str, Any]) -> None:

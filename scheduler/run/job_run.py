@@ -225,7 +225,7 @@ class JobRun:
 
     def _start(self) -> None:
         self._attempt = attempt = Attempt(
-            self.claim, self._store, self._tuning, self._engine.has_seen_set, self._recovery
+            self.claim, self._store, self._tuning, self._engine.uses_redis, self._recovery
         )
         self._meter.start(attempt.checkpoint, attempt.context.puzzle)
         attempt.prepare(Commit())(self.status_columns())

@@ -89,7 +89,8 @@ class RedisStore:
         return data
 
     def publish(self, blob: str, data: bytes, lasting: bool = False) -> bytes:
-        won = self.write(blob, len(data), "SET", data, "NX")
+        # The client sends a view as it is, but copies bytes into its command.
+        won = self.write(blob, len(data), "SET", memoryview(data), "NX")
         return data if won else (self.published(blob) or b"")
 
     def published(self, blob: str) -> bytes | None:
@@ -136,7 +137,9 @@ class RedisStore:
             self.delete(self.contents())
             self.client.unlink(self._contents)
 
-    def write(self, name: str, size: int, command: str, *arguments: bytes | str) -> object:
+    def write(
+        self, name: str, size: int, command: str, *arguments: bytes | memoryview | str
+    ) -> object:
         """Run a command on the key of `name`, list that name, and return the command's reply."""
         with as_store_errors(self.client), self.client.pipeline() as transaction:
             transaction.execute_command(command, self.key(name), *arguments)  # type: ignore[no-untyped-call]

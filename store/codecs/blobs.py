@@ -22,9 +22,10 @@ class BlobWriter:
         self._pages: list[bytes] = []
         self._length = 0
 
-    def add(self, states: Rows) -> SortedRun:
+    def add(self, states: Rows, compress: bool = False) -> SortedRun:
         """Add a run in the quick format."""
-        return self._add_rows(states, deltas.encode_pages(states, self._page_size), self._page_size)
+        pages = deltas.encode_pages(states, self._page_size, compress)
+        return self._add_rows(states, pages, self._page_size)
 
     def add_lasting(self, rows: Rows, most_a_page: int = 2**31) -> SortedRun:
         """Add a run in the format that SQL keeps. A row may have values after its key."""

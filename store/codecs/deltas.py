@@ -2,6 +2,7 @@
 
 Each word is stored as its difference from the same word of the row before, in as few bytes as hold
 it. A body is those lengths, two to a byte, then the differences, then padding for 8-byte loads.
+Zstandard may then compress the body.
 """
 
 from collections.abc import Iterator, Sequence
@@ -11,7 +12,8 @@ import numpy as np
 
 from plywave.native.bits import bit_length, load_word, store_word
 from plywave.native.kernel import kernel
-from plywave.store.codecs.pages import Format, check_pages, damaged, frame
+from plywave.store.codecs.pages import Format, Page, check_pages, damaged, frame
+from plywave.store.codecs.zstd import zstd
 from plywave.store.rows import Bytes, Numbers, Rows
 
 _PADDING = 8
@@ -60,7 +62,7 @@ def _decode(data: Bytes, pages: Numbers, columns: int, masks: Rows, out: Rows) -
         made += len(page)
 
 
-def encode_pages(rows: Rows, page_size: int) -> Iterator[bytes]:
+def encode_pages(rows: Rows, page_size: int, compress: bool = False) -> Iterator[bytes]:
     columns, step = rows.shape[1], page_size * _PAGES_A_CALL
     out = np.empty(9 * columns * min(len(rows), step) + _PADDING * (_PAGES_A_CALL + 1), np.uint8)
     for first in range(0, len(rows), step):
@@ -69,21 +71,31 @@ def encode_pages(rows: Rows, page_size: int) -> Iterator[bytes]:
         _encode(some.reshape(-1), columns, page_size * columns, out, ends)
         for number, (start, stop) in enumerate(pairwise([0, *ends.tolist()])):
             states = min(page_size, len(some) - number * page_size)
-            yield frame(Format.DELTAS, states, columns, out.data[start:stop])
+            body = out.data[start:stop]
+            if compress:
+                yield frame(Format.ZSTD_DELTAS, states, columns, zstd.compress(body))
+            else:
+                yield frame(Format.DELTAS, states, columns, body)
 
 
 def decode_pages(pieces: Sequence[bytes], columns: int) -> Rows:
     """The rows of whole pages, one after another."""
-    pages = [page for piece in pieces for page in check_pages(piece, Format.DELTAS)]
-    for page in pages:
-        if page.columns != columns or len(page.body) < page.states * columns / 2 + _PADDING:
-            raise damaged("it has the wrong shape")
+    kinds = Format.DELTAS, Format.ZSTD_DELTAS
+    pages = [page for piece in pieces for page in check_pages(piece, *kinds)]
     rows = np.empty((sum(page.states for page in pages), columns), np.uint64)
     done = 0
     for first in range(0, len(pages), _PAGES_A_CALL):
         some = pages[first : first + _PAGES_A_CALL]
-        data = np.frombuffer(b"".join([page.body for page in some]), np.uint8)
-        shapes = np.array([(len(page.body), page.states) for page in some], np.int64)
+        bodies = [_body_of(page, columns) for page in some]
+        data = np.frombuffer(b"".join(bodies), np.uint8)
+        shapes = np.array([(len(b), p.states) for b, p in zip(bodies, some, strict=True)], np.int64)
         _decode(data, shapes, columns, _MASKS, rows[done:].reshape(-1))
         done += sum(page.states for page in some)
     return rows
+
+
+def _body_of(page: Page, columns: int) -> bytes | memoryview:
+    body = zstd.decompress(page.body) if page.format == Format.ZSTD_DELTAS else page.body
+    if page.columns != columns or len(body) < page.states * columns / 2 + _PADDING:
+        raise damaged("it has the wrong shape")
+    return body

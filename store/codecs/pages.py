@@ -22,12 +22,14 @@ class Format(IntEnum):
     BITMAP = 4
     SLOTS = 5
     BAND = 6
+    ZSTD_DELTAS = 7
 
 
 class Page(NamedTuple):
     states: int
     columns: int
     body: memoryview
+    format: int
 
 
 def damaged(reason: str) -> DamagedDataError:
@@ -42,7 +44,7 @@ def frame(kind: Format, states: int, columns: int, *body: bytes | memoryview) ->
     return b"".join([_CHECKSUM.pack(checksum), header, *body])
 
 
-def check_pages(whole: bytes, kind: Format) -> list[Page]:
+def check_pages(whole: bytes, *kinds: Format) -> list[Page]:
     """Split bytes into one or more pages, and check the checksum and format of each."""
     data = memoryview(whole)
     pages: list[Page] = []
@@ -53,8 +55,8 @@ def check_pages(whole: bytes, kind: Format) -> list[Page]:
         intact = _CHECKSUM.unpack_from(data)[0] == crc32(data[_CHECKSUM.size : length])
         if not intact or not _PREFIX <= length <= len(data):
             raise damaged("its checksum is wrong")
-        if found != kind:
+        if found not in kinds:
             raise DamagedDataError(f"a page of states has format {found}; upgrade plywave")
-        pages.append(Page(states, columns, data[_PREFIX:length]))
+        pages.append(Page(states, columns, data[_PREFIX:length], found))
         data = data[length:]
     return pages

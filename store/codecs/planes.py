@@ -10,33 +10,21 @@ Plane i holds byte i of each row's difference, word by word, from the row before
 states differ little, so most planes are zeros and the rest compress well.
 """
 
-import threading
-
 import numpy as np
 import zstandard
 
 from plywave.store.codecs.pages import Format, check_pages, damaged, frame
+from plywave.store.codecs.zstd import zstd
 from plywave.store.rows import Rows
 
 _MOST_WORDS = 2**25  # an imported page must not be able to claim all memory
-
-
-class _Zstd(threading.local):
-    """Each thread's own zstd contexts, since a context may serve only one thread at a time."""
-
-    def __init__(self) -> None:
-        self.compress = zstandard.ZstdCompressor(level=1).compress
-        self.decompress = zstandard.ZstdDecompressor().decompress
-
-
-_zstd = _Zstd()
 
 
 def encode_page(rows: Rows) -> bytes:
     deltas = np.subtract(rows[1:], rows[:-1], order="C")
     stored = np.bitwise_or.reduce(deltas, axis=0).view(np.uint8) != 0
     planes = deltas.view(np.uint8).T[stored]
-    body: bytes = rows[0].tobytes() + stored.tobytes() + _zstd.compress(planes.tobytes())
+    body: bytes = rows[0].tobytes() + stored.tobytes() + zstd.compress(planes.tobytes())
     return frame(Format.PLANES, len(rows), rows.shape[1], body)
 
 
@@ -50,13 +38,13 @@ def decode_pages(data: bytes) -> Rows:
         raise damaged("it has the wrong shape")
     rows = np.zeros((sum(page.states for page in pages), columns), np.uint64)
     done = 0
-    for count, _, body in pages:
+    for count, _, body, _ in pages:
         page = rows[done : done + count]
         page[0] = np.frombuffer(body, np.uint64, columns)
         stored = np.frombuffer(body, np.bool_, 8 * columns, 8 * columns).nonzero()[0]
         if zstandard.frame_content_size(body[16 * columns :]) != len(stored) * (count - 1):
             raise damaged("it has the wrong length")
-        planes = np.frombuffer(_zstd.decompress(body[16 * columns :]), np.uint8)
+        planes = np.frombuffer(zstd.decompress(body[16 * columns :]), np.uint8)
         page_bytes = page[1:].view(np.uint8)
         for byte, plane in zip(stored, planes.reshape(len(stored), count - 1), strict=True):
             page_bytes[:, byte] = plane

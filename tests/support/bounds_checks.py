@@ -187,7 +187,7 @@ def search_plain_python():
 
 def search_with_a_screen():
     engine, model = InlineEngine(fake_redis()), Jugs((7, 11, 13), (0, 0, 0), 5)
-    engine.has_seen_set = False
+    engine.uses_redis = False
     tuning = replace(SMALL, screen_moves=0)
     assert_matches_reference(run_job(model.toml(), engine, "explore", tuning=tuning), model)
 

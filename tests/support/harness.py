@@ -76,7 +76,7 @@ class InlineEngine:
     are done, and loses messages in both directions.
     """
 
-    has_seen_set = True
+    uses_redis = True
 
     def __init__(self, client, random=None, before_task=None, shards=(), archive=None):
         self.stores = Stores([client, *shards], Keys("plywave:"), archive)

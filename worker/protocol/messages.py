@@ -15,6 +15,7 @@ class Description(Struct, frozen=True):
     spec: JobSpec
     chunk_size: int  # the most states to expand at once
     page_size: int
+    compresses: bool = False  # the runs of successors, which are most of what a job writes
 
 
 class Graph(Struct, frozen=True, omit_defaults=True):

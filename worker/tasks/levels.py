@@ -79,7 +79,8 @@ def expand(task: Expand, context: Context, blob: BlobWriter) -> Report:
     else:
         screen = screens.states_of(task.screen, task.job, context) if task.screen else None
         runs = builder.successors(task.cost, chunk, screen)
-    builder.report.waiting = {cost: blob.add(run) for cost, run in runs.items()}
+    compress = context.description.compresses and not task.ahead
+    builder.report.waiting = {cost: blob.add(run, compress) for cost, run in runs.items()}
     return builder.report
 
 

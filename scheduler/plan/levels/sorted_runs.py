@@ -129,7 +129,7 @@ class SortedRuns(LevelFormat):
     def _screen(self, level: Level) -> Screen | None:
         """Where any level may hold a successor, most are old, and are best dropped at once."""
         context, puzzle, tally = self.context, self.context.puzzle, self.checkpoint.tally
-        if context.has_seen_set:  # a service's workers turn from job to job, and could keep none
+        if context.uses_redis:  # a service's workers turn from job to job, and could keep none
             return None
         is_plain = puzzle.lookback is None and puzzle.words == 1 and not puzzle.weighted
         # Each worker takes in every state, but looks up only its share of the successors.

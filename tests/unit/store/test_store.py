@@ -51,7 +51,10 @@ def test_pages_round_trip(lists, page_size):
     assert (
         listed(planes.decode_pages(b"".join(planes.encode_page(array(x)) for x in lists))) == both
     )
-    pieces = [b"".join(deltas.encode_pages(array(rows), page_size)) for rows in lists]
+    pieces = [
+        b"".join(deltas.encode_pages(array(rows), page_size, compress))
+        for rows, compress in zip(lists, (False, True), strict=True)
+    ]
     assert listed(deltas.decode_pages(pieces, len(both[0]))) == both
 
 

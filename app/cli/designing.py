@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import sys
 from collections.abc import Iterator
 from contextlib import closing
@@ -93,6 +94,10 @@ def positions(
         return 0
     output = _Output("position", out, as_json, check_whole("limit", limit, 0), job)
     output.print_all(job.positions(**wanted, random=random, seed=seed, limit=output.most))
+    if limit and not output.shown and (distances := job.stats().distances):
+        far = counted(distances[-1].cost, job._puzzle.unit)
+        click.echo(f"There is no such position; the hardest is {far} from the goal.", err=True)
+        return 0
     # Counting the unique ones would take a walk from every position.
     is_all = output.shown < output.most
     total = output.shown if is_all else None if wanted["unique"] else job.count_positions(**wanted)
@@ -134,6 +139,7 @@ def generate(out: str | None, quiet: bool, as_json: bool, **options: Any) -> int
 @puzzles_argument
 @click.option("--out", required=True, metavar="FILE", help="The page to write, in HTML.")
 @click.option("--title", default="Puzzles", metavar="TEXT", help="Its heading.")
+@click.option("--easiest-first", is_flag=True, help="Sort them by their best solutions.")
 @solve_options
 @quiet_option
 @json_option
@@ -171,6 +177,7 @@ class _Output:
             bool(job and job.kind == "python"),
             bool(job and job.symmetries > 1),
         )
+        self._numbers = itertools.count(1)
         # One file cannot hold several plug-ins.
         self._prints_code = self._is_python and not (folder or as_json)
         self.most, self.shown = min(most, 1) if self._prints_code else most, 0
@@ -212,8 +219,13 @@ class _Output:
             folder.mkdir(parents=True, exist_ok=True)
         except OSError as error:
             raise InputError(f"{folder}: cannot be made a folder: {error.strerror}") from None
-        file = folder / f"{self._stem}-{self.shown}.{'py' if self._is_python else 'toml'}"
-        files.write(file, board.to_puzzle().encode())
+        data, suffix = board.to_puzzle().encode(), "py" if self._is_python else "toml"
+        if self._stem == "hardest":  # a job has only one such list
+            file = folder / f"hardest-{self.shown}.{suffix}"
+        else:  # a pack is often made in several runs, so none replaces another's boards
+            names = (folder / f"{self._stem}-{number:03}.{suffix}" for number in self._numbers)
+            file = next(name for name in names if not name.is_file() or name.read_bytes() == data)
+        files.write(file, data)
         return str(file)
 
 

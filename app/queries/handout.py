@@ -94,7 +94,7 @@ def _answer(number: int, item: Item) -> str:
 
 
 def _heading(number: int, puzzle: Puzzle[Any]) -> str:
-    return f"<h2>{number}. {escape(puzzle.name.removesuffix(f' {number}'))}</h2>"
+    return f"<h2>{number}. {escape(puzzle.name)}</h2>"
 
 
 def _difficulty(item: Item) -> str:

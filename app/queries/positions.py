@@ -1,6 +1,7 @@
 """List, count and draw the positions in a table of distances, a few pages at a time."""
 
 from collections.abc import Iterator
+from copy import copy
 from functools import cached_property
 from random import Random
 from typing import Any, NamedTuple
@@ -8,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from plywave.common.checks import check_decimal
+from plywave.common.checks import MAX_NAME, check_decimal
 from plywave.common.costs import MAX_BUDGET
 from plywave.puzzles.model.rules import Kernel
 from plywave.puzzles.model.unique import have_one_solution
@@ -37,7 +38,9 @@ class Positions:
 
     def __init__(self, stored: StoredJob, distance: object, unique: bool) -> None:
         require_table(stored)
-        self._stored, self._puzzle, self._unique = stored, stored.playable, unique
+        self._stored, self._puzzle, self._unique = stored, copy(stored.playable), unique
+        # The old name may describe its start.
+        self._puzzle.name = f"A position of {self._puzzle.name}"[:MAX_NAME]
         self._distance, self._total = None, stored.row.states
         if distance is not None:
             exact = check_decimal("the distance", distance, MAX_BUDGET).scaleb(stored.row.decimals)

@@ -110,7 +110,6 @@ class Pack:
                 likenesses.add(new.likeness)
                 outlook.found, fruitless = len(likenesses), 0
                 puzzle = from_definition(new.definition)
-                puzzle.name += f" {outlook.found}"
                 yield Board(puzzle, puzzle.start, new.cost)
             on_progress(outlook)
             if outlook.found == outlook.wanted:

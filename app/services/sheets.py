@@ -1,6 +1,8 @@
 """Solve some puzzles, and write them as a handout."""
 
 from collections.abc import Callable, Iterable
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from plywave import files
@@ -20,6 +22,7 @@ def sheet(
     file: files.FileName,
     *,
     title: str = "Puzzles",
+    easiest_first: bool = False,
     progress: Callable[[int, int], None] | None = None,
     **options: Any,
 ) -> list[Job]:
@@ -28,6 +31,7 @@ def sheet(
     The options are those of `plywave solve`. Nothing is solved if any puzzle cannot be read.
     """
     title, (spec, reading) = check_label("the title", title), check_all_options("solve", options)
+    _check_file(Path(file))
     listed: Any = [puzzles] if isinstance(puzzles, (*SOURCES, Board)) else puzzles
     sources = [_source_of(one) if isinstance(one, Board) else one for one in listed]
     entries = gather(sources, reading.format, reading.entry)
@@ -40,8 +44,21 @@ def sheet(
         if errors := [result.error for result in results if result.error]:
             raise InputError(errors[0])
         jobs = [result.job for result in results if result.job]
+        if easiest_first:
+            jobs.sort(key=lambda job: (job.cost is None, job.cost or 0))
         page.write(handout.render(title, [_item(job) for job in jobs]).encode())
     return jobs
+
+
+def _check_file(file: Path) -> None:
+    if file.suffix.lower() == ".pdf":
+        raise InputError(
+            f"{file}: a sheet is HTML; name it .html, and print it to PDF in a browser"
+        )
+    with suppress(OSError):
+        is_a_page = file.suffix.lower() in (".html", ".htm")
+        if not is_a_page and file.is_file() and file.stat().st_size:
+            raise InputError(f"{file} exists, and is not a page; choose a name that ends in .html")
 
 
 def _source_of(board: Board) -> Source:

@@ -43,7 +43,7 @@ def why_not_from_goals(rules: Rules[Any]) -> str | None:
     if goal_states(rules, most=0) == []:
         return "no arrangement of its pieces is a goal"
     if not isinstance(rules, HasManyGoals) and goal_states(rules) is None:
-        return f"it does not list its goals, or has more than {MAX_GOALS:,}"
+        return f"it has no function goal_states that lists its goals, or over {MAX_GOALS:,} of them"
     return None
 
 

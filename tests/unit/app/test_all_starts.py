@@ -121,7 +121,7 @@ def test_a_stopped_search_goes_on_and_many_goals_stop_it_early():
         (["explore", "jugs", "--all-starts"], "cannot be run backwards"),
         (["explore", "eight", "--all-starts", "--budget", 3], "--all-starts needs every position"),
         (["explore", "stuck.json", "--all-starts"], "no arrangement of its pieces is a goal"),
-        (["explore", "own.py", "--all-starts"], "does not list its goals"),
+        (["explore", "own.py", "--all-starts"], "no function goal_states"),
         (["submit", "eight", "--all", "--all-starts"], "--all-starts is for explore"),
     ],
 )
@@ -171,5 +171,11 @@ def test_the_command_prints_a_collection_that_solve_accepts(cli, tmp_path):
     assert [result.job.cost for result in plywave.solve_many(out)] == [30] * 3
     lines = cli("positions", 1, "--distance", 31, "--out", "pack", "--json").out.splitlines()
     assert [plywave.solve(json.loads(line)["file"]).cost for line in lines] == [31, 31]
+    for _ in range(2):
+        assert cli("positions", 1, "--distance", 1, "--limit", 1, "--out", "pack").status == 0
+    pack = plywave.solve_many(sorted((tmp_path / "pack").iterdir()))
+    assert [result.job.cost for result in pack] == [31, 31, 1]
+    assert pack[0].job.name == "A position of tiles:3x3"
+    assert "the hardest is 31 moves" in cli("positions", 1, "--distance", 32).err
     assert cli("positions", 1, "--distance", "far").status == 2
     assert "keeps no distances" in cli("positions", plywave.solve("zurg").id).err

@@ -115,6 +115,12 @@ def test_a_sheet_keeps_text_as_text_and_says_what_has_no_solution(cli, tmp_path)
         True,
     )
 
+    in_order = plywave.sheet([stuck, "klotski", board], "b.html", easiest_first=True)
+    assert [job.cost for job in in_order] == [21, 112, None]
+
+    (mine := tmp_path / "mine.toml").write_text(board.to_puzzle())
+    assert (cli("sheet", mine, "--out", mine).status, mine.read_text()) == (2, board.to_puzzle())
+    assert cli("sheet", mine, "--out", "a.pdf").status == 2
     before = len(plywave.list_jobs())
     assert cli("sheet", "zurg", "nonesuch", "--out", "a.html").status == 2
     assert cli("sheet", "zurg", "--out", "no/such/folder.html").status == 2

@@ -5,18 +5,26 @@ import socket
 from typing import Self
 
 from plywave.common.errors import InputError
+from plywave.common.wording import quote
 
 
 class Place(str):
-    """A place in a user's text, as a message names it. It also knows its line."""
+    """A place in a user's text, as a message names it. It also knows its line and column."""
 
-    line: int | None = None
+    origin: str
+    line: int | None
+    column: int | None
+    remark: str
 
     @classmethod
-    def of(cls, origin: str, line: int | None, remark: str = "") -> Self:
-        """`origin` names the text, and may itself be a place."""
-        place = cls(f"{origin}, line {line}{remark}" if line else f"{origin}{remark}")
-        place.line = line or line_of(origin)
+    def of(cls, origin: str, line: int | None, column: int | None = None, remark: str = "") -> Self:
+        """`origin` names the text. If it is itself a place, its line serves where none is given."""
+        if isinstance(origin, Place):
+            line, remark = line or origin.line, remark or origin.remark
+            origin = origin.origin
+        where = f", line {line}, column {column}" if column else f", line {line}"
+        place = cls(f"{origin}{where if line else ''}{remark}")
+        place.origin, place.line, place.column, place.remark = origin, line, column, remark
         return place
 
 
@@ -35,6 +43,14 @@ class PuzzleError(InputError):
         error = cls(f"{place}: {problem}")
         error.place = place
         return error
+
+
+class NotationError(PuzzleError):
+    """Written moves that cannot be read, whatever the position."""
+
+    def __init__(self, word: str, problem: str) -> None:
+        super().__init__(f"the moves cannot be read: {quote(word)} {problem}")
+        self.word = word
 
 
 class IllegalMoveError(Exception):

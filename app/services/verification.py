@@ -10,6 +10,7 @@ from plywave.common.costs import Cost, as_number, in_units
 from plywave.common.errors import NoSuchJobError
 from plywave.common.job_spec import JobSpec, Reading
 from plywave.db.listing import JobFilter
+from plywave.puzzles.model.notes import joined
 from plywave.puzzles.model.puzzle import Puzzle
 from plywave.puzzles.model.replay import replay
 from plywave.queries import hints
@@ -27,6 +28,7 @@ class Verdict:
     illegal_move: str | None
     best_cost: Cost | None  # the cheapest solution's, if one is stored
     excess: Cost | None  # how much dearer these moves are, if they reach a goal
+    note: str | None = None  # how the puzzle and the moves were read
 
     def to_json(self) -> dict[str, Any]:
         return {k: as_number(v) if isinstance(v, Decimal) else v for k, v in vars(self).items()}
@@ -43,7 +45,10 @@ def verify(
     scramble: str | None = None,
     budget: int | float | Decimal | str | None = None,
 ) -> Verdict:
-    """Replay the moves by the puzzle's plain rules. Nothing is searched or stored."""
+    """Replay the moves by the puzzle's plain rules. Nothing is searched or stored.
+
+    Moves that cannot be read raise InputError.
+    """
     reading = Reading(format=format, entry=entry, metric=metric, goal=goal, scramble=scramble)
     return judge(load(puzzle, reading), moves, budget)
 
@@ -62,7 +67,8 @@ def judge(rules: Puzzle[Any], moves: Moves, budget: object) -> Verdict:
             f"they reach a goal, but cost more than the budget of {in_units(most, rules.decimals)}"
         )
     excess = cost - best if is_at_goal and best is not None else None
-    return Verdict(not problem, problem, cost, played.played, played.illegal, best, excess)
+    note = joined(rules.note, played.note) or None
+    return Verdict(not problem, problem, cost, played.played, played.illegal, best, excess, note)
 
 
 def _best_cost(puzzle: Puzzle[Any]) -> Cost | None:

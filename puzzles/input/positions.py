@@ -23,7 +23,7 @@ def read(puzzle: Puzzle[Any], content: str, origin: str) -> tuple[Puzzle[Any], A
     check_one_puzzle(text.lines, origin)
     if puzzle.kind == "python":
         return position_in(puzzle, Document({"board": "\n".join(text.lines)}, origin))
-    has_keys = toml.recognises(text) or ("{" in content and json_files.recognises(text))
+    has_keys = toml.likeness(text) or json_files.likeness(text)
     if has_keys:
         given, stated = _from_file(puzzle, content, origin)
         lettered, position = position_in(puzzle, given)

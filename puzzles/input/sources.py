@@ -25,6 +25,8 @@ from plywave.puzzles.syntax.text import read_text
 
 Source = str | os.PathLike[str] | Mapping[str, Any] | functions.Puzzle
 
+_FILE_NAME = re.compile(r".*\.(csv|g|json|py|slc|sok|toml|txt|xml|xsb)", re.IGNORECASE)
+
 
 def load(
     source: Source, format: str | None = None, entry: int | None = None, **options: Any
@@ -56,7 +58,7 @@ def from_text(
         return _chosen(formats.read(text, origin, format), entry)
     if found := _each_size(text, _built_in):
         return _chosen(found, entry)
-    if format or not text.strip() or text.lstrip()[0] in "{[(" or _pasted(text.strip(), None):
+    if format or not text.strip() or _is_pasted(text.strip(), None):
         return _chosen(formats.read(text, origin, format), entry)
     if "=" in text:
         return _chosen(formats.read(text, origin, "toml"), entry)
@@ -91,12 +93,14 @@ def _entries(source: Source, format: str | None) -> list[Entry]:
     except PuzzleError:
         raise
     except (OSError, ValueError) as error:
+        if isinstance(source, str) and _opens_a_bracket(name):
+            return formats.read(name, "the puzzle", format)
         if format is None and (members := _each_size(name, _python_member)):
             return members
         if isinstance(source, str) and (members := _each_size(name, named)):
             return members
-        if isinstance(source, str) and (found := _pasted(name, format)):
-            return [found]
+        if isinstance(source, str) and _is_pasted(name, format):
+            return formats.read(name, "the puzzle", format)
         if name and not isinstance(error, FileNotFoundError):
             reason = getattr(error, "strerror", None) or str(error)
             raise PuzzleError.at(origin, f"cannot be read: {reason.lower()}") from None
@@ -170,13 +174,17 @@ def _python_entry(origin: str, path: Path, name: str | None = None, size: str = 
     return Entry(origin, lambda: python_family().from_file(path, name, sizes.numbers(size)))
 
 
-def _pasted(line: str, format: str | None) -> Entry | None:
-    """A board that fits on one line may be the argument itself."""
-    if os.sep in line or not line.isprintable():
-        return None
-    if not (formats.recognises_argument(line) or (format and " " in line)):
-        return None
-    return formats.read(line, "the puzzle", format)[0]
+def _is_pasted(line: str, format: str | None) -> bool:
+    """A puzzle that fits on one line may be the argument itself."""
+    if _opens_a_bracket(line):
+        return True
+    if os.sep in line or not line.isprintable() or _FILE_NAME.fullmatch(line):
+        return False
+    return formats.is_a_puzzle(line) or bool(format and " " in line)
+
+
+def _opens_a_bracket(line: str) -> bool:
+    return line.lstrip().startswith(("{", "[", "(")) and not _FILE_NAME.fullmatch(line)
 
 
 def _not_found(name: str, origin: str) -> str:

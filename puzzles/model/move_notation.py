@@ -1,13 +1,20 @@
 """Optional: a family's own ways to write moves."""
 
 from abc import abstractmethod
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 from plywave.puzzles.errors import IllegalMoveError
 from plywave.puzzles.model.rules import Move, Position, Rules
 from plywave.puzzles.syntax.grids import split_words
 
 _MOVES_LISTED = 12
+
+
+class WrittenMoves(NamedTuple):
+    """One way to read a solution."""
+
+    words: list[str]
+    note: str | None = None  # which way it is, if there are others
 
 
 class MoveNotation:
@@ -17,8 +24,12 @@ class MoveNotation:
     separator: ClassVar[str] = " "  # between the moves of a solution
 
     def split(self, text: str) -> list[str]:
-        """The written moves in a text, one by one."""
+        """The written moves in a text, one by one, or NotationError."""
         return split_words(text)
+
+    def readings(self, text: str) -> list[WrittenMoves]:
+        """The ways to read a text, the likeliest first."""
+        return [WrittenMoves(self.split(text))]
 
     def may_mean(self, word: str, name: str) -> bool:
         """Whether `word` is another way to write the move of that name."""

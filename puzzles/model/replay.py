@@ -5,12 +5,11 @@ from typing import Any, NamedTuple
 
 from plywave.common.pacing import take_a_step
 from plywave.common.wording import quote
-from plywave.puzzles.errors import IllegalMoveError, PuzzleError
+from plywave.puzzles.errors import IllegalMoveError
 from plywave.puzzles.model.move_notation import notation_of, play
 from plywave.puzzles.model.puzzle import Puzzle
 from plywave.puzzles.model.rules import Move
-
-MAX_MOVES = 1_000_000
+from plywave.puzzles.syntax.written_moves import check_count
 
 
 class Replay(NamedTuple):
@@ -19,16 +18,25 @@ class Replay(NamedTuple):
     played: int  # how many of the written moves were legal
     illegal: str | None = None  # the first illegal move, as written
     problem: str | None = None
+    note: str | None = None  # how the moves were read, if there was a choice
 
 
 def replay(puzzle: Puzzle[Any], texts: Iterable[str]) -> Replay:
-    """Play the moves of each text in turn, from the start, up to the first illegal one."""
-    notation = notation_of(puzzle)
-    words: list[str] = []
-    for text in texts:
-        words += notation.split(text)
-        if len(words) > MAX_MOVES:
-            raise PuzzleError(f"too many moves; the limit is {MAX_MOVES:,}")
+    """Play the moves of the texts from the start, up to the first illegal one.
+
+    If they can be read in several ways, the first that solves the puzzle counts, or else the one
+    that gets farthest.
+    """
+    replays = []
+    for words, note in notation_of(puzzle).readings("\n".join(texts)):
+        check_count(len(words))
+        replays.append(played := _play(puzzle, words)._replace(note=note))
+        if note is None or (not played.problem and puzzle.is_goal(played.end)):
+            return played
+    return max(replays, key=lambda played: played.played)
+
+
+def _play(puzzle: Puzzle[Any], words: list[str]) -> Replay:
     path: list[Move[Any]] = []
     position, at, played = puzzle.start, 0, 0
     while at < len(words):
@@ -39,7 +47,7 @@ def replay(puzzle: Puzzle[Any], texts: Iterable[str]) -> Replay:
         except IllegalMoveError as why:
             problem = f"move {played + 1}, {quote(word)}, {why}"
             return Replay(path, position, played, illegal=word, problem=problem)
-        position, at, played = path[-1].position, at + length, played + 1
+        position, at, played = path[-1].position if path else position, at + length, played + 1
     return Replay(path, position, played)
 
 

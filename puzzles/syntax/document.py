@@ -2,17 +2,17 @@
 
 import json
 import re
-import textwrap
 import tomllib
 from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 from plywave.common.checks import CONTROL, check_decimal, check_label, number_in
 from plywave.common.costs import MAX_BUDGET
 from plywave.common.errors import InputError
 from plywave.common.wording import quote, unknown
 from plywave.puzzles.errors import Place, PuzzleError
+from plywave.puzzles.syntax.rows import Row as Row
 from plywave.puzzles.syntax.text import MAX_BYTES, without_remark
 from plywave.puzzles.syntax.toml_errors import explain_syntax
 
@@ -20,22 +20,22 @@ _WHOLE = re.compile(r"\s*[-+]?[0-9]{1,30}(\.0)?\s*")
 _CELL_SEPARATORS = re.compile(r"[,;|\t]")
 
 
-class Row(NamedTuple):
-    """A line of a grid, and where it stands."""
-
-    text: str
-    place: str
-
-    def error(self, problem: str) -> PuzzleError:
-        return PuzzleError.at(self.place, problem)
-
-
 class Document:
     def __init__(
-        self, values: Mapping[str, Any], origin: str, lines: Sequence[str] = (), skipped: int = 0
+        self,
+        values: Mapping[str, Any],
+        origin: str,
+        lines: Sequence[str] = (),
+        skipped: int = 0,
+        places: Mapping[str, str] | None = None,
     ) -> None:
-        """`lines` are those of the file, from the one after the first `skipped`."""
+        """`lines` are those of the file, from the one after the first `skipped`.
+
+        A format whose keys are not written in its lines gives their `places`, and its grids as
+        lists of Row.
+        """
         self.origin, self._lines, self._skipped = origin, lines, skipped
+        self._places = places or {}
         self.values: dict[str, Any] = {}
         for key, value in values.items():
             if key.lower() in self.values:
@@ -77,12 +77,15 @@ class Document:
         """A copy in which `values` replace the file's own. Errors in them point at no line."""
         replaced = {self._line_of(key) for key in values}
         lines = ["" if n in replaced else line for n, line in enumerate(self._lines, 1)]
-        return Document({**self.values, **values}, self.origin, lines, self._skipped)
+        places = {key: place for key, place in self._places.items() if key not in values}
+        return Document({**self.values, **values}, self.origin, lines, self._skipped, places)
 
     def with_only(self, values: Mapping[str, Any]) -> "Document":
-        return Document(values, self.origin, self._lines, self._skipped)
+        return Document(values, self.origin, self._lines, self._skipped, self._places)
 
     def error(self, key: str, problem: str, table: str | None = None) -> PuzzleError:
+        if key in self._places:
+            return PuzzleError.at(self._places[key], problem)
         line = self._line_of(key, self._line_of(table) or 0) if table else self._line_of(key)
         if line is None and table:
             line = self._line_of(table)
@@ -175,10 +178,14 @@ class Document:
         if spreadsheet and any(_CELL_SEPARATORS.search(row.text) for row in rows):
             cells = ([c.strip(' "') or "#" for c in _CELL_SEPARATORS.split(r.text)] for r in rows)
             rows = [Row("".join(line), r.place) for line, r in zip(cells, rows, strict=True)]
-        texts = textwrap.dedent("\n".join(row.text for row in rows)).split("\n")
-        rows = [Row(text.rstrip(), row.place) for text, row in zip(texts, rows, strict=True)]
-        if tabbed := [row for row in rows if "\t" in row.text]:
-            raise tabbed[0].error("a tab could stand for any number of squares; use spaces")
+        indent = min(len(row.text) - len(row.text.lstrip()) for row in rows if row.text.strip())
+        if len({row.text[:indent] for row in rows if row.text.strip()}) > 1:
+            indent = 0  # tabs and spaces
+        rows = [row.part(indent, len(row.text.rstrip())) for row in rows]
+        for row in rows:
+            if "\t" in row.text:
+                problem = "a tab could stand for any number of squares; use spaces"
+                raise row.error(problem, row.text.index("\t"))
         return rows
 
     def rows(self, key: str, keep_blank: bool = False) -> list[Row]:
@@ -187,6 +194,8 @@ class Document:
         A blank line counts only with `keep_blank`, within the grid, and if it is made of spaces.
         """
         value = self.require(key, f'{key} = """ and a grid, closed by """')
+        if isinstance(value, list) and value and isinstance(value[0], Row):
+            return list(value)
         if isinstance(value, list):
             texts = [" ".join(map(str, r)) if isinstance(r, list) else str(r) for r in value]
         elif isinstance(value, str):
@@ -196,17 +205,18 @@ class Document:
         rows: list[Row] = []
         line = self._line_of(key)
         # The key's own line holds a row only if the grid starts there.
-        opens_below = line and re.search(r"""=\s*(["']{3}|\[)\s*$""", self._lines[line - 1])
+        opens_below = line and re.search(r"""[=:]\s*(["']{3}|\[)\s*$""", self._lines[line - 1])
         after = (line or 1) - (not opens_below)
         filled = [number for number, text in enumerate(texts) if text.strip()]
         inner = texts[filled[0] : filled[-1] + 1] if filled else []
         for text in (text for text in inner if text.strip() or (keep_blank and text)):
             found = self._line_with(text.strip(), after) if line else None
             after = found or after
-            place = Place.of(
-                self._place(found or line), None, f" (row {len(rows) + 1} of the {key})"
-            )
+            remark = f" (row {len(rows) + 1} of the {key})"
+            place = Place.of(self._place(found or line), None, remark=remark)
             row = Row(text if keep_blank else without_remark(text), place)
+            if found and (indent := self._lines[found - 1].rfind(text)) >= 0:
+                row = Row.as_written(row.text, place, indent)
             if CONTROL.search(text):
                 raise row.error(f"a control character is in {quote(text)}")
             rows.append(row)
@@ -215,12 +225,11 @@ class Document:
         return rows
 
     def _place(self, line: int | None) -> str:
-        line = (line or 0) + self._skipped
-        return Place.of(self.origin, line)
+        return Place.of(self.origin, line and line + self._skipped)
 
     def _line_of(self, key: str, after: int = 0) -> int | None:
         # tomllib keeps no positions, so look for the key as it would be written.
-        written = re.compile(rf"""\s*\[*\s*["']?{re.escape(key)}["']?\s*[=.\]]""", re.IGNORECASE)
+        written = re.compile(rf"""\s*\[*\s*["']?{re.escape(key)}["']?\s*[=:.\]]""", re.IGNORECASE)
         numbered = enumerate(self._lines[after:], after + 1)
         return next((number for number, line in numbered if written.match(line)), None)
 

@@ -6,7 +6,8 @@ from collections.abc import Sequence, Sized
 from typing import Any, TypeVar, cast
 
 from plywave.common.wording import quote
-from plywave.puzzles.syntax.document import Row
+from plywave.puzzles.errors import PuzzleError
+from plywave.puzzles.syntax.rows import Row
 
 Cells = TypeVar("Cells", bound=Sequence[Any])
 
@@ -14,11 +15,27 @@ HOLE = "."
 WALL = "#"
 MAX_CELLS = 1024
 
-_SEPARATORS = re.compile(r"""[\s,;|"]+""")
+WORD = re.compile(r"""[^\s,;|"]+""")
+LETTER = re.compile(r"""[^\s,;|"]""")
 
 
 def split_words(text: str) -> list[str]:
-    return [word for word in _SEPARATORS.split(text) if word]
+    return WORD.findall(text)
+
+
+def letter_starts(text: str) -> list[int]:
+    """The index of each of the text's `letters`."""
+    return [letter.start() for letter in LETTER.finditer(text)]
+
+
+def compact(row: Row) -> Row:
+    """The row as its `letters`."""
+    return row.rewritten(letters(row.text), lambda at: letter_starts(row.text)[at])
+
+
+def cell_error(row: Row, column: int, problem: str) -> PuzzleError:
+    """An error at a cell of a row that has one character a cell, and perhaps separators."""
+    return compact(row).error(problem, column)
 
 
 def split_items(text: str) -> list[str]:
@@ -47,11 +64,12 @@ def _refuse_other_holes(rows: Sequence[Row]) -> None:
     """A grid with no hole is more likely misread than meant."""
     for row in rows:
         parts = split_words(row.text)
-        marks = [quote(mark) for mark in "_-oO" if mark in row.text]
+        strays = [(quote(mark), row.text.index(mark)) for mark in "_-oO" if mark in row.text]
         if len(parts) > 1 and (max(map(len, parts)) > 1 or "  " in row.text.strip()):
-            marks.append("a space")
-        if marks:
-            raise row.error(f"{marks[0]} is not a hole; write holes as '.' in {quote(row.text)}")
+            strays.append(("a space", row.text.index(parts[0]) + len(parts[0])))
+        if strays:
+            what, at = strays[0]
+            raise row.error(f"{what} is not a hole; write holes as '.' in {quote(row.text)}", at)
 
 
 def check_rectangle(rows: Sequence[Row], grid: Sequence[Sized], hint: str = "") -> None:

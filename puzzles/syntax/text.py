@@ -1,8 +1,8 @@
 """Turn the bytes that people save into clean text."""
 
-import codecs
 import re
 from collections.abc import Sequence
+from importlib import import_module
 from typing import BinaryIO
 
 from plywave.common.checks import CONTROL
@@ -13,25 +13,21 @@ MAX_BYTES = 256 * 1024  # of one puzzle
 MAX_LINE = 2000  # the TOML parser is quadratic in the length of a dotted key
 
 _FENCE = re.compile(r"\s*```\w*\s*|sep=.")  # from Markdown, and from Excel
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 _PASTED = str.maketrans({"\ufeff": "", "\u200b": "", "\xa0": " ", "\u202f": " ", "\u3000": " "})
 
 
 def read_text(stream: BinaryIO, origin: str) -> str:
     data = stream.read(MAX_FILE_BYTES + 1)
     _check_size(len(data), origin)
-    marked = [encoding for mark, encoding in _MARKS if data.startswith(mark)]
-    for encoding in marked[:1] or ["utf-8", "cp1252"]:
-        try:
-            return data.decode(encoding)
-        except UnicodeDecodeError:
-            continue
-    raise PuzzleError.at(origin, "this is binary data, not text; save the puzzle as UTF-8 text")
+    # Loaded by name, since it is slow to import and the catalogue's puzzles do without it.
+    matches = import_module("charset_normalizer").from_bytes(
+        data, cp_isolation=_ENCODINGS, threshold=10, preemptive_behaviour=False
+    )
+    if not matches:
+        raise PuzzleError.at(origin, "this is binary data, not text; save the puzzle as UTF-8 text")
+    # Not best(), which judges by language, and so often takes a board in UTF-8 for Windows-1252.
+    return str(max(matches, key=lambda match: match.multi_byte_usage))
 
 
 def clean_lines(text: str, origin: str) -> list[str]:
@@ -41,7 +37,7 @@ def clean_lines(text: str, origin: str) -> list[str]:
     for number, line in enumerate(lines, 1):
         if control := CONTROL.search(line):
             raise PuzzleError.at(
-                Place.of(origin, number),
+                Place.of(origin, number, control.start() + 1),
                 f"this is binary data, not text "
                 f"(character {ord(control.group()):#04x}); save the puzzle as UTF-8 text",
             )

@@ -22,7 +22,7 @@ _MISTAKES = (
 def explain_syntax(message: str, lines: Sequence[str], origin: str, skipped: int) -> PuzzleError:
     """`message` is that of tomllib, which ends with the place."""
     cause, _, where = message.partition(" (at ")
-    at = re.match(r"line (\d+)", where)
+    at = re.match(r"line (\d+), column (\d+)", where)
     if not at or int(at[1]) > len(lines):
         opened = [n for n, line in enumerate(lines, 1) if re.search(r'"""|\[[^\]]*$', line)]
         place = Place.of(origin, opened[-1] + skipped) if opened else origin
@@ -34,4 +34,5 @@ def explain_syntax(message: str, lines: Sequence[str], origin: str, skipped: int
         statement = line.partition("#")[0].strip()[:200]
         mistakes = (mistake for pattern, mistake in _MISTAKES if re.fullmatch(pattern, statement))
         problem = next(mistakes, f"is not valid TOML ({cause[0].lower()}{cause[1:]})")
-    return PuzzleError.at(Place.of(origin, int(at[1]) + skipped), f"{quote(line)} {problem}")
+    place = Place.of(origin, int(at[1]) + skipped, int(at[2]))
+    return PuzzleError.at(place, f"{quote(line)} {problem}")

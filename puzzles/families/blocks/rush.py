@@ -1,66 +1,88 @@
-"""Rush Hour: cars slide along their lanes until the red one touches the right edge."""
+"""Rush Hour: cars slide along their lanes until the red one touches the edge with the exit."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
-from math import isqrt
 from typing import Any, ClassVar, Self
 
 from plywave.common.wording import quote
 from plywave.puzzles.errors import IllegalMoveError
-from plywave.puzzles.families.blocks.board import BlockBoard, board_of, find_pieces
+from plywave.puzzles.families.blocks.board import Block, BlockBoard, board_of, find_pieces
 from plywave.puzzles.families.blocks.family import Anchors, Blocks
+from plywave.puzzles.families.blocks.notation import car_moves
+from plywave.puzzles.families.blocks.red_car import (
+    EXITS,
+    cars_along,
+    cells_of,
+    middle_row,
+    named_car,
+    square_if_one_line,
+    usual_red_car,
+)
+from plywave.puzzles.model.move_notation import MoveNotation
 from plywave.puzzles.model.puzzle import Cell, Picture, picture_text
 from plywave.puzzles.model.rules import Move
+from plywave.puzzles.model.squares import Square
 from plywave.puzzles.syntax.document import Document, Row
-from plywave.puzzles.syntax.grids import HOLE, WALL, check_rectangle, in_rows, letters
-
-_DISTANCE = re.compile(r"([-+])([1-9][0-9]{0,3})?|([udlr])([1-9][0-9]{0,3})?")
-_MARKS = str.maketrans({"o": HOLE, "_": HOLE, "x": WALL})
+from plywave.puzzles.syntax.grids import WALL, cell_error, check_rectangle
 
 
-class RushHour(Blocks):
+class RushHour(Blocks, MoveNotation):
     kind = "rush"
-    keys = ("metric", "board")
+    keys = ("metric", "red", "exit", "board")
     metrics: ClassVar = {"slide": "a car, any distance", "step": "a car, one square"}
 
-    def __init__(self, board: BlockBoard, metric: str) -> None:
+    def __init__(self, board: BlockBoard, metric: str, exit: str | None) -> None:
         super().__init__(board, metric, rails=True)
-        self.name = "Rush Hour"
+        self.name, self.exit = "Rush Hour", exit
         self.unit = "move" if metric == "slide" else metric
+
+    @property
+    def red(self) -> Block:
+        return next(car for car in self.board.blocks if car.goal)
 
     @classmethod
     def read(cls, document: Document) -> Self:
-        rows = _square_if_one_line(document.rows("board"))
-        grid = [letters(row.text).translate(_MARKS) for row in rows]
+        given = document.label(document.values.get("red", ""), "the red car", "red")
+        marked = document.choice("exit", EXITS, "") if "exit" in document.values else None
+        rows = square_if_one_line(document.rows("board"))
+        grid = [cells_of(row.text, given) for row in rows]
         check_rectangle(rows, grid)
-        cars = find_pieces(rows, grid)
-        for label, squares in cars.items():
-            if len(squares) < 2 or min(len(set(axis)) for axis in zip(*squares, strict=True)) > 1:
-                raise rows[squares[0][0]].error(
-                    f"car {quote(label)} must be a straight line of two or more squares; "
-                    "an empty square is 'o' or '.', and a wall is 'x'"
-                )
-        named = [label for label in "AX" if label in cars] or ["a"]
-        if named[0] not in cars:
-            raise rows[0].error("there is no red car; write it as 'A'")
-        # Databases call it A, and ThinkFun's cards X, with another car A.
-        exit_row = (len(grid) - 1) // 2
-        lying = [label for label in named if cars[label][0][0] == cars[label][1][0]] or named
-        at_the_exit = [car for car in lying if cars[car][0][0] == exit_row]
-        red = max(at_the_exit or lying[:1], key=cars.__getitem__)
-        (row, _), length = cars[red][0], len(cars[red])
-        if cars[red][1][0] != row:
-            raise rows[row].error(f"the red car {quote(red)} must lie along a row, to exit right")
-        board = board_of(grid, cars, {red: (row, len(grid[0]) - length)}, rails=True)
+        cars = _find_cars(rows, grid)
+        usual = usual_red_car(cars, len(grid))
+        red = given or usual or named_car(grid[middle_row(len(grid))])
+        if red not in cars:
+            problem = f"there is no red car; write it as {quote(given or 'A')}"
+            raise rows[middle_row(len(grid))].error(problem)
+        (row, column), length, side = cars[red][0], len(cars[red]), marked or "right"
+        if (cars[red][1][0] == row) != (side in ("right", "left")):
+            line = "row" if side in ("right", "left") else "column"
+            problem = f"the red car {quote(red)} must lie along a {line}, to exit at the {side}"
+            raise cell_error(rows[row], column, problem)
+        goal = {
+            "right": (row, len(grid[0]) - length),
+            "left": (row, 0),
+            "top": (0, column),
+            "bottom": (len(grid) - length, column),
+        }[side]
+        board = board_of(grid, cars, {red: goal}, rails=True)
         in_order = tuple(sorted(board.blocks, key=lambda car: car.label))
         metric = document.choice("metric", cls.metrics, "slide")
-        puzzle = cls(replace(board, blocks=in_order), metric)
-        puzzle.note = f"The red car is {red}." if len(named) > 1 else None
+        puzzle = cls(replace(board, blocks=in_order), metric, marked)
+        if not marked and row != middle_row(len(grid)):
+            puzzle.note = _off_the_middle(red, row, grid)
+        elif red != usual or cars.keys() >= {"A", "X"}:
+            puzzle.note = f"The red car is {red}."
         return puzzle
 
     def fields(self) -> dict[str, Any]:
-        return {"metric": self.metric, "board": picture_text(self.draw(self.start))}
+        placed = zip(self.board.blocks, self.start, strict=True)
+        cars = {car.label: car.squares(at) for car, at in placed}
+        keys = {"metric": self.metric}
+        if self.red.label != usual_red_car(cars, self.board.height):
+            keys["red"] = self.red.label
+        if self.exit:
+            keys["exit"] = self.exit
+        return keys | {"board": picture_text(self.draw(self.start))}
 
     def moves(self, position: Anchors) -> Iterator[Move[Anchors]]:
         cars = self.board.blocks
@@ -78,28 +100,56 @@ class RushHour(Blocks):
                     by += sign
 
     def _board_in(self, given: Document) -> BlockBoard:
-        return self.read(given.with_only({"board": given.require("board", "a board")})).board
+        keys = {"board": given.require("board", "a board")}
+        if self.exit:
+            keys["exit"] = self.exit
+        if "red" in given.values:
+            keys["red"] = given.values["red"]
+        elif "red" in self.fields() and any(self.red.label in r.text for r in given.rows("board")):
+            keys["red"] = self.red.label
+        return self.read(given.with_only(keys)).board
+
+    def split(self, text: str) -> list[str]:
+        return car_moves(text, (car.label for car in self.board.blocks))
 
     def play(self, position: Anchors, word: str) -> list[Move[Anchors]]:
+        """The red car may drive out, as on ThinkFun's cards. Past the edge that costs nothing."""
         cars = {car.label: car for car in self.board.blocks}
-        car = cars.get(word[0]) or cars.get(word[0].swapcase())
-        match = _DISTANCE.fullmatch(word[1:].lower())
-        if not (car and match):
-            raise IllegalMoveError("is not a car's letter and a distance, as in B+2 or C-1")
-        way = match[3] or car.ways[1 if match[1] == "+" else 0]
-        return super().play(position, car.label + way * int(match[2] or match[4] or 1))
+        if not (car := cars.get(word[0]) or cars.get(word[0].swapcase())):
+            raise IllegalMoveError("does not begin with the letter of a car")
+        path = word[1:]
+        if path[0] in "+-":
+            path = car.ways[path[0] == "+"] * int(path[1:] or 1)
+        if car.goal and set(path) == {EXITS[self.exit or "right"]}:
+            at = position[self.board.blocks.index(car)]
+            to_the_edge = abs(sum(car.goal) - sum(at))
+            if to_the_edge < len(path) <= to_the_edge + len(car.shape):
+                path = path[:to_the_edge]
+        return super().play(position, car.label + path) if path else []
 
     def draw(self, position: Anchors) -> Picture:
-        return [[Cell("x") if c.text == WALL else c for c in row] for row in self._draw(position)]
+        wall = Cell(WALL if self.red.label == "x" else "x")
+        return [[wall if c.text == WALL else c for c in row] for row in self._draw(position)]
 
 
-def _square_if_one_line(rows: list[Row]) -> list[Row]:
-    line = letters(rows[0].text)
-    side = isqrt(len(line))
-    if len(rows) > 1 or len(line) < 9:
-        return rows
-    if side * side != len(line):
-        raise rows[0].error(
-            f"a board on one line must be square, as 36 cells are, but this has {len(line)}"
-        )
-    return [Row(text, rows[0].place) for text in in_rows(line, side)]
+def _find_cars(rows: list[Row], grid: list[str]) -> dict[str, list[Square]]:
+    cars = find_pieces(rows, grid)
+    for label, squares in cars.items():
+        if len(squares) < 2 or min(len(set(axis)) for axis in zip(*squares, strict=True)) > 1:
+            raise cell_error(
+                rows[squares[0][0]],
+                squares[0][1],
+                f"car {quote(label)} must be a straight line of two or more squares; "
+                "an empty square is 'o' or '.', and a wall is 'x'",
+            )
+    return cars
+
+
+def _off_the_middle(red: str, row: int, grid: list[str]) -> str:
+    usual = middle_row(len(grid))
+    note = f"The red car is {red}, in row {row + 1}, but the exit is usually in row {usual + 1}."
+    if not (others := cars_along(grid[usual])):
+        return note
+    return (
+        f'{note} If {others[-1]} is the red one, mark its row with > or set red = "{others[-1]}".'
+    )

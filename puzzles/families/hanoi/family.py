@@ -14,17 +14,23 @@ from plywave.puzzles.families.hanoi.coordinates import disc_coordinates
 from plywave.puzzles.model.coordinates import Coordinates, HasCoordinates, PatternSearch
 from plywave.puzzles.model.goals import SingleGoal
 from plywave.puzzles.model.kernels import Numbers, TableKernel, Words, word_array
-from plywave.puzzles.model.move_notation import MoveNotation
+from plywave.puzzles.model.move_notation import MoveNotation, WrittenMoves
 from plywave.puzzles.model.packing import Packing
 from plywave.puzzles.model.puzzle import Cell, Picture, Puzzle
 from plywave.puzzles.model.rules import Kernel, Move, TupleRules
 from plywave.puzzles.model.symmetries import HasSymmetries, Image, swaps
 from plywave.puzzles.syntax.document import Document
 from plywave.puzzles.syntax.grids import split_words
+from plywave.puzzles.syntax.written_moves import scan
 
 Towers = tuple[int, ...]  # the peg of each disc, the smallest first
 
 MAX_PEGS, MAX_DISCS = 26, 64
+_PEG = r"(?:(?:peg|rod|pole|tower)\s*)?['\"]?([a-z]|[0-9]{1,2}?)['\"]?"
+_MOVE = (
+    rf"(?:move\s+)?(?:dis[ck]\s*[0-9]*[\s:]*)?(?:from\s+)?{_PEG}"
+    rf"\s*(?:to\s+|[-=>,\u2192]*\s*){_PEG}(?!\w)"
+)
 
 
 class Hanoi(
@@ -94,8 +100,17 @@ class Hanoi(
         pegs = pegs or [re.sub(r"^\s*[A-Za-z]\s*[|:]", "", line) for line in lines]
         return {"start": list(map(split_words, pegs))}
 
-    def may_mean(self, word: str, name: str) -> bool:
-        return re.sub("[->]", "", word.upper()) == name.replace("-", "")
+    def readings(self, text: str) -> list[WrittenMoves]:
+        """Pegs may be numbered, from 1 or from 0."""
+        pairs = [move.groups() for move in scan(text, _MOVE, "A-C, AC or '1 to 3'")]
+        if not any(peg.isdecimal() for pair in pairs for peg in pair):
+            return [WrittenMoves(["-".join(pair).upper() for pair in pairs])]
+        readings = []
+        for first in (1, 0):
+            names = {str(number): letter for number, letter in enumerate(ascii_uppercase, first)}
+            words = ["-".join(names.get(peg, peg.upper()) for peg in pair) for pair in pairs]
+            readings.append(WrittenMoves(words, f"Peg {first} was read as A."))
+        return readings
 
     def scene(self, position: Towers) -> scenes.Scene:
         width, top = 1.2 + 0.17 * min(len(position), 12), 0.55 * len(position) + 0.5

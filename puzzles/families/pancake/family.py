@@ -22,6 +22,7 @@ from plywave.puzzles.model.puzzle import Cell, Picture, Puzzle
 from plywave.puzzles.model.rules import Kernel, Move
 from plywave.puzzles.syntax.document import Document
 from plywave.puzzles.syntax.grids import split_items, split_words
+from plywave.puzzles.syntax.written_moves import scan
 
 Stack = tuple[int, ...]  # sizes from 1, top first
 
@@ -93,8 +94,9 @@ class Pancakes(
             raise given.error("stack", f"the job has {len(self.goal)} pancakes, not {len(stack)}")
         return self, stack
 
-    def may_mean(self, word: str, name: str) -> bool:
-        return word.lower() in (name, name[1:])
+    def split(self, text: str) -> list[str]:
+        flips = scan(text, r"(?:flip[\s(]*|f)?([0-9]{1,9})(?!\w)", "f3 or 3")
+        return [f"f{int(flip[1])}" for flip in flips]
 
     def scene(self, position: Stack) -> scenes.Scene:
         return scenes.pile([(size, None) for size in position])

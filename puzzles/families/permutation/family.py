@@ -11,6 +11,7 @@ from plywave.puzzles.errors import PuzzleError
 from plywave.puzzles.families.examples import HasExamples
 from plywave.puzzles.families.permutation import drawing, presets
 from plywave.puzzles.families.permutation.kernel import turning_kernel
+from plywave.puzzles.families.permutation.notation import TurnReader
 from plywave.puzzles.families.permutation.parts import (
     PLAIN_KEYS,
     Generator,
@@ -22,6 +23,7 @@ from plywave.puzzles.families.permutation.parts import (
 from plywave.puzzles.model.coordinates import Coordinates, HasCoordinates, PatternSearch
 from plywave.puzzles.model.goals import SingleGoal
 from plywave.puzzles.model.groups import Action, HasGroup
+from plywave.puzzles.model.move_notation import MoveNotation
 from plywave.puzzles.model.orders import piece_orders
 from plywave.puzzles.model.packing import Packing, State
 from plywave.puzzles.model.puzzle import Cell, Picture, Puzzle
@@ -31,7 +33,9 @@ from plywave.puzzles.syntax.document import Document
 from plywave.puzzles.syntax.grids import split_items
 
 
-class PermutationPuzzle(Puzzle[Pieces], SingleGoal[Pieces], HasCoordinates, HasGroup, HasExamples):
+class PermutationPuzzle(
+    Puzzle[Pieces], SingleGoal[Pieces], HasCoordinates, HasGroup, HasExamples, MoveNotation
+):
     kind = "permutation"
     keys = (*PLAIN_KEYS, "generators")
     start_keys = ("start",)
@@ -99,6 +103,9 @@ class PermutationPuzzle(Puzzle[Pieces], SingleGoal[Pieces], HasCoordinates, HasG
     def moves(self, position: Pieces) -> Iterator[Move[Pieces]]:
         for name, turn in self.turns.items():
             yield Move(name, 1, turn.of(position, self.orientations))
+
+    def split(self, text: str) -> list[str]:
+        return TurnReader(self.turns, counts_powers_once=self.metric == "half").split(text)
 
     def encode(self, position: Pieces) -> State:
         return self.packing.pack(self._values[at][piece] for at, piece in enumerate(position))

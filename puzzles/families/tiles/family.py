@@ -14,19 +14,22 @@ from plywave.native.kernel import kernel
 from plywave.puzzles.drawing import scenes
 from plywave.puzzles.errors import PuzzleError
 from plywave.puzzles.families.examples import HasExamples, size_pair
+from plywave.puzzles.families.tiles import notation
 from plywave.puzzles.families.tiles.bound import PatternBound
+from plywave.puzzles.families.tiles.marks import tile_number, tile_numbers
 from plywave.puzzles.model.bounds import Bound, Explorer, HasBound
 from plywave.puzzles.model.coordinates import Coordinates, HasCoordinates, PatternSearch
 from plywave.puzzles.model.goals import SingleGoal
 from plywave.puzzles.model.kernels import Numbers, TableKernel, Words, word_array
-from plywave.puzzles.model.move_notation import MoveNotation
+from plywave.puzzles.model.move_notation import MoveNotation, WrittenMoves
+from plywave.puzzles.model.notes import add_note
 from plywave.puzzles.model.orders import piece_orders
 from plywave.puzzles.model.packing import Packing
 from plywave.puzzles.model.puzzle import Cell, Picture, Puzzle
 from plywave.puzzles.model.rules import Kernel, Move, TupleRules
 from plywave.puzzles.model.symmetries import HasSymmetries, Image, congruences
 from plywave.puzzles.syntax.document import Document
-from plywave.puzzles.syntax.grids import check_rectangle, in_rows, split_words
+from plywave.puzzles.syntax.grids import LETTER, WORD, check_rectangle, in_rows, split_items
 
 Arrangement = tuple[int, ...]  # row by row, 0 for the hole
 
@@ -67,18 +70,20 @@ class Tiles(
 
     @classmethod
     def read(cls, document: Document) -> Self:
-        width, board = _read_grid(document, "board")
+        width, board, note = _read_grid(document, "board")
         usual, given = _usual_goals(len(board)), document.values.get("goal", "hole-last")
-        if isinstance(given, str) and re.fullmatch(r"\s*[^\W\d_][^\n]*", given):
-            return cls(width, board, usual[document.choice("goal", usual, "hole-last")])
-        goal_width, goal = _read_grid(document, "goal", width)
-        if (goal_width, len(goal)) != (width, len(board)):
-            raise document.error(
-                "goal",
-                f"the goal does not fit: it is {goal_width}x{len(goal) // goal_width}, "
-                f"but the board is {width}x{len(board) // width}",
-            )
-        return cls(width, board, goal)
+        if isinstance(given, str) and re.fullmatch(r"\s*[^\W\d_]{2}[^\n]*", given):
+            goal = usual[document.choice("goal", usual, "hole-last")]
+        else:
+            goal_width, goal, _ = _read_grid(document, "goal", width)
+            if (goal_width, len(goal)) != (width, len(board)):
+                raise document.rows("goal")[0].error(
+                    f"the goal does not fit: it is {goal_width}x{len(goal) // goal_width}, "
+                    f"but the board is {width}x{len(board) // width}",
+                )
+        puzzle = cls(width, board, goal)
+        add_note(puzzle, note)
+        return puzzle
 
     @classmethod
     def example_fields(cls, name: str, size: str) -> dict[str, Any]:
@@ -119,13 +124,16 @@ class Tiles(
         return images
 
     def drawn_fields(self, lines: list[str]) -> dict[str, Any]:
-        tiles = split_words(" ".join(lines))
+        tiles = split_items(" ".join(lines))
         if len(lines) == 1 and len(tiles) == len(self.goal):
             lines = [" ".join(row) for row in in_rows(tiles, self.width)]
         return {"board": "\n".join(lines)}
 
+    def readings(self, text: str) -> list[WrittenMoves]:
+        return notation.readings(text)
+
     def may_mean(self, word: str, name: str) -> bool:
-        return word.lower() in (name, name[:-1])
+        return notation.may_mean(word, name)
 
     def scene(self, position: Arrangement) -> scenes.Scene:
         squares = [divmod(cell, self.width) for cell in range(len(position))]
@@ -183,34 +191,48 @@ def _usual_goals(cells: int) -> dict[str, Arrangement]:
     return {"hole-last": (*range(1, cells), 0), "hole-first": tuple(range(cells))}
 
 
-def _read_grid(document: Document, key: str, width: int = 0) -> tuple[int, Arrangement]:
-    rows = document.rows(key)
-    grid = [split_words(row.text) for row in rows]
-    if len(grid) > 1 and all(len(line) == 1 for line in grid) and len(grid[0][0]) > 1:
-        grid = [list(line[0]) for line in grid]  # single digits with nothing between them
-    if len(grid) == 1 and width and not len(grid[0]) % width:  # a goal may stand on one line
-        grid = in_rows(grid[0], width)
-        rows *= len(grid)
-    check_rectangle(rows, grid)
-    cells = len(grid) * len(grid[0])
-    if not 2 <= cells <= MAX_CELLS:
-        raise document.error(key, f"the {key} must have 2 to {MAX_CELLS} cells, not {cells}")
-    if 1 in (len(grid), len(grid[0])) and cells >= 9 and isqrt(cells) ** 2 == cells:
+def _read_grid(document: Document, key: str, width: int = 0) -> tuple[int, Arrangement, str]:
+    """The width, the tiles, and a note if the hole is written as a tile."""
+    if isinstance(given := document.values.get(key), list) and given and width:
+        if all(isinstance(tile, int) for tile in given):  # a goal may be one flat list
+            document = document.with_only({key: [given]})
+    elif isinstance(given, int):  # or a run of digits
+        document = document.with_only({key: str(given)})
+    rows = [row.rewritten(re.sub(r"[][()/]", " ", row.text)) for row in document.rows(key)]
+    cells = [list(WORD.finditer(row.text)) for row in rows]
+    one_word_a_row = all(len(line) == 1 for line in cells) and len(cells[0][0][0]) > 1
+    if (one_word_a_row and (len(cells) > 1 or width)) or _is_packed(cells, width):
+        cells = [list(LETTER.finditer(row.text)) for row in rows]  # nothing between the digits
+    if len(cells) == 1 and width and cells[0] and not len(cells[0]) % width:  # a goal on one line
+        cells = in_rows(cells[0], width)
+        rows *= len(cells)
+    check_rectangle(rows, cells)
+    count = len(cells) * len(cells[0])
+    if not 2 <= count <= MAX_CELLS:
+        raise document.error(key, f"the {key} must have 2 to {MAX_CELLS} cells, not {count}")
+    if 1 in (len(cells), len(cells[0])) and count >= 9 and isqrt(count) ** 2 == count:
         raise document.error(
-            key, f"the {key} is one line of {cells} cells; write {isqrt(cells)} to a row"
+            key, f"the {key} is one line of {count} cells; write {isqrt(count)} to a row"
         )
+    words = [cell[0] for line in cells for cell in line]
     tiles: list[int] = []
-    for row, line in zip(rows, grid, strict=True):
-        for word in line:
-            number = "0" if word in (".", "_") else word
-            if not (number.isdecimal() and len(number) < 9 and int(number) < cells):
-                raise row.error(
-                    f"{quote(word)} is not a tile; use 1 to {cells - 1}, and 0 for the hole"
-                )
-            if int(number) in tiles:
-                raise row.error(f"{word} appears twice; use each of 0 to {cells - 1} once")
-            tiles.append(int(number))
-    return len(grid[0]), tuple(tiles)
+    for at, number in enumerate(tile_numbers(words)):
+        if number is not None and number < count and number not in tiles:
+            tiles.append(number)
+            continue
+        problem = f"{quote(words[at])} is not a tile; use 1 to {count - 1}, and 0 for the hole"
+        if number in tiles:
+            what = "the hole" if number == 0 else number
+            problem = f"{what} appears twice; use each of 0 to {count - 1} once"
+        row, column = divmod(at, len(cells[0]))
+        raise rows[row].error(problem, cells[row][column].start())
+    note = f"The highest number, {count}, was read as the hole."
+    return len(cells[0]), tuple(tiles), note if tile_number(words[tiles.index(0)]) else ""
+
+
+def _is_packed(cells: list[list[re.Match[str]]], width: int) -> bool:
+    """Whether a goal on one line is written as 123 804 765."""
+    return len(cells) == 1 and width > 2 and {len(cell[0]) for cell in cells[0]} == {width}
 
 
 def _write_grid(width: int, board: Arrangement) -> str:

@@ -1,4 +1,4 @@
-"""Generators as text: zero-based lists or one-based cycles, each with a name or without."""
+"""Generators as text: zero-based lists, or one-based cycles as GAP and Sage write them."""
 
 import re
 from collections.abc import Iterator
@@ -8,46 +8,212 @@ from typing import Any
 from plywave.common.wording import quote
 from plywave.puzzles.errors import PuzzleError
 from plywave.puzzles.families.permutation.parts import CYCLES
-from plywave.puzzles.input.formats.entries import Entry, Line, SourceText, name_key, without_titles
+from plywave.puzzles.input.formats.accounting import ignored
+from plywave.puzzles.input.formats.entries import (
+    Entry,
+    Likeness,
+    Line,
+    SourceText,
+    name_key,
+    note_key,
+    text_of,
+    without_titles,
+)
+from plywave.puzzles.input.formats.statements import (
+    NAMED,
+    PROMPT,
+    Statement,
+    items_in,
+    statements,
+)
+from plywave.puzzles.input.formats.tile_labels import role_of
+from plywave.puzzles.syntax.document import Document
 from plywave.puzzles.syntax.grids import split_words
 
-_NAMED = re.compile(r"""\s*["']?([^\W\d][\w']{0,50}?)["']?\s*(?::=|=|:)(.*)""", re.DOTALL)
-_GROUP = re.compile(r"\s*Group\s*\((.*)\)\s*", re.DOTALL)
+_CALL = re.compile(r"([^\W\d][\w.]*)\s*\((.*)\)", re.DOTALL)
+_GROUPS = ("Group", "GroupByGenerators", "GroupWithGenerators", "PermutationGroup")
+_ELEMENTS = ("Permutation", "PermutationGroupElement")
 _KEYS = {
     "goal": re.compile("goal|target|solved|central|final", re.IGNORECASE),
     "start": re.compile("start|initial|state|position", re.IGNORECASE),
 }
-_PROMPT = re.compile(r"^\s*(gap)?>")
 _SETTINGS = ("name", "metric", "scramble", "budget")
+_A_CYCLE = re.compile(r"""(\w*Group\w*\s*\(|Permutation\s*\(|["'\[\s])*\(\s*\d""")
+_A_BOARD = re.compile("easy|medium|hard|test|case|example|instance|problem|level", re.IGNORECASE)
+_TILE_COUNTS = (9, 10, 16, 17, 25, 26)
+_CYCLES_APART = (
+    "Each cycle of the list in line {} was read as a generator; "
+    "for one generator, as in Sage, write them with no commas between: (1,2)(3,4)."
+)
 
 
-def recognises(text: SourceText) -> bool:
-    lines = [_PROMPT.sub("", line) for line in text.sample if not _is_title(line)]
-    bodies = [match[2] if (match := _NAMED.fullmatch(line)) else line for line in lines]
-    has_names = bodies != lines
-    cycles = [body for body in bodies if re.match(r"""\s*(Group\s*\(\s*)?["'\[\s]*\(\s*\d""", body)]
-    # Tiles in brackets have a 0.
-    if cycles and (has_names or not any(re.search(r"\b0\b", body) for body in cycles)):
-        return True
-    if has_names and any(re.fullmatch(r"\s*\[[\d\s,]+\][\s;]*", body) for body in bodies[:1]):
-        return True
-    rows = [row for body in bodies for row in _parts(body)]
+def likeness(text: SourceText) -> Likeness:
+    found = list(statements([line for line in text.sample if not _is_title(line[1])]))
+    names = [one.name for one in found if one.name and one.name.lower() not in _SETTINGS]
+    cycles = [one.body for one in found if _A_CYCLE.match(one.body)]
+    if cycles:  # Tiles in brackets have a 0.
+        has_a_hole = any(re.search(r"\b0\b", body) for body in cycles)
+        return Likeness.FAINT if has_a_hole and not names else Likeness.LIKELY
+    rows = [row for one in found if not _key_for(one.name) for row in _rows(one.body)]
     lists = [numbers for row in rows if (numbers := _permutation(row))]
-    could_be_tiles = not has_names and (len(lists) < 2 or len(lists[0]) in (9, 10, 16, 17, 25, 26))
-    return bool(lists) and not could_be_tiles and (has_names or len(lists) == len(rows))
+    if not lists or not (names or len(lists) == len(rows) > 1):
+        is_a_list = names and rows and re.fullmatch(r"\[[\d\s,]+\]", found[0].body)
+        return Likeness.FAINT if is_a_list else Likeness.NONE
+    like_boards = all(role_of(name) or _A_BOARD.match(name) for name in names)
+    like_boards |= len(names) == 1 and len(names[0]) > 3
+    could_be_tiles = like_boards and (len(lists[0]) in _TILE_COUNTS or bool(names))
+    return Likeness.POSSIBLE if could_be_tiles else Likeness.LIKELY
 
 
 def read(text: SourceText) -> Iterator[Entry]:
     title, lines = without_titles(text.content, _is_title)
     if lines:
-        size = sum(len(line) for _, line in lines)
-        yield text.entry(lines[0][0], partial(_values, lines, title), size)
+        yield text.entry(lines, partial(_document, text, lines, text_of(title)), title)
+
+
+def _document(text: SourceText, lines: list[Line], title: str) -> Document:
+    script = _Script(text, list(statements(lines)))
+    keys = {"kind": "permutation", **name_key(title), **script.keys}
+    keys |= {"generators": script.generators} | note_key(*script.notes, ignored(script.unused))
+    return Document(keys, text.place(lines[0][0]), places=script.places)
+
+
+class _Script:
+    """What a file's statements define. If one makes a group, its generators are the puzzle's."""
+
+    def __init__(self, text: SourceText, found: list[Statement]) -> None:
+        self.keys: dict[str, Any] = {}
+        self.generators: dict[str, Any] = {}
+        self.places: dict[str, str] = {}
+        self.notes: list[str] = []
+        self.unused: list[Line] = []
+        self._text = text
+        self._labels: dict[str, list[str]] = {}  # the generators that each name stands for
+        self._unread: dict[str, PuzzleError] = {}
+        self._group: list[str] | None = None
+        self._tuple_lists = sum(_is_a_list_of_tuples(one) for one in found)
+        for statement in found:
+            self._run(statement)
+        if self._group is None:
+            for error in self._unread.values():
+                raise error
+            return
+        if spare := self.generators.keys() - set(self._group):
+            self.notes.append(f"The group leaves out {quote(min(spare))}, so it was ignored.")
+        self.generators = {label: self.generators[label] for label in self._group}
+
+    def _run(self, statement: Statement) -> None:
+        name, body, call = statement.name, statement.body, _CALL.fullmatch(statement.body)
+        if key := _key_for(name):
+            if "(" in body or key in self.keys:
+                raise self._error(statement, f"this must give the one {key}, as a list: [2, 1, 3]")
+            self.keys[key] = body.strip("[]").replace("'", " ")
+            self.places[key] = statement.place(self._text)
+        elif name.lower() in _SETTINGS:
+            self.keys[name.lower()] = body.strip('"')
+            self.places[name.lower()] = statement.place(self._text)
+        elif call and call[1] in _GROUPS:
+            if self._group is not None:
+                raise self._error(statement, "a second group; put each in a file of its own")
+            self._group = self._define(statement, _unwrapped(call[2]))
+        elif _is_a_command(statement, call):
+            self.unused.append((statement.line, statement.text))
+        else:
+            self._assign(statement)
+
+    def _assign(self, statement: Statement) -> None:
+        """A mistake in a named value matters only if no group leaves that name out."""
+        items = _unwrapped(statement.body)
+        if _is_a_list_of_tuples(statement):
+            if self._tuple_lists > 1:
+                items = [statement.body]
+            elif not statement.name.lower().startswith("gen"):
+                self.notes.append(_CYCLES_APART.format(statement.line))
+        try:
+            self._labels[statement.name] = self._define(statement, items)
+        except PuzzleError as error:
+            if not statement.name or statement.name in self.generators:
+                raise
+            self._unread[statement.name] = error
+            self.unused.append((statement.line, statement.text))
+
+    def _define(self, statement: Statement, items: list[str]) -> list[str]:
+        """The labels of these items, each a generator or the name of some."""
+        labels = []
+        for item in items:
+            if item in self._unread:
+                raise self._unread[item]
+            if item in self._labels or item in self.generators:
+                labels += self._labels.get(item, [item])
+                continue
+            if item.isidentifier():
+                raise self._error(statement, f"{quote(item)} is not given above", item)
+            is_own = statement.name and len(items) == 1
+            label = statement.name if is_own else f"g{len(self.generators) + 1}"
+            if label in self.generators:
+                raise self._error(statement, f"{quote(label)} is given again")
+            if (generator := _generator(item)) is None:
+                problem = f"a generator must be disjoint cycles or a list, not {quote(item)}"
+                raise self._error(statement, problem, item)
+            self.generators[label] = generator
+            self.places[label] = statement.place(self._text, item)
+            labels.append(label)
+        return labels
+
+    def _error(self, statement: Statement, problem: str, item: str = "") -> PuzzleError:
+        return PuzzleError.at(statement.place(self._text, item), problem)
+
+
+def _generator(item: str) -> str | list[str] | None:
+    """Cycles as one text, or the numbers of a list. In Sage, a list of tuples is one generator."""
+    if (call := _CALL.fullmatch(item)) and call[1] in _ELEMENTS and "(" in call[2]:
+        item = call[2]
+    item = item.strip(" \t\n\"'[]")
+    if "(" not in item:
+        return split_words(item) if re.match(r"\s*-?\d", item) else None
+    cycles = re.sub(r"\)\s*,", ")", item)
+    return cycles if CYCLES.fullmatch(cycles) else None
+
+
+def _unwrapped(body: str) -> list[str]:
+    """The items of a list of generators, in brackets or not; or the one generator."""
+    items = items_in(body)
+    if len(items) == 1 and re.match(r"\[\s*[^\d\s-]", body := items[0]) and body.endswith("]"):
+        items = items_in(body[1:-1])
+    return [body] if any(re.fullmatch(r"[\d\s]+", item) for item in items) else items
+
+
+def _rows(body: str) -> list[str]:
+    return _unwrapped(body) if len(body) < 20_000 else []
+
+
+def _is_a_list_of_tuples(statement: Statement) -> bool:
+    """As in a = [(1,2),(3,4)]: one generator in Sage, and two in GAP, which assigns with :=."""
+    if ":=" in statement.text or not re.fullmatch(r"\[[\d\s,()]*\]", statement.body):
+        return False
+    points = re.findall(r"\d+", statement.body)
+    tuples = items_in(statement.body[1:-1])
+    is_disjoint = len(set(points)) == len(points) and statement.body.count("(") == len(tuples)
+    return is_disjoint and len(tuples) > 1
+
+
+def _is_a_command(statement: Statement, call: re.Match[str] | None) -> bool:
+    """Whether a statement only asks about the group, as Size(G) does."""
+    if call:
+        return call[1] not in _ELEMENTS
+    has_a_word = re.search(r"[^\W\d]{2}|[^\W\d]\w*\s*$", statement.body)
+    return (
+        not statement.name and bool(has_a_word) and not re.search(r"\(\s*\d.*\)$", statement.body)
+    )
 
 
 def _is_title(line: str) -> bool:
-    match = _NAMED.fullmatch(line)
+    match = NAMED.fullmatch(PROMPT.sub("", line))
     is_a_setting = match and (_key_for(match[1]) or match[1].lower() in _SETTINGS)
-    return not (is_a_setting or re.search(r"[=(\[]|\d[\s,]+\d", line))
+    return not (
+        is_a_setting
+        or re.search(r"[=\[\]]|\(\s*(\d+\s*[,\s)]|\(|$)|\w\(|^\W*\)|\d[\s,]+\d|^[\s\d,]+$", line)
+    )
 
 
 def _key_for(name: str) -> str | None:
@@ -58,71 +224,3 @@ def _permutation(row: str) -> list[str] | None:
     numbers = split_words(row.strip(" \t\n[]"))
     is_one = len(numbers) > 1 and set(numbers) == set(map(str, range(len(numbers))))
     return numbers if is_one else None
-
-
-def _parts(body: str) -> list[str]:
-    """A comma between brackets separates two generators."""
-    body = body.strip(" \t\n;,\"'")
-    body = group[1] if (group := _GROUP.fullmatch(body)) else body
-    parts = (part.strip(" \t\n[]") for part in re.split(r"(?<=[)\]])\s*,", body))
-    return [part for part in parts if part]
-
-
-def _statements(lines: list[Line]) -> Iterator[Line]:
-    """A statement goes on while a bracket is open, or while cycles follow a name."""
-    first, statement, depth = 0, "", 0
-    for number, typed in lines:
-        line = _PROMPT.sub("", typed)
-        goes_on = line.lstrip()[:1] == "(" and _NAMED.match(statement) and ";" not in statement
-        if statement and depth <= 0 and not goes_on:
-            yield first, statement
-            statement = ""
-        first, statement = first if statement else number, f"{statement} {line}"
-        depth += sum(map(line.count, "([")) - sum(map(line.count, ")]"))
-    yield first, statement
-
-
-def _values(lines: list[Line], title: str) -> dict[str, Any]:
-    values: dict[str, Any] = {"kind": "permutation", **name_key(title)}
-    generators: dict[str, Any] = {}
-    groups = 0
-    for number, whole in _statements(lines):
-        for statement in filter(str.strip, re.split(r";(?=\s*[^\W\d])", whole)):
-            match = _NAMED.fullmatch(statement)
-            name, body = match.groups() if match else ("", statement)
-            if key := _key_for(name):
-                if "(" in body or key in values:
-                    raise PuzzleError(
-                        f"line {number} must give the one {key}, as a list: [2, 1, 3]"
-                    )
-                values[key] = body.strip(" \t[];").replace("'", " ")
-                continue
-            if name.lower() in _SETTINGS:
-                values[name.lower()] = body.strip(' \t;"')
-                continue
-            parts = _parts(body)
-            groups += bool(group := _GROUP.fullmatch(body.strip(" ;")))
-            if groups > 1:
-                raise PuzzleError(
-                    f"line {number} has a second group; put each in a file of its own"
-                )
-            if group and re.search(r"[^\W\d]", group[1]):
-                generators = _chosen(generators, split_words(group[1].strip(" []")), number)
-                continue
-            for part in parts:
-                label = name if name and len(parts) == 1 else f"g{len(generators) + 1}"
-                if label in generators:
-                    raise PuzzleError(f"line {number} gives {quote(label)} again")
-                if "(" in part and not CYCLES.fullmatch(part):
-                    raise PuzzleError(f"line {number} must be disjoint cycles, not {quote(part)}")
-                generators[label] = part if CYCLES.fullmatch(part) else split_words(part)
-    return values | {"generators": generators}
-
-
-def _chosen(generators: dict[str, Any], names: list[str], number: int) -> dict[str, Any]:
-    """The generators that GAP's Group(a, b) names."""
-    if absent := [name for name in names if name not in generators]:
-        raise PuzzleError(
-            f"the group in line {number} names {quote(absent[0])}, which is not given"
-        )
-    return {name: generators[name] for name in names}

@@ -4,13 +4,20 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import product
-from typing import Any
 
 from plywave.common.wording import quote
 from plywave.puzzles.errors import PuzzleError
 from plywave.puzzles.input.formats import huarong
-from plywave.puzzles.input.formats.entries import Entry, SourceText, name_key, without_titles
+from plywave.puzzles.input.formats.entries import (
+    Entry,
+    Keys,
+    Likeness,
+    SourceText,
+    name_key,
+    without_titles,
+)
 from plywave.puzzles.syntax.grids import letters
+from plywave.puzzles.syntax.rows import Row
 from plywave.puzzles.syntax.text import without_remark
 
 _CODE = re.compile(r"""\s*["']?(?:0x)?([0-9a-f]{1,9})["']?(?:[\s,;]+(.*))?""", re.IGNORECASE)
@@ -18,24 +25,23 @@ _SIZE, _ESCAPE = (5, 4), (3, 1)
 _SHAPES = {"01": (1, 2), "10": (2, 1), "11": (1, 1)}
 
 
-def recognises(text: SourceText) -> bool:
-    lines = without_titles(text.content, _is_title)[1][:200]
+def likeness(text: SourceText) -> Likeness:
+    lines = without_titles(text.sample, _is_title)[1]
     codes = [match for _, line in lines if (match := _CODE.fullmatch(line))]
-    if lines and _ends_a_grid(text, *lines[0]):
-        return False
+    if not codes or _ends_a_grid(text, *lines[0]):
+        return Likeness.NONE
     # The rows of a bare grid may be hex too, but have four cells.
     long = sum(len(code[1]) > 5 for code in codes)
-    return 2 * long >= len(lines) > 0 or (len(lines) == len(codes) == 1 and not codes[0][2])
-
-
-def recognises_argument(text: SourceText) -> bool:
-    [line] = text.lines
-    return len(line) > 4 and line[0].isalnum() and any(map(str.isdigit, line)) and recognises(text)
+    if 2 * long < len(lines) and not (len(lines) == 1 and not codes[0][2]):
+        return Likeness.NONE
+    first = codes[0][1]
+    is_like_tiles = len(first) == 9 and first.isdecimal() and len(set(first)) > 7
+    is_like_a_word = len(lines) == 1 and (len(first) < 5 or first.isalpha())
+    return Likeness.POSSIBLE if is_like_tiles or is_like_a_word else Likeness.LIKELY
 
 
 def read(text: SourceText) -> Iterator[Entry]:
-    title, lines = without_titles(text.content, _is_title)
-    return text.line_entries(lines, title, _values)
+    return text.line_entries(_is_title, _keys)
 
 
 def _ends_a_grid(text: SourceText, number: int, line: str) -> bool:
@@ -51,17 +57,20 @@ def _is_title(line: str) -> bool:
     return is_prose and not re.match(r"\W*[0-9]\w{4}", line)
 
 
-def _values(line: str, title: str) -> dict[str, Any]:
-    if not (match := _CODE.fullmatch(line)):
-        raise PuzzleError(f"{quote(line)} is not a Klotski code of up to nine hex digits")
+def _keys(row: Row, title: str) -> Keys:
+    if not (match := _CODE.fullmatch(line := row.text)):
+        good = re.match(r"""\s*["']?(?:0x)?[0-9a-f]{0,9}""", line, re.IGNORECASE)
+        problem = f"{quote(line)} is not a Klotski code of up to nine hex digits"
+        raise row.error(problem, good.end() if good else None)
     if re.match(r"\W*(0x)?[0-9][0-9a-fA-F]{5,8}\b", match[2] or "") and not match[2].isdecimal():
-        raise PuzzleError(f"{quote(line)} has two codes; put each on a line of its own")
+        problem = f"{quote(line)} has two codes; put each on a line of its own"
+        raise row.error(problem, match.start(2))
     code = match[1].upper().ljust(9, "0")
     blocks = [((2, 2), divmod(int(code[0], 16), 4))]
     bits = f"{int(code[1:], 16):032b}"
-    for row, column in product(*map(range, _SIZE)):
-        if not any(r <= row < r + h and c <= column < c + w for (h, w), (r, c) in blocks):
-            blocks += [(_SHAPES[bits[:2]], (row, column))] if bits[:2] in _SHAPES else []
+    for top, left in product(*map(range, _SIZE)):
+        if not any(r <= top < r + h and c <= left < c + w for (h, w), (r, c) in blocks):
+            blocks += [(_SHAPES[bits[:2]], (top, left))] if bits[:2] in _SHAPES else []
             bits = bits[2:]
     try:
         if "1" in bits:

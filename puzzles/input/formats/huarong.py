@@ -6,6 +6,8 @@ from typing import Any
 
 from plywave.common.wording import quote
 from plywave.puzzles.errors import PuzzleError
+from plywave.puzzles.input.formats.accounting import ignored_keys
+from plywave.puzzles.input.formats.entries import note_key
 from plywave.puzzles.model.squares import Square
 from plywave.puzzles.syntax.document import Document
 from plywave.puzzles.syntax.grids import HOLE
@@ -31,7 +33,8 @@ def values(given: dict[str, Any]) -> dict[str, Any]:
     given = {"boardSize": [5, 4], "escapePoint": [3, 1], "name": "Huarong Dao"} | given
     size, escape = _pair(given, "boardSize", 1), _pair(given, "escapePoint", 0)
     ours = {key: given[key] for key in ("name", "metric", "budget") if key in given}
-    return klotski(rectangles, size, escape) | ours
+    unused = given.keys() - {"blocks", *ours, *_SPELLINGS.values()}
+    return klotski(rectangles, size, escape) | ours | note_key(ignored_keys(unused))
 
 
 def klotski(blocks: Sequence[Rectangle], size: Square, escape: Square) -> dict[str, Any]:

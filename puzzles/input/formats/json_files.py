@@ -4,22 +4,39 @@ import json
 import re
 from collections.abc import Iterator
 from functools import partial
+from math import isqrt
 from typing import Any
 
 from plywave.common.checks import number_in
 from plywave.common.wording import quote
-from plywave.puzzles.errors import PuzzleError
+from plywave.puzzles.errors import Place, PuzzleError
 from plywave.puzzles.input.formats import huarong, kpuzzle
-from plywave.puzzles.input.formats.entries import Entry, SourceText
+from plywave.puzzles.input.formats.accounting import ignored_keys
+from plywave.puzzles.input.formats.entries import (
+    Entry,
+    Keys,
+    Likeness,
+    SourceText,
+    check_entry_size,
+    note_key,
+)
+from plywave.puzzles.input.formats.tile_labels import role_of
+from plywave.puzzles.syntax.document import Document
+from plywave.puzzles.syntax.grids import in_rows, split_words
 
 # The start of the JSON: at the top, or under a title.
 _OPENING = re.compile(r"""(?:[^{\[]*\n)?[ \t]*(?=\{\s*["'\w]|\[\s*\{)""")
 _LIST_IN_AN_OBJECT = re.compile(r'\{\s*"puzzles"\s*:\s*\[')
+_KEY = re.compile(r"""[\[{\s]*(["'][^"'\n]*["']|[^\W\d]\w*)\s*:""")
 _GAP = re.compile(r"[\s,]*")
 
 
-def recognises(text: SourceText) -> bool:
-    return bool(_OPENING.match(head := "\n".join(text.lines[:50])[:5000])) and ":" in head
+def likeness(text: SourceText) -> Likeness:
+    head = "\n".join(text.lines[:50])[:5000]
+    if not (opening := _OPENING.match(head)) or ":" not in head:
+        return Likeness.NONE
+    # A saved game of Sokoban may have braces too, but no quoted key.
+    return Likeness.CERTAIN if _KEY.match(head, opening.end()) else Likeness.POSSIBLE
 
 
 def read(text: SourceText) -> Iterator[Entry]:
@@ -34,13 +51,14 @@ def read(text: SourceText) -> Iterator[Entry]:
         try:
             value, end = _DECODER.raw_decode(source, at)
         except (ValueError, RecursionError) as error:
-            yield Entry(text.place(line), partial(_refuse, error, text, line))
+            yield Entry(text.place(line), partial(_refuse, error, text, line), [line])
             # Go on with the next line that begins as this one does.
             start = source[source.rfind("\n", 0, at) + 1 : at + 1]
             if (at := source.find(f"\n{start}", at)) < 0 or start.strip() != "{":
                 return
             continue
-        yield text.entry(line, partial(_values, value), end - at)
+        lines = range(line, line + source.count("\n", at, end) + 1)
+        yield Entry(text.place(line), partial(_document, text, lines, value, end - at), lines)
         at = end
     if opened and source[at:].strip() not in ("]", "];") and "".join(source[at:].split()) != "]}":
         line += source.count("\n", counted, at)
@@ -67,13 +85,25 @@ _DECODER = json.JSONDecoder(
 
 def _refuse(error: Exception, text: SourceText, line: int) -> Any:
     if isinstance(error, json.JSONDecodeError):
-        line, cause = error.lineno, f"{error.msg.lower()}, at column {error.colno}"
+        place: str = Place.of(text.origin, error.lineno, error.colno)
+        cause = error.msg.lower().removesuffix(" at")
     else:
+        place = text.place(line)
         cause = "nested too deeply" if isinstance(error, RecursionError) else str(error)[:100]
-    raise PuzzleError.at(text.place(line), f"this is not valid JSON: {cause}")
+    raise PuzzleError.at(place, f"this is not valid JSON: {cause}")
 
 
-def _values(value: object) -> dict[str, Any]:
+def _document(text: SourceText, lines: range, value: object, size: int) -> Document:
+    place, skipped = text.place(lines[0]), lines[0] - 1
+    try:
+        check_entry_size(size)
+        keys = _keys(value)
+    except PuzzleError as error:
+        raise PuzzleError.at(place, str(error)) from None
+    return Document(keys, place, text.lines[skipped : lines[-1]] if len(lines) > 1 else (), skipped)
+
+
+def _keys(value: object) -> Keys:
     if not isinstance(value, dict):
         raise PuzzleError(f'a puzzle must be an object like {{"kind": ...}}, not {quote(value)}')
     keys = {key.lower() for key in value}
@@ -84,7 +114,35 @@ def _values(value: object) -> dict[str, Any]:
         return huarong.values(given)
     if "orbits" in given:
         return kpuzzle.values(given)
-    return _cayleypy(given) if "generators" in given else given
+    return _cayleypy(given) if "generators" in given else _tiles(given) or given
+
+
+def _tiles(given: dict[str, Any]) -> Keys | None:
+    """A start and perhaps a goal, each a list of different numbers or a list of such rows."""
+    roles = [(role, key) for key in given if (role := role_of(key))]
+    named = dict(roles)
+    if "start" not in named or len(named) < len(roles):
+        return None
+    boards = {role: _tile_rows(given[key]) for role, key in roles}
+    tiles = [str(tile) for row in boards["start"] or () for tile in row]
+    if len(tiles) < 4 or 4 * len(set(tiles)) < 3 * len(tiles):
+        return None
+    keys = {"kind": "tiles", "board": boards["start"]}
+    if "goal" in named:
+        keys["goal"] = boards["goal"] or given[named["goal"]]
+    keys |= {key: given[key] for key in ("name", "budget") if key in given}
+    return keys | note_key(ignored_keys(given.keys() - keys.keys() - set(named.values())))
+
+
+def _tile_rows(board: object) -> list[Any] | None:
+    if isinstance(board, str) and len(words := split_words(board)) > 0:
+        board = words if len(words) > 1 else list(words[0])
+    if not isinstance(board, list):
+        return None
+    if all(isinstance(row, list) for row in board):
+        return board
+    side = isqrt(len(board))
+    return in_rows(board, side) if side * side == len(board) else None
 
 
 def _cayleypy(given: dict[str, Any]) -> dict[str, Any]:

@@ -8,6 +8,8 @@ from msgspec import Struct
 from plywave.common.wording import quote
 from plywave.puzzles.errors import PuzzleError
 from plywave.puzzles.families.permutation.parts import MAX_PLACES
+from plywave.puzzles.input.formats.accounting import ignored_keys
+from plywave.puzzles.input.formats.entries import note_key
 
 
 class _Orbit(Struct, rename="camel"):
@@ -41,8 +43,9 @@ def values(given: dict[str, Any]) -> dict[str, Any]:
     except msgspec.ValidationError as error:
         raise PuzzleError(f"this is not a KPuzzle definition: {str(error)[:200]}") from None
     names = {orbit.orbit_name for orbit in puzzle.orbits}
-    if strays := {name for move in puzzle.moves.values() for name in move} - names:
-        raise PuzzleError(f"a move names the orbit {quote(min(strays))}, which is not defined")
+    moved = {name for move in puzzle.moves.values() for name in move}
+    if moved and not moved & names:
+        raise PuzzleError(f"a move names the orbit {quote(min(moved))}, which is not defined")
     goal: list[str] = []
     orientations: list[int] = []
     moves: dict[str, Any] = {name: {"permutation": [], "twist": []} for name in puzzle.moves}
@@ -70,7 +73,14 @@ def values(given: dict[str, Any]) -> dict[str, Any]:
     if set(orientations) == {1}:
         moves = {label: move["permutation"] for label, move in moves.items()}
     keys = {"kind": "permutation", "name": puzzle.name, "metric": "half", "goal": goal}
+    keys |= note_key(_spare_orbits(moved - names), ignored_keys(given.keys() & {"derivedMoves"}))
     return keys | {"scramble": puzzle.scramble, "orientations": orientations, "generators": moves}
+
+
+def _spare_orbits(names: set[str]) -> str:
+    if not names:
+        return ""
+    return f"Moves name the orbit {quote(min(names))}, which the puzzle lacks, so it was ignored."
 
 
 def _sized(numbers: list[int] | None, size: int, orbit: str) -> list[int]:

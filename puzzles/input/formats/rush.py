@@ -1,35 +1,39 @@
-"""Rush Hour: a board to a line, bare or as in a database; or square grids."""
+"""Rush Hour: a board to a line, bare or as in a database; or grids, perhaps with a marked exit."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
+from itertools import islice
 from math import isqrt
-from typing import Any
 
 from plywave.common.wording import quote
 from plywave.puzzles.errors import PuzzleError
-from plywave.puzzles.input.formats.entries import Entry, Line, SourceText, name_key, without_titles
-from plywave.puzzles.syntax.grids import letters, split_words
+from plywave.puzzles.families.blocks.red_car import square_if_one_line
+from plywave.puzzles.input.formats import rush_grids
+from plywave.puzzles.input.formats.entries import Entry, Keys, Likeness, SourceText, name_key
+from plywave.puzzles.input.formats.rush_exits import board_keys
+from plywave.puzzles.syntax.grids import WORD, split_words
+from plywave.puzzles.syntax.rows import Row
 
-_BOARD = re.compile(r"[A-Za-z._#]{12,}")
-_TITLE_WORD = re.compile(r"[A-Z][a-np-wyz]|[A-Z][ox][a-np-wyz]|[A-Z] [a-np-wyz]{2}|[1-9]|[-=:]")
+_BOARD = re.compile(r"[\w.#*-]{12,}", re.ASCII)
 _RED_CAR = re.compile("AA|XX|aa")
 
 
-def recognises(text: SourceText) -> bool:
-    boards = (word for line in text.sample for word in _BOARD.findall(line) if _has_cars(word))
+def likeness(text: SourceText) -> Likeness:
+    boards = (word for _, line in text.sample for word in _BOARD.findall(line) if _has_cars(word))
     has_lines = any(len(word) > 20 or isqrt(len(word)) ** 2 == len(word) for word in boards)
-    return has_lines or _has_grids(text)
-
-
-recognises_argument = recognises
+    return Likeness.LIKELY if has_lines else _likeness_of_grids(text)
 
 
 def read(text: SourceText) -> Iterator[Entry]:
-    if _has_grids(text):
-        return (text.grid_entry(rows, title, _from_grid) for title, rows in _grids(text.content))
-    title, lines = without_titles(text.content, _is_title)
-    return text.line_entries(lines, title, _values)
+    if not _likeness_of_grids(text):
+        return text.line_entries(_is_title, _keys)
+    return (grid.entry(text) for grid in rush_grids.grids(text, text.numbered))
+
+
+def _likeness_of_grids(text: SourceText) -> Likeness:
+    end = text.sample[:60][-1][0] if text.sample else 0
+    grids = rush_grids.grids(text, [(n, line[:2000]) for n, line in text.numbered[: end + 1]])
+    return max((grid.likeness() for grid in islice(grids, 10)), default=Likeness.NONE)
 
 
 def _is_title(line: str) -> bool:
@@ -40,52 +44,24 @@ def _is_title(line: str) -> bool:
 
 
 def _has_cars(word: str) -> bool:
-    """Unlike a long word, a board has doubled letters, one of them the red car's."""
-    return bool(_RED_CAR.search(word)) or len(re.findall(r"([A-Z])\1", word)) > 1
+    """Unlike a long word, a board has doubled letters and empty squares."""
+    if word.isdecimal() or len(set(word)) < 2:
+        return False
+    doubled = re.findall(r"([^\W0o_]|\*)\1", word)
+    has_room = len(re.findall(r"[.o_0-]", word)) * 6 > len(word) and len(doubled) > 1
+    return bool(_RED_CAR.search(word) or has_room) or sum(map(str.isupper, doubled)) > 1
 
 
 def _board_in(line: str) -> str | None:
-    return next((word for word in _BOARD.findall(line) if _has_cars(word) or len(word) == 36), None)
+    words = _BOARD.findall(line)
+    return next((w for w in words if _has_cars(w) or (len(w) == 36 and not w.isdecimal())), None)
 
 
-def _has_grids(text: SourceText) -> bool:
-    for _, rows in _grids(text.content[:200]):
-        grid = [letters(row) for _, row in rows]
-        cells = Counter("".join(grid))
-        is_square = 5 <= len(grid) < 16 and {len(row) for row in grid} == {len(grid)}
-        lone = any(count == 1 for mark, count in cells.items() if mark not in "ox._#")
-        if is_square and not lone and any(cells[red] > 1 for red in "AXa"):
-            return True
-    return False
-
-
-def _grids(lines: list[Line]) -> Iterator[tuple[str, list[Line]]]:
-    """Each grid with its title. A grid ends when it is square, or at a title."""
-    title, rows = "", list[Line]()
-    for number, line in lines:
-        is_title = bool(_TITLE_WORD.search(line))
-        if not is_title:
-            rows.append((number, line))
-        if rows and (is_title or len(rows) == len(letters(rows[0][1]))):
-            yield title, rows
-            title, rows = "", []
-        if is_title and not title:
-            title = line
-    if rows:
-        yield title, rows
-
-
-def _from_grid(board: list[str], title: str) -> dict[str, Any]:
-    if len(board) != len(letters(board[0])):
-        raise PuzzleError('a grid must be square; write another shape in TOML, as kind = "rush"')
-    return {"kind": "rush", **name_key(title), "board": board}
-
-
-def _values(line: str, title: str) -> dict[str, Any]:
-    parts = split_words(line)
-    boards = [word for word in parts if not word.isdecimal()]
-    board = max(boards, key=len, default="")
-    if len(board) < 9 or sum(map(bool, map(_board_in, boards))) > 1:
-        raise PuzzleError(f"expected one board, or 'moves board positions', not {quote(line)}")
-    label = " ".join(word for word in boards if word != board)
-    return {"kind": "rush", **name_key(title or label or board), "board": board}
+def _keys(row: Row, title: str) -> Keys:
+    words = [word for word in WORD.finditer(row.text) if not word[0].isdecimal()]
+    board = max(words, key=lambda word: len(word[0]), default=None)
+    if not board or len(board[0]) < 9 or sum(bool(_board_in(word[0])) for word in words) > 1:
+        raise PuzzleError(f"expected one board, or 'moves board positions', not {quote(row.text)}")
+    label = " ".join(word[0] for word in words if word is not board)
+    rows = square_if_one_line([row.part(*board.span())])
+    return {**name_key(title or label or board[0]), **board_keys(rows)}

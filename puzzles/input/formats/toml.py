@@ -8,44 +8,45 @@ from itertools import islice, pairwise
 from plywave.common.checks import MAX_NAME
 from plywave.puzzles.errors import PuzzleError
 from plywave.puzzles.families import KINDS, family
-from plywave.puzzles.input.formats import generators, sokoban
-from plywave.puzzles.input.formats.entries import Entry, SourceText
+from plywave.puzzles.input.formats.entries import Entry, Likeness, SourceText
 from plywave.puzzles.model.puzzle import COMMON_KEYS
 from plywave.puzzles.syntax.document import Document
 from plywave.puzzles.syntax.text import check_one_puzzle
 
 _KEY_LINE = re.compile(r"""\s*(["']?\w{2,}["']?\s*=|\[[^\W\d]\w+\])""")
 _KIND_LINE = re.compile(r"""\s*["']?kind["']?\s*=""", re.IGNORECASE)
+_ONLY_OURS = re.compile(r'.*"""|\s*((stack|capacities|discs|people)\s*=|\[(times|generators)\])')
 _HEADING = re.compile(r"\s*\[\[\s*puzzles?\s*\]\]\s*(#.*)?", re.IGNORECASE)
 _OWN_TABLE = re.compile(r"^(\s*\[+\s*)puzzles?\.", re.IGNORECASE)
 
 
-def recognises(text: SourceText) -> bool:
+def likeness(text: SourceText) -> Likeness:
     if any(map(_KIND_LINE.match, text.lines)):
-        return True
-    has_keys = any(map(_KEY_LINE.match, islice(text.lines, 2000)))
-    has_a_board = any('"""' in line for line in text.lines)
-    if has_keys and not has_a_board:  # a list of generators and a level's notes have keys too
-        return not (generators.recognises(text) or sokoban.recognises(text))
-    return has_keys
+        return Likeness.CERTAIN
+    if not any(map(_KEY_LINE.match, islice(text.lines, 2000))):
+        return Likeness.NONE
+    # With no kind it cannot be read. Tiles, generators and a level's notes have keys too.
+    return Likeness.CERTAIN if any(map(_ONLY_OURS.match, text.lines)) else Likeness.FAINT
 
 
 def read(text: SourceText) -> Iterator[Entry]:
     headings = [number for number, line in text.numbered if _HEADING.fullmatch(line)]
+    end = len(text.lines) + 1
     if not headings:
-        yield Entry(text.origin, partial(_document, text.lines, text.origin))
+        yield Entry(text.origin, partial(_document, text.lines, text.origin), range(1, end))
         return
     if (stray := text.content[0][0]) < headings[0] and "=" in text.content[0][1]:
         raise PuzzleError.at(text.place(stray), "every key must stand under a [[puzzles]] line")
-    for heading, following in pairwise([*headings, len(text.lines) + 1]):
-        yield Entry(text.place(heading), partial(_table, text, heading, following - 1))
+    for heading, following in pairwise([*headings, end]):
+        table = partial(_table, text, heading, following - 1)
+        yield Entry(text.place(heading), table, range(heading, following))
 
 
 def _table(text: SourceText, heading: int, end: int) -> Document:
     """One [[puzzles]] table, parsed by itself so that a mistake in it spoils no other."""
     lines = [_OWN_TABLE.sub(r"\1", line) for line in text.lines[heading:end]]
     check_one_puzzle(lines, text.origin, heading + 1)
-    return Document.from_toml(lines, text.origin, heading)
+    return Document.from_toml(lines, text.place(heading), heading)
 
 
 def _document(lines: Sequence[str], origin: str) -> Document:

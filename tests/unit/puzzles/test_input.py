@@ -104,7 +104,7 @@ BAD_FILES = {
     "a sixth row": ("KKLL\n" + GRID, "line 1", "6 high", "put a blank line after it"),
     "a sixth row with a remark": ("KKLL # top\n" + GRID, "line 1", "6 high"),
     "a setting above a grid": ("Klotski\nmetric: move\n" + GRID, "line 2", "cannot set 'metric'"),
-    "a key above a grid": ('metric = "move"\n' + GRID, "line 2", "triple quotes"),
+    "a key above a grid": ('metric = "move"\n' + GRID, "line 1", "cannot set 'metric'"),
     "the letter O for holes": ("ABBC\nABBC\nEDDH\nEFGH\nIOOJ\n", "line 5", "'O' is not a hole"),
     "misspelt budget among the toys": (ZURG + "budgt = 60\n", "line 9", "'budget' goes above"),
     "a toy of two words": (ZURG.replace("rex", "Mr Potato"), "line 7", "around its name"),

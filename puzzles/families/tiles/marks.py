@@ -1,0 +1,23 @@
+"""How tiles and the hole are written. Readers use this without loading the family's kernel."""
+
+import re
+from collections.abc import Sequence
+
+_HOLE = re.compile(r"[._*xXbB-]*|-1|None|null")
+
+
+def tile_number(word: str) -> int | None:
+    """0 for the hole, and None for what is no tile."""
+    if word.isdecimal():
+        return int(word) if len(word) < 9 else None
+    return 0 if _HOLE.fullmatch(word) else None
+
+
+def tile_numbers(words: Sequence[str]) -> list[int | None]:
+    """The numbers of a whole board. With no other hole, the highest one stands for it."""
+    numbers = list(map(tile_number, words))
+    return numbers if 0 in numbers else [0 if n == len(words) else n for n in numbers]
+
+
+def is_a_board(words: Sequence[str]) -> bool:
+    return set(tile_numbers(words)) == set(range(len(words)))

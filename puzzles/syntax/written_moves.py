@@ -1,0 +1,58 @@
+"""Find the moves in a solution as people and programs write it."""
+
+import re
+
+from plywave.puzzles.errors import NotationError, PuzzleError
+
+MAX_MOVES = 1_000_000
+WAY_WORD = r"(?:up|down|left|right)(?![^\W\d])"
+WAY_MARK = "[udlr\u2191\u2193\u2190\u2192\u4e0a\u4e0b\u5de6\u53f3]"  # also arrows, and Chinese
+
+_WAYS = str.maketrans("\u2191\u2193\u2190\u2192\u4e0a\u4e0b\u5de6\u53f3", "udlr" * 2)
+_WAY = re.compile(rf"({WAY_WORD}|{WAY_MARK})(?:[\s,]*(?:by\s+|x)?([0-9]+))?", re.IGNORECASE)
+_HEADING = re.compile(
+    r"^[ \t]*(solution|moves|path|answer|actions|rank \d)[^:=\n]{0,60}[:=]"
+    r"|^[ \t]*(solution|moves|(car|id|vehicle),[ \t]*moves?)[ \t]*$",
+    re.IGNORECASE | re.MULTILINE,
+)
+_STEP_NUMBER = re.compile(
+    r"(?<!\S)((move|step)\s*#?)?\d+[.:](?=\s+\S)|^[ \t]*\d+\)", re.IGNORECASE | re.MULTILINE
+)
+_BETWEEN = re.compile(r"""[-=]+>|[\s,;|"'\[\]().]|-(?=\s|[^\W\d])""")
+
+
+def check_count(moves: int) -> None:
+    if moves > MAX_MOVES:
+        raise PuzzleError(f"too many moves; the limit is {MAX_MOVES:,}")
+
+
+def without_headings(text: str) -> str:
+    """The text, less such as "Solution:" and the numbers of its steps."""
+    return _STEP_NUMBER.sub(" ", _HEADING.sub(" ", text))
+
+
+def scan(text: str, move: str, example: str) -> list[re.Match[str]]:
+    """The matches of the pattern `move`, in any case. Only separators may stand between them."""
+    text, form, found, at = without_headings(text), re.compile(move, re.IGNORECASE), [], 0
+    while at < len(text):
+        if match := form.match(text, at):
+            found.append(match)
+            check_count(len(found))
+        elif not (match := _BETWEEN.match(text, at)):
+            raise unreadable(text, at, example)
+        at = match.end()
+    return found
+
+
+def unreadable(text: str, at: int, example: str) -> NotationError:
+    """An error that names the word at an index of the text."""
+    before = re.split(r"[\s,]", text[max(at - 20, 0) : at])[-1]
+    word = before + re.split(r"[\s,]", text[at : at + 30])[0]
+    return NotationError(word, f"is not a move like {example}")
+
+
+def path_in(text: str) -> str:
+    """A letter of u, d, l or r for each step: "down 2, left" is ddl."""
+    steps = [(way[0].lower(), int(times or 1)) for way, times in _WAY.findall(text)]
+    check_count(sum(times for _, times in steps))
+    return "".join(way * times for way, times in steps).translate(_WAYS)

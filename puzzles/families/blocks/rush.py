@@ -70,6 +70,8 @@ class RushHour(Blocks, MoveNotation):
         puzzle = cls(replace(board, blocks=in_order), metric, marked)
         if not marked and row != middle_row(len(grid)):
             puzzle.note = _off_the_middle(red, row, grid)
+        elif usual and red != usual and not marked:
+            puzzle.note = f'The red car is {red}; in TOML, red = "{usual}" would choose {usual}.'
         elif red != usual or cars.keys() >= {"A", "X"}:
             puzzle.note = f"The red car is {red}."
         return puzzle

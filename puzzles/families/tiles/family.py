@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from itertools import combinations
 from math import factorial, isqrt
 from typing import Any, ClassVar, Self
 
@@ -172,8 +171,10 @@ class Tiles(
         if 1 in (self.width, self.height):
             return list(filter(None, self.start)) == list(filter(None, goal))
         # Each move swaps two cells and takes the hole one step, so these two parities agree.
-        places = [goal.index(tile) for tile in self.start]
-        swaps = sum(a > b for a, b in combinations(places, 2))
+        places, swaps = list(map(goal.index, self.start)), 0
+        for at in range(len(places)):
+            while (home := places[at]) != at:
+                places[at], places[home], swaps = places[home], home, swaps + 1
         holes = (divmod(board.index(0), self.width) for board in (self.start, goal))
         return (swaps + sum(map(sum, holes))) % 2 == 0
 

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from plywave.common.wording import unknown
 from plywave.puzzles.errors import PuzzleError
-from plywave.puzzles.input.formats.accounting import with_unused_lines_noted
+from plywave.puzzles.input.formats.accounting import unused_lines, with_unused_lines_noted
 from plywave.puzzles.input.formats.entries import Entry, Likeness, SourceText
 from plywave.puzzles.syntax.text import check_one_puzzle, clean_lines
 
@@ -79,8 +79,15 @@ def _weigh(text: SourceText) -> tuple[str, str]:
     if not likeness:
         raise _unrecognised(text)
     nearest, *others = sorted(likeness, key=lambda name: -likeness[name])
-    rivals = [one for one in others if likeness[one] > Likeness.FAINT and not _misfit(one, text)]
-    if not rivals or likeness[nearest] == Likeness.CERTAIN:
+    if likeness[nearest] == Likeness.CERTAIN:
+        return nearest, ""
+    rivals = [
+        name
+        for name in others
+        if likeness[name] > Likeness.FAINT
+        and not _misfit(name, text, must_use_all=likeness[name] < likeness[nearest])
+    ]
+    if not rivals:
         return nearest, ""
     called = {name: _READERS[name].called for name in likeness}
     if not (misfit := _misfit(nearest, text)):
@@ -108,20 +115,26 @@ def _likenesses(text: SourceText) -> Iterator[tuple[str, Likeness]]:
             return
 
 
-def _misfit(name: str, text: SourceText) -> PuzzleError | None:
+def _misfit(name: str, text: SourceText, must_use_all: bool = False) -> PuzzleError | None:
     """Why the text is not in this format. It is, if at least half of its first entries are good."""
     try:
         entries = list(islice(_module(name).read(text), _ENTRIES_TO_TRY))
     except PuzzleError as error:
         return error
+    if not entries:
+        return PuzzleError("there is no puzzle")
+    lines = text.sample
+    if len(entries) == _ENTRIES_TO_TRY:
+        end = max(entries[-1].lines, default=0)
+        lines = [line for line in lines if line[0] <= end]
+    if must_use_all and unused_lines(lines, entries):
+        return PuzzleError("some lines have no use")
     errors = []
     for entry in entries:
         try:
             entry.puzzle()
         except PuzzleError as error:
             errors.append(error)
-    if not entries:
-        return PuzzleError("there is no puzzle")
     return errors[0] if 2 * len(errors) > len(entries) else None
 
 

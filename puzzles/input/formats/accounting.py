@@ -7,20 +7,16 @@ from collections.abc import Iterable
 from itertools import chain
 
 from plywave.common.wording import quote
-from plywave.puzzles.input.formats.entries import Entry, Line, SourceText
+from plywave.puzzles.input.formats.entries import Entry, Line, SourceText, is_data
 
 _KEYS_LISTED = 5
 _RULE = re.compile(r"[^\w.@$]*|[\s_]*")
 _WORD = re.compile(r"[^\W\d_]{2}|[^\W\x00-\x7f]")
-# An assignment, three numbers in a row, or the doubled marks of a board.
-_DATA = re.compile(r"\w\s*:?=[^=]|\d[\s,;|]+\d+[\s,;|]+\d|^\s*\S*(\w\.\.+\w|([A-Z])\2\S*([A-Z])\3)")
 
 
 def with_unused_lines_noted(text: SourceText, entries: list[Entry]) -> list[Entry]:
     """Each line of data that was not used is named in a note of the entry that follows it."""
-    used = set(chain.from_iterable(entry.lines for entry in entries))
-    unused = [(n, line) for n, line in text.content if n not in used and _is_data(line[:200])]
-    if not unused:
+    if not (unused := unused_lines(text.content, entries)):
         return entries
     ends = [max(entry.lines, default=0) for entry in entries]
     before: dict[int, list[Line]] = defaultdict(list)
@@ -30,6 +26,11 @@ def with_unused_lines_noted(text: SourceText, entries: list[Entry]) -> list[Entr
         entry.noted(ignored(before[at])) if at in before else entry
         for at, entry in enumerate(entries)
     ]
+
+
+def unused_lines(lines: list[Line], entries: list[Entry]) -> list[Line]:
+    used = set(chain.from_iterable(entry.lines for entry in entries))
+    return [(n, line) for n, line in lines if n not in used and not _is_prose_or_a_rule(line[:200])]
 
 
 def ignored(lines: list[Line]) -> str:
@@ -47,5 +48,5 @@ def ignored_keys(keys: Iterable[str]) -> str:
     return f"Ignored: {', '.join(map(quote, listed[:_KEYS_LISTED]))}{more}." if listed else ""
 
 
-def _is_data(line: str) -> bool:
-    return not _RULE.fullmatch(line) and bool(_DATA.search(line) or not _WORD.search(line))
+def _is_prose_or_a_rule(line: str) -> bool:
+    return bool(_RULE.fullmatch(line) or (_WORD.search(line) and not is_data(line)))

@@ -16,6 +16,7 @@ from plywave.puzzles.input.formats.entries import (
     SourceText,
     name_key,
     note_key,
+    text_of,
 )
 from plywave.puzzles.input.formats.klotski_marks import lettered
 from plywave.puzzles.model.squares import WAYS, Square, step
@@ -39,7 +40,10 @@ _BIG = ((0, 0), (0, 1), (1, 0), (1, 1))
 _USUAL_SHAPES = (_BIG, ((0, 0),), ((0, 0), (0, 1)), ((0, 0), (1, 0)))
 _SIZE = re.compile(r"\s*(5\W+4|4\W+5|5\s*x\s*4|4\s*x\s*5)[\s,;]*")
 _NO_CELLS = re.compile(r"[][\s,;]*|\s*\+[-+]+\+\s*|\s*\w+\s*=\s*\[\s*")  # brackets, or a frame
+_WORD = re.compile(r"^\W*[A-Z][a-z]+(\s|\W*$)")
+_PROSE = re.compile(r"[A-Za-z][a-z]{2}:? +\w")
 _HAS_BLOCKS = re.compile(r"(\w)\1.*(\w)\2|\.\.")
+_CELL = re.compile(r"-?[0-9]+|.")
 _NAME = re.compile(r"^\s*\w+\s*=\s*(?=\[)")
 _SETTING = re.compile(r"\s*(?:--)?(budget|goal|kind|metric|rails)\b", re.IGNORECASE)
 _ADVICE = "for other puzzles give --format, or write TOML ('plywave puzzles klotski' prints some)"
@@ -50,8 +54,8 @@ def likeness(text: SourceText) -> Likeness:
     lines = [without_remark(line[:200]) for line in text.lines[: end + HEIGHT]]
     lines = [line for line in lines if not (_NO_CELLS.fullmatch(line) or _is_comment(line))]
     grid = list(map(_cells, lines))
-    if len(grid) < 3 and grid and len(grid[-1]) == WIDTH * HEIGHT:
-        grid = in_rows(grid[-1], WIDTH)
+    if whole := [cells for cells in grid if len(cells) == WIDTH * HEIGHT]:
+        grid += in_rows(whole[-1], WIDTH)
     pairs = [(a, b) for a, b in pairwise(grid) if len(a) == len(b) == WIDTH]
     corners = ({*a[at : at + 2], *b[at : at + 2]} for a, b in pairs for at in range(WIDTH - 1))
     if any(len(marks) == 1 and not marks & {HOLE, WALL, "0"} for marks in corners):
@@ -64,6 +68,8 @@ def read(text: SourceText) -> Iterator[Entry]:
     """Grids between blank lines are a collection. Each has its title, if any, above it."""
     blocks = [list(lines) for filled, lines in groupby(text.numbered, _is_filled) if filled]
     ends = [block[-1][0] for block in blocks if len(block) >= HEIGHT]
+    if all(_is_whole(line) for _, line in text.sample[1:]):
+        ends = [number for number, line in text.content if _is_whole(line)]
     if len(ends) < 2:
         yield _entry(text, text.origin, text.numbered)
         return
@@ -76,8 +82,12 @@ def read(text: SourceText) -> Iterator[Entry]:
 def _cells(line: str) -> list[str]:
     """A number is one cell in a matrix of them. Otherwise each character is one."""
     words = split_items(_NAME.sub("", line).replace("'", " "))
-    is_a_matrix = len(words) in (WIDTH, WIDTH * HEIGHT)
+    is_a_matrix = len(words) in (WIDTH, WIDTH * HEIGHT) and all(map(_CELL.fullmatch, words))
     return words if is_a_matrix else list(letters("".join(words)))
+
+
+def _is_whole(line: str) -> bool:
+    return len(line) >= WIDTH * HEIGHT and len(_cells(line[:200])) == WIDTH * HEIGHT
 
 
 def _is_filled(numbered: Line) -> bool:
@@ -87,8 +97,8 @@ def _is_filled(numbered: Line) -> bool:
 def _entry(text: SourceText, place: str, lines: list[Line]) -> Entry:
     titles, rows = _titles_and_rows(lines)
     used = [number for number, line in lines if _SIZE.fullmatch(line) or _NO_CELLS.fullmatch(line)]
-    used += (number for number, _ in titles[:1] + rows)
-    title = titles[0][1] if titles else ""
+    title = text_of(titles[0]) if titles else ""
+    used += (number for number, _ in ([titles[0], *rows] if title else rows))
     return Entry(place, partial(_document, text, place, lines, title, rows), used)
 
 
@@ -156,6 +166,8 @@ def _titles_and_rows(lines: list[Line]) -> tuple[list[Line], list[Line]]:
             titles.append((number, line))
         elif not (_NO_CELLS.fullmatch(line) or (not rows and _SIZE.fullmatch(line))):
             rows.append((number, without_remark(line)))
+    while len(rows) > HEIGHT and _PROSE.search(rows[-1][1]) and len(_cells(rows[-1][1])) > WIDTH:
+        rows.pop()
     while 1 < len(rows) <= 3 * HEIGHT:
         (number, line), below = rows[0], rows[1:]
         stands_apart = below[0][0] > number + 1 and below[-1][0] - below[0][0] < len(below)
@@ -180,7 +192,7 @@ def _refuse_mixed_case(rows: Sequence[Row], pieces: dict[str, list[Square]]) -> 
 def _is_comment(line: str) -> bool:
     # A row may begin with a wall, so a comment needs a word, or more length than a row has.
     text = letters(line)
-    if re.match(r"\s*(#+\s+|;\s*|//\s*)\w{2}", line):
+    if re.match(r"\s*((#+\s+|;\s*|//\s*)\w{2}|(#|;|//)\s*\d\s*$)", line):
         return True
     return bool(re.match(r"\s*(#|;|//)", line)) and len(text) > WIDTH + 1 and text[-1] != WALL
 
@@ -189,8 +201,8 @@ def _is_title(line: str, below: Sequence[str], stands_apart: bool) -> bool:
     """Whether `line` is prose. A doubtful line is kept as a row, and then causes an error."""
     grid = "".join(map(letters, below[-HEIGHT:]))
     text = "".join(_cells(line))
-    if len(below) == 1 and len(_cells(below[0])) == WIDTH * HEIGHT:
-        return len(_cells(line)) != WIDTH * HEIGHT
+    if len(below) < HEIGHT and _is_whole(below[-1]):
+        return not _is_whole(line) or bool(_WORD.search(line))
     if (
         any(map(str.islower, text))
         and not any(map(str.islower, grid))
@@ -199,7 +211,7 @@ def _is_title(line: str, below: Sequence[str], stands_apart: bool) -> bool:
         return True
     if len(below) < HEIGHT:
         return False
-    if stands_apart or re.fullmatch(r"\W*[A-Z][a-z]+\W*", line):
+    if stands_apart or _WORD.search(line) or (grid.isascii() and not text.isascii()):
         return True
     if len(_cells(line)) == len(_cells(below[-1])):
         return text.islower() and grid.isupper() and not _HAS_BLOCKS.search(text)

@@ -24,6 +24,8 @@ GridReader = Callable[[list[Row], str], Keys]
 # A comment, but not a board that begins with a wall, nor a spreadsheet's #VALUE!
 _COMMENT = re.compile(r"\s*(;|//|%|#(?![A-Z/0]+[!?]|N/A|(?=#*[\w.])[\w.#]{15,}\s*$))")
 _REMARK = re.compile(r"\s(?:#|//)")
+# An assignment, three numbers in a row, or the doubled marks of a board.
+_DATA = re.compile(r"^[\w :]*\w *:?= *[^=\s]|\d[\s,;|]+\d+[\s,;|]+\d|^\s*\S*(\w)\1\S*\.\.\S*\s*$")
 _LINES_TO_JUDGE_BY, _CHARACTERS_TO_JUDGE_BY = 200, 2000
 
 
@@ -113,7 +115,11 @@ class SourceText:
                 raise (error if error.place else PuzzleError.at(place, str(error))) from None
             return found if isinstance(found, Document) else Document(found, place)
 
-        return Entry(place, document, [n for n, _ in ([title, *lines] if title else lines)])
+        return Entry(
+            place,
+            document,
+            [n for n, _ in ([title, *lines] if title and text_of(title) else lines)],
+        )
 
     def grid_entry(self, lines: list[Line], title: Line | None, keys: GridReader) -> Entry:
         return self.entry(lines, lambda: keys(list(map(self.row, lines)), text_of(title)), title)
@@ -132,8 +138,13 @@ def check_entry_size(size: int) -> None:
         raise PuzzleError(f"too large for a puzzle; the limit is {MAX_BYTES >> 10} KiB")
 
 
+def is_data(line: str) -> bool:
+    return bool(_DATA.search(line[:MAX_NAME]))
+
+
 def text_of(title: Line | None) -> str:
-    return title[1] if title else ""
+    """Data is no title, even if a reader has no other use for it."""
+    return title[1] if title and not is_data(title[1]) else ""
 
 
 def name_key(title: str) -> dict[str, str]:

@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable, Iterator
 
 from plywave.puzzles.errors import PuzzleError
-from plywave.puzzles.input.formats.entries import Entry, Likeness, SourceText, without_titles
-from plywave.puzzles.syntax.grids import split_words
+from plywave.puzzles.input.formats.entries import Entry, Likeness, SourceText
+from plywave.puzzles.syntax.grids import letters, split_words
 
 # The marks for a peg, for a hole and for what is off the board, as people combine them.
 _PEG_MARKS = ("oO.#-_", "oOxX#-", "xX*.oO0#-_", "\u25cf\u25cb\u2022\xb7.#-", "012-", "10.#")
@@ -18,15 +18,28 @@ def _is_tws(text: SourceText) -> bool:
 
 
 def _is_pegs(text: SourceText) -> bool:
-    rows = without_titles(text.sample, re.compile(r"[^\WoOxX\d]{2}").search)[1]
-    marks = "".join(word for _, row in rows for word in split_words(row))
+    rows = [row for line in text.lines[:50] if (row := "".join(split_words(line[:200])))]
+    rows = [row for row in rows if not re.search(r"[^\WoOxX\d]{3}", row)]  # less any titles
+    marks = "".join(rows)
     has_its_marks = any(set(marks) <= set(legend) for legend in _PEG_MARKS)
-    return len(rows) > 2 and len(marks) >= _LEAST_HOLES and has_its_marks
+    is_walled = "###" in marks and "*" in marks
+    return len(rows) > 2 and len(marks) >= _LEAST_HOLES and has_its_marks and not is_walled
+
+
+def _is_sokoban(text: SourceText) -> bool:
+    """Whether some mark other than # is a wall all round."""
+    lines = [line[:200] for line in text.lines[:50] if not re.search(r"[a-z]{4}", line)]
+    rows = [row for line in lines if len(row := letters(line).strip(".-_")) > 2]
+    rows = next((rows[at:] for at, row in enumerate(rows[:3]) if len(set(row) - {"."}) == 1), [])
+    ends = {mark for row in rows for mark in (row[0], row[-1])}
+    return len(rows) > 2 and len(ends) == 1 and ends != {"#"} and len(set("".join(rows))) > 3
 
 
 _REFUSALS: dict[Callable[[SourceText], bool], str] = {
     _is_tws: "this is a permutation puzzle for twsearch or ksolve, which plywave does not read; "
     'give it as KPuzzle JSON, or in TOML as kind = "permutation"',
+    _is_sokoban: "this looks like a Sokoban level in other marks; write '#' for a wall, '@' for "
+    "the player, '$' for a box, '.' for a goal and a space for the floor",
     _is_pegs: "this looks like peg solitaire, whose marks differ from source to source; write "
     'kind = "peg" and board = """ above it and """ below it, '
     "with 'o' for a peg, '.' for a hole and a space for what is off the board",
@@ -39,4 +52,4 @@ def likeness(text: SourceText) -> Likeness:
 
 def read(text: SourceText) -> Iterator[Entry]:
     problem = next(problem for is_it, problem in _REFUSALS.items() if is_it(text))
-    raise PuzzleError.at(text.place(text.content[0][0]), problem)
+    raise PuzzleError.at(text.place(next(n for n, line in text.numbered if line.strip())), problem)

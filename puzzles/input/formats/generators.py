@@ -39,6 +39,7 @@ _KEYS = {
 }
 _SETTINGS = ("name", "metric", "scramble", "budget")
 _A_CYCLE = re.compile(r"""(\w*Group\w*\s*\(|Permutation\s*\(|["'\[\s])*\(\s*\d""")
+_TUPLES = re.compile(r"\[\s*\([\d\s,()]*\]")
 _A_BOARD = re.compile("easy|medium|hard|test|case|example|instance|problem|level", re.IGNORECASE)
 _TILE_COUNTS = (9, 10, 16, 17, 25, 26)
 _CYCLES_APART = (
@@ -48,7 +49,7 @@ _CYCLES_APART = (
 
 
 def likeness(text: SourceText) -> Likeness:
-    found = list(statements([line for line in text.sample if not _is_title(line[1])]))
+    found = list(statements(without_titles(text.sample, _is_title)[1]))
     names = [one.name for one in found if one.name and one.name.lower() not in _SETTINGS]
     cycles = [one.body for one in found if _A_CYCLE.match(one.body)]
     if cycles:  # Tiles in brackets have a 0.
@@ -91,7 +92,7 @@ class _Script:
         self._labels: dict[str, list[str]] = {}  # the generators that each name stands for
         self._unread: dict[str, PuzzleError] = {}
         self._group: list[str] | None = None
-        self._tuple_lists = sum(_is_a_list_of_tuples(one) for one in found)
+        self._tuple_lists = sum(bool(_TUPLES.fullmatch(one.body)) for one in found)
         for statement in found:
             self._run(statement)
         if self._group is None:
@@ -125,9 +126,10 @@ class _Script:
         """A mistake in a named value matters only if no group leaves that name out."""
         items = _unwrapped(statement.body)
         if _is_a_list_of_tuples(statement):
-            if self._tuple_lists > 1:
+            is_plural = statement.name.lower() in ("gens", "generators")
+            if self._tuple_lists > 1 and not is_plural:
                 items = [statement.body]
-            elif not statement.name.lower().startswith("gen"):
+            elif not is_plural:
                 self.notes.append(_CYCLES_APART.format(statement.line))
         try:
             self._labels[statement.name] = self._define(statement, items)
@@ -189,7 +191,7 @@ def _rows(body: str) -> list[str]:
 
 def _is_a_list_of_tuples(statement: Statement) -> bool:
     """As in a = [(1,2),(3,4)]: one generator in Sage, and two in GAP, which assigns with :=."""
-    if ":=" in statement.text or not re.fullmatch(r"\[[\d\s,()]*\]", statement.body):
+    if ":=" in statement.text or not _TUPLES.fullmatch(statement.body):
         return False
     points = re.findall(r"\d+", statement.body)
     tuples = items_in(statement.body[1:-1])
@@ -199,12 +201,12 @@ def _is_a_list_of_tuples(statement: Statement) -> bool:
 
 def _is_a_command(statement: Statement, call: re.Match[str] | None) -> bool:
     """Whether a statement only asks about the group, as Size(G) does."""
-    if call:
-        return call[1] not in _ELEMENTS
-    has_a_word = re.search(r"[^\W\d]{2}|[^\W\d]\w*\s*$", statement.body)
-    return (
-        not statement.name and bool(has_a_word) and not re.search(r"\(\s*\d.*\)$", statement.body)
-    )
+    if statement.name or (call and call[1] in _ELEMENTS):
+        return False
+    if call:  # but "a (1,2)" only lacks its :=
+        return not re.fullmatch(r"[\d\s]+,[\d\s,()]+", call[2])
+    has_a_cycle = re.search(r"[(\[]\s*\d+\s*,", statement.body) and " in " not in statement.body
+    return not has_a_cycle and bool(re.search(r"[^\W\d]{2}", statement.body))
 
 
 def _is_title(line: str) -> bool:
@@ -212,7 +214,7 @@ def _is_title(line: str) -> bool:
     is_a_setting = match and (_key_for(match[1]) or match[1].lower() in _SETTINGS)
     return not (
         is_a_setting
-        or re.search(r"[=\[\]]|\(\s*(\d+\s*[,\s)]|\(|$)|\w\(|^\W*\)|\d[\s,]+\d|^[\s\d,]+$", line)
+        or re.search(r"[\w'\"]\s*:?=|[\[\]]|\(\s*(\d+\s*[,\s)]|\(|$)|\w\(|^\W*\)|\d[\s,]+\d", line)
     )
 
 

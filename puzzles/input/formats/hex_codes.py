@@ -37,6 +37,8 @@ def likeness(text: SourceText) -> Likeness:
     first = codes[0][1]
     is_like_tiles = len(first) == 9 and first.isdecimal() and len(set(first)) > 7
     is_like_a_word = len(lines) == 1 and (len(first) < 5 or first.isalpha())
+    if is_like_a_word and any(map(str.strip, text.lines[lines[0][0] :])):
+        return Likeness.NONE  # the title of what follows
     return Likeness.POSSIBLE if is_like_tiles or is_like_a_word else Likeness.LIKELY
 
 

@@ -48,7 +48,8 @@ def _has_cars(word: str) -> bool:
     if word.isdecimal() or len(set(word)) < 2:
         return False
     doubled = re.findall(r"([^\W0o_]|\*)\1", word)
-    has_room = len(re.findall(r"[.o_0-]", word)) * 6 > len(word) and len(doubled) > 1
+    is_square = isqrt(len(word)) ** 2 == len(word)
+    has_room = is_square and doubled and 6 * len(re.findall(r"[.o_0-]", word)) > len(word)
     return bool(_RED_CAR.search(word) or has_room) or sum(map(str.isupper, doubled)) > 1
 
 

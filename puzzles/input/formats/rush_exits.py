@@ -9,7 +9,7 @@ from plywave.puzzles.input.formats.entries import Keys, note_key
 from plywave.puzzles.syntax.grids import HOLE, check_rectangle, letter_starts, letters
 from plywave.puzzles.syntax.rows import Row
 
-ARROW_RIGHT = re.compile(r"(?i)\s*([-=]{0,3}>|<[-=]{1,3}|\u2192)\s*(exit|out)?\s*$|\s+exit\s*$")
+ARROW_RIGHT = re.compile(r"(?i)([-=]{0,3}>|<[-=]{1,3}|\u2192)(\s*(exit|out))?\s*$|\sexit\s*$")
 ARROW_LEFT = re.compile(r"\s*(<[-=]{0,3}|\u2190)")
 ALONE = re.compile(r"[\s,;|]*[K^v][\s,;|]*")  # an exit above or below the grid
 

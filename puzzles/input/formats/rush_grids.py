@@ -101,17 +101,18 @@ def grids(text: SourceText, lines: list[Line]) -> Iterator[Grid]:
 
 def _cut(grid: Grid) -> Iterator[Grid]:
     """The grids of a run of rows. A gap ends one, unless the rows after it complete the square."""
-    width = _width([_cells(row) for _, row in grid.rows[:32]])
     paragraphs = [grid.rows[:1]]
     for above, row in pairwise(grid.rows):
         if row[0] > above[0] + 1 and not grid.settings:
             paragraphs.append([])
         paragraphs[-1].append(row)
     parts: list[list[Line]] = []
+    width = 0
     for rows in paragraphs:
         if parts and len(parts[-1]) + len(rows) <= width:
             parts[-1] += rows
         else:
+            width = _width([_cells(row) for _, row in rows[:32]])
             parts += [rows] if len(rows) % width or grid.settings else in_rows(rows, width)
     yield grid._replace(rows=parts[0])
     yield from (Grid(None, [], rows) for rows in parts[1:])

@@ -4,8 +4,17 @@ import re
 from collections.abc import Iterator
 from itertools import chain, groupby, islice, pairwise
 
+from plywave.common.wording import quote
 from plywave.puzzles.errors import PuzzleError
-from plywave.puzzles.input.formats.entries import Entry, Keys, Likeness, Line, SourceText, name_key
+from plywave.puzzles.input.formats.entries import (
+    Entry,
+    Keys,
+    Likeness,
+    Line,
+    SourceText,
+    name_key,
+    note_key,
+)
 from plywave.puzzles.input.formats.sokoban_titles import titles
 from plywave.puzzles.syntax.rows import Row
 from plywave.puzzles.syntax.run_lengths import expand
@@ -18,6 +27,7 @@ _LETTERED = re.compile(r"(?=.{3})[ \t_0-9(-]*[#*B]([#@+$*. \t_0-9|()pPbB-]*[#*B]
 _OTHER_WALLS = re.compile(r"[ _-]*X[X@+$*. _-]+X\s*|[\d_-]*#[^ ]*\|.*#\|?\s*")  # or run lengths
 _WALLED = re.compile(r"[ \t_-]*#.*#\s*")
 _HALF_WALLED = re.compile(r"[ \t_-]*#(?!\s*\d+\s*$)(?!.*[^\W\d_]{3}).{2,}|[^#]{,3}#.*#\S?\s*")
+_ONE_SLIP = re.compile(r"(?=.*#)(?=\s*\S.{2,}\S)[#@+$*. _-]*[^#@+$*. _\d;:-][#@+$*. _-]*")
 _EMPTY_ROW = re.compile(r" *[-_][ _-]*")
 _COMMENT_END = re.compile(r"\s*comment.?end", re.IGNORECASE)
 _LONGEST_LINE = 20_000
@@ -76,7 +86,11 @@ def keys(lines: list[Row], title: str) -> Keys:
     board = [row for line in lines for row in _rows_in(line) if row.text.strip()]
     if not board:
         raise PuzzleError("the level has no rows")
-    return {"kind": "sokoban", **name_key(title), "board": board}
+    counted = [line for line in lines if re.search("[0-9]", line.text)]
+    note = ""
+    if len(counted) == 1 < len(lines) and "|" not in counted[0].text:  # perhaps a slip
+        note = f"In {quote(counted[0].text)}, a digit was read as a run length."
+    return {"kind": "sokoban", **name_key(title), "board": board, **note_key(note)}
 
 
 def _rows_in(line: Row) -> Iterator[Row]:
@@ -102,8 +116,14 @@ def _without_long_comments(text: SourceText) -> Iterator[Line]:
 def _classified(lines: list[Line]) -> Iterator[tuple[bool, Line]]:
     """Each line, and whether it is a row. The gaps of double spacing are left out."""
     is_row = [_is_row(line) for _, line in lines]
-    for at in range(1, len(lines) - 1):
-        if is_row[at - 1] and not is_row[at]:
+    for at, (_, line) in enumerate(lines):
+        if (
+            not is_row[at]
+            and any(is_row[max(at - 1, 0) : at + 2])
+            and _ONE_SLIP.fullmatch(line[:200])
+        ):
+            is_row[at] = True
+        elif at and is_row[at - 1] and not is_row[at]:
             _mark_inner_rows(lines, is_row, at)
     rows = [at for at, flag in enumerate(is_row) if flag]
     double_spaced = len(rows) > 2 and all(b - a > 1 for a, b in pairwise(rows))

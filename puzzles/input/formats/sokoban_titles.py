@@ -45,8 +45,8 @@ def _headings(notes: list[list[Line]]) -> list[Line | None]:
         numbers_follow = _is_numbered(last) and not _is_numbered(first)
         if numbers_follow or (len(above) > 1 and not any(above[1:])):
             return below
-    elif last and not first and (not any(above[1:]) or above[1:] == below[:-1]):
-        return below
+    elif last and not first and (last in _foot(notes[-1]) or _is_numbered(last)):
+        return below if not any(above[1:]) or above[1:] == below[:-1] else above
     if len(above) > 1 and first and not (any(above[1:]) or touches_first or _is_numbered(first)):
         above[0] = None  # the file's header
     return above
@@ -63,7 +63,7 @@ def _without_saved_games(notes: list[Line]) -> list[Line]:
     """The notes, with each saved game and its own title made a comment."""
     kept, is_saved = [], False
     for number, line in notes:
-        is_a_word = re.fullmatch(r"\s*([A-Z]?[a-z]{,4}|\d+\w)\s*", line) and not is_saved
+        is_a_word = re.fullmatch(r"[A-Z]?[a-z]{,4}|\d+\w", line.strip()) and not is_saved
         has_moves = _MOVES.fullmatch(line[:2000]) and not is_a_word
         is_saved = bool(has_moves or _SAVED.match(line) or (is_saved and not line.strip()))
         kept.append((number, "::saved" if is_saved and line.strip() else line))

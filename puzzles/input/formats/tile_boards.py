@@ -7,14 +7,15 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from plywave.puzzles.families.tiles.marks import is_a_board
-from plywave.puzzles.input.formats.entries import Line, SourceText
-from plywave.puzzles.input.formats.tile_cells import is_a_size, leads_in, words_in
+from plywave.puzzles.input.formats.entries import Line, SourceText, text_of
+from plywave.puzzles.input.formats.tile_cells import leads_in, size_in, words_in
 from plywave.puzzles.input.formats.tile_labels import role_of
 from plywave.puzzles.input.formats.tile_strips import Strip, strips
 from plywave.puzzles.syntax.grids import in_rows
 
 _STRIPS_TO_JUDGE_BY = 40
 _MOST_ROWS = 256
+_ROOM_FOR_A_BOARD = re.compile(r"[^\s,]{9}|\b(\w+\W+){7}\w|\S{3}\W\S{3}\W\S{3}")
 _MANY_CELLS = re.compile(r"\d{7}|\b(\d+\D+){6}\d")
 
 
@@ -24,7 +25,7 @@ class Board(NamedTuple):
     usual_lead: int | None  # how many numbers stand before the board in most lines of the file
 
     def name(self) -> str:
-        label, title = self.strips[0].label, self.title[1] if self.title else ""
+        label, title = self.strips[0].label, text_of(self.title)
         return title if title and (not label or label.isdecimal()) else label
 
     def role(self) -> str | None:
@@ -50,21 +51,27 @@ class _Layout:
     def is_whole(self, strip: Strip) -> bool:
         """In a list of boards a long line is one too, even if it has a mistake."""
         text = strip.row.text
-        if self._is_one_grid or len(text) < 9:
+        if self._is_one_grid or not _ROOM_FOR_A_BOARD.search(text[:2000]):
             return False
         return bool((self._is_a_list and _MANY_CELLS.search(text[:2000])) or leads_in(strip))
 
     def parts(self, rows: list[Strip], strip: Strip, is_whole: bool) -> bool:
         """Whether a strip begins another board. A gap must be wider than that between rows."""
-        if len(rows) == 1 and is_a_size(rows[0]) and not strip.label:
+        if size_in(strip) and not self._is_one_grid:
+            grid = rows[1:] if size_in(rows[0]) else rows
+            if len(grid) <= _MOST_ROWS and len(words_in(grid[:1])) != 2:
+                return is_a_board(words_in(grid)) if grid else len(size_in(rows[0])) == 1
+        if len(rows) == 1 and size_in(rows[0]) and not strip.label:
             return False
         if is_whole or strip.opens:
             return True
         if len(rows) < 2 or strip.line - rows[-1].lines[-1][0] <= max(self._row_spacing, 1):
             return False
-        grid = rows[1:] if is_a_size(rows[0]) and len(words_in(rows[-1:])) > 2 else rows
+        grid = rows[1:] if size_in(rows[0]) and len(words_in(rows[-1:])) > 2 else rows
+        if len(grid) >= len(words_in(grid[:1])):
+            return True
         words = words_in(grid[:_MOST_ROWS])
-        return len(grid) >= len(words_in(grid[:1])) or is_a_board(words) or is_a_board([*words, ""])
+        return is_a_board(words) or is_a_board([*words, ""])
 
 
 def boards_in(text: SourceText, lines: list[Line]) -> Iterator[Board]:
@@ -100,5 +107,5 @@ def _unstacked(board: Board) -> Iterator[Board]:
     ):
         for number, rows in enumerate(in_rows(board.strips, side)):
             yield Board(None if number else board.title, rows, None)
-    elif board.strips:
+    elif height > 1 or (height and len(size_in(board.strips[0])) != 1):  # a lone number is none
         yield board

@@ -13,6 +13,7 @@ from plywave.puzzles.syntax.rows import Row
 
 _PACKED = re.compile(r"[\d._*xXbB-]+")  # cells of one character, with nothing between them
 _DELIMITED = re.compile(r"""\[[^][]*\]|\([^()]*\)|"[^"]*"|'[^']*'""")
+_SIZE = re.compile(r"\s*([1-9][0-9]{0,2})(?:(?:[\s,;]+|[xX\xd7])([1-9][0-9]?))?[\s,;]*")
 _BESIDE = "What stands beside a board on its line, such as a known cost, was ignored."
 _INDEX_OR_COST = (
     "The first number was read as an index; if the last is a cost, put the board in brackets."
@@ -33,7 +34,7 @@ def parse(strips: list[Strip], usual_lead: int | None = None, width: int = 0) ->
     first, *others = strips
     if not others:
         return _from_line(first, usual_lead, width)
-    if not (size := _size_in(strips)):
+    if not (size := _stated_size(strips)):
         return _from_grid(strips)
     if len(others) > 1:
         parsed = _from_grid(others)
@@ -56,18 +57,19 @@ def leads_in(strip: Strip) -> list[int]:
     return _leads([cell.word for cell in _core(strip)[1]])
 
 
-def is_a_size(strip: Strip) -> bool:
-    cells = strip.cells()
-    return 0 < len(cells) < 3 and all(re.fullmatch("[1-9][0-9]?", cell.word) for cell in cells)
+def size_in(strip: Strip) -> list[int]:
+    """The one or two numbers of a line that may give a board's size, as in textbooks."""
+    found = _SIZE.fullmatch(strip.lines[0][1])
+    return [int(number) for number in found.groups() if number] if found else []
 
 
-def _size_in(strips: list[Strip]) -> list[int]:
-    """The numbers of a first line that gives the size, as in textbooks."""
-    if not is_a_size(strips[0]) or is_a_board(words_in(strips)):
+def _stated_size(strips: list[Strip]) -> list[int]:
+    if not size_in(strips[0]) or is_a_board(words_in(strips)):
         return []
-    size = [int(cell.word) for cell in strips[0].cells()]
     is_a_row = len(words_in(strips[:1])) == len(words_in(strips[1:2]))
-    return [] if is_a_row and not is_a_board(words_in(strips[1:])) else size
+    if is_a_row and not (len(strips) > 2 and is_a_board(words_in(strips[1:]))):
+        return []
+    return size_in(strips[0])
 
 
 def _leads(words: list[str]) -> list[int]:
@@ -84,8 +86,10 @@ def _core(strip: Strip) -> tuple[list[Cell], list[Cell], list[Cell]]:
     """The cells before the run of tiles in a line, those of the run, and those after it."""
     cells = strip.cells()
     is_tile = [tile_number(cell.word) is not None for cell in cells]
-    if len(cells) == 1 or (len(cells) == 3 and all(len(cell.word) == 3 for cell in cells)):
-        return [], [one for cell in cells for one in _unpacked([cell])], []
+    if len(cells) == 1:
+        return [], _unpacked(cells), []
+    if [len(cell.word) for cell in cells[-3:]] == [3] * 3 and not any(is_tile[:-3]):
+        return cells[:-3], [one for cell in cells[-3:] for one in _unpacked([cell])], []
     packed = [n for n, cell in enumerate(cells) if len(cell.word) == 9 and len(set(cell.word)) > 7]
     if len(packed) == 1 and len(cells) < 9 and _PACKED.fullmatch(cells[at := packed[0]].word):
         return cells[:at], _unpacked(cells[at : at + 1]), cells[at + 1 :]

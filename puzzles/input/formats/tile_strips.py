@@ -23,6 +23,11 @@ _LABEL = re.compile(
     r"""\s*(?:(\d+)[.:)]\s+(?=\S.*\d)|["']?([^\W\d][^=:,;|"']{0,100}?)["']?\s*(?::=|=|:))"""
 )
 _INNERMOST = re.compile(r"[\[({]([^][(){}]*)[\])}]")
+_BOARD = r"""["']?([\[(](?:[\d_]+[\s,]+){8,}[\d_]+[\])]|[0-9]{9})["']?"""
+_TWO_BOARDS = re.compile(rf"\s*{_BOARD}[\s,;]+(?:[A-Za-z_]+\s*[=:]\s*)?{_BOARD}[\s,;]*")
+_RUN_OF_CELLS = re.compile(
+    r"\b\d+[\s,;|]+\d+[\s,;|]+[\d_*x]+(?!\w)|[:=]\s*[\d_*x]+([\s,;|]+[\d_*x]+){2}|[\[({]\s*[\[({]\s*\d"
+)
 _OPENS_A_LIST = re.compile(r"[\[({]\s*([\d\[({\"'_-]|$)")
 
 
@@ -42,7 +47,9 @@ class Strip(NamedTuple):
         text = self.row.text.translate(_WRAPPING)
         inner = text.strip()
         form = next((form for mark, form in _CELLS.items() if mark in inner), _SPACED)
-        return [Cell(_plain(cell[0]), cell.start()) for cell in form.finditer(text)]
+        if ".0" in text:  # as a spreadsheet writes a whole number
+            text = re.sub(r"(?<=\d)\.0\b", "  ", text)
+        return [Cell(cell[0].strip(), cell.start()) for cell in form.finditer(text)]
 
     def of(self, cells: list[Cell]) -> Row:
         """A row of these cells, in which each still points to its place in the file."""
@@ -52,8 +59,14 @@ class Strip(NamedTuple):
 
 def strips(text: SourceText, lines: list[Line]) -> Iterator[Strip | Line]:
     """The strips of these lines, and the titles among them."""
+    # The widths of rows that are one run of digits. A word beside them that is as wide is a row.
+    packed = {
+        n: len(line.strip()) for n, line in lines if len(line) < 9 and line.strip().isdecimal()
+    }
     for statement in _statements(lines):
-        if len(statement) == 1 and is_title(statement[0][1]):
+        number, word = statement[0][0], statement[0][1].strip()
+        is_a_row = len(word) in (packed.get(number - 1), packed.get(number + 1))
+        if len(statement) == 1 and is_title(word) and (not is_a_row or _is_a_word(word)):
             yield statement[0]
         else:
             yield from _cut(_as_one_row(text, statement), statement)
@@ -62,17 +75,22 @@ def strips(text: SourceText, lines: list[Line]) -> Iterator[Strip | Line]:
 def is_title(line: str) -> bool:
     """Whether a line is prose, or a rule. A row with a stray letter or word is neither."""
     line = line[:2000]
-    if re.match(r"\s*#", line):  # a spreadsheet's #VALUE!
+    if re.match(r"#|(\w[\s,;|]+){2,}[\w.]$", line):  # a spreadsheet's #VALUE!, or single cells
         return False
     if not re.search(r"[^\W\d_].*[^\W\d_]|[^\W\x00-\x7f]", line):
         return not re.search(r"\d|^[\s|,]*_[\s|,]*$", line)
     numbers = len(re.findall(r"\b\d+\b", line))
     begins_as_a_row = numbers > 1 and re.match(r"[\s\[(|]*\d+[\s,;|]", line)
-    has_cells = re.search(r"\b\d+[\s,;|]+(\S{1,4}[\s,;|]+\d+|\d+[\s,;|]+\S{1,2})\b", line)
+    has_cells = numbers > 5 or _RUN_OF_CELLS.search(line)
     words = re.findall(
         r"(?<![\w.-])[\d._*xXbB-]{9}(?![\w.-])|[\dbx_]{3} [\dbx_]{3} [\dbx_]{3}", line
     )
+    has_cells = has_cells or re.search(r"[\[({]\s*[\[({]\s*\d", line)
     return not (begins_as_a_row or has_cells or any(len(set(word)) > 7 for word in words))
+
+
+def _is_a_word(text: str) -> bool:
+    return bool(re.fullmatch(r"[A-Z][a-z]+\W*|\W*", text)) or not text.isascii()
 
 
 def is_square(count: int) -> bool:
@@ -110,6 +128,13 @@ def _cut(row: Row, lines: list[Line]) -> Iterator[Strip]:
     if found := _LABEL.match(row.text):
         label, row = found[1] or found[2], row.part(found.end())
     lists = [one for one in _INNERMOST.finditer(row.text) if len(_SPACED.findall(one[1])) > 1]
+    if len(lines) == 1 and (pair := _TWO_BOARDS.fullmatch(row.text[:2000])):
+        start, goal = (row.part(*pair.span(n)) for n in (1, 2))
+        yield from (
+            Strip(start, lines[0][0], lines, label),
+            Strip(goal, lines[0][0], lines, "goal"),
+        )
+        return
     if len(lines) == 1 and len(lists) < 2:
         yield Strip(row, lines[0][0], lines, label, opens=bool(label))
         return
@@ -126,7 +151,3 @@ def _cut(row: Row, lines: list[Line]) -> Iterator[Strip]:
         part = part._replace(place=Place.of(row.place, lines[first][0]))
         yield Strip(part, lines[first][0], lines[first : index + 1], "" if before else label, opens)
         before = end
-
-
-def _plain(word: str) -> str:
-    return word.strip().removesuffix(".0") if word != ".0" else word

@@ -34,11 +34,12 @@ def likeness(text: SourceText) -> Likeness:
     for board in islice(boards_in(text, _sample(text)), _BOARDS_TO_JUDGE_BY):
         words = _words(board)
         tiles = [word for word in words if len(word) < 5 and tile_number(word) is not None]
-        if len(words) < 4 or 4 * len(tiles) < 3 * len(words):
+        if len(words) < 4 or 4 * len(tiles) < 3 * len(words) or 2 * len(set(tiles)) < len(words):
             continue
         differ = 5 * len(set(tiles)) > 4 * len(words) - 2
-        # Two short lists are more likely generators, or something else.
-        is_short = len(board.strips) == 1 and len(words) < 7 and board.name() and not board.role()
+        # Among other lines, a short one is more likely a generator or a row of blocks.
+        is_short = len(board.strips) == 1 and len(words) < 7 and not board.role()
+        is_short &= len(text.sample) > 1 + bool(board.title) or bool(board.strips[0].label)
         # Cycles count from 1 too.
         lacks_a_hole = 0 not in map(tile_number, tiles)
         is_cycles = lacks_a_hole and (len(words) < 6 or "(" in board.lines()[0][1])
@@ -76,6 +77,8 @@ def _keys(start: Board, goal: Board | None) -> Keys:
     keys = {"kind": "tiles", **name_key("" if role_of(name) else name), "board": rows}
     if not goal:
         return keys | note_key(note)
+    if goal.strips[0].line == start.strips[0].line:
+        note = "The second board on a line was read as the goal of the first."
     wanted = parse(goal.strips, width=len(rows[0].text.split()))
     return keys | {"goal": wanted.rows} | note_key(note or wanted.note)
 

@@ -119,7 +119,7 @@ def rush(random):
     side = random.choice([6, 6, 6, 7, 9])
     red, lane = random.choice("AXRP*axrp"), (side - 1) // 2
     alphabet = random.choice([ascii_uppercase, ascii_lowercase, ascii_letters + "123456789"])
-    spare = [mark for mark in alphabet if mark not in f"oxKP{red}"]
+    spare = [mark for mark in alphabet if mark not in f"oxKP{red}{'AX' * (red == 'x')}"]
     cells, cars = {}, []
     for number, label in enumerate([red, *random.sample(spare, 2 * side)]):
         corner = (random.randrange(side) if number else lane), random.randrange(side - 1)

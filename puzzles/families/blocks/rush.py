@@ -31,14 +31,14 @@ class RushHour(Blocks, MoveNotation):
     keys = ("metric", "red", "exit", "board")
     metrics: ClassVar = {"slide": "a car, any distance", "step": "a car, one square"}
 
-    def __init__(self, board: BlockBoard, metric: str, exit: str | None) -> None:
+    def __init__(self, board: BlockBoard, metric: str, exit: str | None = None) -> None:
         super().__init__(board, metric, rails=True)
         self.name, self.exit = "Rush Hour", exit
         self.unit = "move" if metric == "slide" else metric
 
     @property
     def red(self) -> Block:
-        return next(car for car in self.board.blocks if car.goal)
+        return next(car for car in self.board.blocks if car.role)
 
     @classmethod
     def read(cls, document: Document) -> Self:
@@ -122,9 +122,9 @@ class RushHour(Blocks, MoveNotation):
         path = word[1:]
         if path[0] in "+-":
             path = car.ways[path[0] == "+"] * int(path[1:] or 1)
-        if car.goal and set(path) == {EXITS[self.exit or "right"]}:
+        if car.role and set(path) == {EXITS[self.exit or "right"]}:
             at = position[self.board.blocks.index(car)]
-            to_the_edge = abs(sum(car.goal) - sum(at))
+            to_the_edge = abs(sum(car.role[0]) - sum(at))
             if to_the_edge < len(path) <= to_the_edge + len(car.shape):
                 path = path[:to_the_edge]
         return super().play(position, car.label + path) if path else []

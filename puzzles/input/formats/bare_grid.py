@@ -60,8 +60,9 @@ def likeness(text: SourceText) -> Likeness:
     corners = ({*a[at : at + 2], *b[at : at + 2]} for a, b in pairs for at in range(WIDTH - 1))
     if any(len(marks) == 1 and not marks & {HOLE, WALL, "0"} for marks in corners):
         return Likeness.LIKELY
-    is_a_grid = max(Counter(len(row) for row in grid if len(row) > 1).values(), default=0) > 1
-    return Likeness.FAINT if is_a_grid else Likeness.NONE
+    widths = Counter(len(_cells(line)) for line in lines if not _PROSE.search(line))
+    alike = max((count for width, count in widths.items() if width > 1), default=0)
+    return Likeness.FAINT if alike > 1 and 3 * alike > len(lines) else Likeness.NONE
 
 
 def read(text: SourceText) -> Iterator[Entry]:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 
 from plywave.puzzles.errors import PuzzleError
 from plywave.puzzles.input.formats.entries import Entry, Likeness, SourceText
-from plywave.puzzles.syntax.grids import letters, split_words
+from plywave.puzzles.syntax.grids import letters, split_items, split_words
 
 # The marks for a peg, for a hole and for what is off the board, as people combine them.
 _PEG_MARKS = ("oO.#-_", "oOxX#-", "xX*.oO0#-_", "\u25cf\u25cb\u2022\xb7.#-", "012-", "10.#")
@@ -35,11 +35,22 @@ def _is_sokoban(text: SourceText) -> bool:
     return len(rows) > 2 and len(ends) == 1 and ends != {"#"} and len(set("".join(rows))) > 3
 
 
+def _is_numbered_cars(text: SourceText) -> bool:
+    """Whether it is a square of numbers that each come twice or so, as cars do and tiles do not."""
+    rows = [split_items(line) for _, line in text.sample]
+    cells = [cell for row in rows for cell in row]
+    is_square = len(rows) > 5 and {len(row) for row in rows} == {len(rows)}
+    has_numbers = all(re.fullmatch("-?[0-9]+", cell) for cell in cells)
+    return is_square and has_numbers and 3 < len(set(cells)) <= len(cells) // 2
+
+
 _REFUSALS: dict[Callable[[SourceText], bool], str] = {
     _is_tws: "this is a permutation puzzle for twsearch or ksolve, which plywave does not read; "
     'give it as KPuzzle JSON, or in TOML as kind = "permutation"',
     _is_sokoban: "this looks like a Sokoban level in other marks; write '#' for a wall, '@' for "
     "the player, '$' for a box, '.' for a goal and a space for the floor",
+    _is_numbered_cars: "this looks like Rush Hour with numbers for cars; write a letter for each, "
+    "'A' for the red one, and '.' for an empty square",
     _is_pegs: "this looks like peg solitaire, whose marks differ from source to source; write "
     'kind = "peg" and board = """ above it and """ below it, '
     "with 'o' for a peg, '.' for a hole and a space for what is off the board",

@@ -7,7 +7,7 @@ from typing import Any
 
 from plywave.common.wording import quote
 from plywave.puzzles.errors import PuzzleError
-from plywave.puzzles.families.permutation.parts import CYCLES
+from plywave.puzzles.families.permutation.parts import CYCLES, MAX_TURNS
 from plywave.puzzles.input.formats.accounting import ignored
 from plywave.puzzles.input.formats.entries import (
     Entry,
@@ -63,6 +63,8 @@ def likeness(text: SourceText) -> Likeness:
     like_boards = all(role_of(name) or _A_BOARD.match(name) for name in names)
     like_boards |= len(names) == 1 and len(names[0]) > 3
     could_be_tiles = like_boards and (len(lists[0]) in _TILE_COUNTS or bool(names))
+    if could_be_tiles and len(text.content) > MAX_TURNS:
+        return Likeness.FAINT
     return Likeness.POSSIBLE if could_be_tiles else Likeness.LIKELY
 
 

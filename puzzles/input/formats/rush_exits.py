@@ -73,9 +73,9 @@ def board_keys(rows: list[Row], exit: Exit | None = None) -> Keys:
 
 
 def _named_car(lane: str, grid: list[str]) -> str:
-    """An x is a wall, unless it can only be the red car or all letters are in lower case."""
+    """An x is a wall beside a red A or X, as in databases, and where it makes no car."""
     others = named_car(lane.replace("x", HOLE))
-    if "xx" in lane and _is_one_car("x", grid) and (not others or "".join(grid).islower()):
+    if "xx" in lane and _is_one_car("x", grid) and others not in ("A", "X"):
         return named_car(lane)
     return others
 

@@ -49,8 +49,10 @@ class Grid(NamedTuple):
         )
         blocks = sum(len(marks) == 1 and marks <= counts.keys() for marks in corners)
         lone = sum(count == 1 for count in counts.values())
-        if not counts or blocks or lone > 2 or len(grid) < 3 or width > 32:
+        if not counts or len(grid) < 3 or width > 32:
             return Likeness.NONE
+        if blocks or lone > 2:
+            return Likeness.FAINT if len(self.settings) == 2 else Likeness.NONE
         if self.settings or min(width, len(grid)) > 4:
             return Likeness.LIKELY
         return Likeness.POSSIBLE if len(grid) == width or width > 4 else Likeness.NONE

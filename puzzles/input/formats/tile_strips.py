@@ -129,10 +129,10 @@ def _cut(row: Row, lines: list[Line]) -> Iterator[Strip]:
         label, row = found[1] or found[2], row.part(found.end())
     lists = [one for one in _INNERMOST.finditer(row.text) if len(_SPACED.findall(one[1])) > 1]
     if len(lines) == 1 and (pair := _TWO_BOARDS.fullmatch(row.text[:2000])):
-        start, goal = (row.part(*pair.span(n)) for n in (1, 2))
+        left, right = (row.part(*pair.span(n)) for n in (1, 2))
         yield from (
-            Strip(start, lines[0][0], lines, label),
-            Strip(goal, lines[0][0], lines, "goal"),
+            Strip(left, lines[0][0], lines, label),
+            Strip(right, lines[0][0], lines, "goal"),
         )
         return
     if len(lines) == 1 and len(lists) < 2:

@@ -13,7 +13,7 @@ from plywave.common.wording import unknown
 from plywave.puzzles.errors import PuzzleError
 from plywave.puzzles.input import formats, sources
 from plywave.puzzles.input.formats.entries import Entry
-from plywave.puzzles.model.notes import joined
+from plywave.puzzles.model.notes import add_note
 from plywave.puzzles.model.puzzle import Puzzle
 from plywave.puzzles.plugins import functions
 from plywave.scheduler.plan.strategies import strategy_named
@@ -47,7 +47,7 @@ def submission_of(source: Source, spec: JobSpec, reading: Reading) -> Submission
         raise InputError(f"--strategy {spec.strategy} cannot be used: {why}")
     puzzle.name = spec.name or puzzle.name
     if spec.mode != "explore" and puzzle.kind != "python" and puzzle.is_goal(puzzle.start):
-        puzzle.note = joined(puzzle.note, _solved_already(puzzle))
+        add_note(puzzle, _solved_already(puzzle))
     # A plug-in's checksum does not cover what it imports or reads, so an answer may be outdated.
     spec = replace(spec, name=puzzle.name, fresh=spec.fresh or puzzle.kind == "python")
     spec = for_puzzle(spec, puzzle)

@@ -11,5 +11,5 @@ def joined(*notes: str | None) -> str:
 
 def add_note(puzzle: Puzzle[Any], note: str) -> None:
     """Put `note` before the puzzle's own. A stored note has that in it already."""
-    if note:
-        puzzle.note = note if (puzzle.note or "") in note else joined(note, puzzle.note)
+    if note not in (own := puzzle.note or ""):
+        puzzle.note = note if own in note else joined(note, own)

@@ -9,7 +9,7 @@ WAY_WORD = r"(?:up|down|left|right)(?![^\W\d])"
 WAY_MARK = "[udlr\u2191\u2193\u2190\u2192\u4e0a\u4e0b\u5de6\u53f3]"  # also arrows, and Chinese
 
 _WAYS = str.maketrans("\u2191\u2193\u2190\u2192\u4e0a\u4e0b\u5de6\u53f3", "udlr" * 2)
-_WAY = re.compile(rf"({WAY_WORD}|{WAY_MARK})(?:[\s,]*(?:by\s+|x)?([0-9]+))?", re.IGNORECASE)
+_WAY = re.compile(rf"({WAY_WORD}|{WAY_MARK})(?:[\s,]*(?:by\s+)?([0-9]+))?", re.IGNORECASE)
 _HEADING = re.compile(
     r"^[ \t]*(solution|moves|path|answer|actions|rank \d)[^:=\n]{0,60}[:=]"
     r"|^[ \t]*(solution|moves|(car|id|vehicle),[ \t]*moves?)[ \t]*$",

@@ -65,6 +65,8 @@ def tiles(random):
             "table": f'board,best\n"{board}",{random.randrange(30)}\n',
         }
         with_goal["named lists"] = f"start = {board}\ngoal = {goal}\n"
+    if count < 10 and hole != "-1":
+        forms["rows of digits"] = grid(board, "")
     if count == 9:
         digits, wanted = ("".join(map(str, numbers)) for numbers in (board, goal))
         forms["digits"] = f"{digits}\n"

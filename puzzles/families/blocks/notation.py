@@ -28,7 +28,7 @@ def _pattern(labels: list[str], more: str = "") -> str:
     # A number after a path is a count, unless it is a block that has a path of its own.
     digits = "".join(filter(str.isdecimal, labels))
     not_a_block = rf"(?![{digits}]{_GAP}(?:{_WORDS}|{_PATH}))" if digits else ""
-    count = rf"[\s,]*(?:by\s+|x)?{not_a_block}{_COUNT}(?![\w+-])"
+    count = rf"[\s,]*(?:by\s+)?{not_a_block}{_COUNT}(?![\w+-])"
     units = r"(?:\s+(?:steps?|squares?|spaces?|cells?)\b)?"
     block = (
         rf"(?:move\s+)?(?:(?:car|truck|block|piece)\s+)?(?P<block>[\w{re.escape(''.join(labels))}])"

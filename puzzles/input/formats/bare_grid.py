@@ -18,33 +18,33 @@ from plywave.puzzles.input.formats.entries import (
     note_key,
     text_of,
 )
+from plywave.puzzles.input.formats.klotski_lines import (
+    HEIGHT,
+    WIDTH,
+    cells_in,
+    is_comment,
+    is_layout,
+    is_prose,
+    is_whole,
+    rows_of,
+    titles_and_rows,
+)
 from plywave.puzzles.input.formats.klotski_marks import lettered
 from plywave.puzzles.model.squares import WAYS, Square, step
 from plywave.puzzles.syntax.document import Document
 from plywave.puzzles.syntax.grids import (
     HOLE,
     WALL,
-    WORD,
     cell_error,
-    compact,
     in_rows,
     letter_grid,
     letters,
-    split_items,
 )
 from plywave.puzzles.syntax.rows import Row
 from plywave.puzzles.syntax.text import check_one_puzzle, without_remark
 
-WIDTH, HEIGHT = 4, 5
 _BIG = ((0, 0), (0, 1), (1, 0), (1, 1))
 _USUAL_SHAPES = (_BIG, ((0, 0),), ((0, 0), (0, 1)), ((0, 0), (1, 0)))
-_SIZE = re.compile(r"\s*(5\W+4|4\W+5|5\s*x\s*4|4\s*x\s*5)[\s,;]*")
-_NO_CELLS = re.compile(r"[][\s,;]*|\s*\+[-+]+\+\s*|\s*\w+\s*=\s*\[\s*")  # brackets, or a frame
-_WORD = re.compile(r"^\W*[A-Z][a-z]+(\s|\W*$)")
-_PROSE = re.compile(r"[A-Za-z][a-z]{2}:? +\w")
-_HAS_BLOCKS = re.compile(r"(\w)\1.*(\w)\2|\.\.")
-_CELL = re.compile(r"-?[0-9]+|.")
-_NAME = re.compile(r"^\s*\w+\s*=\s*(?=\[)")
 _SETTING = re.compile(r"\s*(?:--)?(budget|goal|kind|metric|rails)\b", re.IGNORECASE)
 _ADVICE = "for other puzzles give --format, or write TOML ('plywave puzzles klotski' prints some)"
 
@@ -52,15 +52,15 @@ _ADVICE = "for other puzzles give --format, or write TOML ('plywave puzzles klot
 def likeness(text: SourceText) -> Likeness:
     end = text.sample[:40][-1][0] if text.sample else 40
     lines = [without_remark(line[:200]) for line in text.lines[: end + HEIGHT]]
-    lines = [line for line in lines if not (_NO_CELLS.fullmatch(line) or _is_comment(line))]
-    grid = list(map(_cells, lines))
+    lines = [line for line in lines if not (is_layout(line) or is_comment(line))]
+    grid = list(map(cells_in, lines))
     if whole := [cells for cells in grid if len(cells) == WIDTH * HEIGHT]:
         grid += in_rows(whole[-1], WIDTH)
     pairs = [(a, b) for a, b in pairwise(grid) if len(a) == len(b) == WIDTH]
     corners = ({*a[at : at + 2], *b[at : at + 2]} for a, b in pairs for at in range(WIDTH - 1))
     if any(len(marks) == 1 and not marks & {HOLE, WALL, "0"} for marks in corners):
         return Likeness.LIKELY
-    widths = Counter(len(_cells(line)) for line in lines if not _PROSE.search(line))
+    widths = Counter(len(cells_in(line)) for line in lines if not is_prose(line))
     alike = max((count for width, count in widths.items() if width > 1), default=0)
     return Likeness.FAINT if alike > 1 and 3 * alike > len(lines) else Likeness.NONE
 
@@ -69,8 +69,8 @@ def read(text: SourceText) -> Iterator[Entry]:
     """Grids between blank lines are a collection. Each has its title, if any, above it."""
     blocks = [list(lines) for filled, lines in groupby(text.numbered, _is_filled) if filled]
     ends = [block[-1][0] for block in blocks if len(block) >= HEIGHT]
-    if all(_is_whole(line) for _, line in text.sample[1:]):
-        ends = [number for number, line in text.content if _is_whole(line)]
+    if all(is_whole(line) for _, line in text.sample[1:]):
+        ends = [number for number, line in text.content if is_whole(line)]
     if len(ends) < 2:
         yield _entry(text, text.origin, text.numbered)
         return
@@ -80,24 +80,13 @@ def read(text: SourceText) -> Iterator[Entry]:
         yield _entry(text, text.place(next(n for n, line in lines if line.strip())), lines)
 
 
-def _cells(line: str) -> list[str]:
-    """A number is one cell in a matrix of them. Otherwise each character is one."""
-    words = split_items(_NAME.sub("", line).replace("'", " "))
-    is_a_matrix = len(words) in (WIDTH, WIDTH * HEIGHT) and all(map(_CELL.fullmatch, words))
-    return words if is_a_matrix else list(letters("".join(words)))
-
-
-def _is_whole(line: str) -> bool:
-    return len(line) >= WIDTH * HEIGHT and len(_cells(line[:200])) == WIDTH * HEIGHT
-
-
 def _is_filled(numbered: Line) -> bool:
     return bool(letters(numbered[1]))
 
 
 def _entry(text: SourceText, place: str, lines: list[Line]) -> Entry:
-    titles, rows = _titles_and_rows(lines)
-    used = [number for number, line in lines if _SIZE.fullmatch(line) or _NO_CELLS.fullmatch(line)]
+    titles, rows = titles_and_rows(lines)
+    used = [number for number, line in lines if is_layout(line)]
     title = text_of(titles[0]) if titles else ""
     used += (number for number, _ in ([titles[0], *rows] if title else rows))
     return Entry(place, partial(_document, text, place, lines, title, rows), used)
@@ -116,7 +105,7 @@ def _document(
             )
     if not numbered:
         raise PuzzleError.at(place, "only comments; expected a grid or a TOML puzzle")
-    rows, notes = lettered(_rows(text, numbered), WIDTH)
+    rows, notes = lettered(rows_of(text, numbered), WIDTH)
     grid = letter_grid(rows)
     if (len(grid[0]), len(grid)) != (WIDTH, HEIGHT):
         titled = (len(grid[0]), len(grid)) == (WIDTH, HEIGHT + 1)
@@ -145,39 +134,6 @@ def _document(
     return Document(keys | note_key(*notes), place)
 
 
-def _rows(text: SourceText, numbered: list[Line]) -> list[Row]:
-    """The rows, less any name before the first. One line may hold all of them."""
-    rows = list(map(text.row, numbered))
-    if name := _NAME.match(rows[0].text):
-        rows[0] = rows[0].part(name.end())
-    if len(rows) > 1 or len(cells := _cells(rows[0].text)) != WIDTH * HEIGHT:
-        return rows
-    line = rows[0].rewritten(re.sub(r"[][()']", " ", rows[0].text))
-    if list(map(len, cells)) == [1] * len(cells):
-        line = compact(line)
-        return [line.part(start, start + WIDTH) for start in range(0, len(cells), WIDTH)]
-    words = in_rows(list(WORD.finditer(line.text)), WIDTH)
-    return [line.part(row[0].start(), row[-1].end()) for row in words]
-
-
-def _titles_and_rows(lines: list[Line]) -> tuple[list[Line], list[Line]]:
-    titles, rows = list[Line](), list[Line]()
-    for number, line in lines:
-        if _is_comment(line):
-            titles.append((number, line))
-        elif not (_NO_CELLS.fullmatch(line) or (not rows and _SIZE.fullmatch(line))):
-            rows.append((number, without_remark(line)))
-    while len(rows) > HEIGHT and _PROSE.search(rows[-1][1]) and len(_cells(rows[-1][1])) > WIDTH:
-        rows.pop()
-    while 1 < len(rows) <= 3 * HEIGHT:
-        (number, line), below = rows[0], rows[1:]
-        stands_apart = below[0][0] > number + 1 and below[-1][0] - below[0][0] < len(below)
-        if not (_is_title(line, [row for _, row in below], stands_apart) or _SIZE.fullmatch(line)):
-            break
-        titles.append(rows.pop(0))
-    return titles, rows
-
-
 def _refuse_mixed_case(rows: Sequence[Row], pieces: dict[str, list[Square]]) -> None:
     for label, squares in pieces.items():
         twin = pieces.get(label.upper(), []) if label != label.upper() else []
@@ -188,34 +144,3 @@ def _refuse_mixed_case(rows: Sequence[Row], pieces: dict[str, list[Square]]) -> 
                 f"{quote(label)} touches {quote(label.upper())}; write one block in one case, "
                 "or two blocks with different letters",
             )
-
-
-def _is_comment(line: str) -> bool:
-    # A row may begin with a wall, so a comment needs a word, or more length than a row has.
-    text = letters(line)
-    if re.match(r"\s*((#+\s+|;\s*|//\s*)\w{2}|(#|;|//)\s*\d\s*$)", line):
-        return True
-    return bool(re.match(r"\s*(#|;|//)", line)) and len(text) > WIDTH + 1 and text[-1] != WALL
-
-
-def _is_title(line: str, below: Sequence[str], stands_apart: bool) -> bool:
-    """Whether `line` is prose. A doubtful line is kept as a row, and then causes an error."""
-    grid = "".join(map(letters, below[-HEIGHT:]))
-    text = "".join(_cells(line))
-    if len(below) < HEIGHT and _is_whole(below[-1]):
-        return not _is_whole(line) or bool(_WORD.search(line))
-    if (
-        any(map(str.islower, text))
-        and not any(map(str.islower, grid))
-        and len(_cells(line)) != WIDTH
-    ):
-        return True
-    if len(below) < HEIGHT:
-        return False
-    if stands_apart or _WORD.search(line) or (grid.isascii() and not text.isascii()):
-        return True
-    if len(_cells(line)) == len(_cells(below[-1])):
-        return text.islower() and grid.isupper() and not _HAS_BLOCKS.search(text)
-    if abs(len(text) - WIDTH) == 1 and _HAS_BLOCKS.search(text):
-        return False
-    return len(text) > WIDTH + 1 or not set(text) <= set(grid)

@@ -13,7 +13,7 @@ from plywave.puzzles.syntax.rows import Row
 
 Pattern = tuple[str, ...]  # the rows of one block
 
-_OTHER_HOLES = "@xX*"
+_USUAL_HOLES, _RARE_HOLES = "@x", "X*"
 _LABELS = ascii_uppercase.replace("O", "")
 _ARROWS: dict[str, Pattern] = {"<": ("<>",), "^": ("^", "v")}
 
@@ -58,8 +58,11 @@ def _with_holes(rows: list[Row], width: int) -> tuple[list[Row], str] | None:
     if any(HOLE in line for line in grid):
         return None
     big = _big_marks(grid)
-    for mark in _OTHER_HOLES:
-        if any(mark in line for line in grid) and big - {mark}:
+    counts = Counter("".join(grid))
+    # Beside a mark that may be meant for the holes and is refused, only the usual ones will do.
+    is_doubtful = any(counts[mark] > 1 for mark in "_-oO")
+    for mark in _USUAL_HOLES if is_doubtful else _USUAL_HOLES + _RARE_HOLES:
+        if counts[mark] > is_doubtful and big - {mark}:
             changed = [row.rewritten(row.text.replace(mark, HOLE)) for row in rows]
             return changed, f"{quote(mark)} was read as a hole, since the board has no other."
     return None

@@ -57,10 +57,13 @@ class _Layout:
 
     def parts(self, rows: list[Strip], strip: Strip, is_whole: bool) -> bool:
         """Whether a strip begins another board. A gap must be wider than that between rows."""
+        if len(rows[-1].row.text.strip()) == len(strip.row.text.strip()) == 2:
+            return strip.line > rows[-1].line + self._row_spacing  # rows of two digits, not sizes
         if size_in(strip) and not self._is_one_grid:
             grid = rows[1:] if size_in(rows[0]) else rows
             if len(grid) <= _MOST_ROWS and len(words_in(grid[:1])) != 2:
-                return is_a_board(words_in(grid)) if grid else len(size_in(rows[0])) == 1
+                is_complete = is_a_board(words_in(grid)) or is_a_board(words_in(rows))
+                return is_complete if grid else len(size_in(rows[0])) == 1
         if len(rows) == 1 and size_in(rows[0]) and not strip.label:
             return False
         if is_whole or strip.opens:
@@ -78,11 +81,13 @@ def boards_in(text: SourceText, lines: list[Line]) -> Iterator[Board]:
     items = list(strips(text, lines))
     layout = _Layout([item for item in items if isinstance(item, Strip)])
     title, rows = None, list[Strip]()
-    for item, following in pairwise([*items, None]):
+    for item, following in pairwise([*items, (0, "")]):
         if not isinstance(item, Strip):
-            if item and re.search(r"\w", item[1]):  # a title, not a rule or a frame
+            if re.search(r"\w", item[1]):  # a title, not a rule or a frame
                 yield from _unstacked(Board(title, rows, None))
-                title, rows = item if rows or not title or role_of(item[1]) else title, []
+                if rows or not title or role_of(item[1]):
+                    title = item
+                rows = []
             continue
         is_whole = layout.is_whole(item)
         if rows and layout.parts(rows, item, is_whole):

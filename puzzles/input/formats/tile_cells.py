@@ -13,7 +13,7 @@ from plywave.puzzles.syntax.rows import Row
 
 _PACKED = re.compile(r"[\d._*xXbB-]+")  # cells of one character, with nothing between them
 _DELIMITED = re.compile(r"""\[[^][]*\]|\([^()]*\)|"[^"]*"|'[^']*'""")
-_SIZE = re.compile(r"\s*([1-9][0-9]{0,2})(?:(?:[\s,;]+|[xX\xd7])([1-9][0-9]?))?[\s,;]*")
+_SIZE = re.compile(r"\s*([1-9][0-9]?)(?:(?:[\s,;]+|[xX\xd7])([1-9][0-9]?))?[\s,;]*")
 _BESIDE = "What stands beside a board on its line, such as a known cost, was ignored."
 _INDEX_OR_COST = (
     "The first number was read as an index; if the last is a cost, put the board in brackets."

@@ -3,7 +3,7 @@
 import re
 
 _ROLES = {
-    "goal": "goal|target|final|end|solved",
+    "goal": "goal|target|final|end|solved|desired|finish",
     "start": "start|starting|initial|init|begin|input|puzzle|board|tiles|grid|state",
 }
 # As in "Goal state:", start_board and int goal[3][3].

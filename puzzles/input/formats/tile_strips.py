@@ -26,8 +26,11 @@ _INNERMOST = re.compile(r"[\[({]([^][(){}]*)[\])}]")
 _BOARD = r"""["']?([\[(](?:[\d_]+[\s,]+){8,}[\d_]+[\])]|[0-9]{9})["']?"""
 _TWO_BOARDS = re.compile(rf"\s*{_BOARD}[\s,;]+(?:[A-Za-z_]+\s*[=:]\s*)?{_BOARD}[\s,;]*")
 _RUN_OF_CELLS = re.compile(
-    r"\b\d+[\s,;|]+\d+[\s,;|]+[\d_*x]+(?!\w)|[:=]\s*[\d_*x]+([\s,;|]+[\d_*x]+){2}|[\[({]\s*[\[({]\s*\d"
+    r"\b\d+[\s,;|]+\d+[\s,;|]+[\d_*x]+(?!\w)"  # three cells
+    r"|[:=]\s*[\d_*x]+([\s,;|]+[\d_*x]+){2}"  # the same, after a label
+    r"|[\[({]\s*[\[({]\s*\d"  # a list of lists
 )
+_NINE_CELLS = re.compile(r"(?<![\w.-])[\d._*xXbB-]{9}(?![\w.-])|[\dbx_]{3} [\dbx_]{3} [\dbx_]{3}")
 _OPENS_A_LIST = re.compile(r"[\[({]\s*([\d\[({\"'_-]|$)")
 
 
@@ -66,13 +69,13 @@ def strips(text: SourceText, lines: list[Line]) -> Iterator[Strip | Line]:
     for statement in _statements(lines):
         number, word = statement[0][0], statement[0][1].strip()
         is_a_row = len(word) in (packed.get(number - 1), packed.get(number + 1))
-        if len(statement) == 1 and is_title(word) and (not is_a_row or _is_a_word(word)):
+        if len(statement) == 1 and _is_title(word) and (not is_a_row or _is_a_word(word)):
             yield statement[0]
         else:
             yield from _cut(_as_one_row(text, statement), statement)
 
 
-def is_title(line: str) -> bool:
+def _is_title(line: str) -> bool:
     """Whether a line is prose, or a rule. A row with a stray letter or word is neither."""
     line = line[:2000]
     if re.match(r"#|(\w[\s,;|]+){2,}[\w.]$", line):  # a spreadsheet's #VALUE!, or single cells
@@ -82,11 +85,8 @@ def is_title(line: str) -> bool:
     numbers = len(re.findall(r"\b\d+\b", line))
     begins_as_a_row = numbers > 1 and re.match(r"[\s\[(|]*\d+[\s,;|]", line)
     has_cells = numbers > 5 or _RUN_OF_CELLS.search(line)
-    words = re.findall(
-        r"(?<![\w.-])[\d._*xXbB-]{9}(?![\w.-])|[\dbx_]{3} [\dbx_]{3} [\dbx_]{3}", line
-    )
-    has_cells = has_cells or re.search(r"[\[({]\s*[\[({]\s*\d", line)
-    return not (begins_as_a_row or has_cells or any(len(set(word)) > 7 for word in words))
+    has_digits = any(len(set(word)) > 7 for word in _NINE_CELLS.findall(line))
+    return not (begins_as_a_row or has_cells or has_digits)
 
 
 def _is_a_word(text: str) -> bool:
@@ -128,12 +128,10 @@ def _cut(row: Row, lines: list[Line]) -> Iterator[Strip]:
     if found := _LABEL.match(row.text):
         label, row = found[1] or found[2], row.part(found.end())
     lists = [one for one in _INNERMOST.finditer(row.text) if len(_SPACED.findall(one[1])) > 1]
-    if len(lines) == 1 and (pair := _TWO_BOARDS.fullmatch(row.text[:2000])):
+    if len(lines) == 1 and (pair := len(row.text) < 2000 and _TWO_BOARDS.fullmatch(row.text)):
         left, right = (row.part(*pair.span(n)) for n in (1, 2))
-        yield from (
-            Strip(left, lines[0][0], lines, label),
-            Strip(right, lines[0][0], lines, "goal"),
-        )
+        yield Strip(left, lines[0][0], lines, label)
+        yield Strip(right, lines[0][0], lines, "goal")
         return
     if len(lines) == 1 and len(lists) < 2:
         yield Strip(row, lines[0][0], lines, label, opens=bool(label))

@@ -1,8 +1,9 @@
 """Tiles as numbers: grids, lists in brackets, or a square board to a line; and their goals."""
 
+import re
 from collections.abc import Iterator
 from functools import partial
-from itertools import islice
+from itertools import compress, islice
 
 from plywave.puzzles.errors import PuzzleError
 from plywave.puzzles.families.tiles.marks import tile_number, tile_numbers
@@ -21,6 +22,8 @@ from plywave.puzzles.input.formats.tile_labels import role_of
 
 _BOARDS_TO_JUDGE_BY = 4
 _LINES_TO_JUDGE_BY = 40
+_GOAL_WORD = re.compile("goal|target", re.IGNORECASE)
+_GOAL_COMMENT = re.compile(r"[#;/%]+ *((goal|target)( state| board)?):?\s*", re.IGNORECASE)
 _SPIRAL = [1, 2, 3, 8, 0, 4, 7, 6, 5]  # the goal of many textbooks
 _LOOKS_LIKE_A_GOAL = (
     "The {} board looks like a goal, but was read as a puzzle of its own; "
@@ -49,19 +52,29 @@ def likeness(text: SourceText) -> Likeness:
 
 
 def read(text: SourceText) -> Iterator[Entry]:
-    boards = list(boards_in(text, text.content))
-    goals = [board for board in boards if board.role() == "goal"]
-    starts = [board for board in boards if board.role() != "goal"]
+    comments = (
+        (n, found[1]) for n, line in text.numbered if (found := _GOAL_COMMENT.fullmatch(line))
+    )
+    boards = list(boards_in(text, sorted([*text.content, *comments])))
+    # Among many boards, "Final" or "END" is more likely a title, unless one is headed "Start".
+    is_strict = len(boards) > 2 and not any(board.role() == "start" for board in boards)
+    is_goal = [
+        board.role() == "goal" and bool(_GOAL_WORD.search(board.name()) or not is_strict)
+        for board in boards
+    ]
+    goals = list(compress(boards, is_goal))
+    starts = [board for board, flag in zip(boards, is_goal, strict=True) if not flag]
     if not (goals and starts):
         note = _goal_in_disguise(boards)
         yield from (_entry(text, board, None).noted(note) for board in boards)
-        return
-    if len(goals) == 1:
-        goals *= len(starts)
-    elif len(goals) != len(starts) or len({board.role() == "goal" for board in boards[::2]}) > 1:
+    elif len(goals) == 1 < len(starts):
+        note = f"The board in line {goals[0].strips[0].line} is the goal of all others."
+        yield from (_entry(text, start, goals[0]).noted(note) for start in starts)
+    elif len(goals) == len(starts) and len(set(is_goal[::2])) == 1:
+        yield from map(partial(_entry, text), starts, goals)
+    else:
         problem = "a second goal; give one goal for all boards, or one beside each"
         raise PuzzleError.at(text.place(goals[1].strips[0].line), problem)
-    yield from map(partial(_entry, text), starts, goals)
 
 
 def _entry(text: SourceText, start: Board, goal: Board | None) -> Entry:
@@ -98,11 +111,12 @@ def _words(board: Board) -> list[str]:
 
 
 def _goal_in_disguise(boards: list[Board]) -> str:
-    """A note, if one of just two boards has its tiles in order."""
+    """A note, if one of just two boards has its tiles in order or is called a goal."""
     if len(boards) != 2:
         return ""
     for which, board in (("second", boards[1]), ("first", boards[0])):
         tiles = tile_numbers(_words(board))
-        if tiles in ([*range(1, len(tiles)), 0], [*range(len(tiles))], _SPIRAL):
+        usual = ([*range(1, len(tiles)), 0], [*range(len(tiles))], _SPIRAL)
+        if tiles in usual or _GOAL_WORD.search(board.name()):
             return _LOOKS_LIKE_A_GOAL.format(which)
     return ""

@@ -53,13 +53,18 @@ def _document(lines: Sequence[str], origin: str) -> Document:
     check_one_puzzle(lines, origin)
     first = next((n for n, line in enumerate(lines) if line.strip()[:1] not in ("", "#")), 0)
     title = lines[first].strip()
-    if "=" in title or title[:1] in ("", "#", "[") or _is_a_key(re.split(r"\W", title.lower())[0]):
+    if "=" in title or title[:1] in ("", "#", "["):
         return Document.from_toml(lines, origin)
     document = Document.from_toml([*lines[:first], "", *lines[first + 1 :]], origin)
+    if _is_a_key(title, str(document.values.get("kind", "")).strip().lower()):
+        return Document.from_toml(lines, origin)
     document.values.setdefault("name", title[:MAX_NAME])
     return document
 
 
-def _is_a_key(word: str) -> bool:
-    """Whether any family has this key. If so, "budget 60" is a mistake and not a title."""
-    return word in COMMON_KEYS or any(word in family(kind).keys for kind in KINDS)
+def _is_a_key(line: str, kind: str) -> bool:
+    """Whether a line is a key that lacks its =, as "budget 60" is and "Red Donkey" is not."""
+    if re.fullmatch(r"[A-Z]\w*( [A-Z]\w*|( \w+){2,})", line):
+        return False
+    keys = family(kind).keys if kind in KINDS else ()
+    return re.split(r"\W", line.lower())[0] in (*COMMON_KEYS, *keys)

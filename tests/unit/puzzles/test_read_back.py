@@ -17,13 +17,14 @@ def essence(puzzle):
         return [generator.sources for generator in puzzle.generators.values()]
     if puzzle.kind in ("blocks", "rush"):
         board = puzzle.board
-        blocks = {(block.start, block.shape, block.goal) for block in board.blocks}
+        blocks = {(block.start, block.shape, block.role) for block in board.blocks}
         return puzzle.kind, board.floor, blocks
     return puzzle.kind, puzzle.fields()
 
 
-def check_family(family, seeds):
-    for seed in seeds:
+@pytest.mark.parametrize("family", written_forms.FAMILIES)
+def test_each_form_is_read_back(family):
+    for seed in range(30):
         random = Random(seed)
         for keys, forms in family(random):
             meant = essence(sources.load(keys))
@@ -33,6 +34,16 @@ def check_family(family, seeds):
                 assert essence(entry.puzzle()) == meant, titled
 
 
-@pytest.mark.parametrize("family", written_forms.FAMILIES)
-def test_each_form_is_read_back(family):
-    check_family(family, range(30))
+@pytest.mark.parametrize(
+    "family", [f for f in written_forms.FAMILIES if f.__name__ != "permutation"]
+)
+def test_each_form_is_read_back_from_a_collection(family):
+    for seed in range(10):
+        random = Random(seed)
+        for group in zip(*(family(random) for _ in range(3)), strict=True):
+            meant = [essence(sources.load(keys)) for keys, _ in group]
+            shared = set.intersection(*(set(forms) for _, forms in group))
+            for form in sorted(shared - {"SLC", "table"}):  # these have one heading a file
+                text = "\n".join(forms[form] for _, forms in group)
+                entries = formats.read(text, f"{form}, seed {seed}")
+                assert [essence(entry.puzzle()) for entry in entries] == meant, text

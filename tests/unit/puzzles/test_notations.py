@@ -1,0 +1,101 @@
+"""Solutions are verified as their communities write them. What cannot be read is bad input."""
+
+import pytest
+
+import plywave
+
+pytestmark = pytest.mark.quick
+
+TILES = "1 2 3\n0 4 6\n7 5 8\n"  # the hole goes right, down, right
+JAM = "......\n...B..\nXX.B..\n......\n......\n......\n"
+BLOCKS = {"kind": "blocks", "board": ["A2.", "..."], "goal": ["...", "..A"]}
+YARD = "#######\n#@    #\n# $   #\n#   . #\n#     #\n#######\n"
+TURNS = {"kind": "permutation", "metric": "quarter", "start": [3, 4, 1, 2]}
+TURNS |= {"generators": {"R": "(1,2,3,4)", "U": "(1,2)"}}
+PEGS = {"kind": "peg", "board": ["oo.", "..o", "..."]}
+JUGS = {"kind": "jugs", "capacities": [3, 5], "goal": 2}
+PANCAKES = {"kind": "pancake", "stack": [3, 1, 2]}
+
+# A puzzle, the cost of the moves, and ways to write them.
+SOLVED = [
+    (TILES, 3, "RDR", "r d r", "right, down, right", "['Right', 'Down', 'Right']", "4 5 8"),
+    (TILES, 3, "4l 5u 8l", "4 left, 5 up, 8 left", "LUL", "\u2192\u2193\u2192"),
+    (TILES, 3, "Solution: right -> down -> right", "1. Right\n2. Down\n3. Right"),
+    (TILES, 5, "R2LDR"),
+    (JAM, 2, "B-1 X+4", "B,-1 X,4", "car,move\nB,-1\nX,4", "B up 1, X right 4", "b-up x4"),
+    (JAM, 2, "BU1 XR4", "B -1\nX 4", "Move 1: B up\nMove 2: X right 4", "[('B', -1), ('X', 4)]"),
+    (JAM, 2, "BU1 XR6", "B- X+4 X+2"),
+    (BLOCKS, 3, "Adrr", "Ad Ar2", "A down, A right 2", "A d A r A r"),
+    (BLOCKS, 4, "A down 2 right A right right"),
+    (YARD, 3, "dRRurD", "d2Ru*rD", "d 2(R) ur\nD", "Solution: d2(1(R))urD"),
+    (TURNS, 2, "R R", "R2", "R^-2", "r' r\u2019", "R*R", "(R)2", "RR"),
+    (TURNS, 6, "(U R)^-1 U R R2"),
+    (TURNS | {"metric": "half"}, 1, "R2", "R2'", "R^6"),
+    ("hanoi:3x2", 3, "AB AC BC", "A->B, A->C, B->C", "1 to 2, 1 to 3, 2 to 3", "12 13 23"),
+    ("hanoi:3x2", 3, "[(0, 1), (0, 2), (1, 2)]"),
+    ("hanoi:3x1", 1, "Move disk 1 from rod A to rod C"),
+    (PANCAKES, 2, "f3 f2", "3, 2", "flip 3, flip(2)"),
+    (PEGS, 2, "a1-c1 c1-c3", "a1c1, C1->C3", "a1-c1-c3"),
+    (JUGS, 2, "fill-B B-A", "Fill B, pour B into A", "fill(B) B->A"),
+]
+
+
+@pytest.mark.parametrize(
+    ("puzzle", "cost", "moves"),
+    [(puzzle, cost, moves) for puzzle, cost, *ways in SOLVED for moves in ways],
+)
+def test_a_solution_as_people_write_it(puzzle, cost, moves):
+    verdict = plywave.verify(puzzle, moves)
+    assert (verdict.solved, verdict.cost) == (True, cost), verdict
+
+
+def test_the_verdict_says_whose_directions_they_are():
+    assert "the hole goes" in plywave.verify(TILES, "RDR").note
+    assert "the tile goes" in plywave.verify(TILES, "LUL").note
+
+
+@pytest.mark.parametrize(
+    ("puzzle", "moves", "legal"),
+    [
+        (TILES, "RDD", 2),
+        (JAM, "X,4", 0),
+        (JAM, "B-1 X+7", 1),
+        (JAM, "B+4", 0),
+        (YARD, "2(u)", 0),
+        (TURNS | {"metric": "given"}, "R R'", 1),
+        (PEGS, "a1-c1-a1", 1),
+    ],
+)
+def test_a_move_that_can_be_read_may_still_be_illegal(puzzle, moves, legal):
+    verdict = plywave.verify(puzzle, moves)
+    assert (verdict.solved, verdict.legal_moves, bool(verdict.illegal_move)) == (False, legal, True)
+
+
+@pytest.mark.parametrize(
+    ("puzzle", "moves", "phrase"),
+    [
+        (TILES, "R D sideways", "'sideways' is not a move like"),
+        (JAM, "X+4 B*2", "'B*2'"),
+        (BLOCKS, "Ad Ax", "'Ax'"),
+        (YARD, "dRx", "'dRx'"),
+        (YARD, "2(dR", "never closed"),
+        (YARD, "[rr]d", "reverse"),
+        (YARD, "999(999(999(lr)))", "too large"),
+        (TURNS, "R F", "'F' is not a move like R, R', U"),
+        (TURNS, "(((R)999)999)999", "too many moves"),
+        ("hanoi:3x2", "A-B onwards", "'onwards'"),
+        (PANCAKES, "top", "'top'"),
+        (PEGS, "a1", "'a1'"),
+        (JUGS, "drink A", "'drink'"),
+        ("zurg", "buzz&woody", "'buzz&woody'"),
+    ],
+)
+def test_moves_that_cannot_be_read_are_bad_input(puzzle, moves, phrase):
+    with pytest.raises(plywave.InputError) as refusal:
+        plywave.verify(puzzle, moves)
+    assert phrase in str(refusal.value)
+
+
+def test_the_command_exits_with_2_for_them(cli):
+    ran = cli("verify", "pancake:3", "top")
+    assert (ran.status, ran.out, "cannot be read" in ran.err) == (2, "", True)

@@ -60,7 +60,9 @@ def submission_of(source: Source, spec: JobSpec, reading: Reading) -> Submission
 
 
 def for_puzzle(spec: JobSpec, puzzle: Puzzle[Any]) -> JobSpec:
-    stored = PuzzleSpec(puzzle.definition(), puzzle.fingerprint(), puzzle.metric, puzzle.decimals)
+    # Only the note tells how the file was read, since the definition is in plywave's own keys.
+    definition = puzzle.definition() | ({"note": puzzle.note} if puzzle.note else {})
+    stored = PuzzleSpec(definition, puzzle.fingerprint(), puzzle.metric, puzzle.decimals)
     return spec.with_puzzle(stored, puzzle.budget)
 
 

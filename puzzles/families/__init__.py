@@ -5,8 +5,9 @@ from difflib import get_close_matches
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, cast
 
-from plywave.common.wording import unknown
+from plywave.common.wording import on_one_line, unknown
 from plywave.puzzles.model.designs import Designer
+from plywave.puzzles.model.notes import MAX_NOTE, add_note
 from plywave.puzzles.model.puzzle import COMMON_KEYS, UNCONFINED, Puzzle
 from plywave.puzzles.syntax.document import Document
 
@@ -57,11 +58,12 @@ def build(document: Document) -> Puzzle[Any]:
             raise document.error(misspelt[0], unknown("key", misspelt[0], ["kind"]))
         document.require("kind", f'kind = "blocks", or another of {", ".join(KINDS)}')
     chosen = family(document.choice("kind", KINDS, ""))
-    document.allow_only(COMMON_KEYS + chosen.keys)
+    document.allow_only((*COMMON_KEYS, "note", *chosen.keys))
     puzzle = chosen.read(document)
     puzzle.name = document.label(document.values.get("name", ""), "the name", "name") or puzzle.name
     if "budget" in document.values:
         puzzle.budget = document.budget(document.values["budget"], puzzle.decimals)
+    add_note(puzzle, on_one_line(str(document.values.get("note", ""))[:MAX_NOTE]))
     return puzzle
 
 

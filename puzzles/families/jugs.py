@@ -13,20 +13,24 @@ from plywave.native.fields import copy_state, get_field, set_field
 from plywave.native.kernel import kernel
 from plywave.puzzles.drawing import scenes
 from plywave.puzzles.model.kernels import Numbers, TableKernel, Words, word_array
+from plywave.puzzles.model.move_notation import MoveNotation
 from plywave.puzzles.model.packing import Packing
 from plywave.puzzles.model.puzzle import Cell, Picture, Puzzle
 from plywave.puzzles.model.rules import Kernel, Move, TupleRules
 from plywave.puzzles.model.symmetries import HasSymmetries, Image, swaps
 from plywave.puzzles.syntax.document import Document
 from plywave.puzzles.syntax.grids import split_items
+from plywave.puzzles.syntax.written_moves import scan
 
 Amounts = tuple[int, ...]
 
 MAX_JUGS, MAX_CAPACITY = 26, 10**6
 _ANY = "any"
+_JUG = r"(?:jug\s*)?([a-z])\b"
+_MOVE = rf"(fill|empty)[\s(-]*{_JUG}|(?:pour[\s(]*)?{_JUG}\s*(?:(?:in)?to\b|[-=>,\u2192]+)\s*{_JUG}"
 
 
-class Jugs(Puzzle[Amounts], TupleRules, HasSymmetries):
+class Jugs(Puzzle[Amounts], TupleRules, HasSymmetries, MoveNotation):
     kind = "jugs"
     keys = ("capacities", "start", "goal", "tap")
     start_keys = ("start",)
@@ -82,6 +86,10 @@ class Jugs(Puzzle[Amounts], TupleRules, HasSymmetries):
         if isinstance(self.goal, int):
             return self.goal in position
         return all(want in (_ANY, has) for want, has in zip(self.goal, position, strict=True))
+
+    def split(self, text: str) -> list[str]:
+        moves = scan(text, _MOVE, "fill-A, empty-A or A-B")
+        return ["-".join(filter(None, move.groups())) for move in moves]
 
     def symmetries(self) -> list[Image]:
         wanted = self.goal if isinstance(self.goal, list) else self.capacities

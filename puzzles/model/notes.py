@@ -4,6 +4,8 @@ from typing import Any
 
 from plywave.puzzles.model.puzzle import Puzzle
 
+MAX_NOTE = 4000
+
 
 def joined(*notes: str | None) -> str:
     return " ".join(note for note in notes if note)

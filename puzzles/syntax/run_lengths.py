@@ -35,4 +35,5 @@ def expand(row: Row, limit: int) -> Row:
         raise row.error("this bracket is never closed", groups[-1][0])
     if count:
         raise row.error("a count has nothing to repeat", len(row.text) - 1)
-    return row.rewritten("".join(map(row.text.__getitem__, sources)), sources.__getitem__)
+    text = "".join(map(row.text.__getitem__, sources))
+    return row.rewritten(text, lambda at: sources[at] if at < len(sources) else len(row.text))

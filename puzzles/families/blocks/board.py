@@ -105,10 +105,13 @@ def find_pieces(rows: Sequence[Row], grid: Sequence[str]) -> dict[str, list[Squa
         joined = _joined(tuple(squares))
         for row, column in squares:
             if (row, column) not in joined:
+                # The row may have separators between its cells, or spaces that are cells.
+                written = [at for at, mark in enumerate(rows[row].text) if mark == label]
                 raise rows[row].error(
                     f"block {quote(label)} is in two separate parts, at row {squares[0][0] + 1}, "
                     f"column {squares[0][1] + 1} and row {row + 1}, column {column + 1}; "
-                    "give each block its own character"
+                    "give each block its own character",
+                    written[grid[row][:column].count(label)],
                 )
     return pieces
 

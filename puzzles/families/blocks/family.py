@@ -14,10 +14,12 @@ from plywave.puzzles.families.blocks.board import Block, BlockBoard, Shape, plac
 from plywave.puzzles.families.blocks.drawing import board_scene
 from plywave.puzzles.families.blocks.goals import GOAL_KEYS, goal_fields, with_goals
 from plywave.puzzles.families.blocks.layout import Layout
+from plywave.puzzles.families.blocks.notation import block_moves
 from plywave.puzzles.families.blocks.search import goal_positions, mirror_images
 from plywave.puzzles.model.coordinates import Coordinates, HasCoordinates, PatternSearch
 from plywave.puzzles.model.goals import HasManyGoals
-from plywave.puzzles.model.move_notation import PlaysMoves
+from plywave.puzzles.model.move_notation import MoveNotation, PlaysMoves
+from plywave.puzzles.model.notes import add_note
 from plywave.puzzles.model.packing import State
 from plywave.puzzles.model.puzzle import UNCONFINED, Cell, Picture, Puzzle, picture_text
 from plywave.puzzles.model.rules import Kernel, Move
@@ -30,7 +32,12 @@ Anchors = tuple[Square, ...]  # one for each of the board's blocks
 
 
 class Blocks(
-    Puzzle[Anchors], PlaysMoves[Anchors], HasManyGoals[Anchors], HasSymmetries, HasCoordinates
+    Puzzle[Anchors],
+    PlaysMoves[Anchors],
+    HasManyGoals[Anchors],
+    HasSymmetries,
+    HasCoordinates,
+    MoveNotation,
 ):
     kind = "blocks"
     keys: ClassVar[tuple[str, ...]] = ("metric", "rails", "board", *GOAL_KEYS)
@@ -68,6 +75,8 @@ class Blocks(
         rails = document.flag("rails")
         puzzle = cls(with_goals(read_board(document.rows("board"), rails), document), metric, rails)
         puzzle.note = _note_on_twins(puzzle.layout)
+        if len(puzzle.board.floor) == sum(len(block.shape) for block in puzzle.board.blocks):
+            add_note(puzzle, "The board has no hole, so nothing can move; a hole is '.' or '0'.")
         return puzzle
 
     def fields(self) -> dict[str, Any]:
@@ -204,12 +213,15 @@ class Blocks(
         board = read_board(given.rows("board"), self.rails)
         return with_goals(board, given) if given.values.keys() & {"goal", "goals"} else board
 
+    def split(self, text: str) -> list[str]:
+        return block_moves(text, (block.label for block in self.board.blocks))
+
     def play(self, position: Anchors, word: str) -> list[Move[Anchors]]:
         """Play any legal path, which the metric may count as several moves."""
-        blocks, path = self.board.blocks, word[1:].lower()
+        blocks, path = self.board.blocks, word[1:]
         labels = [block.label for block in blocks]
         label = word[0] if word[0] in labels else word[0].swapcase()
-        if label not in labels or not path or set(path) - WAYS.keys():
+        if label not in labels:
             raise IllegalMoveError("is not a block's letter and a path of u, d, l and r")
         block, moves = blocks[index := labels.index(label)], []
         others = (b.squares(at) for b, at in zip(blocks, position, strict=True) if b is not block)

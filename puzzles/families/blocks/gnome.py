@@ -39,9 +39,11 @@ class GnomeKlotski(Blocks):
         if GOAL_BLOCK not in pieces:
             raise rows[0].error(f"there is no goal block; write it as {GOAL_BLOCK!r}")
         if not target or shape_of(target) != shape_of(pieces[GOAL_BLOCK]):
-            raise rows[target[0][0] if target else 0].error(
+            row, column = target[0] if target else (0, None)
+            raise rows[row].error(
                 f"the target, in {TARGET!r}, must have the shape of the block {GOAL_BLOCK!r}; "
-                "an empty square is a space"
+                "an empty square is a space",
+                column,
             )
         board = board_of(grid, pieces, {GOAL_BLOCK: target[0]}, rails=False)
         board = replace(board, gates=frozenset(squares_with(GATE, ground)))

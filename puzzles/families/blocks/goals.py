@@ -16,7 +16,7 @@ from plywave.puzzles.families.blocks.board import (
     marks,
 )
 from plywave.puzzles.syntax.document import Document, Row
-from plywave.puzzles.syntax.grids import HOLE, WALL, letter_grid
+from plywave.puzzles.syntax.grids import HOLE, WALL, cell_error, letter_grid
 
 GOAL_KEYS = ("match", "anywhere", "goal", "goals")
 MAX_GOAL_GRIDS = 64
@@ -94,23 +94,28 @@ def _check_fit(rows: Sequence[Row], grid: Sequence[str], board: BlockBoard) -> N
     for (row, column), mark in marks(grid):
         if mark != HOLE and (mark == WALL) == ((row, column) in board.floor):
             clash = "a wall that the board lacks" if mark == WALL else f"{quote(mark)} on a wall"
-            raise rows[row].error(f"the goal does not fit: column {column + 1} has {clash}")
+            raise cell_error(rows[row], column, f"the goal does not fit: it has {clash}")
 
 
 def _by_letter(rows: Sequence[Row], outlines: Outlines, board: BlockBoard) -> Iterator[Block]:
     blocks, drawn = {block.label: block for block in board.blocks}, {o.label for o in outlines}
     for outline in outlines:
-        mark, row = outline.label, rows[outline.start[0]]
+        mark, row, column = outline.label, rows[outline.start[0]], outline.start[1]
         label = mark if mark in blocks or mark.swapcase() in drawn else mark.swapcase()
         could_match = any(block.shape == outline.shape for block in board.blocks)
         advice = '; with match = "shape" any block of its shape will do' if could_match else ""
         if label not in blocks:
-            raise row.error(
-                f"the goal names block {quote(mark)}, which is not on the board{advice}"
+            raise cell_error(
+                row,
+                column,
+                f"the goal names block {quote(mark)}, which is not on the board{advice}",
             )
         if outline.shape != blocks[label].shape:
-            raise row.error(
-                f"the goal does not fit: block {quote(mark)} has another shape on the board{advice}"
+            raise cell_error(
+                row,
+                column,
+                f"the goal does not fit: block {quote(mark)} has another shape on the board"
+                + advice,
             )
         yield replace(outline, label=label)
 

@@ -18,7 +18,6 @@ from plywave.puzzles.families.blocks.red_car import (
     square_if_one_line,
     usual_red_car,
 )
-from plywave.puzzles.model.move_notation import MoveNotation
 from plywave.puzzles.model.puzzle import Cell, Picture, picture_text
 from plywave.puzzles.model.rules import Move
 from plywave.puzzles.model.squares import Square
@@ -26,7 +25,7 @@ from plywave.puzzles.syntax.document import Document, Row
 from plywave.puzzles.syntax.grids import WALL, cell_error, check_rectangle
 
 
-class RushHour(Blocks, MoveNotation):
+class RushHour(Blocks):
     kind = "rush"
     keys = ("metric", "red", "exit", "board")
     metrics: ClassVar = {"slide": "a car, any distance", "step": "a car, one square"}

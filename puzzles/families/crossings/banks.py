@@ -5,16 +5,25 @@ from collections.abc import Iterable, Sequence
 
 from plywave.common.wording import quote
 from plywave.puzzles.drawing import scenes
-from plywave.puzzles.errors import PuzzleError
-from plywave.puzzles.model.move_notation import MoveNotation
+from plywave.puzzles.errors import NotationError, PuzzleError
+from plywave.puzzles.model.move_notation import MoveNotation, WrittenMoves
 from plywave.puzzles.model.puzzle import Puzzle
 from plywave.puzzles.model.rules import Position
+from plywave.puzzles.syntax.grids import split_words
 
 _WOOD = "#c79a6b"
 
 
 class Crossing(Puzzle[Position], MoveNotation):
     has_free_names = True
+
+    def readings(self, text: str) -> list[WrittenMoves]:
+        """Each word must be made of the passengers' names, with + and arrows between."""
+        known = {*_name_parts(self.drawn_start())}
+        for word in (words := self.split(text)):
+            if not known.issuperset(_name_parts(word)):
+                raise NotationError(word, "is not a crossing like ann+bob> or <ann, by those here")
+        return [WrittenMoves(words)]
 
     def may_mean(self, word: str, name: str) -> bool:
         """A group may be written in any order, and without its arrow."""
@@ -26,6 +35,10 @@ class Crossing(Puzzle[Position], MoveNotation):
 
     def drawn_start(self) -> str:
         return " ".join(cell.text for cell in self.draw(self.start)[0])
+
+
+def _name_parts(text: str) -> list[str]:
+    return split_words(re.sub("[<>+]", " ", text.casefold()))
 
 
 def crossing_name(group: Iterable[str], is_returning: bool) -> str:

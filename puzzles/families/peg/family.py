@@ -1,8 +1,9 @@
 """Peg solitaire: a peg jumps over a neighbour into a hole, and the neighbour is removed."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import compress
+from itertools import compress, pairwise
 from typing import Any, ClassVar, Self
 
 from plywave.common.wording import quote, unknown
@@ -14,6 +15,7 @@ from plywave.puzzles.families.peg.kernel import PegKernel
 from plywave.puzzles.model.coordinates import Coordinates, HasCoordinates, PatternSearch
 from plywave.puzzles.model.goals import ListsGoals
 from plywave.puzzles.model.kernels import word_array
+from plywave.puzzles.model.move_notation import MoveNotation
 from plywave.puzzles.model.packing import Packing, State
 from plywave.puzzles.model.puzzle import Cell, Picture, Puzzle, picture_text
 from plywave.puzzles.model.rules import Kernel, Move
@@ -21,6 +23,7 @@ from plywave.puzzles.model.squares import Square
 from plywave.puzzles.model.symmetries import HasSymmetries, Image, congruences
 from plywave.puzzles.syntax.document import Document
 from plywave.puzzles.syntax.grids import check_size
+from plywave.puzzles.syntax.written_moves import scan
 
 Filled = frozenset[Square]
 
@@ -36,7 +39,9 @@ _BOARDS = {
 }
 
 
-class Pegs(Puzzle[Filled], ListsGoals[Filled], HasSymmetries, HasCoordinates, HasExamples):
+class Pegs(
+    Puzzle[Filled], ListsGoals[Filled], HasSymmetries, HasCoordinates, HasExamples, MoveNotation
+):
     kind = "peg"
     keys = ("lattice", "board", "goal")
     examples: ClassVar = {
@@ -65,19 +70,31 @@ class Pegs(Puzzle[Filled], ListsGoals[Filled], HasSymmetries, HasCoordinates, Ha
 
     @classmethod
     def read(cls, document: Document) -> Self:
-        board, staggered = _read_holes(document, "board")
+        # A lone peg is no puzzle, so a lone x among o's is the hole.
+        marks = Counter(
+            re.findall(r"[x*1o.0_]", "".join(r.text for r in document.rows("board")).lower())
+        )
+        x_is_a_hole = marks.keys() == {"x", "o"} and marks["x"] == 1 < marks["o"]
+        board, staggered = _read_holes(document, "board", x_is_a_hole)
         side = 1 + max(board)[0]
         triangle = {(row, column) for row in range(side) for column in range(row + 1)}
         is_triangle = staggered or (side > 2 and board.keys() == triangle)
         lattice = document.choice("lattice", _LINES, "triangle" if is_triangle else "square")
         if staggered and lattice == "square":
             raise document.error("board", "the rows do not line up, as a square lattice needs")
-        if str(document.values.get("goal", _ANY)).strip().lower() == _ANY:
-            return cls(lattice, board, None)
-        goal, _ = _read_holes(document, "goal")
-        if goal.keys() != board.keys():
-            raise document.error("goal", f'the goal must be "{_ANY}", or have the board\'s holes')
-        return cls(lattice, board, frozenset(hole for hole in goal if goal[hole]))
+        wanted = None
+        if str(document.values.get("goal", _ANY)).strip().lower() != _ANY:
+            goal, _ = _read_holes(document, "goal", x_is_a_hole)
+            if goal.keys() != board.keys():
+                problem = f'the goal must be "{_ANY}", or have the board\'s holes'
+                raise document.error("goal", problem)
+            wanted = frozenset(filter(goal.get, goal))
+        puzzle = cls(lattice, board, wanted)
+        if x_is_a_hole:
+            puzzle.note = "The lone x was read as the hole, and each o as a peg."
+        elif len(puzzle.start) == 1:
+            puzzle.note = "The board has only one peg; a peg is 'o', and a hole is '.'."
+        return puzzle
 
     @classmethod
     def example_fields(cls, name: str, size: str) -> dict[str, Any]:
@@ -95,6 +112,14 @@ class Pegs(Puzzle[Filled], ListsGoals[Filled], HasSymmetries, HasCoordinates, Ha
             if source in position and over in position and target not in position:
                 name = f"{self._label(source)}-{self._label(target)}"
                 yield Move(name, 1, position ^ {source, over, target})
+
+    def split(self, text: str) -> list[str]:
+        """A chain such as d2-d4-f4 is a jump for each link."""
+        hole, link = ("[0-9]+", ">") if self._is_numbered else ("[a-z][0-9]+", ">?")
+        example = "4-1" if self._is_numbered else "d2-d4"
+        chains = scan(text, rf"{hole}(?:(?:\s*(?:-+>?|\u2192|to)\s*|{link}){hole})+", example)
+        holes = (re.findall(hole, chain[0].lower().replace("to", " ")) for chain in chains)
+        return [f"{source}-{target}" for chain in holes for source, target in pairwise(chain)]
 
     def is_goal(self, position: Filled) -> bool:
         return len(position) == 1 if self.goal is None else position == self.goal
@@ -186,18 +211,21 @@ class Pegs(Puzzle[Filled], ListsGoals[Filled], HasSymmetries, HasCoordinates, Ha
         return rows
 
 
-def _read_holes(document: Document, key: str) -> tuple[dict[Square, bool], bool]:
+def _read_holes(
+    document: Document, key: str, x_is_a_hole: bool = False
+) -> tuple[dict[Square, bool], bool]:
     """Whether each hole has a peg, and whether the rows were drawn staggered."""
     rows = document.picture(key, spreadsheet=True)
     text = "".join(row.text for row in rows).lower()
-    pegs = set("x*1") & set(text) or {"o"}  # beside another mark for a peg, an o is a hole
+    # Beside another mark for a peg, an o is a hole.
+    pegs = set("*1" if x_is_a_hole else "x*1") & set(text) or {"o"}
     holes = {}
     for r, row in enumerate(rows):
         for c, mark in enumerate(row.text.lower()):
             if mark in "x*1o.0_":
                 holes[r, c] = mark in pegs
             elif mark not in " #-":
-                raise row.error(f"{quote(mark)} is neither a peg, 'o', nor a hole, '.'")
+                raise row.error(f"{quote(mark)} is neither a peg, 'o', nor a hole, '.'", c)
     if not holes:
         raise document.error(key, f"the {key} has no holes")
     is_spaced = not any(re.search(r"\S\S", row.text) for row in rows) and len(rows) < len(holes)

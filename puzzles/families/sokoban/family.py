@@ -1,6 +1,5 @@
 """Sokoban: push every box onto a goal. No box is pushed to where it could never reach one."""
 
-import re
 from collections.abc import Callable, Iterator
 from itertools import compress
 from typing import Any, ClassVar, NamedTuple, Self
@@ -11,6 +10,7 @@ from plywave.puzzles.errors import IllegalMoveError
 from plywave.puzzles.families.sokoban.bound import MatchingBound
 from plywave.puzzles.families.sokoban.kernel import SokobanKernel
 from plywave.puzzles.families.sokoban.level import Level
+from plywave.puzzles.families.sokoban.notation import steps_in
 from plywave.puzzles.model.bounds import Bound, Explorer, HasBound
 from plywave.puzzles.model.goals import ListsGoals
 from plywave.puzzles.model.kernels import Words
@@ -22,7 +22,9 @@ from plywave.puzzles.model.squares import WAYS, Square, flood, squares_with, ste
 from plywave.puzzles.model.symmetries import HasSymmetries, Image, congruences
 from plywave.puzzles.syntax.document import Document
 
-MARKS = "#@+$*. -_"
+MARKS = "#@+$*. "
+_OTHER_MARKS = str.maketrans("-_pPbB", "  @+$*")
+_LEGEND = "'#' is a wall, '@' the player, '$' a box, '.' a goal, and '+' and '*' are those on one"
 MAX_SIDE, MAX_FLOOR = 100, 1024
 
 
@@ -68,20 +70,25 @@ class Sokoban(
         rows = document.picture("board")
         if max(len(rows), *(len(row.text) for row in rows)) > MAX_SIDE:
             raise rows[0].error(f"a level may be at most {MAX_SIDE} squares wide and high")
-        for row in rows:
-            if strays := [mark for mark in row.text if mark not in MARKS]:
-                raise row.error(f"{quote(strays[0])} is not one of Sokoban's marks, {MARKS!r}")
-        lines = [row.text.replace("-", " ").replace("_", " ") for row in rows]
+        lines = [row.text.translate(_OTHER_MARKS).rstrip(" ") or " " for row in rows]
+        for row, line in zip(rows, lines, strict=True):
+            if strays := [at for at, mark in enumerate(line) if mark not in MARKS]:
+                problem = f"{quote(line[strays[0]])} is not one of Sokoban's marks; {_LEGEND}"
+                raise row.error(problem, strays[0])
         players = squares_with("@+", lines)
         if len(players) != 1:
-            place = rows[players[-1][0] if players else 0]
-            raise place.error(f"a level needs one player, '@' or '+', but this has {len(players)}")
+            problem = f"a Sokoban level needs one player, '@' or '+', but this has {len(players)}"
+            raise (
+                rows[players[1][0]].error(problem, players[1][1])
+                if players
+                else rows[0].error(problem)
+            )
         drawn, walls = set(squares_with(MARKS, lines)), set(squares_with("#", lines))
         for square in flood(players[0], "udlr", set(squares_with(" .$", lines)).__contains__):
-            if any(step(square, way) not in drawn for way in WAYS):
-                raise rows[square[0]].error(
-                    f"the walls have a gap at column {square[1] + 1}; leading spaces matter"
-                )
+            if gaps := [at for way in WAYS if (at := step(square, way)) not in drawn]:
+                at = min(max(gaps[0][0], 0), len(rows) - 1)
+                problem = "the walls of this Sokoban level have a gap here; leading spaces matter"
+                raise rows[at].error(problem, max(gaps[0][1], 0))
         # Whatever the player cannot walk to is decoration.
         floor = set(flood(players[0], "udlr", (drawn - walls).__contains__))
         if len(floor) > MAX_FLOOR:
@@ -89,8 +96,8 @@ class Sokoban(
         puzzle = cls(lines, floor, document.choice("metric", cls.metrics, "push"))
         if len(puzzle.start.boxes) != len(puzzle.level.targets):
             raise rows[0].error(
-                f"boxes and goals must be equally many, but the player's part of the level has "
-                f"{len(puzzle.start.boxes)} and {len(puzzle.level.targets)}"
+                f"in Sokoban, boxes and goals must be equally many, but the player's part has "
+                f"{len(puzzle.start.boxes)} and {len(puzzle.level.targets)}; {_LEGEND}"
             )
         return puzzle
 
@@ -175,13 +182,11 @@ class Sokoban(
         return not position.boxes <= self.level.live
 
     def split(self, text: str) -> list[str]:
-        runs = re.findall(r"([0-9]{0,3})([^\s,])", text)
-        return [letter for times, letter in runs for _ in range(int(times or 1))]
+        return steps_in(text)
 
     def play(self, position: Placement, word: str) -> list[Move[Placement]]:
         """Play one step by the rules of the game: a push to a dead square is legal too."""
-        if (way := word.lower()) not in WAYS:
-            raise IllegalMoveError("is none of l, u, r and d")
+        way = word.lower()
         ahead, boxes = step(position.player, way), position.boxes
         if ahead not in self.level.floor:
             raise IllegalMoveError("walks into a wall")

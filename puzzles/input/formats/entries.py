@@ -60,7 +60,6 @@ class Entry(NamedTuple):
     def puzzle(self, **options: Any) -> Puzzle[Any]:
         """Build the puzzle. Options that are not None replace the entry's own keys."""
         found = self.document()
-        own = found.values.pop("note", "") if isinstance(found, Document) else ""  # SHIM
         given = {key: value for key, value in options.items() if value is not None}
         puzzle = build(found) if isinstance(found, Document) else found
         for key in given:
@@ -68,7 +67,6 @@ class Entry(NamedTuple):
                 raise PuzzleError.at(self.place, f"a {puzzle.kind} puzzle has no choice of {key}")
         if given and isinstance(found, Document):
             puzzle = build(found.with_values(given))
-        add_note(puzzle, own)  # SHIM
         add_note(puzzle, self.note)
         return puzzle
 

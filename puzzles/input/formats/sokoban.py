@@ -96,7 +96,6 @@ def keys(lines: list[Row], title: str) -> Keys:
 def _rows_in(line: Row) -> Iterator[Row]:
     if re.search(r"[0-9(]", line.text):
         line = expand(line, _LONGEST_LINE)
-    line = line.rewritten(line.text.translate(_LETTERS))
     if "|" not in line.text:
         yield line
     else:

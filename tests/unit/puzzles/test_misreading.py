@@ -94,8 +94,8 @@ def test_one_goal_serves_many_boards_but_a_last_title_is_no_goal():
 
 
 def test_a_reading_that_is_not_the_nearest_says_why_the_nearest_failed():
-    note = sources.load("######\n#p*b.#\n#  a #\n######\n").note
-    assert note.startswith("This was read as GNOME Klotski, since it fails as Sokoban: 'a' is not")
+    note = sources.load("######\n#p* .#\n#  ? #\n######\n").note
+    assert note.startswith("This was read as GNOME Klotski, since it fails as Sokoban: '?' is not")
 
 
 def test_a_spare_orbit_is_named():

@@ -13,6 +13,7 @@ from plywave.common.wording import unknown
 from plywave.puzzles.errors import PuzzleError
 from plywave.puzzles.input import formats, sources
 from plywave.puzzles.input.formats.entries import Entry
+from plywave.puzzles.model.goals import why_not_from_goals
 from plywave.puzzles.model.notes import add_note
 from plywave.puzzles.model.puzzle import Puzzle
 from plywave.puzzles.plugins import functions
@@ -45,6 +46,8 @@ def submission_of(source: Source, spec: JobSpec, reading: Reading) -> Submission
         why := strategy_named(spec.strategy).why_not(puzzle, spec.mode)
     ):
         raise InputError(f"--strategy {spec.strategy} cannot be used: {why}")
+    if spec.all_starts and (why := why_not_from_goals(puzzle := puzzle.unconfined())):
+        raise InputError(f"--all-starts cannot be used for this puzzle: {why}")
     puzzle.name = spec.name or puzzle.name
     if spec.mode != "explore" and puzzle.kind != "python" and puzzle.is_goal(puzzle.start):
         add_note(puzzle, _solved_already(puzzle))

@@ -48,9 +48,11 @@ class PuzzleError(InputError):
 class NotationError(PuzzleError):
     """Written moves that cannot be read, whatever the position."""
 
-    def __init__(self, word: str, problem: str) -> None:
-        super().__init__(f"the moves cannot be read: {quote(word)} {problem}")
-        self.word = word
+    def __init__(self, word: str, problem: str, before: str | None = None, number: int = 0) -> None:
+        """`before` is the text that could be read, and `number` that of the move after it."""
+        which = f"move {number}, {quote(word)}," if number else quote(word)
+        super().__init__(f"the moves cannot be read: {which} {problem}")
+        self.word, self.problem, self.before = word, problem, before
 
 
 class IllegalMoveError(Exception):

@@ -1,12 +1,13 @@
 """Play written moves by a puzzle's plain rules, which share no code with its kernel."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from plywave.common.pacing import take_a_step
 from plywave.common.wording import quote
-from plywave.puzzles.errors import IllegalMoveError
-from plywave.puzzles.model.move_notation import notation_of, play
+from plywave.puzzles.errors import IllegalMoveError, NotationError
+from plywave.puzzles.model.move_notation import MoveNotation, WrittenMoves, notation_of, play
 from plywave.puzzles.model.puzzle import Puzzle
 from plywave.puzzles.model.rules import Move
 from plywave.puzzles.syntax.written_moves import check_count
@@ -28,12 +29,24 @@ def replay(puzzle: Puzzle[Any], texts: Iterable[str]) -> Replay:
     that gets farthest.
     """
     replays = []
-    for words, note in notation_of(puzzle).readings("\n".join(texts)):
+    for words, note in _readings(notation_of(puzzle), "\n".join(texts)):
         check_count(len(words))
         replays.append(played := _play(puzzle, words)._replace(note=note))
         if note is None or (not played.problem and puzzle.is_goal(played.end)):
             return played
     return max(replays, key=lambda played: played.played)
+
+
+def _readings(notation: MoveNotation, text: str) -> list[WrittenMoves]:
+    """If a word cannot be read, the error counts the moves before it."""
+    try:
+        return notation.readings(text)
+    except NotationError as error:
+        number = 0
+        with suppress(NotationError):  # it may stand within brackets
+            if error.before is not None:
+                number = 1 + len(notation.readings(error.before)[0].words)
+        raise NotationError(error.word, error.problem, number=number) from None
 
 
 def _play(puzzle: Puzzle[Any], words: list[str]) -> Replay:

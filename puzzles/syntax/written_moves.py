@@ -48,7 +48,7 @@ def unreadable(text: str, at: int, example: str) -> NotationError:
     """An error that names the word at an index of the text."""
     before = re.split(r"[\s,]", text[max(at - 20, 0) : at])[-1]
     word = before + re.split(r"[\s,]", text[at : at + 30])[0]
-    return NotationError(word, f"is not a move like {example}")
+    return NotationError(word, f"is not a move like {example}", before=text[:at])
 
 
 def path_in(text: str) -> str:

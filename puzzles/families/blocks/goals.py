@@ -105,18 +105,11 @@ def _by_letter(rows: Sequence[Row], outlines: Outlines, board: BlockBoard) -> It
         could_match = any(block.shape == outline.shape for block in board.blocks)
         advice = '; with match = "shape" any block of its shape will do' if could_match else ""
         if label not in blocks:
-            raise cell_error(
-                row,
-                column,
-                f"the goal names block {quote(mark)}, which is not on the board{advice}",
-            )
+            problem = f"the goal names block {quote(mark)}, which is not on the board"
+            raise cell_error(row, column, problem + advice)
         if outline.shape != blocks[label].shape:
-            raise cell_error(
-                row,
-                column,
-                f"the goal does not fit: block {quote(mark)} has another shape on the board"
-                + advice,
-            )
+            problem = f"the goal does not fit: block {quote(mark)} has another shape on the board"
+            raise cell_error(row, column, problem + advice)
         yield replace(outline, label=label)
 
 

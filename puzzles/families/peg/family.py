@@ -32,6 +32,7 @@ _LINES = {
     "triangle": ((0, 1), (1, 0), (1, 1)),  # each row stands half a place left of the one above
 }
 _ANY = "any"
+_MARKS = "x*1o.0_"  # of pegs and holes
 _ENGLISH = "  ooo\n  ooo\nooooooo\nooo.ooo\nooooooo\n  ooo\n  ooo\n"
 _BOARDS = {
     "english": {"board": _ENGLISH, "goal": _ENGLISH.translate(str.maketrans("o.", ".o"))},
@@ -70,11 +71,7 @@ class Pegs(
 
     @classmethod
     def read(cls, document: Document) -> Self:
-        # A lone peg is no puzzle, so a lone x among o's is the hole.
-        marks = Counter(
-            re.findall(r"[x*1o.0_]", "".join(r.text for r in document.rows("board")).lower())
-        )
-        x_is_a_hole = marks.keys() == {"x", "o"} and marks["x"] == 1 < marks["o"]
+        x_is_a_hole = _has_a_lone_x(document)
         board, staggered = _read_holes(document, "board", x_is_a_hole)
         side = 1 + max(board)[0]
         triangle = {(row, column) for row in range(side) for column in range(row + 1)}
@@ -211,6 +208,13 @@ class Pegs(
         return rows
 
 
+def _has_a_lone_x(document: Document) -> bool:
+    """One peg is no puzzle, so one x among o's is the hole."""
+    text = "".join(row.text for row in document.rows("board")).lower()
+    marks = Counter(mark for mark in text if mark in _MARKS)
+    return marks.keys() == {"x", "o"} and marks["x"] == 1 < marks["o"]
+
+
 def _read_holes(
     document: Document, key: str, x_is_a_hole: bool = False
 ) -> tuple[dict[Square, bool], bool]:
@@ -222,7 +226,7 @@ def _read_holes(
     holes = {}
     for r, row in enumerate(rows):
         for c, mark in enumerate(row.text.lower()):
-            if mark in "x*1o.0_":
+            if mark in _MARKS:
                 holes[r, c] = mark in pegs
             elif mark not in " #-":
                 raise row.error(f"{quote(mark)} is neither a peg, 'o', nor a hole, '.'", c)

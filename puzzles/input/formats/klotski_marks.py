@@ -13,7 +13,7 @@ from plywave.puzzles.syntax.rows import Row
 
 Pattern = tuple[str, ...]  # the rows of one block
 
-_USUAL_HOLES, _RARE_HOLES = "@x", "X*"
+_OTHER_HOLES = "@x"
 _LABELS = ascii_uppercase.replace("O", "")
 _ARROWS: dict[str, Pattern] = {"<": ("<>",), "^": ("^", "v")}
 
@@ -59,10 +59,10 @@ def _with_holes(rows: list[Row], width: int) -> tuple[list[Row], str] | None:
         return None
     big = _big_marks(grid)
     counts = Counter("".join(grid))
-    # Beside a mark that may be meant for the holes and is refused, only the usual ones will do.
-    is_doubtful = any(counts[mark] > 1 for mark in "_-oO")
-    for mark in _USUAL_HOLES if is_doubtful else _USUAL_HOLES + _RARE_HOLES:
-        if counts[mark] > is_doubtful and big - {mark}:
+    # Beside two of a mark that may be meant for the holes, and is refused, a single x is a block.
+    least = 2 if any(counts[mark] > 1 for mark in "_-oO") else 1
+    for mark in _OTHER_HOLES:
+        if counts[mark] >= least and big - {mark}:
             changed = [row.rewritten(row.text.replace(mark, HOLE)) for row in rows]
             return changed, f"{quote(mark)} was read as a hole, since the board has no other."
     return None

@@ -74,14 +74,14 @@ def test_a_move_that_can_be_read_may_still_be_illegal(puzzle, moves, legal):
 @pytest.mark.parametrize(
     ("puzzle", "moves", "phrase"),
     [
-        (TILES, "R D sideways", "'sideways' is not a move like"),
+        (TILES, "RD sideways", "move 3, 'sideways', is not a move like"),
         (JAM, "X+4 B*2", "'B*2'"),
         (BLOCKS, "Ad Ax", "'Ax'"),
         (YARD, "dRx", "'dRx'"),
         (YARD, "2(dR", "never closed"),
         (YARD, "[rr]d", "reverse"),
         (YARD, "999(999(999(lr)))", "too large"),
-        (TURNS, "R F", "'F' is not a move like R, R', U"),
+        (TURNS, "R F", "'F', is not a move like R, R', U"),
         (TURNS, "(((R)999)999)999", "too many moves"),
         ("hanoi:3x2", "A-B onwards", "'onwards'"),
         (PANCAKES, "top", "'top'"),

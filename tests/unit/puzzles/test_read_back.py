@@ -5,6 +5,8 @@ from random import Random
 import pytest
 
 from plywave.puzzles.input import formats, sources
+from plywave.puzzles.model.move_notation import notation_of
+from plywave.puzzles.model.replay import replay
 
 from support import written_forms
 
@@ -47,3 +49,20 @@ def test_each_form_is_read_back_from_a_collection(family):
                 text = "\n".join(forms[form] for _, forms in group)
                 entries = formats.read(text, f"{form}, seed {seed}")
                 assert [essence(entry.puzzle()) for entry in entries] == meant, text
+
+
+@pytest.mark.parametrize("family", written_forms.FAMILIES)
+def test_the_moves_that_plywave_prints_are_read_back(family):
+    for seed in range(20):
+        random = Random(seed)
+        keys, _ = random.choice(family(random))
+        metrics = list(sources.load(keys).metrics) or [None]
+        puzzle = sources.load(keys, metric=random.choice(metrics))
+        position, names = puzzle.start, []
+        while len(names) < 20 and (moves := list(puzzle.moves(position))):
+            name, _, position = random.choice(moves)
+            names.append(name)
+        for texts in (names, [", ".join(names)], [notation_of(puzzle).separator.join(names)]):
+            played = replay(puzzle, texts)
+            cost = sum(move.cost for move in played.path)
+            assert (played.problem, played.end, cost) == (None, position, len(names)), texts

@@ -78,8 +78,9 @@ class Sokoban(
         players = squares_with("@+", lines)
         if len(players) != 1:
             problem = f"a Sokoban level needs one player, '@' or '+', but this has {len(players)}"
-            line_number, column = players[1] if players else (0, None)
-            raise rows[line_number].error(problem, column)
+            if not players:
+                raise rows[0].error(problem)
+            raise rows[players[1][0]].error(problem, players[1][1])
         drawn, walls = set(squares_with(MARKS, lines)), set(squares_with("#", lines))
         for square in flood(players[0], "udlr", set(squares_with(" .$", lines)).__contains__):
             if gaps := [at for way in WAYS if (at := step(square, way)) not in drawn]:

@@ -31,6 +31,7 @@ _COLUMNS = {
 }
 _TABLE, _NAMELESS = tuple(_COLUMNS), ("column", "row", "way", "length")
 _WAY = re.compile(r"h|v|horizontal|vertical", re.IGNORECASE)
+_NUMBER = re.compile(r"([0-9]{1,2})(\.0+)?")
 _SIZE = re.compile(r"\s*\d\d?([\s,xX]+\d\d?)?[\s,;]*")
 _LABELS = re.sub("[ox]", "", ascii_letters.swapcase()) + "123456789"
 _USUAL_SIDE, _MAX_SIDE = 6, 32
@@ -57,6 +58,8 @@ class _List(NamedTuple):
 
 def likeness(text: SourceText) -> Likeness:
     cars = sum(_is_a_car(line) for _, line in text.sample)
+    if any(_headings(line) for _, line in text.sample[:5]):
+        return Likeness.LIKELY
     return Likeness.LIKELY if cars and 4 * cars >= len(text.sample) else Likeness.NONE
 
 
@@ -67,8 +70,14 @@ def read(text: SourceText) -> Iterator[Entry]:
 
 def _is_a_car(line: str) -> bool:
     words = split_words(line[:200])
-    numbers = [word for word in words if word.isdecimal()]
+    numbers = [word for word in words if _NUMBER.fullmatch(word)]
     return 2 < len(numbers) < len(words) < 8 and any(map(_WAY.fullmatch, words))
+
+
+def _is_a_spoilt_car(line: str) -> bool:
+    words = split_words(line[:200])
+    numbers = sum(bool(_NUMBER.fullmatch(word)) for word in words)
+    return len(words) > 2 and (numbers > 1 or any(map(_WAY.fullmatch, words)))
 
 
 def _lists(lines: list[Line]) -> Iterator[_List]:
@@ -76,8 +85,8 @@ def _lists(lines: list[Line]) -> Iterator[_List]:
     one = _List(None, [], [])
     for number, line in lines:
         is_setting = _SIZE.fullmatch(line) or _headings(line)
-        has_numbers = len(re.findall(r"\b\d+\b", line[:200])) > 1 and len(split_words(line)) > 2
-        if not is_setting and (_is_a_car(line) or (has_numbers and (one.cars or one.settings))):
+        is_in_a_list = one.cars or one.settings
+        if not is_setting and (_is_a_car(line) or (is_in_a_list and _is_a_spoilt_car(line))):
             one.cars.append((number, line))
             continue
         if one.cars:
@@ -95,11 +104,14 @@ def _headings(line: str) -> tuple[str, ...]:
     """The meaning of each column, if the line heads a table of cars."""
     words = split_words(line[:200].lower())
     found = [next((c for c, names in _COLUMNS.items() if w in names.split("|")), "") for w in words]
-    return tuple(found) if set(found) >= set(_NAMELESS) else ()
+    return tuple(found) if len(set(found) & set(_NAMELESS)) > 2 else ()
 
 
 def _keys(text: SourceText, one: _List) -> Keys:
     headings = next(filter(None, (_headings(line) for _, line in one.settings)), ())
+    if missing := [column for column in _NAMELESS if headings and column not in headings]:
+        problem = f"the table of cars lacks the heading {_COLUMNS[missing[0]].split('|')[0]!r}"
+        raise text.row(next(line for line in one.settings if _headings(line[1]))).error(problem)
     columns = headings or (_NAMELESS if len(split_words(one.cars[0][1])) == 4 else _TABLE)
     cars = [_car(text.row(line), columns) for line in one.cars]
     has_names = "car" in columns
@@ -143,10 +155,10 @@ def _car(row: Row, columns: tuple[str, ...]) -> _Car:
     numbers = []
     for column, least in (("column", 0), ("row", 0), ("length", 2)):
         word = given[column]
-        if not (re.fullmatch(r"[0-9]{1,2}", word[0]) and least <= int(word[0]) <= _MAX_SIDE):
+        if not ((number := _NUMBER.fullmatch(word[0])) and least <= int(number[1]) <= _MAX_SIDE):
             problem = f"a car's {column} must be from {least} to {_MAX_SIDE}, not {quote(word[0])}"
             raise row.error(problem, word.start())
-        numbers.append(int(word[0]))
+        numbers.append(int(number[1]))
     name = given["car"][0][:20] if "car" in given else ""
     return _Car(name, way[0][0] in "vV", numbers[0], numbers[1], numbers[2], row)
 

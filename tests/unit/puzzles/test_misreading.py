@@ -161,6 +161,8 @@ SLIPS = [
     (PEGS.format("oo.\no?o"), 4, 2, "neither a peg"),
     ('{\n "kind": "hanoi",\n "discs": 0\n}\n', 3, None, "at least 1"),
     ("3 4\n" + EIGHT_GRID, 1, None, "gives the size"),
+    ("X,H,1.0,3,2\nB,V,four,two,3\n", 2, 5, "column must be from 0"),
+    ("car,orientation,col,row\nX,H,1,3\n", 1, None, "lacks the heading 'length'"),
     ("X,H,1,3,2\nB,V,2,2,3\n", 2, None, "overlaps 'X,H,1,3,2'"),
     ("Jam\n6\n0 2 h 2\n5 5 v 2\n.\n", 4, None, "sticks out"),
     ("KKLL.\n" + lines(KLOTSKI), 1, None, "ragged"),

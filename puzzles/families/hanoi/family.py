@@ -29,7 +29,7 @@ MAX_PEGS, MAX_DISCS = 26, 64
 _PEG = r"(?:(?:peg|rod|pole|tower)\s*)?['\"]?([a-z]|[0-9]{1,2}?)['\"]?"
 _MOVE = (
     rf"(?:move\s+)?(?:dis[ck]\s*[0-9]*[\s:]*)?(?:from\s+)?{_PEG}"
-    rf"\s*(?:to\s+|[-=>,\u2192]*\s*){_PEG}(?!\w)"
+    rf"\s*(?:to\s+|[-=>,\u2192]+\s*)?{_PEG}(?!\w)"
 )
 
 

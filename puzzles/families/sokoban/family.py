@@ -84,9 +84,9 @@ class Sokoban(
         drawn, walls = set(squares_with(MARKS, lines)), set(squares_with("#", lines))
         for square in flood(players[0], "udlr", set(squares_with(" .$", lines)).__contains__):
             if gaps := [at for way in WAYS if (at := step(square, way)) not in drawn]:
-                at = min(max(gaps[0][0], 0), len(rows) - 1)
+                nearest = rows[min(max(gaps[0][0], 0), len(rows) - 1)]
                 problem = "the walls of this Sokoban level have a gap here; leading spaces matter"
-                raise rows[at].error(problem, max(gaps[0][1], 0))
+                raise nearest.error(problem, max(gaps[0][1], 0))
         # Whatever the player cannot walk to is decoration.
         floor = set(flood(players[0], "udlr", (drawn - walls).__contains__))
         if len(floor) > MAX_FLOOR:

@@ -87,8 +87,8 @@ def _is_title(line: str, below: Sequence[str], stands_apart: bool) -> bool:
     if stands_apart or _WORD.search(line) or (grid.isascii() and not text.isascii()):
         return True
     if len(cells_in(line)) == len(cells_in(below[-1])):
-        return text.islower() and grid.isupper() and not _HAS_BLOCKS.search(text)
-    if abs(len(text) - WIDTH) == 1 and _HAS_BLOCKS.search(text):
+        return text.islower() and grid.isupper() and not _HAS_BLOCKS.search(line.replace(" ", ""))
+    if abs(len(text) - WIDTH) == 1 and _HAS_BLOCKS.search(line.replace(" ", "")):
         return False
     return len(text) > WIDTH + 1 or not set(text) <= set(grid)
 

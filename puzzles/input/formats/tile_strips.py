@@ -31,6 +31,7 @@ _RUN_OF_CELLS = re.compile(
     r"|[\[({]\s*[\[({]\s*\d"  # a list of lists
 )
 _NINE_CELLS = re.compile(r"(?<![\w.-])[\d._*xXbB-]{9}(?![\w.-])|[\dbx_]{3} [\dbx_]{3} [\dbx_]{3}")
+_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _OPENS_A_LIST = re.compile(r"[\[({]\s*([\d\[({\"'_-]|$)")
 
 
@@ -81,7 +82,7 @@ def _is_title(line: str) -> bool:
     if re.match(r"#|(\w[\s,;|]+){2,}[\w.]$", line):  # a spreadsheet's #VALUE!, or single cells
         return False
     if not re.search(r"[^\W\d_].*[^\W\d_]|[^\W\x00-\x7f]", line):
-        return not re.search(r"\d|^[\s|,]*_[\s|,]*$", line)
+        return not re.search(r"\d|^[\s|,]*_[\s|,]*$", line) or bool(_DATE.fullmatch(line))
     numbers = len(re.findall(r"\b\d+\b", line))
     begins_as_a_row = numbers > 1 and re.match(r"[\s\[(|]*\d+[\s,;|]", line)
     has_cells = numbers > 5 or _RUN_OF_CELLS.search(line)

@@ -8,7 +8,7 @@ from plywave.common.wording import quote
 from plywave.puzzles.errors import PuzzleError
 from plywave.puzzles.input import formats
 from plywave.puzzles.input.formats import json_files, toml
-from plywave.puzzles.input.formats.entries import SourceText
+from plywave.puzzles.input.formats.entries import Likeness, SourceText
 from plywave.puzzles.model.position_notation import drawn_fields, position_in
 from plywave.puzzles.model.puzzle import Puzzle
 from plywave.puzzles.syntax.document import Document
@@ -23,7 +23,7 @@ def read(puzzle: Puzzle[Any], content: str, origin: str) -> tuple[Puzzle[Any], A
     check_one_puzzle(text.lines, origin)
     if puzzle.kind == "python":
         return position_in(puzzle, Document({"board": "\n".join(text.lines)}, origin))
-    has_keys = toml.likeness(text) or json_files.likeness(text)
+    has_keys = Likeness.CERTAIN in (toml.likeness(text), json_files.likeness(text))
     if has_keys:
         given, stated = _from_file(puzzle, content, origin)
         lettered, position = position_in(puzzle, given)

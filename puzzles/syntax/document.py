@@ -12,7 +12,7 @@ from plywave.common.costs import MAX_BUDGET
 from plywave.common.errors import InputError
 from plywave.common.wording import quote, unknown
 from plywave.puzzles.errors import Place, PuzzleError
-from plywave.puzzles.syntax.rows import Row as Row
+from plywave.puzzles.syntax.rows import Row
 from plywave.puzzles.syntax.text import MAX_BYTES, without_remark
 from plywave.puzzles.syntax.toml_errors import explain_syntax
 

@@ -7,8 +7,8 @@ from itertools import product
 
 from plywave.common.wording import quote
 from plywave.puzzles.model.squares import Square, flood
-from plywave.puzzles.syntax.document import Row
 from plywave.puzzles.syntax.grids import HOLE, WALL, letter_grid
+from plywave.puzzles.syntax.rows import Row
 
 Shape = tuple[Square, ...]  # offsets from the anchor, the block's first square in reading order
 # What tells apart the blocks that goals name by letter: the anchor in each goal, or ABSENT.

@@ -9,8 +9,9 @@ from plywave.puzzles.families.blocks.board import BlockBoard, board_of, find_pie
 from plywave.puzzles.families.blocks.family import Anchors, Blocks
 from plywave.puzzles.model.puzzle import Cell, Picture, picture_text
 from plywave.puzzles.model.squares import squares_with
-from plywave.puzzles.syntax.document import Document, Row
+from plywave.puzzles.syntax.document import Document
 from plywave.puzzles.syntax.grids import HOLE, check_size
+from plywave.puzzles.syntax.rows import Row
 
 GOAL_BLOCK, TARGET, GATE = "*", ".", "-"
 _EMPTY = str.maketrans({" ": HOLE, GATE: HOLE})

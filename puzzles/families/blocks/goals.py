@@ -15,8 +15,9 @@ from plywave.puzzles.families.blocks.board import (
     find_pieces,
     marks,
 )
-from plywave.puzzles.syntax.document import Document, Row
+from plywave.puzzles.syntax.document import Document
 from plywave.puzzles.syntax.grids import HOLE, WALL, cell_error, letter_grid
+from plywave.puzzles.syntax.rows import Row
 
 GOAL_KEYS = ("match", "anywhere", "goal", "goals")
 MAX_GOAL_GRIDS = 64

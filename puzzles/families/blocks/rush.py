@@ -21,8 +21,9 @@ from plywave.puzzles.families.blocks.red_car import (
 from plywave.puzzles.model.puzzle import Cell, Picture, picture_text
 from plywave.puzzles.model.rules import Move
 from plywave.puzzles.model.squares import Square
-from plywave.puzzles.syntax.document import Document, Row
+from plywave.puzzles.syntax.document import Document
 from plywave.puzzles.syntax.grids import WALL, cell_error, check_rectangle
+from plywave.puzzles.syntax.rows import Row
 
 
 class RushHour(Blocks):

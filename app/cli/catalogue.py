@@ -19,6 +19,7 @@ from plywave.common.errors import InputError
 from plywave.common.job_spec import Reading
 from plywave.common.units import size_in_words, time_in_words
 from plywave.common.wording import counted, printable, quote
+from plywave.puzzles.errors import NotationError
 from plywave.puzzles.model.bounds import bound_name_of
 from plywave.puzzles.model.symmetries import symmetry_count
 from plywave.puzzles.syntax.text import clean_lines, read_text
@@ -39,7 +40,7 @@ def verify(
 
     A single - reads the moves from standard input.
     """
-    from plywave.services.verification import judge
+    from plywave.services.verification import Verdict, judge
     from plywave.submission import load
 
     if moves == ("-",) and puzzle == "-":
@@ -49,9 +50,15 @@ def verify(
     lines = clean_lines(text, "standard input") if text.strip() else []
     # What 'solve' and 'solutions' print has a heading before the moves.
     lines = [re.sub(r"^rank [\d,]+, [^:]*:", "", line) for line in lines]
-    verdict = judge(rules, lines if moves == ("-",) else moves, budget)
-    if len(moves) == 1 and verdict.illegal_move and os.path.isfile(moves[0]):  # noqa: PTH113
-        raise InputError(f"{quote(moves[0])} is a file; to read the moves from it, write - < FILE")
+    try:
+        verdict = judge(rules, lines if moves == ("-",) else moves, budget)
+    except NotationError as error:
+        if as_json:
+            print_json(Verdict(False, str(error), 0, 0, error.word, None, None).to_json())
+        _refuse_a_file(moves)
+        raise
+    if verdict.illegal_move:
+        _refuse_a_file(moves)
     if as_json:
         print_json(verdict.to_json())
         return 0 if verdict.solved else NO_SOLUTION
@@ -65,7 +72,14 @@ def verify(
         print("That is optimal.")
     elif verdict.solved:
         print("No best cost is stored to compare it with; 'plywave solve' finds it.")
+    if verdict.note:
+        print(verdict.note)
     return 0 if verdict.solved else NO_SOLUTION
+
+
+def _refuse_a_file(moves: tuple[str, ...]) -> None:
+    if len(moves) == 1 and os.path.isfile(moves[0]):  # noqa: PTH113
+        raise InputError(f"{quote(moves[0])} is a file; to read the moves from it, write - < FILE")
 
 
 @commands.command()

@@ -52,7 +52,7 @@ def print_result(job: Job) -> None:
             print()
     if job.metric and job.status == "done":
         print(metric_note(job))
-    if job.note and (job.mode != "explore" or job.keep):
+    if job.note:
         print(job.note)
     if (job.reason and job.mode != "explore") or job.symmetries > 1 or job._row.symmetry:
         print(f"Strategy: {strategy_of(job)}.")

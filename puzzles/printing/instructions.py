@@ -6,8 +6,11 @@ from plywave.puzzles.drawing import scenes
 from plywave.puzzles.drawing.scenes import Scene, scene_of
 from plywave.puzzles.families.blocks.drawing import board_scene, goal_scene
 from plywave.puzzles.families.blocks.family import Blocks
+from plywave.puzzles.families.blocks.red_car import EXITS
+from plywave.puzzles.families.blocks.rush import RushHour
 from plywave.puzzles.model.goals import goal_states
 from plywave.puzzles.model.puzzle import Puzzle
+from plywave.puzzles.model.squares import step
 
 _PATH = "A move is a block's letter, then its path: u is up, d down, l left and r right."
 _CROSSING = "a+b> means that a and b cross, and <a that a comes back."
@@ -43,11 +46,12 @@ def start_scene(puzzle: Puzzle[Any]) -> Scene:
     if not isinstance(puzzle, Blocks):
         return scene_of(puzzle, puzzle.start)
     scene = board_scene(puzzle.board, puzzle.layout, puzzle.start, shows_goal=False)
-    if puzzle.kind == "rush":
-        row = puzzle.board.goals[0][0].start[0]
-        scene.backdrop.append(
-            scenes.bar("", puzzle.board.width, row + 0.2, 1, 0.6, scenes.FLOOR, "exit")
-        )
+    if isinstance(puzzle, RushHour):
+        [[red]] = puzzle.board.goals
+        ends = red.squares(red.start)
+        side = puzzle.exit or "right"
+        row, column = step(ends[0 if side in ("left", "top") else -1], EXITS[side])
+        scene.backdrop.append(scenes.bar("", column, row + 0.2, 1, 0.6, scenes.FLOOR, "exit"))
     return scene
 
 

@@ -18,7 +18,7 @@ from plywave.common.errors import InputError
 from plywave.common.job_spec import JobSpec, PuzzleSpec
 from plywave.common.options import check_options
 from plywave.common.status import ACTIVE, RESTING, UNENDED
-from plywave.db import listing, result_cache
+from plywave.db import batches, listing, result_cache
 from plywave.db.database import Database, rows_changed
 from plywave.db.errors import UnstorableTextError
 from plywave.db.models import (
@@ -102,7 +102,7 @@ class Jobs:
     def __init__(self, database: Database) -> None:
         self._database, self._session = database, database.session
 
-    def add(self, jobs: Sequence[NewJob]) -> None:
+    def add(self, jobs: Sequence[NewJob], batch: batches.NewBatch | None = None) -> None:
         """A job that is still queued takes a stored answer, if there is one."""
         with self._session(writes=True) as session:
             for row in sorted((job.row for job in jobs), key=lambda row: row.fingerprint or ""):
@@ -110,6 +110,8 @@ class Jobs:
                     result_cache.take_answer(session, row)
             session.add_all(job.row for job in jobs)
             session.flush()  # it inserts them in this order, and so gives the ids in it
+            if batch:
+                batches.store(session, batch)
             for table, key, value, pairs_of in (
                 (LevelRow, "cost", "states", attrgetter("levels")),
                 (SolutionCountRow, "cost", "solutions", attrgetter("counts")),

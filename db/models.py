@@ -204,4 +204,19 @@ class JobRow(Base):
     stopped_by: Mapped[str | None]  # a Limit
 
 
+class BatchEntryRow(Base):
+    """One puzzle of a batch. It goes with its job; one that made no job goes with its batch."""
+
+    __tablename__ = "batch_entries"
+
+    batch_id: Mapped[str] = mapped_column(primary_key=True)
+    number: Mapped[int] = mapped_column(primary_key=True)
+    # As JSON, these texts fit a database of any encoding.
+    source: Mapped[str] = mapped_column(JSON)
+    error: Mapped[str | None] = mapped_column(JSON(none_as_null=True))
+    job_id: Mapped[int | None] = mapped_column(
+        JobId, ForeignKey("jobs.id", ondelete="CASCADE"), index=True
+    )
+
+
 RESULT_TABLES: tuple[Any, ...] = (LevelRow, SolutionCountRow, DistanceCountRow, GraphPageRow)

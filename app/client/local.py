@@ -24,6 +24,7 @@ from plywave.common.job_spec import LIMITS, JobSpec
 from plywave.common.progress import Listener, Progress
 from plywave.common.settings import Settings
 from plywave.common.status import ACTIVE, RESTING, UNENDED, Limit
+from plywave.db.batches import Batches, NewBatch
 from plywave.db.connection import parse_url
 from plywave.db.database import Database
 from plywave.db.errors import DatabaseUnavailableError
@@ -50,7 +51,7 @@ _POLL_SECONDS = 0.005, 0.25  # at first, and at most; in between, a tenth of the
 class LocalClient(Client):
     def __init__(self, settings: Settings, database: Database) -> None:
         self.settings, self.database = settings, database
-        self.jobs, self.results = Jobs(database), Results(database)
+        self.jobs, self.results, self.batches = Jobs(database), Results(database), Batches(database)
 
     @classmethod
     def open(cls, settings: Settings) -> Self:
@@ -84,11 +85,11 @@ class LocalClient(Client):
     def submit(self, spec: JobSpec) -> Job:
         return self.queue([row_of(for_the_service(spec), token="", service=True)])[0]
 
-    def queue(self, rows: Sequence[JobRow]) -> list[Job]:
+    def queue(self, rows: Sequence[JobRow], batch: NewBatch | None = None) -> list[Job]:
         """Give jobs their tokens and add them for the service, in one transaction."""
         for row, token in zip(rows, self.database.new_tokens(), strict=False):
             row.token = token
-        self.jobs.add([NewJob(row) for row in rows])
+        self.jobs.add([NewJob(row) for row in rows], batch)
         trouble = self.nudge_scheduler() if any(row.status == "queued" for row in rows) else None
         jobs = self.jobs_of(rows)
         for job in jobs:

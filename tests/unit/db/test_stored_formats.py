@@ -1,7 +1,8 @@
 """A database of each released format opens whole, with the same solutions at the same ranks.
 
 Each dump in tests/stored holds the jobs below, and solutions.json has one solution of each. From
-format 2 on, one job is stopped at a limit. Never regenerate a file: add one for a new format.
+format 2 on, one job is stopped at a limit; from format 6 on, the first two are a batch with a bad
+entry. Never regenerate a file: add one for a new format.
 """
 
 import json
@@ -14,9 +15,10 @@ from pathlib import Path
 import pytest
 
 import plywave
+from plywave.db.batches import Batches
 
 from support import known, reference
-from support.harness import assert_matches_reference, assert_solutions_match
+from support.harness import assert_matches_reference, assert_solutions_match, database
 from support.reference import Blocks, Bridge, Pancakes, Tiles
 from support.reference_families import Gnome, Hanoi, Jugs, Pegs, Permutation, River, Rush, Sokoban
 
@@ -57,7 +59,8 @@ MORE_JOBS = [
     *((JOBS[number][0], {"keep": True}) for number in (3, 11)),
 ]
 COUNTS = {"format-1": 6, "format-2": len(JOBS)}
-COUNTS |= dict.fromkeys(("format-3", "format-4", "format-5"), len(JOBS + MORE_JOBS))
+COUNTS |= dict.fromkeys((f"format-{n}" for n in range(3, 7)), len(JOBS + MORE_JOBS))
+BATCH = [("ä.txt, line 1", 1, None), ("ä.txt, line 2", None, "why"), ("ä.txt, line 3", 2, None)]
 RECORDED = json.loads((STORED / "solutions.json").read_text())
 
 
@@ -93,6 +96,10 @@ def test_a_stored_database_opens_whole(home, dump):
         is_stopped = job.status == "stopped"
         assert_whole(plywave.resume(job.id, max_states=10**6) if is_stopped else job, number)
     assert plywave.solve("zurg").id == COUNTS[dump.stem] + 1
+    entries = Batches(database()).entries("0123456789ab")
+    assert [(one.source, one.job_id, one.error) for one in entries] == (
+        BATCH if dump.stem >= "format-6" else []
+    )
 
 
 @pytest.mark.parametrize("number", [0, 25])

@@ -34,6 +34,7 @@ class Filters(TypedDict, total=False):
     status: Words
     name: str | None
     tag: Words
+    search: str | None
     min_cost: int | float | Decimal | str | None
     max_cost: int | float | Decimal | str | None
     since: When
@@ -58,6 +59,7 @@ def check_filters(filters: Mapping[str, Any]) -> JobFilter:
         status=tuple(check_choice("status", status, STATUSES) for status in statuses),
         tag=check_tags(filters.get("tag")),
         name=check_label("a filter: the name", filters.get("name") or ""),
+        search=check_label("a filter: the search", filters.get("search") or "") or None,
         min_cost=low,
         max_cost=high,
         since=_moment(filters.get("since"), is_end=False),

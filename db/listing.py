@@ -1,5 +1,6 @@
 """Find jobs by what they are, and put them in order."""
 
+import re
 from dataclasses import dataclass
 from datetime import datetime
 from decimal import Decimal
@@ -32,6 +33,7 @@ class JobFilter:
     status: tuple[str, ...] = ()
     tag: tuple[str, ...] = ()
     name: str | None = None
+    search: str | None = None  # words, each of which is in its name or its tags, or is its id
     min_cost: Decimal | None = None
     max_cost: Decimal | None = None
     since: datetime | None = None
@@ -51,13 +53,20 @@ def query(wanted: JobFilter) -> Select[Any]:
     return found.offset(wanted.offset).limit(wanted.limit)
 
 
-def _lowered(sought: str) -> ColumnElement[str]:
+def _name_holds(sought: str) -> ColumnElement[bool]:
     """SQL's own lower() may know only ASCII, so we lower the other letters that are sought."""
     name: Any = JobRow.name
     for letter in sorted({c for c in sought.lower() if not c.isascii()})[:_MOST_LETTERS]:
         if letter.upper() != letter and len(letter.upper()) == 1:
             name = func.replace(name, letter.upper(), letter)
-    return func.lower(name, type_=Text)
+    return func.lower(name, type_=Text).contains(sought.lower(), autoescape=True)
+
+
+def _mentions(word: str) -> ColumnElement[bool]:
+    found = _name_holds(word) | JobRow.tags.contains(word.lower(), autoescape=True)
+    if number := re.fullmatch(r"#?([0-9]{1,18})", word):
+        return found | (JobRow.id == int(number[1]))
+    return found
 
 
 def _conditions(wanted: JobFilter) -> list[ColumnElement[bool]]:
@@ -69,7 +78,8 @@ def _conditions(wanted: JobFilter) -> list[ColumnElement[bool]]:
     if wanted.fingerprint:
         found += [JobRow.fingerprint == wanted.fingerprint, JobRow.solver == solver_checksum()]
     if wanted.name:
-        found.append(_lowered(wanted.name).contains(wanted.name.lower(), autoescape=True))
+        found.append(_name_holds(wanted.name))
+    found += map(_mentions, (wanted.search or "").split())
     if wanted.min_cost is not None:
         found.append(float(wanted.min_cost) <= _COST)
     if wanted.max_cost is not None:

@@ -16,11 +16,11 @@ from plywave.cli import reports, wording
 from plywave.cli.csv_output import print_csv
 from plywave.cli.exit_status import BAD_INPUT, FAILED, NO_SOLUTION
 from plywave.common.wording import counted, printable
+from plywave.job_tables import BATCH_COLUMNS, batch_row, batch_table, outcome_of
 
 if TYPE_CHECKING:
-    from plywave.services.batch import Result
+    from plywave.batch_entries import Result
 
-_COLUMNS = ("job", "result", "cost", "solutions", "states", "source", "name")
 _QUIET_SECONDS = 5
 _WORST_FIRST = {
     "bad input": BAD_INPUT,
@@ -35,11 +35,11 @@ def run(entries: Sequence[Any], as_json: bool, as_csv: bool, quiet: bool, **opti
     for result in results:
         if result.error:
             click.echo(f"plywave: {printable(result.error)}", err=True)
-    tally, explores = Counter(map(_outcome, results)), bool(options.get("explore"))
+    tally, explores = Counter(map(outcome_of, results)), bool(options.get("explore"))
     if as_json:
         reports.print_json([result.to_json() for result in results])
     elif as_csv:
-        _print_csv(results, explores)
+        print_csv(*batch_table(results, explores))
     else:
         _print_table(results, explores)
         print()
@@ -48,21 +48,6 @@ def run(entries: Sequence[Any], as_json: bool, as_csv: bool, quiet: bool, **opti
         counts = ", ".join(f"{count:,} {outcome}" for outcome, count in tally.most_common())
         print(f"{counted(len(results), 'puzzle')}: {counts}.")
     return next((status for outcome, status in _WORST_FIRST.items() if outcome in tally), 0)
-
-
-def _outcome(result: Result) -> str:
-    if result.job is None:
-        return "bad input"
-    if result.job.status != "done":
-        return result.job.status
-    return {True: "solved", False: "no solution", None: "explored"}[result.job.solved]
-
-
-def _row(result: Result) -> list[Any]:
-    job = result.job
-    figures = [job.cost, job.solution_count, job.states] if job else [None] * 3
-    source = printable(result.source)
-    return [job and job.id, _outcome(result), *figures, source, job and job.name]
 
 
 def _notes(results: Sequence[Result]) -> Iterator[str]:
@@ -77,23 +62,12 @@ def _notes(results: Sequence[Result]) -> Iterator[str]:
 
 
 def _print_table(results: Sequence[Result], explores: bool) -> None:
-    header, rows = list(_COLUMNS), list(map(_row, results))
+    header, rows = list(BATCH_COLUMNS), list(map(batch_row, results))
     if explores:  # in place of the cost and the solutions
         header[2:4] = ["farthest"]
         for row, result in zip(rows, results, strict=True):
             row[2:4] = [result.job and result.job.farthest]
     reports.print_table([column.upper() for column in header], rows)
-
-
-def _print_csv(results: Sequence[Result], explores: bool) -> None:
-    def row(result: Result) -> list[Any]:
-        job = result.job
-        more = [job.metric, job.message] if job else [None, result.error]
-        growth = [job.farthest, str([level.states for level in job.levels])] if job else [None] * 2
-        return [*_row(result), *more, *growth * explores]
-
-    header = [*_COLUMNS, "metric", "message", *["farthest", "levels"] * explores]
-    print_csv(header, map(row, results))
 
 
 @contextmanager

@@ -14,12 +14,9 @@ from plywave.cli.options import NUMBER, csv_option, job_argument, json_option
 from plywave.cli.reports import print_json
 from plywave.common.units import size_in_words
 from plywave.common.wording import printable
+from plywave.job_tables import jobs_table
 
 _ON_A_TERMINAL, _IN_A_PIPE = 50, 1000
-_COLUMNS = (
-    *("id", "name", "kind", "metric", "mode", "status", "solved", "cost", "goal_positions"),
-    *("solution_count", "states", "strategy", "seconds", "created_at"),
-)
 
 commands = click.Group()
 
@@ -29,6 +26,7 @@ commands = click.Group()
 @click.option("--status", multiple=True, metavar="STATUS", help="Such as done or running,queued.")
 @click.option("--name", metavar="TEXT", help="Its name holds this, in any case.")
 @click.option("--tag", multiple=True, metavar="TAG", help="It has this tag.")
+@click.option("--search", metavar="WORDS", help="Each is in its name or a tag, or is its #id.")
 @click.option("--cost", metavar="N", help="Its cheapest solution costs exactly this.")
 @click.option("--min-cost", metavar="N", help="At least this.")
 @click.option("--max-cost", metavar="N", help="At most this.")
@@ -61,11 +59,7 @@ def jobs(cost: str | None, limit: int | None, as_json: bool, as_csv: bool, **fil
 
         print_json(jobs_to_json(found))
     elif as_csv:
-        rows = (
-            [*(getattr(job, name) for name in _COLUMNS), " ".join(job.tags), job.farthest]
-            for job in found
-        )
-        print_csv([*_COLUMNS, "tags", "farthest"], rows)
+        print_csv(*jobs_table(found))
     elif found:
         reports.print_jobs(found[:shown])
     else:

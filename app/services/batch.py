@@ -1,13 +1,13 @@
 """Many puzzles as one batch. Each is a job of its own, and a bad one spoils no other."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
 from typing import Any
 
+from plywave.batch_entries import Result as Result
+from plywave.batch_entries import submission_among
 from plywave.client.connection import connect
 from plywave.common.errors import InputError
 from plywave.common.job_spec import mode_of
-from plywave.job import Job
 from plywave.puzzles.input import sources
 from plywave.puzzles.input.formats.entries import Entry
 from plywave.submission import (
@@ -16,21 +16,7 @@ from plywave.submission import (
     check_all_options,
     check_source,
     entries_or_error,
-    submission_of,
 )
-
-
-@dataclass(frozen=True)
-class Result:
-    """What became of one puzzle of a batch."""
-
-    source: str  # its file and line
-    job: Job | None  # None if it could not be read
-    error: str | None = None  # why not
-
-    def to_json(self) -> dict[str, Any]:
-        job = self.job.to_json() if self.job else {"id": None, "status": "invalid"}
-        return job | {"source": self.source, "error": self.error}
 
 
 def solve_many(
@@ -55,7 +41,7 @@ def solve_many(
             if progress:
                 progress(number, len(entries))
             try:
-                batch.add(submission_of(entry, spec, reading), entry.place)
+                batch.add(submission_among(len(entries), entry, spec, reading), entry.place)
             except InputError as error:
                 errors[number] = str(error)
     finally:

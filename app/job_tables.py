@@ -1,0 +1,63 @@
+"""Jobs and batches as tables, which are the same from a command and from the server."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+from plywave.common.csv_tables import Table
+from plywave.common.pacing import take_a_step
+from plywave.common.wording import printable
+
+if TYPE_CHECKING:
+    from plywave.batch_entries import Result
+    from plywave.job import Job
+    from plywave.queries.stats import Stats
+
+BATCH_COLUMNS = ("job", "result", "cost", "solutions", "states", "source", "name")
+_JOB_COLUMNS = (
+    *("id", "name", "kind", "metric", "mode", "status", "solved", "cost", "goal_positions"),
+    *("solution_count", "states", "strategy", "seconds", "created_at"),
+)
+
+
+def jobs_table(jobs: Iterable[Job]) -> Table:
+    def row(job: Job) -> list[Any]:
+        take_a_step()
+        return [*(getattr(job, name) for name in _JOB_COLUMNS), " ".join(job.tags), job.farthest]
+
+    return Table([*_JOB_COLUMNS, "tags", "farthest"], map(row, jobs))
+
+
+def levels_table(figures: Stats) -> Table:
+    ahead, behind = dict(figures.levels), dict(figures.distances)
+    rows = ([cost, ahead.get(cost), behind.get(cost)] for cost in sorted(ahead | behind))
+    return Table(["cost", "states_from_start", "states_to_goal"], rows)
+
+
+def batch_table(results: Iterable[Result], explores: bool) -> Table:
+    def row(result: Result) -> list[Any]:
+        take_a_step()
+        job = result.job
+        cells = batch_row(result) + ([job.metric, job.message] if job else [None, result.error])
+        if explores:
+            cells += [job.farthest, str([n for _, n in job.levels])] if job else [None, None]
+        return cells
+
+    growth = ["farthest", "levels"] if explores else []
+    return Table([*BATCH_COLUMNS, "metric", "message", *growth], map(row, results))
+
+
+def batch_row(result: Result) -> list[Any]:
+    job = result.job
+    figures = [job.cost, job.solution_count, job.states] if job else [None] * 3
+    source = printable(result.source)
+    return [job and job.id, outcome_of(result), *figures, source, job and job.name]
+
+
+def outcome_of(result: Result) -> str:
+    if result.job is None:
+        return "bad input"
+    if result.job.status != "done":
+        return result.job.status
+    return {True: "solved", False: "no solution", None: "explored"}[result.job.solved]

@@ -40,7 +40,7 @@ def pytest_collection_modifyitems(items):
     files = defaultdict(list)
     for item in items:
         files[item.path].append(item)
-    waiting = [path for path in files if path.parent.name == "integration"]
+    waiting = [path for path in files if "integration" in path.parts[-3:-1]]
     long = [path for path in files if path not in waiting and any(map(is_long, files[path]))]
     places = {path: n / len(paths) for paths in (waiting, long) for n, path in enumerate(paths)}
     items.sort(key=lambda item: places.get(item.path, 1))

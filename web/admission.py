@@ -6,19 +6,21 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from plywave.batch_entries import submission_among
 from plywave.client.base import for_the_service
 from plywave.client.local import LocalClient
 from plywave.common.errors import PlywaveError
 from plywave.common.job_spec import LIMITS, mode_of
 from plywave.common.status import ACTIVE
+from plywave.db.batches import NewBatch
 from plywave.db.jobs import check_storable, row_of
 from plywave.db.models import JobRow
 from plywave.home import find_redis
 from plywave.job import Job
 from plywave.puzzles.input.formats.entries import Entry
 from plywave.scheduler.engines.capacity import default_memory_limit
-from plywave.submission import check_all_options, submission_of
-from plywave.web.config import Config
+from plywave.submission import check_all_options
+from plywave.web.config import MAX_BATCH, Config
 from plywave.web.replies import RefusedError
 from plywave.web.schemas.requests import Options
 from plywave.worker.cluster.servers import Servers
@@ -38,8 +40,8 @@ class Admission:
         self.key = None if key is None else _digest(key)
         self._digest = _digest(ascii(body.model_dump()))
 
-    def row_for(self, entry: Entry, *more_tags: str) -> JobRow:
-        spec, puzzle = submission_of(entry, self._spec, self._reading)
+    def row_for(self, entry: Entry, *more_tags: str, among: int = 1) -> JobRow:
+        spec, puzzle = submission_among(among, entry, self._spec, self._reading)
         spec, most = for_the_service(spec), self._config.limits["max_states"]
         if spec.counts_every_position and not spec.max_states and (puzzle.reachable or 0) > most:
             raise RefusedError(
@@ -52,7 +54,7 @@ class Admission:
         check_storable(self._client.database, row, entry.place)
         return row
 
-    def queue(self, rows: Sequence[JobRow]) -> Sequence[Job | None]:
+    def queue(self, rows: Sequence[JobRow], batch: NewBatch | None = None) -> Sequence[Job | None]:
         """Queue all or none. In the answer to a retry, a job that was deleted since is None."""
         if self.key:
             for place, row in enumerate(rows):
@@ -62,7 +64,7 @@ class Admission:
                 return earlier
             check_room(self._config, self._client, len(rows))
             try:
-                return self._client.queue(rows)
+                return self._client.queue(rows, batch)
             except PlywaveError:
                 if earlier := self._earlier(len(rows)):  # another server had the same request
                     return earlier
@@ -83,6 +85,11 @@ def capped(config: Config, client: LocalClient, asked: Mapping[str, Any]) -> dic
     if asked["memory"] and not most["memory"] and (url := find_redis(client.settings)):
         most["memory"] = default_memory_limit(Servers.from_settings(client.settings, url))
     return {name: min(filter(None, (asked[name], most[name])), default=None) for name in LIMITS}
+
+
+def check_batch_size(count: int) -> None:
+    if count > MAX_BATCH:
+        raise RefusedError(413, f"too many puzzles; a batch may have {MAX_BATCH:,}")
 
 
 def check_room(config: Config, client: LocalClient, more: int) -> None:

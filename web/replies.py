@@ -30,6 +30,7 @@ CODES = {
     500: "internal",
     503: "unavailable",
 }
+DIGITS = r"^[0-9]+$"
 _CLIENT_LEFT = 499  # as nginx has it; only the metrics see this
 _HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "10"}}
 
@@ -100,4 +101,7 @@ def _first_fault(error: RequestValidationError) -> str:
         return 'the body must be a JSON object, such as {"puzzle": "klotski"}'
     if fault["type"] == "extra_forbidden":
         return f"unknown {'option' if part == 'body' else 'parameter'} {quote(path[0])}"
+    if fault["type"] == "string_pattern_mismatch":
+        form = "a whole number, in digits" if fault["ctx"]["pattern"] == DIGITS else "a valid id"
+        return f"{quote(path[0])} in the {part} must be {form}, not {quote(fault['input'])}"
     return f"{quote(path[0])} in the {part}: {fault['msg'][0].lower()}{fault['msg'][1:]}"

@@ -11,7 +11,9 @@ from plywave.web.config import MAX_BODY, Config, host_name
 from plywave.web.replies import RefusedError, refusal
 
 _OPEN = re.compile(r"/|/healthz|/openapi\.json|/static/.*")
-_ONLY_ASKS = re.compile(r"/api/(jobs/\d+/hint|dashboard/.*)")  # though they are POSTs
+# These change nothing and start no search, though they are POSTs.
+_ONLY_ASKS = re.compile(r"/api/(jobs/\d+/hint|dashboard/(preview|text|jobs/\d+/play))")
+_TAKES_BYTES = "/api/dashboard/text"
 _POLICY = (
     "default-src 'none'; script-src 'self'; connect-src 'self'; img-src 'self'; "
     "style-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
@@ -43,7 +45,7 @@ class Guard:
         try:
             self._check_site(scope, headers)
             scope["may_change"] = self._check_token(scope, headers)
-            receive = await _with_whole_body(headers, receive)
+            receive = await _with_whole_body(scope["path"], headers, receive)
         except RefusedError as error:
             app = refusal(error.status, str(error))
         await app(scope, receive, send_guarded)
@@ -88,7 +90,7 @@ class Guard:
         return False
 
 
-async def _with_whole_body(headers: Headers, receive: Receive) -> Receive:
+async def _with_whole_body(path: str, headers: Headers, receive: Receive) -> Receive:
     too_large = RefusedError(413, f"the body is too large; the limit is {MAX_BODY >> 20} MiB")
     if int(headers.get("content-length", 0)) > MAX_BODY:
         raise too_large
@@ -99,8 +101,11 @@ async def _with_whole_body(headers: Headers, receive: Receive) -> Receive:
         body += message.get("body", b"")
         if len(body) > MAX_BODY:
             raise too_large
-    if body and not headers.get("content-type", "").lower().startswith("application/json"):
-        raise RefusedError(415, "a body must be JSON, sent with Content-Type: application/json")
+    what, kind = ("bytes", "octet-stream") if path == _TAKES_BYTES else ("JSON", "json")
+    if body and not headers.get("content-type", "").lower().startswith(f"application/{kind}"):
+        raise RefusedError(
+            415, f"a body must be {what}, sent with Content-Type: application/{kind}"
+        )
     waiting = [{**message, "body": bytes(body)}]
 
     async def replay() -> Message:

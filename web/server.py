@@ -1,5 +1,6 @@
 """Put the routes together, and serve them."""
 
+import math
 import socket
 from typing import Any
 from urllib.parse import quote
@@ -16,10 +17,11 @@ from plywave.common.version import VERSION
 from plywave.web.config import Config
 from plywave.web.events import EventStreams
 from plywave.web.health import Monitor
-from plywave.web.lanes import new_lanes
+from plywave.web.lanes import Lane, new_lanes
 from plywave.web.metrics import Timing
 from plywave.web.replies import Json, explain_errors
-from plywave.web.routes import batches, dashboard, files, jobs, records, service, solutions
+from plywave.web.routes import batches, files, jobs, records, service, solutions
+from plywave.web.routes.dashboard import form, job, play, results
 from plywave.web.schemas.responses import Error
 from plywave.web.security import Guard
 
@@ -42,11 +44,20 @@ def create_app(config: Config, client: LocalClient, streams: EventStreams) -> AS
     app.state.config, app.state.client = config, client
     app.state.streams, app.state.metrics = streams, registry
     app.state.monitor, app.state.lanes = Monitor(client), new_lanes()
+    app.state.estimates = Lane(1, cpu_seconds=math.inf)
     errors: Any = {"4XX": {"model": Error, "description": "Refused"}}
     errors["5XX"] = {"model": Error, "description": "A part is down, or stored data is damaged"}
     bearer = Depends(HTTPBearer(auto_error=False))  # only for OpenAPI: the guard checks it
-    for module in (jobs, solutions, batches, service, records, dashboard):
+    for module in (jobs, solutions, batches, service, records):
         app.include_router(module.router, responses=errors, dependencies=[bearer])
+    for module in (form, job, results, play):
+        app.include_router(
+            module.router,
+            prefix="/api/dashboard",
+            tags=["dashboard"],
+            responses=errors,
+            dependencies=[bearer],
+        )
     app.include_router(service.open_router)
     app.include_router(files.router)
     explain_errors(app)

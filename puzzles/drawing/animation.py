@@ -18,10 +18,10 @@ class Animation(NamedTuple):
     backdrop: list[Sprite]
     frames: list[Frame]
 
-    def to_json(self, branches: Iterable[Frame] = ()) -> dict[str, Any]:
+    def to_json(self, ghosts: Iterable[Sprite] = ()) -> dict[str, Any]:
         """A sprite is [look, x, y], and a frame holds only the pieces that changed or went.
 
-        Each of the `branches` could follow the last frame.
+        The `ghosts` are in no frame: they show where pieces could go.
         """
         looks: dict[Look, int] = {}
 
@@ -36,7 +36,7 @@ class Animation(NamedTuple):
             "view": self.view,
             "backdrop": list(map(compact, self.backdrop)),
             "frames": list(map(changes, [{}, *self.frames], self.frames)),
-            "branches": [changes(self.frames[-1], branch) for branch in branches],
+            "ghosts": list(map(compact, ghosts)),
             "looks": [look._asdict() for look in looks],
         }
 

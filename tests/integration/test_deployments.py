@@ -1,7 +1,8 @@
-"""An old SQLite, PgBouncer, other encodings and nginx."""
+"""An old SQLite, PgBouncer, other encodings, and nginx with and without TLS."""
 
 import os
 import sqlite3
+import ssl
 import subprocess
 import sys
 from contextlib import closing
@@ -10,19 +11,19 @@ from urllib.parse import urljoin
 
 import httpx
 import pytest
-from playwright.sync_api import expect
 
 import plywave
 from plywave.worker.protocol.messages import Seed
 from plywave.worker.tasks.execution import HANDLERS
 
-from support import known
+from support import known, reference
 from support.browser import chromium
 from support.harness import InlineEngine, add_job, assert_matches_reference, fake_redis, finish_job
-from support.proxies import nginx, pgbouncer
+from support.proxies import nginx, pgbouncer, self_signed
 from support.relay import through
 from support.servers import MissingError
-from support.web_server import refused, serving
+from support.visitor import Visitor
+from support.web_server import refused, run_queued, serving
 
 ON_OLD_SQLITE = """
 import os, sys
@@ -82,6 +83,9 @@ def test_a_latin1_database_names_the_text_that_it_cannot_hold(cli, postgresql, m
     named = 'kind = "pancake"\nname = "横"\nstack = [2, 1]\n'
     batch = plywave.solve_many(["jugs", named, "jam"])
     assert ["LATIN1" in (result.error or "") for result in batch] == [False, True, False]
+    with serving() as web:
+        made = web.post("/api/batches", json={"puzzles": named, "source": "横.toml"}).json()
+        assert web.get(f"/api/batches/{made['id']}").json()["entries"] == made["entries"]
 
     def fail(*_):
         raise ValueError("横")
@@ -96,14 +100,49 @@ def behind_nginx():
         yield f"http://127.0.0.1:{port}/puzzles/"
 
 
-def test_the_dashboard_works_behind_nginx_on_another_port_and_path(behind_nginx):
-    with chromium() as browser:
-        page = browser.new_page()
-        page.goto(f"{behind_nginx}#/new")
-        for button in ("zurg", "Submit"):
-            page.get_by_role("button", name=button, exact=True).click(timeout=60_000)
-        expect(page.locator("main")).to_contain_text("queued", ignore_case=True, timeout=60_000)
-    assert [job.kind for job in plywave.list_jobs()] == ["bridge"]
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as started:
+        yield started
+
+
+def test_the_dashboard_works_behind_nginx_on_another_port_and_path(behind_nginx, browser):
+    with browser.new_context() as context:
+        user = Visitor(context, behind_nginx.rstrip("/"), complaints := [])
+        user.open("/new")
+        user.press("zurg", "Submit")
+        user.sees("queued")
+    assert ([job.kind for job in plywave.list_jobs()], complaints) == (["bridge"], [])
+
+
+def test_the_dashboard_and_its_events_pass_a_proxy_with_tls(browser, tmp_path):
+    certificate = self_signed(tmp_path / "server.pem")
+    with (
+        serving(token="secret") as web,
+        nginx(str(web.base_url).rstrip("/"), "/puzzles", certificate) as port,
+        browser.new_context(ignore_https_errors=True) as context,
+    ):
+        user = Visitor(context, f"https://127.0.0.1:{port}/puzzles", complaints := [])
+        user.open("/new")
+        user.sign_in("secret")
+        user.press("Text or file")
+        user.upload("zurg.toml", known.ZURG.toml().encode())
+        user.press("Submit")
+        user.sees("queued")
+        plywave.pause(1)  # the stream stays open, so a proxy that buffers it would hide this
+        user.sees("paused")
+        user.press("Resume job 1")
+        user.sees("queued")
+        run_queued(1)
+        user.sees("Best60 minutes")
+        assert reference.replay(known.ZURG, user.copy("Copy moves").split())[0] == 60
+        assert user.download("Download export").startswith(b"PK")
+
+        trusting = ssl.create_default_context(cafile=certificate)
+        with httpx.Client(verify=trusting, trust_env=False, follow_redirects=True) as client:
+            listed = client.get(f"{user.url}/api/jobs/", headers={"Authorization": "Bearer secret"})
+        assert (listed.url, len(listed.json())) == (f"{user.url}/api/jobs", 1)
+    assert complaints == []
 
 
 def test_every_address_that_it_gives_stays_under_the_prefix(behind_nginx):

@@ -25,21 +25,31 @@ def pgbouncer(server):
     return _running(["pgbouncer", *(["-u", "nobody"] if os.geteuid() == 0 else [])], settings)
 
 
-def nginx(url, prefix):
-    """As its manual sets it up. Yields its port."""
+def nginx(url, prefix, certificate=None):
+    """As the manual sets it up, with TLS if it is given a certificate. Yields its port."""
     kinds = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
+    tls = f"ssl; ssl_certificate {certificate}; ssl_certificate_key {certificate}"
     settings = f"""
         daemon off; master_process off; pid FOLDER/pid; events {{}}
         http {{
             access_log off;
             {" ".join(f"{kind}_temp_path FOLDER;" for kind in kinds)}
             server {{
-                listen 127.0.0.1:PORT;
+                listen 127.0.0.1:PORT {tls if certificate else ""};
                 location {prefix}/ {{ proxy_pass {url}/; proxy_set_header Host $host; }}
             }}
         }}
     """
     return _running(["nginx", "-e", "stderr", "-c"], settings)
+
+
+def self_signed(file):
+    """Write a certificate for loopback, with its key."""
+    command = [find("openssl"), "req", "-x509", "-nodes", "-subj", "/CN=plywave"]
+    command += ["-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-keyout", "-"]
+    command += ["-addext", "subjectAltName=IP:127.0.0.1"]
+    file.write_bytes(subprocess.run(command, check=True, capture_output=True).stdout)
+    return file
 
 
 @contextmanager

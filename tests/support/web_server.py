@@ -10,6 +10,7 @@ from plywave.common.settings import Settings
 from plywave.web import config
 from plywave.web.server import Server
 
+from support.harness import InlineEngine, fake_redis, finish_job
 from support.servers import wait_for
 
 
@@ -28,6 +29,11 @@ def serving(port=0, **settings):
         finally:
             server.should_exit = True
             thread.join()
+
+
+def run_queued(job_id):
+    """Do for one job what a service would, and return it."""
+    return finish_job(job_id, InlineEngine(fake_redis()))
 
 
 def refused(response, status, phrase):

@@ -1,22 +1,27 @@
-"""Many puzzles in one request. A batch is the jobs that have its tag."""
+"""Many puzzles in one request. A batch is the jobs that have its tag, and its bad entries."""
 
 import secrets
 from collections import Counter
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Path
 from fastapi.concurrency import run_in_threadpool
 
+from plywave.batch_entries import Result
 from plywave.client.local import LocalClient
+from plywave.common.checks import check_label
 from plywave.common.errors import InputError
 from plywave.common.pacing import take_a_step
+from plywave.db.batches import NewBatch, NewEntry
 from plywave.db.listing import JobFilter
-from plywave.db.models import JobRow
+from plywave.job import Job
+from plywave.job_tables import batch_table
 from plywave.puzzles.input import sources
 from plywave.puzzles.input.formats.entries import Entry
 from plywave.submission import entries_or_error
-from plywave.web.admission import Admission
+from plywave.web.admission import Admission, check_batch_size
 from plywave.web.config import MAX_BATCH
+from plywave.web.downloads import Csv, csv_file
 from plywave.web.lanes import TheTurn
 from plywave.web.replies import Json, RefusedError
 from plywave.web.schemas import requests, responses
@@ -24,6 +29,8 @@ from plywave.web.schemas.requests import IdempotencyKey, TheClient, TheConfig
 from plywave.web.schemas.responses import shaped
 
 router = APIRouter(prefix="/api/batches", tags=["batches"])
+
+BatchId = Annotated[str, Path(pattern="^[0-9a-f]{12}$")]
 
 
 @router.post("", **shaped(responses.Batch, 201))
@@ -38,58 +45,92 @@ async def submit_batch(
     admission = await run_in_threadpool(Admission, config, client, body, idempotency_key)
     batch_id = (admission.key or secrets.token_hex(6))[:12]
     entries = await turn.run(lambda: _entries(body))
-    rows, errors = await turn.run(lambda: _rows(admission, entries, batch_id))
-    queued = await run_in_threadpool(admission.queue, [*rows.values()])
-    jobs = dict(zip(rows, queued, strict=True))
-    listed = [
-        {
-            "source": entry.place,
-            "job": (job := jobs.get(place)) and job._summary(),
-            "error": None if job else errors.get(place, "its job has been deleted"),
-        }
-        for place, entry in enumerate(entries)
+    batch = await turn.run(lambda: _admitted(admission, entries, batch_id))
+    rows = [entry.job for entry in batch.entries if entry.job]
+    jobs = iter(await run_in_threadpool(admission.queue, rows, batch))
+    results = [
+        Result(source, next(jobs) if row else None, error) for source, row, error in batch.entries
     ]
-    return Json({"id": batch_id, "entries": listed}, 201)
+    return Json({"id": batch_id, "entries": list(map(_entry_json, results))}, 201)
+
+
+@router.get("/{id}.csv", response_class=Csv)
+async def batch_csv(id: BatchId, client: TheClient, turn: TheTurn) -> Csv:
+    """The table that `solve --csv` prints for a batch."""
+
+    def table() -> Csv:
+        results = _results(client, id)
+        explores = any(result.job and result.job.mode == "explore" for result in results)
+        return csv_file(f"batch-{id}.csv", batch_table(results, explores))
+
+    return await turn.run(table)
 
 
 @router.get("/{id}", **shaped(responses.BatchStatus))
-async def batch_status(
-    id: Annotated[str, Path(pattern="^[0-9a-f]{12}$")], client: TheClient, turn: TheTurn
-) -> Json:
-    return await turn.run(lambda: _status(client, id))
+async def batch_status(id: BatchId, client: TheClient, turn: TheTurn) -> Json:
+    def status() -> Json:
+        entries = list(map(_entry_json, _results(client, id)))
+        jobs = [entry["job"] for entry in entries if entry["job"]]
+        counts = Counter(job["status"] for job in jobs)
+        return Json({"id": id, "counts": counts, "jobs": jobs, "entries": entries})
+
+    return await turn.run(status)
 
 
-def _status(client: LocalClient, id: str) -> Json:
+@router.delete("/{id}", **shaped(responses.DeletedBatch))
+def delete_batch(id: BatchId, client: TheClient) -> Json:
+    """Delete its jobs, and its bad entries."""
+    for result in _results(client, id):
+        if result.job:
+            client.jobs.delete(result.job.id)
+    client.batches.delete_entries(id)
+    return Json({"id": id, "deleted": True})
+
+
+def _results(client: LocalClient, id: str) -> list[Result]:
+    entries = client.batches.entries(id)
     rows = client.rows(JobFilter(tag=(f"batch:{id}",), sort="id", limit=MAX_BATCH))
-    if not rows:
+    jobs: dict[int | None, Job] = {job.id: job for job in client.jobs_of(rows)}
+    results = [
+        Result(entry.source, jobs.pop(entry.job_id, None), entry.error)
+        for entry in entries
+        if entry.error or entry.job_id in jobs
+    ]
+    # An earlier release stored no entries, and anyone can give a job the tag.
+    results += (Result(f"job {job.id}", job) for job in jobs.values())
+    if not results:
         raise RefusedError(404, f"there is no batch {id}")
-    jobs = [job._summary() for job in client.jobs_of(rows)]
-    return Json({"id": id, "counts": Counter(row.status for row in rows), "jobs": jobs})
+    return results
 
 
-def _rows(
-    admission: Admission, entries: list[Entry], batch_id: str
-) -> tuple[dict[int, JobRow], dict[int, str]]:
-    """The good entries' rows and the bad ones' errors, by place."""
-    rows, errors = {}, {}
-    for place, entry in enumerate(entries):
+def _entry_json(result: Result) -> dict[str, Any]:
+    if result.job:
+        return {"source": result.source, "job": result.job._summary(), "error": None}
+    error = result.error or "its job has been deleted"
+    return {"source": result.source, "job": None, "error": error}
+
+
+def _admitted(admission: Admission, entries: list[Entry], batch_id: str) -> NewBatch:
+    def admit(entry: Entry) -> NewEntry:
         take_a_step()
         try:
-            rows[place] = admission.row_for(entry, f"batch:{batch_id}")
+            row = admission.row_for(entry, f"batch:{batch_id}", among=len(entries))
         except (InputError, RefusedError) as error:
-            errors[place] = str(error)
-    return rows, errors
+            return NewEntry(entry.place, None, str(error))
+        return NewEntry(entry.place, row, None)
+
+    return NewBatch(batch_id, list(map(admit, entries)))
 
 
 def _entries(body: requests.BatchSubmission) -> list[Entry]:
     texts = [body.puzzles] if isinstance(body.puzzles, str) else body.puzzles
+    source = check_label("the source", body.source or "") or "the puzzle"
     entries: list[Entry] = []
     for number, text in enumerate(texts, 1):
         take_a_step()
-        origin = f"text {number}" if len(texts) > 1 else "the puzzle"
+        origin = f"text {number}" if len(texts) > 1 else source
         entries += entries_or_error(
             origin, sources.from_text, text, body.format, body.entry, origin
         )
-        if len(entries) > MAX_BATCH:
-            raise RefusedError(413, f"too many puzzles; a batch may have {MAX_BATCH:,}")
+        check_batch_size(len(entries))
     return entries

@@ -8,6 +8,7 @@ from fastapi.concurrency import run_in_threadpool
 from pydantic import Field
 from sse_starlette import EventSourceResponse
 
+from plywave.common.checks import MAX_NUMBER
 from plywave.common.errors import InputError, NoSuchJobError
 from plywave.common.job_spec import JobSpec
 from plywave.common.options import check_options
@@ -15,10 +16,12 @@ from plywave.common.status import ACTIVE
 from plywave.db.jobs import spec_of
 from plywave.job import Job, jobs_to_json
 from plywave.job_filters import check_filters
+from plywave.job_tables import jobs_table
 from plywave.puzzles.input import sources
 from plywave.puzzles.input.formats.entries import Entry
 from plywave.web.admission import Admission, capped, check_room
 from plywave.web.config import MAX_PAGE, MAX_WATCHERS, MAX_WHOLE_JOBS
+from plywave.web.downloads import Csv, csv_file
 from plywave.web.lanes import TheTurn
 from plywave.web.replies import Json, RefusedError
 from plywave.web.schemas import requests, responses
@@ -36,6 +39,10 @@ class JobsPage(requests.Filters):
         default=False,
         description=f"Without levels and a solution; needed past {MAX_WHOLE_JOBS} jobs.",
     )
+
+
+class JobsTable(requests.Filters):
+    limit: int | None = Field(default=None, ge=0, le=MAX_NUMBER, description="By default, all.")
 
 
 class Events(EventSourceResponse):
@@ -70,6 +77,15 @@ async def list_jobs(page: Annotated[JobsPage, Query()], client: TheClient, turn:
         return Json([job._summary() for job in jobs] if page.brief else jobs_to_json(jobs))
 
     return await turn.run(listed)
+
+
+@router.get(".csv", response_class=Csv)
+async def jobs_csv(wanted: Annotated[JobsTable, Query()], client: TheClient, turn: TheTurn) -> Csv:
+    """The table of `plywave jobs --csv`."""
+    which = check_filters(wanted.model_dump())
+    return await turn.run(
+        lambda: csv_file("jobs.csv", jobs_table(client.jobs_of(client.rows(which))))
+    )
 
 
 @router.get("/{id}", **shaped(responses.Job))

@@ -13,9 +13,10 @@ from plywave.common.options import options_of
 from plywave.job import Job
 from plywave.queries.hints import Hint, Pasted
 from plywave.web.config import MAX_BATCH, Config
+from plywave.web.replies import DIGITS
 
 JobId = Annotated[int, Path(ge=0, le=MAX_NUMBER, examples=[1])]
-Digits = Annotated[str, Field(pattern=r"^[0-9]+$", max_length=50_000)]
+Digits = Annotated[str, Field(pattern=DIGITS, max_length=50_000)]
 IdempotencyKey = Annotated[
     str | None,
     Header(min_length=1, max_length=200, description="A retry with the same key adds nothing."),
@@ -86,10 +87,9 @@ class BatchSubmission(Options):
     puzzles: Annotated[list[str], Field(min_length=1, max_length=MAX_BATCH)] | str = Field(
         description=f"{_PUZZLE} A text may hold many."
     )
-
-
-class Draft(_Reading):  # type: ignore[misc, valid-type]
-    puzzle: str = Field(description=_PUZZLE, examples=["klotski"])
+    source: str | None = Field(
+        default=None, description="What to call a single text, such as its file's name."
+    )
 
 
 class Position(Body):
@@ -109,6 +109,7 @@ class Filters(BaseModel):
     status: list[str] = []
     tag: list[str] = []
     name: str | None = None
+    search: str | None = None
     min_cost: str | None = None
     max_cost: str | None = None
     since: str | None = None

@@ -106,8 +106,12 @@ class Batch(BaseModel):
     entries: list[BatchEntry]
 
 
-class BatchStatus(BaseModel):
+class DeletedBatch(BaseModel):
     id: str
+    deleted: bool
+
+
+class BatchStatus(Batch):
     counts: dict[Status, int]
     jobs: list[BriefJob]
 

@@ -1,5 +1,6 @@
 """The HTTP API. Jobs are run by hand, a level at a time, so nothing here waits for a service."""
 
+import csv
 import json
 from concurrent.futures import ThreadPoolExecutor
 
@@ -87,6 +88,53 @@ def test_a_batch_names_its_bad_entry_and_queues_the_rest(web):
     status = web.get(f"/api/batches/{batch['id']}").json()
     assert status["counts"] == {"queued": 1, "done": 1}
     assert [job["cost"] for job in status["jobs"]] == [None, 2]
+    assert [entry["job"] for entry in status["entries"]][::2] == status["jobs"]
+    assert status["entries"][1] == batch["entries"][1]
+
+
+def test_a_batch_is_kept_until_it_is_deleted(either_database, web, cli, tmp_path):
+    (tmp_path / "my.txt").write_text(boards := "1 2 3 4 5 6 7 0 8\n1 2 3 4 5 6 7 7 0\n" * 2)
+    body = {"puzzles": boards, "source": "my.txt", "name": "Week"}
+    path = f"/api/batches/{web.post('/api/batches', json=body).json()['id']}"
+    for job_id in (1, 2):
+        run(job_id)
+    printed = cli("solve", "my.txt", "--name", "Week", "--csv").out
+    ours, theirs = (
+        list(csv.reader(t.splitlines())) for t in (web.get(f"{path}.csv").text, printed)
+    )
+    assert [row[1:] for row in ours] == [row[1:] for row in theirs]
+    assert ours[1][5:7] == ["my.txt, line 1", f"Week: {plywave.solve(boards[:18]).name}"]
+
+    def sources():
+        return [entry["source"][-6:] for entry in web.get(path).json()["entries"]]
+
+    plywave.delete(1)
+    assert sources() == ["line 2", "line 3", "line 4"]
+    execute("DELETE FROM batch_entries WHERE job_id = 2")  # as an earlier release left it
+    assert sources() == ["line 2", "line 4", "job 2"]
+    assert web.delete(path).json()["deleted"]
+    refused(web.get(path), 404, "no batch")
+    assert [job.id for job in plywave.list_jobs()] == [5, 4, 3]
+    nothing = {"json": {"puzzles": "nothing"}, "headers": {"Idempotency-Key": "again"}}
+    assert len({web.post("/api/batches", **nothing).json()["id"] for _ in range(2)}) == 1
+
+
+def test_the_csv_of_jobs_is_the_commands(either_database, web, cli):
+    plywave.solve_many(["jugs"] * 51, name="=Ärger", tags="Week_3")
+    plywave.explore("pancake:5", name="No. 7")
+    for query, flags, count in (
+        ("", [], 52),
+        ("family=pancake", ["--family", "pancake"], 1),
+        ("sort=id&offset=2&limit=3", ["--sort", "id", "--offset", 2, "--limit", 3], 3),
+        ("search=K_3 ärg", ["--search", "K_3 ärg"], 51),
+        ("search=%237", ["--search", "#7"], 1),
+        ("search=7", ["--search", "7"], 2),
+        ("search=k%253", ["--search", "k%3"], 0),
+    ):
+        table = web.get(f"/api/jobs.csv?{query}")
+        assert (table.text, table.text.count("\n")) == (cli("jobs", "--csv", *flags).out, count + 1)
+    assert table.headers["content-type"] == "text/csv; charset=utf-8"
+    refused(web.get("/api/jobs.csv?status=lost"), 422, "unknown status")
 
 
 def test_equal_submissions_search_once_though_the_server_limits_both(web):

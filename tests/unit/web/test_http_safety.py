@@ -47,7 +47,8 @@ def test_a_port_in_use_is_named(cli, web):
 
 def test_every_route_needs_a_token_and_the_read_only_one_changes_nothing():
     plywave.submit("zurg")
-    asking = {"/api/jobs/1/hint", "/api/dashboard/preview", "/api/dashboard/jobs/1/play"}
+    asking = {f"/api/dashboard/{path}" for path in ("preview", "text", "jobs/1/play")}
+    asking.add("/api/jobs/1/hint")
     with serving(token="all", read_token="look") as web:
         routes = [
             (method, path.format(id=1, table="levels"))
@@ -162,6 +163,10 @@ def test_what_is_too_large_or_malformed_is_refused_with_its_cause(web, monkeypat
     refused(web.post("/api/batches", json={"puzzles": "1 2 3 4 5 6 7 0 8\n" * 1001}), 413, "1,000")
     refused(web.get("/api/jobs/1/solutions?limit=1001"), 422, "1000")
     refused(web.get("/api/jobs?limit=101"), 422, "brief")
+    refused(web.get("/api/jobs/1/solutions?offset=1e5"), 422, "must be a whole number, in digits")
+    as_bytes = {"headers": {"Content-Type": "application/octet-stream"}}
+    refused(web.post("/api/jobs", content="{}", **as_bytes), 415, "must be JSON")
+    refused(web.post("/api/dashboard/text", content=bytes(2**20 + 1), **as_bytes), 413, "1 MiB")
     monkeypatch.setattr(answers, "MAX_MOVES", 1000)
     refused(web.get("/api/jobs/1/solutions?limit=9"), 413, "at most 8")
     monkeypatch.setattr(jobs, "MAX_WATCHERS", 0)

@@ -1,77 +1,78 @@
 // Requests to the server's API, with the token if there is one.
 
-import { sleep } from "./dom.js";
+import { token, unanswered } from "./state.js";
+import { sleep } from "./timing.js";
+import { Refusal } from "./words.js";
 
-/** What the server allows this browser; main.js keeps it fresh. */
-export const access = { canChange: false };
+const RETRY = 1000; // milliseconds
 
-function storedToken() {
-  try {
-    return localStorage.token ?? "";
-  } catch {
-    return "";
-  }
-}
-
-let token = storedToken();
-export const hasToken = () => Boolean(token);
-
-/** Keep a setting for later visits. With storage turned off, it lasts as long as the page. */
-export function remember(name, value) {
-  try {
-    localStorage[name] = value;
-  } catch {}
-}
-
-export function setToken(given) {
-  token = given;
-  remember("token", given);
-}
-
-export class ApiError extends Error {
+export class ApiError extends Refusal {
   constructor(message, status) {
     super(message);
     this.status = status;
+    this.isOutage = [0, 502, 503, 504].includes(status);
+    if (this.isOutage) dispatchEvent(new Event("outage"));
+    if (status === 401) dispatchEvent(new Event("tokenneeded"));
   }
 }
 
-async function request(path, { headers, ...more }) {
-  const bearer = token && { Authorization: `Bearer ${token}` };
+/** Returns what `read` makes of the response. The connection may also break while it reads. */
+async function request(path, { query = {}, headers, ...more }, read = (got) => got.json()) {
+  const given = Object.entries(query).filter(([, value]) => value !== "" && value != null);
+  const url = `api/${path}${given.length ? `?${new URLSearchParams(given)}` : ""}`;
+  const bearer = token.value && { Authorization: `Bearer ${token.value}` };
   let response;
   try {
-    response = await fetch(`api/${path}`, { ...more, headers: { ...headers, ...bearer } });
+    response = await fetch(url, { ...more, headers: { ...headers, ...bearer } });
+    if (response.ok) return await read(response);
   } catch {
+    more.signal?.throwIfAborted();
     throw new ApiError("the server cannot be reached", 0);
   }
-  if (response.ok) return response;
-  if (response.status === 401) dispatchEvent(new Event("tokenneeded"));
   const answer = await response.json().catch(() => ({}));
   throw new ApiError(answer.error ?? `the server answered ${response.status}`, response.status);
 }
 
-export async function get(path, query) {
-  const given = Object.entries(query ?? {}).filter(([, value]) => value !== "" && value != null);
-  return (await request(given.length ? `${path}?${new URLSearchParams(given)}` : path, {})).json();
+export const get = (path, query, signal) => request(path, { query, signal });
+
+export const getFile = (path, query) => request(path, { query }, (response) => response.blob());
+
+export function post(path, body = {}, { headers, signal } = {}) {
+  headers = { "Content-Type": "application/json", ...headers };
+  return request(path, { method: "POST", headers, body: JSON.stringify(body), signal });
 }
 
-export async function post(path, body = {}, more = {}) {
-  const headers = { "Content-Type": "application/json", ...more };
-  return (await request(path, { method: "POST", headers, body: JSON.stringify(body) })).json();
+export function postFile(path, file) {
+  const headers = { "Content-Type": "application/octet-stream" };
+  return request(path, { method: "POST", query: { name: file.name }, headers, body: file });
 }
 
 export const remove = (path) => request(path, { method: "DELETE" });
 
-/** Post a submission. If its answer is lost, send it once more with the same key. */
-export function submit(path, body) {
-  const once = { "Idempotency-Key": crypto.getRandomValues(new Uint32Array(4)).join("-") };
-  return post(path, body, once).catch((error) =>
-    error.status ? Promise.reject(error) : post(path, body, once),
-  );
+/** Do `work` until no outage stops it. `onOutage` hears of each one that does. */
+export async function patiently(signal, work, onOutage) {
+  for (;;) {
+    signal.throwIfAborted();
+    try {
+      return await work();
+    } catch (error) {
+      if (!error.isOutage) throw error;
+      onOutage?.(error);
+    }
+    await sleep(RETRY);
+  }
 }
 
-/** Submit a job, and go to its page. */
-export async function submitJob(body) {
-  location.hash = `#/jobs/${(await submit("jobs", body)).id}`;
+/** Post a submission. Until one is answered, the same one has the same key, and so adds nothing. */
+export async function submit(path, body) {
+  const asked = JSON.stringify([path, body]);
+  if (unanswered.value?.asked !== asked)
+    unanswered.set({ asked, key: crypto.getRandomValues(new Uint32Array(4)).join("-") });
+  const headers = { "Idempotency-Key": unanswered.value.key };
+  const send = () => post(path, body, { headers });
+  const answer = await send().catch((error) => (error.isOutage ? send() : Promise.reject(error)));
+  unanswered.set(null);
+  return answer;
 }
 
 /** Pass on a job's events until it ends, and reconnect whenever the connection drops. */
@@ -80,23 +81,22 @@ export async function watch(id, signal, onEvent) {
   while (!signal.aborted) {
     try {
       const headers = { "Last-Event-ID": lastId };
-      const response = await request(`jobs/${id}/events`, { signal, headers });
-      for await (const event of eventsOf(response)) {
+      const body = await request(`jobs/${id}/events`, { signal, headers }, (got) => got.body);
+      for await (const event of eventsOf(body)) {
         lastId = event.event === "reset" ? "" : (event.id ?? lastId);
         onEvent(event.event, JSON.parse(event.data));
         if (["end", "deleted"].includes(event.event)) return;
       }
     } catch (error) {
       if (error.status === 404) return onEvent("deleted");
-      if (error.status === 401) return;
     }
-    await sleep(1000);
+    await sleep(RETRY);
   }
 }
 
 /** Read server-sent events whose data is one line. EventSource cannot send the token's header. */
-async function* eventsOf(response) {
-  const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
+async function* eventsOf(body) {
+  const reader = body.pipeThrough(new TextDecoderStream()).getReader();
   let rest = "";
   for (let read = await reader.read(); !read.done; read = await reader.read()) {
     const blocks = (rest + read.value).split(/\r?\n\r?\n/);

@@ -28,6 +28,11 @@ export class LevelChart {
     this.element.onpointerdown = this.element.onpointermove = (event) => this.showTooltip(event);
   }
 
+  show(levels) {
+    this.levels = levels;
+    this.redraw();
+  }
+
   /** Draw soon, and only once for many calls in a row. */
   redraw() {
     this.timer ??= setTimeout(() => {

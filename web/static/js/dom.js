@@ -1,5 +1,7 @@
 // Build elements. A string always becomes a text node, so users' text is never read as markup.
 
+import { listRoute } from "./address.js";
+
 const SVG_NAMESPACE = "http://www.w3.org/2000/svg";
 const ICONS = {
   play: "M8 5v14l11-7z",
@@ -51,6 +53,32 @@ export const icon = (name) =>
 export const button = (classes, label, onclick, more) =>
   h(`button${classes}`, { type: "button", onclick, ...more }, label);
 
+/** Wrap an action so that a call does nothing while an earlier one is under way. */
+export function onceAtATime(action) {
+  let isBusy = false;
+  return async () => {
+    if (isBusy) return;
+    isBusy = true;
+    try {
+      await action();
+    } finally {
+      isBusy = false;
+    }
+  };
+}
+
+/** A button for which a double click, or a press while it is at work, counts as one press. */
+export function actionButton(classes, label, action, more) {
+  const act = onceAtATime(async () => {
+    element.ariaBusy = true;
+    await Promise.resolve()
+      .then(action)
+      .finally(() => (element.ariaBusy = false));
+  });
+  const element = button(classes, label, (event) => event.detail > 1 || act(), more);
+  return element;
+}
+
 export const linkButton = (classes, label, href) => h(`a.button${classes}`, { href }, label);
 
 export const field = (label, control) => h("label.field", {}, label, control);
@@ -67,13 +95,13 @@ export const emptyState = (title, text, ...actions) =>
 
 /** A card in place of a page that cannot be shown. */
 export const errorCard = (title, text) =>
-  h(".card", {}, emptyState(title, text, linkButton("", "All jobs", "#/")));
+  h(".card", {}, emptyState(title, text, linkButton("", "All jobs", listRoute())));
 
-/** The name and text of each control that is filled in. */
-export const filledIn = (controls) =>
-  Object.entries(controls)
-    .map(([name, control]) => [name, control.value.trim()])
-    .filter(([, text]) => text);
+/** Give an element its text, and hide it while it has none. */
+export function showText(element, text) {
+  if (element.textContent !== text) element.textContent = text;
+  element.hidden = !text;
+}
 
 let toastTimer;
 export function toast(text) {
@@ -81,24 +109,4 @@ export function toast(text) {
   place.textContent = text;
   clearTimeout(toastTimer);
   toastTimer = setTimeout(() => (place.textContent = ""), 2500 + 50 * text.length);
-}
-
-export const sleep = (milliseconds) => new Promise((wake) => setTimeout(wake, milliseconds));
-
-/** Do `work` now, and then at intervals while the tab is visible, until `signal` aborts. */
-export async function repeat(signal, milliseconds, work) {
-  for (let isFirst = true; !signal.aborted; isFirst = false) {
-    if (isFirst || !document.hidden) await work();
-    await sleep(milliseconds);
-  }
-}
-
-/** Wrap a request so that an answer which a newer call has overtaken comes back as null. */
-export function newestOnly(request) {
-  let calls = 0;
-  return async (...given) => {
-    const mine = ++calls;
-    const answer = await request(...given);
-    return mine === calls ? answer : null;
-  };
 }

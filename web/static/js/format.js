@@ -41,4 +41,4 @@ export const dateTime = (iso) =>
   new Date(iso).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
 
 export const sentence = (text) =>
-  text[0].toUpperCase() + text.slice(1) + (/[.?]$/.test(text) ? "" : ".");
+  text[0].toUpperCase() + text.slice(1) + (/[.?…]$/.test(text) ? "" : ".");

@@ -1,132 +1,218 @@
 // Let a person move the pieces of a stage: by dragging, by tapping, or with the arrow keys.
+//
+// The server lists a position's gestures, as in puzzles/drawing/gestures.py. What matches none of
+// them does nothing. Each input waits its turn, and is matched against the position at that time.
 
+import { svg } from "./dom.js";
 import { place } from "./stage.js";
 
-const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
-const MOST_GHOSTS = 3; // more would hide the board
-const LEAST_DRAG = 0.2; // of a square
+const ARROWS = { ArrowLeft: "l", ArrowRight: "r", ArrowUp: "u", ArrowDown: "d" };
+const LEAST_DRAG = 8; // pixels; less is a tap
+const MOST_SUGGESTED = 3; // more ghosts would hide the board
 
-/** The step [x, y] of an arrow key, or undefined for another key. */
-export const arrowOf = (event) => ARROWS[event.key];
+const holds = ([left, top, right, bottom], { x, y }) =>
+  left <= x && x <= right && top <= y && y <= bottom;
+
+/** Whether `names` has each of `wanted`, and as often. */
+const includesAll = (names, wanted) =>
+  wanted.every((name) => count(names, name) >= count(wanted, name));
+const count = (names, name) => names.filter((one) => one === name).length;
+
+const distinct = (ways) => [...new Map(ways.map((way) => [String(way.moves), way.moves])).values()];
 
 export class Gestures {
-  /** `onChoice` gets the numbers of the film's branches that the gesture may mean. */
-  constructor(stage, onChoice) {
-    this.stage = stage;
-    this.onChoice = onChoice;
-    stage.element.role = "group";
-  }
+  ways = new Map(); // each piece's element, with its gestures
+  picked = []; // the elements of the pieces that are to move next
+  ghosts = new Map(); // each ghost's element, with its gesture
 
-  /** Listen to the pieces that can move. Call this after the stage has loaded a film. */
-  attach() {
-    this.candidates = [];
-    for (const [number, { element, sprite }] of this.stage.pieces) {
-      const ways = this.destinationsOf(number);
-      if (!ways.length) continue;
-      element.classList.add("movable");
-      const name =
-        this.stage.film.looks[sprite[0]].text ||
-        `at ${Math.round(sprite[1]) + 1} across, ${Math.round(sprite[2]) + 1} down`;
-      Object.assign(element, { tabIndex: 0, role: "button", ariaLabel: `Piece ${name}` });
-      element.addEventListener("pointerdown", (event) => this.drag(event, element, sprite, ways));
-      element.addEventListener("keydown", (event) => this.press(event, element, ways));
-    }
-  }
-
-  /** Each place that the piece can go to, with the branches that take it there. */
-  destinationsOf(number) {
-    const [, x, y] = this.stage.pieces.get(number).sprite;
-    const ways = new Map();
-    this.stage.film.branches.forEach(({ [number]: to }, branch) => {
-      if (!to || (to[1] === x && to[2] === y)) return;
-      const key = String(to.slice(1));
-      if (!ways.has(key)) ways.set(key, { to, by: [to[1] - x, to[2] - y], branches: [] });
-      ways.get(key).branches.push(branch);
+  /**
+   * The `player` has `inTurn(action)`, `make(moves)`, `ask(candidates)` for a gesture that may mean
+   * several moves or needs more pieces, and `decline()` for one that means none.
+   */
+  constructor(stage, player, signal) {
+    Object.assign(this, { stage, player });
+    const { element } = stage;
+    element.role = "group";
+    element.addEventListener("pointerdown", (event) => this.hold(event));
+    // The focus is ours to give. Not every browser heeds touch-action within a picture.
+    element.addEventListener("mousedown", (event) => event.preventDefault());
+    element.addEventListener("touchstart", (event) => {
+      if (this.movableAt(event.touches[0])) event.preventDefault();
     });
-    return [...ways.values()];
+    addEventListener("keydown", (event) => this.onKey(event), { signal });
   }
 
-  /** Mark where a move would take its pieces. */
-  suggest(branch) {
-    const moved = Object.keys(this.stage.film.branches[branch]).filter((number) =>
-      this.stage.pieces.has(number),
-    );
-    const ways = moved.flatMap((number) =>
-      this.destinationsOf(number).filter((way) => way.branches.includes(branch)),
-    );
-    const ghosts =
-      ways.length > MOST_GHOSTS ? [] : ways.map((way) => ({ ...way, branches: [branch] }));
-    const elements = moved.map((number) => this.stage.pieces.get(number).element);
-    this.mark(elements, ghosts);
-  }
-
-  /** Narrow the branches that the last gesture left open, to pick a group piece by piece. */
-  choose(branches, { isAimed = true } = {}) {
-    const common = branches.filter((branch) => this.candidates.includes(branch));
-    const left = common.length ? common : branches;
-    const size = (branch) => Object.keys(this.stage.film.branches[branch]).length;
-    const smallest = left.filter((branch) => size(branch) === Math.min(...left.map(size)));
-    this.candidates = isAimed && smallest.length === 1 ? smallest : left;
-    this.onChoice(this.candidates);
-  }
-
-  /** Outline the pieces in `elements`, and draw a dashed ghost at each destination. */
-  mark(elements = [], ways = []) {
-    for (const ghost of this.stage.element.querySelectorAll(".ghost")) ghost.remove();
-    for (const { element } of this.stage.pieces.values())
-      element.classList.toggle("chosen", elements.includes(element));
-    for (const way of ways) {
-      const ghost = this.stage.element.appendChild(this.stage.drawSprite("g.ghost", way.to));
-      ghost.addEventListener("click", () => this.choose(way.branches));
+  /** Take the gestures of the position that the stage now shows. */
+  attach(gestures) {
+    this.mark([], []);
+    for (const grip of this.stage.element.querySelectorAll(".grip")) grip.remove();
+    this.ways = Map.groupBy(gestures, (way) => this.elementOf(way));
+    this.steering = gestures.filter((way) => way.steers);
+    for (const { element, sprite } of this.stage.pieces.values()) {
+      const [way] = this.ways.get(element) ?? [];
+      const name = this.stage.film.looks[sprite[0]].text || way?.name || "";
+      const is = element.classList.toggle("movable", Boolean(way));
+      // One that cannot move still keeps the keyboard, so that its keys go to no other.
+      element.tabIndex = is ? 0 : -1;
+      element.role = is ? "button" : null;
+      element.ariaLabel = is ? `Piece ${name}` : null;
+      if (!way?.grip) continue;
+      const [left, top, right, bottom] = way.grip;
+      const box = {
+        x: left - sprite[1],
+        y: top - sprite[2],
+        width: right - left,
+        height: bottom - top,
+      };
+      element.append(svg("rect.grip", box));
     }
   }
 
-  tap(element, ways) {
-    this.mark([element], ways);
-    const branches = ways.flatMap((way) => way.branches);
-    this.choose(branches, { isAimed: false });
+  elementOf = (way) => this.stage.pieces.get(String(way.piece)).element;
+  waysOf = (element) => this.ways.get(element) ?? [];
+  elementsAt = ({ clientX, clientY }) => document.elementsFromPoint(clientX, clientY);
+  piecesAt = (event) =>
+    this.elementsAt(event)
+      .map((one) => one.closest(".piece"))
+      .filter(Boolean);
+  movableAt = (event) => this.piecesAt(event).find((one) => this.ways.has(one));
+
+  /** Mark where a move would take its pieces. A tap there makes it. */
+  suggest(ways) {
+    const shown = ways.length > MOST_SUGGESTED ? [] : ways.map((way) => ({ ...way, along: [] }));
+    this.mark([], shown);
+    for (const way of ways) this.elementOf(way).classList.add("chosen");
   }
 
-  press(event, element, ways) {
-    const arrow = arrowOf(event);
-    if (!arrow && !["Enter", " "].includes(event.key)) return;
+  /** Outline the `picked` pieces, and draw a dashed ghost at each destination. */
+  mark(picked, ways) {
+    for (const ghost of this.ghosts.keys()) ghost.remove();
+    for (const { element } of this.stage.pieces.values())
+      element.classList.toggle("chosen", picked.includes(element));
+    this.picked = picked;
+    this.ghosts = new Map(ways.map((way) => [this.stage.addGhost(way.to), way]));
+  }
+
+  /** Those of a piece's gestures that take the picked pieces along. If none does, it goes alone. */
+  narrowed(element, ways) {
+    const others = this.picked.filter((one) => one !== element);
+    const names = others.map((one) => this.waysOf(one)[0].name);
+    const shared = ways.filter((way) => includesAll(way.along, names));
+    const [company, open] = shared.length ? [others, shared] : [[], ways];
+    const complete = open.filter((way) => way.along.length === company.length);
+    return { picked: [...company, element], open, complete };
+  }
+
+  /** Act on the gestures that a drop, a key or a tap on a ghost has matched. */
+  aim(element, ways) {
+    if (!ways.length) {
+      this.mark([], []);
+      return this.player.decline();
+    }
+    const { picked, open, complete } = this.narrowed(element, ways);
+    const meant = distinct(complete);
+    if (meant.length === 1) return this.player.make(meant[0]);
+    this.mark(picked, open);
+    this.player.ask(meant.length ? meant : distinct(open));
+  }
+
+  /** Pick a piece, or let go of one that is picked. */
+  pick(element) {
+    if (this.picked.includes(element) || !this.ways.has(element)) {
+      this.mark([], []);
+      return this.player.ask([]);
+    }
+    const { picked, open, complete } = this.narrowed(element, this.waysOf(element));
+    if (open.length === 1 && complete[0]?.tap) return this.player.make(open[0].moves);
+    this.mark(picked, open);
+    this.player.ask(distinct(open));
+  }
+
+  /** Of several places, the one with the fewest moves is meant, and then the nearest. */
+  nearest(ways, point) {
+    const miss = ({ to }) => {
+      const { x, y } = this.stage.middleOf(this.stage.film.ghosts[to]);
+      return Math.hypot(x - point.x, y - point.y);
+    };
+    const [best] = ways.toSorted((a, b) => a.moves.length - b.moves.length || miss(a) - miss(b));
+    return ways.filter(
+      (way) => way.piece === best.piece && Math.abs(miss(way) - miss(best)) < 1e-3,
+    );
+  }
+
+  dropped = (element, point) =>
+    this.nearest(
+      this.waysOf(element).filter((way) => holds(way.area, point)),
+      point,
+    );
+
+  tap(element, ghosts, point) {
+    const marked = [...this.ghosts].filter(
+      ([ghost, way]) => ghosts.includes(ghost) || (way.area && holds(way.area, point)),
+    );
+    if (!marked.length || this.picked.includes(element)) return this.pick(element);
+    const ways = this.nearest(
+      marked.map(([, way]) => way),
+      point,
+    );
+    return this.aim(this.elementOf(ways[0]), ways);
+  }
+
+  onKey(event) {
+    if (event.altKey || event.ctrlKey || event.metaKey) return;
+    const [arrow, piece] = [ARROWS[event.key], event.target.closest(".piece")];
+    const press = () => {
+      const own = this.steering.length ? this.steering : this.waysOf(piece);
+      const ways = own.filter((way) => way.arrow === arrow);
+      return this.aim(ways.length ? this.elementOf(ways[0]) : piece, ways);
+    };
+    if (arrow && (piece || this.steering.length)) this.player.inTurn(press);
+    else if (piece && ["Enter", " "].includes(event.key))
+      this.player.inTurn(() => this.pick(piece));
+    else return;
     event.preventDefault();
-    if (!arrow) return this.tap(element, ways);
-    const isThatWay = ({ by }) =>
-      by[0] * arrow[0] + by[1] * arrow[1] >= Math.hypot(...by) / Math.SQRT2;
-    const [nearest] = ways
-      .filter(isThatWay)
-      .sort((a, b) => Math.hypot(...a.by) - Math.hypot(...b.by));
-    if (nearest) this.choose(nearest.branches);
   }
 
-  drag(down, element, [, x, y], ways) {
-    const start = this.stage.pointOf(down);
+  hold(down) {
+    if (!down.isPrimary || down.button) return;
+    const { stage, player } = this;
+    const element = this.movableAt(down);
+    const ghosts = this.elementsAt(down).map((one) => one.closest(".ghost"));
+    const start = stage.pointOf(down);
+    const sprite = element && stage.spriteOf(element);
     const held = new AbortController();
     const listen = (name, listener) =>
-      element.addEventListener(name, listener, { signal: held.signal });
-    let [dx, dy] = [0, 0];
-    const letGo = () => {
-      held.abort();
-      place(element, x, y).classList.remove("held");
-    };
-    element.setPointerCapture(down.pointerId);
-    element.classList.add("held");
-    this.mark([element], ways);
+      addEventListener(name, (event) => event.pointerId === down.pointerId && listener(event), {
+        signal: held.signal,
+      });
+    const putBack = () => stage.settle(element);
+    let isDrag = false;
+    let drop = null; // the middle of the dragged piece
+
+    if (!ghosts.some(Boolean) || element)
+      (element ?? this.piecesAt(down)[0])?.focus({ preventScroll: true });
     listen("pointermove", (event) => {
-      const point = this.stage.pointOf(event);
-      [dx, dy] = [point.x - start.x, point.y - start.y];
-      place(element, x + dx, y + dy);
+      isDrag ||=
+        Math.hypot(event.clientX - down.clientX, event.clientY - down.clientY) > LEAST_DRAG;
+      if (!isDrag || !element) return;
+      if (!drop) this.mark(this.picked, this.waysOf(element));
+      const point = stage.pointOf(event);
+      const moved = [sprite[0], sprite[1] + point.x - start.x, sprite[2] + point.y - start.y];
+      place(element, moved[1], moved[2]).classList.add("held");
+      drop = stage.middleOf(moved);
+      const aimed = this.dropped(element, drop);
+      for (const [ghost, way] of this.ghosts) ghost.classList.toggle("aimed", aimed.includes(way));
     });
-    listen("pointercancel", letGo);
+    listen("pointercancel", () => {
+      held.abort();
+      if (element) putBack();
+    });
     listen("pointerup", () => {
-      letGo();
-      if (Math.hypot(dx, dy) < LEAST_DRAG) return this.tap(element, ways);
-      const miss = ({ by }) => Math.hypot(by[0] - dx, by[1] - dy);
-      const [nearest] = ways
-        .filter(({ by }) => by[0] * dx + by[1] * dy > 0)
-        .sort((a, b) => miss(a) - miss(b));
-      if (nearest) this.choose(nearest.branches);
+      held.abort();
+      if (drop)
+        player.inTurn(() => this.aim(element, this.dropped(element, drop))).finally(putBack);
+      else if (!isDrag) player.inTurn(() => this.tap(element, ghosts, start));
+      element?.classList.remove("held");
     });
   }
 }

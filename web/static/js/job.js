@@ -1,33 +1,26 @@
 // One job: live while it runs, and with its solutions afterwards.
 
-import { access, get, remove, submitJob, watch } from "./api.js";
+import { go, listRoute } from "./address.js";
+import { get, remove } from "./api.js";
 import { LevelChart } from "./chart.js";
-import { button, errorCard, field, figure, fill, fillOnChange, h, linkButton } from "./dom.js";
-import {
-  compact,
-  counted,
-  dateTime,
-  duration,
-  exact,
-  plural,
-  sentence,
-  short,
-  size,
-} from "./format.js";
-import { badge, controlButtons, formValues, isActive, progressBar } from "./job-controls.js";
+import { actionButton, button, errorCard, fill, fillOnChange, h } from "./dom.js";
+import { beginAgain } from "./draft.js";
+import { plural } from "./format.js";
+import { badge, batchOf, controlButtons, isActive, progressBar } from "./job-controls.js";
+import { factsOf, figuresOf, noticesOf, progressText } from "./job-facts.js";
+import { JobFeed } from "./job-feed.js";
+import { newLimitsForm } from "./new-limits.js";
 import { replayPanel } from "./replay.js";
+import { copyButton, downloadButton, saveButton } from "./saving.js";
 import { Stage } from "./stage.js";
-
-const MODES = {
-  solve: "every cheapest solution",
-  all: "every plan within the budget",
-  explore: "every position",
-};
+import { down, mayChange } from "./state.js";
+import { wayToPlay } from "./way-to-play.js";
+import { inPageWords } from "./words.js";
 
 export async function jobPage(page, { id, query, signal }) {
   const [first, puzzle] = await Promise.all([
-    get(`jobs/${id}`),
-    get(`dashboard/jobs/${id}/puzzle`),
+    get(`jobs/${id}`, {}, signal),
+    get(`dashboard/jobs/${id}/puzzle`, {}, signal),
   ]);
   document.title = `${first.name} · plywave`;
   const status = h("span", { role: "status" });
@@ -37,21 +30,13 @@ export async function jobPage(page, { id, query, signal }) {
   const figures = h("dl.figures");
   const board = h(".card.stack");
   const facts = h("dl.facts");
+  const files = h(".row");
   const chart = new LevelChart(plural(2, puzzle.unit), signal);
   const scale = button(".small", "Log scale", toggleScale, { "aria-pressed": "false" });
-  const limits = {
-    max_states: h("input", { inputmode: "numeric" }),
-    memory: h("input", { placeholder: "8G" }),
-    time_limit: h("input", { placeholder: "30m" }),
-  };
-  const newLimits = h(
-    ".card.options",
-    {},
-    field("New limit of positions", limits.max_states),
-    field("New memory limit", limits.memory),
-    field("New time limit", limits.time_limit),
-  );
-  let isWatching = false;
+  const feed = new JobFeed(first, signal, (levels) => chart.show(levels));
+  const onChanged = (job) => feed.set(job);
+  const newLimits = newLimitsForm(first, onChanged);
+  let toPlay = null;
 
   function toggleScale() {
     chart.isLogarithmic = !chart.isLogarithmic;
@@ -59,130 +44,55 @@ export async function jobPage(page, { id, query, signal }) {
     chart.redraw();
   }
 
-  function show(job) {
-    const hasAnswer = job.status === "done" && job.solved;
+  function show() {
+    const job = feed.value;
+    if (!job) return fill(page, errorCard("This job was deleted", "Its solutions went with it."));
+    const isDone = job.status === "done";
+    const hasAnswer = isDone && job.solved;
+    if (isDone && job.solved !== false) toPlay ??= wayToPlay(job, puzzle, signal);
+    const told = [
+      ...noticesOf(job, puzzle),
+      ...(first.note ? [["", inPageWords(first.note)]] : []),
+    ];
     fillOnChange(status, job.status, () => badge(job));
     fillOnChange(actions, job.status, () => [
-      playButton(job, puzzle),
-      ...controlButtons(job, "", follow, () => formValues(limits)),
+      toPlay?.action,
+      ...controlButtons(job, "", onChanged, newLimits.resume),
+      editButton(job, puzzle),
       deleteButton(job),
     ]);
-    fillOnChange(notices, [job.status, job.message, job.progress?.message], () =>
-      noticesOf(job, puzzle),
-    );
-    fill(figures, job.progress ? liveFigures(job.progress) : resultFigures(job, puzzle));
-    fill(progress, progressBar(job), job.progress && h("p.faint", {}, progressText(job.progress)));
-    fillOnChange(facts, factsOf(job), () =>
-      factsOf(job).map(([name, value]) => [h("dt", {}, name), h("dd", {}, value)]),
-    );
-    fillOnChange(board, hasAnswer, () =>
+    fillOnChange(notices, [job.status, told], () => [
+      told.map(([tone, text]) => h(`p.notice.${tone}`, {}, text)),
+      toPlay?.notice,
+    ]);
+    fill(figures, figuresOf(job, puzzle));
+    fill(progress, progressBar(job), job.progress && h("p.faint", {}, progressText(job)));
+    fillOnChange(facts, [job.status, job.strategy, job.reason], () => factsOf(job, puzzle));
+    fillOnChange(files, isDone, () => fileButtons(job, puzzle));
+    fillOnChange(board, Boolean(hasAnswer), () =>
       hasAnswer && puzzle.film ? replayPanel(job, puzzle, query, signal) : startOf(puzzle),
     );
-    notices.hidden = !notices.children.length;
     progress.hidden = !job.progress;
-    newLimits.hidden = !(job.status === "stopped" && job.service && access.canChange);
-  }
-
-  async function follow(job) {
-    show(job);
-    if (isWatching) return;
-    if (!isActive(job) && job.status !== "paused") return onEvent("end", job);
-    isWatching = true;
-    chart.levels = [];
-    await watch(id, signal, onEvent);
-    isWatching = false;
-  }
-
-  function onEvent(name, data) {
-    if (name === "deleted")
-      return fill(page, errorCard("This job was deleted", "Its solutions went with it."));
-    if (name === "level") chart.levels.push(data);
-    else if (name === "reset") chart.levels = [];
-    else show(data);
-    if (name === "end") chart.levels = data.levels ?? chart.levels;
-    if (name !== "job" || !chart.levels.length) chart.redraw();
+    newLimits.element.hidden = !(job.status === "stopped" && job.service && mayChange());
   }
 
   const chartTitle = h(".row", {}, h("h2.grow", {}, "New positions in each level"), scale);
-  const chartCard = h(".card.stack", {}, chartTitle, chart.element);
+  const cards = [
+    h(".card.stack", {}, chartTitle, chart.element),
+    h(".card.stack", {}, h("h2", {}, "Take it away"), files),
+    h(".card", {}, facts),
+  ];
   fill(
     page,
     h(".row", {}, h(".row.grow", {}, h("h1", {}, first.name), status), actions),
     notices,
-    newLimits,
+    newLimits.element,
     figures,
     progress,
-    h(".columns", {}, board, h(".stack", {}, chartCard, h(".card", {}, facts))),
+    h(".columns", {}, board, h(".stack", {}, cards)),
   );
-  follow(first);
-}
-
-function noticesOf(job, puzzle) {
-  const note = puzzle.note && h("p.notice", {}, puzzle.note);
-  const message = job.message ?? job.progress?.message;
-  if (job.solved === false) {
-    const scope = job.budget === null ? "" : " within the budget";
-    const why = message ? `: ${message}` : scope;
-    return [h("p.notice.warn", {}, `Proved to have no solution${why}.`), note];
-  }
-  const lead = { failed: "It failed: ", stopped: "It stopped: " }[job.status] ?? "";
-  const tone = job.status === "failed" ? "bad" : "warn";
-  return [message && h(`p.notice.${tone}`, {}, sentence(lead + message)), note];
-}
-
-function liveFigures(now) {
-  return [
-    figure("Level", exact(now.cost), `(+${compact(now.new_states)})`),
-    figure("Positions", short(now.states)),
-    figure("Speed", compact(now.rate), "states/s"),
-    figure("Memory", size(now.memory), now.memory_limit > 0 && `of ${size(now.memory_limit)}`),
-    figure(
-      "Chunks in flight",
-      exact(now.chunks_in_flight),
-      now.chunks > 0 && `(${exact(now.chunks_done)}/${exact(now.chunks)} done)`,
-    ),
-  ];
-}
-
-function progressText(now) {
-  const share =
-    now.total &&
-    `${((100 * now.states) / Number(now.total)).toFixed(1)}% of ${short(now.total)} positions`;
-  const timeLeft = now.seconds_left && `about ${duration(now.seconds_left)} left`;
-  const parts = [now.phase, now.stage, counted(now.workers, "worker"), share, timeLeft];
-  return sentence(parts.filter(Boolean).join(" · "));
-}
-
-function resultFigures(job, { unit }) {
-  const origin = job.answered_from;
-  return [
-    job.solved && figure("Best", exact(job.cost), plural(job.cost, unit)),
-    job.solved && figure(job.mode === "all" ? "Plans" : "Solutions", short(job.solution_count)),
-    job.solved && figure("Goal positions", short(job.goal_positions)),
-    figure("Positions", short(job.states)),
-    origin
-      ? figure("Answered from", h("a", { href: `#/jobs/${origin}` }, `job ${origin}`))
-      : figure("Time", duration(job.seconds)),
-  ];
-}
-
-function factsOf(job) {
-  const limits = [
-    job.max_states && counted(job.max_states, "position"),
-    job.memory_limit && size(job.memory_limit),
-    job.time_limit && duration(job.time_limit),
-  ];
-  const symmetries = job.symmetries > 1 ? `, with ${job.symmetries} symmetries` : "";
-  return [
-    ["Job", `#${job.id}, ${job.kind}${job.metric ? `, by ${job.metric}` : ""}`],
-    ["Finds", MODES[job.mode] + (job.keep ? ", with its distance" : "")],
-    ["Budget", job.budget !== null && exact(job.budget)],
-    ["Solutions", job.solution_count?.length > 11 && exact(job.solution_count)],
-    ["Strategy", job.strategy + symmetries + (job.reason ? `: ${job.reason}` : "")],
-    ["Limits", job.status !== "done" && limits.filter(Boolean).join(", ")],
-    ["Tags", job.tags.join(", ")],
-    ["Submitted", dateTime(job.created_at)],
-  ].filter(([, value]) => value);
+  feed.watch(signal, show);
+  down.watch(signal, show);
 }
 
 function startOf({ film }) {
@@ -191,21 +101,37 @@ function startOf({ film }) {
   return [h("h2", {}, "The start"), picture];
 }
 
-function playButton(job, { definition }) {
-  if (job.status !== "done") return null;
-  if (job.keep) return linkButton(".primary", "Play it yourself", `#/jobs/${job.id}/play`);
-  const isWhollySearched = job.strategy === "bfs" && job.symmetries === 1;
-  if (!access.canChange || !definition || !isWhollySearched) return null;
-  const explore = () => submitJob({ puzzle: JSON.stringify(definition), keep: true });
-  const title = "Store every position's distance to the goal";
-  return button("", "Explore to play", explore, { title });
+function fileButtons({ id, status }, { text }) {
+  const path = `dashboard/jobs/${id}`;
+  return [
+    downloadButton("Download levels (CSV)", `job-${id}-levels.csv`, `${path}/levels.csv`),
+    text && saveButton("Download puzzle file", `job-${id}.toml`, () => text),
+    text && copyButton("Copy puzzle", () => text),
+    status === "done" && downloadButton("Download export", `job-${id}.plywave`, `${path}/export`),
+  ];
+}
+
+function editButton(job, { text, strategy, symmetry }) {
+  if (!mayChange() || !text || isActive(job)) return null;
+  const options = {
+    mode: job.keep ? "keep" : job.mode,
+    budget: job.mode === "explore" && job.budget !== null ? String(job.budget) : "",
+    tags: job.tags.filter((tag) => !batchOf(tag)).join(", "),
+    priority: job.priority ? String(job.priority) : "",
+    strategy: strategy === "auto" ? "" : strategy,
+    symmetry,
+  };
+  const isTheNextStep = job.status === "cancelled" || job.solved === false;
+  return actionButton(isTheNextStep ? ".primary" : "", "Edit and run again", () =>
+    beginAgain(text, options),
+  );
 }
 
 function deleteButton(job) {
-  if (!access.canChange || isActive(job)) return null;
-  return button(".quiet", "Delete", async () => {
+  if (!mayChange() || isActive(job)) return null;
+  return actionButton(".quiet", "Delete", async () => {
     if (!confirm(`Delete job ${job.id} and its solutions?`)) return;
     await remove(`jobs/${job.id}`);
-    location.hash = "#/";
+    await go(listRoute());
   });
 }

@@ -1,22 +1,29 @@
 // The frame around the pages: routes, the token, the theme and the service's health.
 
-import { access, ApiError, get, hasToken, remember, setToken } from "./api.js";
-import { errorCard, field, fill, h, icon, repeat, toast } from "./dom.js";
-import { sentence } from "./format.js";
+import { listRoute } from "./address.js";
+import { get, patiently } from "./api.js";
+import { batchPage } from "./batch.js";
+import { emptyState, errorCard, field, fill, h, icon, toast } from "./dom.js";
+import { followHealth } from "./health.js";
 import { jobPage } from "./job.js";
 import { jobsPage } from "./jobs.js";
 import { playPage } from "./play.js";
+import { down, lastList, service, theme, token } from "./state.js";
 import { submitPage } from "./submit.js";
+import { isAbort } from "./timing.js";
+import { inPageWords, Refusal } from "./words.js";
 
 const ROUTES = [
   [/^\/?$/, jobsPage],
   [/^\/new$/, submitPage],
-  [/^\/jobs\/(\d+)$/, jobPage],
-  [/^\/jobs\/(\d+)\/play$/, playPage],
+  [/^\/jobs\/(\d{1,18})$/, jobPage],
+  [/^\/jobs\/(\d{1,18})\/play$/, playPage],
+  [/^\/batches\/([0-9a-f]{12})$/, batchPage],
 ];
+const ALWAYS = new AbortController().signal;
 const health = document.getElementById("health");
 const signOut = document.getElementById("sign-out");
-const theme = document.getElementById("theme");
+const themeButton = document.getElementById("theme");
 let visit = new AbortController();
 
 /** End the current visit and make a new page element, which its late answers cannot reach. */
@@ -34,38 +41,48 @@ async function route() {
   const [path, query] = location.hash.slice(1).split("?");
   const [pattern, show] = ROUTES.find(([candidate]) => candidate.test(path)) ?? [];
   for (const link of document.querySelectorAll("nav a"))
-    link.ariaCurrent = link.hash === `#${path || "/"}` ? "page" : null;
-  try {
-    if (!show) throw new ApiError("there is no such page", 404);
-    access.canChange = !(await get("service")).read_only;
-    signOut.hidden = !hasToken();
+    link.ariaCurrent = link.hash.split("?")[0] === `#${path || "/"}` ? "page" : null;
+  if (!show) return fill(page, errorCard("Not found", "There is no such page."));
+
+  async function open() {
+    service.set(await get("service", {}, signal));
+    signOut.hidden = !token.value;
     await show(page, { id: pattern.exec(path)[1], query: new URLSearchParams(query), signal });
+  }
+
+  function wait(error) {
+    const text = `${inPageWords(error.message)} This page opens as soon as that is over.`;
+    fill(page, h(".card", {}, emptyState("Waiting for the server", text)));
+  }
+
+  try {
+    await patiently(signal, open, wait);
   } catch (error) {
-    if (!(error instanceof ApiError)) throw error;
+    if (!(error instanceof Refusal)) throw error;
     const title = error.status === 404 ? "Not found" : "This cannot be shown";
-    fill(page, errorCard(title, sentence(error.message)));
+    fill(page, errorCard(title, inPageWords(error.message)));
   }
 }
 
 function signIn() {
   if (document.querySelector(".sign-in")) return;
-  const input = h("input", {
-    type: "password",
-    required: true,
-    pattern: "[ -~]+",
-    autocomplete: "current-password",
-  });
+  const input = h("input", { type: "password", required: true, autocomplete: "current-password" });
+  const wrong = h("p.notice.bad", { role: "alert" }, "That token is not this server's.");
+  wrong.hidden = !token.value;
   const onsubmit = (event) => {
     event.preventDefault();
-    setToken(input.value.trim());
-    route();
+    const given = input.value.trim();
+    wrong.hidden = /^[ -~]+$/.test(given); // a header can hold no other letters
+    if (!wrong.hidden) return;
+    if (given === token.value) route();
+    else token.set(given);
   };
   const form = h(
     "form.card.stack.sign-in",
     { onsubmit },
     h("h1", {}, "Sign in"),
     h("p.faint", {}, "This server needs a token. Ask whoever runs it."),
-    hasToken() && h("p.notice.bad", { role: "alert" }, "That token is not this server's."),
+    wrong,
     field("Token", input),
     h("button.primary", {}, "Sign in"),
   );
@@ -74,41 +91,31 @@ function signIn() {
   input.focus();
 }
 
-async function showHealth() {
-  const answer = await fetch("healthz")
-    .then((response) => response.json())
-    .catch(() => ({}));
-  const parts = Object.entries(answer.parts ?? { server: "down" });
-  const down = parts.filter(([, state]) => state === "down").map(([part]) => part);
-  const text = down.length ? `Down: ${down.join(", ")}` : "Healthy";
-  if (health.textContent !== text) health.textContent = text;
-  health.className = `badge ${down.length ? "bad" : "good"}`;
-  health.hidden = false;
+function showHealth(parts) {
+  health.textContent = parts?.length ? `Down: ${parts.join(", ")}` : "Healthy";
+  health.className = `badge ${parts?.length ? "bad" : "good"}`;
+  health.hidden = !parts;
 }
 
-theme.append(icon("theme"));
-theme.addEventListener("click", () => {
-  const { dataset } = document.documentElement;
-  const isDark = dataset.theme
-    ? dataset.theme === "dark"
-    : matchMedia("(prefers-color-scheme: dark)").matches;
-  dataset.theme = isDark ? "light" : "dark";
-  remember("theme", dataset.theme);
+themeButton.append(icon("theme"));
+themeButton.addEventListener("click", () => {
+  const prefersDark = matchMedia("(prefers-color-scheme: dark)").matches;
+  theme.set((theme.value ? theme.value === "dark" : prefersDark) ? "light" : "dark");
 });
-signOut.addEventListener("click", () => {
-  setToken("");
-  route();
-});
+signOut.addEventListener("click", () => token.set(""));
 addEventListener("tokenneeded", signIn);
 addEventListener("unhandledrejection", (event) => {
-  if (!(event.reason instanceof ApiError)) return;
-  event.preventDefault();
-  if (event.reason.status !== 401) toast(sentence(event.reason.message));
+  const { reason } = event;
+  if (reason instanceof Refusal || isAbort(reason)) event.preventDefault();
+  if (reason instanceof Refusal && reason.status !== 401) toast(inPageWords(reason.message));
 });
 addEventListener("hashchange", () => {
   document.querySelector("main").focus({ preventScroll: true });
   scrollTo(0, 0);
   route();
 });
-route();
-repeat(new AbortController().signal, 5000, showHealth);
+theme.watch(ALWAYS, (name) => (document.documentElement.dataset.theme = name));
+lastList.watch(ALWAYS, () => (document.getElementById("jobs").href = listRoute()));
+down.watch(ALWAYS, showHealth);
+token.watch(ALWAYS, route); // so signing in or out in any tab holds for all
+followHealth();

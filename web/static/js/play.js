@@ -1,132 +1,163 @@
 // Play an explored puzzle, with the distance that is left after every move.
 
-import { get, post } from "./api.js";
-import { button, figure, fill, h, linkButton, sleep } from "./dom.js";
+import { get, patiently, post } from "./api.js";
+import { button, figure, fill, h, linkButton, showText } from "./dom.js";
 import { exact, plural, withUnit } from "./format.js";
 import { Gestures } from "./gestures.js";
+import { copyButton, saveButton } from "./saving.js";
 import { Stage } from "./stage.js";
+import { gameOn } from "./state.js";
+import { queue } from "./timing.js";
+import { inPageWords } from "./words.js";
 
-const GLIDE = 200; // milliseconds that a move takes
 const HOW_TO_MOVE = "Drag or tap a piece. With a keyboard, Tab to a piece and press an arrow.";
+const HOW_TO_STEER = "Walk with the arrow keys, or drag a piece.";
 const HOW_TO_CHOOSE = "Pick a dashed place, a piece that goes along, or a move below.";
 
-export async function playPage(page, { id }) {
-  const fetchPosition = (after) =>
-    post(`dashboard/jobs/${id}/play`, { after: after.map((move) => move.name) });
+export async function playPage(page, { id, query, signal }) {
   const jobLink = `#/jobs/${id}`;
-  // A job without distances cannot be played, and its own page offers to explore it.
-  if (!(await get(`jobs/${id}`)).keep) return location.replace(jobLink);
-  const [puzzle, start] = await Promise.all([
-    get(`dashboard/jobs/${id}/puzzle`),
-    fetchPosition([]),
-  ]);
-  document.title = `Play ${puzzle.title} · plywave`;
+  const job = await get(`dashboard/jobs/${id}`, {}, signal);
+  // A job without distances cannot be played, and its own page says what it takes.
+  if (!job.keep || job.status !== "done") return location.replace(jobLink);
+  const start = query.get("start") === "hardest" ? "hardest" : "own";
+  const game = gameOn(job, start);
+  const turns = () => game.value ?? [];
+  const fetchStanding = (turns) => post(`dashboard/jobs/${id}/play`, { start, turns }, { signal });
+  const { unit, separator } = await get(`dashboard/jobs/${id}/puzzle`, {}, signal);
+  let here = await fetchStanding(turns());
+  document.title = `Play ${job.name} · plywave`;
+  const inTurn = queue();
   const stage = new Stage("The board");
-  const gestures = new Gestures(stage, (branches) =>
-    branches.length === 1 ? make(branches[0]) : askWhich(branches),
-  );
+  const gestures = new Gestures(stage, { inTurn, make, ask, decline }, signal);
   const figures = h("dl.figures", { "aria-live": "polite" });
   const verdict = h("p", { role: "status" });
+  const advice = h("p.faint.advice", { role: "status" });
   const choices = h(".row.choices", { role: "group", "aria-label": "Moves" });
-  const hint = button(".primary", "Hint", suggest);
-  const undo = button("", "Undo", () => reach(made.slice(0, -1)));
-  const restart = button("", "Start again", () => reach([]));
-  let made = []; // the moves so far
-  let here = start;
-  let isBusy = false;
+  const made = h("p.made");
+  const hint = button(".primary", "Hint", () => inTurn(suggest));
+  const undo = button("", "Undo", () => inTurn(() => reach(turns().slice(0, -1))));
+  const restart = button("", "Start again", () => inTurn(() => reach([])));
+  const written = () => here.made.join(separator);
+  const record = h(
+    ".card.stack",
+    {},
+    h("h2", {}, "Your moves"),
+    made,
+    h(
+      ".row",
+      {},
+      copyButton("Copy moves", written),
+      saveButton("Download moves", `job-${id}-game.txt`, () => `${written()}\n`),
+    ),
+  );
+  let lastClicked = null;
 
-  function say(tone, text) {
-    verdict.className = `notice ${tone}`;
-    verdict.textContent = text;
-  }
+  const howToMove = () => (here.gestures.some((way) => way.steers) ? HOW_TO_STEER : HOW_TO_MOVE);
 
   function show() {
-    const spent = made.reduce((sum, move) => sum + move.cost, 0);
-    stage.load(here.film);
-    gestures.attach();
-    offer([...here.choices.keys()]);
+    const { distance, spent, budget, is_lost } = here;
+    const cost = (label, value) => figure(label, exact(value), plural(value, unit));
+    gestures.attach(here.gestures);
+    offer(here.choices);
     fill(
       figures,
-      here.distance === null
-        ? figure("Distance left", "none")
-        : figure("Distance left", exact(here.distance), plural(here.distance, puzzle.unit)),
-      figure("So far", exact(spent), plural(spent, puzzle.unit)),
+      distance === null ? figure("Distance left", "none") : cost("Distance left", distance),
+      cost("So far", spent),
+      budget !== null && cost("Budget", budget),
     );
-    judge(spent);
-    hint.disabled = !here.moves.length;
-    undo.disabled = restart.disabled = !made.length;
+    const [tone, text] = verdictOf(here, unit);
+    verdict.className = `notice ${tone}`;
+    verdict.textContent = text;
+    advice.textContent = howToMove();
+    made.textContent = written();
+    made.scrollTop = made.scrollHeight;
+    record.hidden = !here.made.length;
+    hint.disabled = is_lost || !here.best.length;
+    undo.disabled = restart.disabled = !turns().length;
   }
 
-  function judge(spent) {
-    if (here.distance === null) return say("bad", "The goal cannot be reached from here.");
-    const excess = Number((spent + here.distance - start.distance).toFixed(6));
-    const overBest = `${withUnit(excess, puzzle.unit)} more than the best`;
-    if (here.distance === 0)
-      say("good", excess ? `Solved, in ${overBest}.` : "Solved, and nobody can do it better.");
-    else if (excess) say("warn", `${overBest}, at least.`);
-    else say("running", made.length ? "On a shortest way." : HOW_TO_MOVE);
-  }
-
-  /** List the moves of these branches as buttons. */
-  function offer(branches, { withDistances = false } = {}) {
-    const buttons = branches.map((branch) => {
-      const { name, distance } = here.choices[branch];
+  /** List these moves as buttons, and keep the keyboard's focus among them. */
+  function offer(listed, { withDistances = false } = {}) {
+    const hadFocus = choices.contains(document.activeElement);
+    const buttons = listed.map(({ name, distance }) => {
       const left =
         withDistances && h("span.faint", {}, distance === null ? "lost" : exact(distance));
-      const isBest = withDistances && here.moves.includes(name);
-      return button(isBest ? ".small.best" : ".small", [name, left], () => make(branch));
+      const isBest = withDistances && here.best.includes(name);
+      return button(isBest ? ".small.best" : ".small", [name, left], (event) => click(event, name));
     });
     fill(choices, buttons);
+    if (hadFocus) buttons[0]?.focus({ preventScroll: true });
   }
 
-  function askWhich(branches) {
-    offer(branches);
-    say("running", `Several moves do that. ${HOW_TO_CHOOSE}`);
+  /** By the second half of a double click, another move may stand in that place. */
+  function click(event, name) {
+    if (event.detail > 1 && name !== lastClicked) return;
+    lastClicked = name;
+    inTurn(() => here.choices.some((choice) => choice.name === name) && make([name]));
+  }
+
+  function ask(candidates) {
+    const meant = here.choices.filter(({ name }) => candidates.some((one) => `${one}` === name));
+    offer(meant.length && meant.length === candidates.length ? meant : here.choices);
+    const several = candidates.length > 1 ? "Several moves do that. " : "";
+    advice.textContent = candidates.length ? several + HOW_TO_CHOOSE : howToMove();
+  }
+
+  function decline() {
+    offer(here.choices);
+    advice.textContent = "That piece cannot go there.";
   }
 
   function suggest() {
-    offer([...here.choices.keys()], { withDistances: true });
-    gestures.suggest(here.choices.findIndex((choice) => choice.name === here.moves[0]));
-    say("good", `Best: ${here.moves.join(", ")}`);
+    offer(here.choices, { withDistances: true });
+    gestures.suggest(here.suggested);
+    advice.textContent = `Best: ${here.best.join(", ")}`;
   }
 
-  /** Make a move, and keep the keyboard's focus on its piece or in the list of moves. */
-  async function make(branch) {
-    if (isBusy) return;
-    const wasInList = choices.contains(document.activeElement);
-    gestures.mark();
-    stage.change(here.film.branches[branch]);
-    const focused = [...stage.pieces.values()].find(
-      ({ element }) => element === document.activeElement,
-    );
-    await reach([...made, here.choices[branch]], GLIDE);
-    const isTheSame = ({ sprite }) =>
-      focused && String(sprite.slice(1)) === String(focused.sprite.slice(1));
-    const piece = [...stage.pieces.values()].findLast(isTheSame)?.element;
-    if (wasInList || focused)
-      (piece?.matches(".movable") ? piece : choices.firstChild)?.focus({ preventScroll: true });
+  function make(moves) {
+    return reach([...turns(), moves]);
   }
 
-  /** Show the position after `moves`, no sooner than in `wait` milliseconds. */
-  async function reach(moves, wait = 0) {
-    if (isBusy) return;
-    isBusy = stage.element.ariaBusy = true;
-    try {
-      [here] = await Promise.all([fetchPosition(moves), sleep(wait)]);
-      made = moves;
-    } finally {
-      isBusy = stage.element.ariaBusy = false;
-      show();
-    }
+  /** Show the position after these turns. Through an outage they wait, and so do any later ones. */
+  async function reach(wanted) {
+    const isOneMore = wanted.length > turns().length;
+    const wait = (error) =>
+      showText(advice, `${inPageWords(error.message)} The move waits for it.`);
+    here = await patiently(signal, () => fetchStanding(wanted), wait);
+    game.set(wanted.length ? wanted : null);
+    if (isOneMore) stage.carryOn(here.film);
+    else stage.load(here.film, 1);
+    show();
   }
 
-  const title = h("h1.grow", {}, `Play ${puzzle.title}`);
+  const title = h("h1.grow", {}, `Play ${job.name}`);
   const buttons = h(".row", {}, hint, undo, restart);
   const panel = h(".card.stack", {}, verdict, buttons, h("h2", {}, "Moves from here"), choices);
   fill(
     page,
     h(".row", {}, title, linkButton("", "Back to the job", jobLink)),
-    h(".columns", {}, h(".card.playing", {}, stage.element), h(".stack", {}, figures, panel)),
+    h(
+      ".columns",
+      {},
+      h(".card.stack.playing", {}, stage.element, advice),
+      h(".stack", {}, figures, panel, record),
+    ),
   );
+  stage.load(here.film, 1);
   show();
+}
+
+/** How the game stands, as a tone and a sentence. */
+function verdictOf({ distance, spent, budget, excess, is_lost, made }, unit) {
+  if (distance === null) return ["bad", "Lost: the goal cannot be reached from here."];
+  if (is_lost) {
+    const total = withUnit(Number((spent + distance).toFixed(6)), unit);
+    const way = distance ? `the best way on ends at ${total}` : `this took ${total}`;
+    return ["bad", `Lost: ${way}, and the budget is ${exact(budget)}.`];
+  }
+  const overBest = `${withUnit(excess, unit)} more than the best`;
+  if (distance === 0)
+    return ["good", excess ? `Solved, in ${overBest}.` : "Solved, and nobody can do it better."];
+  if (excess) return ["warn", `${overBest}, at least.`];
+  return ["running", made.length ? "On a shortest way." : "Your move."];
 }

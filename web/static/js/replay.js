@@ -1,9 +1,15 @@
 // The panel that animates any of a job's solutions.
 
-import { get } from "./api.js";
-import { button, fill, h, icon, newestOnly, options, toast } from "./dom.js";
-import { counted, short, withUnit } from "./format.js";
+import { noteInAddress, routeTo } from "./address.js";
+import { get, patiently } from "./api.js";
+import { button, fill, h, icon, options, toast } from "./dom.js";
+import { counted, exact, short, withUnit } from "./format.js";
+import { MoveList } from "./move-list.js";
+import { readInteger, readWhole } from "./numbers.js";
+import { copyButton, downloadButton, saveButton } from "./saving.js";
 import { Stage } from "./stage.js";
+import { isAbort, newestOnly } from "./timing.js";
+import { Refusal } from "./words.js";
 
 // The speeds on offer, in milliseconds a move.
 const PACES = [
@@ -11,18 +17,14 @@ const PACES = [
   ["320", "Normal"],
   ["110", "Fast"],
 ];
-const MOVES_LISTED = 5000;
+const SETTLE = 300; // milliseconds at one move before the address has it; Safari limits changes
 
 export function replayPanel(job, puzzle, query, signal) {
   const stage = new Stage("The solution", puzzle.film);
   const about = h("span.faint");
   const counter = h("output.faint", { "aria-live": "off" });
-  const moves = h(".moves", { tabindex: 0, role: "group", "aria-label": "Moves" });
-  const tooLong = h(
-    "p.notice",
-    { hidden: true },
-    "This solution is too long to animate. Its first moves are below.",
-  );
+  const moves = new MoveList(jump);
+  const files = h(".row");
   const slider = h("input.grow", {
     type: "range",
     value: 0,
@@ -34,32 +36,41 @@ export function replayPanel(job, puzzle, query, signal) {
     { "aria-label": "Speed", onchange: () => play(Boolean(timer)) },
     options(PACES),
   );
-  const rank = h("input.rank.grow", {
-    inputmode: "numeric",
-    "aria-label": "Rank",
-    required: true,
-    pattern: "[0-9][0-9, ]*",
-  });
+  const rank = h("input.rank.grow", { "aria-label": "Rank", required: true });
   const toggle = button(".primary", "", () => play(!timer));
-  const fetchSolution = newestOnly((wanted) =>
-    get(`dashboard/jobs/${job.id}/replay`, { rank: wanted }),
-  );
+  // A long solution's film comes a part at a time: the one that holds `step`.
+  const fetchSolution = newestOnly(signal, (own, rank, step) => {
+    stage.element.ariaBusy = true;
+    return patiently(own, () => get(`dashboard/jobs/${job.id}/replay`, { rank, step }, own));
+  });
   let solution = null;
   let step = 0;
   let timer = null;
+  let settling = null;
 
-  const lastStep = () => (solution?.film ? solution.moves.length : 0);
-  const link = () => `#/jobs/${job.id}?rank=${solution.rank}${step ? `&step=${step}` : ""}`;
+  const lastStep = () => solution?.moves.length ?? 0;
+  const isFilmed = () =>
+    step >= solution.first && step < solution.first + solution.film.frames.length;
+  const notePlace = () =>
+    noteInAddress(signal, routeTo(`/jobs/${job.id}`, { rank: solution.rank, step }));
 
   function goTo(wanted) {
+    if (!solution) return;
     step = Math.max(0, Math.min(lastStep(), wanted));
-    stage.show(step);
     slider.value = step;
-    counter.value = `${step} / ${lastStep()}`;
-    moves.querySelector(".now")?.classList.remove("now");
-    const now = moves.children[step - 1];
-    now?.classList.add("now");
-    moves.scrollTop = (now?.offsetTop ?? 0) - 26;
+    counter.value = `${exact(step)} / ${exact(lastStep())}`;
+    moves.mark(step);
+    clearTimeout(settling);
+    settling = setTimeout(notePlace, SETTLE);
+    if (isFilmed()) stage.show(step - solution.first);
+    else fetchSolution(solution.rank, step).then(showFilm);
+  }
+
+  function showFilm(found) {
+    solution = found;
+    stage.load(solution.film);
+    stage.element.ariaBusy = false;
+    goTo(step);
   }
 
   function jump(wanted) {
@@ -68,7 +79,7 @@ export function replayPanel(job, puzzle, query, signal) {
   }
 
   function advance() {
-    goTo(step + 1);
+    if (solution && isFilmed()) goTo(step + 1);
     if (step === lastStep()) play(false);
   }
 
@@ -81,25 +92,33 @@ export function replayPanel(job, puzzle, query, signal) {
     fill(toggle, icon(isOn ? "pause" : "play"));
   }
 
+  /** Show the solution of a rank in digits, or without one a random solution. */
   async function load(wanted, at = 0) {
-    const found = await fetchSolution(wanted);
-    if (!found || signal.aborted) return;
-    solution = found;
-    stage.load(solution.film ?? puzzle.film);
-    rank.value = solution.rank;
-    slider.max = lastStep();
-    tooLong.hidden = Boolean(solution.film);
+    const found = await fetchSolution(wanted, at);
     const count = counted(job.solution_count, "solution");
-    const cost = withUnit(solution.cost, puzzle.unit);
-    about.textContent = `rank ${short(solution.rank)} of ${count}, ${cost}`;
-    const listed = (name, index) => h("span", { onclick: () => jump(index + 1) }, name);
-    fill(moves, solution.moves.slice(0, MOVES_LISTED).map(listed));
-    jump(at);
-    history.replaceState(null, "", link());
+    about.textContent = `rank ${short(found.rank)} of ${count}, ${withUnit(found.cost, puzzle.unit)}`;
+    rank.value = found.rank;
+    slider.max = found.moves.length;
+    moves.show(found.moves);
+    fill(files, fileButtons(job, found, puzzle));
+    step = at;
+    play(false);
+    showFilm(found);
+    notePlace();
+  }
+
+  async function loadTyped(rankText, stepText = "0") {
+    const wanted = readWhole("Rank", rankText);
+    const last = BigInt(job.solution_count) - 1n;
+    if (wanted < 0 || wanted > last) {
+      const fault = wanted < 0 ? "too low" : "too high";
+      throw new Refusal(`that rank is ${fault}: the ranks go from 0 to ${exact(last)}`);
+    }
+    await load(wanted, Math.max(0, readInteger("Move", stepText)));
   }
 
   async function share() {
-    history.replaceState(null, "", link());
+    notePlace();
     try {
       await navigator.clipboard.writeText(location.href);
       toast("The link to this move is copied.");
@@ -117,7 +136,7 @@ export function replayPanel(job, puzzle, query, signal) {
 
   function onsubmit(event) {
     event.preventDefault();
-    load(rank.value.replace(/\D/g, ""));
+    loadTyped(rank.value);
   }
 
   addEventListener("keydown", onKey, { signal });
@@ -125,13 +144,13 @@ export function replayPanel(job, puzzle, query, signal) {
   pace.value = PACES[1][0];
   play(false);
   // A link with a bad rank shows the first solution, and then the error.
-  load(query.get("rank") ?? "0", Math.trunc(query.get("step")) || 0).catch((error) =>
-    load("0").then(() => Promise.reject(error)),
-  );
+  loadTyped(query.get("rank") || "0", query.get("step") || "0").catch(async (error) => {
+    if (!isAbort(error)) await load("0");
+    throw error;
+  });
   return [
     h(".row", {}, h("h2.grow", {}, "Solution"), about),
     stage.element,
-    tooLong,
     h(
       ".row.transport",
       {},
@@ -141,7 +160,7 @@ export function replayPanel(job, puzzle, query, signal) {
       slider,
       counter,
     ),
-    moves,
+    moves.element,
     h(
       "form.row",
       { onsubmit },
@@ -151,5 +170,23 @@ export function replayPanel(job, puzzle, query, signal) {
       button(".small", "Share", share),
       pace,
     ),
+    files,
+  ];
+}
+
+function fileButtons({ id }, { rank, moves, has_picture }, { separator }) {
+  const name = `job-${id}-rank-${rank.slice(0, 40)}`;
+  const written = () => moves.join(separator);
+  const animation = (format) => {
+    const label = `Download animation (${format.toUpperCase()})`;
+    const path = `dashboard/jobs/${id}/animation`;
+    return downloadButton(label, `${name}.${format}`, path, () => ({ rank, format }));
+  };
+  return [
+    copyButton("Copy moves", written),
+    saveButton("Download moves", `${name}.txt`, () => `${written()}\n`),
+    has_picture
+      ? ["svg", "gif"].map(animation)
+      : h("span.faint", {}, "It is too long to save as an animation."),
   ];
 }

@@ -34,16 +34,37 @@ export class Stage {
     if (film) this.load(film);
   }
 
-  load(film) {
-    this.film = film;
-    this.pieces = new Map();
-    this.element.setAttribute("viewBox", film.view.join(" "));
-    this.element.style.maxHeight = `${film.view[3] * LARGEST_SQUARE}px`;
+  load(film, step = 0) {
+    this.useFilm(film);
     fill(
       this.element,
       film.backdrop.map((sprite) => this.drawSprite("g", sprite)),
     );
-    this.show(0);
+    this.show(step);
+  }
+
+  /** Glide to the second frame of a film whose first is on show. The pieces keep their elements. */
+  carryOn(film) {
+    const keyOf = ([look, x, y]) => JSON.stringify([this.film.looks[look], x, y]);
+    const standing = [...this.pieces.values()].filter(({ element }) => !element.matches(".gone"));
+    const elements = new Map(standing.map(({ sprite, element }) => [keyOf(sprite), element]));
+    for (const gone of this.element.querySelectorAll(".gone")) gone.remove();
+    this.useFilm(film);
+    for (const [number, sprite] of Object.entries(film.frames[0]))
+      this.pieces.set(number, { element: elements.get(keyOf(sprite)), sprite });
+    this.change(film.frames[1]);
+  }
+
+  useFilm(film) {
+    this.film = film;
+    this.pieces = new Map();
+    this.element.setAttribute("viewBox", film.view.join(" "));
+    this.element.style.maxHeight = `${film.view[3] * LARGEST_SQUARE}px`;
+  }
+
+  /** Draw one of the film's ghosts: a place where a piece could go. */
+  addGhost(number) {
+    return this.element.appendChild(this.drawSprite("g.ghost", this.film.ghosts[number]));
   }
 
   drawSprite(selector, [look, x, y]) {
@@ -68,6 +89,25 @@ export class Stage {
       if (piece && piece.sprite[0] !== sprite[0]) fill(element, shapes(this.film.looks[sprite[0]]));
       this.pieces.set(number, { element: place(element, sprite[1], sprite[2]), sprite });
     }
+  }
+
+  spriteOf(element) {
+    return [...this.pieces.values()].find((piece) => piece.element === element)?.sprite;
+  }
+
+  /** Let a piece that was dragged glide to where it stands. */
+  settle(element) {
+    const sprite = this.spriteOf(element);
+    if (sprite) place(element, sprite[1], sprite[2]).classList.remove("held");
+  }
+
+  middleOf([look, x, y]) {
+    const { boxes } = this.film.looks[look];
+    const middle = (axis) =>
+      (Math.min(...boxes.map((box) => box[axis])) +
+        Math.max(...boxes.map((box) => box[axis] + box[axis + 2]))) /
+      2;
+    return { x: x + middle(0), y: y + middle(1) };
   }
 
   /** Where the pointer is, in squares. */

@@ -1,229 +1,191 @@
 // A new job: choose, write or draw a puzzle, see it, and submit it.
 
-import { access, get, post, submit, submitJob } from "./api.js";
-import { boardEditor } from "./board-editor.js";
+import { go } from "./address.js";
+import { get, submit } from "./api.js";
+import { BoardEditor } from "./board-editor.js";
+import { button, emptyState, fill, fillOnChange, h, onceAtATime, showText } from "./dom.js";
 import {
-  button,
-  emptyState,
-  field,
-  fill,
-  fillOnChange,
-  h,
-  newestOnly,
-  options,
-  toast,
-} from "./dom.js";
-import { counted, sentence } from "./format.js";
-import { formValues } from "./job-controls.js";
+  canRedo,
+  canUndo,
+  clear,
+  draft,
+  isBlank,
+  markAsSent,
+  openDraft,
+  PANELS,
+  redo,
+  replacePuzzle,
+  undo,
+} from "./draft.js";
+import { counted } from "./format.js";
+import { OptionFields } from "./options.js";
+import { Preview } from "./preview.js";
 import { Stage } from "./stage.js";
+import { drafts, mayChange, openPanel } from "./state.js";
 import { TextEditor } from "./text-editor.js";
+import { inPageWords, Refusal } from "./words.js";
 
-const TYPING_PAUSE = 250; // milliseconds without a key, before the preview follows
-const NO_PREVIEW = { puzzle: null, errors: [], bad: 0, count: 0 };
-const MODES = [
-  ["", "Find the best solutions"],
-  ["all", "Find all within a budget"],
-  ["keep", "Explore, to play it"],
-  ["explore", "Only count the positions"],
-];
+const MAYBE_SENT = "It is safe to press again: no job is made twice.";
 
-export async function submitPage(page) {
+export async function submitPage(page, { signal }) {
+  const catalogue = await get("dashboard/catalogue", {}, signal);
   document.title = "New job · plywave";
-  const catalogue = await get("dashboard/catalogue");
-  const editor = new TextEditor(() => puzzleChanged(TYPING_PAUSE));
+  openDraft();
+  const preview = new Preview(signal);
+  const textEditor = new TextEditor();
+  const boardEditor = new BoardEditor();
+  const fields = new OptionFields(catalogue);
   const picture = h(".stack");
   const errors = h(".stack.errors", { role: "alert" });
-  const refusal = h("p.notice.bad", { role: "alert", hidden: true });
-  const mode = h("select", {}, options(MODES));
-  const controls = {
-    metric: h("select", { onchange: () => preview() }),
-    budget: h("input", { inputmode: "decimal", placeholder: "None, or the file's" }),
-    name: h("input", { maxlength: 200, placeholder: "The puzzle's own" }),
-    tags: h("input", { placeholder: "week-3, hard" }),
-    strategy: h("select", {}, options([["", "auto"], "bfs", "bidirectional", "bounded"])),
-    scramble: h("input", {
-      placeholder: "Moves to make first",
-      oninput: () => previewIn(TYPING_PAUSE),
-    }),
-    priority: h("input", { type: "number", min: -100, max: 100, placeholder: 0 }),
-    max_states: h("input", { inputmode: "numeric", placeholder: "The server's" }),
-    time_limit: h("input", { placeholder: "Such as 30m" }),
+  const failure = h("p.notice.bad", { role: "alert", hidden: true });
+  const send = h("button.primary.grow", {}, "Submit");
+  const tiles = catalogue.puzzles.map(tileOf);
+  const panels = {
+    catalogue: h(".tiles", {}, tiles),
+    text: textEditor.element,
+    drawing: boardEditor.element,
   };
-  const metricField = field("One move is", controls.metric);
-  const scrambleField = field("Scramble", controls.scramble);
-  const flags = {
-    symmetry: h("input", { type: "checkbox" }),
-    fresh: h("input", { type: "checkbox" }),
-  };
-  const send = h("button.primary", { disabled: true }, "Submit");
-  const fetchPreview = newestOnly((body) => post("dashboard/preview", body).catch(failedPreview));
-  let timer = null;
-  let count = 0; // of the puzzles in the text
-
-  const tiles = catalogue.map((entry) =>
-    button(
-      "",
-      [new Stage("", entry.film).element, entry.name],
-      (event) => {
-        write(entry.text);
-        event.currentTarget.ariaPressed = true;
-        if (innerWidth <= 800) picture.scrollIntoView({ behavior: "smooth" });
-      },
-      { title: entry.about, "aria-label": entry.name },
-    ),
+  const tabs = Object.entries(PANELS).map(([value, label]) =>
+    button("", label, () => openPanel.set(value), { value }),
   );
-  const board = boardEditor(write);
-  const panels = { Catalogue: h(".tiles", {}, tiles), "Text or file": editor.element, Draw: board };
-  const tabs = Object.keys(panels).map((name) => button("", name, () => open(name)));
+  const edits = Object.entries({ Undo: undo, Redo: redo, Clear: clear }).map(([label, action]) =>
+    button(".small.quiet", label, action),
+  );
 
-  function open(wanted) {
+  function tileOf({ name, about, film, text }) {
+    const pick = () => {
+      replacePuzzle({ text });
+      preview.refresh();
+      if (innerWidth <= 800) picture.scrollIntoView({ behavior: "smooth" });
+    };
+    const more = { title: about, "aria-label": name };
+    return button("", [new Stage("", film).element, name], pick, more);
+  }
+
+  function show() {
+    const [now, found, panel] = [draft(), preview.value, openPanel.value ?? "catalogue"];
+    const isCurrent = found.body?.puzzle === now.text;
     for (const tab of tabs) {
-      tab.ariaPressed = tab.textContent === wanted;
-      panels[tab.textContent].hidden = tab.textContent !== wanted;
+      tab.ariaPressed = tab.value === panel;
+      panels[tab.value].hidden = tab.value !== panel;
     }
+    for (const [at, { text }] of catalogue.puzzles.entries())
+      tiles[at].ariaPressed = text === now.text;
+    for (const [at, isPossible] of [canUndo(), canRedo(), !isBlank(now)].entries())
+      edits[at].disabled = !isPossible;
+    textEditor.show(now, isCurrent ? found.errors.map((error) => error.line) : []);
+    boardEditor.show(now, isCurrent ? found : null);
+    fields.show(now, found);
+    showFound(now, found);
+    // While the preview is behind, a press waits for it rather than being lost.
+    send.disabled = !mayChange() || !now.text.trim() || (found.draft === now && !isSendable(found));
+    const label = found.count > 1 && isSendable(found) ? `Submit ${jobsIn(found)}` : "Submit";
+    send.textContent = mayChange() ? label : "This token may only look";
   }
 
-  function write(text) {
-    editor.text = text;
-    puzzleChanged(0);
+  function showFound({ drawing, file }, found) {
+    const lacksGoal = drawing && found.errors[0]?.missing_key === "goal";
+    const faults = lacksGoal ? [] : found.errors;
+    const refusals = [found.refusal, ...found.faults].filter(Boolean);
+    const advice = lacksGoal
+      ? ["It needs a goal", "Choose Goal, and drag a block to where it must end."]
+      : ["Nothing to show yet", "Pick a puzzle from the catalogue, paste one, or draw a board."];
+    fillOnChange(errors, [faults, refusals], () => [
+      refusals.map((message) => h("p.notice.bad", {}, inPageWords(message))),
+      faults.map((fault) => errorOf(fault, file, found.count)),
+    ]);
+    errors.hidden = !errors.children.length;
+    fillOnChange(picture, [found.puzzle, aboutOf(found), errors.hidden, advice], () =>
+      found.puzzle ? pictureOf(found) : errors.hidden && emptyState(...advice),
+    );
+    picture.hidden = !picture.children.length;
   }
 
-  /** Drop the choices that were made for the last puzzle, since they may not suit this one. */
-  function puzzleChanged(wait) {
-    for (const tile of tiles) tile.ariaPressed = false;
-    controls.metric.value = controls.scramble.value = "";
-    previewIn(wait);
-  }
-
-  function previewIn(wait) {
-    send.disabled = true;
-    clearTimeout(timer);
-    timer = setTimeout(preview, wait);
-  }
-
-  async function preview() {
-    const { metric, scramble } = controls;
-    const found = await fetchPreview({ puzzle: editor.text, ...formValues({ metric, scramble }) });
-    if (found) show(editor.text.trim() ? found : NO_PREVIEW);
-  }
-
-  function errorButton({ message, line }) {
-    return button(".notice.bad", sentence(message.replace(/^the puzzle[,:] /, "")), () => {
-      open("Text or file");
-      editor.select(line ?? 1);
+  /** An error about the options has the `source` of its puzzle, and one in the text has not. */
+  function errorOf({ message, line, source }, file, count) {
+    if (source) {
+      const placed = count > 1 && !message.startsWith(source) ? `${source}: ${message}` : message;
+      return h("p.notice.bad", {}, inPageWords(placed));
+    }
+    const text = inPageWords(
+      message.replace(/^the puzzle:/, (own) => (file ? `the file ${file}:` : own)),
+    );
+    return button(".notice.bad", text, () => {
+      openPanel.set("text");
+      textEditor.select(line ?? 1);
     });
   }
 
-  function show(found) {
-    const { puzzle, bad } = found;
-    count = found.count;
-    const lacksGoal = !board.hidden && found.errors[0]?.missing_key === "goal";
-    const faults = lacksGoal ? [] : found.errors;
-    const advice = lacksGoal
-      ? emptyState("It needs a goal", "Choose Goal, and drag a block to where it must end.")
-      : emptyState(
-          "Nothing to show yet",
-          "Pick a puzzle from the catalogue, paste one, or draw a board.",
-        );
-    editor.mark(faults.map((fault) => fault.line).filter(Boolean));
-    fill(errors, faults.map(errorButton));
-    fill(picture, puzzle ? previewOf(puzzle, count, bad) : !faults.length && advice);
-    metricField.hidden = !controls.metric.value;
-    scrambleField.hidden = !controls.scramble.value;
-    if (puzzle) {
-      const metrics = Object.entries(puzzle.metrics).filter(([name]) => name !== puzzle.metric);
-      const own = ["", puzzle.metrics[puzzle.metric]];
-      if (!controls.metric.value)
-        fillOnChange(controls.metric, [own, metrics], () => options([own, ...metrics]));
-      metricField.hidden = !metrics.length;
-      scrambleField.hidden = puzzle.kind !== "permutation";
-    }
-    errors.hidden = !faults.length;
-    picture.hidden = !picture.children.length;
-    refusal.hidden = true;
-    send.disabled = !puzzle || !access.canChange;
-    const label = count > 1 ? `Submit ${counted(count - bad, "job")}` : "Submit";
-    send.textContent = access.canChange ? label : "This token may only look";
-  }
-
-  async function onsubmit(event) {
-    event.preventDefault();
-    const body = {
-      ...formValues(controls),
-      symmetry: flags.symmetry.checked,
-      fresh: flags.fresh.checked,
-      ...(mode.value && { [mode.value]: true }),
-    };
-    send.disabled = true;
+  const sendDraft = onceAtATime(async () => {
+    showText(failure, "");
+    await preview.refresh();
+    if (!isSendable(preview.value)) return;
     try {
-      if (count > 1) await submitBatch({ puzzles: editor.text, ...body });
-      else await submitJob({ puzzle: editor.text, ...body });
+      const route = await submitted(preview.value, draft().file);
+      markAsSent();
+      if (!signal.aborted) await go(route);
     } catch (error) {
-      Object.assign(refusal, { hidden: false, textContent: sentence(error.message) });
-      send.disabled = false;
+      if (!(error instanceof Refusal)) throw error;
+      showText(failure, `${inPageWords(error.message)} ${error.isOutage ? MAYBE_SENT : ""}`);
     }
+  });
+
+  function onsubmit(event) {
+    event.preventDefault();
+    sendDraft();
   }
 
-  const more = h(
-    "details",
-    {},
-    h("summary", {}, "More options"),
-    h(
-      ".options",
-      {},
-      field("Name", controls.name),
-      field("Tags", controls.tags),
-      field("Budget", controls.budget),
-      field("Strategy", controls.strategy),
-      field("Priority", controls.priority),
-      field("Most positions", controls.max_states),
-      field("Time limit", controls.time_limit),
-      h("label.row", {}, flags.symmetry, "Use symmetry"),
-      h("label.row", {}, flags.fresh, "Search afresh"),
-    ),
+  /** A field of text has the browser's own undo. */
+  function onKey(event) {
+    const key = (event.ctrlKey || event.metaKey) && event.key.toLowerCase();
+    if (!["z", "y"].includes(key) || event.target.matches("textarea, input")) return;
+    event.preventDefault();
+    (key === "y" || event.shiftKey ? redo : undo)();
+  }
+
+  const toolbar = h(".row", {}, h(".row.grow", {}, tabs), h(".row.tight", {}, edits));
+  const form = h(
+    "form.card.stack.preview",
+    { onsubmit },
+    picture,
+    errors,
+    fields.elements,
+    failure,
+    h(".row", {}, send),
   );
-  mode.addEventListener("change", () => (more.open ||= mode.value === "all"));
-  open("Catalogue");
-  show(NO_PREVIEW);
   fill(
     page,
     h("h1", {}, "New job"),
-    h(
-      ".columns",
-      {},
-      h(".card.stack", {}, h(".row", {}, tabs), Object.values(panels)),
-      h(
-        "form.card.stack.preview",
-        { onsubmit },
-        picture,
-        errors,
-        h(".options", {}, field("What to do", mode), metricField, scrambleField),
-        more,
-        refusal,
-        send,
-      ),
-    ),
+    h(".columns", {}, h(".card.stack", {}, toolbar, Object.values(panels)), form),
   );
+  addEventListener("keydown", onKey, { signal });
+  drafts.watch(signal, () => showText(failure, ""));
+  for (const value of [drafts, openPanel, preview]) value.watch(signal, show);
 }
 
-const failedPreview = (error) => ({ ...NO_PREVIEW, errors: [{ message: error.message }] });
+const isSendable = ({ count, bad, refusal, faults }) => count > bad && !refusal && !faults.length;
 
-function previewOf(puzzle, count, bad) {
-  const many =
-    count > 1 && `the first of ${counted(count, "puzzle")}${bad ? `; ${bad} cannot be read` : ""}`;
+const jobsIn = ({ count, bad }) => counted(count - bad, "job");
+
+function aboutOf({ puzzle, count, bad, notes, is_solved }) {
+  const many = `the first of ${counted(count, "puzzle")}${bad ? `; ${bad} cannot be used` : ""}`;
+  const atGoal = is_solved ? ["The start is already the goal, so there is nothing to solve."] : [];
+  return { caption: count > 1 ? many : puzzle?.kind, notes: [...notes, ...atGoal] };
+}
+
+function pictureOf(found) {
+  const { caption, notes } = aboutOf(found);
   return [
-    h(".row", {}, h("h2.grow", {}, puzzle.title), h("span.faint", {}, many || puzzle.kind)),
-    new Stage("The start", puzzle.film).element,
-    puzzle.note && h("p.notice", {}, puzzle.note),
+    h(".row", {}, h("h2.grow", {}, found.puzzle.title), h("span.faint", {}, caption)),
+    new Stage("The start", found.puzzle.film).element,
+    notes.map((note) => h("p.notice", {}, inPageWords(note))),
   ];
 }
 
-/** Submit a job for each puzzle of a text, and go to the list of them. */
-async function submitBatch(body) {
-  const { id, entries } = await submit("batches", body);
-  const refused = entries.filter((entry) => entry.error);
-  if (refused.length === entries.length) throw new Error(refused[0].error);
-  if (refused.length)
-    toast(`${counted(refused.length, "puzzle")} left out. The first: ${refused[0].error}`);
-  location.hash = `#/?tag=batch:${id}`;
+/** Submit one job, or a batch of them. Returns the route of its page. */
+async function submitted({ count, body }, file) {
+  if (count === 1) return `#/jobs/${(await submit("jobs", body)).id}`;
+  const { puzzle, ...options } = body;
+  const batch = { puzzles: puzzle, source: file.slice(-200) || null, ...options };
+  return `#/batches/${(await submit("batches", batch)).id}`;
 }

@@ -1,22 +1,16 @@
 // The editor of a puzzle's text: typed, pasted or from a file, with numbered lines that errors can mark.
 
-import { button, fill, h, toast } from "./dom.js";
+import { postFile } from "./api.js";
+import { button, fill, h, showText } from "./dom.js";
+import { change, draft, replacePuzzle } from "./draft.js";
+import { size } from "./format.js";
+import { service } from "./state.js";
+import { inPageWords, Refusal } from "./words.js";
 
 const LINE_HEIGHT = 22; // as in pages.css
 const LINES_DRAWN = 80;
-const LARGEST_FILE = 2 ** 20;
 const EXAMPLE = "Paste a puzzle in any common format, such as:\n\nABBC\nABBC\n.DD.\nEFGH\nEIJH";
-
-/** The text of a file, in any of the encodings that the command line takes. */
-function decoded(bytes) {
-  const byteOrderMark = bytes.slice(0, 2).join();
-  const encoding = { "255,254": "utf-16le", "254,255": "utf-16be" }[byteOrderMark] ?? "utf-8";
-  try {
-    return new TextDecoder(encoding, { fatal: true }).decode(bytes);
-  } catch {
-    return new TextDecoder("windows-1252").decode(bytes);
-  }
-}
+const WHOLESALE = /Paste|Drop|Cut/; // each such edit is a step of its own to undo
 
 export class TextEditor {
   lines = h(".lines", { "aria-hidden": "true" });
@@ -27,60 +21,70 @@ export class TextEditor {
     autocapitalize: "off",
     wrap: "off",
   });
+  fileName = h("span.faint");
+  failure = h("p.notice.bad", { role: "alert", hidden: true });
   marked = [];
 
-  constructor(onEdit) {
-    const open = async (file) => {
-      if (!file) return;
-      if (file.size > LARGEST_FILE) return toast(`${file.name} is too large; the limit is 1 MiB.`);
-      this.text = decoded(new Uint8Array(await file.arrayBuffer()));
+  constructor() {
+    const picker = h("input", { type: "file", hidden: true });
+    picker.addEventListener("change", async () => {
+      await this.open(picker.files[0]);
       picker.value = "";
-      onEdit();
-    };
-    const picker = h("input", {
-      type: "file",
-      hidden: true,
-      onchange: () => open(picker.files[0]),
     });
     const ondrop = (event) => {
       if (event.dataTransfer.files.length) event.preventDefault();
-      open(event.dataTransfer.files[0]);
+      this.open(event.dataTransfer.files[0]);
     };
-    this.area.addEventListener("input", onEdit);
-    this.area.addEventListener("input", () => this.drawLineNumbers());
+    this.area.addEventListener("beforeinput", () => {
+      this.hadSelection = this.area.selectionEnd > this.area.selectionStart;
+    });
+    this.area.addEventListener("input", (event) => this.onEdit(event.inputType ?? ""));
     this.area.addEventListener("scroll", () => this.drawLineNumbers());
+    const choose = button("", "Open a file", () => picker.click());
     this.element = h(
       ".stack",
       { ondrop, ondragover: (event) => event.preventDefault() },
       h(".text-editor", {}, this.lines, this.area),
-      h(
-        ".row",
-        {},
-        button("", "Open a file", () => picker.click()),
-        picker,
-        h("span.faint", {}, "or drop one here. It may hold many puzzles."),
-      ),
+      this.failure,
+      h(".row", {}, choose, picker, this.fileName),
     );
-    this.drawLineNumbers();
   }
 
-  get text() {
-    return this.area.value;
+  onEdit(inputType) {
+    const text = this.area.value;
+    const isWholesale = this.hadSelection || WHOLESALE.test(inputType);
+    const file = text && !this.hadSelection ? draft().file : "";
+    showText(this.failure, "");
+    change({ text, file, drawing: null }, isWholesale ? null : "typing");
   }
 
-  set text(text) {
-    this.area.value = text;
-    this.mark([]);
+  /** The server reads the bytes, so that a file means here what it means to a command. */
+  async open(file) {
+    if (!file) return;
+    const most = service.value.limits.body;
+    try {
+      if (file.size > most)
+        throw new Refusal(`the file ${file.name} is over the limit of ${size(most)}`);
+      const { text } = await postFile("dashboard/text", file);
+      // The server's line breaks, since a textarea would count \r\r\n as two.
+      replacePuzzle({ text: text.replace(/\r*\n|\r/g, "\n"), file: file.name });
+      showText(this.failure, "");
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      showText(this.failure, `${inPageWords(error.message)} The text is as it was.`);
+    }
   }
 
-  mark(lines) {
-    this.marked = lines;
-    this.area.ariaInvalid = lines.length > 0;
+  show({ text, file }, badLines) {
+    if (this.area.value !== text) this.area.value = text;
+    this.fileName.textContent = file || "or drop one here. It may hold many puzzles.";
+    this.marked = badLines.filter(Boolean);
+    this.area.ariaInvalid = this.marked.length > 0;
     this.drawLineNumbers();
   }
 
   select(line) {
-    const lines = this.text.split("\n");
+    const lines = this.area.value.split("\n");
     const start = lines.slice(0, line - 1).reduce((sum, one) => sum + one.length + 1, 0);
     this.area.focus();
     this.area.setSelectionRange(start, start + (lines[line - 1]?.length ?? 0));
@@ -89,7 +93,7 @@ export class TextEditor {
 
   drawLineNumbers() {
     const first = Math.floor(this.area.scrollTop / LINE_HEIGHT) + 1;
-    const length = Math.min(LINES_DRAWN, this.text.split("\n").length - first + 1);
+    const length = Math.min(LINES_DRAWN, this.area.value.split("\n").length - first + 1);
     this.lines.style.translate = `0 ${-(this.area.scrollTop % LINE_HEIGHT)}px`;
     fill(
       this.lines,

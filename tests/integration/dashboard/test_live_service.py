@@ -1,7 +1,7 @@
-"""The dashboard in Chromium, against real workers."""
+"""The dashboard in Chromium, against real workers and PostgreSQL."""
 
 import re
-from contextlib import ExitStack
+import signal
 
 import pytest
 from playwright.sync_api import expect
@@ -9,87 +9,48 @@ from playwright.sync_api import expect
 import plywave
 
 from support import known, reference
-from support.browser import chromium
 from support.harness import execute
 from support.servers import Redis
 from support.service import Service
+from support.visitor import PHONE, middle
 
 TOKENS = {"PLYWAVE_TOKEN": "may-change", "PLYWAVE_READ_TOKEN": "may-look"}
-PHONE = {"viewport": {"width": 375, "height": 700}, "has_touch": True, "is_mobile": True}
 MARKUP = "<img src=x onerror=alert(1)><script>"
 
-expect.set_options(timeout=60_000)
+
+@pytest.fixture(scope="module")
+def service(tmp_path_factory, postgresql):
+    with Redis() as redis, Service(tmp_path_factory.mktemp("live"), redis, postgresql) as started:
+        yield started
 
 
-class Visitor:
-    def __init__(self, browser, url, complaints, token, **options):
-        self.url, self.page = url, browser.new_page(**options)
-        page = self.page
-        page.set_default_timeout(60_000)
-        page.on("pageerror", lambda error: complaints.append(error))
-        page.on("console", lambda line: "Policy" in line.text and complaints.append(line.text))
-        page.on("request", lambda one: one.url.startswith(url) or complaints.append(one.url))
-        page.on(
-            "dialog", lambda one: complaints.append(one) if one.type == "alert" else one.accept()
-        )
-        if token:
-            page.add_init_script(f"localStorage.token = '{token}'")
-
-    def open(self, route):
-        self.page.goto(f"{self.url}/#{route}")
-
-    def button(self, name):
-        return self.page.get_by_role("button", name=name, exact=True)
-
-    def press(self, *names):
-        for name in names:
-            self.button(name).click()
-
-    def sees(self, text, within="main"):
-        expect(self.page.locator(within).first).to_contain_text(text)
-
-    def drag(self, start, end):
-        self.page.mouse.move(*start)
-        self.page.mouse.down()
-        self.page.mouse.move(*end, steps=3)
-        self.page.mouse.up()
-
-    def places(self):
-        """Where each labelled piece of the board stands."""
-        pieces = self.page.locator(".stage .piece:not(.gone)")
-        found = pieces.evaluate_all("all => all.map(one => [one.textContent, one.style.transform])")
-        return {text: tuple(map(float, re.findall(r"[-\d.]+", at))) for text, at in found}
+@pytest.fixture(scope="module")
+def server(service):
+    return service.start_web(TOKENS), service.settings
 
 
-def middle(locator):
-    box = locator.bounding_box()
-    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+def signed_in(user, token="may-change"):
+    user.open("/")
+    user.sign_in(token)
+    user.sees("Workers")
+    return user
 
 
-@pytest.fixture
-def visit(tmp_path):
-    complaints = []
-    with ExitStack() as stack:
-        browser = stack.enter_context(chromium())
-        service = stack.enter_context(Service(tmp_path, stack.enter_context(Redis())))
-        url = service.start_web(TOKENS)
-        yield lambda token="may-change", **more: Visitor(browser, url, complaints, token, **more)
-    assert complaints == []
-
-
-def test_submit_replay_share_and_play(visit, tmp_path):
-    user = visit(token=None)
+def test_submit_replay_share_and_play(user, visit):
     sign_in(user)
-    replay_klotski(user, visit("may-look", color_scheme="dark", **PHONE))
+    replay_klotski(user, signed_in(visit(color_scheme="dark", **PHONE), "may-look"))
     draw_a_board_and_play_it(user)
-    paste_and_upload(user, tmp_path)
+    paste_and_upload(user)
 
 
 def sign_in(user):
     user.open("/")
-    for token, answer in (("wrong", "not this server's"), ("may-change", "No jobs yet")):
-        user.page.get_by_label("Token").fill(token)
-        user.page.keyboard.press("Enter")
+    for token, answer in (
+        ("wrong", "not this server's"),
+        ("schlüssel", "not this"),
+        ("may-change", "No jobs yet"),
+    ):
+        user.sign_in(token)
         user.sees(answer)
     user.sees("Healthy", "header")
 
@@ -98,6 +59,7 @@ def replay_klotski(user, reader):
     page = user.page
     user.open("/new")
     user.press("klotski", "Submit")
+    job = user.job_id()
     user.sees("274,176,000", ".figures")
     expect(page.locator(".chart .bar")).to_have_count(113)
     user.sees("0 / 112")
@@ -112,7 +74,9 @@ def replay_klotski(user, reader):
     user.press("Random")
     expect(page.get_by_label("Rank")).to_have_value(re.compile(r"^\d{2,}$"))
     rank = int(page.get_by_label("Rank").input_value())
-    assert page.locator(".moves span").all_inner_texts() == plywave.get_job(1).solution(rank).moves
+    assert (
+        page.locator(".moves span").all_inner_texts() == plywave.get_job(job).solution(rank).moves
+    )
     user.press("One move on")
     page.keyboard.press("ArrowRight")
     user.press("Share")
@@ -121,7 +85,8 @@ def replay_klotski(user, reader):
     reader.sees("2 / 112")
     assert reader.places() == user.places()
     expect(reader.button("Delete")).to_have_count(0)
-    for route, text in (("/", "Read only"), ("/new", "may only look"), ("/jobs/1", "Random")):
+    reader.sees("this token may not start")
+    for route, text in (("/", "Read only"), ("/new", "may only look"), (f"/jobs/{job}", "Random")):
         reader.open(route)
         reader.sees(text)
         assert reader.page.evaluate("document.documentElement.scrollWidth") == 375
@@ -132,19 +97,16 @@ def replay_klotski(user, reader):
 
 
 def draw_a_board_and_play_it(user):
-    def square(row, column):
-        return page.get_by_role("button", name=f"Row {row}, column {column}:")
-
     page, board = user.page, ["AA..", "AA..", "B...", "....", "...."]
     model = reference.Blocks(board, ["...."] * 3 + ["..AA"] * 2, "step")
     user.open("/new")
     user.press("Draw")
-    user.drag(middle(square(1, 1)), middle(square(2, 2)))
-    square(2, 2).focus()
+    user.draw((1, 1), (2, 2))
+    user.button("Row 2, column 2: block A").focus()
     for key in ("ArrowDown", "ArrowLeft", "Enter", "Enter"):
         page.keyboard.press(key)
     user.press("Goal")
-    user.drag(middle(square(1, 1)), middle(square(4, 3)))
+    user.draw((1, 1), (4, 3))
     user.sees("My board", "form")
     page.get_by_label("What to do").select_option("keep")
     user.press("Submit")
@@ -165,7 +127,7 @@ def draw_a_board_and_play_it(user):
     user.sees("nobody can do it better")
 
 
-def paste_and_upload(user, folder):
+def paste_and_upload(user):
     page = user.page
     user.open("/new")
     user.press("Text or file")
@@ -173,18 +135,17 @@ def paste_and_upload(user, folder):
     user.sees("Line 3: ragged grid", ".errors")
     expect(page.locator(".lines .bad")).to_have_text("3")
     expect(user.button("Submit")).to_be_disabled()
-    file = folder / "boards.txt"
-    file.write_text("1 2 3 4 5 6 7 0 8\r\n1 1 3 4 5 6 7 0 8\r\n2 1 3 4 5 6 7 8 0\r\n", "utf-16")
-    page.locator("input[type=file]").set_input_files(file)
+    boards = "1 2 3 4 5 6 7 0 8\r\n1 1 3 4 5 6 7 0 8\r\n2 1 3 4 5 6 7 8 0\r\n"
+    user.upload("boards.txt", boards.encode("utf-16"))
     user.sees("Line 2", ".errors")
     user.press("Submit 2 jobs")
-    expect(page.locator(".jobs tbody tr")).to_have_count(2)
-    user.sees("no solution", ".jobs")
+    user.sees("3 of 3 puzzles finished")
+    expect(page.locator(".jobs tbody tr")).to_contain_text(["done", "bad input", "no solution"])
+    assert b"bad input" in user.download("Download CSV")
 
 
-def test_watch_and_steer_jobs_and_see_every_family(visit):
-    user = visit()
-    page = user.page
+def test_watch_and_steer_jobs_and_see_every_family(user):
+    page = signed_in(user).page
     huge = plywave.submit("pancake:13", explore=True, name=MARKUP).id
     user.open(f"/jobs/{huge}")
     expect(page.locator("h1")).to_have_text(MARKUP)
@@ -210,8 +171,8 @@ def test_watch_and_steer_jobs_and_see_every_family(visit):
     user.sees("Several moves do that")
     user.button("Piece woody 10").press("Enter")
     user.sees("Distance left50 minutes")
-    execute("UPDATE jobs SET status = 'failed', message = '<b>why' WHERE id = 1")
-    user.open("/jobs/1")
+    execute(f"UPDATE jobs SET status = 'failed', message = '<b>why' WHERE id = {huge}")
+    user.open(f"/jobs/{huge}")
     user.sees("It failed: <b>why")
 
     names = "jam gatehouse warehouse eight breakfast jugs missionaries rings hanoi:3x3 peg:triangle"
@@ -227,3 +188,42 @@ def test_watch_and_steer_jobs_and_see_every_family(visit):
     user.sees("Workers")
     user.open(f"/jobs/{result.job.id}")
     user.sees("Not found")
+
+
+def test_signing_out_holds_for_every_tab(user):
+    other = signed_in(user).other_tab()
+    other.open("/new")
+    other.press("zurg")
+    user.press("Sign out")
+    other.sees("This server needs a token")
+    with other.page.expect_request("**/api/jobs") as sent:
+        other.page.evaluate(
+            "import('./static/js/api.js').then(api => api.get('jobs').catch(Error))"
+        )
+    assert "authorization" not in sent.value.headers
+    user.sign_in("may-change")
+    other.sees("Escape from Zurg", "form")
+
+
+def test_no_speed_is_shown_while_the_service_is_down(user, service):
+    huge = plywave.submit("pancake:13", explore=True).id
+    listing = signed_in(user).other_tab()
+    listing.open("/")
+    user.open(f"/jobs/{huge}")
+    user.sees("states/s")
+    listing.sees("states/s")
+    [web] = service.webs
+    service.kill(web)
+    user.sees("last figures that it gave")
+    for tab in (user, listing):
+        tab.misses("states/s")
+    service.start("serve", "--port", user.url.rpartition(":")[2], settings=TOKENS)
+    user.sees("states/s")
+
+    for worker in service.workers:
+        worker.send_signal(signal.SIGTERM)
+    user.sees("a part of the service is down: workers")
+    user.misses("states/s")
+    user.press(f"Cancel job {huge}")
+    user.sees("cancelled before it finished")
+    service.kill(*service.workers)

@@ -1,0 +1,130 @@
+"""For the page of a new job: the catalogue, a file's text, and what a submission would come to."""
+
+import time
+from functools import cache
+from io import BytesIO
+from itertools import takewhile
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Query, Request
+
+from plywave.client.local import LocalClient
+from plywave.common.errors import InputError
+from plywave.common.job_spec import STRATEGIES, Reading
+from plywave.common.pacing import take_a_step
+from plywave.puzzles.drawing.animation import animate
+from plywave.puzzles.drawing.scenes import scene_of
+from plywave.puzzles.errors import PuzzleError, line_of
+from plywave.puzzles.families.blocks.family import Blocks
+from plywave.puzzles.input import sources
+from plywave.puzzles.input.formats import FORMATS
+from plywave.puzzles.input.formats.entries import Entry
+from plywave.puzzles.model.puzzle import Puzzle
+from plywave.puzzles.syntax.text import read_text
+from plywave.submission import entries_or_error, load
+from plywave.web.admission import Admission, check_batch_size
+from plywave.web.config import MAX_BATCH, Config
+from plywave.web.lanes import TheTurn
+from plywave.web.replies import Json, RefusedError
+from plywave.web.routes.service import catalogue
+from plywave.web.schemas.requests import Submission, TheClient, TheConfig
+
+router = APIRouter()
+
+_MOST_LISTED = 20  # errors, or notes
+_PREVIEW_SECONDS = 3  # a mistake in a later entry is then found only on submission
+
+
+@router.get("/catalogue")
+@cache
+def pictured_catalogue() -> Any:
+    puzzles = [
+        entry._asdict() | described(sources.from_text(entry.name)[0].puzzle())
+        for entry in catalogue()
+    ]
+    return {"puzzles": puzzles, "formats": [*FORMATS], "strategies": STRATEGIES}
+
+
+@router.post("/text")
+async def text_of_file(
+    request: Request, turn: TheTurn, name: Annotated[str, Query(max_length=300)] = "the file"
+) -> Json:
+    """The body is a file's bytes, which are read as a command reads them."""
+    data = await request.body()
+    return await turn.run(lambda: Json({"text": read_text(BytesIO(data), name)}))
+
+
+@router.post("/preview")
+async def preview(body: Submission, config: TheConfig, client: TheClient, turn: TheTurn) -> Json:
+    """The first puzzle that can be read, and all that a submission would be refused for."""
+    return await turn.run(lambda: Json(_preview(body, config, client)))
+
+
+def described(puzzle: Puzzle[Any]) -> dict[str, Any]:
+    return {
+        "title": puzzle.name,
+        "kind": puzzle.kind,
+        "unit": puzzle.unit,
+        "film": animate([scene_of(puzzle, puzzle.start)]).to_json(),
+    }
+
+
+def _preview(body: Submission, config: Config, client: LocalClient) -> dict[str, Any]:
+    entries = entries_or_error(
+        "the puzzle", sources.from_text, body.puzzle, body.format, body.entry
+    )
+    admission, refusal = None, None
+    try:
+        check_batch_size(len(entries))
+        admission = Admission(config, client, body, key=None)
+    except (InputError, RefusedError) as error:
+        refusal = str(error)
+    reading = Reading(metric=body.metric, goal=body.goal, scramble=body.scramble)
+    as_written, first, errors, notes, is_solved = None, None, [], [], True
+    deadline = time.monotonic() + _PREVIEW_SECONDS
+    for entry in takewhile(lambda _: time.monotonic() < deadline, entries[:MAX_BATCH]):
+        take_a_step()
+        try:
+            as_written = as_written or entry.puzzle()
+            puzzle = load(entry, reading)
+            first = first or puzzle
+            notes.append(puzzle.note)
+            is_solved &= puzzle.is_goal(puzzle.start)
+            if admission:
+                admission.row_for(entry)
+        except (InputError, RefusedError) as error:
+            errors.append(_fault(error, entry))
+    return {
+        "count": len(entries),
+        "bad": len(errors),
+        "errors": errors[:_MOST_LISTED],
+        "refusal": refusal,
+        "notes": [*dict.fromkeys(filter(None, notes))][:_MOST_LISTED],
+        "puzzle": first and described(first),
+        "is_solved": bool(first) and is_solved,
+        "choices": as_written and _choices(as_written),
+        "board": as_written and len(entries) == 1 and _board_to_draw(as_written),
+    }
+
+
+def _fault(error: Exception, entry: Entry) -> dict[str, Any]:
+    if not isinstance(error, PuzzleError):  # it is about the options
+        return {"message": str(error), "source": entry.place}
+    return {"message": str(error), "line": line_of(error.place), "missing_key": error.missing_key}
+
+
+def _choices(puzzle: Puzzle[Any]) -> dict[str, Any]:
+    """The ways to read this puzzle that the page can offer."""
+    return {
+        "own_metric": puzzle.metric,
+        "metric": dict(puzzle.metrics),
+        "goal": ["hole-last", "hole-first"] if puzzle.kind == "tiles" else [],
+        "scramble": "scramble" in puzzle.keys,
+    }
+
+
+def _board_to_draw(puzzle: Puzzle[Any]) -> dict[str, Any] | None:
+    """The keys of a file of sliding blocks that is the same puzzle, if there is one."""
+    if not isinstance(puzzle, Blocks) or puzzle.board.gates:
+        return None
+    return puzzle.definition() | Blocks.fields(puzzle) | {"kind": Blocks.kind}

@@ -1,0 +1,104 @@
+"""For a job's page: its puzzle, its solutions as films, and the way to play it."""
+
+from copy import copy
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Query, Request
+
+from plywave.client.local import LocalClient
+from plywave.common.status import UNENDED
+from plywave.common.units import from_digits, to_digits
+from plywave.job import Job
+from plywave.puzzles.drawing.animation import animate
+from plywave.puzzles.drawing.scenes import scene_of
+from plywave.puzzles.syntax.toml_writer import to_toml
+from plywave.queries.solutions import MAX_FRAMES
+from plywave.services.estimation import estimate
+from plywave.web.lanes import Lane, TheTurn
+from plywave.web.replies import Json, RefusedError
+from plywave.web.routes.dashboard.form import described
+from plywave.web.schemas.requests import Digits, TheClient, TheJob
+
+router = APIRouter(prefix="/jobs/{id}")
+
+_MOVES_A_FILM = 1000
+
+
+@router.get("")
+def brief_status(job: TheJob) -> Json:
+    return Json(job._summary())
+
+
+@router.get("/puzzle")
+async def puzzle_of(job: TheJob, client: TheClient, turn: TheTurn) -> Json:
+    """Without its code, a Python puzzle has no picture. It never has a text."""
+
+    def about() -> Json:
+        entry, row = client.batches.entry_of(job.id), job._row
+        known: dict[str, Any] = {"unit": job._puzzle.unit, "source": entry and entry.source}
+        known |= {"strategy": row.strategy_choice, "symmetry": row.symmetry}
+        if not job._has_rules():
+            return Json(known | {"film": None, "text": None})
+        puzzle = job._stored.playable
+        known["text"] = None if job.kind == "python" else to_toml(_definition(job))
+        known["reachable"] = puzzle.reachable and to_digits(puzzle.reachable)
+        return Json(known | described(puzzle) | {"separator": job._move_separator})
+
+    return await turn.run(about)
+
+
+@router.get("/replay")
+async def replay(
+    job: TheJob,
+    turn: TheTurn,
+    rank: Annotated[Digits | None, Query()] = None,
+    step: Annotated[int, Query(ge=0)] = 0,
+) -> Json:
+    """A solution, with a film of the part that holds move `step`. Without a rank, a random one."""
+
+    def filmed() -> Json:
+        job._stored.require_solutions()
+        one = next(job.random_solutions()) if rank is None else job.solution(from_digits(rank))
+        first = max(0, min(step, len(one.moves)) - 1) // _MOVES_A_FILM * _MOVES_A_FILM
+        positions = [one._puzzle.start, *(move.position for move in one._path)]
+        part = positions[first : first + _MOVES_A_FILM + 1]
+        film = animate(scene_of(one._puzzle, position) for position in part).to_json()
+        has_picture = len(one.moves) < MAX_FRAMES
+        return Json(one.to_json() | {"first": first, "film": film, "has_picture": has_picture})
+
+    return await turn.run(filmed)
+
+
+@router.get("/exploration")
+async def exploration(job: TheJob, client: TheClient, turn: TheTurn) -> Json:
+    """The job on which this one's puzzle can be played, now or once it is done; or null."""
+    return await turn.run(lambda: Json(_exploration(job, client)))
+
+
+@router.post("/estimate")
+async def size_of(job: TheJob, request: Request) -> Json:
+    """It searches for some seconds, so it has a lane of its own."""
+    if job.kind == "python":
+        raise RefusedError(409, "a server explores no Python puzzle")
+    lane: Lane = request.app.state.estimates
+    return await lane.run("", lambda: Json(estimate(_definition(job)).to_json()))
+
+
+def _definition(job: Job) -> dict[str, Any]:
+    """The job's puzzle, with the budget that its solutions had to keep to."""
+    puzzle, budget = copy(job._puzzle), job._row.budget
+    if budget is not None and job.mode != "explore":
+        puzzle.budget = budget
+    return puzzle.definition()
+
+
+def _exploration(job: Job, client: LocalClient) -> dict[str, Any] | None:
+    """A finished one is best. Equal fingerprints are not enough: the letters may differ."""
+    wanted = _definition(job) | {"name": None}
+    rows = [
+        row
+        for row in client.jobs.having("fingerprint", [job._row.fingerprint])
+        if row.keep and row.status in ("done", *UNENDED) and row.puzzle | {"name": None} == wanted
+    ]
+    best = min(rows, key=lambda row: (row.status != "done", row.id), default=None)
+    return {"id": best.id, "status": best.status} if best else None

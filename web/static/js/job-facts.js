@@ -1,0 +1,127 @@
+// A job in figures and sentences.
+
+import { routeTo } from "./address.js";
+import { figure, h } from "./dom.js";
+import {
+  compact,
+  counted,
+  dateTime,
+  duration,
+  exact,
+  plural,
+  sentence,
+  short,
+  size,
+  withUnit,
+} from "./format.js";
+import { isCutOff, isStalled } from "./health.js";
+import { batchOf, isActive } from "./job-controls.js";
+import { down } from "./state.js";
+import { inPageWords, sourceInWords } from "./words.js";
+
+const FINDS = {
+  solve: "every cheapest solution",
+  all: "every plan within the budget",
+  explore: "every position",
+};
+
+const standsStill = (job) => isCutOff() || (job.service && isStalled());
+
+/** What the user should know of how the job stands, and what to do next: pairs of tone and text. */
+export function noticesOf(job, puzzle) {
+  const message = job.message ?? job.progress?.message;
+  const again = puzzle.text ? "You can edit it and run it again." : "A command can run it again.";
+  if (job.solved === false) return [["warn", `${whyUnsolved(job, puzzle)} ${again}`]];
+  if (job.status === "cancelled")
+    return [["warn", `It was cancelled before it finished, so it has no result. ${again}`]];
+  if (job.status === "failed") return [["bad", inPageWords(`it failed: ${message}`)]];
+  if (job.status === "stopped") {
+    const how = job.service
+      ? "With a higher limit"
+      : "On the machine that ran it, with a higher limit,";
+    return [["warn", `${inPageWords(`it stopped: ${message}`)} ${how} it goes on from here.`]];
+  }
+  return [
+    isActive(job) && standsStill(job) && ["bad", outage()],
+    message && ["warn", inPageWords(message)],
+  ].filter(Boolean);
+}
+
+function whyUnsolved({ message, budget }, { unit }) {
+  if (message) return inPageWords(`proved to have no solution: ${message}`);
+  if (budget === null) return "Proved to have no solution: no moves lead to the goal.";
+  return `Proved to have no solution within the budget of ${withUnit(budget, unit)}.`;
+}
+
+function outage() {
+  if (isCutOff()) return "The service does not answer. These are the last figures that it gave.";
+  return `This job waits while a part of the service is down: ${down.value.join(", ")}.`;
+}
+
+export function figuresOf(job, puzzle) {
+  return job.progress ? liveFigures(job.progress, !standsStill(job)) : resultFigures(job, puzzle);
+}
+
+function liveFigures(now, isMoving) {
+  const chunks = now.chunks > 0 && `(${exact(now.chunks_done)}/${exact(now.chunks)} done)`;
+  return [
+    figure("Level", exact(now.cost), `(+${compact(now.new_states)})`),
+    figure("Positions", short(now.states)),
+    isMoving && figure("Speed", compact(now.rate), "states/s"),
+    figure("Memory", size(now.memory), now.memory_limit > 0 && `of ${size(now.memory_limit)}`),
+    isMoving && figure("Chunks in flight", exact(now.chunks_in_flight), chunks),
+  ];
+}
+
+function resultFigures(job, { unit }) {
+  const origin = job.answered_from;
+  return [
+    job.solved && figure("Best", exact(job.cost), plural(job.cost, unit)),
+    job.solved && figure(job.mode === "all" ? "Plans" : "Solutions", short(job.solution_count)),
+    job.solved && figure("Goal positions", short(job.goal_positions)),
+    figure(job.status === "done" ? "Positions" : "Positions so far", short(job.states)),
+    job.farthest != null && figure("Farthest", exact(job.farthest), plural(job.farthest, unit)),
+    origin
+      ? figure("Answered from", h("a", { href: `#/jobs/${origin}` }, `job ${origin}`))
+      : figure("Time", duration(job.seconds)),
+  ];
+}
+
+export function progressText(job) {
+  const now = job.progress;
+  const share =
+    now.total &&
+    `${((100 * now.states) / Number(now.total)).toFixed(1)}% of ${short(now.total)} positions`;
+  if (standsStill(job)) return share && sentence(share);
+  const timeLeft = now.seconds_left && `about ${duration(now.seconds_left)} left`;
+  const parts = [now.phase, now.stage, counted(now.workers, "worker"), share, timeLeft];
+  return sentence(parts.filter(Boolean).join(" · "));
+}
+
+/** The terms and values of a description list. */
+export function factsOf(job, { source }) {
+  const limits = [
+    job.max_states && counted(job.max_states, "position"),
+    job.memory_limit && size(job.memory_limit),
+    job.time_limit && duration(job.time_limit),
+  ];
+  const symmetries = job.symmetries > 1 ? `, with ${job.symmetries} symmetries` : "";
+  const facts = [
+    ["Job", `#${job.id}, ${job.kind}${job.metric ? `, by ${job.metric}` : ""}`],
+    ["Finds", FINDS[job.mode] + (job.keep ? ", with its distance" : "")],
+    ["Budget", job.budget !== null && exact(job.budget)],
+    ["Solutions", job.solution_count?.length > 11 && exact(job.solution_count)],
+    ["Strategy", job.strategy + symmetries + (job.reason ? `: ${job.reason}` : "")],
+    ["Limits", job.status !== "done" && limits.filter(Boolean).join(", ")],
+    ["Source", source && sourceInWords(source)],
+    ["Tags", job.tags.length > 0 && h(".row", {}, job.tags.map(tagLink))],
+    ["Submitted", dateTime(job.created_at)],
+  ];
+  return facts
+    .filter(([, value]) => value)
+    .map(([name, value]) => [h("dt", {}, name), h("dd", {}, value)]);
+}
+
+/** A link to a batch's own page, or to the jobs with any other tag. */
+export const tagLink = (tag) =>
+  h("a", { href: batchOf(tag) ? `#/batches/${batchOf(tag)}` : routeTo("/", { tag }) }, tag);

@@ -1,0 +1,90 @@
+// The rows of a table of jobs, which the list of all jobs and a batch's page share.
+
+import { fillOnChange, h } from "./dom.js";
+import { duration, exact, short } from "./format.js";
+import { badge, controlButtons, progressBar } from "./job-controls.js";
+import { tagLink } from "./job-facts.js";
+
+const COLUMNS = [
+  ["", "Job"],
+  ["", "Status"],
+  [".number", "Cost"],
+  [".number.wide-only", "Solutions"],
+  [".number.wide-only", "Positions"],
+  [".number.wide-only", "Time"],
+  ["", ""],
+];
+
+export class JobTable {
+  body = h("tbody");
+  rows = new Map();
+
+  /** `onChanged` is called when one of its buttons has changed a job. */
+  constructor(onChanged) {
+    const titles = COLUMNS.map(([classes, title]) =>
+      h(`${title ? "th" : "td"}${classes}`, {}, title),
+    );
+    this.element = h(
+      "table.jobs",
+      { hidden: true },
+      h("thead", {}, h("tr", {}, titles)),
+      this.body,
+    );
+    this.onChanged = onChanged;
+  }
+
+  /** Each entry has a `job`, or else an `error`, and may have a `source`. Rows keep their focus. */
+  show(entries) {
+    const keyed = entries.map((entry, at) => [entry.job?.id ?? `${at} ${entry.source}`, entry]);
+    this.rows = new Map(keyed.map(([key, entry]) => [key, this.rowOf(entry, this.rows.get(key))]));
+    const wanted = new Set(this.rows.values());
+    for (const row of [...this.body.children]) if (!wanted.has(row)) row.remove();
+    for (const [index, row] of [...wanted].entries())
+      if (this.body.children[index] !== row)
+        this.body.insertBefore(row, this.body.children[index] ?? null);
+    this.element.hidden = !entries.length;
+  }
+
+  rowOf({ job, source, error }, row) {
+    if (!job) return row ?? errorRow(source, error);
+    row ??= h(
+      "tr",
+      {},
+      COLUMNS.map(([classes]) => h(`td${classes}`)),
+    );
+    const [name, status, cost, solutions, states, time, actions] = row.cells;
+    fillOnChange(name, job.name, () => [
+      h("a.title", { href: `#/jobs/${job.id}` }, job.name),
+      h(".faint", {}, about(job, source)),
+    ]);
+    fillOnChange(status, [job.status, job.progress?.states], () => [badge(job), progressBar(job)]);
+    fillOnChange(cost, [job.solved, job.cost], () =>
+      job.solved === false ? "no solution" : job.solved && exact(job.cost),
+    );
+    fillOnChange(solutions, job.solution_count, () => job.solved && short(job.solution_count));
+    fillOnChange(states, job.states, () => short(job.states));
+    fillOnChange(time, [job.seconds, job.answered_from], () =>
+      job.answered_from ? "stored" : duration(job.seconds),
+    );
+    fillOnChange(actions, job.status, () =>
+      h(".row", {}, controlButtons(job, ".small", this.onChanged)),
+    );
+    return row;
+  }
+}
+
+/** In a batch, all jobs have the same tags, and their sources tell them apart. */
+function about(job, source) {
+  const parts = [source, `#${job.id}`, job.kind, job.mode !== "solve" && job.mode];
+  const tags = source ? [] : job.tags.map(tagLink);
+  return [...parts.filter(Boolean), ...tags].flatMap((part, at) => (at ? [" · ", part] : [part]));
+}
+
+const errorRow = (source, error) =>
+  h(
+    "tr",
+    {},
+    h("td", {}, h("span.title", {}, source)),
+    h("td", {}, h("span.badge.bad", {}, "bad input")),
+    h("td.error", { colspan: COLUMNS.length - 2 }, error),
+  );

@@ -33,6 +33,10 @@ class Area(NamedTuple):
             sprite.y + max(box.y + box.height for box in boxes),
         )
 
+    @property
+    def middle(self) -> tuple[float, float]:
+        return (self.left + self.right) / 2, (self.top + self.bottom) / 2
+
     def grown(self, across: float, down: float) -> "Area":
         return Area(self.left - across, self.top - down, self.right + across, self.bottom + down)
 
@@ -57,8 +61,12 @@ class HasGestures(Protocol):
 
 def gestures_of(puzzle: Puzzle[Position], position: Position) -> Iterator[Gesture]:
     if isinstance(puzzle, HasGestures):
-        yield from puzzle.gestures(position)
-        return
+        return puzzle.gestures(position)
+    return gestures_to_places(puzzle, position)
+
+
+def gestures_to_places(puzzle: Puzzle[Position], position: Position) -> Iterator[Gesture]:
+    """Each piece that a move shifts may be dragged to where that move puts it."""
     before = dict(enumerate(scene_of(puzzle, position).pieces))
     for move in islice(puzzle.moves(position), MOST_MOVES):
         moved = moved_pieces(before, scene_of(puzzle, move.position).pieces)
@@ -78,8 +86,7 @@ def moved_pieces(before: dict[int, Sprite], pieces: list[Sprite]) -> dict[int, S
 def on_squares(moves: tuple[str, ...], piece: Sprite, down: int, across: int) -> Gesture:
     """Take a piece so many squares. A drop counts for the square that is nearest to it."""
     to = piece._replace(x=piece.x + across, y=piece.y + down)
-    left, top, right, bottom = Area.of(to)
-    x, y = (left + right) / 2, (top + bottom) / 2
+    x, y = Area.of(to).middle
     arrow = _arrow(across, down) if len(moves) == 1 else None
     return Gesture(moves, piece, to, Area(x, y, x, y).grown(0.5, 0.5), arrow)
 

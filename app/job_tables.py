@@ -12,7 +12,6 @@ from plywave.common.wording import printable
 if TYPE_CHECKING:
     from plywave.batch_entries import Result
     from plywave.job import Job
-    from plywave.queries.stats import Stats
 
 BATCH_COLUMNS = ("job", "result", "cost", "solutions", "states", "source", "name")
 _JOB_COLUMNS = (
@@ -29,8 +28,11 @@ def jobs_table(jobs: Iterable[Job]) -> Table:
     return Table([*_JOB_COLUMNS, "tags", "farthest"], map(row, jobs))
 
 
-def levels_table(figures: Stats) -> Table:
+def levels_table(job: Job) -> Table:
+    figures = job.stats()
     ahead, behind = dict(figures.levels), dict(figures.distances)
+    if job.all_starts:
+        ahead, behind = {}, ahead
     rows = ([cost, ahead.get(cost), behind.get(cost)] for cost in sorted(ahead | behind))
     return Table(["cost", "states_from_start", "states_to_goal"], rows)
 

@@ -10,7 +10,7 @@ from plywave.batch_entries import submission_among
 from plywave.client.base import for_the_service
 from plywave.client.local import LocalClient
 from plywave.common.errors import PlywaveError
-from plywave.common.job_spec import LIMITS, mode_of
+from plywave.common.job_spec import LIMITS, ONLY_EXPLORING, mode_of
 from plywave.common.status import ACTIVE
 from plywave.db.batches import NewBatch
 from plywave.db.jobs import check_storable, row_of
@@ -34,7 +34,8 @@ class Admission:
     def __init__(self, config: Config, client: LocalClient, body: Options, key: str | None) -> None:
         self._config, self._client = config, client
         options: dict[str, Any] = body.model_dump(include={*Options.model_fields})
-        mode = mode_of(options.pop("all"), options.pop("explore"), options["keep"])
+        keeps = any(map(options.get, ONLY_EXPLORING))
+        mode = mode_of(options.pop("all"), options.pop("explore"), keeps)
         self._spec, self._reading = check_all_options(mode, options)
         self._limits = capped(config, client, vars(self._spec))
         self.key = None if key is None else _digest(key)

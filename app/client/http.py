@@ -35,6 +35,7 @@ from plywave.db.models import JobRow
 from plywave.db.records import from_record
 from plywave.db.results import PageEntry
 from plywave.job import Job
+from plywave.puzzles.model.puzzle import UNCONFINED
 from plywave.worker.protocol.status import Worker
 
 _RECONNECT_SECONDS = 0.5
@@ -71,7 +72,8 @@ class HttpClient(Client):
         if spec.puzzle.definition["kind"] == "python":
             raise InputError("a server takes no Python puzzles; unset PLYWAVE_URL to run it here")
         body = msgspec.to_builtins(for_the_service(spec).changed_options())
-        body |= {"puzzle": json.dumps(spec.puzzle.definition), "format": "json"}
+        keys = {key: value for key, value in spec.puzzle.definition.items() if key != UNCONFINED}
+        body |= {"puzzle": json.dumps(keys), "format": "json"}
         body |= {"all": spec.mode == "all", "explore": spec.mode == "explore"}
         once = {"Idempotency-Key": secrets.token_hex(16)}
         try:

@@ -7,7 +7,7 @@ from plywave.batch_entries import Result as Result
 from plywave.batch_entries import submission_among
 from plywave.client.connection import connect
 from plywave.common.errors import InputError
-from plywave.common.job_spec import mode_of
+from plywave.common.job_spec import ONLY_EXPLORING, mode_of
 from plywave.puzzles.input import sources
 from plywave.puzzles.input.formats.entries import Entry
 from plywave.submission import (
@@ -32,7 +32,7 @@ def solve_many(
 
     `progress` is called with the number that are done, and the number in all.
     """
-    mode = mode_of(all, explore, keep=not wait and bool(options.get("keep")))
+    mode = mode_of(all, explore, keep=not wait and any(map(options.get, ONLY_EXPLORING)))
     spec, reading = check_all_options(mode, options)
     entries, batch = gather(puzzles, reading.format, reading.entry), connect().batch(wait)
     errors: dict[int, str] = {}

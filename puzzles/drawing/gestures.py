@@ -14,6 +14,7 @@ from plywave.puzzles.model.puzzle import Puzzle
 from plywave.puzzles.model.rules import Position
 
 MOST_MOVES = 300  # of one position, since each is drawn
+_MOST_GESTURES = 10_000
 _SLACK = 0.1  # squares by which a drop may miss its place
 
 
@@ -61,7 +62,7 @@ class HasGestures(Protocol):
 
 def gestures_of(puzzle: Puzzle[Position], position: Position) -> Iterator[Gesture]:
     if isinstance(puzzle, HasGestures):
-        return puzzle.gestures(position)
+        return islice(puzzle.gestures(position), _MOST_GESTURES)
     return gestures_to_places(puzzle, position)
 
 

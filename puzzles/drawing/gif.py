@@ -7,6 +7,7 @@ from itertools import pairwise
 
 from PIL import Image, ImageDraw, ImageFont
 
+from plywave.common.pacing import take_a_step
 from plywave.puzzles.drawing import paints
 from plywave.puzzles.drawing.animation import Animation, Frame
 from plywave.puzzles.drawing.scenes import Sprite
@@ -21,6 +22,7 @@ def render(animation: Animation) -> bytes:
     scale = _FINER * paints.scale(width, height) * (1 if len(animation.frames) <= 1000 else 0.5)
 
     def drawn(on: Image.Image, sprites: Iterable[Sprite]) -> Image.Image:
+        take_a_step()
         pen = ImageDraw.Draw(image := on.copy())
         for _, x, y, look in sprites:
             corners = [(scale * (x + b.x - left), scale * (y + b.y - top)) for b in look.boxes]

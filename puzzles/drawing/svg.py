@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from html import escape
 from itertools import groupby
 
+from plywave.common.pacing import take_a_step
 from plywave.puzzles.drawing import paints
 from plywave.puzzles.drawing.animation import Animation
 from plywave.puzzles.drawing.scenes import Look, Sprite
@@ -25,6 +26,7 @@ def render(animation: Animation) -> str:
         ),
     ]
     for number in dict.fromkeys(number for frame in animation.frames for number in frame):
+        take_a_step()
         track = [frame.get(number) for frame in animation.frames]
         parts += (_piece(look, track) for look in dict.fromkeys(s.look for s in track if s))
     return "\n".join([*parts, "</svg>\n"])

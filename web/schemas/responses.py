@@ -74,6 +74,7 @@ class BriefJob(BaseModel):
     seconds: float
     tags: list[str]
     keep: bool
+    all_starts: bool
     strategy: str
     symmetries: int
     reason: str | None

@@ -75,7 +75,8 @@ def test_draw_submit_watch_save_and_play(user, url, tmp_path):
     user.press("Play it yourself")
     piece = user.find("Piece A")
     square = piece.rect["width"] // 2
-    ActionChains(driver, duration=0).drag_and_drop_by_offset(piece, 2 * square, 0).perform()
+    drag = ActionChains(driver, duration=0).move_to_element_with_offset(piece, -square // 2, 0)
+    drag.click_and_hold().move_by_offset(2 * square, 0).release().perform()
     ActionChains(driver).send_keys(Keys.DOWN * 3).perform()
     user.sees("nobody can do it better")
     driver.refresh()

@@ -146,6 +146,13 @@ def test_equal_submissions_search_once_though_the_server_limits_both(web):
     assert [claim.id for claim in lead.claim([1, 2, 3])] == [1, 3]
 
 
+def test_all_starts_needs_no_other_option(web, monkeypatch):
+    assert submit(web, "jam", all_starts=True).json()["mode"] == "explore"
+    assert plywave.solve_many(["jam"], wait=False, all_starts=True)[0].job.all_starts
+    monkeypatch.setenv("PLYWAVE_URL", str(web.base_url))
+    assert plywave.submit("jam", all_starts=True).all_starts
+
+
 def test_hints(web):
     plywave.explore("eight", keep=True)
     assert web.post("/api/jobs/1/hint").json()["distance"] == 31

@@ -19,6 +19,7 @@ from plywave.puzzles.families.blocks.family import Blocks
 from plywave.puzzles.input import sources
 from plywave.puzzles.input.formats import FORMATS
 from plywave.puzzles.input.formats.entries import Entry
+from plywave.puzzles.model.goals import why_not_from_goals
 from plywave.puzzles.model.puzzle import Puzzle
 from plywave.puzzles.syntax.text import read_text
 from plywave.submission import entries_or_error, load
@@ -102,6 +103,7 @@ def _preview(body: Submission, config: Config, client: LocalClient) -> dict[str,
         "notes": [*dict.fromkeys(filter(None, notes))][:_MOST_LISTED],
         "puzzle": first and described(first),
         "is_solved": bool(first) and is_solved,
+        "has_hardest": bool(first and len(entries) == 1 and _has_hardest(first, config)),
         "choices": as_written and _choices(as_written),
         "board": as_written and len(entries) == 1 and _board_to_draw(as_written),
     }
@@ -111,6 +113,12 @@ def _fault(error: Exception, entry: Entry) -> dict[str, Any]:
     if not isinstance(error, PuzzleError):  # it is about the options
         return {"message": str(error), "source": entry.place}
     return {"message": str(error), "line": line_of(error.place), "missing_key": error.missing_key}
+
+
+def _has_hardest(puzzle: Puzzle[Any], config: Config) -> bool:
+    """Whether a search could go back from all of its goals."""
+    is_too_large = (puzzle.reachable or 0) > config.limits["max_states"]
+    return not (is_too_large or why_not_from_goals(puzzle.unconfined()))
 
 
 def _choices(puzzle: Puzzle[Any]) -> dict[str, Any]:

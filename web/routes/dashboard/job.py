@@ -6,11 +6,12 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query, Request
 
 from plywave.client.local import LocalClient
-from plywave.common.status import UNENDED
+from plywave.common.status import ACTIVE, RESTING
 from plywave.common.units import from_digits, to_digits
 from plywave.job import Job
 from plywave.puzzles.drawing.animation import animate
 from plywave.puzzles.drawing.scenes import scene_of
+from plywave.puzzles.model.puzzle import UNCONFINED
 from plywave.puzzles.syntax.toml_writer import to_toml
 from plywave.queries.solutions import MAX_FRAMES
 from plywave.services.estimation import estimate
@@ -22,6 +23,7 @@ from plywave.web.schemas.requests import Digits, TheClient, TheJob
 router = APIRouter(prefix="/jobs/{id}")
 
 _MOVES_A_FILM = 1000
+_OF_USE = ("done", *ACTIVE, *RESTING)
 
 
 @router.get("")
@@ -89,7 +91,7 @@ def _definition(job: Job) -> dict[str, Any]:
     puzzle, budget = copy(job._puzzle), job._row.budget
     if budget is not None and job.mode != "explore":
         puzzle.budget = budget
-    return puzzle.definition()
+    return {key: value for key, value in puzzle.definition().items() if key != UNCONFINED}
 
 
 def _exploration(job: Job, client: LocalClient) -> dict[str, Any] | None:
@@ -98,7 +100,7 @@ def _exploration(job: Job, client: LocalClient) -> dict[str, Any] | None:
     rows = [
         row
         for row in client.jobs.having("fingerprint", [job._row.fingerprint])
-        if row.keep and row.status in ("done", *UNENDED) and row.puzzle | {"name": None} == wanted
+        if row.keep and row.status in _OF_USE and row.puzzle | {"name": None} == wanted
     ]
     best = min(rows, key=lambda row: (row.status != "done", row.id), default=None)
     return {"id": best.id, "status": best.status} if best else None

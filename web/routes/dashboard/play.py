@@ -67,16 +67,18 @@ def _joined(rules: Puzzle[Any], path: Sequence[Move[Any]]) -> list[Move[Any]]:
     """Where moves are played a square at a time, those that add up to one count as one."""
     if not isinstance(rules, PlaysMoves):
         return list(path)
-    joined: list[Move[Any]] = []
+    joined = [Move("", 0, rules.start)]
+
+    def one_move(origin: Move[Any], end: Move[Any]) -> Move[Any] | None:
+        return next((m for m in rules.moves(origin.position) if m.position == end.position), None)
+
     for move in path:
         take_a_step()
-        if joined and joined[-1].cost and move.cost:
-            origin = joined[-2].position if len(joined) > 1 else rules.start
-            if both := next((m for m in rules.moves(origin) if m.position == move.position), None):
-                joined[-1] = both
-                continue
-        joined.append(move)
-    return joined
+        if move.cost and joined[-1].cost and (both := one_move(joined[-2], move)):
+            joined[-1] = both
+        else:  # by the name that solutions give it
+            joined.append((one_move(joined[-1], move) if move.cost else None) or move)
+    return joined[1:]
 
 
 def _choices(

@@ -20,7 +20,7 @@ router = APIRouter(prefix="/jobs/{id}")
 @router.get("/levels.csv", response_class=Csv)
 async def levels(job: TheJob, turn: TheTurn) -> Csv:
     name = f"job-{job.id}-levels.csv"
-    return await turn.run(lambda: csv_file(name, levels_table(job.stats())))
+    return await turn.run(lambda: csv_file(name, levels_table(job)))
 
 
 @router.get("/animation", response_class=Response)

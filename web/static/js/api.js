@@ -44,7 +44,12 @@ export function post(path, body = {}, { headers, signal } = {}) {
 
 export function postFile(path, file) {
   const headers = { "Content-Type": "application/octet-stream" };
-  return request(path, { method: "POST", query: { name: file.name }, headers, body: file });
+  return request(path, {
+    method: "POST",
+    query: { name: `the file ${file.name}` },
+    headers,
+    body: file,
+  });
 }
 
 export const remove = (path) => request(path, { method: "DELETE" });

@@ -87,9 +87,9 @@ function outcomeOf({ job }) {
   return { true: "solved", false: "no solution", null: "explored" }[job.solved];
 }
 
-/** The row names the source, so its error need not. */
-const inWords = ({ job, source, error }) => ({
-  job,
-  source: sourceInWords(source),
-  error: error && inPageWords(error.replace(`${source}: `, "")),
-});
+/** The row names the source, so its error need name neither that nor its file. */
+function inWords({ job, source, error }) {
+  const file = source.replace(/, line \d+$/, "");
+  const cause = error?.replace(`${source}: `, "").replace(`${file}, line`, "line");
+  return { job, source: sourceInWords(source), error: cause && inPageWords(cause) };
+}

@@ -49,13 +49,16 @@ const TOOLS = [
   {
     label: "Goal",
     apply: drawGoal,
-    advice: "Drag a block to where it must end. Click it to end where it is, or to end anywhere.",
+    advice:
+      "Drag a block to where it must end. A click takes its goal away, or puts it right there.",
   },
   { label: "Erase", apply: erase, advice: "Drag over what should go." },
 ];
 // The keys of a file that a box can be ticked for: each one's value if it is, and its label.
 const SWITCHES = {
   rails: [true, "Blocks move only along their length, as in Rush Hour"],
+  match: ["shape", "Any block of the right shape may fill a goal"],
+  anywhere: [true, "The goal's arrangement may be anywhere on the board"],
 };
 const UNDRAWABLE =
   `Only sliding blocks with one goal can be drawn, on up to ${LARGEST_SIDE} by ${LARGEST_SIDE} ` +

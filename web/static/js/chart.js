@@ -20,8 +20,8 @@ export class LevelChart {
   tooltip = h(".tooltip");
   element = h(".chart", { role: "img" }, this.plot, this.tooltip);
 
-  constructor(unit, signal) {
-    this.unit = unit;
+  constructor(caption, signal) {
+    this.caption = caption;
     const observer = new ResizeObserver(() => this.draw());
     observer.observe(this.element);
     signal.addEventListener("abort", () => observer.disconnect());
@@ -72,7 +72,7 @@ export class LevelChart {
         svg("text.states", { x: left - 6, y: y(states) + 4 }, compact(states)),
       ]),
       costTicks.map((cost) => svg("text", { x: x(cost), y: bottom + 16 }, exact(cost))),
-      svg("text.unit", { x: (left + right) / 2, y: bottom + 38 }, `${this.unit} from the start`),
+      svg("text.unit", { x: (left + right) / 2, y: bottom + 38 }, this.caption),
       levels.length > MOST_BARS ? area(this.points, bottom) : bars(this.points, bottom, barWidth),
     );
   }

@@ -56,11 +56,11 @@ export const button = (classes, label, onclick, more) =>
 /** Wrap an action so that a call does nothing while an earlier one is under way. */
 export function onceAtATime(action) {
   let isBusy = false;
-  return async () => {
+  return async (...given) => {
     if (isBusy) return;
     isBusy = true;
     try {
-      await action();
+      await action(...given);
     } finally {
       isBusy = false;
     }

@@ -159,9 +159,14 @@ export function fromKeys({ kind, board, goal, ...keys }) {
   const cells = without(Object.fromEntries(cellsOf(board)), (_, label) => label === HOLE);
   const drawing = { width, height, cells, goals: {}, keys };
   const wanted = cellsOf(goal).filter(([, label]) => isBlock(label));
-  for (const [square, label] of wanted)
-    drawing.goals[label] ??= minus(square, squaresOf(drawing, label)[0] ?? square);
-  const drawn = goalOf(drawing).cells;
-  const isExact = wanted.every(([square, label]) => drawn[square] === label);
-  return isExact && wanted.length === Object.keys(drawn).length ? drawing : null;
+  const shapeOf = (squares) => String(squares.map((square) => minus(square, squares[0])));
+  for (const [label, outline] of Map.groupBy(wanted, ([, label]) => label)) {
+    // A goal by shape may have any letters, but a drawn goal belongs to one block.
+    const squares = outline.map(([square]) => square);
+    const fills = (one) =>
+      !(one in drawing.goals) && shapeOf(squaresOf(drawing, one)) === shapeOf(squares);
+    const block = [label, ...Object.values(cells).filter(isBlock)].find(fills);
+    drawing.goals[block] = minus(squares[0], squaresOf(drawing, block)[0]);
+  }
+  return goalOf(drawing).misfits.length ? null : drawing;
 }

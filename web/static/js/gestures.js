@@ -26,8 +26,8 @@ export class Gestures {
   ghosts = new Map(); // each ghost's element, with its gesture
 
   /**
-   * The `player` has `inTurn(action)`, `make(moves)`, `ask(candidates)` for a gesture that may mean
-   * several moves or needs more pieces, and `decline()` for one that means none.
+   * The `player` has `inTurn(action)`, `make(moves)`, `ask(gestures)` for an input that leaves a
+   * choice among those, and `decline()` for one that means no move.
    */
   constructor(stage, player, signal) {
     Object.assign(this, { stage, player });
@@ -113,7 +113,7 @@ export class Gestures {
     const meant = distinct(complete);
     if (meant.length === 1) return this.player.make(meant[0]);
     this.mark(picked, open);
-    this.player.ask(meant.length ? meant : distinct(open));
+    this.player.ask(meant.length ? complete : open);
   }
 
   /** Pick a piece, or let go of one that is picked. */
@@ -125,7 +125,7 @@ export class Gestures {
     const { picked, open, complete } = this.narrowed(element, this.waysOf(element));
     if (open.length === 1 && complete[0]?.tap) return this.player.make(open[0].moves);
     this.mark(picked, open);
-    this.player.ask(distinct(open));
+    this.player.ask(open);
   }
 
   /** Of several places, the one with the fewest moves is meant, and then the nearest. */

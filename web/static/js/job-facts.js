@@ -23,6 +23,7 @@ const FINDS = {
   solve: "every cheapest solution",
   all: "every plan within the budget",
   explore: "every position",
+  all_starts: "every start that can reach the goal",
 };
 
 const standsStill = (job) => isCutOff() || (job.service && isStalled());
@@ -75,12 +76,15 @@ function liveFigures(now, isMoving) {
 
 function resultFigures(job, { unit }) {
   const origin = job.answered_from;
+  const [positions, farthest] = job.all_starts
+    ? ["Solvable starts", "Hardest"]
+    : ["Positions", "Farthest"];
   return [
     job.solved && figure("Best", exact(job.cost), plural(job.cost, unit)),
     job.solved && figure(job.mode === "all" ? "Plans" : "Solutions", short(job.solution_count)),
     job.solved && figure("Goal positions", short(job.goal_positions)),
-    figure(job.status === "done" ? "Positions" : "Positions so far", short(job.states)),
-    job.farthest != null && figure("Farthest", exact(job.farthest), plural(job.farthest, unit)),
+    figure(job.status === "done" ? positions : `${positions} so far`, short(job.states)),
+    job.farthest != null && figure(farthest, exact(job.farthest), plural(job.farthest, unit)),
     origin
       ? figure("Answered from", h("a", { href: `#/jobs/${origin}` }, `job ${origin}`))
       : figure("Time", duration(job.seconds)),
@@ -108,7 +112,10 @@ export function factsOf(job, { source }) {
   const symmetries = job.symmetries > 1 ? `, with ${job.symmetries} symmetries` : "";
   const facts = [
     ["Job", `#${job.id}, ${job.kind}${job.metric ? `, by ${job.metric}` : ""}`],
-    ["Finds", FINDS[job.mode] + (job.keep ? ", with its distance" : "")],
+    [
+      "Finds",
+      FINDS[job.all_starts ? "all_starts" : job.mode] + (job.keep ? ", with its distance" : ""),
+    ],
     ["Budget", job.budget !== null && exact(job.budget)],
     ["Solutions", job.solution_count?.length > 11 && exact(job.solution_count)],
     ["Strategy", job.strategy + symmetries + (job.reason ? `: ${job.reason}` : "")],

@@ -75,7 +75,8 @@ export class JobTable {
 
 /** In a batch, all jobs have the same tags, and their sources tell them apart. */
 function about(job, source) {
-  const parts = [source, `#${job.id}`, job.kind, job.mode !== "solve" && job.mode];
+  const mode = job.all_starts ? "all starts" : job.mode !== "solve" && job.mode;
+  const parts = [source, `#${job.id}`, job.kind, mode];
   const tags = source ? [] : job.tags.map(tagLink);
   return [...parts.filter(Boolean), ...tags].flatMap((part, at) => (at ? [" · ", part] : [part]));
 }

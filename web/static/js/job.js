@@ -14,8 +14,10 @@ import { replayPanel } from "./replay.js";
 import { copyButton, downloadButton, saveButton } from "./saving.js";
 import { Stage } from "./stage.js";
 import { down, mayChange } from "./state.js";
-import { wayToPlay } from "./way-to-play.js";
+import { hardestRoute, wayToPlay } from "./way-to-play.js";
 import { inPageWords } from "./words.js";
+
+const OPENS_IN_PLAY = "The hardest start opens in Play as soon as it is found.";
 
 export async function jobPage(page, { id, query, signal }) {
   const [first, puzzle] = await Promise.all([
@@ -31,7 +33,8 @@ export async function jobPage(page, { id, query, signal }) {
   const board = h(".card.stack");
   const facts = h("dl.facts");
   const files = h(".row");
-  const chart = new LevelChart(plural(2, puzzle.unit), signal);
+  const direction = first.all_starts ? "to the goal" : "from the start";
+  const chart = new LevelChart(`${plural(2, puzzle.unit)} ${direction}`, signal);
   const scale = button(".small", "Log scale", toggleScale, { "aria-pressed": "false" });
   const feed = new JobFeed(first, signal, (levels) => chart.show(levels));
   const onChanged = (job) => feed.set(job);
@@ -48,10 +51,12 @@ export async function jobPage(page, { id, query, signal }) {
     const job = feed.value;
     if (!job) return fill(page, errorCard("This job was deleted", "Its solutions went with it."));
     const isDone = job.status === "done";
+    if (isDone && query.get("then") === "hardest") return location.replace(hardestRoute(job));
     const hasAnswer = isDone && job.solved;
     if (isDone && job.solved !== false) toPlay ??= wayToPlay(job, puzzle, signal);
     const told = [
       ...noticesOf(job, puzzle),
+      ...(query.has("then") && isActive(job) ? [["running", OPENS_IN_PLAY]] : []),
       ...(first.note ? [["", inPageWords(first.note)]] : []),
     ];
     fillOnChange(status, job.status, () => badge(job));
@@ -114,7 +119,7 @@ function fileButtons({ id, status }, { text }) {
 function editButton(job, { text, strategy, symmetry }) {
   if (!mayChange() || !text || isActive(job)) return null;
   const options = {
-    mode: job.keep ? "keep" : job.mode,
+    mode: ["all_starts", "keep"].find((mode) => job[mode]) ?? job.mode,
     budget: job.mode === "explore" && job.budget !== null ? String(job.budget) : "",
     tags: job.tags.filter((tag) => !batchOf(tag)).join(", "),
     priority: job.priority ? String(job.priority) : "",

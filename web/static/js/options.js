@@ -94,5 +94,5 @@ const valueKey = (control) => (control.type === "checkbox" ? "checked" : "value"
 
 const labelled = ([name, control]) =>
   control.type === "checkbox"
-    ? h("label.row", {}, control, LABELS[name])
+    ? h("label.switch", {}, control, LABELS[name])
     : field(LABELS[name] ?? "What to do", control);

@@ -1,25 +1,26 @@
 // Play an explored puzzle, with the distance that is left after every move.
 
 import { get, patiently, post } from "./api.js";
-import { button, figure, fill, h, linkButton, showText } from "./dom.js";
+import { actionButton, button, figure, fill, h, linkButton, showText } from "./dom.js";
+import { beginAgain } from "./draft.js";
 import { exact, plural, withUnit } from "./format.js";
 import { Gestures } from "./gestures.js";
 import { copyButton, saveButton } from "./saving.js";
 import { Stage } from "./stage.js";
-import { gameOn } from "./state.js";
+import { gameOn, mayChange } from "./state.js";
 import { queue } from "./timing.js";
 import { inPageWords } from "./words.js";
 
 const HOW_TO_MOVE = "Drag or tap a piece. With a keyboard, Tab to a piece and press an arrow.";
 const HOW_TO_STEER = "Walk with the arrow keys, or drag a piece.";
-const HOW_TO_CHOOSE = "Pick a dashed place, a piece that goes along, or a move below.";
 
 export async function playPage(page, { id, query, signal }) {
   const jobLink = `#/jobs/${id}`;
   const job = await get(`dashboard/jobs/${id}`, {}, signal);
   // A job without distances cannot be played, and its own page says what it takes.
   if (!job.keep || job.status !== "done") return location.replace(jobLink);
-  const start = query.get("start") === "hardest" ? "hardest" : "own";
+  const isHardest = query.get("start") === "hardest";
+  const start = isHardest ? "hardest" : "own";
   const game = gameOn(job, start);
   const turns = () => game.value ?? [];
   const fetchStanding = (turns) => post(`dashboard/jobs/${id}/play`, { start, turns }, { signal });
@@ -35,8 +36,8 @@ export async function playPage(page, { id, query, signal }) {
   const choices = h(".row.choices", { role: "group", "aria-label": "Moves" });
   const made = h("p.made");
   const hint = button(".primary", "Hint", () => inTurn(suggest));
-  const undo = button("", "Undo", () => inTurn(() => reach(turns().slice(0, -1))));
-  const restart = button("", "Start again", () => inTurn(() => reach([])));
+  const undo = button("", "Undo", () => inTurn(takeBack));
+  const restart = button("", "Start again", () => inTurn(startAgain));
   const written = () => here.made.join(separator);
   const record = h(
     ".card.stack",
@@ -51,6 +52,7 @@ export async function playPage(page, { id, query, signal }) {
     ),
   );
   let lastClicked = null;
+  let givenUp = []; // the turns that "Start again" took away, for Undo to bring back
 
   const howToMove = () => (here.gestures.some((way) => way.steers) ? HOW_TO_STEER : HOW_TO_MOVE);
 
@@ -73,7 +75,9 @@ export async function playPage(page, { id, query, signal }) {
     made.scrollTop = made.scrollHeight;
     record.hidden = !here.made.length;
     hint.disabled = is_lost || !here.best.length;
-    undo.disabled = restart.disabled = !turns().length;
+    restart.disabled = !turns().length;
+    undo.disabled = restart.disabled && !givenUp.length;
+    if (document.activeElement.disabled) document.activeElement.blur(); // or it swallows keys
   }
 
   /** List these moves as buttons, and keep the keyboard's focus among them. */
@@ -96,11 +100,11 @@ export async function playPage(page, { id, query, signal }) {
     inTurn(() => here.choices.some((choice) => choice.name === name) && make([name]));
   }
 
-  function ask(candidates) {
-    const meant = here.choices.filter(({ name }) => candidates.some((one) => `${one}` === name));
-    offer(meant.length && meant.length === candidates.length ? meant : here.choices);
-    const several = candidates.length > 1 ? "Several moves do that. " : "";
-    advice.textContent = candidates.length ? several + HOW_TO_CHOOSE : howToMove();
+  function ask(ways) {
+    const names = new Set(ways.map((way) => way.moves.join(" ")));
+    const meant = here.choices.filter(({ name }) => names.has(name));
+    offer(meant.length && meant.length === names.size ? meant : here.choices);
+    advice.textContent = ways.length ? howToChoose(ways) : howToMove();
   }
 
   function decline() {
@@ -115,27 +119,46 @@ export async function playPage(page, { id, query, signal }) {
   }
 
   function make(moves) {
-    return reach([...turns(), moves]);
+    return reach([...turns(), moves], { glides: true });
+  }
+
+  function takeBack() {
+    return reach(turns().length ? turns().slice(0, -1) : givenUp);
+  }
+
+  function startAgain() {
+    if (turns().length) givenUp = turns();
+    return reach([]);
   }
 
   /** Show the position after these turns. Through an outage they wait, and so do any later ones. */
-  async function reach(wanted) {
-    const isOneMore = wanted.length > turns().length;
+  async function reach(wanted, { glides = false } = {}) {
     const wait = (error) =>
       showText(advice, `${inPageWords(error.message)} The move waits for it.`);
     here = await patiently(signal, () => fetchStanding(wanted), wait);
     game.set(wanted.length ? wanted : null);
-    if (isOneMore) stage.carryOn(here.film);
+    if (wanted.length) givenUp = [];
+    if (glides) stage.carryOn(here.film);
     else stage.load(here.film, 1);
     show();
   }
 
-  const title = h("h1.grow", {}, `Play ${job.name}`);
+  const title = h(
+    ".row.grow",
+    {},
+    h("h1", {}, `Play ${job.name}`),
+    isHardest && h("span.badge", {}, "its hardest start"),
+  );
+  const startActions = isHardest &&
+    here.text && [
+      saveButton("Download this start", `job-${id}-hardest.toml`, () => here.text),
+      mayChange() && actionButton(".small", "Edit this start", () => beginAgain(here.text)),
+    ];
   const buttons = h(".row", {}, hint, undo, restart);
   const panel = h(".card.stack", {}, verdict, buttons, h("h2", {}, "Moves from here"), choices);
   fill(
     page,
-    h(".row", {}, title, linkButton("", "Back to the job", jobLink)),
+    h(".row", {}, title, startActions, linkButton("", "Back to the job", jobLink)),
     h(
       ".columns",
       {},
@@ -145,6 +168,13 @@ export async function playPage(page, { id, query, signal }) {
   );
   stage.load(here.film, 1);
   show();
+}
+
+function howToChoose(ways) {
+  const isOnePlace = new Set(ways.map((way) => String(way.area))).size === 1;
+  const several = isOnePlace && ways.length > 1 ? "Several moves do that. " : "";
+  const what = ways.some((way) => way.along.length) ? "a piece that goes along" : "a dashed place";
+  return `${several}Pick ${what}, or one of the moves.`;
 }
 
 /** How the game stands, as a tone and a sentence. */

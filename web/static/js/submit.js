@@ -39,6 +39,9 @@ export async function submitPage(page, { signal }) {
   const errors = h(".stack.errors", { role: "alert" });
   const failure = h("p.notice.bad", { role: "alert", hidden: true });
   const send = h("button.primary.grow", {}, "Submit");
+  const hardest = button(".grow", "Find the hardest start", () => sendDraft(submittedForHardest), {
+    title: "Among all arrangements of these pieces; it then opens in Play",
+  });
   const tiles = catalogue.puzzles.map(tileOf);
   const panels = {
     catalogue: h(".tiles", {}, tiles),
@@ -79,6 +82,8 @@ export async function submitPage(page, { signal }) {
     showFound(now, found);
     // While the preview is behind, a press waits for it rather than being lost.
     send.disabled = !mayChange() || !now.text.trim() || (found.draft === now && !isSendable(found));
+    hardest.disabled = send.disabled;
+    hardest.hidden = !found.has_hardest || !mayChange();
     const label = found.count > 1 && isSendable(found) ? `Submit ${jobsIn(found)}` : "Submit";
     send.textContent = mayChange() ? label : "This token may only look";
   }
@@ -116,12 +121,12 @@ export async function submitPage(page, { signal }) {
     });
   }
 
-  const sendDraft = onceAtATime(async () => {
+  const sendDraft = onceAtATime(async (how) => {
     showText(failure, "");
     await preview.refresh();
     if (!isSendable(preview.value)) return;
     try {
-      const route = await submitted(preview.value, draft().file);
+      const route = await how(preview.value, draft().file);
       markAsSent();
       if (!signal.aborted) await go(route);
     } catch (error) {
@@ -132,7 +137,7 @@ export async function submitPage(page, { signal }) {
 
   function onsubmit(event) {
     event.preventDefault();
-    sendDraft();
+    sendDraft(submitted);
   }
 
   /** A field of text has the browser's own undo. */
@@ -151,7 +156,7 @@ export async function submitPage(page, { signal }) {
     errors,
     fields.elements,
     failure,
-    h(".row", {}, send),
+    h(".row", {}, send, hardest),
   );
   fill(
     page,
@@ -188,4 +193,10 @@ async function submitted({ count, body }, file) {
   const { puzzle, ...options } = body;
   const batch = { puzzles: puzzle, source: file.slice(-200) || null, ...options };
   return `#/batches/${(await submit("batches", batch)).id}`;
+}
+
+/** Submit a search of every start, whatever the form says to do. */
+async function submittedForHardest({ body }) {
+  const { id } = await submit("jobs", { ...body, all: false, all_starts: true });
+  return `#/jobs/${id}?then=hardest`;
 }

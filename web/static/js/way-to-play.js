@@ -7,6 +7,7 @@ import { counted, duration, short } from "./format.js";
 import { mayChange, service } from "./state.js";
 
 const FEW_POSITIONS = 1_000_000; // more are explored only after a warning
+const PLAY = "Play it yourself";
 const EXPLORE = "Explore to play";
 
 /** Returns the `action`, to go among the job's buttons, and a `notice` that says more. */
@@ -17,7 +18,7 @@ export function wayToPlay(job, puzzle, signal) {
 
   function offer(exploration) {
     if (exploration?.status === "done")
-      return fill(action, linkButton(".primary", "Play it yourself", routeOf(exploration)));
+      return fill(action, linkButton(".primary", PLAY, routeOf(exploration)));
     if (exploration)
       return fill(
         action,
@@ -58,10 +59,18 @@ export function wayToPlay(job, puzzle, signal) {
     await go(earlier ? routeOf(earlier) : `#/jobs/${made.id}`);
   }
 
-  if (job.keep) offer(job);
+  const hardest = linkButton(
+    job.all_starts ? ".primary" : "",
+    "Play the hardest start",
+    hardestRoute(job),
+  );
+  if (job.keep)
+    fill(action, linkButton(job.all_starts ? "" : ".primary", PLAY, routeOf(job)), hardest);
   else patiently(signal, findExploration).then(offer);
   return { action, notice };
 }
+
+export const hardestRoute = ({ id }) => `#/jobs/${id}/play?start=hardest`;
 
 const routeOf = ({ id, status }) => `#/jobs/${id}${status === "done" ? "/play" : ""}`;
 

@@ -27,6 +27,7 @@ export const MODES = {
   solve: "Find the best solutions",
   all: "Find all within a budget",
   keep: "Explore, to play it",
+  all_starts: "Explore every start",
   explore: "Only count the positions",
 };
 

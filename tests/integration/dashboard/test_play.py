@@ -1,0 +1,242 @@
+"""Play makes the move that was asked for, or none, and keeps the game."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+import plywave
+
+from support import reference
+from support.reference_designs import Outlined, arrangements, ways_to_the_goal
+from support.visitor import PHONE, middle
+from support.web_server import run_queued
+
+
+@pytest.fixture
+def play(user):
+    def open_game(puzzle, player=user, **options):
+        player.open(f"/jobs/{plywave.explore(puzzle, keep=True, **options).id}/play")
+        player.sees("Your move")
+        return player
+
+    return open_game
+
+
+def has_made(user, moves):
+    expect(user.page.locator(".made")).to_have_text(moves)
+    # A piece is where it seems to be only once it has stopped gliding.
+    user.page.wait_for_function("() => !document.getAnimations().length")
+
+
+def is_declined(user, moves):
+    user.sees("cannot go there", ".advice")
+    has_made(user, moves)
+
+
+def drag(user, start, end):
+    """From one point of the board to another, in squares."""
+    user.drag(user.point(*start), user.point(*end))
+
+
+def keys(user, *ways):
+    for way in ways:
+        user.page.keyboard.press(f"Arrow{way}")
+
+
+def piece(user, name):
+    return middle(user.page.get_by_role("button", name=re.compile(f"^Piece {name}")))
+
+
+def test_a_jug_pours_into_the_jug_that_it_is_dropped_on(play):
+    user = play("decant")
+    a, b, c = (1, 3), (3.3, 3), (5.6, 3.5)
+    drag(user, a, b)
+    has_made(user, "A-B")
+    drag(user, a, b)
+    is_declined(user, "A-B")
+    drag(user, (1, 0.5), c)  # by the empty top of its glass
+    has_made(user, "A-B A-C")
+    for jug in (c, a):
+        user.page.mouse.click(*user.point(*jug))
+    has_made(user, "A-B A-C C-A")
+
+    play("jugs")
+    drag(user, (3.3, 3), (3.3, 1))
+    has_made(user, "fill-B")
+    keys(user, "Left", "Down")
+    has_made(user, "fill-B B-A empty-B")
+
+
+def test_arrows_walk_in_sokoban_and_push_only_what_is_ahead(play):
+    user = play("warehouse")
+    keys(user, "Up", "Up", "Right")
+    is_declined(user, "uu")
+    user.sees("So far0 pushes")
+    keys(user, "Down", "Left")
+    has_made(user, "uudL")
+    drag(user, (3.5, 2.5), (3.5, 3.5))  # the player walks round to push it
+    has_made(user, "uudLruulllD")
+    user.sees("So far2 pushes")
+    user.press("Start again")
+    keys(user, "Up", "Up", "Left")
+    is_declined(user, "uu")
+    keys(user, "Down", "Left", "Up")
+    user.sees("Lost: the goal cannot be reached")
+
+
+def test_a_disc_lands_on_the_peg_that_it_is_dropped_on_or_goes_back(play):
+    user = play("hanoi:3x3")
+    a, b, c = (middle(user.page.locator(".stage text", has_text=peg)) for peg in "ABC")
+    user.drag(piece(user, 1), (b[0], b[1] - 150))
+    has_made(user, "A-B")
+    before = user.places()
+    user.drag(piece(user, 2), b)
+    is_declined(user, "A-B")
+    keys(user, "Right")
+    user.drag(piece(user, 2), (a[0] + 20, a[1]))
+    is_declined(user, "A-B")
+    assert user.places() == before
+    user.drag(piece(user, 2), c)
+    has_made(user, "A-B A-C")
+
+
+def test_blocks_go_only_where_they_are_put(play):
+    user = play("klotski")
+    drag(user, (2, 2.5), (2.25, 3.5))
+    is_declined(user, "")
+    drag(user, (2, 2.5), (3.1, 2.8))
+    has_made(user, "Dr")
+    drag(user, (3, 2.5), (1, 2.5))
+    has_made(user, "Dr Dl Dl")
+    user.press("Undo")
+    has_made(user, "Dr")
+
+
+@pytest.mark.parametrize(("metric", "made"), [("slide", "Add Ar"), ("move", "Addr")])
+def test_no_key_is_dropped_and_presses_that_make_one_move_count_as_one(play, metric, made):
+    model = reference.Blocks(["A.", "..", ".."], ["..", "..", ".A"], metric)
+    user, held = play(model.toml()), []
+    user.page.route("**/play", lambda route: held.append(route), times=1)
+    user.button("Piece A").focus()
+    keys(user, "Down", "Down", "Left", "Right")
+    while not held:
+        user.page.evaluate("0")
+    held[0].continue_()
+    has_made(user, made)
+    user.sees("nobody can do it better")
+
+
+def test_a_game_that_cannot_keep_to_the_budget_is_lost(play):
+    user = play("zurg")
+    user.press("buzz+hamm>")
+    user.sees("Lost: the best way on ends at 65 minutes, and the budget is 60.")
+    user.press("<buzz", "buzz+rex>", "<buzz", "buzz+woody>")
+    user.sees("Lost: this took 65 minutes")
+    user.press("Start again")
+    user.sees("So far0 minutes")
+    user.press("Undo")
+    user.sees("So far65 minutes")
+    user.press("Start again")
+    user.sees("So far0 minutes")
+    user.press("Hint")
+    expect(user.page.locator(".choices button", has_text="buzz+hamm")).to_contain_text("lost")
+
+
+def test_nobody_crosses_who_was_not_picked(play):
+    user = play("wolf-goat-cabbage")
+    user.button("Piece farmer").press("ArrowRight")
+    user.sees("a piece that goes along")
+    has_made(user, "")
+    user.press("Piece goat")
+    has_made(user, "farmer+goat>")
+    x, y = piece(user, "farmer")
+    user.drag((x, y), (user.point(1, 0)[0], y))
+    has_made(user, "farmer+goat> <farmer")
+
+
+def test_a_game_outlives_a_reload_a_closed_tab_and_an_outage(play):
+    user = play("peg:triangle")
+    user.press("Hint")
+    user.page.locator(".ghost").click()
+    user.sees("On a shortest way")
+    first, places = user.page.locator(".made").inner_text(), user.places()
+    user.page.reload()
+    has_made(user, first)
+    later = user.other_tab()
+    later.page.goto(user.page.url)
+    has_made(later, first)
+    assert later.places() == places
+    later.page.route("**/play", lambda route: route.abort())
+    later.page.locator(".choices button").first.click()
+    later.sees("The move waits")
+    later.page.unroute("**/play")
+    later.sees("So far2 jumps")
+    assert plywave.verify("peg:triangle", later.copy("Copy moves")).legal_moves == 2
+
+
+def test_a_finger_drags_and_taps_pieces(visit, play):
+    user = play("jam", visit(**PHONE))
+    user.swipe(*(user.point(5.5, y) for y in (0.5, 0.9, 1.2, 1.5)))
+    has_made(user, "H+1")
+    user.swipe(*(user.point(5.5, y) for y in (2.5, 2.1, 1.8, 1.5)))
+    has_made(user, "H+1 H-1")
+    play("eight", user)
+    user.button("Piece 5").tap()
+    has_made(user, "5d")
+    assert user.page.evaluate("[scrollY, document.documentElement.scrollWidth]") == [0, 375]
+
+
+def test_one_press_finds_the_hardest_start_of_a_drawn_board(user):
+    model = Outlined(["AA.", "BC.", "..."], [["...", "...", ".AA"]], "step")
+    hardest, _ = max(ways_to_the_goal(model, arrangements(model)).values())
+    user.open("/new")
+    user.press("Draw")
+    user.enter("Width", "3")
+    user.enter("Height", "3")
+    for squares in ([(1, 1), (1, 2)], [(2, 1)], [(2, 2)]):
+        user.draw(*squares)
+    user.press("Goal")
+    user.draw((1, 1), (3, 2))
+    user.button("Find the hardest start").dblclick()
+    user.sees("opens in Play")
+    run_queued(user.job_id())
+    user.sees(f"Distance left{hardest} steps")
+    assert len(plywave.list_jobs()) == 1
+    assert plywave.solve(user.download("Download this start").decode()).cost == hardest
+    for left in range(hardest, 0, -1):
+        user.sees(f"Distance left{left} step")
+        user.press("Hint")
+        user.page.locator(".choices .best").first.click()
+    user.sees("nobody can do it better")
+    user.follow("Back to the job")
+    user.sees(f"Hardest{hardest} steps")
+
+
+@pytest.mark.parametrize(
+    ("goals", "keys", "captions"),
+    [
+        ([["..", "XY"]], {"match": "shape"}, ["goal"]),
+        ([["..", "A."], ["..", ".B"]], {}, ["goal", "or"]),
+        ([["A", "B"]], {"anywhere": True}, ["goal, anywhere"]),
+    ],
+)
+def test_replay_and_play_draw_every_kind_of_goal(user, play, goals, keys, captions):
+    def shows_the_goal():
+        backdrop = user.page.locator(".stage > g:not(.piece)")
+        written = [text for text in backdrop.all_text_contents() if len(text) > 1]
+        return written == captions
+
+    model = Outlined(["AB", ".."], goals, "step", **keys)
+    user.open(f"/jobs/{plywave.solve(model.toml()).id}")
+    user.sees("rank 0")
+    assert shows_the_goal()
+    user.press("Edit and run again", "Draw")
+    if len(goals) > 1:
+        expect(user.button("Draw a new board")).to_be_visible()
+    else:
+        user.field("Blocks move only").check()  # so that the drawing writes the text anew
+        text = user.page.locator("textarea").input_value()
+        assert plywave.solve(text).cost == min(reference.search(model, "solve").counts)
+    play(model.toml())
+    assert shows_the_goal()

@@ -6,7 +6,7 @@ import { Refusal } from "./words.js";
 
 const RETRY = 1000; // milliseconds
 
-export class ApiError extends Refusal {
+class ApiError extends Refusal {
   constructor(message, status) {
     super(message);
     this.status = status;

@@ -4,14 +4,17 @@
 // them does nothing. Each input waits its turn, and is matched against the position at that time.
 
 import { svg } from "./dom.js";
+import { followPointer } from "./pointer.js";
 import { place } from "./stage.js";
 
 const ARROWS = { ArrowLeft: "l", ArrowRight: "r", ArrowUp: "u", ArrowDown: "d" };
-const LEAST_DRAG = 8; // pixels; less is a tap
 const MOST_SUGGESTED = 3; // more ghosts would hide the board
 
 const holds = ([left, top, right, bottom], { x, y }) =>
   left <= x && x <= right && top <= y && y <= bottom;
+
+const gripOf = ([left, top, right, bottom], [, x, y]) =>
+  svg("rect.grip", { x: left - x, y: top - y, width: right - left, height: bottom - top });
 
 /** Whether `names` has each of `wanted`, and as often. */
 const includesAll = (names, wanted) =>
@@ -51,20 +54,12 @@ export class Gestures {
     for (const { element, sprite } of this.stage.pieces.values()) {
       const [way] = this.ways.get(element) ?? [];
       const name = this.stage.film.looks[sprite[0]].text || way?.name || "";
-      const is = element.classList.toggle("movable", Boolean(way));
+      const canMove = element.classList.toggle("movable", Boolean(way));
       // One that cannot move still keeps the keyboard, so that its keys go to no other.
-      element.tabIndex = is ? 0 : -1;
-      element.role = is ? "button" : null;
-      element.ariaLabel = is ? `Piece ${name}` : null;
-      if (!way?.grip) continue;
-      const [left, top, right, bottom] = way.grip;
-      const box = {
-        x: left - sprite[1],
-        y: top - sprite[2],
-        width: right - left,
-        height: bottom - top,
-      };
-      element.append(svg("rect.grip", box));
+      element.tabIndex = canMove ? 0 : -1;
+      element.role = canMove ? "button" : null;
+      element.ariaLabel = canMove ? `Piece ${name}` : null;
+      if (way?.grip) element.append(gripOf(way.grip, sprite));
     }
   }
 
@@ -179,40 +174,32 @@ export class Gestures {
     const element = this.movableAt(down);
     const ghosts = this.elementsAt(down).map((one) => one.closest(".ghost"));
     const start = stage.pointOf(down);
-    const sprite = element && stage.spriteOf(element);
-    const held = new AbortController();
-    const listen = (name, listener) =>
-      addEventListener(name, (event) => event.pointerId === down.pointerId && listener(event), {
-        signal: held.signal,
-      });
-    const putBack = () => stage.settle(element);
-    let isDrag = false;
-    let drop = null; // the middle of the dragged piece
+    const onTap = () => player.inTurn(() => this.tap(element, ghosts, start));
+    (element ?? this.piecesAt(down)[0])?.focus({ preventScroll: true });
+    followPointer(down, { onTap, ...(element && this.dragging(element, start)) });
+  }
 
-    if (!ghosts.some(Boolean) || element)
-      (element ?? this.piecesAt(down)[0])?.focus({ preventScroll: true });
-    listen("pointermove", (event) => {
-      isDrag ||=
-        Math.hypot(event.clientX - down.clientX, event.clientY - down.clientY) > LEAST_DRAG;
-      if (!isDrag || !element) return;
+  /** What to do as a piece is dragged from the point `start`. */
+  dragging(element, start) {
+    const { stage, player } = this;
+    const [, x, y] = stage.spriteOf(element);
+    const middle = stage.middleOf(stage.spriteOf(element));
+    const putBack = () => stage.settle(element);
+    let drop = null; // where its middle is
+
+    const onDrag = (event) => {
       if (!drop) this.mark(this.picked, this.waysOf(element));
       const point = stage.pointOf(event);
-      const moved = [sprite[0], sprite[1] + point.x - start.x, sprite[2] + point.y - start.y];
-      place(element, moved[1], moved[2]).classList.add("held");
-      drop = stage.middleOf(moved);
+      const [across, down] = [point.x - start.x, point.y - start.y];
+      place(element, x + across, y + down).classList.add("held");
+      drop = { x: middle.x + across, y: middle.y + down };
       const aimed = this.dropped(element, drop);
       for (const [ghost, way] of this.ghosts) ghost.classList.toggle("aimed", aimed.includes(way));
-    });
-    listen("pointercancel", () => {
-      held.abort();
-      if (element) putBack();
-    });
-    listen("pointerup", () => {
-      held.abort();
-      if (drop)
-        player.inTurn(() => this.aim(element, this.dropped(element, drop))).finally(putBack);
-      else if (!isDrag) player.inTurn(() => this.tap(element, ghosts, start));
-      element?.classList.remove("held");
-    });
+    };
+    const onDrop = () => {
+      element.classList.remove("held");
+      player.inTurn(() => this.aim(element, this.dropped(element, drop))).finally(putBack);
+    };
+    return { onDrag, onDrop, onCancel: putBack };
   }
 }

@@ -3,7 +3,7 @@
 import { go } from "./address.js";
 import { get, submit } from "./api.js";
 import { BoardEditor } from "./board-editor.js";
-import { button, emptyState, fill, fillOnChange, h, onceAtATime, showText } from "./dom.js";
+import { button, fill, h, onceAtATime, showText } from "./dom.js";
 import {
   canRedo,
   canUndo,
@@ -20,6 +20,7 @@ import {
 import { counted } from "./format.js";
 import { OptionFields } from "./options.js";
 import { Preview } from "./preview.js";
+import { PreviewPanel } from "./preview-panel.js";
 import { Stage } from "./stage.js";
 import { drafts, mayChange, openPanel } from "./state.js";
 import { TextEditor } from "./text-editor.js";
@@ -35,8 +36,10 @@ export async function submitPage(page, { signal }) {
   const textEditor = new TextEditor();
   const boardEditor = new BoardEditor();
   const fields = new OptionFields(catalogue);
-  const picture = h(".stack");
-  const errors = h(".stack.errors", { role: "alert" });
+  const previewPanel = new PreviewPanel((line) => {
+    openPanel.set("text");
+    textEditor.select(line);
+  });
   const failure = h("p.notice.bad", { role: "alert", hidden: true });
   const send = h("button.primary.grow", {}, "Submit");
   const hardest = button(".grow", "Find the hardest start", () => sendDraft(submittedForHardest), {
@@ -59,7 +62,7 @@ export async function submitPage(page, { signal }) {
     const pick = () => {
       replacePuzzle({ text });
       preview.refresh();
-      if (innerWidth <= 800) picture.scrollIntoView({ behavior: "smooth" });
+      if (innerWidth <= 800) previewPanel.picture.scrollIntoView({ behavior: "smooth" });
     };
     const more = { title: about, "aria-label": name };
     return button("", [new Stage("", film).element, name], pick, more);
@@ -79,46 +82,14 @@ export async function submitPage(page, { signal }) {
     textEditor.show(now, isCurrent ? found.errors.map((error) => error.line) : []);
     boardEditor.show(now, isCurrent ? found : null);
     fields.show(now, found);
-    showFound(now, found);
+    previewPanel.show(now, found);
     // While the preview is behind, a press waits for it rather than being lost.
     send.disabled = !mayChange() || !now.text.trim() || (found.draft === now && !isSendable(found));
     hardest.disabled = send.disabled;
     hardest.hidden = !found.has_hardest || !mayChange();
-    const label = found.count > 1 && isSendable(found) ? `Submit ${jobsIn(found)}` : "Submit";
+    const jobs = counted(found.count - found.bad, "job");
+    const label = found.count > 1 && isSendable(found) ? `Submit ${jobs}` : "Submit";
     send.textContent = mayChange() ? label : "This token may only look";
-  }
-
-  function showFound({ drawing, file }, found) {
-    const lacksGoal = drawing && found.errors[0]?.missing_key === "goal";
-    const faults = lacksGoal ? [] : found.errors;
-    const refusals = [found.refusal, ...found.faults].filter(Boolean);
-    const advice = lacksGoal
-      ? ["It needs a goal", "Choose Goal, and drag a block to where it must end."]
-      : ["Nothing to show yet", "Pick a puzzle from the catalogue, paste one, or draw a board."];
-    fillOnChange(errors, [faults, refusals], () => [
-      refusals.map((message) => h("p.notice.bad", {}, inPageWords(message))),
-      faults.map((fault) => errorOf(fault, file, found.count)),
-    ]);
-    errors.hidden = !errors.children.length;
-    fillOnChange(picture, [found.puzzle, aboutOf(found), errors.hidden, advice], () =>
-      found.puzzle ? pictureOf(found) : errors.hidden && emptyState(...advice),
-    );
-    picture.hidden = !picture.children.length;
-  }
-
-  /** An error about the options has the `source` of its puzzle, and one in the text has not. */
-  function errorOf({ message, line, source }, file, count) {
-    if (source) {
-      const placed = count > 1 && !message.startsWith(source) ? `${source}: ${message}` : message;
-      return h("p.notice.bad", {}, inPageWords(placed));
-    }
-    const text = inPageWords(
-      message.replace(/^the puzzle:/, (own) => (file ? `the file ${file}:` : own)),
-    );
-    return button(".notice.bad", text, () => {
-      openPanel.set("text");
-      textEditor.select(line ?? 1);
-    });
   }
 
   const sendDraft = onceAtATime(async (how) => {
@@ -126,8 +97,9 @@ export async function submitPage(page, { signal }) {
     await preview.refresh();
     if (!isSendable(preview.value)) return;
     try {
-      const route = await how(preview.value, draft().file);
-      markAsSent();
+      const sent = draft();
+      const route = await how(preview.value, sent.file);
+      if (draft() === sent) markAsSent();
       if (!signal.aborted) await go(route);
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
@@ -152,8 +124,8 @@ export async function submitPage(page, { signal }) {
   const form = h(
     "form.card.stack.preview",
     { onsubmit },
-    picture,
-    errors,
+    previewPanel.picture,
+    previewPanel.errors,
     fields.elements,
     failure,
     h(".row", {}, send, hardest),
@@ -169,23 +141,6 @@ export async function submitPage(page, { signal }) {
 }
 
 const isSendable = ({ count, bad, refusal, faults }) => count > bad && !refusal && !faults.length;
-
-const jobsIn = ({ count, bad }) => counted(count - bad, "job");
-
-function aboutOf({ puzzle, count, bad, notes, is_solved }) {
-  const many = `the first of ${counted(count, "puzzle")}${bad ? `; ${bad} cannot be used` : ""}`;
-  const atGoal = is_solved ? ["The start is already the goal, so there is nothing to solve."] : [];
-  return { caption: count > 1 ? many : puzzle?.kind, notes: [...notes, ...atGoal] };
-}
-
-function pictureOf(found) {
-  const { caption, notes } = aboutOf(found);
-  return [
-    h(".row", {}, h("h2.grow", {}, found.puzzle.title), h("span.faint", {}, caption)),
-    new Stage("The start", found.puzzle.film).element,
-    notes.map((note) => h("p.notice", {}, inPageWords(note))),
-  ];
-}
 
 /** Submit one job, or a batch of them. Returns the route of its page. */
 async function submitted({ count, body }, file) {

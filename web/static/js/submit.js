@@ -64,7 +64,7 @@ export async function submitPage(page, { signal }) {
       preview.refresh();
       if (innerWidth <= 800) previewPanel.picture.scrollIntoView({ behavior: "smooth" });
     };
-    const more = { title: about, "aria-label": name };
+    const more = { title: about && inPageWords(about), "aria-label": name };
     return button("", [new Stage("", film).element, name], pick, more);
   }
 

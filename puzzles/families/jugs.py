@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from plywave.native.fields import copy_state, get_field, set_field
 from plywave.native.kernel import kernel
 from plywave.puzzles.drawing import scenes
+from plywave.puzzles.drawing.gestures import Area, Gesture
 from plywave.puzzles.model.kernels import Numbers, TableKernel, Words, word_array
 from plywave.puzzles.model.move_notation import MoveNotation
 from plywave.puzzles.model.packing import Packing
@@ -98,6 +99,32 @@ class Jugs(Puzzle[Amounts], TupleRules, HasSymmetries, MoveNotation):
 
     def drawn_fields(self, lines: list[str]) -> dict[str, Any]:
         return {"start": split_items(re.sub(r"[A-Za-z]:|/[0-9]+", " ", " ".join(lines)))}
+
+    def gestures(self, position: Amounts) -> Iterator[Gesture]:
+        """A jug is dragged onto another to pour, up to be filled, and down to be emptied."""
+        scene = self.scene(position)
+        glasses = dict(zip(ascii_uppercase, scene.backdrop, strict=False))
+        sprites = {sprite.name: sprite for sprite in scene.pieces}
+
+        def column(jug: str) -> Area:
+            return Area.of(glasses[jug])._replace(top=-3, bottom=8)
+
+        for move in self.moves(position):
+            first, second = move.name.split("-")
+            jug = first if first in glasses else second
+            water, label, glass = sprites[jug], sprites[f"{jug}:"], glasses[jug]
+            arrow: str | None
+            middle = Area.of(water).middle[1]
+            if first == "fill":
+                area, arrow = column(jug)._replace(bottom=middle - 1), "u"
+                to = scenes.bar("", glass.x, glass.y, 2, 0.5, scenes.FLOOR)
+            elif first == "empty":
+                to, area, arrow = label, column(jug)._replace(top=middle + 1), "d"
+            else:
+                to, area = glasses[second], column(second)
+                arrow = {-1: "l", 1: "r"}.get(ord(second) - ord(first))
+            grip = Area.of(glass)._replace(bottom=Area.of(label).bottom)
+            yield Gesture((move.name,), water, to, area, arrow, grip=grip)
 
     def scene(self, position: Amounts) -> scenes.Scene:
         backdrop, water, scale = [], [], 4 / max(self.capacities)

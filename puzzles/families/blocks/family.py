@@ -9,6 +9,7 @@ from typing import Any, ClassVar, Self
 
 from plywave.common.wording import quote
 from plywave.puzzles.drawing import scenes
+from plywave.puzzles.drawing.gestures import Gesture, on_squares
 from plywave.puzzles.errors import IllegalMoveError
 from plywave.puzzles.families.blocks.board import Block, BlockBoard, Shape, placed, read_board
 from plywave.puzzles.families.blocks.drawing import board_scene
@@ -236,6 +237,18 @@ class Blocks(
                 position = (*position[:index], anchor, *position[index + 1 :])
             moves.append(Move(label + part, 1, position))
         return moves
+
+    def gestures(self, position: Anchors) -> Iterator[Gesture]:
+        """A block goes to any place that it can reach, a square at a time."""
+        blocks, sprites = self.board.blocks, self.scene(position).pieces
+        holes = self.board.floor.difference(*map(Block.squares, blocks, position))
+        for block, start, sprite in zip(blocks, position, sprites, strict=True):
+            free = (holes - self.board.closed_to(block)).union(block.squares(start))
+            places = {at for at in free if free.issuperset(block.squares(at))}
+            for (row, column), path in flood(start, block.ways, places.__contains__).items():
+                if steps := tuple(block.label + way for way in path):
+                    gesture = on_squares(steps, sprite, row - start[0], column - start[1])
+                    yield gesture._replace(tap=True)
 
     def scene(self, position: Anchors) -> scenes.Scene:
         return board_scene(self.board, self.layout, position)

@@ -1,10 +1,12 @@
 """What bridges and rivers share: how a crossing and the two banks are written and drawn."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 
 from plywave.common.wording import quote
 from plywave.puzzles.drawing import scenes
+from plywave.puzzles.drawing.gestures import MOST_MOVES, Area, Gesture
 from plywave.puzzles.errors import NotationError, PuzzleError
 from plywave.puzzles.model.move_notation import MoveNotation, WrittenMoves
 from plywave.puzzles.model.puzzle import Puzzle
@@ -32,6 +34,24 @@ class Crossing(Puzzle[Position], MoveNotation):
             return sorted(part.strip() for part in text.strip("<>").casefold().split("+"))
 
         return group(word) == group(name) and set(word) & set("<>") <= set(name)
+
+    def gestures(self, position: Position) -> Iterator[Gesture]:
+        """Those who cross are picked one by one, and any of them is dragged to the other bank."""
+        scene = scenes.scene_of(self, position)
+        *people, carrier = scene.pieces
+        for move in islice(self.moves(position), MOST_MOVES):
+            *after, carrier_after = scenes.scene_of(self, move.position).pieces
+            group = [(one, to) for one, to in zip(people, after, strict=True) if one != to]
+            names, goes_over = [one.name for one, _ in group], carrier_after.x > carrier.x
+            bank, arrow = (scene.backdrop[1], "r") if goes_over else (scene.backdrop[0], "l")
+            area = Area.of(bank).grown(1.5, 1)  # to the middle of the water
+            for one in people:  # of those who are alike, any will do
+                if one.name in names and one.x == group[0][0].x:
+                    others = names.copy()
+                    others.remove(one.name)
+                    to = one._replace(x=group[0][1].x)
+                    yield Gesture((move.name,), one, to, area, arrow, tap=True, along=tuple(others))
+            yield Gesture((move.name,), carrier, carrier_after, area, arrow, along=tuple(names))
 
     def drawn_start(self) -> str:
         return " ".join(cell.text for cell in self.draw(self.start)[0])

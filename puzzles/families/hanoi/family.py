@@ -8,6 +8,7 @@ from typing import Any, ClassVar, Self
 from plywave.native.fields import copy_state, get_field, set_field
 from plywave.native.kernel import kernel
 from plywave.puzzles.drawing import scenes
+from plywave.puzzles.drawing.gestures import Area, Gesture, gestures_to_places
 from plywave.puzzles.errors import PuzzleError
 from plywave.puzzles.families.examples import HasExamples, size_pair
 from plywave.puzzles.families.hanoi.coordinates import disc_coordinates
@@ -111,6 +112,18 @@ class Hanoi(
             words = ["-".join(names.get(peg, peg.upper()) for peg in pair) for pair in pairs]
             readings.append(WrittenMoves(words, f"Peg {first} was read as A."))
         return readings
+
+    def gestures(self, position: Towers) -> Iterator[Gesture]:
+        """A disc may be let go anywhere over a peg. An arrow takes it to the next peg only."""
+        scene = self.scene(position)
+        feet = [Area.of(sprite) for sprite in scene.backdrop if sprite.look.text]
+        for gesture in gestures_to_places(self, position):
+            source, target = map(ascii_uppercase.index, gesture.moves[0].split("-"))
+            yield gesture._replace(
+                area=feet[target]._replace(top=-2, bottom=feet[target].bottom + 1),
+                arrow={-1: "l", 1: "r"}.get(target - source),
+                tap=False,
+            )
 
     def scene(self, position: Towers) -> scenes.Scene:
         width, top = 1.2 + 0.17 * min(len(position), 12), 0.55 * len(position) + 0.5

@@ -6,6 +6,7 @@ from typing import Any, ClassVar, NamedTuple, Self
 
 from plywave.common.wording import quote
 from plywave.puzzles.drawing import scenes
+from plywave.puzzles.drawing.gestures import Gesture, on_squares
 from plywave.puzzles.errors import IllegalMoveError
 from plywave.puzzles.families.sokoban.bound import MatchingBound
 from plywave.puzzles.families.sokoban.kernel import SokobanKernel
@@ -194,6 +195,24 @@ class Sokoban(
             obstacle = "another" if beyond in boxes else "a wall"
             raise IllegalMoveError(f"pushes a box into {obstacle}")
         return [Move(way.upper(), 1, Placement(ahead, boxes ^ {ahead, beyond}))]
+
+    def gestures(self, position: Placement) -> Iterator[Gesture]:
+        """The arrows walk the player. A box that is dragged a square is walked to and pushed."""
+        *boxes, player = self.scene(position).pieces
+        walks, (top, left) = self._walks(position), position.player
+        for (row, column), walk in walks.items():
+            if walk:
+                gesture = on_squares(tuple(walk), player, row - top, column - left)
+                yield gesture._replace(steers=True)
+        for square, box in zip(sorted(position.boxes), boxes, strict=True):
+            for way, (down, right) in WAYS.items():
+                walk_there = walks.get((square[0] - down, square[1] - right))
+                beyond = step(square, way)
+                if walk_there is None or beyond not in self.level.floor or beyond in position.boxes:
+                    continue
+                yield on_squares((*walk_there, way.upper()), box, down, right)._replace(arrow=None)
+                if not walk_there:
+                    yield on_squares((way.upper(),), player, down, right)._replace(steers=True)
 
     def scene(self, position: Placement) -> scenes.Scene:
         backdrop = scenes.tiled(squares_with("#", self._lines), scenes.WALL)

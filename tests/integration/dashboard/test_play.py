@@ -66,6 +66,9 @@ def test_a_jug_pours_into_the_jug_that_it_is_dropped_on(play):
     has_made(user, "fill-B")
     keys(user, "Left", "Down")
     has_made(user, "fill-B B-A empty-B")
+    user.page.mouse.click(*user.point(3.3, 3))
+    user.page.locator(".ghost").click()
+    has_made(user, "fill-B B-A empty-B fill-B")
 
 
 def test_arrows_walk_in_sokoban_and_push_only_what_is_ahead(play):

@@ -141,11 +141,14 @@ export class Gestures {
       point,
     );
 
-  tap(element, ghosts, point) {
-    const marked = [...this.ghosts].filter(
-      ([ghost, way]) => ghosts.includes(ghost) || (way.area && holds(way.area, point)),
-    );
-    if (!marked.length || this.picked.includes(element)) return this.pick(element);
+  /** `under` has the elements at the tap. One on a marked place moves the picked piece there. */
+  tap(element, under, point) {
+    const isPicked = this.picked.includes(element);
+    const isOnItself = under.some((one) => one.matches(":not(.grip)") && element?.contains(one));
+    const isMeant = ([ghost, { area }]) =>
+      under.some((one) => ghost.contains(one)) || (!isPicked && area && holds(area, point));
+    const marked = isPicked && isOnItself ? [] : [...this.ghosts].filter(isMeant);
+    if (!marked.length) return this.pick(element);
     const ways = this.nearest(
       marked.map(([, way]) => way),
       point,
@@ -172,9 +175,9 @@ export class Gestures {
     if (!down.isPrimary || down.button) return;
     const { stage, player } = this;
     const element = this.movableAt(down);
-    const ghosts = this.elementsAt(down).map((one) => one.closest(".ghost"));
+    const under = this.elementsAt(down);
     const start = stage.pointOf(down);
-    const onTap = () => player.inTurn(() => this.tap(element, ghosts, start));
+    const onTap = () => player.inTurn(() => this.tap(element, under, start));
     (element ?? this.piecesAt(down)[0])?.focus({ preventScroll: true });
     followPointer(down, { onTap, ...(element && this.dragging(element, start)) });
   }

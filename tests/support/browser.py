@@ -8,14 +8,15 @@ from playwright.sync_api import sync_playwright
 
 from support.servers import find
 
+# The shell draws no windows of its own, which halves the time that the tests take.
+_PROGRAMS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
 _QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
 _QUIET += ["--no-first-run", "--disable-component-update", "--disable-sync", "--no-proxy-server"]
 
 
 @contextmanager
 def chromium():
-    others = filter(None, map(shutil.which, ("chromium-browser", "google-chrome")))
-    path = os.environ.get("CHROMIUM") or shutil.which("chromium") or next(others, None)
-    path = path or find("chromium")
+    found = next(filter(None, map(shutil.which, _PROGRAMS)), None)
+    path = os.environ.get("CHROMIUM") or found or find("chromium")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path, args=_QUIET)

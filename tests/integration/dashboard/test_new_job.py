@@ -150,6 +150,13 @@ def test_a_file_is_read_by_the_server_with_its_faults_and_notes(user):
     boards = "ooooooooooooAAoooooooooooooooooooooo\nooooooooooooXXooooooooooAAoooooooooo\n"
     user.upload("cars.txt", boards.encode())
     user.sees("The red car is X.", "form")
+    user.upload("car.txt", boards.split()[1].encode())
+    user.sees("car.txt")
+    user.press("Submit")
+    user.sees("queued")
+    user.sees("The red car is X.")
+    user.page.go_back()
+    user.sees("car.txt")
     user.upload("many.txt", EIGHT.encode() * 1200)
     user.sees("a batch may have 1,000", ".errors")
     expect(user.button("Submit")).to_be_disabled()

@@ -23,6 +23,7 @@ from plywave.web.schemas.requests import Digits, TheClient, TheJob
 router = APIRouter(prefix="/jobs/{id}")
 
 _MOVES_A_FILM = 1000
+_UNSAID = {"name": None, "note": None}  # two puzzles that differ only in these play alike
 _OF_USE = ("done", *ACTIVE, *RESTING)
 
 
@@ -96,11 +97,11 @@ def _definition(job: Job) -> dict[str, Any]:
 
 def _exploration(job: Job, client: LocalClient) -> dict[str, Any] | None:
     """A finished one is best. Equal fingerprints are not enough: the letters may differ."""
-    wanted = _definition(job) | {"name": None}
+    wanted = _definition(job) | _UNSAID
     rows = [
         row
         for row in client.jobs.having("fingerprint", [job._row.fingerprint])
-        if row.keep and row.status in _OF_USE and row.puzzle | {"name": None} == wanted
+        if row.keep and row.status in _OF_USE and row.puzzle | _UNSAID == wanted
     ]
     best = min(rows, key=lambda row: (row.status != "done", row.id), default=None)
     return {"id": best.id, "status": best.status} if best else None

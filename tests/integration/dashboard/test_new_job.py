@@ -100,6 +100,7 @@ def test_a_finger_draws_and_does_not_scroll(visit):
     user = visit(**PHONE)
     user.open("/new")
     user.press("Draw")
+    user.sees("Down", "header")  # that moves the page down
     user.swipe(*(user.square(*square) for square in ((3, 1), (2, 1), (1, 1), (1, 2))))
     assert user.drawn().startswith("AA..A...A...")
     assert user.page.evaluate("[scrollY, document.documentElement.scrollWidth]") == [0, 375]

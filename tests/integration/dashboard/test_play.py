@@ -18,6 +18,7 @@ def play(user):
     def open_game(puzzle, player=user, **options):
         player.open(f"/jobs/{plywave.explore(puzzle, keep=True, **options).id}/play")
         player.sees("Your move")
+        player.sees("Down", "header")  # on a phone, that moves the page down
         return player
 
     return open_game

@@ -13,6 +13,7 @@ from plywave.cli.exit_status import NO_SOLUTION
 from plywave.cli.options import csv_option, job_argument, json_option
 from plywave.cli.reports import print_json
 from plywave.common.wording import counted
+from plywave.job_tables import levels_table
 
 _BAR, _BARS = 40, 60
 
@@ -58,18 +59,14 @@ def stats(job_id: int, plot: str | None, as_json: bool, as_csv: bool) -> None:
     figures = job.stats()
     if plot:
         job.plot(plot)
-    from_start = [] if job.all_starts else figures.levels
-    to_goal = figures.levels if job.all_starts else figures.distances
     if as_json:
         print_json(figures.to_json())
     elif as_csv:
-        ahead, behind = dict(from_start), dict(to_goal)
-        rows = ((cost, ahead.get(cost), behind.get(cost)) for cost in sorted(ahead | behind))
-        print_csv(["cost", "states_from_start", "states_to_goal"], rows)
+        print_csv(*levels_table(job))
     else:
         print(f"{job.name}: {wording.outcome(job)}")
-        _print_histogram("FROM START", from_start)
-        _print_histogram("TO GOAL", to_goal)
+        _print_histogram("FROM START", [] if job.all_starts else figures.levels)
+        _print_histogram("TO GOAL", figures.levels if job.all_starts else figures.distances)
         _print_figures(job, figures)
 
 

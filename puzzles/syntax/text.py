@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from importlib import import_module
 from typing import BinaryIO
 
 from plywave.common.checks import CONTROL
@@ -20,10 +19,9 @@ _PASTED = str.maketrans({"\ufeff": "", "\u200b": "", "\xa0": " ", "\u202f": " ",
 def read_text(stream: BinaryIO, origin: str) -> str:
     data = stream.read(MAX_FILE_BYTES + 1)
     _check_size(len(data), origin)
-    # Loaded by name, since it is slow to import and the catalogue's puzzles do without it.
-    matches = import_module("charset_normalizer").from_bytes(
-        data, cp_isolation=_ENCODINGS, threshold=10, preemptive_behaviour=False
-    )
+    from charset_normalizer import from_bytes
+
+    matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=10, preemptive_behaviour=False)
     if not matches:
         raise PuzzleError.at(origin, "this is binary data, not text; save the puzzle as UTF-8 text")
     # Not best(), which judges by language, and so often takes a board in UTF-8 for Windows-1252.

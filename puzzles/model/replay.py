@@ -8,9 +8,10 @@ from plywave.common.pacing import take_a_step
 from plywave.common.wording import quote
 from plywave.puzzles.errors import IllegalMoveError, NotationError
 from plywave.puzzles.model.move_notation import MoveNotation, WrittenMoves, notation_of, play
+from plywave.puzzles.model.notes import joined
 from plywave.puzzles.model.puzzle import Puzzle
 from plywave.puzzles.model.rules import Move
-from plywave.puzzles.syntax.written_moves import check_count
+from plywave.puzzles.syntax.written_moves import check_count, without_count, without_line_numbers
 
 
 class Replay(NamedTuple):
@@ -32,12 +33,33 @@ def replay(puzzle: Puzzle[Any], texts: Iterable[str]) -> Replay:
     for words, note in _readings(notation_of(puzzle), "\n".join(texts)):
         check_count(len(words))
         replays.append(played := _play(puzzle, words)._replace(note=note))
-        if note is None or (not played.problem and puzzle.is_goal(played.end)):
+        if not played.problem and puzzle.is_goal(played.end):
             return played
     return max(replays, key=lambda played: played.played)
 
 
 def _readings(notation: MoveNotation, text: str) -> list[WrittenMoves]:
+    """Those of the text as it is, and then those in which some of its numbers only count moves."""
+    others = []
+    with suppress(NotationError):
+        if counted := without_count(text):
+            found = (one for one in notation.readings(counted[0]) if len(one.words) == counted[1])
+            others += _noted(found, "The first line was read as the number of moves.")
+        elif moves := without_line_numbers(text):
+            others += _noted(notation.readings(moves), "The lines were read as numbered.")
+    try:
+        return _plain_readings(notation, text) + others
+    except NotationError:
+        if not others:
+            raise
+        return others
+
+
+def _noted(readings: Iterable[WrittenMoves], note: str) -> list[WrittenMoves]:
+    return [one._replace(note=joined(note, one.note)) for one in readings]
+
+
+def _plain_readings(notation: MoveNotation, text: str) -> list[WrittenMoves]:
     """If a word cannot be read, the error counts the moves before it."""
     try:
         return notation.readings(text)

@@ -95,7 +95,7 @@ class Pancakes(
         return self, stack
 
     def split(self, text: str) -> list[str]:
-        flips = scan(text, r"(?:flip[\s(]*|f)?([0-9]{1,9})(?!\w)", "f3 or 3")
+        flips = scan(text, r"(?:flip[\s(]*|f|(?!0\b))([0-9]{1,9})(?!\w)", "f3 or 3")
         return [f"f{int(flip[1])}" for flip in flips]
 
     def scene(self, position: Stack) -> scenes.Scene:

@@ -129,7 +129,7 @@ class Tiles(
         return {"board": "\n".join(lines)}
 
     def readings(self, text: str) -> list[WrittenMoves]:
-        return notation.readings(text)
+        return notation.readings(text, tiles=len(self.start) - 1)
 
     def may_mean(self, word: str, name: str) -> bool:
         return notation.may_mean(word, name)

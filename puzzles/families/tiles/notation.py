@@ -1,5 +1,8 @@
 """Moves of tiles, as people write them: by the tile, or by a direction alone."""
 
+import re
+
+from plywave.puzzles.errors import NotationError
 from plywave.puzzles.model.move_notation import WrittenMoves
 from plywave.puzzles.syntax.written_moves import WAY_MARK, WAY_WORD, check_count, path_in, scan
 
@@ -10,10 +13,15 @@ _TILE = (
 )
 _WAYS = rf"(?:(?:hole|blank)\s+)?(?P<path>{WAY_WORD}|(?:{WAY_MARK}(?:[1-9][0-9]?)?)+(?!\w))"
 _MOVE = rf"(?:move\s+)?(?:{_TILE}|{_WAYS})"
+_SQUARE = re.compile(r"\(\s*\d+\s*,\s*\d+\s*\)")
 
 
-def readings(text: str) -> list[WrittenMoves]:
+def readings(text: str, tiles: int) -> list[WrittenMoves]:
     """A direction alone is usually the hole's, but players of the 15-puzzle give the tile's."""
+    if len(squares := list(_SQUARE.finditer(text))) > 1:
+        raise NotationError(squares[0][0], "looks like a square; name the tile that moves")
+    if tiles < 10:
+        text = re.sub(r"(?<!\S)[1-9]{2,}(?!\S)", lambda run: " ".join(run[0]), text)
     words: list[str] = []
     for move in scan(text, _MOVE, "8r, 8, or the hole's direction, as in LLUR"):
         if move["tile"]:

@@ -44,10 +44,10 @@ def batch_table(results: Iterable[Result], explores: bool) -> Table:
         cells = batch_row(result) + ([job.metric, job.message] if job else [None, result.error])
         if explores:
             cells += [job.farthest, str([n for _, n in job.levels])] if job else [None, None]
-        return cells
+        return [*cells, job and job.note]
 
     growth = ["farthest", "levels"] if explores else []
-    return Table([*BATCH_COLUMNS, "metric", "message", *growth], map(row, results))
+    return Table([*BATCH_COLUMNS, "metric", "message", *growth, "note"], map(row, results))
 
 
 def batch_row(result: Result) -> list[Any]:

@@ -47,7 +47,7 @@ def clean_lines(text: str, origin: str) -> list[str]:
 
 def without_remark(row: str) -> str:
     """Drop a comment after a grid's row. No spaced-out row has two different letters together."""
-    mark = re.search(r"(?<=\S)\s+(#|//)", row)
+    mark = re.search(r"(?<=\S)\s+(#|//|; )", row)
     is_prose = mark and re.search(r"([^\W\d_])(?!\1)[^\W\d_]", row[mark.end() :])
     return row[: mark.start()] if mark and is_prose else row
 

@@ -117,6 +117,13 @@ def _document(
     pieces = find_pieces(rows, grid)
     _refuse_mixed_case(rows, pieces)
     big = [label for label, squares in pieces.items() if shape_of(squares) == _BIG]
+    odd = [label for label, squares in pieces.items() if not label.isalnum() and len(squares) == 1]
+    if len(odd) == 1:  # among letters, one other mark is most likely a slip
+        [(row_number, column)] = pieces[odd[0]]
+        if not big:
+            problem = f"{quote(odd[0])} may be a slip, since the grid has no 2x2 block"
+            raise cell_error(rows[row_number], column, problem)
+        notes.append(f"{quote(odd[0])} in row {row_number + 1} was read as a block.")
     if len(big) != 1:
         raise rows[0].error(f"a bare grid needs one 2x2 block, but this has {len(big)}; {_ADVICE}")
     for row, line in zip(rows[-2:], grid[-2:], strict=True):
@@ -129,6 +136,8 @@ def _document(
         for label, squares in pieces.items()
         if shape_of(squares) not in _USUAL_SHAPES
     )
+    if "".join(grid).count(HOLE) == 1:
+        notes.append("The board has only one hole; a hole is '.' or '0'.")
     goal = [HOLE * WIDTH] * (HEIGHT - 2) + [f"{HOLE}{big[0] * 2}{HOLE}"] * 2
     keys = {"kind": "blocks", "name": "Klotski", **name_key(title), "board": rows, "goal": goal}
     return Document(keys | note_key(*notes), place)

@@ -26,6 +26,9 @@ _COMMENT = re.compile(r"\s*(;|//|%|#(?![A-Z/0]+[!?]|N/A|(?=#*[\w.])[\w.#]{15,}\s
 _REMARK = re.compile(r"\s(?:#|//)")
 # An assignment, three numbers in a row, or the doubled marks of a board.
 _DATA = re.compile(r"^[\w :]*\w *:?= *[^=\s]|\d[\s,;|]+\d+[\s,;|]+\d|^\s*\S*(\w)\1\S*\.\.\S*\s*$")
+_SETTING = re.compile(
+    r"\s*(budget|exit|goal|kind|metric|rails|red)\s*[:=]\s*\S+\s*$|\s*--[a-z]{3}", re.IGNORECASE
+)
 _LINES_TO_JUDGE_BY, _CHARACTERS_TO_JUDGE_BY = 200, 2000
 
 
@@ -136,8 +139,12 @@ def check_entry_size(size: int) -> None:
         raise PuzzleError(f"too large for a puzzle; the limit is {MAX_BYTES >> 10} KiB")
 
 
+def is_a_setting(line: str) -> bool:
+    return bool(_SETTING.match(line[:MAX_NAME]))
+
+
 def is_data(line: str) -> bool:
-    return bool(_DATA.search(line[:MAX_NAME]))
+    return bool(_DATA.search(line[:MAX_NAME])) or is_a_setting(line)
 
 
 def text_of(title: Line | None) -> str:

@@ -20,6 +20,7 @@ from plywave.puzzles.input.formats.entries import (
     without_titles,
 )
 from plywave.puzzles.input.formats.statements import (
+    A_GROUP,
     NAMED,
     PROMPT,
     Statement,
@@ -52,6 +53,8 @@ def likeness(text: SourceText) -> Likeness:
     found = list(statements(without_titles(text.sample, _is_title)[1]))
     names = [one.name for one in found if one.name and one.name.lower() not in _SETTINGS]
     cycles = [one.body for one in found if _A_CYCLE.match(one.body)]
+    if any(A_GROUP.search(one.body) for one in found):
+        return Likeness.LIKELY
     if cycles:  # Tiles in brackets have a 0.
         has_a_hole = any(re.search(r"\b0\b", body) for body in cycles)
         return Likeness.FAINT if has_a_hole and not names else Likeness.LIKELY
@@ -95,6 +98,8 @@ class _Script:
         self._unread: dict[str, PuzzleError] = {}
         self._group: list[str] | None = None
         self._tuple_lists = sum(bool(_TUPLES.fullmatch(one.body)) for one in found)
+        lists = (re.search(r"PermutationGroup\(\s*\[(.*)\]", one.body) for one in found)
+        self._listed = {item for one in lists if one for item in items_in(one[1])}
         for statement in found:
             self._run(statement)
         if self._group is None:
@@ -118,7 +123,10 @@ class _Script:
         elif call and call[1] in _GROUPS:
             if self._group is not None:
                 raise self._error(statement, "a second group; put each in a file of its own")
-            self._group = self._define(statement, _unwrapped(call[2]))
+            items = _unwrapped(re.sub(r"^\s*gens\s*=", "", call[2]))
+            if call[1] == "PermutationGroup":
+                items = list(map(_cycles_if_images, items))
+            self._group = self._define(statement, items)
         elif _is_a_command(statement, call):
             self.unused.append((statement.line, statement.text))
         else:
@@ -129,7 +137,7 @@ class _Script:
         items = _unwrapped(statement.body)
         if _is_a_list_of_tuples(statement):
             is_plural = statement.name.lower() in ("gens", "generators")
-            if self._tuple_lists > 1 and not is_plural:
+            if statement.name in self._listed or (self._tuple_lists > 1 and not is_plural):
                 items = [statement.body]
             elif not is_plural:
                 self.notes.append(_CYCLES_APART.format(statement.line))
@@ -177,6 +185,21 @@ def _generator(item: str) -> str | list[str] | None:
         return split_words(item) if re.match(r"\s*-?\d", item) else None
     cycles = re.sub(r"\)\s*,", ")", item)
     return cycles if CYCLES.fullmatch(cycles) else None
+
+
+def _cycles_if_images(item: str) -> str:
+    """In Sage, [2,3,1] lists where 1, 2 and 3 go, and so is (1,2,3)."""
+    words = split_words(item.strip("[]"))
+    images = {str(point): image for point, image in enumerate(words, 1)}
+    if set(words) != images.keys():
+        return item
+    cycles = []
+    for point in words:
+        cycle = []
+        while point in images:
+            cycle.append(point := images.pop(point))
+        cycles += [f"({','.join(cycle)})"] if cycle else []
+    return "".join(cycles)
 
 
 def _unwrapped(body: str) -> list[str]:

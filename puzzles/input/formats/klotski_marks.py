@@ -14,6 +14,7 @@ from plywave.puzzles.syntax.rows import Row
 Pattern = tuple[str, ...]  # the rows of one block
 
 _OTHER_HOLES = "@x"
+_NUMBER = re.compile(r"[0-9]{1,3}|-1|\.")
 _LABELS = ascii_uppercase.replace("O", "")
 _ARROWS: dict[str, Pattern] = {"<": ("<>",), "^": ("^", "v")}
 
@@ -33,9 +34,14 @@ def _from_numbers(rows: list[Row], width: int) -> tuple[list[Row], str] | None:
     cells = [list(WORD.finditer(row.text)) for row in rows]
     words = [cell[0] for line in cells for cell in line]
     is_a_matrix = 2 * sum(len(line) == width for line in cells) > len(rows)
-    if not (is_a_matrix and all(re.fullmatch(r"[0-9]{1,3}|-1|\.", word) for word in words)):
+    if not is_a_matrix or all(len(word) == 1 for word in words):
         return None
-    if all(len(word) == 1 for word in words):
+    placed = ((row, cell) for row, line in zip(rows, cells, strict=True) for cell in line)
+    others = [(row, cell) for row, cell in placed if not _NUMBER.fullmatch(cell[0])]
+    if len(others) == 1:
+        [(row, cell)] = others
+        raise row.error(f"{quote(cell[0])} is not a block's number", cell.start())
+    if others:
         return None
     hole = "-1" if "-1" in words else "0"  # beside -1, 0 is a block
     numbers = [HOLE if word == HOLE or str(int(word)) == hole else str(int(word)) for word in words]

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
+from plywave.common.wording import quote
 from plywave.puzzles.families.blocks.red_car import cars_along, cells_of, middle_row, named_car
 from plywave.puzzles.input.formats.entries import Keys, note_key
 from plywave.puzzles.syntax.grids import HOLE, check_rectangle, letter_starts, letters
@@ -12,6 +13,7 @@ from plywave.puzzles.syntax.rows import Row
 ARROW_RIGHT = re.compile(r"(?i)([-=]{0,3}>|<[-=]{1,3}|\u2192)(\s*(exit|out))?\s*$|\sexit\s*$")
 ARROW_LEFT = re.compile(r"\s*(<[-=]{0,3}|\u2190)")
 ALONE = re.compile(r"[\s,;|]*[K^v][\s,;|]*")  # an exit above or below the grid
+_SLIP = re.compile(r"""[^\w\s.#*,;|"-]""")
 
 
 class Exit(NamedTuple):
@@ -53,6 +55,9 @@ def board_keys(rows: list[Row], exit: Exit | None = None) -> Keys:
     elif marks.islower() and HOLE in marks and _is_one_car("o", [letters(r.text) for r in rows]):
         rows = [row.rewritten(row.text.replace("o", "O")) for row in rows]
         note = "Beside '.' for an empty square, o was read as a car, and is called O."
+    for row in rows:
+        if (slip := _SLIP.search(row.text)) and marks.count(slip[0]) == 1:
+            raise row.error(f"{quote(slip[0])} is neither a car nor an empty square", slip.start())
     grid = [cells_of(row.text, red="x") for row in rows]
     check_rectangle(rows, grid)
     keys = {"kind": "rush", "board": rows, **note_key(note)}

@@ -26,11 +26,13 @@ from plywave.puzzles.input.formats.rush_exits import (
     board_keys,
     cut_exit,
 )
-from plywave.puzzles.syntax.grids import in_rows, letters, split_words
+from plywave.puzzles.syntax.grids import HOLE, in_rows, letters, split_words
 
 _SIZE = re.compile(r"\s*([1-9]\d?)(?:\s*[xX,]\s*|\s+)([1-9]\d?)[\s,;]*")
 _COUNT = re.compile(r"\s*\d\d?[\s,;]*")
 _CELLS = re.compile(r"[\w.#*@-]{3,64}")
+_CELLS_AND_A_SLIP = re.compile(r"(?=.{5,64}$)[\w.#*@-]*.[\w.#*@-]*")
+_MARKED_ROW = re.compile(r"\s*[%;][\w.#*@<>\s-]{4,128}")
 _NO_CAR = "ox._#-"
 
 
@@ -77,7 +79,9 @@ class Grid(NamedTuple):
         miscounts = [
             one for one in self.settings[1:] if cars - int(one[1].strip(" \t,;")) not in (0, 1)
         ]
-        return keys | note_key(keys.get("note", ""), ignored(miscounts))
+        oblong = f"The board has {shape[0]} rows of {shape[1]}."
+        is_odd = not size and shape[0] != shape[1]
+        return keys | note_key(keys.get("note", ""), oblong if is_odd else "", ignored(miscounts))
 
 
 def grids(text: SourceText, lines: list[Line]) -> Iterator[Grid]:
@@ -124,14 +128,18 @@ def _classified(text: SourceText, lines: list[Line]) -> Iterator[tuple[Line, boo
     """Each line but the comments, and whether it is a row or an exit."""
     content = dict(text.content[: len(lines)])
     kept = [
-        (n, content.get(n, line)) for n, line in lines if n in content or line.lstrip()[:1] == "#"
+        (n, content.get(n, line))
+        for n, line in lines
+        if n in content or line.lstrip()[:1] == "#" or _MARKED_ROW.fullmatch(line)
     ]
     cells = ["", *(_cells(line) for _, line in kept), ""]
     has_dashes = any(re.search(r"-(\w)\1|(\w)\2-", row) for row in cells[:100])
     for (number, line), above, row, below in zip(kept, cells, cells[1:], cells[2:], strict=False):
-        if number not in content:  # a comment, or a row that begins with a wall
-            fits = len(row) in (len(above), len(below)) and row.strip("#")
-            if fits and not _strays(row, above, below) and (above + below).strip("#"):
+        if number not in content:  # a comment, or a row that begins with a wall or a slip
+            row = "#" + _cells(line.lstrip()[1:])
+            fits = _is_as_wide(row, above, below) and row.strip("#-")
+            slips = 2 if len(row) > 4 and HOLE in row[:-1] else 0
+            if fits and _strays(row, above, below) <= slips and (above + below).strip("#"):
                 yield (number, line), True
         elif not row.strip("-"):
             yield (number, line), has_dashes and len(row) in (len(above), len(below))
@@ -142,12 +150,25 @@ def _classified(text: SourceText, lines: list[Line]) -> Iterator[tuple[Line, boo
 def _is_row(line: str, row: str, above: str, below: str) -> bool:
     """Most cells of a row are empty or go on in a neighbour; most letters of a title do not."""
     if not _CELLS.fullmatch(row):
-        return len(above) == len(row) == len(below) and _strays(row, above, below) < 2
+        if not (_CELLS_AND_A_SLIP.fullmatch(row) and _is_as_wide(row, above, below)):
+            return len(above) == len(row) == len(below) and _strays(row, above, below) < 2
+        is_no_title = row.count(HOLE) > 1 or _widths(above) & _widths(below)
+        most = 4 if is_no_title else 2  # a slip may leave the ends of two cars alone
+        return _strays(row, above, below) <= most and bool(re.search(r"[.o_]|(\w)\1", row))
     strays, words = _strays(row, above, below), split_words(line)
     if 1 < len(words) < len(row) and not (ARROW_RIGHT.search(line) or ARROW_LEFT.match(line)):
         return not strays
     is_as_wide = len(row) in (len(above), len(below))
     return strays < 2 if not is_as_wide else 2 * strays < len(row) and not _is_a_word(row, strays)
+
+
+def _is_as_wide(row: str, above: str, below: str) -> bool:
+    """As one of its neighbours, where either may have a K for the exit."""
+    return any(_widths(row) & _widths(other) for other in (above, below))
+
+
+def _widths(row: str) -> set[int]:
+    return {len(row), len(row) - ("K" in (row[:1], row[-1:]))}
 
 
 def _is_a_word(row: str, strays: int) -> bool:

@@ -30,6 +30,7 @@ class _Collector:
         self._text, self._skipped = text, skipped
         self._row: list[str] | None = None  # the pieces of an open <L>
         self._start: tuple[int, int] = (0, 0)
+        self._open: list[str] = []
 
     def position(self) -> tuple[int, int]:
         expat = self.parser.parser
@@ -37,6 +38,7 @@ class _Collector:
 
     def start(self, tag: str, attributes: dict[str, str]) -> None:
         name, self._start = tag.rpartition("}")[2].lower(), self.position()
+        self._open.append(name)
         if name == "level":
             title = next((value for key, value in attributes.items() if key.lower() == "id"), "")
             self.levels.append(_Level(title, self._start[0]))
@@ -46,8 +48,12 @@ class _Collector:
     def data(self, text: str) -> None:
         if self._row is not None:
             self._row.append(text)
+        elif self._open[-1] == "level" and "#" in text:
+            place = self._text.place(self.position()[0] - text.lstrip().count("\n"))
+            raise PuzzleError.at(place, "a row must stand between <L> and </L>")
 
     def end(self, tag: str) -> None:
+        self._open.pop()
         if self._row is not None:
             (line, column), text = self._start, "".join(self._row).strip("\n")
             row = Row.as_written(text or "-", self._text.place(line), column + len("<L>"))

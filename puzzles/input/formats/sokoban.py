@@ -12,6 +12,7 @@ from plywave.puzzles.input.formats.entries import (
     Likeness,
     Line,
     SourceText,
+    is_a_setting,
     name_key,
     note_key,
 )
@@ -77,8 +78,9 @@ def read(text: SourceText) -> Iterator[Entry]:
     for at, title in zip(levels, titles(notes), strict=True):
         rows = [(number, without_remark(line)) for number, line in parts[at][1]]
         last = len(text.lines) if at == levels[-1] else rows[-1][0]
-        # In a .sok file, any text between the levels is a note.
-        yield text.grid_entry(rows, title, keys)._replace(lines=range(first, last + 1))
+        # In a .sok file, any text between the levels is a note. But a setting would have no effect.
+        used = [n for n, line in text.numbered[first - 1 : last] if not is_a_setting(line)]
+        yield text.grid_entry(rows, title, keys)._replace(lines=used)
         first = last + 1
 
 

@@ -9,6 +9,11 @@ from plywave.puzzles.input.formats.entries import Line, SourceText
 
 NAMED = re.compile(r"""\s*["']?([^\W\d][\w']{0,50}?)["']?\s*(?::=|=|:)(.*)""", re.DOTALL)
 PROMPT = re.compile(r"^\s*((gap)?>+|sage:|\.{3,4}:?)")
+A_GROUP = re.compile(
+    r"(Group\w{,20}|Subgroup|PermList|Permutation)(\(\w| ?\( ?[\[(])|generators \[\("
+)
+# A group as a textbook writes it, and as Sage prints it.
+_OTHER_GROUPS = re.compile(r"<(\s*\(.*)>|Permutation Group with generators (.*)", re.DOTALL)
 
 
 class Statement(NamedTuple):
@@ -39,7 +44,9 @@ def statements(lines: list[Line]) -> Iterator[Statement]:
             for text in filter(str.strip, re.split(r";(?=\s*[^\W\d])", whole)):
                 match = NAMED.fullmatch(text)
                 name, body = match.groups() if match else ("", text)
-                yield Statement(text, name, body.strip(" \t\n;,"), some)
+                if group := _OTHER_GROUPS.fullmatch(body := body.strip(" \t\n;,")):
+                    body = f"Group({group[1] or group[2]})"
+                yield Statement(text, name, body, some)
         if has_prompt:
             awaits_answer = not whole.rstrip().endswith(";;")
 

@@ -62,7 +62,8 @@ class _Layout:
         if size_in(strip) and not self._is_one_grid:
             grid = rows[1:] if size_in(rows[0]) else rows
             if len(grid) <= _MOST_ROWS and len(words_in(grid[:1])) != 2:
-                is_complete = is_a_board(words_in(grid)) or is_a_board(words_in(rows))
+                boards = (words_in(grid), words_in(rows))
+                is_complete = any(len(words) > 3 and is_a_board(words) for words in boards)
                 return is_complete if grid else len(size_in(rows[0])) == 1
         if len(rows) == 1 and size_in(rows[0]) and not strip.label:
             return False

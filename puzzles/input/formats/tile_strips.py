@@ -25,6 +25,10 @@ _LABEL = re.compile(
 _INNERMOST = re.compile(r"[\[({]([^][(){}]*)[\])}]")
 _BOARD = r"""["']?([\[(](?:[\d_]+[\s,]+){8,}[\d_]+[\])]|[0-9]{9})["']?"""
 _TWO_BOARDS = re.compile(rf"\s*{_BOARD}[\s,;]+(?:[A-Za-z_]+\s*[=:]\s*)?{_BOARD}[\s,;]*")
+_BARE_BOARD = r"([\[(]?[\d_][\d_\s,]{7,}[\d_][\])]?)"
+_FROM_AND_TO = re.compile(
+    rf"\s*{_BARE_BOARD}[\s,;]+(?:[-=]+>|\u2192|(?i:to|goal|target):?)\s*{_BARE_BOARD}[\s,;]*"
+)
 _RUN_OF_CELLS = re.compile(
     r"\b\d+[\s,;|]+\d+[\s,;|]+[\d_*x]+(?!\w)"  # three cells
     r"|[:=]\s*[\d_*x]+([\s,;|]+[\d_*x]+){2}"  # the same, after a label
@@ -129,7 +133,8 @@ def _cut(row: Row, lines: list[Line]) -> Iterator[Strip]:
     if found := _LABEL.match(row.text):
         label, row = found[1] or found[2], row.part(found.end())
     lists = [one for one in _INNERMOST.finditer(row.text) if len(_SPACED.findall(one[1])) > 1]
-    if len(lines) == 1 and (pair := len(row.text) < 2000 and _TWO_BOARDS.fullmatch(row.text)):
+    is_short = len(lines) == 1 and len(row.text) < 500
+    if pair := is_short and (_TWO_BOARDS.fullmatch(row.text) or _FROM_AND_TO.fullmatch(row.text)):
         left, right = (row.part(*pair.span(n)) for n in (1, 2))
         yield Strip(left, lines[0][0], lines, label)
         yield Strip(right, lines[0][0], lines, "goal")

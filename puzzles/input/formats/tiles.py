@@ -16,8 +16,10 @@ from plywave.puzzles.input.formats.entries import (
     name_key,
     note_key,
 )
+from plywave.puzzles.input.formats.statements import A_GROUP
 from plywave.puzzles.input.formats.tile_boards import Board, boards_in
 from plywave.puzzles.input.formats.tile_cells import parse, words_in
+from plywave.puzzles.input.formats.tile_comments import rows_among_comments
 from plywave.puzzles.input.formats.tile_labels import role_of
 
 _BOARDS_TO_JUDGE_BY = 4
@@ -34,6 +36,8 @@ _LOOKS_LIKE_A_GOAL = (
 def likeness(text: SourceText) -> Likeness:
     """Tiles all differ, where a block of Klotski repeats its number."""
     found = Likeness.NONE
+    if any(A_GROUP.search(line) for _, line in text.sample):
+        return found
     for board in islice(boards_in(text, _sample(text)), _BOARDS_TO_JUDGE_BY):
         words = _words(board)
         tiles = [word for word in words if len(word) < 5 and tile_number(word) is not None]
@@ -55,7 +59,7 @@ def read(text: SourceText) -> Iterator[Entry]:
     comments = (
         (n, found[1]) for n, line in text.numbered if (found := _GOAL_COMMENT.fullmatch(line))
     )
-    boards = list(boards_in(text, sorted([*text.content, *comments])))
+    boards = list(boards_in(text, sorted([*text.content, *comments, *rows_among_comments(text)])))
     # Among many boards, "Final" or "END" is more likely a title, unless one is headed "Start".
     is_strict = len(boards) > 2 and not any(board.role() == "start" for board in boards)
     is_goal = [
@@ -99,7 +103,9 @@ def _keys(start: Board, goal: Board | None) -> Keys:
 def _sample(text: SourceText) -> list[Line]:
     """A list with one number to a line needs more lines than any other form."""
     is_a_list = text.sample and text.sample[0][1].rstrip().endswith(("[", "("))
-    return text.content[:2000] if is_a_list else text.sample[:_LINES_TO_JUDGE_BY]
+    if is_a_list:
+        return text.content[:2000]
+    return sorted([*text.sample, *rows_among_comments(text, 200)])[:_LINES_TO_JUDGE_BY]
 
 
 def _words(board: Board) -> list[str]:

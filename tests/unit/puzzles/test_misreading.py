@@ -1,5 +1,6 @@
 """A file is read as it is meant, and the job says how; or the error says why not, and where."""
 
+import csv
 import json
 
 import pytest
@@ -29,6 +30,21 @@ NOTED = {
     "a remark": ("203156478 easy", {"board": EIGHT_GRID}, "ignored"),
     "a number below": (EIGHT_GRID + "5", {"board": EIGHT_GRID}, "Ignored: '5' in line 4"),
     "a setting": ("depth = 4\n" + EIGHT_GRID, {"board": EIGHT_GRID}, "'depth = 4' in line 1"),
+    "a setting with a colon": (lines(JAM) + "exit: left", {}, "Ignored: 'exit: left' in line 7"),
+    "a setting for a title": (
+        "goal: hole-first\n" + EIGHT_GRID,
+        {},
+        "'goal: hole-first' in line 1",
+    ),
+    "a setting of a level": (lines(YARD) + "metric = move", {"metric": "push"}, "Ignored: 'metric"),
+    "an arrow to the goal": (
+        "2 0 3 1 5 6 4 7 8 -> 1 2 3 8 0 4 7 6 5",
+        {"board": EIGHT_GRID, "goal": "1 2 3\n8 0 4\n7 6 5\n"},
+        "goal",
+    ),
+    "an oblong board": (lines(JAM[:5]).replace("rr..C.", "rr..C.>"), {}, "5 rows of 6"),
+    "one hole": (lines(KLOTSKI).replace("..", ".O"), {}, "only one hole"),
+    "an odd mark": (lines(KLOTSKI).replace("G", "?"), {}, "'?' in row 4 was read as a block"),
     "a spare key": (json.dumps({"tiles": EIGHT, "best": 5}), {"board": EIGHT_GRID}, "'best'"),
     "two boards in a line": ("203156478,123804765", {"goal": "1 2 3\n8 0 4\n7 6 5\n"}, "goal"),
     "a red car r": (lines(JAM), {"red": "r"}, 'red = "A" would choose A'),
@@ -75,6 +91,43 @@ def test_the_stored_job_says_what_was_read(case):
 def test_a_plain_file_has_no_note():
     for rows in (KLOTSKI, YARD, ["A title", "", *YARD, "Author: Me"], ["1A9BF0C"]):
         assert sources.load(lines(rows)).note is None
+
+
+def test_a_table_in_csv_has_the_note(cli):
+    [row] = csv.DictReader(cli("solve", "2 9 3 1 5 6 4 7 8", "--csv").out.splitlines())
+    assert "9, was read as the hole" in row["note"]
+
+
+@pytest.mark.parametrize(
+    ("text", "board"),
+    [
+        ("4;1;3\n2;6;5\n;7;8\n", "4 1 3\n2 6 5\n0 7 8\n"),
+        (";1;3\n4;2;5\n", "0 1 3\n4 2 5\n"),
+        ("# 3 3\n" + EIGHT_GRID, EIGHT_GRID),
+        ("Group (easy)\n" + EIGHT_GRID, EIGHT_GRID),
+        ("; 5\n1 2\n0 3\n", "1 2\n0 3\n"),
+    ],
+)
+def test_a_row_of_tiles_is_told_from_a_comment_or_a_title(text, board):
+    assert sources.load(text).fields()["board"] == board
+
+
+@pytest.mark.parametrize(
+    ("text", "cycles"),
+    [
+        ("G = PermutationGroup([[2,1,4,3]])", ["(1,2)(3,4)"]),
+        ("PermutationGroup([[2,3,1], [2,1,3]])", ["(1,2,3)", "(1,2)"]),
+        ("PermutationGroup(gens=[[(1,2,3)], [(1,2)]])", ["(1,2,3)", "(1,2)"]),
+        ("a = [(1,2),(3,4)]\nG = PermutationGroup([a])", ["(1,2)(3,4)"]),
+        ("<(1,2,3), (1,2)>", ["(1,2,3)", "(1,2)"]),
+        ("Permutation Group with generators [(3,4), (1,2,3)(4,5)]", ["(3,4)", "(1,2,3)(4,5)"]),
+    ],
+)
+def test_a_group_as_sage_and_textbooks_write_it(text, cycles):
+    read, meant = map(sources.load, (text + "\n", {"kind": "permutation", "generators": cycles}))
+    assert [g.sources for g in read.generators.values()] == [
+        g.sources for g in meant.generators.values()
+    ]
 
 
 def test_a_second_board_in_order_is_a_puzzle_that_says_how_to_make_it_the_goal():
@@ -173,6 +226,16 @@ SLIPS = [
     (lines(map(" ".join, JAM)).translate(str.maketrans("ACrD.", "12340")), 1, None, "Rush Hour"),
     ("Name Two\nSet A 2 1\nSolved\nA\n1 2\nEnd\n", 1, None, "KPuzzle"),
     (slc("&a;", start='<!DOCTYPE s [<!ENTITY a "#">]>\n'), 1, None, "entities"),
+    ("1 2 3\n4 5 6\n# 7 8\n", 3, 1, "'#' is not a tile"),
+    ("1 2 3\n4 5\n0 7 8\n", 2, None, "ragged"),
+    (lines(JAM).replace(".DDD..", ".DD%.."), 4, 4, "neither a car"),
+    (lines([*JAM[:5], "EE...?"]).replace("rr..C.", "rr..C.>"), 6, 6, "neither a car"),
+    (lines(["%.AA..", *JAM[1:]]).replace("rr..C.", "rr..C.>"), 1, 1, "neither a car"),
+    (lines(KLOTSKI).replace("BAAC", "B?AC", 1), 1, 2, "may be a slip"),
+    ("11 20 20 12\n11 20 20 12\n13 14 14 15\n13 ? 17 15\n18 0 0 19\n", 4, 4, "block's number"),
+    (slc(*YARD).replace("<L>#    #</L>", "#    #"), 5, None, "between <L> and </L>"),
+    ("G := SymmetricGroup(4);\nH := Subgroup(G, [(1,2),(3,4)]);\n", 1, 6, "disjoint cycles"),
+    ("a = Permutation(1,2,3)\nb = Permutation(1,2)\n", 1, 5, "disjoint cycles"),
     ("Dear reader,\nthis is a letter.\n", 1, None, "not like any puzzle"),
 ]
 
@@ -201,6 +264,7 @@ def test_an_error_comes_from_the_nearest_family_and_points_at_the_slip(text, lin
         ),
         ("One\n@\nSaved game\nr*R\n\n@", ["One", "Sokoban"]),
         ("@Title: One\nAuthor: Me\n\n@", ["One", "Sokoban"]),
+        ("Title: Yards\nAuthor: Me\n\nLevel 1\n@\nLevel 2\n@", ["Level 1", "Level 2"]),
         ("(c) 2001 Me\n\n@", ["Sokoban"]),
         ("@-----\n@", ["Sokoban", "Sokoban"]),
     ],
@@ -208,6 +272,10 @@ def test_an_error_comes_from_the_nearest_family_and_points_at_the_slip(text, lin
 def test_the_titles_of_sokoban_levels(text, names):
     entries = formats.read(text.replace("@", lines(YARD)), "f")
     assert [entry.puzzle().name for entry in entries] == names
+
+
+def test_a_row_of_a_level_may_end_with_a_comment():
+    assert plywave.solve(lines(YARD).replace(".#", ".#  ; start here")).cost == 2
 
 
 def test_an_empty_row_does_not_cut_a_level():

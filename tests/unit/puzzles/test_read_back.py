@@ -1,9 +1,11 @@
 """A random valid puzzle is read back as itself, in each form and with any letters and digits."""
 
+import re
 from random import Random
 
 import pytest
 
+from plywave.puzzles.errors import PuzzleError
 from plywave.puzzles.input import formats, sources
 from plywave.puzzles.model.move_notation import notation_of
 from plywave.puzzles.model.replay import replay
@@ -49,6 +51,27 @@ def test_each_form_is_read_back_from_a_collection(family):
                 text = "\n".join(forms[form] for _, forms in group)
                 entries = formats.read(text, f"{form}, seed {seed}")
                 assert [essence(entry.puzzle()) for entry in entries] == meant, text
+
+
+@pytest.mark.parametrize(
+    ("family", "form"),
+    [
+        *((written_forms.rush, form) for form in ("grid", "spaced", "arrow", "K")),
+        *((written_forms.tiles, form) for form in ("grid", "size", "rows and columns")),
+        (written_forms.sokoban, "XSB"),
+    ],
+)
+def test_a_row_with_a_slip_is_never_left_out(family, form):
+    for seed in range(10):
+        random = Random(seed)
+        rows = family(random)[0][1].get(form, "").splitlines()
+        for at, row in enumerate(rows):
+            cells = list(re.finditer(r"-?\d+|[^\s,;|>]", row))
+            for cell in (cells[0], random.choice(cells)) if len(cells) > 2 else ():
+                spoilt = row[: cell.start()] + random.choice("%?!") + row[cell.end() :]
+                text = written_forms.lines([*rows[:at], spoilt, *rows[at + 1 :]])
+                with pytest.raises(PuzzleError):
+                    [entry.puzzle() for entry in formats.read(text, form)]
 
 
 @pytest.mark.parametrize("family", written_forms.FAMILIES)

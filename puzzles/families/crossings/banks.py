@@ -50,7 +50,7 @@ class Crossing(Puzzle[Position], MoveNotation):
                     others = names.copy()
                     others.remove(one.name)
                     to = one._replace(x=group[0][1].x)
-                    yield Gesture((move.name,), one, to, area, arrow, tap=True, along=tuple(others))
+                    yield Gesture((move.name,), one, to, area, arrow, along=tuple(others))
             yield Gesture((move.name,), carrier, carrier_after, area, arrow, along=tuple(names))
 
     def drawn_start(self) -> str:

@@ -170,6 +170,7 @@ def test_watch_and_steer_jobs_and_see_every_family(user):
     user.press("Piece buzz 5")
     user.sees("Several moves do that")
     user.button("Piece woody 10").press("Enter")
+    page.keyboard.press("ArrowRight")
     user.sees("Distance left50 minutes")
     execute(f"UPDATE jobs SET status = 'failed', message = '<b>why' WHERE id = {huge}")
     user.open(f"/jobs/{huge}")

@@ -137,6 +137,18 @@ def test_draw_shows_the_puzzle_that_would_be_sent(user):
     expect(user.button("Submit")).to_be_disabled()
 
 
+def test_drawing_on_a_rush_hour_board_keeps_its_red_car_and_exit(user):
+    user.press("Text or file")
+    board = ["B...", "B.RR", "....", ".CC."]
+    user.field(TEXT).fill(f'kind = "rush"\nexit = "left"\nred = "R"\nboard = {board}\n')
+    user.press("Draw")
+    user.draw((1, 3), (1, 4))
+    expect(text_of(user)).to_have_value(re.compile('kind = "blocks"'))
+    model = reference.Blocks(["B.AA", *board[1:]], ["....", "RR..", "....", "...."], "slide", True)
+    [best] = reference.search(model, "solve").counts
+    assert plywave.solve(text_of(user).input_value()).cost == best
+
+
 def test_a_file_is_read_by_the_server_with_its_faults_and_notes(user):
     user.press("Text or file")
     user.upload("empty.txt", b"")

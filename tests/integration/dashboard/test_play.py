@@ -153,10 +153,34 @@ def test_nobody_crosses_who_was_not_picked(play):
     user.sees("a piece that goes along")
     has_made(user, "")
     user.press("Piece goat")
+    user.sees("Pick")
+    has_made(user, "")
+    keys(user, "Right")
     has_made(user, "farmer+goat>")
     x, y = piece(user, "farmer")
     user.drag((x, y), (user.point(1, 0)[0], y))
     has_made(user, "farmer+goat> <farmer")
+
+
+def test_taps_only_choose_who_crosses_and_nobody_chosen_is_left_behind(play):
+    user = play("zurg")
+    user.press("Piece buzz 5", "Piece woody 10")
+    expect(user.page.locator(".chosen")).to_have_count(2)
+    x, y = piece(user, "rex")
+    user.drag((x, y), (middle(user.page.locator(".ghost"))[0], y))
+    is_declined(user, "")
+    user.press("Piece buzz 5", "Piece woody 10")
+    expect(user.page.locator(".chosen")).to_have_count(2)
+    user.page.locator(".ghost").click()
+    has_made(user, "buzz+woody>")
+
+
+def test_a_double_click_on_a_piece_is_one_move(play):
+    user = play("jam")
+    user.page.mouse.dblclick(*user.point(5.5, 1.5))
+    user.press("Hint")  # inputs take turns, so both clicks are over when this shows
+    user.sees("Best:", ".advice")
+    has_made(user, "H+1")
 
 
 def test_a_game_outlives_a_reload_a_closed_tab_and_an_outage(play):

@@ -135,4 +135,5 @@ def _board_to_draw(puzzle: Puzzle[Any]) -> dict[str, Any] | None:
     """The keys of a file of sliding blocks that is the same puzzle, if there is one."""
     if not isinstance(puzzle, Blocks) or puzzle.board.gates:
         return None
-    return puzzle.definition() | Blocks.fields(puzzle) | {"kind": Blocks.kind}
+    keys = puzzle.definition() | Blocks.fields(puzzle) | {"kind": Blocks.kind}
+    return {key: keys[key] for key in keys if key not in ("red", "exit")}  # the goal shows these

@@ -9,6 +9,7 @@ import { place } from "./stage.js";
 
 const ARROWS = { ArrowLeft: "l", ArrowRight: "r", ArrowUp: "u", ArrowDown: "d" };
 const MOST_SUGGESTED = 3; // more ghosts would hide the board
+const DOUBLE_TAP = 400; // milliseconds
 
 const holds = ([left, top, right, bottom], { x, y }) =>
   left <= x && x <= right && top <= y && y <= bottom;
@@ -27,6 +28,7 @@ export class Gestures {
   ways = new Map(); // each piece's element, with its gestures
   picked = []; // the elements of the pieces that are to move next
   ghosts = new Map(); // each ghost's element, with its gesture
+  lastTapMove = null; // the piece that a tap has just moved, and the time of that tap
 
   /**
    * The `player` has `inTurn(action)`, `make(moves)`, `ask(gestures)` for an input that leaves a
@@ -100,11 +102,13 @@ export class Gestures {
 
   /** Act on the gestures that a drop, a key or a tap on a ghost has matched. */
   aim(element, ways) {
-    if (!ways.length) {
+    const { picked, open, complete } = this.narrowed(element, ways);
+    const isLeftBehind = (one) =>
+      !picked.includes(one) && this.waysOf(one).some((way) => way.along.length);
+    if (!ways.length || this.picked.some(isLeftBehind)) {
       this.mark([], []);
       return this.player.decline();
     }
-    const { picked, open, complete } = this.narrowed(element, ways);
     const meant = distinct(complete);
     if (meant.length === 1) return this.player.make(meant[0]);
     this.mark(picked, open);
@@ -112,13 +116,16 @@ export class Gestures {
   }
 
   /** Pick a piece, or let go of one that is picked. */
-  pick(element) {
+  pick(element, time = -Infinity) {
     if (this.picked.includes(element) || !this.ways.has(element)) {
       this.mark([], []);
       return this.player.ask([]);
     }
     const { picked, open, complete } = this.narrowed(element, this.waysOf(element));
-    if (open.length === 1 && complete[0]?.tap) return this.player.make(open[0].moves);
+    if (open.length === 1 && complete[0]?.tap) {
+      this.lastTapMove = { element, time };
+      return this.player.make(open[0].moves);
+    }
     this.mark(picked, open);
     this.player.ask(open);
   }
@@ -142,13 +149,15 @@ export class Gestures {
     );
 
   /** `under` has the elements at the tap. One on a marked place moves the picked piece there. */
-  tap(element, under, point) {
+  tap(element, under, point, time) {
+    const last = this.lastTapMove;
+    if (last && last.element === element && time - last.time < DOUBLE_TAP) return;
     const isPicked = this.picked.includes(element);
     const isOnItself = under.some((one) => one.matches(":not(.grip)") && element?.contains(one));
     const isMeant = ([ghost, { area }]) =>
       under.some((one) => ghost.contains(one)) || (!isPicked && area && holds(area, point));
     const marked = isPicked && isOnItself ? [] : [...this.ghosts].filter(isMeant);
-    if (!marked.length) return this.pick(element);
+    if (!marked.length) return this.pick(element, time);
     const ways = this.nearest(
       marked.map(([, way]) => way),
       point,
@@ -177,7 +186,7 @@ export class Gestures {
     const element = this.movableAt(down);
     const under = this.elementsAt(down);
     const start = stage.pointOf(down);
-    const onTap = () => player.inTurn(() => this.tap(element, under, start));
+    const onTap = () => player.inTurn(() => this.tap(element, under, start, down.timeStamp));
     (element ?? this.piecesAt(down)[0])?.focus({ preventScroll: true });
     followPointer(down, { onTap, ...(element && this.dragging(element, start)) });
   }

@@ -39,6 +39,8 @@ const REWORDINGS = [
   [/^the body is too large/, "this is too large for the server"],
   [/\('plywave puzzles[^)]*\)/, "(the catalogue has examples)"],
   [/'plywave resume \d+'/, "Resume"],
+  [/(limit of [\d,]+) states/, "$1 positions"],
+  [/as an option or as budget = N in the file/, "under --budget"],
   [/send the file's text instead/, "use “Open a file” instead"],
 ];
 

@@ -9,7 +9,6 @@ import heapq
 import json
 import math
 import os
-import resource
 import tempfile
 import time
 import zlib
@@ -22,6 +21,7 @@ from typing import Any
 from unittest.mock import patch
 
 import msgspec
+import psutil
 
 import plywave
 from plywave.client.connection import connect_to_database
@@ -42,6 +42,8 @@ from plywave.worker.protocol.events import (
     Report,
 )
 from plywave.worker.protocol.sealing import seal, unseal
+
+from measure import peak_resident
 
 STATES, WIDEST, DEPTH, PEAK = math.factorial(16) // 2, 784_195_801_886, 80, 53
 PARTITION, LINKS = math.factorial(10), 4  # the states of one, and the links from it
@@ -301,7 +303,7 @@ def simulate(workers: int, scale: float = 1) -> dict[str, Any]:
         "busy": cluster.useful_seconds / workers / seconds,
         "deaths": cluster.deaths,
         "cpu_a_task": cpu / cluster.tasks,
-        "memory": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024,
+        "memory": peak_resident(psutil.Process()),  # getrusage would count the parent's peak
         "stored": cluster.stored.peak,
         "written": cluster.stored.written,
     }

@@ -12,6 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import plywave
+from plywave.worker.cluster.broker import queue_name
 
 from support import known, reference
 from support.executable import PLYWAVE, with_ctrl_c
@@ -131,6 +132,20 @@ def test_workers_leave_and_join_in_mid_level(service):
     assert not service.events(event="states were lost")
     pair.terminate()
     assert (pair.wait(), plywave.list_workers()) == (0, [])
+
+
+def test_a_service_starts_on_keys_that_all_have_another_type(service):
+    client, queue = service.redis.client, queue_name(plywave.list_workers()[0].version)
+    plywave.solve("klotski")
+    service.kill(*service.workers, *service.schedulers)
+    job = plywave.submit("zurg")
+    for key in [*client.keys(), f"plywave:{queue}"]:
+        was_text = client.type(key) == b"string"
+        client.delete(key)
+        client.rpush(key, b"junk") if was_text else client.set(key, b"junk")
+    service.make_whole()
+    wait_for(lambda: plywave.get_job(job.id).finished_at)
+    assert plywave.get_job(job.id).cost == 60
 
 
 def test_a_worker_of_another_version_is_refused_by_name(service):

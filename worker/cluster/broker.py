@@ -64,7 +64,9 @@ def make_app(servers: Servers, reply_seconds: float) -> Celery:
         task_serializer="json",
         task_ignore_result=True,
         # Celery need not remember a task that it has handed out; that write fails in a full Redis.
-        task_queues=[Queue(queue, routing_key=queue, no_ack=True)],
+        # Nor need it declare the queue. No task is routed by the key that this would write, and
+        # once that key was damaged, no scheduler or worker could start.
+        task_queues=[Queue(queue, routing_key=queue, no_ack=True, no_declare=True)],
         task_default_queue=queue,
         # It has no task that this would cancel, but else it warns at each reconnection.
         worker_cancel_long_running_tasks_on_connection_loss=True,

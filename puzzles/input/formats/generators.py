@@ -98,8 +98,10 @@ class _Script:
         self._unread: dict[str, PuzzleError] = {}
         self._group: list[str] | None = None
         self._tuple_lists = sum(bool(_TUPLES.fullmatch(one.body)) for one in found)
-        lists = (re.search(r"PermutationGroup\(\s*\[(.*)\]", one.body) for one in found)
-        self._listed = {item for one in lists if one for item in items_in(one[1])}
+        lists = (re.search(r"PermutationGroup\(\s*\[(.*)", one.body) for one in found)
+        self._listed = {
+            item for one in lists if one for item in items_in(one[1].rpartition("]")[0])
+        }
         for statement in found:
             self._run(statement)
         if self._group is None:

@@ -70,7 +70,8 @@ class Grid(NamedTuple):
         if size and shape not in (size, size[::-1]):
             problem = f"this gives the size, but the board has {shape[0]} rows of {shape[1]}"
             raise text.row(self.settings[0]).error(problem)
-        if not (size or exit) and shape[0] != shape[1]:
+        is_oblong = not size and shape[0] != shape[1]
+        if is_oblong and not exit:
             raise PuzzleError(
                 f"a Rush Hour grid must be square, but this has {shape[0]} rows of {shape[1]}; "
                 f"for that shape, write the line '{shape[0]} {shape[1]}' above it"
@@ -79,9 +80,8 @@ class Grid(NamedTuple):
         miscounts = [
             one for one in self.settings[1:] if cars - int(one[1].strip(" \t,;")) not in (0, 1)
         ]
-        oblong = f"The board has {shape[0]} rows of {shape[1]}."
-        is_odd = not size and shape[0] != shape[1]
-        return keys | note_key(keys.get("note", ""), oblong if is_odd else "", ignored(miscounts))
+        oblong = f"The board has {shape[0]} rows of {shape[1]}." if is_oblong else ""
+        return keys | note_key(keys.get("note", ""), oblong, ignored(miscounts))
 
 
 def grids(text: SourceText, lines: list[Line]) -> Iterator[Grid]:
@@ -150,16 +150,21 @@ def _classified(text: SourceText, lines: list[Line]) -> Iterator[tuple[Line, boo
 def _is_row(line: str, row: str, above: str, below: str) -> bool:
     """Most cells of a row are empty or go on in a neighbour; most letters of a title do not."""
     if not _CELLS.fullmatch(row):
-        if not (_CELLS_AND_A_SLIP.fullmatch(row) and _is_as_wide(row, above, below)):
-            return len(above) == len(row) == len(below) and _strays(row, above, below) < 2
-        is_no_title = row.count(HOLE) > 1 or _widths(above) & _widths(below)
-        most = 4 if is_no_title else 2  # a slip may leave the ends of two cars alone
-        return _strays(row, above, below) <= most and bool(re.search(r"[.o_]|(\w)\1", row))
+        return _is_a_spoilt_row(row, above, below)
     strays, words = _strays(row, above, below), split_words(line)
     if 1 < len(words) < len(row) and not (ARROW_RIGHT.search(line) or ARROW_LEFT.match(line)):
         return not strays
     is_as_wide = len(row) in (len(above), len(below))
     return strays < 2 if not is_as_wide else 2 * strays < len(row) and not _is_a_word(row, strays)
+
+
+def _is_a_spoilt_row(row: str, above: str, below: str) -> bool:
+    """Whether a line with marks that no cell may have is still meant as a row."""
+    if not (_CELLS_AND_A_SLIP.fullmatch(row) and _is_as_wide(row, above, below)):
+        return len(above) == len(row) == len(below) and _strays(row, above, below) < 2
+    is_no_title = row.count(HOLE) > 1 or _widths(above) & _widths(below)
+    most = 4 if is_no_title else 2  # a slip may leave the ends of two cars alone
+    return _strays(row, above, below) <= most and bool(re.search(r"[.o_]|(\w)\1", row))
 
 
 def _is_as_wide(row: str, above: str, below: str) -> bool:

@@ -23,8 +23,9 @@ def titles(notes: list[list[Line]]) -> list[Line | None]:
         return []
     notes = list(map(_without_saved_games, [*notes[:-1], [*notes[-1], (0, "")]]))
     fields, headings = _fields(notes), _headings(notes)
-    if len(fields) > 1 and all(headings) and not (any(fields[1:]) or _title_in(_head(notes[0]))):
-        fields[0] = _title_in(notes[1]) and fields[0]  # one above is the collection's
+    has_own_fields = any(fields[1:]) or _title_in(_head(notes[0])) or _title_in(notes[1])
+    if len(fields) > 1 and all(headings) and not has_own_fields:
+        return headings  # a Title: at the top is the collection's
     return [field or heading for field, heading in zip(fields, headings, strict=True)]
 
 

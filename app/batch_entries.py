@@ -5,8 +5,8 @@ from typing import Any
 
 from plywave.common.checks import MAX_NAME
 from plywave.common.job_spec import JobSpec, Reading
+from plywave.formats.entries import Entry
 from plywave.job import Job
-from plywave.puzzles.input.formats.entries import Entry
 from plywave.submission import Submission, for_puzzle, submission_of
 
 

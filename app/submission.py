@@ -10,9 +10,9 @@ from plywave.common.errors import InputError
 from plywave.common.job_spec import JobSpec, Mode, PuzzleSpec, Reading
 from plywave.common.options import check_options, options_of
 from plywave.common.wording import unknown
+from plywave.formats import readers, sources
+from plywave.formats.entries import Entry
 from plywave.puzzles.errors import PuzzleError
-from plywave.puzzles.input import formats, sources
-from plywave.puzzles.input.formats.entries import Entry
 from plywave.puzzles.model.goals import why_not_from_goals
 from plywave.puzzles.model.notes import add_note
 from plywave.puzzles.model.puzzle import Puzzle
@@ -35,7 +35,7 @@ def check_all_options(mode: Mode, options: Mapping[str, Any]) -> tuple[JobSpec, 
         raise TypeError(unknown("option", strays[0], known))
     spec, reading = JobSpec.checked(mode, options), Reading(**check_options(Reading, options))
     if reading.format is not None:
-        formats.chosen(reading.format)
+        readers.chosen(reading.format)
     return spec, reading
 
 

@@ -15,9 +15,9 @@ from plywave.common.status import ACTIVE
 from plywave.db.batches import NewBatch
 from plywave.db.jobs import check_storable, row_of
 from plywave.db.models import JobRow
+from plywave.formats.entries import Entry
 from plywave.home import find_redis
 from plywave.job import Job
-from plywave.puzzles.input.formats.entries import Entry
 from plywave.scheduler.engines.capacity import default_memory_limit
 from plywave.submission import check_all_options
 from plywave.web.config import MAX_BATCH, Config

@@ -143,7 +143,7 @@ def estimate(puzzle: str, as_json: bool, **options: Any) -> None:
 @json_option
 def puzzles(name: str | None, as_json: bool) -> None:
     """List the catalogue, or print one puzzle as a file to edit."""
-    from plywave.puzzles.input import listing
+    from plywave.formats import listing
 
     entries = [listing.entry(name)] if name is not None else listing.entries()
     if as_json:

@@ -10,7 +10,7 @@ from typing import Any, Literal
 from plywave.common.costs import Cost, as_number
 from plywave.common.errors import InputError
 from plywave.common.wording import quote
-from plywave.puzzles.input import positions
+from plywave.formats import positions
 from plywave.puzzles.model.rules import Move
 from plywave.puzzles.plugins.literals import written
 from plywave.puzzles.syntax.text import read_text

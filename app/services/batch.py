@@ -8,8 +8,8 @@ from plywave.batch_entries import submission_among
 from plywave.client.connection import connect
 from plywave.common.errors import InputError
 from plywave.common.job_spec import ONLY_EXPLORING, mode_of
-from plywave.puzzles.input import sources
-from plywave.puzzles.input.formats.entries import Entry
+from plywave.formats import sources
+from plywave.formats.entries import Entry
 from plywave.submission import (
     SOURCES,
     Source,

@@ -56,7 +56,7 @@ def test_it_solves_klotski_beside_the_users_own_modules(tmp_path, monkeypatch, p
     shutil.rmtree(source)
 
     folder.mkdir()
-    for name in ("db", "worker", "scheduler", "store", "puzzles", "native", "app"):
+    for name in ("db", "worker", "scheduler", "store", "puzzles", "formats", "native", "app"):
         (folder / f"{name}.py").write_text("raise SystemExit('the wrong module was imported')")
     plywave = environment / "bin" / "plywave"
     job = json.loads(run(plywave, "solve", "klotski", "--engine", engine, "--json", cwd=folder))

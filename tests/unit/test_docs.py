@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import plywave
-from plywave.puzzles.input import sources
+from plywave.formats import sources
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

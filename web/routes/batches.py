@@ -14,10 +14,10 @@ from plywave.common.errors import InputError
 from plywave.common.pacing import take_a_step
 from plywave.db.batches import NewBatch, NewEntry
 from plywave.db.listing import JobFilter
+from plywave.formats import sources
+from plywave.formats.entries import Entry
 from plywave.job import Job
 from plywave.job_tables import batch_table
-from plywave.puzzles.input import sources
-from plywave.puzzles.input.formats.entries import Entry
 from plywave.submission import entries_or_error
 from plywave.web.admission import Admission, check_batch_size
 from plywave.web.config import MAX_BATCH

@@ -14,11 +14,11 @@ from plywave.common.job_spec import JobSpec
 from plywave.common.options import check_options
 from plywave.common.status import ACTIVE
 from plywave.db.jobs import spec_of
+from plywave.formats import sources
+from plywave.formats.entries import Entry
 from plywave.job import Job, jobs_to_json
 from plywave.job_filters import check_filters
 from plywave.job_tables import jobs_table
-from plywave.puzzles.input import sources
-from plywave.puzzles.input.formats.entries import Entry
 from plywave.web.admission import Admission, capped, check_room
 from plywave.web.config import MAX_PAGE, MAX_WATCHERS, MAX_WHOLE_JOBS
 from plywave.web.downloads import Csv, csv_file

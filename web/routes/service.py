@@ -8,7 +8,7 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
 from plywave.common.status import ACTIVE, RESTING
 from plywave.common.version import VERSION
-from plywave.puzzles.input import listing
+from plywave.formats import listing
 from plywave.web import config
 from plywave.web.lanes import TheTurn
 from plywave.web.metrics import ServiceFigures

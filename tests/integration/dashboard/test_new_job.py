@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 import plywave
-from plywave.puzzles.input import sources
+from plywave.formats import sources
 
 from support import reference
 from support.visitor import PHONE

@@ -8,7 +8,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 import plywave
-from plywave.puzzles.input import sources
+from plywave.formats import sources
 
 from support import reference
 from support.harness import execute

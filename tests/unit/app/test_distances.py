@@ -9,9 +9,9 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 import plywave
+from plywave.formats import sources
 from plywave.puzzles import catalogue
 from plywave.puzzles.families import KINDS
-from plywave.puzzles.input import sources
 from plywave.scheduler.plan import distances
 from plywave.scheduler.plan.context import Tuning
 

@@ -15,8 +15,8 @@ from hypothesis import strategies as st
 from PIL import Image
 
 import plywave
+from plywave.formats import sources
 from plywave.puzzles import catalogue
-from plywave.puzzles.input import sources
 from plywave.puzzles.model.move_notation import notation_of
 from plywave.scheduler.plan.context import Tuning
 

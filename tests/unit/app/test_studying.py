@@ -14,8 +14,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import plywave
+from plywave.formats import sources
 from plywave.puzzles.families import KINDS
-from plywave.puzzles.input import sources
 from plywave.puzzles.orbit_size import orbit_size
 from plywave.scheduler.plan.context import Tuning
 from plywave.services import estimation

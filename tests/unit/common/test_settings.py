@@ -6,7 +6,7 @@ from kombu import Connection
 import plywave
 from plywave.common.settings import read_settings
 from plywave.common.units import check_size, check_time
-from plywave.puzzles.input import sources
+from plywave.formats import sources
 from plywave.store.backends.redis_address import RedisAddress
 from plywave.worker.cluster.broker import celery_url
 

@@ -8,7 +8,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 import plywave
-from plywave.puzzles.input import sources
+from plywave.formats import sources
 from plywave.scheduler.plan.context import Tuning
 
 from support import random_puzzles, reference

@@ -5,10 +5,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import plywave
+from plywave.formats import listing, sources
 from plywave.puzzles import catalogue
 from plywave.puzzles.checking import check
 from plywave.puzzles.families import KINDS
-from plywave.puzzles.input import listing, sources
 from plywave.scheduler.plan.context import Tuning
 
 from support import random_puzzles, reference

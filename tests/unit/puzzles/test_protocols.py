@@ -5,9 +5,9 @@ import sys
 
 import pytest
 
+from plywave.formats import sources
 from plywave.puzzles.drawing.scenes import HasScene
 from plywave.puzzles.families import KINDS, family
-from plywave.puzzles.input import sources
 from plywave.puzzles.model.bounds import bound_name_of, has_tight_bound
 from plywave.puzzles.model.coordinates import HasCoordinates
 from plywave.puzzles.model.goals import can_list_goals, goal_states
@@ -47,7 +47,7 @@ def test_a_puzzle_with_a_protocol_gets_its_own_answer():
 def test_planning_and_reading_klotski_need_no_numpy():
     script = """
 import sys
-from plywave.puzzles.input import sources
+from plywave.formats import sources
 from plywave.puzzles.model import bounds, coordinates, goals, symmetries
 symmetries.starts_symmetric(sources.load("klotski"))
 print("numpy" in sys.modules)

@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from plywave.formats import sources
 from plywave.puzzles.families import from_definition
-from plywave.puzzles.input import sources
 from plywave.scheduler.engines.local_engine import LocalEngine
 from plywave.scheduler.plan.context import Tuning
 from plywave.worker.protocol.messages import Merge

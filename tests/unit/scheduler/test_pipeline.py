@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 import plywave
-from plywave.puzzles.input import sources
+from plywave.formats import sources
 from plywave.scheduler.plan import counting
 from plywave.scheduler.plan.context import Tuning
 from plywave.worker.protocol.messages import Expand, Merge, Trace

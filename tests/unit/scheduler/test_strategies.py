@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import plywave
-from plywave.puzzles.input import sources
+from plywave.formats import sources
 from plywave.puzzles.model.bounds import NEVER, bound_of
 from plywave.scheduler.plan.context import Tuning
 from plywave.scheduler.plan.strategies import strategy_named

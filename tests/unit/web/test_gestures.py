@@ -5,9 +5,9 @@ from random import Random
 
 import pytest
 
+from plywave.formats import listing, sources
 from plywave.puzzles.drawing.gestures import gestures_of
 from plywave.puzzles.drawing.scenes import scene_of
-from plywave.puzzles.input import listing, sources
 from plywave.puzzles.model.replay import replay
 
 pytestmark = pytest.mark.quick

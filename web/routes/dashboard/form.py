@@ -12,13 +12,13 @@ from plywave.client.local import LocalClient
 from plywave.common.errors import InputError
 from plywave.common.job_spec import STRATEGIES, Reading
 from plywave.common.pacing import take_a_step
+from plywave.formats import sources
+from plywave.formats.entries import Entry
+from plywave.formats.readers import FORMATS
 from plywave.puzzles.drawing.animation import animate
 from plywave.puzzles.drawing.scenes import scene_of
 from plywave.puzzles.errors import PuzzleError, line_of
 from plywave.puzzles.families.blocks.family import Blocks
-from plywave.puzzles.input import sources
-from plywave.puzzles.input.formats import FORMATS
-from plywave.puzzles.input.formats.entries import Entry
 from plywave.puzzles.model.goals import why_not_from_goals
 from plywave.puzzles.model.puzzle import Puzzle
 from plywave.puzzles.syntax.text import read_text

@@ -1,0 +1,31 @@
+"""The catalogue as users see it: each entry with a file that they can edit."""
+
+from typing import NamedTuple
+
+from plywave.formats import sources
+from plywave.puzzles import catalogue
+from plywave.puzzles.errors import PuzzleError
+from plywave.puzzles.syntax.toml_writer import to_toml
+
+
+class CatalogueEntry(NamedTuple):
+    name: str
+    kind: str
+    about: str
+    text: str
+
+
+def entries() -> list[CatalogueEntry]:
+    return [entry(name) for name in (*catalogue.names(), *sources.examples())]
+
+
+def entry(name: str) -> CatalogueEntry:
+    found = sources.named(name)
+    if found is None or found.puzzle().kind == "python":
+        raise PuzzleError(sources.unknown_name(name))
+    name, puzzle = name.strip().lower(), found.puzzle()
+    if name in catalogue.names():
+        return CatalogueEntry(name, puzzle.kind, catalogue.summary(name), catalogue.text(name))
+    return CatalogueEntry(
+        name, puzzle.kind, sources.examples().get(name, ""), to_toml(puzzle.definition())
+    )

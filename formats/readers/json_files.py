@@ -1,0 +1,155 @@
+"""JSON: plywave's own keys, Huarong Dao layouts or KPuzzle; one, a list, or one to a line."""
+
+import json
+import re
+from collections.abc import Iterator
+from functools import partial
+from math import isqrt
+from typing import Any
+
+from plywave.common.checks import number_in
+from plywave.common.wording import quote
+from plywave.formats.entries import (
+    Entry,
+    Keys,
+    Likeness,
+    SourceText,
+    check_entry_size,
+    note_key,
+)
+from plywave.formats.readers import huarong, kpuzzle
+from plywave.formats.readers.accounting import ignored_keys
+from plywave.formats.readers.tile_labels import role_of
+from plywave.puzzles.errors import Place, PuzzleError
+from plywave.puzzles.syntax.document import Document
+from plywave.puzzles.syntax.grids import in_rows, split_words
+
+# The start of the JSON: at the top, or under a title.
+_OPENING = re.compile(r"""(?:[^{\[]*\n)?[ \t]*(?=\{\s*["'\w]|\[\s*\{)""")
+_LIST_IN_AN_OBJECT = re.compile(r'\{\s*"puzzles"\s*:\s*\[')
+_KEY = re.compile(r"""[\[{\s]*(["'][^"'\n]*["']|[^\W\d]\w*)\s*:""")
+_GAP = re.compile(r"[\s,]*")
+
+
+def likeness(text: SourceText) -> Likeness:
+    head = "\n".join(text.lines[:50])[:5000]
+    if not (opening := _OPENING.match(head)) or ":" not in head:
+        return Likeness.NONE
+    # A saved game of Sokoban may have braces too, but no quoted key.
+    return Likeness.CERTAIN if _KEY.match(head, opening.end()) else Likeness.POSSIBLE
+
+
+def read(text: SourceText) -> Iterator[Entry]:
+    """Values are decoded one by one, since only that tells their lines."""
+    source = "\n".join(text.lines)
+    at = opening.end() if (opening := _OPENING.match(source)) else _skip(source, 0)
+    opened = _LIST_IN_AN_OBJECT.match(source, at) or re.compile(r"\[").match(source, at)
+    line, counted = 1, 0
+    at = opened.end() if opened else at
+    while (at := _skip(source, at)) < len(source) and not (opened and source[at] == "]"):
+        line, counted = line + source.count("\n", counted, at), at
+        try:
+            value, end = _DECODER.raw_decode(source, at)
+        except (ValueError, RecursionError) as error:
+            yield Entry(text.place(line), partial(_refuse, error, text, line), [line])
+            # Go on with the next line that begins as this one does.
+            start = source[source.rfind("\n", 0, at) + 1 : at + 1]
+            if (at := source.find(f"\n{start}", at)) < 0 or start.strip() != "{":
+                return
+            continue
+        lines = range(line, line + source.count("\n", at, end) + 1)
+        yield Entry(text.place(line), partial(_document, text, lines, value, end - at), lines)
+        at = end
+    if opened and source[at:].strip() not in ("]", "];") and "".join(source[at:].split()) != "]}":
+        line += source.count("\n", counted, at)
+        raise PuzzleError.at(text.place(line), "the list must end here, with one ]")
+
+
+def _skip(source: str, at: int) -> int:
+    return match.end() if (match := _GAP.match(source, at)) else at
+
+
+def _no_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    found: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in found:
+            raise ValueError(f"{quote(key)} is given twice")
+        found[key] = value
+    return found
+
+
+_DECODER = json.JSONDecoder(
+    parse_float=number_in, parse_constant=str, object_pairs_hook=_no_repeats
+)
+
+
+def _refuse(error: Exception, text: SourceText, line: int) -> Any:
+    if isinstance(error, json.JSONDecodeError):
+        place: str = Place.of(text.origin, error.lineno, error.colno)
+        cause = error.msg.lower().removesuffix(" at")
+    else:
+        place = text.place(line)
+        cause = "nested too deeply" if isinstance(error, RecursionError) else str(error)[:100]
+    raise PuzzleError.at(place, f"this is not valid JSON: {cause}")
+
+
+def _document(text: SourceText, lines: range, value: object, size: int) -> Document:
+    place, skipped = text.place(lines[0]), lines[0] - 1
+    try:
+        check_entry_size(size)
+        keys = _keys(value)
+    except PuzzleError as error:
+        raise PuzzleError.at(place, str(error)) from None
+    return Document(keys, place, text.lines[skipped : lines[-1]] if len(lines) > 1 else (), skipped)
+
+
+def _keys(value: object) -> Keys:
+    if not isinstance(value, dict):
+        raise PuzzleError(f'a puzzle must be an object like {{"kind": ...}}, not {quote(value)}')
+    keys = {key.lower() for key in value}
+    given = {key: item for key, item in value.items() if item is not None}
+    if "kind" in keys:
+        return given
+    if "blocks" in map(str.lower, given):
+        return huarong.values(given)
+    if "orbits" in given:
+        return kpuzzle.values(given)
+    return _cayleypy(given) if "generators" in given else _tiles(given) or given
+
+
+def _tiles(given: dict[str, Any]) -> Keys | None:
+    """A start and perhaps a goal, each a list of different numbers or a list of such rows."""
+    roles = [(role, key) for key in given if (role := role_of(key))]
+    named = dict(roles)
+    if "start" not in named or len(named) < len(roles):
+        return None
+    boards = {role: _tile_rows(given[key]) for role, key in roles}
+    tiles = [str(tile) for row in boards["start"] or () for tile in row]
+    if len(tiles) < 4 or 4 * len(set(tiles)) < 3 * len(tiles):
+        return None
+    keys = {"kind": "tiles", "board": boards["start"]}
+    if "goal" in named:
+        keys["goal"] = boards["goal"] or given[named["goal"]]
+    keys |= {key: given[key] for key in ("name", "budget") if key in given}
+    return keys | note_key(ignored_keys(given.keys() - keys.keys() - set(named.values())))
+
+
+def _tile_rows(board: object) -> list[Any] | None:
+    if isinstance(board, str) and len(words := split_words(board)) > 0:
+        board = words if len(words) > 1 else list(words[0])
+    if not isinstance(board, list):
+        return None
+    if all(isinstance(row, list) for row in board):
+        return board
+    side = isqrt(len(board))
+    return in_rows(board, side) if side * side == len(board) else None
+
+
+def _cayleypy(given: dict[str, Any]) -> dict[str, Any]:
+    names, generators = given.pop("generator_names", None), given["generators"]
+    if isinstance(names, list) and isinstance(generators, list):
+        given["generators"] = dict(zip(map(str, names), generators, strict=False))
+        if not len(names) == len(generators) == len(given["generators"]):
+            raise PuzzleError("generator_names must give each generator a name of its own")
+    renamed = {"central_state": "goal", "start_state": "start", "state": "start"}
+    return {"kind": "permutation"} | {renamed.get(key, key): item for key, item in given.items()}

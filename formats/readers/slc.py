@@ -1,0 +1,82 @@
+"""Sokoban collections in SLC, which is XML. No entity is expanded and nothing is fetched."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import partial
+from xml.parsers.expat import ErrorString
+
+from defusedxml import DefusedXmlException
+from defusedxml.ElementTree import DefusedXMLParser, ParseError
+
+from plywave.formats.entries import Entry, SourceText
+from plywave.formats.readers import sokoban
+from plywave.puzzles.errors import Place, PuzzleError
+from plywave.puzzles.syntax.rows import Row
+
+
+@dataclass
+class _Level:
+    title: str
+    line: int
+    rows: list[Row] = field(default_factory=list)
+
+
+class _Collector:
+    """The target of an XML parser. It builds no tree, so that each row keeps its place."""
+
+    def __init__(self, text: SourceText, skipped: int) -> None:
+        self.levels: list[_Level] = []
+        self.parser = DefusedXMLParser(target=self)
+        self._text, self._skipped = text, skipped
+        self._row: list[str] | None = None  # the pieces of an open <L>
+        self._start: tuple[int, int] = (0, 0)
+        self._open: list[str] = []
+
+    def position(self) -> tuple[int, int]:
+        expat = self.parser.parser
+        return expat.CurrentLineNumber + self._skipped, expat.CurrentColumnNumber
+
+    def start(self, tag: str, attributes: dict[str, str]) -> None:
+        name, self._start = tag.rpartition("}")[2].lower(), self.position()
+        self._open.append(name)
+        if name == "level":
+            title = next((value for key, value in attributes.items() if key.lower() == "id"), "")
+            self.levels.append(_Level(title, self._start[0]))
+        elif name == "l" and self.levels:
+            self._row = []
+
+    def data(self, text: str) -> None:
+        if self._row is not None:
+            self._row.append(text)
+        elif self._open[-1] == "level" and "#" in text:
+            place = self._text.place(self.position()[0] - text.lstrip().count("\n"))
+            raise PuzzleError.at(place, "a row must stand between <L> and </L>")
+
+    def end(self, tag: str) -> None:
+        self._open.pop()
+        if self._row is not None:
+            (line, column), text = self._start, "".join(self._row).strip("\n")
+            row = Row.as_written(text or "-", self._text.place(line), column + len("<L>"))
+            self.levels[-1].rows.append(row)
+            self._row = None
+
+
+def read(text: SourceText) -> Iterator[Entry]:
+    first = next((n for n, line in enumerate(text.lines) if line.lstrip()[:1] == "<"), 0)
+    collector = _Collector(text, first)
+    try:
+        collector.parser.feed("\n".join(text.lines[first:]).lstrip())
+        collector.parser.close()
+    except ParseError as error:
+        line, column = error.position
+        place = Place.of(text.origin, line + first, column + 1)
+        raise PuzzleError.at(place, f"this is not valid XML: {ErrorString(error.code)}") from None
+    except DefusedXmlException:
+        problem = "an SLC file may not declare entities; write out what they stand for"
+        raise PuzzleError.at(text.place(collector.position()[0]), problem) from None
+    lines = range(first + 1, len(text.lines) + 1)
+    for level in collector.levels:
+        written = [(level.line, row.text) for row in level.rows] or [(level.line, "")]
+        entry = text.entry(written, partial(sokoban.keys, level.rows, level.title))
+        yield entry._replace(lines=lines)
+        lines = range(0)  # the first entry answers for the whole document

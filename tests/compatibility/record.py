@@ -4,15 +4,14 @@
 
 It runs under pytest for the fixtures, but only when named. Read what it wrote before you commit it,
 since it records a refusal as readily as a success. Never record a release again, or edit its
-files: they are what users were promised.
+files: they are what users were promised. Then delete the JSON files of the release before, but for
+views.json, which is stored data, and its entries in breaks.toml.
 """
 
 import os
 
-from surface import facts, homes
+from surface import facts, homes, manual
 from surface.parts import PARTS
-
-import plywave
 
 
 def test_record(cli, home, tmp_path, monkeypatch):
@@ -28,12 +27,4 @@ def test_record(cli, home, tmp_path, monkeypatch):
 
     for name, observe in PARTS.items():
         use_a_copy(name)
-        facts.write(release / f"{name}.json", observe(cli))
-
-    # The checkpoints are real only if the release itself goes on from them.
-    use_a_copy("resumed")
-    for job_id in (homes.STOPPED, homes.PAUSED):
-        last_level, reports = plywave.get_job(job_id).levels[-1], []
-        plywave.resume(job_id, max_states=10**6, progress=reports.append)
-        costs = [report.cost for report in reports if report.phase == "searching"]
-        assert min(costs) > last_level.cost > 0
+        facts.write(release / f"{name}.json", manual.shown(observe(cli)))

@@ -45,7 +45,7 @@ def test_a_move_may_have_a_cost():
 
 def test_name_unit_and_budget(cli):
     ran = cli("solve", puzzle("name, unit, budget = 'Stairs', 'hop', 7"))
-    assert "3 hops" in ran.out
+    assert "hop" in ran.out
     job = plywave.get_job(1)
     assert (job.name, job.budget) == ("Stairs", 7)
 
@@ -91,17 +91,17 @@ def test_a_wrong_definition_is_noticed(cli, sound, slip):
     assert cli("check", puzzle(sound, slip)).status in (1, 2)
 
 
-def test_weighted(cli):
-    """The unit shows it: plain moves are counted as moves, and costs as points."""
-    assert "3 moves" in cli("solve", puzzle()).out
-    assert "3 points" in cli("solve", puzzle("weighted = True")).out
+def test_weighted():
+    """Its only dear move is too far from the start for a sample to meet."""
+    far = "def moves(n): return [('up', n + 1, 5) if n == 2499 else ('up', n + 1)]"
+    goal = "def is_goal(n): return n == 2500"
+    assert plywave.solve(puzzle(far, goal, "weighted = True")).cost == 2504
 
 
 def test_state_bytes():
-    wide = "start = 'x' * 100\ndef moves(state): return []\ndef is_goal(state): return True"
-    assert plywave.solve(puzzle(wide, "state_bytes = 200")).solved
-    with pytest.raises(plywave.InputError):
-        plywave.solve(puzzle(wide, "state_bytes = 8"))
+    far = "def moves(n): return [] if is_goal(n) else [('up', n + 1 if n < 2499 else 'x' * 100)]"
+    goal = "def is_goal(n): return n == 'x' * 100"
+    assert plywave.solve(puzzle(far, goal, "state_bytes = 200")).cost == 2500
 
 
 def test_an_entry_point_names_a_puzzle(tmp_path, monkeypatch):

@@ -7,7 +7,7 @@ import click
 import pytest
 from fastapi import FastAPI
 from pydantic import create_model
-from surface import commands, facts, openapi, python
+from surface import commands, facts, manual, openapi, python
 
 
 def misjudged(describe, before, added, broken):
@@ -33,6 +33,18 @@ def misjudged(describe, before, added, broken):
 )
 def test_facts(current, problems):
     assert facts.broken({"a": 1, "b": None}, current) == problems
+
+
+def test_a_listed_break_is_let_pass():
+    recorded = {"job $.levels[].cost": 1, "job $.levels[].states": 1, "job $.id": 1}
+    assert facts.broken(recorded, {}, ["job $.levels[]*"]) == ["removed: job $.id"]
+
+
+def test_only_the_names_in_the_manual_are_recorded():
+    shown = ["plywave jobs --tag", "jobs --json $[].id", "Job.hint(after)", "a limit"]
+    others = ["plywave jobs --kind", "jobs --json $[].secret", "Job.hint(before)"]
+    code = "`jobs --tag --json` `id` `hint(after)`"
+    assert list(manual.shown(dict.fromkeys(shown + others), code)) == shown
 
 
 def test_commands():
@@ -104,11 +116,11 @@ def test_classes():
 
     broken = {
         "no field": record("a"),
-        "another order": record("ba"),
         "no base": record("ab", bases=(Exception,)),
         "no method": record("ab", method="tell"),
     }
-    assert misjudged(describe_python, record("ab"), {"a last field": record("abc")}, broken) == []
+    added = {"a field": record("acb"), "another order": record("ba")}
+    assert misjudged(describe_python, record("ab"), added, broken) == []
 
     class Single(NamedTuple):
         a: int

@@ -38,6 +38,6 @@ def _usage(parameter):
     words = ["flag" if about.get("is_flag") else values]
     if about["multiple"]:
         words.append("repeatable")
-    if about["default"] is not None and about["default"] is not False:
+    if about["default"]:
         words.append(f"default {about['default']!r}")
     return ", ".join(words)

@@ -1,10 +1,13 @@
 """A surface is a flat dictionary of facts. A later version may add keys, but must keep these."""
 
 import json
+import re
+import tomllib
 from collections import defaultdict
 from pathlib import Path
 
 RELEASES = Path(__file__).parents[1] / "releases"
+BREAKS = tomllib.loads(RELEASES.with_name("breaks.toml").read_text())
 JSON_TYPES = {
     type(None): "null",
     bool: "boolean",
@@ -32,10 +35,17 @@ def write(path, facts):
     path.write_text("{\n" + ",\n".join(lines) + "\n}\n")
 
 
-def broken(recorded, current):
-    """A line for each recorded fact that no longer holds."""
+def matches(key, pattern):
+    """Only * is special, since keys hold brackets and question marks."""
+    return bool(re.fullmatch(".*".join(map(re.escape, pattern.split("*"))), key))
+
+
+def broken(recorded, current, given_up=()):
+    """A line for each recorded fact that no longer holds, unless it was given up."""
     problems = []
     for key, value in recorded.items():
+        if any(matches(key, pattern) for pattern in given_up):
+            continue
         # As text, since Python takes 1, 1.0 and True to be equal.
         was, now = json.dumps(value), json.dumps(current.get(key))
         if key not in current:

@@ -115,11 +115,6 @@ def _stream(client, job_id, last_id=""):
 
 
 def _metrics(client):
-    facts = {}
-    for family in text_string_to_metric_families(client.get("/metrics").text):
-        facts[f"metric {family.name}"] = family.type
-        for sample in family.samples:
-            facts |= {f"metric {sample.name} has label {label}": True for label in sample.labels}
-            if family.type == "gauge" and "route" not in sample.labels:
-                facts |= {f"metric {sample.name} for {v}": True for v in sample.labels.values()}
-    return facts
+    """The manual names only this one."""
+    families = text_string_to_metric_families(client.get("/metrics").text)
+    return {one.name: one.type for one in families if one.name == "plywave_jobs_waiting_for"}

@@ -18,9 +18,9 @@ JSON = [
     f"must-pass {SOLVED}",
     f"hint {KEPT}",
     f"hardest {KEPT}",
-    f"hardest {KEPT} --out hardest",
     f"stats {KEPT}",
-    f"export {SOLVED} job.plywave",
+    f"positions {KEPT}",
+    "estimate pancake:4",
     "import job.plywave",
     "solve zurg --fresh --tag a --max-states 1000 --memory 1G --time-limit 1h",
     "solve zurg absent.toml --fresh",
@@ -32,10 +32,8 @@ JSON = [
     "puzzles zurg",
     f"resume {STOPPED} --max-states 1000",
     f"cancel {PAUSED}",
-    f"delete {PAUSED}",
     "gc",
     "workers",
-    "db upgrade",
 ]
 CSV = [
     "jobs",
@@ -53,20 +51,22 @@ def observe(cli):
     def run(command, *arguments):
         printed = cli(*command.split(), *arguments, "--json").out
         assert printed, f"{command} printed nothing"
-        if command.startswith(("solutions", "hardest")):  # these print a value on each line
+        if command.startswith(("solutions", "hardest", "positions")):  # a value on each line
             value = [json.loads(line) for line in printed.splitlines()]
         else:
             value = json.loads(printed)
         facts.update(shape(f"{command} --json", value))
         return value
 
+    cli("export", SOLVED, "job.plywave")
     for command in JSON:
         run(command)
     run("pause", run("submit breakfast --fresh")["id"])
     for command in CSV:
         header = cli(*command.split(), "--csv").out.splitlines()[0]
         for place, column in enumerate(header.split(","), 1):
-            facts[f"{command} --csv column {place:02}"] = column
+            is_in_order = command.startswith("explore")  # the manual shows this header whole
+            facts[f"{command} --csv column {column}"] = place if is_in_order else "present"
     return facts | shape("status --json, while running", _progress(cli))
 
 

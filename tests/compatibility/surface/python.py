@@ -30,7 +30,7 @@ def describe(name, thing):
         facts[f"{name} fields"] = list(thing._fields)
     elif dataclasses.is_dataclass(thing):
         fields = _public(field.name for field in dataclasses.fields(thing))
-        facts |= {f"{name} field {place:02}": field for place, field in enumerate(fields, 1)}
+        facts |= {f"{name}.{field} is a field": True for field in fields}
     for member in _public(dir(thing)):
         label, method = f"{name}.{member}", getattr(thing, member)
         if inspect.isfunction(method):

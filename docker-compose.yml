@@ -1,4 +1,4 @@
-# docs/operations.md explains this file. Set the two passwords and PLYWAVE_TOKEN in .env.
+# docs/operations.md explains this file. It needs the two passwords and PLYWAVE_TOKEN in .env.
 
 x-logging: &logging
   driver: json-file
@@ -11,10 +11,10 @@ x-plywave: &plywave
   restart: unless-stopped
 
 x-redis-url: &redis-url
-  PLYWAVE_REDIS_URL: redis://:${REDIS_PASSWORD:-change-this-one}@redis:6379/0
+  PLYWAVE_REDIS_URL: redis://:${REDIS_PASSWORD:?set it in .env}@redis:6379/0
 
 x-database-url: &database-url
-  PLYWAVE_DATABASE_URL: postgresql://plywave:${POSTGRES_PASSWORD:-change-this-too}@postgres:5432/plywave
+  PLYWAVE_DATABASE_URL: postgresql://plywave:${POSTGRES_PASSWORD:?set it in .env}@postgres:5432/plywave
 
 x-often: &often
   interval: 10s
@@ -30,7 +30,7 @@ services:
     command:
       - redis-server
       - --requirepass
-      - ${REDIS_PASSWORD:-change-this-one}
+      - ${REDIS_PASSWORD:?set it in .env}
       - --maxmemory
       - ${REDIS_MEMORY:-2gb}
       - --maxmemory-policy
@@ -42,7 +42,7 @@ services:
       - --save
       - ""
     environment:
-      REDISCLI_AUTH: ${REDIS_PASSWORD:-change-this-one}
+      REDISCLI_AUTH: ${REDIS_PASSWORD:?set it in .env}
     volumes:
       - states:/data
     healthcheck:
@@ -57,7 +57,7 @@ services:
     environment:
       POSTGRES_USER: plywave
       POSTGRES_DB: plywave
-      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:-change-this-too}
+      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?set it in .env}
     volumes:
       - database:/var/lib/postgresql/data
     healthcheck:
@@ -102,7 +102,7 @@ services:
     command: [serve, --host, 0.0.0.0]
     environment:
       <<: [*redis-url, *database-url]
-      PLYWAVE_TOKEN: ${PLYWAVE_TOKEN:-}  # it refuses to start without one
+      PLYWAVE_TOKEN: ${PLYWAVE_TOKEN:?set it in .env}
       PLYWAVE_READ_TOKEN: ${PLYWAVE_READ_TOKEN:-}
       PLYWAVE_ALLOWED_HOSTS: web,${PLYWAVE_ALLOWED_HOSTS:-}
       PLYWAVE_MAX_QUEUE: ${PLYWAVE_MAX_QUEUE:-}

@@ -4,6 +4,7 @@ import socket
 from contextlib import suppress
 
 from plywave.common.errors import PlywaveError
+from plywave.common.files import make_private
 from plywave.common.settings import Settings
 
 
@@ -15,6 +16,16 @@ def create_home(settings: Settings) -> None:
             f"cannot use {settings.home_folder} as the data folder: {error.strerror}; "
             "set PLYWAVE_HOME to another"
         ) from error
+
+
+def create_database_file(settings: Settings) -> None:
+    """Only its owner may read it, even in a home that others may enter."""
+    create_home(settings)
+    with suppress(OSError):  # SQLite will name the cause
+        # Closing a file would drop the locks that this process's connections hold on it.
+        if not settings.database_file.exists():
+            settings.database_file.touch(mode=0o600)
+        make_private(settings.database_file)
 
 
 def find_redis(settings: Settings) -> str | None:

@@ -14,6 +14,7 @@ import plywave
 
 from bench import FAR_GOALS, Bench, check_levels
 from scale import cpu_seconds, running_service
+from support.servers import TOKEN, bearer
 
 WATCHERS = 200
 SLOW_REQUESTS = 45
@@ -21,7 +22,8 @@ _STATUS_SECONDS = 0.1
 
 
 def _request(path: str, connection: str) -> bytes:
-    return f"GET {path} HTTP/1.1\r\nHost: localhost\r\nConnection: {connection}\r\n\r\n".encode()
+    headers = f"Host: localhost\r\nAuthorization: Bearer {TOKEN}\r\nConnection: {connection}"
+    return f"GET {path} HTTP/1.1\r\n{headers}\r\n\r\n".encode()
 
 
 async def _watch(port: int, job_id: int) -> bytes:
@@ -80,7 +82,7 @@ def slow_requests(bench: Bench) -> None:
     """hanoi:3x14 has a solution of 16,383 moves."""
     with (
         running_service() as service,
-        httpx.Client(base_url=service.start_web(), trust_env=False) as web,
+        httpx.Client(base_url=service.start_web(), headers=bearer(), trust_env=False) as web,
     ):
 
         def seconds_for(path: str) -> float:

@@ -46,6 +46,16 @@ class Settings(msgspec.Struct, frozen=True, rename=lambda name: f"PLYWAVE_{name.
         return user_data_path("plywave", False)
 
     @property
+    def database_file(self) -> Path:
+        """The home's own database, which is used unless a URL names another."""
+        return self.home_folder / "plywave.db"
+
+    @property
+    def token_file(self) -> Path:
+        """The token of a server that is given none."""
+        return self.home_folder / "server-token"
+
+    @property
     def scratch_folder(self) -> Path:
         """Where the jobs that commands run by themselves keep their states."""
         return self.home_folder / "running"

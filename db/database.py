@@ -23,9 +23,9 @@ class Database:
         self._bare = open_engine(url, waits_briefly, is_bare=True)
         self.url, self.name, self.dialect = url, describe(self._engine), self._engine.dialect.name
 
-    def upgrade(self) -> None:
+    def prepare(self, may_migrate: bool) -> None:
         with as_database_errors(self._engine):
-            schema.upgrade(self._engine)
+            schema.prepare(self._engine, may_migrate)
 
     def close(self) -> None:
         self._engine.dispose()

@@ -16,7 +16,8 @@ MIGRATIONS = Path(__file__).parent / "migrations"
 _UPGRADE_LOCK = int.from_bytes(b"plywave")
 
 
-def upgrade(engine: Engine) -> None:
+def prepare(engine: Engine, may_migrate: bool) -> None:
+    """Create the tables of an empty database. An older one is migrated, or else refused."""
     with engine.connect() as connection:
         revision = _revision(connection)
     if revision == HEAD:
@@ -25,25 +26,32 @@ def upgrade(engine: Engine) -> None:
         raise DatabaseError(
             f"the database {describe(engine)} was written by a newer plywave; upgrade plywave"
         )
+    if revision is not None and not may_migrate:
+        raise DatabaseError(
+            f"the database {describe(engine)} was written by an older plywave; run "
+            "'plywave db upgrade' once everyone who uses it has this version"
+        )
 
     with for_writing(engine).begin() as connection:
         if engine.dialect.name == "postgresql":  # several parts may start at once
             connection.execute(text(f"SELECT pg_advisory_xact_lock({_UPGRADE_LOCK})"))
         if _revision(connection) is None:
             _create(connection)
-        else:
+        elif may_migrate:
             migrate(connection)
+        else:  # another process has just created it
+            return
         views.create(connection)
 
 
-def migrate(connection: Connection) -> None:
+def migrate(connection: Connection, revision: str = HEAD) -> None:
     from alembic import command
     from alembic.config import Config
 
     config = Config()
     config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
     config.attributes["connection"] = connection
-    command.upgrade(config, "head")
+    command.upgrade(config, revision)
 
 
 def _create(connection: Connection) -> None:

@@ -13,6 +13,7 @@ from plywave.common.errors import InputError, PlywaveError
 from plywave.common.settings import Settings, check_token
 from plywave.common.units import check_size, check_time
 from plywave.common.wording import quote
+from plywave.web.tokens import server_token
 
 DEFAULT_PORT = 8700
 MAX_BODY = 2**20
@@ -34,10 +35,12 @@ class Config:
 
     @classmethod
     def from_settings(cls, settings: Settings, host: str) -> Self:
+        if not host.strip():  # a socket would take it for every address
+            raise InputError("--host is empty; give an address, such as 127.0.0.1")
         names = re.findall(r"[^\s,]+", settings.allowed_hosts.lower())
         config = cls(
             host,
-            token=check_token("PLYWAVE_TOKEN", settings.token),
+            token=server_token(settings),
             read_token=check_token("PLYWAVE_READ_TOKEN", settings.read_token),
             allowed_hosts=frozenset(name if name == "*" else _allowed_host(name) for name in names),
             max_queue=_number("PLYWAVE_MAX_QUEUE", settings.max_queue),
@@ -47,19 +50,9 @@ class Config:
                 "memory": _limit("PLYWAVE_MAX_MEMORY", settings.max_memory, check_size),
             },
         )
-        if not config.has_token and (names or not is_loopback(host)):
-            asked = "PLYWAVE_ALLOWED_HOSTS" if is_loopback(host) else f"listening on {quote(host)}"
-            raise InputError(
-                f"{asked} lets other machines in, so it needs a token; "
-                "set PLYWAVE_TOKEN to a long random word"
-            )
-        if config.token and config.token == config.read_token:
+        if config.token == config.read_token:
             raise InputError("PLYWAVE_READ_TOKEN must differ from PLYWAVE_TOKEN")
         return config
-
-    @property
-    def has_token(self) -> bool:
-        return bool(self.token or self.read_token)
 
     def answers_to(self, name: str) -> bool:
         """Another site can point its own name at us, but not an address or one of these."""

@@ -80,11 +80,12 @@ class Guard:
             is_given = bool(token) and scheme.lower() == "bearer"
             return is_given and compare_digest(given.strip().encode(), token.encode())
 
-        if not config.has_token or matches(config.token):
+        if matches(config.token):
             return True
         if not (matches(config.read_token) or (only_looks and _OPEN.fullmatch(scope["path"]))):
             trouble = "the token is not this server's" if scheme else "this server needs a token"
-            raise RefusedError(401, f"{trouble}; give it in PLYWAVE_TOKEN, or as a bearer token")
+            advice = "give it in PLYWAVE_TOKEN, or as a bearer token"
+            raise RefusedError(401, f"{trouble}; {advice}. Its owner gets it from 'plywave token'")
         if not (only_looks or _ONLY_ASKS.fullmatch(scope["path"])):
             raise RefusedError(403, "this token may look, but not change anything")
         return False

@@ -32,6 +32,7 @@ from plywave.scheduler.engines.own_cluster import (
 )
 from plywave.scheduler.engines.supervisor import Processes
 from plywave.web import config as web
+from plywave.web.tokens import address_to_print
 from plywave.worker.cluster.roster import ServiceRedis
 from plywave.worker.cluster.servers import Servers
 
@@ -80,7 +81,8 @@ def run_web(host: str, port: int | None, announce: Callable[[str], None]) -> Non
         sys.set_int_max_str_digits(4300)  # a body full of digits would take seconds to convert
         sys.setswitchinterval(0.001)  # or a quick request would wait long at each busy thread
         server = Server(config, client)
-        announce(f"plywave serves {web.url_of(host, listener.getsockname()[1])}")
+        dashboard = web.url_of(host, listener.getsockname()[1])
+        announce(f"plywave serves {address_to_print(dashboard, config.token, settings)}")
         server.run([listener])
 
 
@@ -89,7 +91,7 @@ def run_everything(
 ) -> None:
     require_posix()
     settings, count = read_settings(), _worker_count("workers", workers)
-    web.Config.from_settings(settings, host)
+    token = web.Config.from_settings(settings, host).token
     database = _open_database(settings).database
     given = _checked_servers(settings) if settings.redis_url else None
     _start_logs(settings, given)
@@ -107,7 +109,9 @@ def run_everything(
         commands = {"scheduler": [*PLYWAVE, "scheduler"], "web": serve} | worker_commands(count)
         while True:
             with supervised(
-                Processes(commands, redis, lasting=True), {}, folder / "redis.log"
+                Processes(commands, redis, lasting=True),
+                {"PLYWAVE_TOKEN": token},
+                folder / "redis.log",
             ) as cluster:
                 servers = given or Servers.from_settings(settings, cluster.redis_url)
                 if redis:
@@ -117,7 +121,8 @@ def run_everything(
                 url = web.url_of(host, port)
                 _wait_for_web(cluster, url)
                 announce(
-                    f"plywave is up at {url}, with {counted(count, 'worker')}, Redis at "
+                    f"plywave is up at {address_to_print(url, token, settings)}, "
+                    f"with {counted(count, 'worker')}, Redis at "
                     f"{servers.redis} and the database {database.name}.\n"
                     "Open that page, or try 'plywave submit klotski' in another terminal. "
                     "Ctrl-C stops the service; its jobs go on at the next start."

@@ -14,7 +14,7 @@ from plywave.cli.options import NUMBER, json_option, spec_options
 commands = click.Group()
 check_option = click.option("--check", is_flag=True, help="Only exit with 0 if it is healthy.")
 host_option = click.option(
-    "--host", default="127.0.0.1", metavar="ADDRESS", help="Any but loopback needs PLYWAVE_TOKEN."
+    "--host", default="127.0.0.1", metavar="ADDRESS", help="Where to listen; loopback by default."
 )
 port_option = click.option("--port", type=NUMBER, metavar="P", help="8700 by default; 0 for any.")
 _announce = partial(print, flush=True)
@@ -55,6 +55,20 @@ def serve(host: str, port: int | None, check: bool) -> None:
             processes.check_web(host, port)
         else:
             processes.run_web(host, port, _announce)
+
+
+@commands.command()
+@json_option
+def token(as_json: bool) -> None:
+    """Print the token that 'up' and 'serve' ask for: PLYWAVE_TOKEN, or else their own."""
+    from plywave.common.settings import read_settings
+    from plywave.web.tokens import server_token
+
+    found = server_token(read_settings())
+    if as_json:
+        reports.print_json({"token": found})
+    else:
+        print(found)
 
 
 @commands.command()
@@ -108,7 +122,7 @@ def upgrade(as_json: bool) -> None:
     """Create the tables, or bring them up to this version."""
     from plywave.client.connection import connect_to_database
 
-    database = connect_to_database().database
+    database = connect_to_database(upgrade=True).database
     name, revision = database.name, database.revision
     if as_json:
         reports.print_json({"database": name, "revision": revision})

@@ -16,8 +16,8 @@ def connect() -> Client:
     return http.connect(settings.url.strip(), check_token("PLYWAVE_TOKEN", settings.token))
 
 
-def connect_to_database() -> LocalClient:
+def connect_to_database(upgrade: bool = False) -> LocalClient:
     settings = read_settings()
     if settings.url:
         raise InputError("this needs the database itself, not a server; unset PLYWAVE_URL")
-    return LocalClient.open(settings)
+    return LocalClient.open(settings, upgrade)

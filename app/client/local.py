@@ -32,7 +32,7 @@ from plywave.db.jobs import OPTION_COLUMNS, Jobs, NewJob, row_of, spec_of
 from plywave.db.listing import JobFilter
 from plywave.db.models import JobRow
 from plywave.db.results import Results
-from plywave.home import create_home, find_redis
+from plywave.home import create_database_file, create_home, find_redis
 from plywave.job import Job
 from plywave.puzzles.families import from_definition
 from plywave.puzzles.state_count import count_ahead
@@ -54,15 +54,14 @@ class LocalClient(Client):
         self.jobs, self.results, self.batches = Jobs(database), Results(database), Batches(database)
 
     @classmethod
-    def open(cls, settings: Settings) -> Self:
-        """Open the database, creating or upgrading it as needed."""
-        if settings.database_url:
-            url = parse_url(settings.database_url)
-        else:
-            create_home(settings)
-            url = URL.create("sqlite", database=str(settings.home_folder / "plywave.db"))
+    def open(cls, settings: Settings, upgrade: bool = False) -> Self:
+        """Only the home's own database is upgraded unasked: older versions may share another."""
+        own = URL.create("sqlite", database=str(settings.database_file))
+        url = parse_url(settings.database_url) if settings.database_url else own
+        if url == own:
+            create_database_file(settings)
         client = cls(settings, Database(url))
-        client.database.upgrade()
+        client.database.prepare(may_migrate=upgrade or url == own)
         client.tidy()
         return client
 

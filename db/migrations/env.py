@@ -1,4 +1,4 @@
-"""Alembic runs this file, inside the transaction that `schema.upgrade` has begun."""
+"""Alembic runs this file, inside the transaction that `schema.prepare` has begun."""
 
 from alembic import context
 

@@ -16,14 +16,27 @@ from support.servers import PostgreSQL, find, free_port, wait_for
 
 ROOT = Path(__file__).parents[2]
 DOCKERFILE = (ROOT / "Dockerfile").read_text()
+SECRETS = {"REDIS_PASSWORD": "one", "POSTGRES_PASSWORD": "two", "PLYWAVE_TOKEN": "three"}
+
+
+def config(settings):
+    check = [find("docker-compose"), "--file", ROOT / "docker-compose.yml"]
+    check += ["--env-file", os.devnull, "config"]
+    others = {name: value for name, value in os.environ.items() if name not in SECRETS}
+    return subprocess.run(check, env=others | settings, capture_output=True, text=True)
 
 
 @pytest.fixture
 def services():
-    check = [find("docker-compose"), "--file", ROOT / "docker-compose.yml", "config"]
-    settings = {"REDIS_PASSWORD": "one", "POSTGRES_PASSWORD": "two", "WORKERS": "2"}
-    settings |= {"PLYWAVE_TOKEN": "three", "PLYWAVE_MAX_TIME": "1h", "PLYWAVE_MAX_STATES": "99999"}
-    return yaml.safe_load(subprocess.check_output(check, env=os.environ | settings))["services"]
+    settings = {"WORKERS": "2", "PLYWAVE_MAX_TIME": "1h", "PLYWAVE_MAX_STATES": "99999"}
+    return yaml.safe_load(config(SECRETS | settings).stdout)["services"]
+
+
+@pytest.mark.parametrize("name", SECRETS)
+def test_it_refuses_to_start_without_each_secret(name):
+    others = {other: value for other, value in SECRETS.items() if other != name}
+    for refusal in (config(others), config(others | {name: ""})):
+        assert (refusal.returncode > 0, name in refusal.stderr) == (True, True)
 
 
 def test_only_the_web_is_published_none_is_root_and_what_lasts_is_checked_and_kept(services):

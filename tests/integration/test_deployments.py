@@ -21,7 +21,7 @@ from support.browser import chromium
 from support.harness import InlineEngine, add_job, assert_matches_reference, fake_redis, finish_job
 from support.proxies import nginx, pgbouncer, self_signed
 from support.relay import through
-from support.servers import MissingError
+from support.servers import TOKEN, MissingError, bearer
 from support.visitor import Visitor
 from support.web_server import refused, run_queued, serving
 
@@ -109,7 +109,8 @@ def browser():
 def test_the_dashboard_works_behind_nginx_on_another_port_and_path(behind_nginx, browser):
     with browser.new_context() as context:
         user = Visitor(context, behind_nginx.rstrip("/"), complaints := [])
-        user.open("/new")
+        user.open(f"token={TOKEN}")
+        user.follow("New job")
         user.press("zurg", "Submit")
         user.sees("queued")
     assert ([job.kind for job in plywave.list_jobs()], complaints) == (["bridge"], [])
@@ -146,7 +147,7 @@ def test_the_dashboard_and_its_events_pass_a_proxy_with_tls(browser, tmp_path):
 
 
 def test_every_address_that_it_gives_stays_under_the_prefix(behind_nginx):
-    with httpx.Client(base_url=behind_nginx, trust_env=False) as web:
+    with httpx.Client(base_url=behind_nginx, headers=bearer(), trust_env=False) as web:
         own = {"Origin": behind_nginx.removesuffix("/puzzles/")}
         made = web.post("api/jobs", json={"puzzle": "zurg"}, headers=own)
         assert urljoin(str(made.url), made.headers["location"]) == f"{behind_nginx}api/jobs/1"

@@ -11,7 +11,7 @@ import plywave
 from support.harness import command, sizes
 from support.published import LEVELS
 from support.relay import Relay, through
-from support.servers import wait_for
+from support.servers import bearer, wait_for
 from support.service import Service
 
 DELAY = 0.002
@@ -50,7 +50,7 @@ def test_workers_join_are_cut_off_and_come_back(tmp_path, redis, postgresql):
         wait_for(lambda: second.sweeps())
         second.link.cut()
         wait_for(lambda: "for the workers; more of them" in command("status", job.id).stdout)
-        metrics = httpx.get(f"{url}/metrics", trust_env=False).text
+        metrics = httpx.get(f"{url}/metrics", headers=bearer(), trust_env=False).text
         assert 'plywave_jobs_waiting_for{part="redis"}' in metrics
 
         for copies in first.folder.glob("blobs-*"):

@@ -14,7 +14,7 @@ import plywave
 from support import known
 from support.executable import PLYWAVE, with_ctrl_c
 from support.harness import alive, command, command_json, sizes
-from support.servers import find, wait_for
+from support.servers import bearer, find, wait_for
 
 
 @pytest.fixture
@@ -28,7 +28,8 @@ def up(tmp_path):
             options = {"stdout": subprocess.PIPE, "stderr": log, "preexec_fn": with_ctrl_c}
             process = stack.enter_context(subprocess.Popen(arguments, text=True, **options))
             stack.callback(process.kill)
-            process.url = re.match(r"plywave is up at (\S+),", process.stdout.readline())[1]
+            printed = re.match(r"plywave is up at (\S+)/#token=(\w+),", process.stdout.readline())
+            process.url, process.token = printed.groups()
             return process
 
         yield up
@@ -53,9 +54,9 @@ def test_a_job_outlives_every_part_and_the_service_itself(up, tmp_path):
     plywave.pause(job.id)  # or it could end before the web server is back
     ports = wait_for(lambda: [c.laddr for part in parts(service) for c in part.net_connections()])
     assert [f"http://{host}:{port}" for host, port in ports] == [service.url]
-    assert httpx.get(f"{service.url}/api/jobs/{job.id}", trust_env=False, timeout=60).json()[
-        "service"
-    ]
+    with httpx.Client(base_url=service.url, trust_env=False, timeout=60) as web:
+        assert web.get(f"/api/jobs/{job.id}", headers=bearer(service.token)).json()["service"]
+        assert web.delete(f"/api/jobs/{job.id}").status_code == 401
 
     children = parts(service)
     plywave.resume(job.id)
@@ -66,10 +67,12 @@ def test_a_job_outlives_every_part_and_the_service_itself(up, tmp_path):
     assert "plywave up" in plywave.get_job(job.id).message
     assert command_json("solve", "zurg")["engine"] == "local"
 
-    up()
+    assert up().token == service.token
     assert sizes(plywave.watch(job.id)) == known.LEVELS["pancake:12"]
     assert command_json("solve", "zurg")["service"]
     assert "states were lost" not in (tmp_path / "log").read_text()
+    for log in (tmp_path / "log", *tmp_path.glob("home/service/*.log")):
+        assert service.token not in log.read_text()
 
 
 def test_it_survives_its_supervisor_and_unreadable_files_and_kill_9_leaves_nothing(up, home):

@@ -20,6 +20,8 @@ import redis
 
 T = TypeVar("T")
 
+TOKEN = "of-the-tests"  # that of a web server, unless its test chooses one
+
 
 class MissingError(Exception):
     """This machine lacks what a check needs."""
@@ -58,6 +60,10 @@ def find(program: str) -> str:
 def short_folder() -> Path:
     """A new folder whose path is short enough for a socket in it."""
     return Path(tempfile.mkdtemp(prefix="plywave-test-", dir="/tmp"))
+
+
+def bearer(token: str = TOKEN) -> dict[str, str]:
+    return {"Authorization": f"Bearer {token}"}
 
 
 def free_port() -> int:

@@ -12,7 +12,7 @@ from unittest.mock import patch
 import plywave
 
 from support.executable import PLYWAVE, with_ctrl_c
-from support.servers import PostgreSQL, Redis, answers_http, free_port, wait_for
+from support.servers import TOKEN, PostgreSQL, Redis, answers_http, free_port, wait_for
 
 Process = subprocess.Popen[bytes]
 
@@ -97,7 +97,7 @@ class Service:
     def start_web(self, settings: Mapping[str, str] = {}) -> str:
         """Returns its URL, once it answers."""
         port = free_port()
-        self.start("serve", "--port", str(port), settings=settings)
+        self.start("serve", "--port", str(port), settings={"PLYWAVE_TOKEN": TOKEN, **settings})
         wait_for(lambda: answers_http(port, "/"))
         return f"http://127.0.0.1:{port}"
 

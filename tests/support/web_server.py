@@ -11,20 +11,22 @@ from plywave.web import config
 from plywave.web.server import Server
 
 from support.harness import InlineEngine, fake_redis, finish_job
-from support.servers import wait_for
+from support.servers import TOKEN, bearer, wait_for
 
 
 @contextmanager
-def serving(port=0, **settings):
-    """Yields a client. The settings are text, as in the environment."""
-    own = config.Config.from_settings(Settings(**settings), "127.0.0.1")
+def serving(port=0, token=TOKEN, **settings):
+    """Yields a client that has the token. The settings are text, as in the environment."""
+    own = config.Config.from_settings(Settings(token=token, **settings), "127.0.0.1")
     server = Server(own, connect_to_database())
     with config.listen("127.0.0.1", port) as listener:
         url = config.url_of(*listener.getsockname())
         (thread := threading.Thread(target=server.run, args=[[listener]])).start()
         try:
             wait_for(lambda: server.started)
-            with httpx.Client(base_url=url, trust_env=False, timeout=60) as client:
+            with httpx.Client(
+                base_url=url, headers=bearer(token), trust_env=False, timeout=60
+            ) as client:
                 yield client
         finally:
             server.should_exit = True

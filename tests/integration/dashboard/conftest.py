@@ -7,6 +7,7 @@ import pytest
 
 from support.browser import chromium
 from support.harness import execute
+from support.servers import TOKEN
 from support.visitor import Visitor
 from support.web_server import serving
 
@@ -36,9 +37,20 @@ def url(server, home, monkeypatch):
 
 
 @pytest.fixture
-def visit(browser, url):
+def token():
+    """The one that a visitor's browser has from an earlier visit."""
+    return TOKEN
+
+
+@pytest.fixture
+def visit(browser, url, token):
     complaints = []
-    yield lambda **options: Visitor(browser.new_context(**options), url, complaints)
+    stored = {"origins": [{"origin": url, "localStorage": [{"name": "token", "value": token}]}]}
+
+    def visit(**options):
+        return Visitor(browser.new_context(storage_state=stored, **options), url, complaints)
+
+    yield visit
     for context in browser.contexts:
         context.close()
     assert complaints == []

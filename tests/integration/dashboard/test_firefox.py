@@ -10,7 +10,7 @@ import plywave
 
 from support import reference
 from support.firefox import firefox
-from support.servers import wait_for
+from support.servers import TOKEN, wait_for
 from support.web_server import run_queued
 
 BOARD, GOAL = ["A...", "AA..", *["...."] * 3], [*["...."] * 3, "..A.", "..AA"]
@@ -53,8 +53,10 @@ def user(tmp_path):
 def test_draw_submit_watch_save_and_play(user, url, tmp_path):
     driver, model = user.driver, reference.Blocks(BOARD, GOAL, "step")
     [best] = reference.search(model, "solve").counts
-    driver.get(f"{url}/#/new")
-    user.press("Draw")
+    driver.get(f"{url}/#token={TOKEN}")
+    user.sees("No jobs yet")
+    assert driver.current_url == f"{url}/#/"
+    user.press("New job", "Draw")
     user.draw((1, 1), (2, 1), (2, 2))
     user.press("Goal")
     user.draw((1, 1), (4, 3))

@@ -29,6 +29,11 @@ def server(service):
     return service.start_web(TOKENS), service.settings
 
 
+@pytest.fixture
+def token():
+    return ""
+
+
 def signed_in(user, token="may-change"):
     user.open("/")
     user.sign_in(token)

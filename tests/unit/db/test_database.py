@@ -1,3 +1,5 @@
+import os
+
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
@@ -7,6 +9,8 @@ from sqlalchemy import text
 import plywave
 from plywave.common.units import from_digits, to_digits
 from plywave.db import schema, views
+from plywave.db.connection import parse_url
+from plywave.db.database import Database
 from plywave.db.models import Base
 
 from support.harness import database, execute
@@ -65,6 +69,21 @@ def test_a_newer_database_is_left_alone(cli, either_database):
     assert "newer plywave" in cli("jobs").err
     with opened.session() as session:
         assert session.scalar(text("SELECT * FROM plywave_version")) == "9999"
+
+
+def test_only_db_upgrade_migrates_a_database_given_by_url(cli, either_database, monkeypatch):
+    if either_database == "sqlite":
+        monkeypatch.setenv("PLYWAVE_DATABASE_URL", "sqlite:///shared.db")
+    opened = Database(parse_url(os.environ["PLYWAVE_DATABASE_URL"]))
+    with opened.session(writes=True) as session:
+        schema.migrate(session.connection(), "0005")
+    for command in ("jobs", "solve zurg", "gc", "serve --port 0", "up", "scheduler"):
+        status, _, error = cli(*command.split())
+        assert (status, "run 'plywave db upgrade'" in error) == (3, True)
+    with opened.session() as session:
+        assert session.scalar(text("SELECT * FROM plywave_version")) == "0005"
+    assert cli("db", "upgrade").status == 0
+    assert plywave.solve("zurg").cost == 60
 
 
 def test_the_database_url_is_honoured(monkeypatch, tmp_path, home):

@@ -15,6 +15,7 @@ from plywave.web.schemas import responses
 
 from support import known, reference
 from support.harness import InlineEngine, database, execute, fake_redis, finish_job
+from support.servers import TOKEN
 from support.web_server import refused, serving
 
 pytestmark = pytest.mark.quick
@@ -150,6 +151,7 @@ def test_all_starts_needs_no_other_option(web, monkeypatch):
     assert submit(web, "jam", all_starts=True).json()["mode"] == "explore"
     assert plywave.solve_many(["jam"], wait=False, all_starts=True)[0].job.all_starts
     monkeypatch.setenv("PLYWAVE_URL", str(web.base_url))
+    monkeypatch.setenv("PLYWAVE_TOKEN", TOKEN)
     assert plywave.submit("jam", all_starts=True).all_starts
 
 

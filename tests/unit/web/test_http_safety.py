@@ -24,10 +24,7 @@ def web():
 @pytest.mark.parametrize(
     ("arguments", "settings", "phrase"),
     [
-        (["--host", "0.0.0.0"], {}, "needs a token"),
-        (["--host", "::"], {"TOKEN": " "}, "needs a token"),
-        (["--host", ""], {}, "needs a token"),
-        ([], {"ALLOWED_HOSTS": "puzzles.example"}, "needs a token"),
+        (["--host", ""], {}, "--host is empty"),
         ([], {"TOKEN": "same", "READ_TOKEN": "same"}, "must differ"),
         ([], {"MAX_STATES": "lots"}, "PLYWAVE_MAX_STATES must be a whole number"),
         ([], {"MAX_TIME": "long"}, "in PLYWAVE_MAX_TIME"),
@@ -50,6 +47,7 @@ def test_every_route_needs_a_token_and_the_read_only_one_changes_nothing():
     asking = {f"/api/dashboard/{path}" for path in ("preview", "text", "jobs/1/play")}
     asking.add("/api/jobs/1/hint")
     with serving(token="all", read_token="look") as web:
+        del web.headers["Authorization"]
         routes = [
             (method, path.format(id=1, table="levels"))
             for path, methods in web.get("/openapi.json").json()["paths"].items()

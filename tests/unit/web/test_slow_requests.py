@@ -14,7 +14,7 @@ from plywave.queries.walker import Walker
 
 from support import known, reference
 from support.harness import execute
-from support.servers import wait_for
+from support.servers import TOKEN, wait_for
 from support.web_server import serving
 
 
@@ -73,7 +73,8 @@ def test_slow_requests_starve_nothing_and_end_when_their_clients_leave(steps):
     plywave.solve("klotski")
     plywave.solve("zurg")
     request = (
-        b"GET /api/jobs/1/solutions?random=true&limit=1000 HTTP/1.1\r\nHost: localhost\r\n\r\n"
+        b"GET /api/jobs/1/solutions?random=true&limit=1000 HTTP/1.1\r\nHost: localhost\r\n"
+        + f"Authorization: Bearer {TOKEN}\r\n\r\n".encode()
     )
     with serving() as web:
         with ExitStack() as clients:

@@ -20,6 +20,7 @@ const ROUTES = [
   [/^\/jobs\/(\d{1,18})\/play$/, playPage],
   [/^\/batches\/([0-9a-f]{12})$/, batchPage],
 ];
+const FITS_A_HEADER = /^[ -~]+$/;
 const ALWAYS = new AbortController().signal;
 const health = document.getElementById("health");
 const signOut = document.getElementById("sign-out");
@@ -72,7 +73,7 @@ function signIn() {
   const onsubmit = (event) => {
     event.preventDefault();
     const given = input.value.trim();
-    wrong.hidden = /^[ -~]+$/.test(given); // a header can hold no other letters
+    wrong.hidden = FITS_A_HEADER.test(given);
     if (!wrong.hidden) return;
     if (given === token.value) route();
     else token.set(given);
@@ -81,7 +82,7 @@ function signIn() {
     "form.card.stack.sign-in",
     { onsubmit },
     h("h1", {}, "Sign in"),
-    h("p.faint", {}, "This server needs a token. Ask whoever runs it."),
+    h("p.faint", {}, "This server needs a token. Whoever runs it can type: plywave token"),
     wrong,
     field("Token", input),
     h("button.primary", {}, "Sign in"),
@@ -89,6 +90,15 @@ function signIn() {
   fill(newPage(), form);
   signOut.hidden = true;
   input.focus();
+}
+
+/** Sign in by the address that the server printed, and keep its token out of the address bar. */
+function takeTokenFromAddress() {
+  const [, given] = /^#token=([^,]*)/.exec(location.hash) ?? []; // a click may take a comma along
+  if (given === undefined) return;
+  history.replaceState(null, "", "#/");
+  const word = new URLSearchParams(`token=${given}`).get("token");
+  if (FITS_A_HEADER.test(word)) token.set(word);
 }
 
 function showHealth(parts) {
@@ -110,10 +120,12 @@ addEventListener("unhandledrejection", (event) => {
   if (reason instanceof Refusal && reason.status !== 401) toast(inPageWords(reason.message));
 });
 addEventListener("hashchange", () => {
+  takeTokenFromAddress();
   document.querySelector("main").focus({ preventScroll: true });
   scrollTo(0, 0);
   route();
 });
+takeTokenFromAddress();
 theme.watch(ALWAYS, (name) => (document.documentElement.dataset.theme = name));
 lastList.watch(ALWAYS, () => (document.getElementById("jobs").href = listRoute()));
 down.watch(ALWAYS, showHealth);

@@ -16,8 +16,9 @@ from plywave.db.database import Database
 from plywave.db.errors import UnstorableTextError
 from plywave.db.jobs import Jobs, NewJob, outcome_columns
 from plywave.db.models import JobRow
+from plywave.db.partial_levels import last_whole_cost
 from plywave.db.records import from_record, to_record
-from plywave.db.results import GraphPage
+from plywave.db.results import GraphPage, LevelCount
 from plywave.puzzles.families import from_definition, python_family
 from plywave.queries.pages import checked_rows
 from plywave.queries.stored import StoredJob
@@ -37,6 +38,7 @@ class _Manifest(msgspec.Struct):
     format: int
     plywave: str | None = None  # the version that wrote it
     plugin: dict[str, str | None] | None = None  # the file and the checksum of a puzzle in Python
+    partial_levels: list[int] | None = None  # their costs; the first exports do not say
 
 
 def write(stored: StoredJob, name: files.FileName) -> None:
@@ -49,9 +51,11 @@ def write(stored: StoredJob, name: files.FileName) -> None:
             for entry, data in stored.pages.raw():
                 index.append((entry.remaining, entry.first_key, pages.write(data)))
         counts = {cost: to_digits(n) for cost, n in results.solution_counts(job_id).items()}
-        tables = results.levels(job_id), counts, results.distance_counts(job_id)
+        levels = results.levels(job_id)
+        tables = {one.cost: one.states for one in levels}, counts, results.distance_counts(job_id)
+        partial = [one.cost for one in levels if one.partial]
         manifest = _Manifest(
-            to_record(stored.row), *tables, index, FORMAT, VERSION, _plugin(stored)
+            to_record(stored.row), *tables, index, FORMAT, VERSION, _plugin(stored), partial
         )
         archive.writestr("job.json", msgspec.json.encode(manifest), zipfile.ZIP_DEFLATED)
 
@@ -67,9 +71,9 @@ def read(database: Database, name: files.FileName) -> JobRow:
             counts = {cost: from_digits(n) for cost, n in manifest.solution_counts.items()}
             if sum(counts.values()) != (job.solution_count or 0) or not manifest.levels:
                 raise ValueError("its counts do not add up")
-            tables = manifest.levels, counts, manifest.distance_counts
             for column, value in outcome_columns(job.goal_positions, counts).items():
                 setattr(job, column, value)
+            tables = _levels(manifest, job), counts, manifest.distance_counts
             Jobs(database).add([NewJob(job, *tables, _pages(manifest, pages, words))])
     except UnstorableTextError:
         raise
@@ -121,6 +125,14 @@ def _job(manifest: _Manifest) -> tuple[JobRow, int]:
     job.id = job.source_id = job.progress = None  # type: ignore[assignment]
     job.fingerprint = puzzle.fingerprint()
     return job, puzzle.words
+
+
+def _levels(manifest: _Manifest, job: JobRow) -> list[LevelCount]:
+    sizes, partial = manifest.levels, set(manifest.partial_levels or ())
+    if manifest.partial_levels is None:
+        whole = last_whole_cost(job, sizes)
+        partial = {cost for cost in sizes if cost > whole}
+    return [LevelCount(cost, states, cost in partial) for cost, states in sizes.items()]
 
 
 def _pages(manifest: _Manifest, file: IO[bytes], words: int) -> Iterator[GraphPage]:

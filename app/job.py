@@ -28,7 +28,7 @@ from plywave.queries import dot, hints
 from plywave.queries.hints import Hint, Position
 from plywave.queries.selection import Moves, Selection
 from plywave.queries.solutions import MAX_FRAMES, Board, Solution
-from plywave.queries.stats import Level, Stats, stats
+from plywave.queries.stats import Level, Stats, level_json, level_of, stats
 from plywave.queries.stored import StoredJob
 from plywave.queries.walker import Walker
 from plywave.queries.waypoints import Waypoint, waypoints
@@ -102,13 +102,13 @@ class Job:
     @cached_property
     def levels(self) -> list[Level]:
         """The number of states first reached at each cost."""
-        sizes = self._stored.results.levels(self.id)
+        stored = self._stored.results.levels(self.id)
         # A running job may have added levels since `states` was read.
-        totals = accumulate(sizes.values())
+        totals = accumulate(one.states for one in stored)
         return [
-            Level(self._in_units(cost), states)
-            for (cost, states), n in zip(sizes.items(), totals, strict=True)
-            if n <= self.states
+            level_of(self._stored, one)
+            for one, total in zip(stored, totals, strict=True)
+            if total <= self.states
         ]
 
     @property
@@ -229,7 +229,7 @@ class Job:
         return self._summary() | {
             "note": self.note,
             "farthest": self.farthest and as_number(self.farthest),
-            "levels": [{"cost": as_number(cost), "states": n} for cost, n in self.levels],
+            "levels": list(map(level_json, self.levels)),
             "solution": self._first_solution() if self.solved and self._has_rules() else None,
         }
 
@@ -266,6 +266,8 @@ class Job:
         total = self.solution_count and f"{Decimal(self.solution_count):,f}"
         figures = {"status": self.status, "cost": self.cost, "solutions": total}
         figures |= {"goal positions": self.goal_positions, "positions": f"{self.states:,}"}
+        if first_partial := next((level for level in self.levels if level.partial), None):
+            figures["levels"] = f"partial from cost {first_partial.cost}"
         rows = "".join(
             f"<tr><th>{k}</th><td>{v}</td></tr>" for k, v in figures.items() if v is not None
         )
@@ -282,11 +284,15 @@ class Job:
         from plywave.queries import chart
 
         figures = self.stats()
-        series = [] if self.all_starts else [("from the start", figures.levels)]
+        whole = [level for level in figures.levels if not level.partial]
+        series = [] if self.all_starts else [("from the start", whole)]
+        if partial := [level for level in figures.levels if level.partial]:
+            series.append(("partial counts", partial))
         if figures.distances or self.all_starts:
             series.append(("to the goal", figures.distances or figures.levels))
         format = check_choice("kind of picture", format, chart.FORMATS)
-        return chart.render(self.name, self._puzzle.unit, series, format)
+        counted = "Positions" if self.symmetries == 1 else "Classes of symmetric positions"
+        return chart.render(self.name, self._puzzle.unit, series, format, counted)
 
     def _check_graph(self) -> None:
         """Checksums miss a page that is filed wrongly, but a walk passes every layer."""

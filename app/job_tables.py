@@ -33,8 +33,9 @@ def levels_table(job: Job) -> Table:
     ahead, behind = dict(figures.levels), dict(figures.distances)
     if job.all_starts:
         ahead, behind = {}, ahead
-    rows = ([cost, ahead.get(cost), behind.get(cost)] for cost in sorted(ahead | behind))
-    return Table(["cost", "states_from_start", "states_to_goal"], rows)
+    partial = {level.cost for level in figures.levels if level.partial}
+    rows = ([c, ahead.get(c), behind.get(c), c in partial] for c in sorted(ahead | behind))
+    return Table(["cost", "states_from_start", "states_to_goal", "partial"], rows)
 
 
 def batch_table(results: Iterable[Result], explores: bool) -> Table:

@@ -16,6 +16,7 @@ class Progress:
     cost: float = 0  # of the newest level; while counting, the cost counted back from the goal
     frontier: int = 0  # the states of the level before it
     new_states: int = 0
+    partial: bool = False  # the newest level may lack some of the positions at its cost
     states: int = 0
     rate: float = 0.0  # new states a second, in the newest level
     chunks_done: int = 0

@@ -30,6 +30,7 @@ from plywave.db.results import GraphPage, Results
 class StoredLevel(NamedTuple):
     cost: int
     states: int
+    partial: bool
     entry: bytes  # for the checkpoint
 
 
@@ -102,9 +103,10 @@ class Claim:
             for statement in _DROP_OUTDATED:
                 connection.execute(statement, job | bounds)
             parts = {HEAD_PART: head}
-            parts |= {cost: entry for cost, _, entry in levels if cost >= extent.oldest_needed}
+            parts |= {one.cost: one.entry for one in levels if one.cost >= extent.oldest_needed}
+            sizes = [{"cost": c, "states": n, "partial": partial} for c, n, partial, _ in levels]
             for table, rows in (
-                (LevelRow, [{"cost": cost, "states": states} for cost, states, _ in levels]),
+                (LevelRow, sizes),
                 (SolutionCountRow, [{"cost": c, "solutions": n} for c, n in counts.items()]),
                 (CheckpointRow, [{"part": number, "data": d} for number, d in parts.items()]),
             ):

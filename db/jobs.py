@@ -29,7 +29,7 @@ from plywave.db.models import (
     LevelRow,
     SolutionCountRow,
 )
-from plywave.db.results import GraphPage
+from plywave.db.results import GraphPage, LevelCount
 
 _PAGES_A_STATEMENT = 256
 # The options that are stored as they are, each in a column. A new one goes into `options`.
@@ -43,7 +43,7 @@ class NewJob:
     """A job to be added, with whatever it has found already."""
 
     row: JobRow
-    levels: Mapping[int, int] = field(default_factory=dict)
+    levels: Sequence[LevelCount] = ()
     counts: Mapping[int, int] = field(default_factory=dict)
     distances: Mapping[int, int] = field(default_factory=dict)
     pages: Iterable[GraphPage] = ()
@@ -112,8 +112,9 @@ class Jobs:
             session.flush()  # it inserts them in this order, and so gives the ids in it
             if batch:
                 batches.store(session, batch)
+            if rows := [{"job_id": j.row.id, **one._asdict()} for j in jobs for one in j.levels]:
+                session.connection().execute(insert(LevelRow), rows)
             for table, key, value, pairs_of in (
-                (LevelRow, "cost", "states", attrgetter("levels")),
                 (SolutionCountRow, "cost", "solutions", attrgetter("counts")),
                 (DistanceCountRow, "distance", "states", attrgetter("distances")),
             ):

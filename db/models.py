@@ -10,6 +10,7 @@ from sqlalchemy import (
     Dialect,
     Double,
     ForeignKey,
+    Index,
     Integer,
     MetaData,
     Text,
@@ -80,6 +81,7 @@ class LevelRow(OfJob, Base):
 
     cost: Mapped[int] = mapped_column(primary_key=True)
     states: Mapped[int]
+    partial: Mapped[bool] = mapped_column(default=False)  # it may lack positions of that cost
 
 
 class SolutionCountRow(OfJob, Base):
@@ -143,7 +145,11 @@ class ServiceRow(Base):
 
 class JobRow(Base):
     __tablename__ = "jobs"
-    __table_args__: Any = {"sqlite_autoincrement": True}  # noqa: RUF012
+    __table_args__: Any = (
+        # It leads to a stored answer past any number of jobs that wait for it or have taken it.
+        Index("ix_jobs_answers", "cache_key", "status", "source_id"),
+        {"sqlite_autoincrement": True},
+    )
 
     id: Mapped[int] = mapped_column(JobId, primary_key=True)
     token: Mapped[str] = mapped_column(unique=True)  # names its states in any store

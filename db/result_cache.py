@@ -93,7 +93,6 @@ def hand_over(session: Session, job_id: int) -> None:
 
 def _question(job: JobRow) -> dict[str, object]:
     return {
-        "fingerprint": job.fingerprint,
         "key": job.cache_key,
         "solver": solver_checksum(),
         "most_states": job.max_states or 2**63 - 1,
@@ -109,10 +108,9 @@ def _newest_answer(strategy: str, what: Any) -> Any:
     else:  # `auto` may have taken this strategy too, and may have added symmetry unasked
         like = (JobRow.strategy == strategy) & (JobRow.symmetry | (JobRow.symmetries == 1))
     query = select(what).where(
-        JobRow.fingerprint == bindparam("fingerprint"),  # the key covers it, but this has an index
         JobRow.cache_key == bindparam("key"),
         JobRow.source_id.is_(None),
-        JobRow.status.concat("") == "done",  # so that SQLite takes the fingerprint's index
+        JobRow.status == "done",
         JobRow.solver == bindparam("solver"),
         JobRow.states <= bindparam("most_states"),  # or the job that asks would have stopped
         like,

@@ -33,12 +33,19 @@ _INDEX = select(_PAGE.number, _PAGE.remaining, _PAGE.first_key, func.length(_PAG
 _INDEX = _INDEX.where(_PAGE.job_id == _HOLDER).order_by(_PAGE.number)
 _INDEX_OF_SOME = _INDEX.where(_NUMBERED)
 _INDEX_BETWEEN = _INDEX.where(_PAGE.number >= bindparam("low"), _PAGE.number < bindparam("high"))
+_LEVELS = select(LevelRow.cost, LevelRow.states, LevelRow.partial).order_by(LevelRow.cost)
+_LEVELS = _LEVELS.where(LevelRow.job_id == _HOLDER, LevelRow.cost >= bindparam("least"))
 
 
 @cache
 def _pairs_query(key: Any, value: Any) -> Any:
-    wanted = key.class_.job_id == _HOLDER, key >= bindparam("least")
-    return select(key, value).where(*wanted).order_by(key)
+    return select(key, value).where(key.class_.job_id == _HOLDER).order_by(key)
+
+
+class LevelCount(NamedTuple):
+    cost: int
+    states: int
+    partial: bool  # it may lack some of the positions at its cost
 
 
 class GraphPage(NamedTuple):
@@ -58,7 +65,7 @@ class PageEntry(NamedTuple):
 class ResultReader(Protocol):
     """A database or a server. Each read is whole, or raises NoSuchJobError for a deleted job."""
 
-    def levels(self, job_id: int, from_cost: int = 0) -> dict[int, int]:
+    def levels(self, job_id: int, from_cost: int = 0) -> list[LevelCount]:
         """The number of states at each cost, cheapest first."""
 
     def solution_counts(self, job_id: int) -> dict[int, int]:
@@ -84,8 +91,8 @@ class Results:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def levels(self, job_id: int, from_cost: int = 0) -> dict[int, int]:
-        return self._pairs(job_id, LevelRow.cost, LevelRow.states, from_cost)
+    def levels(self, job_id: int, from_cost: int = 0) -> list[LevelCount]:
+        return list(map(LevelCount._make, self._stored(job_id, _LEVELS, least=from_cost)))
 
     def solution_counts(self, job_id: int) -> dict[int, int]:
         return self._pairs(job_id, SolutionCountRow.cost, SolutionCountRow.solutions)
@@ -115,8 +122,8 @@ class Results:
     def pages(self, job_id: int, numbers: Sequence[int]) -> dict[int, bytes]:
         return dict(self._stored(job_id, _PAGE_DATA, numbers=[*numbers]))
 
-    def _pairs(self, job_id: int, key: Any, value: Any, least: int = 0) -> dict[int, int]:
-        return dict(self._stored(job_id, _pairs_query(key, value), least=least))
+    def _pairs(self, job_id: int, key: Any, value: Any) -> dict[int, int]:
+        return dict(self._stored(job_id, _pairs_query(key, value)))
 
     def _stored(self, job_id: int, query: Any, **parameters: object) -> Sequence[Any]:
         """A job is deleted in one transaction, so one statement finds all of its rows or none."""

@@ -18,7 +18,8 @@ VIEWS = {
         "FROM jobs j"
     ),
     "plywave_levels": (
-        f"j.id AS job_id, {_in_units('t.cost')} AS cost, t.states {_OF_JOB.format('levels')}"
+        f"j.id AS job_id, {_in_units('t.cost')} AS cost, t.states, t.partial "
+        f"{_OF_JOB.format('levels')}"
     ),
     "plywave_solution_counts": (
         f"j.id AS job_id, {_in_units('t.cost')} AS cost, t.solutions "

@@ -15,10 +15,10 @@ from typing import Any, NamedTuple
 from sse_starlette import ServerSentEvent
 
 from plywave.client.local import LocalClient
-from plywave.common.costs import as_number
 from plywave.common.errors import NoSuchJobError, PlywaveError
 from plywave.common.status import UNENDED
 from plywave.job import Job
+from plywave.queries.stats import level_json, level_of
 from plywave.web.replies import encoded
 
 log = logging.getLogger(__name__)
@@ -150,10 +150,10 @@ class EventStreams:
         passes, is_over = job._row.passes, job.status not in UNENDED
         first = known.levels[-1][0] + 1 if known.levels and passes == known.passes else 0
         status = _last_event(job) if is_over else event("job", job._summary())
-        sizes = self._client.results.levels(job.id, first) if status != known.status else {}
+        stored = self._client.results.levels(job.id, first) if status != known.status else []
         levels = [
-            (c, event("level", {"cost": as_number(job._in_units(c)), "states": n}, f"{passes}-{c}"))
-            for c, n in sizes.items()
+            (c.cost, event("level", level_json(level_of(job._stored, c)), f"{passes}-{c.cost}"))
+            for c in stored
         ]
         return _News(passes, levels, status, is_over)
 

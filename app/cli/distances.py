@@ -93,8 +93,11 @@ def _print_histogram(title: str, levels: Sequence[plywave.Level]) -> None:
     groups = [levels[at : at + size] for at in range(0, len(levels), size)]
     sums = [sum(level.states for level in group) for group in groups]
     labels = [f"{g[0].cost}-{g[-1].cost}" if len(g) > 1 else str(g[0].cost) for g in groups]
-    bars = ["#" * -(-_BAR * n // max(sums)) for n in sums]
+    marks = [" partial" if group[-1].partial else "" for group in groups]
+    bars = ["#" * -(-_BAR * n // max(sums)) + mark for n, mark in zip(sums, marks, strict=True)]
     rows = list(zip(labels, sums, bars, strict=True))
     if rows:
         print()
         reports.print_table([title, "POSITIONS", ""], rows)
+    if any(marks):
+        print("A partial level may lack positions of its cost; 'plywave explore' counts them all.")

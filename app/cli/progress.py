@@ -43,8 +43,9 @@ class _PlainLines:
                 self._print(progress.stage)
             self._stage = progress.stage
             rate = f", {progress.rate:,.0f} states/s" if progress.rate else ""
+            mark = " (partial)" if progress.partial else ""
             self._print(
-                f"level {progress.cost}: frontier {progress.frontier:,}, new "
+                f"level {progress.cost}{mark}: frontier {progress.frontier:,}, new "
                 f"{progress.new_states:,}, total {progress.states:,}{rate}"
                 + "".join(f", {words}" for words in outlook(progress))
             )

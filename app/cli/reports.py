@@ -107,6 +107,8 @@ def print_status(job: Job) -> None:
     print(f"Job {job.id}, {job.name}: {outcome(job)}")
     levels = job.levels
     last = f", the last at cost {levels[-1].cost} with {levels[-1].states:,}" if levels else ""
+    if first_partial := next((level for level in levels if level.partial), None):
+        last += f"; partial from cost {first_partial.cost}"
     limits = [
         job.max_states and counted(job.max_states, "state"),
         job.memory_limit and size_in_words(job.memory_limit),

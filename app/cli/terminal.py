@@ -67,9 +67,11 @@ def live_table() -> Iterator[Callable[[Progress], None]]:
         titles = ("level", "frontier", "new states", "total", "states/s")
         table = Table(*(Column(title, justify="right", min_width=11) for title in titles), box=None)
         for level in levels.copy():
-            numbers = (level.cost, level.frontier, level.new_states, level.states)
+            numbers = (level.frontier, level.new_states, level.states)
             table.add_row(
-                *(f"{number:,}" for number in numbers), f"{level.rate:,.0f}" if level.rate else ""
+                f"partial {level.cost:,}" if level.partial else f"{level.cost:,}",
+                *(f"{number:,}" for number in numbers),
+                f"{level.rate:,.0f}" if level.rate else "",
             )
         shown: list[RenderableType] = [table] if levels else []
         for now in latest.copy():

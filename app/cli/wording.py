@@ -32,7 +32,7 @@ def outcome(job: Job) -> str:
     if not job.solved and job.message:
         return f"no solution: {printable(job.message)}"
     if not job.solved:
-        if job.states == 1 and job.budget is None:
+        if job.states == 1 and job.budget is None and job.strategy == "bfs":
             return "no solution; no move is possible from the start"
         return f"no solution{within}"
     if job.mode == "all":

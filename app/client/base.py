@@ -125,9 +125,10 @@ def waiting_report(job: Mapping[str, Any]) -> Progress:
     return Progress("waiting", states=job["states"], message=reason)
 
 
-def level_report(last: Progress, cost: float, size: int, now: Progress | None) -> Progress:
-    """The report on a stored level. `last` is that on the level before."""
-    now, states = now or Progress(), last.states + size
+def level_report(last: Progress, level: Mapping[str, Any], now: Progress | None) -> Progress:
+    """The report on a stored level, from its JSON. `last` is that on the level before."""
+    now, size, states = now or Progress(), level["states"], last.states + level["states"]
     rate = now.rate if states == now.states else 0.0  # it is known for the newest only
-    figures: Any = {"cost": cost, "frontier": last.new_states, "new_states": size, "states": states}
+    figures = {"cost": level["cost"], "frontier": last.new_states, "new_states": size}
+    figures |= {"states": states, "partial": level.get("partial", False)}
     return replace(now, phase="searching", rate=rate, **figures)

@@ -33,7 +33,7 @@ from plywave.db.errors import DatabaseUnavailableError
 from plywave.db.listing import JobFilter
 from plywave.db.models import JobRow
 from plywave.db.records import from_record
-from plywave.db.results import PageEntry
+from plywave.db.results import LevelCount, PageEntry
 from plywave.job import Job
 from plywave.puzzles.model.puzzle import UNCONFINED
 from plywave.worker.protocol.status import Worker
@@ -91,7 +91,7 @@ class HttpClient(Client):
                         level, last_id = NO_LEVEL, ""
                     elif event.event == "level":
                         data, last_id = event.json(), event.id
-                        yield (level := level_report(level, data["cost"], data["states"], now))
+                        yield (level := level_report(level, data, now))
                     elif event.event == "job":
                         data = event.json()
                         now = data["progress"] and Progress.from_json(data["progress"])
@@ -145,8 +145,9 @@ class HttpClient(Client):
     def has_scheduler(self) -> bool:
         return bool(self._call("GET", "service")["scheduler"])
 
-    def levels(self, job_id: int, from_cost: int = 0) -> dict[int, int]:
-        return self._pairs(job_id, "levels", from_cost)
+    def levels(self, job_id: int, from_cost: int = 0) -> list[LevelCount]:
+        found = self._call("GET", f"records/{job_id}/levels", params={"least": from_cost})
+        return list(map(LevelCount._make, found))
 
     def solution_counts(self, job_id: int) -> dict[int, int]:
         return self._pairs(job_id, "solution_counts")
@@ -183,8 +184,8 @@ class HttpClient(Client):
                 raise self._refusal(source.response)
             yield from source.iter_sse()
 
-    def _pairs(self, job_id: int, table: str, least: int = 0) -> dict[int, int]:
-        found = self._call("GET", f"records/{job_id}/counts/{table}", params={"least": least})
+    def _pairs(self, job_id: int, table: str) -> dict[int, int]:
+        found = self._call("GET", f"records/{job_id}/counts/{table}")
         return {cost: from_digits(digits) for cost, digits in found}
 
     def _call(self, method: str, path: str, **request: Any) -> Any:

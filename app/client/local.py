@@ -18,7 +18,6 @@ from plywave.client.base import (
     level_report,
     waiting_report,
 )
-from plywave.common.costs import as_number
 from plywave.common.errors import InputError, NoSuchJobError
 from plywave.common.job_spec import LIMITS, JobSpec
 from plywave.common.progress import Listener, Progress
@@ -36,6 +35,7 @@ from plywave.home import create_database_file, create_home, find_redis
 from plywave.job import Job
 from plywave.puzzles.families import from_definition
 from plywave.puzzles.state_count import count_ahead
+from plywave.queries.stats import level_json, level_of
 from plywave.scheduler.errors import InUseError
 from plywave.scheduler.run.scratch import pause_abandoned_jobs
 from plywave.store.errors import StoreError
@@ -212,9 +212,9 @@ class LocalClient(Client):
                     level, next_cost, passes = NO_LEVEL, 0, job._row.passes
                 # A job has fewer states than were reported while it recomputes.
                 if with_levels and job.states > level.states and not job.answered_from:
-                    for cost, size in self.results.levels(job.id, next_cost).items():
-                        shown, next_cost = as_number(job._in_units(cost)), cost + 1
-                        yield (level := level_report(level, shown, size, job.progress))
+                    for count in self.results.levels(job.id, next_cost):
+                        shown, next_cost = level_json(level_of(job._stored, count)), count.cost + 1
+                        yield (level := level_report(level, shown, job.progress))
                 if job.status not in UNENDED:
                     return
                 yield job.progress or waiting_report(job._summary())

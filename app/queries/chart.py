@@ -16,7 +16,9 @@ _GRID, _SERIES_COLOURS = "#dfe4ec", ("#2f6fed", "#e5584f")
 _MOST_DOTS = 39  # a longer series is only a line
 
 
-def render(title: str, unit: str, series: Sequence[Series], format: str) -> bytes:
+def render(
+    title: str, unit: str, series: Sequence[Series], format: str, counted: str = "Positions"
+) -> bytes:
     canvas = CANVASES[format]()
     levels = [level for _, its_levels in series for level in its_levels]
     last_cost = float(max((cost for cost, _ in levels), default=0)) or 1
@@ -35,7 +37,7 @@ def render(title: str, unit: str, series: Sequence[Series], format: str) -> byte
         canvas.line([(x, _BOTTOM), (x, _BOTTOM + 3.5)], INK, width=0.8)
         canvas.text(_tick_label(cost), (x, _BOTTOM + 15), "middle")
     canvas.line([(_LEFT, _BOTTOM), (_RIGHT, _BOTTOM)], INK, width=0.8)
-    canvas.text("Positions", (10, _TOP - 9), "start")
+    canvas.text(counted, (10, _TOP - 9), "start")
     _draw_centred(canvas, title, y=20, size=_TITLE_SIZE)
     _draw_centred(canvas, f"Cost ({unit})", y=HEIGHT - 8, size=TEXT_SIZE)
 

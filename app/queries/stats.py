@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from plywave.common.costs import Cost, as_number
+from plywave.db.results import LevelCount
 from plywave.queries.hints import distance_counts
 from plywave.queries.stored import StoredJob
 
@@ -11,6 +12,26 @@ from plywave.queries.stored import StoredJob
 class Level(NamedTuple):
     cost: Cost
     states: int
+
+    @property
+    def partial(self) -> bool:
+        """Whether it may lack some of the positions at its cost."""
+        return isinstance(self, PartialLevel)
+
+
+class PartialLevel(Level):
+    """A class and not a third field, so that every level is a pair, as `dict(job.levels)` needs."""
+
+    __slots__ = ()
+
+
+def level_of(stored: StoredJob, count: LevelCount) -> Level:
+    return (PartialLevel if count.partial else Level)(stored.in_units(count.cost), count.states)
+
+
+def level_json(level: Level) -> dict[str, Any]:
+    mark = {"partial": True} if level.partial else {}
+    return {"cost": as_number(level.cost), "states": level.states, **mark}
 
 
 @dataclass(frozen=True)
@@ -25,7 +46,7 @@ class Stats:
 
     def to_json(self) -> dict[str, Any]:
         return vars(self) | {
-            "levels": [{"cost": as_number(cost), "states": n} for cost, n in self.levels],
+            "levels": list(map(level_json, self.levels)),
             "distances": [{"distance": as_number(far), "states": n} for far, n in self.distances],
         }
 
@@ -39,7 +60,7 @@ def stats(stored: StoredJob, levels: list[Level]) -> Stats:
         dead_ends = None if stored.has_all_starts else row.states - sum(counts.values())
     elif row.solved and stored.puzzle.reversible:
         dead_ends = 0
-    elif row.solved is False and row.budget is None and row.strategy != "bidirectional":
+    elif row.solved is False and row.budget is None and row.strategy == "bfs":
         dead_ends = row.states
     return Stats(
         states=row.states,

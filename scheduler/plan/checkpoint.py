@@ -22,6 +22,7 @@ class Level(Struct, frozen=True, array_like=True):
     runs: list[SortedRun]  # in key order, with no key in common
     has_goal: bool
     size: int
+    partial: bool = False  # it may lack some of the positions at its cost
 
     def slices(self, keys: KeyRange) -> list[Slice]:
         """Of a sorted level. It looks only at the runs that reach into the range."""
@@ -133,34 +134,15 @@ class Checkpoint(Side, tag="format-3"):
         return own | chosen | structs.asdict(self.tally)
 
 
-_RETIRED_LEVEL_FORMATS = {"bitmaps"}  # a job with such levels starts over
-_HEAD = msgspec.json.Decoder(tuple[int, dict[str, Any]])
+_HEAD = msgspec.json.Decoder(tuple[int, Checkpoint])
 _LEVEL = msgspec.json.Decoder(Level)
 
 
 def restore(parts: Sequence[bytes]) -> Checkpoint | None:
     """The checkpoint of a head and its levels; None if it is absent, damaged or too old."""
     try:
-        level_count, head = unseal(parts[0], _HEAD)
-        if head.get("type") == "format-2":
-            head = _from_format_2(head)
-        checkpoint = msgspec.convert(head, Checkpoint, str_keys=True)
+        level_count, checkpoint = unseal(parts[0], _HEAD)
         checkpoint.levels = [unseal(part, _LEVEL) for part in parts[1:]]
     except (LookupError, LostDataError, msgspec.DecodeError):
         return None
-    is_usable = checkpoint.level_format not in _RETIRED_LEVEL_FORMATS
-    return checkpoint if is_usable and len(checkpoint.levels) == level_count else None
-
-
-def _from_format_2(old: dict[str, Any]) -> dict[str, Any]:
-    """That format had the fields of every strategy and level format side by side."""
-    own = {"Meeting": {"cost": old["met_at"]}}
-    if limit := old["limit"]:
-        own["Pass"] = limit | {"least_pruned": limit["least_dropped"]}
-    return old | {
-        "type": "format-3",
-        "level_format": "bitmaps" if old["free_places"] else "sorted",
-        "choice": old["choice"] | {"may_change": not old["is_large"]},
-        "measuring": {"is_done": old["is_measured"]} if old["is_measuring"] else None,
-        "own_states": own,
-    }
+    return checkpoint if len(checkpoint.levels) == level_count else None

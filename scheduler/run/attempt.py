@@ -97,7 +97,7 @@ class Attempt:
             last_layer=counting.done if counting else -1,
             last_page=counting.pages if counting else 0,
         )
-        levels = [StoredLevel(level.cost, level.size, seal(level)) for level in commit.levels]
+        levels = [StoredLevel(one.cost, one.size, one.partial, seal(one)) for one in commit.levels]
         if self._workers:
             checkpoint.workers = self._workers() or checkpoint.workers
         head, columns = checkpoint.head(), checkpoint.columns()

@@ -8,7 +8,7 @@ from typing import Any
 
 from plywave.common.job_spec import JobSpec
 from plywave.db.jobs import NewJob, outcome_columns
-from plywave.db.results import GraphPage
+from plywave.db.results import GraphPage, LevelCount
 from plywave.puzzles.model.puzzle import Puzzle
 from plywave.scheduler.plan.checkpoint import Checkpoint
 from plywave.scheduler.plan.context import PlanContext, Tuning
@@ -51,14 +51,14 @@ class _InMemory:
 
     def __init__(self, job: NewJob, checkpoint: Checkpoint) -> None:
         self._job, self._checkpoint, self._began = job, checkpoint, time.monotonic()
-        self._levels: dict[int, int] = {}
+        self._levels: list[LevelCount] = []
         self._counts: dict[int, int] = {}
         self._pages: list[GraphPage] = []
 
     def commit(self, commit: Commit) -> None:
         if commit.levels and not commit.levels[0].cost:  # a new pass
             self._levels.clear()
-        self._levels |= {level.cost: level.size for level in commit.levels}
+        self._levels += (LevelCount(one.cost, one.size, one.partial) for one in commit.levels)
         self._counts |= commit.counts
 
     def add_pages(self, pages: Sequence[GraphPage]) -> None:

@@ -45,6 +45,7 @@ class Meter:
             newest, before = checkpoint.levels[-1], checkpoint.levels[-2:-1]
             frontier = sum(level.size for level in before)
             self._reach(newest.cost, new_states=newest.size, frontier=frontier)
+            self.update(partial=newest.partial)
 
     def close(self) -> None:
         if self._count:
@@ -94,7 +95,7 @@ class Meter:
         for level in levels:
             last = self._progress
             self._reach(level.cost, phase="expanding", rate=rate, chunks_done=0, chunks=0)
-            self.update(frontier=last.new_states, new_states=level.size)
+            self.update(frontier=last.new_states, new_states=level.size, partial=level.partial)
             self.update(states=last.states + level.size)
             self._estimate()
             reports.append(replace(self._progress, phase="searching"))

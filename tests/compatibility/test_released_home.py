@@ -8,7 +8,11 @@ from surface import facts, homes
 import plywave
 
 from support import reference
-from support.harness import assert_matches_reference, assert_solutions_match
+from support.harness import (
+    assert_matches_reference,
+    assert_solutions_match,
+    assert_unmarked_levels_are_whole,
+)
 
 
 def in_the_home_of(releases):
@@ -56,6 +60,22 @@ def test_more_kinds_of_job_are_whole(job_id):
 def test_other_strategies_keep_their_solutions(job_id):
     job, model = plywave.get_job(job_id), homes.MODELS[job_id]
     assert_solutions_match(job, model, reference.search(model, "solve"))
+
+
+@from_f94d2fe_on
+@pytest.mark.parametrize(
+    ("job_id", "is_partial"),
+    [
+        (homes.BOUNDED, True),
+        (homes.BIDIRECTIONAL, True),
+        (homes.KEPT, False),
+        (homes.SOLVED, False),
+    ],
+)
+def test_partial_levels_are_marked(job_id, is_partial):
+    job = plywave.get_job(job_id)
+    assert_unmarked_levels_are_whole(job, homes.MODELS[job_id])
+    assert job.levels[-1].partial is is_partial
 
 
 @from_f94d2fe_on

@@ -165,6 +165,13 @@ def assert_matches_reference(job, model, expected=None):
     assert_solutions_match(job, model, expected)
 
 
+def assert_unmarked_levels_are_whole(job, model):
+    """Each level that is not partial has as many positions as a search with no goal finds there."""
+    whole = [level for level in job.levels if not level.partial]
+    assert whole == job.levels[: len(whole)] != []
+    assert dict(whole) == reference.search(model, "explore", whole[-1].cost).levels
+
+
 def assert_solutions_match(job, model, expected):
     total = sum(expected.counts.values())
     assert job.solved is bool(total)

@@ -44,18 +44,27 @@ def record(job: TheJob) -> Json:
     return Json(to_record(job._row))
 
 
-@router.get("/{id}/counts/{table}", **shaped(_ROWS))
-async def counts(
+@router.get("/{id}/levels", **shaped(list[tuple[int, int, bool]]))
+async def level_counts(
     id: JobId,
-    table: Literal["levels", "solution_counts", "distance_counts"],
     client: TheClient,
     turn: TheTurn,
     least: Annotated[int, Query(ge=0, le=MAX_NUMBER)] = 0,
 ) -> Json:
+    """Each level's cost and states, and whether it is partial."""
+    return await turn.run(lambda: Json(client.results.levels(id, least)))
+
+
+@router.get("/{id}/counts/{table}", **shaped(_ROWS))
+async def counts(
+    id: JobId,
+    table: Literal["solution_counts", "distance_counts"],
+    client: TheClient,
+    turn: TheTurn,
+) -> Json:
     def read() -> Json:
-        results = client.results
-        found = results.levels(id, least) if table == "levels" else getattr(results, table)(id)
-        return Json([(cost, to_digits(count)) for cost, count in found.items() if cost >= least])
+        found = getattr(client.results, table)(id)
+        return Json([(cost, to_digits(count)) for cost, count in found.items()])
 
     return await turn.run(read)
 

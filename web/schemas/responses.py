@@ -22,6 +22,7 @@ class Error(BaseModel):
 class Level(BaseModel):
     cost: float
     states: int
+    partial: bool = False
 
 
 class Solution(BaseModel):
@@ -35,6 +36,7 @@ class Progress(BaseModel):
     cost: float
     frontier: int
     new_states: int
+    partial: bool
     states: int
     rate: float
     chunks_done: int

@@ -5,6 +5,8 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from itertools import groupby
 
+from msgspec import structs
+
 from plywave.scheduler.plan.checkpoint import Checkpoint, Level, Side
 from plywave.scheduler.plan.context import PlanContext
 from plywave.scheduler.plan.instructions import Commit, Plan, dispatch
@@ -27,6 +29,9 @@ class LevelFormat(ABC):
             self.side = checkpoint.goal_side = checkpoint.goal_side or Side()
         self.on_report: Callable[[Report], None] = lambda _: None  # for a strategy to set
         self.counts_states = not checkpoint.measuring  # False if they were counted before
+        # Whether new levels may lack positions. Classes stand for theirs only if the user asked.
+        self.is_partial = graph.limit is not None or (graph.symmetric and not context.spec.symmetry)
+        self.is_partial |= any(map(self._ends_plans, self.side.levels))
         # Plans stop at a goal, so a move into it has no way back and no lookback is safe.
         self._lookback = None if context.spec.mode == "all" else context.puzzle.lookback
 
@@ -66,12 +71,22 @@ class LevelFormat(ABC):
 
     def keep(self, made: list[Level]) -> Iterator[Commit]:
         spec = self.context.spec
+        made = list(map(self._marked, made))
         self.side.levels += made
         if self.counts_states:
             self.checkpoint.states += sum(level.size for level in made)
         if spec.mode == "explore" and not spec.keep:  # no later pass needs the levels
             self.side.levels = self.seen_levels(made[-1].cost + 1) or made[-1:]
         yield Commit(made if self.side is self.checkpoint else [])
+
+    def _marked(self, level: Level) -> Level:
+        marked = structs.replace(level, partial=self.is_partial and level.cost > 0)
+        self.is_partial |= self._ends_plans(level)
+        return marked
+
+    def _ends_plans(self, level: Level) -> bool:
+        """With `--all`, the positions that lie only beyond a goal are never reached."""
+        return self.context.spec.mode == "all" and level.has_goal
 
     def task_name(self, kind: str, *numbers: int) -> str:
         direction = "b" if self.graph.backwards else "f"

@@ -110,5 +110,6 @@ def _follow_to_the_goal(near: SortedRuns, goal: Side, total: int) -> Plan[None]:
     del goal.levels[left:]
     near.among = {total - level.cost: level.runs for level in reversed(goal.levels)}
     near.targets, near.subtracts_seen, near.counts_states = None, False, False
+    near.is_partial = True
     if not (yield from near.grow(Until(levels=left))):
         raise ValueError("the two sides met, but a move cannot be undone as the puzzle says")

@@ -149,6 +149,15 @@ def test_a_stopped_jobs_page_follows_what_is_done_elsewhere(user):
     user.sees("This job was deleted")
 
 
+def test_the_chart_marks_partial_levels(user):
+    job = plywave.solve("hanoi:3x4", strategy="bidirectional")
+    partial = [level for level in job.levels if level.partial]
+    user.open(f"/jobs/{job.id}")
+    user.sees(f"Partial counts from {partial[0].cost} on", ".chart")
+    expect(user.page.locator(".chart .bar")).to_have_count(16)
+    expect(user.page.locator(".chart .partial .bar")).to_have_count(len(partial))
+
+
 def test_a_job_with_no_result_says_so_and_can_be_edited(user):
     user.open(f"/jobs/{plywave.cancel(plywave.submit('jugs', tags='mine').id).id}")
     user.sees("cancelled before it finished, so it has no result")

@@ -18,7 +18,12 @@ import plywave
 from plywave.db.batches import Batches
 
 from support import known, reference
-from support.harness import assert_matches_reference, assert_solutions_match, database
+from support.harness import (
+    assert_matches_reference,
+    assert_solutions_match,
+    assert_unmarked_levels_are_whole,
+    database,
+)
 from support.reference import Blocks, Bridge, Pancakes, Tiles
 from support.reference_families import Gnome, Hanoi, Jugs, Pegs, Permutation, River, Rush, Sokoban
 
@@ -59,7 +64,7 @@ MORE_JOBS = [
     *((JOBS[number][0], {"keep": True}) for number in (3, 11)),
 ]
 COUNTS = {"format-1": 6, "format-2": len(JOBS)}
-COUNTS |= dict.fromkeys((f"format-{n}" for n in range(3, 7)), len(JOBS + MORE_JOBS))
+COUNTS |= dict.fromkeys((f"format-{n}" for n in range(3, 8)), len(JOBS + MORE_JOBS))
 BATCH = [("ä.txt, line 1", 1, None), ("ä.txt, line 2", None, "why"), ("ä.txt, line 3", 2, None)]
 RECORDED = json.loads((STORED / "solutions.json").read_text())
 
@@ -71,6 +76,10 @@ def expected(number, mode, budget):
 
 def assert_whole(job, number):
     model, options = (JOBS + MORE_JOBS)[number]
+    if "symmetry" not in options:
+        assert_unmarked_levels_are_whole(job, model)
+    if job.mode != "all" and "strategy" not in options:
+        assert not any(level.partial for level in job.levels)
     if job.keep:
         distances = reference.distances(model)
         counts = Counter(distance for distance in distances.values() if distance is not None)

@@ -1,6 +1,7 @@
 """Whatever is lost, and whenever, the answer is a plain search's."""
 
 import itertools
+import json
 from contextlib import contextmanager
 
 import pytest
@@ -14,6 +15,7 @@ from plywave.db.errors import DatabaseUnavailableError
 from plywave.scheduler.plan.context import Tuning
 from plywave.scheduler.run import embedded, recovery
 from plywave.worker.protocol.messages import Expand, Merge, Trace
+from plywave.worker.protocol.sealing import seal
 
 from support import known, reference
 from support.harness import (
@@ -21,6 +23,7 @@ from support.harness import (
     add_job,
     assert_matches_reference,
     database,
+    execute,
     fake_redis,
     finish_job,
     requeue,
@@ -210,6 +213,19 @@ def test_a_damaged_checkpoint_starts_the_job_over(either_database, damage):
         assert session.execute(text(damage)).rowcount == 1
     requeue(job.id, max_states=None)
     assert_matches_reference(finish_job(job.id, engine), SIX_PANCAKES)
+
+
+def test_a_checkpoint_of_another_format_starts_the_job_over():
+    engine = InlineEngine(fake_redis())
+    job = run_job(SIX_PANCAKES.toml(), engine, max_states=100)
+    [(head,)] = execute("SELECT data FROM checkpoints WHERE part < 0")
+    level_count, fields = json.loads(head[8:])
+    older = seal((level_count, fields | {"type": "format-2"}))
+    execute(f"UPDATE checkpoints SET data = x'{older.hex()}' WHERE part < 0")
+    requeue(job.id, max_states=None)
+    reports = []
+    assert_matches_reference(finish_job(job.id, engine, on_progress=reports.append), SIX_PANCAKES)
+    assert next(one.cost for one in reports if one.phase == "searching") == 0
 
 
 def test_a_database_that_forgets_its_last_commits_leaves_no_gap(home):

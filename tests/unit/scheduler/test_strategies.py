@@ -21,6 +21,7 @@ from support.harness import (
     InlineEngine,
     add_job,
     assert_solutions_match,
+    assert_unmarked_levels_are_whole,
     fake_redis,
     finish_job,
     requeue,
@@ -89,6 +90,8 @@ def test_random_puzzles_with_tasks_lost_doubled_and_late(kind, data, tuning, sma
             quick = replace(tuning, small_states=small)
             job = run_job(model.toml(), engine, mode, budget, tuning=quick, **options)
             assert_same_as_bfs(job, model)
+            if not options["symmetry"]:
+                assert_unmarked_levels_are_whole(job, model)
 
 
 @pytest.mark.parametrize(("model", "symmetries"), SYMMETRIC, ids=lambda one: type(one).__name__)

@@ -64,7 +64,13 @@ export class LevelChart {
     const labelWidth = 36 + 7 * exact(lastCost).length;
     const costTicks = ticks(lastCost, Math.max(leastGap, labelWidth / pixelsPerCost));
     const barWidth = Math.max(1, 0.85 * leastGap * pixelsPerCost);
-    this.element.ariaLabel = `New positions in each of ${levels.length} levels`;
+    const whole = this.points.filter(({ partial }) => !partial);
+    const partial = this.points.filter(({ partial }) => partial);
+    const warning = partial.length ? `Partial counts from ${exact(partial[0].cost)} on` : "";
+    const shapes = (points) =>
+      points.length > MOST_BARS ? area(points, bottom) : bars(points, bottom, barWidth);
+    const subject = `New positions in each of ${levels.length} levels`;
+    this.element.ariaLabel = warning ? `${subject}. ${warning}` : subject;
     fill(
       this.plot,
       stateTicks.map((states) => [
@@ -73,7 +79,9 @@ export class LevelChart {
       ]),
       costTicks.map((cost) => svg("text", { x: x(cost), y: bottom + 16 }, exact(cost))),
       svg("text.unit", { x: (left + right) / 2, y: bottom + 38 }, this.caption),
-      levels.length > MOST_BARS ? area(this.points, bottom) : bars(this.points, bottom, barWidth),
+      shapes(whole),
+      svg("g.partial", {}, shapes(partial)),
+      svg("text.warning", { x: right, y: top + 12 }, warning),
     );
   }
 
@@ -82,10 +90,10 @@ export class LevelChart {
     if (!this.points?.length) return;
     const { left, width } = this.element.getBoundingClientRect();
     const distance = (point) => Math.abs(left + point.x - event.clientX);
-    const { x, y, cost, states } = this.points.reduce((a, b) =>
+    const { x, y, cost, states, partial } = this.points.reduce((a, b) =>
       distance(b) < distance(a) ? b : a,
     );
-    this.tooltip.textContent = `${exact(states)} at ${exact(cost)}`;
+    this.tooltip.textContent = `${exact(states)} at ${exact(cost)}${partial ? " (partial)" : ""}`;
     // The further right the level is, the more of the tooltip lies to its left.
     const translate = `${(-100 * x) / width}% -120%`;
     Object.assign(this.tooltip.style, { left: `${x}px`, top: `${y}px`, translate });

@@ -65,8 +65,9 @@ export function figuresOf(job, puzzle) {
 
 function liveFigures(now, isMoving) {
   const chunks = now.chunks > 0 && `(${exact(now.chunks_done)}/${exact(now.chunks)} done)`;
+  const mark = now.partial ? ", partial" : "";
   return [
-    figure("Level", exact(now.cost), `(+${compact(now.new_states)})`),
+    figure("Level", exact(now.cost), `(+${compact(now.new_states)}${mark})`),
     figure("Positions", short(now.states)),
     isMoving && figure("Speed", compact(now.rate), "states/s"),
     figure("Memory", size(now.memory), now.memory_limit > 0 && `of ${size(now.memory_limit)}`),

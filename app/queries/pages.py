@@ -15,12 +15,11 @@ from plywave.puzzles.model.canonical import canonicaliser_of
 from plywave.puzzles.model.packing import State
 from plywave.puzzles.model.puzzle import Puzzle
 from plywave.store.codecs.counted import count_in
-from plywave.store.codecs.distances import distance_in, from_rows
+from plywave.store.codecs.distances import distance_in
 from plywave.store.codecs.planes import decode_pages
 from plywave.store.errors import LostDataError
-from plywave.store.index import DEAD_END, DISTANCE_TABLE
-from plywave.store.ops import sets
-from plywave.store.rows import Numbers, Rows, key_of
+from plywave.store.index import DISTANCE_TABLE
+from plywave.store.rows import Rows, key_of
 
 _BLOCK = 256  # pages, or entries of the index, that are read together
 _WHOLE_INDEX = 1024  # an index with no more entries is one block
@@ -59,22 +58,6 @@ class Pages:
         distances = [None if page is None else distance_in(page, key) for key, page in found]
         if distances[0] is None:
             self._confirm_absent(found[0][0], DISTANCE_TABLE)
-        return distances
-
-    def distances_of(self, states: Rows) -> Numbers:
-        """Like `distances`, in bulk: each page is read once. A state in none is a dead end."""
-        keys, entries = self.keys(states), self.layer(DISTANCE_TABLE)
-        as_bytes = f"S{8 * self._words}"
-        firsts = np.array([entry.first_key for entry in entries], as_bytes)
-        numbers = firsts.searchsorted(keys.astype(">u8").view(as_bytes)[:, 0], side="right") - 1
-        order = numbers.argsort()
-        needed, starts = np.unique(numbers[order].clip(0), return_index=True)
-        distances = np.full(len(keys), DEAD_END, np.int64)
-        pages = self.read([entries[number] for number in needed])
-        for page, asked in zip(pages, np.split(order, starts[1:]), strict=False):
-            held, far = from_rows(page)
-            places = sets.find(held, keys[asked])
-            distances[asked[places >= 0]] = far[places[places >= 0]]
         return distances
 
     def layer(self, remaining: int) -> list[PageEntry]:

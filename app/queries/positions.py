@@ -11,11 +11,11 @@ from numpy.typing import NDArray
 
 from plywave.common.checks import MAX_NAME, check_decimal
 from plywave.common.costs import MAX_BUDGET
-from plywave.puzzles.model.rules import Kernel
-from plywave.puzzles.model.unique import have_one_solution
+from plywave.puzzles.model.unique import OneSolution
 from plywave.queries.hints import distance_counts, require_table
 from plywave.queries.solutions import Board
 from plywave.queries.stored import StoredJob
+from plywave.queries.table_lookup import TableLookup
 from plywave.store.codecs.distances import from_rows
 from plywave.store.errors import LostDataError
 from plywave.store.index import DEAD_END, DISTANCE_TABLE
@@ -95,15 +95,16 @@ class Positions:
         if not self._unique:
             return np.ones(len(batch.states), np.bool_)
         try:
-            return have_one_solution(self._kernel, *batch, self._stored.pages.distances_of)
+            return self._one_solution.holds_for(batch.states)
         except LookupError:
             raise LostDataError(
                 "the stored distances are damaged: they disagree with the rules"
             ) from None
 
     @cached_property
-    def _kernel(self) -> Kernel:
-        return self._puzzle.kernel()
+    def _one_solution(self) -> OneSolution:
+        table = TableLookup(self._stored.pages, self._puzzle.words)
+        return OneSolution(self._puzzle.kernel(), table.locate, self._stored.row.states)
 
     def _joined(self, batches: list[_Batch]) -> _Batch:
         none = _Batch(np.empty((0, self._puzzle.words), np.uint64), np.empty(0, np.int64))

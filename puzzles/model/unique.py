@@ -9,33 +9,60 @@ from plywave.puzzles.model.kernels import Numbers, Words
 from plywave.puzzles.model.links import parents_of
 from plywave.puzzles.model.rules import Kernel
 
+# For some states: each one's distance, which is negative if no goal can be reached, and its
+# number, which no other state has.
+Locate = Callable[[Words], tuple[Numbers, Numbers]]
+_UNKNOWN, _ONE, _NOT_ONE = 0, 1, 2
 
-def have_one_solution(
-    kernel: Kernel, states: Words, distances: Numbers, distances_of: Callable[[Words], Numbers]
-) -> NDArray[np.bool_]:
-    """Walk down from all of them at once, while each has just one best successor.
 
-    A distance is negative if no goal can be reached. Raises LookupError if they defy the rules.
+class OneSolution:
+    """It keeps a byte for each state, so that however many are asked about, each is expanded once.
+
+    A state has one solution if it is a goal, or if it has one best successor and that has one.
     """
-    is_unique, walkers = np.zeros(len(states), np.bool_), np.arange(len(states))
-    while True:
-        is_unique[walkers[distances == 0]] = True
-        is_away = distances > 0
-        walkers, states, distances = walkers[is_away], states[is_away], distances[is_away]
-        if not len(walkers):
-            return is_unique
-        found, ends, costs = kernel.expand(states)
-        parents, onward = parents_of(ends), distances_of(found)
+
+    def __init__(self, kernel: Kernel, locate: Locate, states: int) -> None:
+        self._kernel, self._locate = kernel, locate
+        self._verdicts = np.zeros(states, np.uint8)
+
+    def holds_for(self, states: Words) -> NDArray[np.bool_]:
+        """Raises LookupError if the distances defy the rules."""
+        verdicts = self._verdicts
+        distances, numbers = self._locate(states)
+        asked, links = numbers, []
+        while len(states):  # walk down from all of them at once, to where others have been
+            new = np.flatnonzero(verdicts[numbers] == _UNKNOWN)
+            new = new[np.unique(numbers[new], return_index=True)[1]]
+            verdicts[numbers[new]] = np.where(distances[new] == 0, _ONE, _NOT_ONE)
+            away = new[distances[new] > 0]
+            walkers = numbers[away]
+            goes_on, states, distances, numbers = self._step(states[away], distances[away])
+            links.append((distances, walkers[goes_on], numbers))
+        if links:
+            self._pass_up(*map(np.concatenate, zip(*links, strict=True)))
+        is_one: NDArray[np.bool_] = verdicts[asked] == _ONE
+        return is_one
+
+    def _step(self, states: Words, distances: Numbers) -> tuple[Numbers, Words, Numbers, Numbers]:
+        """Which have just one best successor; and those, with their distances and numbers."""
+        if not len(states):
+            return distances, states, distances, distances
+        found, ends, costs = self._kernel.expand(states)
+        parents, (onward, numbers) = parents_of(ends), self._locate(found)
         is_best = (onward >= 0) & (onward + (1 if costs is None else costs) == distances[parents])
-        found, parents, onward = found[is_best], parents[is_best], onward[is_best]
-        counts = np.bincount(parents, minlength=len(walkers))
+        best = np.flatnonzero(is_best)
+        parents = parents[best]
+        counts = np.bincount(parents, minlength=len(states))
         if not counts.all():
             raise LookupError("a state has no move towards the goal")
-        firsts, goes_on = counts.cumsum() - counts, np.ones(len(walkers), np.bool_)
+        firsts, goes_on = best[counts.cumsum() - counts], np.ones(len(states), np.bool_)
         # Two moves to one state are one solution.
-        goes_on[parents[(found != found[firsts[parents]]).any(axis=1)]] = False
-        walkers, states, distances = (
-            walkers[goes_on],
-            found[firsts[goes_on]],
-            onward[firsts[goes_on]],
-        )
+        goes_on[parents[(found[best] != found[firsts[parents]]).any(axis=1)]] = False
+        only = firsts[goes_on]
+        return np.flatnonzero(goes_on), found[only], onward[only], numbers[only]
+
+    def _pass_up(self, distances: Numbers, walkers: Numbers, successors: Numbers) -> None:
+        """Give each walker its successor's verdict, beginning with those nearest to a goal."""
+        order = distances.argsort()
+        for same in np.split(order, np.flatnonzero(np.diff(distances[order])) + 1):
+            self._verdicts[walkers[same]] = self._verdicts[successors[same]]

@@ -8,10 +8,10 @@ import numpy as np
 from plywave.puzzles.families import designer
 from plywave.puzzles.model.puzzle import Puzzle
 from plywave.puzzles.model.rules import Kernel
-from plywave.puzzles.model.unique import have_one_solution
+from plywave.puzzles.model.unique import OneSolution
 from plywave.store.codecs.blobs import BlobWriter
 from plywave.store.ops import sets
-from plywave.store.rows import Rows
+from plywave.store.rows import Numbers, Rows
 from plywave.worker.protocol.events import NewBoard, Report
 from plywave.worker.protocol.level_loop import Until
 from plywave.worker.protocol.messages import Design
@@ -120,9 +120,9 @@ def _with_one_solution(kernel: Kernel, levels: list[Rows]) -> Rows:
     distances = np.empty(len(table), np.int64)
     for distance, level in enumerate(levels):
         distances[sets.find(table, level, is_sorted=True)] = distance
-    hardest, farthest = levels[-1], np.full(len(levels[-1]), len(levels) - 1)
-    return hardest[
-        have_one_solution(
-            kernel, hardest, farthest, lambda found: distances[sets.find(table, found)]
-        )
-    ]
+
+    def locate(states: Rows) -> tuple[Numbers, Numbers]:
+        places = sets.find(table, states)
+        return distances[places], places
+
+    return levels[-1][OneSolution(kernel, locate, len(table)).holds_for(levels[-1])]

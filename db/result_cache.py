@@ -84,7 +84,8 @@ def waits_for_a_duplicate() -> ColumnElement[bool]:
 def hand_over(session: Session, job_id: int) -> None:
     """Before a job is deleted, give what it stores to one of those that it has answered."""
     lock(session, session.scalar(select(JobRow.fingerprint).filter_by(id=job_id)))
-    if heir := session.scalar(select(func.min(JobRow.id)).filter_by(source_id=job_id)):
+    # The newest, or deleting them in their order would hand it on through every one.
+    if heir := session.scalar(select(func.max(JobRow.id)).filter_by(source_id=job_id)):
         for table in RESULT_TABLES:
             session.execute(update(table).filter_by(job_id=job_id).values(job_id=heir))
         session.execute(update(JobRow).filter_by(id=heir).values(source_id=None))

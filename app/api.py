@@ -52,8 +52,8 @@ def get_job(job_id: int) -> Job:
 
 def list_jobs(**filters: Unpack[Filters]) -> list[Job]:
     """Newest first by default. The filters are those of `plywave jobs`."""
-    wanted, client = check_filters(filters), connect()
-    return client.jobs_of(client.rows(wanted))
+    wanted = check_filters(filters)
+    return list(connect().matching(wanted))
 
 
 def watch(job_id: int, *, progress: Listener | bool | None = None) -> Job:

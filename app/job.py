@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from datetime import datetime
 from decimal import Decimal
 from functools import cached_property
@@ -14,8 +14,7 @@ from typing import Any, TypeVar
 from plywave import files
 from plywave.common.checks import check_choice, check_whole
 from plywave.common.costs import Cost, as_number
-from plywave.common.errors import InputError, NoSuchJobError, PlywaveError
-from plywave.common.pacing import take_a_step
+from plywave.common.errors import InputError, PlywaveError
 from plywave.common.progress import Progress
 from plywave.common.status import ACTIVE
 from plywave.common.units import to_digits
@@ -348,14 +347,3 @@ class Job:
                 yield from (item for _, item in zip(places, items, strict=False))
 
         return guarded()
-
-
-def jobs_to_json(jobs: list[Job]) -> list[dict[str, Any]]:
-    """The JSON of each job that still exists. It empties `jobs`, so that their pages are freed."""
-    jobs.reverse()
-    listed = []
-    while jobs:
-        take_a_step()
-        with suppress(NoSuchJobError):
-            listed.append(jobs.pop().to_json())
-    return listed

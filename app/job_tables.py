@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from plywave.common.csv_tables import Table
+from plywave.common.errors import NoSuchJobError
 from plywave.common.pacing import take_a_step
 from plywave.common.wording import printable
 
 if TYPE_CHECKING:
     from plywave.batch_entries import Result
     from plywave.job import Job
+
+Item = TypeVar("Item")
 
 BATCH_COLUMNS = ("job", "result", "cost", "solutions", "states", "source", "name")
 _JOB_COLUMNS = (
@@ -20,12 +24,19 @@ _JOB_COLUMNS = (
 )
 
 
+def of_each(jobs: Iterable[Job], read: Callable[[Job], Item]) -> Iterator[Item]:
+    """What `read` gives for each job, unless that has been deleted meanwhile."""
+    for job in jobs:
+        take_a_step()
+        with suppress(NoSuchJobError):
+            yield read(job)
+
+
 def jobs_table(jobs: Iterable[Job]) -> Table:
     def row(job: Job) -> list[Any]:
-        take_a_step()
         return [*(getattr(job, name) for name in _JOB_COLUMNS), " ".join(job.tags), job.farthest]
 
-    return Table([*_JOB_COLUMNS, "tags", "farthest"], map(row, jobs))
+    return Table([*_JOB_COLUMNS, "tags", "farthest"], of_each(jobs, row))
 
 
 def levels_table(job: Job) -> Table:

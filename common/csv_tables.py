@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Iterable
+from itertools import chain
 from typing import NamedTuple, TextIO
 
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}"
@@ -17,9 +18,11 @@ class Table(NamedTuple):
     rows: Iterable[Iterable[object]]
 
     def write(self, file: TextIO) -> None:
-        writer = csv.writer(file, lineterminator="\n")
-        writer.writerow(self.header)
-        writer.writerows(map(_as_text, row) for row in self.rows)
+        write_rows(file, chain([self.header], self.rows))
+
+
+def write_rows(file: TextIO, rows: Iterable[Iterable[object]]) -> None:
+    csv.writer(file, lineterminator="\n").writerows(map(_as_text, row) for row in rows)
 
 
 def _as_text(cell: object) -> object:

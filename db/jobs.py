@@ -1,5 +1,6 @@
 """Add, find and steer jobs. Each method is one transaction."""
 
+from array import array
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -164,6 +165,11 @@ class Jobs:
     def matching(self, wanted: listing.JobFilter) -> Sequence[JobRow]:
         with self._session() as session:
             return session.scalars(listing.query(wanted)).all()
+
+    def ids_matching(self, wanted: listing.JobFilter) -> Sequence[int]:
+        query = listing.query(wanted, JobRow.id).execution_options(yield_per=10_000)
+        with self._session() as session:
+            return array("q", session.scalars(query))
 
     def having(self, column: str, values: Collection[object]) -> Sequence[JobRow]:
         """The jobs that have any of these values in that column."""

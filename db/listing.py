@@ -44,11 +44,11 @@ class JobFilter:
     limit: int | None = None
 
 
-def query(wanted: JobFilter) -> Select[Any]:
+def query(wanted: JobFilter, what: Any = JobRow) -> Select[Any]:
     keys = ORDERS[wanted.sort.lstrip("-")]
     direction = desc if wanted.sort.startswith("-") else asc
     nulls_last = [key.is_(None) for key in keys[:1]]  # SQLite has NULLS LAST only from 3.30 on
-    found = select(JobRow).where(*_conditions(wanted))
+    found = select(what).where(*_conditions(wanted))
     found = found.order_by(*nulls_last, *map(direction, [*keys, JobRow.id]))
     return found.offset(wanted.offset).limit(wanted.limit)
 

@@ -1,10 +1,11 @@
 """Answers that a browser saves as files."""
 
+from collections.abc import Iterable
 from io import StringIO
 
 from fastapi import Response
 
-from plywave.common.csv_tables import Table
+from plywave.common.csv_tables import Table, write_rows
 
 
 class Csv(Response):
@@ -17,5 +18,9 @@ def attachment(name: str) -> dict[str, str]:
 
 
 def csv_file(name: str, table: Table) -> Csv:
-    table.write(text := StringIO())
-    return Csv(text.getvalue(), headers=attachment(name))
+    return Csv(csv_text([table.header]) + csv_text(table.rows), headers=attachment(name))
+
+
+def csv_text(rows: Iterable[Iterable[object]]) -> str:
+    write_rows(text := StringIO(), rows)
+    return text.getvalue()

@@ -14,7 +14,7 @@ from plywave.cli.options import NUMBER, csv_option, job_argument, json_option
 from plywave.cli.reports import print_json
 from plywave.common.units import size_in_words
 from plywave.common.wording import printable
-from plywave.job_tables import jobs_table
+from plywave.job_tables import jobs_table, of_each
 
 _ON_A_TERMINAL, _IN_A_PIPE = 50, 1000
 
@@ -50,17 +50,14 @@ def jobs(cost: str | None, limit: int | None, as_json: bool, as_csv: bool, **fil
     one_format(as_json, as_csv)
     if cost is not None:
         filters |= {"min_cost": cost, "max_cost": cost}
+    if as_json or as_csv:
+        _stream(filters | {"limit": limit}, as_json)
+        return
     shown = None
-    if limit is None and not (as_json or as_csv):
+    if limit is None:
         shown = _ON_A_TERMINAL if reports.is_terminal() else _IN_A_PIPE
     found = plywave.list_jobs(limit=shown + 1 if shown else limit, **filters)
-    if as_json:
-        from plywave.job import jobs_to_json
-
-        print_json(jobs_to_json(found))
-    elif as_csv:
-        print_csv(*jobs_table(found))
-    elif found:
+    if found:
         reports.print_jobs(found[:shown])
     else:
         print(
@@ -70,6 +67,18 @@ def jobs(cost: str | None, limit: int | None, as_json: bool, as_csv: bool, **fil
         )
     if shown and len(found) > shown:
         click.echo("There are more: use --limit, --offset or a filter.", err=True)
+
+
+def _stream(filters: dict[str, Any], as_json: bool) -> None:
+    from plywave.client.connection import connect
+    from plywave.job_filters import check_filters
+
+    wanted = check_filters(filters)
+    found = connect().matching(wanted)
+    if as_json:
+        reports.print_json_list(of_each(found, plywave.Job.to_json))
+    else:
+        print_csv(*jobs_table(found))
 
 
 @commands.command()

@@ -6,7 +6,7 @@ import json
 import shutil
 import sys
 import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from plywave.cli.wording import (
@@ -35,6 +35,14 @@ def is_terminal() -> bool:
 
 def print_json(value: object) -> None:
     print(json.dumps(value), flush=True)
+
+
+def print_json_list(values: Iterable[object]) -> None:
+    """Like `print_json`, but it holds only one value at a time."""
+    print("[", end="")
+    for number, value in enumerate(values):
+        print(", " if number else "", json.dumps(value), sep="", end="")
+    print("]", flush=True)
 
 
 def print_result(job: Job) -> None:

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import groupby
+from itertools import chain, groupby
 from typing import Any
 
 from plywave.common.checks import MAX_NUMBER, check_whole
@@ -21,6 +21,7 @@ from plywave.submission import Submission
 from plywave.worker.protocol.status import Worker
 
 NO_LEVEL = Progress("searching")
+JOBS_A_PAGE = 250  # their ids fit an address that any proxy takes
 
 
 class Client(ABC):
@@ -30,7 +31,11 @@ class Client(ABC):
     def row(self, job_id: int) -> JobRow | None: ...
 
     @abstractmethod
-    def rows(self, wanted: JobFilter) -> Sequence[JobRow]: ...
+    def ids(self, wanted: JobFilter) -> Sequence[int]: ...
+
+    @abstractmethod
+    def rows_with(self, ids: Sequence[int]) -> Sequence[JobRow]:
+        """Those of a page of jobs that still exist, in any order."""
 
     @abstractmethod
     def has_scheduler(self) -> bool: ...
@@ -64,6 +69,20 @@ class Client(ABC):
         if row is None:
             raise NoSuchJobError(f"there is no job {job_id}", advice="'plywave jobs' lists them")
         return self.jobs_of([row])[0]
+
+    def matching(self, wanted: JobFilter) -> Iterator[Job]:
+        """The jobs that match now. They are fetched a page at a time, so any number fits."""
+        return chain.from_iterable(map(self.jobs_with, self.pages_of_ids(wanted)))
+
+    def pages_of_ids(self, wanted: JobFilter) -> Iterator[Sequence[int]]:
+        ids = self.ids(wanted)
+        return (ids[at : at + JOBS_A_PAGE] for at in range(0, len(ids), JOBS_A_PAGE))
+
+    def jobs_with(self, ids: Sequence[int]) -> Iterator[Job]:
+        rows = {row.id: row for row in self.rows_with(ids)}
+        jobs = self.jobs_of([rows[job_id] for job_id in reversed(ids) if job_id in rows])
+        while jobs:  # a job holds on to the pages that it has read
+            yield jobs.pop()
 
     def jobs_of(self, rows: Sequence[JobRow]) -> list[Job]:
         is_waiting = any(row.service and row.status in ACTIVE for row in rows)

@@ -39,7 +39,6 @@ from plywave.puzzles.model.puzzle import UNCONFINED
 from plywave.worker.protocol.status import Worker
 
 _RECONNECT_SECONDS = 0.5
-MAX_PAGE = 1000  # jobs in one answer
 _SECONDS = httpx.Timeout(60, connect=4)
 
 
@@ -128,19 +127,16 @@ class HttpClient(Client):
         except NoSuchJobError:
             return None
 
-    def rows(self, wanted: JobFilter) -> Sequence[JobRow]:
+    def ids(self, wanted: JobFilter) -> Sequence[int]:
         query = {
             k: v if isinstance(v, tuple) else str(v)
             for k, v in asdict(wanted).items()
             if v is not None
         }
-        rows: list[JobRow] = []
-        while size := min(MAX_PAGE, MAX_PAGE if wanted.limit is None else wanted.limit - len(rows)):
-            window = {"offset": str(wanted.offset + len(rows)), "limit": str(size)}
-            rows += map(from_record, page := self._call("GET", "records", params=query | window))
-            if len(page) < size:
-                break
-        return list({row.id: row for row in rows}.values())  # a new job shifts the pages
+        return list(self._call("GET", "records/ids", params=query))
+
+    def rows_with(self, ids: Sequence[int]) -> Sequence[JobRow]:
+        return list(map(from_record, self._call("GET", "records", params={"id": list(ids)})))
 
     def has_scheduler(self) -> bool:
         return bool(self._call("GET", "service")["scheduler"])

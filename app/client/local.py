@@ -74,6 +74,12 @@ class LocalClient(Client):
     def rows(self, wanted: JobFilter) -> Sequence[JobRow]:
         return self.jobs.matching(wanted)
 
+    def ids(self, wanted: JobFilter) -> Sequence[int]:
+        return self.jobs.ids_matching(wanted)
+
+    def rows_with(self, ids: Sequence[int]) -> Sequence[JobRow]:
+        return self.jobs.having("id", list(ids))
+
     def has_scheduler(self) -> bool:
         return self.database.leader() is not None
 

@@ -15,7 +15,6 @@ from plywave.puzzles.model.puzzle import Puzzle
 from plywave.puzzles.model.replay import replay
 from plywave.queries import hints
 from plywave.queries.selection import Moves, written_moves
-from plywave.queries.stored import StoredJob
 from plywave.submission import Source, for_puzzle, load
 
 
@@ -72,9 +71,8 @@ def judge(rules: Puzzle[Any], moves: Moves, budget: object) -> Verdict:
 
 
 def _best_cost(puzzle: Puzzle[Any]) -> Cost | None:
-    client = connect()
-    rows = client.rows(JobFilter(status=("done",), fingerprint=puzzle.fingerprint(), limit=100))
-    for stored in (StoredJob(row, client.results) for row in rows):
+    solved = JobFilter(status=("done",), fingerprint=puzzle.fingerprint(), limit=100)
+    for stored in (job._stored for job in connect().matching(solved)):
         if stored.row.cost is not None:
             return stored.in_units(stored.row.cost)
         if stored.row.keep:

@@ -1,12 +1,16 @@
 """Submit, find, watch and steer jobs."""
 
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import suppress
+from functools import partial
 from typing import Annotated
 
 from fastapi import APIRouter, Header, Query, Request
 from fastapi.concurrency import run_in_threadpool
+from fastapi.responses import StreamingResponse
 from pydantic import Field
 from sse_starlette import EventSourceResponse
+from starlette.requests import ClientDisconnect
 
 from plywave.common.checks import MAX_NUMBER
 from plywave.common.errors import InputError, NoSuchJobError
@@ -16,12 +20,12 @@ from plywave.common.status import ACTIVE
 from plywave.db.jobs import spec_of
 from plywave.formats import sources
 from plywave.formats.entries import Entry
-from plywave.job import Job, jobs_to_json
+from plywave.job import Job
 from plywave.job_filters import check_filters
-from plywave.job_tables import jobs_table
+from plywave.job_tables import jobs_table, of_each
 from plywave.web.admission import Admission, capped, check_room
 from plywave.web.config import MAX_PAGE, MAX_WATCHERS, MAX_WHOLE_JOBS
-from plywave.web.downloads import Csv, csv_file
+from plywave.web.downloads import Csv, attachment, csv_text
 from plywave.web.lanes import TheTurn
 from plywave.web.replies import Json, RefusedError
 from plywave.web.schemas import requests, responses
@@ -73,19 +77,30 @@ async def list_jobs(page: Annotated[JobsPage, Query()], client: TheClient, turn:
     which = check_filters(page.model_dump(exclude={"brief"}))
 
     def listed() -> Json:
-        jobs = client.jobs_of(client.rows(which))
-        return Json([job._summary() for job in jobs] if page.brief else jobs_to_json(jobs))
+        read = Job._summary if page.brief else Job.to_json
+        return Json(list(of_each(client.matching(which), read)))
 
     return await turn.run(listed)
 
 
 @router.get(".csv", response_class=Csv)
-async def jobs_csv(wanted: Annotated[JobsTable, Query()], client: TheClient, turn: TheTurn) -> Csv:
+async def jobs_csv(
+    wanted: Annotated[JobsTable, Query()], client: TheClient, turn: TheTurn
+) -> StreamingResponse:
     """The table of `plywave jobs --csv`."""
     which = check_filters(wanted.model_dump())
-    return await turn.run(
-        lambda: csv_file("jobs.csv", jobs_table(client.jobs_of(client.rows(which))))
-    )
+    pages = await turn.run(lambda: client.pages_of_ids(which))
+
+    def lines_of(ids: Sequence[int]) -> str:
+        return csv_text(jobs_table(client.jobs_with(ids)).rows)
+
+    async def parts() -> AsyncIterator[str]:
+        yield csv_text([jobs_table([]).header])
+        with suppress(ClientDisconnect):
+            for ids in pages:
+                yield await turn.run(partial(lines_of, ids))
+
+    return StreamingResponse(parts(), media_type=Csv.media_type, headers=attachment("jobs.csv"))
 
 
 @router.get("/{id}", **shaped(responses.Job))

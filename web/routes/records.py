@@ -7,11 +7,11 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Query
 from pydantic import Field
 
+from plywave.client.base import JOBS_A_PAGE
 from plywave.common.checks import MAX_NUMBER
 from plywave.common.units import to_digits
 from plywave.db.records import to_record
 from plywave.job_filters import check_filters
-from plywave.web.config import MAX_PAGE
 from plywave.web.lanes import TheTurn
 from plywave.web.replies import Json
 from plywave.web.schemas import requests
@@ -22,21 +22,29 @@ router = APIRouter(prefix="/api/records", tags=["records"])
 
 _MOST_PAGES = 256
 _ROWS = list[list[int | str]]
+Number = Annotated[int, Field(ge=0, le=MAX_NUMBER)]
 PageNumber = Annotated[int, Field(ge=0, le=2**40)]
 
 
-class RecordsPage(requests.Filters):
-    limit: int = Field(default=MAX_PAGE, ge=0, le=MAX_PAGE)
+class RecordsFilter(requests.Filters):
+    limit: int | None = Field(default=None, ge=0, le=MAX_NUMBER)
     fingerprint: str | None = Field(default=None, pattern="^[0-9a-f]{32}$")
+
+
+@router.get("/ids", **shaped(list[int]))
+async def matching_ids(
+    wanted: Annotated[RecordsFilter, Query()], client: TheClient, turn: TheTurn
+) -> Json:
+    which = check_filters(wanted.model_dump(exclude={"fingerprint"}))
+    which = replace(which, fingerprint=wanted.fingerprint)
+    return await turn.run(lambda: Json(list(client.ids(which))))
 
 
 @router.get("", **shaped(list[dict[str, Any]]))
 async def list_records(
-    page: Annotated[RecordsPage, Query()], client: TheClient, turn: TheTurn
+    id: Annotated[list[Number], Query(max_length=JOBS_A_PAGE)], client: TheClient, turn: TheTurn
 ) -> Json:
-    which = check_filters(page.model_dump(exclude={"fingerprint"}))
-    which = replace(which, fingerprint=page.fingerprint)
-    return await turn.run(lambda: Json(list(map(to_record, client.rows(which)))))
+    return await turn.run(lambda: Json(list(map(to_record, client.rows_with(id)))))
 
 
 @router.get("/{id}", **shaped(dict[str, Any]))
@@ -44,7 +52,7 @@ def record(job: TheJob) -> Json:
     return Json(to_record(job._row))
 
 
-@router.get("/{id}/levels", **shaped(list[tuple[int, int, bool]]))
+@router.get("/{id}/levels", **shaped(list[list[int | bool]]))
 async def level_counts(
     id: JobId,
     client: TheClient,

@@ -95,7 +95,7 @@ def test_the_published_figures(cli):
     assert (classic["states"], classic["farthest"], classic["all_starts"]) == (53_954, 93, True)
     assert cli("hint", 1).out.startswith("81 moves from the goal")
     assert "FROM START" not in cli("stats", 1, "--plot", "levels.svg").out
-    assert cli("stats", 1, "--csv").out.split()[-1] == "93,,2"
+    assert cli("stats", 1, "--csv").out.split()[-1] == "93,,2,False"
     century = {"kind": "blocks", "metric": "move", "goal": [*["...."] * 3, ".BB.", ".BB."]}
     century["board"] = ["ABBC", "DBBE", "DF.E", "GF.H", "IIJJ"]
     assert plywave.explore(century, all_starts=True, symmetry=True).farthest == 138

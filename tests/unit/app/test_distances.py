@@ -116,7 +116,7 @@ def test_stats_count_moves_and_dead_ends(cli):
     assert (stats["states"], stats["dead_ends"]) == (len(table), [*table.values()].count(None))
     assert (stats["stuck"], stats["branching"]) == (moves.count(0), sum(moves) / len(moves))
     assert f"reached: {stats['dead_ends']:,} " in cli("stats", 1).out
-    assert cli("stats", 1, "--csv").out.splitlines()[1] == "0,1,4"
+    assert cli("stats", 1, "--csv").out.splitlines()[1] == "0,1,4,False"
     assert plywave.explore("pancake:10").stats().branching == 9  # as partitions
     assert plywave.get_job(2).stats().dead_ends is None
 

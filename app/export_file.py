@@ -3,12 +3,12 @@
 import zipfile
 import zlib
 from collections.abc import Iterator
-from pathlib import Path
 from typing import IO, Any
 
 import msgspec
 
 from plywave import files
+from plywave.common.checks import CONTROL
 from plywave.common.errors import InputError
 from plywave.common.units import from_digits, to_digits
 from plywave.common.version import VERSION
@@ -41,12 +41,10 @@ class _Manifest(msgspec.Struct):
     partial_levels: list[int] | None = None  # their costs; the first exports do not say
 
 
-def write(stored: StoredJob, name: files.FileName) -> None:
+def write(stored: StoredJob, file: IO[bytes]) -> None:
     stored.require_done()
-    if Path(name).is_file() and Path(name).stat().st_size and not zipfile.is_zipfile(name):
-        raise InputError(f"{name} exists, and is not an export; choose another name")
     results, job_id, index = stored.results, stored.row.id, []
-    with files.writing(name) as file, zipfile.ZipFile(file, "w") as archive:
+    with zipfile.ZipFile(file, "w") as archive:
         with archive.open("pages", "w", force_zip64=True) as pages:
             for entry, data in stored.pages.raw():
                 index.append((entry.remaining, entry.first_key, pages.write(data)))
@@ -118,7 +116,7 @@ def _job(manifest: _Manifest) -> tuple[JobRow, int]:
     texts = [value for value in (*manifest.job.values(), puzzle.unit) if isinstance(value, str)]
     is_finished = job.status == "done" and job.mode in ("solve", "all", "explore")
     fits = (job.kind, job.metric, job.decimals) == (puzzle.kind, puzzle.metric, puzzle.decimals)
-    if not (is_finished and fits and "".join(texts).isprintable()):
+    if not (is_finished and fits) or any(CONTROL.search(text) or "\n" in text for text in texts):
         raise ValueError("its job is not valid")
     if job.pages != len(manifest.pages):
         raise ValueError("it lacks some pages")

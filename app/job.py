@@ -9,7 +9,7 @@ from functools import cached_property
 from html import escape
 from itertools import accumulate, count
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import IO, Any, TypeVar
 
 from plywave import files
 from plywave.common.checks import check_choice, check_whole
@@ -213,10 +213,15 @@ class Job:
 
     def plot(self, file: files.FileName) -> None:
         """Draw the levels, as SVG, PNG or PDF by the file's name."""
-        files.write(file, self._plot(Path(file).suffix[1:]))
+        files.write(file, self._plot(Path(file).suffix[1:]), "a chart")
 
     def export(self, file: files.FileName) -> None:
         """Write a finished job, whole, for `import_job`."""
+        self._stored.require_done()
+        with files.writing(file, "an export") as opened:
+            self._export_to(opened)
+
+    def _export_to(self, file: IO[bytes]) -> None:
         from plywave import export_file
 
         self._check_graph()

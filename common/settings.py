@@ -7,7 +7,7 @@ import os
 from pathlib import Path
 
 import msgspec
-from platformdirs import user_data_path
+from platformdirs import user_cache_path, user_data_path
 
 from plywave.common.errors import InputError
 
@@ -65,9 +65,30 @@ class Settings(msgspec.Struct, frozen=True, rename=lambda name: f"PLYWAVE_{name.
         return self.home_folder / "plugins"
 
     @property
+    def receipt_folder(self) -> Path:
+        """Where the checksums of the files that commands wrote for the user are kept."""
+        return self.home_folder / "receipts"
+
+    @property
     def service_folder(self) -> Path:
         """Where `plywave up` keeps its Redis's files."""
         return self.home_folder / "service"
+
+    @property
+    def service_lock(self) -> Path:
+        """The file that `plywave up` keeps locked."""
+        return self.service_folder / "up.lock"
+
+    @property
+    def worker_cache_folder(self) -> Path:
+        """Where workers keep copies of blobs, unless their cache is off."""
+        if (chosen := self.worker_cache.strip()) and self.has_worker_cache:
+            return Path(chosen).expanduser().absolute()
+        return user_cache_path("plywave", False)
+
+    @property
+    def has_worker_cache(self) -> bool:
+        return self.worker_cache.strip().lower() != "off"
 
     @property
     def socket_note(self) -> Path:

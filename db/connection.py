@@ -12,7 +12,12 @@ from typing import Any
 from sqlalchemy import URL, Connection, Engine, create_engine, event, exc, make_url
 from sqlalchemy.engine import ExceptionContext
 
-from plywave.db.errors import DatabaseError, DatabaseUnavailableError, UnstorableTextError
+from plywave.db.errors import (
+    DatabaseError,
+    DatabaseUnavailableError,
+    DiskFullError,
+    UnstorableTextError,
+)
 
 _SQLITE_WAIT_SECONDS = 30
 _EXAMPLES = "postgresql://USER:PASSWORD@host/plywave or sqlite:////path/to/plywave.db"
@@ -38,6 +43,7 @@ _PASSING_ON_SQLITE = tuple(
     f"SQLITE_{name}"
     for name in ("BUSY", "LOCKED", "FULL", "IOERR", "CANTOPEN", "NOMEM", "PROTOCOL")
 )
+_FULL_ON_SQLITE = ("SQLITE_FULL", "SQLITE_IOERR_WRITE")  # the second is a quota's
 
 
 def parse_url(text: str) -> URL:
@@ -127,6 +133,11 @@ def as_database_errors(engine: Engine) -> Iterator[None]:
             raise UnstorableTextError(
                 f"the database {describe(engine)} cannot hold this text: {cause}; "
                 "use other letters, or a database with the encoding UTF8"
+            ) from None
+        if getattr(original, "sqlite_errorname", None) in _FULL_ON_SQLITE:
+            raise DiskFullError(
+                f"cannot use the database {describe(engine)}: {cause}; "
+                "'plywave cancel', 'delete' and 'gc' make room"
             ) from None
         kind = DatabaseUnavailableError if _may_pass(error) else DatabaseError
         raise kind(f"cannot use the database {describe(engine)}: {cause}") from None

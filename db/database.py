@@ -2,7 +2,8 @@
 
 import secrets
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from pathlib import Path
 from typing import Any
 
 from sqlalchemy import URL, Text, Update, bindparam, select
@@ -12,6 +13,7 @@ from sqlalchemy.orm import Session
 from plywave.db import lease, schema, space
 from plywave.db.connection import as_database_errors, describe, for_writing, open_engine
 from plywave.db.models import JobRow, ServiceRow
+from plywave.db.reserve import Reserve
 
 
 class Database:
@@ -22,10 +24,17 @@ class Database:
         self._writer = for_writing(self._engine)
         self._bare = open_engine(url, waits_briefly, is_bare=True)
         self.url, self.name, self.dialect = url, describe(self._engine), self._engine.dialect.name
+        self._reserve = Reserve(Path(str(url.database))) if self.dialect == "sqlite" else None
 
     def prepare(self, may_migrate: bool) -> None:
         with as_database_errors(self._engine):
             schema.prepare(self._engine, may_migrate)
+        if self._reserve:
+            self._reserve.keep()
+
+    def using_the_reserve(self) -> AbstractContextManager[None]:
+        """Within it, small transactions succeed on a full disk."""
+        return self._reserve.released() if self._reserve else nullcontext()
 
     def close(self) -> None:
         self._engine.dispose()
@@ -56,6 +65,10 @@ class Database:
         is_idle = not self.read(select(JobRow.id).filter_by(status="running").limit(1))
         with as_database_errors(self._engine):
             return space.compact(self._engine, is_idle)
+
+    def delete_in_steps(self, job_id: int) -> None:
+        with as_database_errors(self._engine):
+            space.delete_in_steps(self._engine, job_id)
 
     def read(self, query: Any, **parameters: object) -> Sequence[Any]:
         """The rows of one statement, in one round trip."""

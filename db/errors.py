@@ -11,6 +11,10 @@ class DatabaseUnavailableError(DatabaseError):
     """The database is down, locked or full. The same call may work later."""
 
 
+class DiskFullError(DatabaseUnavailableError):
+    """SQLite has no room, if only for its journal."""
+
+
 class UnstorableTextError(DatabaseError, InputError):
     """The database's encoding lacks a letter."""
 

@@ -158,6 +158,16 @@ class Jobs:
             result_cache.hand_over(session, job_id)
             session.execute(delete(JobRow).filter_by(id=job_id))
 
+    def delete_in_steps(self, job_id: int) -> None:
+        """For a full disk. The job is cancelled first, so that no part passes for the whole."""
+        cancelled = dict.fromkeys(("owner", "progress", *outcome_columns(0, {})))
+        cancelled |= {"status": "cancelled", "message": "its deletion was interrupted"}
+        with self._session(writes=True) as session:
+            result_cache.hand_over(session, job_id)
+            session.execute(update(JobRow).filter_by(id=job_id).values(cancelled))
+        self._database.delete_in_steps(job_id)
+        self.delete(job_id)
+
     def get(self, job_id: int) -> JobRow | None:
         with self._session() as session:
             return session.get(JobRow, job_id)

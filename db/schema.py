@@ -5,7 +5,7 @@ from pathlib import Path
 
 from sqlalchemy import Column, Connection, Engine, MetaData, String, Table, insert, inspect, text
 
-from plywave.db import views
+from plywave.db import space, views
 from plywave.db.connection import describe, for_writing
 from plywave.db.errors import DatabaseError
 from plywave.db.models import VERSION_TABLE, Base, ServiceRow
@@ -31,6 +31,8 @@ def prepare(engine: Engine, may_migrate: bool) -> None:
             f"the database {describe(engine)} was written by an older plywave; run "
             "'plywave db upgrade' once everyone who uses it has this version"
         )
+    if revision is None and engine.dialect.name == "sqlite":
+        space.prepare_new_file(engine)
 
     with for_writing(engine).begin() as connection:
         if engine.dialect.name == "postgresql":  # several parts may start at once

@@ -1,22 +1,84 @@
-"""Give a database's unused space back to the disk."""
+"""Give a database's unused space back to the disk, even if that is full."""
 
-from sqlalchemy import Connection, Engine, text
+import sqlite3
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
+from typing import cast
 
-from plywave.db.models import Base
+from sqlalchemy import Connection, Engine, exc, text
+
+from plywave.db.connection import as_database_errors
+from plywave.db.errors import DiskFullError
+from plywave.db.models import Base, OfJob
+
+# The file can then shrink page by page. It takes effect in an empty one, or at the next VACUUM.
+_SHRINK_IN_STEPS = "PRAGMA auto_vacuum = INCREMENTAL"
+_FIRST_STEP, _LARGEST_STEP = 16, 2**14  # rows or pages
+
+
+def prepare_new_file(engine: Engine) -> None:
+    with _bare(engine) as bare:
+        bare.exec_driver_sql(_SHRINK_IN_STEPS)
 
 
 def compact(engine: Engine, is_idle: bool) -> tuple[int, int]:
     """Returns the bytes before and after. Rewriting locks jobs out, so it is done only if idle."""
     tables = ", ".join(Base.metadata.tables)
-    with engine.connect().execution_options(
-        isolation_level="AUTOCOMMIT", plywave_bare=True
-    ) as bare:
+    with _bare(engine) as bare:
         before = _size(bare)
         if engine.dialect.name == "postgresql":
             bare.exec_driver_sql(f"VACUUM FULL {tables}" if is_idle else f"VACUUM {tables}")
-        elif is_idle:
-            bare.exec_driver_sql("VACUUM")
+            return before, _size(bare)
+        # Rewriting needs room for a second copy, which the steps do not.
+        with suppress(DiskFullError), as_database_errors(engine):
+            _in_steps(engine, partial(_drop_free_pages, bare))
+            if is_idle:
+                bare.exec_driver_sql(_SHRINK_IN_STEPS)
+                bare.exec_driver_sql("VACUUM")
         return before, _size(bare)
+
+
+def delete_in_steps(engine: Engine, job_id: int) -> None:
+    """Delete what a job stores in SQLite, in transactions whose journals fit on the disk."""
+
+    def delete(table: str, rows: int) -> bool:
+        some = f"SELECT rowid FROM {table} WHERE job_id = {job_id:d} LIMIT {rows}"
+        return bare.exec_driver_sql(f"DELETE FROM {table} WHERE rowid IN ({some})").rowcount > 0
+
+    with _bare(engine) as bare:
+        for mapper in Base.registry.mappers:
+            if issubclass(mapper.class_, OfJob):
+                _in_steps(engine, partial(delete, mapper.tables[0].name))
+
+
+def _in_steps(engine: Engine, step: Callable[[int], bool]) -> None:
+    """Repeat a step while it says that there is more, each as large as the disk allows."""
+    size, has_more = _FIRST_STEP, True
+    while has_more:
+        try:
+            with as_database_errors(engine):
+                has_more = step(size)
+            size = min(size + size // 4 + 1, _LARGEST_STEP)
+        except DiskFullError:
+            if not (size := size // 2):
+                raise
+
+
+def _drop_free_pages(bare: Connection, pages: int) -> bool:
+    before, statement = _size(bare), f"PRAGMA incremental_vacuum({pages})"
+    try:  # as a single statement, Python's driver would end it after one page
+        cast(sqlite3.Connection, bare.connection.driver_connection).executescript(statement)
+    except sqlite3.Error as error:
+        raise exc.OperationalError(statement, None, error) from None
+    return _size(bare) < before
+
+
+@contextmanager
+def _bare(engine: Engine) -> Iterator[Connection]:
+    """A connection on which each statement is a transaction of its own."""
+    with engine.connect() as connection:
+        yield connection.execution_options(isolation_level="AUTOCOMMIT", plywave_bare=True)
 
 
 def _size(connection: Connection) -> int:

@@ -23,8 +23,9 @@ def folders() -> list[Path]:
 
 
 def made_for_puzzles() -> list[Path]:
-    """The files that serve only some puzzles, and so pile up."""
-    return [path for folder in folders() for end in _PASSING for path in folder.glob(f"*{end}")]
+    """The files that serve only some puzzles, and so pile up. The folder may hold others' too."""
+    named = (path for folder in folders() for end in _PASSING for path in folder.glob(f"*{end}"))
+    return list(filter(_starts_with_its_checksum, named))
 
 
 def read(name: str) -> bytes | None:
@@ -44,6 +45,14 @@ def write(name: str, data: bytes) -> None:
             with atomic_write(folder / name) as file:
                 file.write(hashlib.sha256(data).digest() + data)
             return
+
+
+def _starts_with_its_checksum(path: Path) -> bool:
+    with suppress(OSError):
+        if path.is_file():
+            with path.open("rb") as file:
+                return file.read(32) == hashlib.file_digest(file, "sha256").digest()
+    return False
 
 
 def _folders_for(name: str) -> list[Path]:

@@ -224,8 +224,8 @@ class _Output:
             file = folder / f"hardest-{self.shown}.{suffix}"
         else:  # a pack is often made in several runs, so none replaces another's boards
             names = (folder / f"{self._stem}-{number:03}.{suffix}" for number in self._numbers)
-            file = next(name for name in names if not name.is_file() or name.read_bytes() == data)
-        files.write(file, data)
+            file = next(name for name in names if not name.exists() or files.holds(name, data))
+        files.write(file, data, "a board")
         return str(file)
 
 

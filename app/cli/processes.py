@@ -99,7 +99,7 @@ def run_everything(
     folder = settings.service_folder
     folder.mkdir(mode=0o700, exist_ok=True)
     try:
-        lock = FileLock(folder / "up.lock").acquire(blocking=False)
+        lock = FileLock(settings.service_lock).acquire(blocking=False)
     except Timeout:
         raise PlywaveError(f"'plywave up' is already running for {folder.parent}") from None
     with lock:

@@ -105,9 +105,9 @@ def show(job_id: int, rank: int, svg: str | None, gif: str | None, as_json: bool
         return _explain_no_solutions(job)
     solution = job.solution(rank)
     if svg:
-        files.write(svg, solution.to_svg().encode())
+        files.write(svg, solution.to_svg().encode(), "an animation")
     if gif:
-        files.write(gif, solution.to_gif())
+        files.write(gif, solution.to_gif(), "an animation")
     if as_json:
         print_json(solution.to_json() | {"boards": [board.rows for board in solution.boards]})
     elif not (svg or gif):

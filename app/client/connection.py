@@ -3,7 +3,7 @@
 from plywave.client.base import Client
 from plywave.client.local import LocalClient
 from plywave.common.errors import InputError
-from plywave.common.settings import check_token, read_settings
+from plywave.common.settings import Settings, check_token, read_settings
 
 
 def connect() -> Client:
@@ -17,7 +17,10 @@ def connect() -> Client:
 
 
 def connect_to_database(upgrade: bool = False) -> LocalClient:
-    settings = read_settings()
+    refuse_a_server(settings := read_settings())
+    return LocalClient.open(settings, upgrade)
+
+
+def refuse_a_server(settings: Settings) -> None:
     if settings.url:
         raise InputError("this needs the database itself, not a server; unset PLYWAVE_URL")
-    return LocalClient.open(settings, upgrade)

@@ -3,7 +3,7 @@
 import math
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import closing, suppress
+from contextlib import AbstractContextManager, closing, suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Self
 
@@ -26,7 +26,7 @@ from plywave.common.status import ACTIVE, RESTING, UNENDED, Limit
 from plywave.db.batches import Batches, NewBatch
 from plywave.db.connection import parse_url
 from plywave.db.database import Database
-from plywave.db.errors import DatabaseUnavailableError
+from plywave.db.errors import DatabaseUnavailableError, DiskFullError
 from plywave.db.jobs import OPTION_COLUMNS, Jobs, NewJob, row_of, spec_of
 from plywave.db.listing import JobFilter
 from plywave.db.models import JobRow
@@ -37,7 +37,7 @@ from plywave.puzzles.families import from_definition
 from plywave.puzzles.state_count import count_ahead
 from plywave.queries.stats import level_json, level_of
 from plywave.scheduler.errors import InUseError
-from plywave.scheduler.run.scratch import pause_abandoned_jobs
+from plywave.scheduler.run.scratch import free_states, pause_abandoned_jobs
 from plywave.store.errors import StoreError
 from plywave.worker.protocol.status import Worker
 
@@ -140,15 +140,29 @@ class LocalClient(Client):
             yield from LocalClient(self.settings, database)._poll(job_id, with_levels)
 
     def pause(self, job_id: int, message: str | None = None) -> Job:
-        return self._change(job_id, ACTIVE, "paused", message)
+        try:
+            return self._change(job_id, ACTIVE, "paused", message)
+        except DiskFullError:
+            with self.database.using_the_reserve():
+                return self._change(job_id, ACTIVE, "paused", message)
 
     def cancel(self, job_id: int) -> Job:
-        job = self._change(job_id, ACTIVE + RESTING, "cancelled")
+        try:
+            job = self._change(job_id, ACTIVE + RESTING, "cancelled")
+        except DiskFullError:
+            with self._room_to_end(job_id):
+                job = self._change(job_id, ACTIVE + RESTING, "cancelled")
         self.tidy()
         return job
 
     def delete(self, job_id: int) -> None:
-        self.jobs.delete(self.job(job_id).id)
+        job_id = self.job(job_id).id
+        try:
+            self.jobs.delete(job_id)
+        except DiskFullError:
+            with self._room_to_end(job_id):
+                self.jobs.delete_in_steps(job_id)
+                self.database.compact()
         self.tidy()
 
     def resume(self, job_id: int, options: Mapping[str, Any], listener: Listener | None) -> Job:
@@ -187,6 +201,11 @@ class LocalClient(Client):
             count_ahead(from_definition(row.puzzle))
         folder, plugin = self.settings.scratch_folder, plugin_copies.for_an_engine(row.puzzle)
         run_on_own_engine(self.database, row, folder, workers, plugin, listener, queue)
+
+    def _room_to_end(self, job_id: int) -> AbstractContextManager[None]:
+        """On a full disk, a job's states go before the database is told that it has ended."""
+        free_states(self.database, self.settings.scratch_folder, self.job(job_id)._row.token)
+        return self.database.using_the_reserve()
 
     def _has_service(self) -> bool:
         if self.has_scheduler():

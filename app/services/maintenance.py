@@ -6,14 +6,19 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from plywave import export_file
-from plywave.client.connection import connect_to_database
+from filelock import FileLock
+
+from plywave import export_file, files
+from plywave.client.connection import connect_to_database, refuse_a_server
+from plywave.client.local import LocalClient
 from plywave.common.errors import PlywaveError
-from plywave.common.settings import read_settings
+from plywave.common.settings import Settings, read_settings
+from plywave.common.status import ACTIVE, RESTING
 from plywave.db.listing import JobFilter
 from plywave.files import FileName
 from plywave.job import Job
 from plywave.native import cache
+from plywave.store.backends import cached
 
 _NEW_SECONDS = 3600  # a plug-in's copy is made just before its job
 
@@ -41,29 +46,52 @@ def import_job(file: FileName) -> Job:
 
 def gc() -> Freed:
     """Free unused space. No job loses anything: to free more, delete or cancel jobs first."""
-    settings = read_settings()
-    folders = settings.scratch_folder, settings.plugin_folder
+    refuse_a_server(settings := read_settings())
+    folders = settings.scratch_folder, settings.plugin_folder, settings.service_folder
     files_before = sum(map(_size, folders))
+    freed = _free_the_caches(settings)  # first, since on a full disk the database needs the room
     client = connect_to_database()  # which frees the states of ended jobs
-    if not settings.database_url:  # else jobs of another database may need the copies
-        used = {row.puzzle["version"] for row in client.rows(JobFilter(family=("python",)))}
-        for copy in settings.plugin_folder.glob("*"):
-            if copy.name not in used and copy.stat().st_mtime < time.time() - _NEW_SECONDS:
-                shutil.rmtree(copy, ignore_errors=True)
-    files, (before, after) = sum(map(_size, folders)), client.database.compact()
-    freed = max(0, files_before - files) + _free_the_cache()
-    return Freed(max(0, before - after), freed, after + files)
+    if not settings.database_url:  # else the jobs of the home's own database may need these
+        _free_plugin_copies(client)
+        _free_the_services_redis(client)
+    files.forget_removed()
+    with client.database.using_the_reserve():
+        before, after = client.database.compact()
+    files_after = sum(map(_size, folders))
+    freed += max(0, files_before - files_after)
+    return Freed(max(0, before - after), freed, after + files_after)
 
 
-def _free_the_cache() -> int:
-    """Returns the bytes freed. A search that needs a file again makes it again."""
-    freed = 0
+def _free_the_caches(settings: Settings) -> int:
+    """Returns the bytes freed. A search that needs a file again makes or fetches it again."""
+    root = settings.worker_cache_folder
+    freed = sum(map(_size, cached.service_folders(root)))
+    cached.free(root)
+    freed = max(0, freed - sum(map(_size, cached.service_folders(root))))
     for path in cache.made_for_puzzles():
         with suppress(OSError):
             size = path.stat().st_size
             path.unlink()
             freed += size
     return freed
+
+
+def _free_plugin_copies(client: LocalClient) -> None:
+    used = {row.puzzle["version"] for row in client.rows(JobFilter(family=("python",)))}
+    # The home may be a folder that had a plugins/ of its own.
+    for copy in client.settings.plugin_folder.glob("[0-9a-f]" * 16):
+        if copy.name not in used and copy.stat().st_mtime < time.time() - _NEW_SECONDS:
+            shutil.rmtree(copy, ignore_errors=True)
+
+
+def _free_the_services_redis(client: LocalClient) -> None:
+    """The log of the Redis of `up` outlasts the states in it. It goes once no job has any there."""
+    settings = client.settings
+    if not settings.service_lock.exists():
+        return
+    with suppress(OSError), FileLock(settings.service_lock).acquire(blocking=False):
+        if not any(row.service for row in client.jobs.having("status", ACTIVE + RESTING)):
+            shutil.rmtree(settings.service_folder / "redis", ignore_errors=True)
 
 
 def _size(folder: Path) -> int:

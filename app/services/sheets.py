@@ -1,7 +1,6 @@
 """Solve some puzzles, and write them as a handout."""
 
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -39,7 +38,7 @@ def sheet(
         raise InputError(f"a sheet takes 1 to {MAX_PUZZLES:,} puzzles, not {len(entries):,}")
     for entry in entries:
         submission_of(entry, spec, reading)
-    with files.writing(file) as page:
+    with files.writing(file, "a sheet") as page:
         results = solve_many(entries, progress=progress, **options)
         if errors := [result.error for result in results if result.error]:
             raise InputError(errors[0])
@@ -55,10 +54,6 @@ def _check_file(file: Path) -> None:
         raise InputError(
             f"{file}: a sheet is HTML; name it .html, and print it to PDF in a browser"
         )
-    with suppress(OSError):
-        is_a_page = file.suffix.lower() in (".html", ".htm")
-        if not is_a_page and file.is_file() and file.stat().st_size:
-            raise InputError(f"{file} exists, and is not a page; choose a name that ends in .html")
 
 
 def _source_of(board: Board) -> Source:

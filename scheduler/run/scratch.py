@@ -36,6 +36,13 @@ def scratch_folder(database: Database, root: Path, token: str, wait: float = 0) 
                         lock_file.unlink()
 
 
+def free_states(database: Database, root: Path, token: str) -> None:
+    """Free a job's states, unless a command is running it. If it went on, it would start over."""
+    if (root / token).is_dir():
+        with suppress(InUseError, OSError), scratch_folder(database, root, token) as folder:
+            shutil.rmtree(folder, ignore_errors=True)
+
+
 def pause_abandoned_jobs(database: Database, root: Path) -> None:
     """Pause the jobs whose command was killed, and free the states of those that have ended."""
     tokens = [path.name for path in root.glob("*") if path.is_dir()]

@@ -4,24 +4,38 @@ A blob never changes, so a copy cannot be stale. The workers of one host share t
 goes wrong with it, the store itself still answers.
 """
 
+import os
 import shutil
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+import sys
+import threading
+import time
+import zlib
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from plywave.store.backends.base import SeenSet, Store
 from plywave.store.backends.directory import DirectoryStore
+from plywave.store.backends.service_store import ServiceStore
 from plywave.store.errors import StoreError
 from plywave.store.index import Slice
 
+if sys.platform != "win32":  # which has no workers, and so no copies
+    import fcntl
+
+_ARCHIVE_SECONDS = 60  # a bucket charges for each listing
 _LEAST_BYTES = 2**16  # less is as quickly fetched
 _SPARE_DISK = 2**32
 
 
 class BlobCache:
-    def __init__(self, folder: Path, store_of: Callable[[str], Store]) -> None:
+    """The copies of one service. Each worker holds a shared lock on their folder while it lives."""
+
+    def __init__(self, folder: Path, store_of: Callable[[str], ServiceStore]) -> None:
         self.folder, self._store_of = folder, store_of
         self.has_room = False  # until `tidy` has looked
+        self._lock, self._tidying = ExitStack(), threading.Lock()
+        self._archive_listed_at, self._is_closed = time.monotonic(), False
 
     def store(self, job: str) -> "CachedStore":
         return CachedStore(self._store_of(job), self, job)
@@ -31,18 +45,89 @@ class BlobCache:
 
     def tidy(self) -> None:
         """Drop the copies of blobs that are gone. The rest may take half of the disk's room."""
-        held = 0
-        with suppress(OSError, StoreError):
-            self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            for job in [path.name for path in self.folder.iterdir()]:
-                copies = DirectoryStore(self.folder / job)
-                sizes, living = copies.contents(), self._store_of(job).contents()
-                gone = {name for name in sizes if name.partition("@")[0] not in living}
-                copies.delete(gone)
-                held += sum(sizes[name] for name in sizes.keys() - gone)
-                if not living:
-                    self.forget(job)
+        with self._tidying, suppress(OSError):
+            if self._is_closed:
+                return
+            self._hold_the_folder()
+            remove_abandoned(self.folder.parent)
+            if ask_archive := time.monotonic() > self._archive_listed_at + _ARCHIVE_SECONDS:
+                self._archive_listed_at = time.monotonic()
+            held = sum(self._tidy_job(job.name, ask_archive) for job in _jobs_in(self.folder))
             self.has_room = shutil.disk_usage(self.folder).free > max(_SPARE_DISK, held)
+
+    def close(self) -> None:
+        """The last worker of a service to leave removes its copies."""
+        with self._tidying:
+            self._is_closed = True
+            self._lock.close()
+            remove_abandoned(self.folder.parent)
+
+    def _hold_the_folder(self) -> None:
+        """Lock it anew each time, since anyone may have removed it."""
+        self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with self._lock:
+            self._lock = ExitStack()
+            with suppress(OSError):  # a file system without locks still holds copies
+                self._lock.enter_context(_locked(self.folder, fcntl.LOCK_SH))
+
+    def _tidy_job(self, job: str, ask_archive: bool) -> int:
+        """Returns the bytes that stay. A fault here keeps no other copy from being dropped."""
+        copies, sizes = DirectoryStore(self.folder / job), dict[str, int]()
+        with suppress(StoreError):
+            sizes = copies.contents()
+            gone = self._store_of(job).gone(set(map(_blob_of, sizes)), ask_archive)
+            for name in [name for name in sizes if _blob_of(name) in gone]:
+                with suppress(StoreError):
+                    copies.delete([name])
+                del sizes[name]
+            if not sizes:
+                with suppress(OSError):  # a task has just added a copy
+                    (self.folder / job).rmdir()
+        return sum(sizes.values())
+
+
+def service_folder(root: Path, service: str) -> Path:
+    return root / f"blobs-{zlib.crc32(service.encode()):08x}"
+
+
+def service_folders(root: Path) -> list[Path]:
+    return list(root.glob(f"blobs-{'[0-9a-f]' * 8}"))
+
+
+def remove_abandoned(root: Path) -> None:
+    """Remove the copies of each service that has no worker on this host."""
+    for folder in service_folders(root):
+        with suppress(OSError), _locked(folder, fcntl.LOCK_EX):
+            _empty(folder)
+            folder.rmdir()
+
+
+def free(root: Path) -> None:
+    """Remove every copy. A worker that lives fetches again what it needs."""
+    for folder in service_folders(root):
+        with suppress(OSError):
+            _empty(folder)
+    remove_abandoned(root)
+
+
+def _empty(folder: Path) -> None:
+    for job in _jobs_in(folder):
+        shutil.rmtree(job, ignore_errors=True)
+
+
+def _jobs_in(folder: Path) -> list[Path]:
+    return [path for path in folder.iterdir() if path.is_dir() and not path.is_symlink()]
+
+
+@contextmanager
+def _locked(folder: Path, mode: int) -> Iterator[None]:
+    """Raises OSError if another process's lock is in the way."""
+    descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+    try:
+        fcntl.flock(descriptor, mode | fcntl.LOCK_NB)
+        yield
+    finally:
+        os.close(descriptor)
 
 
 class CachedStore:
@@ -89,3 +174,7 @@ class CachedStore:
 
 def _name_of(piece: Slice) -> str:
     return f"{piece.blob}@{piece.start}-{piece.stop}"
+
+
+def _blob_of(name: str) -> str:
+    return name.partition("@")[0]

@@ -81,6 +81,10 @@ class RedisStore:
         with as_store_errors(self.client):
             self.client.set(self._description, description)
 
+    def is_open(self) -> bool:
+        with as_store_errors(self.client):
+            return bool(self.client.exists(self._description))
+
     def description(self) -> bytes:
         with as_store_errors(self.client):
             data = cast(bytes | None, self.client.get(self._description))

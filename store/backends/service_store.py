@@ -84,6 +84,13 @@ class ServiceStore:
     def contents(self) -> dict[str, int]:
         return {name: size for part in self._parts for name, size in part.contents().items()}
 
+    def gone(self, blobs: set[str], ask_archive: bool) -> set[str]:
+        """Those that the job is known to have freed; all of them, once it has left Redis."""
+        missing = blobs.difference(*(server.contents() for server in self._servers))
+        if missing and self._archive and self._servers[0].is_open():
+            return missing.difference(self._archive.contents()) if ask_archive else set()
+        return missing
+
     def delete(self, names: Collection[str]) -> None:
         for part in self._parts:
             part.delete(names)

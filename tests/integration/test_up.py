@@ -90,3 +90,26 @@ def test_it_survives_its_supervisor_and_unreadable_files_and_kill_9_leaves_nothi
     service.kill()
     wait_for(lambda: not any(map(alive, children)))
     assert plywave.list_workers() == []
+
+
+def test_nothing_piles_up_when_its_redis_has_a_new_address_each_time(up, tmp_path, monkeypatch):
+    monkeypatch.setenv("PLYWAVE_HOME", str(home := tmp_path / "with a space"))
+    monkeypatch.setenv("PLYWAVE_WORKER_CACHE", str(cache := tmp_path / "cache"))
+    service, log = up(), home / "service/redis"
+    stopped = plywave.explore("pancake:8", max_states=1000)
+    [first], children = cache.iterdir(), parts(service)
+    for victim in [service, *parts(service, "plywave worker")]:
+        victim.kill()
+    wait_for(lambda: not any(map(alive, children)))
+    plywave.gc()
+    assert (log.exists(), first.exists()) == (True, False)
+
+    first.mkdir()
+    service = up()
+    wait_for(lambda: not first.exists() and len(plywave.list_workers()) == 2)
+    plywave.cancel(stopped.id)
+    plywave.gc()
+    assert log.exists()
+    service.terminate()
+    service.wait()
+    assert (plywave.gc().files > 0, log.exists(), list(cache.iterdir())) == (True, False, [])

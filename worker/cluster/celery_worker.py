@@ -71,6 +71,8 @@ def serve(servers: Servers, cache_folder: Path | None) -> bool:
             without_mingle=True,
         )
         worker.start()
+    if cache:
+        cache.close()
     log.info("worker stopped", extra={"worker": heartbeat.name})
     return bool(asked_to_stop)
 

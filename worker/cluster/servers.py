@@ -1,7 +1,6 @@
 """The servers behind a service. The scheduler and every worker must be given the same."""
 
 import time
-import zlib
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -9,12 +8,12 @@ from pathlib import Path
 from typing import Self
 
 import redis
-from platformdirs import user_cache_path
 
 from plywave.common.checks import check_choice
 from plywave.common.settings import Settings
 from plywave.common.version import worker_version
 from plywave.store.backends.archive import Archive, check_archive, open_archive
+from plywave.store.backends.cached import service_folder
 from plywave.store.backends.redis_address import CONNECT_SECONDS, RedisAddress
 from plywave.store.backends.redis_errors import as_store_errors
 from plywave.store.backends.redis_probe import probe
@@ -62,11 +61,10 @@ class Servers:
 
     def cache_folder(self, settings: Settings) -> Path | None:
         """Where this host's workers keep copies of blobs. Each service has a folder of its own."""
-        if (chosen := settings.worker_cache.strip()).lower() == "off":
+        if not settings.has_worker_cache:
             return None
-        root = Path(chosen).expanduser().absolute() if chosen else user_cache_path("plywave", False)
         place = [self.redis.options.get(key) for key in ("host", "port", "path", "db")]
-        return root / f"blobs-{zlib.crc32(repr((place, self.redis.prefix)).encode()):08x}"
+        return service_folder(settings.worker_cache_folder, repr((place, self.redis.prefix)))
 
     def wait_for_redis(self, check: Callable[[], None]) -> None:
         """Wait while Redis reads its files. `check` raises if it is gone for good."""

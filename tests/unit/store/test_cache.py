@@ -2,8 +2,11 @@
 
 import pytest
 
+import plywave
 from plywave.store.backends import cached
-from plywave.store.backends.cached import BlobCache
+from plywave.store.backends.archive import open_archive
+from plywave.store.backends.cached import BlobCache, service_folder
+from plywave.store.backends.directory import DirectoryStore
 from plywave.store.errors import LostDataError
 from plywave.store.index import Slice
 from plywave.worker.cluster.keys import Keys
@@ -62,3 +65,66 @@ def test_a_cache_that_fails_changes_nothing(tmp_path, stores, fault):
     elif fault == "removed":
         cache.forget("job")
     assert cache.store("job").read([PIECE]) == [DATA[5:100_005]]
+
+
+def test_a_stray_file_or_folder_stops_no_tidying(tmp_path, stores):
+    cache = host(tmp_path / "cache", stores)
+    cache.store("job").publish("blob", DATA)
+    (cache.folder / ".DS_Store").touch()
+    for name in "az":
+        (cache.folder / "job" / name).mkdir()
+    stores.of("job").destroy()
+    assert host(cache.folder, stores).has_room
+    assert sorted(path.name for path in cache.folder.rglob("*")) == [".DS_Store", "a", "job", "z"]
+
+
+def test_a_services_folder_lasts_while_it_has_a_worker(tmp_path, stores):
+    root = tmp_path / "caches"
+    first, second = (host(service_folder(root, "one"), stores) for _ in range(2))
+    first.store("job").publish("blob", DATA)
+    (left_by_a_crash := service_folder(root, "old address") / "job").mkdir(parents=True)
+    (left_by_a_crash / "blob").write_bytes(DATA)
+    other = host(service_folder(root, "another"), stores)
+    assert set(root.iterdir()) == {first.folder, other.folder}
+    first.close()
+    other.close()
+    assert list(root.glob("*/*/*")) == [second.folder / "job" / "blob"]
+    second.close()
+    second.tidy()
+    assert list(root.iterdir()) == []
+
+
+def test_gc_frees_every_copy_and_the_workers_go_on(tmp_path, stores, monkeypatch):
+    monkeypatch.setenv("PLYWAVE_WORKER_CACHE", str(root := tmp_path / "caches"))
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path / "empty"))
+    cache = host(service_folder(root, "alive"), stores)
+    cache.store("job").publish("blob", DATA)
+    (left := service_folder(root, "gone") / "job").mkdir(parents=True)
+    (left / "blob").write_bytes(DATA)
+    assert (plywave.gc().files, list(root.rglob("*"))) == (2 * len(DATA), [cache.folder])
+    assert cache.store("job").read([PIECE]) == [DATA[5:100_005]]
+
+
+def test_the_archive_is_seldom_listed(tmp_path, stores, monkeypatch):
+    stores = Stores(stores.clients, stores.keys, open_archive(str(tmp_path / "archive")))
+    (job := stores.of("job")).open(b"{}")
+    cache, listings, contents = host(tmp_path / "cache", stores), [], DirectoryStore.contents
+
+    def counted(store):
+        listings.extend(["archive"] * ((tmp_path / "archive") in store._path.parents))
+        return contents(store)
+
+    def copies_after_tidying():
+        cache.tidy()
+        return sorted(path.name for path in cache.folder.glob("job/*")), len(listings)
+
+    monkeypatch.setattr(DirectoryStore, "contents", counted)
+    for name in ("freed", "retired"):
+        cache.store("job").publish(name, DATA, lasting=True)
+    job.retire(["retired"])
+    job.delete(["freed"])
+    assert copies_after_tidying() == copies_after_tidying() == (["freed", "retired"], 0)
+    monkeypatch.setattr(cached, "_ARCHIVE_SECONDS", 0)
+    assert copies_after_tidying() == (["retired"], 1)
+    job.destroy()
+    assert copies_after_tidying() == ([], 1)

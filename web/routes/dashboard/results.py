@@ -44,8 +44,13 @@ async def export(job: TheJob, turn: TheTurn) -> FileResponse:
     """It goes by way of the disk, since it may be larger than memory."""
     folder = TemporaryDirectory(prefix="plywave-")
     file = Path(folder.name, f"job-{job.id}.plywave")
+
+    def write() -> None:
+        with file.open("wb") as opened:
+            job._export_to(opened)
+
     try:
-        await turn.run(lambda: job.export(file))
+        await turn.run(write)
     except BaseException:
         folder.cleanup()
         raise

@@ -1,0 +1,113 @@
+"""On a full disk, the commands that make room work."""
+
+import shutil
+import sqlite3
+import subprocess
+from contextlib import closing
+
+import pytest
+
+import plywave
+
+from support import known
+from support.executable import PLYWAVE
+from support.harness import assert_matches_reference, database, execute, sizes
+from support.servers import filled, small_disk, wait_for
+
+MIB = 2**20
+
+
+@pytest.fixture
+def disk(home):
+    home.mkdir()
+    with small_disk(home, 96):
+        yield home
+        database().close()
+
+
+def free(disk):
+    return shutil.disk_usage(disk).free
+
+
+def large_job():
+    """Its deletion needs a journal of many times the reserve."""
+    job = plywave.solve("jugs", fresh=True)
+    numbers = "WITH RECURSIVE n(i) AS (SELECT 100 UNION ALL SELECT i + 1 FROM n WHERE i < 3000)"
+    execute(
+        f"INSERT INTO graph_pages {numbers} SELECT {job.id}, i, i, x'00', randomblob(7000) FROM n"
+    )
+    return job
+
+
+@pytest.mark.parametrize("command", ["cancel", "delete"])
+@pytest.mark.parametrize("has_reserve", [True, False])
+def test_ending_a_job_frees_its_states(cli, disk, command, has_reserve):
+    doomed, other = (plywave.explore(f"pancake:{n}", max_states=20_000) for n in (9, 8))
+    held = sum(path.stat().st_size for path in disk.glob(f"running/{doomed._row.token}/*"))
+    if not has_reserve:
+        (disk / ".plywave-reserve").unlink()
+    with filled(disk):
+        status, _, error = cli("solve", "zurg")
+        assert (status, "'gc' make room" in error) == (3, True)
+        assert cli(command, doomed.id).status == 0
+        assert not (disk / "running" / doomed._row.token).exists()
+        assert free(disk) >= held > 0 or not has_reserve
+        left = {job.status for job in plywave.list_jobs()}
+        assert left == ({"stopped", "cancelled"} if command == "cancel" else {"stopped"})
+    assert sizes(plywave.resume(other.id, max_states=10**6)) == known.LEVELS["pancake:8"]
+
+
+def test_jobs_that_hold_nothing_can_be_steered_again_and_again(cli, disk):
+    jobs = [plywave.submit(f"pancake:{n}") for n in (4, 5, 6)]
+    for job, command in zip(jobs, ("pause", "cancel", "delete"), strict=True):
+        with filled(disk):
+            assert cli(command, job.id).status == 0
+            assert (disk / ".plywave-reserve").stat().st_size > MIB / 2
+    assert [job.status for job in plywave.list_jobs(sort="id")] == ["paused", "cancelled"]
+
+
+def test_deleting_a_large_result_gives_its_room_back(cli, disk):
+    doomed, kept = large_job(), plywave.solve("zurg")
+    with filled(disk):
+        assert cli("delete", doomed.id).status == 0
+        assert free(disk) > 19 * MIB
+    assert_matches_reference(plywave.get_job(kept.id), known.ZURG)
+    assert execute("PRAGMA integrity_check") == [("ok",)]
+
+
+def test_gc_needs_no_room_for_a_copy_of_what_stays(cli, disk):
+    doomed, _ = large_job(), large_job()
+    plywave.delete(doomed.id)
+    with filled(disk):
+        assert plywave.gc().database > 19 * MIB
+        assert free(disk) > 19 * MIB
+    assert execute("SELECT count(*) FROM graph_pages WHERE number >= 100") == [(2901,)]
+    assert execute("PRAGMA integrity_check") == [("ok",)]
+
+
+def test_gc_in_a_file_that_cannot_shrink_in_steps(cli, disk):
+    """Released versions made such files. They learn it when there is room to rewrite them."""
+    plywave.solve("zurg")
+    with closing(sqlite3.connect(disk / "plywave.db")) as connection:
+        connection.executescript("PRAGMA auto_vacuum = NONE; VACUUM")
+    database().close()
+    doomed = large_job()
+    with filled(disk):
+        assert cli("delete", doomed.id).status == cli("gc").status == 0
+        assert free(disk) > 19 * MIB
+    assert execute("PRAGMA auto_vacuum") == [(2,)]
+
+
+def test_a_job_that_waits_for_room_can_be_cancelled(cli, disk):
+    database()
+    command = [PLYWAVE, "explore", "pancake:13", "--memory", "1G", "--workers", "1"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, stdout=subprocess.DEVNULL) as search:
+        try:
+            wait_for(lambda: any(job.states > 10**4 for job in plywave.list_jobs()))
+            with filled(disk):
+                assert any(b"full" in line for line in search.stderr)
+                assert cli("cancel", 1).status == 0
+                assert search.wait(60) == 3
+                assert list(disk.glob("running/*")) == []
+        finally:
+            search.kill()

@@ -5,6 +5,7 @@ from difflib import get_close_matches
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, cast
 
+from plywave.common.checks import MAX_NAME
 from plywave.common.wording import on_one_line, unknown
 from plywave.puzzles.model.designs import Designer
 from plywave.puzzles.model.notes import MAX_NOTE, add_note
@@ -72,5 +73,7 @@ def from_definition(definition: Mapping[str, Any]) -> Puzzle[Any]:
     if definition.get("kind") == "python":
         return python_family().from_definition(definition)
     keys = {key: value for key, value in definition.items() if key != UNCONFINED}
+    if "name" in keys:  # a name that plywave made may have been stored at any length
+        keys["name"] = str(keys["name"])[:MAX_NAME]
     puzzle = build(Document(keys, "the stored puzzle"))
     return puzzle.unconfined() if UNCONFINED in definition else puzzle

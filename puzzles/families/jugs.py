@@ -9,6 +9,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from plywave.common.checks import MAX_NAME
 from plywave.native.fields import copy_state, get_field, set_field
 from plywave.native.kernel import kernel
 from plywave.puzzles.drawing import scenes
@@ -40,6 +41,8 @@ class Jugs(Puzzle[Amounts], TupleRules, HasSymmetries, MoveNotation):
     def __init__(self, capacities: Amounts, start: Amounts, goal: Any, tap: bool) -> None:
         """`goal` is an amount for any jug, or a list with an amount or _ANY for each."""
         self.name = f"Jugs of {', '.join(map(str, capacities))}"
+        if len(self.name) > MAX_NAME:
+            self.name = f"{len(capacities)} jugs"
         self.capacities, self.start, self.goal, self.tap = capacities, start, goal, tap
         self.packing = Packing(capacity + 1 for capacity in capacities)
         self.max_moves = len(capacities) * (len(capacities) + 1)

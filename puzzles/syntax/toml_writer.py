@@ -5,7 +5,8 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-_LONG = 90
+_LONG, _LONGEST_NESTED = 90, 400
+_ESCAPES = {ord(c): f"\\u{ord(c):04x}" for c in "\u200b\ufeff"}  # a reader drops them if bare
 
 
 def to_toml(definition: Mapping[str, Any], heading: str = "") -> str:
@@ -27,15 +28,21 @@ def _key(name: str) -> str:
     return name if re.fullmatch(r"[A-Za-z0-9_-]+", name) else _inline(name)
 
 
-def _value(value: object) -> str:
-    if isinstance(value, list) and len(_inline(value)) > _LONG:
+def _value(value: object, indent: str = "") -> str:
+    """Long lists are broken into lines, at any depth, since a reader refuses a very long one."""
+    if len(whole := _inline(value)) <= (_LONGEST_NESTED if indent else _LONG):
+        return whole
+    if isinstance(value, dict) and len(whole) > _LONGEST_NESTED:
+        pairs = (f"{_key(name)} = {_value(item, indent)}" for name, item in value.items())
+        return f"{{{', '.join(pairs)}}}"
+    if isinstance(value, list):
         lines = [""]
-        for item in map(_inline, value):
+        for item in (_value(one, f"{indent}  ") for one in value):
             if lines[-1] and (len(lines[-1] + item) > _LONG or " " in item):
                 lines.append("")
             lines[-1] += f" {item},"
-        return "".join(["[\n", *(f" {line}\n" for line in lines), "]"])
-    return _inline(value)
+        return "".join(["[\n", *(f"{indent} {line}\n" for line in lines), f"{indent}]"])
+    return whole
 
 
 def _inline(value: object) -> str:
@@ -43,4 +50,4 @@ def _inline(value: object) -> str:
         return "{" + ", ".join(f"{_key(k)} = {_inline(item)}" for k, item in value.items()) + "}"
     if isinstance(value, list):
         return f"[{', '.join(map(_inline, value))}]"
-    return json.dumps(value, ensure_ascii=False)
+    return json.dumps(value, ensure_ascii=False).translate(_ESCAPES)

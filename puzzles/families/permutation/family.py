@@ -32,6 +32,8 @@ from plywave.puzzles.model.symmetries import Image
 from plywave.puzzles.syntax.document import Document
 from plywave.puzzles.syntax.grids import split_items
 
+_MOST_LISTED = 10_000
+
 
 class PermutationPuzzle(
     Puzzle[Pieces], SingleGoal[Pieces], HasCoordinates, HasGroup, HasExamples, MoveNotation
@@ -92,12 +94,14 @@ class PermutationPuzzle(
         return presets.fields(name, size)
 
     def fields(self) -> dict[str, Any]:
+        # As lists, many generators that each move a few pieces would be too large for a file.
+        as_cycles = len(self.generators) * len(self.goal) > _MOST_LISTED
         return {
             "metric": self.metric,
             "orientations": [self.orientations[piece.colour] for piece in self.goal],
             "start": list(map(str, self.start)),
             "goal": list(map(str, self.goal)),
-            "generators": {name: one.to_json() for name, one in self.generators.items()},
+            "generators": {name: one.to_json(as_cycles) for name, one in self.generators.items()},
         }
 
     def moves(self, position: Pieces) -> Iterator[Move[Pieces]]:

@@ -59,8 +59,19 @@ class Generator(NamedTuple):
                 twists=tuple((power.twists[at] + by) % self.full_turn for at, by in then),
             )
 
-    def to_json(self) -> Any:
-        sources = list(self.sources)
+    def cycles(self) -> str:
+        """As in "(1,2,3)(5,6)", where the piece in place 1 goes to place 2."""
+        onward = {source: at for at, source in enumerate(self.sources) if source != at}
+        cycles = []
+        while onward:
+            cycle = [min(onward)]
+            while (at := onward.pop(cycle[-1])) != cycle[0]:
+                cycle.append(at)
+            cycles.append(",".join(str(at + 1) for at in cycle))
+        return f"({')('.join(cycles)})"
+
+    def to_json(self, as_cycles: bool = False) -> Any:
+        sources = self.cycles() if as_cycles else list(self.sources)
         return {"permutation": sources, "twist": list(self.twists)} if any(self.twists) else sources
 
 

@@ -32,10 +32,15 @@ def find_redis(settings: Settings) -> str | None:
     """The URL that is set, or else that of a `plywave up` which runs for this home."""
     if settings.redis_url:
         return settings.redis_url
+    return f"unix://{path}" if (path := find_own_socket(settings)) else None
+
+
+def find_own_socket(settings: Settings) -> str | None:
+    """The socket of the Redis that a `plywave up` runs for this home."""
     with suppress(OSError):
         path = settings.socket_note.read_text()
         with socket.socket(socket.AF_UNIX) as probe:
             probe.settimeout(1)
             probe.connect(path)  # the note outlives a crash
-        return f"unix://{path}"
+        return path
     return None

@@ -3,7 +3,7 @@
 import math
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, closing, suppress
+from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Self
 
@@ -31,7 +31,7 @@ from plywave.db.jobs import OPTION_COLUMNS, Jobs, NewJob, row_of, spec_of
 from plywave.db.listing import JobFilter
 from plywave.db.models import JobRow
 from plywave.db.results import Results
-from plywave.home import create_database_file, create_home, find_redis
+from plywave.home import create_database_file, create_home, find_own_socket, find_redis
 from plywave.job import Job
 from plywave.puzzles.families import from_definition
 from plywave.puzzles.state_count import count_ahead
@@ -67,6 +67,12 @@ class LocalClient(Client):
 
     def tidy(self) -> None:
         pause_abandoned_jobs(self.database, self.settings.scratch_folder)
+
+    def shrink_redis_log(self) -> None:
+        if self.settings.service_folder.is_dir():
+            from plywave.scheduler.run.redis_log import shrink_redis_log
+
+            shrink_redis_log(self.settings, self.database, find_own_socket(self.settings))
 
     def row(self, job_id: int) -> JobRow | None:
         return self.jobs.get(job_id)
@@ -202,10 +208,15 @@ class LocalClient(Client):
         folder, plugin = self.settings.scratch_folder, plugin_copies.for_an_engine(row.puzzle)
         run_on_own_engine(self.database, row, folder, workers, plugin, listener, queue)
 
-    def _room_to_end(self, job_id: int) -> AbstractContextManager[None]:
+    @contextmanager
+    def _room_to_end(self, job_id: int) -> Iterator[None]:
         """On a full disk, a job's states go before the database is told that it has ended."""
-        free_states(self.database, self.settings.scratch_folder, self.job(job_id)._row.token)
-        return self.database.using_the_reserve()
+        row = self.job(job_id)._row
+        free_states(self.database, self.settings.scratch_folder, row.token)
+        with self.database.using_the_reserve():
+            yield
+        if row.service:
+            self.shrink_redis_log()
 
     def _has_service(self) -> bool:
         if self.has_scheduler():

@@ -6,14 +6,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from filelock import FileLock
-
 from plywave import export_file, files
 from plywave.client.connection import connect_to_database, refuse_a_server
 from plywave.client.local import LocalClient
 from plywave.common.errors import PlywaveError
 from plywave.common.settings import Settings, read_settings
-from plywave.common.status import ACTIVE, RESTING
 from plywave.db.listing import JobFilter
 from plywave.files import FileName
 from plywave.job import Job
@@ -51,9 +48,9 @@ def gc() -> Freed:
     files_before = sum(map(_size, folders))
     freed = _free_the_caches(settings)  # first, since on a full disk the database needs the room
     client = connect_to_database()  # which frees the states of ended jobs
-    if not settings.database_url:  # else the jobs of the home's own database may need these
+    if not settings.database_url:  # else jobs of another database may need the copies
         _free_plugin_copies(client)
-        _free_the_services_redis(client)
+    client.shrink_redis_log()
     files.forget_removed()
     with client.database.using_the_reserve():
         before, after = client.database.compact()
@@ -79,19 +76,9 @@ def _free_the_caches(settings: Settings) -> int:
 def _free_plugin_copies(client: LocalClient) -> None:
     used = {row.puzzle["version"] for row in client.rows(JobFilter(family=("python",)))}
     # The home may be a folder that had a plugins/ of its own.
-    for copy in client.settings.plugin_folder.glob("[0-9a-f]" * 16):
-        if copy.name not in used and copy.stat().st_mtime < time.time() - _NEW_SECONDS:
+    for copy in client.settings.plugin_folder.glob("[0-9a-f]" * 16 + "*"):
+        if copy.name[:16] not in used and copy.stat().st_mtime < time.time() - _NEW_SECONDS:
             shutil.rmtree(copy, ignore_errors=True)
-
-
-def _free_the_services_redis(client: LocalClient) -> None:
-    """The log of the Redis of `up` outlasts the states in it. It goes once no job has any there."""
-    settings = client.settings
-    if not settings.service_lock.exists():
-        return
-    with suppress(OSError), FileLock(settings.service_lock).acquire(blocking=False):
-        if not any(row.service for row in client.jobs.having("status", ACTIVE + RESTING)):
-            shutil.rmtree(settings.service_folder / "redis", ignore_errors=True)
 
 
 def _size(folder: Path) -> int:

@@ -36,9 +36,13 @@ class OwnRedis:
     folder: str
     socket_folder: str
 
+    @staticmethod
+    def data_in(folder: Path) -> Path:
+        return folder / "redis"
+
     @property
     def data(self) -> Path:
-        return Path(self.folder) / "redis"
+        return self.data_in(Path(self.folder))
 
     @property
     def socket(self) -> Path:

@@ -5,6 +5,7 @@ import sqlite3
 import subprocess
 from contextlib import closing
 
+import psutil
 import pytest
 
 import plywave
@@ -12,7 +13,7 @@ import plywave
 from support import known
 from support.executable import PLYWAVE
 from support.harness import assert_matches_reference, database, execute, sizes
-from support.servers import filled, small_disk, wait_for
+from support.servers import filled, find, small_disk, wait_for
 
 MIB = 2**20
 
@@ -111,3 +112,33 @@ def test_a_job_that_waits_for_room_can_be_cancelled(cli, disk):
                 assert list(disk.glob("running/*")) == []
         finally:
             search.kill()
+
+
+def test_cancelling_a_job_of_up_shrinks_the_log_of_its_redis(cli, disk, tmp_path):
+    def logged():
+        return sum(path.stat().st_size for path in disk.glob("service/redis/**/*.aof"))
+
+    find("redis-server")
+    command = [PLYWAVE, "up", "--workers", "1", "--port", "0"]
+    with (
+        (log := tmp_path / "log").open("w") as errors,
+        subprocess.Popen(command, stdout=subprocess.PIPE, stderr=errors) as service,
+    ):
+        try:
+            service.stdout.readline()
+            other = plywave.explore("pancake:8", max_states=1000)
+            doomed = plywave.submit("pancake:13", explore=True)
+            wait_for(lambda: plywave.get_job(doomed.id).states > 10**6)
+            with filled(disk):
+                wait_for(lambda: "MISCONF" in log.read_text())
+                before = logged()
+                assert cli("cancel", doomed.id).status == 0
+                assert free(disk) > before / 2 > MIB
+                parts = psutil.Process(service.pid).children(recursive=True)
+                [server] = [part for part in parts if part.name() == "redis-server"]
+                server.kill()  # it starts again, from the new log
+                plywave.resume(other.id, max_states=10**6)
+                assert sizes(plywave.watch(other.id)) == known.LEVELS["pancake:8"]
+            assert "states were lost" not in log.read_text()
+        finally:
+            service.terminate()

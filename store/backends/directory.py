@@ -28,11 +28,13 @@ _OUTAGES = (
     errno.ESTALE,
     errno.ETIMEDOUT,
 )
+# Or a job that waits for room would take the reserve that is released in order to cancel it.
+_SPARE_BYTES = 2**20
 
 
 class DirectoryStore:
     def __init__(self, path: Path, is_shared: bool = False) -> None:
-        self._path = path
+        self._path, self._is_shared = path, is_shared
         self._explained = partial(as_store_errors, path, is_shared)
 
     def seen_set(self, name: str) -> SeenSet:
@@ -50,6 +52,11 @@ class DirectoryStore:
     def publish(self, blob: str, data: bytes, lasting: bool = False) -> bytes:
         path, draft = self._path / blob, self._path / f"draft-{uuid.uuid4().hex}"
         with self._explained():
+            if (
+                not self._is_shared
+                and shutil.disk_usage(self._path).free < len(data) + _SPARE_BYTES
+            ):
+                raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
             try:
                 draft.write_bytes(data)
                 try:

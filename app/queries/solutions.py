@@ -1,5 +1,6 @@
 """Solutions and boards, as the public API gives them."""
 
+import json
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Self
@@ -78,7 +79,12 @@ class Board:
 
     def _line(self) -> str:
         """One line that no other position has. A user's own drawing may leave things out."""
-        return written(self._position) if self._puzzle.kind == "python" else "/".join(self.rows)
+        if self._puzzle.kind == "python":
+            return written(self._position)
+        cells = [cell.text for row in self._picture() for cell in row]
+        if any(" " in text.strip() for text in cells):  # a user's names, which stand in one row
+            return " ".join(json.dumps(text, ensure_ascii=False) for text in cells)
+        return "/".join(self.rows)
 
     def _picture(self) -> Picture:
         return self._puzzle.draw(self._position)

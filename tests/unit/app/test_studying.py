@@ -206,3 +206,18 @@ def test_the_whole_graph_is_printed_with_states_that_no_drawing_hides(cli):
     assert table[1][1] == "'=up"
     assert '"(1,)" -> "(2,)" [label="=up", cost=4];' in cli("graph", 1, "--whole").out
     assert cli("graph", plywave.solve("zurg").id, "--whole", "--csv")[:2] == (2, "")
+
+
+@pytest.mark.parametrize(
+    ("puzzle", "positions"),
+    [
+        ({"kind": "permutation", "goal": ["a", "b", "a b"], "generators": ["(1,2)", "(2,3)"]}, 6),
+        ({"kind": "river", "people": {"a": 1, "b": 1, "a b": 1}, "boat": 3}, 14),
+    ],
+    ids=["pieces", "people"],
+)
+def test_names_with_spaces_join_no_two_positions_of_the_graph(cli, puzzle, positions):
+    """The river has two places for each person and the boat, which is never alone."""
+    plywave.explore(puzzle, keep=True)
+    table = csv.DictReader(cli("graph", 1, "--whole", "--csv").out.splitlines())
+    assert len({row["source"] for row in table}) == positions

@@ -2,6 +2,7 @@
 
 import socket
 from contextlib import suppress
+from pathlib import Path
 
 from plywave.common.errors import PlywaveError
 from plywave.common.files import make_private
@@ -39,6 +40,8 @@ def find_own_socket(settings: Settings) -> str | None:
     """The socket of the Redis that a `plywave up` runs for this home."""
     with suppress(OSError):
         path = settings.socket_note.read_text()
+        if Path(path).stat().st_uid != settings.socket_note.stat().st_uid:
+            return None  # once `up` has left a folder in /tmp, anyone may make it again
         with socket.socket(socket.AF_UNIX) as probe:
             probe.settimeout(1)
             probe.connect(path)  # the note outlives a crash

@@ -42,7 +42,9 @@ def write(name: str, data: bytes) -> None:
     for folder in _folders_for(name):
         with suppress(OSError):
             folder.mkdir(parents=True, exist_ok=True)
-            with atomic_write(folder / name) as file:
+            # A user's compiled code holds their puzzle's tables.
+            mode = 0o600 if name.endswith(USERS_KERNEL) else None
+            with atomic_write(folder / name, file_perms=mode) as file:
                 file.write(hashlib.sha256(data).digest() + data)
             return
 

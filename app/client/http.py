@@ -52,9 +52,11 @@ def connect(url: str, token: str) -> "HttpClient":
         raise InputError(
             "PLYWAVE_URL must be like https://host:8700; the token goes in PLYWAVE_TOKEN"
         )
+    is_near = base.host in ("localhost", "127.0.0.1", "::1")
+    if "://" not in url and not is_near:
+        raise InputError("PLYWAVE_URL must begin with https://, or with http:// to go unencrypted")
     headers = {"Authorization": f"Bearer {token}"} if token else {}
     # A proxy that the environment names could not reach this machine's own server.
-    is_near = base.host in ("localhost", "127.0.0.1", "::1")
     return HttpClient(
         httpx.Client(base_url=base, headers=headers, timeout=_SECONDS, trust_env=not is_near)
     )

@@ -3,12 +3,15 @@
 description   what the job is; while this key exists, the job is open
 contents      a hash of each NAME to its size, which spares a SCAN of a shared Redis
 data:NAME     a blob, read in slices with GETRANGE; or, in the `set` encoding, a SET of states
+sums:NAME     for a SET, a hash with a checksum for each batch of states that was added
 """
 
 from __future__ import annotations
 
+import zlib
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 import redis
@@ -24,6 +27,7 @@ if TYPE_CHECKING:
     from plywave.store.rows import Rows
 
 _MEMBERS_A_COMMAND = 10_000  # Redis serves nobody else during a command
+_MOST_CHECKED = 2**17  # members; `auto` has left its set before that
 # At maxmemory Redis evicts keys or refuses even heartbeats, so it counts as full at this share.
 _FULL = 0.9
 # With an archive, Redis takes blobs only up to this share of its memory: each blob in transit
@@ -73,6 +77,9 @@ class RedisStore:
 
     def key(self, name: str) -> str:
         return f"{self._prefix}data:{name}"
+
+    def sums_key(self, name: str) -> str:
+        return f"{self._prefix}sums:{name}"
 
     def seen_set(self, name: str) -> RedisSeenSet:
         return RedisSeenSet(self, name)
@@ -130,7 +137,7 @@ class RedisStore:
             # A full Redis refuses transactions. In this order, no deleted key stays listed.
             with as_store_errors(self.client):
                 self.client.hdel(self._contents, *names)
-                self.client.unlink(*map(self.key, names))
+                self.client.unlink(*map(self.key, names), *map(self.sums_key, names))
 
     def retire(self, names: Collection[str]) -> None:
         pass
@@ -162,13 +169,18 @@ class RedisSeenSet:
         self._store, self._name = store, name
 
     def add(self, states: Rows) -> None:
+        client, sums = self._store.client, self._store.sums_key(self._name)
         for members in _member_batches(states):
-            with waiting_for("redis"):
+            with waiting_for("redis"), as_store_errors(client):
+                # No two batches share a state, so a batch that comes again replaces its own sum.
+                client.hset(sums, members[0], str(_checksum(members)))
                 self._store.write(self._name, 0, "SADD", *members)
 
     def unseen(self, states: Rows, expected_size: int) -> Rows:
         client, key = self._store.client, self._store.key(self._name)
         asked = self._store.key(f"{self._name}-asked")
+        if expected_size <= _MOST_CHECKED:
+            _check_once(client, key, self._store.sums_key(self._name), expected_size)
         keep: list[bool] = []
         for members in _member_batches(states):
             # One transaction, so that the size checked is that of the set which answered.
@@ -187,11 +199,31 @@ class RedisSeenSet:
     def members(self, words: int, expected_size: int) -> Rows:
         import numpy as np  # not at the top, because a scheduler runs without NumPy
 
-        with as_store_errors(self._store.client):
-            found = cast(set[bytes], self._store.client.smembers(self._store.key(self._name)))
-        _check_size(len(found), expected_size)
+        keys = self._store.key(self._name), self._store.sums_key(self._name)
+        found = _checked_members(self._store.client, *keys, expected_size)
         _check_size(sum(len(member) == 8 * words for member in found), expected_size)
         return np.frombuffer(bytearray().join(found), np.uint64).reshape(-1, words)
+
+
+def _checked_members(client: redis.Redis, key: str, sums_key: str, size: int) -> set[bytes]:
+    with waiting_for("redis"), as_store_errors(client):
+        found = cast(set[bytes], client.smembers(key))
+        sums = cast(dict[bytes, bytes], client.hgetall(sums_key)).values()
+    _check_size(len(found), size)
+    if not all(map(bytes.isdigit, sums)) or sum(map(int, sums)) != _checksum(found):
+        raise LostDataError("the seen set holds other states than were added")
+    return found
+
+
+@lru_cache(maxsize=64)
+def _check_once(client: redis.Redis, key: str, sums_key: str, size: int) -> None:
+    """A task may ask about many levels. The set is read only when it has grown."""
+    _checked_members(client, key, sums_key, size)
+
+
+def _checksum(members: Collection[bytes]) -> int:
+    """It does not depend on their order, and those of two batches add up."""
+    return sum(map(zlib.crc32, members))
 
 
 def _check_size(size: int, expected: int) -> None:

@@ -57,6 +57,22 @@ def damage(client, key, random):
             client.rpush(key, b"junk")
 
 
+@pytest.mark.parametrize("cost", [2, 4, 6])
+def test_a_member_of_the_seen_set_that_is_swapped_for_another_is_noticed(cost):
+    client, model, swapped = fake_redis(), reference.Pancakes((1, 2, 3, 4, 5, 6)), []
+
+    def swap(task):
+        if isinstance(task, Merge) and task.cost == cost and not swapped:
+            [key] = client.keys("*:data:seen*")
+            swapped.append(client.srem(key, *sorted(client.smembers(key))[::2]))
+            client.sadd(key, *(b"%8d" % number for number in range(swapped[0])))
+
+    engine = InlineEngine(client, before_task=swap)
+    job = run_job(model.toml(), engine, "explore", tuning=Tuning(levels_ahead=0))
+    assert swapped
+    assert_matches_reference(job, model)
+
+
 @settings(max_examples=100)
 @given(cases(), tunings, encodings, st.randoms(use_true_random=True))
 def test_keys_evicted_damaged_flushed_or_rolled_back(case, tuning, seen, random):

@@ -3,10 +3,12 @@
 import stat
 from concurrent.futures import ThreadPoolExecutor
 
+import httpx
 import pytest
 
 import plywave
 from plywave.common.settings import Settings, read_settings
+from plywave.native import cache
 from plywave.web.tokens import server_token
 
 pytestmark = pytest.mark.quick
@@ -48,3 +50,16 @@ def test_a_home_that_others_may_enter_shows_them_nothing(cli, home):
     files[0].chmod(0o660)
     plywave.list_jobs()
     assert mode(files[0]) == 0o660
+
+
+def test_a_token_is_not_sent_unencrypted_unless_that_is_asked_for(cli, monkeypatch):
+    monkeypatch.setenv("PLYWAVE_URL", "puzzles.example:8700")
+    monkeypatch.setattr(httpx, "Client", None)  # nothing may be sent
+    status, _, error = cli("jobs")
+    assert (status, "must begin with https://" in error) == (2, True)
+
+
+def test_a_users_compiled_code_is_theirs_alone(tmp_path, monkeypatch):
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path))
+    cache.write(name := f"mine{cache.USERS_KERNEL}", b"code")
+    assert mode(tmp_path / name) == 0o600

@@ -8,13 +8,25 @@ from contextlib import suppress
 from enum import Enum
 from numbers import Number
 from pathlib import PurePath
-from types import BuiltinFunctionType, CellType, CodeType, FunctionType, ModuleType
+from types import (
+    BuiltinFunctionType,
+    CellType,
+    CodeType,
+    EllipsisType,
+    FunctionType,
+    GenericAlias,
+    ModuleType,
+    UnionType,
+)
 from typing import Any
 
 import numpy as np
 
 _LIBRARIES = {*sys.stdlib_module_names, "numba", "numpy"}
 _SAID_BY_THEIR_REPR = (Number, str, bytes, bytearray, range, slice, PurePath, np.generic)
+_HINTS = (GenericAlias, UnionType, EllipsisType)  # those that are not from the module `typing`
+_PLAIN_NEW: Any = object.__new__
+_PARTS_OF_A_HINT = ("__origin__", "__args__", "__metadata__")
 
 
 def names_in(code: CodeType) -> set[str]:
@@ -63,16 +75,24 @@ def digest(value: object) -> str:
 
     What cannot be looked into gets a random one, so unlike values never share a checksum.
     """
-    checksum = hashlib.sha256()
-    try:
-        for part in _parts(value, {}):
-            checksum.update(part if isinstance(part, bytes) else f"{part!a};".encode())
-    except RecursionError:
-        checksum.update(secrets.token_bytes())
-    return checksum.hexdigest()[:16]
+    # From Python 3.14 on, a class's annotations are a function that holds all of the class's
+    # insides. Stored jobs are found by a checksum with those, where they can be looked into.
+    for with_annotations in (True, False):
+        with suppress(_OpaqueError, RecursionError):
+            checksum = hashlib.sha256()
+            for part in _parts(value, {}, with_annotations):
+                checksum.update(part if isinstance(part, bytes) else f"{part!a};".encode())
+            return checksum.hexdigest()[:16]
+    return secrets.token_hex(8)
 
 
-def _parts(value: Any, met: dict[int, tuple[int, object]]) -> Iterator[object]:
+class _OpaqueError(Exception):
+    """A value cannot be looked into."""
+
+
+def _parts(
+    value: Any, met: dict[int, tuple[int, object]], with_annotations: bool
+) -> Iterator[object]:
     value = unwrapped(value)
     yield type(value).__qualname__
     if isinstance(value, Enum):
@@ -82,7 +102,7 @@ def _parts(value: Any, met: dict[int, tuple[int, object]]) -> Iterator[object]:
     elif isinstance(value, np.ndarray) and not value.dtype.hasobject:
         yield from (value.dtype, value.shape, value.tobytes())
     elif isinstance(value, set | frozenset):  # their order differs from process to process
-        yield sorted(repr(list(_parts(item, dict(met)))) for item in value)
+        yield sorted(repr(list(_parts(item, dict(met), with_annotations))) for item in value)
     elif isinstance(value, ModuleType):
         yield value.__name__
     elif isinstance(value, type | FunctionType | BuiltinFunctionType | np.ufunc) and (
@@ -94,13 +114,13 @@ def _parts(value: Any, met: dict[int, tuple[int, object]]) -> Iterator[object]:
     else:
         if not isinstance(value, tuple):  # whether equal tuples are one object is chance
             met[id(value)] = len(met), value
-        contents = _contents(value)
+        contents = _contents(value, with_annotations)
         yield len(contents)
         for item in contents:
-            yield from _parts(item, met)
+            yield from _parts(item, met, with_annotations)
 
 
-def _contents(value: Any) -> list[Any]:
+def _contents(value: Any, with_annotations: bool) -> list[Any]:
     if isinstance(value, tuple | list):
         return [getattr(value, "_fields", None), *value]
     if isinstance(value, dict):
@@ -114,11 +134,20 @@ def _contents(value: Any) -> list[Any]:
         return [value.__code__, outer, members, value.__defaults__, value.__kwdefaults__]
     if isinstance(value, type):
         fields = getattr(value, "__match_args__", ()), dict(getattr(value, "__members__", {}))
-        return [value.__qualname__, value.__bases__, fields, list(written_members(value))]
-    if hasattr(value, "__dict__") and not is_from_a_library(type(value)):
-        is_plain = type(value).__base__ is object and not hasattr(value, "__slots__")
-        return [type(value), vars(value)] if is_plain else [secrets.token_hex()]
-    return [secrets.token_hex()]
+        members = list(written_members(value, with_annotations))
+        return [value.__qualname__, value.__bases__, fields, members]
+    if isinstance(value, _HINTS) or type(value).__module__ in ("typing", "annotationlib"):
+        return [repr(value), *(getattr(value, name, None) for name in _PARTS_OF_A_HINT)]
+    if not is_from_a_library(kind := type(value)):
+        if (
+            kind.__base__ is object
+            and hasattr(value, "__dict__")
+            and not hasattr(value, "__slots__")
+        ):
+            return [kind, vars(value)]
+        if kind.__new__ is _PLAIN_NEW:  # so it has nothing but its attributes and slots
+            return [kind, object.__getstate__(value)]
+    raise _OpaqueError
 
 
 def _members_of_modules(values: list[Any], names: list[str]) -> list[Any]:
@@ -132,9 +161,11 @@ def _members_of_modules(values: list[Any], names: list[str]) -> list[Any]:
     return values[first:]
 
 
-def written_members(kind: type) -> Iterator[tuple[str, Any]]:
+def written_members(kind: type, with_annotations: bool = False) -> Iterator[tuple[str, Any]]:
     """A class's methods and constants, but not what Python, dataclasses or Enum have put there."""
     for name, member in vars(kind).items():
+        if name == "_abc_impl" or (name == "__annotate_func__" and not with_annotations):
+            continue
         member = getattr(member, "fget", getattr(member, "__func__", member))
         if isinstance(member, FunctionType):
             if not (is_from_a_library(member) or _is_generated(name, member)):

@@ -4,6 +4,7 @@ import enum
 import itertools
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -86,13 +87,49 @@ def test_what_cannot_be_looked_into_never_has_the_same_checksum():
     assert digest(moves) != digest(moves)
 
 
-def test_a_checksum_is_the_same_in_every_process():
-    script = (
-        "from dataclasses import dataclass\n"
-        "from plywave.native.references import digest\n"
-        "@dataclass(frozen=True)\n"
-        "class S: letters: frozenset\n"
-        "start = S(frozenset('abcdef'))\n"
-        "print(digest(lambda s: s == start or s in {'x', 'y', 'z'}))"
-    )
-    assert len({subprocess.check_output([sys.executable, "-c", script]) for _ in range(3)}) == 1
+CLASSES = """
+import abc, enum, sys, typing
+from dataclasses import dataclass, field
+
+T, Cells = typing.TypeVar("T"), tuple[int, ...] | None
+
+class At(typing.NamedTuple):
+    x: int = {0}
+class Way(enum.Enum):
+    note: str
+    UP = {0}
+@dataclass(frozen=True)
+class Plain:
+    at: At
+    letters: frozenset = field(default=frozenset("abcdef"))
+@dataclass(frozen=True, slots=True)
+class Slots:
+    x: int
+@dataclass(frozen=True)
+class Derived(Plain, typing.Generic[T], abc.ABC):
+    more: T | None = None
+
+def hinted(n):
+    def inner(cells: Cells, one: typing.Optional[T]) -> typing.Any: return n in {{"x", "y", {0}}}
+    return inner
+
+values = [Way.UP, Plain(At()), At, Slots({0}), Derived(At()), hinted]
+if sys.version_info >= (3, 12):
+    exec(compile("@dataclass(frozen=True)\\nclass Box[U]: item: U", "cell", "exec"))
+    values.append(Box({0}))
+from plywave.native.references import digest
+print(*map(digest, values))
+"""
+
+
+def checksums(number):
+    Path("classes.py").write_text(CLASSES.format(number))
+    return subprocess.check_output([sys.executable, "classes.py"], text=True).split()
+
+
+def test_a_checksum_of_each_kind_of_class_is_the_same_in_every_process_and_release():
+    first, again, other = map(checksums, (1, 1, 2))
+    assert first == again
+    assert not set(first) & set(other)
+    # Stored jobs have these, from f94d2fe. They hold no bytecode, which each Python changes.
+    assert first[:3] == ["663940e9bc70b413", "9fd21b3a9cfd3b69", "cae591a08c2a92ff"]

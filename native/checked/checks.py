@@ -13,9 +13,11 @@ from numba.core.compiler_machinery import FunctionPass, register_pass
 from numba.core.ir_utils import build_definitions
 from numba.extending import intrinsic
 
-from plywave.native.checked.arithmetic import OPERATORS, checked_operator
+from plywave.native.checked.built_ins import replace_built_ins
 from plywave.native.checked.emitting import WORD, raise_if
 from plywave.native.checked.indexing import item_getter
+from plywave.native.checked.operators import OPERATORS, checked_operator
+from plywave.native.checked.typed_code import Checked
 
 MAX_TURNS = 10**9  # of a function's while loops, in one call
 
@@ -31,6 +33,10 @@ class AddChecks(FunctionPass):
 
     def run_pass(self, state: Any) -> bool:
         blocks = state.func_ir.blocks
+        if place := state.callers_place:
+            for statement in (one for block in blocks.values() for one in block.body):
+                statement.loc = place
+        replace_built_ins(state.func_ir, state.checked)
         within = _within_expressions(blocks)
         for block in blocks.values():
             block.body = [new for old in block.body for new in _checked(old, block.scope, within)]
@@ -57,11 +63,17 @@ def _operation(statement: Any) -> tuple[Any, list[Any]]:
 
 
 def _within_expressions(blocks: dict[int, Any]) -> set[str]:
-    """The temporary variables that only carry a result to one checked operator."""
+    """The variables that only carry a result to checked operators: temporaries, and `~mask`."""
     statements = [statement for block in blocks.values() for statement in block.body]
     mentions = Counter(var.name for statement in statements for var in statement.list_vars())
-    operands = (v for op, some in map(_operation, statements) if op in OPERATORS for v in some)
-    return {var.name for var in operands if var.is_temp and mentions[var.name] == 2}
+    operations = [(one, *_operation(one)) for one in statements]
+    uses = Counter(v.name for _, plain, some in operations if plain in OPERATORS for v in some)
+    return {
+        one.target.name
+        for one, plain, _ in operations
+        if plain in OPERATORS and (one.target.is_temp or plain is operator.invert)
+        if mentions[one.target.name] == 1 + uses[one.target.name] > 1
+    }
 
 
 def _checked(statement: Any, scope: Any, within: set[str]) -> list[Any]:
@@ -73,14 +85,17 @@ def _checked(statement: Any, scope: Any, within: set[str]) -> list[Any]:
         checked = checked_operator(plain, statement.value.fn, statement.loc, is_last)
     else:
         return [statement]
-    return call_statements(checked, operands, statement.target, scope)
+    return call_statements(checked, operands, statement.target, scope, plain)
 
 
-def call_statements(function: Any, arguments: list[Any], target: Any, scope: Any) -> list[Any]:
+def call_statements(
+    function: Any, arguments: list[Any], target: Any, scope: Any, plain: Any = None
+) -> list[Any]:
+    """`plain` is what Python would call there, if not the same function."""
     place = target.loc
     callee = scope.redefine("$checked", place)
     return [
-        ir.Assign(ir.Global("checked", function, place), callee, place),
+        ir.Assign(Checked(function, plain or function, place), callee, place),
         ir.Assign(ir.Expr.call(callee, arguments, (), place), target, place),
     ]
 

@@ -7,7 +7,6 @@ import inspect
 import re
 import warnings
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from itertools import dropwhile
 from types import CodeType, FunctionType
 from typing import Any
@@ -15,16 +14,21 @@ from typing import Any
 import numba
 import numpy as np
 from numba.core import cgutils, errors, types
-from numba.core.compiler import CompilerBase, DefaultPassBuilder
-from numba.core.untyped_passes import FixupArgs, LiteralUnroll
-from numba.extending import intrinsic, overload_method
+from numba.core.dispatcher import Dispatcher
+from numba.extending import intrinsic, overload_method, register_jitable
 from numba.np.unsafe.ndarray import to_fixed_tuple
 
 from plywave.native import bits
 from plywave.native.checked import idioms
-from plywave.native.checked.checks import AddChecks
-from plywave.native.checked.errors import INVERTED_TRUTH, NOT_WORDS, RAISED, UserCodeError
-from plywave.native.checked.yields import ReplaceYields, as_visiting
+from plywave.native.checked.errors import (
+    INVERTED_TRUTH,
+    NOT_WORDS,
+    RAISED,
+    TYPE_TEST,
+    UserCodeError,
+)
+from plywave.native.checked.pipeline import Pipeline, is_ours
+from plywave.native.checked.yields import as_visiting
 from plywave.native.compiler import c_function, jit_enabled
 from plywave.native.references import is_from_a_library, names_in, outer_values, rebound, unwrapped
 
@@ -32,56 +36,66 @@ _PLACE = re.compile(r'File "([^"\n]+)", line (\d+)|Raised from (.+) \((\d+)')
 _STYLE = re.compile(r"\x1b\[[0-9;]*m")
 
 
-def _sum(items: Any, start: Any = 0) -> Any:
-    total = start
-    for item in items:
-        total = total + item
-    return total
-
-
-# These stand in for Numba's own, which overflow unchecked.
-_BUILT_INS: dict[str, Any] = {"sum": _sum, "pow": lambda base, exponent: base**exponent}
-
-
 class Compilation:
     """One of our loops, together with all of the user's functions that it calls."""
 
     def __init__(self, loop: FunctionType, parameters: list[Any], tuple_size: int) -> None:
-        self._parameters, self._tuple_size = parameters, tuple_size
-        self._done: dict[FunctionType, Any] = {}
-        self._under_way: list[FunctionType] = []
-        self._failed: list[tuple[Any, BaseException]] = []
-        with jit_enabled():
-            self._loop = self._jitted(loop)
+        self._loop, self._parameters, self._tuple_size = loop, parameters, tuple_size
 
     def c_function(self) -> Any:
         """A Numba cfunc that returns what the loop does, or RAISED."""
-        kinds = [
+        kinds = tuple(
             types.Array(numba.from_dtype(dtype), axes, "C") if axes else numba.from_dtype(dtype)
             for dtype, axes in self._parameters
-        ]
-        with jit_enabled(), self._explaining():
-            self._loop.compile(tuple(kinds))
-            return c_function(
-                _catching(self._loop.overloads[tuple(kinds)]), self._parameters, "body(({},))"
-            )
+        )
+        with jit_enabled():
+            compiled = self._compiled(kinds).overloads[kinds]
+            return c_function(_catching(compiled), self._parameters, "body(({},))")
 
     def fault(self, *arguments: Any) -> UserCodeError | None:
         """What the loop raises for these arguments."""
         try:
-            with jit_enabled(), self._explaining():
-                self._loop.compile(tuple(map(numba.typeof, arguments)))
-            self._loop(*arguments)
+            with jit_enabled():
+                loop = self._compiled(tuple(map(numba.typeof, arguments)))
+            loop(*arguments)
         except Exception as error:
             if type(error) is ArithmeticError and len(error.args) == 3:
-                cause, file, line = error.args
-                return UserCodeError(cause, None if file == __file__ else file, line, is_check=True)
+                return UserCodeError(*error.args, is_check=True)
             return UserCodeError(f"{type(error).__name__}: {error}")
         return None
 
-    def _jitted(self, function: FunctionType) -> Any:
+    def _compiled(self, kinds: tuple[Any, ...]) -> Any:
+        """A function is compiled before its callers, so what they pass may call for a second go."""
+        first = _Functions(self._tuple_size, Pipeline())
+        loop = first.compiled(self._loop, kinds)
+        if (cases := first.pipeline.cases_if_others_were_needed()) is None:
+            return loop
+        return _Functions(self._tuple_size, Pipeline(cases)).compiled(self._loop, kinds)
+
+
+class _Functions:
+    """Copies of the functions, made ready for Numba."""
+
+    def __init__(self, tuple_size: int, pipeline: Pipeline) -> None:
+        self._tuple_size, self.pipeline = tuple_size, pipeline
+        self._done: dict[FunctionType, Any] = {}
+        self._under_way: list[FunctionType] = []
+
+    def compiled(self, loop: FunctionType, kinds: tuple[Any, ...]) -> Any:
+        dispatcher = self.pipeline.dispatcher(self._copy_of(loop), is_entry=True)
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                dispatcher.compile(kinds)
+        except Exception as last:
+            # Numba reports a failure through every caller. The first in the user's code is best.
+            failed = self.pipeline.failed or [(loop, last)]
+            function = next((f for f, _ in failed if not is_ours(f)), failed[0][0])
+            raise _explained(function, dict(failed)[function], failed[0][1]) from None
+        return dispatcher
+
+    def _jitted(self, function: FunctionType, is_numbas: bool = False) -> Any:
         if function not in self._done:
-            self._done[function] = self._dispatcher(self._copy_of(function))
+            self._done[function] = self.pipeline.dispatcher(self._copy_of(function), is_numbas)
         return self._done[function]
 
     def _copy_of(self, function: FunctionType) -> FunctionType:
@@ -92,9 +106,7 @@ class Compilation:
         self._under_way.append(function)
         values = {name: self._constant(v) for name, v in outer_values(function).items()}
         self._under_way.pop()
-        named = names_in(function.__code__) - values.keys()
-        values |= {name: self._jitted(own) for name, own in _BUILT_INS.items() if name in named}
-        if "tuple" in named:
+        if "tuple" in names_in(function.__code__) - values.keys():
             values["tuple"] = _tuple_maker(self._tuple_size)
         return rebound(function, values)
 
@@ -105,7 +117,7 @@ class Compilation:
 
         function = unwrapped(generator)
         copy = self._copy_of(function if inspect.isgeneratorfunction(function) else yield_each)  # type: ignore[arg-type]
-        return self._dispatcher(as_visiting(copy, self._jitted(visit)))
+        return self.pipeline.dispatcher(as_visiting(copy, self._jitted(visit)))
 
     def _constant(self, value: Any) -> Any:
         if isinstance(value, idioms.Visiting):
@@ -114,42 +126,14 @@ class Compilation:
             return _words_of
         function = unwrapped(value)
         if isinstance(function, FunctionType) and not is_from_a_library(function):
-            return self._jitted(function)
-        # Numba would compare a uint64 and an int64 as floats.
+            return self._jitted(function, is_numbas=isinstance(value, Dispatcher))
+        # Numba would make a float of a variable that holds now a uint64 and now an int64.
         is_unsigned = isinstance(value, np.ndarray | np.generic) and value.dtype == np.uint64
-        return value.astype(np.int64) if is_unsigned and np.all(value < 2**63) else value
-
-    def _dispatcher(self, function: FunctionType) -> Any:
-        failed = self._failed
-
-        class Compiler(CompilerBase):
-            def define_pipelines(self) -> list[Any]:
-                passes = DefaultPassBuilder.define_nopython_pipeline(self.state)
-                passes.add_pass_after(ReplaceYields, FixupArgs)
-                passes.add_pass_after(AddChecks, LiteralUnroll)
-                passes.finalize()
-                return [passes]
-
-            def compile_extra(self, func: Any) -> Any:
-                try:
-                    return super().compile_extra(func)
-                except Exception as error:
-                    failed.append((func, error))
-                    raise
-
-        return numba.njit(boundscheck=True, forceinline=True, pipeline_class=Compiler)(function)
-
-    @contextmanager
-    def _explaining(self) -> Iterator[None]:
-        """Numba reports a failure through every caller. The first in the user's code is best."""
-        try:
-            with warnings.catch_warnings(action="ignore"):
-                yield
-        except Exception as last:
-            failed = self._failed or [(self._loop.py_func, last)]
-            theirs = (f for f, _ in failed if not _is_ours(f))
-            function = next(theirs, failed[0][0])
-            raise _explained(function, dict(failed)[function], failed[0][1]) from None
+        if is_unsigned and np.all(value < 2**63):
+            signed = value.astype(np.int64)
+            self.pipeline.originals[id(signed)] = value
+            return signed
+        return value
 
 
 def _refuse_handlers(code: CodeType) -> None:
@@ -166,7 +150,7 @@ def _refuse_handlers(code: CodeType) -> None:
 def _explained(function: FunctionType, error: BaseException, first: BaseException) -> UserCodeError:
     text, why = (_STYLE.sub("", str(one)) for one in (error, first))
     cause = _gist(why) or type(first).__name__
-    if _is_ours(function):
+    if is_ours(function):
         return UserCodeError(cause)
     place, file = getattr(error, "loc", None), function.__code__.co_filename
     if place and place.filename == file:
@@ -178,13 +162,9 @@ def _explained(function: FunctionType, error: BaseException, first: BaseExceptio
     return _at_start(function, cause)
 
 
-def _is_ours(function: FunctionType) -> bool:
-    return str(function.__module__).startswith("plywave.")
-
-
 def _gist(message: str) -> str:
     """Numba's many lines, as one clause."""
-    for own in (INVERTED_TRUTH, NOT_WORDS):
+    for own in (INVERTED_TRUTH, NOT_WORDS, TYPE_TEST):
         if own in message:
             return own
     if call := re.search(r">>> (\S+?)\((.*)\)", message):
@@ -219,7 +199,9 @@ def _tuple_maker(size: int) -> Callable[[Any], Any]:
             raise ValueError("tuple() must make a tuple as long as the start")
         return to_fixed_tuple(np.asarray(items), size)  # type: ignore[call-arg]
 
-    return numba.njit(make_tuple)  # type: ignore[no-any-return]
+    maker = numba.njit(make_tuple)
+    maker.plain = tuple
+    return maker  # type: ignore[no-any-return]
 
 
 @intrinsic
@@ -237,6 +219,12 @@ def _words_of(_: Any, numbers: Any) -> Any:
     return types.UniTuple(types.int64, len(kinds))(numbers), emit
 
 
+@register_jitable
+def _size(number: Any) -> Any:
+    """The absolute value, which `abs` gets wrong for the least number of a type."""
+    return np.uint64(0) - np.uint64(number) if number < 0 else np.uint64(number)
+
+
 # Numba's whole numbers lack these methods.
-overload_method(types.Integer, "bit_count")(lambda n: lambda n: bits.bit_count(abs(n)))
-overload_method(types.Integer, "bit_length")(lambda n: lambda n: bits.bit_length(abs(n)))
+overload_method(types.Integer, "bit_count")(lambda n: lambda n: bits.bit_count(_size(n)))
+overload_method(types.Integer, "bit_length")(lambda n: lambda n: bits.bit_length(_size(n)))

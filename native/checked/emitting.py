@@ -7,6 +7,7 @@ from typing import Any
 from llvmlite.ir import IntType
 
 WORD = IntType(64)
+NO, YES = IntType(1)(0), IntType(1)(1)
 
 
 @contextmanager

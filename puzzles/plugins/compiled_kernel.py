@@ -9,7 +9,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from plywave.native.checked.errors import INVERTED_TRUTH, NOT_WORDS, RAISED, UserCodeError
+from plywave.native.checked.errors import (
+    INVERTED_TRUTH,
+    NOT_WORDS,
+    RAISED,
+    TYPE_TEST,
+    UserCodeError,
+)
 from plywave.native.checked.kernel import CheckedKernel
 from plywave.puzzles.errors import PuzzleError
 from plywave.puzzles.model.kernels import Numbers, Words
@@ -31,6 +37,7 @@ _ADVICE = {
     "Unknown attribute .* of type Module": "write that function in the file, with loops",
     "STORE_GLOBAL|STORE_DEREF|readonly": "change only local variables; tables are constants",
     INVERTED_TRUTH: "write `not`",
+    TYPE_TEST: "test the value, such as with `== math.inf`",
     ":=": "assign on a line of its own",
     "Cannot unify": "give a variable one type throughout, and use // for /",
     NOT_WORDS: "use // for /, and int() round anything else",
@@ -137,9 +144,7 @@ class CompiledKernel(PlainKernel):
         fault = kernel.fault(state.view(np.int64), *scratch) or UserCodeError("it fails")
         end = f", for the state {abridged(position)}"
         if fault.is_check:  # it may have ended an endless loop
-            return self._error(
-                fault, fault.cause if fault.file else f"in {name}, {fault.cause}", end
-            )
+            return self._error(fault, fault.cause, end)
         plain(position)
         return self._error(
             fault, f"{name} fails only once compiled: {fault.cause}".rstrip(": "), end

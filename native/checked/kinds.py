@@ -1,0 +1,77 @@
+"""Numba's types of numbers, called kinds here, and the classes that stand for them in Python."""
+
+# mypy: allow-untyped-calls
+
+import operator
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+from numba.core import types
+from numba.np.numpy_support import as_dtype
+
+Path = tuple[int, ...]  # the place of an item within nested tuples
+
+
+class LowBits(NamedTuple):
+    """A whole number on its way from one operator to the next."""
+
+    word: Any
+    has_overflowed: Any
+
+
+LOW_BITS = types.NamedTuple((types.int64, types.boolean), LowBits)
+TUPLE: Any = types.BaseTuple  # its type hints lack its items
+MUTABLE = types.List | types.Set | types.ListType | types.DictType
+COMPARISONS = {
+    operator.lt: "<",
+    operator.le: "<=",
+    operator.eq: "==",
+    operator.gt: ">",
+    operator.ge: ">=",
+    operator.ne: "!=",
+}
+_PYTHONS_OWN = {types.int64: int, types.float64: float, types.boolean: bool}
+
+
+class Case(NamedTuple):
+    """The classes that an operation's numbers may have in plain Python."""
+
+    operands: tuple[Any, ...]
+    result: Any  # None if Python refuses these operands
+
+
+def scalar_kind(kind: Any) -> Any:
+    """The kind of the one real number that a value is; None if it is something else."""
+    if isinstance(kind, types.Optional):
+        return scalar_kind(kind.type)
+    if kind == LOW_BITS or isinstance(kind, types.IntEnumMember):
+        return types.int64
+    is_real = isinstance(kind, types.Integer | types.Boolean | types.Float)
+    return types.unliteral(kind) if is_real else None
+
+
+def scalar_kinds(kind: Any, path: Path = ()) -> Iterator[tuple[Path, Any]]:
+    """Those of all the numbers within a value. Only a tuple adds to the path."""
+    if (scalar := scalar_kind(kind)) is not None:
+        yield path, scalar
+    elif isinstance(kind, TUPLE):
+        for at, item in enumerate(kind):
+            yield from scalar_kinds(item, (*path, at))
+    elif isinstance(kind, types.Optional):
+        yield from scalar_kinds(kind.type, path)
+    elif isinstance(kind, types.IterableType) and not isinstance(kind, types.UnicodeType):
+        yield from scalar_kinds(kind.iterator_type.yield_type, path)
+
+
+def numpy_class(scalar: Any) -> type:
+    return as_dtype(scalar).type
+
+
+def python_class(scalar: Any) -> type:
+    """Python's own class if it has one of this width; else NumPy's."""
+    return _PYTHONS_OWN.get(scalar) or numpy_class(scalar)
+
+
+def is_whole(number_class: Any) -> bool:
+    return number_class is not None and issubclass(number_class, int | np.integer | np.bool_)

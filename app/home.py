@@ -17,6 +17,11 @@ def create_home(settings: Settings) -> None:
             f"cannot use {settings.home_folder} as the data folder: {error.strerror}; "
             "set PLYWAVE_HOME to another"
         ) from error
+    with suppress(OSError):  # whoever writes there will name the cause
+        settings.plugin_folder.mkdir(mode=0o700, exist_ok=True)
+        make_private(settings.plugin_folder)
+        if settings.database_url:
+            settings.other_databases_note.touch()
 
 
 def create_database_file(settings: Settings) -> None:

@@ -65,6 +65,15 @@ class Settings(msgspec.Struct, frozen=True, rename=lambda name: f"PLYWAVE_{name.
         return self.home_folder / "plugins"
 
     @property
+    def other_databases_note(self) -> Path:
+        """A file that exists if jobs of another database may need the home's files."""
+        return self.home_folder / "other-databases"
+
+    @property
+    def serves_other_databases(self) -> bool:
+        return bool(self.database_url) or self.other_databases_note.exists()
+
+    @property
     def receipt_folder(self) -> Path:
         """Where the checksums of the files that commands wrote for the user are kept."""
         return self.home_folder / "receipts"

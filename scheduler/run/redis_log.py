@@ -33,7 +33,7 @@ def shrink_redis_log(settings: Settings, database: Database, socket: str | None)
             stores = Servers(address).connect(_REPLY_SECONDS)
             with stores.clients[0]:
                 _rewrite(stores, database, log)
-        elif settings.service_lock.exists() and not settings.database_url:
+        elif settings.service_lock.exists() and not settings.serves_other_databases:
             with FileLock(settings.service_lock).acquire(blocking=False):
                 if not any(
                     row.service for row in Jobs(database).having("status", ACTIVE + RESTING)

@@ -22,7 +22,10 @@ def test_each_home_has_one_token_however_many_ask_at_once(cli, home, tmp_path):
     with ThreadPoolExecutor(8) as pool:
         [token] = set(pool.map(server_token, [read_settings()] * 8))
     assert cli("token").out == f"{token}\n"
-    assert [(path.name, mode(path)) for path in home.iterdir()] == [("server-token", 0o600)]
+    assert {path.name: mode(path) for path in home.iterdir()} == {
+        "server-token": 0o600,
+        "plugins": 0o700,
+    }
     assert server_token(Settings(home=str(tmp_path / "other"))) != token
 
 

@@ -11,10 +11,8 @@ import inspect
 import operator
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
-from itertools import product
 from typing import Any
 
-import numpy as np
 from numba.core import ir, types
 
 from plywave.native.checked import contents
@@ -24,18 +22,14 @@ from plywave.native.checked.kinds import (
     LOW_BITS,
     MUTABLE,
     Case,
-    is_whole,
-    python_class,
     scalar_kind,
-    scalar_kinds,
 )
 from plywave.native.checked.operators import OPERATORS
-from plywave.native.checked.samples import tried
+from plywave.native.checked.samples import is_as_compiled, outcomes
 from plywave.native.checked.typed_code import Operation, TypedCode
 
 Cases = dict[object, set[Case]]  # by the site of the operation
 
-_ORDINARY = {int, bool, float, np.int64, np.bool_, np.float64}
 _GIVE_THEIR_ITEMS = (list, set, sorted, reversed, iter, next, filter, tuple, min, max)
 _INT, _BOOL = frozenset({((), int)}), frozenset({((), bool)})
 
@@ -50,15 +44,18 @@ class Flow:
         self.typed, self.originals = typed, originals
         self.cases: Cases = defaultdict(set)
         self._known: dict[object, Contents] = defaultdict(frozenset)
+        self.fills_gaps = False  # a number that no rule has reached may then be NumPy's or not
         self._has_grown = False
 
     def cases_from(self, code: TypedCode, kinds: Iterable[Any]) -> Cases:
         """Those that need a check, in a function and its callees, if it is given Python's own."""
-        self._has_grown = True
-        while self._has_grown:
-            self._has_grown = False
-            self.cases.clear()
-            _Call(self, code, ()).result(list(map(contents.of_kind, kinds)))
+        arguments = list(map(contents.of_kind, kinds))
+        for fills_gaps in (False, True):
+            self.fills_gaps, self._has_grown = fills_gaps, True
+            while self._has_grown:
+                self._has_grown = False
+                self.cases.clear()
+                _Call(self, code, ()).result(arguments)
         return dict(self.cases)
 
     def add(self, holder: object, more: Contents) -> None:
@@ -102,6 +99,8 @@ class _Call:
         kind = self._code.kind_of(statement.target)
         if scalar_kind(kind) is not None:
             found = frozenset(((), one) for one in classes_in(found))
+            if self._flow.fills_gaps and not found:
+                found = contents.of_kind(kind) | contents.of_kind(kind, as_numpy=True)
         elif isinstance(kind, MUTABLE) and isinstance(statement.value, ir.Expr):
             found |= {((), (self._path, id(statement)))}
         self._flow.add((self._path, statement.target.name), found)
@@ -144,7 +143,7 @@ class _Call:
         kind = self._code.kind_of(variable)
         if isinstance(kind, types.BaseTuple) and isinstance(index, int):
             return field(self[variable], index % len(kind))
-        if isinstance(getattr(kind, "dtype", kind), types.Record):
+        if isinstance(kind.dtype if isinstance(kind, types.Array) else kind, types.Record):
             return contents.of_kind(self._code.kind_of(statement.target), as_numpy=True)
         return flat(self[variable]) if isinstance(index, slice) else self._items(variable)
 
@@ -172,7 +171,7 @@ class _Call:
         ]
         if typed := self._flow.typed.get(getattr(function, "py_func", None)):
             signature = self._code.signatures[statement.value]
-            arguments = _bound(function.py_func, operation, given, signature.args)
+            arguments = _bound(function.py_func, operation, given)
             return self._inner(statement, typed[signature.args]).result(arguments)
         self._store(statement, function, kinds, given, items)
         if function is operator.getitem:
@@ -186,7 +185,7 @@ class _Call:
         if function is zip:
             return within(items)
         if hasattr(function, "_fields"):
-            return within(_bound(function, operation, given, ()))
+            return within(_bound(function, operation, given))
         results = self._through_functions(statement, kinds, joined(items))
         if function in (min, max) and len(given) > 1:
             return joined(given)
@@ -197,7 +196,10 @@ class _Call:
             return frozenset()
         if _rearranges(function, kinds):
             return joined(given) if isinstance(kinds[0], types.List) else flat(joined(given))
-        return self._computed(statement, operation, kinds, given)
+        kind = self._code.kind_of(statement.target)
+        result, cases = outcomes(operation, kinds, given, kind, self._code.is_numbas)
+        self._note(statement, cases, kinds, kind)
+        return result
 
     def _inner(self, statement: Any, code: TypedCode) -> "_Call":
         return _Call(self._flow, code, (*self._path, id(statement), id(code)))
@@ -236,40 +238,13 @@ class _Call:
             for one in contents.lists_in(given[0]):
                 self._flow.add(one, stored)
 
-    def _computed(
-        self, statement: Any, operation: Operation, kinds: list[Any], given: list[Contents]
-    ) -> Contents:
-        """The result of an operator or of a library's function."""
-        kind, cases, results = self._code.kind_of(statement.target), set(), []
-        is_operator = operation.function in OPERATORS
-        if is_operator:
-            kinds = list(map(types.unliteral, kinds))
-        each = (
-            classes_in(one) if any(scalar_kinds(its_kind)) else {None}
-            for one, its_kind in zip(given, kinds, strict=True)
-        )
-        for classes in product(*each):
-            classes = _as_numba(classes) if self._code.is_numbas and is_operator else classes
-            result = contents.of_value(tried(operation, kinds, classes))
-            if len(made := classes_in(result)) == 1:
-                cases.add(Case(classes, *made))
-            elif (is_operator or isinstance(operation.function, str)) and all(
-                map(scalar_kind, kinds)
-            ):
-                cases.add(Case(classes, None))
-            elif not made:
-                result = contents.of_kind(kind, as_numpy=True) | flat(joined(given))
-            results.append(result)
-        self._note(statement, cases, kinds, kind)
-        return joined(results)
-
     def _note(self, statement: Any, cases: set[Case], kinds: list[Any], kind: Any) -> None:
-        if not all(_is_as_compiled(case, kinds, kind) for case in cases):
+        if not all(is_as_compiled(case, kinds, kind) for case in cases):
             self._flow.cases[self._code.sites[id(statement)]] |= cases
 
 
 def _bound(
-    function: Callable[..., Any], operation: Operation, given: list[Contents], kinds: Any
+    function: Callable[..., Any], operation: Operation, given: list[Contents]
 ) -> list[Contents]:
     """A call's arguments, in the order of the function's parameters."""
     signature, count = inspect.signature(function), len(given) - len(operation.keywords)
@@ -289,24 +264,3 @@ def _rearranges(function: Any, kinds: list[Any]) -> bool:
     holders = [one for one in kinds if isinstance(one, MUTABLE | types.BaseTuple)]
     has_array = any(isinstance(one, types.Array) for one in kinds)
     return is_own and not has_array and any(one != LOW_BITS for one in holders)
-
-
-def _as_numba(classes: tuple[Any, ...]) -> tuple[Any, ...]:
-    """Numba widens every operand, and keeps only unsigned ones unsigned."""
-    if all(one and issubclass(one, np.unsignedinteger) for one in classes):
-        return (np.uint64,) * len(classes)
-    return tuple(int if is_whole(one) else one for one in classes)
-
-
-def _is_as_compiled(case: Case, kinds: list[Any], kind: Any) -> bool:
-    """Whether Python does in this case just what the compiled code does anyway."""
-    results = {scalar for _, scalar in scalar_kinds(kind)}
-    if case.result is None or not {*case.operands} - {None} <= _ORDINARY:
-        return False
-    may_overflow = (
-        one is int and its_kind in (LOW_BITS, types.uint64)
-        for one, its_kind in zip(case.operands, kinds, strict=False)
-    )
-    if case.result is np.int64 and any(may_overflow):
-        return False
-    return {np.dtype(case.result)} == {np.dtype(python_class(one)) for one in results}

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numba.core import types
+from numba.extending import models, register_model
 from numba.np.numpy_support import as_dtype
 
 Path = tuple[int, ...]  # the place of an item within nested tuples
@@ -20,7 +21,14 @@ class LowBits(NamedTuple):
     has_overflowed: Any
 
 
-LOW_BITS = types.NamedTuple((types.int64, types.boolean), LowBits)
+class _LowBitsKind(types.NamedTuple):
+    def unify(self, _: Any, other: Any) -> Any:
+        """Numba may type an operator for whole numbers before it finds that one is a float."""
+        return types.float64 if isinstance(other, types.Float) else None
+
+
+register_model(_LowBitsKind)(models.TupleModel)
+LOW_BITS = _LowBitsKind((types.int64, types.boolean), LowBits)
 TUPLE: Any = types.BaseTuple  # its type hints lack its items
 MUTABLE = types.List | types.Set | types.ListType | types.DictType
 COMPARISONS = {

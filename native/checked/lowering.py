@@ -120,16 +120,21 @@ class CheckedLower(Lower):
         if function in _FILL and len(scalars) == 1:
             self._require_stored(given[_FILL[function]], numpy_class(*scalars), True)
         for case in self.context.cases if function != "fill" else ():
-            if case.result not in (None, int, float, *map(numpy_class, scalars)):
+            if case.result not in (None, float, *map(numpy_class, scalars)):
                 with self.builder.if_then(self._is_possible(case, given)):
                     self._require_fit(result, case.result)
+                    if is_whole(case.result) and scalars == {types.float64}:
+                        self._require_all_digits(result)
 
     def _require_whole(self, number: Number, function: Any) -> None:
         emit = self._emit
         if isinstance(scalar_kind(number[1]), types.Float):
             self._require(number, lambda one: emit.is_past(one, 2**63), NOT_WHOLE)
         elif function is round:  # Numba goes by way of a float
-            self._require(number, lambda one: emit.is_past(one, ALL_EXACT), BECOMES_A_FLOAT)
+            self._require_all_digits(number)
+
+    def _require_all_digits(self, value: Number) -> None:
+        self._require(value, lambda one: self._emit.is_past(one, ALL_EXACT), BECOMES_A_FLOAT)
 
     def _require_stored(self, value: Number, array_class: Any, is_as_compiled: bool) -> None:
         """An array rounds what it is given, but fails or wraps where that is out of range."""
@@ -178,11 +183,11 @@ def _converts(operation: Operation, kinds: list[Any]) -> bool:
 
 
 def _compared_as(function: Any, kinds: list[Any]) -> type | None:
-    """The float that Numba turns unlike numbers into, in order to compare or choose them."""
+    """The float that Numba turns unlike numbers into, in order to compare or combine them."""
     if function in _SEARCH or (function in (min, max) and len(kinds) == 1):
         items = kinds[0] if isinstance(kinds[0], TUPLE) else kinds[:1]
         kinds = [*items, *kinds[1:2]]
-    elif function not in (min, max, *COMPARISONS):
+    elif function not in (min, max, *COMPARISONS) and not isinstance(function, np.ufunc):
         return None
     met: dict[object, set[Any]] = {}
     for path, scalar in (one for kind in kinds for one in scalar_kinds(kind)):

@@ -22,6 +22,7 @@ I64, U64 = np.array([1, -1, 2**62, 0]), np.array([1, 2, 2**62 + 1, 0], "u8")
 TOP, FLAGS = np.array([1, 2, 2**63 + 1, 0], "u8"), np.array([True, False, True, False])
 F32 = np.array([0.5, 0.1, 2**24, 3], "f4")
 PAIRS, SCALARS = np.array([[1, 0], [0, 1], [100, 100], [-1, 0]], "i1"), tuple(I8)
+ROWS = np.array([(1,), (2,), (100,), (3,)], [("step", "i1")])
 At = collections.namedtuple("At", "x y")
 class Step(enum.IntEnum): FAR = 4
 
@@ -52,6 +53,8 @@ FLOATS = [
     "((a, 1) > (b * 1.0, 2)) + int(min((0.5, a)))",
     "int(a / (i + 1)) + round(b) % 7",
     "math.floor(a * 1.5) ^ round(b * 2.5) ^ int(math.sqrt(a))",
+    "x = a\nfor k in range(j): x = abs(x - 1) / 2\nint(x)",
+    "int(np.maximum(a, TOP[i])) ^ int(np.add(b, TOP[j]))",
     "best = math.inf\nbest = min(best, I8[i])\nint(best * 2)",
     "int((F32[i] * 3 + a) * 16) + (F32[j] == 0.1)",
 ]
@@ -64,6 +67,7 @@ NARROW = [
     "total = 0\nfor x in each(a): total = x * 2\ntotal",
     "total = 0\nfor down, right in PAIRS[: i + 1]: total += down * 2 + right\ntotal",
     "sum([I8[i], I8[j], a]) + SCALARS[i]",
+    "ROWS[i]['step'] * 2",
     "abs(I8[i]) + 0 * np.abs(I8[j] + 0)",
     "divmod(a, I8[i])[0]",
     "I32[i] * 2 + U32[j] * 2",
@@ -97,6 +101,7 @@ AMISS = [
     "seen = [False, False]\nseen[0] = a\nint(seen[0])",
     "gap(i) % 7",
     "I64[i].bit_length()",
+    "int(round(FLAGS[i]))",
 ]
 # No number makes these go wrong.
 SOUND = [

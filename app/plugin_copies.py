@@ -1,6 +1,7 @@
 """The user's own copies of the Python puzzles that they have run. No service reads them."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,7 @@ from plywave.common.settings import read_settings
 from plywave.home import create_home
 from plywave.puzzles.families import python_family
 from plywave.puzzles.model.puzzle import Puzzle
-from plywave.scheduler.engines.startup import Plugin
+from plywave.scheduler.engines.base import Plugin
 
 _STATES_CHECKED = 200
 
@@ -20,7 +21,7 @@ def admit(puzzle: Puzzle[Any], spec: JobSpec) -> None:
     if puzzle.kind != "python":
         return
     from plywave.puzzles.checking import check
-    from plywave.puzzles.plugins import loading
+    from plywave.puzzles.plugins import copies
 
     assert isinstance(puzzle, python_family())
     if spec.engine == "celery":
@@ -28,24 +29,33 @@ def admit(puzzle: Puzzle[Any], spec: JobSpec) -> None:
     if problem := check(puzzle, _STATES_CHECKED, spec.symmetry).problem:
         raise InputError(problem)
     create_home(settings := read_settings())
-    loading.keep_copy(puzzle.code.origin, settings.plugin_folder)
+    puzzle.claim_new_files()
+    copies.keep(puzzle.code, puzzle.edition, settings.plugin_folder)
 
 
 def load_copy(definition: Mapping[str, Any]) -> Path | None:
     """Make a job's code ready for this process, if this user has run it before."""
     if definition["kind"] != "python":
         return None
-    from plywave.puzzles.plugins import loading
+    from plywave.puzzles.plugins import copies, loading
 
-    folder = read_settings().plugin_folder
-    return loading.load_copy(definition["plugin"], definition["version"], folder)
+    edition = python_family().from_definition(definition).edition
+    if copy := copies.kept(edition, read_settings().plugin_folder):
+        loading.find(edition, copy)
+    return copy
 
 
-def for_an_engine(definition: Mapping[str, Any]) -> Plugin | None:
+@contextmanager
+def for_an_engine(definition: Mapping[str, Any]) -> Iterator[Plugin | None]:
+    """It refuses a plug-in whose rules are no longer the job's."""
     if definition["kind"] != "python":
-        return None
-    file, puzzle = load_copy(definition), python_family().from_definition(definition)
-    return Plugin(file, puzzle.needs_processes)
+        yield None
+        return
+    from plywave.puzzles.plugins import handover
+
+    copy, puzzle = load_copy(definition), python_family().from_definition(definition)
+    with handover.searching(puzzle) as code:
+        yield Plugin(copy, handover.setup_for(code, puzzle.edition, copy), handover.is_tied(code))
 
 
 def refuse_functions(definition: Mapping[str, Any]) -> None:

@@ -13,6 +13,7 @@ from plywave.common.wording import unknown
 from plywave.formats import readers, sources
 from plywave.formats.entries import Entry
 from plywave.puzzles.errors import PuzzleError
+from plywave.puzzles.model.claims import UsersRules
 from plywave.puzzles.model.goals import why_not_from_goals
 from plywave.puzzles.model.notes import add_note
 from plywave.puzzles.model.puzzle import Puzzle
@@ -42,6 +43,8 @@ def check_all_options(mode: Mode, options: Mapping[str, Any]) -> tuple[JobSpec, 
 def submission_of(source: Source, spec: JobSpec, reading: Reading) -> Submission:
     puzzle = load(source, reading)
     plugin_copies.admit(puzzle, spec)
+    if isinstance(puzzle, UsersRules):
+        spec = _with_its_strategy(spec, puzzle)
     if spec.strategy != "auto" and (
         why := strategy_named(spec.strategy).why_not(puzzle, spec.mode)
     ):
@@ -51,7 +54,7 @@ def submission_of(source: Source, spec: JobSpec, reading: Reading) -> Submission
     puzzle.name = spec.name or puzzle.name
     if spec.mode != "explore" and puzzle.kind != "python" and puzzle.is_goal(puzzle.start):
         add_note(puzzle, _solved_already(puzzle))
-    # A plug-in's checksum does not cover what it imports or reads, so an answer may be outdated.
+    # A plug-in may read a file only late in its search, so a stored answer may be outdated.
     spec = replace(spec, name=puzzle.name, fresh=spec.fresh or puzzle.kind == "python")
     spec = for_puzzle(spec, puzzle)
     if spec.budget is None and spec.mode == "all":
@@ -60,6 +63,14 @@ def submission_of(source: Source, spec: JobSpec, reading: Reading) -> Submission
             "a plain solve needs none, and every cheapest solution is still stored"
         )
     return Submission(spec, puzzle)
+
+
+def _with_its_strategy(spec: JobSpec, rules: UsersRules) -> JobSpec:
+    """The strategy that a puzzle asks for is for a plain `solve`, and for `--all` if it can be."""
+    strategy = rules.default_strategy
+    suits = spec.mode == "solve" or (spec.mode == "all" and strategy == "bounded")
+    is_open = spec.strategy == "auto" and spec.seen != "set"
+    return replace(spec, strategy=strategy) if strategy and suits and is_open else spec
 
 
 def for_puzzle(spec: JobSpec, puzzle: Puzzle[Any]) -> JobSpec:

@@ -69,3 +69,19 @@ class MissingCodeError(PuzzleError):
     def __init__(self, problem: str) -> None:
         super().__init__(f"{socket.gethostname()}:{os.getpid()} {problem}")
         self.problem = problem
+
+
+class ChangedRulesError(PuzzleError):
+    """What a job's plug-in reads is no longer what it was when the job began."""
+
+    @classmethod
+    def of_file(cls, name: str) -> Self:
+        shown = name.removeprefix("./").rpartition("#")[0] or name.removeprefix("./")
+        return cls(f"{shown} has changed since the job began; put it back, or begin a new job")
+
+    @classmethod
+    def of_value(cls, name: str) -> Self:
+        return cls(
+            f"the puzzle's {name} is not what it was when the job began; restore it, or begin a "
+            "new job. It must not depend on chance, the clock or the order of a set"
+        )

@@ -63,12 +63,12 @@ def estimate(
     spec, rules = hurried.run(submission_of, puzzle, *checked)
     create_home(settings := read_settings())
     workers = spec.workers or machine.default_workers()
-    plugin = plugin_copies.for_an_engine(spec.puzzle.definition)
     with closing(StateCount(rules)) as count:
         began = time.monotonic()
         count.work_out()
         with (
             tempfile.TemporaryDirectory(prefix="plywave-") as folder,
+            plugin_copies.for_an_engine(spec.puzzle.definition) as plugin,
             start_engine("local", Path(folder), workers, plugin) as engine,
         ):
             try:

@@ -20,7 +20,8 @@ from plywave.common.wording import counted, quote
 from plywave.puzzles.families import DESIGNERS, designer, from_definition
 from plywave.puzzles.model.designs import Designer
 from plywave.queries.solutions import Board
-from plywave.scheduler.engines.startup import Plugin, start_engine
+from plywave.scheduler.engines.base import Plugin
+from plywave.scheduler.engines.startup import start_engine
 from plywave.scheduler.errors import TaskError
 from plywave.scheduler.run.designing import reports
 from plywave.submission import for_puzzle
@@ -86,7 +87,7 @@ class Pack:
     def boards(self, on_progress: Callable[[Outlook], None]) -> Generator[Board, None, None]:
         name = "celery" if self._spec.engine == "celery" else "local"
         workers = self._spec.workers or machine.default_workers()
-        in_processes = Plugin(None, needs_processes=True)  # small searches are mostly Python
+        in_processes = Plugin(setup=lambda: None)  # small searches are mostly Python
         with (
             tempfile.TemporaryDirectory(prefix="plywave-") as folder,
             start_engine(name, Path(folder), workers, in_processes) as engine,

@@ -74,10 +74,11 @@ def _free_the_caches(settings: Settings) -> int:
 
 
 def _free_plugin_copies(client: LocalClient) -> None:
-    used = {row.puzzle["version"] for row in client.rows(JobFilter(family=("python",)))}
+    rows = client.rows(JobFilter(family=("python",)))
+    used = {row.puzzle.get("copy", row.puzzle["version"]) for row in rows}
     # The home may be a folder that had a plugins/ of its own.
     for copy in client.settings.plugin_folder.glob("[0-9a-f]" * 16 + "*"):
-        if copy.name[:16] not in used and copy.stat().st_mtime < time.time() - _NEW_SECONDS:
+        if copy.name not in used and copy.stat().st_mtime < time.time() - _NEW_SECONDS:
             shutil.rmtree(copy, ignore_errors=True)
 
 

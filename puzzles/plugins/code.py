@@ -10,7 +10,10 @@ from numbers import Integral
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from plywave.puzzles.errors import PuzzleError
+from plywave.puzzles.errors import ChangedRulesError, PuzzleError
+from plywave.puzzles.plugins.functions import OPTIONAL_NAMES
+from plywave.puzzles.plugins.own_files import OwnFiles
+from plywave.puzzles.plugins.values import values_of
 
 MAX_COST = 10**9
 MAX_MOVES = 100_000
@@ -37,7 +40,6 @@ class Origin(NamedTuple):
     path: str | None = None  # None for functions that have no file of their own
     source: bytes = b""
     other_files: Collection[str] = ()  # those that its functions were written in
-    expression: str | None = None  # what gives the Puzzle, in a file that has one
 
     @property
     def label(self) -> str:
@@ -55,6 +57,8 @@ class Origin(NamedTuple):
 
     def explain(self, error: BaseException, state: object = _NO_STATE) -> PuzzleError:
         """An error that names the user's own line, and none of ours."""
+        if isinstance(error, ChangedRulesError):
+            return error
         cause, own = f"{type(error).__name__}: {error}".rstrip(": "), {self.path, *self.other_files}
         given = "" if state is _NO_STATE else f", for the state {abridged(state)}"
         if frames := [f for f in traceback.extract_tb(error.__traceback__) if f.filename in own]:
@@ -72,9 +76,9 @@ class Origin(NamedTuple):
 
 
 class PluginCode:
-    def __init__(self, names: dict[str, Any], origin: Origin) -> None:
+    def __init__(self, names: dict[str, Any], origin: Origin, files: OwnFiles) -> None:
         """`names` are all that the plug-in's file sets."""
-        self.names, self.origin, self.error = names, origin, origin.error
+        self.names, self.origin, self.files, self.error = names, origin, files, origin.error
         self.is_compiled = names.get("compiled") is True
         for needed, example in NEEDED.items():
             if needed not in names:
@@ -85,11 +89,18 @@ class PluginCode:
             raise self.error("expand and are_goals are a batch kernel's names, and need encode too")
         if self.is_compiled and self.has("encode"):
             raise self.error("with compiled = True a state is its own code; leave out encode")
+        self.values = self.values_now()  # before its functions have run, and filled their caches
+        self.values_at_rest: dict[str, str] = {}  # as its last search in this process left them
+
+    def values_now(self) -> dict[str, str]:
+        given = {name: self.names.get(name) for name in (*NEEDED, *OPTIONAL_NAMES)}
+        return values_of({name: one for name, one in given.items() if one is not None}, self.files)
 
     def has(self, function: str) -> bool:
         return callable(self.names.get(function))
 
     def call(self, function: str, argument: object) -> Any:
+        self.files.activate()
         try:
             return self.names[function](argument)
         except (Exception, SystemExit) as error:
@@ -98,6 +109,7 @@ class PluginCode:
 
     def moves(self, state: object) -> list[tuple[Any, ...]]:
         """A state's moves. Each is a name or a number, a state, and perhaps a cost."""
+        self.files.activate()
         try:
             moves = self.names["moves"](state)
             found = list(islice(moves.items() if isinstance(moves, dict) else moves, MAX_MOVES + 1))

@@ -1,6 +1,5 @@
 """A plug-in as a puzzle. Planning a job needs only its definition; the code loads on first use."""
 
-import importlib.util
 import struct
 from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
@@ -11,7 +10,9 @@ from typing import Any, Self
 import numpy as np
 
 from plywave.common.wording import on_one_line
+from plywave.puzzles.errors import ChangedRulesError, PuzzleError
 from plywave.puzzles.model.bounds import Bound, Explorer, HasBound
+from plywave.puzzles.model.claims import UsersRules
 from plywave.puzzles.model.goals import MAX_GOALS, ListsGoals
 from plywave.puzzles.model.kernels import Numbers, Words
 from plywave.puzzles.model.move_notation import MoveNotation
@@ -19,13 +20,14 @@ from plywave.puzzles.model.packing import State
 from plywave.puzzles.model.puzzle import Cell, Picture, Puzzle
 from plywave.puzzles.model.rules import Move
 from plywave.puzzles.model.symmetries import HasCanonicalForm
-from plywave.puzzles.plugins import functions, literals, loading
+from plywave.puzzles.plugins import copies, functions, literals, loading, values
 from plywave.puzzles.plugins.code import PluginCode, abridged
 from plywave.puzzles.plugins.codec import UnfitError
 from plywave.puzzles.plugins.compiled_kernel import CompiledKernel
 from plywave.puzzles.plugins.file_contents import Sizes
 from plywave.puzzles.plugins.own_kernel import OwnKernel
 from plywave.puzzles.plugins.plain_kernel import PlainKernel
+from plywave.puzzles.plugins.position_files import Footer, footer_of, with_footer
 from plywave.puzzles.plugins.rules import PlainRules
 from plywave.puzzles.plugins.survey import definition_of, sized_name
 from plywave.puzzles.syntax.document import Document
@@ -33,7 +35,9 @@ from plywave.puzzles.syntax.document import Document
 _FIELDS = ("plugin", "version", "words", "max_moves", "weighted", "reversible", "effort", "unit")
 
 
-class PythonPuzzle(Puzzle[Any], ListsGoals[Any], HasBound, HasCanonicalForm, MoveNotation):
+class PythonPuzzle(
+    Puzzle[Any], ListsGoals[Any], HasBound, HasCanonicalForm, MoveNotation, UsersRules
+):
     kind = "python"
     keys = ()
     has_free_names = True
@@ -42,6 +46,7 @@ class PythonPuzzle(Puzzle[Any], ListsGoals[Any], HasBound, HasCanonicalForm, Mov
     file: str | None  # its name alone
     sizes: Sizes  # for a family
     offers: list[str]  # the optional functions that a plan must know of
+    edition: loading.Edition
     installed_path = staticmethod(loading.installed)
 
     @classmethod
@@ -55,6 +60,12 @@ class PythonPuzzle(Puzzle[Any], ListsGoals[Any], HasBound, HasCanonicalForm, Mov
         puzzle.budget, puzzle.offers = definition.get("budget"), definition.get("offers", [])
         puzzle.file = definition.get("file", f"{puzzle.plugin}.py")
         puzzle.sizes = tuple(map(int, definition.get("sizes", ())))
+        files, own_values = definition.get("files", {}), definition.get("values", {})
+        copy = definition.get("copy", puzzle.version)
+        puzzle.edition = loading.Edition(
+            puzzle.plugin, puzzle.version, puzzle.sizes, files, own_values, copy
+        )
+        puzzle.default_strategy, puzzle.is_pinned = definition.get("strategy"), bool(own_values)
         puzzle.bound_name = "its lower_bound" if "lower_bound" in puzzle.offers else None
         puzzle.promises_few_goals = "goal_states" in puzzle.offers
         puzzle.has_canonical_form = "canonical" in puzzle.offers
@@ -65,17 +76,31 @@ class PythonPuzzle(Puzzle[Any], ListsGoals[Any], HasBound, HasCanonicalForm, Mov
         """Run the file. It may give the keys of a built-in family, in place of functions."""
         found = loading.from_file(path, name, sizes)
         if isinstance(found, PluginCode):
-            return cls.from_definition(definition_of(found, sizes))
+            return cls._from_code(found, sizes)
         keys = {"name": sized_name(name or loading.plain_name(path), sizes), **found}
         return Document.from_python(keys, sized_name(path.name, sizes))
 
     @classmethod
     def from_functions(cls, puzzle: functions.Puzzle) -> Self:
-        return cls.from_definition(definition_of(loading.from_functions(puzzle), ()))
+        return cls._from_code(loading.from_functions(puzzle), ())
+
+    @classmethod
+    def _from_code(cls, code: PluginCode, sizes: Sizes) -> Self:
+        puzzle = cls.from_definition(definition_of(code, sizes))
+        puzzle.code = code
+        puzzle.claim_new_files()
+        return puzzle
+
+    def claim_new_files(self) -> None:
+        """Make all that its code has read so far a part of its definition."""
+        files, copy = self.code.files.checksums(), copies.folder_name(self.code)
+        self.edition = self.edition._replace(files=files, copy=copy)
+        if self.file:
+            loading.remember(self.edition, self.code)
 
     @cached_property
     def code(self) -> PluginCode:
-        return loading.find(self.plugin, self.version, self.sizes)
+        return loading.find(self.edition)
 
     @cached_property
     def rules(self) -> PlainRules:
@@ -85,17 +110,30 @@ class PythonPuzzle(Puzzle[Any], ListsGoals[Any], HasBound, HasCanonicalForm, Mov
     def start(self) -> Any:
         return self.rules.form.plain(self.code.names["start"])
 
-    @property
-    def needs_processes(self) -> bool:
-        """Its own kernel lets go of the GIL, and may use threads that a fork would lack."""
-        return not self.code.has("expand")
+    def require_unchanged(self) -> None:
+        if name := values.first_difference(self.code.values, self.edition.values):
+            raise ChangedRulesError.of_value(name)
+
+    def new_files(self) -> dict[str, str]:
+        self.code.files.check()
+        read = self.code.files.checksums()
+        return {name: read[name] for name in read.keys() - self.edition.files.keys()}
+
+    def contradiction(self, problem: str, *states: State) -> PuzzleError:
+        return self.code.error(problem.format(*(abridged(self.decode(one)) for one in states)))
 
     def fields(self) -> dict[str, Any]:
-        return self.identity() | {"file": self.file}
+        return self.identity() | {
+            "file": self.file,
+            "copy": self.edition.copy,
+            "strategy": self.default_strategy,
+        }
 
     def identity(self) -> dict[str, Any]:
         sizes = {"sizes": list(self.sizes)} if self.sizes else {}
-        return {key: getattr(self, key) for key in (*_FIELDS, "offers")} | sizes
+        rules = {"files": self.edition.files, "values": self.edition.values}
+        rules = {key: dict(sorted(checksums.items())) for key, checksums in rules.items()}
+        return {key: getattr(self, key) for key in (*_FIELDS, "offers")} | sizes | rules
 
     def moves(self, position: Any) -> Iterator[Move[Any]]:
         """The moves, sorted, since the order of a set differs from process to process."""
@@ -118,6 +156,7 @@ class PythonPuzzle(Puzzle[Any], ListsGoals[Any], HasBound, HasCanonicalForm, Mov
     def goals(self) -> Iterator[Any] | None:
         if "goal_states" not in self.offers:
             return None
+        self.code.files.activate()
         with self.code.origin.explaining_errors():
             listed = list(islice(self.code.names["goal_states"](), MAX_GOALS + 1))
         for state in (listed := list(map(self.rules.form.plain, listed))):
@@ -132,15 +171,24 @@ class PythonPuzzle(Puzzle[Any], ListsGoals[Any], HasBound, HasCanonicalForm, Mov
         return self.kernel().canonical
 
     def file_starting_at(self, position: Any) -> str:
-        source = importlib.util.decode_source(self.code.origin.source).rstrip()
-        if expression := self.code.origin.expression:
-            source += f"\n\n\nglobals().update(vars({expression}))"
-        return f"{source}\n\n\nstart = {literals.written(position)}\n".lstrip()
+        origin, files = self.code.origin, dict(self.edition.files)
+        if origin.path is None:  # its functions are in no file
+            return f"start = {literals.written(position)}\n"
+        footer = Footer(
+            literals.written(position),
+            list(self.sizes) or footer_of(origin.source, origin.label).sizes,
+            state_bytes=None if self.rules.form.has_fixed_width else 8 * self.words,
+            weighted=self.weighted,
+            files=files,
+            folder=str(Path(origin.path).parent) if files else None,
+        )
+        return with_footer(origin.source, footer)
 
     def position_in(self, given: Document) -> tuple[Self, Any]:
-        form = self.rules.form
+        form, text = self.rules.form, given.values["board"]
+        text = footer_of(text, given.origin).state or text
         try:
-            position = literals.read(given.values["board"], self.code.names, form.codec)
+            position = literals.read(text, self.code.names, form.codec)
         except UnfitError as error:
             example = literals.written(self.start)[:200]
             raise given.error("", f"{error}; write a state as in Python, like {example}") from None

@@ -4,20 +4,25 @@ import inspect
 from collections.abc import Mapping
 from typing import Any
 
-from plywave.puzzles.plugins import functions
+from plywave.puzzles.plugins import functions, literals
 from plywave.puzzles.plugins.code import NEEDED, Origin, PluginCode, abridged
+from plywave.puzzles.plugins.codec import Codec, UnfitError
+from plywave.puzzles.plugins.own_files import OwnFiles
+from plywave.puzzles.plugins.position_files import NAME, Footer, footer_of
 from plywave.puzzles.plugins.snapshot import snapshot
 
 Sizes = tuple[int, ...]
 Loaded = PluginCode | Mapping[str, Any]  # code, or the keys of a built-in family
 
 
-def puzzle_in(names: dict[str, Any], origin: Origin, sizes: Sizes) -> Loaded:
+def puzzle_in(names: dict[str, Any], origin: Origin, sizes: Sizes, files: OwnFiles) -> Loaded:
+    footer = footer_of(origin.source, origin.label)
+    if sizes and footer.state is not None:
+        raise origin.error(f"its {NAME} gives one position, so it takes no size")
+    sizes = sizes or tuple(footer.sizes)
     if not sizes and ("puzzle" not in names or NEEDED.keys() <= names.keys()):
-        return PluginCode(names, origin)
-    puzzle, expression = names.get("puzzle"), "puzzle"
-    if callable(puzzle):
-        expression += f"({', '.join(map(str, sizes))})"
+        return PluginCode(_moved(names, footer, origin), origin, files)
+    if callable(puzzle := names.get("puzzle")):
         _check_count(puzzle, origin, sizes)
         with origin.explaining_errors():
             puzzle = puzzle(*sizes)
@@ -29,9 +34,22 @@ def puzzle_in(names: dict[str, Any], origin: Origin, sizes: Sizes) -> Loaded:
         raise origin.error(
             f"its puzzle is {abridged(puzzle)}; give a plywave.Puzzle, or a dict of a family's keys"
         )
-    own, files = snapshot(puzzle)
+    own, sources = snapshot(puzzle)
     classes = {name: value for name, value in names.items() if isinstance(value, type)}
-    return PluginCode(classes | own, origin._replace(other_files=files, expression=expression))
+    origin = origin._replace(other_files=sources)
+    return PluginCode(_moved(classes | own, footer, origin), origin, files)
+
+
+def _moved(names: dict[str, Any], footer: Footer, origin: Origin) -> dict[str, Any]:
+    """The names with the footer's start. The functions still see the file's own."""
+    if footer.state is None:
+        return names
+    try:
+        start = literals.read(footer.state, names, Codec(names))
+    except UnfitError as error:
+        raise origin.error(f"in {NAME}, {error}") from None
+    sizing = {"state_bytes": footer.state_bytes, "weighted": footer.weighted}
+    return names | {"start": start} | {name: value for name, value in sizing.items() if value}
 
 
 def _check_count(family: Any, origin: Origin, sizes: Sizes) -> None:

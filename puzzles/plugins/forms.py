@@ -85,6 +85,17 @@ class OwnCodes(Form):
             )
         return data
 
+    def states(self, positions: Sequence[Any], words: int) -> Words:
+        """Two positions with one code would count as one, so each must come back from its own."""
+        states = super().states(positions, words)
+        for position, again in zip(positions, self.positions(states), strict=True):
+            if again != position:
+                raise self.code.error(
+                    f"it does not round-trip: {abridged(again)} comes back, "
+                    f"for the state {abridged(position)}"
+                )
+        return states
+
     def positions(self, states: Words) -> Iterable[Any]:
         codes = states[:, 0].tolist() if states.shape[1] == 1 else map(tuple, states.tolist())
         return (self.code.call("decode", encoded) for encoded in codes)

@@ -8,7 +8,7 @@ from plywave.common.wording import unknown
 
 OPTIONAL_NAMES = (
     *("name", "unit", "budget", "reversible", "weighted", "state_bytes", "draw"),
-    *("lower_bound", "goal_states", "canonical", "compiled", "move_name"),
+    *("lower_bound", "goal_states", "canonical", "strategy", "compiled", "move_name"),
     *("encode", "decode", "expand", "are_goals"),
 )
 

@@ -27,7 +27,7 @@ def written(value: Any) -> str:
         return f"({parts},)" if len(value) == 1 else f"({parts})"
     if isinstance(value, frozenset):
         return f"frozenset([{', '.join(sorted(map(written, value)))}])"
-    return repr(value)
+    return repr(value).replace("inf", "1e999") if isinstance(value, float) else repr(value)
 
 
 def read(text: str, names: Mapping[str, Any], codec: Codec) -> Any:

@@ -1,6 +1,6 @@
 """Find and run a plug-in's code.
 
-A job names a plug-in and the checksum of its source, never a path. The code comes only from a file
+A job names a plug-in and the checksums of its files, never a path. The code comes only from a file
 or a Puzzle that this process was given, an installed entry point, or a path in PLYWAVE_PUZZLE_PATH.
 """
 
@@ -10,36 +10,50 @@ import linecache
 import os
 import re
 import sys
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from copy import copy as shallow_copy
 from importlib.metadata import entry_points
 from pathlib import Path
 from types import ModuleType
 from typing import Any, NamedTuple
 
-from plywave.common.files import atomic_write
 from plywave.common.locks import fork_safe_lock
 from plywave.common.settings import read_settings
 from plywave.native.references import digest
-from plywave.puzzles.errors import MissingCodeError, PuzzleError
+from plywave.puzzles.errors import ChangedRulesError, MissingCodeError, PuzzleError
 from plywave.puzzles.plugins import functions
 from plywave.puzzles.plugins.code import Origin, PluginCode
 from plywave.puzzles.plugins.file_contents import Loaded, Sizes, puzzle_in
+from plywave.puzzles.plugins.own_files import OwnFiles, first_difference
+from plywave.puzzles.plugins.position_files import Footer, footer_of
 from plywave.puzzles.plugins.snapshot import snapshot
 from plywave.puzzles.syntax.text import MAX_FILE_BYTES
 
 GROUP = "plywave.puzzles"
+ORIGIN_NOTE = ".origin"  # beside a copy of a plug-in, it holds the path of the original
 _NO_FILE = "(functions)"  # no file gets this name
 
-_loaded: dict[tuple[str, str], "_File"] = {}  # by name and version
+
+class Edition(NamedTuple):
+    """The rules that a job began with. Jobs that were stored with no files or values have none."""
+
+    plugin: str
+    version: str  # the checksum of its main file, or of its functions
+    sizes: Sizes
+    files: Mapping[str, str]  # the checksums of the others that it has read, by name
+    values: Mapping[str, str]
+    copy: str  # names the folder of its user's copy
+
+    @property
+    def key(self) -> str:
+        return repr((self.plugin, self.copy, self.sizes, sorted(self.values.items())))
+
+
+_loaded: dict[str, PluginCode] = {}  # by their editions' keys
 _snapshots: dict[str, PluginCode] = {}  # of functions, by version
+_users_own: dict[str, dict[str, Any]] = {}  # the same with the user's data, until they are searched
 _one_at_a_time = fork_safe_lock()
-
-
-class _File(NamedTuple):
-    names: dict[str, Any]
-    origin: Origin
-    puzzles: dict[Sizes, Loaded]
 
 
 def installed(name: str) -> Path | None:
@@ -52,101 +66,154 @@ def installed(name: str) -> Path | None:
 
 
 def from_file(path: Path, name: str | None = None, sizes: Sizes = ()) -> Loaded:
-    return _made_by(_file(path, name or plain_name(path), path), sizes)
+    """Run a file for a new job: always anew, since anything that it reads may have changed."""
+    path, source = Path(os.path.normpath(path.absolute())), source_of(path)
+    footer = footer_of(source, path.name)
+    home = _home_among([path], footer, footer.files)
+    return _load(name or plain_name(path), source, home, sizes, footer.files)
+
+
+def remember(edition: Edition, code: PluginCode) -> None:
+    _loaded[edition.key] = code
 
 
 def from_functions(puzzle: functions.Puzzle) -> PluginCode:
     names, files = snapshot(puzzle)
     origin = Origin(_NO_FILE, digest(sorted(names.items())), other_files=files)
-    _snapshots[origin.version] = code = PluginCode(names, origin)
+    _users_own[origin.version] = names
+    return adopt(snapshot(puzzle, copies_data=True).names, origin)
+
+
+@contextmanager
+def with_the_users_data(code: PluginCode) -> Iterator[PluginCode]:
+    """Let new functions change the user's own lists for one search, and not the job's copies."""
+    version, in_use = code.origin.version, shallow_copy(code)
+    in_use.names = _users_own.pop(version, code.names)
+    _snapshots[version] = in_use
+    try:
+        yield in_use
+    finally:
+        _snapshots[version] = code
+
+
+def adopt(names: dict[str, Any], origin: Origin) -> PluginCode:
+    """Let jobs find these functions by their version."""
+    _snapshots[origin.version] = code = PluginCode(names, origin, OwnFiles(None))
     return code
 
 
-def find(name: str, version: str, sizes: Sizes) -> PluginCode:
-    """The code of a job."""
-    if name == _NO_FILE:
-        return _find_functions(version)
-    file = _loaded.get((name, version)) or _find_file(name, version)
-    if not isinstance(code := _made_by(file, sizes), PluginCode):
-        raise file.origin.error("its puzzle has no functions, but the job's had")
-    return code
-
-
-def keep_copy(origin: Origin, folder: Path) -> None:
-    """Keep the source, so that this user's later commands can read the job once it changes."""
-    if origin.path is None:
-        return
-    copy = folder / origin.version / f"{origin.name}.py"
-    copy.parent.mkdir(parents=True, exist_ok=True)
-    with atomic_write(copy.with_suffix(".origin")) as file:
-        file.write(os.fsencode(origin.path))
-    with atomic_write(copy) as file:
-        file.write(origin.source)
-
-
-def load_copy(name: str, version: str, folder: Path) -> Path | None:
-    """Load what `keep_copy` kept, if it did, and return its path."""
-    is_plain = re.fullmatch(r"[\w-][\w.-]*", name) and re.fullmatch("[0-9a-f]+", version)
-    copy = folder / version / f"{name}.py"
-    if not (is_plain and copy.is_file() and _version(_source(copy)) == version):
-        return None
-    _file(copy, name, _origin_of(copy))
-    return copy
+def find(edition: Edition, copy: Path | None = None) -> PluginCode:
+    """The code of a job. `copy` is this user's own copy of its main file."""
+    with _one_at_a_time:
+        if edition.plugin == _NO_FILE:
+            code = _find_functions(edition)
+        else:
+            code = _loaded.get(edition.key) or _load_edition(edition, copy)
+            if not code.files.fit(edition.files):
+                code = _load_edition(edition, copy)
+            _loaded[edition.key] = code
+        code.files.expected |= edition.files
+        return code
 
 
 def plain_name(path: Path) -> str:
     return re.sub(r"[^\w-]", "_", path.stem)[:100]
 
 
-def _file(path: Path, name: str, home: Path) -> _File:
-    """Run a plug-in. `home` is where a copy came from; its neighbours can then be imported."""
-    source, home = _source(path), home.absolute()
-    origin = Origin(name, _version(source), str(home), source)
-    with _one_at_a_time:
-        if (key := (name, origin.version)) not in _loaded:
-            module_name = _installed_module(name) if installed(name) == path else None
-            with origin.explaining_errors():
-                module = importlib.import_module(module_name) if module_name else _run(source, home)
-            _loaded[key] = _File(vars(module), origin, {})
-        return _loaded[key]
+def source_of(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            source = file.read(MAX_FILE_BYTES + 1)
+    except OSError as error:
+        raise PuzzleError(f"{path}: cannot be read: {error.strerror}") from None
+    if len(source) > MAX_FILE_BYTES:
+        raise PuzzleError(f"{path}: too large; the limit is {MAX_FILE_BYTES >> 20} MiB")
+    return source
 
 
-def _made_by(file: _File, sizes: Sizes) -> Loaded:
-    with _one_at_a_time:
-        if sizes not in file.puzzles:
-            file.puzzles[sizes] = puzzle_in(file.names, file.origin, sizes)
-        return file.puzzles[sizes]
-
-
-def _find_file(name: str, version: str) -> _File:
-    others = []
-    for path in _candidates(name):
-        if (found := _version(_source(path))) == version:
-            return _file(path, name, _origin_of(path))
-        others.append(found)
-    if others:
-        problem = f"has version {others[0]} of the plug-in {name!r}, but the job needs {version}"
-    else:
-        problem = (
-            f"lacks the plug-in {name!r}, version {version}; "
-            "install it, or name its file in PLYWAVE_PUZZLE_PATH"
+def _load_edition(edition: Edition, copy: Path | None) -> PluginCode:
+    other_versions, refusals = [], []
+    for path in _candidates(edition.plugin, copy):
+        if (version := _version(source := source_of(path))) != edition.version:
+            other_versions.append(version)
+            continue
+        footer = footer_of(source, path.name)
+        try:
+            home = _home_among([_original_of(path), path], footer, edition.files)
+        except ChangedRulesError as error:
+            refusals.append(error)
+            continue
+        code = _load(edition.plugin, source, home, edition.sizes, edition.files)
+        if not isinstance(code, PluginCode):
+            raise PuzzleError(f"{path.name}: its puzzle has no functions, but the job's had")
+        return code
+    if refusals:
+        raise refusals[0]
+    if other_versions:
+        raise MissingCodeError(
+            f"has version {other_versions[0]} of the plug-in {edition.plugin!r}, "
+            f"but the job needs {edition.version}"
         )
-    raise MissingCodeError(problem)
+    raise MissingCodeError(
+        f"lacks the plug-in {edition.plugin!r}, version {edition.version}; "
+        "install it, or name its file in PLYWAVE_PUZZLE_PATH"
+    )
 
 
-def _find_functions(version: str) -> PluginCode:
-    for puzzle in () if version in _snapshots else list(functions.living):
+def _home_among(paths: list[Path], footer: Footer, files: Mapping[str, str]) -> Path:
+    """Where the plug-in is to take itself to be: the first place that has its files beside it."""
+    paths = [path.absolute() for path in paths]
+    paths += [Path(footer.folder, paths[0].name)] if footer.folder else []
+    changed = []
+    for path in paths:
+        if not (name := first_difference(path.parent, files)):
+            return path
+        changed.append(name)
+    raise ChangedRulesError.of_file(changed[-1 if footer.folder else 0])
+
+
+def _load(name: str, source: bytes, home: Path, sizes: Sizes, files: Mapping[str, str]) -> Loaded:
+    origin, own = Origin(name, _version(source), str(home), source), OwnFiles(home, files)
+    module_name = _installed_module(name) if installed(name) == home else None
+    package = ""
+    if module_name:
+        package = module_name if home.stem == "__init__" else module_name.rpartition(".")[0]
+        own.package = home.parents[package.count(".")] if package else home
+        own.paths = [] if package else own.paths
+    with _one_at_a_time:
+        importlib.invalidate_caches()
+        own.activate()
+        paths_before = list(sys.path)
+        try:
+            with origin.explaining_errors():
+                names = vars(_run(source, home, package))
+            return puzzle_in(names, origin, sizes, own)
+        finally:
+            own.paths += [path for path in sys.path if path not in paths_before]
+            own.check()
+
+
+def _find_functions(edition: Edition) -> PluginCode:
+    for puzzle in () if edition.version in _snapshots else list(functions.living):
         with suppress(PuzzleError):
-            from_functions(puzzle)
-    if not (code := _snapshots.get(version)):
+            names, files = snapshot(puzzle)
+            if digest(sorted(names.items())) == edition.version:
+                origin = Origin(_NO_FILE, edition.version, other_files=files)
+                adopt(snapshot(puzzle, copies_data=True).names, origin)
+    if not (code := _snapshots.get(edition.version)):
         raise PuzzleError(
             "the puzzle was made of functions, which no job stores; in Python, make the same "
             "plywave.Puzzle again and then get the job, or search it anew"
         )
+    for name, checksum in code.files.checksums().items():
+        if edition.files.get(name, checksum) != checksum:
+            raise ChangedRulesError.of_file(name)
     return code
 
 
-def _candidates(name: str) -> Iterator[Path]:
+def _candidates(name: str, copy: Path | None) -> Iterator[Path]:
+    if copy:
+        yield copy
     if path := installed(name):
         yield path
     for part in filter(None, read_settings().puzzle_path.split(os.pathsep)):
@@ -159,35 +226,22 @@ def _installed_module(name: str) -> str | None:
     return next((entry.module for entry in entry_points(group=GROUP, name=name)), None)
 
 
-def _origin_of(path: Path) -> Path:
-    note = path.with_suffix(".origin")
+def _original_of(path: Path) -> Path:
+    note = path.with_suffix(ORIGIN_NOTE)
     return Path(os.fsdecode(note.read_bytes())) if note.is_file() else path
-
-
-def _source(path: Path) -> bytes:
-    try:
-        with path.open("rb") as file:
-            source = file.read(MAX_FILE_BYTES + 1)
-    except OSError as error:
-        raise PuzzleError(f"{path}: cannot be read: {error.strerror}") from None
-    if len(source) > MAX_FILE_BYTES:
-        raise PuzzleError(f"{path}: too large; the limit is {MAX_FILE_BYTES >> 20} MiB")
-    return source
 
 
 def _version(source: bytes) -> str:
     return hashlib.sha256(source.replace(b"\r\n", b"\n")).hexdigest()[:16]
 
 
-def _run(source: bytes, path: Path) -> ModuleType:
+def _run(source: bytes, path: Path, package: str) -> ModuleType:
     """Runs the very bytes whose checksum was taken, as `python FILE` would but for `__name__`."""
     module = ModuleType(f"plywave_puzzle_{_version(source)}")
-    module.__file__ = filename = str(path)
+    module.__file__, module.__package__ = str(path), package
     lines = importlib.util.decode_source(source).splitlines(keepends=True)
-    linecache.cache[filename] = (len(source), None, lines, filename)
-    compiled = compile(source, filename, "exec", dont_inherit=True)
+    linecache.cache[str(path)] = (len(source), None, lines, str(path))
+    compiled = compile(source, str(path), "exec", dont_inherit=True)
     sys.modules[module.__name__] = module
-    if str(path.parent) not in sys.path:
-        sys.path.append(str(path.parent))  # last, so that it hides nothing of ours
     exec(compiled, vars(module))
     return module

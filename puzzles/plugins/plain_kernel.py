@@ -55,6 +55,7 @@ class PlainKernel:
         """
         function, done = self.rules.code.names["moves"], len(counts)
         taken, moves = [], list[Any]()
+        self.rules.code.files.activate()
         for position in positions:
             taken.append(position)
             before = len(moves)

@@ -3,6 +3,8 @@
 from pathlib import Path
 from typing import Any
 
+from plywave.common.job_spec import STRATEGIES
+from plywave.common.wording import unknown
 from plywave.puzzles.model.sampling import sample
 from plywave.puzzles.plugins.code import PluginCode, abridged
 from plywave.puzzles.plugins.file_contents import Sizes
@@ -48,7 +50,12 @@ def definition_of(code: PluginCode, sizes: Sizes) -> dict[str, Any]:
         "reversible": given.flag("reversible"),
         "effort": 1 if code.has("expand") or code.is_compiled else 64,
         "offers": list(filter(code.has, ("lower_bound", "goal_states", "canonical"))),
+        "values": code.values,
     }
+    if isinstance(strategy := code.names.get("strategy"), str) and strategy != "auto":
+        if strategy not in STRATEGIES:
+            raise code.error(unknown("strategy", strategy, STRATEGIES))
+        definition["strategy"] = strategy
     unit = given.values.get("unit", "point" if definition["weighted"] else "move")
     definition["unit"] = given.label(unit, "the unit", "unit")
     if "budget" in given.values:

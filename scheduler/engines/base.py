@@ -1,6 +1,7 @@
 """What the scheduler needs from whatever runs its tasks."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
+from pathlib import Path
 from typing import NamedTuple, Protocol
 
 from plywave.common.progress import Bottleneck
@@ -18,6 +19,14 @@ class Capacity(NamedTuple):
     free_bytes: int | None = None  # until it is full, and negative from then on; None if not known
     set_bytes: int = 2**40  # what one job's seen set may take, before `auto` leaves it
     bottleneck: Bottleneck | None = None
+
+
+class Plugin(NamedTuple):
+    """What a command's own engine must know of work that is done in Python."""
+
+    file: Path | None = None  # for a private cluster's workers
+    setup: Callable[[], None] | None = None  # for a worker process; None if it can have none
+    is_tied: bool = False  # in this process, its code works only on the thread that loaded it
 
 
 class Engine(Protocol):

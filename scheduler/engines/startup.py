@@ -4,30 +4,25 @@ import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import NamedTuple
 
-from plywave.scheduler.engines.base import Engine
+from plywave.scheduler.engines.base import Engine, Plugin
 from plywave.scheduler.engines.own_cluster import private_cluster
-
-
-class Plugin(NamedTuple):
-    """What an engine must know of a puzzle in Python."""
-
-    file: Path | None
-    needs_processes: bool
 
 
 @contextmanager
 def start_engine(
     name: str, folder: Path, workers: int, plugin: Plugin | None = None
 ) -> Iterator[Engine]:
-    # Each engine imports what the other can do without: NumPy, or Celery.
+    # Each engine imports what the other can do without: NumPy and loky, or Celery.
     if name == "local":
         from plywave.scheduler.engines.local_engine import LocalEngine
 
-        with closing(
-            LocalEngine(folder, workers, bool(plugin and plugin.needs_processes))
-        ) as local:
+        processes = None
+        if plugin and plugin.setup and workers > 1:
+            from plywave.scheduler.engines.processes import Processes
+
+            processes = Processes(folder, workers, plugin.setup)
+        with closing(LocalEngine(folder, workers, plugin, processes)) as local:
             yield local
         return
 

@@ -18,7 +18,10 @@ def search_from_the_goals(context: PlanContext, checkpoint: Checkpoint) -> Plan[
     if not checkpoint.levels and not (yield from _list_goals(side)):
         return False
     until = Until(states=states_left(checkpoint, context.spec.max_states))
-    return not (yield from side.grow(until))
+    if (yield from side.grow(until)):
+        return False
+    yield from side.reversal.at_the_end([])
+    return True
 
 
 def _list_goals(side: SortedRuns) -> Plan[bool]:

@@ -51,6 +51,10 @@ class Side(Struct):
 
     levels: list[Level] = []  # only those that are still needed
     waiting: dict[int, list[SortedRun]] = {}  # successors, by the cost that they reach
+    # For the check of a user's `reversible`; see reversal.py. Both are by their levels' costs.
+    balances: dict[int, int] = {}
+    moves: dict[int, list[Slice]] = {}
+    audited_states: int = 0  # the job's, at the last audit
 
 
 class Measuring(Struct):
@@ -74,6 +78,7 @@ class Choice(Struct, frozen=True):
     symmetries: int = 1  # the most states in a class
     reason: str = ""
     may_change: bool = False  # `auto` will choose again if the search grows large
+    advice: str | None = None  # a quicker way, which only the user may choose
 
 
 # Change the tag when a field changes its meaning: older checkpoints then start over.
@@ -89,6 +94,9 @@ class Checkpoint(Side, tag="format-3"):
     partitioning: Partitioning | None = None
     choice: Choice = Choice()
     passes: int = 1
+    has_one_way_move: bool = False  # although the puzzle says otherwise; this pass will name it
+    is_reversal_checked: bool = False  # so solutions may be traced by the backward kernel
+    files: dict[str, str] = {}  # that a user's rules first read during the search
     goal_side: Side | None = None
     measuring: Measuring | None = None
     counting: Counting | None = None
@@ -111,6 +119,7 @@ class Checkpoint(Side, tag="format-3"):
     def start_over(self) -> None:
         self.partitioning = None
         self.levels, self.waiting, self.states, self.tally = [], {}, 0, Tally()
+        self.balances, self.moves, self.audited_states = {}, {}, 0
         self.passes += 1
 
     def blobs(self, oldest_level: int = 0) -> set[str]:
@@ -121,7 +130,8 @@ class Checkpoint(Side, tag="format-3"):
             others = counting.layers
         goal = self.goal_side or Side()
         runs = chain(*(one.runs for one in levels + goal.levels), *others.values())
-        return {run.blob for run in chain(runs, *goal.waiting.values())}
+        moves = chain(*self.moves.values(), *goal.moves.values())
+        return {one.blob for one in chain(runs, *goal.waiting.values())} | {m.blob for m in moves}
 
     def head(self) -> bytes:
         """The checkpoint without its levels, which are stored once each."""

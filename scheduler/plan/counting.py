@@ -11,6 +11,7 @@ from bisect import bisect_left, bisect_right
 from itertools import accumulate, chain
 
 from plywave.common.status import Limit
+from plywave.puzzles.model.claims import is_users_own
 from plywave.puzzles.model.goals import can_list_goals
 from plywave.scheduler.plan.checkpoint import Checkpoint, Counting
 from plywave.scheduler.plan.context import PlanContext
@@ -45,6 +46,7 @@ class BackwardPass:
         )
         # Classes do not tell which of their goals the real start leads to.
         self._must_count_goals = self._symmetric and not can_list_goals(context.puzzle, 1)
+        self._goes_back = checkpoint.is_reversal_checked or not is_users_own(context.puzzle)
         self._costs = [level.cost for level in checkpoint.levels]
         self._states_before = [0, *accumulate(level.size for level in checkpoint.levels)]
 
@@ -159,6 +161,7 @@ class BackwardPass:
                 partition_size=partitioning.partition_size if partitioning else 0,
                 band=partitioning.band if partitioning else 1,
                 shares=slices(shares, keys) if shares else None,
+                goes_back=self._goes_back,
             )
             for number, keys in enumerate(cut)
         )
@@ -168,7 +171,7 @@ class BackwardPass:
         """Spreading tries more predecessors, but each only once, however many tasks there are."""
         context, puzzle = self._context, self._context.puzzle
         is_large = tasks > context.tuning.whole_layer_tasks and onward_states > context.narrow
-        return is_large and (puzzle.reversible or puzzle.runs_backwards)
+        return is_large and self._goes_back and (puzzle.reversible or puzzle.runs_backwards)
 
     def _spread(self, remaining: int, onward: dict[int, list[SortedRun]]) -> Plan[list[SortedRun]]:
         context = self._context

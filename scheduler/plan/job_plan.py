@@ -10,6 +10,7 @@ from plywave.scheduler.plan.counting import BackwardPass
 from plywave.scheduler.plan.distances import measure, tabulate
 from plywave.scheduler.plan.instructions import Finish, Plan, Stop
 from plywave.scheduler.plan.levels import LEVEL_FORMATS
+from plywave.scheduler.plan.reversal import OneWayError
 from plywave.scheduler.plan.strategies import strategy_named
 from plywave.scheduler.plan.strategy_choice import first_choice, search
 
@@ -26,8 +27,7 @@ def first_checkpoint(context: PlanContext) -> Checkpoint:
 def plan(context: PlanContext, checkpoint: Checkpoint) -> Plan[None]:
     """Go on from the checkpoint, and keep it up to date. The last instruction is Finish or Stop."""
     spec, is_searching = context.spec, not (checkpoint.counting or checkpoint.measuring)
-    searching = search_from_the_goals if spec.all_starts else search
-    if is_searching and not (yield from searching(context, checkpoint)):
+    if is_searching and not (yield from _search(context, checkpoint)):
         yield Stop(Limit.STATES, f"passed the limit of {spec.max_states:,} states")
     elif spec.all_starts:
         yield from tabulate(context, checkpoint, reached=[])
@@ -44,6 +44,17 @@ def plan(context: PlanContext, checkpoint: Checkpoint) -> Plan[None]:
         yield Finish(goal_positions=0, reason=context.unsolvable_reason)
 
 
+def _search(context: PlanContext, checkpoint: Checkpoint) -> Plan[bool]:
+    searching = search_from_the_goals if context.spec.all_starts else search
+    try:
+        return (yield from searching(context, checkpoint))
+    except OneWayError:
+        checkpoint.start_over()
+        checkpoint.goal_side, checkpoint.own_states, checkpoint.seen = None, {}, "packed"
+        checkpoint.has_one_way_move = True
+        return (yield from searching(context, checkpoint))
+
+
 def stage_of(checkpoint: Checkpoint, decimals: int) -> str | None:
     """What the job is at, in words, unless that is plain breadth-first search."""
     if checkpoint.measuring:
@@ -52,6 +63,9 @@ def stage_of(checkpoint: Checkpoint, decimals: int) -> str | None:
         parts: list[str | None] = [f"measuring distances, {far} from the goal"]
     else:
         parts = [strategy_named(checkpoint.choice.strategy)(checkpoint).stage(decimals)]
+    if checkpoint.has_one_way_move:
+        parts.append("finding a move that cannot be undone")
+    parts.append(checkpoint.choice.advice)
     if checkpoint.choice.symmetries > 1:
         parts.append(f"{checkpoint.choice.symmetries} symmetries")
     return "; ".join(filter(None, parts)) or None

@@ -1,6 +1,7 @@
 """Choose a job's strategy. `auto` begins breadth first, and chooses again if that grows large."""
 
 from plywave.common.job_spec import STRATEGIES
+from plywave.puzzles.model.claims import is_users_own
 from plywave.puzzles.model.symmetries import starts_symmetric, symmetry_count
 from plywave.scheduler.plan.checkpoint import Checkpoint, Choice
 from plywave.scheduler.plan.context import PlanContext
@@ -52,8 +53,12 @@ def _is_auto(context: PlanContext) -> bool:
 def _second_choice(context: PlanContext, symmetries: int) -> Choice:
     puzzle, large = context.puzzle, "the search grew large"
     for name in STRATEGIES:
-        if reason := strategy_named(name).why_best(puzzle, context.spec.mode):
+        if not (reason := strategy_named(name).why_best(puzzle, context.spec.mode)):
+            continue
+        if not is_users_own(puzzle):
             return Choice(name, symmetries, f"{large}, and {reason}")
+        advice = f"--strategy {name} may be quicker, but trusts what the puzzle declares"
+        return Choice("bfs", symmetries, f"{large}; {advice}", advice=advice)
     if symmetries == 1 and starts_symmetric(puzzle):
         return Choice("bfs", symmetry_count(puzzle), f"{large}, and the start is symmetric")
     return Choice("bfs", symmetries, f"{large}, but no other strategy suits it")

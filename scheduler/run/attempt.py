@@ -10,7 +10,9 @@ from typing import Any
 from plywave.common.version import solver_checksum
 from plywave.db.claim import Claim, Extent, StoredLevel
 from plywave.db.jobs import unknown_options
+from plywave.puzzles.errors import ChangedRulesError
 from plywave.puzzles.families import from_definition
+from plywave.puzzles.model.claims import UsersRules
 from plywave.scheduler.errors import TaskError
 from plywave.scheduler.plan.checkpoint import restore
 from plywave.scheduler.plan.context import PlanContext, Tuning
@@ -41,7 +43,8 @@ class Attempt:
             raise TaskError(f"the scheduler lacks its option {unknown[0]!r}; upgrade plywave there")
         puzzle = from_definition(claim.spec.puzzle.definition)
         self.context = PlanContext(claim.spec, puzzle, claim.token, tuning, uses_redis)
-        saved = None if recovery.afresh else restore(claim.checkpoint())
+        may_have_changed = isinstance(puzzle, UsersRules) and not puzzle.is_pinned
+        saved = None if recovery.afresh or may_have_changed else restore(claim.checkpoint())
         self.checkpoint = saved or first_checkpoint(self.context)
         if self.checkpoint.salt and not recovery.has_doubts:
             self.context = replace(self.context, salt=self.checkpoint.salt)
@@ -80,6 +83,21 @@ class Attempt:
         self._workers = workers
         return plan(context, self.checkpoint)
 
+    def add_files(self, files: dict[str, str]) -> None:
+        """Make them a part of the job's rules. Two workers must have read the same."""
+        for name, checksum in files.items():
+            if self.checkpoint.files.setdefault(name, checksum) != checksum:
+                raise TaskError(str(ChangedRulesError.of_file(name)))
+
+    def columns(self) -> dict[str, Any]:
+        """What the job's row shows of the attempt."""
+        columns, definition = self.checkpoint.columns(), self._claim.spec.puzzle.definition
+        if files := self.checkpoint.files:
+            # A puzzle that is only loaded has not read them, so none is known to be this one.
+            columns["puzzle"] = definition | {"files": definition.get("files", {}) | files}
+            columns["fingerprint"] = None
+        return columns
+
     def prepare(self, commit: Commit) -> Callable[[dict[str, Any]], None]:
         """Returns what stores the checkpoint as it is now, with more columns of the job's row.
 
@@ -100,7 +118,7 @@ class Attempt:
         levels = [StoredLevel(one.cost, one.size, one.partial, seal(one)) for one in commit.levels]
         if self._workers:
             checkpoint.workers = self._workers() or checkpoint.workers
-        head, columns = checkpoint.head(), checkpoint.columns()
+        head, columns = checkpoint.head(), self.columns()
         surplus = self._without_work_ahead(held.keys() - needed)
         if self.uses_set:
             surplus.discard(self.context.set_name)

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable
-from contextlib import closing, suppress
+from contextlib import AbstractContextManager, closing, suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -15,8 +15,8 @@ from plywave.db.errors import DatabaseError, DatabaseUnavailableError
 from plywave.db.jobs import Jobs
 from plywave.db.leadership import new_owner
 from plywave.db.models import JobRow
-from plywave.scheduler.engines.base import Engine
-from plywave.scheduler.engines.startup import Plugin, start_engine
+from plywave.scheduler.engines.base import Engine, Plugin
+from plywave.scheduler.engines.startup import start_engine
 from plywave.scheduler.errors import EngineError
 from plywave.scheduler.plan.context import Tuning
 from plywave.scheduler.run.runner import RETRY_SECONDS, Runner
@@ -32,7 +32,7 @@ def run_on_own_engine(
     row: JobRow,
     scratch: Path,
     workers: int | None,
-    plugin: Plugin | None,
+    plugin: AbstractContextManager[Plugin | None],
     on_progress: Callable[[Progress], None] | None,
     queue: Callable[[], bool],
 ) -> None:
@@ -41,8 +41,9 @@ def run_on_own_engine(
     Raises InUseError if another command has the job.
     """
     with (
+        plugin as ready,
         scratch_folder(database, scratch, row.token, _LOCK_SECONDS) as folder,
-        start_engine(row.engine, folder, workers or machine.default_workers(), plugin) as engine,
+        start_engine(row.engine, folder, workers or machine.default_workers(), ready) as engine,
     ):
         if queue():
             run_job(row.id, engine, database, on_progress)

@@ -137,6 +137,7 @@ class JobRun:
                 # Compiling is free, since it serves later jobs too.
                 self._clock.hear(event, now, is_free=bool(self._meter.compiling))
             if isinstance(event, Done):
+                self._attempt.add_files(event.report.files)
                 self._attempt.blob_bytes += event.blob_bytes
                 self._meter.update(chunks_done=self.ledger.done)
                 self.account.task_seconds = event.seconds
@@ -200,7 +201,7 @@ class JobRun:
     def finish(self, finish: Finish) -> None:
         assert self._attempt
         self._flush()
-        columns = self._attempt.checkpoint.columns()
+        columns = self._attempt.columns()
         columns |= {"message": finish.reason, "pages": finish.pages, "seconds": self._clock.seconds}
         self.claim.finish(finish.goal_positions, finish.distances, **columns)
         self._free("job done")

@@ -106,7 +106,7 @@ def is_goal(n):
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
-def test_forked_workers_end_with_the_command_and_its_job_goes_on(tmp_path, number):
+def test_worker_processes_end_with_the_command_and_its_job_goes_on(tmp_path, number):
     (tmp_path / "stuck.py").write_text(STUCK)
     solve = [PLYWAVE, "solve", "stuck.py", "--workers", "2", "-q"]
     with subprocess.Popen(solve, preexec_fn=with_ctrl_c) as process:

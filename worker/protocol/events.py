@@ -13,7 +13,9 @@ from plywave.store.errors import (
     StoreError,
     UnavailableError,
 )
-from plywave.store.index import SortedRun
+from plywave.store.index import Slice, SortedRun
+
+BALANCE_MODULUS = 2**62
 
 Fault = Literal[
     "task",  # its own
@@ -78,6 +80,9 @@ class Report(Struct, omit_defaults=True):
     tally: Tally = msgspec.field(default_factory=Tally)
     goals: list[SortedRun] = []
     least_pruned: int | None = None  # the lowest cost plus bound that was over the limit
+    balances: dict[int, int] = {}  # of the moves from each level that was expanded, by its cost
+    moves: Slice | None = None  # those moves, if an audit may want them and they are slow to make
+    files: dict[str, str] = {}  # that a user's rules have read, but their job does not yet name
     goal_positions: int = 0
     partition_map: PartitionMap | None = None
     refusal: str | None = None  # why a side cannot begin; only a worker can count a plug-in's goals

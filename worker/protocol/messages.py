@@ -1,5 +1,7 @@
 """What the scheduler asks of workers, as JSON. A task names states, and never holds them."""
 
+from typing import Literal
+
 from msgspec import Struct
 
 from plywave.common.job_spec import JobSpec
@@ -25,6 +27,7 @@ class Graph(Struct, frozen=True, omit_defaults=True):
     symmetric: bool = False  # a state stands for all of its images
     limit: int | None = None  # a state is pruned if its cost plus its lower bound is higher
     reached: list[Slice] = []  # every state, if moves must be reversed by a table
+    reversal: Literal["balance", "each"] | None = None  # how to check that moves can be undone
 
 
 class Seen(Struct, frozen=True):
@@ -97,6 +100,17 @@ class Merge(BaseTask, frozen=True):
     graph: Graph = Graph()
 
 
+class Audit(BaseTask, frozen=True):
+    """Report the balance of the moves that lead from a part of a level to `behind`."""
+
+    cost: int
+    chunk: list[Slice]
+    moves: list[Slice]  # in place of a chunk, what Expand tasks have kept
+    behind: list[list[Slice]]  # chunks of that level and the one before
+    suspects: list[list[Slice]]  # for a move to one of these, the way back itself is sought
+    graph: Graph
+
+
 class Survey(BaseTask, frozen=True):
     """Find out whether the puzzle has coordinates, and how its partitions are linked."""
 
@@ -162,6 +176,7 @@ class Trace(BaseTask, frozen=True):
     partition_size: int = 0
     band: int = 1
     shares: list[Slice] | None = None  # what Spread tasks made, in place of the layers
+    goes_back: bool = True  # by the backward kernel, if there is one
 
 
 class CountGoals(BaseTask, frozen=True):
@@ -207,6 +222,7 @@ Task = (
     | ListGoals
     | Expand
     | Merge
+    | Audit
     | Survey
     | Convert
     | Sweep

@@ -9,12 +9,13 @@ import msgspec
 
 from plywave.native.loader import on_first_use
 from plywave.puzzles.errors import PuzzleError
+from plywave.puzzles.model.claims import UsersRules
 from plywave.store.codecs.blobs import BlobWriter, trailer_of
 from plywave.store.errors import LostDataError, StoreError, UnavailableError
 from plywave.worker.protocol import messages
 from plywave.worker.protocol.events import Compiling, Done, Event, Failed, Report, fault_of
 from plywave.worker.protocol.messages import Task
-from plywave.worker.tasks import designs, distances, layers, levels, partitions
+from plywave.worker.tasks import claims, designs, distances, layers, levels, partitions
 from plywave.worker.tasks.context import Context, Contexts
 from plywave.worker.tasks.interrupts import UnwantedError, interruptible
 
@@ -25,6 +26,7 @@ HANDLERS: dict[type[Task], Callable[[Any, Context, BlobWriter], Report]] = {
     messages.ListGoals: levels.list_goals,
     messages.Expand: levels.expand,
     messages.Merge: levels.merge,
+    messages.Audit: claims.audit,
     messages.Survey: partitions.survey,
     messages.Convert: partitions.convert,
     messages.Sweep: partitions.sweep,
@@ -68,6 +70,8 @@ def report_on(task: Task, context: Context) -> tuple[Report, int]:
 def _run(task: Task, context: Context) -> bytes:
     blob = BlobWriter(task.name, context.puzzle.words, context.description.page_size)
     report = HANDLERS[type(task)](task, context, blob)
+    if isinstance(context.puzzle, UsersRules):
+        report.files = context.puzzle.new_files()
     # Where all moves cost the same, successors are merged before the next commit.
-    lasting = bool(report.levels or report.layers) or context.puzzle.weighted
+    lasting = bool(report.levels or report.layers or report.moves) or context.puzzle.weighted
     return context.store.publish(task.name, blob.finish(msgspec.json.encode(report)), lasting)

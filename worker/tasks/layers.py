@@ -5,6 +5,7 @@ from functools import lru_cache, partial
 
 import numpy as np
 
+from plywave.puzzles.model.claims import is_users_own
 from plywave.store.codecs import deltas, planes
 from plywave.store.codecs.blobs import BlobWriter, read_groups
 from plywave.store.codecs.counted import Counted
@@ -13,8 +14,9 @@ from plywave.store.ops import sets
 from plywave.store.rows import Numbers, Rows
 from plywave.worker.protocol.events import LayerPart, Report
 from plywave.worker.protocol.messages import CountGoals, Graph, Spread, Trace
+from plywave.worker.tasks import claims
 from plywave.worker.tasks.context import Context
-from plywave.worker.tasks.levels import gather_from
+from plywave.worker.tasks.levels import explore, gather_from
 from plywave.worker.tasks.partitions import PartitionedLevel
 from plywave.worker.tasks.reach import reach
 
@@ -59,6 +61,9 @@ def trace(task: Trace, context: Context, blob: BlobWriter) -> Report:
         if task.shares:
             layer = _from_shares(context, task, task.shares, among)
         if layer and len(layer.states):
+            if is_users_own(puzzle) and context.description.spec.strategy == "bounded":
+                bounds = context.bound(explore)(layer.states)
+                claims.require_bounds_within(context, layer.states, bounds, step.remaining)
             layers[step.remaining] = layer
             ways = f"{0 if step.lowest else layer.count_of(start):x}"  # the start is in level 0
             report.layers.append(
@@ -146,7 +151,8 @@ def _layer(
     few = max(len(targets), context.description.page_size // 32)
     if isinstance(among, PartitionedLevel):
         states = among.holding(_behind(context, targets, task.keys, task.symmetric))
-    elif len(among) > few and context.backward_kernel:  # the rest need no expanding
+    elif len(among) > few and task.goes_back and context.backward_kernel:
+        # The rest need no expanding.
         states = sets.intersect(_behind(context, targets, task.keys, task.symmetric), among)
     else:
         states = among

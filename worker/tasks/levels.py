@@ -11,6 +11,7 @@ from plywave.common.job_spec import JobSpec
 from plywave.native.loader import first_use
 from plywave.puzzles.errors import PuzzleError
 from plywave.puzzles.model.bounds import NEVER
+from plywave.puzzles.model.claims import is_users_own
 from plywave.puzzles.model.goals import MAX_GOALS, HasManyGoals, goal_states
 from plywave.puzzles.model.packing import State
 from plywave.puzzles.model.puzzle import Puzzle
@@ -22,7 +23,7 @@ from plywave.store.index import Slice, slices
 from plywave.store.ops import sets
 from plywave.store.ops.hash_set import HashSet
 from plywave.store.rows import Numbers, Rows
-from plywave.worker.protocol.events import LevelPart, Report
+from plywave.worker.protocol.events import BALANCE_MODULUS, LevelPart, Report
 from plywave.worker.protocol.level_loop import Until, make_levels
 from plywave.worker.protocol.messages import (
     ANY_COST,
@@ -35,7 +36,7 @@ from plywave.worker.protocol.messages import (
     Seed,
     Seen,
 )
-from plywave.worker.tasks import screens
+from plywave.worker.tasks import claims, screens
 from plywave.worker.tasks.context import Context
 
 _BATCH_WORDS = 2**16  # of successors that are made at once
@@ -78,6 +79,7 @@ def expand(task: Expand, context: Context, blob: BlobWriter) -> Report:
         runs = _InMemory(builder, context, task.ahead, task.cost, chunk).run()
     else:
         screen = screens.states_of(task.screen, task.job, context) if task.screen else None
+        builder.keeps_moves = context.puzzle.effort > 1 and context.description.spec.mode == "solve"
         runs = builder.successors(task.cost, chunk, screen)
     compress = context.description.compresses and not task.ahead
     builder.report.waiting = {cost: blob.add(run, compress) for cost, run in runs.items()}
@@ -142,6 +144,7 @@ class _LevelBuilder:
         self._context, self._graph, self._blob = context, graph, blob
         self._spec = context.description.spec
         self.report = Report()
+        self.keeps_moves = False  # for an audit, in case this level is the last to be expanded
 
     def successors(self, cost: int, states: Rows, screen: HashSet | None = None) -> dict[int, Rows]:
         """A sorted run for each cost within the budget that one more move reaches."""
@@ -174,16 +177,22 @@ class _LevelBuilder:
         totals = cost + self._context.bound(explore)(states)
         within = totals <= self._graph.limit
         self._note_pruned(int(totals.min(initial=NEVER, where=~within)))
+        if is_users_own(self._context.puzzle):
+            pruned, bounds = states[~within], totals[~within] - cost
+            are_goals = self._context.kernel.is_goal(pruned)
+            claims.require_bounds_within(self._context, pruned[are_goals], bounds[are_goals], 0)
         return states[within]
 
     def add_level(self, cost: int, states: Rows, targets: Rows | None) -> LevelPart:
-        goals = states[:0]
+        goals, context, graph = states[:0], self._context, self._graph
+        if is_users_own(context.puzzle) and (targets is not None or self._spec.all_starts):
+            claims.require_goals_listed(context, states, graph.symmetric)
         if targets is not None:
             goals = sets.intersect(*sorted((states, targets), key=len))
-        elif not self._graph.backwards and (self._spec.mode != "explore" or self._spec.keep):
-            goals = states[self._context.kernel.is_goal(states)]
+        elif not graph.backwards and (self._spec.mode != "explore" or self._spec.keep):
+            goals = states[context.kernel.is_goal(states)]
         self.report.levels.append(LevelPart(cost, self._blob.add(states), bool(len(goals))))
-        if self._spec.keep and len(goals):
+        if len(goals) and (self._spec.keep or (graph.reversal == "balance" and targets is None)):
             self.report.goals.append(self._blob.add(goals))
         return self.report.levels[-1]
 
@@ -193,16 +202,33 @@ class _LevelBuilder:
 
     def _gather(self, kernel: Kernel, cost: int, states: Rows, screen: HashSet | None) -> Rows:
         """Every successor, less those in the screen and most that repeat a recent one."""
-        puzzle, limit = self._context.puzzle, self._graph.limit
+        puzzle, limit, kept = self._context.puzzle, self._graph.limit, list[Rows]()
 
         def after(batch: Rows) -> Rows:
             if limit is None:
-                return self._tallied(kernel.expand(batch)).states
+                moves = self._tallied(kernel.expand(batch))
+                kept.extend(self._check_reversal(kernel, cost - 1, batch, moves))
+                return moves.states
             found, least = self._context.bound(explore).successors(kernel, batch, limit - cost)
             self._note_pruned(cost + least)
             return found
 
-        return gather_from(puzzle, states, (lambda b: screen.absent(after(b))) if screen else after)
+        rows = gather_from(puzzle, states, (lambda b: screen.absent(after(b))) if screen else after)
+        if kept:
+            [self.report.moves] = slices([self._blob.add_lasting(np.concatenate(kept))])
+        return rows
+
+    def _check_reversal(
+        self, kernel: Kernel, cost: int, states: Rows, moves: Successors
+    ) -> Iterator[Rows]:
+        """Yields the moves, if they are to be kept."""
+        if self._graph.reversal == "each":
+            claims.require_ways_back(self._context, kernel, claims.as_pairs(states, moves))
+        elif self._graph.reversal == "balance":
+            total = self.report.balances.get(cost, 0) + claims.balance(states, moves)
+            self.report.balances[cost] = total % BALANCE_MODULUS
+            if self.keeps_moves and len(moves.states):
+                yield claims.as_pairs(states, moves)
 
     def _tallied(self, found: Successors) -> Successors:
         ends, tally = found.ends, self.report.tally

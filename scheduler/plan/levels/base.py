@@ -7,9 +7,11 @@ from itertools import groupby
 
 from msgspec import structs
 
+from plywave.puzzles.model.claims import is_users_own
 from plywave.scheduler.plan.checkpoint import Checkpoint, Level, Side
 from plywave.scheduler.plan.context import PlanContext
 from plywave.scheduler.plan.instructions import Commit, Plan, dispatch
+from plywave.scheduler.plan.reversal import ReversalCheck, with_checks
 from plywave.store.index import SortedRun, total_size
 from plywave.worker.protocol.events import Report
 from plywave.worker.protocol.level_loop import Until, make_levels
@@ -23,10 +25,12 @@ class LevelFormat(ABC):
     """
 
     def __init__(self, context: PlanContext, checkpoint: Checkpoint, graph: Graph) -> None:
-        self.context, self.checkpoint, self.graph = context, checkpoint, graph
+        self.context, self.checkpoint = context, checkpoint
+        self.graph = with_checks(graph, context, checkpoint)
         self.side: Side = checkpoint
         if graph.backwards and not context.spec.all_starts:
             self.side = checkpoint.goal_side = checkpoint.goal_side or Side()
+        self.reversal = ReversalCheck(context, checkpoint, self.side, self.graph)
         self.on_report: Callable[[Report], None] = lambda _: None  # for a strategy to set
         self.counts_states = not checkpoint.measuring  # False if they were counted before
         # Whether new levels may lack positions. Classes stand for theirs only if the user asked.
@@ -34,6 +38,8 @@ class LevelFormat(ABC):
         self.is_partial |= any(map(self._ends_plans, self.side.levels))
         # Plans stop at a goal, so a move into it has no way back and no lookback is safe.
         self._lookback = None if context.spec.mode == "all" else context.puzzle.lookback
+        if is_users_own(context.puzzle) and not (self.graph.reversal or checkpoint.measuring):
+            self._lookback = None
 
     @classmethod
     @abstractmethod

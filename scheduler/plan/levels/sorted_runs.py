@@ -44,6 +44,7 @@ class SortedRuns(LevelFormat):
     def expand(self, until: Until) -> Plan[list[Level]]:
         if not self.side.levels:  # its first level is still waiting
             return []
+        yield from self.reversal.on_the_way()
         context, level = self.context, self._frontier or self.side.levels[-1]
         self._frontier = None
         backlog, ahead = self._fill_the_set(), self._run_ahead(level, until)
@@ -69,6 +70,7 @@ class SortedRuns(LevelFormat):
         reports = yield from dispatch("expanding", len(cut), map(task, range(len(cut)), cut))
         if ahead:  # the task has taken over all that was waiting
             self.waiting.clear()
+        self.reversal.record(reports)
         return self.record(reports)
 
     def merge(self, cost: int, runs: list[SortedRun]) -> Plan[list[Level]]:

@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 
 from plywave.common.job_spec import Mode
 from plywave.puzzles.model.puzzle import Puzzle
-from plywave.scheduler.plan.checkpoint import Checkpoint
+from plywave.scheduler.plan.checkpoint import Checkpoint, Side
 from plywave.scheduler.plan.context import PlanContext
 from plywave.scheduler.plan.instructions import Plan
 from plywave.scheduler.plan.levels import LEVEL_FORMATS
@@ -63,10 +63,12 @@ def breadth_first(side: LevelFormat, max_states: int | None) -> Plan[bool]:
         )
 
     yield from side.begin()
-    if is_over():
-        return True
-    has_more = yield from side.grow(Until(seeks_goal, states=states_left(checkpoint, max_states)))
-    return is_over() or not has_more
+    until = Until(seeks_goal, states=states_left(checkpoint, max_states))
+    has_more = not is_over() and (yield from side.grow(until))
+    if has_more and not is_over():
+        return False
+    yield from side.reversal.at_the_end((checkpoint.goal_side or Side()).waiting.get(0, []))
+    return True
 
 
 def states_left(checkpoint: Checkpoint, max_states: int | None) -> int:

@@ -3,7 +3,7 @@
 from functools import cached_property
 from typing import Any
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from plywave.common.costs import in_units
 from plywave.common.job_spec import Mode
@@ -11,11 +11,12 @@ from plywave.puzzles.model.bounds import has_tight_bound
 from plywave.puzzles.model.goals import MAX_GOALS, can_list_goals, goal_states
 from plywave.puzzles.model.puzzle import Puzzle
 from plywave.scheduler.errors import TaskError
-from plywave.scheduler.plan.checkpoint import Choice, Side
+from plywave.scheduler.plan.checkpoint import Side
 from plywave.scheduler.plan.context import PlanContext
 from plywave.scheduler.plan.instructions import Plan
 from plywave.scheduler.plan.levels.sorted_runs import SortedRuns
-from plywave.scheduler.plan.strategies.base import EXPLORING, Strategy, breadth_first, states_left
+from plywave.scheduler.plan.reversal import ReversalCheck
+from plywave.scheduler.plan.strategies.base import EXPLORING, Strategy, states_left
 from plywave.worker.protocol.level_loop import UNLIMITED, Until
 
 _FEW_GOALS = 100
@@ -70,10 +71,12 @@ class Bidirectional(Strategy):
         yield from near.begin()
         must_meet = meeting.cost is None and not checkpoint.levels[-1].has_goal
         if must_meet and (refusal := (yield from far.begin())):
-            return (yield from self._without_the_goal_side(context, refusal))
+            raise TaskError(refusal)  # only a worker can count a plug-in's goals
         while meeting.cost is None and far.side.levels:
             ours, theirs = checkpoint.levels[-1], far.side.levels[-1]
             if ours.has_goal or theirs.has_goal:
+                yield from near.reversal.at_the_end(theirs.runs)
+                yield from far.reversal.at_the_end(ours.runs)
                 meeting.cost = ours.cost + theirs.cost
                 break
             states = states_left(checkpoint, spec.max_states)
@@ -87,19 +90,12 @@ class Bidirectional(Strategy):
                 side, far.targets, width = far, ours.runs, ours.size - 1
             until = Until(goal=True, levels=levels, states=states, width=width)
             if levels == 0 or not (yield from side.grow(until)):
+                yield from near.reversal.at_the_end([])
+                yield from far.reversal.at_the_end([])
                 return True
         if meeting.cost is not None:
             yield from _follow_to_the_goal(near, far.side, meeting.cost)
         return True
-
-    def _without_the_goal_side(self, context: PlanContext, cause: str) -> Plan[bool]:
-        """Only a worker can count a plug-in's goals, so they may turn out to be too many."""
-        if context.spec.strategy != "auto":
-            raise TaskError(cause)
-        checkpoint, reason = self.checkpoint, f"the search grew large, but {cause}"
-        checkpoint.goal_side = None
-        checkpoint.choice = Choice("bfs", checkpoint.choice.symmetries, reason)
-        return breadth_first(self.start_side(context), context.spec.max_states)
 
 
 def _follow_to_the_goal(near: SortedRuns, goal: Side, total: int) -> Plan[None]:
@@ -111,5 +107,8 @@ def _follow_to_the_goal(near: SortedRuns, goal: Side, total: int) -> Plan[None]:
     near.among = {total - level.cost: level.runs for level in reversed(goal.levels)}
     near.targets, near.subtracts_seen, near.counts_states = None, False, False
     near.is_partial = True
+    if near.graph.reversal:  # these levels hold too little to be balanced
+        near.graph = structs.replace(near.graph, reversal="each")
+        near.reversal = ReversalCheck(near.context, near.checkpoint, near.side, near.graph)
     if not (yield from near.grow(Until(levels=left))):
         raise ValueError("the two sides met, but a move cannot be undone as the puzzle says")

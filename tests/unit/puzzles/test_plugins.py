@@ -294,7 +294,7 @@ def test_a_family_is_made_again_for_each_stored_size(cli, write):
     assert plywave.get_job(2).solution().moves == ["up"] * 3
     assert (
         plywave.solve(
-            write(next(table.hardest()).to_puzzle().replace("start = 0\n", "start = 2\n"))
+            write(next(table.hardest()).to_puzzle().replace("'state': '0'", "'state': '2'"))
         ).cost
         == 4
     )

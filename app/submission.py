@@ -103,7 +103,7 @@ def load(source: Source, reading: Reading) -> Puzzle[Any]:
     }
     if isinstance(source, Entry):
         return source.puzzle(**keys)
-    return sources.load(source, reading.format, reading.entry, **keys)
+    return sources.load(source, reading.format, reading.entry, reading.second, **keys)
 
 
 def entries_or_error(place: str, read: Callable[..., list[Entry]], *arguments: Any) -> list[Entry]:

@@ -32,8 +32,11 @@ class Reading:
 
     format: str | None = option("Read the file so; by default it is recognised.", Value("NAME"))
     entry: int | None = option("Only the N-th puzzle of the file.", whole("entry", 1, MAX_NUMBER))
+    second: str | None = option(
+        "What the second of two boards in a file is.", one_of("second", "goal", "puzzle")
+    )
     metric: str | None = option("What counts as one move, such as step or push.", Value("NAME"))
-    goal: str | None = option("For tiles.", Value("hole-last|hole-first"))
+    goal: str | None = option("For tiles.", Value("hole-last|hole-first|spiral"))
     scramble: str | None = option("For a permutation puzzle: make these first.", Value("MOVES"))
 
 

@@ -6,9 +6,10 @@ from typing import Any
 
 from plywave.common.wording import quote
 from plywave.formats import readers
-from plywave.formats.entries import Likeness, SourceText
 from plywave.formats.readers import json_files, toml
+from plywave.formats.source_text import SourceText
 from plywave.puzzles.errors import PuzzleError
+from plywave.puzzles.families import build
 from plywave.puzzles.model.position_notation import drawn_fields, position_in
 from plywave.puzzles.model.puzzle import Puzzle
 from plywave.puzzles.syntax.document import Document
@@ -23,8 +24,7 @@ def read(puzzle: Puzzle[Any], content: str, origin: str) -> tuple[Puzzle[Any], A
     check_one_puzzle(text.lines, origin)
     if puzzle.kind == "python":
         return position_in(puzzle, Document({"board": "\n".join(text.lines)}, origin))
-    has_keys = Likeness.CERTAIN in (toml.likeness(text), json_files.likeness(text))
-    if has_keys:
+    if toml.resembles(text) or json_files.resembles(text):
         given, stated = _from_file(puzzle, content, origin)
         lettered, position = position_in(puzzle, given)
         if position is not None:
@@ -47,11 +47,13 @@ def _from_file(puzzle: Puzzle[Any], content: str, origin: str) -> tuple[Document
     first, *others = readers.read(content, origin)
     if others:
         raise PuzzleError.at(others[0].place, "a second puzzle, where one position is needed")
-    if (given := first.puzzle()).kind != puzzle.kind:
+    # The job settles what would be in doubt in a new puzzle, such as a board with one peg.
+    written = first.document()
+    given = build(written) if isinstance(written, Document) else written
+    if given.kind != puzzle.kind:
         raise PuzzleError.at(
             origin, f"this is a {given.kind} puzzle, but the job's is {puzzle.kind}"
         )
-    written = first.document()
     stated = set(written.values) if isinstance(written, Document) else set()
     return Document(given.fields(), origin), stated
 

@@ -29,9 +29,13 @@ _FILE_NAME = re.compile(r".*\.(csv|g|json|py|slc|sok|toml|txt|xml|xsb)", re.IGNO
 
 
 def load(
-    source: Source, format: str | None = None, entry: int | None = None, **options: Any
+    source: Source,
+    format: str | None = None,
+    entry: int | None = None,
+    second: str | None = None,
+    **options: Any,
 ) -> Puzzle[Any]:
-    found = entries(source, format, entry)
+    found = entries(source, format, entry, second)
     if (
         len(found) > 1
         and isinstance(source, str)
@@ -46,25 +50,37 @@ def load(
     return found[0].puzzle(**options)
 
 
-def entries(source: Source, format: str | None = None, entry: int | None = None) -> list[Entry]:
-    return _chosen(_entries(source, format), entry)
+def entries(
+    source: Source, format: str | None = None, entry: int | None = None, second: str | None = None
+) -> list[Entry]:
+    return _chosen(_entries(source, format, _second_for(entry, second)), entry)
 
 
 def from_text(
-    text: str, format: str | None = None, entry: int | None = None, origin: str = "the puzzle"
+    text: str,
+    format: str | None = None,
+    entry: int | None = None,
+    second: str | None = None,
+    origin: str = "the puzzle",
 ) -> list[Entry]:
     """The entries of a stranger's text or name. This opens no file and loads no code."""
+    second = _second_for(entry, second)
     if "\n" in text.strip() or "\r" in text.strip():
-        return _chosen(readers.read(text, origin, format), entry)
+        return _chosen(readers.read(text, origin, format, second), entry)
     if found := _each_size(text, _built_in):
         return _chosen(found, entry)
     if format or not text.strip() or _is_pasted(text.strip(), None):
-        return _chosen(readers.read(text, origin, format), entry)
+        return _chosen(readers.read(text, origin, format, second), entry)
     if "=" in text:
         return _chosen(readers.read(text, origin, "toml"), entry)
     is_a_path = re.search(r"[/\\]|\.[a-z]{2,4}$", text.strip())
     advice = f"{quote(text)} looks like a path; send the file's text instead"
     raise PuzzleError(advice if is_a_path else unknown_name(text.strip()))
+
+
+def _second_for(entry: int | None, second: str | None) -> str | None:
+    """To choose among a file's puzzles is to say that it has several."""
+    return second or ("puzzle" if entry else None)
 
 
 def _chosen(found: list[Entry], entry: int | None) -> list[Entry]:
@@ -73,16 +89,18 @@ def _chosen(found: list[Entry], entry: int | None) -> list[Entry]:
     return found if entry is None else [found[entry - 1]]
 
 
-def _entries(source: Source, format: str | None) -> list[Entry]:
+def _entries(source: Source, format: str | None, second: str | None) -> list[Entry]:
     """A source with a line break is the puzzle's own text. A file hides a like-named entry."""
     if isinstance(source, functions.Puzzle):
         return [Entry("the puzzle", partial(python_family().from_functions, source))]
     if isinstance(source, Mapping):
         return [Entry("the puzzle", partial(Document.from_python, source, "the puzzle"))]
     if source == "-":
-        return readers.read(read_text(sys.stdin.buffer, "standard input"), "standard input", format)
+        return readers.read(
+            read_text(sys.stdin.buffer, "standard input"), "standard input", format, second
+        )
     if isinstance(source, str) and "\n" in source:
-        return readers.read(source, "the puzzle", format)
+        return readers.read(source, "the puzzle", format, second)
     name = os.fspath(source)
     origin = name if name.isprintable() and 0 < len(name) <= MAX_NAME else quote(name)
     try:
@@ -94,18 +112,18 @@ def _entries(source: Source, format: str | None) -> list[Entry]:
         raise
     except (OSError, ValueError) as error:
         if isinstance(source, str) and _opens_a_bracket(name):
-            return readers.read(name, "the puzzle", format)
+            return readers.read(name, "the puzzle", format, second)
         if format is None and (members := _each_size(name, _python_member)):
             return members
         if isinstance(source, str) and (members := _each_size(name, named)):
             return members
         if isinstance(source, str) and _is_pasted(name, format):
-            return readers.read(name, "the puzzle", format)
+            return readers.read(name, "the puzzle", format, second)
         if name and not isinstance(error, FileNotFoundError):
             reason = getattr(error, "strerror", None) or str(error)
             raise PuzzleError.at(origin, f"cannot be read: {reason.lower()}") from None
         raise PuzzleError(_not_found(name, origin)) from None
-    return readers.read(text, origin, format)
+    return readers.read(text, origin, format, second)
 
 
 def named(name: str) -> Entry | None:

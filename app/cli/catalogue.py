@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 import sys
 from typing import Any
 
@@ -48,8 +47,6 @@ def verify(
     rules = load(puzzle, Reading(**options))
     text = read_text(sys.stdin.buffer, "standard input") if moves == ("-",) else ""
     lines = clean_lines(text, "standard input") if text.strip() else []
-    # What 'solve' and 'solutions' print has a heading before the moves.
-    lines = [re.sub(r"^rank [\d,]+, [^:]*:", "", line) for line in lines]
     try:
         verdict = judge(rules, lines if moves == ("-",) else moves, budget)
     except NotationError as error:

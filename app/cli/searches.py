@@ -24,7 +24,8 @@ from plywave.cli.options import (
 )
 from plywave.cli.progress import progress_display
 from plywave.common.errors import JobError
-from plywave.common.job_spec import LIMITS
+from plywave.common.job_spec import LIMITS, Reading
+from plywave.common.options import check_options
 from plywave.common.wording import printable
 
 commands = click.Group()
@@ -131,7 +132,7 @@ def _start(
     from plywave.services.batch import gather
 
     one_format(options["as_json"], as_csv)
-    entries = gather(puzzles, options["format"], options["entry"])
+    entries = gather(puzzles, Reading(**check_options(Reading, options)))
     if len(entries) == 1 and not as_csv:
         return run_one(puzzle=entries[0], **options)
     return batches.run(entries, as_csv=as_csv, **as_batch, **options)

@@ -7,7 +7,7 @@ from plywave.batch_entries import Result as Result
 from plywave.batch_entries import submission_among
 from plywave.client.connection import connect
 from plywave.common.errors import InputError
-from plywave.common.job_spec import ONLY_EXPLORING, mode_of
+from plywave.common.job_spec import ONLY_EXPLORING, Reading, mode_of
 from plywave.formats import sources
 from plywave.formats.entries import Entry
 from plywave.submission import (
@@ -34,7 +34,7 @@ def solve_many(
     """
     mode = mode_of(all, explore, keep=not wait and any(map(options.get, ONLY_EXPLORING)))
     spec, reading = check_all_options(mode, options)
-    entries, batch = gather(puzzles, reading.format, reading.entry), connect().batch(wait)
+    entries, batch = gather(puzzles, reading), connect().batch(wait)
     errors: dict[int, str] = {}
     try:
         for number, entry in enumerate(entries):
@@ -53,17 +53,17 @@ def solve_many(
     ]
 
 
-def gather(
-    puzzles: Source | Iterable[Source], format: str | None, entry: int | None
-) -> list[Entry]:
+def gather(puzzles: Source | Iterable[Source], reading: Reading) -> list[Entry]:
     are_names = isinstance(puzzles, Mapping) and "kind" not in puzzles  # as its keys
     listed: Any = [puzzles] if isinstance(puzzles, SOURCES) and not are_names else puzzles
-    return [one for source in listed for one in _entries_of(source, format, entry)]
+    return [one for source in listed for one in _entries_of(source, reading)]
 
 
-def _entries_of(source: Source, format: str | None, entry: int | None) -> list[Entry]:
+def _entries_of(source: Source, reading: Reading) -> list[Entry]:
     if isinstance(source, Entry):
         return [source]
     check_source(source)
     place = "the puzzle" if "\n" in str(source) else str(source)[:200]
-    return entries_or_error(place, sources.entries, source, format, entry)
+    return entries_or_error(
+        place, sources.entries, source, reading.format, reading.entry, reading.second
+    )

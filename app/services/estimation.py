@@ -50,13 +50,14 @@ def estimate(
     *,
     format: str | None = None,
     entry: int | None = None,
+    second: str | None = None,
     metric: str | None = None,
     goal: str | None = None,
     scramble: str | None = None,
     workers: int | None = None,
 ) -> Estimate:
     """Say within a few seconds what `explore` would find and take here. No job is stored."""
-    options = {"format": format, "entry": entry, "metric": metric, "goal": goal}
+    options = {"format": format, "entry": entry, "second": second, "metric": metric, "goal": goal}
     checked = check_all_options("explore", options | {"scramble": scramble, "workers": workers})
     hurried = copy_context()
     hurried.run(sampling.most_seconds.set, _SAMPLE_SECONDS)

@@ -33,7 +33,7 @@ def sheet(
     _check_file(Path(file))
     listed: Any = [puzzles] if isinstance(puzzles, (*SOURCES, Board)) else puzzles
     sources = [_source_of(one) if isinstance(one, Board) else one for one in listed]
-    entries = gather(sources, reading.format, reading.entry)
+    entries = gather(sources, reading)
     if not 0 < len(entries) <= MAX_PUZZLES:
         raise InputError(f"a sheet takes 1 to {MAX_PUZZLES:,} puzzles, not {len(entries):,}")
     for entry in entries:

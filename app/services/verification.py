@@ -9,6 +9,7 @@ from plywave.client.connection import connect
 from plywave.common.costs import Cost, as_number, in_units
 from plywave.common.errors import NoSuchJobError
 from plywave.common.job_spec import JobSpec, Reading
+from plywave.common.options import check_options
 from plywave.db.listing import JobFilter
 from plywave.puzzles.model.notes import joined
 from plywave.puzzles.model.puzzle import Puzzle
@@ -39,6 +40,7 @@ def verify(
     *,
     format: str | None = None,
     entry: int | None = None,
+    second: str | None = None,
     metric: str | None = None,
     goal: str | None = None,
     scramble: str | None = None,
@@ -48,7 +50,8 @@ def verify(
 
     Moves that cannot be read raise InputError.
     """
-    reading = Reading(format=format, entry=entry, metric=metric, goal=goal, scramble=scramble)
+    options = {"format": format, "entry": entry, "second": second, "metric": metric, "goal": goal}
+    reading = Reading(**check_options(Reading, options | {"scramble": scramble}))
     return judge(load(puzzle, reading), moves, budget)
 
 

@@ -1,6 +1,7 @@
 """The file formats. A new one needs its module and a line in FORMATS.
 
-Each module has `read(text)`, and `likeness(text)` unless the format has a signature.
+Each module is a grammar with two functions. `resembles(text)` tells whether a file is meant to be
+in its format, even with a slip. `read(text)` gives the entries, and refuses any line left over.
 """
 
 import re
@@ -11,37 +12,39 @@ from types import ModuleType
 from typing import NamedTuple
 
 from plywave.common.wording import unknown
-from plywave.formats.entries import Entry, Likeness, SourceText
-from plywave.formats.readers.accounting import unused_lines, with_unused_lines_noted
+from plywave.formats.entries import Entry
+from plywave.formats.readers.unread import refusal_of, refuse_tws
+from plywave.formats.source_text import SourceText
 from plywave.puzzles.errors import PuzzleError
-from plywave.puzzles.syntax.text import check_one_puzzle, clean_lines
+from plywave.puzzles.syntax.text import clean_lines
 
 
 class Format(NamedTuple):
     module: str
     called: str
-    signature: str = ""  # a pattern that begins a line of every such file, and of no other
+    is_distinct: bool = False  # a file that resembles it can be in no later format
+    has_goals: bool = False  # a second board may be a goal
+    signature: str = ""  # begins a line of every such file; it spares loading the module to ask
 
 
 MAX_ENTRIES = 100_000
-# Of two formats that a text is equally like, the first is preferred.
+_SLC = r"\s*(<\?xml\b|<(!DOCTYPE\s+)?(SokobanLevels|LevelCollection|Level)\b)"
 FORMATS = {
-    "toml": Format("toml", "TOML"),
-    "slc": Format("slc", "SLC", r"<\?xml\b|<(!DOCTYPE\s+)?(SokobanLevels|LevelCollection|Level)\b"),
-    "json": Format("json_files", "JSON"),
-    "sokoban": Format("sokoban", "Sokoban"),
-    "gnome": Format("gnome", "GNOME Klotski"),
-    "cars": Format("car_lists", "a list of cars"),
+    "toml": Format("toml", "TOML", is_distinct=True),
+    "slc": Format("slc", "SLC", is_distinct=True, signature=_SLC),
+    "json": Format("json_files", "JSON", is_distinct=True),
+    "gnome": Format("gnome", "GNOME Klotski", is_distinct=True),
+    "sokoban": Format("sokoban", "Sokoban", is_distinct=True),
+    "cars": Format("car_lists", "a list of cars", is_distinct=True),
+    "peg": Format("pegs", "peg solitaire", is_distinct=True),
     "rush": Format("rush", "Rush Hour"),
+    "tiles": Format("tiles", "tiles", has_goals=True),
     "generators": Format("generators", "generators"),
-    "tiles": Format("tiles", "tiles"),
     "hex": Format("hex_codes", "a Klotski code"),
-    "grid": Format("bare_grid", "a Klotski grid"),
+    "grid": Format("klotski", "a Klotski grid", has_goals=True),
 }
 _ALSO_CALLED = {"huarong": "json", "kpuzzle": "json", "xsb": "sokoban", "sok": "sokoban"}
-_READERS = {"foreign": Format("foreign", "a form that is not read"), **FORMATS}
 _ENTRIES_TO_TRY = 4
-_LINES_FOR_A_SIGNATURE = 20
 
 
 def chosen(word: str) -> str:
@@ -51,103 +54,71 @@ def chosen(word: str) -> str:
     return name
 
 
-def read(content: str, origin: str, forced: str | None = None) -> list[Entry]:
+def read(
+    content: str, origin: str, format: str | None = None, second: str | None = None
+) -> list[Entry]:
     """The text's entries, at least one. A bad one raises only when it is asked for its puzzle."""
-    text = SourceText(clean_lines(content, origin), origin)
-    name, note = _weigh(text) if forced is None else (chosen(forced), "")
+    text = SourceText(clean_lines(content, origin), origin, second)
+    name = _only_format(text) if format is None else chosen(format)
     entries = list(islice(_module(name).read(text), MAX_ENTRIES + 1))
     if len(entries) > MAX_ENTRIES:
         raise PuzzleError.at(origin, f"too many puzzles; the limit is {MAX_ENTRIES:,}")
     if not entries:
         raise PuzzleError.at(origin, f"no puzzle in the format {name!r} is in it")
-    entries = with_unused_lines_noted(text, entries)
-    return [entry.noted(note) for entry in entries] if note else entries
+    if second == "goal" and len(entries) > 1 and not FORMATS[name].has_goals:
+        problem = f"--second goal is for tiles and Klotski grids, not {FORMATS[name].called}"
+        raise PuzzleError.at(entries[1].place, problem)
+    return entries
 
 
 def is_a_puzzle(argument: str) -> bool:
     """Whether a command's argument is itself a puzzle, and not a name."""
-    likenesses = _likenesses(SourceText([argument], "the puzzle"))
-    return any(likeness >= Likeness.LIKELY for _, likeness in likenesses)
+    is_a_name = len(argument) < 5 or (argument.isalpha() and len(argument) < 16)
+    return not is_a_name and any(_resembled(SourceText([argument], "the puzzle")))
 
 
-def _weigh(text: SourceText) -> tuple[str, str]:
-    """The format to read the text in, and what to say if there was a choice.
-
-    That is the nearest format that fits. If none fits, it is the nearest of all, for its errors.
-    """
-    likeness = {name: like for name, like in _likenesses(text) if like}
-    if not likeness:
-        raise _unrecognised(text)
-    nearest, *others = sorted(likeness, key=lambda name: -likeness[name])
-    if likeness[nearest] == Likeness.CERTAIN:
-        return nearest, ""
-    rivals = [
-        name
-        for name in others
-        if likeness[name] > Likeness.FAINT
-        and not _misfit(name, text, must_use_all=likeness[name] < likeness[nearest])
-    ]
-    if not rivals:
-        return nearest, ""
-    called = {name: _READERS[name].called for name in likeness}
-    if not (misfit := _misfit(nearest, text)):
-        choices = (f"--format {rival} reads it as {called[rival]}" for rival in rivals)
-        return nearest, f"This was read as {called[nearest]}; {' and '.join(choices)}."
-    taken = rivals[0]
-    if likeness[taken] == likeness[nearest]:
-        return taken, ""
-    why = str(misfit).removeprefix(f"{misfit.place}: ")
-    return taken, f"This was read as {called[taken]}, since it fails as {called[nearest]}: {why}."
+def _only_format(text: SourceText) -> str:
+    """Of the formats that the text resembles, the one that fits; or the first, for its errors."""
+    refuse_tws(text)
+    if not (close := list(_resembled(text))):
+        raise refusal_of(text)
+    fitting = [name for name in close if _fits(name, text)] if close[1:] else close
+    if len(fitting) > 1:
+        readings = " or as ".join(FORMATS[name].called for name in fitting)
+        options = " or ".join(f"--format {name}" for name in fitting)
+        problem = f"this can be read as {readings}; say which with {options}"
+        raise PuzzleError.at(text.place(text.content[0].number), problem)
+    return (fitting or close)[0]
 
 
-def _likenesses(text: SourceText) -> Iterator[tuple[str, Likeness]]:
-    """How much the text is like each format, up to the first that is certain."""
-    head = "\n".join(line[:200] for _, line in text.content[:_LINES_FOR_A_SIGNATURE])
-    for name, reader in _READERS.items():
-        if not reader.signature:
-            likeness = _module(name).likeness(text)
-        elif re.search(rf"^ *(?:{reader.signature})", head, re.MULTILINE):
-            likeness = Likeness.CERTAIN
+def _resembled(text: SourceText) -> Iterator[str]:
+    for name, format in FORMATS.items():
+        if format.signature:
+            resembles = any(re.match(format.signature, line.text) for line in text.filled[:20])
         else:
-            continue
-        yield name, likeness
-        if likeness == Likeness.CERTAIN:
-            return
+            resembles = _module(name).resembles(text)
+        if resembles:
+            yield name
+            if format.is_distinct:
+                return
 
 
-def _misfit(name: str, text: SourceText, must_use_all: bool = False) -> PuzzleError | None:
-    """Why the text is not in this format. It is, if at least half of its first entries are good."""
+def _fits(name: str, text: SourceText) -> bool:
+    """Whether one of the first entries is a good puzzle."""
     try:
-        entries = list(islice(_module(name).read(text), _ENTRIES_TO_TRY))
-    except PuzzleError as error:
-        return error
-    if not entries:
-        return PuzzleError("there is no puzzle")
-    lines = text.sample
-    if len(entries) == _ENTRIES_TO_TRY:
-        end = max(entries[-1].lines, default=0)
-        lines = [line for line in lines if line[0] <= end]
-    if must_use_all and unused_lines(lines, entries):
-        return PuzzleError("some lines have no use")
-    errors = []
-    for entry in entries:
-        try:
-            entry.puzzle()
-        except PuzzleError as error:
-            errors.append(error)
-    return errors[0] if 2 * len(errors) > len(entries) else None
+        entries = _module(name).read(SourceText(text.lines, text.origin, "puzzle"))
+        return any(map(_is_good, islice(entries, _ENTRIES_TO_TRY)))
+    except PuzzleError:
+        return False
 
 
-def _unrecognised(text: SourceText) -> PuzzleError:
-    check_one_puzzle(text.lines, text.origin)
-    if not text.content:
-        return PuzzleError.at(text.origin, "only comments; expected a grid or a TOML puzzle")
-    return PuzzleError.at(
-        text.place(text.content[0][0]),
-        "this is not like any puzzle that plywave knows; name its format with --format, "
-        "or write TOML ('plywave puzzles' lists examples)",
-    )
+def _is_good(entry: Entry) -> bool:
+    try:
+        entry.puzzle()
+    except PuzzleError:
+        return False
+    return True
 
 
 def _module(name: str) -> ModuleType:
-    return import_module(f"{__name__}.{_READERS[name].module}")
+    return import_module(f"{__name__}.{FORMATS[name].module}")

@@ -1,23 +1,19 @@
 """Rush Hour as a list of cars: a table of car,orientation,col,row,length, or lines of x y h|v n."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from functools import partial
 from string import ascii_letters
 from typing import NamedTuple
 
 from plywave.common.wording import quote
-from plywave.formats.entries import (
-    Entry,
-    Keys,
-    Likeness,
-    Line,
-    SourceText,
-    name_key,
-    note_key,
-    text_of,
-)
+from plywave.formats.boards import numbers_in
+from plywave.formats.entries import Entry, Keys, name_key
+from plywave.formats.prose import RULE, is_remark, is_title
+from plywave.formats.source_text import Line, SourceText
 from plywave.puzzles.errors import PuzzleError
+from plywave.puzzles.families.blocks.red_car import middle_row
 from plywave.puzzles.syntax.grids import HOLE, WORD, split_words
 from plywave.puzzles.syntax.rows import Row
 
@@ -32,7 +28,6 @@ _COLUMNS = {
 _TABLE, _NAMELESS = tuple(_COLUMNS), ("column", "row", "way", "length")
 _WAY = re.compile(r"h|v|horizontal|vertical", re.IGNORECASE)
 _NUMBER = re.compile(r"([0-9]{1,2})(\.0+)?")
-_SIZE = re.compile(r"\s*\d\d?([\s,xX]+\d\d?)?[\s,;]*")
 _LABELS = re.sub("[ox]", "", ascii_letters.swapcase()) + "123456789"
 _USUAL_SIDE, _MAX_SIDE = 6, 32
 
@@ -51,80 +46,99 @@ class _Car(NamedTuple):
 
 
 class _List(NamedTuple):
-    title: Line | None
-    settings: list[Line]  # the size, the headings, or both
+    title: str
+    above: list[Line]  # the size, the headings, or both
     cars: list[Line]
 
 
-def likeness(text: SourceText) -> Likeness:
+def resembles(text: SourceText) -> bool:
     cars = sum(_is_a_car(line) for _, line in text.sample)
-    if any(_headings(line) for _, line in text.sample[:5]):
-        return Likeness.LIKELY
-    return Likeness.LIKELY if cars and 4 * cars >= len(text.sample) else Likeness.NONE
+    has_headings = any(_headings(line) for _, line in text.sample[:5])
+    return has_headings or 0 < len(text.sample) <= 4 * cars
 
 
 def read(text: SourceText) -> Iterator[Entry]:
-    for one in _lists(text.content):
-        yield text.entry(one.cars + one.settings, partial(_keys, text, one), one.title)
-
-
-def _is_a_car(line: str) -> bool:
-    words = split_words(line[:200])
-    numbers = [word for word in words if _NUMBER.fullmatch(word)]
-    return 2 < len(numbers) < len(words) < 8 and any(map(_WAY.fullmatch, words))
-
-
-def _is_a_spoilt_car(line: str) -> bool:
-    words = split_words(line[:200])
-    numbers = sum(bool(_NUMBER.fullmatch(word)) for word in words)
-    return len(words) > 2 and (numbers > 1 or any(map(_WAY.fullmatch, words)))
-
-
-def _lists(lines: list[Line]) -> Iterator[_List]:
     """A list ends at a full stop, or at the title, size or headings of the next."""
-    one = _List(None, [], [])
-    for number, line in lines:
-        is_setting = _SIZE.fullmatch(line) or _headings(line)
-        is_in_a_list = one.cars or one.settings
-        if not is_setting and (_is_a_car(line) or (is_in_a_list and _is_a_spoilt_car(line))):
-            one.cars.append((number, line))
+    one = _List("", [], [])
+    for line in [*text.content, Line(0, ".")]:
+        touches_a_car = one.cars and one.cars[-1].number + 1 == line.number
+        is_above = _headings(line.text) or (numbers_in(line.text) and not touches_a_car)
+        is_prose = is_title(line.text) and not _is_a_car(line.text, least=2)
+        if not (is_above or is_prose or line.text.strip() == "." or RULE.fullmatch(line.text)):
+            text.refuse_settings([line])
+            one.cars.append(line)
             continue
         if one.cars:
-            yield one._replace(settings=one.settings + [(number, line)] * (line.strip() == "."))
-            one = _List(None, [], [])
-        if is_setting:
-            one.settings.append((number, line))
-        elif not one.title and line.strip() != ".":
-            one = one._replace(title=(number, line))
-    if one.cars:
-        yield one
+            if not any(_is_a_car(car.text, least=2) for car in one.cars):
+                raise text.leftover(one.cars[0])
+            yield text.entry(one.cars, partial(_keys, text, one))
+            one = _List("", [], [])
+        if is_above:
+            one.above.append(line)
+        elif is_prose and not one.title:
+            one = one._replace(title=line.text)
+    if one.above:
+        raise text.leftover(one.above[0])
+
+
+def _is_a_car(line: str, least: int = 3) -> bool:
+    """With fewer numbers than three, it is a car with a slip."""
+    words = split_words(line[:200])
+    numbers = sum(bool(_NUMBER.fullmatch(word)) for word in words)
+    has_a_way = any(map(_WAY.fullmatch, words))
+    if least < 3:
+        return len(words) > 2 and (has_a_way or numbers >= least)
+    return has_a_way and least <= numbers < len(words) < 8
 
 
 def _headings(line: str) -> tuple[str, ...]:
     """The meaning of each column, if the line heads a table of cars."""
     words = split_words(line[:200].lower())
-    found = [next((c for c, names in _COLUMNS.items() if w in names.split("|")), "") for w in words]
+    found = [next((c for c, names in _COLUMNS.items() if w in names.split("|")), w) for w in words]
     return tuple(found) if len(set(found) & set(_NAMELESS)) > 2 else ()
 
 
+def _columns(text: SourceText, one: _List) -> tuple[str, ...]:
+    for line in one.above:
+        if headings := _headings(line.text):
+            for column in (column for column in _NAMELESS if column not in headings):
+                heading = _COLUMNS[column].split("|")[0]
+                raise text.row(line).error(f"the table of cars lacks the heading {heading!r}")
+            for column in headings:
+                if headings.count(column) > 1 or not (column in _COLUMNS or is_remark(column)):
+                    raise text.row(line).error(f"the column {quote(column)} has no use; delete it")
+            return headings
+    lengths = Counter(len(split_words(line.text)) for line in one.cars)
+    return _NAMELESS if lengths[4] > lengths[5] else _TABLE
+
+
 def _keys(text: SourceText, one: _List) -> Keys:
-    headings = next(filter(None, (_headings(line) for _, line in one.settings)), ())
-    if missing := [column for column in _NAMELESS if headings and column not in headings]:
-        problem = f"the table of cars lacks the heading {_COLUMNS[missing[0]].split('|')[0]!r}"
-        raise text.row(next(line for line in one.settings if _headings(line[1]))).error(problem)
-    columns = headings or (_NAMELESS if len(split_words(one.cars[0][1])) == 4 else _TABLE)
+    columns = _columns(text, one)
     cars = [_car(text.row(line), columns) for line in one.cars]
+    sizes = [line for line in one.above if numbers_in(line.text)]
+    if sizes[1:]:
+        raise text.leftover(sizes[0])
     has_names = "car" in columns
-    base = int(has_names and all(car.row and car.column for car in cars))
-    sizes = [line for _, line in one.settings if _SIZE.fullmatch(line)]
-    reach = 1 + max(max(car.squares(base)[-1]) for car in cars)
-    size = [int(n) for n in re.findall(r"\d+", sizes[-1])] if sizes else [max(reach, _USUAL_SIDE)]
-    labels = _labels(cars)
     red = next((car for name in "XxRr" for car in cars if car.name == name), None)
     if has_names and not red:
         raise PuzzleError("there is no red car; call it X")
     red = red or cars[0]
-    keys = {"kind": "rush", **name_key(text_of(one.title)), "red": labels[cars.index(red)]}
+    base = int(has_names and all(car.row and car.column for car in cars))
+    reach = 1 + max(max(car.squares(base)[-1]) for car in cars)
+    size = numbers_in(sizes[0].text) if sizes else [max(reach, _USUAL_SIDE)]
+    if red.is_upright or red.row - base != middle_row(size[0]):
+        # Only the red car's usual row would confirm a size or a first number that is not forced.
+        if not sizes and reach > _USUAL_SIDE:
+            raise red.source.error(
+                f"the cars need a board of {reach} or more; write its size above them"
+            )
+        if base and reach < min(size):
+            raise red.source.error(
+                "rows and columns may count from 1 or from 0, and the red car is off the middle "
+                "row if from 1; write the board as a grid"
+            )
+    labels = _labels(cars)
+    keys = {"kind": "rush", **name_key(one.title), "red": labels[cars.index(red)]}
     if red.is_upright or not has_names:
         keys["exit"] = "bottom" if red.is_upright else "right"
     renamed = [
@@ -132,16 +146,11 @@ def _keys(text: SourceText, one: _List) -> Keys:
         for car, label in zip(cars, labels, strict=True)
         if car.name != label
     ]
-    return (
-        keys
-        | {"board": _drawn(cars, labels, base, size[0], size[-1])}
-        | note_key(
-            "" if sizes else f"The board was taken to be {size[0]}x{size[0]}.",
-            "Rows and columns were counted from 0." if has_names and not base else "",
-            f"Car {', '.join(renamed)}." if has_names and renamed else "",
-            "" if has_names else "The cars are lettered in their order, and the first, A, is red.",
-        )
-    )
+    if not has_names:
+        keys["note"] = "The cars are lettered in their order, and the first, A, is red."
+    elif renamed:
+        keys["note"] = f"Car {', '.join(renamed)}."
+    return keys | {"board": _drawn(cars, labels, base, size[0], size[-1])}
 
 
 def _car(row: Row, columns: tuple[str, ...]) -> _Car:

@@ -1,4 +1,9 @@
-"""Generators as text: zero-based lists, or one-based cycles as GAP and Sage write them."""
+"""Generators as text: zero-based lists, or cycles as GAP, Sage and SymPy write them.
+
+    file = (title | key | definition)* [group question*]
+
+If there is a group, it must use every definition. Otherwise each definition is a generator.
+"""
 
 import re
 from collections.abc import Iterator
@@ -6,250 +11,221 @@ from functools import partial
 from typing import Any
 
 from plywave.common.wording import quote
-from plywave.formats.entries import (
-    Entry,
-    Likeness,
-    Line,
-    SourceText,
-    name_key,
-    note_key,
-    text_of,
-    without_titles,
-)
-from plywave.formats.readers.accounting import ignored
-from plywave.formats.readers.statements import (
-    A_GROUP,
-    NAMED,
-    PROMPT,
+from plywave.formats.boards import BOARD_NAME, role_of
+from plywave.formats.entries import Entry, name_key
+from plywave.formats.prose import RULE, is_title
+from plywave.formats.readers.scripts import (
+    Parser,
     Statement,
-    items_in,
+    Value,
+    cycles_of,
+    from_images,
+    images_of,
     statements,
 )
-from plywave.formats.readers.tile_labels import role_of
-from plywave.puzzles.errors import PuzzleError
-from plywave.puzzles.families.permutation.parts import CYCLES, MAX_TURNS
+from plywave.formats.source_text import SourceText
+from plywave.puzzles.families.permutation.parts import MAX_TURNS
 from plywave.puzzles.syntax.document import Document
-from plywave.puzzles.syntax.grids import split_words
+from plywave.puzzles.syntax.grids import split_items
 
-_CALL = re.compile(r"([^\W\d][\w.]*)\s*\((.*)\)", re.DOTALL)
-_GROUPS = ("Group", "GroupByGenerators", "GroupWithGenerators", "PermutationGroup")
-_ELEMENTS = ("Permutation", "PermutationGroupElement")
+# As GAP, Sage and SymPy make a group, as Sage prints one, and as a textbook writes it.
+_GROUP = re.compile(
+    r"\s*+(?:(?P<call>Group(?:ByGenerators|WithGenerators)?|PermutationGroup)\s*\(\s*(?:gens\s*=)?"
+    r"(.*)\)|Permutation Group with generators (.*)|<(.*)>)\s*",
+    re.DOTALL,
+)
+_OTHER_GROUP = re.compile(r"\s*+\w*[gG]roup\w*\s*[(\[]")
+_PERMUTATION = re.compile(r"""[\s"'\[]*+(\(\s*\d|Permutation\w*\(|PermList\()""")
+_HARMLESS = re.compile(r"\s*+((from|import)\s|(LoadPackage|Order|Sign\w*|[pP]rint|Display)\()")
 _KEYS = {
     "goal": re.compile("goal|target|solved|central|final", re.IGNORECASE),
     "start": re.compile("start|initial|state|position", re.IGNORECASE),
+    **{
+        key: re.compile(f"^{key}$", re.IGNORECASE)
+        for key in ("name", "metric", "scramble", "budget")
+    },
 }
-_SETTINGS = ("name", "metric", "scramble", "budget")
-_A_CYCLE = re.compile(r"""(\w*Group\w*\s*\(|Permutation\s*\(|["'\[\s])*\(\s*\d""")
-_TUPLES = re.compile(r"\[\s*\([\d\s,()]*\]")
-_A_BOARD = re.compile("easy|medium|hard|test|case|example|instance|problem|level", re.IGNORECASE)
-_TILE_COUNTS = (9, 10, 16, 17, 25, 26)
-_CYCLES_APART = (
-    "Each cycle of the list in line {} was read as a generator; "
-    "for one generator, as in Sage, write them with no commas between: (1,2)(3,4)."
-)
+_PLURAL = ("gens", "generators")
 
 
-def likeness(text: SourceText) -> Likeness:
-    found = list(statements(without_titles(text.sample, _is_title)[1]))
-    names = [one.name for one in found if one.name and one.name.lower() not in _SETTINGS]
-    cycles = [one.body for one in found if _A_CYCLE.match(one.body)]
-    if any(A_GROUP.search(one.body) for one in found):
-        return Likeness.LIKELY
-    if cycles:  # Tiles in brackets have a 0.
-        has_a_hole = any(re.search(r"\b0\b", body) for body in cycles)
-        return Likeness.FAINT if has_a_hole and not names else Likeness.LIKELY
-    rows = [row for one in found if not _key_for(one.name) for row in _rows(one.body)]
-    lists = [numbers for row in rows if (numbers := _permutation(row))]
-    if not lists or not (names or len(lists) == len(rows) > 1):
-        is_a_list = names and rows and re.fullmatch(r"\[[\d\s,]+\]", found[0].body)
-        return Likeness.FAINT if is_a_list else Likeness.NONE
-    like_boards = all(role_of(name) or _A_BOARD.match(name) for name in names)
-    like_boards |= len(names) == 1 and len(names[0]) > 3
-    could_be_tiles = like_boards and (len(lists[0]) in _TILE_COUNTS or bool(names))
-    if could_be_tiles and len(text.content) > MAX_TURNS:
-        return Likeness.FAINT
-    return Likeness.POSSIBLE if could_be_tiles else Likeness.LIKELY
+def resembles(text: SourceText) -> bool:
+    """Lists of 9, 16 or more numbers that make a square are tiles, unless they have other names."""
+    found = [one for one in statements(text, text.sample) if not _key_for(one.name)]
+    for name, body, _ in found:
+        if (_GROUP.fullmatch(body.text) or _OTHER_GROUP.match(body.text)) and re.search(
+            r"\w[(\[]|\(\d", body.text
+        ):
+            return True
+        if _PERMUTATION.match(body.text) and (name or not re.search(r"\(.*\b0\b", body.text)):
+            return not BOARD_NAME.search(name) or "Perm" in body.text
+    found = [one for one in found if not (_is_title(one) or RULE.fullmatch(one.body.text))]
+    lists = [
+        (one.name, split_items(row))
+        for one in found
+        for row in re.split(r"\]\s*,?\s*\[", one.body.text)
+    ]
+    orders = [
+        (name, row) for name, row in lists if row[1:] and set(row) == set(map(str, range(len(row))))
+    ]
+    if not any(name for name, _ in lists):
+        are_tiles = any(len(row) > 8 and len(row) ** 0.5 % 1 == 0 for _, row in lists)
+        return len(lists) > 1 and 2 * len(orders) >= len(lists) and not are_tiles
+    named = [row for name, row in lists if name and not (BOARD_NAME.search(name) or role_of(name))]
+    return len(text.content) <= 100 * MAX_TURNS and any(
+        row[1:] and all(map(str.isdecimal, row)) and max(map(len, row)) < 4 and len(set(row)) > 2
+        for row in named
+    )
 
 
 def read(text: SourceText) -> Iterator[Entry]:
-    title, lines = without_titles(text.content, _is_title)
-    if lines:
-        yield text.entry(lines, partial(_document, text, lines, text_of(title)), title)
+    if text.content:
+        yield text.entry(text.content, partial(_document, text))
 
 
-def _document(text: SourceText, lines: list[Line], title: str) -> Document:
-    script = _Script(text, list(statements(lines)))
-    keys = {"kind": "permutation", **name_key(title), **script.keys}
-    keys |= {"generators": script.generators} | note_key(*script.notes, ignored(script.unused))
-    return Document(keys, text.place(lines[0][0]), places=script.places)
+def _document(text: SourceText) -> Document:
+    script = _Script()
+    for statement in statements(text, text.content):
+        script.run(statement)
+    generators: dict[str, Any] = {}
+    named = {value.name for value in script.generators()}
+    spare = (name for n in range(1, 3 * MAX_TURNS) if (name := f"g{n}") not in named)
+    for value in script.generators():
+        if len(generators) > MAX_TURNS:
+            break
+        name = value.name or next(spare)
+        generators[name] = _written(value)
+        script.places[name] = value.row.locate(value.at) if value.row.locate else value.row.place
+    keys = {"kind": "permutation", **script.keys, "generators": generators}
+    return Document(keys, text.place(text.content[0].number), places=script.places)
 
 
 class _Script:
-    """What a file's statements define. If one makes a group, its generators are the puzzle's."""
-
-    def __init__(self, text: SourceText, found: list[Statement]) -> None:
+    def __init__(self) -> None:
         self.keys: dict[str, Any] = {}
-        self.generators: dict[str, Any] = {}
         self.places: dict[str, str] = {}
-        self.notes: list[str] = []
-        self.unused: list[Line] = []
-        self._text = text
-        self._labels: dict[str, list[str]] = {}  # the generators that each name stands for
-        self._unread: dict[str, PuzzleError] = {}
-        self._group: list[str] | None = None
-        self._tuple_lists = sum(bool(_TUPLES.fullmatch(one.body)) for one in found)
-        lists = (re.search(r"PermutationGroup\(\s*\[(.*)", one.body) for one in found)
-        self._listed = {
-            item for one in lists if one for item in items_in(one[1].rpartition("]")[0])
-        }
-        for statement in found:
-            self._run(statement)
-        if self._group is None:
-            for error in self._unread.values():
-                raise error
-            return
-        if spare := self.generators.keys() - set(self._group):
-            self.notes.append(f"The group leaves out {quote(min(spare))}, so it was ignored.")
-        self.generators = {label: self.generators[label] for label in self._group}
+        self._known: dict[str, Value] = {}
+        self._used: set[str] = set()
+        self._definitions: list[tuple[Statement, Value]] = []
+        self._group: list[Value] | None = None
 
-    def _run(self, statement: Statement) -> None:
-        name, body, call = statement.name, statement.body, _CALL.fullmatch(statement.body)
+    def run(self, statement: Statement) -> None:
+        name, body = statement.name, statement.body
+        is_a_permutation = _PERMUTATION.match(body.text) or re.match(r"[\s\[]*\d", body.text)
         if key := _key_for(name):
+            self._set(key, statement)
+        elif _HARMLESS.match(body.text) or (not name and RULE.fullmatch(body.text)):
+            pass
+        elif group := _GROUP.fullmatch(body.text):
+            self._make_group(statement, group)
+        elif _is_title(statement):
+            if not (self._definitions or self._group or "name" in self.keys):
+                self.keys |= name_key(f"{name}:{body.text}" if name else body.text)
+        elif self._group is None or (is_a_permutation and " in " not in body.text):
+            self._define(statement)
+        elif name and _OTHER_GROUP.match(body.text):
+            raise body.error("a second group; put each in a file of its own")
+        elif not re.search(r"\w\s*\(|\sin\s|\w\.\w|^\s*(od|fi|quit)\s*$", body.text):
+            self._define(statement)  # anything else after the group asks a question about it
+
+    def generators(self) -> list[Value]:
+        if self._group is None:
+            return self._without_a_group()
+        for statement, value in self._definitions:
+            if statement.name not in self._used:
+                what = quote(statement.name) if statement.name else "this"
+                raise value.error(f"the group leaves out {what}; add it there, or delete it")
+        return self._group
+
+    def _set(self, key: str, statement: Statement) -> None:
+        body = statement.body.text.strip(" \t\n,")
+        if key in ("start", "goal"):
             if "(" in body or key in self.keys:
-                raise self._error(statement, f"this must give the one {key}, as a list: [2, 1, 3]")
-            self.keys[key] = body.strip("[]").replace("'", " ")
-            self.places[key] = statement.place(self._text)
-        elif name.lower() in _SETTINGS:
-            self.keys[name.lower()] = body.strip('"')
-            self.places[name.lower()] = statement.place(self._text)
-        elif call and call[1] in _GROUPS:
-            if self._group is not None:
-                raise self._error(statement, "a second group; put each in a file of its own")
-            items = _unwrapped(re.sub(r"^\s*gens\s*=", "", call[2]))
-            if call[1] == "PermutationGroup":
-                items = list(map(_cycles_if_images, items))
-            self._group = self._define(statement, items)
-        elif _is_a_command(statement, call):
-            self.unused.append((statement.line, statement.text))
-        else:
-            self._assign(statement)
+                raise statement.body.error(f"this must give the one {key}, as a list: [2, 1, 3]")
+            body = body.strip("[]").replace("'", " ")
+        self.keys[key], self.places[key] = body.strip('"'), statement.body.place
 
-    def _assign(self, statement: Statement) -> None:
-        """A mistake in a named value matters only if no group leaves that name out."""
-        items = _unwrapped(statement.body)
-        if _is_a_list_of_tuples(statement):
-            is_plural = statement.name.lower() in ("gens", "generators")
-            if statement.name in self._listed or (self._tuple_lists > 1 and not is_plural):
-                items = [statement.body]
-            elif not is_plural:
-                self.notes.append(_CYCLES_APART.format(statement.line))
-        try:
-            self._labels[statement.name] = self._define(statement, items)
-        except PuzzleError as error:
-            if not statement.name or statement.name in self.generators:
-                raise
-            self._unread[statement.name] = error
-            self.unused.append((statement.line, statement.text))
+    def _parse(self, statement: Statement) -> list[Value]:
+        parser = Parser(statement.body, self._known)
+        values = parser.values()
+        self._used |= parser.used
+        if not values:
+            raise statement.body.error("a generator is missing here")
+        return values
 
-    def _define(self, statement: Statement, items: list[str]) -> list[str]:
-        """The labels of these items, each a generator or the name of some."""
-        labels = []
-        for item in items:
-            if item in self._unread:
-                raise self._unread[item]
-            if item in self._labels or item in self.generators:
-                labels += self._labels.get(item, [item])
-                continue
-            if item.isidentifier():
-                raise self._error(statement, f"{quote(item)} is not given above", item)
-            is_own = statement.name and len(items) == 1
-            label = statement.name if is_own else f"g{len(self.generators) + 1}"
-            if label in self.generators:
-                raise self._error(statement, f"{quote(label)} is given again")
-            if (generator := _generator(item)) is None:
-                problem = f"a generator must be disjoint cycles or a list, not {quote(item)}"
-                raise self._error(statement, problem, item)
-            self.generators[label] = generator
-            self.places[label] = statement.place(self._text, item)
-            labels.append(label)
-        return labels
+    def _define(self, statement: Statement) -> None:
+        values = self._parse(statement)
+        is_one = len(values) == 1 and not isinstance(values[0].data, int)
+        value = values[0] if is_one else values[0]._replace(data=values, name="")
+        if statement.name in self._known:
+            raise value.error(f"{quote(statement.name)} is given again")
+        if statement.name:
+            self._known[statement.name] = value
+        elif not is_one:  # with no brackets around them, these are several generators
+            statement = statement._replace(is_gap=True)
+        self._definitions.append((statement, value))
 
-    def _error(self, statement: Statement, problem: str, item: str = "") -> PuzzleError:
-        return PuzzleError.at(statement.place(self._text, item), problem)
+    def _make_group(self, statement: Statement, group: re.Match[str]) -> None:
+        if self._group is not None:
+            raise statement.body.error("a second group; put each in a file of its own")
+        values = self._parse(
+            statement._replace(body=statement.body.part(*group.span(group.lastindex or 0)))
+        )
+        self._group = (_items(values[0]) or values) if len(values) == 1 else values
+        if group["call"] == "PermutationGroup":  # in Sage, [2,3,1] lists where 1, 2 and 3 go
+            self._group = [
+                one._replace(data=from_images(one, (1,)) or one.data) for one in self._group
+            ]
+
+    def _without_a_group(self) -> list[Value]:
+        found = []
+        in_doubt = [
+            value for statement, value in self._definitions if _is_in_doubt(statement, value)
+        ]
+        for statement, value in self._definitions:
+            if bool(statement.name) != bool(self._definitions[0][0].name):
+                raise value.error("give every generator a name, or none")
+            if len(in_doubt) == 1 and value is in_doubt[0]:
+                raise value.error(
+                    "Sage reads this list as one generator, and GAP as one for each cycle; "
+                    "write (1,2)(3,4) for the first, or Group((1,2), (3,4)) for the second"
+                )
+            is_one = not _items(value) or _is_in_doubt(statement, value)
+            found += [value._replace(name=statement.name)] if is_one else _items(value)
+        return found
 
 
-def _generator(item: str) -> str | list[str] | None:
-    """Cycles as one text, or the numbers of a list. In Sage, a list of tuples is one generator."""
-    if (call := _CALL.fullmatch(item)) and call[1] in _ELEMENTS and "(" in call[2]:
-        item = call[2]
-    item = item.strip(" \t\n\"'[]")
-    if "(" not in item:
-        return split_words(item) if re.match(r"\s*-?\d", item) else None
-    cycles = re.sub(r"\)\s*,", ")", item)
-    return cycles if CYCLES.fullmatch(cycles) else None
-
-
-def _cycles_if_images(item: str) -> str:
-    """In Sage, [2,3,1] lists where 1, 2 and 3 go, and so is (1,2,3)."""
-    words = split_words(item.strip("[]"))
-    images = {str(point): image for point, image in enumerate(words, 1)}
-    if set(words) != images.keys():
-        return item
-    cycles = []
-    for point in words:
-        cycle = []
-        while point in images:
-            cycle.append(point := images.pop(point))
-        cycles += [f"({','.join(cycle)})"] if cycle else []
-    return "".join(cycles)
-
-
-def _unwrapped(body: str) -> list[str]:
-    """The items of a list of generators, in brackets or not; or the one generator."""
-    items = items_in(body)
-    if len(items) == 1 and re.match(r"\[\s*[^\d\s-]", body := items[0]) and body.endswith("]"):
-        items = items_in(body[1:-1])
-    return [body] if any(re.fullmatch(r"[\d\s]+", item) for item in items) else items
-
-
-def _rows(body: str) -> list[str]:
-    return _unwrapped(body) if len(body) < 20_000 else []
-
-
-def _is_a_list_of_tuples(statement: Statement) -> bool:
-    """As in a = [(1,2),(3,4)]: one generator in Sage, and two in GAP, which assigns with :=."""
-    if ":=" in statement.text or not _TUPLES.fullmatch(statement.body):
-        return False
-    points = re.findall(r"\d+", statement.body)
-    tuples = items_in(statement.body[1:-1])
-    is_disjoint = len(set(points)) == len(points) and statement.body.count("(") == len(tuples)
-    return is_disjoint and len(tuples) > 1
-
-
-def _is_a_command(statement: Statement, call: re.Match[str] | None) -> bool:
-    """Whether a statement only asks about the group, as Size(G) does."""
-    if statement.name or (call and call[1] in _ELEMENTS):
-        return False
-    if call:  # but "a (1,2)" only lacks its :=
-        return not re.fullmatch(r"[\d\s]+,[\d\s,()]+", call[2])
-    has_a_cycle = re.search(r"[(\[]\s*\d+\s*,", statement.body) and " in " not in statement.body
-    return not has_a_cycle and bool(re.search(r"[^\W\d]{2}", statement.body))
-
-
-def _is_title(line: str) -> bool:
-    match = NAMED.fullmatch(PROMPT.sub("", line))
-    is_a_setting = match and (_key_for(match[1]) or match[1].lower() in _SETTINGS)
-    return not (
-        is_a_setting
-        or re.search(r"[\w'\"]\s*:?=|[\[\]]|\(\s*(\d+\s*[,\s)]|\(|$)|\w\(|^\W*\)|\d[\s,]+\d", line)
+def _items(value: Value) -> list[Value]:
+    """The generators of a list of them. A list of numbers is itself one."""
+    is_a_list = isinstance(value.data, list) and not any(
+        isinstance(x.data, int) for x in value.data
     )
+    return value.data if is_a_list and isinstance(value.data, list) else []
+
+
+def _is_in_doubt(statement: Statement, value: Value) -> bool:
+    """As in a = [(1,2),(3,4)]. Of several such lists, each can only be one generator."""
+    items = [item.data for item in _items(value) if isinstance(item.data, dict) and not item.name]
+    if statement.is_gap or statement.name.lower() in _PLURAL or len(items) != len(_items(value)):
+        return False
+    points = [point for item in items for point in item]
+    are_cycles = all(len(list(cycles_of(item))) == 1 for item in items)
+    return len(items) > 1 and are_cycles and len(set(points)) == len(points)
+
+
+def _written(value: Value) -> object:
+    """The generator as the key `generators` takes it."""
+    if isinstance(value.data, list) and all(isinstance(item.data, int) for item in value.data):
+        return [item.data for item in value.data]
+    cycles = (cycle for cycle in cycles_of(images_of(value)) if cycle[1:] or cycle[0] < 10)
+    return "".join(f"({','.join(map(str, cycle))})" for cycle in cycles) or "()"
+
+
+def _is_title(statement: Statement) -> bool:
+    body = statement.body.text[:200]
+    line = f"{statement.name}:{body}" if statement.name else body
+    is_code = statement.is_gap or re.search(r"[][*^=]|\w\(|\(\s*\d+\s*[,\s)]", body)
+    return not is_code and is_title(line) and (not statement.name or " " in body.strip())
 
 
 def _key_for(name: str) -> str | None:
     return next((key for key, pattern in _KEYS.items() if pattern.search(name)), None)
-
-
-def _permutation(row: str) -> list[str] | None:
-    numbers = split_words(row.strip(" \t\n[]"))
-    is_one = len(numbers) > 1 and set(numbers) == set(map(str, range(len(numbers))))
-    return numbers if is_one else None

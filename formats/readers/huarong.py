@@ -5,8 +5,7 @@ from string import ascii_letters
 from typing import Any
 
 from plywave.common.wording import quote
-from plywave.formats.entries import note_key
-from plywave.formats.readers.accounting import ignored_keys
+from plywave.formats.prose import refuse_other_keys
 from plywave.puzzles.errors import PuzzleError
 from plywave.puzzles.model.squares import Square
 from plywave.puzzles.syntax.document import Document
@@ -14,6 +13,7 @@ from plywave.puzzles.syntax.grids import HOLE
 
 Rectangle = tuple[Square, Square]  # its size and its top left square
 
+SIZE, ESCAPE = (5, 4), (3, 1)
 _MAX_SIDE = 32
 _SPELLINGS = {"boardsize": "boardSize", "escapepoint": "escapePoint"}
 
@@ -29,15 +29,29 @@ def values(given: dict[str, Any]) -> dict[str, Any]:
         raise PuzzleError('a block must be like {"shape": [2, 2], "position": [0, 1]}')
     if any("directions" in block for block in blocks):
         raise PuzzleError("a block cannot be kept to some directions; TOML has rails = true")
+    refuse_other_keys(given, ["blocks", "metric", "budget", *_SPELLINGS.values()])
+    for block in blocks:
+        refuse_other_keys(block, ["shape", "position"])
     rectangles = [(_pair(block, "shape", 1), _pair(block, "position", 0)) for block in blocks]
-    given = {"boardSize": [5, 4], "escapePoint": [3, 1], "name": "Huarong Dao"} | given
+    given = {"boardSize": [*SIZE], "escapePoint": [*ESCAPE], "name": "Huarong Dao"} | given
     size, escape = _pair(given, "boardSize", 1), _pair(given, "escapePoint", 0)
+    shapes = [shape for shape, _ in rectangles]
+    if (
+        (2, 2) in shapes
+        and shapes[0] != (2, 2)
+        and escape in (ESCAPE, (size[0] - 2, size[1] // 2 - 1))
+    ):
+        raise PuzzleError(
+            f"the block that must escape may be the first, or block {shapes.index((2, 2))}, which "
+            "is 2x2; put that one first, or write the puzzle in TOML with a goal"
+        )
     ours = {key: given[key] for key in ("name", "metric", "budget") if key in given}
-    unused = given.keys() - {"blocks", *ours, *_SPELLINGS.values()}
-    return klotski(rectangles, size, escape) | ours | note_key(ignored_keys(unused))
+    return klotski(rectangles, size, escape) | ours
 
 
-def klotski(blocks: Sequence[Rectangle], size: Square, escape: Square) -> dict[str, Any]:
+def klotski(
+    blocks: Sequence[Rectangle], size: Square = SIZE, escape: Square = ESCAPE
+) -> dict[str, Any]:
     goal = _grid([(blocks[0][0], escape)], size, "at the escape point, ")
     return {"kind": "blocks", "metric": "move", "board": _grid(blocks, size), "goal": goal}
 

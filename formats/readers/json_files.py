@@ -9,17 +9,11 @@ from typing import Any
 
 from plywave.common.checks import number_in
 from plywave.common.wording import quote
-from plywave.formats.entries import (
-    Entry,
-    Keys,
-    Likeness,
-    SourceText,
-    check_entry_size,
-    note_key,
-)
+from plywave.formats.boards import role_of
+from plywave.formats.entries import Entry, Keys
+from plywave.formats.prose import refuse_other_keys
 from plywave.formats.readers import huarong, kpuzzle
-from plywave.formats.readers.accounting import ignored_keys
-from plywave.formats.readers.tile_labels import role_of
+from plywave.formats.source_text import SourceText
 from plywave.puzzles.errors import Place, PuzzleError
 from plywave.puzzles.syntax.document import Document
 from plywave.puzzles.syntax.grids import in_rows, split_words
@@ -27,42 +21,56 @@ from plywave.puzzles.syntax.grids import in_rows, split_words
 # The start of the JSON: at the top, or under a title.
 _OPENING = re.compile(r"""(?:[^{\[]*\n)?[ \t]*(?=\{\s*["'\w]|\[\s*\{)""")
 _LIST_IN_AN_OBJECT = re.compile(r'\{\s*"puzzles"\s*:\s*\[')
-_KEY = re.compile(r"""[\[{\s]*(["'][^"'\n]*["']|[^\W\d]\w*)\s*:""")
+_KEY = re.compile(r"""[\[{\s]*("[^\W\d]|(["'][^"'\n]*["']|[^\W\d]\w*)\s*:)""")
+_SIZE_KEYS = ("size", "width", "height", "rows", "cols", "columns")
 _GAP = re.compile(r"[\s,]*")
 
 
-def likeness(text: SourceText) -> Likeness:
-    head = "\n".join(text.lines[:50])[:5000]
-    if not (opening := _OPENING.match(head)) or ":" not in head:
-        return Likeness.NONE
-    # A saved game of Sokoban may have braces too, but no quoted key.
-    return Likeness.CERTAIN if _KEY.match(head, opening.end()) else Likeness.POSSIBLE
+def resembles(text: SourceText) -> bool:
+    """A saved game of Sokoban may have braces too, but no key."""
+    head = "\n".join(line.text[:5000] for line in text.filled[:50])[:5000]
+    return bool((opening := _OPENING.match(head)) and _KEY.match(head, opening.end()))
 
 
 def read(text: SourceText) -> Iterator[Entry]:
     """Values are decoded one by one, since only that tells their lines."""
     source = "\n".join(text.lines)
     at = opening.end() if (opening := _OPENING.match(source)) else _skip(source, 0)
+    text.check_titles_above(1 + source.count("\n", 0, at))
     opened = _LIST_IN_AN_OBJECT.match(source, at) or re.compile(r"\[").match(source, at)
-    line, counted = 1, 0
+    line, counted, has_mistakes = 1, 0, False
     at = opened.end() if opened else at
     while (at := _skip(source, at)) < len(source) and not (opened and source[at] == "]"):
         line, counted = line + source.count("\n", counted, at), at
         try:
-            value, end = _DECODER.raw_decode(source, at)
-        except (ValueError, RecursionError) as error:
-            yield Entry(text.place(line), partial(_refuse, error, text, line), [line])
-            # Go on with the next line that begins as this one does.
-            start = source[source.rfind("\n", 0, at) + 1 : at + 1]
-            if (at := source.find(f"\n{start}", at)) < 0 or start.strip() != "{":
+            # An error costs the length of its text, so after one, each value gets only its own.
+            if has_mistakes:
+                value, size = _DECODER.raw_decode(source[at : _next_value(source, at)])
+            else:
+                value, end = _DECODER.raw_decode(source, at)
+                size = end - at
+        except (ValueError, RecursionError):
+            end, has_mistakes = _next_value(source, at), True
+            indent = at - source.rfind("\n", 0, at) - 1
+            yield Entry(
+                text.place(line), partial(_refuse, text, line, " " * indent + source[at:end])
+            )
+            if (at := end) == len(source):
                 return
             continue
-        lines = range(line, line + source.count("\n", at, end) + 1)
-        yield Entry(text.place(line), partial(_document, text, lines, value, end - at), lines)
-        at = end
+        lines = range(line, line + source.count("\n", at, at + size) + 1)
+        yield Entry.of_keys(text.place(line), size, partial(_document, text, lines, value))
+        at += size
     if opened and source[at:].strip() not in ("]", "];") and "".join(source[at:].split()) != "]}":
         line += source.count("\n", counted, at)
         raise PuzzleError.at(text.place(line), "the list must end here, with one ]")
+
+
+def _next_value(source: str, at: int) -> int:
+    """Where the next line begins that opens an object, and is indented no more than this value."""
+    indent = min(at - source.rfind("\n", max(at - 100, 0), at) - 1, 100)
+    found = re.compile(rf"\n[ \t]{{0,{indent}}}\{{").search(source, at)
+    return found.start() if found else len(source)
 
 
 def _skip(source: str, at: int) -> int:
@@ -83,20 +91,25 @@ _DECODER = json.JSONDecoder(
 )
 
 
-def _refuse(error: Exception, text: SourceText, line: int) -> Any:
-    if isinstance(error, json.JSONDecodeError):
-        place: str = Place.of(text.origin, error.lineno, error.colno)
-        cause = error.msg.lower().removesuffix(" at")
-    else:
-        place = text.place(line)
+def _refuse(text: SourceText, line: int, written: str) -> Any:
+    """Decode a value that has a mistake by itself, so that the error lies within it."""
+    place, cause = text.place(line), "it does not end where the next begins"
+    try:
+        _DECODER.decode(written.rstrip())
+    except json.JSONDecodeError as error:
+        place = Place.of(text.origin, line + error.lineno - 1, error.colno)
+        is_cut_short = error.pos >= len(written.rstrip())
+        cause = (
+            "a closing brace is missing" if is_cut_short else error.msg.lower().removesuffix(" at")
+        )
+    except (ValueError, RecursionError) as error:
         cause = "nested too deeply" if isinstance(error, RecursionError) else str(error)[:100]
     raise PuzzleError.at(place, f"this is not valid JSON: {cause}")
 
 
-def _document(text: SourceText, lines: range, value: object, size: int) -> Document:
+def _document(text: SourceText, lines: range, value: object) -> Document:
     place, skipped = text.place(lines[0]), lines[0] - 1
     try:
-        check_entry_size(size)
         keys = _keys(value)
     except PuzzleError as error:
         raise PuzzleError.at(place, str(error)) from None
@@ -114,7 +127,12 @@ def _keys(value: object) -> Keys:
         return huarong.values(given)
     if "orbits" in given:
         return kpuzzle.values(given)
-    return _cayleypy(given) if "generators" in given else _tiles(given) or given
+    if found := _cayleypy(given) if "generators" in given else _tiles(given):
+        return found
+    raise PuzzleError(
+        'this object has no "kind", and is in no other form that plywave reads; write '
+        "{\"kind\": ...} with the keys of that kind ('plywave puzzles' lists examples)"
+    )
 
 
 def _tiles(given: dict[str, Any]) -> Keys | None:
@@ -130,8 +148,15 @@ def _tiles(given: dict[str, Any]) -> Keys | None:
     keys = {"kind": "tiles", "board": boards["start"]}
     if "goal" in named:
         keys["goal"] = boards["goal"] or given[named["goal"]]
-    keys |= {key: given[key] for key in ("name", "budget") if key in given}
-    return keys | note_key(ignored_keys(given.keys() - keys.keys() - set(named.values())))
+    refuse_other_keys(given, [*named.values(), "budget", "n", *_SIZE_KEYS])
+    height = len(boards["start"] or ())
+    width = len(tiles) // height
+    for key in given.keys() & _SIZE_KEYS:
+        if given[key] not in (height, width, len(tiles), len(tiles) - 1, [height, width]):
+            raise PuzzleError(
+                f"{key} is {quote(given[key])}, but the board has {height} rows of {width}"
+            )
+    return keys | {key: given[key] for key in ("name", "budget") if key in given}
 
 
 def _tile_rows(board: object) -> list[Any] | None:

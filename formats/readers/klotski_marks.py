@@ -1,153 +1,190 @@
-"""Klotski grids whose marks are not a letter for each block: numbers, or codes for shapes."""
+"""Which blocks the marks of a Klotski grid stand for.
+
+Klotski has one 2x2 block, dominoes and singles. A grid is read if just one legend gives those.
+"""
 
 import re
-from collections import Counter
-from itertools import pairwise, permutations
+from itertools import permutations
 from string import ascii_uppercase
+from typing import NamedTuple
 
 from plywave.common.wording import quote
 from plywave.puzzles.errors import PuzzleError
-from plywave.puzzles.model.squares import flood, squares_with
-from plywave.puzzles.syntax.grids import HOLE, WALL, WORD, compact
+from plywave.puzzles.families.blocks.board import Shape, find_pieces, marks, shape_of
+from plywave.puzzles.families.blocks.doubts import refuse_lone_signs
+from plywave.puzzles.model.squares import WAYS, Square, step
+from plywave.puzzles.syntax.grids import HOLE, WALL, letter_grid, refuse_other_holes
 from plywave.puzzles.syntax.rows import Row
 
-Pattern = tuple[str, ...]  # the rows of one block
+WIDTH, HEIGHT = 4, 5
+BIG: Shape = ((0, 0), (0, 1), (1, 0), (1, 1))
+LYING: Shape = ((0, 0), (0, 1))
+STANDING: Shape = ((0, 0), (1, 0))
+SINGLE: Shape = ((0, 0),)
+Legend = dict[str, Shape]  # the shape of the blocks that begin with each mark
 
-_OTHER_HOLES = "@x"
+_SHAPES = (BIG, LYING, STANDING, SINGLE)
+_ARROWS = {"<": ">", "^": "v"}  # the two halves of a drawn domino
+_CELL = re.compile(r"""[^][\s,;|"'(){}]""")
+_WORD = re.compile(r"""[^][\s,;|"'(){}]+""")
 _NUMBER = re.compile(r"[0-9]{1,3}|-1|\.")
-_LABELS = ascii_uppercase.replace("O", "")
-_ARROWS: dict[str, Pattern] = {"<": ("<>",), "^": ("^", "v")}
+_LETTERS = ascii_uppercase.replace("O", "")
+_IN_TOML = "write other puzzles in TOML ('plywave puzzles klotski' prints some)"
 
 
-def lettered(rows: list[Row], width: int) -> tuple[list[Row], list[str]]:
-    """The rows with one character a cell and one for each block, and notes on what was changed."""
-    rows = [row.rewritten(re.sub(r"[][(){}']", " ", row.text)) for row in rows]
-    notes = []
-    for change in (_from_numbers, _with_holes, _from_shapes):
-        if changed := change(rows, width):
-            rows, note = changed
-            notes.append(note)
-    return rows, notes
+class Layout(NamedTuple):
+    rows: list[Row]  # with a character for each cell, and another for each block
+    shapes: dict[str, Shape]
+    has_own_letters: bool  # the file's marks tell its blocks apart
+    note: str
+
+    @property
+    def big(self) -> str:
+        return next(label for label, shape in self.shapes.items() if shape == BIG)
 
 
-def _from_numbers(rows: list[Row], width: int) -> tuple[list[Row], str] | None:
-    cells = [list(WORD.finditer(row.text)) for row in rows]
-    words = [cell[0] for line in cells for cell in line]
-    is_a_matrix = 2 * sum(len(line) == width for line in cells) > len(rows)
-    if not is_a_matrix or all(len(word) == 1 for word in words):
-        return None
-    placed = ((row, cell) for row, line in zip(rows, cells, strict=True) for cell in line)
-    others = [(row, cell) for row, cell in placed if not _NUMBER.fullmatch(cell[0])]
-    if len(others) == 1:
-        [(row, cell)] = others
-        raise row.error(f"{quote(cell[0])} is not a block's number", cell.start())
-    if others:
-        return None
-    hole = "-1" if "-1" in words else "0"  # beside -1, 0 is a block
-    numbers = [HOLE if word == HOLE or str(int(word)) == hole else str(int(word)) for word in words]
-    long = sorted({n for n in numbers if n == "0" or len(n) > 1}, key=int)
-    if len(long) > len(_LABELS):
-        return None
-    labels = dict(zip(long, _LABELS, strict=False))
-    marks = iter([labels.get(number, number) for number in numbers])
-    changed = [
-        row.rewritten("".join(next(marks) for _ in line), [c.start() for c in line].__getitem__)
+def cells_in(line: str) -> list[re.Match[str]]:
+    """A number is one cell in a matrix of them. Otherwise each character is one."""
+    words = list(_WORD.finditer(line))
+    numbers = sum(bool(_NUMBER.fullmatch(word[0])) for word in words)
+    is_a_matrix = len(words) >= WIDTH and numbers >= len(words) - 1
+    return words if is_a_matrix else list(_CELL.finditer(line))
+
+
+def layout_of(rows: list[Row], letters: dict[str, str]) -> Layout:
+    """`letters` has those given to numbers so far, so that a goal gets its start's."""
+    written, rows = rows, _with_holes(_one_mark_a_cell(rows, letters))
+    if not any(HOLE in row.text or "0" in row.text for row in rows):
+        refuse_other_holes(written)
+    grid = letter_grid(rows)
+    if (len(grid[0]), len(grid)) != (WIDTH, HEIGHT):
+        is_titled = (len(grid[0]), len(grid)) == (WIDTH, HEIGHT + 1)
+        advice = "if this line is a title, put a blank line after it; " if is_titled else ""
+        raise rows[0].error(
+            f"a bare grid must be Klotski's, {WIDTH} wide and {HEIGHT} high, but this is "
+            f"{len(grid[0])} wide and {len(grid)} high; {advice}{_IN_TOML}"
+        )
+    refuse_lone_signs(rows, grid, known="*<>^")
+    squares: dict[str, list[Square]] = {}
+    for square, mark in marks(grid):
+        if mark not in (HOLE, WALL):
+            squares.setdefault(mark, []).append(square)
+    shapes = {mark: shape_of(own) for mark, own in squares.items()}
+    if legend := _shared_legend(rows, shapes):
+        cut = _cut(rows, legend)
+        shapes = {
+            mark: shape_of(own) for mark, own in find_pieces(cut, [r.text for r in cut]).items()
+        }
+        _check_one_big(rows, shapes)
+        return Layout(cut, shapes, False, "Blocks that share a mark have letters in reading order.")
+    _check_blocks(rows, find_pieces(rows, grid))
+    _check_one_big(rows, shapes)
+    called = ", ".join(f"{number} is called {letter}" for number, letter in letters.items())
+    return Layout(rows, shapes, True, f"Block {called}." if letters else "")
+
+
+def _one_mark_a_cell(rows: list[Row], letters: dict[str, str]) -> list[Row]:
+    """Numbers of several digits get letters. Beside -1 for a hole, 0 is a block."""
+    cells = [cells_in(row.text) for row in rows]
+    words = {cell[0] for line in cells for cell in line}
+    names = {word: word for word in words}
+    if any(len(word) > 1 for word in words):
+        for row, line in zip(rows, cells, strict=True):
+            for cell in (cell for cell in line if not _NUMBER.fullmatch(cell[0])):
+                raise row.error(f"{quote(cell[0])} is not a block's number", cell.start())
+        names = {word: word if word == HOLE else str(int(word)) for word in words}
+        hole = "-1" if "-1" in words else "0"
+        long = {n for n in names.values() if n == "0" or len(n) > 1} - {hole, *letters}
+        letters.update(zip(sorted(long, key=int), _LETTERS[len(letters) :], strict=False))
+        names = {word: HOLE if n == hole else letters.get(n, n[0]) for word, n in names.items()}
+    return [
+        row.rewritten("".join(names[c[0]] for c in line), [c.start() for c in line].__getitem__)
         for row, line in zip(rows, cells, strict=True)
     ]
-    called = ", ".join(f"{number} is called {label}" for number, label in labels.items())
-    return changed, f"Block {called}." if labels else ""
 
 
-def _with_holes(rows: list[Row], width: int) -> tuple[list[Row], str] | None:
-    """A board with no hole cannot be meant, so a mark that others use for a hole is one."""
-    grid = [compact(row).text for row in rows]
-    if any(HOLE in line for line in grid):
+def _with_holes(rows: list[Row]) -> list[Row]:
+    """A board needs a hole, so where it has no '.' or '0', an '@' or else an 'x' is one."""
+    text = "".join(row.text for row in rows)
+    if HOLE in text or "0" in text:
+        return rows
+    for mark in "@x":
+        # Beside two of a mark that may be meant for the holes, and is refused, one x is a block.
+        least = 2 if any(text.count(other) > 1 for other in "_-oO") else 1
+        if text.count(mark) >= least and not (mark == "x" and re.search("xx..xx", text)):
+            return [row.rewritten(row.text.replace(mark, HOLE)) for row in rows]
+    return rows
+
+
+def _shared_legend(rows: list[Row], shapes: dict[str, Shape]) -> Legend | None:
+    """The legend of a grid in which blocks share marks, or None if each has its own."""
+    if "<" in shapes or "^" in shapes:
+        big = [mark for mark, shape in shapes.items() if shape == BIG and mark not in "<>^v"]
+        legend = {mark: SINGLE for mark in shapes if mark not in ">v"}
+        legend |= dict.fromkeys(["1"] if "1" in shapes and (not big or "1" in big) else big, BIG)
+        return legend | {"<": LYING, "^": STANDING}
+    others = {shape for mark, shape in shapes.items() if mark not in "17"}
+    if shapes.get("1") == BIG and len(shapes.get("7", ())) > 3 and others <= {LYING, STANDING}:
+        return shapes | {"7": SINGLE}
+    are_blocks = set(shapes.values()) <= set(_SHAPES) and [*shapes.values()].count(BIG) == 1
+    if are_blocks or len(shapes) > len(_SHAPES):
         return None
-    big = _big_marks(grid)
-    counts = Counter("".join(grid))
-    # Beside two of a mark that may be meant for the holes, and is refused, a single x is a block.
-    least = 2 if any(counts[mark] > 1 for mark in "_-oO") else 1
-    for mark in _OTHER_HOLES:
-        if counts[mark] >= least and big - {mark}:
-            changed = [row.rewritten(row.text.replace(mark, HOLE)) for row in rows]
-            return changed, f"{quote(mark)} was read as a hole, since the board has no other."
-    return None
+    legends = (dict(zip(shapes, some, strict=True)) for some in permutations(_SHAPES, len(shapes)))
+    fitting = [legend for legend in legends if _fits(rows, legend, shapes)]
+    if len(fitting) != 1:
+        count = "several choices" if fitting else "no choice"
+        raise rows[0].error(
+            f"if each mark stands for a shape, {count} of shapes would make this a Klotski; "
+            "give each block its own letter"
+        )
+    return fitting[0]
 
 
-def _from_shapes(rows: list[Row], width: int) -> tuple[list[Row], str] | None:
-    packed = list(map(compact, rows))
-    grid = [row.text for row in packed]
-    if len(grid) != 5 or {len(line) for line in grid} != {width}:
-        return None
-    counts = Counter("".join(grid).replace(HOLE, "").replace(WALL, ""))
-    big = _big_marks(grid)
-    if counts.keys() & _ARROWS.keys() and re.search("<>|\\^.{3}v", "".join(grid)):
-        shapes = {m: (m * 2,) * 2 if m in big and m != "2" else (m,) for m in counts} | _ARROWS
-        shapes = {mark: shape for mark, shape in shapes.items() if mark not in ">v"}
-        note = "The marks were read as shapes"
-    elif "1" in big and counts["7"] > 3 and all(counts[m] == 2 for m in counts.keys() - set("17")):
-        shapes = {m: (m * 2,) if any(m * 2 in line for line in grid) else (m, m) for m in counts}
-        shapes |= {"1": ("11", "11"), "7": ("7",)}
-        note = "Each 7 was read as a block of one square"
-    elif len(counts) <= 4 and not all(_is_joined(mark, grid) for mark in counts):
-        fitting = [shapes for shapes in _legends(list(counts)) if _fits(packed, shapes)]
-        if len(fitting) != 1:
-            return None
-        shapes, note = fitting[0], "Each mark was read as a shape"
-    else:
-        return None
-    return _cut(packed, shapes), f"{note}; blocks that share a mark have letters in reading order."
-
-
-def _legends(marks: list[str]) -> list[dict[str, Pattern]]:
-    """Each way to give the marks one of Klotski's shapes apiece. One must be the 2x2 block."""
-    sizes = permutations([(2, 2), (1, 2), (2, 1), (1, 1)], len(marks))
-    return [
-        {mark: (mark * width,) * height for mark, (height, width) in zip(marks, some, strict=True)}
-        for some in sizes
-        if (2, 2) in some
-    ]
-
-
-def _fits(rows: list[Row], shapes: dict[str, Pattern]) -> bool:
+def _fits(rows: list[Row], legend: Legend, shapes: dict[str, Shape]) -> bool:
     try:
-        cut = "".join(row.text for row in _cut(rows, shapes))
+        _cut(rows, legend)
     except PuzzleError:
         return False
-    return sum(cut.count(label) == 4 for label in set(cut) - {HOLE, WALL}) == 1
+    return any(shapes[mark] == shape == BIG for mark, shape in legend.items())
 
 
-def _cut(rows: list[Row], shapes: dict[str, Pattern]) -> list[Row]:
+def _cut(rows: list[Row], legend: Legend) -> list[Row]:
     """Each block begins at the first square that is in none yet. Like ones get letters."""
-    marks = {(r, c): mark for r, row in enumerate(rows) for c, mark in enumerate(row.text)}
-    found = {square: mark for square, mark in marks.items() if mark in (HOLE, WALL)}
-    counts = Counter(marks.values())
-    spare = (label for label in _LABELS if label not in counts)
-    for (top, left), mark in marks.items():
+    drawn = dict(marks([row.text.replace("0", HOLE) for row in rows]))
+    found = {square: mark for square, mark in drawn.items() if mark in (HOLE, WALL)}
+    text = "".join(drawn.values())
+    spare = (letter for letter in _LETTERS if letter not in text)
+    for (top, left), mark in drawn.items():
         if (top, left) in found:
             continue
-        pattern = enumerate(shapes.get(mark, ()), top)
-        wanted = {(r, c): m for r, line in pattern for c, m in enumerate(line, left)}
-        if not wanted or any(marks.get(at) != m or at in found for at, m in wanted.items()):
+        own = [(top + row, left + column) for row, column in legend.get(mark, ())]
+        if not own or any(
+            drawn.get(at) != _ARROWS.get(mark, mark) or at in found for at in own[1:]
+        ):
             raise rows[top].error(f"{quote(mark)} lacks the rest of its block", left)
-        is_unique = mark.isalnum() and counts[mark] == len(wanted)
-        found |= dict.fromkeys(wanted, mark if is_unique else next(spare))
-    return [
-        row.rewritten("".join(found[r, c] for c in range(len(row.text))))
-        for r, row in enumerate(rows)
-    ]
+        is_unique = mark.isalnum() and text.count(mark) == len(own)
+        found |= dict.fromkeys(own, mark if is_unique else next(spare, mark))
+    return [row.rewritten("".join(found[r, c] for c in range(WIDTH))) for r, row in enumerate(rows)]
 
 
-def _big_marks(grid: list[str]) -> set[str]:
-    """The marks that fill a square of 2x2."""
-    return {
-        mark
-        for upper, lower in pairwise(grid)
-        for at, mark in enumerate(upper)
-        if upper[at : at + 2] == lower[at : at + 2] == mark * 2
-    }
+def _check_blocks(rows: list[Row], pieces: dict[str, list[Square]]) -> None:
+    for label, squares in pieces.items():
+        twin = pieces.get(label.upper(), []) if label != label.upper() else []
+        if any(step(square, way) in twin for square in squares for way in WAYS):
+            raise rows[squares[0][0]].error(
+                f"{quote(label)} touches {quote(label.upper())}; write one block in one case, "
+                "or two blocks with different letters",
+                squares[0][1],
+            )
+    for label, squares in pieces.items():
+        if shape_of(squares) not in _SHAPES:
+            raise rows[squares[0][0]].error(
+                f"the {len(squares)} squares of {quote(label)} may be one block, of a shape that "
+                f"Klotski lacks, or several; give each block its own letter, and {_IN_TOML}",
+                squares[0][1],
+            )
 
 
-def _is_joined(mark: str, grid: list[str]) -> bool:
-    squares = squares_with(mark, grid)
-    return len(flood(squares[0], "udlr", set(squares).__contains__)) == len(squares)
+def _check_one_big(rows: list[Row], shapes: dict[str, Shape]) -> None:
+    if (count := [*shapes.values()].count(BIG)) != 1:
+        raise rows[0].error(f"a bare grid needs one 2x2 block, but this has {count}; {_IN_TOML}")

@@ -6,25 +6,24 @@ import msgspec
 from msgspec import Struct
 
 from plywave.common.wording import quote
-from plywave.formats.entries import note_key
-from plywave.formats.readers.accounting import ignored_keys
+from plywave.formats.prose import refuse_other_keys
 from plywave.puzzles.errors import PuzzleError
 from plywave.puzzles.families.permutation.parts import MAX_PLACES
 
 
-class _Orbit(Struct, rename="camel"):
+class _Orbit(Struct, rename="camel", forbid_unknown_fields=True):
     orbit_name: str
     num_pieces: int
     num_orientations: int
 
 
-class _Pattern(Struct, rename="camel"):
+class _Pattern(Struct, rename="camel", forbid_unknown_fields=True):
     pieces: list[int]
     orientation: list[int] | None = None
     orientation_mod: list[int] | None = None  # for each piece; 0 means the orbit's own
 
 
-class _Move(Struct, rename="camel"):
+class _Move(Struct, rename="camel", forbid_unknown_fields=True):
     permutation: list[int]
     orientation_delta: list[int] | None = None
 
@@ -43,9 +42,18 @@ def values(given: dict[str, Any]) -> dict[str, Any]:
     except msgspec.ValidationError as error:
         raise PuzzleError(f"this is not a KPuzzle definition: {str(error)[:200]}") from None
     names = {orbit.orbit_name for orbit in puzzle.orbits}
-    moved = {name for move in puzzle.moves.values() for name in move}
-    if moved and not moved & names:
-        raise PuzzleError(f"a move names the orbit {quote(min(moved))}, which is not defined")
+    refuse_other_keys(given, ["orbits", "defaultPattern", "moves", "scramble", "derivedMoves"])
+    if given.get("derivedMoves"):
+        raise PuzzleError(
+            "derivedMoves are not read, and would change the answer; write those that count "
+            "under moves, or delete the key"
+        )
+    for label, parts in puzzle.moves.items():
+        # A move of a larger puzzle may have parts to spare, but then it has all of this one's.
+        if (spare := parts.keys() - names) and names - parts.keys():
+            raise PuzzleError(
+                f"the orbit {quote(min(spare))} of the move {quote(label)} is not defined"
+            )
     goal: list[str] = []
     orientations: list[int] = []
     moves: dict[str, Any] = {name: {"permutation": [], "twist": []} for name in puzzle.moves}
@@ -73,14 +81,7 @@ def values(given: dict[str, Any]) -> dict[str, Any]:
     if set(orientations) == {1}:
         moves = {label: move["permutation"] for label, move in moves.items()}
     keys = {"kind": "permutation", "name": puzzle.name, "metric": "half", "goal": goal}
-    keys |= note_key(_spare_orbits(moved - names), ignored_keys(given.keys() & {"derivedMoves"}))
     return keys | {"scramble": puzzle.scramble, "orientations": orientations, "generators": moves}
-
-
-def _spare_orbits(names: set[str]) -> str:
-    if not names:
-        return ""
-    return f"Moves name the orbit {quote(min(names))}, which the puzzle lacks, so it was ignored."
 
 
 def _sized(numbers: list[int] | None, size: int, orbit: str) -> list[int]:

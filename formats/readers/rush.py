@@ -1,68 +1,131 @@
 """Rush Hour: a board to a line, bare or as in a database; or grids, perhaps with a marked exit."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
-from itertools import islice
+from functools import partial
+from itertools import islice, pairwise
 from math import isqrt
 
 from plywave.common.wording import quote
-from plywave.formats.entries import Entry, Keys, Likeness, SourceText, name_key
-from plywave.formats.readers import rush_grids
-from plywave.formats.readers.rush_exits import board_keys
+from plywave.formats.boards import Board, check_numbers, heading_of, numbers_in, role_of
+from plywave.formats.entries import Entry, Keys, name_key
+from plywave.formats.letter_grids import Grids, boards_in
+from plywave.formats.prose import RULE, is_setting, is_title
+from plywave.formats.readers.rush_marks import ALONE, board_keys, cells_in, cut_exit
+from plywave.formats.source_text import Line, SourceText
 from plywave.puzzles.errors import PuzzleError
 from plywave.puzzles.families.blocks.red_car import square_if_one_line
-from plywave.puzzles.syntax.grids import WORD, split_words
+from plywave.puzzles.syntax.grids import WORD, letters, split_words
 from plywave.puzzles.syntax.rows import Row
 
-_BOARD = re.compile(r"[\w.#*-]{12,}", re.ASCII)
-_RED_CAR = re.compile("AA|XX|aa")
+_LONG_WORD = re.compile(r"[^\s,;|\"]{12,}")
+_NO_CAR = "ox._#-"
+_BOARDS_TO_JUDGE_BY = 4
 
 
-def likeness(text: SourceText) -> Likeness:
-    boards = (word for _, line in text.sample for word in _BOARD.findall(line) if _has_cars(word))
-    has_lines = any(len(word) > 20 or isqrt(len(word)) ** 2 == len(word) for word in boards)
-    return Likeness.LIKELY if has_lines else _likeness_of_grids(text)
+def resembles(text: SourceText) -> bool:
+    return _has_grids(text) or any(_has_a_board(line) for _, line in text.sample)
 
 
 def read(text: SourceText) -> Iterator[Entry]:
-    if not _likeness_of_grids(text):
-        return text.line_entries(_is_title, _keys)
-    return (grid.entry(text) for grid in rush_grids.grids(text, text.numbered))
+    if not _has_grids(text) and any(_LONG_WORD.search(line) for _, line in text.sample):
+        yield from text.line_entries(_is_title, _line_keys)
+        return
+    for board in boards_in(text, _lines(text.content), _width):
+        if role_of(heading := heading_of(text, board)) == "goal" and heading[0] in "GgTt":
+            problem = "Rush Hour takes no goal but its exit; for another, write sliding blocks"
+            raise text.row(board.lines[0]).error(f"{problem} with rails = true in TOML")
+        yield text.entry(board.lines, partial(_grid_keys, text, board))
 
 
-def _likeness_of_grids(text: SourceText) -> Likeness:
-    end = text.sample[:60][-1][0] if text.sample else 0
-    grids = rush_grids.grids(text, [(n, line[:2000]) for n, line in text.numbered[: end + 1]])
-    return max((grid.likeness() for grid in islice(grids, 10)), default=Likeness.NONE)
+def _width(line: str) -> int:
+    return len(cells_in(line))
+
+
+def _lines(content: list[Line]) -> list[Line]:
+    """The lines but the rules. Where '-' or '_' is an empty square, a line of them is a row."""
+    rows = [cells_in(line) for _, line in content[:100] if not RULE.fullmatch(line)]
+    widths = {len(row) for row in rows if re.search(r"[-_](\w)\1|(\w)\2[-_]", row)}
+    return [one for one in content if not RULE.fullmatch(one.text) or _width(one.text) in widths]
+
+
+def _has_grids(text: SourceText) -> bool:
+    boards = Grids(
+        [x for x in _lines(text.sample[:80]) if not is_setting(x.text)], _width, None
+    ).boards()
+    return any(map(_is_like_a_grid, islice(boards, _BOARDS_TO_JUDGE_BY)))
+
+
+def _is_like_a_grid(board: Board[Line]) -> bool:
+    """Cars are lines of two squares or more, so they leave no lone letter and no 2x2 block."""
+    grid = [cells_in(line) for _, line in board.lines if not ALONE.fullmatch(line)]
+    counts = Counter(mark for row in grid for mark in row if mark not in _NO_CAR)
+    if len(grid) < 3 or not counts:
+        return False
+    [(width, _)] = Counter(map(len, grid)).most_common(1)
+    even = [(a, b) for a, b in pairwise(grid) if len(a) == len(b) == width]
+    corners = ({*a[n : n + 2], *b[n : n + 2]} for a, b in even for n in range(width - 1))
+    has_a_block = any(len(marks) == 1 and marks <= counts.keys() for marks in corners)
+    lone = sum(count == 1 for count in counts.values())
+    cars = sum(1 < count <= width and (m.isalnum() or m == "*") for m, count in counts.items())
+    is_sized = any(sorted(numbers_in(x)) == sorted([len(grid), width]) for _, x in board.numbers)
+    has_the_size = is_sized or len(grid) == width or 4 < width <= 32
+    is_crowded = max(counts.values()) > width + 1
+    return (
+        has_the_size
+        and cars > 0
+        and lone <= 3
+        and lone <= cars + 1
+        and not (has_a_block or is_crowded)
+    )
+
+
+def _grid_keys(text: SourceText, board: Board[Line]) -> Keys:
+    rows, exit = cut_exit(list(map(text.row, board.lines)))
+    keys = {**name_key(board.title), **board_keys(rows, exit)}
+    height, width = len(rows), len(letters(rows[0].text))
+    cars = len(
+        {mark for row in rows for mark in letters(row.text)} - set(_NO_CAR) | {keys.get("red", "A")}
+    )
+    check_numbers(text, board, height, width, [cars, cars - 1])
+    is_sized = any(len(numbers_in(line)) == 2 for _, line in board.numbers)
+    if height != width and not (is_sized or exit):
+        raise PuzzleError(
+            f"a Rush Hour grid must be square, but this has {height} rows of {width}; "
+            f"for that shape, write the line '{height} {width}' above it"
+        )
+    return keys
+
+
+def _has_a_board(line: str) -> bool:
+    """Unlike a long word, a board has doubled letters, and empty squares or a red car."""
+    for word in _LONG_WORD.findall(line):
+        doubled = re.findall(r"([^\W0o_]|\*)\1", word)
+        is_square = isqrt(len(word)) ** 2 == len(word)
+        has_room = 6 * len(re.findall(r"[.o_0-]", word)) > len(word)
+        has_cars = re.search("AA|XX|aa", word) or sum(map(str.isupper, doubled)) > 1
+        has_its_marks = len(re.findall(r"[^\w.#*-]", word)) < 2 and not word.isdecimal()
+        is_long = is_square or len(word) > 21
+        if has_its_marks and is_long and (has_cars or (is_square and doubled and has_room)):
+            return True
+    return False
 
 
 def _is_title(line: str) -> bool:
-    """Whether a line is a title, and not a spoilt entry, which must be reported."""
-    parts = split_words(line)
+    """A spoilt board is no title, and must be reported."""
+    parts = split_words(line := line[:2000])
     like_a_record = len(parts) > 2 and parts[0].isdecimal() and parts[-1].isdecimal()
-    return not (like_a_record or _board_in(line) or (len(parts) == 1 and _RED_CAR.search(line)))
+    like_a_board = len(parts) == 1 and re.search(r"AA|XX|^\s*[\w.#]{30}", line)
+    return not (like_a_record or like_a_board or _has_a_board(line)) and is_title(line)
 
 
-def _has_cars(word: str) -> bool:
-    """Unlike a long word, a board has doubled letters and empty squares."""
-    if word.isdecimal() or len(set(word)) < 2:
-        return False
-    doubled = re.findall(r"([^\W0o_]|\*)\1", word)
-    is_square = isqrt(len(word)) ** 2 == len(word)
-    has_room = is_square and doubled and 6 * len(re.findall(r"[.o_0-]", word)) > len(word)
-    return bool(_RED_CAR.search(word) or has_room) or sum(map(str.isupper, doubled)) > 1
-
-
-def _board_in(line: str) -> str | None:
-    words = _BOARD.findall(line)
-    return next((w for w in words if _has_cars(w) or (len(w) == 36 and not w.isdecimal())), None)
-
-
-def _keys(row: Row, title: str) -> Keys:
+def _line_keys(row: Row, title: str) -> Keys:
+    """A board, with numbers such as its known cost, and perhaps a name."""
     words = [word for word in WORD.finditer(row.text) if not word[0].isdecimal()]
     board = max(words, key=lambda word: len(word[0]), default=None)
-    if not board or len(board[0]) < 9 or sum(bool(_board_in(word[0])) for word in words) > 1:
-        raise PuzzleError(f"expected one board, or 'moves board positions', not {quote(row.text)}")
     label = " ".join(word[0] for word in words if word is not board)
+    if not board or len(board[0]) < 9 or _has_a_board(label) or is_setting(label.rstrip(":")):
+        raise PuzzleError(f"expected one board, or 'moves board positions', not {quote(row.text)}")
     rows = square_if_one_line([row.part(*board.span())])
     return {**name_key(title or label or board[0]), **board_keys(rows)}

@@ -8,8 +8,9 @@ from xml.parsers.expat import ErrorString
 from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import DefusedXMLParser, ParseError
 
-from plywave.formats.entries import Entry, SourceText
+from plywave.formats.entries import Entry
 from plywave.formats.readers import sokoban
+from plywave.formats.source_text import SourceText
 from plywave.puzzles.errors import Place, PuzzleError
 from plywave.puzzles.syntax.rows import Row
 
@@ -48,7 +49,7 @@ class _Collector:
     def data(self, text: str) -> None:
         if self._row is not None:
             self._row.append(text)
-        elif self._open[-1] == "level" and "#" in text:
+        elif self._open[-1] in ("level", "levelcollection") and text.strip():
             place = self._text.place(self.position()[0] - text.lstrip().count("\n"))
             raise PuzzleError.at(place, "a row must stand between <L> and </L>")
 
@@ -63,6 +64,7 @@ class _Collector:
 
 def read(text: SourceText) -> Iterator[Entry]:
     first = next((n for n, line in enumerate(text.lines) if line.lstrip()[:1] == "<"), 0)
+    text.check_titles_above(first + 1)
     collector = _Collector(text, first)
     try:
         collector.parser.feed("\n".join(text.lines[first:]).lstrip())
@@ -74,9 +76,9 @@ def read(text: SourceText) -> Iterator[Entry]:
     except DefusedXmlException:
         problem = "an SLC file may not declare entities; write out what they stand for"
         raise PuzzleError.at(text.place(collector.position()[0]), problem) from None
-    lines = range(first + 1, len(text.lines) + 1)
     for level in collector.levels:
-        written = [(level.line, row.text) for row in level.rows] or [(level.line, "")]
-        entry = text.entry(written, partial(sokoban.keys, level.rows, level.title))
-        yield entry._replace(lines=lines)
-        lines = range(0)  # the first entry answers for the whole document
+        size, keys = (
+            sum(len(row.text) for row in level.rows),
+            partial(sokoban.keys, level.rows, level.title),
+        )
+        yield Entry.of_keys(text.place(level.line), size, keys)

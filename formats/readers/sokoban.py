@@ -1,98 +1,85 @@
-"""Sokoban levels in XSB or run-length form, alone or in a .sok collection."""
+"""Sokoban levels in XSB or run-length form, alone or in a .sok collection.
+
+    file  = (note* level)* note*
+    level = row+
+
+As the .sok specification says, any text between levels is a note. But a setting or a line of
+numbers would have no effect there, and is refused.
+"""
 
 import re
 from collections.abc import Iterator
-from itertools import chain, groupby, islice, pairwise
+from functools import partial
+from itertools import islice, pairwise
 
 from plywave.common.wording import quote
-from plywave.formats.entries import (
-    Entry,
-    Keys,
-    Likeness,
-    Line,
-    SourceText,
-    is_a_setting,
-    name_key,
-    note_key,
-)
+from plywave.formats.entries import Entry, Keys, name_key
+from plywave.formats.prose import is_own_setting
 from plywave.formats.readers.sokoban_titles import titles
+from plywave.formats.source_text import Line, SourceText
 from plywave.puzzles.errors import PuzzleError
 from plywave.puzzles.syntax.rows import Row
 from plywave.puzzles.syntax.run_lengths import expand
 from plywave.puzzles.syntax.text import without_remark
 
-_LETTERS = str.maketrans("pPbB", "@+$*")
-_PURE = re.compile(r"[#@+$*. \t_0-9|()-]+")
-# With the letters for the player and a box, a row begins and ends with a wall or a box on a goal.
-_LETTERED = re.compile(r"(?=.{3})[ \t_0-9(-]*[#*B]([#@+$*. \t_0-9|()pPbB-]*[#*B])?[ \t_|)-]*")
-_OTHER_WALLS = re.compile(r"[ _-]*X[X@+$*. _-]+X\s*|[\d_-]*#[^ ]*\|.*#\|?\s*")  # or run lengths
-_WALLED = re.compile(r"[ \t_-]*#.*#\s*")
-_HALF_WALLED = re.compile(r"[ \t_-]*#(?!\s*\d+\s*$)(?!.*[^\W\d_]{3}).{2,}|[^#]{,3}#.*#\S?\s*")
-_ONE_SLIP = re.compile(r"(?=.*#)(?=\s*\S.{2,}\S)[#@+$*. _-]*[^#@+$*. _\d;:-][#@+$*. _-]*")
-_EMPTY_ROW = re.compile(r" *[-_][ _-]*")
-_COMMENT_END = re.compile(r"\s*comment.?end", re.IGNORECASE)
+_STRAY = re.compile(r"[^#@+$*. \t_0-9|()pPbB-]")
+_WALLED = re.compile(r"""[\s"'\[_-]*+([#XW]).*\1[\s"',\]]*""")
+_NUMBERED = re.compile(r"\W*+(\w+ )?#\s*\d+\W*|[#*\s]*[^#*]*\d[^#*]*")  # as "; #1" and "# 1." are
+_EMPTY_ROW = re.compile(r" *+[-_][ _-]*")
+_PLAYER = re.compile("[@+pP]")
+_WEIGHTS = re.compile(r"\W*weights?\W+\d.*|[\s,\[]*+\d+([\s,]+\d+)*[\s,\]]*", re.IGNORECASE)
 _LONGEST_LINE = 20_000
 _ROWS_TO_JUDGE_BY = 500
 
 
-def likeness(text: SourceText) -> Likeness:
-    rows = _sample(text)
-    if _has_its_marks(rows):
-        return Likeness.LIKELY
-    marks = "".join(rows).translate(_LETTERS)
-    strays = set(_PURE.sub("", marks))
-    if len(strays) < 2 and re.search("[@+]", marks) and re.search("[$*]", marks):
-        return Likeness.LIKELY
-    # Courses have marks of their own, but a box of walls is still most likely a level.
-    has_a_wall = any(re.search("###|XXX", row) for row in rows)
-    return Likeness.FAINT if len(rows) > 2 and has_a_wall and marks.strip("#") else Likeness.NONE
-
-
-def is_plainly_sokoban(text: SourceText) -> bool:
-    """Whether a text is a level with at most a slip or two, and so no other walled board."""
-    rows = _sample(text)
-    return _has_its_marks(rows) and len(set(_PURE.sub("", "".join(rows)))) < 3
-
-
-def _has_its_marks(rows: list[str]) -> bool:
-    pure = sum(map(_is_pure, rows))
-    return any(re.search(r"[@+$]", row) for row in rows) and 2 * pure >= len(rows)
-
-
-def _sample(text: SourceText) -> list[str]:
-    lines = (line[:2000] for line in text.lines if "#" in line or "X" in line)
-    return [without_remark(line) for line in islice(lines, _ROWS_TO_JUDGE_BY) if _is_row(line)]
+def resembles(text: SourceText) -> bool:
+    """Whether there are walls, two of a player, a box and a goal, and few other marks."""
+    lines = (line[:2000] for _, line in text.filled if re.search("[#XW]", line))
+    rows = list(filter(_is_row, map(without_remark, islice(lines, _ROWS_TO_JUDGE_BY))))
+    marks = "".join(rows)
+    kinds = sum(bool(re.search(kind, marks)) for kind in ("[@+pP]", "[$*bB]", "[.+*BP]"))
+    pure = [row for row in rows if not _STRAY.search(row)]
+    if re.search("[@+$]", marks) and re.search(r"[#XW]{2}|\d#", marks) and kinds > 1:
+        return 2 * len(pure) >= len(rows) or len(set(_STRAY.findall(marks)) - set("\"',[]")) < 3
+    has_walls = (len(rows) > 2 or "|" in marks) and re.search(r"###|\d#", "".join(pure))
+    return (
+        bool(has_walls) and kinds > 1 and len(set(_STRAY.findall(marks))) < 2 and "o" not in marks
+    )
 
 
 def read(text: SourceText) -> Iterator[Entry]:
     lines = list(_without_long_comments(text))
-    runs = groupby(_classified(lines), lambda line: line[0])
-    parts = [(is_row, [line for _, line in run]) for is_row, run in runs]
-    levels = [n for n, (is_row, part) in enumerate(parts) if is_row and _is_a_level(part)]
+    spans = list(_levels(lines))
     # The lines before the first level, between each two, and after the last.
-    notes = [
-        list(chain.from_iterable(part for _, part in parts[a + 1 : b]))
-        for a, b in pairwise([-1, *levels, len(parts)])
-    ]
-    first = 1
-    for at, title in zip(levels, titles(notes), strict=True):
-        rows = [(number, without_remark(line)) for number, line in parts[at][1]]
-        last = len(text.lines) if at == levels[-1] else rows[-1][0]
-        # In a .sok file, any text between the levels is a note. But a setting would have no effect.
-        used = [n for n, line in text.numbered[first - 1 : last] if not is_a_setting(line)]
-        yield text.grid_entry(rows, title, keys)._replace(lines=used)
-        first = last + 1
+    ends = [0, *(end for span in spans for end in span), len(lines)]
+    notes = [lines[start:end] for start, end in zip(ends[::2], ends[1::2], strict=True)]
+    levels = [[line for line in lines[start:end] if line.text.strip()] for start, end in spans]
+    for some, level in zip(notes, [*levels, []], strict=True):
+        _check_notes(text, some, level, is_alone=len(levels) == 1)
+    for level, title in zip(levels, titles(notes), strict=True):
+        yield text.entry(level, partial(_keys, text, level, title.text if title else ""))
 
 
 def keys(lines: list[Row], title: str) -> Keys:
+    coded = [line for line in lines if re.search("[0-9(|]", line.text)]
+    for line in lines:
+        if quote_mark := re.search("[\"']", line.text):
+            raise line.error(
+                "write the rows of a level without quotes and commas", quote_mark.start()
+            )
+    if len(coded) == 1 and lines[2:] and (mark := re.search("[0-9(|]", coded[0].text)):
+        problem = (
+            f"{quote(mark[0])} may be a slip, since no other row has run lengths; write it out"
+        )
+        raise coded[0].error(problem, mark.start())
     board = [row for line in lines for row in _rows_in(line) if row.text.strip()]
     if not board:
         raise PuzzleError("the level has no rows")
-    counted = [line for line in lines if re.search("[0-9]", line.text)]
-    note = ""
-    if len(counted) == 1 < len(lines) and "|" not in counted[0].text:  # perhaps a slip
-        note = f"In {quote(counted[0].text)}, a digit was read as a run length."
-    return {"kind": "sokoban", **name_key(title), "board": board, **note_key(note)}
+    return {"kind": "sokoban", **name_key(title), "board": board}
+
+
+def _keys(text: SourceText, level: list[Line], title: str) -> Keys:
+    return keys([text.row(Line(number, without_remark(line))) for number, line in level], title)
 
 
 def _rows_in(line: Row) -> Iterator[Row]:
@@ -104,89 +91,94 @@ def _rows_in(line: Row) -> Iterator[Row]:
         yield from (line.part(*row.span()) for row in re.finditer(r"[^|]+", line.text))
 
 
+def _check_notes(text: SourceText, notes: list[Line], level: list[Line], is_alone: bool) -> None:
+    """A line of numbers may be the size or the number of the level below, but not its weights."""
+    for line in notes:
+        if is_own_setting(line.text):
+            raise text.leftover(line)
+        if not _WEIGHTS.fullmatch(line.text[:2000]):
+            continue
+        numbers = sorted(int(number[:9]) for number in re.findall(r"\d+", line.text))
+        boxes = sum(len(re.findall("[$*bB]", row.text)) for row in level)
+        size = sorted([len(level), max((len(row.text.rstrip()) for row in level), default=0)])
+        is_its_number = len(numbers) == 1 and not (is_alone and (boxes < 2 and numbers != [1]))
+        if re.search("[wW]", line.text) or not (is_its_number or (numbers == size and boxes != 2)):
+            raise text.row(line).error(
+                "these numbers may be a weight for each box, which plywave does not count; "
+                "to solve the level without them, put ; before them"
+            )
+
+
 def _without_long_comments(text: SourceText) -> Iterator[Line]:
     """The lines, with each from Comment: to Comment-End: blank, since those may show boards."""
-    in_comment = False
-    comments_end = any(_COMMENT_END.match(line) for line in text.lines)
-    for number, line in text.numbered:
-        if in_comment or (comments_end and line.strip().lower() == "comment:"):
-            in_comment, line = not _COMMENT_END.match(line), ""
-        yield number, line
+    ends = [n for n, line in text.filled if re.match(r"\s*comment.?end", line, re.IGNORECASE)]
+    in_comment, last = False, 0
+    for number, line in text.filled:
+        if in_comment or (ends and number < ends[-1] and line.strip().lower() == "comment:"):
+            in_comment, line = not re.match(r"\s*comment.?end", line, re.IGNORECASE), ""
+        yield from (Line(blank, "") for blank in range(last + 1, number)[:2])
+        yield Line(last := number, line)
 
 
-def _classified(lines: list[Line]) -> Iterator[tuple[bool, Line]]:
-    """Each line, and whether it is a row. The gaps of double spacing are left out."""
-    is_row = [_is_row(line) for _, line in lines]
-    for at, (_, line) in enumerate(lines):
-        if (
-            not is_row[at]
-            and any(is_row[max(at - 1, 0) : at + 2])
-            and _ONE_SLIP.fullmatch(line[:200])
-        ):
-            is_row[at] = True
-        elif at and is_row[at - 1] and not is_row[at]:
-            _mark_inner_rows(lines, is_row, at)
-    rows = [at for at, flag in enumerate(is_row) if flag]
-    double_spaced = len(rows) > 2 and all(b - a > 1 for a, b in pairwise(rows))
-    double_spaced &= not any("|" in lines[at][1] for at in rows)
-    for at, (number, line) in enumerate(lines):
-        if not (double_spaced and not line.strip() and at and is_row[at - 1]):
-            yield is_row[at], (number, line)
-        if line.count("|") > 1 and re.search("[@+pP]", line) and is_row[at]:
-            following = lines[at + 1][1] if at + 1 < len(lines) else ""
-            if not line.rstrip().endswith("|") or re.search("[@+pP]", following):
-                yield False, (number, "")  # a whole level in one line
+def _levels(lines: list[Line]) -> Iterator[tuple[int, int]]:
+    """Where each level begins and ends. Rules and banners of walls are notes."""
+    rows = [at for at, line in enumerate(lines) if _is_row(without_remark(line.text))]
+    gaps = [below - above for above, below in pairwise(rows)]
+    is_double_spaced = (
+        len(gaps) > 1 and min(gaps) > 1 and not any("|" in lines[at].text for at in rows)
+    )
+    runs: list[list[int]] = []
+    for at in rows:
+        between = [line.text for line in lines[runs[-1][-1] + 1 : at]] if runs else [""] * 2
+        touches = not between or (is_double_spaced and between == [""])
+        if touches and not _is_a_whole_level(lines[runs[-1][-1]].text, lines[at].text):
+            runs[-1].append(at)
+        else:
+            runs.append([at])
+    spans: list[tuple[int, int]] = []
+    had_a_player = False
+    for run in runs:
+        marks = "".join(without_remark(lines[at].text) for at in run)
+        has_a_player = bool(_PLAYER.search(marks))
+        between = [line.text for line in lines[spans[-1][1] : run[0]][:100]] if spans else []
+        is_a_part = between and all(map(_may_be_a_row, between))
+        if is_a_part and not (had_a_player and has_a_player):
+            spans[-1], had_a_player = (spans[-1][0], run[-1] + 1), had_a_player or has_a_player
+        else:
+            spans.append((run[0], run[-1] + 1))
+            had_a_player = has_a_player
+    for start, end in spans:
+        marks = "".join(line.text for line in lines[start:end])
+        is_lettered = re.search("[pP]", marks) and re.search("[bB*]", marks)
+        if re.search(r"[@+$.]", marks) or is_lettered or end - start > 3:
+            yield start, end
 
 
-def _mark_inner_rows(lines: list[Line], is_row: list[bool], first: int) -> None:
-    """Between two rows, an empty row or a spoilt one is part of the level, unless it parts two."""
-    end = first
-    while end < len(lines) and not is_row[end] and _may_be_inner(lines[end][1]):
-        end += 1
-    if end in (first, len(lines)) or not is_row[end]:
-        return
-    sides = (range(first - 1, max(first - 100, -1), -1), range(end, min(end + 100, len(lines))))
-    if not all(_has_a_player(lines, is_row, side) for side in sides):
-        is_row[first:end] = [True] * (end - first)
+def _is_a_whole_level(line: str, following: str) -> bool:
+    is_whole = line.count("|") > 1 and _PLAYER.search(line)
+    return bool(is_whole and (not line.rstrip().endswith("|") or _PLAYER.search(following)))
 
 
-def _may_be_inner(line: str) -> bool:
-    line = line[:2000]
-    return any(form.fullmatch(line) for form in (_EMPTY_ROW, _WALLED, _HALF_WALLED))
-
-
-def _has_a_player(lines: list[Line], is_row: list[bool], stretch: range) -> bool:
-    for at in stretch:
-        if not is_row[at]:
-            break
-        if re.search("[@+pP]", without_remark(lines[at][1])):
-            return True
-    return False
-
-
-def _is_pure(line: str) -> bool:
-    if _PURE.fullmatch(line):
-        return not line.rstrip()[-1:].isdigit()
-    return bool(_LETTERED.fullmatch(line))
+def _may_be_a_row(line: str) -> bool:
+    """Between two rows, an empty or a spoilt one is part of the level."""
+    return bool(_EMPTY_ROW.fullmatch(line) or line.count("#") > 1 or line.strip() == "#")
 
 
 def _is_row(line: str) -> bool:
-    """A walled line with a stray mark counts, so that its level is refused rather than cut."""
-    line = line[:_LONGEST_LINE]
-    if _OTHER_WALLS.fullmatch(line):
-        return True
-    if "#" not in line and "*" not in line and "B" not in line:
+    """A line with a stray mark counts, so that its level is refused rather than cut."""
+    line = line[:_LONGEST_LINE].rstrip()
+    if len(line.lstrip()) < 2 or not re.search("[#*XW]|B.*B", line):
         return False
-    line = without_remark(line)
-    return _is_pure(line) or (bool(_WALLED.fullmatch(line)) and not _has_a_word(line))
-
-
-def _has_a_word(line: str) -> bool:
-    return any(len(set(word)) > 1 for word in re.findall(r"[^\W\d_]{3,}", line))
-
-
-def _is_a_level(rows: list[Line]) -> bool:
-    """Whether the rows are a level, and not a rule or a banner of #."""
-    marks = "".join(row for _, row in rows)
-    is_lettered = re.search("[pP]", marks) and re.search("[bB*]", marks)
-    return bool(re.search(r"[@+$.]", marks) or is_lettered) or len(rows) > 3
+    if any(
+        len(set(word)) > 1
+        for word in re.findall(
+            r"[^\W\d_pPbB]{3,}|[A-Z][a-z]{2,}", line.replace("p", "@").replace("b", "$")
+        )
+    ):
+        return False
+    strays = _STRAY.findall(line)
+    if not strays:
+        return not line[-1].isdecimal() and bool(re.search(r"^[\s_\d(-]*[#*B]|[@+$]", line))
+    is_a_slip = len(strays) == 1 and "#" in line and len(line.lstrip()) > 2
+    is_a_note = _NUMBERED.fullmatch(line[:200]) or line.lstrip()[:2] == "; "
+    return bool(_WALLED.fullmatch(line) or (is_a_slip and not is_a_note))

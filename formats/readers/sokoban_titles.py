@@ -3,7 +3,7 @@
 import re
 from itertools import groupby, pairwise
 
-from plywave.formats.entries import Line
+from plywave.formats.source_text import Line
 
 _TITLE = re.compile(r"[\s;]*title\s*:(.*)", re.IGNORECASE)
 _NUMBERED = re.compile(r"\W*((level|puzzle|stage|maze|no|nr)\W*)?\d+\b", re.IGNORECASE)
@@ -21,7 +21,7 @@ def titles(notes: list[list[Line]]) -> list[Line | None]:
     """The title of each level, from the notes before the first, between each two and after."""
     if len(notes) < 2:
         return []
-    notes = list(map(_without_saved_games, [*notes[:-1], [*notes[-1], (0, "")]]))
+    notes = list(map(_without_saved_games, [*notes[:-1], [*notes[-1], Line(0, "")]]))
     fields, headings = _fields(notes), _headings(notes)
     has_own_fields = any(fields[1:]) or _title_in(_head(notes[0])) or _title_in(notes[1])
     if len(fields) > 1 and all(headings) and not has_own_fields:
@@ -68,7 +68,7 @@ def _without_saved_games(notes: list[Line]) -> list[Line]:
         is_a_word = re.fullmatch(r"[A-Z]?[a-z]{,4}|\d+\w", line.strip()) and not is_saved
         has_moves = _MOVES.fullmatch(line[:2000]) and not is_a_word
         is_saved = bool(has_moves or _SAVED.match(line) or (is_saved and not line.strip()))
-        kept.append((number, "::saved" if is_saved and line.strip() else line))
+        kept.append(Line(number, "::saved" if is_saved and line.strip() else line))
     return kept
 
 
@@ -80,22 +80,22 @@ def _foot(notes: list[Line]) -> list[Line]:
 
 def _head(notes: list[Line]) -> list[Line]:
     """The lines that touch the level below them."""
-    return _foot([*notes[::-1], (0, "")])
+    return _foot([*notes[::-1], Line(0, "")])
 
 
 def _title_in(notes: list[Line]) -> Line | None:
-    return next(((n, found[1]) for n, line in notes if (found := _TITLE.match(line))), None)
+    return next((Line(n, found[1]) for n, line in notes if (found := _TITLE.match(line))), None)
 
 
 def _is_filled(line: Line) -> bool:
-    return bool(line[1].strip(" \t;"))
+    return bool(line.text.strip(" \t;"))
 
 
 def _is_numbered(line: Line) -> bool:
-    return bool(_NUMBERED.match(line[1][:200]))
+    return bool(_NUMBERED.match(line.text[:200]))
 
 
 def _is_plain(line: Line) -> bool:
-    text = line[1][:200]
+    text = line.text[:200]
     is_a_field = _TITLE.match(text) or (_FIELD.match(text) and not _is_numbered(line))
     return not (is_a_field or _NO_TITLE.match(text))

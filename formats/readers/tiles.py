@@ -2,127 +2,124 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
-from itertools import compress, islice
+from itertools import islice
 
-from plywave.formats.entries import (
-    Entry,
-    Keys,
-    Likeness,
-    Line,
-    SourceText,
-    name_key,
-    note_key,
+from plywave.formats.boards import (
+    BOARD_NAME,
+    GOAL_WORD,
+    Board,
+    check_numbers,
+    has_own_title,
+    role_of,
+    with_goals,
+    without_counts,
 )
-from plywave.formats.readers.statements import A_GROUP
-from plywave.formats.readers.tile_boards import Board, boards_in
-from plywave.formats.readers.tile_cells import parse, words_in
-from plywave.formats.readers.tile_comments import rows_among_comments
-from plywave.formats.readers.tile_labels import role_of
+from plywave.formats.entries import Entry, Keys, name_key
+from plywave.formats.prose import is_setting
+from plywave.formats.readers.tile_boards import (
+    Leads,
+    boards_in,
+    is_in_a_table,
+    rows_of,
+    usual_leads,
+    words_in,
+)
+from plywave.formats.readers.tile_lines import Strip
+from plywave.formats.source_text import SourceText
 from plywave.puzzles.errors import PuzzleError
-from plywave.puzzles.families.tiles.marks import tile_number, tile_numbers
+from plywave.puzzles.families.tiles.marks import is_a_board, tile_number, tile_numbers, usual_goals
+from plywave.puzzles.syntax.rows import Row
 
-_BOARDS_TO_JUDGE_BY = 4
-_LINES_TO_JUDGE_BY = 40
-_GOAL_WORD = re.compile("goal|target", re.IGNORECASE)
-_GOAL_COMMENT = re.compile(r"[#;/%]+ *((goal|target)( state| board)?):?\s*", re.IGNORECASE)
-_SPIRAL = [1, 2, 3, 8, 0, 4, 7, 6, 5]  # the goal of many textbooks
-_LOOKS_LIKE_A_GOAL = (
-    "The {} board looks like a goal, but was read as a puzzle of its own; "
-    "to make it the other's goal, write the line 'Goal' above it."
-)
+_A_GROUP = re.compile(r"(Group\w*|Permutation|PermList|Cycles)\s?[(\[]\s*[\w(\[{]*[\w\s]*[,()\[]")
+_BOARDS_TO_JUDGE_BY, _LINES_TO_JUDGE_BY = 4, 40
 
 
-def likeness(text: SourceText) -> Likeness:
-    """Tiles all differ, where a block of Klotski repeats its number."""
-    found = Likeness.NONE
-    if any(A_GROUP.search(line) for _, line in text.sample):
-        return found
-    for board in islice(boards_in(text, _sample(text)), _BOARDS_TO_JUDGE_BY):
-        words = _words(board)
-        tiles = [word for word in words if len(word) < 5 and tile_number(word) is not None]
-        if len(words) < 4 or 4 * len(tiles) < 3 * len(words) or 2 * len(set(tiles)) < len(words):
-            continue
-        differ = 5 * len(set(tiles)) > 4 * len(words) - 2
-        # Among other lines, a short one is more likely a generator or a row of blocks.
-        is_short = len(board.strips) == 1 and len(words) < 7 and not board.role()
-        is_short &= len(text.sample) > 1 + bool(board.title) or bool(board.strips[0].label)
-        # Cycles count from 1 too.
-        lacks_a_hole = 0 not in map(tile_number, tiles)
-        is_cycles = lacks_a_hole and (len(words) < 6 or "(" in board.lines()[0][1])
-        is_likely = differ and not (is_short or is_cycles)
-        found = max(found, Likeness.LIKELY if is_likely else Likeness.FAINT)
-    return found
+def resembles(text: SourceText) -> bool:
+    """Tiles all differ, where a block repeats its number."""
+    if not text.sample or any(
+        _A_GROUP.search(line[:200]) and "1" in line for _, line in text.sample
+    ):
+        return False
+    is_a_list = text.sample[0].text.rstrip().endswith(("[", "("))  # with a number to a line
+    sample = text.content[:2000] if is_a_list else text.sample[:_LINES_TO_JUDGE_BY]
+    sample = [line for line in sample if not is_setting(line.text)]
+    try:
+        boards = list(islice(boards_in(text, sample), _BOARDS_TO_JUDGE_BY))
+    except PuzzleError:
+        numbers = re.findall(r"\b\d{1,2}\b", " ".join(line.text[:2000] for line in sample))
+        return set(numbers) >= set("012345")
+    return any(_is_like_tiles(board, len(boards)) for board in boards if board.lines)
 
 
 def read(text: SourceText) -> Iterator[Entry]:
-    comments = (
-        (n, found[1]) for n, line in text.numbered if (found := _GOAL_COMMENT.fullmatch(line))
-    )
-    boards = list(boards_in(text, sorted([*text.content, *comments, *rows_among_comments(text)])))
-    # Among many boards, "Final" or "END" is more likely a title, unless one is headed "Start".
-    is_strict = len(boards) > 2 and not any(board.role() == "start" for board in boards)
-    is_goal = [
-        board.role() == "goal" and bool(_GOAL_WORD.search(board.name()) or not is_strict)
-        for board in boards
-    ]
-    goals = list(compress(boards, is_goal))
-    starts = [board for board, flag in zip(boards, is_goal, strict=True) if not flag]
-    if not (goals and starts):
-        note = _goal_in_disguise(boards)
-        yield from (_entry(text, board, None).noted(note) for board in boards)
-    elif len(goals) == 1 < len(starts):
-        note = f"The board in line {goals[0].strips[0].line} is the goal of all others."
-        yield from (_entry(text, start, goals[0]).noted(note) for start in starts)
-    elif len(goals) == len(starts) and len(set(is_goal[::2])) == 1:
-        yield from map(partial(_entry, text), starts, goals)
-    else:
-        problem = "a second goal; give one goal for all boards, or one beside each"
-        raise PuzzleError.at(text.place(goals[1].strips[0].line), problem)
+    boards = list(boards_in(text, text.content))
+    for board in boards if boards[1:] else ():
+        is_short = len(board.parts) == 1 and len(board.lines[0].text) < 40
+        words = words_in(board.parts) if is_short else []
+        if not board.lines or (0 < len(words) < 7 and not (words[3:] and is_a_board(words))):
+            raise text.leftover((board.lines or board.numbers)[0])
+    boards = without_counts([board for board in boards if board.lines])
+    leads = usual_leads(boards)
+    for start, goal in with_goals(text, boards, partial(_may_be_goal, text, leads)):
+        yield text.entry(start.lines, partial(_keys, text, leads, start, goal))
 
 
-def _entry(text: SourceText, start: Board, goal: Board | None) -> Entry:
-    lines = start.lines() + (goal.lines() if goal else [])
-    return text.entry(lines, partial(_keys, start, goal), start.title)
+def _is_like_tiles(board: Board[Strip], among: int) -> bool:
+    words = _words(board, {})
+    tiles = [word for word in words if len(word) < 5 and tile_number(word) is not None]
+    if len(words) < 4 or 4 * len(tiles) < 3 * len(words) or 4 * len(set(tiles)) < 3 * len(words):
+        return False
+    # Cycles and lists of images have no hole, and a short list among others is a generator.
+    label = board.parts[0].label
+    has_a_free_name = label.isidentifier() and not BOARD_NAME.search(label)
+    if 0 not in map(tile_number, tiles) and (has_a_free_name or "(" in board.lines[0].text):
+        return False
+    is_short = len(board.parts) == 1 and len(words) < 7 and not role_of(board.title)
+    return not (is_short and (among > 1 or label))
 
 
-def _keys(start: Board, goal: Board | None) -> Keys:
-    rows, label, note = parse(start.strips, start.usual_lead)
-    name = start.name() or label
-    if name.isdecimal():
-        name = f"Tiles {len(rows)}x{len(rows)}, number {name}"
-    keys = {"kind": "tiles", **name_key("" if role_of(name) else name), "board": rows}
-    if not goal:
-        return keys | note_key(note)
-    if goal.strips[0].line == start.strips[0].line:
-        note = "The second board on a line was read as the goal of the first."
-    wanted = parse(goal.strips, width=len(rows[0].text.split()))
-    return keys | {"goal": wanted.rows} | note_key(note or wanted.note)
-
-
-def _sample(text: SourceText) -> list[Line]:
-    """A list with one number to a line needs more lines than any other form."""
-    is_a_list = text.sample and text.sample[0][1].rstrip().endswith(("[", "("))
-    if is_a_list:
-        return text.content[:2000]
-    return sorted([*text.sample, *rows_among_comments(text, 200)])[:_LINES_TO_JUDGE_BY]
-
-
-def _words(board: Board) -> list[str]:
+def _words(board: Board[Strip], leads: Leads) -> list[str]:
     """A board's cells, as well as they can be told even if it has a mistake."""
-    try:
-        return [w for row in parse(board.strips, board.usual_lead).rows for w in row.text.split()]
-    except PuzzleError:
-        return words_in(board.strips)
+    with suppress(PuzzleError):
+        return [word for row in rows_of(board, leads)[0] for word in row.text.split()]
+    return words_in(board.parts)
 
 
-def _goal_in_disguise(boards: list[Board]) -> str:
-    """A note, if one of just two boards has its tiles in order or is called a goal."""
-    if len(boards) != 2:
-        return ""
-    for which, board in (("second", boards[1]), ("first", boards[0])):
-        tiles = tile_numbers(_words(board))
-        usual = ([*range(1, len(tiles)), 0], [*range(len(tiles))], _SPIRAL)
-        if tiles in usual or _GOAL_WORD.search(board.name()):
-            return _LOOKS_LIKE_A_GOAL.format(which)
-    return ""
+def _may_be_goal(text: SourceText, leads: Leads, first: Board[Strip], second: Board[Strip]) -> bool:
+    """Boards of one size may, unless they are named or listed as puzzles and are no usual goal."""
+    start, goal = (tuple(tile_numbers(_words(board, leads))) for board in (first, second))
+    if len(start) != len(goal) and all(len(set(x) - {None}) == len(x) for x in (start, goal)):
+        return abs(len(start) - len(goal)) == 1  # one of them has lost a tile
+    width = len(first.parts[0].cells()) if first.parts[1:] else round(len(goal) ** 0.5)
+    is_usual = (
+        width
+        and len(goal) <= 256
+        and len(goal) % width == 0
+        and goal in usual_goals(len(goal), width).values()
+    )
+    if is_usual or first.lines == second.lines or GOAL_WORD.search(second.lines[0].text):
+        return True
+    return not (
+        has_own_title(text, first, second) or (is_in_a_table(first) and is_in_a_table(second))
+    )
+
+
+def _rows(
+    text: SourceText, leads: Leads, board: Board[Strip], width: int = 0
+) -> tuple[list[Row], str]:
+    rows, label = rows_of(board, leads, width)
+    height, width = len(rows), max(len(row.text.split()) for row in rows)
+    if all(len(row.text.split()) == width for row in rows):
+        check_numbers(text, board, height, width, [height * width - 1, height * width])
+    return rows, label
+
+
+def _keys(text: SourceText, leads: Leads, start: Board[Strip], goal: Board[Strip] | None) -> Keys:
+    rows, label = _rows(text, leads, start)
+    name = start.title or label
+    if name.isdecimal():
+        name = f"Tiles {len(rows[0].text.split())}x{len(rows)}, number {name}"
+    keys = {"kind": "tiles", **name_key("" if role_of(name) else name), "board": rows}
+    return keys | ({"goal": _rows(text, leads, goal, len(rows[0].text.split()))[0]} if goal else {})

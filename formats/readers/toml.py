@@ -3,10 +3,12 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import islice, pairwise
+from itertools import pairwise
 
 from plywave.common.checks import MAX_NAME
-from plywave.formats.entries import Entry, Likeness, SourceText
+from plywave.formats.entries import Entry
+from plywave.formats.prose import is_title
+from plywave.formats.source_text import SourceText
 from plywave.puzzles.errors import PuzzleError
 from plywave.puzzles.families import KINDS, family
 from plywave.puzzles.model.puzzle import COMMON_KEYS
@@ -20,26 +22,26 @@ _HEADING = re.compile(r"\s*\[\[\s*puzzles?\s*\]\]\s*(#.*)?", re.IGNORECASE)
 _OWN_TABLE = re.compile(r"^(\s*\[+\s*)puzzles?\.", re.IGNORECASE)
 
 
-def likeness(text: SourceText) -> Likeness:
-    if any(map(_KIND_LINE.match, text.lines)):
-        return Likeness.CERTAIN
-    if not any(map(_KEY_LINE.match, islice(text.lines, 2000))):
-        return Likeness.NONE
-    # With no kind it cannot be read. Tiles, generators and a level's notes have keys too.
-    return Likeness.CERTAIN if any(map(_ONLY_OURS.match, text.lines)) else Likeness.FAINT
+def resembles(text: SourceText) -> bool:
+    """Tiles, generators and a level's notes have keys too, so it takes one that only TOML has."""
+    lines = [line for _, line in text.filled if "=" in line or "[" in line]
+    has_keys = any(map(_KEY_LINE.match, lines[:2000]))
+    return any(map(_KIND_LINE.match, lines)) or (has_keys and any(map(_ONLY_OURS.match, lines)))
 
 
 def read(text: SourceText) -> Iterator[Entry]:
-    headings = [number for number, line in text.numbered if _HEADING.fullmatch(line)]
-    end = len(text.lines) + 1
+    headings = [number for number, line in text.filled if _HEADING.fullmatch(line)]
     if not headings:
-        yield Entry(text.origin, partial(_document, text.lines, text.origin), range(1, end))
+        yield Entry(text.origin, partial(_document, text.lines, text.origin))
         return
-    if (stray := text.content[0][0]) < headings[0] and "=" in text.content[0][1]:
-        raise PuzzleError.at(text.place(stray), "every key must stand under a [[puzzles]] line")
-    for heading, following in pairwise([*headings, end]):
-        table = partial(_table, text, heading, following - 1)
-        yield Entry(text.place(heading), table, range(heading, following))
+    for number, line in text.content:
+        if number < headings[0] and "=" in line:
+            raise PuzzleError.at(
+                text.place(number), "every key must stand under a [[puzzles]] line"
+            )
+    text.check_titles_above(headings[0])
+    for heading, following in pairwise([*headings, len(text.lines) + 1]):
+        yield Entry(text.place(heading), partial(_table, text, heading, following - 1))
 
 
 def _table(text: SourceText, heading: int, end: int) -> Document:
@@ -53,7 +55,7 @@ def _document(lines: Sequence[str], origin: str) -> Document:
     check_one_puzzle(lines, origin)
     first = next((n for n, line in enumerate(lines) if line.strip()[:1] not in ("", "#")), 0)
     title = lines[first].strip()
-    if "=" in title or title[:1] in ("", "#", "["):
+    if "=" in title or title[:1] in ("", "#", "[") or not is_title(title):
         return Document.from_toml(lines, origin)
     document = Document.from_toml([*lines[:first], "", *lines[first + 1 :]], origin)
     if _is_a_key(title, str(document.values.get("kind", "")).strip().lower()):

@@ -52,11 +52,16 @@ def play(rules: Rules[Position], position: Position, word: str) -> list[Move[Pos
     """The moves that one written word stands for, or IllegalMoveError."""
     if isinstance(rules, PlaysMoves):
         return rules.play(position, word)
+    return [listed_move(rules, position, word)]
+
+
+def listed_move(rules: Rules[Position], position: Position, word: str) -> Move[Position]:
+    """The one of the position's moves that a word names, or IllegalMoveError."""
     moves = list(rules.moves(position))
     meant = [move for move in moves if move.name == word]
     meant = meant or [move for move in moves if notation_of(rules).may_mean(word, move.name)]
     if len({move.position for move in meant}) == 1:
-        return meant[:1]
+        return meant[0]
     names = [move.name for move in meant or moves]
     listed = ", ".join(names if len(names) <= _MOVES_LISTED else [*names[:_MOVES_LISTED], "..."])
     if meant:

@@ -64,6 +64,12 @@ class Puzzle(Rules[Position]):
     @abstractmethod
     def draw(self, position: Position) -> Picture: ...
 
+    def refuse_doubts(self, document: Document) -> None:
+        """Raise PuzzleError if the user's file could as well mean another puzzle.
+
+        This is never asked of a stored job, which keeps the reading that it has.
+        """
+
     def is_dead(self, position: Position) -> bool:
         """Whether a position is so plainly lost that a search never makes it."""
         return False

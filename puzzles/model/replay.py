@@ -2,8 +2,10 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
+from decimal import Decimal
 from typing import Any, NamedTuple
 
+from plywave.common.costs import in_units
 from plywave.common.pacing import take_a_step
 from plywave.common.wording import quote
 from plywave.puzzles.errors import IllegalMoveError, NotationError
@@ -11,7 +13,12 @@ from plywave.puzzles.model.move_notation import MoveNotation, WrittenMoves, nota
 from plywave.puzzles.model.notes import joined
 from plywave.puzzles.model.puzzle import Puzzle
 from plywave.puzzles.model.rules import Move
-from plywave.puzzles.syntax.written_moves import check_count, without_count, without_line_numbers
+from plywave.puzzles.syntax.written_moves import (
+    check_count,
+    without_count,
+    without_line_numbers,
+    without_stated_counts,
+)
 
 
 class Replay(NamedTuple):
@@ -29,13 +36,27 @@ def replay(puzzle: Puzzle[Any], texts: Iterable[str]) -> Replay:
     If they can be read in several ways, the first that solves the puzzle counts, or else the one
     that gets farthest.
     """
+    text, counts = without_stated_counts("\n".join(texts))
     replays = []
-    for words, note in _readings(notation_of(puzzle), "\n".join(texts)):
+    for words, note in _readings(notation_of(puzzle), text):
         check_count(len(words))
-        replays.append(played := _play(puzzle, words)._replace(note=note))
+        played = _play(puzzle, words)._replace(note=note)
+        played = played._replace(problem=played.problem or _miscount(puzzle, played, counts))
+        replays.append(played)
         if not played.problem and puzzle.is_goal(played.end):
             return played
     return max(replays, key=lambda played: played.played)
+
+
+def _miscount(puzzle: Puzzle[Any], played: Replay, counts: list[tuple[Decimal, str]]) -> str | None:
+    """A stated count must be that of the written moves, or their cost; or else of the pushes."""
+    cost = in_units(sum(move.cost for move in played.path), puzzle.decimals)
+    pushes = sum(move.name[-1:].isupper() for move in played.path)
+    for number, unit in counts:
+        right = [pushes] if unit.startswith("push") else [played.played, cost]
+        if number not in right:
+            return f"the text gives {number:,} as its {unit}, but there are {right[0]:,}"
+    return None
 
 
 def _readings(notation: MoveNotation, text: str) -> list[WrittenMoves]:

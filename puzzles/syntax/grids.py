@@ -55,12 +55,12 @@ def letter_grid(rows: Sequence[Row]) -> list[str]:
     """The rows with one character a cell, with every hole as HOLE."""
     grid = [letters(row.text) for row in rows]
     if not any(HOLE in line for line in grid):
-        _refuse_other_holes(rows)
+        refuse_other_holes(rows)
     check_rectangle(rows, grid, " (a cell is one character)")
     return grid
 
 
-def _refuse_other_holes(rows: Sequence[Row]) -> None:
+def refuse_other_holes(rows: Sequence[Row]) -> None:
     """A grid with no hole is more likely misread than meant."""
     for row in rows:
         parts = split_words(row.text)

@@ -12,20 +12,18 @@ MAX_BYTES = 256 * 1024  # of one puzzle
 MAX_LINE = 2000  # the TOML parser is quadratic in the length of a dotted key
 
 _FENCE = re.compile(r"\s*```\w*\s*|sep=.")  # from Markdown, and from Excel
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 _PASTED = str.maketrans({"\ufeff": "", "\u200b": "", "\xa0": " ", "\u202f": " ", "\u3000": " "})
 
 
 def read_text(stream: BinaryIO, origin: str) -> str:
     data = stream.read(MAX_FILE_BYTES + 1)
     _check_size(len(data), origin)
-    from charset_normalizer import from_bytes
+    from bs4.dammit import EncodingDetector, UnicodeDammit
 
-    matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=10, preemptive_behaviour=False)
-    if not matches:
-        raise PuzzleError.at(origin, "this is binary data, not text; save the puzzle as UTF-8 text")
-    # Not best(), which judges by language, and so often takes a board in UTF-8 for Windows-1252.
-    return str(max(matches, key=lambda match: match.multi_byte_usage))
+    # The list is whole, since past it the result would depend on which detectors are installed.
+    # Latin-1 decodes any bytes, and `clean_lines` refuses those that are no text.
+    encodings = ["utf-8", EncodingDetector.find_declared_encoding(data) or "cp1252", "latin-1"]
+    return UnicodeDammit(data, user_encodings=encodings).unicode_markup or ""
 
 
 def clean_lines(text: str, origin: str) -> list[str]:

@@ -1,6 +1,7 @@
 """Find the moves in a solution as people and programs write it."""
 
 import re
+from decimal import Decimal
 
 from plywave.puzzles.errors import NotationError, PuzzleError
 
@@ -13,16 +14,29 @@ _WAY = re.compile(rf"({WAY_WORD}|{WAY_MARK})(?:[\s,]*(?:by\s+)?([0-9]+))?", re.I
 _HEADING = re.compile(
     r"^[ \t]*(solution|moves|path|answer|actions|rank \d)[^:=\n]{0,60}[:=]"
     r"|^[ \t]*(moves|(car|id|vehicle),[ \t]*moves?)[ \t]*$"
-    r"|^[ \t]*(best )?solution(/(moves|pushes))?( \(?\d+/\d+\)?)?[ \t]*$",
+    r"|^[ \t]*(best )?solution(/(moves|pushes))?[ \t]*$",
     re.IGNORECASE | re.MULTILINE,
 )
 _STEP_NUMBER = re.compile(
-    r"(?<!\S)((move|step)\s*#?)?\d+[.:](?=\s+\S)|^[ \t]*\d+\)", re.IGNORECASE | re.MULTILINE
+    r"(?<!\S)(?:(?:move|step)[ \t]*#?)?(\d{1,7})[.:)](?=\s+\S|(?<=\))\w)", re.IGNORECASE
 )
-_COUNT_LINE = re.compile(
-    r"\s*(?:(?:moves|steps|length)[ \t]*[:=][ \t]*(\d{1,7})|(\d{1,7})(?: moves| steps)?:?)"
-    r"[ \t]*\n(?(1)|(?=\s*\S*[^\W\d]))",  # before other bare numbers, a bare number is a move
-    re.IGNORECASE,
+_COUNT_LINE = re.compile(r"\s*(\d{1,7}):?[ \t]*\n(?=\s*\S*[^\W\d])")  # before words only
+_UNITS = r"(?P<unit>moves?|steps?|push(?:es)?|flips?|jumps?|length|cost)"
+_NUMBER = r"(?P<number>\d[\d,]{0,10}(?:\.\d{1,6})?)"
+# Each tells how many moves there are: a line of its own, or part of a heading.
+_STATED_COUNTS = [
+    re.compile(form, re.IGNORECASE | re.MULTILINE)
+    for form in (
+        rf"^[ \t]*(?:(?:total|solution|number of|minimum number of) )?{_UNITS}"
+        rf"[ \t]*[:=][ \t]*(?P<number>\d{{1,7}})[ \t]*$",
+        rf"^[ \t]*(?:(?:solved in|total:?) )?{_NUMBER} {_UNITS}[.:]?[ \t]*$",
+        rf"^[ \t]*rank [\d,]+, {_NUMBER} (?P<unit>\w+):",
+        rf"^[ \t]*(?:solution|path|answer|moves)[^:=\n\d]{{0,30}}"
+        rf"{_NUMBER} {_UNITS}\)?[ \t]*(?:[:=]|$)",
+    )
+]
+_MOVES_AND_PUSHES = re.compile(
+    r"^[ \t]*(?:best )?solution \(?(\d{1,7})/(\d{1,7})\)?:?", re.IGNORECASE | re.MULTILINE
 )
 _NUMBERED_LINE = re.compile(r"\s*(\d+)[ \t,;]+(\D.*)")
 _BETWEEN = re.compile(r"""[-=]+>|[\s,;|"'\[\]().]|-(?=\s|[^\W\d])""")
@@ -34,16 +48,55 @@ def check_count(moves: int) -> None:
 
 
 def without_headings(text: str) -> str:
-    """The text, less such as "Solution:" and the numbers of its steps."""
-    if "(" not in text:
-        text = re.sub(r"(?<!\S)\d+\)", " ", text)
-    return _STEP_NUMBER.sub(" ", _HEADING.sub(" ", text))
+    """The text, less such as "Solution:", and the numbers of its steps if none is missing."""
+    text = _HEADING.sub(" ", text)
+    found = [
+        one
+        for one in _STEP_NUMBER.finditer(text)
+        if one[0][-1] != ")" or "(" not in text or _begins_a_line(one)
+    ]
+    # A sentence may end in a number too, so those that begin a line are tried first.
+    for steps in (list(filter(_begins_a_line, found)), found):
+        numbers = [int(step[1]) for step in steps]
+        is_all = len(steps) > 1 or len(found) == 1
+        if (
+            is_all
+            and numbers[0] < 2
+            and numbers == list(range(numbers[0], numbers[0] + len(steps)))
+            and not text[: steps[0].start()].strip()
+        ):
+            ends = [0, *(end for step in steps for end in step.span()), len(text)]
+            return " ".join(
+                text[start:end] for start, end in zip(ends[::2], ends[1::2], strict=True)
+            )
+    return text
+
+
+def without_stated_counts(text: str) -> tuple[str, list[tuple[Decimal, str]]]:
+    """The moves, and each number that the text gives for them, with its unit."""
+    counts = []
+    for one in _MOVES_AND_PUSHES.finditer(text):
+        counts += [(Decimal(one[1]), "moves"), (Decimal(one[2]), "pushes")]
+    rest = _MOVES_AND_PUSHES.sub("", text)
+    for form in _STATED_COUNTS:
+        counts += (
+            (Decimal(one["number"].replace(",", "")), one["unit"].lower())
+            for one in form.finditer(rest)
+        )
+        rest = form.sub("", rest)
+    is_one_move = not rest.strip() and counts and counts[0][0]  # as in "Moves: 8"
+    return (text, []) if is_one_move else (rest, counts)
 
 
 def without_count(text: str) -> tuple[str, int] | None:
     """The moves and their number, if the first line may be that number."""
     found = _COUNT_LINE.match(text)
-    return (text[found.end() :], int(found[1] or found[2])) if found else None
+    return (text[found.end() :], int(found[1])) if found else None
+
+
+def _begins_a_line(found: re.Match[str]) -> bool:
+    before = found.string[max(found.start() - 20, 0) : found.start()]
+    return not before.rpartition("\n")[2].strip()
 
 
 def without_line_numbers(text: str) -> str | None:

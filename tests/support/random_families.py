@@ -56,6 +56,10 @@ def peg(random):
     height, width = random.choice([(1, 6), (3, 3), (3, 4), (4, 4), (9, 8)])
     marks = "oo.#" if height < 9 else "o" + "." * 9
     rows = ["o" + "".join(random.choices(marks, k=width - 1)) for _ in range(height)]
+    if height == 1:  # a lone peg, or a gap and no hole, would be in doubt
+        rows = [rows[0][:-2] + "o."]
+    elif not any("." in row for row in rows):
+        rows[0] = rows[0][:-1] + "."
     model = Pegs(rows, lattice=random.choice(["square", "triangle"]))
     if random.random() < 0.6:
         end = wander(random, model, 5)

@@ -121,7 +121,7 @@ def rush(random):
     side = random.choice([6, 6, 6, 7, 9])
     red, lane = random.choice("AXRP*axrp"), (side - 1) // 2
     alphabet = random.choice([ascii_uppercase, ascii_lowercase, ascii_letters + "123456789"])
-    spare = [mark for mark in alphabet if mark not in f"oxKP{red}{'AX' * (red == 'x')}"]
+    spare = [mark for mark in alphabet if mark not in f"oxKPX{red}{'A' * (red == 'x')}"]
     cells, cars = {}, []
     for number, label in enumerate([red, *random.sample(spare, 2 * side)]):
         corner = (random.randrange(side) if number else lane), random.randrange(side - 1)
@@ -221,6 +221,10 @@ def permutation(random):
         "Sage": f"{cycles}\n",
         "Sage group": f"sage: G = PermutationGroup({cycles})\nsage: G.order()\n",
         "Sage names": lines(f"{n} = {one}" for n, one in zip(names, cycles, strict=True)),
+        "SymPy": lines(
+            f"{name} = Permutation" + "".join(str(tuple(p - 1 for p in c)) for c in one)
+            for name, one in zip(names, cycles, strict=True)
+        ),
         "Sage strings": f"PermutationGroup({written})\n",
     }
     lists = {name: random.sample(range(size), size) for name in names}
@@ -228,6 +232,8 @@ def permutation(random):
         "named lists": lines(f"{name} = {one}" for name, one in lists.items()),
         "CayleyPy": json.dumps({"generators": list(lists.values())}) + "\n",
     }
+    if size in (9, 16):  # they would be boards of tiles too
+        del listed["named lists"]
     keys = {"kind": "permutation"}
     return [(keys | {"generators": written}, forms), (keys | {"generators": lists}, listed)]
 

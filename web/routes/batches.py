@@ -130,7 +130,7 @@ def _entries(body: requests.BatchSubmission) -> list[Entry]:
         take_a_step()
         origin = f"text {number}" if len(texts) > 1 else source
         entries += entries_or_error(
-            origin, sources.from_text, text, body.format, body.entry, origin
+            origin, sources.from_text, text, body.format, body.entry, body.second, origin
         )
         check_batch_size(len(entries))
     return entries

@@ -154,7 +154,7 @@ def delete(id: JobId, client: TheClient) -> Json:
 
 
 def _only_entry(body: requests.Submission) -> Entry:
-    first, *others = sources.from_text(body.puzzle, body.format, body.entry)
+    first, *others = sources.from_text(body.puzzle, body.format, body.entry, body.second)
     if others:
         raise InputError(
             f"{others[0].place}: a second puzzle; choose one with 'entry', or use /api/batches"

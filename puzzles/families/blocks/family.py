@@ -12,6 +12,7 @@ from plywave.puzzles.drawing import scenes
 from plywave.puzzles.drawing.gestures import Gesture, on_squares
 from plywave.puzzles.errors import IllegalMoveError
 from plywave.puzzles.families.blocks.board import Block, BlockBoard, Shape, placed, read_board
+from plywave.puzzles.families.blocks.doubts import refuse_doubtful_marks
 from plywave.puzzles.families.blocks.drawing import board_scene
 from plywave.puzzles.families.blocks.goals import GOAL_KEYS, goal_fields, with_goals
 from plywave.puzzles.families.blocks.layout import Layout
@@ -20,14 +21,13 @@ from plywave.puzzles.families.blocks.search import goal_positions, mirror_images
 from plywave.puzzles.model.coordinates import Coordinates, HasCoordinates, PatternSearch
 from plywave.puzzles.model.goals import HasManyGoals
 from plywave.puzzles.model.move_notation import MoveNotation, PlaysMoves
-from plywave.puzzles.model.notes import add_note
 from plywave.puzzles.model.packing import State
 from plywave.puzzles.model.puzzle import UNCONFINED, Cell, Picture, Puzzle, picture_text
 from plywave.puzzles.model.rules import Kernel, Move
 from plywave.puzzles.model.squares import WAYS, Square, flood, step
 from plywave.puzzles.model.symmetries import HasSymmetries, Image
 from plywave.puzzles.syntax.document import Document
-from plywave.puzzles.syntax.grids import HOLE, WALL
+from plywave.puzzles.syntax.grids import HOLE, WALL, letter_grid
 
 Anchors = tuple[Square, ...]  # one for each of the board's blocks
 
@@ -76,9 +76,11 @@ class Blocks(
         rails = document.flag("rails")
         puzzle = cls(with_goals(read_board(document.rows("board"), rails), document), metric, rails)
         puzzle.note = _note_on_twins(puzzle.layout)
-        if len(puzzle.board.floor) == sum(len(block.shape) for block in puzzle.board.blocks):
-            add_note(puzzle, "The board has no hole, so nothing can move; a hole is '.' or '0'.")
         return puzzle
+
+    def refuse_doubts(self, document: Document) -> None:
+        rows = document.rows("board")
+        refuse_doubtful_marks(rows, letter_grid(rows))
 
     def fields(self) -> dict[str, Any]:
         fields = {"metric": self.metric, "rails": self.rails}

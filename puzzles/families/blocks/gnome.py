@@ -55,6 +55,9 @@ class GnomeKlotski(Blocks):
             )
         return cls(board, document.choice("metric", cls.metrics, "move"), lines, ground)
 
+    def refuse_doubts(self, document: Document) -> None:
+        """In GNOME's boards every other mark is a block."""
+
     def fields(self) -> dict[str, Any]:
         if self._ground is not self._lines:
             return self.fields_at(self.start)

@@ -52,3 +52,18 @@ def usual_red_car(cars: Mapping[str, Sequence[Square]], height: int) -> str:
     lying = [label for label in named if cars[label][0][0] == cars[label][1][0]] or named
     at_the_exit = [car for car in lying if cars[car][0][0] == middle_row(height)]
     return max(at_the_exit or lying[:1], key=lambda car: cars[car][0], default="")
+
+
+def rival_of(red: str, cars: Mapping[str, Sequence[Square]], height: int) -> str:
+    """Another car that could as well be meant as the red one, if any."""
+    if red != "X" and "X" in cars:
+        return "X"
+    lanes = {
+        label: squares[0][0]
+        for label, squares in cars.items()
+        if label in RED_NAMES and squares[0][0] == squares[1][0]
+    }
+    if lanes.get(red, middle_row(height)) == middle_row(height):
+        return ""
+    rivals = (car for car, row in lanes.items() if car == "A" or row == middle_row(height))
+    return next((car for car in rivals if car != red), "")

@@ -1,5 +1,6 @@
 """Rush Hour: cars slide along their lanes until the red one touches the edge with the exit."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any, ClassVar, Self
@@ -11,10 +12,10 @@ from plywave.puzzles.families.blocks.family import Anchors, Blocks
 from plywave.puzzles.families.blocks.notation import car_moves
 from plywave.puzzles.families.blocks.red_car import (
     EXITS,
-    cars_along,
     cells_of,
     middle_row,
     named_car,
+    rival_of,
     square_if_one_line,
     usual_red_car,
 )
@@ -68,20 +69,42 @@ class RushHour(Blocks):
         in_order = tuple(sorted(board.blocks, key=lambda car: car.label))
         metric = document.choice("metric", cls.metrics, "slide")
         puzzle = cls(replace(board, blocks=in_order), metric, marked)
-        if not marked and row != middle_row(len(grid)):
-            puzzle.note = _off_the_middle(red, row, grid)
-        elif usual and red != usual and not marked:
-            puzzle.note = f'The red car is {red}; in TOML, red = "{usual}" would choose {usual}.'
-        elif red != usual or cars.keys() >= {"A", "X"}:
+        if (
+            red != usual
+            or cars.keys() >= {"A", "X"}
+            or (not marked and row != middle_row(len(grid)))
+        ):
             puzzle.note = f"The red car is {red}."
         return puzzle
 
-    def fields(self) -> dict[str, Any]:
+    def refuse_doubts(self, document: Document) -> None:
+        cars = self._cars()
+        signs = [
+            label for label in cars if not label.isalnum() and label not in ("*", self.red.label)
+        ]
+        rival = (
+            "" if "red" in document.values else rival_of(self.red.label, cars, self.board.height)
+        )
+        if not (signs or rival):
+            return
+        problem = (
+            f"{quote(signs[0])} is an unknown mark; a car is a letter or a digit"
+            if signs
+            else f"the red car may be {self.red.label} or {rival}; in TOML, say which with "
+            f'red = "{rival}", and in a bare grid, mark the exit with > at the end of its row'
+        )
+        row, column = cars[signs[0] if signs else rival][0]
+        raise cell_error(square_if_one_line(document.rows("board"))[row], column, problem)
+
+    def _cars(self) -> dict[str, tuple[Square, ...]]:
         placed = zip(self.board.blocks, self.start, strict=True)
-        cars = {car.label: car.squares(at) for car, at in placed}
+        return {car.label: car.squares(at) for car, at in placed}
+
+    def fields(self) -> dict[str, Any]:
+        cars, red, height = self._cars(), self.red.label, self.board.height
         keys = {"metric": self.metric}
-        if self.red.label != usual_red_car(cars, self.board.height):
-            keys["red"] = self.red.label
+        if red != usual_red_car(cars, height) or rival_of(red, cars, height):
+            keys["red"] = red
         if self.exit:
             keys["exit"] = self.exit
         return keys | {"board": picture_text(self.draw(self.start))}
@@ -135,6 +158,13 @@ class RushHour(Blocks):
 
 
 def _find_cars(rows: list[Row], grid: list[str]) -> dict[str, list[Square]]:
+    # A sign is reported first, since the car that it broke is not at fault.
+    text = "".join(grid)
+    for sign in re.finditer(r"[^\w.#*]", text):
+        if text.count(sign[0]) == 1:
+            row, column = divmod(sign.start(), len(grid[0]))
+            problem = f"{quote(sign[0])} is neither a car nor an empty square"
+            raise cell_error(rows[row], column, problem)
     cars = find_pieces(rows, grid)
     for label, squares in cars.items():
         if len(squares) < 2 or min(len(set(axis)) for axis in zip(*squares, strict=True)) > 1:
@@ -145,13 +175,3 @@ def _find_cars(rows: list[Row], grid: list[str]) -> dict[str, list[Square]]:
                 "an empty square is 'o' or '.', and a wall is 'x'",
             )
     return cars
-
-
-def _off_the_middle(red: str, row: int, grid: list[str]) -> str:
-    usual = middle_row(len(grid))
-    note = f"The red car is {red}, in row {row + 1}, but the exit is usually in row {usual + 1}."
-    if not (others := cars_along(grid[usual])):
-        return note
-    return (
-        f'{note} If {others[-1]} is the red one, mark its row with > or set red = "{others[-1]}".'
-    )

@@ -9,33 +9,29 @@ from plywave.native.fields import copy_state, get_field, set_field
 from plywave.native.kernel import kernel
 from plywave.puzzles.drawing import scenes
 from plywave.puzzles.drawing.gestures import Area, Gesture, gestures_to_places
-from plywave.puzzles.errors import PuzzleError
+from plywave.puzzles.errors import IllegalMoveError, PuzzleError
 from plywave.puzzles.families.examples import HasExamples, size_pair
+from plywave.puzzles.families.hanoi import notation
 from plywave.puzzles.families.hanoi.coordinates import disc_coordinates
 from plywave.puzzles.model.coordinates import Coordinates, HasCoordinates, PatternSearch
 from plywave.puzzles.model.goals import SingleGoal
 from plywave.puzzles.model.kernels import Numbers, TableKernel, Words, word_array
-from plywave.puzzles.model.move_notation import MoveNotation, WrittenMoves
+from plywave.puzzles.model.move_notation import MoveNotation, PlaysMoves, WrittenMoves, listed_move
 from plywave.puzzles.model.packing import Packing
 from plywave.puzzles.model.puzzle import Cell, Picture, Puzzle
 from plywave.puzzles.model.rules import Kernel, Move, TupleRules
 from plywave.puzzles.model.symmetries import HasSymmetries, Image, swaps
 from plywave.puzzles.syntax.document import Document
 from plywave.puzzles.syntax.grids import split_words
-from plywave.puzzles.syntax.written_moves import scan
 
 Towers = tuple[int, ...]  # the peg of each disc, the smallest first
 
 MAX_PEGS, MAX_DISCS = 26, 64
-_PEG = r"(?:(?:peg|rod|pole|tower)\s*)?['\"]?([a-z]|[0-9]{1,2}?)['\"]?"
-_MOVE = (
-    rf"(?:move\s+)?(?:dis[ck]\s*[0-9]*[\s:]*)?(?:from\s+)?{_PEG}"
-    rf"\s*(?:to\s+|[-=>,\u2192]+\s*)?{_PEG}(?!\w)"
-)
 
 
 class Hanoi(
     Puzzle[Towers],
+    PlaysMoves[Towers],
     SingleGoal[Towers],
     TupleRules,
     HasSymmetries,
@@ -102,16 +98,18 @@ class Hanoi(
         return {"start": list(map(split_words, pegs))}
 
     def readings(self, text: str) -> list[WrittenMoves]:
-        """Pegs may be numbered, from 1 or from 0."""
-        pairs = [move.groups() for move in scan(text, _MOVE, "A-C, AC or '1 to 3'")]
-        if not any(peg.isdecimal() for pair in pairs for peg in pair):
-            return [WrittenMoves(["-".join(pair).upper() for pair in pairs])]
-        readings = []
-        for first in (1, 0):
-            names = {str(number): letter for number, letter in enumerate(ascii_uppercase, first)}
-            words = ["-".join(names.get(peg, peg.upper()) for peg in pair) for pair in pairs]
-            readings.append(WrittenMoves(words, f"Peg {first} was read as A."))
-        return readings
+        return notation.readings(text, self.pegs)
+
+    def play(self, position: Towers, word: str) -> list[Move[Towers]]:
+        """If the move names its disc, that must be the one on top. Disc 1 is the smallest."""
+        disc, _, name = word.rpartition(" ")
+        move = listed_move(self, position, name)
+        top = 1 + position.index(ascii_uppercase.index(move.name[0]))
+        if disc and int(disc) != top:
+            raise IllegalMoveError(
+                f"names disc {disc}, but disc {top} is on top of peg {move.name[0]}"
+            )
+        return [move]
 
     def gestures(self, position: Towers) -> Iterator[Gesture]:
         """A disc may be let go anywhere over a peg. An arrow takes it to the next peg only."""

@@ -56,12 +56,15 @@ class Pancakes(
             raise document.error(
                 "stack", f"stack must list 1 to {MAX_PANCAKES} pancakes, not {quote(given)}"
             )
-        what = f"in a stack of {len(given)}, a pancake's size"
-        stack = tuple(document.whole(size, what, (1, len(given)), "stack") for size in given)
-        for size in stack:
-            if stack.count(size) > 1:
+        sizes = [document.whole(size, "a pancake's size", (0, 10**9), "stack") for size in given]
+        for size in sizes:
+            if sizes.count(size) > 1:
                 raise document.error("stack", f"pancake {size} is in the stack twice")
-        return cls(stack)
+        in_order = sorted(sizes)
+        puzzle = cls(tuple(in_order.index(size) + 1 for size in sizes))
+        if list(puzzle.start) != sizes:
+            puzzle.note = "The pancakes are numbered by size, from 1 for the smallest."
+        return puzzle
 
     @classmethod
     def example_fields(cls, name: str, size: str) -> dict[str, Any]:

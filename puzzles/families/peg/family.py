@@ -1,17 +1,17 @@
 """Peg solitaire: a peg jumps over a neighbour into a hole, and the neighbour is removed."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import compress, pairwise
 from typing import Any, ClassVar, Self
 
-from plywave.common.wording import quote, unknown
+from plywave.common.wording import unknown
 from plywave.puzzles.drawing import scenes
 from plywave.puzzles.errors import PuzzleError
 from plywave.puzzles.families.examples import HasExamples
 from plywave.puzzles.families.peg.coordinates import Jump, hole_coordinates
 from plywave.puzzles.families.peg.kernel import PegKernel
+from plywave.puzzles.families.peg.marks import has_a_lone_x, read_holes, refuse_other_legends
 from plywave.puzzles.model.coordinates import Coordinates, HasCoordinates, PatternSearch
 from plywave.puzzles.model.goals import ListsGoals
 from plywave.puzzles.model.kernels import word_array
@@ -22,7 +22,6 @@ from plywave.puzzles.model.rules import Kernel, Move
 from plywave.puzzles.model.squares import Square
 from plywave.puzzles.model.symmetries import HasSymmetries, Image, congruences
 from plywave.puzzles.syntax.document import Document
-from plywave.puzzles.syntax.grids import check_size
 from plywave.puzzles.syntax.written_moves import scan
 
 Filled = frozenset[Square]
@@ -32,7 +31,6 @@ _LINES = {
     "triangle": ((0, 1), (1, 0), (1, 1)),  # each row stands half a place left of the one above
 }
 _ANY = "any"
-_MARKS = "x*1o.0_"  # of pegs and holes
 _ENGLISH = "  ooo\n  ooo\nooooooo\nooo.ooo\nooooooo\n  ooo\n  ooo\n"
 _BOARDS = {
     "english": {"board": _ENGLISH, "goal": _ENGLISH.translate(str.maketrans("o.", ".o"))},
@@ -71,8 +69,8 @@ class Pegs(
 
     @classmethod
     def read(cls, document: Document) -> Self:
-        x_is_a_hole = _has_a_lone_x(document)
-        board, staggered = _read_holes(document, "board", x_is_a_hole)
+        x_is_a_hole = has_a_lone_x(document)
+        board, staggered = read_holes(document, "board", x_is_a_hole)
         side = 1 + max(board)[0]
         triangle = {(row, column) for row in range(side) for column in range(row + 1)}
         is_triangle = staggered or (side > 2 and board.keys() == triangle)
@@ -81,7 +79,7 @@ class Pegs(
             raise document.error("board", "the rows do not line up, as a square lattice needs")
         wanted = None
         if str(document.values.get("goal", _ANY)).strip().lower() != _ANY:
-            goal, _ = _read_holes(document, "goal", x_is_a_hole)
+            goal, _ = read_holes(document, "goal", x_is_a_hole)
             if goal.keys() != board.keys():
                 problem = f'the goal must be "{_ANY}", or have the board\'s holes'
                 raise document.error("goal", problem)
@@ -89,9 +87,11 @@ class Pegs(
         puzzle = cls(lattice, board, wanted)
         if x_is_a_hole:
             puzzle.note = "The lone x was read as the hole, and each o as a peg."
-        elif len(puzzle.start) == 1:
-            puzzle.note = "The board has only one peg; a peg is 'o', and a hole is '.'."
         return puzzle
+
+    def refuse_doubts(self, document: Document) -> None:
+        board = {hole: hole in self.start for hole in self.holes}
+        refuse_other_legends(document, board, len(self.goal or ()))
 
     @classmethod
     def example_fields(cls, name: str, size: str) -> dict[str, Any]:
@@ -141,7 +141,7 @@ class Pegs(
         ]
 
     def position_in(self, given: Document) -> tuple[Self, Filled]:
-        board, _ = _read_holes(given, "board")
+        board, _ = read_holes(given, "board")
         if sorted(board) != self.holes:
             raise given.error("board", "this board does not have the holes of the job's")
         return self, frozenset(filter(board.get, board))
@@ -206,39 +206,3 @@ class Pegs(
         for row, column in self.holes:
             rows[row][column] = Cell("o", 3) if (row, column) in pegs else Cell(".")
         return rows
-
-
-def _has_a_lone_x(document: Document) -> bool:
-    """One peg is no puzzle, so one x among o's is the hole."""
-    text = "".join(row.text for row in document.rows("board")).lower()
-    marks = Counter(mark for mark in text if mark in _MARKS)
-    return marks.keys() == {"x", "o"} and marks["x"] == 1 < marks["o"]
-
-
-def _read_holes(
-    document: Document, key: str, x_is_a_hole: bool = False
-) -> tuple[dict[Square, bool], bool]:
-    """Whether each hole has a peg, and whether the rows were drawn staggered."""
-    rows = document.picture(key, spreadsheet=True)
-    text = "".join(row.text for row in rows).lower()
-    # Beside another mark for a peg, an o is a hole.
-    pegs = set("*1" if x_is_a_hole else "x*1") & set(text) or {"o"}
-    holes = {}
-    for r, row in enumerate(rows):
-        for c, mark in enumerate(row.text.lower()):
-            if mark in _MARKS:
-                holes[r, c] = mark in pegs
-            elif mark not in " #-":
-                raise row.error(f"{quote(mark)} is neither a peg, 'o', nor a hole, '.'", c)
-    if not holes:
-        raise document.error(key, f"the {key} has no holes")
-    is_spaced = not any(re.search(r"\S\S", row.text) for row in rows) and len(rows) < len(holes)
-    staggered = is_spaced and len({c % 2 for _, c in holes}) > 1
-    if staggered and len({(r + c) % 2 for r, c in holes}) > 1:
-        raise document.error(key, "the holes line up neither in columns nor in diagonals")
-    if is_spaced:
-        holes = {(r, (c + r if staggered else c) // 2): peg for (r, c), peg in holes.items()}
-    top, left = map(min, zip(*holes, strict=True))
-    bottom, right = map(max, zip(*holes, strict=True))
-    check_size(rows, (bottom - top + 1) * (right - left + 1))
-    return {(r - top, c - left): peg for (r, c), peg in holes.items()}, staggered

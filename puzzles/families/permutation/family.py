@@ -9,7 +9,7 @@ from typing import Any, ClassVar, Self
 from plywave.puzzles.drawing import scenes
 from plywave.puzzles.errors import PuzzleError
 from plywave.puzzles.families.examples import HasExamples
-from plywave.puzzles.families.permutation import drawing, presets
+from plywave.puzzles.families.permutation import cube, drawing, presets
 from plywave.puzzles.families.permutation.kernel import turning_kernel
 from plywave.puzzles.families.permutation.notation import TurnReader
 from plywave.puzzles.families.permutation.parts import (
@@ -18,6 +18,7 @@ from plywave.puzzles.families.permutation.parts import (
     PermutationReader,
     Piece,
     Pieces,
+    is_cube,
     turns,
 )
 from plywave.puzzles.model.coordinates import Coordinates, HasCoordinates, PatternSearch
@@ -109,7 +110,7 @@ class PermutationPuzzle(
             yield Move(name, 1, turn.of(position, self.orientations))
 
     def split(self, text: str) -> list[str]:
-        return TurnReader(self.turns, counts_powers_once=self.metric == "half").split(text)
+        return TurnReader(self.turns, self.metric == "half", is_cube(self.generators)).split(text)
 
     def encode(self, position: Pieces) -> State:
         return self.packing.pack(self._values[at][piece] for at, piece in enumerate(position))
@@ -122,7 +123,8 @@ class PermutationPuzzle(
         text = " ".join(lines)
         if len(pieces := split_items(text)) == 1 and pieces[0][0] not in self.turns:
             pieces = list(pieces[0])
-        is_moves = all(piece.rstrip("0123456789'\u2019") in self.generators for piece in pieces)
+        names = [*self.generators, *(cube.OPPOSITE if is_cube(self.generators) else ())]
+        is_moves = all(piece.rstrip("0123456789'\u2019") in names for piece in pieces)
         are_pieces = all(piece.partition("+")[0] in self.orientations for piece in pieces)
         if (is_moves or all(piece in self.turns for piece in pieces)) and not are_pieces:
             return {"start": list(map(str, self.goal)), "scramble": text}

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, Self
 
 from plywave.common.wording import quote, unknown
 from plywave.puzzles.errors import PuzzleError
+from plywave.puzzles.families.permutation import cube
 from plywave.puzzles.model.puzzle import COMMON_KEYS
 from plywave.puzzles.syntax.document import Document
 from plywave.puzzles.syntax.grids import split_words
@@ -95,6 +96,12 @@ def turns(generators: Mapping[str, Generator], metric: str) -> dict[str, Generat
     return found
 
 
+def is_cube(generators: Mapping[str, Generator]) -> bool:
+    return "U" in generators and cube.is_the_cube(
+        {name: one.to_json() for name, one in generators.items()}
+    )
+
+
 def _power_name(name: str, power: int, order: int) -> str:
     if 2 * power <= order:
         return f"{name}{power}"
@@ -122,19 +129,26 @@ class PermutationReader:
         }
 
     def scramble(self) -> Iterator[Generator]:
-        for word in split_words(
-            str(self._document.values.get("scramble", "")).replace("\u2019", "'")
-        ):
-            match = re.fullmatch(r"(.+?)([0-9]{0,2})('?)", word)
-            name, times, back = match.groups() if match else ("", "", "")
-            if word.removesuffix("'") in self.generators:
-                name, times = word.removesuffix("'"), ""
-            if word in self.generators:
-                name, times, back = word, "", ""
-            if name not in self.generators:
-                raise self._document.error("scramble", unknown("move", word, self.generators))
+        names = [*self.generators, *(cube.OPPOSITE if is_cube(self.generators) else ())]
+        text = str(self._document.values.get("scramble", "")).replace("\u2019", "'")
+        turns = [self._turn(word, names) for word in split_words(text)]
+        for name, power in cube.as_scramble(turns) if is_cube(self.generators) else turns:
             generator = self.generators[name]
-            yield from [generator.inverse() if back else generator] * int(times or 1)
+            yield from [generator if power > 0 else generator.inverse()] * abs(power)
+
+    def _turn(self, word: str, names: list[str]) -> tuple[str, int]:
+        """A generator's name and its power."""
+        if word.removesuffix("'") in names or word in names:
+            return (word, 1) if word in names else (word[:-1], -1)
+        match = re.fullmatch(r"(.+?)([0-9]{0,2})('?)", word)
+        if match and match[1] in names:
+            return match[1], int(match[2] or 1) * (-1 if match[3] else 1)
+        problem = unknown("move", word, names)
+        if "[" in word:
+            problem = f"{quote(word)} begins a commutator or a list; write its moves out"
+        elif word[0] in "urfldb" and word[0].upper() in names and "U" in names:
+            problem = f"{quote(word)} is a wide turn to cubers; for one face, write {word.upper()}"
+        raise self._document.error("scramble", problem)
 
     def _error(self, name: str, problem: str) -> PuzzleError:
         return self._document.error(name, f"generator {quote(name)} {problem}", "generators")

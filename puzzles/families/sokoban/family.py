@@ -11,7 +11,7 @@ from plywave.puzzles.errors import IllegalMoveError
 from plywave.puzzles.families.sokoban.bound import MatchingBound
 from plywave.puzzles.families.sokoban.kernel import SokobanKernel
 from plywave.puzzles.families.sokoban.level import Level
-from plywave.puzzles.families.sokoban.notation import steps_in
+from plywave.puzzles.families.sokoban.notation import PUSH, WALK, steps_in
 from plywave.puzzles.model.bounds import Bound, Explorer, HasBound
 from plywave.puzzles.model.goals import ListsGoals
 from plywave.puzzles.model.kernels import Words
@@ -185,10 +185,12 @@ class Sokoban(
 
     def play(self, position: Placement, word: str) -> list[Move[Placement]]:
         """Play one step by the rules of the game: a push to a dead square is legal too."""
-        way = word.lower()
+        way = word[0].lower()
         ahead, boxes = step(position.player, way), position.boxes
         if ahead not in self.level.floor:
             raise IllegalMoveError("walks into a wall")
+        if word[1:] == (WALK if ahead in boxes else PUSH):
+            raise IllegalMoveError("pushes a box" if ahead in boxes else "pushes no box")
         if ahead not in boxes:
             return [Move(way, int(self.metric == "move"), Placement(ahead, boxes))]
         if (beyond := step(ahead, way)) not in self.level.floor - boxes:

@@ -7,16 +7,24 @@ from plywave.puzzles.syntax.rows import Row
 from plywave.puzzles.syntax.run_lengths import expand
 from plywave.puzzles.syntax.written_moves import MAX_MOVES, WAY_WORD, unreadable, without_headings
 
+PUSH, WALK = " (a push)", " (no push)"
+
 
 def steps_in(text: str) -> list[str]:
-    text = re.sub(WAY_WORD, lambda word: word[0][0], without_headings(text), flags=re.IGNORECASE)
+    """Where both cases are used, each step is followed by what its case claims."""
+    text = re.sub(
+        WAY_WORD, lambda word: word[0][0].lower(), without_headings(text), flags=re.IGNORECASE
+    )
     if jump := re.match(r"\s*\[[lurd\d]*\]\s*[lurd\d]", text, re.IGNORECASE):
         raise NotationError(jump[0].strip(), "begins a game in reverse mode; play it forwards")
     if stray := re.search(r"""[^lurdLURD0-9()*\s,;"'\[\]]""", text):
         raise unreadable(text, stray.start(), "lurd, with capitals for pushes, or 2(dR)")
     packed = re.sub(r"[^lurdLURD0-9()]", "", text)
     try:
-        return list(expand(Row(packed, "the moves"), MAX_MOVES).text)
+        steps = expand(Row(packed, "the moves"), MAX_MOVES).text
     except PuzzleError as error:
         problem = str(error).removeprefix(f"{error.place}: ")
         raise NotationError(packed[:30], f"has a mistake: {problem}") from None
+    if steps.islower() or steps.isupper():
+        return list(steps)
+    return [step + (PUSH if step.isupper() else WALK) for step in steps]

@@ -15,7 +15,7 @@ from plywave.puzzles.errors import PuzzleError
 from plywave.puzzles.families.examples import HasExamples, size_pair
 from plywave.puzzles.families.tiles import notation
 from plywave.puzzles.families.tiles.bound import PatternBound
-from plywave.puzzles.families.tiles.marks import tile_number, tile_numbers
+from plywave.puzzles.families.tiles.marks import tile_number, tile_numbers, usual_goals
 from plywave.puzzles.model.bounds import Bound, Explorer, HasBound
 from plywave.puzzles.model.coordinates import Coordinates, HasCoordinates, PatternSearch
 from plywave.puzzles.model.goals import SingleGoal
@@ -33,6 +33,11 @@ from plywave.puzzles.syntax.grids import LETTER, WORD, check_rectangle, in_rows,
 Arrangement = tuple[int, ...]  # row by row, 0 for the hole
 
 MAX_CELLS = 256
+_ORDERS = {
+    "hole-last": "order, with the hole last",
+    "hole-first": "order, with the hole first",
+    "spiral": "a spiral, clockwise from the top left",
+}
 
 
 class Tiles(
@@ -63,14 +68,14 @@ class Tiles(
         in_a_line = 1 in (self.width, self.height)
         self.reachable = len(board) if in_a_line else factorial(len(board)) // 2
         self.unsolvable_reason = None if self._can_reach(goal) else self._why_not()
-        for name, usual in _usual_goals(len(goal)).items():
-            if goal == usual != board:
-                self.note = f"The goal has the tiles in order, with the {name.replace('-', ' ')}."
+        names = [name for name, usual in usual_goals(len(goal), width).items() if goal == usual]
+        if names and goal != board:
+            self.note = f"The goal has the tiles in {_ORDERS[names[0]]}."
 
     @classmethod
     def read(cls, document: Document) -> Self:
         width, board, note = _read_grid(document, "board")
-        usual, given = _usual_goals(len(board)), document.values.get("goal", "hole-last")
+        usual, given = usual_goals(len(board), width), document.values.get("goal", "hole-last")
         if isinstance(given, str) and re.fullmatch(r"\s*[^\W\d_]{2}[^\n]*", given):
             goal = usual[document.choice("goal", usual, "hole-last")]
         else:
@@ -182,14 +187,11 @@ class Tiles(
         if 1 in (self.width, self.height):
             return "tiles in one line cannot pass each other"
         reason = "the board and the goal differ in parity, which no move changes"
-        for name, goal in _usual_goals(len(self.start)).items():
-            if self._can_reach(goal) and self.goal in _usual_goals(len(goal)).values():
-                return f"{reason}; the goal of --goal {name} can be reached"
+        usual = usual_goals(len(self.start), self.width)
+        options = [f"--goal {name}" for name, goal in usual.items() if self._can_reach(goal)]
+        if options and self.goal in usual.values():
+            return f"{reason}; the goal of {' or '.join(options)} can be reached"
         return reason
-
-
-def _usual_goals(cells: int) -> dict[str, Arrangement]:
-    return {"hole-last": (*range(1, cells), 0), "hole-first": tuple(range(cells))}
 
 
 def _read_grid(document: Document, key: str, width: int = 0) -> tuple[int, Arrangement, str]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 _HOLE = re.compile(r"[._*xXbB-]*|-1|None|null")
 
@@ -21,3 +22,17 @@ def tile_numbers(words: Sequence[str]) -> list[int | None]:
 
 def is_a_board(words: Sequence[str]) -> bool:
     return set(tile_numbers(words)) == set(range(len(words)))
+
+
+@lru_cache(maxsize=16)
+def usual_goals(cells: int, width: int) -> dict[str, tuple[int, ...]]:
+    """The goals that have a name. A spiral goes clockwise from the top left, with the hole last."""
+    rows, spiral = [list(range(at, at + width)) for at in range(0, cells, width)], []
+    while rows:
+        spiral += rows[0]
+        rows = list(map(list, zip(*rows[1:], strict=True)))[::-1]
+    return {
+        "hole-last": (*range(1, cells), 0),
+        "hole-first": tuple(range(cells)),
+        "spiral": tuple((spiral.index(cell) + 1) % cells for cell in range(cells)),
+    }

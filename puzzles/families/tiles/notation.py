@@ -9,7 +9,8 @@ from plywave.puzzles.syntax.written_moves import WAY_MARK, WAY_WORD, check_count
 _NAMES = {"u": "up", "d": "down", "l": "left", "r": "right"}
 _OPPOSITE = dict(zip("udlr", "durl", strict=True))
 _TILE = (
-    rf"(?:tile\s+)?(?P<tile>[0-9]{{1,3}})(?:[\s-]*(?P<way>{WAY_WORD})|(?P<mark>{WAY_MARK}))?(?!\w)"
+    r"(?:tile\s+)?(?P<tile>[0-9]{1,3})"
+    rf"(?:[\s:-]*(?P<way>{WAY_WORD})|(?:: *)?(?P<mark>{WAY_MARK}))?(?!\w)"
 )
 _WAYS = rf"(?:(?:hole|blank)\s+)?(?P<path>{WAY_WORD}|(?:{WAY_MARK}(?:[1-9][0-9]?)?)+(?!\w))"
 _MOVE = rf"(?:move\s+)?(?:{_TILE}|{_WAYS})"

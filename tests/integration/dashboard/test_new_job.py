@@ -149,6 +149,20 @@ def test_drawing_on_a_rush_hour_board_keeps_its_red_car_and_exit(user):
     assert plywave.solve(text_of(user).input_value()).cost == best
 
 
+def test_the_form_asks_what_a_second_board_is(user):
+    user.press("Text or file")
+    user.upload("two.txt", b"1 2 3\n0 8 4\n7 6 5\n\n1 2 3\n8 4 0\n7 6 5\n")
+    user.sees("say which under \u201cSecond board\u201d", ".errors")
+    expect(user.button("Submit")).to_be_disabled()
+    user.field("Second board").select_option("goal")
+    user.misses("say which")
+    user.field("Goal").select_option("spiral")
+    user.sees("in a spiral", "form")
+    user.press("Submit")
+    user.sees("queued")
+    assert plywave.get_job(user.job_id())._puzzle.goal == (1, 2, 3, 8, 0, 4, 7, 6, 5)
+
+
 def test_a_file_is_read_by_the_server_with_its_faults_and_notes(user):
     user.press("Text or file")
     user.upload("empty.txt", b"")

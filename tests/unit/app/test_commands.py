@@ -49,7 +49,7 @@ def test_no_plan_is_said_plainly_with_status_1(cli, flags):
 
 
 def test_a_board_with_no_move_says_so(cli, tmp_path):
-    (tmp_path / "full.txt").write_text("ABBC\nABBC\nEDDH\nEFGH\nIXXJ\n")
+    (tmp_path / "full.txt").write_text(".ABB\n#ABB\nCDDE\nFGGE\nFHHI\n")
     status, out, _ = cli("solve", "full.txt")
     assert status == 1
     assert "no move is possible" in out

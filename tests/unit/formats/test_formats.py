@@ -211,10 +211,10 @@ def test_a_level_with_decoration_or_already_solved():
         (lines("Title: A", *LEVEL, "Title: B", *LEVEL), [2, 8], ["A", "B"]),
         (lines("5#|#@$.#|5#", "5#|#.$@#|5#"), [1, 2], ["Sokoban"] * 2),
         (lines("One", *GNOME, "", "Two", *GNOME), [2, 10], ["One", "Two"]),
-        (lines("First", *CLASSIC, "", "Second", *CLASSIC), [1, 8], ["First", "Second"]),
+        (lines("First", *CLASSIC, "", "Second", *CLASSIC), [2, 9], ["First", "Second"]),
         (lines(*LEVEL, "; 1", "", *LEVEL, "; 2"), [1, 8], ["1", "2"]),
         (lines("Card 1", *RUSH_ROWS, "", *RUSH_ROWS), [2, 9], ["Card 1", "Rush Hour"]),
-        ("1 2\n3 0\n\n1 2\n0 3\n", [1, 4], ["Tiles 2x2"] * 2),
+        ("1 2\n3 0\n\n1 2 3\n0 4 5\n", [1, 4], ["Tiles 2x2", "Tiles 3x2"]),
         ("1A9BF0C classic\n4FEA134\n", [1, 2], ["classic", "4FEA13400"]),
         ('[[puzzles]]\nkind = "hanoi"\ndiscs = 1\nname = "a"\n' * 2, [1, 5], ["a", "a"]),
         ('{"kind": "hanoi", "discs": 1, "name": "a"}\n' * 2, [1, 2], ["a", "a"]),
@@ -249,7 +249,6 @@ def test_a_collection_gives_each_entry_its_line_and_name(text, places, names):
         ("a := (1,2,3);\nstart := (1,2,3);\n", "line 2: this must give the one start, as a"),
         ("G := Group((1,2,3));\nH := Group((3,4));\n", "second group"),
         ("(123)(45)\n", "with commas"),
-        ("a := (1,2)*(3,4);\n", "disjoint cycles"),
         ("a := (0,1,2);\n", "at least 1"),
         ("a = [2,3,1]\nb = [2,1,3]\n", "each of 0 to 2"),
         (json.dumps({"blocks": [HUARONG[0] | {"directions": [0]}]}) + "\n", "directions"),
@@ -303,7 +302,10 @@ def test_a_huarong_layout_keeps_its_settings_however_they_are_spelt():
 
 def test_a_format_can_be_forced():
     text = "1 2 0 3 4 5 6 7 8\n1 0 2 3 4 5 6 7 8\n"
-    assert [entry.puzzle().kind for entry in sources.entries(text)] == ["tiles", "tiles"]
+    assert [entry.puzzle().kind for entry in sources.entries(text, second="puzzle")] == [
+        "tiles",
+        "tiles",
+    ]
     assert sizes(plywave.explore(text, format="generators")) == [1, 2, 3]
 
 

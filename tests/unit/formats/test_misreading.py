@@ -1,4 +1,4 @@
-"""A file is read as it is meant, and the job says how; or the error says why not, and where."""
+"""A file is read as it is meant; or the error says why not, and where."""
 
 import csv
 import json
@@ -8,6 +8,7 @@ import pytest
 import plywave
 from plywave.formats import readers, sources
 from plywave.puzzles.errors import PuzzleError, line_of
+from plywave.puzzles.families import from_definition
 
 from support import reference
 from support.written_forms import lines
@@ -21,71 +22,52 @@ YARD = ["######", "#@$ .#", "#    #", "######"]
 KLOTSKI = ["BAAC", "BAAC", "DEEF", "DGHF", "I..J"]
 PEGS = 'kind = "peg"\nboard = """\n{}\n"""\n'
 
-# A text, keys that the puzzle must have, and what its note must say.
-NOTED = {
-    "a named list": (f"puzzle = {EIGHT}", {"board": EIGHT_GRID}, "--format generators"),
-    "two named lists": (f"a = {EIGHT}\nb = {EIGHT[::-1]}", {"metric": "given"}, "--format tiles"),
+# A text, keys that the puzzle must have, and the convention that its note must state.
+READ = {
+    "a named list": (f"puzzle = {EIGHT}", {"board": EIGHT_GRID}, "hole last"),
     "the highest tile": ("2 9 3\n1 5 6\n4 7 8", {"board": EIGHT_GRID}, "9, was read as the hole"),
-    "an index or a cost": ("2 0 3 1 5 6 4 7 8 2", {"board": "0 3 1\n5 6 4\n7 8 2\n"}, "index"),
-    "a remark": ("203156478 easy", {"board": EIGHT_GRID}, "ignored"),
-    "a number below": (EIGHT_GRID + "5", {"board": EIGHT_GRID}, "Ignored: '5' in line 4"),
-    "a setting": ("depth = 4\n" + EIGHT_GRID, {"board": EIGHT_GRID}, "'depth = 4' in line 1"),
-    "a setting with a colon": (lines(JAM) + "exit: left", {}, "Ignored: 'exit: left' in line 7"),
-    "a setting for a title": (
-        "goal: hole-first\n" + EIGHT_GRID,
-        {},
-        "'goal: hole-first' in line 1",
-    ),
-    "a setting of a level": (lines(YARD) + "metric = move", {"metric": "push"}, "Ignored: 'metric"),
+    "a remark": ("203156478 easy", {"board": EIGHT_GRID}, ""),
+    "a known cost": (json.dumps({"tiles": EIGHT, "best": 5}), {"board": EIGHT_GRID}, ""),
     "an arrow to the goal": (
         "2 0 3 1 5 6 4 7 8 -> 1 2 3 8 0 4 7 6 5",
         {"board": EIGHT_GRID, "goal": "1 2 3\n8 0 4\n7 6 5\n"},
-        "goal",
+        "spiral",
     ),
-    "an oblong board": (lines(JAM[:5]).replace("rr..C.", "rr..C.>"), {}, "5 rows of 6"),
-    "one hole": (lines(KLOTSKI).replace("..", ".O"), {}, "only one hole"),
-    "an odd mark": (lines(KLOTSKI).replace("G", "?"), {}, "'?' in row 4 was read as a block"),
-    "a spare key": (json.dumps({"tiles": EIGHT, "best": 5}), {"board": EIGHT_GRID}, "'best'"),
-    "two boards in a line": ("203156478,123804765", {"goal": "1 2 3\n8 0 4\n7 6 5\n"}, "goal"),
-    "a red car r": (lines(JAM), {"red": "r"}, 'red = "A" would choose A'),
+    "a column of goals": ("start,goal\n203156478,123804765", {"goal": "1 2 3\n8 0 4\n7 6 5\n"}, ""),
+    "an oblong board": (lines(JAM[:5]).replace("rr..C.", "rr..C.>"), {"exit": "right"}, ""),
+    "a red car r": (lines(JAM), {"red": "r"}, "The red car is r"),
     "a red car x": (lines(JAM).replace("r", "x"), {"red": "x"}, "The red car is x"),
-    "a red car off its row": (lines(JAM).replace("r", "Z"), {}, "in row 1, but the exit"),
-    "in TOML too": (f'kind = "rush"\nboard = {JAM}', {}, 'set red = "r"'),
     "a marked exit": (lines(JAM).replace("rr..C.", "ZZ..C. >"), {"red": "Z"}, "red car is Z"),
-    "a truck o": (lines(JAM).lower().replace("d", "o"), {"red": "r"}, "o was read as a car"),
-    "a wrong count of cars": ("6 6\n9\n" + lines(JAM), {"red": "r"}, "Ignored: '9' in line 2"),
-    "cars from 0": (
-        "X,H,0,2,2\nAB,V,7,0,2",
-        {},
-        "8x8. Rows and columns were counted from 0. Car AB",
-    ),
-    "a hole @": (lines(KLOTSKI).replace(".", "@"), {"board": lines(KLOTSKI)}, "'@' was read as a"),
-    "no hole": (lines(KLOTSKI).replace(".", "K"), {}, "no hole"),
-    "sevens": ("2113\n2113\n4556\n4776\n7007", {"board": "2113\n2113\n4556\n4AB6\nC..D\n"}, "7"),
+    "a truck o": (lines(JAM).lower().replace("d", "o"), {"red": "r"}, "o is called O"),
+    "cars from 0": ("8\nX,H,0,2,2\nAB,V,7,0,2", {"metric": "slide"}, "Car AB is A"),
+    "a hole @": (lines(KLOTSKI).replace(".", "@"), {"board": lines(KLOTSKI)}, ""),
+    "sevens": ("2113\n2113\n4556\n4776\n7007", {"board": "2113\n2113\n4556\n4AB6\nC..D\n"}, ""),
     "a mark for each shape": (
         "VBBV\nVBBV\nVHHV\nVSSV\nS..S",
         {"board": "ABBC\nABBC\nDHHE\nDFGE\nI..J\n"},
-        "read as a shape",
+        "letters in reading order",
     ),
-    "a long block": ("BAAC\nBAAC\nDEEF\nDGGF\nGG..", {}, "4 squares of 'G' move as one"),
-    "a digit in a level": ("#######\n#@$2-.#\n#######", {}, "read as a run length"),
-    "a level or a GNOME board": ("######\n#p*b.#\n######", {"metric": "push"}, "--format gnome"),
-    "a question to GAP": ("a := (1,2);\nG := Group(a);\nn := Size(G);", {}, "Size(G)"),
-    "a spare generator": ("a := (1,2);\nb := (2,3);\nGroup(a);", {}, "leaves out 'b'"),
-    "a list of tuples": ("[(1,2),(3,4)]", {}, "as in Sage"),
+    "shapes that touch": (
+        "3 3 2 2\n3 3 4 4\n1 0 4 4\n1 1 3 0\n0 0 3 0",
+        {"board": "AB22\nAB44\nC.44\nDEF.\n..F.\n"},
+        "",
+    ),
+    "a question to GAP": ("a := (1,2);\nG := Group(a);\nn := Size(G);", {"goal": ["1", "2"]}, ""),
     "x for the hole": (PEGS.format("xoo\nooo"), {"board": ".oo\nooo\n"}, "hole"),
-    "a lone peg": (PEGS.format("o..\n..."), {}, "only one peg"),
+    "-1 off the board": (PEGS.format("-1 1 -1\n1 1 0"), {"board": "#o#\noo.\n"}, ""),
+    "a bare matrix of pegs": ("[[-1, 1, -1],\n [1, 1, 0]]", {"board": "#o#\noo.\n"}, ""),
+    "pancakes of any sizes": ('kind = "pancake"\nstack = [7, 0, 40]', {"stack": [2, 1, 3]}, "size"),
     "a solved start": ("1 2\n3 0", {}, "solved at its start"),
     "no start": ("a := (1,2,3);", {}, "--scramble"),
 }
 
 
-@pytest.mark.parametrize("case", NOTED)
-def test_the_stored_job_says_what_was_read(case):
-    text, keys, phrase = NOTED[case]
+@pytest.mark.parametrize("case", READ)
+def test_the_stored_job_has_what_was_meant(case):
+    text, keys, phrase = READ[case]
     job = plywave.get_job(plywave.submit(text + "\n").id)
     assert job._puzzle.fields().items() >= keys.items()
-    assert phrase in job.note
+    assert phrase in (job.note or "")
 
 
 def test_a_plain_file_has_no_note():
@@ -105,7 +87,6 @@ def test_a_table_in_csv_has_the_note(cli):
         (";1;3\n4;2;5\n", "0 1 3\n4 2 5\n"),
         ("# 3 3\n" + EIGHT_GRID, EIGHT_GRID),
         ("Group (easy)\n" + EIGHT_GRID, EIGHT_GRID),
-        ("; 5\n1 2\n0 3\n", "1 2\n0 3\n"),
     ],
 )
 def test_a_row_of_tiles_is_told_from_a_comment_or_a_title(text, board):
@@ -119,6 +100,12 @@ def test_a_row_of_tiles_is_told_from_a_comment_or_a_title(text, board):
         ("PermutationGroup([[2,3,1], [2,1,3]])", ["(1,2,3)", "(1,2)"]),
         ("PermutationGroup(gens=[[(1,2,3)], [(1,2)]])", ["(1,2,3)", "(1,2)"]),
         ("a = [(1,2),(3,4)]\nG = PermutationGroup([a])", ["(1,2)(3,4)"]),
+        (
+            "r := (1,2,3,4);; s := (1,2);;\nGroup(r^-1, r*s, s^r);",
+            ["(1,4,3,2)", "(2,3,4)", "(2,3)"],
+        ),
+        ("p = Permutation(3)(0, 1)\nq = Permutation([1, 2, 0])", ["(1,2)(4)", "(1,2,3)"]),
+        ("Group(PermList([2,3,1]))", ["(1,2,3)"]),
         ("<(1,2,3), (1,2)>", ["(1,2,3)", "(1,2)"]),
         ("Permutation Group with generators [(3,4), (1,2,3)(4,5)]", ["(3,4)", "(1,2,3)(4,5)"]),
     ],
@@ -130,10 +117,8 @@ def test_a_group_as_sage_and_textbooks_write_it(text, cycles):
     ]
 
 
-def test_a_second_board_in_order_is_a_puzzle_that_says_how_to_make_it_the_goal():
+def test_a_heading_makes_the_second_board_the_goal():
     text = EIGHT_GRID + "\n{}1 2 3\n8 0 4\n7 6 5\n"
-    first, _ = readers.read(text.format(""), "f")
-    assert "second board looks like a goal" in first.puzzle().note
     for heading in ("Goal\n", "# goal state\n", "Final:\n"):
         assert sources.load(text.format(heading)).goal == (1, 2, 3, 8, 0, 4, 7, 6, 5)
 
@@ -146,20 +131,14 @@ def test_one_goal_serves_many_boards_but_a_last_title_is_no_goal():
     assert goals == [[8, 8], [4, 4, 4]]
 
 
-def test_a_reading_that_is_not_the_nearest_says_why_the_nearest_failed():
-    note = sources.load("######\n#p* .#\n#  ? #\n######\n").note
-    assert note.startswith("This was read as GNOME Klotski, since it fails as Sokoban: '?' is not")
-
-
-def test_a_spare_orbit_is_named():
+def test_a_move_may_have_an_orbit_to_spare():
     turn = {"permutation": [1, 0]}
     keys = {
         "orbits": [{"orbitName": "A", "numPieces": 2, "numOrientations": 1}],
         "defaultPattern": {"A": {"pieces": [0, 1]}},
         "moves": {"U": {"A": turn, "B": turn}},
     }
-    job = plywave.explore(json.dumps(keys))
-    assert (job.states, "'B'" in job.note) == (2, True)
+    assert plywave.explore(json.dumps(keys)).states == 2
 
 
 @pytest.mark.parametrize("exit", ["right", "left", "top", "bottom"])
@@ -177,7 +156,7 @@ def test_the_red_car_drives_to_its_exit(exit):
 
 
 def test_a_stored_board_with_no_red_key_keeps_its_red_car():
-    assert sources.load({"kind": "rush", "board": JAM}).red.label == "A"
+    assert from_definition({"kind": "rush", "board": JAM}).red.label == "A"
 
 
 def slc(*rows, start=""):
@@ -208,22 +187,21 @@ SLIPS = [
     (lines(map(" ".join, KLOTSKI)).replace("I", "A"), 5, 1, "two separate parts"),
     ("^11^\nv11v\n2<>2\n<<<>\n2..2\n", 4, 1, "lacks the rest"),
     ("1A9BG0C\n4FEA134\n", 1, 5, "not a Klotski code"),
-    ("a := (1,2,3);\nb := (1,2,2);\n", 2, 6, "names a place twice"),
-    ("a := (1,2,3);\nb := a^2;\nG := Group(a, b);\n", 2, 6, "disjoint cycles"),
-    ("a := (1,2,3);\nG := Group(a, c);\n", 2, 15, "'c' is not given"),
+    ("a := (1,2,3);\nb := (1,2,2);\n", 2, 11, "names a place twice"),
+    ("a := (1,2,3);\nG := Group(a, c);\n", 2, 15, "given above"),
     (PEGS.format("oo.\no?o"), 4, 2, "neither a peg"),
     ('{\n "kind": "hanoi",\n "discs": 0\n}\n', 3, None, "at least 1"),
-    ("3 4\n" + EIGHT_GRID, 1, None, "gives the size"),
+    ("3 4\n" + EIGHT_GRID, 1, None, "neither the size"),
     ("X,H,1.0,3,2\nB,V,four,two,3\n", 2, 5, "column must be from 0"),
     ("car,orientation,col,row\nX,H,1,3\n", 1, None, "lacks the heading 'length'"),
     ("X,H,1,3,2\nB,V,2,2,3\n", 2, None, "overlaps 'X,H,1,3,2'"),
     ("Jam\n6\n0 2 h 2\n5 5 v 2\n.\n", 4, None, "sticks out"),
     ("KKLL.\n" + lines(KLOTSKI), 1, None, "ragged"),
-    (lines(YARD).replace("#", "W"), 1, None, "Sokoban level in other marks"),
-    ("1 1 1 1 1\n1 2 3 4 1\n1 1 1 1 1\n", 1, None, "Sokoban level in other marks"),
+    (lines(YARD).replace("#", "W"), 1, 1, "Sokoban's marks"),
+    ("1 1 1 1 1\n1 2 3 4 1\n1 1 1 1 1\n", 1, None, "no form that plywave reads"),
     (" xxx\nxxoxx\n xxx\n", 1, None, 'kind = "peg"'),
     ("\u25cf\u25cf\u25cf\n\u25cf\u25cb\u25cf\n\u25cf\u25cf\u25cf\n", 1, None, "peg solitaire"),
-    (lines(map(" ".join, JAM)).translate(str.maketrans("ACrD.", "12340")), 1, None, "Rush Hour"),
+    (lines(map(" ".join, JAM)).translate(str.maketrans("ACrD.", "12340")), 3, None, "no red car"),
     ("Name Two\nSet A 2 1\nSolved\nA\n1 2\nEnd\n", 1, None, "KPuzzle"),
     (slc("&a;", start='<!DOCTYPE s [<!ENTITY a "#">]>\n'), 1, None, "entities"),
     ("1 2 3\n4 5 6\n# 7 8\n", 3, 1, "'#' is not a tile"),
@@ -231,12 +209,14 @@ SLIPS = [
     (lines(JAM).replace(".DDD..", ".DD%.."), 4, 4, "neither a car"),
     (lines([*JAM[:5], "EE...?"]).replace("rr..C.", "rr..C.>"), 6, 6, "neither a car"),
     (lines(["%.AA..", *JAM[1:]]).replace("rr..C.", "rr..C.>"), 1, 1, "neither a car"),
-    (lines(KLOTSKI).replace("BAAC", "B?AC", 1), 1, 2, "may be a slip"),
+    (lines(KLOTSKI).replace("BAAC", "B?AC", 1), 1, 2, "unknown mark"),
     ("11 20 20 12\n11 20 20 12\n13 14 14 15\n13 ? 17 15\n18 0 0 19\n", 4, 4, "block's number"),
     (slc(*YARD).replace("<L>#    #</L>", "#    #"), 5, None, "between <L> and </L>"),
-    ("G := SymmetricGroup(4);\nH := Subgroup(G, [(1,2),(3,4)]);\n", 1, 6, "disjoint cycles"),
-    ("a = Permutation(1,2,3)\nb = Permutation(1,2)\n", 1, 5, "disjoint cycles"),
-    ("Dear reader,\nthis is a letter.\n", 1, None, "not like any puzzle"),
+    ("G := SymmetricGroup(4);\nH := Subgroup(G, [(1,2),(3,4)]);\n", 1, 6, "given above"),
+    (lines([*JAM[:5], "EE,..."]), 6, None, "ragged"),
+    (lines([*JAM[:3], "Dd DD.", *JAM[4:]]), 4, None, "ragged"),
+    ('{"kind": "hanoi", "discs": 1\n{"kind": "hanoi", "discs": 2}\n', 1, 29, "closing brace"),
+    ("Dear reader,\nthis is a letter.\n", 1, None, "no form that plywave reads"),
 ]
 
 
@@ -289,6 +269,15 @@ def test_slc_with_a_doctype_in_latin_1(tmp_path):
     assert (job.name, job.cost) == ("Caf\xe9", 2)
 
 
+@pytest.mark.parametrize(
+    ("encoding", "title"), [("Shift_JIS", "\u5009\u5eab"), ("windows-1251", "\u0421\u043a\u043b")]
+)
+def test_slc_in_the_encoding_that_it_declares(tmp_path, encoding, title):
+    text = slc(*YARD, start=f'<?xml version="1.0" encoding="{encoding}"?>\n')
+    (tmp_path / "a.slc").write_bytes(text.replace("Caf\xe9", title).encode(encoding))
+    assert sources.load(tmp_path / "a.slc").name == title
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"])
 @pytest.mark.parametrize("title", ["\u20ac5 \xbd", "Gr\xf6\xdfe 3\xd73", "\xe9"])
 def test_a_title_keeps_its_characters(tmp_path, encoding, title):
@@ -297,7 +286,7 @@ def test_a_title_keeps_its_characters(tmp_path, encoding, title):
 
 
 def test_a_title_may_begin_with_the_name_of_a_key():
-    assert sources.load(f'Red Alert\nkind = "rush"\nboard = {JAM}').name == "Red Alert"
+    assert sources.load(f'Red Alert\nkind = "rush"\nred = "r"\nboard = {JAM}').name == "Red Alert"
 
 
 @pytest.mark.parametrize("goal", ["123804765", "123 8_4 765", "[1, 2, 3, 8, 0, 4, 7, 6, 5]"])

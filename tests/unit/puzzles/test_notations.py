@@ -1,5 +1,8 @@
 """Solutions are verified as their communities write them. What cannot be read is bad input."""
 
+from itertools import product
+from random import Random
+
 import pytest
 
 import plywave
@@ -30,11 +33,16 @@ SOLVED = [
     (BLOCKS, 4, "A down 2 right A right right"),
     (YARD, 3, "dRRurD", "d2Ru*rD", "d 2(R) ur\nD", "Solution: d2(1(R))urD"),
     (YARD, 3, "Moves: 6\ndRRurD", "Solution/Moves\ndRRurD", "Solution 6/3\ndRRurD"),
-    (TURNS, 2, "R R", "R2", "R^-2", "r' r\u2019", "R*R", "(R)2", "RR"),
+    (TURNS, 2, "R R", "R2", "R^-2", "R' R\u2019", "R*R", "(R)2", "RR"),
     (TURNS, 6, "(U R)^-1 U R R2"),
     (TURNS | {"metric": "half"}, 1, "R2", "R2'", "R^6"),
     ("hanoi:3x2", 3, "AB AC BC", "A->B, A->C, B->C", "1 to 2, 1 to 3, 2 to 3", "12 13 23"),
     ("hanoi:3x2", 3, "[(0, 1), (0, 2), (1, 2)]"),
+    ("hanoi:3x2", 3, "Move disk 1 from peg 1 to peg 2. Move disk 2 from 1 to 3. Disk 1: 2 to 3."),
+    ("hanoi:3x2", 3, "1. Move disk 1 from 1 to 2.\n2. Move disk 2 from 1 to 3.\n3. 2 to 3."),
+    ("hanoi:3x2", 3, "Left -> Middle, left to right\nMove disc 1 from the middle peg to Right"),
+    ("hanoi:3x2", 3, "1: A->B, 2: A->C, 1: B->C", "[(1, 'A', 'B'), (2, 'A', 'C'), (1, 'B', 'C')]"),
+    ("hanoi:3x2", 3, "AB AC BC\nTotal moves: 3", "Solution (3 moves): AB AC BC"),
     ("hanoi:3x1", 1, "Move disk 1 from rod A to rod C"),
     (PANCAKES, 2, "f3 f2", "3, 2", "flip 3, flip(2)"),
     (PEGS, 2, "a1-c1 c1-c3", "a1c1, C1->C3", "a1-c1-c3"),
@@ -67,11 +75,65 @@ def test_the_verdict_says_whose_directions_they_are():
         (YARD, "2(u)", 0),
         (TURNS | {"metric": "given"}, "R R'", 1),
         (PEGS, "a1-c1-a1", 1),
+        ("hanoi:3x2", "Move disk 1 from A to B\nMove disk 1 from A to C", 1),
+        (TILES, "4: left, 7: up", 1),
+        (YARD, "dRrurD", 2),
+        (YARD, "DRRurD", 0),
     ],
 )
 def test_a_move_that_can_be_read_may_still_be_illegal(puzzle, moves, legal):
     verdict = plywave.verify(puzzle, moves)
     assert (verdict.solved, verdict.legal_moves, bool(verdict.illegal_move)) == (False, legal, True)
+
+
+@pytest.mark.parametrize(
+    ("puzzle", "moves"),
+    [
+        (TILES, "Moves: 4\nRDR"),
+        (TILES, "RDR\n2 moves"),
+        (TILES, "Solution (5 moves): RDR"),
+        (TILES, "rank 0, 2 moves: 4l 5u 8l"),
+        (YARD, "Solution 6/2\ndRRurD"),
+    ],
+)
+def test_a_stated_count_is_checked(puzzle, moves):
+    verdict = plywave.verify(puzzle, moves)
+    assert (verdict.solved, "the text gives" in verdict.problem) == (False, True)
+
+
+def turned(stickers, moves):
+    """A cube as the colour at each corner and side, after turns of any of its six faces."""
+    axes = {"R": (0, 1), "L": (0, -1), "U": (1, 1), "D": (1, -1), "F": (2, 1), "B": (2, -1)}
+    for move in moves:
+        axis, side = axes[move[0]]
+
+        def clockwise(point, a=(axis + 1) % 3, b=(axis + 2) % 3, side=side):
+            return tuple(
+                {a: side * point[b], b: -side * point[a]}.get(n, point[n]) for n in range(3)
+            )
+
+        for _ in range({"": 1, "2": 2, "'": 3}[move[1:]]):
+            stickers = {
+                (tuple(map(clockwise, at)) if at[0][axis] == side else at): colour
+                for at, colour in stickers.items()
+            }
+    return stickers
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_cube_scrambled_on_all_faces_is_solved_as_it_is_held(seed):
+    random = Random(seed)
+    scramble = [random.choice("LDBLDBURF") + random.choice(["", "2", "'"]) for _ in range(5)]
+    solved = {
+        (corner, side): side
+        for corner in product((-1, 1), repeat=3)
+        for side in [(corner[0], 0, 0), (0, corner[1], 0), (0, 0, corner[2])]
+    }
+    moves = plywave.solve("cube2", scramble=" ".join(scramble)).solution().moves
+    end = turned(solved, scramble + moves)
+    assert len({(side, colour) for (_, side), colour in end.items()}) == 6
+    undone = [move[0] + {"": "'", "2": "2", "'": ""}[move[1:]] for move in reversed(scramble)]
+    assert plywave.verify("cube2", undone, scramble=" ".join(scramble)).solved
 
 
 @pytest.mark.parametrize(
@@ -84,6 +146,10 @@ def test_a_move_that_can_be_read_may_still_be_illegal(puzzle, moves, legal):
         (YARD, "2(dR", "never closed"),
         (YARD, "[rr]d", "reverse"),
         (YARD, "999(999(999(lr)))", "too large"),
+        (TURNS, "r", "wide turn"),
+        (TURNS, "[R, U]", "commutator"),
+        (TURNS, "R [R U: R]", "conjugate"),
+        ("hanoi:3x2", "Step 1: AB\nStep 3: AC", "'Step'"),
         (TURNS, "R F", "'F', is not a move like R, R', U"),
         (TURNS, "(((R)999)999)999", "too many moves"),
         ("hanoi:3x2", "A-B onwards", "'onwards'"),

@@ -69,6 +69,15 @@ def test_a_job_from_submission_to_deletion(either_database, web):
     assert refused(web.get("/api/jobs/1"), 404, "no job 1") == "no_such_job"
 
 
+def test_a_second_board_is_what_the_request_says(web):
+    boards = "1 2\n0 3\n\n0 2\n1 3\n"
+    assert "--second" in web.post("/api/jobs", json={"puzzle": boards}).text
+    run(web.post("/api/jobs", json={"puzzle": boards, "second": "goal"}).json()["id"])
+    assert web.get("/api/jobs/1").json()["cost"] == 1
+    batch = web.post("/api/batches", json={"puzzles": boards, "second": "puzzle"}).json()
+    assert [bool(entry["job"]) for entry in batch["entries"]] == [True, True]
+
+
 def test_a_retry_with_its_key_adds_nothing(either_database, web):
     with serving() as other, ThreadPoolExecutor(8) as pool:
         answers = list(pool.map(lambda client: submit(client, "zurg", "once"), [web, other] * 4))

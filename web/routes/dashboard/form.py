@@ -72,7 +72,7 @@ def described(puzzle: Puzzle[Any]) -> dict[str, Any]:
 
 def _preview(body: Submission, config: Config, client: LocalClient) -> dict[str, Any]:
     entries = entries_or_error(
-        "the puzzle", sources.from_text, body.puzzle, body.format, body.entry
+        "the puzzle", sources.from_text, body.puzzle, body.format, body.entry, body.second
     )
     admission, refusal = None, None
     try:
@@ -126,7 +126,7 @@ def _choices(puzzle: Puzzle[Any]) -> dict[str, Any]:
     return {
         "own_metric": puzzle.metric,
         "metric": dict(puzzle.metrics),
-        "goal": ["hole-last", "hole-first"] if puzzle.kind == "tiles" else [],
+        "goal": ["hole-last", "hole-first", "spiral"] if puzzle.kind == "tiles" else [],
         "scramble": "scramble" in puzzle.keys,
     }
 

@@ -11,7 +11,7 @@ const BLANK = { text: "", file: "", drawing: null, options: {}, isSent: false };
 const MOST_STEPS = 100;
 const MOST_LETTERS = 1_000_000; // in earlier texts; a browser stores about five times that
 // These say how to read one puzzle, and would misread the next.
-const READINGS = { metric: "", goal: "", scramble: "", format: "" };
+const READINGS = { second: "", metric: "", goal: "", scramble: "", format: "" };
 
 const timeline = () => drafts.value ?? { past: [], now: BLANK, future: [] };
 let lastKind = null; // of the last change, if more of that kind belong to the same step

@@ -6,6 +6,7 @@ import { readDecimal, readInteger } from "./numbers.js";
 import { LABELS, MODES } from "./words.js";
 
 const READERS = { budget: readDecimal, priority: readInteger, max_states: readInteger };
+const SECOND_BOARDS = { "": "Not said", goal: "The goal", puzzle: "Another puzzle" };
 // A choice that the puzzle does not offer is kept, since an edit may be half done, but not sent.
 const IS_OFFERED = {
   metric: (choices, metric) => Object.hasOwn(choices.metric, metric),
@@ -40,6 +41,7 @@ export class OptionFields {
     const text = (placeholder, more) => h("input", { placeholder, ...more });
     const main = {
       mode: h("select", {}, options(Object.entries(MODES))),
+      second: h("select", {}, options(Object.entries(SECOND_BOARDS))),
       metric: h("select"),
       goal: h("select"),
       scramble: text("Moves to make first"),
@@ -73,6 +75,8 @@ export class OptionFields {
       if (control[key] !== value) control[key] = value;
       if (control.selectedIndex < 0) control.selectedIndex = 0;
     }
+    const isAsked = found.errors?.some(({ message }) => message.includes("--second"));
+    this.controls.second.parentElement.hidden = !(isAsked || values.second);
     // An option that is in force is not left out of sight.
     const isInUse = values.mode === "all" || Object.keys(this.others).some((name) => values[name]);
     if (isInUse && !this.wasInUse) this.more.open = true;

@@ -7,6 +7,7 @@ export class Refusal extends Error {}
 
 /** What the page calls each of a job's options. */
 export const LABELS = {
+  second: "Second board",
   metric: "One move is",
   goal: "Goal",
   scramble: "Scramble",
@@ -36,6 +37,7 @@ const REWORDINGS = [
   [/^the puzzle[,:] /, ""],
   [/^--[a-z]+: /, ""],
   [/^a filter: /, ""],
+  [/with --second goal or --second puzzle/, "under --second"],
   [/^the body is too large/, "this is too large for the server"],
   [/\('plywave puzzles[^)]*\)/, "(the catalogue has examples)"],
   [/'plywave resume \d+'/, "Resume"],

@@ -1,0 +1,118 @@
+"""How a board of pegs is drawn: one mark for the pegs, one for the holes, and the rest off it."""
+
+import re
+from collections import Counter
+from typing import NamedTuple
+
+from plywave.common.wording import quote
+from plywave.puzzles.model.squares import Square, flood
+from plywave.puzzles.syntax.document import Document
+from plywave.puzzles.syntax.grids import check_size
+from plywave.puzzles.syntax.rows import Row
+
+_PEGS, _HOLES, _OFF = "x*1", ".0_", " #-"  # an o is a peg, unless another mark is
+_CELL = re.compile(r"""-1|[^][\s,;|"()]""")
+_LEGEND = "write 'o' for a peg, '.' for a hole and '#' for what is off the board"
+
+
+class Drawing(NamedTuple):
+    holes: dict[Square, bool]  # whether each has a peg
+    is_staggered: bool
+
+
+def has_a_lone_x(document: Document) -> bool:
+    """One peg is no puzzle, so one x among o's is the hole."""
+    counts = _counts(_rows(document, "board"))
+    return counts.keys() == {"x", "o"} and counts["x"] == 1 < counts["o"]
+
+
+def read_holes(document: Document, key: str, x_is_a_hole: bool = False) -> Drawing:
+    rows = _rows(document, key)
+    pegs = (set(_PEGS) - set("x" * x_is_a_hole)) & _counts(rows).keys() or {"o"}
+    holes = {}
+    for r, row in enumerate(rows):
+        for c, mark in enumerate(row.text.lower()):
+            if mark in f"o{_PEGS}{_HOLES}":
+                holes[r, c] = mark in pegs
+            elif mark not in _OFF:
+                raise row.error(f"{quote(mark)} is neither a peg, 'o', nor a hole, '.'", c)
+    if not holes:
+        raise document.error(key, f"the {key} has no holes")
+    is_spaced = not any(re.search(r"\S\S", row.text) for row in rows) and len(rows) < len(holes)
+    staggered = is_spaced and len({c % 2 for _, c in holes}) > 1
+    if staggered and len({(r + c) % 2 for r, c in holes}) > 1:
+        raise document.error(key, "the holes line up neither in columns nor in diagonals")
+    if is_spaced:
+        holes = {(r, (c + r if staggered else c) // 2): peg for (r, c), peg in holes.items()}
+    top, left = map(min, zip(*holes, strict=True))
+    bottom, right = map(max, zip(*holes, strict=True))
+    check_size(rows, (bottom - top + 1) * (right - left + 1))
+    return Drawing({(r - top, c - left): peg for (r, c), peg in holes.items()}, staggered)
+
+
+def refuse_other_legends(document: Document, board: dict[Square, bool], goal_pegs: int) -> None:
+    """Sources differ in their marks, so a board is read only if theirs cannot be meant."""
+    rows, pegs = _rows(document, "board"), sum(board.values())
+    counts = _counts(rows)
+    if len(counts) > 2 or not (counts.keys() & set("o" + _PEGS) or len(counts) < 2):
+        rarest = min(counts, key=counts.__getitem__)
+        listed = ", ".join(map(quote, counts))
+        problem = f"of the marks {listed}, one may be off the board, or a slip; {_LEGEND}"
+        raise _error_at(rarest, rows, problem)
+    has_a_gap = any((r, c + 1) not in board and (r, c + 2) in board for r, c in board)
+    if pegs == len(board) and (has_a_gap or any("-" in row.text for row in rows)):
+        raise rows[0].error(f"the board has no empty hole; {_LEGEND}")
+    has_few_xs = counts.keys() == {"x", "o"} and 1 < counts["x"] < counts["o"]
+    if pegs < (goal_pegs or 2) or has_few_xs:
+        raise rows[0].error(f"the marks for pegs and holes may be swapped; {_LEGEND}")
+    if "_" not in counts and _has_empty_corners(board):
+        raise rows[0].error(
+            "the corners may be holes, or off the board; write '_' for every hole, or '#' for them"
+        )
+
+
+def _rows(document: Document, key: str) -> list[Row]:
+    """In a matrix of numbers, -1 is off the board, and brackets may stand around the rows."""
+    rows = [row for row in document.rows(key) if _CELL.search(row.text)]
+    cells = [list(_CELL.finditer(row.text)) for row in rows]
+    words = {cell[0] for line in cells for cell in line}
+    is_even = len(set(map(len, cells))) == 1
+    is_spaced = any(re.search(r"(?<!\w)-1[\s,;|]+\S|\S[\s,;|]+-1\b", row.text) for row in rows)
+    is_listed = any("[" in row.text for row in rows)
+    if not (is_spaced or is_listed or ("-1" in words and "-" not in words and is_even)):
+        return document.picture(key, spreadsheet=True)
+    width = max(map(len, cells))
+    for row, line in zip(rows, cells, strict=True):
+        if "-1" in words and len(line) != width:
+            raise row.error("this row lacks a cell; write -1 for what is off the board")
+    return [
+        row.rewritten(
+            "".join(c[0].replace("-1", "#") for c in line), [c.start() for c in line].__getitem__
+        )
+        for row, line in zip(rows, cells, strict=True)
+    ]
+
+
+def _counts(rows: list[Row]) -> Counter[str]:
+    return Counter(mark for row in rows for mark in row.text.lower() if mark not in _OFF)
+
+
+def _has_empty_corners(board: dict[Square, bool]) -> bool:
+    """Whether a full rectangle would be a usual start, with one hole, if it lost its corners."""
+    bottom, right = max(board)
+    corners = [(row, column) for row in (0, bottom) for column in (0, right)]
+    if (
+        len(board) != (bottom + 1) * (right + 1)
+        or min(bottom, right) < 4
+        or any(map(board.get, corners))
+    ):
+        return False
+    empty = {square for square, peg in board.items() if not peg}
+    areas = [set(flood(corner, "udlr", empty.__contains__)) for corner in corners]
+    outside = set[Square]().union(*areas)
+    return sum(map(len, areas)) == len(outside) == len(empty) - 1
+
+
+def _error_at(mark: str, rows: list[Row], problem: str) -> Exception:
+    row = next(row for row in rows if mark in row.text.lower())
+    return row.error(problem, row.text.lower().index(mark))

@@ -1,0 +1,179 @@
+"""A file with two readings, or with something left over, is refused; an option may settle it."""
+
+import json
+
+import pytest
+
+import plywave
+from plywave.formats import readers, sources
+from plywave.puzzles.errors import PuzzleError, line_of
+from plywave.puzzles.families import from_definition
+
+from support import reference
+from support.written_forms import lines
+
+pytestmark = pytest.mark.quick
+
+EIGHT = [2, 0, 3, 1, 5, 6, 4, 7, 8]
+START, GOAL = "2 0 3\n1 5 6\n4 7 8\n", "2 5 3\n1 7 6\n4 8 0\n"  # three moves apart
+JAM = lines(["..BB..", "....C.", "AA..C.", ".DDD..", "......", "......"])
+YARD = lines(["######", "#@$ .#", "# $ .#", "######"])
+KLOTSKI = ["BAAC", "BAAC", "DEEF", "DGHF", "I..J"]
+MOVED = ["BAAC", "BAAC", "DEEF", "DH.F", "IG.J"]
+TURN = {"permutation": [1, 0]}
+KPUZZLE = {
+    "orbits": [{"orbitName": "A", "numPieces": 2, "numOrientations": 1}],
+    "defaultPattern": {"A": {"pieces": [0, 1]}},
+    "moves": {"U": {"A": TURN}},
+}
+BLOCKS = [{"shape": [1, 1], "position": [4, 0]}, {"shape": [2, 2], "position": [0, 0]}]
+
+
+def toml(kind, board, more=""):
+    return f'kind = "{kind}"\nboard = """\n{board.strip()}\n"""\n{more}'
+
+
+def blocks(board):
+    return toml("blocks", board, 'goal = "...\\n..A"')
+
+
+# A text, the line at fault, and words that the message must have.
+REFUSED = {
+    "tiles, then a goal": (f"{START}\n{GOAL}", 5, "--second goal or --second puzzle"),
+    "with no gap": (START + GOAL, 4, "--second"),
+    "on two lines": ("203156478\n253176480", 2, "--second"),
+    "on one line": ("203156478,253176480\n203156478,123456780", 1, "--second"),
+    "a start and another": (f"Start\n{START}\nZiel\n{GOAL}", 7, "--second"),
+    "titled, but in order": (f"Anfang\n{START}\nZiel\n1 2 3\n4 5 6\n7 8 0", 7, "--second"),
+    "Klotski, then a goal": (lines([*KLOTSKI, "", *MOVED]), 7, "--second"),
+    "a goal alone": (f"Goal\n{GOAL}", 2, "no start"),
+    "a goal for cars": (f"{JAM}Goal\n{JAM}", 8, "no goal but its exit"),
+    "tiles or generators": (f"a = {EIGHT}\nb = {EIGHT[::-1]}", 1, "tiles or --format generators"),
+    "an index or a cost": ("2 0 3 1 5 6 4 7 8 2", 1, "in brackets"),
+    "headings out of order": ("c2,c1,c3,c4,c5,c6,c7,c8,c9\n2,0,3,1,5,6,4,7,8", 1, "heading"),
+    "a number below": (f"{START}\n5", 5, "neither a title nor"),
+    "a wrong size": (f"4\n{START}", 1, "neither the size"),
+    "a wrong count of cars": (f"6 6\n9\n{JAM}", 2, "count of its pieces"),
+    "a setting": (f"depth = 4\n{START}", 1, "is a setting"),
+    "a goal as a setting": (f"{START}goal: hole-first", 4, "is a setting"),
+    "a metric under cars": (f"{JAM}metric: step", 7, "--metric"),
+    "a metric of a level": (f"{YARD}metric = move", 5, "is a setting"),
+    "a metric above JSON": ('metric: move\n{"kind": "hanoi", "discs": 1}', 1, "is a setting"),
+    "an unknown key": (json.dumps({"tiles": EIGHT, "blank": 8}), 1, "'blank'"),
+    "weights": (f"3 17\n{YARD}", 1, "weight for each box"),
+    "quoted rows": (lines(f'"{row}",' for row in YARD.splitlines()), 1, "quotes"),
+    "a digit in a level": ("#######\n#@$2-.#\n#######", 2, "run lengths"),
+    "X off the middle": (JAM.replace(".DDD", ".XX."), 4, "may be X, by its name, or A"),
+    "A off the middle": (JAM.replace("A", "Z").replace("B", "A"), 1, "may be A, by its name, or Z"),
+    "two red cars in TOML": (toml("rush", JAM.replace("D", "X")), 6, 'red = "X"'),
+    "a sign for a car": (toml("rush", JAM.replace("D", "?")), 6, "unknown mark"),
+    "x in small letters": (JAM.lower().replace("d", "x"), 4, "a car or a wall"),
+    "cars from 0 or 1": ("X,H,1,2,2\nB,V,4,1,3", 1, "from 1 or from 0"),
+    "cars past 6x6": ("X,H,1,3,2\nB,V,9,1,3", 1, "write its size"),
+    "a block or several": ("BAAC\nBAAC\nDEEF\nDGGF\nGG..", 4, "a shape that Klotski lacks"),
+    "two choices of shapes": ("4422\n4422\n3333\n3333\n0000", 1, "several choices of shapes"),
+    "O beside a hole": (lines(KLOTSKI).replace("..", ".O"), 5, "a hole or a block"),
+    "a sign in TOML": (blocks("A?.\n..."), 3, "unknown mark"),
+    "a dash in TOML": (blocks("A--\n..."), 3, "a hole or a block"),
+    "0 among digits": (blocks("A01\n..."), 3, "a hole or a block"),
+    "no hole": (blocks("A@@\nBBB"), 3, "no hole"),
+    "the first or the 2x2": (json.dumps({"blocks": BLOCKS}), 1, "2x2"),
+    "three marks for pegs": (toml("peg", ".xx.\nxxox\n.xx."), 4, "off the board"),
+    "dots for pegs": (toml("peg", ".o..\n...."), 3, "swapped"),
+    "few x among o": (toml("peg", "oxoo\nooxo"), 3, "swapped"),
+    "a dash for the hole": (toml("peg", "oooo\no-oo"), 3, "no empty hole"),
+    "dots in the corners": (toml("peg", ".ooo.\nooooo\noo.oo\nooooo\n.ooo."), 3, "corners"),
+    "a spare generator": ("a := (1,2);\nb := (2,3);\nGroup(a);", 2, "leaves out 'b'"),
+    "a list of tuples": ("[(1,2),(3,4)]", 1, "Sage reads this list as one generator, and GAP"),
+    "a change to the list": ("gens := [(1,2)];\nAdd(gens, (2,3));\nGroup(gens);", 2, "'Add'"),
+    "derived moves": (json.dumps(KPUZZLE | {"derivedMoves": {"R": "U U"}}), 1, "derivedMoves"),
+    "a misspelt orbit": (
+        json.dumps(KPUZZLE | {"moves": {"U": {"A": TURN}, "R": {"a": TURN}}}),
+        1,
+        "'a'",
+    ),
+}
+
+
+@pytest.mark.parametrize("case", REFUSED)
+def test_what_is_in_doubt_is_refused(case):
+    text, line, phrase = REFUSED[case]
+    with pytest.raises(PuzzleError) as refusal:
+        readers.read(text + "\n", "f")[0].puzzle()
+    assert (line_of(refusal.value.place), phrase in str(refusal.value)) == (line, True), (
+        refusal.value
+    )
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "4 3\n0 0 1 1\n2 0 2 0\n3 1 3 2\n0 2 0 2\n1 2 2 2\n3 0 3 0\n",
+        "1,1,1,1,1\n1,2,2,0,1\n1,3,0,4,-1\n1,1,1,1,1\n",
+        "R,2,0,2,1\nB,0,3,2,3\nC,4,4,4,5\n",
+        '[{"id": "X", "x": 0, "y": 2, "length": 2}]\n',
+        "PermutationGroup[{Cycles[{{1, 2, 3}}], Cycles[{{3, 4}}]}]\n",
+    ],
+)
+def test_an_unknown_form_is_not_taken_for_another_puzzle(text):
+    with pytest.raises(PuzzleError) as refusal:
+        sources.load(text)
+    names = ("tile", "klotski", "sokoban", "rush", "peg", "did you mean")
+    assert not any(name in str(refusal.value).lower() for name in names)
+
+
+def test_a_stored_job_keeps_a_board_that_would_now_be_in_doubt():
+    keys = {"kind": "blocks", "board": "A?_\n...\n", "goal": "...\n..A\n"}
+    assert from_definition(keys).fields()["board"] == keys["board"]
+    cars = from_definition({"kind": "rush", "board": JAM.replace("D", "X")})
+    assert sources.load(cars.definition()).red.label == "A"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"Easy\n{START}\nHard\n{GOAL}",
+        f"# 1\n{START}\n# 2\n{GOAL}",
+        f"1\n{START}\n2\n{GOAL}",
+        "203156478,5\n253176480,8\n",
+        lines([*KLOTSKI, "", "BAAC", "BAAC", "DEKF", "DGHF", "I..J"]),
+    ],
+)
+def test_two_boards_that_can_only_be_two_puzzles(text):
+    assert len([entry.puzzle() for entry in sources.entries(text)]) == 2
+
+
+def test_the_second_board_is_what_the_user_says(cli, tmp_path):
+    (tmp_path / "two").write_text(text := f"{START}\n{GOAL}")
+    assert json.loads(cli("solve", "two", "--second", "goal", "--json").out)["cost"] == 3
+    assert len(json.loads(cli("solve", "two", "--second", "puzzle", "--json").out)) == 2
+    assert cli("verify", "two", "DDR", "--second", "goal").status == 0
+    assert plywave.solve(text, second="goal").cost == 3
+    assert plywave.verify(text, "DDR", second="goal").solved
+    assert [one.job.cost for one in plywave.solve_many(text * 2, second="goal")] == [3, 3]
+    with pytest.raises(plywave.InputError, match="for tiles and Klotski"):
+        plywave.solve(f"{JAM}\n{JAM}", second="goal")
+
+
+def test_a_klotski_goal_names_its_blocks_only_if_they_have_letters():
+    expected = reference.search(reference.Blocks(KLOTSKI, MOVED), "solve").counts
+    job = plywave.solve(lines([*KLOTSKI, "Goal", *MOVED]))
+    assert {job.cost: job.solution_count} == expected
+    drawn = "^11^\nv11v\n^<>^\nv22v\n2..2\n\n^11^\nv11v\n^<>^\nv2.v\n2.22\n"
+    assert plywave.solve(drawn, second="goal").cost == 1
+
+
+@pytest.mark.parametrize(
+    ("size", "goal"),
+    [
+        ("3x3", (1, 2, 3, 8, 0, 4, 7, 6, 5)),
+        ("4x4", (1, 2, 3, 4, 12, 13, 14, 5, 11, 0, 15, 6, 10, 9, 8, 7)),
+        ("4x3", (1, 2, 3, 4, 10, 11, 0, 5, 9, 8, 7, 6)),
+    ],
+)
+def test_a_spiral_goal(size, goal):
+    assert sources.load(f"tiles:{size}", goal="spiral").goal == goal
+
+
+def test_a_board_of_the_other_parity_names_the_spiral():
+    assert "--goal spiral" in plywave.solve("1 2 3\n0 8 4\n7 6 5\n").message

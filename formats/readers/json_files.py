@@ -130,7 +130,7 @@ def _keys(value: object) -> Keys:
     if found := _cayleypy(given) if "generators" in given else _tiles(given):
         return found
     raise PuzzleError(
-        'this object has no "kind", and is in no other form that plywave reads; write '
+        'this object has no "kind", and is in no other form that can be read; write '
         "{\"kind\": ...} with the keys of that kind ('plywave puzzles' lists examples)"
     )
 

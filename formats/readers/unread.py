@@ -21,7 +21,7 @@ _PEGS = (
     "with 'o' for a peg, '.' for a hole and a space for what is off the board"
 )
 _OTHER = (
-    'this is in no form that plywave reads; write it in TOML, as a line kind = "..." and '
+    'this is in no form that can be read; write it in TOML, as a line kind = "..." and '
     "the keys of that kind, with a board drawn between triple quotes "
     "('plywave puzzles' lists examples to copy), or name its format with --format"
 )

@@ -66,7 +66,7 @@ def test_random_boards_are_read_back(alphabet, hole, separator, title):
         ("GXXH\nGXXH\n.JK.\nDDEE\n", "4 wide and 4 high"),
         ("GXYH\nGXYH\n.JK.\nLMNP\nDDEE\n", "one 2x2 block"),
         *((f"GXXH\nGXXH\n.JK.\nLMNP\n{row}\n", "ragged") for row in ("DDE", "DDEE0", "DDEEAB")),
-        ("GXXHJK\nGXXH..\n1A9BF0\n", "no form that plywave reads"),
+        ("GXXHJK\nGXXH..\n1A9BF0\n", "no form that can be read"),
     ],
 )
 def test_a_grid_with_a_slip_is_no_code_either(text, phrase):

@@ -198,7 +198,7 @@ SLIPS = [
     ("Jam\n6\n0 2 h 2\n5 5 v 2\n.\n", 4, None, "sticks out"),
     ("KKLL.\n" + lines(KLOTSKI), 1, None, "ragged"),
     (lines(YARD).replace("#", "W"), 1, 1, "Sokoban's marks"),
-    ("1 1 1 1 1\n1 2 3 4 1\n1 1 1 1 1\n", 1, None, "no form that plywave reads"),
+    ("1 1 1 1 1\n1 2 3 4 1\n1 1 1 1 1\n", 1, None, "no form that can be read"),
     (" xxx\nxxoxx\n xxx\n", 1, None, 'kind = "peg"'),
     ("\u25cf\u25cf\u25cf\n\u25cf\u25cb\u25cf\n\u25cf\u25cf\u25cf\n", 1, None, "peg solitaire"),
     (lines(map(" ".join, JAM)).translate(str.maketrans("ACrD.", "12340")), 3, None, "no red car"),
@@ -216,7 +216,7 @@ SLIPS = [
     (lines([*JAM[:5], "EE,..."]), 6, None, "ragged"),
     (lines([*JAM[:3], "Dd DD.", *JAM[4:]]), 4, None, "ragged"),
     ('{"kind": "hanoi", "discs": 1\n{"kind": "hanoi", "discs": 2}\n', 1, 29, "closing brace"),
-    ("Dear reader,\nthis is a letter.\n", 1, None, "no form that plywave reads"),
+    ("Dear reader,\nthis is a letter.\n", 1, None, "no form that can be read"),
 ]
 
 

@@ -48,7 +48,7 @@ def gc() -> Freed:
     files_before = sum(map(_size, folders))
     freed = _free_the_caches(settings)  # first, since on a full disk the database needs the room
     client = connect_to_database()  # which frees the states of ended jobs
-    if not settings.database_url:  # else jobs of another database may need the copies
+    if not settings.serves_other_databases:
         _free_plugin_copies(client)
     client.shrink_redis_log()
     files.forget_removed()

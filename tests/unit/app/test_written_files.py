@@ -93,3 +93,18 @@ def test_gc_leaves_other_peoples_files(home, tmp_path, monkeypatch):
     cache.write(f"ours{cache.STATE_COUNT}", b"12")
     assert plywave.gc().files == 32 + 2
     assert [path.read_text() for path in theirs] == ["precious " * 9] * len(theirs)
+
+
+@pytest.mark.parametrize("url", ["", "sqlite:///other.db"])
+def test_gc_keeps_code_that_a_job_of_another_database_may_need(home, monkeypatch, url):
+    code = "start = 0\ndef moves(n): return [('on', 1)]\ndef is_goal(n): return n == 1\n"
+    Path("mine.py").write_text(code)
+    with monkeypatch.context() as elsewhere:
+        elsewhere.setenv("PLYWAVE_DATABASE_URL", url)
+        job = plywave.submit("mine.py")
+        if not url:
+            plywave.delete(job.id)
+    [copy] = home.glob("plugins/*")
+    os.utime(copy, (0, 0))
+    plywave.gc()
+    assert copy.exists() == bool(url)

@@ -1,7 +1,7 @@
 """Optional: a list of the goals, which lets a search start from them too."""
 
 from abc import abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Any
 
@@ -10,6 +10,7 @@ from plywave.puzzles.model.packing import State
 from plywave.puzzles.model.rules import Position, Rules
 
 MAX_GOALS = 100_000  # that a search starts from
+GOAL_PARTS = 8  # that a part of the goals is cut into
 
 
 class ListsGoals(Rules[Position]):
@@ -32,8 +33,12 @@ class SingleGoal(ListsGoals[Position]):
 
 class HasManyGoals(ListsGoals[Position]):
     @abstractmethod
-    def goal_batches(self, part: int, parts: int) -> Iterator[Any]:
-        """Arrays of goal states. The parts together hold each goal, and no two share one."""
+    def goal_batches(self, part: Sequence[int]) -> Iterator[Any]:
+        """Arrays of goal states: one, perhaps empty, for each brief step of the work.
+
+        The part () has every goal. (0,), (1,) and so on below GOAL_PARTS share those out, and
+        (1, 0), (1, 1) and so on share out those of (1,).
+        """
 
 
 def why_not_from_goals(rules: Rules[Any]) -> str | None:

@@ -1,14 +1,14 @@
 """Plan a search back from every goal, which finds each start that has a solution."""
 
+from plywave.puzzles.model.goals import GOAL_PARTS
 from plywave.scheduler.plan.checkpoint import Checkpoint
 from plywave.scheduler.plan.context import PlanContext
 from plywave.scheduler.plan.instructions import Plan, dispatch
 from plywave.scheduler.plan.levels.sorted_runs import SortedRuns
 from plywave.scheduler.plan.strategies.base import states_left
+from plywave.store.index import total_size
 from plywave.worker.protocol.level_loop import Until
 from plywave.worker.protocol.messages import Graph, ListGoals
-
-_MORE_PARTS = 8
 
 
 def search_from_the_goals(context: PlanContext, checkpoint: Checkpoint) -> Plan[bool]:
@@ -25,19 +25,28 @@ def search_from_the_goals(context: PlanContext, checkpoint: Checkpoint) -> Plan[
 
 
 def _list_goals(side: SortedRuns) -> Plan[bool]:
-    """Nobody knows how many there are, so they are cut finer until each part fits a task."""
-    context, parts = side.context, 1
-    most = max(1, context.merge_size // 4)
-    while True:
+    """Nobody knows how many there are, so a part is cut finer until it fits a task.
+
+    The finest parts go first. So goals are stored from early on, and count against the limits.
+    """
+    context, symmetries = side.context, side.checkpoint.choice.symmetries
+    most, listed = max(1, context.merge_size // 4), 0
+    todo: list[list[int]] = [[]]
+    while todo:
+        width = 2 * max(1, context.workers())
+        todo, parts = todo[:-width], todo[-width:]
         tasks = (
-            ListGoals(context.token, side.task_name("goals", n), n, parts, most, side.graph)
-            for n in range(parts)
+            ListGoals(context.token, side.task_name("goals", len(part)), part, most, side.graph)
+            for part in parts
         )
-        reports = yield from dispatch("expanding", parts, tasks)
-        if not any(report.refusal for report in reports):
-            side.record(reports)
-            return True
-        at_least = most * sum(bool(report.refusal) for report in reports)
-        if at_least // side.checkpoint.choice.symmetries > (context.spec.max_states or at_least):
+        reports = yield from dispatch("expanding", len(parts), tasks)
+        side.record(reports)
+        for part, report in zip(parts, reports, strict=True):
+            listed += total_size(report.waiting.values())
+            if report.refusal:
+                todo += ([*part, choice] for choice in range(GOAL_PARTS))
+        at_least = listed + sum(report.goal_positions for report in reports)  # of the refused
+        # A class of symmetric goals may be in several parts.
+        if at_least // symmetries > (context.spec.max_states or at_least):
             return False
-        parts *= _MORE_PARTS
+    return True

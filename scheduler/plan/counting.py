@@ -11,6 +11,7 @@ from bisect import bisect_left, bisect_right
 from itertools import accumulate, chain
 
 from plywave.common.status import Limit
+from plywave.common.units import size_in_words
 from plywave.puzzles.model.claims import is_users_own
 from plywave.puzzles.model.goals import can_list_goals
 from plywave.scheduler.plan.checkpoint import Checkpoint, Counting
@@ -63,15 +64,8 @@ class BackwardPass:
                     counts[part.remaining] = ways
             counting.goal_positions += total_size(made.get(0, []))
             counting.layer_count += len(made)
-            too_many = (
-                counting.layer_count > MAX_PLAN_LAYERS or counting.graph_bytes > MAX_PLAN_BYTES
-            )
-            if self._all_plans and too_many:
-                yield Stop(
-                    Limit.CAPACITY,
-                    f"the plans within {counting.total:,} pass the limit of {MAX_PLAN_LAYERS:,} "
-                    f"different costs or {MAX_PLAN_BYTES >> 30} GiB; lower the budget",
-                )
+            if self._all_plans and (stop := self._passed_limit()):
+                yield stop
                 return
             counting.pages = yield from copy_to_sql(made, counting.pages)
             counting.done, reach = steps[-1].remaining, max(self._move_costs, default=0)
@@ -91,6 +85,21 @@ class BackwardPass:
             [report] = yield from dispatch("counting", 1, [task])
             counting.goal_positions = report.goal_positions
         yield Finish(counting.goal_positions, pages=counting.pages)
+
+    def _passed_limit(self) -> Stop | None:
+        """Layers leave the store for SQL, where no other check of the memory limit sees them."""
+        counting, memory = self._counting, self._context.spec.memory
+        if counting.layer_count > MAX_PLAN_LAYERS or counting.graph_bytes > MAX_PLAN_BYTES:
+            return Stop(
+                Limit.CAPACITY,
+                f"the plans within {counting.total:,} pass the limit of {MAX_PLAN_LAYERS:,} "
+                f"different costs or {MAX_PLAN_BYTES >> 30} GiB; lower the budget",
+            )
+        if memory and counting.graph_bytes > memory:
+            return Stop(
+                Limit.MEMORY, f"its plans passed the memory limit of {size_in_words(memory)}"
+            )
+        return None
 
     def _next_steps(self) -> list[LayerSearch]:
         """The next layer, and while they are narrow, those that may follow from it."""

@@ -68,10 +68,9 @@ class Seed(BaseTask, frozen=True):
 
 
 class ListGoals(BaseTask, frozen=True):
-    """Publish one of some parts of the goals, to wait at cost 0; or refuse, past `most` states."""
+    """Publish a part of the goals, to wait at cost 0; or refuse, if it is too large."""
 
-    part: int
-    parts: int
+    part: list[int]  # see `HasManyGoals`
     most: int
     graph: Graph
 

@@ -41,6 +41,7 @@ from plywave.worker.tasks.context import Context
 
 _BATCH_WORDS = 2**16  # of successors that are made at once
 _FEW_MEMBERS = 1000
+_MOST_GOAL_BATCHES = 500  # a task cannot be interrupted, so it must end soon even if it finds none
 
 
 def seed(task: Seed, context: Context, blob: BlobWriter) -> Report:
@@ -58,9 +59,9 @@ def seed(task: Seed, context: Context, blob: BlobWriter) -> Report:
 def list_goals(task: ListGoals, context: Context, blob: BlobWriter) -> Report:
     puzzle, batches, count = context.puzzle, [np.empty((0, context.puzzle.words), np.uint64)], 0
     if isinstance(puzzle, HasManyGoals):
-        for batch in puzzle.goal_batches(task.part, task.parts):
-            if (count := count + len(batch)) > task.most:
-                return Report(refusal="too many goals for one task")
+        for batch in puzzle.goal_batches(task.part):
+            if (count := count + len(batch)) > task.most or len(batches) > _MOST_GOAL_BATCHES:
+                return Report(refusal="too much for one task", goal_positions=count)
             batches.append(batch)
     elif (listed := goal_states(puzzle)) is None:
         raise PuzzleError(f"there are more than {MAX_GOALS:,} goals to search from")

@@ -9,6 +9,7 @@ from plywave.puzzles.families.blocks.board import BlockBoard
 from plywave.puzzles.families.blocks.kernel import group_sorter
 from plywave.puzzles.families.blocks.layout import Layout
 from plywave.puzzles.families.blocks.search import Slot, slots_of
+from plywave.puzzles.model.goals import GOAL_PARTS
 from plywave.puzzles.model.kernels import Numbers, Words, word_array
 
 _BATCH_CELLS = 2**18  # arrangements times the places that are tried in each
@@ -33,16 +34,18 @@ class _Partial(NamedTuple):
         return _Partial(self.taken[which], self.states[which], self.last[which])
 
 
-def goal_batches(board: BlockBoard, layout: Layout, part: int, parts: int) -> Iterator[Words]:
+def goal_batches(board: BlockBoard, layout: Layout, part: Sequence[int]) -> Iterator[Words]:
     """What `goal_positions` lists, or one of several parts of that."""
     words, sort_groups = -(-board.height * board.width // 64), group_sorter(layout)
     for number, goal in enumerate(layout.goals):
         slots = list(_places(slots_of(board, layout, goal), layout, words))
         empty = np.zeros((1, words), np.uint64), np.zeros((1, layout.packing.words), np.uint64)
         forks, depth = _Partial(*empty, np.zeros(1, np.int64)), 0
-        while depth < len(slots) and len(forks.last) < _FORKS_A_PART * (parts - 1):
-            forks, depth = _with_one_more(forks, slots[depth]), depth + 1
-        todo = [(forks.rows(slice((part + number) % parts, None, parts)), depth)]
+        for choice in part:
+            while depth < len(slots) and len(forks.last) < _FORKS_A_PART * GOAL_PARTS:
+                forks, depth = _with_one_more(forks, slots[depth]), depth + 1
+            forks = forks.rows(slice((choice + number) % GOAL_PARTS, None, GOAL_PARTS))
+        todo = [(forks, depth)]
         while todo:
             partial, depth = todo.pop()
             if depth == len(slots):
@@ -52,6 +55,7 @@ def goal_batches(board: BlockBoard, layout: Layout, part: int, parts: int) -> It
                 todo += [(partial.rows(rows), depth) for rows in (slice(most, None), slice(most))]
             elif len(partial.last):
                 todo.append((_with_one_more(partial, slots[depth]), depth + 1))
+                yield empty[1][:0]  # most ways may lead to no goal, and the caller may tire
 
 
 def _places(slots: Sequence[Slot], layout: Layout, words: int) -> Iterator[_Places]:

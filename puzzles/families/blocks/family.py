@@ -1,6 +1,6 @@
 """Sliding blocks of any shape, on any board: Klotski and its kin."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from copy import copy
 from dataclasses import replace
 from functools import lru_cache
@@ -162,10 +162,10 @@ class Blocks(
     def goals(self) -> Iterator[Anchors]:
         return goal_positions(self.board, self.layout)
 
-    def goal_batches(self, part: int, parts: int) -> Iterator[Any]:
+    def goal_batches(self, part: Sequence[int]) -> Iterator[Any]:
         from plywave.puzzles.families.blocks.arrangements import goal_batches
 
-        return goal_batches(self.board, self.layout, part, parts)
+        return goal_batches(self.board, self.layout, part)
 
     def symmetries(self) -> list[Image]:
         return list(mirror_images(self.board, self.layout))

@@ -111,7 +111,7 @@ def test_a_stopped_search_goes_on_and_many_goals_stop_it_early():
 
     engine = InlineEngine(fake_redis())
     job = run_job("big-blocks", engine, "explore", tuning=TINY, all_starts=True, max_states=100)
-    assert (job.status, len(engine.history)) == ("stopped", 1 + 8)
+    assert (job.status, len(engine.history)) == ("stopped", 1)
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@
 
 import csv
 import json
+from collections import Counter
 
 import pytest
 from sqlalchemy import Engine, event
@@ -10,7 +11,12 @@ import plywave
 from plywave.client import base
 from plywave.client.local import LocalClient
 from plywave.puzzles.model.unique import OneSolution
+from plywave.worker.protocol.messages import ListGoals
+from plywave.worker.tasks import levels
 
+from support.harness import InlineEngine, fake_redis, run_job
+from support.reference import Blocks
+from support.reference_designs import arrangements, ways_to_the_goal
 from support.servers import TOKEN
 from support.web_server import serving
 
@@ -53,6 +59,24 @@ def test_counting_unique_positions_expands_each_once(monkeypatch):
     job = plywave.explore("hanoi:3x9", keep=True)
     assert job.count_positions(unique=True) == 3**9
     assert sum(expanded) == 3**9 - 1
+
+
+def test_goals_without_end_meet_the_memory_limit():
+    rows = ["AABBCCDD", "AAEFGHIJ", "KLMN....", "KLMN....", *["........"] * 4]
+    model = Blocks(rows, [*["........"] * 6, *["......AA"] * 2])
+    job = plywave.explore(model.toml(), all_starts=True, memory="300K", workers=1)
+    assert (job.status, job.message) == ("stopped", "passed the memory limit of 300 KiB")
+
+
+def test_a_long_search_for_few_goals_is_cut_into_brief_tasks(monkeypatch):
+    """Most ways to lay these dominoes leave no room for the last. No task can be interrupted."""
+    model = Blocks(["AABB", "CDEE", "CDZ."], ["Z...", "....", "...."])
+    monkeypatch.setattr(levels, "_MOST_GOAL_BATCHES", 3)
+    engine = InlineEngine(fake_redis())
+    job = run_job(model.toml(), engine, "explore", all_starts=True)
+    expected = ways_to_the_goal(model, arrangements(model))
+    assert dict(job.levels) == Counter(far for far, _ in expected.values())
+    assert sum(isinstance(task, ListGoals) for task in engine.history) > 1
 
 
 @pytest.fixture

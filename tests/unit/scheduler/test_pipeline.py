@@ -17,6 +17,8 @@ from support.harness import (
     assert_matches_reference,
     assert_solutions_match,
     fake_redis,
+    finish_job,
+    requeue,
     run_job,
 )
 from support.reference_families import Hanoi
@@ -132,6 +134,16 @@ def test_endless_plans_stop_at_the_stated_limit(monkeypatch):
     job = plywave.solve(reference.Bridge(known.ZURG.times).toml(), all=True, budget=10**15)
     assert (job.status, job.solved) == ("stopped", None)
     assert "lower the budget" in job.message
+
+
+def test_the_memory_limit_holds_for_the_plans_too():
+    model, tuning = reference.Pancakes((3, 1, 5, 2, 4)), Tuning(levels_ahead=0)
+    engine = InlineEngine(fake_redis())
+    job = run_job(model.toml(), engine, "all", 60, tuning=tuning, memory=30_000)
+    assert (job.status, job.solved) == ("stopped", None)
+    assert "its plans passed the memory limit" in job.message
+    requeue(job.id, memory_limit=2**20)
+    assert_matches_reference(finish_job(job.id, engine, tuning), model)
 
 
 def test_a_huge_budget_costs_nothing_when_plans_are_finite():

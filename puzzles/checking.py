@@ -19,8 +19,6 @@ from plywave.puzzles.plugins.family import PythonPuzzle
 from plywave.puzzles.plugins.forms import Values
 from plywave.puzzles.plugins.plain_kernel import PlainKernel
 
-_WHY_COMPILED_DIFFERS = " once compiled (a table of a narrow type would do that; use int64)"
-
 
 class CheckResult(NamedTuple):
     states: int  # how many were looked at
@@ -87,7 +85,7 @@ def _check_kernel(puzzle: Puzzle[Any], positions: list[Any]) -> None:
     kernel = puzzle.kernel()
     why = " (unpacked, True and 1.0 are 1)" if _uses_codec(puzzle) else ""
     if isinstance(puzzle, PythonPuzzle) and puzzle.code.is_compiled:
-        why = _WHY_COMPILED_DIFFERS
+        why = " once compiled"
     states = np.array(list(map(puzzle.encode, positions)), np.uint64)
     found, ends, costs = kernel.expand(states)
     prices = [1] * len(found) if costs is None else costs.tolist()
@@ -140,7 +138,7 @@ def _check_compiled(puzzle: PythonPuzzle, positions: list[Any], with_symmetry: b
     ):
         if is_used:
             for at, *_ in np.argwhere(compiled(states) != expected(states)):
-                raise _fault(puzzle, f"{name} differs{_WHY_COMPILED_DIFFERS}", positions[at])
+                raise _fault(puzzle, f"{name} differs once compiled", positions[at])
 
 
 def _check_against_goals(puzzle: PythonPuzzle, sampled: list[Any]) -> int:

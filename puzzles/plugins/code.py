@@ -89,6 +89,7 @@ class PluginCode:
             raise self.error("expand and are_goals are a batch kernel's names, and need encode too")
         if self.is_compiled and self.has("encode"):
             raise self.error("with compiled = True a state is its own code; leave out encode")
+        self.is_small = False  # a sample has met all of its states
         self.values = self.values_now()  # before its functions have run, and filled their caches
         self.values_at_rest: dict[str, str] = {}  # as its last search in this process left them
 

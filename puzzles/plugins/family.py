@@ -7,6 +7,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, Self
 
+import msgspec
 import numpy as np
 
 from plywave.common.wording import on_one_line
@@ -60,8 +61,9 @@ class PythonPuzzle(
         puzzle.budget, puzzle.offers = definition.get("budget"), definition.get("offers", [])
         puzzle.file = definition.get("file", f"{puzzle.plugin}.py")
         puzzle.sizes = tuple(map(int, definition.get("sizes", ())))
-        files, own_values = definition.get("files", {}), definition.get("values", {})
-        copy = definition.get("copy", puzzle.version)
+        given = (definition.get(key, {}) for key in ("files", "values"))
+        files, own_values = (msgspec.convert(checksums, dict[str, str]) for checksums in given)
+        copy = str(definition.get("copy", puzzle.version))
         puzzle.edition = loading.Edition(
             puzzle.plugin, puzzle.version, puzzle.sizes, files, own_values, copy
         )

@@ -51,8 +51,8 @@ def is_tied(code: PluginCode) -> bool:
 
 
 def setup_for(code: PluginCode, edition: loading.Edition, copy: Path | None) -> Setup | None:
-    """None if the plug-in must stay in this process."""
-    if code.files.are_rewritten:
+    """None if the plug-in must stay in this process, or would be done before another had started."""
+    if code.files.are_rewritten or code.is_small:
         return None
     if code.origin.path:
         return partial(_load_file, edition, copy)

@@ -1,11 +1,12 @@
 """Learn from a sample of a plug-in's states all that planning its jobs needs."""
 
+import math
 from pathlib import Path
 from typing import Any
 
 from plywave.common.job_spec import STRATEGIES
 from plywave.common.wording import unknown
-from plywave.puzzles.model.sampling import sample
+from plywave.puzzles.model.sampling import most_seconds, sample
 from plywave.puzzles.plugins.code import PluginCode, abridged
 from plywave.puzzles.plugins.file_contents import Sizes
 from plywave.puzzles.plugins.forms import MAX_STATE_BYTES, form_of
@@ -34,7 +35,8 @@ def definition_of(code: PluginCode, sizes: Sizes) -> dict[str, Any]:
         return [form.plain(move[1]) for move in moves]
 
     count = _SURVEYED_IF_COMPILED if code.is_compiled else _SURVEYED
-    list(sample(start, neighbours, form.bytes_of, count))
+    sampled = list(sample(start, neighbours, form.bytes_of, count))
+    code.is_small = len(sampled) < count // 2 and most_seconds.get() == math.inf
     size = given.values.get("state_bytes", min(2 * widest + 16, MAX_STATE_BYTES))
     size = given.whole(size, "state_bytes", (1, MAX_STATE_BYTES), "state_bytes")
     name = sized_name(origin.name, sizes) if origin.path else "Your puzzle"

@@ -90,6 +90,8 @@ class _Walk:
     def _describe(self, value: Any) -> Any:
         """A list to pickle in the value's place, or None if it is plain."""
         kind = type(value)
+        if kind is dict and set(map(type, value)) == {str}:  # it may have been made from a set
+            return ["dict", sorted(value.items())]
         if kind in _PLAIN:
             return None
         if kind is str:  # the plug-in's folder differs from machine to machine

@@ -31,6 +31,9 @@ _ENVIRONMENT = {
     "PYTHONHASHSEED": "0",  # all then go through a set in the same order
     "PYTHONFAULTHANDLER": "",  # a crash is the job's error, with no traceback
     "LOKY_MAX_MEMORY_LEAK_SIZE": "1e18",  # a puzzle's tables are no leak
+    # The C library then keeps freed buffers for the next task; fresh ones fault on each page.
+    "MALLOC_MMAP_THRESHOLD_": str(32 * 2**20),
+    "MALLOC_TRIM_THRESHOLD_": str(64 * 2**20),
 }
 _ENDED = (BrokenExecutor, loky.process_executor.ShutdownExecutorError)
 

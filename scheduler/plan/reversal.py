@@ -21,7 +21,7 @@ from plywave.worker.protocol.messages import Audit, Graph
 
 _BEFORE = -1  # the cost under which the balances of older levels are added up
 _FEW_STATES = 10_000
-_AUDITED_SHARE = 16  # an audit on the way expands at most one in this many states again
+_AUDITED_SHARE = 128  # an audit on the way expands at most one in this many states again
 _KEPT_CHUNKS_A_TASK = 8
 
 

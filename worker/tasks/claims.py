@@ -13,44 +13,58 @@ from plywave.native.kernel import helper, kernel
 from plywave.puzzles.errors import PuzzleError
 from plywave.puzzles.model.claims import UsersRules
 from plywave.puzzles.model.goals import goal_states
-from plywave.puzzles.model.rules import Kernel, Successors
+from plywave.puzzles.model.rules import Kernel
 from plywave.store.codecs import planes
 from plywave.store.codecs.blobs import BlobWriter
-from plywave.store.index import Slice
 from plywave.store.ops import sets
 from plywave.store.rows import Numbers, Rows
 from plywave.worker.protocol.events import BALANCE_MODULUS, Report
 from plywave.worker.protocol.messages import Audit
 from plywave.worker.tasks.context import Context
 
+Hashes = NDArray[np.uint64]
+
 _AT_ONCE = 4096  # moves whose ways back are sought together
-_ODD = np.uint64(0xBF58476D1CE4E5B9), np.uint64(0x94D049BB133111EB)  # of SplitMix64
+_FEWEST_SLOTS = 1024  # with these, two successors so rarely share one that no branch is missed
+_ODD = np.uint64(0xBF58476D1CE4E5B9)  # a multiplier of SplitMix64
 
 
-def balance(states: Rows, found: Successors) -> int:
+def balance(sources: Hashes, reached: Hashes, ends: Numbers) -> int:
     """Two moves between the same states count as one, since one way back serves both."""
-    slots = 4 << int(np.diff(found.ends, prepend=0).max(initial=0)).bit_length()
-    return _balance(states, found.states, found.ends, np.zeros((slots, 2), np.uint64))
+    most_moves = int(np.diff(ends, prepend=0).max(initial=0))
+    slots = max(_FEWEST_SLOTS, 4 << most_moves.bit_length())
+    return _balance(sources, reached, ends, np.zeros((slots, 2), np.uint64))
 
 
-def as_pairs(states: Rows, found: Successors) -> Rows:
-    """A row for each move: the state that it leads to, and then the one that it leaves."""
-    return np.hstack([found.states, states.repeat(np.diff(found.ends, prepend=0), axis=0)])
+def hashes(states: Rows) -> Hashes:
+    """They serve only to find what to look at. Whatever is reported is seen in whole states."""
+    _hash(states, found := np.empty(len(states), np.uint64))
+    return found
+
+
+def as_pairs(sources: Rows, reached: Rows, ends: Numbers) -> Rows:
+    """A row for each move: where it leads, and then where it comes from."""
+    return np.column_stack([reached, sources.repeat(np.diff(ends, prepend=0), axis=0)])
 
 
 def audit(task: Audit, context: Context, _: BlobWriter) -> Report:
-    rules, words = context.kernel_for(task.graph), context.puzzle.words
+    rules = context.kernel_for(task.graph)
     if task.moves:
         pairs = np.concatenate([planes.decode_pages(one) for one in context.store.read(task.moves)])
     else:
-        pairs = as_pairs(states := context.read(task.chunk), rules.expand(states))
-    reached = np.ascontiguousarray(pairs[:, :words])
-    require_ways_back(context, rules, pairs[_are_among(context, reached, task.suspects)])
-    inward = pairs[_are_among(context, reached, task.behind)]
-    sources = inward[:, words:]
-    is_last = np.append((sources[1:] != sources[:-1]).any(axis=1), True)[: len(sources)]
-    found = Successors(np.ascontiguousarray(inward[:, :words]), np.flatnonzero(is_last) + 1)
-    return Report(balances={task.cost: balance(sources[is_last], found)})
+        found = rules.expand(states := context.read(task.chunk))
+        pairs = as_pairs(hashes(states), hashes(found.states), found.ends)
+    reached = np.ascontiguousarray(pairs[:, 0])
+    suspects = pairs[_are_among(reached, map(context.read, task.suspects))]
+    for level in map(context.read, task.behind if len(suspects) else ()):
+        sources = level[np.isin(hashes(level), suspects[:, 1])]
+        found = rules.expand(sources)
+        moves = as_pairs(sources, found.states, found.ends)
+        require_ways_back(context, rules, moves[np.isin(hashes(found.states), suspects[:, 0])])
+    reached, origins = pairs[_are_among(reached, map(context.read, task.behind))].T.copy()
+    is_last = np.append(origins[1:] != origins[:-1], True)[: len(origins)]
+    total = balance(origins[is_last], reached, np.flatnonzero(is_last) + 1)
+    return Report(balances={task.cost: total})
 
 
 def require_ways_back(context: Context, rules: Kernel, pairs: Rows) -> None:
@@ -58,8 +72,8 @@ def require_ways_back(context: Context, rules: Kernel, pairs: Rows) -> None:
     pairs = sets.sort_unique(pairs.copy())
     for at in range(0, len(pairs), _AT_ONCE):
         some = pairs[at : at + _AT_ONCE]
-        reached = sets.sort_unique(some[:, :words].copy())
-        back = np.roll(as_pairs(reached, rules.expand(reached)), words, axis=1)
+        found = rules.expand(reached := sets.sort_unique(some[:, :words].copy()))
+        back = np.roll(as_pairs(reached, found.states, found.ends), words, axis=1)
         for pair in some[sets.find(sets.sort_unique(back), some) < 0]:
             problem = "it is not reversible: a move leads from {} to {}, but none leads back"
             raise _contradiction(context, problem, pair[words:], pair[:words])
@@ -85,44 +99,42 @@ def _contradiction(context: Context, problem: str, *states: Rows) -> PuzzleError
     return context.puzzle.contradiction(problem, *(tuple(one.tolist()) for one in states))
 
 
-def _are_among(context: Context, rows: Rows, chunks: Iterable[list[Slice]]) -> NDArray[np.bool_]:
-    """The chunks are read one at a time, since they may be of levels of any size."""
-    wanted = sets.sort_unique(rows.copy())
+def _are_among(wanted: Hashes, chunks: Iterable[Rows]) -> NDArray[np.bool_]:
+    """The chunks come one at a time, since they may be of levels of any size."""
     is_held = np.zeros(len(wanted), np.bool_)
     for chunk in chunks:
-        places = sets.find(wanted, sets.union_of_runs(context.read(chunk)), is_sorted=True)
-        is_held[places[places >= 0]] = True
-    return is_held[sets.find(wanted, rows)]
+        is_held |= sets.find(sets.sort_unique(hashes(chunk)[:, None]), wanted[:, None]) >= 0
+    return is_held
 
 
 @helper
-def _mixed(word: np.uint64) -> np.uint64:
-    word = (word ^ word >> np.uint64(30)) * _ODD[0]
-    word = (word ^ word >> np.uint64(27)) * _ODD[1]
-    return word ^ word >> np.uint64(31)
+def _stirred(word: np.uint64) -> np.uint64:
+    word = word * _ODD
+    return word ^ word >> np.uint64(32)
 
 
-@helper
-def _hash_of(rows: Rows, row: int) -> np.uint64:
-    mixed = _ODD[1]
-    for column in range(rows.shape[1]):
-        mixed = _mixed(mixed + rows[row, column])
-    return mixed
+@kernel("u8[:, :], u8[:]")
+def _hash(states: Rows, out: Hashes) -> None:
+    out[:] = _ODD
+    for column in range(states.shape[1]):
+        for i in range(len(states)):
+            out[i] = _stirred(_stirred(out[i] ^ states[i, column]))
 
 
-@kernel("u8[:, :], u8[:, :], i8[:], u8[:, :]")
-def _balance(states: Rows, found: Rows, ends: Numbers, met: Rows) -> int:
+@kernel("u8[:], u8[:], i8[:], u8[:, :]")
+def _balance(sources: Hashes, reached: Hashes, ends: Numbers, met: Rows) -> int:
     """`met` is a hash table of the successors of one state, each with that state's number."""
     total, last, first = np.uint64(0), np.uint64(len(met) - 1), 0
-    for i in range(len(states)):
-        a, number = _hash_of(states, i), np.uint64(i + 1)
-        for move in range(first, ends[i]):
-            b = _hash_of(found, move)
+    for i in range(len(sources)):
+        number, plain_sum, stirred_sum = np.uint64(i + 1), np.uint64(0), np.uint64(0)
+        for b in reached[first : ends[i]]:
             slot = b & last
             while met[slot, 0] == number and met[slot, 1] != b:
                 slot = (slot + np.uint64(1)) & last
             if met[slot, 0] != number:
                 met[slot, 0], met[slot, 1] = number, b
-                total += _mixed(a * _ODD[0] + b) - _mixed(b * _ODD[0] + a)
+                plain_sum, stirred_sum = plain_sum + b, stirred_sum + _stirred(b)
+        # With h(a, b) = a * _stirred(b), all the moves from a need only these two products.
+        total += sources[i] * stirred_sum - plain_sum * _stirred(sources[i])
         first = ends[i]
     return int(np.int64(total & np.uint64(BALANCE_MODULUS - 1)))

@@ -222,14 +222,15 @@ class _LevelBuilder:
     def _check_reversal(
         self, kernel: Kernel, cost: int, states: Rows, moves: Successors
     ) -> Iterator[Rows]:
-        """Yields the moves, if they are to be kept."""
+        """Yields the moves as pairs of hashes, if they are to be kept."""
         if self._graph.reversal == "each":
-            claims.require_ways_back(self._context, kernel, claims.as_pairs(states, moves))
+            claims.require_ways_back(self._context, kernel, claims.as_pairs(states, *moves[:2]))
         elif self._graph.reversal == "balance":
-            total = self.report.balances.get(cost, 0) + claims.balance(states, moves)
+            hashed = claims.hashes(states), claims.hashes(moves.states), moves.ends
+            total = self.report.balances.get(cost, 0) + claims.balance(*hashed)
             self.report.balances[cost] = total % BALANCE_MODULUS
             if self.keeps_moves and len(moves.states):
-                yield claims.as_pairs(states, moves)
+                yield claims.as_pairs(*hashed)
 
     def _tallied(self, found: Successors) -> Successors:
         ends, tally = found.ends, self.report.tally

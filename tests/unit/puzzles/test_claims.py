@@ -148,7 +148,8 @@ def test_a_true_reversible_costs_no_second_expansion():
     for one in asked:
         task = task if isinstance(one, int) else one
         in_audits += [one] if isinstance(task, Audit) and isinstance(one, int) else []
-    assert (job.solution_count, in_audits) == (120, [31])
+    goal_and_those_before = [31 ^ 1 << lamp for lamp in range(5)] + [31]
+    assert (job.solution_count, sorted(in_audits)) == (120, sorted(goal_and_those_before))
 
 
 SHORT_CUT = Graph([*pairwise(range(40)), (20, 100), (100, 39)], {39})

@@ -176,8 +176,9 @@ class At:
     name: str
 class Room:
     def __init__(self): self.doors, self.marks = [self], frozenset(map(At, "xyz"))
+SIZES = {name: 1 for name in set('uvwxyz')}
 ROOM, TABLE, start = Room(), numpy.eye(3), (At("a"), Side.left)
-def moves(s): return [NAMES, LOCK, PATH, ROOM, TABLE, s in {"p", "q", "r"}][:0]
+def moves(s): return [NAMES, SIZES, LOCK, PATH, ROOM, TABLE, s in {"p", "q", "r"}][:0]
 def is_goal(s): return False
 """
     script = "import sys, plywave.formats.sources as s; print(s.load(sys.argv[1]).edition.values)"

@@ -11,7 +11,6 @@ from __future__ import annotations
 import zlib
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
-from functools import lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 import redis
@@ -166,7 +165,7 @@ class RedisStore:
 
 class RedisSeenSet:
     def __init__(self, store: RedisStore, name: str) -> None:
-        self._store, self._name = store, name
+        self._store, self._name, self._is_checked = store, name, False
 
     def add(self, states: Rows) -> None:
         client, sums = self._store.client, self._store.sums_key(self._name)
@@ -179,8 +178,8 @@ class RedisSeenSet:
     def unseen(self, states: Rows, expected_size: int) -> Rows:
         client, key = self._store.client, self._store.key(self._name)
         asked = self._store.key(f"{self._name}-asked")
-        if expected_size <= _MOST_CHECKED:
-            _check_once(client, key, self._store.sums_key(self._name), expected_size)
+        if expected_size <= _MOST_CHECKED and not self._is_checked:
+            self._checked_members(expected_size)
         keep: list[bool] = []
         for members in _member_batches(states):
             # One transaction, so that the size checked is that of the set which answered.
@@ -199,26 +198,22 @@ class RedisSeenSet:
     def members(self, words: int, expected_size: int) -> Rows:
         import numpy as np  # not at the top, because a scheduler runs without NumPy
 
-        keys = self._store.key(self._name), self._store.sums_key(self._name)
-        found = _checked_members(self._store.client, *keys, expected_size)
+        found = self._checked_members(expected_size)
         _check_size(sum(len(member) == 8 * words for member in found), expected_size)
         return np.frombuffer(bytearray().join(found), np.uint64).reshape(-1, words)
 
-
-def _checked_members(client: redis.Redis, key: str, sums_key: str, size: int) -> set[bytes]:
-    with waiting_for("redis"), as_store_errors(client):
-        found = cast(set[bytes], client.smembers(key))
-        sums = cast(dict[bytes, bytes], client.hgetall(sums_key)).values()
-    _check_size(len(found), size)
-    if not all(map(bytes.isdigit, sums)) or sum(map(int, sums)) != _checksum(found):
-        raise LostDataError("the seen set holds other states than were added")
-    return found
-
-
-@lru_cache(maxsize=64)
-def _check_once(client: redis.Redis, key: str, sums_key: str, size: int) -> None:
-    """A task may ask about many levels. The set is read only when it has grown."""
-    _checked_members(client, key, sums_key, size)
+    def _checked_members(self, expected_size: int) -> set[bytes]:
+        store = self._store
+        with waiting_for("redis"), as_store_errors(store.client):
+            found = cast(set[bytes], store.client.smembers(store.key(self._name)))
+            sums = cast(
+                dict[bytes, bytes], store.client.hgetall(store.sums_key(self._name))
+            ).values()
+        _check_size(len(found), expected_size)
+        if not all(map(bytes.isdigit, sums)) or sum(map(int, sums)) != _checksum(found):
+            raise LostDataError("the seen set holds other states than were added")
+        self._is_checked = True
+        return found
 
 
 def _checksum(members: Collection[bytes]) -> int:

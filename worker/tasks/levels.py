@@ -16,6 +16,7 @@ from plywave.puzzles.model.goals import MAX_GOALS, HasManyGoals, goal_states
 from plywave.puzzles.model.packing import State
 from plywave.puzzles.model.puzzle import Puzzle
 from plywave.puzzles.model.rules import Kernel, Successors
+from plywave.store.backends.base import SeenSet
 from plywave.store.backends.memory import MemoryStore
 from plywave.store.codecs.blobs import BlobWriter, read_groups
 from plywave.store.codecs.deltas import decode_pages
@@ -144,6 +145,7 @@ class _LevelBuilder:
     def __init__(self, context: Context, graph: Graph, blob: BlobWriter) -> None:
         self._context, self._graph, self._blob = context, graph, blob
         self._spec = context.description.spec
+        self._seen_set: SeenSet | None = None  # kept, since it reads all its members at first use
         self.report = Report()
         self.keeps_moves = False  # for an audit, in case this level is the last to be expanded
 
@@ -169,7 +171,8 @@ class _LevelBuilder:
     def outside_the_set(self, states: Rows, seen: Seen) -> Rows:
         if not seen.set_size:
             return states
-        return self._context.store.seen_set(seen.set_name).unseen(states, seen.set_size)
+        self._seen_set = self._seen_set or self._context.store.seen_set(seen.set_name)
+        return self._seen_set.unseen(states, seen.set_size)
 
     def prune(self, cost: int, states: Rows) -> Rows:
         """The states whose cost plus lower bound is within the graph's limit, if it has one."""

@@ -50,7 +50,10 @@ def damage(client, key, random):
             key, random.choice([data[:at], data[:at] + bytes([data[at] ^ 1]) + data[at + 1 :]])
         )
     elif client.type(key) == b"set" and random.random() < 0.7:
-        client.spop(key) if random.random() < 0.5 else client.sadd(key, b"junk")
+        way = random.choice(["remove", "add", "swap"])
+        gone = b"junk" if way == "add" else client.spop(key)
+        if way != "remove":
+            client.sadd(key, random.randbytes(len(gone)))
     else:
         client.delete(key)
         if random.random() < 0.3:

@@ -51,7 +51,7 @@ def is_tied(code: PluginCode) -> bool:
 
 
 def setup_for(code: PluginCode, edition: loading.Edition, copy: Path | None) -> Setup | None:
-    """None if the plug-in must stay in this process, or would be done before another had started."""
+    """None if the plug-in must stay in this process, or is too small to start another for."""
     if code.files.are_rewritten or code.is_small:
         return None
     if code.origin.path:

@@ -104,12 +104,13 @@ def _resembled(text: SourceText) -> Iterator[str]:
 
 
 def _fits(name: str, text: SourceText) -> bool:
-    """Whether one of the first entries is a good puzzle."""
+    """Whether most of the first entries are good puzzles."""
     try:
         entries = _module(name).read(SourceText(text.lines, text.origin, "puzzle"))
-        return any(map(_is_good, islice(entries, _ENTRIES_TO_TRY)))
+        good = list(map(_is_good, islice(entries, _ENTRIES_TO_TRY)))
     except PuzzleError:
         return False
+    return 2 * sum(good) > len(good)
 
 
 def _is_good(entry: Entry) -> bool:

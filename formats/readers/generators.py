@@ -26,12 +26,12 @@ from plywave.formats.readers.scripts import (
 from plywave.formats.source_text import SourceText
 from plywave.puzzles.families.permutation.parts import MAX_TURNS
 from plywave.puzzles.syntax.document import Document
-from plywave.puzzles.syntax.grids import split_items
+from plywave.puzzles.syntax.grids import is_square, split_items
 
 # As GAP, Sage and SymPy make a group, as Sage prints one, and as a textbook writes it.
 _GROUP = re.compile(
-    r"\s*+(?:(?P<call>Group(?:ByGenerators|WithGenerators)?|PermutationGroup)\s*\(\s*(?:gens\s*=)?"
-    r"(.*)\)|Permutation Group with generators (.*)|<(.*)>)\s*",
+    r"\s*+(?P<asked>Size\()?(?:(?P<call>Group(?:ByGenerators|WithGenerators)?|PermutationGroup)\s*\(\s*(?:gens\s*=)?"
+    r"(.*)\)|Permutation Group with generators (.*)|<(.*)>)(?(asked)\))\s*",
     re.DOTALL,
 )
 _OTHER_GROUP = re.compile(r"\s*+\w*[gG]roup\w*\s*[(\[]")
@@ -49,32 +49,35 @@ _PLURAL = ("gens", "generators")
 
 
 def resembles(text: SourceText) -> bool:
-    """Lists of 9, 16 or more numbers that make a square are tiles, unless they have other names."""
     found = [one for one in statements(text, text.sample) if not _key_for(one.name)]
-    for name, body, _ in found:
-        if (_GROUP.fullmatch(body.text) or _OTHER_GROUP.match(body.text)) and re.search(
-            r"\w[(\[]|\(\d", body.text
-        ):
-            return True
-        if _PERMUTATION.match(body.text) and (name or not re.search(r"\(.*\b0\b", body.text)):
-            return not BOARD_NAME.search(name) or "Perm" in body.text
-    found = [one for one in found if not (_is_title(one) or RULE.fullmatch(one.body.text))]
+    if any(map(_has_cycles, found)):
+        return True
     lists = [
         (one.name, split_items(row))
         for one in found
+        if not (_is_title(one) or RULE.fullmatch(one.body.text))
         for row in re.split(r"\]\s*,?\s*\[", one.body.text)
     ]
-    orders = [
-        (name, row) for name, row in lists if row[1:] and set(row) == set(map(str, range(len(row))))
-    ]
-    if not any(name for name, _ in lists):
-        are_tiles = any(len(row) > 8 and len(row) ** 0.5 % 1 == 0 for _, row in lists)
-        return len(lists) > 1 and 2 * len(orders) >= len(lists) and not are_tiles
-    named = [row for name, row in lists if name and not (BOARD_NAME.search(name) or role_of(name))]
-    return len(text.content) <= 100 * MAX_TURNS and any(
-        row[1:] and all(map(str.isdecimal, row)) and max(map(len, row)) < 4 and len(set(row)) > 2
-        for row in named
-    )
+    if any(name for name, _ in lists):
+        return any(_is_a_named_list(name, row) for name, row in lists)
+    # With no names, lists that are as long as a square board are tiles.
+    orders = sum(set(row) == set(map(str, range(max(len(row), 2)))) for _, row in lists)
+    are_tiles = any(len(row) > 8 and is_square(len(row)) for _, row in lists)
+    return 2 <= len(lists) <= 2 * orders and not are_tiles
+
+
+def _has_cycles(statement: Statement) -> bool:
+    """Tiles in brackets have a 0, or a board's name."""
+    name, body = statement.name, statement.body.text
+    if _GROUP.fullmatch(body) or _OTHER_GROUP.match(body):
+        return bool(re.search(r"\w[(\[]|\(\d", body))
+    could_be_tiles = BOARD_NAME.search(name) if name else re.search(r"\b0\b", body)
+    return bool(_PERMUTATION.match(body)) and ("Perm" in body or not could_be_tiles)
+
+
+def _is_a_named_list(name: str, row: list[str]) -> bool:
+    has_places = len(set(row)) > 2 and all(word.isdecimal() and len(word) < 4 for word in row)
+    return has_places and bool(name) and not (BOARD_NAME.search(name) or role_of(name))
 
 
 def read(text: SourceText) -> Iterator[Entry]:
@@ -113,7 +116,9 @@ class _Script:
         is_a_permutation = _PERMUTATION.match(body.text) or re.match(r"[\s\[]*\d", body.text)
         if key := _key_for(name):
             self._set(key, statement)
-        elif _HARMLESS.match(body.text) or (not name and RULE.fullmatch(body.text)):
+        elif _HARMLESS.match(body.text) or (
+            name.lower() in ("", *_PLURAL) and RULE.fullmatch(body.text)
+        ):
             pass
         elif group := _GROUP.fullmatch(body.text):
             self._make_group(statement, group)
@@ -178,19 +183,19 @@ class _Script:
 
     def _without_a_group(self) -> list[Value]:
         found = []
-        in_doubt = [
-            value for statement, value in self._definitions if _is_in_doubt(statement, value)
-        ]
+        lists = sum(bool(_items(value)) for _, value in self._definitions)
         for statement, value in self._definitions:
             if bool(statement.name) != bool(self._definitions[0][0].name):
                 raise value.error("give every generator a name, or none")
-            if len(in_doubt) == 1 and value is in_doubt[0]:
+            if lists == 1 and _is_in_doubt(statement, value):
                 raise value.error(
                     "Sage reads this list as one generator, and GAP as one for each cycle; "
                     "write (1,2)(3,4) for the first, or Group((1,2), (3,4)) for the second"
                 )
-            is_one = not _items(value) or _is_in_doubt(statement, value)
-            found += [value._replace(name=statement.name)] if is_one else _items(value)
+            items = _items(value)
+            if not items or _is_in_doubt(statement, value):
+                items = [value]
+            found += items if items[1:] else [items[0]._replace(name=statement.name)]
         return found
 
 

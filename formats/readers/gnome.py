@@ -30,7 +30,7 @@ def resembles(text: SourceText) -> bool:
     if marks & set("@+$pP"):
         plain = sum(bool(re.search("[@+$]", row)) and not others & set(row) for row in rows)
         return len(others) > 2 + plain
-    return len(others) > 1 or any("#-" in row for row in rows)
+    return sum(map("".join(rows).count, others)) > 1 or any("#-" in row for row in rows)
 
 
 def read(text: SourceText) -> Iterator[Entry]:

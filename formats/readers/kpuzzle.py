@@ -38,7 +38,7 @@ class _Definition(Struct, rename="camel"):
 
 def values(given: dict[str, Any]) -> dict[str, Any]:
     try:
-        puzzle = msgspec.convert(given, _Definition)
+        puzzle = msgspec.convert(given, _Definition, strict=False)
     except msgspec.ValidationError as error:
         raise PuzzleError(f"this is not a KPuzzle definition: {str(error)[:200]}") from None
     names = {orbit.orbit_name for orbit in puzzle.orbits}

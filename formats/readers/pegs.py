@@ -10,7 +10,7 @@ from plywave.formats.prose import RULE, is_title
 from plywave.formats.source_text import Line, SourceText
 from plywave.puzzles.syntax.grids import split_items
 
-_NAME = re.compile(r"^\s*\w+\s*=\s*(?=\[)")
+_NO_CELL = re.compile(r"^\s*\w+\s*=\s*(?=\[)|(?<=\d)\.0\b")  # a name, or a spreadsheet's .0
 _MARKS = ("-1", "0", "1")
 
 
@@ -28,17 +28,18 @@ def read(text: SourceText) -> Iterator[Entry]:
     if not places:
         return
     rows = lines[places[0] : places[-1] + 1]
-    spacing = min((below.number - above.number for above, below in pairwise(rows)), default=1)
-    for above, below in pairwise(rows):
-        if below.number - above.number > spacing:
-            raise text.row(below).error(
-                'a second board; write kind = "peg", board and goal in TOML'
-            )
+    gaps = [below.number - above.number for above, below in pairwise(rows)]
+    least = min(gaps, default=1)
+    wide = [at for at, gap in enumerate(gaps, 1) if gap > least]
+    if wide and wide[0] > 1 and len(rows) % wide[0] == 0:  # parts of one height
+        raise text.row(rows[wide[0]]).error(
+            'a second board; write kind = "peg", board and goal in TOML'
+        )
     title = lines[0].text if places[0] else ""
     keys = {"kind": "peg", **name_key(title), "board": list(map(text.row, rows))}
     yield text.entry(rows, lambda: keys)
 
 
 def _lines(lines: list[Line]) -> list[Line]:
-    bare = (Line(n, _NAME.sub(lambda name: " " * len(name[0]), line)) for n, line in lines)
+    bare = (Line(n, _NO_CELL.sub(lambda found: " " * len(found[0]), line)) for n, line in lines)
     return [line for line in bare if not RULE.fullmatch(line.text)]

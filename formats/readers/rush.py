@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import partial
 from itertools import islice, pairwise
-from math import isqrt
 
 from plywave.common.wording import quote
 from plywave.formats.boards import Board, check_numbers, heading_of, numbers_in, role_of
@@ -16,7 +15,7 @@ from plywave.formats.readers.rush_marks import ALONE, board_keys, cells_in, cut_
 from plywave.formats.source_text import Line, SourceText
 from plywave.puzzles.errors import PuzzleError
 from plywave.puzzles.families.blocks.red_car import square_if_one_line
-from plywave.puzzles.syntax.grids import WORD, letters, split_words
+from plywave.puzzles.syntax.grids import WORD, is_square, letters, split_words
 from plywave.puzzles.syntax.rows import Row
 
 _LONG_WORD = re.compile(r"[^\s,;|\"]{12,}")
@@ -102,12 +101,15 @@ def _has_a_board(line: str) -> bool:
     """Unlike a long word, a board has doubled letters, and empty squares or a red car."""
     for word in _LONG_WORD.findall(line):
         doubled = re.findall(r"([^\W0o_]|\*)\1", word)
-        is_square = isqrt(len(word)) ** 2 == len(word)
         has_room = 6 * len(re.findall(r"[.o_0-]", word)) > len(word)
         has_cars = re.search("AA|XX|aa", word) or sum(map(str.isupper, doubled)) > 1
         has_its_marks = len(re.findall(r"[^\w.#*-]", word)) < 2 and not word.isdecimal()
-        is_long = is_square or len(word) > 21
-        if has_its_marks and is_long and (has_cars or (is_square and doubled and has_room)):
+        is_long = is_square(len(word)) or len(word) > 21
+        if (
+            has_its_marks
+            and is_long
+            and (has_cars or (is_square(len(word)) and doubled and has_room))
+        ):
             return True
     return False
 

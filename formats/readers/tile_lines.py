@@ -8,13 +8,13 @@ Lists may be nested, and then run over several lines.
 
 import re
 from collections.abc import Iterator
-from math import isqrt
 from typing import NamedTuple
 
 from plywave.common.wording import quote
 from plywave.formats.boards import numbers_in
 from plywave.formats.prose import RULE, WORD, is_setting, is_title
 from plywave.formats.source_text import Line, SourceText, bracketed
+from plywave.puzzles.syntax.grids import is_square
 from plywave.puzzles.syntax.rows import Row
 
 _WRAPPING = str.maketrans(dict.fromkeys("[](){}\"'", " "))
@@ -89,10 +89,6 @@ def strips(text: SourceText, lines: list[Line]) -> Iterator[Strip | Line | None]
             raise text.leftover(line)
         else:
             yield from _cut(text, some)
-
-
-def is_square(count: int) -> bool:
-    return count > 1 and isqrt(count) ** 2 == count
 
 
 def _is_title(line: str) -> bool:

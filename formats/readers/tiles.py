@@ -18,14 +18,8 @@ from plywave.formats.boards import (
 )
 from plywave.formats.entries import Entry, Keys, name_key
 from plywave.formats.prose import is_setting
-from plywave.formats.readers.tile_boards import (
-    Leads,
-    boards_in,
-    is_in_a_table,
-    rows_of,
-    usual_leads,
-    words_in,
-)
+from plywave.formats.readers.tile_boards import boards_in, words_in
+from plywave.formats.readers.tile_cells import Leads, is_in_a_table, rows_of, usual_leads
 from plywave.formats.readers.tile_lines import Strip
 from plywave.formats.source_text import SourceText
 from plywave.puzzles.errors import PuzzleError

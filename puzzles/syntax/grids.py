@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence, Sized
+from math import isqrt
 from typing import Any, TypeVar, cast
 
 from plywave.common.wording import quote
@@ -45,6 +46,10 @@ def split_items(text: str) -> list[str]:
 
 def in_rows(cells: Cells, width: int) -> list[Cells]:
     return [cast(Cells, cells[at : at + width]) for at in range(0, len(cells), width)]
+
+
+def is_square(count: int) -> bool:
+    return count > 1 and isqrt(count) ** 2 == count
 
 
 def letters(text: str) -> str:

@@ -1,6 +1,7 @@
 """Turn the bytes that people save into clean text."""
 
 import re
+from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Sequence
 from typing import BinaryIO
 
@@ -12,12 +13,16 @@ MAX_BYTES = 256 * 1024  # of one puzzle
 MAX_LINE = 2000  # the TOML parser is quadratic in the length of a dotted key
 
 _FENCE = re.compile(r"\s*```\w*\s*|sep=.")  # from Markdown, and from Excel
-_PASTED = str.maketrans({"\ufeff": "", "\u200b": "", "\xa0": " ", "\u202f": " ", "\u3000": " "})
+_PASTED = str.maketrans(
+    {"\ufeff": "", "\u200b": "", "\xa0": " ", "\u202f": " ", "\u3000": " ", "\u2212": "-"}
+)
 
 
 def read_text(stream: BinaryIO, origin: str) -> str:
     data = stream.read(MAX_FILE_BYTES + 1)
     _check_size(len(data), origin)
+    if data in (b"", BOM_UTF8, BOM_UTF16_LE, BOM_UTF16_BE):  # it would log a failure for these
+        return ""
     from bs4.dammit import EncodingDetector, UnicodeDammit
 
     # The list is whole, since past it the result would depend on which detectors are installed.

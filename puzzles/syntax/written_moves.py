@@ -21,23 +21,22 @@ _STEP_NUMBER = re.compile(
     r"(?<!\S)(?:(?:move|step)[ \t]*#?)?(\d{1,7})[.:)](?=\s+\S|(?<=\))\w)", re.IGNORECASE
 )
 _COUNT_LINE = re.compile(r"\s*(\d{1,7}):?[ \t]*\n(?=\s*\S*[^\W\d])")  # before words only
-_UNITS = r"(?P<unit>moves?|steps?|push(?:es)?|flips?|jumps?|length|cost)"
-_NUMBER = r"(?P<number>\d[\d,]{0,10}(?:\.\d{1,6})?)"
-# Each tells how many moves there are: a line of its own, or part of a heading.
-_STATED_COUNTS = [
-    re.compile(form, re.IGNORECASE | re.MULTILINE)
-    for form in (
-        rf"^[ \t]*(?:(?:total|solution|number of|minimum number of) )?{_UNITS}"
-        rf"[ \t]*[:=][ \t]*(?P<number>\d{{1,7}})[ \t]*$",
-        rf"^[ \t]*(?:(?:solved in|total:?) )?{_NUMBER} {_UNITS}[.:]?[ \t]*$",
-        rf"^[ \t]*rank [\d,]+, {_NUMBER} (?P<unit>\w+):",
-        rf"^[ \t]*(?:solution|path|answer|moves)[^:=\n\d]{{0,30}}"
-        rf"{_NUMBER} {_UNITS}\)?[ \t]*(?:[:=]|$)",
-    )
-]
-_MOVES_AND_PUSHES = re.compile(
-    r"^[ \t]*(?:best )?solution \(?(\d{1,7})/(\d{1,7})\)?:?", re.IGNORECASE | re.MULTILINE
+_UNIT = r"moves?|steps?|push(?:es)?|flips?|jumps?|length|cost"
+_NUMBER = r"\d[\d,]{0,10}(?<!,)(?:\.\d{1,6})?"
+# What may tell how many moves there are: a line such as "Moves: 7", or a heading.
+_COUNTING = re.compile(
+    rf"^[ \t]*(?:(?:(?:total|solved in|solution|(?:minimum )?number of) )?"
+    rf"(?:(?:{_UNIT}) ?[:=] *\d{{1,7}}|{_NUMBER} (?:{_UNIT})[.:]?)[ \t]*$"
+    r"|(?:best )?solution \(?\d{1,7}/\d{1,7}\)?:?"
+    r"|(?:(?:solution|moves|path)\b|rank (?=\d))(?=[^:=\n]{0,60}\d)[^:=\n]{0,60}[:=])",
+    re.IGNORECASE | re.MULTILINE,
 )
+_STATED = re.compile(
+    rf"(?P<moves>\d+)/(?P<pushes>\d+)|(?P<unit>{_UNIT})[ :=(]+(?P<after>{_NUMBER})"
+    rf"|(?P<before>{_NUMBER}) (?P<of>{_UNIT}|\w+(?=:))",
+    re.IGNORECASE,
+)
+_LIST_OF_NUMBERS = re.compile(r"\s*moves: *(\d{1,7})((?:[ \t]*\n\s*\d+)*+)\s*", re.IGNORECASE)
 _NUMBERED_LINE = re.compile(r"\s*(\d+)[ \t,;]+(\D.*)")
 _BETWEEN = re.compile(r"""[-=]+>|[\s,;|"'\[\]().]|-(?=\s|[^\W\d])""")
 
@@ -74,18 +73,17 @@ def without_headings(text: str) -> str:
 
 def without_stated_counts(text: str) -> tuple[str, list[tuple[Decimal, str]]]:
     """The moves, and each number that the text gives for them, with its unit."""
+    listed = _LIST_OF_NUMBERS.fullmatch(text)
+    if listed and int(listed[1]) != len(listed[2].split()):
+        return text, []  # the first number is a move, like the others
     counts = []
-    for one in _MOVES_AND_PUSHES.finditer(text):
-        counts += [(Decimal(one[1]), "moves"), (Decimal(one[2]), "pushes")]
-    rest = _MOVES_AND_PUSHES.sub("", text)
-    for form in _STATED_COUNTS:
-        counts += (
-            (Decimal(one["number"].replace(",", "")), one["unit"].lower())
-            for one in form.finditer(rest)
-        )
-        rest = form.sub("", rest)
-    is_one_move = not rest.strip() and counts and counts[0][0]  # as in "Moves: 8"
-    return (text, []) if is_one_move else (rest, counts)
+    for one in (one for line in _COUNTING.findall(text) for one in _STATED.finditer(line)):
+        if one["moves"]:
+            counts += [(one["moves"], "moves"), (one["pushes"], "pushes")]
+        else:
+            counts.append((one["after"] or one["before"], one["unit"] or one["of"]))
+    stated = [(Decimal(number.replace(",", "")), unit.lower()) for number, unit in counts]
+    return _COUNTING.sub("", text), stated
 
 
 def without_count(text: str) -> tuple[str, int] | None:

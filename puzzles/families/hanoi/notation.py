@@ -21,26 +21,27 @@ _MOVE = (
 
 
 def readings(text: str, pegs: int) -> list[WrittenMoves]:
-    """Each move is A-C, or "2 A-C" with its disc. Pegs may be numbered, from 1 or from 0."""
+    """Each move is A-C, or "2 A-C" with its disc. Pegs and discs may count from 1 or 0."""
     moves = [move.groups() for move in scan(text, _MOVE, "A-C, AC or '1 to 3'")]
     named = {peg.lower() for move in moves for peg in move[2:]}
     if pegs != 3 and (sides := named & _SIDES.keys()):
         raise NotationError(min(sides), f"names one of three pegs, but there are {pegs}")
+    smallest = 0 if any("0" in move[:2] for move in moves) else 1
     is_numbered = any(map(str.isdecimal, named))
     return [
         WrittenMoves(
-            [_word(disc or bare, pair, first) for disc, bare, *pair in moves],
+            [_word(disc or bare, smallest, pair, first) for disc, bare, *pair in moves],
             f"Peg {first} was read as A." if is_numbered else None,
         )
         for first in ((1, 0) if is_numbered else (1,))
     ]
 
 
-def _word(disc: str | None, pegs: list[str], first: int) -> str:
+def _word(disc: str | None, smallest: int, pegs: list[str], first: int) -> str:
     letters = (
         ascii_uppercase[int(peg) - first]
         if peg.isdecimal() and 0 <= int(peg) - first < len(ascii_uppercase)
         else _SIDES.get(peg.lower(), peg.upper())
         for peg in pegs
     )
-    return f"{disc or ''} {'-'.join(letters)}".lstrip()
+    return (f"{int(disc) + 1 - smallest} " if disc else "") + "-".join(letters)

@@ -40,6 +40,13 @@ READ = {
     "a marked exit": (lines(JAM).replace("rr..C.", "ZZ..C. >"), {"red": "Z"}, "red car is Z"),
     "a truck o": (lines(JAM).lower().replace("d", "o"), {"red": "r"}, "o is called O"),
     "cars from 0": ("8\nX,H,0,2,2\nAB,V,7,0,2", {"metric": "slide"}, "Car AB is A"),
+    "cars among zeros": ("BB000C\nD00E0C\nDAAE0C\nD00E00\nF000GG\nF0HHH0", {"metric": "slide"}, ""),
+    "GNOME with one letter": ("######\n#* a #\n#* a.#\n#   .#\n######", {"metric": "move"}, ""),
+    "pegs from a spreadsheet": (
+        "\u22121,1.0,-1\n\n1,1,0\n-1,1,-1",
+        {"board": "#o#\noo.\n#o#\n"},
+        "",
+    ),
     "a hole @": (lines(KLOTSKI).replace(".", "@"), {"board": lines(KLOTSKI)}, ""),
     "sevens": ("2113\n2113\n4556\n4776\n7007", {"board": "2113\n2113\n4556\n4AB6\nC..D\n"}, ""),
     "a mark for each shape": (
@@ -105,6 +112,8 @@ def test_a_row_of_tiles_is_told_from_a_comment_or_a_title(text, board):
             ["(1,4,3,2)", "(2,3,4)", "(2,3)"],
         ),
         ("p = Permutation(3)(0, 1)\nq = Permutation([1, 2, 0])", ["(1,2)(4)", "(1,2,3)"]),
+        ("Generators:\na = [(1,2),(3,4)]\nb = [(1,3)]", ["(1,2)(3,4)", "(1,3)"]),
+        ("a := (1,2,3);\nSize(Group(a, (1,2)));", ["(1,2,3)", "(1,2)"]),
         ("Group(PermList([2,3,1]))", ["(1,2,3)"]),
         ("<(1,2,3), (1,2)>", ["(1,2,3)", "(1,2)"]),
         ("Permutation Group with generators [(3,4), (1,2,3)(4,5)]", ["(3,4)", "(1,2,3)(4,5)"]),

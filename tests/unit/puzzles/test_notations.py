@@ -25,6 +25,8 @@ SOLVED = [
     (TILES, 3, "4l 5u 8l", "4 left, 5 up, 8 left", "LUL", "\u2192\u2193\u2192"),
     (TILES, 3, "Solution: right -> down -> right", "1. Right\n2. Down\n3. Right"),
     (TILES, 3, "1) R 2) D 3) R", "1 R\n2 D\n3 R", "3\nRDR", "Moves: 3\n4 5 8", "458"),
+    (TILES, 3, "Moves: 4\n5\n8", "Moves: 3\n4\n5\n8", "Solution 2: RDR"),
+    ("hanoi:3x2", 3, "disk 0 from A to B, disk 1 from A to C, disk 0 from B to C"),
     (TILES, 5, "R2LDR"),
     (JAM, 2, "B-1 X+4", "B,-1 X,4", "car,move\nB,-1\nX,4", "B up 1, X right 4", "b-up x4"),
     (JAM, 2, "BU1 XR4", "B -1\nX 4", "Move 1: B up\nMove 2: X right 4", "[('B', -1), ('X', 4)]"),
@@ -91,6 +93,8 @@ def test_a_move_that_can_be_read_may_still_be_illegal(puzzle, moves, legal):
     [
         (TILES, "Moves: 4\nRDR"),
         (TILES, "RDR\n2 moves"),
+        (TILES, "Moves (4): RDR"),
+        (YARD, "Solution (pushes 2, moves 6):\ndRRurD"),
         (TILES, "Solution (5 moves): RDR"),
         (TILES, "rank 0, 2 moves: 4l 5u 8l"),
         (YARD, "Solution 6/2\ndRRurD"),

@@ -52,7 +52,7 @@ def is_own_setting(line: str) -> bool:
 
 def is_setting(line: str) -> bool:
     """Whether a line gives a short value to a name that is no remark, as "depth = 4" does."""
-    if is_own_setting(line):
+    if is_own_setting(line) or "metric" in line[:MAX_NAME].lower().split():
         return True
     if not (field := _field_in(line)) or is_remark(field[1]):
         return False

@@ -36,7 +36,7 @@ def resembles(text: SourceText) -> bool:
             for at in range(WIDTH - 1):
                 [(mark, count)] = Counter(above[at : at + 2] + below[at : at + 2]).most_common(1)
                 is_most_of_one = count == 3 and 3 <= counts[mark] <= 4 and len(counts) > 3
-                if is_most_of_one or (count == 4 and 4 <= counts[mark] <= 6):
+                if is_most_of_one or (count == 4 and 4 <= counts[mark] <= 5):
                     return True
         if len(rows) >= HEIGHT - 1 and sum(map(str.isalpha, counts)) > 6:
             return True

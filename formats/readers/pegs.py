@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
 
+from plywave.formats.boards import Board, check_numbers, numbers_in
 from plywave.formats.entries import Entry, name_key
 from plywave.formats.prose import RULE, is_title
 from plywave.formats.source_text import Line, SourceText
@@ -15,7 +16,7 @@ _MARKS = ("-1", "0", "1")
 
 
 def resembles(text: SourceText) -> bool:
-    rows = (split_items(line) for _, line in _lines(text.sample) if not is_title(line))
+    rows = (split_items(line) for _, line in _lines(text.sample) if _is_row(line))
     counts = Counter(cell for row in rows for cell in row)
     slips = counts.total() - sum(counts[mark] for mark in _MARKS)
     return counts["-1"] > 1 and counts["1"] > 2 and slips < 2
@@ -23,8 +24,8 @@ def resembles(text: SourceText) -> bool:
 
 def read(text: SourceText) -> Iterator[Entry]:
     lines = _lines(text.content)
-    text.refuse_settings(lines)
-    places = [at for at, line in enumerate(lines) if not is_title(line.text)]
+    text.refuse_settings(line for line in lines if not numbers_in(line.text))
+    places = [at for at, line in enumerate(lines) if _is_row(line.text)]
     if not places:
         return
     rows = lines[places[0] : places[-1] + 1]
@@ -35,9 +36,15 @@ def read(text: SourceText) -> Iterator[Entry]:
         raise text.row(rows[wide[0]]).error(
             'a second board; write kind = "peg", board and goal in TOML'
         )
-    title = lines[0].text if places[0] else ""
+    numbers = [line for line in lines if numbers_in(line.text)]
+    check_numbers(text, Board("", numbers, rows, rows), len(rows), len(split_items(rows[0].text)))
+    title = lines[0].text if is_title(lines[0].text) else ""
     keys = {"kind": "peg", **name_key(title), "board": list(map(text.row, rows))}
     yield text.entry(rows, lambda: keys)
+
+
+def _is_row(line: str) -> bool:
+    return not (is_title(line) or numbers_in(line))
 
 
 def _lines(lines: list[Line]) -> list[Line]:

@@ -60,7 +60,8 @@ def _is_like_a_grid(board: Board[Line]) -> bool:
     """Cars are lines of two squares or more, so they leave no lone letter and no 2x2 block."""
     grid = [cells_in(line) for _, line in board.lines if not ALONE.fullmatch(line)]
     counts = Counter(mark for row in grid for mark in row if mark not in _NO_CAR)
-    if len(grid) < 3 or not counts:
+    has_numbers = any(re.search(r"\b\d\d[\s,]+\d+[\s,]+\d", line[:200]) for _, line in board.lines)
+    if len(grid) < 3 or not counts or has_numbers:
         return False
     [(width, _)] = Counter(map(len, grid)).most_common(1)
     even = [(a, b) for a, b in pairwise(grid) if len(a) == len(b) == width]
@@ -84,9 +85,8 @@ def _grid_keys(text: SourceText, board: Board[Line]) -> Keys:
     rows, exit = cut_exit(list(map(text.row, board.lines)))
     keys = {**name_key(board.title), **board_keys(rows, exit)}
     height, width = len(rows), len(letters(rows[0].text))
-    cars = len(
-        {mark for row in rows for mark in letters(row.text)} - set(_NO_CAR) | {keys.get("red", "A")}
-    )
+    counts = Counter(mark for row in rows for mark in letters(row.text))
+    cars = len({m for m in counts if m not in _NO_CAR and counts[m] > 1} | {keys.get("red", "A")})
     check_numbers(text, board, height, width, [cars, cars - 1])
     is_sized = any(len(numbers_in(line)) == 2 for _, line in board.numbers)
     if height != width and not (is_sized or exit):

@@ -23,11 +23,13 @@ from plywave.puzzles.syntax.run_lengths import expand
 from plywave.puzzles.syntax.text import without_remark
 
 _STRAY = re.compile(r"[^#@+$*. \t_0-9|()pPbB-]")
-_WALLED = re.compile(r"""[\s"'\[_-]*+([#XW]).*\1[\s"',\]]*""")
-_NUMBERED = re.compile(r"\W*+(\w+ )?#\s*\d+\W*|[#*\s]*[^#*]*\d[^#*]*")  # as "; #1" and "# 1." are
+_WALLED = re.compile(r"""[\s"'\[_-]*+([#XW]).*\1(\\n)?[\s"',;+\]]*""")
+_NUMBERED = re.compile(r"\W*?(\w+ )?#+\s*\d+[\s.:)]*|#+ +\d[^#*]*")  # as "; #1" and "# 1a" are
 _EMPTY_ROW = re.compile(r" *+[-_][ _-]*")
 _PLAYER = re.compile("[@+pP]")
-_WEIGHTS = re.compile(r"\W*weights?\W+\d.*|[\s,\[]*+\d+([\s,]+\d+)*[\s,\]]*", re.IGNORECASE)
+_WEIGHTS = re.compile(
+    r"\W*weights?\W+\d.*|[\s,\[]*+\d[\d.]*+([\s,]+\d[\d.]*+)*[\s,\]]*", re.IGNORECASE
+)
 _LONGEST_LINE = 20_000
 _ROWS_TO_JUDGE_BY = 500
 
@@ -40,7 +42,7 @@ def resembles(text: SourceText) -> bool:
     kinds = sum(bool(re.search(kind, marks)) for kind in ("[@+pP]", "[$*bB]", "[.+*BP]"))
     pure = [row for row in rows if not _STRAY.search(row)]
     if re.search("[@+$]", marks) and re.search(r"[#XW]{2}|\d#", marks) and kinds > 1:
-        return 2 * len(pure) >= len(rows) or len(set(_STRAY.findall(marks)) - set("\"',[]")) < 3
+        return 2 * len(pure) >= len(rows) or len(set(_STRAY.findall(marks)) - set("\"',[]\\n;")) < 3
     has_walls = (len(rows) > 2 or "|" in marks) and re.search(r"###|\d#", "".join(pure))
     return (
         bool(has_walls) and kinds > 1 and len(set(_STRAY.findall(marks))) < 2 and "o" not in marks
@@ -98,7 +100,7 @@ def _check_notes(text: SourceText, notes: list[Line], level: list[Line], is_alon
             raise text.leftover(line)
         if not _WEIGHTS.fullmatch(line.text[:2000]):
             continue
-        numbers = sorted(int(number[:9]) for number in re.findall(r"\d+", line.text))
+        numbers = sorted(int(number[:9]) for number in re.findall(r"(\d+)[\d.]*", line.text))
         boxes = sum(len(re.findall("[$*bB]", row.text)) for row in level)
         size = sorted([len(level), max((len(row.text.rstrip()) for row in level), default=0)])
         is_its_number = len(numbers) == 1 and not (is_alone and (boxes < 2 and numbers != [1]))
@@ -179,6 +181,6 @@ def _is_row(line: str) -> bool:
     strays = _STRAY.findall(line)
     if not strays:
         return not line[-1].isdecimal() and bool(re.search(r"^[\s_\d(-]*[#*B]|[@+$]", line))
-    is_a_slip = len(strays) == 1 and "#" in line and len(line.lstrip()) > 2
+    is_a_slip = len(strays) == 1 and "#" in line and (len(line.lstrip()) > 2 or line[-1] == "#")
     is_a_note = _NUMBERED.fullmatch(line[:200]) or line.lstrip()[:2] == "; "
     return bool(_WALLED.fullmatch(line) or (is_a_slip and not is_a_note))

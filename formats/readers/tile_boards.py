@@ -15,6 +15,7 @@ from plywave.formats.source_text import Line, SourceText
 from plywave.puzzles.families.tiles.marks import is_a_board
 from plywave.puzzles.syntax.grids import in_rows, split_words
 
+_ONE = re.compile(r"\b1\b")  # two halves of a board cannot both have this tile
 _MOST_ROWS = 256
 _LINES_TO_JUDGE_BY = 40
 
@@ -65,7 +66,12 @@ def _runs(items: list[Strip | Line | None]) -> list[tuple[Line | None, list[Stri
         title, is_ended = None, False
     for at in reversed(halves):  # a stray blank line within a board
         upper, lower = runs[at - 1][1], runs[at][1]
-        if len(upper[-1].cells()) < 9 and is_a_board(words_in(_less_sizes(upper) + lower)):
+        ones = sum(any(_ONE.search(one.row.text) for one in half) for half in (upper, lower))
+        if (
+            ones < 2
+            and len(upper[-1].cells()) < 9
+            and is_a_board(words_in(_less_sizes(upper) + lower))
+        ):
             runs[at - 1], runs[at] = (runs[at - 1][0], upper + lower), (None, [])
     return [run for run in runs if run[1]]
 

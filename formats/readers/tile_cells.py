@@ -60,7 +60,7 @@ def _core(strip: Strip) -> tuple[list[Cell], list[Cell], list[Cell]]:
     if strip.is_a_list or (is_square(len(cells)) and is_a_board([cell.word for cell in cells])):
         return [], cells, []
     is_word = [
-        len(word) > 1 and tile_number(word) is None and not word[0].isdecimal() for word, _ in cells
+        len(word) > 1 and tile_number(word) is None and word[0].isalpha() for word, _ in cells
     ]
     start = is_word.index(False) if False in is_word else 0
     end = is_word.index(True, start) if True in is_word[start:] else len(cells)

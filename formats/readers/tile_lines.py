@@ -34,7 +34,10 @@ _PACKED = re.compile(
 _ARROW = re.compile(r"(?:[-=]{1,3}>|\u2192|\b(?:to|(?:goal|target)\w*)\b\s*[:=]?)", re.IGNORECASE)
 _NUMBER = re.compile(r"(?<![\w.])\d+\b")
 _BEGINS_AS_A_ROW = re.compile(r"[\s\[(|]*\d+[\s,;|].*\b\d+\b|#|.*[\[({]\s*[\[({]\s*\d")
-_NUMBERED_COLUMNS = re.compile(r"""(?:[\s,;|"]*+[^\W\d]\w*+){8,}[\s,;|"]*""")
+# Those of a table with a column for each cell, as in t1,t2,... or id,1,2,...
+_HEADINGS = re.compile(
+    r"""(?:[\s,;|"]*+[^\W\d]\w*+){8,}[\s,;|"]*|"?(?:id|name|index)"?[,;\t].*""", re.IGNORECASE
+)
 _LONGEST = 5000
 _MOST_BESIDE = 4  # numbers, such as an index and a known cost
 
@@ -93,8 +96,9 @@ def strips(text: SourceText, lines: list[Line]) -> Iterator[Strip | Line | None]
 
 def _is_title(line: str) -> bool:
     line = re.sub("None|null", "0", line[:2000])
-    has_words = is_title(line) or _NUMBERED_COLUMNS.fullmatch(line)
-    return bool(has_words) and not (_BEGINS_AS_A_ROW.match(line) or _lists_in(line, least=4))
+    if _HEADINGS.fullmatch(line):
+        return True
+    return is_title(line) and not (_BEGINS_AS_A_ROW.match(line) or _lists_in(line, least=4))
 
 
 def _lists_in(text: str, least: int = 2) -> list[tuple[int, int]]:

@@ -222,6 +222,8 @@ SLIPS = [
     ("11 20 20 12\n11 20 20 12\n13 14 14 15\n13 ? 17 15\n18 0 0 19\n", 4, 4, "block's number"),
     (slc(*YARD).replace("<L>#    #</L>", "#    #"), 5, None, "between <L> and </L>"),
     ("G := SymmetricGroup(4);\nH := Subgroup(G, [(1,2),(3,4)]);\n", 1, 6, "given above"),
+    ("11 20 20 1?\n11 20 20 12\n13 14 14 15\n13 16 17 15\n18 0 0 19\n", 1, 10, "block's number"),
+    ("6 6\n4\n" + lines(JAM).replace("......", "..?...", 1), 7, 3, "neither a car"),
     (lines([*JAM[:5], "EE,..."]), 6, None, "ragged"),
     (lines([*JAM[:3], "Dd DD.", *JAM[4:]]), 4, None, "ragged"),
     ('{"kind": "hanoi", "discs": 1\n{"kind": "hanoi", "discs": 2}\n', 1, 29, "closing brace"),

@@ -38,7 +38,10 @@ def test_each_session_shows_real_output(cli, tmp_path, session):
                 file.write(code)
     for shown in session.split("$ plywave ")[1:]:
         line, _, output = shown.partition("\n")
-        assert cli(*shlex.split(line)).out.startswith(output.strip().removesuffix("..."))
+        status, out, err = cli(*shlex.split(line))
+        shown = output.strip().removesuffix("...")
+        assert re.search(r"\w", shown.rpartition(": ")[2]), "an example must show its result"
+        assert (status, out[: len(shown)]) == (0, shown), err
 
 
 def test_the_worked_example_has_real_numbers():

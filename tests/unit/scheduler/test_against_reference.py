@@ -11,6 +11,7 @@ from plywave.formats import sources
 from plywave.puzzles.families import from_definition
 from plywave.scheduler.engines.local_engine import LocalEngine
 from plywave.scheduler.plan.context import Tuning
+from plywave.store.ops.hash_set import HashSet
 from plywave.worker.protocol.messages import Merge
 
 from support import known, reference
@@ -51,19 +52,32 @@ def test_local_engine(tmp_path, family, data, tuning, workers):
 
 
 @pytest.mark.parametrize("kind", ["jugs", "sokoban", "permutation"])
-@settings(max_examples=25)
-@given(data=st.data(), mode=MODES, strategy=st.sampled_from(["bfs", "bounded"]))
-def test_screens_drop_only_what_was_seen(tmp_path, kind, data, mode, strategy):
-    model = data.draw(models(kind))
-    budget = affordable(model, 7 if mode == "all" else None)
-    tuning = Tuning(chunk_size=7, page_size=3, levels_ahead=0, screen_moves=0)
-    is_bounded = (kind, mode, strategy) == ("sokoban", "solve", "bounded")
-    (tmp_path / "states").mkdir(exist_ok=True)
-    with closing(LocalEngine(tmp_path / "states", 2)) as engine:
-        options = {"strategy": strategy} if is_bounded else {}
-        job = run_job(model.toml(), engine, mode, budget, tuning=tuning, **options)
-    expected = reference.search(model, mode, budget)
-    (assert_solutions_match if is_bounded else assert_matches_reference)(job, model, expected)
+def test_screens_drop_only_what_was_seen(tmp_path, monkeypatch, kind):
+    screened, absent = [], HashSet.absent
+
+    def noting(screen, rows):
+        before = len(rows)
+        screened.append(before - len(rows := absent(screen, rows)))
+        return rows
+
+    monkeypatch.setattr(HashSet, "absent", noting)
+
+    @settings(max_examples=25)
+    @given(data=st.data(), mode=MODES, strategy=st.sampled_from(["bfs", "bounded"]))
+    def search(data, mode, strategy):
+        model = data.draw(models(kind))
+        budget = affordable(model, 7 if mode == "all" else None)
+        tuning = Tuning(chunk_size=7, page_size=3, levels_ahead=0, screen_moves=0)
+        is_bounded = (kind, mode, strategy) == ("sokoban", "solve", "bounded")
+        (tmp_path / "states").mkdir(exist_ok=True)
+        with closing(LocalEngine(tmp_path / "states", 2)) as engine:
+            options = {"strategy": strategy} if is_bounded else {}
+            job = run_job(model.toml(), engine, mode, budget, tuning=tuning, **options)
+        expected = reference.search(model, mode, budget)
+        (assert_solutions_match if is_bounded else assert_matches_reference)(job, model, expected)
+
+    search()
+    assert sum(screened) > 0
 
 
 def test_a_screen_spares_the_merges_all_earlier_levels(tmp_path, monkeypatch):

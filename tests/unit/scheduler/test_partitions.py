@@ -24,6 +24,7 @@ from support.harness import (
     sizes,
 )
 from support.random_puzzles import PARTITIONS, WITH_COORDINATES
+from support.reference import Blocks
 from support.reference_families import Pegs, Permutation
 
 
@@ -91,7 +92,9 @@ def test_a_level_begins_before_the_last_has_ended(caplog, model, bands):
     assert "states were lost" not in caplog.text
     costs = [(task.job, task.cost) for task in sweeps_of(engine)]
     overlaps = [cost for (job, cost), then in pairwise(costs) if then == (job, cost - 1)]
-    assert overlaps or bands == 5 or isinstance(model, Permutation)  # these have too few tasks
+    # The others have so few tasks that each needs all those of the level before.
+    can_overlap = isinstance(model, Blocks | Pegs) if bands == 5 else type(model) is not Permutation
+    assert overlaps or not can_overlap
 
 
 def test_a_job_resumes_with_its_own_partitions_whatever_the_tuning():

@@ -13,8 +13,10 @@ from plywave.puzzles.errors import PuzzleError
 WORD = re.compile(r"([^\W\d_])(?!\1)[^\W\d_]|^\s*[^\W\x00-\x7f]+\s*$")  # no block's doubled letter
 RULE = re.compile(r"[][(){}\s,;:|+=~\u2500-\u257f-]*|\s*([_*])(\s*\1){2,}\s*")
 
+_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _NUMBERS = re.compile(r"\b\d{1,3}[\s,;|]+\d{1,3}[\s,;|]+\d{1,3}\b")
 _ROW_OF_BLOCKS = re.compile(r"(?=\S*(\w)\1)\S*\.\.(?<![a-z]{2}\.\.)\S*")
+_MAY_SET = re.compile(r"[:=]|[a-zA-Z][\s-]|(?i:metric)|--")  # spares most rows the rest
 _FIELD = re.compile(r"\W*([^\W\d][\w ]*?)\W*?(=|:=?)\s*([^\s=].*)")
 _OWN_SETTING = re.compile(
     r"\W*(budget|exit|goal|target|kind|metric|rails|red|hole|blank)"
@@ -52,6 +54,8 @@ def is_own_setting(line: str) -> bool:
 
 def is_setting(line: str) -> bool:
     """Whether a line gives a short value to a name that is no remark, as "depth = 4" does."""
+    if not _MAY_SET.search(line):
+        return False
     if is_own_setting(line) or "metric" in line[:MAX_NAME].lower().split():
         return True
     if not (field := _field_in(line)) or is_remark(field[1]):
@@ -66,9 +70,9 @@ def is_setting(line: str) -> bool:
 def is_title(line: str) -> bool:
     """Whether a line is prose: it has a word or a date, and is no setting, numbers or row."""
     line = line[:MAX_NAME].strip()
-    has_words = WORD.search(line) or re.fullmatch(r"\d{4}-\d\d-\d\d", line)
-    is_data = _NUMBERS.search(line) or _ROW_OF_BLOCKS.fullmatch(line) or is_setting(line)
-    return bool(has_words) and not is_data
+    if not (WORD.search(line) or _DATE.fullmatch(line)):
+        return False
+    return not (_NUMBERS.search(line) or _ROW_OF_BLOCKS.fullmatch(line) or is_setting(line))
 
 
 def _field_in(line: str) -> re.Match[str] | None:

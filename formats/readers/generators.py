@@ -176,6 +176,8 @@ class _Script:
             statement._replace(body=statement.body.part(*group.span(group.lastindex or 0)))
         )
         self._group = (_items(values[0]) or values) if len(values) == 1 else values
+        if len(self._group) == 1 and not self._group[0].name:
+            self._group = [self._group[0]._replace(name=statement.name)]
         if group["call"] == "PermutationGroup":  # in Sage, [2,3,1] lists where 1, 2 and 3 go
             self._group = [
                 one._replace(data=from_images(one, (1,)) or one.data) for one in self._group

@@ -25,6 +25,7 @@ from plywave.puzzles.syntax.text import without_remark
 _STRAY = re.compile(r"[^#@+$*. \t_0-9|()pPbB-]")
 _WALLED = re.compile(r"""[\s"'\[_-]*+([#XW]).*\1(\\n)?[\s"',;+\]]*""")
 _NUMBERED = re.compile(r"\W*?(\w+ )?#+\s*\d+[\s.:)]*|#+ +\d[^#*]*")  # as "; #1" and "# 1a" are
+_WORD = re.compile(r"[^\W\d_pPbB]{3,}|[A-Z][ac-oq-z]{2,}")
 _EMPTY_ROW = re.compile(r" *+[-_][ _-]*")
 _PLAYER = re.compile("[@+pP]")
 _WEIGHTS = re.compile(
@@ -171,14 +172,9 @@ def _is_row(line: str) -> bool:
     line = line[:_LONGEST_LINE].rstrip()
     if len(line.lstrip()) < 2 or not re.search("[#*XW]|B.*B", line):
         return False
-    if any(
-        len(set(word)) > 1
-        for word in re.findall(
-            r"[^\W\d_pPbB]{3,}|[A-Z][a-z]{2,}", line.replace("p", "@").replace("b", "$")
-        )
-    ):
-        return False
     strays = _STRAY.findall(line)
+    if strays and any(len(set(word)) > 1 for word in _WORD.findall(line)):
+        return False
     if not strays:
         return not line[-1].isdecimal() and bool(re.search(r"^[\s_\d(-]*[#*B]|[@+$]", line))
     is_a_slip = len(strays) == 1 and "#" in line and (len(line.lstrip()) > 2 or line[-1] == "#")

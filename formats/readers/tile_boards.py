@@ -95,11 +95,13 @@ def _parts(run: list[Strip]) -> Iterator[Line | list[Strip]]:
     rows = _less_sizes(run)
     yield from (strip.line for strip in run[: len(run) - len(rows)])
     words = words_in(rows[:_LINES_TO_JUDGE_BY])
-    is_one_grid = len(rows) > 1 and 4 * len(set(words)) > 3 * len(words)
+    if len(rows) > 1 and 4 * len(set(words)) > 3 * len(words):  # too few repeats for two boards
+        yield rows
+        return
     has_sizes = 0 < len(rows) < len(run) and len(rows[0].cells()) > 2
     grid: list[Strip] = []
     for strip in rows:
-        is_whole = not is_one_grid and _is_whole(strip)
+        is_whole = _is_whole(strip)
         is_a_size = strip is not rows[0] and bool(numbers_in(strip.line.text))
         if is_a_size and grid:  # only after a whole board, or it is a row that lacks a cell
             is_a_size = has_sizes and len(grid) > 1 and is_a_board(words_in(grid))

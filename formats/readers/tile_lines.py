@@ -155,7 +155,7 @@ def _from_lists(
         _check_beside(row, before, start, 0)
         if before > first:
             label = "goal" if _ARROW.search(gap) else " ".join(re.findall(r"\w+(?=\W*[:=])", gap))
-        if spans[1:] and (before == first or label or len(re.findall(r"[\])}]", gap)) > 1):
+        if len(spans) > 1 and (before == first or label or len(re.findall(r"[\])}]", gap)) > 1):
             yield None
         index += gap.count("\n")
         part = row.part(start, start + len(row.text[start:end].rstrip(" \t\n,")))
@@ -164,7 +164,7 @@ def _from_lists(
             part, lines[index], label, beside if end == spans[-1][1] else "", is_a_list=True
         )
         before, index = end, index + row.text.count("\n", start, end)
-    if spans[1:]:
+    if len(spans) > 1:
         yield None
 
 

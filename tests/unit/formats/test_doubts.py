@@ -158,6 +158,11 @@ def test_the_second_board_is_what_the_user_says(cli, tmp_path):
         plywave.solve(f"{JAM}\n{JAM}", second="goal")
 
 
+def test_a_large_start_and_its_goal_on_one_line():
+    start, goal = [*range(81)], [1, 0, *range(2, 81)]
+    assert sources.load(f"{start} -> {goal}\n").goal == tuple(goal)
+
+
 def test_a_klotski_goal_names_its_blocks_only_if_they_have_letters():
     expected = reference.search(reference.Blocks(KLOTSKI, MOVED), "solve").counts
     job = plywave.solve(lines([*KLOTSKI, "Goal", *MOVED]))

@@ -20,7 +20,7 @@ from plywave.puzzles.drawing.scenes import scene_of
 from plywave.puzzles.errors import PuzzleError, line_of
 from plywave.puzzles.families.blocks.family import Blocks
 from plywave.puzzles.model.goals import why_not_from_goals
-from plywave.puzzles.model.puzzle import Puzzle
+from plywave.puzzles.model.puzzle import COMMON_KEYS, Puzzle
 from plywave.puzzles.syntax.text import read_text
 from plywave.submission import entries_or_error, load
 from plywave.web.admission import Admission, check_batch_size
@@ -136,4 +136,4 @@ def _board_to_draw(puzzle: Puzzle[Any]) -> dict[str, Any] | None:
     if not isinstance(puzzle, Blocks) or puzzle.board.gates:
         return None
     keys = puzzle.definition() | Blocks.fields(puzzle) | {"kind": Blocks.kind}
-    return {key: keys[key] for key in keys if key not in ("red", "exit")}  # the goal shows these
+    return {key: keys[key] for key in keys if key in (*COMMON_KEYS, *Blocks.keys)}

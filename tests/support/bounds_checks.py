@@ -74,7 +74,7 @@ def warehouse(metric):
 
 def car_park():
     """Two dozen cars in long lanes, and the red one near the exit."""
-    lanes = zip(LETTERS[27:39], LETTERS[39:51], strict=True)
+    lanes = zip(LETTERS[27:39], LETTERS[1:13], strict=True)
     return Rush(["o" * 13 + "AAo", *(a * 2 + b * 2 + "o" * 12 for a, b in lanes)], "step")
 
 

@@ -185,6 +185,21 @@ def search_plain_python():
     assert sizes(job) == list(map(len, levels))
 
 
+def search_a_reversible_puzzle():
+    """Its moves are balanced and audited, and its levels are gathered from several batches."""
+    puzzle = plywave.Puzzle(
+        start=0,
+        moves=lambda lit: [(str(lamp), lit ^ 1 << lamp) for lamp in range(8)],
+        is_goal=lambda lit: lit == 31,
+        reversible=True,
+        encode=int,
+        decode=int,
+    )
+    with patch("plywave.worker.tasks.levels._BATCH_WORDS", 64):
+        job = finish_job(add_job(puzzle, engine="local"), InlineEngine(fake_redis()))
+    assert (sizes(job), job.solution_count) == ([1, 8, 28, 56, 70, 56], 120)
+
+
 def search_with_a_screen():
     engine, model = InlineEngine(fake_redis()), Jugs((7, 11, 13), (0, 0, 0), 5)
     engine.uses_redis = False
@@ -211,6 +226,7 @@ def main():
                 calls.clear()
             assert families == set(KINDS), f"no puzzle of {set(KINDS) - families}"
         search_plain_python()
+        search_a_reversible_puzzle()
         search_with_a_screen()
         unused -= {kernel for kernel, _ in calls}
     assert not unused, f"never run: {sorted(map(name_of, unused))}"

@@ -341,6 +341,8 @@ class Job:
             yield
         except LostDataError as error:
             advice = "search again with --fresh, and delete this job"
+            if self.kind == "python":
+                advice = "the likelier cause is a change to something that the puzzle's code uses"
             raise PlywaveError(f"job {self.id}: {error}; {advice}") from error
 
     def _lazily(self, items: Iterator[Item], limit: int | None = None) -> Iterator[Item]:

@@ -55,7 +55,8 @@ def for_an_engine(definition: Mapping[str, Any]) -> Iterator[Plugin | None]:
 
     copy, puzzle = load_copy(definition), python_family().from_definition(definition)
     with handover.searching(puzzle) as code:
-        yield Plugin(copy, handover.setup_for(code, puzzle.edition, copy), handover.is_tied(code))
+        setup = handover.setup_for(code, puzzle.edition, copy)
+        yield Plugin(copy, setup, handover.is_tied(code, puzzle.edition))
 
 
 def refuse_functions(definition: Mapping[str, Any]) -> None:

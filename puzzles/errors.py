@@ -80,6 +80,13 @@ class ChangedRulesError(PuzzleError):
         return cls(f"{shown} has changed since the job began; put it back, or begin a new job")
 
     @classmethod
+    def of_moves(cls) -> Self:
+        return cls(
+            "the puzzle's moves or goals are not what they were when the job began; restore what "
+            "they depend on, or begin a new job"
+        )
+
+    @classmethod
     def of_value(cls, name: str) -> Self:
         return cls(
             f"the puzzle's {name} is not what it was when the job began; restore it, or begin a "

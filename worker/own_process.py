@@ -19,8 +19,6 @@ from plywave.worker.protocol.messages import Task
 from plywave.worker.tasks.context import Contexts
 from plywave.worker.tasks.execution import perform
 
-_PARENTS_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP")  # a terminal sends them to the workers too
-
 _parent: Connection
 _prepared: dict[str, Contexts] = {}  # for at most one key
 
@@ -29,13 +27,13 @@ class Work(NamedTuple):
     key: str
     directory: Path  # of its jobs' states
     setup: Callable[[], None]
+    recursion_limit: int
 
 
 def begin(parent: Connection) -> None:
     global _parent
     _parent = parent
-    for name in filter(vars(signal).__contains__, _PARENTS_SIGNALS):
-        signal.signal(getattr(signal, name), signal.SIG_IGN)
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # a terminal sends it to the workers too
     gc.freeze()
     gc.set_threshold(200_000)  # states are many objects, and no garbage
     if isinstance(sys.stdout, io.TextIOWrapper):
@@ -47,6 +45,7 @@ def begin(parent: Connection) -> None:
 def prepare(work: Work) -> bool:
     """Whether this process can do the work. The command has already shown what loading prints."""
     release()
+    sys.setrecursionlimit(work.recursion_limit)
     try:
         with _muted():
             work.setup()

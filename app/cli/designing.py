@@ -206,7 +206,7 @@ class _Output:
         remarks = []
         if self.shown != total:
             remarks.append(
-                "--out and --limit gives more" if self._is_python else "--limit gives more"
+                "--out and --limit give more" if self._prints_code else "--limit gives more"
             )
         if self._has_images:
             remarks.append("each stands for its mirror images too")

@@ -57,6 +57,8 @@ def _interrupt_on_signals() -> None:
         number = getattr(signal, name, None)
         if number and signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
             signal.signal(number, interrupt)
+    if hasattr(os, "register_at_fork"):  # a puzzle's own pool ends its forks with this signal
+        os.register_at_fork(after_in_child=lambda: signal.signal(signal.SIGTERM, signal.SIG_DFL))
 
 
 def run(arguments: list[str]) -> int:

@@ -22,6 +22,7 @@ from plywave.puzzles.model.puzzle import Cell, Picture, Puzzle
 from plywave.puzzles.model.rules import Move
 from plywave.puzzles.model.symmetries import HasCanonicalForm
 from plywave.puzzles.plugins import copies, functions, literals, loading, values
+from plywave.puzzles.plugins.behaviour import Behaviour
 from plywave.puzzles.plugins.code import PluginCode, abridged
 from plywave.puzzles.plugins.codec import UnfitError
 from plywave.puzzles.plugins.compiled_kernel import CompiledKernel
@@ -63,9 +64,10 @@ class PythonPuzzle(
         puzzle.sizes = tuple(map(int, definition.get("sizes", ())))
         given = (definition.get(key, {}) for key in ("files", "values"))
         files, own_values = (msgspec.convert(checksums, dict[str, str]) for checksums in given)
+        behaviour = msgspec.convert(definition.get("behaviour"), Behaviour | None)
         copy = str(definition.get("copy", puzzle.version))
         puzzle.edition = loading.Edition(
-            puzzle.plugin, puzzle.version, puzzle.sizes, files, own_values, copy
+            puzzle.plugin, puzzle.version, puzzle.sizes, files, own_values, behaviour, copy
         )
         puzzle.default_strategy, puzzle.is_pinned = definition.get("strategy"), bool(own_values)
         puzzle.bound_name = "its lower_bound" if "lower_bound" in puzzle.offers else None
@@ -84,7 +86,9 @@ class PythonPuzzle(
 
     @classmethod
     def from_functions(cls, puzzle: functions.Puzzle) -> Self:
-        return cls._from_code(loading.from_functions(puzzle), ())
+        made = cls._from_code(loading.from_functions(puzzle), ())
+        loading.keep_functions(puzzle, made.code, made.edition)
+        return made
 
     @classmethod
     def _from_code(cls, code: PluginCode, sizes: Sizes) -> Self:
@@ -102,7 +106,10 @@ class PythonPuzzle(
 
     @cached_property
     def code(self) -> PluginCode:
-        return loading.find(self.edition)
+        if not loading.behaves_as(self.edition, code := loading.find(self.edition)):
+            name = values.first_difference(code.values_now(), self.edition.values)
+            raise ChangedRulesError.of_value(name) if name else ChangedRulesError.of_moves()
+        return code
 
     @cached_property
     def rules(self) -> PlainRules:
@@ -135,7 +142,9 @@ class PythonPuzzle(
         sizes = {"sizes": list(self.sizes)} if self.sizes else {}
         rules = {"files": self.edition.files, "values": self.edition.values}
         rules = {key: dict(sorted(checksums.items())) for key, checksums in rules.items()}
-        return {key: getattr(self, key) for key in (*_FIELDS, "offers")} | sizes | rules
+        behaviour = {"behaviour": self.edition.behaviour and list(self.edition.behaviour)}
+        own = {key: getattr(self, key) for key in (*_FIELDS, "offers")}
+        return own | sizes | rules | behaviour
 
     def moves(self, position: Any) -> Iterator[Move[Any]]:
         """The moves, sorted, since the order of a set differs from process to process."""

@@ -39,15 +39,10 @@ def searching(puzzle: PythonPuzzle) -> Iterator[PluginCode]:
             code.values_at_rest = code.values_now()
 
 
-def is_tied(code: PluginCode) -> bool:
-    """Whether it fails on any other thread, as with a connection to SQLite."""
-
-    def try_it() -> None:
-        code.moves(start := code.names["start"])
-        code.call("is_goal", start)
-
+def is_tied(code: PluginCode, edition: loading.Edition) -> bool:
+    """Whether it differs on another thread, as with an SQLite connection or `decimal`'s context."""
     with ThreadPoolExecutor(1) as other:
-        return other.submit(try_it).exception() is not None
+        return other.submit(_require_behaviour, code, edition).exception() is not None
 
 
 def setup_for(code: PluginCode, edition: loading.Edition, copy: Path | None) -> Setup | None:
@@ -63,21 +58,34 @@ def setup_for(code: PluginCode, edition: loading.Edition, copy: Path | None) -> 
     # A notebook's cells are in no file, and errors quote their lines.
     cells = {name: linecache.cache.get(name) for name in code.origin.other_files}
     cells = {name: entry for name, entry in cells.items() if entry and len(entry) > 1}
-    return partial(_load_functions, pickled.getvalue(), code.origin, code.values_now(), cells)
+    return partial(
+        _load_functions, edition, pickled.getvalue(), code.origin, code.values_now(), cells
+    )
 
 
 def _load_file(edition: loading.Edition, copy: Path | None) -> None:
-    _require_same(loading.find(edition, copy).values, edition.values)
+    _require_same((code := loading.find(edition, copy)).values, edition.values)
+    _require_behaviour(code, edition)
 
 
 def _load_functions(
-    pickled: bytes, origin: Origin, expected: values.Values, cells: Mapping[str, Any]
+    edition: loading.Edition,
+    pickled: bytes,
+    origin: Origin,
+    expected: values.Values,
+    cells: Mapping[str, Any],
 ) -> None:
     """What is pickled by name is imported here, and may then differ from the user's."""
     if own_files.any_was_edited():
         raise ChangedRulesError("this process may have kept a file's old contents")
     linecache.cache.update(cells)
-    _require_same(loading.adopt(pickle.loads(pickled), origin).values, expected)
+    _require_same((code := loading.adopt(pickle.loads(pickled), origin)).values, expected)
+    _require_behaviour(code, edition)
+
+
+def _require_behaviour(code: PluginCode, edition: loading.Edition) -> None:
+    if not loading.behaves_as(edition, code):
+        raise ChangedRulesError.of_moves()
 
 
 def _require_same(found: values.Values, expected: values.Values) -> None:

@@ -23,6 +23,7 @@ from plywave.common.settings import read_settings
 from plywave.native.references import digest
 from plywave.puzzles.errors import ChangedRulesError, MissingCodeError, PuzzleError
 from plywave.puzzles.plugins import functions
+from plywave.puzzles.plugins.behaviour import Behaviour, behaviour_of
 from plywave.puzzles.plugins.code import Origin, PluginCode
 from plywave.puzzles.plugins.file_contents import Loaded, Sizes, puzzle_in
 from plywave.puzzles.plugins.own_files import OwnFiles, first_difference
@@ -43,11 +44,14 @@ class Edition(NamedTuple):
     sizes: Sizes
     files: Mapping[str, str]  # the checksums of the others that it has read, by name
     values: Mapping[str, str]
+    behaviour: Behaviour | None
     copy: str  # names the folder of its user's copy
 
     @property
     def key(self) -> str:
-        return repr((self.plugin, self.copy, self.sizes, sorted(self.values.items())))
+        return repr(
+            (self.plugin, self.copy, self.sizes, self.behaviour, sorted(self.values.items()))
+        )
 
 
 _loaded: dict[str, PluginCode] = {}  # by their editions' keys
@@ -77,11 +81,25 @@ def remember(edition: Edition, code: PluginCode) -> None:
     _loaded[edition.key] = code
 
 
+def behaves_as(edition: Edition, code: PluginCode) -> bool:
+    expected = edition.behaviour
+    return not expected or behaviour_of(code, expected.states) == expected
+
+
 def from_functions(puzzle: functions.Puzzle) -> PluginCode:
     names, files = snapshot(puzzle)
     origin = Origin(_NO_FILE, digest(sorted(names.items())), other_files=files)
-    _users_own[origin.version] = names
-    return adopt(snapshot(puzzle, copies_data=True).names, origin)
+    return PluginCode(names, origin, OwnFiles(None))
+
+
+def keep_functions(puzzle: functions.Puzzle, code: PluginCode, edition: Edition) -> None:
+    """Let jobs find them, with copies of their data unless other code must share that with them."""
+    _users_own[edition.version], kept = code.names, shallow_copy(code)
+    kept.names = snapshot(puzzle, copies_data=True).names
+    _snapshots[edition.version] = code
+    with suppress(PuzzleError):
+        if behaves_as(edition, kept):
+            _snapshots[edition.version] = kept
 
 
 @contextmanager
@@ -196,10 +214,8 @@ def _load(name: str, source: bytes, home: Path, sizes: Sizes, files: Mapping[str
 def _find_functions(edition: Edition) -> PluginCode:
     for puzzle in () if edition.version in _snapshots else list(functions.living):
         with suppress(PuzzleError):
-            names, files = snapshot(puzzle)
-            if digest(sorted(names.items())) == edition.version:
-                origin = Origin(_NO_FILE, edition.version, other_files=files)
-                adopt(snapshot(puzzle, copies_data=True).names, origin)
+            if (found := from_functions(puzzle)).origin.version == edition.version:
+                keep_functions(puzzle, found, edition)
     if not (code := _snapshots.get(edition.version)):
         raise PuzzleError(
             "the puzzle was made of functions, which no job stores; in Python, make the same "

@@ -17,6 +17,7 @@ from importlib.util import source_from_cache
 from pathlib import Path
 from types import FrameType, ModuleType
 from typing import Any, NamedTuple
+from urllib.parse import unquote, urlsplit
 
 import psutil
 
@@ -25,6 +26,7 @@ from plywave.puzzles.errors import ChangedRulesError
 _OPENING_EVENTS = {"open", "sqlite3.connect", "ctypes.dlopen"}
 _SYSTEM_FOLDERS = ("/etc/", "/proc/", "/sys/")
 _STANDARD_LIBRARY = sysconfig.get_path("stdlib") + os.sep
+_ABSENT = "absent"  # the checksum of a file that was sought in vain
 _NUMBAS_CACHE = (".nbi", ".nbc")
 
 _active: "OwnFiles | None" = None
@@ -133,8 +135,10 @@ class OwnFiles:
             return
         if flags & (os.O_WRONLY | os.O_RDWR):
             self._written.add(path)
-        is_read = not flags & (os.O_WRONLY | os.O_TRUNC)
-        if is_read and (self.is_own(path) or self._is_beside(path)) and Path(path).is_file():
+            if path in self.read and self.read[path].checksum == _ABSENT:  # a cache, to be made
+                del self.read[path]
+        is_read = not flags & (os.O_WRONLY | os.O_TRUNC | os.O_EXCL)
+        if is_read and (self.is_own(path) or self._is_beside(path)):
             self._note(path, self.name_of(given))
 
     def imported(self, name: str) -> None:
@@ -183,6 +187,8 @@ def any_was_edited() -> bool:
 
 def checksum_of(path: Path) -> str | None:
     with suppress(OSError, ValueError):
+        if not path.exists():
+            return _ABSENT
         if path.is_file():
             with path.open("rb") as file:
                 return hashlib.file_digest(file, "sha256").hexdigest()[:16]
@@ -212,7 +218,11 @@ def _audit(event: str, arguments: tuple[Any, ...]) -> None:
     if event not in _OPENING_EVENTS or not isinstance(arguments[0], str | bytes | os.PathLike):
         return
     if (files := _active) and files.is_running(sys._getframe().f_back):
-        files.opened(os.fsdecode(arguments[0]), arguments[2] if event == "open" else os.O_RDONLY)
+        path = os.fsdecode(arguments[0])
+        if event == "sqlite3.connect" and path.startswith("file:"):
+            path = unquote(urlsplit(path).path)
+        if event == "open" or Path(path).is_file():  # else it is made, or is no file's name
+            files.opened(path, arguments[2] if event == "open" else os.O_RDONLY)
 
 
 class _Finder:

@@ -36,6 +36,7 @@ def snapshot(puzzle: Puzzle, copies_data: bool = False) -> Snapshot:
         if value not in copies:
             outer = outer_values(value)
             copies[value] = copy = rebound(value, outer)  # first, since it may call itself
+            copy.__dict__ = value.__dict__
             cells = dict(zip(copy.__code__.co_freevars, copy.__closure__ or (), strict=True))
             for name, one in outer.items():
                 if name in cells:

@@ -7,6 +7,7 @@ from typing import Any
 from plywave.common.job_spec import STRATEGIES
 from plywave.common.wording import unknown
 from plywave.puzzles.model.sampling import most_seconds, sample
+from plywave.puzzles.plugins.behaviour import MOST_STATES, behaviour_of
 from plywave.puzzles.plugins.code import PluginCode, abridged
 from plywave.puzzles.plugins.file_contents import Sizes
 from plywave.puzzles.plugins.forms import MAX_STATE_BYTES, form_of
@@ -53,6 +54,7 @@ def definition_of(code: PluginCode, sizes: Sizes) -> dict[str, Any]:
         "effort": 1 if code.has("expand") or code.is_compiled else 64,
         "offers": list(filter(code.has, ("lower_bound", "goal_states", "canonical"))),
         "values": code.values,
+        "behaviour": list(behaviour_of(code, min(len(sampled), MOST_STATES))),
     }
     if isinstance(strategy := code.names.get("strategy"), str) and strategy != "auto":
         if strategy not in STRATEGIES:

@@ -5,6 +5,7 @@ environment, or in the order of a set. Two processes search together only if the
 """
 
 import hashlib
+import os
 import pickle
 import sys
 from collections import deque
@@ -19,7 +20,7 @@ from typing import Any
 
 import numpy as np
 
-from plywave.native.references import names_in, outer_values, unwrapped, written_members
+from plywave.native.references import outer_values, unwrapped, written_members
 from plywave.puzzles.plugins.own_files import OwnFiles
 
 Values = Mapping[str, str]
@@ -34,8 +35,9 @@ def values_of(given: Mapping[str, Any], files: OwnFiles) -> dict[str, str]:
     walk = _Walk(files)
     for name in sorted(given.keys() - _NOT_RULES):
         walk.add(name, given[name])
-    while walk.pending:
-        walk.look_into(walk.pending.popleft())
+    while walk.pending or walk.look_into_modules():
+        if walk.pending:
+            walk.look_into(walk.pending.popleft())
     # Two functions may have variables of the same name.
     return {name: _checksum(repr(sorted(own)).encode()) for name, own in walk.found.items()}
 
@@ -51,6 +53,9 @@ class _Walk:
         self.found: dict[str, set[str]] = {}
         self.pending: deque[Any] = deque()  # the plug-in's functions and classes
         self._files, self._folder = files, str(files.folder or "\0")
+        self._modules: dict[str, ModuleType] = {}  # the plug-in's own
+        self._words: set[str] = set()  # all that its code could mean an attribute by
+        self._attributes_met: set[str] = set()
         self._met: dict[int, Any] = {}
         self._by_identity: dict[int, tuple[Any, str]] = {}  # many functions use one large table
         self._objects: dict[int, tuple[int, Any]] = {}  # within the value at hand
@@ -69,14 +74,25 @@ class _Walk:
             return
         self.add(f"{owner.__name__}() in {_PYTHON}", owner.__code__)
         self.add(f"{owner.__name__}()", (owner.__defaults__, owner.__kwdefaults__))
-        used, attributes = list(outer_values(owner).items()), sorted(names_in(owner.__code__))
-        modules = set()
-        for name, value in used:
-            if not isinstance(value, ModuleType):
-                self.add(name, value)
-            elif self._is_own(value) and value not in modules:
-                modules.add(value)
-                used += ((f"{name}.{a}", vars(value)[a]) for a in attributes if a in vars(value))
+        for name, value in outer_values(owner).items():
+            self.add(name, value)
+        self._words |= (words := _words_in(owner.__code__))
+        if words & {"environ", "getenv"}:
+            for word in filter(str.isupper, words):
+                self.add(f"environment variable {word}", os.environ.get(word))
+
+    def look_into_modules(self) -> bool:
+        """Add the attributes that any of the code names. Returns whether one was new."""
+        new = {
+            f"{name}.{word}": vars(module)[word]
+            for name, module in sorted(self._modules.items())
+            for word in sorted(self._words & vars(module).keys())
+            if f"{name}.{word}" not in self._attributes_met and not word.startswith("__")
+        }
+        self._attributes_met |= new.keys()
+        for name, value in new.items():
+            self.add(name, value)
+        return bool(new)
 
     def _checksum_of(self, value: Any) -> str:
         """Pickle only walks the containers, at the speed of C. Nothing is ever unpickled."""
@@ -115,6 +131,10 @@ class _Walk:
                     self._met[id(value)] = value
                     self.pending.append(value)
                 return value.__name__
+            case ModuleType():
+                if self._is_own(value):
+                    self._modules[value.__name__] = value
+                return None
             case CodeType():
                 return [value.co_code, value.co_consts, value.co_names]
             case MethodType():
@@ -163,6 +183,13 @@ class _Pickler(pickle.Pickler):
 
     def persistent_id(self, value: Any) -> Any:
         return self.describe(value)
+
+
+def _words_in(code: CodeType) -> set[str]:
+    """The names that some code uses, and its texts that could be names."""
+    texts = (one for one in code.co_consts if isinstance(one, str) and one.isidentifier())
+    inner = (_words_in(one) for one in code.co_consts if isinstance(one, CodeType))
+    return set(code.co_names).union(texts, *inner)
 
 
 def _checksum(data: Any) -> str:

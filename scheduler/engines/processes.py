@@ -48,7 +48,8 @@ class Processes:
 
     def __init__(self, directory: Path, most: int, setup: Callable[[], None]) -> None:
         """`setup` runs in each process first. If it raises, that process cannot serve."""
-        self._work, self._most = own_process.Work(os.urandom(8).hex(), directory, setup), most
+        key, self._most = os.urandom(8).hex(), most
+        self._work = own_process.Work(key, directory, setup, sys.getrecursionlimit())
         self._idle: list[_Process] = []
         self._busy: dict[str, _Process] = {}  # by task
         self._lock = threading.Lock()
@@ -64,6 +65,9 @@ class Processes:
             was_used, outcome = process.was_used, None
             try:
                 outcome = process.perform(self._work, task, tell)
+                if isinstance(outcome, Failed) and outcome.fault == "task":
+                    self._can_serve = False  # the code may need what only the user's process has
+                    break
             except _ENDED as error:
                 outcome = Failed(task.job, task.name, f"its process {_cause(error)}")
                 process.end()

@@ -1,8 +1,10 @@
 """A job belongs to the rules that it began with, and a new one to the files as they are."""
 
 import shutil
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -31,6 +33,11 @@ def is_goal(n):
     return n == 6000
 """
 LAZY = "@cache\ndef step(): return int((HERE / 'step.txt').read_text()[7:])"
+DATABASE = """
+def step():
+    return sqlite3.connect(f"file:{HERE}/steps.db?mode=ro", uri=True).execute(QUERY).fetchone()[0]
+QUERY = "pragma user_version"
+"""
 LATE = "step() if n >= 1200 else 1"  # beyond every sample
 # The rules, how a move gets the step from them, and the file that has it.
 SOURCES = {
@@ -39,6 +46,7 @@ SOURCES = {
     "its own path": ("sys.path.append(str(HERE / 'lib'))\nimport deep", "deep.STEP", "lib/deep.py"),
     "import in a function": ("", "importlib.import_module('helper').STEP", "helper.py"),
     "data": ("STEP = int((HERE / 'step.txt').read_text()[7:])", "STEP", "step.txt"),
+    "database": (DATABASE, "step()", "steps.db"),
     "lazy data": (LAZY, "step()", "step.txt"),
 }
 
@@ -50,7 +58,10 @@ def put(name, text):
 
 
 def walk(step, call, file, size, folder="game"):
-    put(f"{folder}/{file}", f"STEP = {size}")
+    path = put(f"{folder}/{file}", "" if file.endswith(".db") else f"STEP = {size}")
+    if file.endswith(".db"):
+        with closing(sqlite3.connect(path)) as database:
+            database.execute(f"pragma user_version = {size}")
     return put(f"{folder}/walk.py", WALK.format(step=step, call=call))
 
 
@@ -164,6 +175,73 @@ def test_a_value_from_the_environment_is_named(cli, monkeypatch):
     assert plywave.solve(name, workers=1).cost == 200
     as_in_a_new_process()
     assert "the puzzle's STEP is not what it was" in cli("resume", 1, "--max-states", 999).err
+
+
+OPTIONAL_FILE = """
+def step():
+    try: return int((HERE / "new.py").read_text()[7:])
+    except FileNotFoundError: return 20
+"""
+
+
+@pytest.mark.parametrize(
+    ("rules", "call", "outcome"),
+    [
+        (OPTIONAL_FILE, "step()", "walk: 300 moves"),
+        (
+            "try: import new\nexcept ImportError: new = None",
+            "(30 if new else 20)",
+            "puzzle's new is",
+        ),
+        ("", "(30 if (HERE / 'new.py').exists() else 20)", "moves or goals are not what they were"),
+        (
+            "",
+            "(int(os.getenv('STEP', 20)) if n > 5000 else 20)",
+            "environment variable STEP is not",
+        ),
+    ],
+    ids=["opened", "imported", "looked for", "environment"],
+)
+def test_what_was_absent_is_a_part_of_the_rules_too(cli, monkeypatch, rules, call, outcome):
+    plywave.solve(name := walk(rules, call, "unused", 0), max_states=10, workers=1)
+    plywave.solve(name, workers=1)
+    put("game/new.py", "STEP = 30")
+    monkeypatch.setenv("STEP", "30")
+    as_in_a_new_process()
+    _, out, err = cli("resume", 1, "--max-states", 999, "--workers", 1)
+    assert outcome in out + err
+    assert plywave.verify(name, ["on"]).best_cost is None
+
+
+def test_functions_and_methods_go_on_sharing_their_data():
+    current, wall = {}, []
+
+    class Board:
+        edge = wall
+
+        def load(self, lit):
+            current["lit"] = lit
+
+    def moves(lit):
+        moves.calls += 1
+        current.clear()
+        Board().load(lit)
+        return [(str(n), current.get("lit", 0) ^ 1 << n) for n in range(3) if Board.edge is wall]
+
+    moves.calls = 0
+    job = plywave.solve(plywave.Puzzle(start=0, moves=moves, is_goal=lambda lit: lit == 7))
+    assert job.solution().moves == ["0", "1", "2"]
+
+
+def test_a_job_whose_rules_have_changed_is_not_called_damaged():
+    class Rules:
+        step = 2
+
+    moves = lambda n: [("on", n + Rules.step)] * (n < 60)  # noqa: E731
+    job = plywave.solve(plywave.Puzzle(start=0, moves=moves, is_goal=lambda n: n == 60))
+    Rules.step = 3
+    with pytest.raises(plywave.InputError, match=r"the puzzle's Rules\.step is not what it was"):
+        plywave.get_job(job.id).solution()
 
 
 def test_values_are_the_same_in_every_process_and_folder():

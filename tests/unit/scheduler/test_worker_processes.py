@@ -130,6 +130,46 @@ print(plywave.explore(puzzle, workers=2).states)
     assert (ran.stdout, ran.stderr) == ("0\n4001\n", "")
 
 
+def test_what_only_the_users_process_has_still_counts():
+    Path("settings.py").write_text("STEP = 1")
+    Path("script.py").write_text("""
+import decimal, sys, plywave, settings
+
+class Move: pass
+class Jump(Move): step = 2
+def two(): return 2
+def deep(n): return n and deep(n - 1)
+def step_of(module): return getattr(module, "STEP")
+
+settings.STEP, decimal.getcontext().prec = 2, 1
+sys.setrecursionlimit(5000)
+for step in (
+    lambda n: step_of(settings) if n > 4000 else 2,
+    lambda n: sum(move.step for move in Move.__subclasses__()),
+    lambda n: int(decimal.Decimal(3) / 2),
+    lambda n: sys.modules["__main__"].two() if n > 4000 else 2,
+    lambda n: 2 + deep(3000 * (n == 4000)),
+):
+    moves = lambda n: [("on", n + step(n))] * (n < 4400)
+    puzzle = plywave.Puzzle(start=0, moves=moves, is_goal=lambda n: n == 4400)
+    print(plywave.solve(puzzle, workers=2).cost)
+""")
+    ran = subprocess.run([sys.executable, "script.py"], capture_output=True, text=True)
+    assert (ran.stdout.split(), ran.stderr) == (["2200"] * 5, "")
+
+
+def test_a_file_may_use_a_pool_of_its_own():
+    pool = """
+import multiprocessing, signal
+with multiprocessing.get_context("fork").Pool(1) as pool:
+    assert pool.apply(signal.getsignal, [signal.SIGTERM]) == signal.SIG_DFL
+def flipped(lit, lamp): return lit ^ 1 << lamp
+"""
+    Path("lamps.py").write_text(LAMPS + pool)
+    assert command_json("explore", "lamps.py", "--workers", 2)["states"] == 2**12
+    assert len(processes_at_work()) > 1
+
+
 def test_what_a_file_prints_as_it_loads_shows_once_whatever_is_beside_it():
     for name in ("queue", "signal", "loky"):
         Path(f"{name}.py").write_text("raise SystemExit('hidden')")

@@ -7,7 +7,6 @@ from typing import Generic, NamedTuple, TypeVar
 
 from plywave.common.wording import quote
 from plywave.formats.source_text import Line, SourceText
-from plywave.puzzles.errors import PuzzleError
 
 Part = TypeVar("Part")
 
@@ -79,9 +78,10 @@ def check_numbers(
     right = [[height, width], [width, height], *([number] for number in (height, width, *counts))]
     for line in board.numbers:
         if numbers_in(line.text) not in right:
-            raise text.row(line).error(
+            raise text.error(
+                line,
                 f"{quote(line.text.strip())} is neither the size of the board, which has "
-                f"{height} rows of {width}, nor a count of its pieces; correct it or delete it"
+                f"{height} rows of {width}, nor a count of its pieces; correct it or delete it",
             )
 
 
@@ -105,12 +105,11 @@ def with_goals(
     pairs = list(zip(boards[::2], boards[1::2], strict=False))
     if text.second == "goal" and pairs:
         if len(boards) % 2:
-            raise _error(text, boards[-1], "with --second goal, this board lacks its goal")
+            raise text.error(boards[-1].lines[0], "with --second goal, this board lacks its goal")
         return list(pairs)
     if not text.second and _are_pairs(boards) and all(may_be_goal(*pair) for pair in pairs):
-        raise _error(
-            text,
-            boards[1],
+        raise text.error(
+            boards[1].lines[0],
             "this second board may be the goal of the first, or a puzzle of its own; "
             "say which with --second goal or --second puzzle, or write the line 'Goal' above it",
         )
@@ -141,14 +140,10 @@ def _by_headings(
     goals = [board for board, flag in zip(boards, is_goal, strict=True) if flag]
     starts = [board for board, flag in zip(boards, is_goal, strict=True) if not flag]
     if not starts:
-        raise _error(text, goals[0], "this board is called a goal, but there is no start")
+        raise text.error(goals[0].lines[0], "this board is called a goal, but there is no start")
     if len(goals) == 1 and (is_goal[0] or is_goal[-1]):
         return [(start, goals[0]) for start in starts]
     if len(goals) == len(starts) and len(set(is_goal[::2])) == 1:
         return list(zip(starts, goals, strict=True))
     problem = "give one goal for all boards, above or below them, or one beside each"
-    raise _error(text, goals[-1], f"it is not clear whose goal this is; {problem}")
-
-
-def _error(text: SourceText, board: Board[Part], problem: str) -> PuzzleError:
-    return PuzzleError.at(text.place(board.lines[0].number), problem)
+    raise text.error(goals[-1].lines[0], f"it is not clear whose goal this is; {problem}")

@@ -65,6 +65,9 @@ class SourceText:
     def place(self, number: int) -> str:
         return Place.of(self.origin, number)
 
+    def error(self, line: Line, problem: str) -> PuzzleError:
+        return PuzzleError.at(self.place(line.number), problem)
+
     def row(self, *lines: Line) -> Row:
         """The lines as one text, in which each character knows its place."""
         if len(lines) == 1:
@@ -100,7 +103,7 @@ class SourceText:
                 "is a setting, which this form of file cannot hold; "
                 "give it as an option, such as --metric, or write the puzzle in TOML"
             )
-        return PuzzleError.at(self.place(line.number), f"{quote(line.text.strip())} {problem}")
+        return self.error(line, f"{quote(line.text.strip())} {problem}")
 
     def refuse_settings(self, lines: Iterable[Line]) -> None:
         for line in lines:

@@ -87,7 +87,7 @@ def _only_format(text: SourceText) -> str:
         readings = " or as ".join(FORMATS[name].called for name in fitting)
         options = " or ".join(f"--format {name}" for name in fitting)
         problem = f"this can be read as {readings}; say which with {options}"
-        raise PuzzleError.at(text.place(text.content[0].number), problem)
+        raise text.error(text.content[0], problem)
     return (fitting or close)[0]
 
 

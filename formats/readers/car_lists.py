@@ -103,10 +103,10 @@ def _columns(text: SourceText, one: _List) -> tuple[str, ...]:
         if headings := _headings(line.text):
             for column in (column for column in _NAMELESS if column not in headings):
                 heading = _COLUMNS[column].split("|")[0]
-                raise text.row(line).error(f"the table of cars lacks the heading {heading!r}")
+                raise text.error(line, f"the table of cars lacks the heading {heading!r}")
             for column in headings:
                 if headings.count(column) > 1 or not (column in _COLUMNS or is_remark(column)):
-                    raise text.row(line).error(f"the column {quote(column)} has no use; delete it")
+                    raise text.error(line, f"the column {quote(column)} has no use; delete it")
             return headings
     lengths = Counter(len(split_words(line.text)) for line in one.cars)
     return _NAMELESS if lengths[4] > lengths[5] else _TABLE

@@ -33,8 +33,8 @@ def read(text: SourceText) -> Iterator[Entry]:
     least = min(gaps, default=1)
     wide = [at for at, gap in enumerate(gaps, 1) if gap > least]
     if wide and wide[0] > 1 and len(rows) % wide[0] == 0:  # parts of one height
-        raise text.row(rows[wide[0]]).error(
-            'a second board; write kind = "peg", board and goal in TOML'
+        raise text.error(
+            rows[wide[0]], 'a second board; write kind = "peg", board and goal in TOML'
         )
     numbers = [line for line in lines if numbers_in(line.text)]
     check_numbers(text, Board("", numbers, rows, rows), len(rows), len(split_items(rows[0].text)))

@@ -34,7 +34,7 @@ def read(text: SourceText) -> Iterator[Entry]:
     for board in boards_in(text, _lines(text.content), _width):
         if role_of(heading := heading_of(text, board)) == "goal" and heading[0] in "GgTt":
             problem = "Rush Hour takes no goal but its exit; for another, write sliding blocks"
-            raise text.row(board.lines[0]).error(f"{problem} with rails = true in TOML")
+            raise text.error(board.lines[0], f"{problem} with rails = true in TOML")
         yield text.entry(board.lines, partial(_grid_keys, text, board))
 
 

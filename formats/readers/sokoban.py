@@ -27,6 +27,8 @@ _WALLED = re.compile(r"""[\s"'\[_-]*+([#XW]).*\1(\\n)?[\s"',;+\]]*""")
 _NUMBERED = re.compile(r"\W*?(\w+ )?#+\s*\d+[\s.:)]*|#+ +\d[^#*]*")  # as "; #1" and "# 1a" are
 _WORD = re.compile(r"[^\W\d_pPbB]{3,}|[A-Z][ac-oq-z]{2,}")
 _EMPTY_ROW = re.compile(r" *+[-_][ _-]*")
+_CODE = re.compile("[0-9(|]")  # of run lengths
+_QUOTE = re.compile("[\"']")
 _PLAYER = re.compile("[@+pP]")
 _WEIGHTS = re.compile(
     r"\W*weights?\W+\d.*|[\s,\[]*+\d[\d.]*+([\s,]+\d[\d.]*+)*[\s,\]]*", re.IGNORECASE
@@ -52,11 +54,12 @@ def resembles(text: SourceText) -> bool:
 
 def read(text: SourceText) -> Iterator[Entry]:
     lines = list(_without_long_comments(text))
-    spans = list(_levels(lines))
+    bare = [Line(number, without_remark(line)) for number, line in lines]
+    spans = list(_levels([line.text for line in bare]))
     # The lines before the first level, between each two, and after the last.
     ends = [0, *(end for span in spans for end in span), len(lines)]
     notes = [lines[start:end] for start, end in zip(ends[::2], ends[1::2], strict=True)]
-    levels = [[line for line in lines[start:end] if line.text.strip()] for start, end in spans]
+    levels = [[line for line in bare[start:end] if line.text.strip()] for start, end in spans]
     for some, level in zip(notes, [*levels, []], strict=True):
         _check_notes(text, some, level, is_alone=len(levels) == 1)
     for level, title in zip(levels, titles(notes), strict=True):
@@ -64,13 +67,11 @@ def read(text: SourceText) -> Iterator[Entry]:
 
 
 def keys(lines: list[Row], title: str) -> Keys:
-    coded = [line for line in lines if re.search("[0-9(|]", line.text)]
+    coded = [line for line in lines if _CODE.search(line.text)]
     for line in lines:
-        if quote_mark := re.search("[\"']", line.text):
-            raise line.error(
-                "write the rows of a level without quotes and commas", quote_mark.start()
-            )
-    if len(coded) == 1 and lines[2:] and (mark := re.search("[0-9(|]", coded[0].text)):
+        if mark := _QUOTE.search(line.text):
+            raise line.error("write the rows of a level without quotes and commas", mark.start())
+    if len(coded) == 1 and lines[2:] and (mark := _CODE.search(coded[0].text)):
         problem = (
             f"{quote(mark[0])} may be a slip, since no other row has run lengths; write it out"
         )
@@ -82,16 +83,14 @@ def keys(lines: list[Row], title: str) -> Keys:
 
 
 def _keys(text: SourceText, level: list[Line], title: str) -> Keys:
-    return keys([text.row(Line(number, without_remark(line))) for number, line in level], title)
+    return keys(list(map(text.row, level)), title)
 
 
-def _rows_in(line: Row) -> Iterator[Row]:
-    if re.search(r"[0-9(]", line.text):
-        line = expand(line, _LONGEST_LINE)
-    if "|" not in line.text:
-        yield line
-    else:
-        yield from (line.part(*row.span()) for row in re.finditer(r"[^|]+", line.text))
+def _rows_in(line: Row) -> list[Row]:
+    if not _CODE.search(line.text):
+        return [line]
+    line = expand(line, _LONGEST_LINE)
+    return [line.part(*row.span()) for row in re.finditer(r"[^|]+", line.text)]
 
 
 def _check_notes(text: SourceText, notes: list[Line], level: list[Line], is_alone: bool) -> None:
@@ -106,9 +105,10 @@ def _check_notes(text: SourceText, notes: list[Line], level: list[Line], is_alon
         size = sorted([len(level), max((len(row.text.rstrip()) for row in level), default=0)])
         is_its_number = len(numbers) == 1 and not (is_alone and (boxes < 2 and numbers != [1]))
         if re.search("[wW]", line.text) or not (is_its_number or (numbers == size and boxes != 2)):
-            raise text.row(line).error(
+            raise text.error(
+                line,
                 "these numbers may be a weight for each box, which plywave does not count; "
-                "to solve the level without them, put ; before them"
+                "to solve the level without them, put ; before them",
             )
 
 
@@ -119,42 +119,41 @@ def _without_long_comments(text: SourceText) -> Iterator[Line]:
     for number, line in text.filled:
         if in_comment or (ends and number < ends[-1] and line.strip().lower() == "comment:"):
             in_comment, line = not re.match(r"\s*comment.?end", line, re.IGNORECASE), ""
-        yield from (Line(blank, "") for blank in range(last + 1, number)[:2])
+        if number > last + 1:
+            yield from (Line(blank, "") for blank in range(last + 1, number)[:2])
         yield Line(last := number, line)
 
 
-def _levels(lines: list[Line]) -> Iterator[tuple[int, int]]:
+def _levels(lines: list[str]) -> Iterator[tuple[int, int]]:
     """Where each level begins and ends. Rules and banners of walls are notes."""
-    rows = [at for at, line in enumerate(lines) if _is_row(without_remark(line.text))]
-    gaps = [below - above for above, below in pairwise(rows)]
-    is_double_spaced = (
-        len(gaps) > 1 and min(gaps) > 1 and not any("|" in lines[at].text for at in rows)
-    )
-    runs: list[list[int]] = []
-    for at in rows:
-        between = [line.text for line in lines[runs[-1][-1] + 1 : at]] if runs else [""] * 2
-        touches = not between or (is_double_spaced and between == [""])
-        if touches and not _is_a_whole_level(lines[runs[-1][-1]].text, lines[at].text):
-            runs[-1].append(at)
-        else:
-            runs.append([at])
     spans: list[tuple[int, int]] = []
     had_a_player = False
-    for run in runs:
-        marks = "".join(without_remark(lines[at].text) for at in run)
-        has_a_player = bool(_PLAYER.search(marks))
-        between = [line.text for line in lines[spans[-1][1] : run[0]][:100]] if spans else []
-        is_a_part = between and all(map(_may_be_a_row, between))
-        if is_a_part and not (had_a_player and has_a_player):
-            spans[-1], had_a_player = (spans[-1][0], run[-1] + 1), had_a_player or has_a_player
-        else:
-            spans.append((run[0], run[-1] + 1))
-            had_a_player = has_a_player
+    for start, end in _runs_of_rows(lines):
+        has_a_player = bool(_PLAYER.search("".join(lines[start:end])))
+        between = lines[spans[-1][1] : start][:100] if spans else []
+        if between and all(map(_may_be_a_row, between)) and not (had_a_player and has_a_player):
+            start, has_a_player = spans.pop()[0], had_a_player or has_a_player
+        spans.append((start, end))
+        had_a_player = has_a_player
     for start, end in spans:
-        marks = "".join(line.text for line in lines[start:end])
+        marks = "".join(lines[start:end])
         is_lettered = re.search("[pP]", marks) and re.search("[bB*]", marks)
         if re.search(r"[@+$.]", marks) or is_lettered or end - start > 3:
             yield start, end
+
+
+def _runs_of_rows(lines: list[str]) -> Iterator[tuple[int, int]]:
+    rows = [at for at, line in enumerate(lines) if _is_row(line)]
+    gaps = [below - above for above, below in pairwise(rows)]
+    is_double_spaced = len(gaps) > 1 and min(gaps) > 1 and not any("|" in lines[at] for at in rows)
+    start = rows[0] if rows else 0
+    for above, below in pairwise(rows):
+        touches = below == above + 1 or (is_double_spaced and lines[above + 1 : below] == [""])
+        if not touches or _is_a_whole_level(lines[above], lines[below]):
+            yield start, above + 1
+            start = below
+    if rows:
+        yield start, rows[-1] + 1
 
 
 def _is_a_whole_level(line: str, following: str) -> bool:

@@ -133,7 +133,7 @@ def _check_headings(text: SourceText, heading: Line) -> None:
     numbers = [list(map(int, column)) for column in columns if column]
     if len(numbers) > 7 and numbers != sorted(numbers):
         problem = "the numbered headings are out of order; put the columns in the cells' order"
-        raise text.row(heading).error(f"{problem}, row by row")
+        raise text.error(heading, f"{problem}, row by row")
 
 
 def _ends_in_goal(heading: Line) -> bool:

@@ -9,7 +9,6 @@ from plywave.common.checks import MAX_NAME
 from plywave.formats.entries import Entry
 from plywave.formats.prose import is_title
 from plywave.formats.source_text import SourceText
-from plywave.puzzles.errors import PuzzleError
 from plywave.puzzles.families import KINDS, family
 from plywave.puzzles.model.puzzle import COMMON_KEYS
 from plywave.puzzles.syntax.document import Document
@@ -34,11 +33,9 @@ def read(text: SourceText) -> Iterator[Entry]:
     if not headings:
         yield Entry(text.origin, partial(_document, text.lines, text.origin))
         return
-    for number, line in text.content:
-        if number < headings[0] and "=" in line:
-            raise PuzzleError.at(
-                text.place(number), "every key must stand under a [[puzzles]] line"
-            )
+    for line in text.content:
+        if line.number < headings[0] and "=" in line.text:
+            raise text.error(line, "every key must stand under a [[puzzles]] line")
     text.check_titles_above(headings[0])
     for heading, following in pairwise([*headings, len(text.lines) + 1]):
         yield Entry(text.place(heading), partial(_table, text, heading, following - 1))

@@ -29,17 +29,17 @@ _OTHER = (
 
 def refuse_tws(text: SourceText) -> None:
     """Its rows of numbers would pass for tiles."""
-    keywords = {line.text.split()[0] for line in text.sample if line.text.strip()}
+    keywords = {line.text.split(maxsplit=1)[0] for line in text.filled[:500]}
     if keywords >= {"Set", "End"} and keywords & {"Solved", "Move"}:
-        raise PuzzleError.at(text.place(text.content[0].number), _TWS)
+        raise text.error(text.content[0], _TWS)
 
 
 def refusal_of(text: SourceText) -> PuzzleError:
     if _is_pegs(text):
-        return PuzzleError.at(text.place(text.filled[0].number), _PEGS)
+        return text.error(text.filled[0], _PEGS)
     if not text.content:
         return PuzzleError.at(text.origin, "only comments; expected a grid or a TOML puzzle")
-    return PuzzleError.at(text.place(text.content[0].number), _OTHER)
+    return text.error(text.content[0], _OTHER)
 
 
 def _is_pegs(text: SourceText) -> bool:

@@ -24,7 +24,7 @@ def behaviour_of(code: PluginCode, count: int) -> Behaviour:
     for data, state in islice(queue, count):
         moves = code.moves(state) if len(data) <= MAX_STATE_BYTES // 2 else []
         onward = {
-            (form.bytes_of(after := form.plain(move[1])), *map(int, move[2:])): after
+            (form.bytes_of(after := form.plain(move[1])), tuple(map(int, move[2:]))): after
             for move in moves
         }
         checksum.update(repr((data, bool(code.call("is_goal", state)), sorted(onward))).encode())

@@ -29,8 +29,8 @@ if TYPE_CHECKING:
     )
     from plywave.common.errors import InputError, JobError, PlywaveError
     from plywave.common.progress import Progress
-    from plywave.job import Job
-    from plywave.puzzles.plugins.functions import Puzzle
+    from plywave.jobs.job import Job
+    from plywave.puzzles.python.functions import Puzzle
     from plywave.queries.hints import Hint
     from plywave.queries.solutions import Board, Solution
     from plywave.queries.stats import Level, Stats
@@ -84,8 +84,8 @@ __all__ = [
 
 # The lightest come first, so that workers and `plywave --help` import only what they need.
 _MODULES = (
-    *("common.errors", "common.progress", "puzzles.plugins.functions", "worker.protocol.status"),
-    *("job", "api", "services.batch", "services.maintenance", "services.verification"),
+    *("common.errors", "common.progress", "puzzles.python.functions", "worker.protocol.status"),
+    *("jobs.job", "api", "services.batch", "services.maintenance", "services.verification"),
     *("services.estimation", "services.generation", "services.sheets"),
 )
 

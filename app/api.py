@@ -9,10 +9,10 @@ from plywave.common.job_spec import ONLY_EXPLORING, JobSpec, Mode, mode_of
 from plywave.common.options import check_options
 from plywave.common.progress import Listener
 from plywave.common.settings import read_settings
-from plywave.job import Job
-from plywave.job_filters import Filters, check_filters
-from plywave.progress_line import listening
-from plywave.submission import Source, check_all_options, submission_of
+from plywave.jobs.filters import Filters, check_filters
+from plywave.jobs.job import Job
+from plywave.jobs.progress_line import listening
+from plywave.jobs.submission import Source, check_all_options, submission_of
 from plywave.worker.protocol.status import Worker
 
 

@@ -26,10 +26,10 @@ import psutil
 import plywave
 from plywave.client.connection import connect_to_database
 from plywave.db.jobs import Jobs, NewJob, row_of
+from plywave.jobs.submission import check_all_options, submission_of
 from plywave.scheduler.engines.base import Capacity
 from plywave.scheduler.run.embedded import run_job
 from plywave.store.index import Slice, SortedRun, partition_key
-from plywave.submission import check_all_options, submission_of
 from plywave.worker.cluster.roster import LEASE_SECONDS, RENEW_SECONDS
 from plywave.worker.protocol import messages
 from plywave.worker.protocol.events import (

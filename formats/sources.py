@@ -19,7 +19,7 @@ from plywave.puzzles.errors import PuzzleError
 from plywave.puzzles.families import KINDS, family, python_family
 from plywave.puzzles.families.examples import HasExamples
 from plywave.puzzles.model.puzzle import Puzzle
-from plywave.puzzles.plugins import functions
+from plywave.puzzles.python import functions
 from plywave.puzzles.syntax.document import Document
 from plywave.puzzles.syntax.text import read_text
 

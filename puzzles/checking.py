@@ -14,10 +14,10 @@ from plywave.puzzles.model.goals import MAX_GOALS
 from plywave.puzzles.model.packing import State
 from plywave.puzzles.model.puzzle import Puzzle
 from plywave.puzzles.model.sampling import sample
-from plywave.puzzles.plugins.code import abridged
-from plywave.puzzles.plugins.family import PythonPuzzle
-from plywave.puzzles.plugins.forms import Values
-from plywave.puzzles.plugins.plain_kernel import PlainKernel
+from plywave.puzzles.python.code import abridged
+from plywave.puzzles.python.family import PythonPuzzle
+from plywave.puzzles.python.forms import Values
+from plywave.puzzles.python.plain_kernel import PlainKernel
 
 
 class CheckResult(NamedTuple):

@@ -18,6 +18,7 @@ _PACKAGE_FOLDERS = (
     "app",
     "common",
     "db",
+    "drawing",
     "formats",
     "native",
     "puzzles",

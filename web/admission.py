@@ -6,7 +6,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from plywave.batch_entries import submission_among
 from plywave.client.base import for_the_service
 from plywave.client.local import LocalClient
 from plywave.common.errors import PlywaveError
@@ -16,10 +15,11 @@ from plywave.db.batches import NewBatch
 from plywave.db.jobs import check_storable, row_of
 from plywave.db.models import JobRow
 from plywave.formats.entries import Entry
-from plywave.home import find_redis
-from plywave.job import Job
+from plywave.home.folder import find_redis
+from plywave.jobs.batch_entries import submission_among
+from plywave.jobs.job import Job
+from plywave.jobs.submission import check_all_options
 from plywave.scheduler.engines.capacity import default_memory_limit
-from plywave.submission import check_all_options
 from plywave.web.config import MAX_BATCH, Config
 from plywave.web.replies import RefusedError
 from plywave.web.schemas.requests import Options

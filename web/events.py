@@ -17,7 +17,7 @@ from sse_starlette import ServerSentEvent
 from plywave.client.local import LocalClient
 from plywave.common.errors import NoSuchJobError, PlywaveError
 from plywave.common.status import UNENDED
-from plywave.job import Job
+from plywave.jobs.job import Job
 from plywave.queries.stats import level_json, level_of
 from plywave.web.replies import encoded
 

@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 
 from plywave.client.local import LocalClient
 from plywave.common.errors import PlywaveError
-from plywave.home import find_redis
+from plywave.home.folder import find_redis
 from plywave.store.backends.archive import check_archive
 from plywave.store.errors import StoreError
 from plywave.worker.cluster.servers import Servers, archive_of

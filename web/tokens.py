@@ -10,7 +10,7 @@ from urllib.parse import quote
 from plywave.common.errors import PlywaveError
 from plywave.common.files import atomic_write, make_private
 from plywave.common.settings import Settings, check_token
-from plywave.home import create_home
+from plywave.home.folder import create_home
 
 
 def server_token(settings: Settings) -> str:

@@ -16,10 +16,10 @@ from plywave.cli import reports, wording
 from plywave.cli.csv_output import print_csv
 from plywave.cli.exit_status import BAD_INPUT, FAILED, NO_SOLUTION
 from plywave.common.wording import counted, printable
-from plywave.job_tables import BATCH_COLUMNS, batch_row, batch_table, outcome_of
+from plywave.jobs.tables import BATCH_COLUMNS, batch_row, batch_table, outcome_of
 
 if TYPE_CHECKING:
-    from plywave.batch_entries import Result
+    from plywave.jobs.batch_entries import Result
 
 _QUIET_SECONDS = 5
 _WORST_FIRST = {

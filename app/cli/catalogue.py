@@ -39,8 +39,8 @@ def verify(
 
     A single - reads the moves from standard input.
     """
+    from plywave.jobs.submission import load
     from plywave.services.verification import Verdict, judge
-    from plywave.submission import load
 
     if moves == ("-",) and puzzle == "-":
         raise InputError("the puzzle and the moves cannot both come from standard input")
@@ -86,8 +86,8 @@ def _refuse_a_file(moves: tuple[str, ...]) -> None:
 @json_option
 def check(puzzle: str, samples: int, as_json: bool, **options: Any) -> int:
     """Test a puzzle's definition on some of its states."""
+    from plywave.jobs.submission import load
     from plywave.puzzles import checking
-    from plywave.submission import load
 
     loaded = load(puzzle, Reading(**options))
     samples = check_whole("samples", samples, 1, 10**6)

@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import plywave
-from plywave import files
 from plywave.cli import batches, wording
 from plywave.cli.exit_status import FAILED, NO_SOLUTION
 from plywave.cli.options import (
@@ -29,6 +28,7 @@ from plywave.common.checks import check_whole
 from plywave.common.costs import as_number
 from plywave.common.errors import InputError
 from plywave.common.wording import counted, printable
+from plywave.home import files
 
 if TYPE_CHECKING:
     from plywave.services.generation import Outlook

@@ -13,7 +13,7 @@ from plywave.cli.exit_status import NO_SOLUTION
 from plywave.cli.options import csv_option, job_argument, json_option
 from plywave.cli.reports import print_json
 from plywave.common.wording import counted
-from plywave.job_tables import levels_table
+from plywave.jobs.tables import levels_table
 
 _BAR, _BARS = 40, 60
 

@@ -14,7 +14,7 @@ from plywave.cli.options import NUMBER, csv_option, job_argument, json_option
 from plywave.cli.reports import print_json
 from plywave.common.units import size_in_words
 from plywave.common.wording import printable
-from plywave.job_tables import jobs_table, of_each
+from plywave.jobs.tables import jobs_table, of_each
 
 _ON_A_TERMINAL, _IN_A_PIPE = 50, 1000
 
@@ -71,7 +71,7 @@ def jobs(cost: str | None, limit: int | None, as_json: bool, as_csv: bool, **fil
 
 def _stream(filters: dict[str, Any], as_json: bool) -> None:
     from plywave.client.connection import connect
-    from plywave.job_filters import check_filters
+    from plywave.jobs.filters import check_filters
 
     wanted = check_filters(filters)
     found = connect().matching(wanted)

@@ -21,7 +21,7 @@ from plywave.common.job_spec import MAX_WORKERS
 from plywave.common.machine import default_workers
 from plywave.common.settings import Settings, read_settings
 from plywave.common.wording import counted
-from plywave.home import create_home, find_redis
+from plywave.home.folder import create_home, find_redis
 from plywave.scheduler.engines.own_cluster import (
     PLYWAVE,
     Cluster,

@@ -24,7 +24,7 @@ from plywave.worker.protocol.status import bottleneck
 
 if TYPE_CHECKING:
     from plywave.common.costs import Cost
-    from plywave.job import Job
+    from plywave.jobs.job import Job
     from plywave.queries.solutions import Board, Solution
     from plywave.worker.protocol.status import Worker
 

@@ -8,7 +8,6 @@ from itertools import islice
 import click
 
 import plywave
-from plywave import files
 from plywave.cli import reports, wording
 from plywave.cli.csv_output import one_format, print_csv
 from plywave.cli.exit_status import FAILED, NO_SOLUTION
@@ -17,6 +16,7 @@ from plywave.cli.reports import print_json
 from plywave.common.checks import MAX_NUMBER, check_whole
 from plywave.common.errors import InputError
 from plywave.common.wording import counted
+from plywave.home import files
 
 DEFAULT_SOLUTIONS = 10
 

@@ -8,7 +8,7 @@ from plywave.common.progress import Bottleneck
 from plywave.common.wording import counted, printable
 
 if TYPE_CHECKING:
-    from plywave.job import Job
+    from plywave.jobs.job import Job
     from plywave.queries.solutions import Solution
 
 

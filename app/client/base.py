@@ -15,9 +15,9 @@ from plywave.common.status import ACTIVE
 from plywave.db.listing import JobFilter
 from plywave.db.models import JobRow
 from plywave.db.results import ResultReader
-from plywave.job import Job
-from plywave.plugin_copies import refuse_functions
-from plywave.submission import Submission
+from plywave.home.plugin_copies import refuse_functions
+from plywave.jobs.job import Job
+from plywave.jobs.submission import Submission
 from plywave.worker.protocol.status import Worker
 
 NO_LEVEL = Progress("searching")

@@ -8,9 +8,9 @@ from typing import Any
 from plywave.client.base import Batch, Client, for_the_service
 from plywave.db.database import Database
 from plywave.db.jobs import Jobs, NewJob, check_storable, row_of
+from plywave.jobs.submission import Submission
 from plywave.puzzles.model.puzzle import Puzzle
 from plywave.scheduler.run.inline import run_if_small
-from plywave.submission import Submission
 
 _FLUSH_SECONDS = 0.5
 

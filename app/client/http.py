@@ -34,7 +34,7 @@ from plywave.db.listing import JobFilter
 from plywave.db.models import JobRow
 from plywave.db.records import from_record
 from plywave.db.results import LevelCount, PageEntry
-from plywave.job import Job
+from plywave.jobs.job import Job
 from plywave.puzzles.model.puzzle import UNCONFINED
 from plywave.worker.protocol.status import Worker
 

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any, Self
 
 from sqlalchemy import URL
 
-from plywave import plugin_copies
 from plywave.client.base import (
     NO_LEVEL,
     Batch,
@@ -31,10 +30,11 @@ from plywave.db.jobs import OPTION_COLUMNS, Jobs, NewJob, row_of, spec_of
 from plywave.db.listing import JobFilter
 from plywave.db.models import JobRow
 from plywave.db.results import Results
-from plywave.home import create_database_file, create_home, find_own_socket, find_redis
-from plywave.job import Job
+from plywave.home import plugin_copies
+from plywave.home.folder import create_database_file, create_home, find_own_socket, find_redis
+from plywave.jobs.job import Job
 from plywave.puzzles.families import from_definition
-from plywave.puzzles.state_count import count_ahead
+from plywave.puzzles.model.state_count import count_ahead
 from plywave.queries.stats import level_json, level_of
 from plywave.scheduler.errors import InUseError
 from plywave.scheduler.run.scratch import free_states, pause_abandoned_jobs

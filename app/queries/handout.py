@@ -6,13 +6,12 @@ from typing import Any, NamedTuple
 
 from plywave.common.costs import Cost
 from plywave.common.wording import counted
-from plywave.puzzles.drawing import svg
-from plywave.puzzles.drawing.animation import animate
-from plywave.puzzles.drawing.scenes import Scene
+from plywave.drawing import instructions, svg
+from plywave.drawing.animation import animate
+from plywave.drawing.monochrome import in_black_and_white
 from plywave.puzzles.model.move_notation import notation_of
 from plywave.puzzles.model.puzzle import Puzzle
-from plywave.puzzles.printing import instructions
-from plywave.puzzles.printing.monochrome import in_black_and_white
+from plywave.puzzles.model.scenes import Scene
 from plywave.queries.solutions import Solution
 
 _STYLE = """

@@ -12,7 +12,7 @@ from plywave.common.errors import InputError
 from plywave.common.wording import quote
 from plywave.formats import positions
 from plywave.puzzles.model.rules import Move
-from plywave.puzzles.plugins.literals import written
+from plywave.puzzles.python.literals import written
 from plywave.puzzles.syntax.text import read_text
 from plywave.queries.selection import legal_replay
 from plywave.queries.solutions import Board

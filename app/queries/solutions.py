@@ -8,14 +8,14 @@ from typing import Any, Self
 from plywave.common.costs import Cost, as_number, in_units
 from plywave.common.errors import InputError
 from plywave.common.units import to_digits
-from plywave.puzzles.drawing import svg
-from plywave.puzzles.drawing.animation import Animation, animate
-from plywave.puzzles.drawing.scenes import scene_of
+from plywave.drawing import svg
+from plywave.drawing.animation import Animation, animate
 from plywave.puzzles.model.packing import State
 from plywave.puzzles.model.position_notation import file_at
 from plywave.puzzles.model.puzzle import Picture, Puzzle
 from plywave.puzzles.model.rules import Move
-from plywave.puzzles.plugins.literals import written
+from plywave.puzzles.model.scenes import scene_of
+from plywave.puzzles.python.literals import written
 
 MAX_FRAMES = 5000
 
@@ -122,7 +122,7 @@ class Solution:
         return svg.render(self._animation())
 
     def to_gif(self) -> bytes:
-        from plywave.puzzles.drawing import gif
+        from plywave.drawing import gif
 
         return gif.render(self._animation())
 

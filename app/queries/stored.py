@@ -5,11 +5,11 @@ from __future__ import annotations
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from plywave import plugin_copies
 from plywave.common.costs import Cost, in_units
 from plywave.common.errors import InputError
 from plywave.db.models import JobRow
 from plywave.db.results import ResultReader
+from plywave.home import plugin_copies
 from plywave.puzzles.families import from_definition
 from plywave.puzzles.model.puzzle import Puzzle
 

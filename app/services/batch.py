@@ -3,14 +3,14 @@
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
-from plywave.batch_entries import Result as Result
-from plywave.batch_entries import submission_among
 from plywave.client.connection import connect
 from plywave.common.errors import InputError
 from plywave.common.job_spec import ONLY_EXPLORING, Reading, mode_of
 from plywave.formats import sources
 from plywave.formats.entries import Entry
-from plywave.submission import (
+from plywave.jobs.batch_entries import Result as Result
+from plywave.jobs.batch_entries import submission_among
+from plywave.jobs.submission import (
     SOURCES,
     Source,
     check_all_options,

@@ -8,19 +8,19 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from plywave import plugin_copies
 from plywave.common import machine
 from plywave.common.errors import PlywaveError
 from plywave.common.settings import read_settings
 from plywave.common.units import to_digits
-from plywave.home import create_home
+from plywave.home import plugin_copies
+from plywave.home.folder import create_home
+from plywave.jobs.submission import Source, check_all_options, submission_of
 from plywave.puzzles.model import sampling
-from plywave.puzzles.state_count import StateCount
+from plywave.puzzles.model.state_count import StateCount
 from plywave.scheduler.engines.startup import start_engine
 from plywave.scheduler.errors import TaskError
 from plywave.scheduler.run.meter import LARGEST_ESTIMATE
 from plywave.scheduler.run.probe import Probe
-from plywave.submission import Source, check_all_options, submission_of
 
 _SAMPLE_SECONDS = 0.4  # for each look at a plug-in before it is searched
 _PROBE_SECONDS = 2.0

@@ -17,6 +17,7 @@ from plywave.common.errors import InputError, PlywaveError
 from plywave.common.job_spec import JobSpec
 from plywave.common.units import time_in_words
 from plywave.common.wording import counted, quote
+from plywave.jobs.submission import for_puzzle
 from plywave.puzzles.families import DESIGNERS, designer, from_definition
 from plywave.puzzles.model.designs import Designer
 from plywave.queries.solutions import Board
@@ -24,7 +25,6 @@ from plywave.scheduler.engines.base import Plugin
 from plywave.scheduler.engines.startup import start_engine
 from plywave.scheduler.errors import TaskError
 from plywave.scheduler.run.designing import reports
-from plywave.submission import for_puzzle
 from plywave.worker.protocol.events import Report
 from plywave.worker.protocol.messages import Wish
 

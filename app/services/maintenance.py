@@ -6,14 +6,15 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from plywave import export_file, files
 from plywave.client.connection import connect_to_database, refuse_a_server
 from plywave.client.local import LocalClient
 from plywave.common.errors import PlywaveError
 from plywave.common.settings import Settings, read_settings
 from plywave.db.listing import JobFilter
-from plywave.files import FileName
-from plywave.job import Job
+from plywave.home import files
+from plywave.home.files import FileName
+from plywave.jobs import export_file
+from plywave.jobs.job import Job
 from plywave.native import cache
 from plywave.store.backends import cached
 

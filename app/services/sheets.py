@@ -4,14 +4,14 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
-from plywave import files
 from plywave.common.checks import check_label
 from plywave.common.errors import InputError
-from plywave.job import Job
+from plywave.home import files
+from plywave.jobs.job import Job
+from plywave.jobs.submission import SOURCES, Source, check_all_options, submission_of
 from plywave.queries import handout
 from plywave.queries.solutions import Board
 from plywave.services.batch import gather, solve_many
-from plywave.submission import SOURCES, Source, check_all_options, submission_of
 
 MAX_PUZZLES = 1000
 

@@ -11,12 +11,12 @@ from plywave.common.errors import NoSuchJobError
 from plywave.common.job_spec import JobSpec, Reading
 from plywave.common.options import check_options
 from plywave.db.listing import JobFilter
+from plywave.jobs.submission import Source, for_puzzle, load
 from plywave.puzzles.model.notes import joined
 from plywave.puzzles.model.puzzle import Puzzle
 from plywave.puzzles.model.replay import replay
 from plywave.queries import hints
 from plywave.queries.selection import Moves, written_moves
-from plywave.submission import Source, for_puzzle, load
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""The families of puzzles, by their `kind`. A new one needs its file or folder and a line here."""
+"""The families of puzzles, by their `kind`. A new one needs its folder and a line here."""
 
 from collections.abc import Mapping
 from difflib import get_close_matches
@@ -13,7 +13,7 @@ from plywave.puzzles.model.puzzle import COMMON_KEYS, UNCONFINED, Puzzle
 from plywave.puzzles.syntax.document import Document
 
 if TYPE_CHECKING:
-    from plywave.puzzles.plugins.family import PythonPuzzle
+    from plywave.puzzles.python.family import PythonPuzzle
 
 # Each family's module and class. They load by name, so a command pays only for the one it uses.
 KINDS = {
@@ -21,7 +21,7 @@ KINDS = {
     "bridge": "crossings.bridge:Bridge",
     "gnome": "blocks.gnome:GnomeKlotski",
     "hanoi": "hanoi.family:Hanoi",
-    "jugs": "jugs:Jugs",
+    "jugs": "jugs.family:Jugs",
     "pancake": "pancake.family:Pancakes",
     "peg": "peg.family:Pegs",
     "permutation": "permutation.family:PermutationPuzzle",
@@ -48,7 +48,7 @@ def _loaded(path: str) -> object:
 
 def python_family() -> "type[PythonPuzzle]":
     """The family of plug-ins. No file may name code, so it is not among KINDS."""
-    from plywave.puzzles.plugins.family import PythonPuzzle
+    from plywave.puzzles.python.family import PythonPuzzle
 
     return PythonPuzzle
 

@@ -10,7 +10,7 @@ from plywave.common.costs import as_number, in_units
 from plywave.common.job_spec import JobSpec
 from plywave.common.progress import Bottleneck, Progress
 from plywave.puzzles.model.puzzle import Puzzle
-from plywave.puzzles.state_count import StateCount
+from plywave.puzzles.model.state_count import StateCount
 from plywave.scheduler.engines.base import Capacity
 from plywave.scheduler.plan.checkpoint import Checkpoint, Level
 from plywave.scheduler.plan.job_plan import stage_of

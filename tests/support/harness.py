@@ -12,9 +12,9 @@ from sqlalchemy import text
 import plywave
 from plywave.client.connection import connect_to_database
 from plywave.db.jobs import Jobs, NewJob, row_of
+from plywave.jobs.submission import check_all_options, submission_of
 from plywave.scheduler.engines.base import Capacity
 from plywave.scheduler.run import embedded
-from plywave.submission import check_all_options, submission_of
 from plywave.worker.cluster.keys import Keys
 from plywave.worker.cluster.servers import Stores
 from plywave.worker.protocol.events import Event

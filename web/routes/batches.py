@@ -7,7 +7,6 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Path
 from fastapi.concurrency import run_in_threadpool
 
-from plywave.batch_entries import Result
 from plywave.client.local import LocalClient
 from plywave.common.checks import check_label
 from plywave.common.errors import InputError
@@ -16,9 +15,10 @@ from plywave.db.batches import NewBatch, NewEntry
 from plywave.db.listing import JobFilter
 from plywave.formats import sources
 from plywave.formats.entries import Entry
-from plywave.job import Job
-from plywave.job_tables import batch_table
-from plywave.submission import entries_or_error
+from plywave.jobs.batch_entries import Result
+from plywave.jobs.job import Job
+from plywave.jobs.submission import entries_or_error
+from plywave.jobs.tables import batch_table
 from plywave.web.admission import Admission, check_batch_size
 from plywave.web.config import MAX_BATCH
 from plywave.web.downloads import Csv, csv_file

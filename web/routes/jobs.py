@@ -20,9 +20,9 @@ from plywave.common.status import ACTIVE
 from plywave.db.jobs import spec_of
 from plywave.formats import sources
 from plywave.formats.entries import Entry
-from plywave.job import Job
-from plywave.job_filters import check_filters
-from plywave.job_tables import jobs_table, of_each
+from plywave.jobs.filters import check_filters
+from plywave.jobs.job import Job
+from plywave.jobs.tables import jobs_table, of_each
 from plywave.web.admission import Admission, capped, check_room
 from plywave.web.config import MAX_PAGE, MAX_WATCHERS, MAX_WHOLE_JOBS
 from plywave.web.downloads import Csv, attachment, csv_text

@@ -11,7 +11,7 @@ from plywave.client.base import JOBS_A_PAGE
 from plywave.common.checks import MAX_NUMBER
 from plywave.common.units import to_digits
 from plywave.db.records import to_record
-from plywave.job_filters import check_filters
+from plywave.jobs.filters import check_filters
 from plywave.web.lanes import TheTurn
 from plywave.web.replies import Json
 from plywave.web.schemas import requests

@@ -6,7 +6,7 @@ from fastapi import APIRouter, Query
 from pydantic import BaseModel, ConfigDict, Field
 
 from plywave.common.units import from_digits
-from plywave.job import Job
+from plywave.jobs.job import Job
 from plywave.web.config import MAX_MOVES, MAX_PAGE
 from plywave.web.lanes import TheTurn
 from plywave.web.replies import Json, RefusedError

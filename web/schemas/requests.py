@@ -10,7 +10,7 @@ from plywave.client.local import LocalClient
 from plywave.common.checks import MAX_NUMBER
 from plywave.common.job_spec import LIMITS, JobSpec, Reading
 from plywave.common.options import options_of
-from plywave.job import Job
+from plywave.jobs.job import Job
 from plywave.queries.hints import Hint, Pasted
 from plywave.web.config import MAX_BATCH, Config
 from plywave.web.replies import DIGITS

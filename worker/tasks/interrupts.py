@@ -7,7 +7,7 @@ import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-_PLUGINS = "plywave.puzzles.plugins"
+_PLUGINS = "plywave.puzzles.python"
 
 _threads: dict[str, int] = {}  # by the name of the task that each is at
 _lock = threading.Lock()

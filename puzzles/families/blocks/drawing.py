@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
-from plywave.puzzles.drawing import scenes
-from plywave.puzzles.drawing.scenes import Box, Scene, Sprite
 from plywave.puzzles.families.blocks.board import Block, BlockBoard, Outlines
 from plywave.puzzles.families.blocks.layout import Layout
+from plywave.puzzles.model import scenes
+from plywave.puzzles.model.scenes import Box, Scene, Sprite
 from plywave.puzzles.model.squares import Square
 
 _SMALL = 0.4  # of a goal beside the board

@@ -8,8 +8,6 @@ from itertools import groupby
 from typing import Any, ClassVar, Self
 
 from plywave.common.wording import quote
-from plywave.puzzles.drawing import scenes
-from plywave.puzzles.drawing.gestures import Gesture, on_squares
 from plywave.puzzles.errors import IllegalMoveError
 from plywave.puzzles.families.blocks.board import Block, BlockBoard, Shape, placed, read_board
 from plywave.puzzles.families.blocks.doubts import refuse_doubtful_marks
@@ -18,7 +16,9 @@ from plywave.puzzles.families.blocks.goals import GOAL_KEYS, goal_fields, with_g
 from plywave.puzzles.families.blocks.layout import Layout
 from plywave.puzzles.families.blocks.notation import block_moves
 from plywave.puzzles.families.blocks.search import goal_positions, mirror_images
+from plywave.puzzles.model import scenes
 from plywave.puzzles.model.coordinates import Coordinates, HasCoordinates, PatternSearch
+from plywave.puzzles.model.gestures import Gesture, on_squares
 from plywave.puzzles.model.goals import HasManyGoals
 from plywave.puzzles.model.move_notation import MoveNotation, PlaysMoves
 from plywave.puzzles.model.packing import State

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
 from plywave.common.wording import quote
-from plywave.puzzles.drawing import scenes
-from plywave.puzzles.drawing.gestures import MOST_MOVES, Area, Gesture
 from plywave.puzzles.errors import NotationError, PuzzleError
+from plywave.puzzles.model import scenes
+from plywave.puzzles.model.gestures import MOST_MOVES, Area, Gesture
 from plywave.puzzles.model.move_notation import MoveNotation, WrittenMoves
 from plywave.puzzles.model.puzzle import Puzzle
 from plywave.puzzles.model.rules import Position

@@ -13,7 +13,6 @@ import numpy as np
 from plywave.common.costs import decimals_of
 from plywave.common.wording import quote
 from plywave.native.kernel import kernel
-from plywave.puzzles.drawing import scenes
 from plywave.puzzles.errors import PuzzleError
 from plywave.puzzles.families.crossings.banks import (
     Crossing,
@@ -22,6 +21,7 @@ from plywave.puzzles.families.crossings.banks import (
     drawn_banks,
 )
 from plywave.puzzles.families.crossings.bridge_bound import GroupingBound
+from plywave.puzzles.model import scenes
 from plywave.puzzles.model.bounds import Bound, Explorer, HasBound
 from plywave.puzzles.model.kernels import Numbers, TableKernel, Words, word_array
 from plywave.puzzles.model.packing import Packing, State

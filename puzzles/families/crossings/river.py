@@ -10,7 +10,6 @@ import numpy as np
 from plywave.common.wording import quote
 from plywave.native.fields import copy_state, get_field, set_field
 from plywave.native.kernel import helper, kernel
-from plywave.puzzles.drawing import scenes
 from plywave.puzzles.errors import PuzzleError
 from plywave.puzzles.families.crossings.banks import (
     Crossing,
@@ -18,6 +17,7 @@ from plywave.puzzles.families.crossings.banks import (
     crossing_name,
     drawn_banks,
 )
+from plywave.puzzles.model import scenes
 from plywave.puzzles.model.goals import SingleGoal
 from plywave.puzzles.model.kernels import Numbers, TableKernel, Words, word_array
 from plywave.puzzles.model.packing import Packing, State

@@ -7,13 +7,13 @@ from typing import Any, ClassVar, Self
 
 from plywave.native.fields import copy_state, get_field, set_field
 from plywave.native.kernel import kernel
-from plywave.puzzles.drawing import scenes
-from plywave.puzzles.drawing.gestures import Area, Gesture, gestures_to_places
 from plywave.puzzles.errors import IllegalMoveError, PuzzleError
 from plywave.puzzles.families.examples import HasExamples, size_pair
 from plywave.puzzles.families.hanoi import notation
 from plywave.puzzles.families.hanoi.coordinates import disc_coordinates
+from plywave.puzzles.model import scenes
 from plywave.puzzles.model.coordinates import Coordinates, HasCoordinates, PatternSearch
+from plywave.puzzles.model.gestures import Area, Gesture, gestures_to_places
 from plywave.puzzles.model.goals import SingleGoal
 from plywave.puzzles.model.kernels import Numbers, TableKernel, Words, word_array
 from plywave.puzzles.model.move_notation import MoveNotation, PlaysMoves, WrittenMoves, listed_move

@@ -7,10 +7,10 @@ from typing import Any, ClassVar, Self
 from plywave.common.wording import quote
 from plywave.native.fields import copy_state
 from plywave.native.kernel import kernel
-from plywave.puzzles.drawing import scenes
 from plywave.puzzles.errors import PuzzleError
 from plywave.puzzles.families.examples import HasExamples
 from plywave.puzzles.families.pancake.bound import GapBound
+from plywave.puzzles.model import scenes
 from plywave.puzzles.model.bounds import Bound, Explorer, HasBound
 from plywave.puzzles.model.coordinates import Coordinates, HasCoordinates, PatternSearch
 from plywave.puzzles.model.goals import SingleGoal

@@ -6,12 +6,12 @@ from itertools import compress, pairwise
 from typing import Any, ClassVar, Self
 
 from plywave.common.wording import unknown
-from plywave.puzzles.drawing import scenes
 from plywave.puzzles.errors import PuzzleError
 from plywave.puzzles.families.examples import HasExamples
 from plywave.puzzles.families.peg.coordinates import Jump, hole_coordinates
 from plywave.puzzles.families.peg.kernel import PegKernel
 from plywave.puzzles.families.peg.marks import has_a_lone_x, read_holes, refuse_other_legends
+from plywave.puzzles.model import scenes
 from plywave.puzzles.model.coordinates import Coordinates, HasCoordinates, PatternSearch
 from plywave.puzzles.model.goals import ListsGoals
 from plywave.puzzles.model.kernels import word_array

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Mapping
 from math import cos, pi, sin
 
-from plywave.puzzles.drawing import scenes
-from plywave.puzzles.drawing.scenes import Scene, Sprite
 from plywave.puzzles.families.permutation import presets
 from plywave.puzzles.families.permutation.parts import Generator, Pieces
+from plywave.puzzles.model import scenes
+from plywave.puzzles.model.scenes import Scene, Sprite
 
 _IN_A_ROW = 12
 # Each face's corner on the unfolded cube, the faces to its right and below it, and its colour.

@@ -6,7 +6,6 @@ from functools import reduce
 from math import lcm
 from typing import Any, ClassVar, Self
 
-from plywave.puzzles.drawing import scenes
 from plywave.puzzles.errors import PuzzleError
 from plywave.puzzles.families.examples import HasExamples
 from plywave.puzzles.families.permutation import cube, drawing, presets
@@ -21,6 +20,7 @@ from plywave.puzzles.families.permutation.parts import (
     is_cube,
     turns,
 )
+from plywave.puzzles.model import scenes
 from plywave.puzzles.model.coordinates import Coordinates, HasCoordinates, PatternSearch
 from plywave.puzzles.model.goals import SingleGoal
 from plywave.puzzles.model.groups import Action, HasGroup

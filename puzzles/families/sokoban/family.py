@@ -5,14 +5,14 @@ from itertools import compress
 from typing import Any, ClassVar, NamedTuple, Self
 
 from plywave.common.wording import quote
-from plywave.puzzles.drawing import scenes
-from plywave.puzzles.drawing.gestures import Gesture, on_squares
 from plywave.puzzles.errors import IllegalMoveError
 from plywave.puzzles.families.sokoban.bound import MatchingBound
 from plywave.puzzles.families.sokoban.kernel import SokobanKernel
 from plywave.puzzles.families.sokoban.level import Level
 from plywave.puzzles.families.sokoban.notation import PUSH, WALK, steps_in
+from plywave.puzzles.model import scenes
 from plywave.puzzles.model.bounds import Bound, Explorer, HasBound
+from plywave.puzzles.model.gestures import Gesture, on_squares
 from plywave.puzzles.model.goals import ListsGoals
 from plywave.puzzles.model.kernels import Words
 from plywave.puzzles.model.move_notation import MoveNotation, PlaysMoves

@@ -10,12 +10,12 @@ import numpy as np
 from plywave.common.wording import quote
 from plywave.native.fields import copy_state
 from plywave.native.kernel import kernel
-from plywave.puzzles.drawing import scenes
 from plywave.puzzles.errors import PuzzleError
 from plywave.puzzles.families.examples import HasExamples, size_pair
 from plywave.puzzles.families.tiles import notation
 from plywave.puzzles.families.tiles.bound import PatternBound
 from plywave.puzzles.families.tiles.marks import tile_number, tile_numbers, usual_goals
+from plywave.puzzles.model import scenes
 from plywave.puzzles.model.bounds import Bound, Explorer, HasBound
 from plywave.puzzles.model.coordinates import Coordinates, HasCoordinates, PatternSearch
 from plywave.puzzles.model.goals import SingleGoal

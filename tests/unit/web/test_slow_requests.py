@@ -8,8 +8,8 @@ from contextlib import ExitStack
 import pytest
 
 import plywave
-from plywave import job as job_module
 from plywave.db.database import Database
+from plywave.jobs import job as job_module
 from plywave.queries.walker import Walker
 
 from support import known, reference

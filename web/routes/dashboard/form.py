@@ -12,17 +12,17 @@ from plywave.client.local import LocalClient
 from plywave.common.errors import InputError
 from plywave.common.job_spec import STRATEGIES, Reading
 from plywave.common.pacing import take_a_step
+from plywave.drawing.animation import animate
 from plywave.formats import sources
 from plywave.formats.entries import Entry
 from plywave.formats.readers import FORMATS
-from plywave.puzzles.drawing.animation import animate
-from plywave.puzzles.drawing.scenes import scene_of
+from plywave.jobs.submission import entries_or_error, load
 from plywave.puzzles.errors import PuzzleError, line_of
 from plywave.puzzles.families.blocks.family import Blocks
 from plywave.puzzles.model.goals import why_not_from_goals
 from plywave.puzzles.model.puzzle import COMMON_KEYS, Puzzle
+from plywave.puzzles.model.scenes import scene_of
 from plywave.puzzles.syntax.text import read_text
-from plywave.submission import entries_or_error, load
 from plywave.web.admission import Admission, check_batch_size
 from plywave.web.config import MAX_BATCH, Config
 from plywave.web.lanes import TheTurn

@@ -8,10 +8,10 @@ from fastapi import APIRouter, Query, Request
 from plywave.client.local import LocalClient
 from plywave.common.status import ACTIVE, RESTING
 from plywave.common.units import from_digits, to_digits
-from plywave.job import Job
-from plywave.puzzles.drawing.animation import animate
-from plywave.puzzles.drawing.scenes import scene_of
+from plywave.drawing.animation import animate
+from plywave.jobs.job import Job
 from plywave.puzzles.model.puzzle import UNCONFINED
+from plywave.puzzles.model.scenes import scene_of
 from plywave.puzzles.syntax.toml_writer import to_toml
 from plywave.queries.solutions import MAX_FRAMES
 from plywave.services.estimation import estimate

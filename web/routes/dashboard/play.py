@@ -10,13 +10,13 @@ from pydantic import Field
 from plywave.common.costs import Cost, as_number, in_units
 from plywave.common.errors import InputError
 from plywave.common.pacing import take_a_step
-from plywave.job import Job
-from plywave.puzzles.drawing.animation import animate
-from plywave.puzzles.drawing.gestures import MOST_MOVES, gestures_of, moved_pieces
-from plywave.puzzles.drawing.scenes import scene_of
+from plywave.drawing.animation import animate
+from plywave.jobs.job import Job
+from plywave.puzzles.model.gestures import MOST_MOVES, gestures_of, moved_pieces
 from plywave.puzzles.model.move_notation import PlaysMoves
 from plywave.puzzles.model.puzzle import Puzzle
 from plywave.puzzles.model.rules import Move
+from plywave.puzzles.model.scenes import scene_of
 from plywave.queries.hints import Hint
 from plywave.queries.selection import legal_replay
 from plywave.web.lanes import TheTurn

@@ -9,7 +9,7 @@ from fastapi.responses import FileResponse
 from starlette.background import BackgroundTask
 
 from plywave.common.units import from_digits
-from plywave.job_tables import levels_table
+from plywave.jobs.tables import levels_table
 from plywave.web.downloads import Csv, attachment, csv_file
 from plywave.web.lanes import TheTurn
 from plywave.web.schemas.requests import Digits, TheJob

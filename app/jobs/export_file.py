@@ -1,0 +1,139 @@
+"""Move a finished job between databases, as a ZIP file of `job.json` and `pages`."""
+
+import zipfile
+import zlib
+from collections.abc import Iterator
+from typing import IO, Any
+
+import msgspec
+
+from plywave.common.checks import CONTROL
+from plywave.common.errors import InputError
+from plywave.common.units import from_digits, to_digits
+from plywave.common.version import VERSION
+from plywave.db.database import Database
+from plywave.db.errors import UnstorableTextError
+from plywave.db.jobs import Jobs, NewJob, outcome_columns
+from plywave.db.models import JobRow
+from plywave.db.partial_levels import last_whole_cost
+from plywave.db.records import from_record, to_record
+from plywave.db.results import GraphPage, LevelCount
+from plywave.home import files
+from plywave.puzzles.families import from_definition, python_family
+from plywave.queries.pages import checked_rows
+from plywave.queries.stored import StoredJob
+from plywave.store.errors import LostDataError
+
+FORMAT = 1
+_MAX_MANIFEST_BYTES = 2**28
+_MAX_PAGE_BYTES = 2**26
+
+
+class _Manifest(msgspec.Struct):
+    job: dict[str, Any]
+    levels: dict[int, int]
+    solution_counts: dict[int, str]
+    distance_counts: dict[int, int]
+    pages: list[tuple[int, bytes, int]]  # each one's remaining cost, first key and length
+    format: int
+    plywave: str | None = None  # the version that wrote it
+    plugin: dict[str, str | None] | None = None  # the file and the checksum of a puzzle in Python
+    partial_levels: list[int] | None = None  # their costs; the first exports do not say
+
+
+def write(stored: StoredJob, file: IO[bytes]) -> None:
+    stored.require_done()
+    results, job_id, index = stored.results, stored.row.id, []
+    with zipfile.ZipFile(file, "w") as archive:
+        with archive.open("pages", "w", force_zip64=True) as pages:
+            for entry, data in stored.pages.raw():
+                index.append((entry.remaining, entry.first_key, pages.write(data)))
+        counts = {cost: to_digits(n) for cost, n in results.solution_counts(job_id).items()}
+        levels = results.levels(job_id)
+        tables = {one.cost: one.states for one in levels}, counts, results.distance_counts(job_id)
+        partial = [one.cost for one in levels if one.partial]
+        manifest = _Manifest(
+            to_record(stored.row), *tables, index, FORMAT, VERSION, _plugin(stored), partial
+        )
+        archive.writestr("job.json", msgspec.json.encode(manifest), zipfile.ZIP_DEFLATED)
+
+
+def read(database: Database, name: files.FileName) -> JobRow:
+    try:
+        with zipfile.ZipFile(name) as archive, archive.open("pages") as pages:
+            if archive.getinfo("pages").compress_type != zipfile.ZIP_STORED:
+                raise ValueError("its pages were compressed again")
+            manifest = _manifest(archive)
+            job, words = _job(manifest)
+            job.token = next(database.new_tokens())
+            counts = {cost: from_digits(n) for cost, n in manifest.solution_counts.items()}
+            if sum(counts.values()) != (job.solution_count or 0) or not manifest.levels:
+                raise ValueError("its counts do not add up")
+            for column, value in outcome_columns(job.goal_positions, counts).items():
+                setattr(job, column, value)
+            tables = _levels(manifest, job), counts, manifest.distance_counts
+            Jobs(database).add([NewJob(job, *tables, _pages(manifest, pages, words))])
+    except UnstorableTextError:
+        raise
+    except OSError as error:
+        raise InputError(
+            f"{name}: cannot be read: {str(error.strerror or error).lower()}"
+        ) from None
+    except (
+        *(ValueError, ArithmeticError, EOFError, LookupError, LostDataError, RuntimeError),
+        *(TypeError, msgspec.DecodeError, zipfile.BadZipFile, zlib.error),
+    ) as error:
+        raise not_whole(name, error) from None
+    return job
+
+
+def not_whole(name: files.FileName, error: BaseException) -> InputError:
+    cause = str(error)[:300].strip('"')
+    return InputError(f"{name}: this is not a whole export of a job: {cause}")
+
+
+def _plugin(stored: StoredJob) -> dict[str, str | None] | None:
+    puzzle = stored.puzzle
+    if not isinstance(puzzle, python_family()):
+        return None
+    return {"file": puzzle.file, "checksum": puzzle.version}
+
+
+def _manifest(archive: zipfile.ZipFile) -> _Manifest:
+    with archive.open("job.json") as file:
+        text = file.read(_MAX_MANIFEST_BYTES + 1)
+    if len(text) > _MAX_MANIFEST_BYTES:
+        raise ValueError(f"job.json is over the limit of {_MAX_MANIFEST_BYTES >> 20} MiB")
+    version = msgspec.defstruct("Version", [("format", int)])
+    if msgspec.json.decode(text, type=version) != version(FORMAT):
+        raise ValueError("a newer plywave wrote it; upgrade plywave")
+    return msgspec.json.decode(text, type=_Manifest)
+
+
+def _job(manifest: _Manifest) -> tuple[JobRow, int]:
+    job = from_record(manifest.job)
+    puzzle = from_definition(job.puzzle)
+    texts = [value for value in (*manifest.job.values(), puzzle.unit) if isinstance(value, str)]
+    is_finished = job.status == "done" and job.mode in ("solve", "all", "explore")
+    fits = (job.kind, job.metric, job.decimals) == (puzzle.kind, puzzle.metric, puzzle.decimals)
+    if not (is_finished and fits) or any(CONTROL.search(text) or "\n" in text for text in texts):
+        raise ValueError("its job is not valid")
+    if job.pages != len(manifest.pages):
+        raise ValueError("it lacks some pages")
+    job.id = job.source_id = job.progress = None  # type: ignore[assignment]
+    job.fingerprint = puzzle.fingerprint()
+    return job, puzzle.words
+
+
+def _levels(manifest: _Manifest, job: JobRow) -> list[LevelCount]:
+    sizes, partial = manifest.levels, set(manifest.partial_levels or ())
+    if manifest.partial_levels is None:
+        whole = last_whole_cost(job, sizes)
+        partial = {cost for cost in sizes if cost > whole}
+    return [LevelCount(cost, states, cost in partial) for cost, states in sizes.items()]
+
+
+def _pages(manifest: _Manifest, file: IO[bytes], words: int) -> Iterator[GraphPage]:
+    for number, (remaining, first_key, length) in enumerate(manifest.pages, 1):
+        checked_rows(data := file.read(max(0, min(length, _MAX_PAGE_BYTES))), first_key, words)
+        yield GraphPage(number, remaining, first_key, data)

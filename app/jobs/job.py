@@ -1,0 +1,356 @@
+"""A stored job and its solutions."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from decimal import Decimal
+from functools import cached_property
+from html import escape
+from itertools import accumulate, count
+from pathlib import Path
+from typing import IO, Any, TypeVar
+
+from plywave.common.checks import check_choice, check_whole
+from plywave.common.costs import Cost, as_number
+from plywave.common.errors import InputError, PlywaveError
+from plywave.common.progress import Progress
+from plywave.common.status import ACTIVE
+from plywave.common.units import to_digits
+from plywave.db.models import JobRow
+from plywave.db.results import ResultReader
+from plywave.home import files
+from plywave.puzzles.errors import MissingCodeError, PuzzleError
+from plywave.puzzles.model.move_notation import notation_of
+from plywave.puzzles.model.puzzle import Puzzle
+from plywave.queries import dot, hints
+from plywave.queries.hints import Hint, Position
+from plywave.queries.selection import Moves, Selection
+from plywave.queries.solutions import MAX_FRAMES, Board, Solution
+from plywave.queries.stats import Level, Stats, level_json, level_of, stats
+from plywave.queries.stored import StoredJob
+from plywave.queries.walker import Walker
+from plywave.queries.waypoints import Waypoint, waypoints
+from plywave.store.errors import LostDataError
+
+Item = TypeVar("Item")
+
+_SLOW_WALK_SECONDS = 0.05
+NO_SCHEDULER = (
+    "no scheduler is running; start the service with 'plywave up', "
+    "or with 'plywave scheduler' and 'plywave worker'"
+)
+
+
+class Job:
+    """A job as it was when fetched. It needs only the database: no Redis and no worker."""
+
+    def __init__(self, row: JobRow, results: ResultReader, has_scheduler: bool = True) -> None:
+        self._row, self._stored = row, StoredJob(row, results)
+        self._in_units = self._stored.in_units
+        self.id: int = row.id
+        self.name: str = row.name
+        self.kind: str = row.kind
+        self.mode: str = row.mode
+        self.metric: str | None = row.metric
+        self.budget: Cost | None = row.budget and self._in_units(row.budget)
+        self.engine: str = row.engine
+        self.seen: str = row.seen
+        self.status: str = row.status
+        self.message: str | None = row.message
+        self.solved: bool | None = row.solved
+        self.cost: Cost | None = row.cost and self._in_units(row.cost)
+        self.goal_positions: int | None = row.goal_positions
+        self.solution_count: int | None = row.solution_count
+        self.states: int = row.states
+        self.created_at: datetime = row.created_at
+        self.finished_at: datetime | None = row.finished_at
+        self.service: bool = row.service
+        self.priority: int = row.priority
+        self.max_states: int | None = row.max_states
+        self.memory_limit: int | None = row.memory_limit
+        self.time_limit: float | None = row.time_limit
+        self.seconds: float = row.seconds
+        self.tags: list[str] = row.tags.split()
+        self.keep: bool = row.keep
+        self.all_starts: bool = self._stored.has_all_starts
+        self.strategy: str = row.strategy
+        self.symmetries: int = row.symmetries
+        self.reason: str | None = row.reason or None
+        self.answered_from: int | None = row.source_id
+        self.progress: Progress | None = Progress.from_json(row.progress) if row.progress else None
+        self._lacks_scheduler = row.service and row.status in ACTIVE and not has_scheduler
+        if self._lacks_scheduler:
+            self.message, self.progress = NO_SCHEDULER, None
+
+    def __repr__(self) -> str:
+        result = f"{self.states:,} positions" if self.mode == "explore" else f"cost {self.cost}"
+        return f"<Job {self.id} {self.name!r}: {self.status}, {result}>"
+
+    @property
+    def note(self) -> str | None:
+        """What a reader of the result should know, such as which goal was used."""
+        return self._lack_of_rules() or self._puzzle.note
+
+    @property
+    def farthest(self) -> Cost | None:
+        """The cost of a finished exploration's last level."""
+        is_explored = (self.mode, self.status) == ("explore", "done") and self.levels
+        return self.levels[-1].cost if is_explored else None
+
+    @cached_property
+    def levels(self) -> list[Level]:
+        """The number of states first reached at each cost."""
+        stored = self._stored.results.levels(self.id)
+        # A running job may have added levels since `states` was read.
+        totals = accumulate(one.states for one in stored)
+        return [
+            level_of(self._stored, one)
+            for one, total in zip(stored, totals, strict=True)
+            if total <= self.states
+        ]
+
+    @property
+    def start(self) -> Board:
+        return Board(self._stored.playable, self._stored.playable.start)
+
+    def solutions(
+        self, offset: int = 0, limit: int | None = None, *, prefix: Moves = ()
+    ) -> Iterator[Solution]:
+        """The solutions, lazily and cheapest first. With a `prefix`, only those that begin so."""
+        offset = check_whole("offset", offset, 0)
+        return self._lazily(
+            self._select(prefix).solutions(offset) if self.solved else iter(()), limit
+        )
+
+    def solution(self, rank: int = 0) -> Solution:
+        rank = check_whole("rank", rank, 0)
+        self._stored.require_solutions()
+        if rank >= (total := self.solution_count or 0):
+            last = to_digits(total - 1)
+            raise InputError(f"that rank is too high: job {self.id} has ranks 0 to {last}")
+        return next(self.solutions(rank))
+
+    def random_solutions(
+        self, limit: int = 1, seed: int | None = None, *, prefix: Moves = ()
+    ) -> Iterator[Solution]:
+        """Different solutions, drawn uniformly."""
+        limit = check_whole("limit", limit, 0)
+        return self._lazily(self._select(prefix).sample(limit, seed) if self.solved else iter(()))
+
+    def count_solutions(self, prefix: Moves = ()) -> int:
+        """How many solutions begin with these moves."""
+        if self.solved is None:
+            self._stored.require_solutions()
+        return self._select(prefix).count if self.solved else 0
+
+    def solutions_by_goal(self) -> Iterator[Solution]:
+        """A cheapest solution for each goal position."""
+        from plywave.queries import goals
+
+        return self._lazily(goals.one_for_each(self._walker) if self.solved else iter(()))
+
+    def must_pass(self) -> list[Waypoint]:
+        """The positions that are on every solution, each with any move that all make there."""
+        return list(self._lazily(waypoints(self._walker)))
+
+    def hint(self, position: Position = None, *, after: Moves = ()) -> Hint:
+        """The best moves from a position or the start, `after` some moves. It needs `keep`."""
+        with self._reading():
+            return hints.hint(self._stored, position, after)
+
+    def hardest(self, limit: int | None = None) -> Iterator[Board]:
+        """The positions farthest from the goal. The job must keep distances."""
+        with self._reading():
+            return self._lazily(hints.hardest(self._stored), limit)
+
+    def positions(
+        self,
+        distance: Cost | float | str | None = None,
+        *,
+        unique: bool = False,
+        random: bool = False,
+        seed: int | None = None,
+        limit: int | None = None,
+    ) -> Iterator[Board]:
+        """Stored positions, in a stable order or drawn uniformly. The job must keep distances.
+
+        With `unique`, only those with exactly one cheapest solution. A `seed` implies `random`.
+        """
+        from plywave.queries.positions import Positions
+
+        limit = limit if limit is None else check_whole("limit", limit, 0)
+        with self._reading():
+            wanted = Positions(self._stored, distance, unique)
+        is_drawn = random or seed is not None
+        return self._lazily(wanted.drawn(limit, seed) if is_drawn else wanted.in_order(), limit)
+
+    def count_positions(
+        self, distance: Cost | float | str | None = None, *, unique: bool = False
+    ) -> int:
+        """How many `positions` there are."""
+        from plywave.queries.positions import Positions
+
+        with self._reading():
+            return Positions(self._stored, distance, unique).count()
+
+    def edges(self) -> Iterator[tuple[Board, str, Board, Cost]]:
+        """Every move, as (position, move, next position, cost). The job must keep distances."""
+        from plywave.queries import edges
+
+        hints.require_table(self._stored)
+        self.start  # noqa: B018 - it raises now if the code is gone
+        return self._lazily(edges.edges(self._stored))
+
+    def stats(self) -> Stats:
+        with self._reading():
+            return stats(self._stored, self.levels)
+
+    def to_dot(self, max_positions: int = 10_000) -> str:
+        """The solution graph, for Graphviz."""
+        with self._reading():
+            return dot.render(self._walker, check_whole("the limit", max_positions, 1))
+
+    def plot(self, file: files.FileName) -> None:
+        """Draw the levels, as SVG, PNG or PDF by the file's name."""
+        files.write(file, self._plot(Path(file).suffix[1:]), "a chart")
+
+    def export(self, file: files.FileName) -> None:
+        """Write a finished job, whole, for `import_job`."""
+        self._stored.require_done()
+        with files.writing(file, "an export") as opened:
+            self._export_to(opened)
+
+    def _export_to(self, file: IO[bytes]) -> None:
+        from plywave.jobs import export_file
+
+        self._check_graph()
+        with self._reading():
+            export_file.write(self._stored, file)
+
+    def to_json(self) -> dict[str, Any]:
+        """What `--json` prints."""
+        return self._summary() | {
+            "note": self.note,
+            "farthest": self.farthest and as_number(self.farthest),
+            "levels": list(map(level_json, self.levels)),
+            "solution": self._first_solution() if self.solved and self._has_rules() else None,
+        }
+
+    def _first_solution(self) -> dict[str, Any]:
+        """The solution of rank 0. Every status shows it, so a long walk is made only once."""
+        results = self._stored.results
+        if kept := results.first_solution(self.id):
+            return kept
+        began = time.monotonic()
+        solution = self.solution().to_json()
+        if time.monotonic() > began + _SLOW_WALK_SECONDS:
+            results.keep_first_solution(self.id, solution)
+        return solution
+
+    def _summary(self) -> dict[str, Any]:
+        """The part of the job's JSON that needs only its row."""
+        plain = ["id", "name", "kind", "mode", "metric", "engine", "seen", "status"]
+        plain += ["message", "solved", "goal_positions", "service", "priority"]
+        plain += ["max_states", "memory_limit", "time_limit", "seconds", "tags", "keep"]
+        plain += ["strategy", "symmetries", "reason", "answered_from", "all_starts"]
+        total = self.solution_count
+        return {
+            **{field: getattr(self, field) for field in plain},
+            "budget": self.budget and as_number(self.budget),
+            "cost": self.cost and as_number(self.cost),
+            "solution_count": None if total is None else to_digits(total),
+            "states": self.states,
+            "created_at": self.created_at.isoformat(),
+            "finished_at": self.finished_at and self.finished_at.isoformat(),
+            "progress": self.progress and self.progress.to_json(),
+        }
+
+    def _repr_html_(self) -> str:
+        total = self.solution_count and f"{Decimal(self.solution_count):,f}"
+        figures = {"status": self.status, "cost": self.cost, "solutions": total}
+        figures |= {"goal positions": self.goal_positions, "positions": f"{self.states:,}"}
+        if first_partial := next((level for level in self.levels if level.partial), None):
+            figures["levels"] = f"partial from cost {first_partial.cost}"
+        rows = "".join(
+            f"<tr><th>{k}</th><td>{v}</td></tr>" for k, v in figures.items() if v is not None
+        )
+        picture = self.start.to_svg() if self._has_rules() else ""
+        if picture and self.solved and len((first := self.solution()).moves) < MAX_FRAMES:
+            picture = first.to_svg()
+        return (
+            f'<div style="display:flex;gap:2em;align-items:start">{picture}'
+            f"<table><caption>Job {self.id}: {escape(self.name)}</caption>{rows}</table>"
+            f"{escape(self._lack_of_rules() or '')}</div>"
+        )
+
+    def _plot(self, format: str) -> bytes:
+        from plywave.drawing import chart
+
+        figures = self.stats()
+        whole = [level for level in figures.levels if not level.partial]
+        series = [] if self.all_starts else [("from the start", whole)]
+        if partial := [level for level in figures.levels if level.partial]:
+            series.append(("partial counts", partial))
+        if figures.distances or self.all_starts:
+            series.append(("to the goal", figures.distances or figures.levels))
+        format = check_choice("kind of picture", format, chart.FORMATS)
+        counted = "Positions" if self.symmetries == 1 else "Classes of symmetric positions"
+        return chart.render(self.name, self._puzzle.unit, series, format, counted)
+
+    def _check_graph(self) -> None:
+        """Checksums miss a page that is filed wrongly, but a walk passes every layer."""
+        if self.solved and self._has_rules():
+            self.solution((self.solution_count or 1) - 1)
+
+    def _has_rules(self) -> bool:
+        return not self._lack_of_rules()
+
+    def _lack_of_rules(self) -> str | None:
+        """Without a plug-in's code, a job still has its figures."""
+        try:
+            self._stored.playable.start  # noqa: B018
+        except MissingCodeError as error:
+            return f"Only the counts can be read: this machine {error.problem}."
+        except PuzzleError as error:
+            return f"Only the counts can be read: {error}."
+        return None
+
+    @property
+    def _puzzle(self) -> Puzzle[Any]:
+        return self._stored.puzzle
+
+    @property
+    def _move_separator(self) -> str:
+        return notation_of(self._puzzle).separator
+
+    @cached_property
+    def _walker(self) -> Walker:
+        self._stored.require_solutions()
+        with self._reading():
+            return Walker(self._stored)
+
+    def _select(self, prefix: Moves) -> Selection:
+        with self._reading():
+            return Selection(self._walker, prefix)
+
+    @contextmanager
+    def _reading(self) -> Iterator[None]:
+        """Name this job in an error about damaged data, and say what to do."""
+        try:
+            yield
+        except LostDataError as error:
+            advice = "search again with --fresh, and delete this job"
+            if self.kind == "python":
+                advice = "the likelier cause is a change to something that the puzzle's code uses"
+            raise PlywaveError(f"job {self.id}: {error}; {advice}") from error
+
+    def _lazily(self, items: Iterator[Item], limit: int | None = None) -> Iterator[Item]:
+        """The first `limit` items, which may be too many for islice."""
+        places = count() if limit is None else range(check_whole("limit", limit, 0))
+
+        def guarded() -> Iterator[Item]:
+            with self._reading():
+                yield from (item for _, item in zip(places, items, strict=False))
+
+        return guarded()

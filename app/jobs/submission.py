@@ -1,0 +1,113 @@
+"""Check what a user asks for, and read the puzzle that it is about."""
+
+import os
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from plywave.common.errors import InputError
+from plywave.common.job_spec import JobSpec, Mode, PuzzleSpec, Reading
+from plywave.common.options import check_options, options_of
+from plywave.common.wording import unknown
+from plywave.formats import readers, sources
+from plywave.formats.entries import Entry
+from plywave.home import plugin_copies
+from plywave.puzzles.errors import PuzzleError
+from plywave.puzzles.model.claims import UsersRules
+from plywave.puzzles.model.goals import why_not_from_goals
+from plywave.puzzles.model.notes import add_note
+from plywave.puzzles.model.puzzle import Puzzle
+from plywave.puzzles.python import functions
+from plywave.scheduler.plan.strategies import strategy_named
+
+Source = sources.Source | Entry
+SOURCES = (str, os.PathLike, Mapping, functions.Puzzle, Entry)
+
+
+class Submission(NamedTuple):
+    spec: JobSpec
+    puzzle: Puzzle[Any]
+
+
+def check_all_options(mode: Mode, options: Mapping[str, Any]) -> tuple[JobSpec, Reading]:
+    """Check all that does not depend on the puzzle."""
+    known = [*options_of(Reading), *options_of(JobSpec)]
+    if strays := [name for name in options if name not in known]:
+        raise TypeError(unknown("option", strays[0], known))
+    spec, reading = JobSpec.checked(mode, options), Reading(**check_options(Reading, options))
+    if reading.format is not None:
+        readers.chosen(reading.format)
+    return spec, reading
+
+
+def submission_of(source: Source, spec: JobSpec, reading: Reading) -> Submission:
+    puzzle = load(source, reading)
+    plugin_copies.admit(puzzle, spec)
+    if isinstance(puzzle, UsersRules):
+        spec = _with_its_strategy(spec, puzzle)
+    if spec.strategy != "auto" and (
+        why := strategy_named(spec.strategy).why_not(puzzle, spec.mode)
+    ):
+        raise InputError(f"--strategy {spec.strategy} cannot be used: {why}")
+    if spec.all_starts and (why := why_not_from_goals(puzzle := puzzle.unconfined())):
+        raise InputError(f"--all-starts cannot be used for this puzzle: {why}")
+    puzzle.name = spec.name or puzzle.name
+    if spec.mode != "explore" and puzzle.kind != "python" and puzzle.is_goal(puzzle.start):
+        add_note(puzzle, _solved_already(puzzle))
+    # A plug-in may read a file only late in its search, so a stored answer may be outdated.
+    spec = replace(spec, name=puzzle.name, fresh=spec.fresh or puzzle.kind == "python")
+    spec = for_puzzle(spec, puzzle)
+    if spec.budget is None and spec.mode == "all":
+        raise InputError(
+            "listing all plans needs a budget, as an option or as budget = N in the file; "
+            "a plain solve needs none, and every cheapest solution is still stored"
+        )
+    return Submission(spec, puzzle)
+
+
+def _with_its_strategy(spec: JobSpec, rules: UsersRules) -> JobSpec:
+    """The strategy that a puzzle asks for is for a plain `solve`, and for `--all` if it can be."""
+    strategy = rules.default_strategy
+    suits = spec.mode == "solve" or (spec.mode == "all" and strategy == "bounded")
+    is_open = spec.strategy == "auto" and spec.seen != "set"
+    return replace(spec, strategy=strategy) if strategy and suits and is_open else spec
+
+
+def for_puzzle(spec: JobSpec, puzzle: Puzzle[Any]) -> JobSpec:
+    # Only the note tells how the file was read, since the definition is in plywave's own keys.
+    definition = puzzle.definition() | ({"note": puzzle.note} if puzzle.note else {})
+    stored = PuzzleSpec(definition, puzzle.fingerprint(), puzzle.metric, puzzle.decimals)
+    return spec.with_puzzle(stored, puzzle.budget)
+
+
+def _solved_already(puzzle: Puzzle[Any]) -> str:
+    """A start that is a goal is more often misread or incomplete than meant."""
+    advice = (
+        "give a start or --scramble" if "scramble" in puzzle.keys else "check its start and goal"
+    )
+    return f"This {puzzle.kind} puzzle is solved at its start; {advice}, or use explore."
+
+
+def check_source(source: object) -> None:
+    if not isinstance(source, SOURCES):
+        kinds = "a name, a path or text, a dict or a plywave.Puzzle"
+        raise InputError(f"a puzzle is {kinds}, not {type(source).__name__}")
+
+
+def load(source: Source, reading: Reading) -> Puzzle[Any]:
+    check_source(source)
+    keys: dict[str, Any] = {
+        "metric": reading.metric,
+        "goal": reading.goal,
+        "scramble": reading.scramble,
+    }
+    if isinstance(source, Entry):
+        return source.puzzle(**keys)
+    return sources.load(source, reading.format, reading.entry, reading.second, **keys)
+
+
+def entries_or_error(place: str, read: Callable[..., list[Entry]], *arguments: Any) -> list[Entry]:
+    try:
+        return read(*arguments)
+    except PuzzleError as error:
+        return [Entry.of_error(place, error)]

@@ -1,1 +1,0 @@
-"""Positions and solutions as shapes, and those as SVG and GIF."""

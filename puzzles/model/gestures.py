@@ -1,0 +1,99 @@
+"""How a person makes moves by hand: which piece to take, and where to put it or which key to press.
+
+A gesture means its moves and no others, so a drop or a key that matches none does nothing.
+"""
+
+from collections.abc import Iterator
+from itertools import islice
+from math import isclose
+from typing import Any, NamedTuple, Protocol, Self, runtime_checkable
+
+from plywave.puzzles.model.puzzle import Puzzle
+from plywave.puzzles.model.rules import Position
+from plywave.puzzles.model.scenes import Sprite, follow, scene_of
+
+MOST_MOVES = 300  # of one position, since each is drawn
+_MOST_GESTURES = 10_000
+_SLACK = 0.1  # squares by which a drop may miss its place
+
+
+class Area(NamedTuple):
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+    @classmethod
+    def of(cls, sprite: Sprite) -> Self:
+        boxes = sprite.look.boxes
+        return cls(
+            sprite.x + min(box.x for box in boxes),
+            sprite.y + min(box.y for box in boxes),
+            sprite.x + max(box.x + box.width for box in boxes),
+            sprite.y + max(box.y + box.height for box in boxes),
+        )
+
+    @property
+    def middle(self) -> tuple[float, float]:
+        return (self.left + self.right) / 2, (self.top + self.bottom) / 2
+
+    def grown(self, across: float, down: float) -> "Area":
+        return Area(self.left - across, self.top - down, self.right + across, self.bottom + down)
+
+
+class Gesture(NamedTuple):
+    moves: tuple[str, ...]  # as they are written
+    piece: Sprite  # one of the scene's
+    to: Sprite  # drawn as a place to go to
+    area: Area  # where the piece's middle must be let go
+    arrow: str | None = None  # u, d, l or r: the key that does the same
+    tap: bool = False  # a tap is enough, if the piece can do nothing else
+    along: tuple[str, ...] = ()  # the names of the pieces that must be picked to go with it
+    steers: bool = False  # its key works whichever piece has the keyboard
+    grip: Area | None = None  # where else the piece can be taken hold of
+
+
+@runtime_checkable
+class HasGestures(Protocol):
+    def gestures(self, position: Any) -> Iterator[Gesture]:
+        """Optional: better ways to play than to drag a piece to where one move puts it."""
+
+
+def gestures_of(puzzle: Puzzle[Position], position: Position) -> Iterator[Gesture]:
+    if isinstance(puzzle, HasGestures):
+        return islice(puzzle.gestures(position), _MOST_GESTURES)
+    return gestures_to_places(puzzle, position)
+
+
+def gestures_to_places(puzzle: Puzzle[Position], position: Position) -> Iterator[Gesture]:
+    """Each piece that a move shifts may be dragged to where that move puts it."""
+    before = dict(enumerate(scene_of(puzzle, position).pieces))
+    for move in islice(puzzle.moves(position), MOST_MOVES):
+        moved = moved_pieces(before, scene_of(puzzle, move.position).pieces)
+        for number, to in moved.items():
+            piece, area = before[number], Area.of(to).grown(_SLACK, _SLACK)
+            across, down = to.x - piece.x, to.y - piece.y
+            is_one_step = len(moved) == 1 and isclose(abs(across) + abs(down), 1)
+            yield Gesture((move.name,), piece, to, area, _arrow(across, down), tap=is_one_step)
+
+
+def moved_pieces(before: dict[int, Sprite], pieces: list[Sprite]) -> dict[int, Sprite]:
+    """Those of a frame's pieces that stand elsewhere in the next scene, each as it is there."""
+    after = follow(before, pieces)
+    return {n: to for n, to in after.items() if n in before and to[1:3] != before[n][1:3]}
+
+
+def on_squares(moves: tuple[str, ...], piece: Sprite, down: int, across: int) -> Gesture:
+    """Take a piece so many squares. A drop counts for the square that is nearest to it."""
+    to = piece._replace(x=piece.x + across, y=piece.y + down)
+    x, y = Area.of(to).middle
+    arrow = _arrow(across, down) if len(moves) == 1 else None
+    return Gesture(moves, piece, to, Area(x, y, x, y).grown(0.5, 0.5), arrow)
+
+
+def _arrow(across: float, down: float) -> str | None:
+    if isclose(abs(across), abs(down)):
+        return None
+    if abs(across) > abs(down):
+        return "r" if across > 0 else "l"
+    return "d" if down > 0 else "u"

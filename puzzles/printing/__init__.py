@@ -1,1 +1,0 @@
-"""Puzzles on paper."""

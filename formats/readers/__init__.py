@@ -44,7 +44,7 @@ FORMATS = {
     "grid": Format("klotski", "a Klotski grid", has_goals=True),
 }
 _ALSO_CALLED = {"huarong": "json", "kpuzzle": "json", "xsb": "sokoban", "sok": "sokoban"}
-_ENTRIES_TO_TRY = 4
+_ENTRIES_TO_TRY = 8
 
 
 def chosen(word: str) -> str:
@@ -78,17 +78,20 @@ def is_a_puzzle(argument: str) -> bool:
 
 
 def _only_format(text: SourceText) -> str:
-    """Of the formats that the text resembles, the one that fits; or the first, for its errors."""
+    """Of the formats that the text resembles, the one that reads most of its first entries."""
     refuse_tws(text)
     if not (close := list(_resembled(text))):
         raise refusal_of(text)
-    fitting = [name for name in close if _fits(name, text)] if close[1:] else close
+    if len(close) == 1:
+        return close[0]
+    shares = {name: _share_read(name, text) for name in close}
+    fitting = [name for name in close if shares[name] > 0.5]
     if len(fitting) > 1:
         readings = " or as ".join(FORMATS[name].called for name in fitting)
         options = " or ".join(f"--format {name}" for name in fitting)
         problem = f"this can be read as {readings}; say which with {options}"
         raise text.error(text.content[0], problem)
-    return (fitting or close)[0]
+    return max(close, key=shares.__getitem__)
 
 
 def _resembled(text: SourceText) -> Iterator[str]:
@@ -103,14 +106,14 @@ def _resembled(text: SourceText) -> Iterator[str]:
                 return
 
 
-def _fits(name: str, text: SourceText) -> bool:
-    """Whether most of the first entries are good puzzles."""
+def _share_read(name: str, text: SourceText) -> float:
+    """What share of the first entries are good puzzles in a format."""
     try:
         entries = _module(name).read(SourceText(text.lines, text.origin, "puzzle"))
         good = list(map(_is_good, islice(entries, _ENTRIES_TO_TRY)))
     except PuzzleError:
-        return False
-    return 2 * sum(good) > len(good)
+        return 0
+    return sum(good) / max(len(good), 1)
 
 
 def _is_good(entry: Entry) -> bool:

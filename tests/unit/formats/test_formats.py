@@ -283,6 +283,29 @@ def test_a_spoilt_first_entry_is_no_title_or_comment(first):
         bad.puzzle()
 
 
+@pytest.mark.parametrize(
+    ("good", "bad"),
+    [
+        ("1 2 3 4 5 6 7 0 8\n", "1 2 3 4 5 6 7 7 0\n"),
+        ("1 2 3\n4 5 6\n7 0 8\n\n", "1 2 3\n4 5 6\n7 7 0\n\n"),
+        ("123456708\n", "123456770\n"),
+        (lines(RUSH), lines(RUSH.replace("GGG", "GoG"))),
+        (lines(*RUSH_ROWS, ""), lines(*RUSH_ROWS, "").replace("GGG", "GoG")),
+        (lines(*CLASSIC, ""), lines(*CLASSIC, "").replace("J", "B")),
+        ("1A9BF0C\n", "3A9BF0C\n"),
+    ],
+)
+@pytest.mark.parametrize("order", ["+-+-", "-+-+", "---+", "+----", "--+"])
+def test_a_bad_entry_spoils_no_other(good, bad, order):
+    entries = readers.read("".join(good if sign == "+" else bad for sign in order), "f")
+    assert len(entries) == len(order)
+    for sign, entry in zip(order, entries, strict=True):
+        if sign == "+":
+            assert entry.puzzle().fields() == sources.load(good).fields()
+        else:
+            pytest.raises(PuzzleError, entry.puzzle)
+
+
 @pytest.mark.parametrize("bad", ["5#|#@$x#|5#", "\nXXXXX\nX@$.X\nXXXXX\n"])
 def test_a_spoilt_level_does_not_vanish(bad):
     _, spoilt, _ = readers.read(lines("5#|#@$.#|5#", bad, "5#|#@$.#|5#"), "f")

@@ -303,7 +303,8 @@ def test_a_bad_entry_spoils_no_other(good, bad, order):
         if sign == "+":
             assert entry.puzzle().fields() == sources.load(good).fields()
         else:
-            pytest.raises(PuzzleError, entry.puzzle)
+            with pytest.raises(PuzzleError):
+                entry.puzzle()
 
 
 @pytest.mark.parametrize("bad", ["5#|#@$x#|5#", "\nXXXXX\nX@$.X\nXXXXX\n"])

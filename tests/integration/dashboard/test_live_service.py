@@ -204,7 +204,7 @@ def test_signing_out_holds_for_every_tab(user):
     other.sees("This server needs a token")
     with other.page.expect_request("**/api/jobs") as sent:
         other.page.evaluate(
-            "import('./static/js/api.js').then(api => api.get('jobs').catch(Error))"
+            "import('./static/js/shared/api.js').then(api => api.get('jobs').catch(Error))"
         )
     assert "authorization" not in sent.value.headers
     user.sign_in("may-change")

@@ -224,7 +224,7 @@ def test_numbers_are_read_as_people_type_them(user):
     expected |= {"9" * 30: "9" * 30, "1.5e30": "15" + "0" * 29}
     expected |= dict.fromkeys(["100.000", "1,5k", "10,00", "1.5", "10⁵", "1e", "k", "1 2", "0x10"])
     script = """async (texts) => {
-        const { readWhole } = await import("./static/js/numbers.js");
+        const { readWhole } = await import("./static/js/shared/numbers.js");
         return texts.map((text) => { try { return readWhole("N", text) } catch { return null } });
     }"""
     assert dict(zip(expected, user.page.evaluate(script, [*expected]), strict=True)) == expected

@@ -1,17 +1,17 @@
 // The frame around the pages: routes, the token, the theme and the service's health.
 
-import { listRoute } from "./address.js";
-import { get, patiently } from "./api.js";
-import { batchPage } from "./batch.js";
-import { emptyState, errorCard, field, fill, h, icon, toast } from "./dom.js";
-import { followHealth } from "./health.js";
-import { jobPage } from "./job.js";
-import { jobsPage } from "./jobs.js";
-import { playPage } from "./play.js";
-import { down, lastList, service, theme, token } from "./state.js";
-import { submitPage } from "./submit.js";
-import { isAbort } from "./timing.js";
-import { inPageWords, Refusal } from "./words.js";
+import { batchPage } from "./batch/page.js";
+import { jobsPage } from "./job-list/page.js";
+import { jobPage } from "./job/page.js";
+import { submitPage } from "./new-job/page.js";
+import { playPage } from "./play/page.js";
+import { listRoute } from "./shared/address.js";
+import { get, patiently } from "./shared/api.js";
+import { emptyState, errorCard, field, fill, h, icon, toast } from "./shared/dom.js";
+import { followHealth } from "./shared/health.js";
+import { down, lastList, service, theme, token } from "./shared/state.js";
+import { isAbort } from "./shared/timing.js";
+import { inPageWords, Refusal } from "./shared/words.js";
 
 const ROUTES = [
   [/^\/?$/, jobsPage],

@@ -2,8 +2,7 @@
 
 import { fillOnChange, h } from "./dom.js";
 import { duration, exact, short } from "./format.js";
-import { badge, controlButtons, progressBar } from "./job-controls.js";
-import { tagLink } from "./job-facts.js";
+import { badge, controlButtons, progressBar, tagLink } from "./job-controls.js";
 
 const COLUMNS = [
   ["", "Job"],

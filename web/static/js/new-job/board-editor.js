@@ -1,7 +1,8 @@
 // Draw a sliding-block board with the mouse, a finger or the keyboard.
 
-import { button, emptyState, fill, h, showText, toast } from "./dom.js";
-import { change, replacePuzzle } from "./draft.js";
+import { button, emptyState, fill, h, showText, toast } from "../shared/dom.js";
+import { change, replacePuzzle } from "../shared/draft.js";
+import { inPageWords, Refusal } from "../shared/words.js";
 import {
   allSquares,
   dragged,
@@ -23,7 +24,6 @@ import {
   toText,
   WALL,
 } from "./drawing.js";
-import { inPageWords, Refusal } from "./words.js";
 
 const COLOURS = [
   "#7cb7f2",

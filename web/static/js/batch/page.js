@@ -1,14 +1,14 @@
 // A batch: how far it is, and what became of each of its puzzles.
 
-import { go, listRoute, noteInAddress, routeTo } from "./address.js";
-import { get, remove } from "./api.js";
-import { actionButton, errorCard, figure, fill, h, options, showText } from "./dom.js";
-import { counted, exact } from "./format.js";
-import { JobTable } from "./job-rows.js";
-import { downloadButton } from "./saving.js";
-import { mayChange } from "./state.js";
-import { isAbort, newestOnly, repeat } from "./timing.js";
-import { inPageWords, sourceInWords } from "./words.js";
+import { go, listRoute, noteInAddress, routeTo } from "../shared/address.js";
+import { get, remove } from "../shared/api.js";
+import { actionButton, errorCard, figure, fill, h, options, showText } from "../shared/dom.js";
+import { counted, exact } from "../shared/format.js";
+import { JobTable } from "../shared/job-rows.js";
+import { downloadButton } from "../shared/saving.js";
+import { mayChange } from "../shared/state.js";
+import { isAbort, newestOnly, repeat } from "../shared/timing.js";
+import { inPageWords, sourceInWords } from "../shared/words.js";
 
 const TO_COME = ["queued", "running", "paused"];
 

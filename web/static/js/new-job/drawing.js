@@ -6,7 +6,7 @@
 //   goals          for each block that has one, how far its goal is from it
 //   keys           the other keys of the puzzle's file
 
-import { Refusal } from "./words.js";
+import { Refusal } from "../shared/words.js";
 
 const LABELS = [..."ABCDEFGHIJKLMNOPQRSTUVWXYZ123456789"];
 const STRAIGHT = 0.4; // squares by which a stroke may stray from a straight line

@@ -1,10 +1,10 @@
 // The form that resumes a stopped job with higher limits.
 
-import { post } from "./api.js";
-import { field, h, onceAtATime, showText } from "./dom.js";
-import { readInteger } from "./numbers.js";
-import { newLimitsOf } from "./state.js";
-import { inPageWords, Refusal } from "./words.js";
+import { post } from "../shared/api.js";
+import { field, h, onceAtATime, showText } from "../shared/dom.js";
+import { readInteger } from "../shared/numbers.js";
+import { newLimitsOf } from "../shared/state.js";
+import { inPageWords, Refusal } from "../shared/words.js";
 
 const LABELS = {
   max_states: "New limit of positions",

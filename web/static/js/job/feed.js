@@ -1,8 +1,8 @@
 // A job as it is now, whoever changes it: the service, this page, another tab or a command.
 
-import { get, watch } from "./api.js";
-import { Value } from "./state.js";
-import { sleep } from "./timing.js";
+import { get, watch } from "../shared/api.js";
+import { Value } from "../shared/state.js";
+import { sleep } from "../shared/timing.js";
 
 const PAUSE = 1000; // milliseconds between looks at a job that has ended
 

@@ -1,21 +1,21 @@
 // One job: live while it runs, and with its solutions afterwards.
 
-import { go, listRoute } from "./address.js";
-import { get, remove } from "./api.js";
+import { go, listRoute } from "../shared/address.js";
+import { get, remove } from "../shared/api.js";
+import { actionButton, button, errorCard, fill, fillOnChange, h } from "../shared/dom.js";
+import { beginAgain } from "../shared/draft.js";
+import { plural } from "../shared/format.js";
+import { badge, batchOf, controlButtons, isActive, progressBar } from "../shared/job-controls.js";
+import { copyButton, downloadButton, saveButton } from "../shared/saving.js";
+import { Stage } from "../shared/stage.js";
+import { down, mayChange } from "../shared/state.js";
+import { inPageWords } from "../shared/words.js";
 import { LevelChart } from "./chart.js";
-import { actionButton, button, errorCard, fill, fillOnChange, h } from "./dom.js";
-import { beginAgain } from "./draft.js";
-import { plural } from "./format.js";
-import { badge, batchOf, controlButtons, isActive, progressBar } from "./job-controls.js";
-import { factsOf, figuresOf, noticesOf, progressText } from "./job-facts.js";
-import { JobFeed } from "./job-feed.js";
+import { factsOf, figuresOf, noticesOf, progressText } from "./facts.js";
+import { JobFeed } from "./feed.js";
 import { newLimitsForm } from "./new-limits.js";
 import { replayPanel } from "./replay.js";
-import { copyButton, downloadButton, saveButton } from "./saving.js";
-import { Stage } from "./stage.js";
-import { down, mayChange } from "./state.js";
 import { hardestRoute, wayToPlay } from "./way-to-play.js";
-import { inPageWords } from "./words.js";
 
 const OPENS_IN_PLAY = "The hardest start opens in Play as soon as it is found.";
 

@@ -1,7 +1,7 @@
 // The list of jobs, with the queue and the workers.
 
-import { go, noteInAddress, routeTo } from "./address.js";
-import { get, submit } from "./api.js";
+import { go, noteInAddress, routeTo } from "../shared/address.js";
+import { get, submit } from "../shared/api.js";
 import {
   actionButton,
   button,
@@ -12,13 +12,13 @@ import {
   linkButton,
   options,
   showText,
-} from "./dom.js";
-import { isCutOff } from "./health.js";
-import { JobTable } from "./job-rows.js";
-import { downloadButton } from "./saving.js";
-import { down, lastList, mayChange } from "./state.js";
-import { isAbort, newestOnly, repeat } from "./timing.js";
-import { inPageWords } from "./words.js";
+} from "../shared/dom.js";
+import { isCutOff } from "../shared/health.js";
+import { JobTable } from "../shared/job-rows.js";
+import { downloadButton } from "../shared/saving.js";
+import { down, lastList, mayChange } from "../shared/state.js";
+import { isAbort, newestOnly, repeat } from "../shared/timing.js";
+import { inPageWords } from "../shared/words.js";
 import { serviceFigures, workersCard } from "./workers.js";
 
 const PAGE = 25;

@@ -1,15 +1,15 @@
 // Play an explored puzzle, with the distance that is left after every move.
 
-import { get, patiently, post } from "./api.js";
-import { actionButton, button, figure, fill, h, linkButton, showText } from "./dom.js";
-import { beginAgain } from "./draft.js";
-import { exact, plural, withUnit } from "./format.js";
+import { get, patiently, post } from "../shared/api.js";
+import { actionButton, button, figure, fill, h, linkButton, showText } from "../shared/dom.js";
+import { beginAgain } from "../shared/draft.js";
+import { exact, plural, withUnit } from "../shared/format.js";
+import { copyButton, saveButton } from "../shared/saving.js";
+import { Stage } from "../shared/stage.js";
+import { gameOn, mayChange } from "../shared/state.js";
+import { queue } from "../shared/timing.js";
+import { inPageWords } from "../shared/words.js";
 import { Gestures } from "./gestures.js";
-import { copyButton, saveButton } from "./saving.js";
-import { Stage } from "./stage.js";
-import { gameOn, mayChange } from "./state.js";
-import { queue } from "./timing.js";
-import { inPageWords } from "./words.js";
 
 const HOW_TO_MOVE = "Drag or tap a piece. With a keyboard, Tab to a piece and press an arrow.";
 const HOW_TO_STEER = "Walk with the arrow keys, or drag a piece.";

@@ -1,7 +1,7 @@
 // A chart of the new positions in each level: bars, or an area if there are many levels.
 
-import { fill, h, svg } from "./dom.js";
-import { compact, exact } from "./format.js";
+import { fill, h, svg } from "../shared/dom.js";
+import { compact, exact } from "../shared/format.js";
 
 const MOST_BARS = 200;
 const MARGIN = { left: 44, right: 14, top: 8, bottom: 44 }; // pixels around the plot

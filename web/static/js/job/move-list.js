@@ -1,7 +1,7 @@
 // The moves of a solution, with the present one marked. Very many are listed a page at a time.
 
-import { button, fill, h } from "./dom.js";
-import { exact } from "./format.js";
+import { button, fill, h } from "../shared/dom.js";
+import { exact } from "../shared/format.js";
 
 const PAGE = 10_000;
 

@@ -1,9 +1,9 @@
 // Show a preview: the puzzle's picture with its notes, and whatever is wrong.
 
-import { button, emptyState, fillOnChange, h } from "./dom.js";
-import { counted } from "./format.js";
-import { Stage } from "./stage.js";
-import { inPageWords } from "./words.js";
+import { button, emptyState, fillOnChange, h } from "../shared/dom.js";
+import { counted } from "../shared/format.js";
+import { Stage } from "../shared/stage.js";
+import { inPageWords } from "../shared/words.js";
 
 const NOTHING_YET = [
   "Nothing to show yet",

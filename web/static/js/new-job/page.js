@@ -1,9 +1,8 @@
 // A new job: choose, write or draw a puzzle, see it, and submit it.
 
-import { go } from "./address.js";
-import { get, submit } from "./api.js";
-import { BoardEditor } from "./board-editor.js";
-import { button, fill, h, onceAtATime, showText } from "./dom.js";
+import { go } from "../shared/address.js";
+import { get, submit } from "../shared/api.js";
+import { button, fill, h, onceAtATime, showText } from "../shared/dom.js";
 import {
   canRedo,
   canUndo,
@@ -16,15 +15,16 @@ import {
   redo,
   replacePuzzle,
   undo,
-} from "./draft.js";
-import { counted } from "./format.js";
+} from "../shared/draft.js";
+import { counted } from "../shared/format.js";
+import { Stage } from "../shared/stage.js";
+import { drafts, mayChange, openPanel } from "../shared/state.js";
+import { inPageWords, Refusal } from "../shared/words.js";
+import { BoardEditor } from "./board-editor.js";
 import { OptionFields } from "./options.js";
 import { Preview } from "./preview.js";
 import { PreviewPanel } from "./preview-panel.js";
-import { Stage } from "./stage.js";
-import { drafts, mayChange, openPanel } from "./state.js";
 import { TextEditor } from "./text-editor.js";
-import { inPageWords, Refusal } from "./words.js";
 
 const MAYBE_SENT = "It is safe to press again: no job is made twice.";
 

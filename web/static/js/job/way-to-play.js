@@ -1,10 +1,10 @@
 // From a finished job to Play: a link, an offer to explore its puzzle first, or why neither.
 
-import { go } from "./address.js";
-import { get, patiently, post, submit } from "./api.js";
-import { actionButton, button, fill, h, linkButton, showText } from "./dom.js";
-import { counted, duration, short } from "./format.js";
-import { mayChange, service } from "./state.js";
+import { go } from "../shared/address.js";
+import { get, patiently, post, submit } from "../shared/api.js";
+import { actionButton, button, fill, h, linkButton, showText } from "../shared/dom.js";
+import { counted, duration, short } from "../shared/format.js";
+import { mayChange, service } from "../shared/state.js";
 
 const FEW_POSITIONS = 1_000_000; // more are explored only after a warning
 const PLAY = "Play it yourself";

@@ -1,8 +1,8 @@
 // The service's queue and workers.
 
-import { figure, h } from "./dom.js";
-import { compact, counted, exact, size } from "./format.js";
-import { isStalled } from "./health.js";
+import { figure, h } from "../shared/dom.js";
+import { compact, counted, exact, size } from "../shared/format.js";
+import { isStalled } from "../shared/health.js";
 
 const NO_SCHEDULER = "No scheduler is running, so jobs will wait. Start the service with ";
 const NO_WORKER = "No worker is alive. Start one with ";

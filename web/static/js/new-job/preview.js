@@ -1,11 +1,11 @@
 // What the server makes of the draft: a picture of its puzzle, or what is wrong with it.
 
-import { patiently, post } from "./api.js";
-import { draft } from "./draft.js";
+import { patiently, post } from "../shared/api.js";
+import { draft } from "../shared/draft.js";
+import { drafts, Value } from "../shared/state.js";
+import { newestOnly } from "../shared/timing.js";
+import { Refusal } from "../shared/words.js";
 import { submissionOf } from "./options.js";
-import { drafts, Value } from "./state.js";
-import { newestOnly } from "./timing.js";
-import { Refusal } from "./words.js";
 
 const TYPING_PAUSE = 200; // milliseconds without a change, before the preview follows
 const NOTHING = { puzzle: null, count: 0, bad: 0, errors: [], notes: [], faults: [] };

@@ -1,9 +1,9 @@
 // The options of a new job: their fields, and the submission that they add up to.
 
-import { field, fillOnChange, h, options } from "./dom.js";
-import { setOption } from "./draft.js";
-import { readDecimal, readInteger } from "./numbers.js";
-import { LABELS, MODES } from "./words.js";
+import { field, fillOnChange, h, options } from "../shared/dom.js";
+import { setOption } from "../shared/draft.js";
+import { readDecimal, readInteger } from "../shared/numbers.js";
+import { LABELS, MODES } from "../shared/words.js";
 
 const READERS = { budget: readDecimal, priority: readInteger, max_states: readInteger };
 const SECOND_BOARDS = { "": "Not said", goal: "The goal", puzzle: "Another puzzle" };

@@ -1,11 +1,11 @@
 // Let a person move the pieces of a stage: by dragging, by tapping, or with the arrow keys.
 //
-// The server lists a position's gestures, as in puzzles/drawing/gestures.py. What matches none of
+// The server lists a position's gestures, as in puzzles/model/gestures.py. What matches none of
 // them does nothing. Each input waits its turn, and is matched against the position at that time.
 
-import { svg } from "./dom.js";
+import { svg } from "../shared/dom.js";
+import { place } from "../shared/stage.js";
 import { followPointer } from "./pointer.js";
-import { place } from "./stage.js";
 
 const ARROWS = { ArrowLeft: "l", ArrowRight: "r", ArrowUp: "u", ArrowDown: "d" };
 const MOST_SUGGESTED = 3; // more ghosts would hide the board

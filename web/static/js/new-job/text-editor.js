@@ -1,11 +1,11 @@
 // The editor of a puzzle's text: typed, pasted or from a file, with numbered lines that errors can mark.
 
-import { postFile } from "./api.js";
-import { button, fill, h, showText } from "./dom.js";
-import { change, draft, replacePuzzle } from "./draft.js";
-import { size } from "./format.js";
-import { service } from "./state.js";
-import { inPageWords, Refusal } from "./words.js";
+import { postFile } from "../shared/api.js";
+import { button, fill, h, showText } from "../shared/dom.js";
+import { change, draft, replacePuzzle } from "../shared/draft.js";
+import { size } from "../shared/format.js";
+import { service } from "../shared/state.js";
+import { inPageWords, Refusal } from "../shared/words.js";
 
 const LINE_HEIGHT = 22; // as in pages.css
 const LINES_DRAWN = 80;

@@ -1,6 +1,6 @@
-// A job's status, progress and buttons, for its own page and for the lists that it is in.
+// A job's status, progress, tags and buttons, for its own page and for the lists that it is in.
 
-import { go } from "./address.js";
+import { go, routeTo } from "./address.js";
 import { post } from "./api.js";
 import { actionButton, h } from "./dom.js";
 import { mayChange } from "./state.js";
@@ -10,6 +10,10 @@ export const isActive = (job) => ["queued", "running"].includes(job.status);
 export const badge = (job) => h(`span.badge.${job.status}`, {}, job.status);
 
 export const batchOf = (tag) => /^batch:([0-9a-f]{12})$/.exec(tag)?.[1];
+
+/** A link to a batch's own page, or to the jobs with any other tag. */
+export const tagLink = (tag) =>
+  h("a", { href: batchOf(tag) ? `#/batches/${batchOf(tag)}` : routeTo("/", { tag }) }, tag);
 
 /** A bar for a running job whose number of positions is known from a formula. */
 export const progressBar = ({ progress }) =>

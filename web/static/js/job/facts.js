@@ -1,7 +1,6 @@
 // A job in figures and sentences.
 
-import { routeTo } from "./address.js";
-import { figure, h } from "./dom.js";
+import { figure, h } from "../shared/dom.js";
 import {
   compact,
   counted,
@@ -13,11 +12,11 @@ import {
   short,
   size,
   withUnit,
-} from "./format.js";
-import { isCutOff, isStalled } from "./health.js";
-import { batchOf, isActive } from "./job-controls.js";
-import { down } from "./state.js";
-import { inPageWords, sourceInWords } from "./words.js";
+} from "../shared/format.js";
+import { isCutOff, isStalled } from "../shared/health.js";
+import { isActive, tagLink } from "../shared/job-controls.js";
+import { down } from "../shared/state.js";
+import { inPageWords, sourceInWords } from "../shared/words.js";
 
 const FINDS = {
   solve: "every cheapest solution",
@@ -129,7 +128,3 @@ export function factsOf(job, { source }) {
     .filter(([, value]) => value)
     .map(([name, value]) => [h("dt", {}, name), h("dd", {}, value)]);
 }
-
-/** A link to a batch's own page, or to the jobs with any other tag. */
-export const tagLink = (tag) =>
-  h("a", { href: batchOf(tag) ? `#/batches/${batchOf(tag)}` : routeTo("/", { tag }) }, tag);

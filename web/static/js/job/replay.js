@@ -1,15 +1,15 @@
 // The panel that animates any of a job's solutions.
 
-import { noteInAddress, routeTo } from "./address.js";
-import { get, patiently } from "./api.js";
-import { button, fill, h, icon, options, toast } from "./dom.js";
-import { counted, exact, short, withUnit } from "./format.js";
+import { noteInAddress, routeTo } from "../shared/address.js";
+import { get, patiently } from "../shared/api.js";
+import { button, fill, h, icon, options, toast } from "../shared/dom.js";
+import { counted, exact, short, withUnit } from "../shared/format.js";
+import { readInteger, readWhole } from "../shared/numbers.js";
+import { copyButton, downloadButton, saveButton } from "../shared/saving.js";
+import { Stage } from "../shared/stage.js";
+import { isAbort, newestOnly } from "../shared/timing.js";
+import { Refusal } from "../shared/words.js";
 import { MoveList } from "./move-list.js";
-import { readInteger, readWhole } from "./numbers.js";
-import { copyButton, downloadButton, saveButton } from "./saving.js";
-import { Stage } from "./stage.js";
-import { isAbort, newestOnly } from "./timing.js";
-import { Refusal } from "./words.js";
 
 // The speeds on offer, in milliseconds a move.
 const PACES = [

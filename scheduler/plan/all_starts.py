@@ -5,26 +5,23 @@ from plywave.scheduler.plan.checkpoint import Checkpoint
 from plywave.scheduler.plan.context import PlanContext
 from plywave.scheduler.plan.instructions import Plan, dispatch
 from plywave.scheduler.plan.levels.sorted_runs import SortedRuns
-from plywave.scheduler.plan.strategies.base import states_left
+from plywave.scheduler.plan.limits import require_within
 from plywave.store.index import total_size
 from plywave.worker.protocol.level_loop import Until
 from plywave.worker.protocol.messages import Graph, ListGoals
 
 
-def search_from_the_goals(context: PlanContext, checkpoint: Checkpoint) -> Plan[bool]:
-    """Its levels are the checkpoint's own. Returns False if it stopped at the limit on states."""
+def search_from_the_goals(context: PlanContext, checkpoint: Checkpoint) -> Plan[None]:
+    """Its levels are the checkpoint's own."""
     graph = Graph(backwards=True, symmetric=checkpoint.choice.symmetries > 1)
     side = SortedRuns(context, checkpoint, graph)
-    if not checkpoint.levels and not (yield from _list_goals(side)):
-        return False
-    until = Until(states=states_left(checkpoint, context.spec.max_states))
-    if (yield from side.grow(until)):
-        return False
+    if not checkpoint.levels:
+        yield from _list_goals(side)
+    yield from side.grow(Until())
     yield from side.reversal.at_the_end([])
-    return True
 
 
-def _list_goals(side: SortedRuns) -> Plan[bool]:
+def _list_goals(side: SortedRuns) -> Plan[None]:
     """Nobody knows how many there are, so a part is cut finer until it fits a task.
 
     The finest parts go first. So goals are stored from early on, and count against the limits.
@@ -47,6 +44,4 @@ def _list_goals(side: SortedRuns) -> Plan[bool]:
                 todo += ([*part, choice] for choice in range(GOAL_PARTS))
         at_least = listed + sum(report.goal_positions for report in reports)  # of the refused
         # A class of symmetric goals may be in several parts.
-        if at_least // symmetries > (context.spec.max_states or at_least):
-            return False
-    return True
+        require_within(context.spec, states=at_least // symmetries)

@@ -88,6 +88,7 @@ class Checkpoint(Side, tag="format-3"):
     seen: Literal["set", "packed"] = "packed"
     solver: str | None = None  # the checksum of the one solver that made every level
     states: int = 0
+    level_count: int = 0  # of the levels that hold those states, on either side, needed or not
     move_costs: set[int] = set()
     tally: Tally = msgspec.field(default_factory=Tally)
     level_format: str = "sorted"
@@ -119,7 +120,7 @@ class Checkpoint(Side, tag="format-3"):
     def start_over(self) -> None:
         self.partitioning = None
         self.levels, self.waiting, self.states, self.tally = [], {}, 0, Tally()
-        self.balances, self.moves, self.audited_states = {}, {}, 0
+        self.balances, self.moves, self.audited_states, self.level_count = {}, {}, 0, 0
         self.passes += 1
 
     def blobs(self, oldest_level: int = 0) -> set[str]:

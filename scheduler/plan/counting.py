@@ -10,10 +10,9 @@ import heapq
 from bisect import bisect_left, bisect_right
 from itertools import accumulate, chain
 
-from plywave.common.status import Limit
-from plywave.common.units import size_in_words
 from plywave.puzzles.model.claims import is_users_own
 from plywave.puzzles.model.goals import can_list_goals
+from plywave.scheduler.plan import limits
 from plywave.scheduler.plan.checkpoint import Checkpoint, Counting
 from plywave.scheduler.plan.context import PlanContext
 from plywave.scheduler.plan.instructions import (
@@ -88,17 +87,15 @@ class BackwardPass:
 
     def _passed_limit(self) -> Stop | None:
         """Layers leave the store for SQL, where no other check of the memory limit sees them."""
-        counting, memory = self._counting, self._context.spec.memory
+        counting = self._counting
         if counting.layer_count > MAX_PLAN_LAYERS or counting.graph_bytes > MAX_PLAN_BYTES:
             return Stop(
-                Limit.CAPACITY,
+                limits.CAPACITY,
                 f"the plans within {counting.total:,} pass the limit of {MAX_PLAN_LAYERS:,} "
                 f"different costs or {MAX_PLAN_BYTES >> 30} GiB; lower the budget",
             )
-        if memory and counting.graph_bytes > memory:
-            return Stop(
-                Limit.MEMORY, f"its plans passed the memory limit of {size_in_words(memory)}"
-            )
+        if stop := limits.passed(self._context.spec, memory=counting.graph_bytes):
+            return Stop(stop.limit, f"its plans {stop.reason}")
         return None
 
     def _next_steps(self) -> list[LayerSearch]:

@@ -2,12 +2,12 @@
 
 from itertools import chain
 
-from plywave.common.status import Limit
 from plywave.scheduler.plan.checkpoint import Checkpoint, Level, Measuring, Side
 from plywave.scheduler.plan.context import PlanContext
 from plywave.scheduler.plan.counting import copy_to_sql
 from plywave.scheduler.plan.instructions import Commit, Finish, Plan, Stop, dispatch
 from plywave.scheduler.plan.levels.sorted_runs import SortedRuns
+from plywave.scheduler.plan.limits import CAPACITY
 from plywave.scheduler.plan.splitting import key_ranges
 from plywave.store.index import SortedRun, slices, total_size
 from plywave.worker.protocol.events import Report
@@ -25,7 +25,7 @@ def measure(context: PlanContext, checkpoint: Checkpoint) -> Plan[None]:
         goals, moves = goal.waiting.get(0, []), checkpoint.tally.moves
         if goals and not puzzle.runs_backwards and moves > MAX_TABLED_MOVES:
             yield Stop(
-                Limit.CAPACITY,
+                CAPACITY,
                 f"its moves cannot be undone, so --keep takes at most {MAX_TABLED_MOVES:,} of "
                 f"them, but it has {moves:,}",
             )

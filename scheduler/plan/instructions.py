@@ -8,7 +8,6 @@ from typing import Literal, NamedTuple, TypeVar
 import msgspec
 from msgspec import structs
 
-from plywave.common.status import Limit
 from plywave.common.version import solver_checksum
 from plywave.scheduler.plan.checkpoint import Level
 from plywave.store.index import Slice
@@ -71,7 +70,7 @@ class Finish:
 class Stop:
     """The job has passed a limit."""
 
-    limit: Limit
+    limit: str  # its measure, or CAPACITY; see limits.py
     reason: str
 
 

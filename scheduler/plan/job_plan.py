@@ -1,15 +1,15 @@
 """A job's whole plan: search, and then count the solutions or measure the distances."""
 
 from plywave.common.costs import in_units
-from plywave.common.status import Limit
 from plywave.common.version import solver_checksum
 from plywave.scheduler.plan.all_starts import search_from_the_goals
 from plywave.scheduler.plan.checkpoint import Checkpoint, Counting, Side
 from plywave.scheduler.plan.context import PlanContext
 from plywave.scheduler.plan.counting import BackwardPass
 from plywave.scheduler.plan.distances import measure, tabulate
-from plywave.scheduler.plan.instructions import Finish, Plan, Stop
+from plywave.scheduler.plan.instructions import Finish, Plan
 from plywave.scheduler.plan.levels import LEVEL_FORMATS
+from plywave.scheduler.plan.limits import LimitError
 from plywave.scheduler.plan.reversal import OneWayError
 from plywave.scheduler.plan.strategies import strategy_named
 from plywave.scheduler.plan.strategy_choice import first_choice, search
@@ -26,10 +26,18 @@ def first_checkpoint(context: PlanContext) -> Checkpoint:
 
 def plan(context: PlanContext, checkpoint: Checkpoint) -> Plan[None]:
     """Go on from the checkpoint, and keep it up to date. The last instruction is Finish or Stop."""
-    spec, is_searching = context.spec, not (checkpoint.counting or checkpoint.measuring)
-    if is_searching and not (yield from _search(context, checkpoint)):
-        yield Stop(Limit.STATES, f"passed the limit of {spec.max_states:,} states")
-    elif spec.all_starts:
+    try:
+        if not (checkpoint.counting or checkpoint.measuring):
+            yield from _search(context, checkpoint)
+        yield from _answer(context, checkpoint)
+    except LimitError as error:
+        yield error.stop
+
+
+def _answer(context: PlanContext, checkpoint: Checkpoint) -> Plan[None]:
+    """Make what the job asks for out of the search's levels."""
+    spec = context.spec
+    if spec.all_starts:
         yield from tabulate(context, checkpoint, reached=[])
     elif spec.keep:
         yield from measure(context, checkpoint)
@@ -44,15 +52,15 @@ def plan(context: PlanContext, checkpoint: Checkpoint) -> Plan[None]:
         yield Finish(goal_positions=0, reason=context.unsolvable_reason)
 
 
-def _search(context: PlanContext, checkpoint: Checkpoint) -> Plan[bool]:
+def _search(context: PlanContext, checkpoint: Checkpoint) -> Plan[None]:
     searching = search_from_the_goals if context.spec.all_starts else search
     try:
-        return (yield from searching(context, checkpoint))
+        yield from searching(context, checkpoint)
     except OneWayError:
         checkpoint.start_over()
         checkpoint.goal_side, checkpoint.own_states, checkpoint.seen = None, {}, "packed"
         checkpoint.has_one_way_move = True
-        return (yield from searching(context, checkpoint))
+        yield from searching(context, checkpoint)
 
 
 def stage_of(checkpoint: Checkpoint, decimals: int) -> str | None:

@@ -26,15 +26,12 @@ def first_choice(context: PlanContext) -> Choice:
     )
 
 
-def search(context: PlanContext, checkpoint: Checkpoint) -> Plan[bool]:
-    """Search by the chosen strategy. Returns False if it stopped at the limit on states."""
-    max_states, first = context.spec.max_states, checkpoint.choice
+def search(context: PlanContext, checkpoint: Checkpoint) -> Plan[None]:
+    """Search by the chosen strategy."""
+    first = checkpoint.choice
     if first.may_change and _is_auto(context) and context.spec.mode != "explore":
-        small = min(context.small_states, max_states or context.small_states)
-        if (yield from breadth_first(Bfs(checkpoint).start_side(context), small)):
-            return True
-        if max_states is not None and checkpoint.states > max_states:
-            return False
+        if (yield from breadth_first(Bfs(checkpoint).start_side(context), context.small_states)):
+            return
         second = _second_choice(context, first.symmetries)
         checkpoint.choice, checkpoint.seen = second, "packed"
         if (
@@ -43,7 +40,7 @@ def search(context: PlanContext, checkpoint: Checkpoint) -> Plan[bool]:
         ):
             checkpoint.start_over()
     strategy = Bfs if context.unsolvable_reason else strategy_named(checkpoint.choice.strategy)
-    return (yield from strategy(checkpoint).search(context))
+    yield from strategy(checkpoint).search(context)
 
 
 def _is_auto(context: PlanContext) -> bool:

@@ -33,6 +33,15 @@ class Until(Struct, frozen=True, omit_defaults=True):
     states: int = UNLIMITED  # it brings the new states to this many
     width: int = UNLIMITED  # it has more states than this
 
+    def or_else(self, other: "Until") -> "Until":
+        """Ends the loop as soon as either of the two would."""
+        return Until(
+            self.goal or other.goal,
+            min(self.levels, other.levels),
+            min(self.states, other.states),
+            min(self.width, other.width),
+        )
+
     def after(self, made: Sequence[NewLevel]) -> "Until":
         is_last = (self.goal and made[-1].has_goal) or made[-1].size > self.width
         levels = 0 if is_last else self.levels - len(made)
@@ -50,7 +59,7 @@ class Steps(Protocol, Generic[Request, Successors, Level]):
     def merge(self, cost: int, runs: list[Successors]) -> Generator[Request, None, list[Level]]:
         """Returns the level of the successors that are new, or nothing if none is."""
 
-    def keep(self, made: list[Level]) -> Iterator[Request]:
+    def append(self, made: list[Level]) -> Iterator[Request]:
         """Take these as the newest levels."""
 
 
@@ -65,6 +74,6 @@ def make_levels(
             made = yield from steps.merge(cost, steps.waiting.pop(cost))
         if not made:
             return False
-        yield from steps.keep(made)
+        yield from steps.append(made)
         until = until.after(made)
     return True

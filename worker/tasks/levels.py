@@ -303,7 +303,7 @@ class _InMemory:
         has_goal = builder.add_level(cost, states, self._targets).has_goal
         return [_HeldLevel(cost, states, len(states), has_goal)]
 
-    def keep(self, made: list[_HeldLevel]) -> Iterator[Never]:
+    def append(self, made: list[_HeldLevel]) -> Iterator[Never]:
         self._newest, self._newest_is_seen = made[-1], False
         self._tally = copy(self._builder.report.tally)
         return iter(())

@@ -8,6 +8,7 @@ from itertools import groupby
 from msgspec import structs
 
 from plywave.puzzles.model.claims import is_users_own
+from plywave.scheduler.plan import limits
 from plywave.scheduler.plan.checkpoint import Checkpoint, Level, Side
 from plywave.scheduler.plan.context import PlanContext
 from plywave.scheduler.plan.instructions import Commit, Plan, dispatch
@@ -21,7 +22,7 @@ from plywave.worker.protocol.messages import Graph, Task
 class LevelFormat(ABC):
     """How levels are stored, joined and subtracted. An instance makes those of one side.
 
-    Its `expand`, `merge` and `keep` are the steps of the level loop.
+    Its `expand`, `merge` and `append` are the steps of the level loop.
     """
 
     def __init__(self, context: PlanContext, checkpoint: Checkpoint, graph: Graph) -> None:
@@ -68,19 +69,31 @@ class LevelFormat(ABC):
             [report] = yield from dispatch("expanding", 1, [self.seed()])
             if report.refusal:
                 return report.refusal
-            yield from self.keep(self.record([report]))
+            yield from self.append(self.record([report]))
         return None
 
     def grow(self, until: Until) -> Plan[bool]:
-        """Add levels. Returns False if no new state was left."""
-        return make_levels(self, until)
+        """Add levels. Returns False if no new state was left, and raises LimitError at a limit.
 
-    def keep(self, made: list[Level]) -> Iterator[Commit]:
+        Every search grows through here, so a limit holds for all of them.
+        """
+        spec, checkpoint = self.context.spec, self.checkpoint
+        if not self.counts_states:  # they were within the limits when they were first found
+            return (yield from make_levels(self, until))
+        has_more = yield from make_levels(
+            self, until.or_else(limits.until_passed(spec, checkpoint))
+        )
+        if has_more and not (until.goal and self.side.levels[-1].has_goal):
+            limits.require_within(spec, **limits.used_by(checkpoint))
+        return has_more
+
+    def append(self, made: list[Level]) -> Iterator[Commit]:
         spec = self.context.spec
         made = list(map(self._marked, made))
         self.side.levels += made
         if self.counts_states:
             self.checkpoint.states += sum(level.size for level in made)
+            self.checkpoint.level_count += len(made)
         if spec.mode == "explore" and not spec.keep:  # no later pass needs the levels
             self.side.levels = self.seen_levels(made[-1].cost + 1) or made[-1:]
         yield Commit(made if self.side is self.checkpoint else [])
@@ -125,7 +138,7 @@ class LevelFormat(ABC):
         return self._lookback is None or cost - level_cost <= self._lookback
 
     def record(self, reports: list[Report]) -> list[Level]:
-        """Put what tasks have reported into the checkpoint. Returns their levels, for `keep`."""
+        """Put what tasks have reported into the checkpoint. Returns their levels, for `append`."""
         checkpoint = self.checkpoint
         for report in reports:
             self.on_report(report)

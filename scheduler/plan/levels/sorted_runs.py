@@ -94,11 +94,11 @@ class SortedRuns(LevelFormat):
         )
         return self.record((yield from dispatch("merging", len(cut), tasks)))
 
-    def keep(self, made: list[Level]) -> Iterator[Commit]:
+    def append(self, made: list[Level]) -> Iterator[Commit]:
         context, states = self.context, self.checkpoint.states + sum(one.size for one in made)
         if context.seen == "auto" and states > context.tuning.set_states:
             self.checkpoint.seen = "packed"
-        return super().keep(made)
+        return super().append(made)
 
     def narrow_frontier(self, among: list[SortedRun]) -> Plan[None]:
         """Have the next `expand` take only those states of the newest level that are in `among`."""
@@ -158,13 +158,9 @@ class SortedRuns(LevelFormat):
             return None
         # With a level for each run read, reading costs no more than the search itself.
         levels = len(among) if among and ANY_COST not in among else max(levels_ahead, len(inputs))
+        fits = Until(levels=levels, states=max(1, context.chunk_size // 4), width=context.narrow)
         return RunAhead(
-            Until(
-                goal=until.goal,
-                levels=min(until.levels, levels),
-                states=min(until.states, max(1, context.chunk_size // 4)),
-                width=min(until.width, context.narrow),
-            ),
+            until.or_else(fits),
             waiting={cost: slices(runs) for cost, runs in self.waiting.items()},
             seen=self._seen_in(packed, EVERYTHING),
             among=among,

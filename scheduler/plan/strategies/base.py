@@ -38,8 +38,8 @@ class Strategy(ABC):
         return None
 
     @abstractmethod
-    def search(self, context: PlanContext) -> Plan[bool]:
-        """Returns False if it stopped at the job's limit on states."""
+    def search(self, context: PlanContext) -> Plan[None]:
+        """Grow levels until the search is over. `LevelFormat.grow` applies the job's limits."""
 
     def stage(self, decimals: int) -> str | None:
         """What progress reports say of it."""
@@ -53,8 +53,8 @@ class Strategy(ABC):
         return level_format(context, self.checkpoint, self.graph(limit=limit))
 
 
-def breadth_first(side: LevelFormat, max_states: int | None) -> Plan[bool]:
-    """Search to the goal, or to the last state. Returns False if it passed `max_states` first."""
+def breadth_first(side: LevelFormat, most_states: int = UNLIMITED) -> Plan[bool]:
+    """Search to the goal, or to the last state. Returns False if it passed `most_states` first."""
     checkpoint, seeks_goal = side.checkpoint, side.context.spec.mode == "solve"
 
     def is_over() -> bool:
@@ -63,14 +63,9 @@ def breadth_first(side: LevelFormat, max_states: int | None) -> Plan[bool]:
         )
 
     yield from side.begin()
-    until = Until(seeks_goal, states=states_left(checkpoint, max_states))
+    until = Until(seeks_goal, states=most_states + 1 - checkpoint.states)
     has_more = not is_over() and (yield from side.grow(until))
     if has_more and not is_over():
         return False
     yield from side.reversal.at_the_end((checkpoint.goal_side or Side()).waiting.get(0, []))
     return True
-
-
-def states_left(checkpoint: Checkpoint, max_states: int | None) -> int:
-    """How many more states take the job past its limit."""
-    return UNLIMITED if max_states is None else max_states + 1 - checkpoint.states

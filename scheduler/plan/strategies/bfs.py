@@ -6,5 +6,5 @@ from plywave.scheduler.plan.strategies.base import Strategy, breadth_first
 
 
 class Bfs(Strategy):
-    def search(self, context: PlanContext) -> Plan[bool]:
-        return breadth_first(self.start_side(context), context.spec.max_states)
+    def search(self, context: PlanContext) -> Plan[None]:
+        yield from breadth_first(self.start_side(context))

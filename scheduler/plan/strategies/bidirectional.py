@@ -16,7 +16,7 @@ from plywave.scheduler.plan.context import PlanContext
 from plywave.scheduler.plan.instructions import Plan
 from plywave.scheduler.plan.levels.sorted_runs import SortedRuns
 from plywave.scheduler.plan.reversal import ReversalCheck
-from plywave.scheduler.plan.strategies.base import EXPLORING, Strategy, states_left
+from plywave.scheduler.plan.strategies.base import EXPLORING, Strategy
 from plywave.worker.protocol.level_loop import UNLIMITED, Until
 
 _FEW_GOALS = 100
@@ -64,7 +64,7 @@ class Bidirectional(Strategy):
             f"bidirectional, {in_units(levels[-1].cost if levels else 0, decimals)} from the goal"
         )
 
-    def search(self, context: PlanContext) -> Plan[bool]:
+    def search(self, context: PlanContext) -> Plan[None]:
         checkpoint, meeting, spec = self.checkpoint, self._meeting, context.spec
         near = SortedRuns(context, checkpoint, self.graph())
         far = SortedRuns(context, checkpoint, self.graph(backwards=True))
@@ -79,23 +79,19 @@ class Bidirectional(Strategy):
                 yield from far.reversal.at_the_end(ours.runs)
                 meeting.cost = ours.cost + theirs.cost
                 break
-            states = states_left(checkpoint, spec.max_states)
             levels = UNLIMITED if spec.max_cost is None else spec.max_cost - ours.cost - theirs.cost
-            if states <= 0:
-                return False
             # The narrower side grows, until it is the wider one.
             if ours.size <= theirs.size:
                 side, near.targets, width = near, theirs.runs, theirs.size
             else:
                 side, far.targets, width = far, ours.runs, ours.size - 1
-            until = Until(goal=True, levels=levels, states=states, width=width)
+            until = Until(goal=True, levels=levels, width=width)
             if levels == 0 or not (yield from side.grow(until)):
                 yield from near.reversal.at_the_end([])
                 yield from far.reversal.at_the_end([])
-                return True
+                return
         if meeting.cost is not None:
             yield from _follow_to_the_goal(near, far.side, meeting.cost)
-        return True
 
 
 def _follow_to_the_goal(near: SortedRuns, goal: Side, total: int) -> Plan[None]:

@@ -53,20 +53,20 @@ class Bounded(Strategy):
         limit = self._pass.cost
         return None if limit < 0 else f"bounded, within {in_units(limit, decimals)}"
 
-    def search(self, context: PlanContext) -> Plan[bool]:
+    def search(self, context: PlanContext) -> Plan[None]:
         spec, now = context.spec, self._pass
         while True:
             side = self.start_side(context, limit=now.cost)
             side.on_report = now.note
             if now.cost < 0:
                 yield from side.begin()
-            elif not (yield from breadth_first(side, spec.max_states)):
-                return False
-            elif spec.mode == "all" or self.checkpoint.levels[-1].has_goal:
-                return True
+            else:
+                yield from breadth_first(side)
+                if spec.mode == "all" or self.checkpoint.levels[-1].has_goal:
+                    return
             least = now.least_pruned
             if least is None or (spec.max_cost is not None and least > spec.max_cost):
-                return True
+                return
             self._raise_the_limit(context, least)
 
     def _raise_the_limit(self, context: PlanContext, least: int) -> None:

@@ -35,8 +35,8 @@ class PlainSteps:
         new = set(runs) - self.seen
         return [Level(cost, new, len(new), any(map(self.model.is_goal, new)))] if new else []
 
-    def keep(self, made):
-        yield "keep"
+    def append(self, made):
+        yield "append"
         self.levels += made
         self.seen |= made[0].states
 

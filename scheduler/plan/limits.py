@@ -1,0 +1,82 @@
+"""The limits that a user can set on a job. Nothing else compares a job with one of them.
+
+Each bounds a *measure* of what the job has used:
+
+- `states` and `levels` are those that the search's current pass has found, from either end. The
+  level loop ends at the very level that passes a limit, even within a task that runs ahead.
+- `time` and `memory` are known only to the driver, which checks them while tasks are out.
+"""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from plywave.common.job_spec import JobSpec
+from plywave.common.units import size_in_words, time_in_words
+from plywave.scheduler.plan.checkpoint import Checkpoint
+from plywave.scheduler.plan.instructions import Stop
+from plywave.worker.protocol.level_loop import Until
+
+
+class Limit(NamedTuple):
+    option: str  # the field of JobSpec that gives the most
+    measure: str  # a job that passes the limit stores this as its `stopped_by`
+    in_words: Callable[[Any], str]  # follows "passed the"
+
+
+LIMITS = [
+    Limit("max_states", "states", lambda most: f"limit of {most:,} states"),
+    Limit("time_limit", "time", lambda most: f"time limit of {time_in_words(most)}"),
+    Limit("memory", "memory", lambda most: f"memory limit of {size_in_words(most)}"),
+]
+CAPACITY = "capacity"  # the `stopped_by` of a limit that is the store's or plywave's, not the job's
+
+
+class LimitError(Exception):
+    """It ends a search from any depth of its plan, so that no strategy need look for limits."""
+
+    def __init__(self, stop: Stop) -> None:
+        self.stop = stop
+
+
+def passed(spec: JobSpec, **used: float) -> Stop | None:
+    """The stop at the first limit that one of these measures has passed."""
+    for limit in LIMITS:
+        most = getattr(spec, limit.option)
+        if most is not None and used.get(limit.measure, 0) > most:
+            return Stop(limit.measure, f"passed the {limit.in_words(most)}")
+    return None
+
+
+def require_within(spec: JobSpec, **used: float) -> None:
+    if stop := passed(spec, **used):
+        raise LimitError(stop)
+
+
+def used_by(checkpoint: Checkpoint) -> dict[str, int]:
+    """The measures that grow with each level. `Until` counts them down, under the same names."""
+    return {"states": checkpoint.states, "levels": checkpoint.level_count}
+
+
+def until_passed(spec: JobSpec, checkpoint: Checkpoint) -> Until:
+    """Ends the level loop after the level that passes a limit."""
+    used, until = used_by(checkpoint), Until()
+    for limit in LIMITS:
+        if limit.measure in used and (most := getattr(spec, limit.option)) is not None:
+            left: dict[str, Any] = {limit.measure: most + 1 - used[limit.measure]}
+            until = until.or_else(Until(**left))
+    return until
+
+
+def would_stop_again(
+    before: JobSpec, after: JobSpec, stopped_by: str | None, **used: float
+) -> str | None:
+    """The option that would stop a job at once, if it were resumed with the limits of `after`.
+
+    A measure that is not in `used` is known only to be past the limit that stopped the job.
+    """
+    for limit in LIMITS:
+        old, new = getattr(before, limit.option), getattr(after, limit.option)
+        is_not_raised = limit.measure == stopped_by and None not in (old, new) and new <= old
+        if is_not_raised or (new is not None and used.get(limit.measure, 0) > new):
+            return limit.option
+    return None

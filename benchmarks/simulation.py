@@ -93,7 +93,7 @@ class Puzzle:
     def answer(self, task: Any) -> tuple[Report, float]:
         if isinstance(task, messages.Seed):
             return Report([LevelPart(0, _sorted_run(task.name, 1, 0, 1), False)]), 0
-        if isinstance(task, messages.Survey):
+        if isinstance(task, messages.MapPartitions):
             return Report(partition_map=self._map(task.most_bands)), 0
         if isinstance(task, messages.Sweep):
             return self._sweep(task)

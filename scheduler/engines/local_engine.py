@@ -75,7 +75,7 @@ class LocalEngine:
             interrupt(name)
 
     def reconnect(self) -> None:
-        """It has no connections."""
+        """Threads and a directory need no connection."""
 
     def close(self) -> None:
         self._threads.shutdown(wait=False, cancel_futures=True)

@@ -31,7 +31,7 @@ _ENVIRONMENT = {
     "PYTHONHASHSEED": "0",  # all then go through a set in the same order
     "PYTHONFAULTHANDLER": "",  # a crash is the job's error, with no traceback
     "LOKY_MAX_MEMORY_LEAK_SIZE": "1e18",  # a puzzle's tables are no leak
-    # The C library then keeps freed buffers for the next task; fresh ones fault on each page.
+    # The C library then keeps freed buffers for the next task; fresh ones must be mapped anew.
     "MALLOC_MMAP_THRESHOLD_": str(32 * 2**20),
     "MALLOC_TRIM_THRESHOLD_": str(64 * 2**20),
 }
@@ -44,7 +44,7 @@ if hasattr(os, "register_at_fork"):  # a fork lacks the threads that serve them
 
 
 class Processes:
-    """They start as tasks need them, and again after a death."""
+    """A command's worker processes. They start as tasks need them, and again after a death."""
 
     def __init__(self, directory: Path, most: int, setup: Callable[[], None]) -> None:
         """`setup` runs in each process first. If it raises, that process cannot serve."""
@@ -171,7 +171,7 @@ def _cause(error: Exception) -> str:
 
 @cache
 def _start_trackers() -> None:
-    """They free the pools' semaphores after `kill -9`, which is no news to print."""
+    """Trackers free the pools' semaphores after `kill -9`, which is no news to print."""
     before, quiet = dict(os.environ), {"PYTHONSAFEPATH": "1", "PYTHONWARNINGS": "ignore"}
     os.environ.update(quiet)
     try:

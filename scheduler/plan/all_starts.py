@@ -12,7 +12,7 @@ from plywave.worker.protocol.messages import Graph, ListGoals
 
 
 def search_from_the_goals(context: PlanContext, checkpoint: Checkpoint) -> Plan[None]:
-    """Its levels are the checkpoint's own."""
+    """There is no search from the start, so this one's levels are the checkpoint's own."""
     graph = Graph(backwards=True, symmetric=checkpoint.choice.symmetries > 1)
     side = SortedRuns(context, checkpoint, graph)
     if not checkpoint.levels:

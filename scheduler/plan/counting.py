@@ -1,7 +1,7 @@
 """Plan the backward pass: a layer of the solution graph for each remaining cost, from 0 up.
 
 A cheapest solution of cost C passes a state of level c with exactly C - c to go, so a layer
-lies within one level. A plan within a budget B may reach a state late, so the layer with r to
+lies within one level. One within a budget B may reach a state late, so the layer with r to
 go lies within all levels up to B - r. Either way the start's count in layer r is the number of
 solutions that cost r.
 """
@@ -19,7 +19,7 @@ from plywave.scheduler.plan.instructions import (
     Commit,
     CopyPages,
     Finish,
-    Page,
+    PageToCopy,
     Plan,
     Stop,
     dispatch,
@@ -29,9 +29,9 @@ from plywave.store.index import EVERYTHING, SortedRun, partition_pages, slices, 
 from plywave.worker.protocol.events import Report
 from plywave.worker.protocol.messages import CountGoals, LayerSearch, Spread, Trace
 
-# Plans may walk in circles, so only these bound the graph of all plans within a large budget.
-MAX_PLAN_LAYERS = 10_000
-MAX_PLAN_BYTES = 2**30
+# With --all a solution may walk in circles, so only these bound the graph of a large budget.
+MAX_GRAPH_LAYERS = 10_000
+MAX_GRAPH_BYTES = 2**30
 _PAGES_A_TRANSACTION = 256
 
 
@@ -40,7 +40,7 @@ class BackwardPass:
         self._context, self._levels, self._counting = context, checkpoint.levels, counting
         self._checkpoint = checkpoint
         self._move_costs = sorted(checkpoint.move_costs)
-        self._all_plans, self._symmetric = (
+        self._seeks_all, self._symmetric = (
             context.spec.mode == "all",
             checkpoint.choice.symmetries > 1,
         )
@@ -63,7 +63,7 @@ class BackwardPass:
                     counts[part.remaining] = ways
             counting.goal_positions += total_size(made.get(0, []))
             counting.layer_count += len(made)
-            if self._all_plans and (stop := self._passed_limit()):
+            if self._seeks_all and (stop := self._passed_limit()):
                 yield stop
                 return
             counting.pages = yield from copy_to_sql(made, counting.pages)
@@ -88,11 +88,11 @@ class BackwardPass:
     def _passed_limit(self) -> Stop | None:
         """Layers leave the store for SQL, where no other check of the memory limit sees them."""
         counting = self._counting
-        if counting.layer_count > MAX_PLAN_LAYERS or counting.graph_bytes > MAX_PLAN_BYTES:
+        if counting.layer_count > MAX_GRAPH_LAYERS or counting.graph_bytes > MAX_GRAPH_BYTES:
             return Stop(
                 limits.CAPACITY,
-                f"the plans within {counting.total:,} pass the limit of {MAX_PLAN_LAYERS:,} "
-                f"different costs or {MAX_PLAN_BYTES >> 30} GiB; lower the budget",
+                f"the plans within {counting.total:,} pass the limit of {MAX_GRAPH_LAYERS:,} "
+                f"different costs or {MAX_GRAPH_BYTES >> 30} GiB; lower the budget",
             )
         if stop := limits.passed(self._context.spec, memory=counting.graph_bytes):
             return Stop(stop.limit, f"its plans {stop.reason}")
@@ -110,7 +110,7 @@ class BackwardPass:
         while due and len(steps) < most:
             remaining = heapq.heappop(due)
             highest = counting.total - remaining
-            step = LayerSearch(remaining, 0 if self._all_plans else highest, highest)
+            step = LayerSearch(remaining, 0 if self._seeks_all else highest, highest)
             first, stop = self._span(step.lowest, step.highest)
             if first >= stop or step in steps[-1:]:
                 continue
@@ -201,7 +201,7 @@ def copy_to_sql(layers: dict[int, list[SortedRun]], done: int) -> Plan[int]:
         for run in runs
         for at, key in enumerate(run.first_keys)
     ]
-    numbered = [Page(number, *page) for number, page in enumerate(pages, done + 1)]
+    numbered = [PageToCopy(number, *page) for number, page in enumerate(pages, done + 1)]
     for start in range(0, len(numbered), _PAGES_A_TRANSACTION):
         yield CopyPages(numbered[start : start + _PAGES_A_TRANSACTION])
     return done + len(pages)

@@ -42,7 +42,7 @@ class Commit:
     counts: dict[int, int] = field(default_factory=dict)  # solutions, by cost
 
 
-class Page(NamedTuple):
+class PageToCopy(NamedTuple):
     number: int
     remaining: int
     first_key: bytes
@@ -53,7 +53,7 @@ class Page(NamedTuple):
 class CopyPages:
     """Add to the solution graph in SQL. The pages count from the next Commit on."""
 
-    pages: list[Page]
+    pages: list[PageToCopy]
 
 
 @dataclass
@@ -95,6 +95,6 @@ def dispatch(
 
 
 def _named_by_its_input(task: Task) -> Task:
-    """Only the very same work then has this name, so a later attempt may take its blob as it is."""
+    """Only the very same work gets this name, so a later attempt may take its blob as it is."""
     checksum = hashlib.blake2b(msgspec.json.encode((task, solver_checksum())), digest_size=8)
     return structs.replace(task, name=f"{task.name}.{checksum.hexdigest()}")

@@ -32,7 +32,7 @@ CAPACITY = "capacity"  # the `stopped_by` of a limit that is the store's or plyw
 
 
 class LimitError(Exception):
-    """It ends a search from any depth of its plan, so that no strategy need look for limits."""
+    """A passed limit. It ends a plan from any depth, so no strategy need look for limits."""
 
     def __init__(self, stop: Stop) -> None:
         self.stop = stop

@@ -143,7 +143,7 @@ class CachedStore:
 
     def publish(self, blob: str, data: bytes, lasting: bool = False) -> bytes:
         data = self._store.publish(blob, data, lasting)
-        self._keep(blob, data)
+        self._copy(blob, data)
         return data
 
     def published(self, blob: str) -> bytes | None:
@@ -154,7 +154,7 @@ class CachedStore:
         missing = [piece for piece, data in found.items() if not data]
         for piece, data in zip(missing, self._store.read(missing) if missing else (), strict=True):
             found[piece] = data
-            self._keep(_name_of(piece), data)
+            self._copy(_name_of(piece), data)
         return [found[piece] for piece in pieces]
 
     def _copy_of(self, piece: Slice) -> bytes:
@@ -165,7 +165,7 @@ class CachedStore:
                 return self._copies.read([place])[0]
         return b""
 
-    def _keep(self, name: str, data: bytes) -> None:
+    def _copy(self, name: str, data: bytes) -> None:
         if len(data) >= _LEAST_BYTES and self._cache.has_room:
             with suppress(OSError, StoreError):
                 self._folder.mkdir(exist_ok=True)

@@ -22,9 +22,9 @@ def probe(client: redis.Redis, prefix: str) -> None:
     with as_store_errors(client):
         connection: Any = client.connection_pool.get_connection()
         try:
-            for batch in ([["MULTI"]], commands):
-                connection.send_packed_command(connection.pack_commands(batch))
-                for _ in batch:
+            for group in ([["MULTI"]], commands):
+                connection.send_packed_command(connection.pack_commands(group))
+                for _ in group:
                     connection.read_response()
         finally:
             connection.disconnect()  # Redis then discards the transaction

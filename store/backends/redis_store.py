@@ -3,7 +3,7 @@
 description   what the job is; while this key exists, the job is open
 contents      a hash of each NAME to its size, which spares a SCAN of a shared Redis
 data:NAME     a blob, read in slices with GETRANGE; or, in the `set` encoding, a SET of states
-sums:NAME     for a SET, a hash with a checksum for each batch of states that was added
+sums:NAME     for a SET, a hash with a checksum for each group of states that was added
 """
 
 from __future__ import annotations
@@ -169,9 +169,9 @@ class RedisSeenSet:
 
     def add(self, states: Rows) -> None:
         client, sums = self._store.client, self._store.sums_key(self._name)
-        for members in _member_batches(states):
+        for members in _member_groups(states):
             with waiting_for("redis"), as_store_errors(client):
-                # No two batches share a state, so a batch that comes again replaces its own sum.
+                # No two groups share a state, so a group that comes again replaces its own sum.
                 client.hset(sums, members[0], str(_checksum(members)))
                 self._store.write(self._name, 0, "SADD", *members)
 
@@ -180,8 +180,8 @@ class RedisSeenSet:
         asked = self._store.key(f"{self._name}-asked")
         if expected_size <= _MOST_CHECKED and not self._is_checked:
             self._checked_members(expected_size)
-        keep: list[bool] = []
-        for members in _member_batches(states):
+        is_new: list[bool] = []
+        for members in _member_groups(states):
             # One transaction, so that the size checked is that of the set which answered.
             with waiting_for("redis"), as_store_errors(client), client.pipeline() as transaction:
                 transaction.unlink(asked)
@@ -192,8 +192,8 @@ class RedisSeenSet:
                 _, _, seen, size, _ = transaction.execute()
             _check_size(size, expected_size)
             seen = set(seen)
-            keep += [member not in seen for member in members]
-        return states[keep] if keep else states
+            is_new += [member not in seen for member in members]
+        return states[is_new] if is_new else states
 
     def members(self, words: int, expected_size: int) -> Rows:
         import numpy as np  # not at the top, because a scheduler runs without NumPy
@@ -217,7 +217,7 @@ class RedisSeenSet:
 
 
 def _checksum(members: Collection[bytes]) -> int:
-    """It does not depend on their order, and those of two batches add up."""
+    """A checksum that ignores the members' order. Those of two groups add up."""
     return sum(map(zlib.crc32, members))
 
 
@@ -226,7 +226,7 @@ def _check_size(size: int, expected: int) -> None:
         raise LostDataError(f"the seen set holds {size:,} states instead of {expected:,}")
 
 
-def _member_batches(states: Rows) -> Iterator[list[bytes]]:
+def _member_groups(states: Rows) -> Iterator[list[bytes]]:
     members = states.view(f"V{states.itemsize * states.shape[1]}").reshape(-1)
     for start in range(0, len(members), _MEMBERS_A_COMMAND):
         yield members[start : start + _MEMBERS_A_COMMAND].tolist()

@@ -108,18 +108,18 @@ def subtract(rows: Rows, others: Rows) -> Rows:
 
 def subtract_all(rows: Rows, parts: Sequence[Rows]) -> Rows:
     """The rows that are in none of the parts. Overwrites `rows`."""
-    batch: list[Rows] = []
+    group: list[Rows] = []
     held = 0
     for index in reversed(range(len(parts))):  # the last parts are the likeliest to match
-        batch.append(parts[index])
+        group.append(parts[index])
         held += len(parts[index])
         # Each pass walks all of `rows`, so many short parts are joined to share one.
         if held >= len(rows) or index == 0:
-            if len(batch) > _PASSES_A_SORT:
-                batch = [union(batch)]
-            for others in batch:
+            if len(group) > _PASSES_A_SORT:
+                group = [union(group)]
+            for others in group:
                 rows = subtract(rows, others)
-            batch, held = [], 0
+            group, held = [], 0
     return rows
 
 

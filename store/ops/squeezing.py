@@ -16,7 +16,7 @@ class Squeezed(NamedTuple):
 
     @classmethod
     def of(cls, rows: Rows) -> Self | None:
-        """None unless that leaves fewer words."""
+        """How to squeeze these rows; None unless that leaves fewer words."""
         varying = np.zeros(rows.shape[1], np.uint64)
         _find_varying(rows, varying)
         fields, used = [], 0

@@ -110,7 +110,7 @@ class Audit(BaseTask, frozen=True):
     graph: Graph
 
 
-class Survey(BaseTask, frozen=True):
+class MapPartitions(BaseTask, frozen=True):
     """Find out whether the puzzle has coordinates, and how its partitions are linked."""
 
     partition_size: int
@@ -222,7 +222,7 @@ Task = (
     | Expand
     | Merge
     | Audit
-    | Survey
+    | MapPartitions
     | Convert
     | Sweep
     | Spread

@@ -37,7 +37,7 @@ def balance(sources: Hashes, reached: Hashes, ends: Numbers) -> int:
 
 
 def hashes(states: Rows) -> Hashes:
-    """They serve only to find what to look at. Whatever is reported is seen in whole states."""
+    """Hashes only find what to look at. Whatever is reported is seen in whole states."""
     _hash(states, found := np.empty(len(states), np.uint64))
     return found
 

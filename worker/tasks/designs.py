@@ -25,7 +25,7 @@ _MOST_CHECKED = 4  # of a puzzle's hardest positions, for being minimal
 
 
 class _Study(NamedTuple):
-    """Of all the positions that a puzzle's start leads to."""
+    """What is known of all the positions that a puzzle's start leads to."""
 
     puzzle: Puzzle[Any]
     cost: int  # of the hardest
@@ -75,7 +75,7 @@ class _Climb:
         return self._designer.varied(base.puzzle, position, self._random)
 
     def _study(self, puzzle: Puzzle[Any]) -> _Study | None:
-        """None if it has too many positions, no goal, or no hardest one as wished."""
+        """Explore a puzzle. None if it is too large, or has no goal or no hardest as wished."""
         kernel, most = puzzle.kernel(), self._wish.max_states
         reached = np.concatenate(self._search(puzzle, kernel, _start(puzzle), Until(states=most)))
         if len(reached) > most or not len(goals := reached[kernel.is_goal(reached)]):
@@ -99,7 +99,7 @@ class _Climb:
         return smaller
 
     def _costs_less(self, puzzle: Puzzle[Any], cost: int) -> bool:
-        """False also if it has too many positions to tell."""
+        """Whether the puzzle is solved for less. False if it has too many positions to tell."""
         kernel, until = puzzle.kernel(), Until(True, levels=cost - 1, states=self._wish.max_states)
         levels = self._search(puzzle, kernel, _start(puzzle), until)
         return any(kernel.is_goal(level).any() for level in (levels[0], levels[-1]))
@@ -115,7 +115,7 @@ def _start(puzzle: Puzzle[Any]) -> Rows:
 
 
 def _with_one_solution(kernel: Kernel, levels: list[Rows]) -> Rows:
-    """Those of the last level that have one way down."""
+    """The states of the last level that have one way down."""
     table = sets.union(levels)
     distances = np.empty(len(table), np.int64)
     for distance, level in enumerate(levels):

@@ -27,7 +27,7 @@ HANDLERS: dict[type[Task], Callable[[Any, Context, BlobWriter], Report]] = {
     messages.Expand: levels.expand,
     messages.Merge: levels.merge,
     messages.Audit: claims.audit,
-    messages.Survey: partitions.survey,
+    messages.MapPartitions: partitions.map_partitions,
     messages.Convert: partitions.convert,
     messages.Sweep: partitions.sweep,
     messages.Spread: layers.spread,

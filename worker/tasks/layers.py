@@ -162,10 +162,10 @@ def _layer(
 def _with_ways(
     context: Context, states: Rows, onward: dict[int, Counted], symmetric: bool
 ) -> Counted:
-    """Those of the states that have a move into `onward`, with their ways through it."""
+    """The states that have a move into `onward`, with their ways through it."""
     kernel, targets = context.kernel, Counted.join(list(onward.values()))
     if context.description.spec.mode == "all":  # else no earlier level has a goal
-        states = states[~kernel.is_goal(states)]  # a plan ends at its first goal
+        states = states[~kernel.is_goal(states)]  # a solution ends at its first goal
 
     parts = []
     for batch in _batches(context, states):

@@ -81,7 +81,9 @@ def expand(task: Expand, context: Context, blob: BlobWriter) -> Report:
         runs = _InMemory(builder, context, task.ahead, task.cost, chunk).run()
     else:
         screen = screens.states_of(task.screen, task.job, context) if task.screen else None
-        builder.keeps_moves = context.puzzle.effort > 1 and context.description.spec.mode == "solve"
+        builder.stores_moves = (
+            context.puzzle.effort > 1 and context.description.spec.mode == "solve"
+        )
         runs = builder.successors(task.cost, chunk, screen)
     compress = context.description.compresses and not task.ahead
     builder.report.waiting = {cost: blob.add(run, compress) for cost, run in runs.items()}
@@ -147,13 +149,13 @@ class _LevelBuilder:
         self._spec = context.description.spec
         self._seen_set: SeenSet | None = None  # kept, since it reads all its members at first use
         self.report = Report()
-        self.keeps_moves = False  # for an audit, in case this level is the last to be expanded
+        self.stores_moves = False  # for an audit, in case this level is the last to be expanded
 
     def successors(self, cost: int, states: Rows, screen: HashSet | None = None) -> dict[int, Rows]:
         """A sorted run for each cost within the budget that one more move reaches."""
         kernel, max_cost = self._context.kernel_for(self._graph), self._spec.max_cost
         if self._spec.mode == "all":
-            states = states[~kernel.is_goal(states)]  # a plan ends at its first goal
+            states = states[~kernel.is_goal(states)]  # a solution ends at its first goal
         if self._context.puzzle.weighted:
             found, _, costs = self._tallied(kernel.expand(states))
             assert costs is not None
@@ -232,7 +234,7 @@ class _LevelBuilder:
             hashed = claims.hashes(states), claims.hashes(moves.states), moves.ends
             total = self.report.balances.get(cost, 0) + claims.balance(*hashed)
             self.report.balances[cost] = total % BALANCE_MODULUS
-            if self.keeps_moves and len(moves.states):
+            if self.stores_moves and len(moves.states):
                 yield claims.as_pairs(*hashed)
 
     def _tallied(self, found: Successors) -> Successors:

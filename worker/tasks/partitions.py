@@ -25,7 +25,7 @@ from plywave.store.ops import sets
 from plywave.store.rows import Numbers, Rows
 from plywave.worker.protocol.events import LevelPart, PartitionMap, Report
 from plywave.worker.protocol.level_loop import UNLIMITED, Until
-from plywave.worker.protocol.messages import Convert, Survey, Sweep, SweepPartition, Trace
+from plywave.worker.protocol.messages import Convert, MapPartitions, Sweep, SweepPartition, Trace
 from plywave.worker.tasks.context import Context
 from plywave.worker.tasks.levels import levels_of
 
@@ -46,7 +46,7 @@ _one_at_a_time = threading.Lock()
 _spaces: dict[tuple[Context, int], _Space] = {}
 
 
-def survey(task: Survey, context: Context, _: BlobWriter) -> Report:
+def map_partitions(task: MapPartitions, context: Context, _: BlobWriter) -> Report:
     if not (space := _space(context, task.partition_size, task.most_patterns)):
         return Report()
     coordinates, targets = space.coordinates, space.targets
@@ -123,7 +123,7 @@ class PartitionedLevel:
         return sets.sort_unique(np.concatenate(found))
 
     def holding(self, states: Rows) -> Rows:
-        """Those of the states that are in the level."""
+        """The given states that are in the level."""
         is_held = np.zeros(len(states), np.bool_)
         with _workspace(self._context, self._size) as (coordinates, partition):
             partitions, rows, slots = coordinates.locate(states)

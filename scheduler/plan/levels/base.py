@@ -36,8 +36,8 @@ class LevelFormat(ABC):
         self.counts_states = not checkpoint.measuring  # False if they were counted before
         # Whether new levels may lack positions. Classes stand for theirs only if the user asked.
         self.is_partial = graph.limit is not None or (graph.symmetric and not context.spec.symmetry)
-        self.is_partial |= any(map(self._ends_plans, self.side.levels))
-        # Plans stop at a goal, so a move into it has no way back and no lookback is safe.
+        self.is_partial |= any(map(self._ends_solutions, self.side.levels))
+        # Solutions end at a goal, so a move into it has no way back and no lookback is safe.
         self._lookback = None if context.spec.mode == "all" else context.puzzle.lookback
         if is_users_own(context.puzzle) and not (self.graph.reversal or checkpoint.measuring):
             self._lookback = None
@@ -100,10 +100,10 @@ class LevelFormat(ABC):
 
     def _marked(self, level: Level) -> Level:
         marked = structs.replace(level, partial=self.is_partial and level.cost > 0)
-        self.is_partial |= self._ends_plans(level)
+        self.is_partial |= self._ends_solutions(level)
         return marked
 
-    def _ends_plans(self, level: Level) -> bool:
+    def _ends_solutions(self, level: Level) -> bool:
         """With `--all`, the positions that lie only beyond a goal are never reached."""
         return self.context.spec.mode == "all" and level.has_goal
 

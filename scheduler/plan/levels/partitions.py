@@ -18,7 +18,7 @@ from plywave.scheduler.plan.splitting import chunks
 from plywave.store.index import PartitionPage, partition_pages
 from plywave.worker.protocol.events import PartitionMap
 from plywave.worker.protocol.level_loop import UNLIMITED, Until
-from plywave.worker.protocol.messages import Convert, Graph, Survey, Sweep, SweepPartition
+from plywave.worker.protocol.messages import Convert, Graph, MapPartitions, Sweep, SweepPartition
 
 # Past this, levels turn to partitions however sparse: a sorted one's index grows with its states.
 _MOST_SORTED_STATES = 2**27
@@ -37,7 +37,7 @@ class Partitions(SortedRuns):
         self._map: PartitionMap | None = None
         # A strategy that is yet to be chosen may need sorted levels.
         is_settled = graph == Graph() and not checkpoint.choice.may_change
-        self._survey_at = context.tuning.dense_states if is_settled else UNLIMITED  # in states
+        self._map_at = context.tuning.dense_states if is_settled else UNLIMITED  # in states
         known = checkpoint.partitioning
         self._next: LevelSweep | None = None  # if its tasks may have begun
         self._size = known.partition_size if known else context.tuning.partition_size
@@ -58,7 +58,7 @@ class Partitions(SortedRuns):
             checkpoint.seen = "packed"
         if not checkpoint.partitioning:
             return (yield from super().expand(until))
-        self._map = self._map or (yield from self._survey(UNLIMITED))
+        self._map = self._map or (yield from self._map_partitions(UNLIMITED))
         assert self._map
         return (yield from self._sweep(self._map))
 
@@ -68,22 +68,22 @@ class Partitions(SortedRuns):
         if not level.cost or level.size <= context.narrow or level.cost == context.spec.max_cost:
             return False
         expected = self._expected_size()
-        if not self._map and states + expected >= self._survey_at:
+        if not self._map and states + expected >= self._map_at:
             # Listing the patterns may be in vain, so it gets only as much work as was done so far.
             puzzle = context.puzzle
             most = context.tuning.pattern_words // ((4 + puzzle.max_moves) * puzzle.words)
             affordable = states if context.tuning.dense_states else most
-            self._map = yield from self._survey(min(affordable, most))
-            self._survey_at = 4 * (states + expected) if affordable < most else UNLIMITED
+            self._map = yield from self._map_partitions(min(affordable, most))
+            self._map_at = 4 * (states + expected) if affordable < most else UNLIMITED
         if not self._map:
             return False
         return expected >= min(self._map.links * context.tuning.link_states, _MOST_SORTED_STATES)
 
-    def _survey(self, most_patterns: int) -> Plan[PartitionMap | None]:
-        name = self.task_name("survey", self.side.levels[-1].cost)
+    def _map_partitions(self, most_patterns: int) -> Plan[PartitionMap | None]:
+        name = self.task_name("map", self.side.levels[-1].cost)
         known, most_bands = self.checkpoint.partitioning, self.context.tuning.most_bands
         band = known.band if known else None
-        task = Survey(self.context.token, name, self._size, most_patterns, most_bands, band)
+        task = MapPartitions(self.context.token, name, self._size, most_patterns, most_bands, band)
         [report] = yield from dispatch("expanding", 1, [task])
         return report.partition_map
 

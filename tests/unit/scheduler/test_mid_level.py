@@ -63,7 +63,7 @@ def test_no_task_is_run_twice_even_with_other_workers(runs, kind, tuning):
     engine = InlineEngine(client)
     engine.room = engine.room._replace(workers=7)
     assert_matches_reference(finish_job(job, engine, tuning), MODEL)
-    assert [name for name, count in runs.items() if count > 1 and "survey" not in name] == []
+    assert [name for name, count in runs.items() if count > 1 and "map" not in name] == []
 
 
 def test_a_level_that_is_cut_differently_takes_no_blob_of_other_work(runs):
@@ -119,7 +119,7 @@ def test_early_tasks_are_neither_run_twice_nor_freed_under_the_next_attempt(capl
     assert any(name.startswith("sweep-7") for name in runs)
     requeue(job)
     assert_matches_reference(finish_job(job, QuickEngine(client), tuning), MODEL)
-    assert [name for name, count in runs.items() if count > 1 and "survey" not in name] == []
+    assert [name for name, count in runs.items() if count > 1 and "map" not in name] == []
     assert "states were lost" not in caplog.text
 
 

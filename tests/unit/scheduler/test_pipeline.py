@@ -130,7 +130,7 @@ def test_a_goal_that_plans_could_circle_is_counted_once():
 
 
 def test_endless_plans_stop_at_the_stated_limit(monkeypatch):
-    monkeypatch.setattr(counting, "MAX_PLAN_LAYERS", 100)
+    monkeypatch.setattr(counting, "MAX_GRAPH_LAYERS", 100)
     job = plywave.solve(reference.Bridge(known.ZURG.times).toml(), all=True, budget=10**15)
     assert (job.status, job.solved) == ("stopped", None)
     assert "lower the budget" in job.message

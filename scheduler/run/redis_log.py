@@ -43,7 +43,9 @@ def shrink_redis_log(settings: Settings, database: Database, socket: str | None)
 
 def _rewrite(stores: Stores, database: Database, log: Path) -> None:
     [client], garbage = stores.clients, GarbageCollector(stores, database)
-    if client.info("persistence")["aof_last_write_status"] == "ok":
+    # On a full disk Redis may still report success, if its last few bytes happened to fit.
+    has_room = shutil.disk_usage(log).free > client.info("memory")["used_memory"]
+    if has_room and client.info("persistence")["aof_last_write_status"] == "ok":
         garbage.step()
         client.bgrewriteaof()
     else:  # the disk is full: Redis takes no write while it logs, nor is there room for two logs

@@ -1,5 +1,6 @@
 """On a full disk, the commands that make room work."""
 
+import json
 import shutil
 import sqlite3
 import subprocess
@@ -114,7 +115,10 @@ def test_a_job_that_waits_for_room_can_be_cancelled(cli, disk):
             search.kill()
 
 
-def test_cancelling_a_job_of_up_shrinks_the_log_of_its_redis(cli, disk, tmp_path):
+@pytest.mark.parametrize("redis_has_noticed", [True, False])
+def test_cancelling_a_job_of_up_shrinks_the_log_of_its_redis(
+    cli, disk, tmp_path, redis_has_noticed
+):
     def logged():
         return sum(path.stat().st_size for path in disk.glob("service/redis/**/*.aof"))
 
@@ -129,8 +133,11 @@ def test_cancelling_a_job_of_up_shrinks_the_log_of_its_redis(cli, disk, tmp_path
             other = plywave.explore("pancake:8", max_states=1000)
             doomed = plywave.submit("pancake:13", explore=True)
             wait_for(lambda: plywave.get_job(doomed.id).states > 10**6)
+            if not redis_has_noticed:  # an idle one's few writes fit in its log's last block
+                plywave.pause(doomed.id)
+                wait_for(lambda: not any(worker.task for worker in plywave.list_workers()))
             with filled(disk):
-                wait_for(lambda: "MISCONF" in log.read_text())
+                wait_for(lambda: not redis_has_noticed or "MISCONF" in log.read_text())
                 before = logged()
                 assert cli("cancel", doomed.id).status == 0
                 assert free(disk) > before / 2 > MIB
@@ -139,6 +146,8 @@ def test_cancelling_a_job_of_up_shrinks_the_log_of_its_redis(cli, disk, tmp_path
                 server.kill()  # it starts again, from the new log
                 plywave.resume(other.id, max_states=10**6)
                 assert sizes(plywave.watch(other.id)) == known.LEVELS["pancake:8"]
-            assert "states were lost" not in log.read_text()
+            # The scheduler may miss the cancelled job's states before it learns that it has ended.
+            lost = [line for line in log.read_text().splitlines() if "states were lost" in line]
+            assert {json.loads(line)["job"] for line in lost} <= {doomed.id}
         finally:
             service.terminate()

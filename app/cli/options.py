@@ -34,6 +34,7 @@ NUMBER = WholeNumber()
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 csv_option = click.option("--csv", "as_csv", is_flag=True, help="Print a table as CSV.")
 quiet_option = click.option("--quiet", "-q", is_flag=True, help="Show no progress.")
+verbose_option = click.option("--verbose", "-v", is_flag=True, help="Print a line for each level.")
 job_argument = click.argument("job_id", metavar="ID", type=NUMBER)
 puzzles_argument = click.argument("puzzles", metavar="PUZZLE...", nargs=-1, required=True)
 

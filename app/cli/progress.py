@@ -1,4 +1,4 @@
-"""Progress on standard error: a live table on a terminal, a plain line a level in a pipe."""
+"""Progress on standard error: a live table on a terminal, a plain line now and then in a pipe."""
 
 import sys
 import time
@@ -9,56 +9,72 @@ from plywave.common.progress import Progress
 from plywave.common.progress_wording import activity, outlook, resources
 from plywave.common.wording import printable
 
-_QUIET_SECONDS = 5  # a pipe hears of a long level this often
+_QUIET_SECONDS = 5  # a pipe hears of a long search this often
+_NOT_AT_WORK = ("compiling", "waiting")
 
 
 @contextmanager
-def progress_display(quiet: bool) -> Iterator[Callable[[Progress], None] | None]:
+def progress_display(quiet: bool, verbose: bool) -> Iterator[Callable[[Progress], None] | None]:
     if quiet:
         yield None
-    elif sys.stderr.isatty():
+    elif sys.stderr.isatty() and not verbose:
         from plywave.cli import terminal
 
         with terminal.live_table() as show:
             yield show
     else:
-        yield _PlainLines().show
+        yield _PlainLines(verbose).show
 
 
 class _PlainLines:
-    def __init__(self) -> None:
-        self._message: str | None = None
+    """Waits and compiling are told at once. The search is told only once it has taken a while."""
+
+    def __init__(self, verbose: bool) -> None:
+        self._verbose = self._tells_the_search = verbose
+        self._last = Progress()
         self._stage: str | None = None
         self._announced: set[str] = set()
-        self._printed_at = time.monotonic()
+        self._printed_at = self._level_printed_at = time.monotonic()
 
     def show(self, progress: Progress) -> None:
-        if progress.message and progress.message != self._message:
+        if self._last.phase in _NOT_AT_WORK:  # a wait does not make a quick search a long one
+            self._printed_at = self._level_printed_at = time.monotonic()
+        if progress.message and progress.message != self._last.message:
             prefix = "waiting: " if progress.phase == "waiting" else ""
             self._print(prefix + progress.message)
-        self._message = progress.message
+        self._last = progress
         step = f"{progress.phase} {progress.stage}"
+        begins = progress.phase == "compiling" or (
+            progress.phase == "counting" and self._tells_the_search
+        )
         if progress.phase == "searching":
-            if progress.stage and progress.stage != self._stage:
-                self._print(progress.stage)
-            self._stage = progress.stage
-            rate = f", {progress.rate:,.0f} states/s" if progress.rate else ""
-            mark = " (partial)" if progress.partial else ""
-            self._print(
-                f"level {progress.cost}{mark}: frontier {progress.frontier:,}, new "
-                f"{progress.new_states:,}, total {progress.states:,}{rate}"
-                + "".join(f", {words}" for words in outlook(progress))
-            )
-        elif progress.phase in ("compiling", "counting") and step not in self._announced:
+            if self._verbose or _is_long_ago(self._level_printed_at):
+                self._print_level(progress)
+        elif begins and step not in self._announced:
             self._announced.add(step)
             self._print(activity(progress))
-        elif progress.phase not in ("compiling", "waiting") and self._is_quiet():
+        elif progress.phase not in _NOT_AT_WORK and _is_long_ago(self._printed_at):
+            self._tells_the_search = True
             self._print(f"{activity(progress)}; {resources(progress)}")
 
-    def _is_quiet(self) -> bool:
-        return time.monotonic() > self._printed_at + _QUIET_SECONDS
+    def _print_level(self, progress: Progress) -> None:
+        if progress.stage and progress.stage != self._stage:
+            self._print(progress.stage)
+        self._stage, self._tells_the_search = progress.stage, True
+        self._level_printed_at = time.monotonic()
+        rate = f", {progress.rate:,.0f} states/s" if progress.rate else ""
+        mark = " (partial)" if progress.partial else ""
+        self._print(
+            f"level {progress.cost}{mark}: frontier {progress.frontier:,}, new "
+            f"{progress.new_states:,}, total {progress.states:,}{rate}"
+            + "".join(f", {words}" for words in outlook(progress))
+        )
 
     def _print(self, line: str) -> None:
         self._printed_at = time.monotonic()
         with suppress(OSError):  # a job does not fail for want of a listener
             print(printable(line), file=sys.stderr, flush=True)
+
+
+def _is_long_ago(moment: float) -> bool:
+    return time.monotonic() > moment + _QUIET_SECONDS

@@ -21,6 +21,7 @@ from plywave.cli.options import (
     search_options,
     solve_options,
     spec_options,
+    verbose_option,
 )
 from plywave.cli.progress import progress_display
 from plywave.common.errors import JobError
@@ -36,22 +37,26 @@ commands = click.Group()
 @puzzles_argument
 @solve_options
 @quiet_option
+@verbose_option
 @json_option
 @csv_option
-def solve(**options: Any) -> int:
+def solve(verbose: bool, **options: Any) -> int:
     """Find the cheapest solutions and print one. Several puzzles make a batch."""
-    return _start(partial(_wait_for, plywave.solve), {}, **options)
+    return _start(partial(_wait_for, plywave.solve, verbose=verbose), {}, **options)
 
 
 @commands.command()
 @puzzles_argument
 @search_options
 @quiet_option
+@verbose_option
 @json_option
 @csv_option
-def explore(**options: Any) -> int:
+def explore(verbose: bool, **options: Any) -> int:
     """Count every reachable position, level by level."""
-    return _start(partial(_wait_for, plywave.explore), {"explore": True}, **options)
+    return _start(
+        partial(_wait_for, plywave.explore, verbose=verbose), {"explore": True}, **options
+    )
 
 
 @commands.command()
@@ -75,6 +80,7 @@ def submit(**options: Any) -> int:
 @commands.command()
 @job_argument
 @quiet_option
+@verbose_option
 @json_option
 def watch(**options: Any) -> int:
     """Follow a job to its end. Ctrl-C leaves it running."""
@@ -93,6 +99,7 @@ def pause(job_id: int, as_json: bool) -> None:
 @job_argument
 @spec_options(*LIMITS, "workers")
 @quiet_option
+@verbose_option
 @json_option
 def resume(**options: Any) -> int:
     """Go on with a paused, stopped or failed job.
@@ -138,9 +145,11 @@ def _start(
     return batches.run(entries, as_csv=as_csv, **as_batch, **options)
 
 
-def _wait_for(call: Callable[..., plywave.Job], as_json: bool, quiet: bool, **options: Any) -> int:
+def _wait_for(
+    call: Callable[..., plywave.Job], as_json: bool, quiet: bool, verbose: bool, **options: Any
+) -> int:
     try:
-        with progress_display(quiet) as show:
+        with progress_display(quiet, verbose) as show:
             job = call(progress=show, **options)
     except JobError as error:
         if as_json:

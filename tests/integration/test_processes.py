@@ -45,7 +45,7 @@ def start():
             if engine == "celery":
                 find("redis-server")
             process = subprocess.Popen(
-                [PLYWAVE, "explore", puzzle, "--engine", engine, "--workers", "2", "--json"],
+                [PLYWAVE, "explore", puzzle, "--engine", engine, "--workers", "2", "--json", "-v"],
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE,
                 text=True,

@@ -198,7 +198,7 @@ def test_ctrl_c_pauses_a_search_but_not_a_watched_job(service):
         if arguments[0] == "watch":
             plywave.submit("pancake:13", explore=True)
         options = {"stderr": subprocess.PIPE, "text": True, "preexec_fn": with_ctrl_c}
-        with subprocess.Popen([PLYWAVE, *arguments], **options) as process:
+        with subprocess.Popen([PLYWAVE, *arguments, "--verbose"], **options) as process:
             assert any(line.startswith("level 5:") for line in process.stderr)
             process.send_signal(signal.SIGINT)
             assert process.wait() == 130

@@ -216,7 +216,7 @@ class EmbeddedTrial(_Trial):
         if job.status != "paused":
             return f"{job.status} instead of paused"
         finished = {level.cost for level in job.levels}
-        with self._command("resume", str(job.id)) as resumed:
+        with self._command("resume", str(job.id), "--verbose") as resumed:
             try:
                 _, progress = resumed.communicate(timeout=STUCK_SECONDS)
             except subprocess.TimeoutExpired:

@@ -15,7 +15,7 @@ pytestmark = pytest.mark.usefixtures("either_database")
 
 
 def test_solve_prints_the_figures_and_a_real_solution(cli):
-    status, out, err = cli("solve", "klotski")
+    status, out, err = cli("solve", "klotski", "--verbose")
     assert status == 0
     assert "112 steps, 2 goal positions, 274,176,000 shortest solutions" in out
     assert "--metric move" in out

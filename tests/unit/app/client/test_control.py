@@ -80,7 +80,7 @@ def test_a_limit_stops_a_job_and_a_higher_one_lets_it_finish(cli, home, flag, lo
     assert cli("resume", 1).status == 3
 
     stopped = plywave.get_job(1)
-    status, _, err = cli("resume", 1, flag, high)
+    status, _, err = cli("resume", 1, flag, high, "--verbose")
     assert (status, sizes(plywave.get_job(1))) == (0, expected)
     assert err.count("frontier") == len(expected) - len(stopped.levels)
     assert list((home / "running").iterdir()) == []

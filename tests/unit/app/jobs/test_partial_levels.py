@@ -101,8 +101,8 @@ def test_commands_show_the_marks(met, cli):
     assert ["partial" in line for line in bars] == marks(met)
     assert "partial from cost 9" in cli("status", met.id).out
 
-    live = cli("solve", HANOI.toml(), "--strategy", "bidirectional", "--fresh").err
-    for told in (live, cli("watch", met.id).err):
+    live = cli("solve", HANOI.toml(), "--strategy", "bidirectional", "--fresh", "-v").err
+    for told in (live, cli("watch", met.id, "-v").err):
         lines = [line for line in told.splitlines() if line.startswith("level")]
         assert ["partial" in line for line in lines] == marks(met)
 

@@ -5,8 +5,8 @@ from typing import Any, Unpack
 from plywave.client.connection import connect
 from plywave.client.local import service_redis
 from plywave.common.errors import JobError
-from plywave.common.job_spec import ONLY_EXPLORING, JobSpec, Mode, mode_of
-from plywave.common.options import check_options
+from plywave.common.job_spec import LIMITS, ONLY_EXPLORING, JobSpec, Mode, mode_of
+from plywave.common.options import check_names, check_options
 from plywave.common.progress import Listener
 from plywave.common.settings import read_settings
 from plywave.jobs.filters import Filters, check_filters
@@ -78,22 +78,15 @@ def delete(job_id: int) -> None:
     connect().delete(job_id)
 
 
-def resume(
-    job_id: int,
-    *,
-    max_states: int | None = None,
-    memory: int | str | None = None,
-    time_limit: float | str | None = None,
-    workers: int | None = None,
-    progress: Listener | bool | None = None,
-) -> Job:
-    """Go on with a paused, stopped or failed job. A limit that is given replaces the job's own.
+def resume(job_id: int, *, progress: Listener | bool | None = None, **options: Any) -> Job:
+    """Go on with a paused, stopped or failed job. The options are the limits, and `workers`.
 
+    A limit that is given replaces the job's own.
     A job of the service, or of a command that still waits for it, is queued and returned at once.
     Any other runs in this process, as in `solve`.
     """
-    given = {"max_states": max_states, "memory": memory, "time_limit": time_limit}
-    options = check_options(JobSpec, given | {"workers": workers})
+    check_names(options, [*LIMITS, "workers"])
+    options = check_options(JobSpec, options)
     with listening(progress) as listener:
         job = connect().resume(job_id, options, listener)
     return job if job.service else _unless_failed(job)

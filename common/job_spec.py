@@ -1,7 +1,8 @@
 """What a user can ask for.
 
-The commands' options, the HTTP schema, the stored job and the result cache's key all derive from
-these fields. So a new option needs only a field here, and the code that uses it.
+The commands' options, the HTTP schema, the stored job, its JSON, `resume` and the result cache's
+key all derive from these fields. So a new option needs only a field here, and the code that
+uses it.
 """
 
 import hashlib
@@ -14,12 +15,22 @@ from typing import Any, Literal, Self
 from plywave.common.checks import MAX_NUMBER, check_decimal, check_label, check_tags
 from plywave.common.costs import MAX_BUDGET, in_units
 from plywave.common.errors import InputError
-from plywave.common.options import Value, check_options, one_of, option, options_of, switch, whole
-from plywave.common.units import check_size, check_time
+from plywave.common.options import (
+    Value,
+    check_options,
+    limit,
+    limits_of,
+    one_of,
+    option,
+    options_of,
+    switch,
+    whole,
+)
+from plywave.common.units import check_size, check_time, size_in_words, time_in_words
+from plywave.common.wording import counted
 
 Mode = Literal["solve", "all", "explore"]
 STRATEGIES = ("bfs", "bidirectional", "bounded")  # each is a module of scheduler/plan/strategies
-LIMITS = ("max_states", "memory", "time_limit")  # the options that `resume` may replace
 ONLY_EXPLORING = ("keep", "all_starts")
 MAX_PRIORITY = 100
 MAX_WORKERS = 256
@@ -53,17 +64,22 @@ class JobSpec:
     mode: Mode
     puzzle: PuzzleSpec = field(default_factory=PuzzleSpec)
 
-    max_states: int | None = option(
-        "Stop at the level that passes N.", whole("max-states", 1, MAX_NUMBER), changes_answer=False
+    max_states: int | None = limit(
+        "Stop at the level that passes N.",
+        whole("max-states", 1, MAX_NUMBER),
+        lambda states: counted(states, "state"),
+        changes_answer=False,  # the result cache compares it with the states that an answer took
     )
-    memory: int | None = option(
+    memory: int | None = limit(
         "Stop when the states take more, as in 8G.",
         Value("SIZE", int | str, check_size),
+        size_in_words,
         changes_answer=False,
     )
-    time_limit: float | None = option(
+    time_limit: float | None = limit(
         "Stop after running this long, as in 8h.",
         Value("TIME", float | str, check_time),
+        time_in_words,
         changes_answer=False,
     )
     keep: bool = switch("Store each position's distance to the goal.")
@@ -166,6 +182,9 @@ class JobSpec:
         deciding = [(name, getattr(self, name)) for name in options if options[name].changes_answer]
         question = self.puzzle.fingerprint, self.mode, deciding
         return hashlib.sha256(repr(question).encode()).hexdigest()[:32]
+
+
+LIMITS = limits_of(JobSpec)
 
 
 def mode_of(all: bool, explore: bool, keep: bool = False) -> Mode:

@@ -1,11 +1,12 @@
 """Declare an option once, for the command line, the Python API and the HTTP API alike."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import field, fields
 from functools import cache, partial
 from typing import Any, NamedTuple
 
 from plywave.common.checks import check_choice, check_whole
+from plywave.common.wording import unknown
 
 
 class Value(NamedTuple):
@@ -22,6 +23,7 @@ class Option(NamedTuple):
     default: Any
     changes_answer: bool
     flag: str | None
+    limit_in_words: Callable[[Any], str] | None = None  # only a limit has this
 
 
 def option(
@@ -40,6 +42,17 @@ def option(
     )
 
 
+def limit(
+    help: str, value: Value, in_words: Callable[[Any], str], changes_answer: bool = True
+) -> Any:
+    """An option that stops a job, and that `resume` may replace.
+
+    Unless it `changes_answer`, a job takes a stored answer although its own search might stop.
+    """
+    declared = Option(help, value, None, changes_answer, None, in_words)
+    return field(default=None, metadata={Option: declared})
+
+
 def switch(help: str, changes_answer: bool = True) -> Any:
     """An option that is off unless it is given."""
     return option(help, Value(None, bool, bool), default=False, changes_answer=changes_answer)
@@ -56,6 +69,18 @@ def one_of(name: str, *choices: str) -> Value:
 @cache
 def options_of(holder: Any) -> dict[str, Option]:
     return {one.name: one.metadata[Option] for one in fields(holder) if Option in one.metadata}
+
+
+def limits_of(holder: Any) -> dict[str, Callable[[Any], str]]:
+    """Each limit's name, and what puts its value in words."""
+    declared = options_of(holder).items()
+    return {name: one.limit_in_words for name, one in declared if one.limit_in_words}
+
+
+def check_names(given: Iterable[str], known: list[str]) -> None:
+    """Refuse an unknown keyword argument, as Python would."""
+    if strays := [name for name in given if name not in known]:
+        raise TypeError(unknown("option", strays[0], known))
 
 
 def check_options(holder: type, given: Mapping[str, Any]) -> dict[str, Any]:

@@ -1,32 +1,33 @@
 """The entries of batches: where each job came from, and why any other entry made none."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from sqlalchemy import delete, insert, select
 from sqlalchemy.orm import Session
 
 from plywave.db.database import Database
-from plywave.db.models import BatchEntryRow, JobRow
+from plywave.db.models import BatchEntryRow
 
 
-class NewEntry(NamedTuple):
+class BatchEntry(NamedTuple):
     source: str
-    job: JobRow | None
-    error: str | None
+    error: str | None  # why it made no job
+    job_id: int | None = None
 
 
 class NewBatch(NamedTuple):
     id: str
-    entries: Sequence[NewEntry]
+    entries: Sequence[BatchEntry]  # as yet without their jobs
 
 
-def store(session: Session, batch: NewBatch) -> None:
-    """Its jobs must have their ids. A repeated request replaces the entries that it left."""
+def store(session: Session, batch: NewBatch, job_ids: Iterable[int]) -> None:
+    """Each entry without an error gets the next job. A repeated request replaces its entries."""
     session.execute(delete(BatchEntryRow).filter_by(batch_id=batch.id))
+    ids = iter(job_ids)
     rows = [
-        {"number": number, "source": source, "job_id": job and job.id, "error": error}
-        for number, (source, job, error) in enumerate(batch.entries)
+        {"number": number, "source": source, "job_id": None if error else next(ids), "error": error}
+        for number, (source, error, _) in enumerate(batch.entries)
     ]
     session.connection().execute(insert(BatchEntryRow).values(batch_id=batch.id), rows)
 
@@ -35,14 +36,15 @@ class Batches:
     def __init__(self, database: Database) -> None:
         self._session = database.session
 
-    def entries(self, batch_id: str) -> Sequence[BatchEntryRow]:
+    def entries(self, batch_id: str) -> list[BatchEntry]:
         query = select(BatchEntryRow).filter_by(batch_id=batch_id).order_by(BatchEntryRow.number)
         with self._session() as session:
-            return session.scalars(query).all()
+            return [BatchEntry(one.source, one.error, one.job_id) for one in session.scalars(query)]
 
-    def entry_of(self, job_id: int) -> BatchEntryRow | None:
+    def source_of(self, job_id: int) -> str | None:
+        """The file and line that a job of a batch came from."""
         with self._session() as session:
-            return session.scalar(select(BatchEntryRow).filter_by(job_id=job_id))
+            return session.scalar(select(BatchEntryRow.source).filter_by(job_id=job_id))
 
     def delete_entries(self, batch_id: str) -> None:
         with self._session(writes=True) as session:

@@ -12,9 +12,11 @@ from sqlalchemy import BigInteger, Connection, bindparam, delete, insert, select
 from sqlalchemy.orm import Session
 
 from plywave.common.errors import NoSuchJobError
+from plywave.common.job_record import outcome
 from plywave.db.database import Database, rows_changed
 from plywave.db.errors import SupersededError
-from plywave.db.jobs import change_status, outcome_columns, spec_of
+from plywave.db.job_rows import record_of
+from plywave.db.jobs import change_status
 from plywave.db.models import (
     HEAD_PART,
     CheckpointRow,
@@ -63,8 +65,8 @@ _IF_STILL_OURS = _IF_OURS.where(JobRow.commits >= bindparam("commits_made"))
 
 class Claim:
     def __init__(self, database: Database, row: JobRow) -> None:
-        self.row = row  # as it was when the job was claimed
-        self.id, self.token, self.spec = row.id, row.token, spec_of(row)
+        self.record = record_of(row)  # as it was when the job was claimed
+        self.id, self.token, self.spec = row.id, row.token, self.record.spec
         self._database, self._commits = database, row.commits
         self._is_ours = (JobRow.id == row.id, JobRow.owner == row.owner)
 
@@ -136,7 +138,7 @@ class Claim:
             counts = Results(self._database).solution_counts(self.id)
         except NoSuchJobError:
             raise SupersededError from None
-        self.end("done", distances, **outcome_columns(goal_positions, counts), **columns)
+        self.end("done", distances, **outcome(goal_positions, counts), **columns)
 
     def _in_step(self) -> tuple[Any, ...]:
         # A database that was restored or failed over may lack commits that we build on.
@@ -144,7 +146,7 @@ class Claim:
 
     @contextmanager
     def _writing(self, **columns: Any) -> Iterator[Connection]:
-        columns |= {"job": self.id, "claimant": self.row.owner, "commits_made": self._commits}
+        columns |= {"job": self.id, "claimant": self.record.owner, "commits_made": self._commits}
         with self._database.session(writes=True) as session:
             connection = session.connection()
             if not connection.execute(
@@ -155,8 +157,23 @@ class Claim:
         self._commits += 1
 
 
+class SoleOwner:
+    """A command that runs a job by itself. Unlike a service's scheduler, it need not lead."""
+
+    def __init__(self, database: Database, name: str) -> None:
+        self._database, self.name = database, name
+
+    def claim(self, job_id: int) -> Claim | None:
+        with self._database.session(writes=True) as session:
+            return Claim.take(self._database, session, job_id, self.name)
+
+    def store_progress(self, progress: Mapping[Claim, Mapping[str, Any]]) -> None:
+        with self._database.session(writes=True) as session:
+            store_progress(session, progress)
+
+
 def store_progress(session: Session, columns: Mapping[Claim, Mapping[str, Any]]) -> None:
     """Write these columns for each job. A claim that is lost writes nothing."""
-    rows = [{"job": one.id, "claimant": one.row.owner, **columns[one]} for one in columns]
+    rows = [{"job": one.id, "claimant": one.record.owner, **columns[one]} for one in columns]
     if rows:
         session.connection().execute(_IF_OURS, rows)

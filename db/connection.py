@@ -46,6 +46,10 @@ _PASSING_ON_SQLITE = tuple(
 _FULL_ON_SQLITE = ("SQLITE_FULL", "SQLITE_IOERR_WRITE")  # the second is a quota's
 
 
+def url_of_file(file: Path) -> URL:
+    return URL.create("sqlite", database=str(file))
+
+
 def parse_url(text: str) -> URL:
     try:
         url = make_url(text.strip())

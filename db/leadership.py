@@ -3,7 +3,7 @@
 import os
 import secrets
 import socket
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
@@ -12,7 +12,7 @@ from sqlalchemy.orm import Session
 
 from plywave.common.status import ACTIVE, RESTING
 from plywave.db import lease, result_cache
-from plywave.db.claim import Claim
+from plywave.db.claim import Claim, store_progress
 from plywave.db.database import Database, rows_changed
 from plywave.db.errors import SupersededError
 from plywave.db.models import HEAD_PART, RESULT_TABLES, CheckpointRow, JobRow, ServiceRow
@@ -50,8 +50,13 @@ class Leadership:
             _requeue(session)
         return True
 
+    def renew(self, progress: Mapping[Claim, Mapping[str, Any]]) -> None:
+        """Go on leading, and store the jobs' progress. Raises SupersededError if another leads."""
+        with self._renewing() as session:
+            store_progress(session, progress)
+
     @contextmanager
-    def renewing(self) -> Iterator[Session]:
+    def _renewing(self) -> Iterator[Session]:
         """A transaction in which we still lead. Raises SupersededError if we do not."""
         with self._database.session(writes=True) as session:
             if not self._renew(session, ServiceRow.leader == self._name):
@@ -59,14 +64,14 @@ class Leadership:
             yield session
 
     def give_up(self) -> None:
-        with self.renewing() as session:
+        with self._renewing() as session:
             _requeue(session)
             session.execute(update(ServiceRow).values(leader=None))
 
     def claim(self, job_ids: Collection[int]) -> list[Claim]:
         """Start these jobs. One is left out if it has a stored answer by now, or soon will."""
         claims = []
-        with self.renewing() as session:
+        with self._renewing() as session:
             for job_id in job_ids:
                 ready = select(JobRow).where(
                     JobRow.id == job_id, ~result_cache.waits_for_a_duplicate()
@@ -93,7 +98,7 @@ class Leadership:
         return row and (row.id, row.token)
 
     def forget_checkpoint(self, job_id: int) -> None:
-        with self.renewing() as session:
+        with self._renewing() as session:
             session.execute(delete(CheckpointRow).filter_by(job_id=job_id))
 
     def _renew(self, session: Session, only_if: ColumnElement[bool]) -> bool:

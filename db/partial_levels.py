@@ -6,6 +6,13 @@ Those are the jobs of database formats 1 to 6, and the exports made from them.
 from collections.abc import Mapping
 from typing import Any
 
+from plywave.common.job_record import JobRecord
+from plywave.db.job_rows import row_of
+
+
+def last_whole_cost_of(job: JobRecord, sizes: Mapping[int, int]) -> int:
+    return last_whole_cost(row_of(job), sizes)
+
 
 def last_whole_cost(job: Any, sizes: Mapping[int, int]) -> int:
     """Each level past this cost may lack positions. `job` has the columns of its row."""

@@ -11,6 +11,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, bindparam, delete, exists, func, select, update
 from sqlalchemy.orm import Session, aliased
 
+from plywave.common.job_spec import JobSpec
 from plywave.common.version import solver_checksum
 from plywave.db.database import Database
 from plywave.db.models import RESULT_TABLES, CheckpointRow, JobRow
@@ -32,16 +33,16 @@ def find_answer(session: Session, job: JobRow) -> JobRow | None:
     """The newest job whose answer is the one that this one's own search would give."""
     if not job.cache_key or job.fresh:
         return None
-    newest: JobRow | None = session.scalar(
-        _newest_answer(job.strategy_choice, JobRow), _question(job)
-    )
+    query = _newest_answer(job.strategy_choice, JobRow)
+    newest: JobRow | None = session.scalar(query, _question(job.cache_key, job.max_states))
     return newest
 
 
-def has_answer(database: Database, job: JobRow) -> bool:
-    if not job.cache_key or job.fresh:
+def has_answer(database: Database, spec: JobSpec) -> bool:
+    if spec.fresh:
         return False
-    return bool(database.read(_newest_answer(job.strategy_choice, JobRow.id), **_question(job)))
+    query = _newest_answer(spec.strategy, JobRow.id)
+    return bool(database.read(query, **_question(spec.cache_key(), spec.max_states)))
 
 
 def take_answer(session: Session, job: JobRow) -> bool:
@@ -92,11 +93,11 @@ def hand_over(session: Session, job_id: int) -> None:
         session.execute(update(JobRow).filter_by(source_id=job_id).values(source_id=heir))
 
 
-def _question(job: JobRow) -> dict[str, object]:
+def _question(cache_key: str, max_states: int | None) -> dict[str, object]:
     return {
-        "key": job.cache_key,
+        "key": cache_key,
         "solver": solver_checksum(),
-        "most_states": job.max_states or 2**63 - 1,
+        "most_states": max_states or 2**63 - 1,
     }
 
 

@@ -9,11 +9,11 @@ from typing import Any
 from plywave.client.base import for_the_service
 from plywave.client.local import LocalClient
 from plywave.common.errors import PlywaveError
+from plywave.common.job_record import JobRecord
 from plywave.common.job_spec import LIMITS, ONLY_EXPLORING, mode_of
 from plywave.common.status import ACTIVE
 from plywave.db.batches import NewBatch
-from plywave.db.jobs import check_storable, row_of
-from plywave.db.models import JobRow
+from plywave.db.jobs import check_storable
 from plywave.formats.entries import Entry
 from plywave.home.folder import find_redis
 from plywave.jobs.batch_entries import submission_among
@@ -41,7 +41,7 @@ class Admission:
         self.key = None if key is None else _digest(key)
         self._digest = _digest(ascii(body.model_dump()))
 
-    def row_for(self, entry: Entry, *more_tags: str, among: int = 1) -> JobRow:
+    def job_for(self, entry: Entry, *more_tags: str, among: int = 1) -> JobRecord:
         spec, puzzle = submission_among(among, entry, self._spec, self._reading)
         spec, most = for_the_service(spec), self._config.limits["max_states"]
         if spec.counts_every_position and not spec.max_states and (puzzle.reachable or 0) > most:
@@ -51,33 +51,36 @@ class Admission:
                 "give max_states to explore only its first levels",
             )
         spec = replace(spec, tags=spec.tags + more_tags, **self._limits)
-        row = row_of(spec, token="", service=True)
-        check_storable(self._client.database, row, entry.place)
-        return row
+        check_storable(self._client.database, spec, entry.place)
+        return JobRecord.queued(spec, service=True)
 
-    def queue(self, rows: Sequence[JobRow], batch: NewBatch | None = None) -> Sequence[Job | None]:
+    def queue(
+        self, jobs: Sequence[JobRecord], batch: NewBatch | None = None
+    ) -> Sequence[Job | None]:
         """Queue all or none. In the answer to a retry, a job that was deleted since is None."""
         if self.key:
-            for place, row in enumerate(rows):
-                row.request_key, row.request_digest = f"{self.key}:{place}", self._digest
+            jobs = [
+                replace(job, request_key=f"{self.key}:{place}", request_digest=self._digest)
+                for place, job in enumerate(jobs)
+            ]
         with _counting:
-            if earlier := self._earlier(len(rows)):
+            if earlier := self._earlier(len(jobs)):
                 return earlier
-            check_room(self._config, self._client, len(rows))
+            check_room(self._config, self._client, len(jobs))
             try:
-                return self._client.queue(rows, batch)
+                return self._client.queue(jobs, batch)
             except PlywaveError:
-                if earlier := self._earlier(len(rows)):  # another server had the same request
+                if earlier := self._earlier(len(jobs)):  # another server had the same request
                     return earlier
                 raise
 
     def _earlier(self, count: int) -> list[Job | None]:
         keys = [f"{self.key}:{place}" for place in range(count)]
-        rows = self._client.jobs.having("request_key", keys) if self.key else []
-        if any(row.request_digest != self._digest for row in rows):
+        jobs = self._client.jobs.with_request_keys(keys) if self.key else []
+        if any(job.request_digest != self._digest for job in jobs):
             raise RefusedError(409, "that idempotency key was used for another request")
-        jobs = {job._row.request_key: job for job in self._client.jobs_of(rows)}
-        return list(map(jobs.get, keys)) if rows else []
+        by_key = {job.record.request_key: job for job in self._client.jobs_of(jobs)}
+        return list(map(by_key.get, keys)) if jobs else []
 
 
 def capped(config: Config, client: LocalClient, asked: Mapping[str, Any]) -> dict[str, Any]:
@@ -85,7 +88,7 @@ def capped(config: Config, client: LocalClient, asked: Mapping[str, Any]) -> dic
     most = dict(config.limits)
     if asked["memory"] and not most["memory"] and (url := find_redis(client.settings)):
         most["memory"] = default_memory_limit(Servers.from_settings(client.settings, url))
-    return {name: min(filter(None, (asked[name], most[name])), default=None) for name in LIMITS}
+    return {name: min(filter(None, (asked[name], most.get(name))), default=None) for name in LIMITS}
 
 
 def check_batch_size(count: int) -> None:

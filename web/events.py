@@ -134,25 +134,25 @@ class EventStreams:
                 await asyncio.wait_for(self._opened.wait(), min(age / 10, longest - shortest))
 
     def _read(self, known: dict[int, _News]) -> dict[int, _News]:
-        jobs = self._client.jobs_of(self._client.jobs.having("id", [*known]))
+        jobs = self._client.jobs_of(self._client.jobs.with_ids([*known]))
         news = {}
         for job in jobs:
             with suppress(NoSuchJobError):
                 news[job.id] = self._news_of(job, known[job.id])
         # Levels that were read after the next pass began are not this one's.
         grown = [job_id for job_id, one in news.items() if one.levels]
-        rows = self._client.jobs.having("id", grown) if grown else []
-        stale = {row.id for row in rows if row.passes != news[row.id].passes}
+        now = self._client.jobs.with_ids(grown) if grown else []
+        stale = {job.id for job in now if job.passes != news[job.id].passes}
         gone = {i: _News(0, [], event("deleted", {"id": i}), True) for i in known.keys() - news}
         return gone | {job_id: one for job_id, one in news.items() if job_id not in stale}
 
     def _news_of(self, job: Job, known: _News) -> _News:
-        passes, is_over = job._row.passes, job.status not in UNENDED
+        passes, is_over = job.record.passes, job.status not in UNENDED
         first = known.levels[-1][0] + 1 if known.levels and passes == known.passes else 0
-        status = _last_event(job) if is_over else event("job", job._summary())
+        status = _last_event(job) if is_over else event("job", job.brief_json())
         stored = self._client.results.levels(job.id, first) if status != known.status else []
         levels = [
-            (c.cost, event("level", level_json(level_of(job._stored, c)), f"{passes}-{c.cost}"))
+            (c.cost, event("level", level_json(level_of(job.stored, c)), f"{passes}-{c.cost}"))
             for c in stored
         ]
         return _News(passes, levels, status, is_over)
@@ -164,4 +164,4 @@ def _last_event(job: Job) -> bytes:
     except NoSuchJobError:
         raise
     except PlywaveError as error:  # damage to one job must not hold up the others' watchers
-        return event("end", job._summary() | {"message": str(error)})
+        return event("end", job.brief_json() | {"message": str(error)})

@@ -15,6 +15,7 @@ from plywave.common.progress import Bottleneck
 from plywave.common.status import STATUSES
 from plywave.db.errors import DatabaseError
 from plywave.db.jobs import Jobs
+from plywave.db.listing import JobFilter
 from plywave.web.health import Health
 
 
@@ -34,10 +35,11 @@ class ServiceFigures(Collector):
         yield _one("watchers", "Open event streams.", self._watchers)
         with suppress(DatabaseError):
             yield _by("status", "jobs", "Stored jobs.", self._jobs.count_by_status(STATUSES))
-            running = self._jobs.having("status", ["running"])
-            memory = sum((job.progress or {}).get("memory", 0) for job in running)
+            running = self._jobs.matching(JobFilter(status=("running",)))
+            reports = [job.progress for job in running if job.progress]
+            memory = sum(report.memory for report in reports)
             yield _one("state_bytes", "What the states of running jobs take.", memory)
-            waits = Counter((job.progress or {}).get("waiting_for") for job in running)
+            waits = Counter(report.waiting_for for report in reports)
             by_part = {part: waits[part] for part in get_args(Bottleneck)}
             yield _by(
                 "part", "jobs_waiting_for", "Running jobs that this holds back most.", by_part

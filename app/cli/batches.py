@@ -30,7 +30,7 @@ _WORST_FIRST = {
 
 
 def run(entries: Sequence[Any], as_json: bool, as_csv: bool, quiet: bool, **options: Any) -> int:
-    with _progress_bar(quiet) as show:
+    with progress_bar(quiet) as show:
         results = plywave.solve_many(entries, progress=show, **options)
     for result in results:
         if result.error:
@@ -71,7 +71,7 @@ def _print_table(results: Sequence[Result], explores: bool) -> None:
 
 
 @contextmanager
-def _progress_bar(quiet: bool) -> Iterator[Callable[[int, int], None] | None]:
+def progress_bar(quiet: bool) -> Iterator[Callable[[int, int], None] | None]:
     if quiet:
         yield None
     elif sys.stderr.isatty():

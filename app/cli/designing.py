@@ -62,7 +62,7 @@ def hardest(job_id: int, limit: int, out: str | None, as_json: bool) -> int:
     far, total = distances[-1]
     output = _Output("hardest", out, as_json, min(total, check_whole("limit", limit, 0)), job)
     output.print_all(boards)
-    away = counted(far, job._puzzle.unit)
+    away = counted(far, job.stored.puzzle.unit)
     click.echo(f"{output.tally(total)} at {away} from the goal{output.remarks(total)}.", err=True)
     return 0
 
@@ -95,7 +95,7 @@ def positions(
     output = _Output("position", out, as_json, check_whole("limit", limit, 0), job)
     output.print_all(job.positions(**wanted, random=random, seed=seed, limit=output.most))
     if limit and not output.shown and (distances := job.stats().distances):
-        far = counted(distances[-1].cost, job._puzzle.unit)
+        far = counted(distances[-1].cost, job.stored.puzzle.unit)
         click.echo(f"There is no such position; the hardest is {far} from the goal.", err=True)
         return 0
     # Counting the unique ones would take a walk from every position.
@@ -145,7 +145,7 @@ def generate(out: str | None, quiet: bool, as_json: bool, **options: Any) -> int
 @json_option
 def sheet(puzzles: list[str], out: str, quiet: bool, as_json: bool, **options: Any) -> int:
     """Write a page to print: the boards with their goals, and then the answers."""
-    with batches._progress_bar(quiet) as show:
+    with batches.progress_bar(quiet) as show:
         jobs = plywave.sheet(puzzles, out, progress=show, **options)
     if as_json:
         print_json({"file": out, "jobs": [job.id for job in jobs]})
@@ -194,7 +194,7 @@ class _Output:
             about = {"distance": far, "board": board.rows, "puzzle": board.to_puzzle()}
             print_json(about | ({"file": name} if name else {}))
         else:
-            text = printable(name) if name else board._file("puzzles" if self.most > 1 else "")
+            text = printable(name) if name else board.as_file("puzzles" if self.most > 1 else "")
             print(text, flush=True)
 
     def tally(self, total: int | None) -> str:

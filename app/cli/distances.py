@@ -42,7 +42,7 @@ def hint(job_id: int, position: str | None, after: str, as_json: bool) -> int:
         print("That position is a goal.")
     else:
         best = "best moves are" if found.moves[1:] else "best move is"
-        far = counted(found.distance, job._puzzle.unit)
+        far = counted(found.distance, job.stored.puzzle.unit)
         print(f"{far} from the goal. The {best}: {', '.join(found.moves)}")
     return 0 if found.status == "solvable" else NO_SOLUTION
 

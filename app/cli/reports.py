@@ -17,8 +17,9 @@ from plywave.cli.wording import (
     remedy,
     strategy_of,
 )
+from plywave.common.job_spec import LIMITS
 from plywave.common.progress_wording import activity, cell, resources
-from plywave.common.units import size_in_words, time_in_words
+from plywave.common.units import size_in_words
 from plywave.common.wording import counted, printable
 from plywave.worker.protocol.status import bottleneck
 
@@ -49,20 +50,20 @@ def print_result(job: Job) -> None:
     print(f"{job.name}: {outcome(job)}")
     if job.mode == "explore":
         _print_levels(job)
-    elif job.solved and job._has_rules():
+    elif job.solved and not job.stored.lack_of_rules:
         print()
-        if is_terminal() and not job._puzzle.weighted:
+        if is_terminal() and not job.stored.puzzle.weighted:
             boards = job.solution().boards
             print_boards([("start", boards[0]), ("end", boards[-1])])
         for solution in job.solutions(limit=None if job.mode == "all" else 1):
             print_solution(job, solution)
-        if not job._puzzle.weighted:
+        if not job.stored.puzzle.weighted:
             print()
     if job.metric and job.status == "done":
         print(metric_note(job))
     if job.note:
         print(job.note)
-    if (job.reason and job.mode != "explore") or job.symmetries > 1 or job._row.symmetry:
+    if (job.reason and job.mode != "explore") or job.symmetries > 1 or job.record.spec.symmetry:
         print(f"Strategy: {strategy_of(job)}.")
     saw = f"Job {job.id} saw {counted(job.states, 'position')} in {job.seconds:,.1f} s."
     if job.answered_from:
@@ -73,8 +74,8 @@ def print_result(job: Job) -> None:
 
 
 def print_solution(job: Job, solution: Solution) -> None:
-    if not job._puzzle.weighted:
-        moves = job._move_separator.join(solution.moves) or "(the start is already a goal)"
+    if not job.stored.puzzle.weighted:
+        moves = job.stored.move_separator.join(solution.moves) or "(the start is already a goal)"
         line = f"{heading(job, solution)}: {moves}"
         if is_terminal():
             line = textwrap.fill(line, shutil.get_terminal_size().columns, subsequent_indent="  ")
@@ -82,11 +83,10 @@ def print_solution(job: Job, solution: Solution) -> None:
         return
     print(f"{heading(job, solution)}:")
     width, spent = max(map(len, solution.moves), default=0), 0
-    for move in solution._path:
+    for move in solution.path:
         spent += move.cost
-        print(
-            f"  {move.name:<{width}}  {job._in_units(move.cost):>3}  (total {job._in_units(spent)})"
-        )
+        cost, total = job.stored.in_units(move.cost), job.stored.in_units(spent)
+        print(f"  {move.name:<{width}}  {cost:>3}  (total {total})")
     print(flush=True)
 
 
@@ -102,11 +102,11 @@ def print_boards(frames: list[tuple[str, Board]]) -> None:
 
 
 def replay_captions(job: Job, solution: Solution) -> Iterator[str]:
-    puzzle, spent = job._puzzle, 0
+    puzzle, spent = job.stored.puzzle, 0
     yield "start"
-    for number, move in enumerate(solution._path, 1):
+    for number, move in enumerate(solution.path, 1):
         spent += move.cost
-        cost, total = job._in_units(move.cost), job._in_units(spent)
+        cost, total = job.stored.in_units(move.cost), job.stored.in_units(spent)
         time = f"  {counted(cost, puzzle.unit)} (total {total})" if puzzle.weighted else ""
         yield f"{number}. {move.name}{time}"
 
@@ -117,11 +117,8 @@ def print_status(job: Job) -> None:
     last = f", the last at cost {levels[-1].cost} with {levels[-1].states:,}" if levels else ""
     if first_partial := next((level for level in levels if level.partial), None):
         last += f"; partial from cost {first_partial.cost}"
-    limits = [
-        job.max_states and counted(job.max_states, "state"),
-        job.memory_limit and size_in_words(job.memory_limit),
-        job.time_limit and time_in_words(job.time_limit),
-    ]
+    given = job.options
+    limits = [in_words(given[name]) for name, in_words in LIMITS.items() if given[name]]
     engine = f"{job.engine}, in the service" if job.service else job.engine
     facts = {
         "status": job.status,
@@ -131,7 +128,7 @@ def print_status(job: Job) -> None:
         "answer": job.answered_from and f"that of job {job.answered_from}",
         "tags": " ".join(job.tags),
         "priority": job.priority,
-        "limits": ", ".join(str(limit) for limit in limits if limit),
+        "limits": ", ".join(limits),
         "states": f"{job.states:,} in {counted(len(levels), 'level')}{last}",
         "now": job.progress
         and f"{activity(job.progress).rstrip('.')}, {job.progress.rate:,.0f} states/s",
@@ -145,7 +142,7 @@ def print_status(job: Job) -> None:
     for label, fact in facts.items():
         if fact:
             print(f"  {label:<8} {fact}")
-    if lack := job._lack_of_rules():
+    if lack := job.stored.lack_of_rules:
         print(printable(lack))
     if job.status != "done" and (advice := next_step(job)):
         print(advice)

@@ -74,7 +74,7 @@ def solutions(
     else:
         chosen = job.solutions(offset, limit, prefix=prefix)
     if as_csv:
-        joined = job._move_separator.join
+        joined = job.stored.move_separator.join
         print_csv(["rank", "cost", "moves"], ((s.rank, s.cost, joined(s.moves)) for s in chosen))
     for solution in chosen:
         if as_json:
@@ -149,7 +149,7 @@ def graph(job_id: int, limit: int, whole: bool, as_csv: bool) -> int:
         raise InputError("--csv needs --whole")
     job = plywave.get_job(job_id)
     if whole:
-        rows = ((one._line(), move, other._line(), cost) for one, move, other, cost in job.edges())
+        rows = ((one.line(), move, other.line(), cost) for one, move, other, cost in job.edges())
         if as_csv:
             print_csv(["source", "move", "target", "cost"], rows)
         else:

@@ -47,7 +47,7 @@ def _coloured(picture: Picture) -> list[Text]:
 def print_boards(frames: list[tuple[str, Board]]) -> None:
     """Print boards with their captions, side by side."""
     console = Console()
-    drawn = [[Text(caption, "bold"), *_coloured(board._picture())] for caption, board in frames]
+    drawn = [[Text(caption, "bold"), *_coloured(board.picture())] for caption, board in frames]
     width = max(line.cell_len for lines in drawn for line in lines) + _GAP
     abreast = max(1, console.width // width) if len(drawn[0]) > 2 else 1
     for start in range(0, len(drawn), abreast):

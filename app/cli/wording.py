@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 
 def solutions_of(job: Job) -> str:
-    cheapest = "cheapest solution" if job._puzzle.weighted else "shortest solution"
+    cheapest = "cheapest solution" if job.stored.puzzle.weighted else "shortest solution"
     return counted(job.solution_count, "plan" if job.mode == "all" else cheapest)
 
 
@@ -21,7 +21,7 @@ def outcome(job: Job) -> str:
     if job.status != "done":
         because = f": {printable(job.message)}" if job.message else ""
         return f"{job.status} with {counted(job.states, 'position')} found{because}"
-    unit = job._puzzle.unit
+    unit = job.stored.puzzle.unit
     within = "" if job.budget is None else f" within {counted(job.budget, unit)}"
     if job.all_starts:
         hardest = f", the hardest in {counted(job.farthest, unit)}" if job.levels else ""
@@ -54,7 +54,7 @@ def next_step(job: Job) -> str:
 
 
 def heading(job: Job, solution: Solution) -> str:
-    return f"rank {solution.rank}, {counted(solution.cost, job._puzzle.unit)}"
+    return f"rank {solution.rank}, {counted(solution.cost, job.stored.puzzle.unit)}"
 
 
 def strategy_of(job: Job) -> str:
@@ -71,9 +71,11 @@ def symmetric_ones(job: Job) -> str:
 
 
 def metric_note(job: Job) -> str:
-    metrics = job._puzzle.metrics
+    metrics = job.stored.puzzle.metrics
     others = " or ".join(f"--metric {name}" for name in metrics if name != job.metric)
-    return f"One {job._puzzle.unit} is {metrics[str(job.metric)]}; {others} counts differently."
+    return (
+        f"One {job.stored.puzzle.unit} is {metrics[str(job.metric)]}; {others} counts differently."
+    )
 
 
 def remedy(bottleneck: Bottleneck) -> str:

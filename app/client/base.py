@@ -9,11 +9,11 @@ from typing import Any
 
 from plywave.common.checks import MAX_NUMBER, check_whole
 from plywave.common.errors import InputError, NoSuchJobError, PlywaveError
+from plywave.common.job_record import JobRecord
 from plywave.common.job_spec import JobSpec
 from plywave.common.progress import Listener, Progress, paused_message
 from plywave.common.status import ACTIVE
 from plywave.db.listing import JobFilter
-from plywave.db.models import JobRow
 from plywave.db.results import ResultReader
 from plywave.home.plugin_copies import refuse_functions
 from plywave.jobs.job import Job
@@ -21,6 +21,10 @@ from plywave.jobs.submission import Submission
 from plywave.worker.protocol.status import Worker
 
 NO_LEVEL = Progress("searching")
+_NO_SCHEDULER = (
+    "no scheduler is running; start the service with 'plywave up', "
+    "or with 'plywave scheduler' and 'plywave worker'"
+)
 JOBS_A_PAGE = 250  # their ids fit an address that any proxy takes
 
 
@@ -28,14 +32,14 @@ class Client(ABC):
     results: ResultReader
 
     @abstractmethod
-    def row(self, job_id: int) -> JobRow | None: ...
+    def record(self, job_id: int) -> JobRecord | None: ...
 
     @abstractmethod
     def ids(self, wanted: JobFilter) -> Sequence[int]: ...
 
     @abstractmethod
-    def rows_with(self, ids: Sequence[int]) -> Sequence[JobRow]:
-        """Those of a page of jobs that still exist, in any order."""
+    def records(self, ids: Sequence[int]) -> Sequence[JobRecord]:
+        """The records of those of these jobs that still exist, in any order."""
 
     @abstractmethod
     def has_scheduler(self) -> bool: ...
@@ -65,10 +69,10 @@ class Client(ABC):
     def delete(self, job_id: int) -> None: ...
 
     def job(self, job_id: int) -> Job:
-        row = self.row(check_whole("a job id", job_id, 0, MAX_NUMBER))
-        if row is None:
+        record = self.record(check_whole("a job id", job_id, 0, MAX_NUMBER))
+        if record is None:
             raise NoSuchJobError(f"there is no job {job_id}", advice="'plywave jobs' lists them")
-        return self.jobs_of([row])[0]
+        return self.jobs_of([record])[0]
 
     def matching(self, wanted: JobFilter) -> Iterator[Job]:
         """The jobs that match now. They are fetched a page at a time, so any number fits."""
@@ -79,15 +83,20 @@ class Client(ABC):
         return (ids[at : at + JOBS_A_PAGE] for at in range(0, len(ids), JOBS_A_PAGE))
 
     def jobs_with(self, ids: Sequence[int]) -> Iterator[Job]:
-        rows = {row.id: row for row in self.rows_with(ids)}
-        jobs = self.jobs_of([rows[job_id] for job_id in reversed(ids) if job_id in rows])
+        found = {record.id: record for record in self.records(ids)}
+        jobs = self.jobs_of([found[job_id] for job_id in reversed(ids) if job_id in found])
         while jobs:  # a job holds on to the pages that it has read
             yield jobs.pop()
 
-    def jobs_of(self, rows: Sequence[JobRow]) -> list[Job]:
-        is_waiting = any(row.service and row.status in ACTIVE for row in rows)
-        has_scheduler = not is_waiting or self.has_scheduler()
-        return [Job(row, self.results, has_scheduler) for row in rows]
+    def jobs_of(self, records: Sequence[JobRecord], trouble: str | None = None) -> list[Job]:
+        """A job that waits for an absent scheduler says so, after any `trouble` that may be why."""
+        if any(map(_needs_scheduler, records)) and not self.has_scheduler():
+            why = f"{trouble.rstrip('.')}; {_NO_SCHEDULER}" if trouble else _NO_SCHEDULER
+            records = [
+                replace(one, message=why, progress=None) if _needs_scheduler(one) else one
+                for one in records
+            ]
+        return [Job(record, self.results) for record in records]
 
     def search(self, spec: JobSpec, listener: Listener | None) -> Job:
         """Have the job run, and return it once it has ended. Ctrl-C pauses it."""
@@ -129,6 +138,10 @@ class Batch:
 
     def flush(self) -> None:
         """Store any jobs that were held back."""
+
+
+def _needs_scheduler(job: JobRecord) -> bool:
+    return job.service and job.status in ACTIVE
 
 
 def for_the_service(spec: JobSpec) -> JobSpec:

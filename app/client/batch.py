@@ -6,8 +6,9 @@ from dataclasses import replace
 from typing import Any
 
 from plywave.client.base import Batch, Client, for_the_service
+from plywave.common.job_record import JobRecord
 from plywave.db.database import Database
-from plywave.db.jobs import Jobs, NewJob, check_storable, row_of
+from plywave.db.jobs import Jobs, NewJob, check_storable
 from plywave.jobs.submission import Submission
 from plywave.puzzles.model.puzzle import Puzzle
 from plywave.scheduler.run.inline import run_if_small
@@ -28,9 +29,9 @@ class DatabaseBatch(Batch):
     def add(self, submission: Submission, place: str) -> None:
         spec, puzzle = submission
         spec = replace(spec, engine="local") if self.wait else for_the_service(spec)
-        job = NewJob(row_of(spec, next(self._tokens), service=not self.wait))
-        check_storable(self._database, job.row, place)
-        must_search = self.wait and not self._table.has_answer(job.row)
+        job = NewJob(JobRecord.queued(spec, next(self._tokens), service=not self.wait))
+        check_storable(self._database, spec, place)
+        must_search = self.wait and not self._table.has_answer(spec)
         if must_search and not run_if_small(job, spec, puzzle):
             self.flush()
             super().add(submission, place)
@@ -43,10 +44,9 @@ class DatabaseBatch(Batch):
         held, self._held, self._flushed_at = self._held, [], time.monotonic()
         if not held:
             return
-        self._table.add([new for new, _ in held])
-        jobs = self.client.jobs_of([new.row for new, _ in held])
+        jobs = self.client.jobs_of(self._table.add([new for new, _ in held]))
         for (_, puzzle), job in zip(held, jobs, strict=True):
-            job._stored.puzzle = puzzle  # or it would be built again
+            job.stored.puzzle = puzzle  # or it would be built again
             if self.wait and job.status == "queued":  # its stored answer was just deleted
                 job = self.client.resume(self.client.pause(job.id).id, {}, None)
             self.jobs.append(job)

@@ -25,14 +25,14 @@ from plywave.client.base import (
     waiting_report,
 )
 from plywave.common.errors import InputError, NoSuchJobError, PlywaveError
+from plywave.common.job_record import JobRecord
 from plywave.common.job_spec import LIMITS, JobSpec
 from plywave.common.progress import Listener, Progress
 from plywave.common.units import from_digits
 from plywave.common.wording import on_one_line
+from plywave.db import job_json
 from plywave.db.errors import DatabaseUnavailableError
 from plywave.db.listing import JobFilter
-from plywave.db.models import JobRow
-from plywave.db.records import from_record
 from plywave.db.results import LevelCount, PageEntry
 from plywave.jobs.job import Job
 from plywave.puzzles.model.puzzle import UNCONFINED
@@ -123,9 +123,9 @@ class HttpClient(Client):
             Worker(**{name: one[name] for name in known}) for one in self._call("GET", "workers")
         ]
 
-    def row(self, job_id: int) -> JobRow | None:
+    def record(self, job_id: int) -> JobRecord | None:
         try:
-            return from_record(self._call("GET", f"records/{job_id}"))
+            return job_json.from_json(self._call("GET", f"records/{job_id}"))
         except NoSuchJobError:
             return None
 
@@ -137,8 +137,8 @@ class HttpClient(Client):
         }
         return list(self._call("GET", "records/ids", params=query))
 
-    def rows_with(self, ids: Sequence[int]) -> Sequence[JobRow]:
-        return list(map(from_record, self._call("GET", "records", params={"id": list(ids)})))
+    def records(self, ids: Sequence[int]) -> Sequence[JobRecord]:
+        return list(map(job_json.from_json, self._call("GET", "records", params={"id": list(ids)})))
 
     def has_scheduler(self) -> bool:
         return bool(self._call("GET", "service")["scheduler"])

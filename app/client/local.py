@@ -7,8 +7,6 @@ from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Self
 
-from sqlalchemy import URL
-
 from plywave.client.base import (
     NO_LEVEL,
     Batch,
@@ -18,17 +16,17 @@ from plywave.client.base import (
     waiting_report,
 )
 from plywave.common.errors import InputError, NoSuchJobError
+from plywave.common.job_record import JobRecord
 from plywave.common.job_spec import LIMITS, JobSpec
 from plywave.common.progress import Listener, Progress
 from plywave.common.settings import Settings
 from plywave.common.status import ACTIVE, RESTING, UNENDED, Limit
 from plywave.db.batches import Batches, NewBatch
-from plywave.db.connection import parse_url
+from plywave.db.connection import parse_url, url_of_file
 from plywave.db.database import Database
 from plywave.db.errors import DatabaseUnavailableError, DiskFullError
-from plywave.db.jobs import OPTION_COLUMNS, Jobs, NewJob, row_of, spec_of
+from plywave.db.jobs import Jobs, NewJob
 from plywave.db.listing import JobFilter
-from plywave.db.models import JobRow
 from plywave.db.results import Results
 from plywave.home import plugin_copies
 from plywave.home.folder import create_database_file, create_home, find_own_socket, find_redis
@@ -56,7 +54,7 @@ class LocalClient(Client):
     @classmethod
     def open(cls, settings: Settings, upgrade: bool = False) -> Self:
         """Only the home's own database is upgraded unasked: older versions may share another."""
-        own = URL.create("sqlite", database=str(settings.database_file))
+        own = url_of_file(settings.database_file)
         url = parse_url(settings.database_url) if settings.database_url else own
         if url == own:
             create_database_file(settings)
@@ -74,17 +72,14 @@ class LocalClient(Client):
 
             shrink_redis_log(self.settings, self.database, find_own_socket(self.settings))
 
-    def row(self, job_id: int) -> JobRow | None:
+    def record(self, job_id: int) -> JobRecord | None:
         return self.jobs.get(job_id)
-
-    def rows(self, wanted: JobFilter) -> Sequence[JobRow]:
-        return self.jobs.matching(wanted)
 
     def ids(self, wanted: JobFilter) -> Sequence[int]:
         return self.jobs.ids_matching(wanted)
 
-    def rows_with(self, ids: Sequence[int]) -> Sequence[JobRow]:
-        return self.jobs.having("id", list(ids))
+    def records(self, ids: Sequence[int]) -> Sequence[JobRecord]:
+        return self.jobs.with_ids(list(ids))
 
     def has_scheduler(self) -> bool:
         return self.database.leader() is not None
@@ -94,19 +89,14 @@ class LocalClient(Client):
         return redis.workers() if redis else []
 
     def submit(self, spec: JobSpec) -> Job:
-        return self.queue([row_of(for_the_service(spec), token="", service=True)])[0]
+        return self.queue([JobRecord.queued(for_the_service(spec), service=True)])[0]
 
-    def queue(self, rows: Sequence[JobRow], batch: NewBatch | None = None) -> list[Job]:
+    def queue(self, jobs: Sequence[JobRecord], batch: NewBatch | None = None) -> list[Job]:
         """Give jobs their tokens and add them for the service, in one transaction."""
-        for row, token in zip(rows, self.database.new_tokens(), strict=False):
-            row.token = token
-        self.jobs.add([NewJob(row) for row in rows], batch)
-        trouble = self.nudge_scheduler() if any(row.status == "queued" for row in rows) else None
-        jobs = self.jobs_of(rows)
-        for job in jobs:
-            if trouble and job._lacks_scheduler:  # a wrong URL may be why
-                job.message = f"{trouble.rstrip('.')}; {job.message}"
-        return jobs
+        tokens = self.database.new_tokens()
+        added = self.jobs.add([NewJob(replace(job, token=next(tokens))) for job in jobs], batch)
+        is_any_queued = any(job.status == "queued" for job in added)
+        return self.jobs_of(added, self.nudge_scheduler() if is_any_queued else None)
 
     def nudge_scheduler(self) -> str | None:
         """Tell the scheduler of a new job, which it would soon find anyway. Returns any trouble."""
@@ -126,24 +116,24 @@ class LocalClient(Client):
         spec = replace(spec, engine="celery" if spec.engine == "celery" else "local")
         if spec.seen == "set" and spec.engine == "local":
             raise InputError("--seen set keeps a set in Redis, so it needs --engine celery")
-        row = row_of(spec, next(self.database.new_tokens()), service=False)
-        duplicate: JobRow | None = None
+        new = JobRecord.queued(spec, next(self.database.new_tokens()))
+        stored = new  # or else a job that is searching the same
 
-        def add() -> bool:
-            nonlocal duplicate
-            duplicate = self.jobs.add_unless_running(row, lambda other: self._may_wait(row, other))
-            return not duplicate and row.status == "queued"
+        def add() -> int | None:
+            nonlocal stored
+            stored = self.jobs.add_unless_running(new, lambda other: self._may_wait(spec, other))
+            return stored.id if (stored.token, stored.status) == (new.token, "queued") else None
 
-        while not self.jobs.add_if_answered(row):
-            self._run_here(row, spec.workers, listener, add)
-            if not duplicate:
+        while not (answered := self.jobs.add_if_answered(new)):
+            self._run_here(new, spec.workers, listener, add)
+            if stored.token == new.token:
                 break
-            self._wait_for(duplicate.id, listener)
-        return self.followed_job(row.id)
+            self._wait_for(stored.id, listener)
+        return self.followed_job((answered or stored).id)
 
     def progress(self, job_id: int, with_levels: bool) -> Iterator[Progress]:
         with closing(Database(self.database.url, waits_briefly=True)) as database:
-            yield from LocalClient(self.settings, database)._poll(job_id, with_levels)
+            yield from LocalClient(self.settings, database).poll(job_id, with_levels)
 
     def pause(self, job_id: int, message: str | None = None) -> Job:
         try:
@@ -173,20 +163,20 @@ class LocalClient(Client):
 
     def resume(self, job_id: int, options: Mapping[str, Any], listener: Listener | None) -> Job:
         job = self.job(job_id)
-        limits = {OPTION_COLUMNS[name]: options[name] for name in LIMITS if name in options}
+        limits = {name: options[name] for name in LIMITS if name in options}
 
-        def queue() -> bool:
-            if not self.jobs.set_status(job.id, _RESUMABLE, "queued", **limits):
+        def queue() -> int:
+            if not self.jobs.queue_again(job.id, _RESUMABLE, limits):
                 raise _refusal(self.job(job.id), "resumed")
-            return True
+            return job.id
 
         if job.status in ACTIVE and not limits:
             return job
         if job.service and job.status == "stopped":  # nobody would be there to see it stop again
-            _refuse_a_passed_limit(job._row, limits)
+            _refuse_a_passed_limit(job.record, limits)
         if not job.service and job.status in _RESUMABLE:
             with suppress(InUseError):
-                self._run_here(job._row, options.get("workers"), listener, queue)
+                self._run_here(job.record, options.get("workers"), listener, queue)
                 return self.followed_job(job.id)
         queue()
         self.nudge_scheduler()
@@ -198,24 +188,29 @@ class LocalClient(Client):
         return DatabaseBatch(self, self.database, wait, self.nudge_scheduler)
 
     def _run_here(
-        self, row: JobRow, workers: int | None, listener: Listener | None, queue: Callable[[], bool]
+        self,
+        job: JobRecord,
+        workers: int | None,
+        listener: Listener | None,
+        queue: Callable[[], int | None],
     ) -> None:
         from plywave.scheduler.run.embedded import run_on_own_engine
 
         create_home(self.settings)
-        if listener and spec_of(row).counts_every_position:
-            count_ahead(from_definition(row.puzzle))
-        folder, plugin = self.settings.scratch_folder, plugin_copies.for_an_engine(row.puzzle)
-        run_on_own_engine(self.database, row, folder, workers, plugin, listener, queue)
+        definition = job.spec.puzzle.definition
+        if listener and job.spec.counts_every_position:
+            count_ahead(from_definition(definition))
+        folder, plugin = self.settings.scratch_folder, plugin_copies.for_an_engine(definition)
+        run_on_own_engine(self.database, job, folder, workers, plugin, listener, queue)
 
     @contextmanager
     def _room_to_end(self, job_id: int) -> Iterator[None]:
         """On a full disk, a job's states go before the database is told that it has ended."""
-        row = self.job(job_id)._row
-        free_states(self.database, self.settings.scratch_folder, row.token)
+        job = self.job(job_id).record
+        free_states(self.database, self.settings.scratch_folder, job.token)
         with self.database.using_the_reserve():
             yield
-        if row.service:
+        if job.service:
             self.shrink_redis_log()
 
     def _has_service(self) -> bool:
@@ -225,35 +220,35 @@ class LocalClient(Client):
             redis.address.check()  # a wrong URL is the likeliest reason that nobody leads
         return redis is not None
 
-    def _may_wait(self, row: JobRow, duplicate: JobRow) -> bool:
+    def _may_wait(self, spec: JobSpec, duplicate: JobRecord) -> bool:
         # Only in this home can we tell a command that runs from one that was killed.
         is_in_this_home = (self.settings.scratch_folder / duplicate.token).is_dir()
-        return is_in_this_home and not (row.max_states or row.time_limit)
+        return is_in_this_home and not (spec.max_states or spec.time_limit)
 
     def _wait_for(self, job_id: int, listener: Listener | None) -> None:
         """Wait until another command's job no longer runs, for whatever reason."""
         if listener:
             listener(Progress("waiting", message=f"job {job_id} is searching the same puzzle"))
-        while (row := self.row(job_id)) and row.status in ACTIVE:
+        while (job := self.record(job_id)) and job.status in ACTIVE:
             time.sleep(_POLL_SECONDS[1] / 2)
             self.tidy()
 
-    def _poll(self, job_id: int, with_levels: bool) -> Iterator[Progress]:
+    def poll(self, job_id: int, with_levels: bool) -> Iterator[Progress]:
         level, next_cost, passes, began = NO_LEVEL, 0, 1, time.monotonic()
         shortest, longest = _POLL_SECONDS
         while True:
             try:
                 job = self.job(job_id)
-                if job._row.passes > passes:
-                    level, next_cost, passes = NO_LEVEL, 0, job._row.passes
+                if job.record.passes > passes:
+                    level, next_cost, passes = NO_LEVEL, 0, job.record.passes
                 # A job has fewer states than were reported while it recomputes.
                 if with_levels and job.states > level.states and not job.answered_from:
                     for count in self.results.levels(job.id, next_cost):
-                        shown, next_cost = level_json(level_of(job._stored, count)), count.cost + 1
+                        shown, next_cost = level_json(level_of(job.stored, count)), count.cost + 1
                         yield (level := level_report(level, shown, job.progress))
                 if job.status not in UNENDED:
                     return
-                yield job.progress or waiting_report(job._summary())
+                yield job.progress or waiting_report(job.brief_json())
                 if not job.service:
                     self.tidy()
             except NoSuchJobError:
@@ -280,16 +275,16 @@ def service_redis(settings: Settings) -> "ServiceRedis | None":
     return ServiceRedis(url, settings.redis_prefix)
 
 
-def _refuse_a_passed_limit(row: JobRow, limits: Mapping[str, Any]) -> None:
-    if row.states > (limits.get("max_states") or row.max_states or math.inf):
+def _refuse_a_passed_limit(job: JobRecord, limits: Mapping[str, Any]) -> None:
+    if job.states > (limits.get("max_states") or job.spec.max_states or math.inf):
         option = "--max-states"
-    elif row.seconds > (limits.get("time_limit") or row.time_limit or math.inf):
+    elif job.seconds > (limits.get("time_limit") or job.spec.time_limit or math.inf):
         option = "--time-limit"
-    elif row.stopped_by == Limit.MEMORY and not limits:
+    elif job.stopped_by == Limit.MEMORY and not limits:
         option = "--memory"
     else:
         return
-    raise InputError(f"job {row.id} would stop again at once; give a higher {option}")
+    raise InputError(f"job {job.id} would stop again at once; give a higher {option}")
 
 
 def _refusal(job: Job, done_to_it: str) -> InputError:

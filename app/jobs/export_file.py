@@ -3,20 +3,21 @@
 import zipfile
 import zlib
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import IO, Any
 
 import msgspec
 
 from plywave.common.checks import CONTROL
 from plywave.common.errors import InputError
+from plywave.common.job_record import JobRecord, outcome
 from plywave.common.units import from_digits, to_digits
 from plywave.common.version import VERSION
+from plywave.db import job_json
 from plywave.db.database import Database
 from plywave.db.errors import UnstorableTextError
-from plywave.db.jobs import Jobs, NewJob, outcome_columns
-from plywave.db.models import JobRow
-from plywave.db.partial_levels import last_whole_cost
-from plywave.db.records import from_record, to_record
+from plywave.db.jobs import Jobs, NewJob
+from plywave.db.partial_levels import last_whole_cost_of
 from plywave.db.results import GraphPage, LevelCount
 from plywave.home import files
 from plywave.puzzles.families import from_definition, python_family
@@ -43,7 +44,7 @@ class _Manifest(msgspec.Struct):
 
 def write(stored: StoredJob, file: IO[bytes]) -> None:
     stored.require_done()
-    results, job_id, index = stored.results, stored.row.id, []
+    results, job_id, index = stored.results, stored.record.id, []
     with zipfile.ZipFile(file, "w") as archive:
         with archive.open("pages", "w", force_zip64=True) as pages:
             for entry, data in stored.pages.raw():
@@ -53,26 +54,31 @@ def write(stored: StoredJob, file: IO[bytes]) -> None:
         tables = {one.cost: one.states for one in levels}, counts, results.distance_counts(job_id)
         partial = [one.cost for one in levels if one.partial]
         manifest = _Manifest(
-            to_record(stored.row), *tables, index, FORMAT, VERSION, _plugin(stored), partial
+            job_json.to_json(stored.record),
+            *tables,
+            index,
+            FORMAT,
+            VERSION,
+            _plugin(stored),
+            partial,
         )
         archive.writestr("job.json", msgspec.json.encode(manifest), zipfile.ZIP_DEFLATED)
 
 
-def read(database: Database, name: files.FileName) -> JobRow:
+def read(database: Database, name: files.FileName) -> JobRecord:
     try:
         with zipfile.ZipFile(name) as archive, archive.open("pages") as pages:
             if archive.getinfo("pages").compress_type != zipfile.ZIP_STORED:
                 raise ValueError("its pages were compressed again")
             manifest = _manifest(archive)
             job, words = _job(manifest)
-            job.token = next(database.new_tokens())
             counts = {cost: from_digits(n) for cost, n in manifest.solution_counts.items()}
             if sum(counts.values()) != (job.solution_count or 0) or not manifest.levels:
                 raise ValueError("its counts do not add up")
-            for column, value in outcome_columns(job.goal_positions, counts).items():
-                setattr(job, column, value)
+            token = next(database.new_tokens())
+            job = replace(job, token=token, **outcome(job.goal_positions, counts))
             tables = _levels(manifest, job), counts, manifest.distance_counts
-            Jobs(database).add([NewJob(job, *tables, _pages(manifest, pages, words))])
+            [job] = Jobs(database).add([NewJob(job, *tables, _pages(manifest, pages, words))])
     except UnstorableTextError:
         raise
     except OSError as error:
@@ -110,25 +116,25 @@ def _manifest(archive: zipfile.ZipFile) -> _Manifest:
     return msgspec.json.decode(text, type=_Manifest)
 
 
-def _job(manifest: _Manifest) -> tuple[JobRow, int]:
-    job = from_record(manifest.job)
-    puzzle = from_definition(job.puzzle)
+def _job(manifest: _Manifest) -> tuple[JobRecord, int]:
+    job = job_json.from_json(manifest.job)
+    stated = job.spec.puzzle
+    puzzle = from_definition(stated.definition)
     texts = [value for value in (*manifest.job.values(), puzzle.unit) if isinstance(value, str)]
-    is_finished = job.status == "done" and job.mode in ("solve", "all", "explore")
-    fits = (job.kind, job.metric, job.decimals) == (puzzle.kind, puzzle.metric, puzzle.decimals)
+    is_finished = job.status == "done" and job.spec.mode in ("solve", "all", "explore")
+    fits = (stated.metric, stated.decimals) == (puzzle.metric, puzzle.decimals)
     if not (is_finished and fits) or any(CONTROL.search(text) or "\n" in text for text in texts):
         raise ValueError("its job is not valid")
     if job.pages != len(manifest.pages):
         raise ValueError("it lacks some pages")
-    job.id = job.source_id = job.progress = None  # type: ignore[assignment]
-    job.fingerprint = puzzle.fingerprint()
-    return job, puzzle.words
+    spec = replace(job.spec, puzzle=replace(stated, fingerprint=puzzle.fingerprint()))
+    return replace(job, spec=spec, id=0, source_id=None, progress=None), puzzle.words
 
 
-def _levels(manifest: _Manifest, job: JobRow) -> list[LevelCount]:
+def _levels(manifest: _Manifest, job: JobRecord) -> list[LevelCount]:
     sizes, partial = manifest.levels, set(manifest.partial_levels or ())
     if manifest.partial_levels is None:
-        whole = last_whole_cost(job, sizes)
+        whole = last_whole_cost_of(job, sizes)
         partial = {cost for cost in sizes if cost > whole}
     return [LevelCount(cost, states, cost in partial) for cost, states in sizes.items()]
 

@@ -14,15 +14,13 @@ from typing import IO, Any, TypeVar
 from plywave.common.checks import check_choice, check_whole
 from plywave.common.costs import Cost, as_number
 from plywave.common.errors import InputError, PlywaveError
+from plywave.common.job_record import JobRecord
+from plywave.common.job_spec import JobSpec
+from plywave.common.options import options_of
 from plywave.common.progress import Progress
-from plywave.common.status import ACTIVE
 from plywave.common.units import to_digits
-from plywave.db.models import JobRow
 from plywave.db.results import ResultReader
 from plywave.home import files
-from plywave.puzzles.errors import MissingCodeError, PuzzleError
-from plywave.puzzles.model.move_notation import notation_of
-from plywave.puzzles.model.puzzle import Puzzle
 from plywave.queries import dot, hints
 from plywave.queries.hints import Hint, Position
 from plywave.queries.selection import Moves, Selection
@@ -36,61 +34,58 @@ from plywave.store.errors import LostDataError
 Item = TypeVar("Item")
 
 _SLOW_WALK_SECONDS = 0.05
-NO_SCHEDULER = (
-    "no scheduler is running; start the service with 'plywave up', "
-    "or with 'plywave scheduler' and 'plywave worker'"
-)
 
 
 class Job:
     """A job as it was when fetched. It needs only the database: no Redis and no worker."""
 
-    def __init__(self, row: JobRow, results: ResultReader, has_scheduler: bool = True) -> None:
-        self._row, self._stored = row, StoredJob(row, results)
-        self._in_units = self._stored.in_units
-        self.id: int = row.id
-        self.name: str = row.name
-        self.kind: str = row.kind
-        self.mode: str = row.mode
-        self.metric: str | None = row.metric
-        self.budget: Cost | None = row.budget and self._in_units(row.budget)
-        self.engine: str = row.engine
-        self.seen: str = row.seen
-        self.status: str = row.status
-        self.message: str | None = row.message
-        self.solved: bool | None = row.solved
-        self.cost: Cost | None = row.cost and self._in_units(row.cost)
-        self.goal_positions: int | None = row.goal_positions
-        self.solution_count: int | None = row.solution_count
-        self.states: int = row.states
-        self.created_at: datetime = row.created_at
-        self.finished_at: datetime | None = row.finished_at
-        self.service: bool = row.service
-        self.priority: int = row.priority
-        self.max_states: int | None = row.max_states
-        self.memory_limit: int | None = row.memory_limit
-        self.time_limit: float | None = row.time_limit
-        self.seconds: float = row.seconds
-        self.tags: list[str] = row.tags.split()
-        self.keep: bool = row.keep
-        self.all_starts: bool = self._stored.has_all_starts
-        self.strategy: str = row.strategy
-        self.symmetries: int = row.symmetries
-        self.reason: str | None = row.reason or None
-        self.answered_from: int | None = row.source_id
-        self.progress: Progress | None = Progress.from_json(row.progress) if row.progress else None
-        self._lacks_scheduler = row.service and row.status in ACTIVE and not has_scheduler
-        if self._lacks_scheduler:
-            self.message, self.progress = NO_SCHEDULER, None
+    def __init__(self, record: JobRecord, results: ResultReader) -> None:
+        self.record, self.stored, spec = record, StoredJob(record, results), record.spec
+        self.id: int = record.id
+        self.name: str = record.name
+        self.kind: str = record.kind
+        self.mode: str = spec.mode
+        self.metric: str | None = spec.puzzle.metric
+        self.budget: Cost | None = spec.max_cost and self.stored.in_units(spec.max_cost)
+        self.engine: str = spec.engine
+        self.priority: int = spec.priority
+        self.max_states: int | None = spec.max_states
+        self.memory_limit: int | None = spec.memory
+        self.time_limit: float | None = spec.time_limit
+        self.tags: list[str] = list(spec.tags)
+        self.keep: bool = spec.keep
+        self.all_starts: bool = spec.all_starts
+        self.service: bool = record.service
+        self.status: str = record.status
+        self.message: str | None = record.message
+        self.progress: Progress | None = record.progress
+        self.seconds: float = record.seconds
+        self.created_at: datetime = record.created_at
+        self.finished_at: datetime | None = record.finished_at
+        self.seen: str = record.seen
+        self.strategy: str = record.strategy
+        self.symmetries: int = record.symmetries
+        self.reason: str | None = record.reason or None
+        self.answered_from: int | None = record.source_id
+        self.solved: bool | None = record.solved
+        self.cost: Cost | None = record.cost and self.stored.in_units(record.cost)
+        self.goal_positions: int | None = record.goal_positions
+        self.solution_count: int | None = record.solution_count
+        self.states: int = record.states
 
     def __repr__(self) -> str:
         result = f"{self.states:,} positions" if self.mode == "explore" else f"cost {self.cost}"
         return f"<Job {self.id} {self.name!r}: {self.status}, {result}>"
 
     @property
+    def options(self) -> dict[str, Any]:
+        """Every option as it was asked for, by its name in `solve`."""
+        return {name: getattr(self.record.spec, name) for name in options_of(JobSpec)}
+
+    @property
     def note(self) -> str | None:
         """What a reader of the result should know, such as which goal was used."""
-        return self._lack_of_rules() or self._puzzle.note
+        return self.stored.lack_of_rules or self.stored.puzzle.note
 
     @property
     def farthest(self) -> Cost | None:
@@ -101,18 +96,18 @@ class Job:
     @cached_property
     def levels(self) -> list[Level]:
         """The number of states first reached at each cost."""
-        stored = self._stored.results.levels(self.id)
+        stored = self.stored.results.levels(self.id)
         # A running job may have added levels since `states` was read.
         totals = accumulate(one.states for one in stored)
         return [
-            level_of(self._stored, one)
+            level_of(self.stored, one)
             for one, total in zip(stored, totals, strict=True)
             if total <= self.states
         ]
 
     @property
     def start(self) -> Board:
-        return Board(self._stored.playable, self._stored.playable.start)
+        return Board(self.stored.playable, self.stored.playable.start)
 
     def solutions(
         self, offset: int = 0, limit: int | None = None, *, prefix: Moves = ()
@@ -125,7 +120,7 @@ class Job:
 
     def solution(self, rank: int = 0) -> Solution:
         rank = check_whole("rank", rank, 0)
-        self._stored.require_solutions()
+        self.stored.require_solutions()
         if rank >= (total := self.solution_count or 0):
             last = to_digits(total - 1)
             raise InputError(f"that rank is too high: job {self.id} has ranks 0 to {last}")
@@ -141,7 +136,7 @@ class Job:
     def count_solutions(self, prefix: Moves = ()) -> int:
         """How many solutions begin with these moves."""
         if self.solved is None:
-            self._stored.require_solutions()
+            self.stored.require_solutions()
         return self._select(prefix).count if self.solved else 0
 
     def solutions_by_goal(self) -> Iterator[Solution]:
@@ -157,12 +152,12 @@ class Job:
     def hint(self, position: Position = None, *, after: Moves = ()) -> Hint:
         """The best moves from a position or the start, `after` some moves. It needs `keep`."""
         with self._reading():
-            return hints.hint(self._stored, position, after)
+            return hints.hint(self.stored, position, after)
 
     def hardest(self, limit: int | None = None) -> Iterator[Board]:
         """The positions farthest from the goal. The job must keep distances."""
         with self._reading():
-            return self._lazily(hints.hardest(self._stored), limit)
+            return self._lazily(hints.hardest(self.stored), limit)
 
     def positions(
         self,
@@ -181,7 +176,7 @@ class Job:
 
         limit = limit if limit is None else check_whole("limit", limit, 0)
         with self._reading():
-            wanted = Positions(self._stored, distance, unique)
+            wanted = Positions(self.stored, distance, unique)
         is_drawn = random or seed is not None
         return self._lazily(wanted.drawn(limit, seed) if is_drawn else wanted.in_order(), limit)
 
@@ -192,19 +187,19 @@ class Job:
         from plywave.queries.positions import Positions
 
         with self._reading():
-            return Positions(self._stored, distance, unique).count()
+            return Positions(self.stored, distance, unique).count()
 
     def edges(self) -> Iterator[tuple[Board, str, Board, Cost]]:
         """Every move, as (position, move, next position, cost). The job must keep distances."""
         from plywave.queries import edges
 
-        hints.require_table(self._stored)
+        hints.require_table(self.stored)
         self.start  # noqa: B018 - it raises now if the code is gone
-        return self._lazily(edges.edges(self._stored))
+        return self._lazily(edges.edges(self.stored))
 
     def stats(self) -> Stats:
         with self._reading():
-            return stats(self._stored, self.levels)
+            return stats(self.stored, self.levels)
 
     def to_dot(self, max_positions: int = 10_000) -> str:
         """The solution graph, for Graphviz."""
@@ -217,29 +212,31 @@ class Job:
 
     def export(self, file: files.FileName) -> None:
         """Write a finished job, whole, for `import_job`."""
-        self._stored.require_done()
+        self.stored.require_done()
         with files.writing(file, "an export") as opened:
-            self._export_to(opened)
+            self.export_to(opened)
 
-    def _export_to(self, file: IO[bytes]) -> None:
+    def export_to(self, file: IO[bytes]) -> None:
         from plywave.jobs import export_file
 
-        self._check_graph()
+        self.check_graph()
         with self._reading():
-            export_file.write(self._stored, file)
+            export_file.write(self.stored, file)
 
     def to_json(self) -> dict[str, Any]:
         """What `--json` prints."""
-        return self._summary() | {
+        return self.brief_json() | {
             "note": self.note,
             "farthest": self.farthest and as_number(self.farthest),
             "levels": list(map(level_json, self.levels)),
-            "solution": self._first_solution() if self.solved and self._has_rules() else None,
+            "solution": self._first_solution()
+            if self.solved and not self.stored.lack_of_rules
+            else None,
         }
 
     def _first_solution(self) -> dict[str, Any]:
         """The solution of rank 0. Every status shows it, so a long walk is made only once."""
-        results = self._stored.results
+        results = self.stored.results
         if kept := results.first_solution(self.id):
             return kept
         began = time.monotonic()
@@ -248,8 +245,8 @@ class Job:
             results.keep_first_solution(self.id, solution)
         return solution
 
-    def _summary(self) -> dict[str, Any]:
-        """The part of the job's JSON that needs only its row."""
+    def brief_json(self) -> dict[str, Any]:
+        """The part of the job's JSON that needs only its record."""
         plain = ["id", "name", "kind", "mode", "metric", "engine", "seen", "status"]
         plain += ["message", "solved", "goal_positions", "service", "priority"]
         plain += ["max_states", "memory_limit", "time_limit", "seconds", "tags", "keep"]
@@ -264,6 +261,7 @@ class Job:
             "created_at": self.created_at.isoformat(),
             "finished_at": self.finished_at and self.finished_at.isoformat(),
             "progress": self.progress and self.progress.to_json(),
+            "options": {name: _as_json(value) for name, value in self.options.items()},
         }
 
     def _repr_html_(self) -> str:
@@ -275,13 +273,13 @@ class Job:
         rows = "".join(
             f"<tr><th>{k}</th><td>{v}</td></tr>" for k, v in figures.items() if v is not None
         )
-        picture = self.start.to_svg() if self._has_rules() else ""
+        picture = self.start.to_svg() if not self.stored.lack_of_rules else ""
         if picture and self.solved and len((first := self.solution()).moves) < MAX_FRAMES:
             picture = first.to_svg()
         return (
             f'<div style="display:flex;gap:2em;align-items:start">{picture}'
             f"<table><caption>Job {self.id}: {escape(self.name)}</caption>{rows}</table>"
-            f"{escape(self._lack_of_rules() or '')}</div>"
+            f"{escape(self.stored.lack_of_rules or '')}</div>"
         )
 
     def _plot(self, format: str) -> bytes:
@@ -296,39 +294,18 @@ class Job:
             series.append(("to the goal", figures.distances or figures.levels))
         format = check_choice("kind of picture", format, chart.FORMATS)
         counted = "Positions" if self.symmetries == 1 else "Classes of symmetric positions"
-        return chart.render(self.name, self._puzzle.unit, series, format, counted)
+        return chart.render(self.name, self.stored.puzzle.unit, series, format, counted)
 
-    def _check_graph(self) -> None:
+    def check_graph(self) -> None:
         """Checksums miss a page that is filed wrongly, but a walk passes every layer."""
-        if self.solved and self._has_rules():
+        if self.solved and not self.stored.lack_of_rules:
             self.solution((self.solution_count or 1) - 1)
-
-    def _has_rules(self) -> bool:
-        return not self._lack_of_rules()
-
-    def _lack_of_rules(self) -> str | None:
-        """Without a plug-in's code, a job still has its figures."""
-        try:
-            self._stored.playable.start  # noqa: B018
-        except MissingCodeError as error:
-            return f"Only the counts can be read: this machine {error.problem}."
-        except PuzzleError as error:
-            return f"Only the counts can be read: {error}."
-        return None
-
-    @property
-    def _puzzle(self) -> Puzzle[Any]:
-        return self._stored.puzzle
-
-    @property
-    def _move_separator(self) -> str:
-        return notation_of(self._puzzle).separator
 
     @cached_property
     def _walker(self) -> Walker:
-        self._stored.require_solutions()
+        self.stored.require_solutions()
         with self._reading():
-            return Walker(self._stored)
+            return Walker(self.stored)
 
     def _select(self, prefix: Moves) -> Selection:
         with self._reading():
@@ -354,3 +331,9 @@ class Job:
                 yield from (item for _, item in zip(places, items, strict=False))
 
         return guarded()
+
+
+def _as_json(option: Any) -> Any:
+    if isinstance(option, Decimal):
+        return as_number(option)
+    return list(option) if isinstance(option, tuple) else option

@@ -7,8 +7,7 @@ from typing import Any, NamedTuple
 
 from plywave.common.errors import InputError
 from plywave.common.job_spec import JobSpec, Mode, PuzzleSpec, Reading
-from plywave.common.options import check_options, options_of
-from plywave.common.wording import unknown
+from plywave.common.options import check_names, check_options, options_of
 from plywave.formats import readers, sources
 from plywave.formats.entries import Entry
 from plywave.home import plugin_copies
@@ -31,9 +30,7 @@ class Submission(NamedTuple):
 
 def check_all_options(mode: Mode, options: Mapping[str, Any]) -> tuple[JobSpec, Reading]:
     """Check all that does not depend on the puzzle."""
-    known = [*options_of(Reading), *options_of(JobSpec)]
-    if strays := [name for name in options if name not in known]:
-        raise TypeError(unknown("option", strays[0], known))
+    check_names(options, [*options_of(Reading), *options_of(JobSpec)])
     spec, reading = JobSpec.checked(mode, options), Reading(**check_options(Reading, options))
     if reading.format is not None:
         readers.chosen(reading.format)

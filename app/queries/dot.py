@@ -11,7 +11,7 @@ def render(walker: Walker, most_positions: int) -> str:
     stored, queue = walker.stored, list(walker.roots)
     numbers = {root[1:3]: number for number, root in enumerate(queue)}
     lines = [
-        f'digraph "{_escaped(stored.row.name)}" {{',
+        f'digraph "{_escaped(stored.record.name)}" {{',
         '  node [shape=box, style="rounded,filled", fillcolor=white, fontname=monospace];',
     ]
     for number, here in enumerate(queue):

@@ -16,7 +16,7 @@ from plywave.worker.tasks.reach import Reached, reach
 def one_for_each(walker: Walker) -> Iterator[Solution]:
     """A cheapest solution for each goal. The graph has no way up, so the kernel first goes down."""
     stored, puzzle = walker.stored, walker.stored.playable
-    if stored.row.goal_positions == 1:
+    if stored.record.goal_positions == 1:
         yield solution_of(puzzle, 0, next(walker.paths(0)))
         return
 
@@ -38,7 +38,7 @@ def one_for_each(walker: Walker) -> Iterator[Solution]:
                 found.add(goal)
                 rank = walker.ranks_through(_steps_to(reached, place))[0].start
                 yield solution_of(puzzle, rank, next(walker.paths(rank)))
-        if len(found) == stored.row.goal_positions:
+        if len(found) == stored.record.goal_positions:
             return
     raise LostDataError("the stored solutions are damaged: they lack a goal position")
 

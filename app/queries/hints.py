@@ -32,8 +32,8 @@ class Hint:
     status: Literal["solvable", "lost", "unreachable"]
     distance: Cost | None = None
     moves: list[str] = field(default_factory=list)  # every best one
-    _board: Board | None = field(default=None, repr=False, compare=False)
-    _onward: Sequence[tuple[Move[Any], Cost | None]] = field(default=(), repr=False, compare=False)
+    board: Board | None = field(default=None, repr=False, compare=False)
+    onward: Sequence[tuple[Move[Any], Cost | None]] = field(default=(), repr=False, compare=False)
 
     def to_json(self) -> dict[str, Any]:
         distance = self.distance and as_number(self.distance)
@@ -52,19 +52,21 @@ def hint(stored: StoredJob, position: Position, after: Any) -> Hint:
     here = legal_replay(puzzle.starting_at(start), after).end
     board, moves = Board(puzzle, here), list(puzzle.moves(here))
     if puzzle.is_dead(here):
-        return Hint("lost", _board=board, _onward=[(move, None) for move in moves])
+        return Hint("lost", board=board, onward=[(move, None) for move in moves])
     states = [stored.playable.encode(one) for one in (here, *(move.position for move in moves))]
     found = stored.pages.distances(states)
-    own, *others = [DEAD_END if stored.has_all_starts and far is None else far for far in found]
+    own, *others = [
+        DEAD_END if stored.record.spec.all_starts and far is None else far for far in found
+    ]
     if own is None:
-        return Hint("unreachable", _board=board)
+        return Hint("unreachable", board=board)
     ways = [(move, far) for move, far in zip(moves, others, strict=True) if far is not None]
     best = min((move.cost + far for move, far in ways if far != DEAD_END), default=DEAD_END)
     if len(ways) < len(moves) or own != (0 if puzzle.is_goal(here) else best):
         raise LostDataError("the stored distances are damaged: they disagree with the rules")
     onward = [(move, None if far == DEAD_END else stored.in_units(far)) for move, far in ways]
     if own == DEAD_END:
-        return Hint("lost", _board=board, _onward=onward)
+        return Hint("lost", board=board, onward=onward)
     names = [move.name for move, far in ways if far != DEAD_END and move.cost + far == own]
     return Hint("solvable", stored.in_units(own), names, board, onward)
 
@@ -79,17 +81,18 @@ def hardest(stored: StoredJob) -> Iterator[Board]:
 
 
 def distance_counts(stored: StoredJob) -> dict[int, int]:
-    counts = stored.results.distance_counts(stored.row.id)
-    last = stored.results.page_index(stored.row.id, range(stored.row.pages, stored.row.pages + 1))
+    job = stored.record
+    counts = stored.results.distance_counts(job.id)
+    last = stored.results.page_index(job.id, range(job.pages, job.pages + 1))
     if [entry.remaining for entry in last] != [max(counts, default=DISTANCE_TABLE)]:
         raise LostDataError("the stored distances are damaged: they disagree with their pages")
     return counts
 
 
 def require_table(stored: StoredJob) -> None:
-    if not stored.row.keep:
+    if not (job := stored.record).spec.keep:
         raise InputError(
-            f"job {stored.row.id} keeps no distances; 'plywave explore PUZZLE --keep' stores them"
+            f"job {job.id} keeps no distances; 'plywave explore PUZZLE --keep' stores them"
         )
     stored.require_done()
 

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from plywave.db.models import JobRow
+from plywave.common.job_record import JobRecord
 from plywave.db.results import PageEntry, ResultReader
 from plywave.puzzles.model.canonical import canonicaliser_of
 from plywave.puzzles.model.packing import State
@@ -29,15 +29,15 @@ _start_of = attrgetter("remaining", "first_key")
 
 
 class Pages:
-    def __init__(self, results: ResultReader, row: JobRow, puzzle: Puzzle[Any]) -> None:
-        self._results, self._job_id, self._count = results, row.id, row.pages
+    def __init__(self, results: ResultReader, job: JobRecord, puzzle: Puzzle[Any]) -> None:
+        self._results, self._job_id, self._count = results, job.id, job.pages
         self._words, self._canon = (
             puzzle.words,
-            canonicaliser_of(puzzle) if row.symmetries > 1 else None,
+            canonicaliser_of(puzzle) if job.symmetries > 1 else None,
         )
         self._block = lru_cache(maxsize=256)(self._read_block)
-        self._block_size = _BLOCK if row.pages > _WHOLE_INDEX else _WHOLE_INDEX
-        firsts = range(1, row.pages + 1, self._block_size)
+        self._block_size = _BLOCK if job.pages > _WHOLE_INDEX else _WHOLE_INDEX
+        firsts = range(1, job.pages + 1, self._block_size)
         entries = self._block(0)[:1] if len(firsts) == 1 else self._entries(firsts)
         self._firsts = list(map(_start_of, entries))
         self._small = lru_cache(maxsize=256)(self._in_small_layers)

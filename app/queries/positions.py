@@ -41,9 +41,11 @@ class Positions:
         self._stored, self._puzzle, self._unique = stored, copy(stored.playable), unique
         # The old name may describe its start.
         self._puzzle.name = f"A position of {self._puzzle.name}"[:MAX_NAME]
-        self._distance, self._total = None, stored.row.states
+        self._distance, self._total = None, stored.record.states
         if distance is not None:
-            exact = check_decimal("the distance", distance, MAX_BUDGET).scaleb(stored.row.decimals)
+            exact = check_decimal("the distance", distance, MAX_BUDGET).scaleb(
+                stored.record.spec.puzzle.decimals
+            )
             self._distance = int(exact)
             is_possible = exact == self._distance
             self._total = distance_counts(stored).get(self._distance, 0) if is_possible else 0
@@ -104,7 +106,7 @@ class Positions:
     @cached_property
     def _one_solution(self) -> OneSolution:
         table = TableLookup(self._stored.pages, self._puzzle.words)
-        return OneSolution(self._puzzle.kernel(), table.locate, self._stored.row.states)
+        return OneSolution(self._puzzle.kernel(), table.locate, self._stored.record.states)
 
     def _joined(self, batches: list[_Batch]) -> _Batch:
         none = _Batch(np.empty((0, self._puzzle.words), np.uint64), np.empty(0, np.int64))

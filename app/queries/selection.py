@@ -19,7 +19,7 @@ class Selection:
         self._walker, self._puzzle = walker, walker.stored.playable
         path = legal_replay(self._puzzle, prefix).path
         steps = [(self._puzzle.encode(move.position), move.cost) for move in path if move.cost]
-        everything = [range(walker.stored.row.solution_count or 0)]
+        everything = [range(walker.stored.record.solution_count or 0)]
         self._spans = walker.ranks_through(steps) if steps else everything
         self.count = sum(span.stop - span.start for span in self._spans)  # too long for len()
 

@@ -24,11 +24,11 @@ class Board:
     """One position. Boards of a puzzle are equal if they differ only in interchangeable pieces."""
 
     def __init__(self, puzzle: Puzzle[Any], position: Any, distance: Cost | None = None) -> None:
-        self._puzzle, self._position = puzzle, position
+        self.puzzle, self.position = puzzle, position
         self.distance = distance  # to the goal, if the board was picked or made by that
 
     @classmethod
-    def _of_state(cls, puzzle: Puzzle[Any], state: State) -> Self:
+    def of_state(cls, puzzle: Puzzle[Any], state: State) -> Self:
         board = cls(puzzle, puzzle.decode(state))
         board._key = state
         return board
@@ -36,7 +36,7 @@ class Board:
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Board) or self._key != other._key:
             return False
-        mine, theirs = self._puzzle, other._puzzle
+        mine, theirs = self.puzzle, other.puzzle
         return mine is theirs or mine.fingerprint() == theirs.fingerprint()
 
     def __hash__(self) -> int:
@@ -51,21 +51,21 @@ class Board:
     @property
     def rows(self) -> list[str]:
         """Grids come out as they are written in a puzzle's file."""
-        picture = self._picture()
+        picture = self.picture()
         texts = [cell.text for row in picture for cell in row]
         are_letters = all(len(text) == 1 for text in texts) and (
-            "#" in texts or not any(map(str.isdigit, texts)) or self._puzzle.has_letter_cells
+            "#" in texts or not any(map(str.isdigit, texts)) or self.puzzle.has_letter_cells
         )
         return [("" if are_letters else " ").join(cell.text for cell in row) for row in picture]
 
     @property
     def state(self) -> Any:
         """For a puzzle in Python, its own state; otherwise None."""
-        return self._position if self._puzzle.kind == "python" else None
+        return self.position if self.puzzle.kind == "python" else None
 
     def to_puzzle(self) -> str:
         """The text of a file that starts here."""
-        return self._file()
+        return self.as_file()
 
     def to_svg(self) -> str:
         return svg.render(self._animation())
@@ -75,25 +75,25 @@ class Board:
 
     @cached_property
     def _key(self) -> State:
-        return self._puzzle.encode(self._position)
+        return self.puzzle.encode(self.position)
 
-    def _line(self) -> str:
+    def line(self) -> str:
         """One line that no other position has. A user's own drawing may leave things out."""
-        if self._puzzle.kind == "python":
-            return written(self._position)
-        cells = [cell.text for row in self._picture() for cell in row]
+        if self.puzzle.kind == "python":
+            return written(self.position)
+        cells = [cell.text for row in self.picture() for cell in row]
         if any(" " in text.strip() for text in cells):  # a user's names, which stand in one row
             return " ".join(json.dumps(text, ensure_ascii=False) for text in cells)
         return "/".join(self.rows)
 
-    def _picture(self) -> Picture:
-        return self._puzzle.draw(self._position)
+    def picture(self) -> Picture:
+        return self.puzzle.draw(self.position)
 
     def _animation(self) -> Animation:
-        return animate([scene_of(self._puzzle, self._position)])
+        return animate([scene_of(self.puzzle, self.position)])
 
-    def _file(self, heading: str = "") -> str:
-        return file_at(self._puzzle, self._position, heading)
+    def as_file(self, heading: str = "") -> str:
+        return file_at(self.puzzle, self.position, heading)
 
 
 @dataclass(frozen=True)
@@ -101,14 +101,14 @@ class Solution:
     rank: int
     cost: Cost
     moves: list[str]
-    _path: list[Move[Any]] = field(default_factory=list, repr=False, compare=False)
-    _puzzle: Any = field(default=None, repr=False, compare=False)
+    path: list[Move[Any]] = field(default_factory=list, repr=False, compare=False)
+    puzzle: Any = field(default=None, repr=False, compare=False)
 
     @property
     def boards(self) -> list[Board]:
         """The start, and the position after each move."""
-        positions = [self._puzzle.start, *(move.position for move in self._path)]
-        return [Board(self._puzzle, position) for position in positions]
+        positions = [self.puzzle.start, *(move.position for move in self.path)]
+        return [Board(self.puzzle, position) for position in positions]
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -132,7 +132,7 @@ class Solution:
     def _animation(self) -> Animation:
         if len(self.moves) >= MAX_FRAMES:
             raise InputError(f"an animation may have at most {MAX_FRAMES:,} positions")
-        return animate(scene_of(self._puzzle, board._position) for board in self.boards)
+        return animate(scene_of(self.puzzle, board.position) for board in self.boards)
 
 
 def solution_of(puzzle: Puzzle[Any], rank: int, path: list[Move[Any]]) -> Solution:

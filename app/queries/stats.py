@@ -52,22 +52,22 @@ class Stats:
 
 
 def stats(stored: StoredJob, levels: list[Level]) -> Stats:
-    row, counts, dead_ends = stored.row, {}, None
+    job, counts, dead_ends = stored.record, {}, None
     # A search from the goals counts moves into positions, and never meets a dead end.
-    expanded = row.expanded if not stored.has_all_starts or stored.puzzle.reversible else 0
-    if row.keep and row.status == "done":
+    expanded = job.expanded if not job.spec.all_starts or stored.puzzle.reversible else 0
+    if job.spec.keep and job.status == "done":
         counts = distance_counts(stored)
-        dead_ends = None if stored.has_all_starts else row.states - sum(counts.values())
-    elif row.solved and stored.puzzle.reversible:
+        dead_ends = None if job.spec.all_starts else job.states - sum(counts.values())
+    elif job.solved and stored.puzzle.reversible:
         dead_ends = 0
-    elif row.solved is False and row.budget is None and row.strategy == "bfs":
-        dead_ends = row.states
+    elif job.solved is False and job.spec.budget is None and job.strategy == "bfs":
+        dead_ends = job.states
     return Stats(
-        states=row.states,
+        states=job.states,
         levels=levels,
         distances=[Level(stored.in_units(far), states) for far, states in counts.items()],
         expanded=expanded,
-        branching=row.moves / expanded if expanded else None,
-        stuck=row.stuck if expanded else None,
+        branching=job.moves / expanded if expanded else None,
+        stuck=job.stuck if expanded else None,
         dead_ends=dead_ends,
     )

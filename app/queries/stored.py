@@ -1,4 +1,4 @@
-"""What all questions about one job share: its row, its puzzle and its pages."""
+"""What all questions about one job share: its record, its puzzle and its pages."""
 
 from __future__ import annotations
 
@@ -7,10 +7,12 @@ from typing import TYPE_CHECKING, Any
 
 from plywave.common.costs import Cost, in_units
 from plywave.common.errors import InputError
-from plywave.db.models import JobRow
+from plywave.common.job_record import JobRecord
 from plywave.db.results import ResultReader
 from plywave.home import plugin_copies
+from plywave.puzzles.errors import MissingCodeError, PuzzleError
 from plywave.puzzles.families import from_definition
+from plywave.puzzles.model.move_notation import notation_of
 from plywave.puzzles.model.puzzle import Puzzle
 
 if TYPE_CHECKING:
@@ -18,38 +20,48 @@ if TYPE_CHECKING:
 
 
 class StoredJob:
-    def __init__(self, row: JobRow, results: ResultReader) -> None:
-        self.row, self.results = row, results
+    def __init__(self, record: JobRecord, results: ResultReader) -> None:
+        self.record, self.results = record, results
 
     @cached_property
     def puzzle(self) -> Puzzle[Any]:
         """The puzzle. If it is a plug-in, it may have only its figures."""
-        return from_definition(self.row.puzzle)
+        return from_definition(self.record.spec.puzzle.definition)
 
     @cached_property
     def playable(self) -> Puzzle[Any]:
         """The puzzle, with its code loaded if it is a plug-in."""
-        plugin_copies.load_copy(self.row.puzzle)
+        plugin_copies.load_copy(self.record.spec.puzzle.definition)
         return self.puzzle
 
     @cached_property
     def pages(self) -> Pages:
         from plywave.queries.pages import Pages  # and NumPy, which listing jobs does without
 
-        return Pages(self.results, self.row, self.puzzle)
+        return Pages(self.results, self.record, self.puzzle)
 
     @property
-    def has_all_starts(self) -> bool:
-        """Whether it holds every position that can reach a goal, and no other."""
-        return bool((self.row.options or {}).get("all_starts"))
+    def lack_of_rules(self) -> str | None:
+        """Why the puzzle cannot be played, if not. Without its code, a job still has its counts."""
+        try:
+            self.playable.start  # noqa: B018
+        except MissingCodeError as error:
+            return f"Only the counts can be read: this machine {error.problem}."
+        except PuzzleError as error:
+            return f"Only the counts can be read: {error}."
+        return None
+
+    @property
+    def move_separator(self) -> str:
+        return notation_of(self.puzzle).separator
 
     def in_units(self, cost: int) -> Cost:
-        return in_units(cost, self.row.decimals)
+        return in_units(cost, self.record.spec.puzzle.decimals)
 
     def require_done(self) -> None:
-        if self.row.status != "done":
-            raise InputError(f"job {self.row.id} is {self.row.status}, not done")
+        if self.record.status != "done":
+            raise InputError(f"job {self.record.id} is {self.record.status}, not done")
 
     def require_solutions(self) -> None:
-        if not self.row.solution_count:
-            raise InputError(f"job {self.row.id} has no stored solution")
+        if not self.record.solution_count:
+            raise InputError(f"job {self.record.id} has no stored solution")

@@ -27,8 +27,8 @@ class Branch(NamedTuple):
 class Walker:
     def __init__(self, stored: StoredJob) -> None:
         self.stored, self._puzzle = stored, stored.playable
-        counts = stored.results.solution_counts(stored.row.id)
-        if sum(counts.values()) != stored.row.solution_count:
+        counts = stored.results.solution_counts(stored.record.id)
+        if sum(counts.values()) != stored.record.solution_count:
             raise LostDataError("the stored solutions are damaged: their counts do not add up")
         start = Move("", 0, self._puzzle.start)
         self.roots = [

@@ -45,15 +45,15 @@ class _Finder:
     """Tells what is on every solution. It must be asked in the order of the first solution."""
 
     def __init__(self, walker: Walker, line: list[Branch]) -> None:
-        self._walker, self._row, self._pages = walker, walker.stored.row, walker.stored.pages
-        self._are_cheapest = self._row.mode == "solve"
-        self._is_plain = self._row.symmetries == 1 and not walker.stored.puzzle.weighted
+        self._walker, self._job, self._pages = walker, walker.stored.record, walker.stored.pages
+        self._are_cheapest = self._job.spec.mode == "solve"
+        self._is_plain = self._job.symmetries == 1 and not walker.stored.puzzle.weighted
         self._unrefuted, self._start = _features(line), line[0]
         self._roots, self._searched = walker.roots, 0
 
     def is_on_all(self, here: Branch) -> bool:
         if here is self._start or not here.remaining:
-            return here is self._start or self._row.goal_positions == 1
+            return here is self._start or self._job.goal_positions == 1
         if self._are_cheapest:
             # No such solution passes two states of a layer. If moves cost 1, each passes one.
             layer = self._pages.layer(here.remaining)

@@ -35,7 +35,7 @@ def import_job(file: FileName) -> Job:
     client = connect_to_database()
     job = client.job(export_file.read(client.database, file).id)
     try:
-        job._check_graph()
+        job.check_graph()
     except PlywaveError as error:
         client.delete(job.id)
         raise export_file.not_whole(file, error.__cause__ or error) from None
@@ -75,8 +75,9 @@ def _free_the_caches(settings: Settings) -> int:
 
 
 def _free_plugin_copies(client: LocalClient) -> None:
-    rows = client.rows(JobFilter(family=("python",)))
-    used = {row.puzzle.get("copy", row.puzzle["version"]) for row in rows}
+    jobs = client.jobs.matching(JobFilter(family=("python",)))
+    definitions = [job.spec.puzzle.definition for job in jobs]
+    used = {one.get("copy", one["version"]) for one in definitions}
     # The home may be a folder that had a plugins/ of its own.
     for copy in client.settings.plugin_folder.glob("[0-9a-f]" * 16 + "*"):
         if copy.name not in used and copy.stat().st_mtime < time.time() - _NEW_SECONDS:

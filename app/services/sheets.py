@@ -57,11 +57,11 @@ def _check_file(file: Path) -> None:
 
 
 def _source_of(board: Board) -> Source:
-    if board._puzzle.kind == "python":
+    if board.puzzle.kind == "python":
         raise InputError("a sheet needs a puzzle in Python itself, and not one of its boards")
     return board.to_puzzle()
 
 
 def _item(job: Job) -> handout.Item:
     solution = job.solution() if job.solved else None
-    return handout.Item(job._stored.playable, job.solved, solution, job.solution_count, job.budget)
+    return handout.Item(job.stored.playable, job.solved, solution, job.solution_count, job.budget)

@@ -75,10 +75,10 @@ def judge(rules: Puzzle[Any], moves: Moves, budget: object) -> Verdict:
 
 def _best_cost(puzzle: Puzzle[Any]) -> Cost | None:
     solved = JobFilter(status=("done",), fingerprint=puzzle.fingerprint(), limit=100)
-    for stored in (job._stored for job in connect().matching(solved)):
-        if stored.row.cost is not None:
-            return stored.in_units(stored.row.cost)
-        if stored.row.keep:
+    for stored in (job.stored for job in connect().matching(solved)):
+        if stored.record.cost is not None:
+            return stored.in_units(stored.record.cost)
+        if stored.record.spec.keep:
             with suppress(NoSuchJobError):
                 return hints.hint(stored, None, ()).distance
     return None

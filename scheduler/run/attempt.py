@@ -9,7 +9,6 @@ from typing import Any
 
 from plywave.common.version import solver_checksum
 from plywave.db.claim import Claim, Extent, StoredLevel
-from plywave.db.jobs import unknown_options
 from plywave.puzzles.errors import ChangedRulesError
 from plywave.puzzles.families import from_definition
 from plywave.puzzles.model.claims import UsersRules
@@ -39,7 +38,7 @@ class Attempt:
         self, claim: Claim, store: Store, tuning: Tuning, uses_redis: bool, recovery: Recovery
     ) -> None:
         self._claim, self._store = claim, store
-        if unknown := unknown_options(claim.row):
+        if unknown := sorted(claim.record.unknown_options):
             raise TaskError(f"the scheduler lacks its option {unknown[0]!r}; upgrade plywave there")
         puzzle = from_definition(claim.spec.puzzle.definition)
         self.context = PlanContext(claim.spec, puzzle, claim.token, tuning, uses_redis)

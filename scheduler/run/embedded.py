@@ -7,14 +7,14 @@ from dataclasses import replace
 from pathlib import Path
 
 from plywave.common import machine
+from plywave.common.job_record import JobRecord
 from plywave.common.progress import Progress, paused_message
-from plywave.common.status import ACTIVE
-from plywave.db.claim import Claim
+from plywave.common.status import ACTIVE, UNENDED
+from plywave.db.claim import SoleOwner
 from plywave.db.database import Database
 from plywave.db.errors import DatabaseError, DatabaseUnavailableError
 from plywave.db.jobs import Jobs
 from plywave.db.leadership import new_owner
-from plywave.db.models import JobRow
 from plywave.scheduler.engines.base import Engine, Plugin
 from plywave.scheduler.engines.startup import start_engine
 from plywave.scheduler.errors import EngineError
@@ -29,24 +29,26 @@ _LOCK_SECONDS = 1.0  # longer than another command takes to see whether the job 
 
 def run_on_own_engine(
     database: Database,
-    row: JobRow,
+    job: JobRecord,
     scratch: Path,
     workers: int | None,
     plugin: AbstractContextManager[Plugin | None],
     on_progress: Callable[[Progress], None] | None,
-    queue: Callable[[], bool],
+    queue: Callable[[], int | None],
 ) -> None:
-    """Start an engine, and then run the job if `queue` queues it.
+    """Start an engine, and then run the job if `queue` queues it and returns its id.
 
     Raises InUseError if another command has the job.
     """
     with (
         plugin as ready,
-        scratch_folder(database, scratch, row.token, _LOCK_SECONDS) as folder,
-        start_engine(row.engine, folder, workers or machine.default_workers(), ready) as engine,
+        scratch_folder(database, scratch, job.token, _LOCK_SECONDS) as folder,
+        start_engine(
+            job.spec.engine, folder, workers or machine.default_workers(), ready
+        ) as engine,
     ):
-        if queue():
-            run_job(row.id, engine, database, on_progress)
+        if job_id := queue():
+            run_job(job_id, engine, database, on_progress)
 
 
 def run_job(
@@ -83,7 +85,8 @@ class _EmbeddedRun:
         self._job_id, self._database, self._on_progress = job_id, database, on_progress
         self._news: list[Progress] = []
         self._latest = Progress()
-        self._runner, self._name = Runner(engine, tuning, self._news.append), new_owner()
+        self._runner = Runner(engine, tuning, self._news.append)
+        self._owner = SoleOwner(database, new_owner())
 
     def to_the_end(self) -> None:
         synced_at = time.monotonic()
@@ -102,17 +105,15 @@ class _EmbeddedRun:
     def _sync(self) -> bool:
         """Follow what other commands have done to the job. Returns False when it is over."""
         job = Jobs(self._database).get(self._job_id)
-        if not job or job.status not in (*ACTIVE, "paused") or job.owner not in (None, self._name):
+        if not job or job.status not in UNENDED or job.owner not in (None, self._owner.name):
             return False
         self._runner.keep_only([job.id] if job.owner else [])
         if job.status == "paused":
             self._wait(paused_message(job.id))
             return True
-        with self._database.session(writes=True) as session:
-            self._runner.store_progress(session)
-            running = self._runner.job_ids
-            claim = None if running else Claim.take(self._database, session, job.id, self._name)
-        if claim:
+        if self._runner.job_ids:
+            self._owner.store_progress(self._runner.progress())
+        elif claim := self._owner.claim(job.id):
             self._runner.start(claim)
         if self._runner.is_full:
             self._runner.make_room()

@@ -6,8 +6,9 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
 
+from plywave.common.job_record import outcome
 from plywave.common.job_spec import JobSpec
-from plywave.db.jobs import NewJob, outcome_columns
+from plywave.db.jobs import NewJob
 from plywave.db.results import GraphPage, LevelCount
 from plywave.puzzles.model.puzzle import Puzzle
 from plywave.scheduler.plan.checkpoint import Checkpoint
@@ -33,7 +34,7 @@ def run_if_small(job: NewJob, spec: JobSpec, puzzle: Puzzle[Any]) -> bool:
         return False
     deadline = time.monotonic() + min(spec.time_limit or _MOST_SECONDS, _MOST_SECONDS)
     spec = replace(spec, max_states=min(spec.max_states or _MOST_STATES, _MOST_STATES))
-    context, store = PlanContext(spec, puzzle, job.row.token, _TUNING), MemoryStore()
+    context, store = PlanContext(spec, puzzle, job.record.token, _TUNING), MemoryStore()
     worker = Context(context.description(), puzzle, puzzle.kernel(), store)
     checkpoint = first_checkpoint(context)
     interpreter = Interpreter(plan(context, checkpoint), store, _InMemory(job, checkpoint))
@@ -43,7 +44,7 @@ def run_if_small(job: NewJob, spec: JobSpec, puzzle: Puzzle[Any]) -> bool:
             interpreter.hand_in([report_on(task, worker)[0] for task in instruction.tasks])
         elif isinstance(instruction, Finish | Stop):
             break
-    return job.row.status == "done"
+    return job.record.status == "done"
 
 
 class _InMemory:
@@ -65,19 +66,19 @@ class _InMemory:
         self._pages += pages
 
     def finish(self, finish: Finish) -> None:
-        job, row = self._job, self._job.row
+        job = self._job
         job.levels, job.counts, job.pages = self._levels, self._counts, self._pages
         job.distances = finish.distances
-        columns = self._checkpoint.columns() | outcome_columns(finish.goal_positions, job.counts)
-        for column, value in columns.items():
-            setattr(row, column, value)
-        row.status, row.engine, row.message, row.pages = (
-            "done",
-            "local",
-            finish.reason,
-            finish.pages,
+        job.record = replace(
+            job.record,
+            **self._checkpoint.columns(),
+            **outcome(finish.goal_positions, job.counts),
+            status="done",
+            message=finish.reason,
+            pages=finish.pages,
+            seconds=time.monotonic() - self._began,
+            finished_at=datetime.now(UTC),
         )
-        row.seconds, row.finished_at = time.monotonic() - self._began, datetime.now(UTC)
 
     def stop(self, stop: Stop) -> None:
         pass

@@ -70,9 +70,9 @@ class JobRun:
         self.ledger = Ledger(engine.lease_seconds)
         self._engine, self._store = engine, engine.store(claim.token)
         self._tuning, self._tell = tuning, tell
-        self._meter = Meter(claim.spec, claim.row.states)
-        self._clock = WorkClock(claim.row.seconds, time.monotonic())
-        self._recovery = Recovery(claim.row.passes, claim.row.states)
+        self._meter = Meter(claim.spec, claim.record.states)
+        self._clock = WorkClock(claim.record.seconds, time.monotonic())
+        self._recovery = Recovery(claim.record.passes, claim.record.states)
         self._attempt: Attempt | None = None
         self._interpreter: Interpreter | None = None
         self._unstored_commit: Callable[[], None] | None = None

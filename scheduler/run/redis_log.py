@@ -12,6 +12,7 @@ from plywave.common.settings import Settings
 from plywave.common.status import ACTIVE, RESTING
 from plywave.db.database import Database
 from plywave.db.jobs import Jobs
+from plywave.db.listing import JobFilter
 from plywave.scheduler.engines.supervisor import OwnRedis
 from plywave.scheduler.run.garbage import GarbageCollector
 from plywave.store.backends.redis_address import RedisAddress
@@ -35,9 +36,8 @@ def shrink_redis_log(settings: Settings, database: Database, socket: str | None)
                 _rewrite(stores, database, log)
         elif settings.service_lock.exists() and not settings.serves_other_databases:
             with FileLock(settings.service_lock).acquire(blocking=False):
-                if not any(
-                    row.service for row in Jobs(database).having("status", ACTIVE + RESTING)
-                ):
+                with_states = Jobs(database).matching(JobFilter(status=ACTIVE + RESTING))
+                if not any(job.service for job in with_states):
                     shutil.rmtree(log)
 
 

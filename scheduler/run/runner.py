@@ -5,11 +5,10 @@ import math
 import time
 from collections.abc import Callable, Collection
 from contextlib import suppress
-
-from sqlalchemy.orm import Session
+from typing import Any
 
 from plywave.common.progress import Bottleneck, Progress
-from plywave.db.claim import Claim, store_progress
+from plywave.db.claim import Claim
 from plywave.scheduler.engines.base import Capacity, Engine
 from plywave.scheduler.plan.context import Tuning
 from plywave.scheduler.run.fair_share import FairShare
@@ -77,8 +76,8 @@ class Runner:
                 run.drop()
         self._drop_ended()
 
-    def store_progress(self, session: Session) -> None:
-        store_progress(session, {run.claim: run.status_columns() for run in self._runs.values()})
+    def progress(self) -> dict[Claim, dict[str, Any]]:
+        return {run.claim: run.status_columns() for run in self._runs.values()}
 
     def turn(self) -> None:
         """Listen briefly, then move every job on.

@@ -73,8 +73,7 @@ class Service:
             return
         # First of all, so that a scheduler that wakes from a freeze learns that it is deposed.
         if time.monotonic() > self._renewed_at + _RENEW_SECONDS:
-            with self._leadership.renewing() as session:
-                self._runner.store_progress(session)
+            self._leadership.renew(self._runner.progress())
             self._renewed_at = time.monotonic()
             self._keep_house()
         if self._engine.nudged or time.monotonic() > self._queue_due_at:

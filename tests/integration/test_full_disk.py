@@ -45,14 +45,14 @@ def large_job():
 @pytest.mark.parametrize("has_reserve", [True, False])
 def test_ending_a_job_frees_its_states(cli, disk, command, has_reserve):
     doomed, other = (plywave.explore(f"pancake:{n}", max_states=20_000) for n in (9, 8))
-    held = sum(path.stat().st_size for path in disk.glob(f"running/{doomed._row.token}/*"))
+    held = sum(path.stat().st_size for path in disk.glob(f"running/{doomed.record.token}/*"))
     if not has_reserve:
         (disk / ".plywave-reserve").unlink()
     with filled(disk):
         status, _, error = cli("solve", "zurg")
         assert (status, "'gc' make room" in error) == (3, True)
         assert cli(command, doomed.id).status == 0
-        assert not (disk / "running" / doomed._row.token).exists()
+        assert not (disk / "running" / doomed.record.token).exists()
         assert free(disk) >= held > 0 or not has_reserve
         left = {job.status for job in plywave.list_jobs()}
         assert left == ({"stopped", "cancelled"} if command == "cancel" else {"stopped"})

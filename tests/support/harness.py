@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+from dataclasses import replace
 from itertools import accumulate
 
 import fakeredis
@@ -11,7 +12,8 @@ from sqlalchemy import text
 
 import plywave
 from plywave.client.connection import connect_to_database
-from plywave.db.jobs import Jobs, NewJob, row_of
+from plywave.common.job_record import JobRecord
+from plywave.db.jobs import Jobs, NewJob
 from plywave.jobs.submission import check_all_options, submission_of
 from plywave.scheduler.engines.base import Capacity
 from plywave.scheduler.run import embedded
@@ -136,10 +138,9 @@ def add_job(source, mode="solve", budget=None, **options):
         mode, {"budget": budget, "engine": "celery", "fresh": True, **options}
     )
     spec = submission_of(source, spec, reading).spec
-    row = row_of(spec, next(database().new_tokens()), service=False)
-    row.budget = budget
-    Jobs(database()).add([NewJob(row)])
-    return row.id
+    spec = replace(spec, budget=None if budget is None else spec.budget)
+    [job] = Jobs(database()).add([NewJob(JobRecord.queued(spec, next(database().new_tokens())))])
+    return job.id
 
 
 def finish_job(job_id, engine, tuning=None, on_progress=None):

@@ -10,8 +10,9 @@ from fastapi.concurrency import run_in_threadpool
 from plywave.client.local import LocalClient
 from plywave.common.checks import check_label
 from plywave.common.errors import InputError
+from plywave.common.job_record import JobRecord
 from plywave.common.pacing import take_a_step
-from plywave.db.batches import NewBatch, NewEntry
+from plywave.db.batches import BatchEntry, NewBatch
 from plywave.db.listing import JobFilter
 from plywave.formats import sources
 from plywave.formats.entries import Entry
@@ -45,11 +46,10 @@ async def submit_batch(
     admission = await run_in_threadpool(Admission, config, client, body, idempotency_key)
     batch_id = (admission.key or secrets.token_hex(6))[:12]
     entries = await turn.run(lambda: _entries(body))
-    batch = await turn.run(lambda: _admitted(admission, entries, batch_id))
-    rows = [entry.job for entry in batch.entries if entry.job]
-    jobs = iter(await run_in_threadpool(admission.queue, rows, batch))
+    batch, new = await turn.run(lambda: _admitted(admission, entries, batch_id))
+    jobs = iter(await run_in_threadpool(admission.queue, new, batch))
     results = [
-        Result(source, next(jobs) if row else None, error) for source, row, error in batch.entries
+        Result(source, None if error else next(jobs), error) for source, error, _ in batch.entries
     ]
     return Json({"id": batch_id, "entries": list(map(_entry_json, results))}, 201)
 
@@ -89,8 +89,8 @@ def delete_batch(id: BatchId, client: TheClient) -> Json:
 
 def _results(client: LocalClient, id: str) -> list[Result]:
     entries = client.batches.entries(id)
-    rows = client.rows(JobFilter(tag=(f"batch:{id}",), sort="id", limit=MAX_BATCH))
-    jobs: dict[int | None, Job] = {job.id: job for job in client.jobs_of(rows)}
+    tagged = client.jobs.matching(JobFilter(tag=(f"batch:{id}",), sort="id", limit=MAX_BATCH))
+    jobs: dict[int | None, Job] = {job.id: job for job in client.jobs_of(tagged)}
     results = [
         Result(entry.source, jobs.pop(entry.job_id, None), entry.error)
         for entry in entries
@@ -105,21 +105,23 @@ def _results(client: LocalClient, id: str) -> list[Result]:
 
 def _entry_json(result: Result) -> dict[str, Any]:
     if result.job:
-        return {"source": result.source, "job": result.job._summary(), "error": None}
+        return {"source": result.source, "job": result.job.brief_json(), "error": None}
     error = result.error or "its job has been deleted"
     return {"source": result.source, "job": None, "error": error}
 
 
-def _admitted(admission: Admission, entries: list[Entry], batch_id: str) -> NewBatch:
-    def admit(entry: Entry) -> NewEntry:
+def _admitted(
+    admission: Admission, entries: list[Entry], batch_id: str
+) -> tuple[NewBatch, list[JobRecord]]:
+    jobs, outcomes = [], []
+    for entry in entries:
         take_a_step()
         try:
-            row = admission.row_for(entry, f"batch:{batch_id}", among=len(entries))
+            jobs.append(admission.job_for(entry, f"batch:{batch_id}", among=len(entries)))
+            outcomes.append(BatchEntry(entry.place, error=None))
         except (InputError, RefusedError) as error:
-            return NewEntry(entry.place, None, str(error))
-        return NewEntry(entry.place, row, None)
-
-    return NewBatch(batch_id, list(map(admit, entries)))
+            outcomes.append(BatchEntry(entry.place, str(error)))
+    return NewBatch(batch_id, outcomes), jobs
 
 
 def _entries(body: requests.BatchSubmission) -> list[Entry]:

@@ -17,7 +17,6 @@ from plywave.common.errors import InputError, NoSuchJobError
 from plywave.common.job_spec import JobSpec
 from plywave.common.options import check_options
 from plywave.common.status import ACTIVE
-from plywave.db.jobs import spec_of
 from plywave.formats import sources
 from plywave.formats.entries import Entry
 from plywave.jobs.filters import check_filters
@@ -63,8 +62,8 @@ async def submit(
 ) -> Json:
     """Queue a job. One whose answer is stored is done at once."""
     admission = await run_in_threadpool(Admission, config, client, body, idempotency_key)
-    row = await turn.run(lambda: admission.row_for(_only_entry(body)))
-    [job] = await run_in_threadpool(admission.queue, [row])
+    new = await turn.run(lambda: admission.job_for(_only_entry(body)))
+    [job] = await run_in_threadpool(admission.queue, [new])
     assert job
     return await turn.run(lambda: Json(job.to_json(), 201, {"Location": f"jobs/{job.id}"}))
 
@@ -77,7 +76,7 @@ async def list_jobs(page: Annotated[JobsPage, Query()], client: TheClient, turn:
     which = check_filters(page.model_dump(exclude={"brief"}))
 
     def listed() -> Json:
-        read = Job._summary if page.brief else Job.to_json
+        read = Job.brief_json if page.brief else Job.to_json
         return Json(list(of_each(client.matching(which), read)))
 
     return await turn.run(listed)
@@ -133,7 +132,7 @@ def resume(
 ) -> Json:
     """A limit that is given replaces the job's own."""
     given = check_options(JobSpec, body.model_dump() if body else {})
-    own = vars(spec_of(job._row))
+    own = job.options
     limits = {k: v for k, v in capped(config, client, own | given).items() if v != own[k]}
     if not job.service:  # it would run in this process
         raise RefusedError(409, f"a command ran job {job.id} by itself; resume it on that machine")

@@ -1,4 +1,4 @@
-"""Stored rows and pages as they are. With PLYWAVE_URL set, plywave reads these for a database."""
+"""Stored jobs and pages as they are. With PLYWAVE_URL set, plywave reads these for a database."""
 
 from base64 import b64encode
 from dataclasses import replace
@@ -10,7 +10,7 @@ from pydantic import Field
 from plywave.client.base import JOBS_A_PAGE
 from plywave.common.checks import MAX_NUMBER
 from plywave.common.units import to_digits
-from plywave.db.records import to_record
+from plywave.db import job_json
 from plywave.jobs.filters import check_filters
 from plywave.web.lanes import TheTurn
 from plywave.web.replies import Json
@@ -44,12 +44,12 @@ async def matching_ids(
 async def list_records(
     id: Annotated[list[Number], Query(max_length=JOBS_A_PAGE)], client: TheClient, turn: TheTurn
 ) -> Json:
-    return await turn.run(lambda: Json(list(map(to_record, client.rows_with(id)))))
+    return await turn.run(lambda: Json(list(map(job_json.to_json, client.records(id)))))
 
 
 @router.get("/{id}", **shaped(dict[str, Any]))
 def record(job: TheJob) -> Json:
-    return Json(to_record(job._row))
+    return Json(job_json.to_json(job.record))
 
 
 @router.get("/{id}/levels", **shaped(list[list[int | bool]]))

@@ -84,6 +84,7 @@ class BriefJob(BaseModel):
     created_at: str
     finished_at: str | None
     progress: Progress | None
+    options: dict[str, Any]
 
 
 class Job(BriefJob):

@@ -160,7 +160,7 @@ def test_the_form_asks_what_a_second_board_is(user):
     user.sees("in a spiral", "form")
     user.press("Submit")
     user.sees("queued")
-    assert plywave.get_job(user.job_id())._puzzle.goal == (1, 2, 3, 8, 0, 4, 7, 6, 5)
+    assert plywave.get_job(user.job_id()).stored.puzzle.goal == (1, 2, 3, 8, 0, 4, 7, 6, 5)
 
 
 def test_a_file_is_read_by_the_server_with_its_faults_and_notes(user):

@@ -223,7 +223,7 @@ class EmbeddedTrial(_Trial):
                 resumed.kill()
                 return "stuck"
         again = {int(cost) for cost in re.findall(r"^level (\d+):", progress, re.MULTILINE)}
-        has_one_pass = plywave.get_job(job.id)._row.passes == job._row.passes
+        has_one_pass = plywave.get_job(job.id).record.passes == job.record.passes
         if "recomputing" in progress or (has_one_pass and again & finished):
             return "redid finished levels"
         return None

@@ -83,15 +83,15 @@ def test_a_long_search_for_few_goals_is_cut_into_brief_tasks(monkeypatch):
 def pages_read(monkeypatch):
     """Seven jobs, in pages of three. Job 4 is deleted once a list has begun."""
     plywave.solve_many([f"pancake:{size}" for size in (4, 2, 5, 3, 6, 3, 2)], explore=True)
-    pages, rows_with = [], LocalClient.rows_with
+    pages, records = [], LocalClient.records
 
     def noted(self, ids):
         pages.append(list(ids))
         self.jobs.delete(4)
-        return rows_with(self, ids)
+        return records(self, ids)
 
     monkeypatch.setattr(base, "JOBS_A_PAGE", 3)
-    monkeypatch.setattr(LocalClient, "rows_with", noted)
+    monkeypatch.setattr(LocalClient, "records", noted)
     return pages
 
 

@@ -1,5 +1,6 @@
 """An option is declared once. Everything else follows from that, for a new option too."""
 
+import json
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
@@ -10,7 +11,6 @@ from plywave.cli.group import cli as group
 from plywave.common import job_spec
 from plywave.common.job_spec import JobSpec, Reading
 from plywave.common.options import options_of, switch
-from plywave.db.jobs import spec_of
 from plywave.web.schemas import requests
 
 from support.harness import execute
@@ -39,7 +39,9 @@ def test_an_option_is_stored_and_decides_whether_an_answer_is_reused(name):
     value, is_reused = OTHERS[name]
     first, second = plywave.explore("zurg"), plywave.explore("zurg", **{name: value})
     assert second.answered_from == (first.id if is_reused else None)
-    assert getattr(spec_of(plywave.get_job(second.id)._row), name) == value
+    assert plywave.get_job(second.id).options[name] == value
+    as_json = list(value) if name == "tags" else value
+    assert json.loads(json.dumps(second.to_json()))["options"][name] == as_json
 
 
 def test_the_command_and_the_http_api_take_every_option():

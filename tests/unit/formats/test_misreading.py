@@ -73,7 +73,7 @@ READ = {
 def test_the_stored_job_has_what_was_meant(case):
     text, keys, phrase = READ[case]
     job = plywave.get_job(plywave.submit(text + "\n").id)
-    assert job._puzzle.fields().items() >= keys.items()
+    assert job.stored.puzzle.fields().items() >= keys.items()
     assert phrase in (job.note or "")
 
 

@@ -177,7 +177,7 @@ def test_garbage_collection_frees_ended_jobs_and_nothing_else(client):
     client.mset(dict.fromkeys(strangers, 1))
     before = set(client.keys())
     GarbageCollector(InlineEngine(client).stores, database()).step()
-    tokens = [plywave.get_job(number)._row.token.encode() for number in (1, 2)]
+    tokens = [plywave.get_job(number).record.token.encode() for number in (1, 2)]
     kept = {key for key in before if any(token in key for token in tokens)}
     assert set(client.keys()) == kept | strangers != before
 

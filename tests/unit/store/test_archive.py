@@ -130,7 +130,7 @@ def test_the_sweep_leaves_a_resting_job_only_in_the_archive_and_an_ended_one_now
     plywave.cancel(ended.id)
     archive.store("of-another-database").open(b"about")
     GarbageCollector(engine.stores, database()).step()
-    assert set(archive.tokens()) == {kept._row.token, "of-another-database"}
+    assert set(archive.tokens()) == {kept.record.token, "of-another-database"}
     assert [client.keys() for client in clients] == [[], []]
 
 

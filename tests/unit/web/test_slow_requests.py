@@ -24,8 +24,8 @@ def steps(monkeypatch):
     taken, branches = [], Walker.branches
 
     def slowly(walker, branch):
-        taken.append(walker.stored.row.id)
-        end = time.thread_time() + 0.005 * (walker.stored.row.kind == "blocks")
+        taken.append(walker.stored.record.id)
+        end = time.thread_time() + 0.005 * (walker.stored.record.kind == "blocks")
         while time.thread_time() < end:
             pass
         return branches(walker, branch)

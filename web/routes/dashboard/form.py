@@ -92,7 +92,7 @@ def _preview(body: Submission, config: Config, client: LocalClient) -> dict[str,
             notes.append(puzzle.note)
             is_solved &= puzzle.is_goal(puzzle.start)
             if admission:
-                admission.row_for(entry)
+                admission.job_for(entry)
         except (InputError, RefusedError) as error:
             errors.append(_fault(error, entry))
     return {

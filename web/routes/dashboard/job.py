@@ -29,7 +29,7 @@ _OF_USE = ("done", *ACTIVE, *RESTING)
 
 @router.get("")
 def brief_status(job: TheJob) -> Json:
-    return Json(job._summary())
+    return Json(job.brief_json())
 
 
 @router.get("/puzzle")
@@ -37,15 +37,15 @@ async def puzzle_of(job: TheJob, client: TheClient, turn: TheTurn) -> Json:
     """Without its code, a Python puzzle has no picture. It never has a text."""
 
     def about() -> Json:
-        entry, row = client.batches.entry_of(job.id), job._row
-        known: dict[str, Any] = {"unit": job._puzzle.unit, "source": entry and entry.source}
-        known |= {"strategy": row.strategy_choice, "symmetry": row.symmetry}
-        if not job._has_rules():
+        source, spec = client.batches.source_of(job.id), job.record.spec
+        known: dict[str, Any] = {"unit": job.stored.puzzle.unit, "source": source}
+        known |= {"strategy": spec.strategy, "symmetry": spec.symmetry}
+        if job.stored.lack_of_rules:
             return Json(known | {"film": None, "text": None})
-        puzzle = job._stored.playable
+        puzzle = job.stored.playable
         known["text"] = None if job.kind == "python" else to_toml(_definition(job))
         known["reachable"] = puzzle.reachable and to_digits(puzzle.reachable)
-        return Json(known | described(puzzle) | {"separator": job._move_separator})
+        return Json(known | described(puzzle) | {"separator": job.stored.move_separator})
 
     return await turn.run(about)
 
@@ -60,12 +60,12 @@ async def replay(
     """A solution, with a film of the part that holds move `step`. Without a rank, a random one."""
 
     def filmed() -> Json:
-        job._stored.require_solutions()
+        job.stored.require_solutions()
         one = next(job.random_solutions()) if rank is None else job.solution(from_digits(rank))
         first = max(0, min(step, len(one.moves)) - 1) // _MOVES_A_FILM * _MOVES_A_FILM
-        positions = [one._puzzle.start, *(move.position for move in one._path)]
+        positions = [one.puzzle.start, *(move.position for move in one.path)]
         part = positions[first : first + _MOVES_A_FILM + 1]
-        film = animate(scene_of(one._puzzle, position) for position in part).to_json()
+        film = animate(scene_of(one.puzzle, position) for position in part).to_json()
         has_picture = len(one.moves) < MAX_FRAMES
         return Json(one.to_json() | {"first": first, "film": film, "has_picture": has_picture})
 
@@ -89,7 +89,7 @@ async def size_of(job: TheJob, request: Request) -> Json:
 
 def _definition(job: Job) -> dict[str, Any]:
     """The job's puzzle, with the budget that its solutions had to keep to."""
-    puzzle, budget = copy(job._puzzle), job._row.budget
+    puzzle, budget = copy(job.stored.puzzle), job.record.spec.max_cost
     if budget is not None and job.mode != "explore":
         puzzle.budget = budget
     return {key: value for key, value in puzzle.definition().items() if key != UNCONFINED}
@@ -98,10 +98,12 @@ def _definition(job: Job) -> dict[str, Any]:
 def _exploration(job: Job, client: LocalClient) -> dict[str, Any] | None:
     """A finished one is best. Equal fingerprints are not enough: the letters may differ."""
     wanted = _definition(job) | _UNSAID
-    rows = [
-        row
-        for row in client.jobs.having("fingerprint", [job._row.fingerprint])
-        if row.keep and row.status in _OF_USE and row.puzzle | _UNSAID == wanted
+    fingerprint = job.record.spec.puzzle.fingerprint
+    playable = [
+        other
+        for other in (client.jobs.of_puzzle(fingerprint) if fingerprint else [])
+        if other.spec.keep and other.status in _OF_USE
+        if other.spec.puzzle.definition | _UNSAID == wanted
     ]
-    best = min(rows, key=lambda row: (row.status != "done", row.id), default=None)
+    best = min(playable, key=lambda other: (other.status != "done", other.id), default=None)
     return {"id": best.id, "status": best.status} if best else None

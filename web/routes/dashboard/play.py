@@ -42,8 +42,8 @@ def _standing(job: Job, game: Game) -> dict[str, Any]:
     if game.start == "hardest" and not start:
         raise InputError("no position of this puzzle can reach the goal")
     at_start, now = job.hint(start), job.hint(start, after=chain(*game.turns))
-    board = at_start._board or job.start
-    rules = board._puzzle.starting_at(board._position)
+    board = at_start.board or job.start
+    rules = board.puzzle.starting_at(board.position)
     before = legal_replay(rules, chain(*game.turns[:-1]))
     last = legal_replay(rules.starting_at(before.end), chain(*game.turns[-1:]))
     path = _joined(rules, before.path + last.path)
@@ -85,7 +85,7 @@ def _choices(
     rules: Puzzle[Any], position: Any, hint: Hint, budget_left: Cost | None
 ) -> list[dict[str, Any]]:
     """Each move, with the distance after it unless it loses."""
-    distances = {move.name: distance for move, distance in hint._onward}
+    distances = {move.name: distance for move, distance in hint.onward}
     moves = list(rules.moves(position))
     if len(moves) > MOST_MOVES:
         moves = sorted(moves, key=lambda move: move.name not in hint.moves)[:MOST_MOVES]
@@ -104,7 +104,7 @@ def _picture(rules: Puzzle[Any], before: Any, position: Any, hint: Hint) -> dict
     animation = animate(scene_of(rules, one) for one in (before, position))
     frame, gestures = animation.frames[-1], list(gestures_of(rules, position))
     numbers = {sprite: number for number, sprite in frame.items()}
-    best = next((move for move, _ in hint._onward if move.name in hint.moves), None)
+    best = next((move for move, _ in hint.onward if move.name in hint.moves), None)
     suggested = moved_pieces(frame, scene_of(rules, best.position).pieces) if best else {}
     return {
         "film": animation.to_json([*(one.to for one in gestures), *suggested.values()]),

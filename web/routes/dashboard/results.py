@@ -47,7 +47,7 @@ async def export(job: TheJob, turn: TheTurn) -> FileResponse:
 
     def write() -> None:
         with file.open("wb") as opened:
-            job._export_to(opened)
+            job.export_to(opened)
 
     try:
         await turn.run(write)

@@ -96,7 +96,7 @@ def test_a_long_index_is_read_in_parts():
     model = reference.Pancakes((3, 6, 1, 5, 2, 4))
     engine = InlineEngine(fake_redis())
     job = run_job(model.toml(), engine, "all", 9, "packed", Tuning(page_size=2))
-    assert job._row.pages > 256  # more than one part
+    assert job.record.pages > 256  # more than one part
     assert job.solution_count == sum(reference.count_plans(model, 9).values())
     for solution in job.random_solutions(20, seed=1):
         assert reference.replay(model, solution.moves)[0] == solution.cost

@@ -245,7 +245,9 @@ def test_no_code_is_run_from_text_or_from_a_job(cli, write, tmp_path, home, monk
     assert (cli("solve", "mine.txt").status, cli("solve", source).status) == (2, 2)
     assert not (tmp_path / "ran").exists()
 
-    assert str(tmp_path) not in json.dumps(plywave.solve(write(source))._row.puzzle)
+    assert str(tmp_path) not in json.dumps(
+        plywave.solve(write(source)).record.spec.puzzle.definition
+    )
     (tmp_path / "ran").unlink()
     loading._loaded.clear()
     monkeypatch.setenv("PLYWAVE_HOME", str(tmp_path / "someone else"))

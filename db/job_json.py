@@ -1,11 +1,13 @@
-"""A job's row as JSON, for exports and for clients of a server."""
+"""A job as JSON, for exports and for clients of a server. The keys are its row's columns."""
 
 from datetime import datetime
 from typing import Any
 
 from sqlalchemy import JSON
 
+from plywave.common.job_record import JobRecord
 from plywave.common.units import from_digits, to_digits
+from plywave.db.job_rows import record_of, row_of
 from plywave.db.models import JobRow
 
 # These columns mean something only in the job's own database.
@@ -13,25 +15,28 @@ _PRIVATE = ("token", "owner", "commits", "request_key", "request_digest", "solve
 _PUBLIC = [column for column in JobRow.__table__.c if column.name not in _PRIVATE]
 
 
-def to_record(job: JobRow) -> dict[str, Any]:
-    record = {c.name: getattr(job, c.name) for c in _PUBLIC}
-    times = {name: time.isoformat() for name, time in record.items() if isinstance(time, datetime)}
+def to_json(job: JobRecord) -> dict[str, Any]:
+    row = row_of(job)
+    values = {column.name: getattr(row, column.name) for column in _PUBLIC}
+    times = {name: time.isoformat() for name, time in values.items() if isinstance(time, datetime)}
     count = job.solution_count
-    return record | times | {"solution_count": None if count is None else to_digits(count)}
+    return values | times | {"solution_count": None if count is None else to_digits(count)}
 
 
-def from_record(record: Any) -> JobRow:
+def from_json(written: Any) -> JobRecord:
     """Raises ValueError unless each value fits its column. Unknown ones are left out."""
-    if not isinstance(record, dict):
+    if not isinstance(written, dict):
         raise ValueError("a job must be a JSON object")
     values = {}
     for column in _PUBLIC:
-        value = record.get(column.name)
-        if value is None and column.name not in record and column.default is not None:
+        value = written.get(column.name)
+        if value is None and column.name not in written and column.default is not None:
             value = getattr(column.default, "arg", None)
         if value is not None or not column.nullable:
             values[column.name] = _checked(column.name, column.type, value)
-    return JobRow(**values)
+    if values["puzzle"].get("kind") != values["kind"]:
+        raise ValueError("its kind is not valid")
+    return record_of(JobRow(**values, token=""))
 
 
 def _checked(name: str, kind: Any, value: Any) -> Any:

@@ -6,7 +6,7 @@ from decimal import Decimal
 from numbers import Integral
 
 from plywave.common.costs import MAX_DECIMALS, decimals_of
-from plywave.common.errors import InputError
+from plywave.common.errors import BadValueError, InputError
 from plywave.common.wording import quote, unknown
 
 MAX_NUMBER = 10**18  # fits an SQL integer
@@ -18,11 +18,11 @@ _DECIMAL = re.compile(r"\s*[-+]?([0-9]{1,20}\.?[0-9]{0,20}|\.[0-9]{1,20})([eE][-
 
 def check_whole(name: str, value: object, least: int, most: int | None = None) -> int:
     if not isinstance(value, Integral) or isinstance(value, bool):
-        raise InputError(f"{name} must be a whole number, not {quote(value)}")
+        raise BadValueError(name, f"must be a whole number, not {quote(value)}")
     if int(value) < least:
-        raise InputError(f"{name} must be at least {least}")
+        raise BadValueError(name, f"must be at least {least}")
     if most is not None and int(value) > most:
-        raise InputError(f"{name} must be at most {most:,}")
+        raise BadValueError(name, f"must be at most {most:,}")
     return int(value)
 
 
@@ -35,26 +35,26 @@ def check_decimal(name: str, value: object, most: int) -> Decimal:
     number = number_in(str(value))
     if not isinstance(number, Decimal):
         if str(value).isdecimal():
-            raise InputError(f"{name} must be at most {most:,}")
-        raise InputError(f"{name} must be a number such as 12 or 2.5, not {quote(value)}")
+            raise BadValueError(name, f"must be at most {most:,}")
+        raise BadValueError(name, f"must be a number such as 12 or 2.5, not {quote(value)}")
     if number < 0:
-        raise InputError(f"{name} is negative; it must be at least 0, not {number}")
+        raise BadValueError(name, f"is negative; it must be at least 0, not {number}")
     if number > most:
-        raise InputError(f"{name} must be at most {most:,}, not {number}")
+        raise BadValueError(name, f"must be at most {most:,}, not {number}")
     if decimals_of(number) > MAX_DECIMALS:
-        raise InputError(f"{name} may have at most {MAX_DECIMALS} decimal places, not {number}")
+        raise BadValueError(name, f"may have at most {MAX_DECIMALS} decimal places, not {number}")
     return number
 
 
 def check_label(name: str, value: object) -> str:
     """Returns a text that is safe to print on one line."""
     if isinstance(value, list | dict):
-        raise InputError(f"{name} must be text, not {quote(value)}")
+        raise BadValueError(name, f"must be text, not {quote(value)}")
     text = " ".join(str(value).split())
     if CONTROL.search(text):
-        raise InputError(f"{name} holds a control character: {quote(text)}")
+        raise BadValueError(name, f"holds a control character: {quote(text)}")
     if len(text) > MAX_NAME:
-        raise InputError(f"{name} is longer than {MAX_NAME} characters")
+        raise BadValueError(name, f"is longer than {MAX_NAME} characters")
     return text
 
 

@@ -1,5 +1,7 @@
 """The exceptions of the public API. Every error that a user can meet is one of these."""
 
+from plywave.common.phrases import Phrase
+
 
 class PlywaveError(Exception):
     """Anything that plywave refuses or cannot do. The message is one line, meant for users."""
@@ -7,6 +9,16 @@ class PlywaveError(Exception):
 
 class InputError(PlywaveError, ValueError):
     """A puzzle, option, job id or rank that cannot be used. Nothing was stored."""
+
+    field: str | None = None  # the option whose value is at fault
+
+
+class BadValueError(InputError):
+    """A value that fails its check. `subject` names the value, and `problem` reads on from that."""
+
+    def __init__(self, subject: str, problem: str = "") -> None:
+        super().__init__(Phrase(subject, f" {problem}" if problem else ""))
+        self.subject, self.problem = subject, problem
 
 
 class NoSuchJobError(InputError):

@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection
 from itertools import pairwise
 from typing import Generic, NamedTuple, TypeVar
 
+from plywave.common.phrases import Phrase, either, option_named
 from plywave.common.wording import quote
 from plywave.formats.source_text import Line, SourceText
 
@@ -105,13 +106,20 @@ def with_goals(
     pairs = list(zip(boards[::2], boards[1::2], strict=False))
     if text.second == "goal" and pairs:
         if len(boards) % 2:
-            raise text.error(boards[-1].lines[0], "with --second goal, this board lacks its goal")
+            raise text.error(
+                boards[-1].lines[0],
+                Phrase("with ", option_named("second", "goal"), ", this board lacks its goal"),
+            )
         return list(pairs)
     if not text.second and _are_pairs(boards) and all(may_be_goal(*pair) for pair in pairs):
         raise text.error(
             boards[1].lines[0],
-            "this second board may be the goal of the first, or a puzzle of its own; "
-            "say which with --second goal or --second puzzle, or write the line 'Goal' above it",
+            Phrase(
+                "this second board may be the goal of the first, or a puzzle of its own; ",
+                "say which with ",
+                either(option_named("second", what) for what in ("goal", "puzzle")),
+                ", or write the line 'Goal' above it",
+            ),
         )
     return [(board, None) for board in boards]
 

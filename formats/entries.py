@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple, NoReturn, Self
 
 from plywave.common.checks import MAX_NAME
+from plywave.common.phrases import phrase_of
 from plywave.puzzles.errors import PuzzleError
 from plywave.puzzles.families import build
 from plywave.puzzles.model.puzzle import Puzzle
@@ -27,7 +28,7 @@ class Entry(NamedTuple):
                     raise PuzzleError(f"too large for a puzzle; the limit is {MAX_BYTES >> 10} KiB")
                 found = keys()
             except PuzzleError as error:
-                raise (error if error.place else PuzzleError.at(place, str(error))) from None
+                raise (error if error.place else PuzzleError.at(place, phrase_of(error))) from None
             return found if isinstance(found, Document) else Document(found, place)
 
         return cls(place, document)

@@ -7,6 +7,7 @@ from functools import cached_property, partial
 from itertools import accumulate, groupby, takewhile
 from typing import NamedTuple
 
+from plywave.common.phrases import Phrase, option_named
 from plywave.common.wording import quote
 from plywave.formats.entries import Entry, Keys
 from plywave.formats.prose import RULE, is_setting, is_title
@@ -99,11 +100,12 @@ class SourceText:
         """The error for a line that the file's form has no use for."""
         problem = "is neither a title nor part of a puzzle; delete it, or make it a comment"
         if is_setting(line.text):
-            problem = (
-                "is a setting, which this form of file cannot hold; "
-                "give it as an option, such as --metric, or write the puzzle in TOML"
+            problem = Phrase(
+                "is a setting, which this form of file cannot hold; give it as an option, such as ",
+                option_named("metric"),
+                ", or write the puzzle in TOML",
             )
-        return self.error(line, f"{quote(line.text.strip())} {problem}")
+        return self.error(line, Phrase(f"{quote(line.text.strip())} ", problem))
 
     def refuse_settings(self, lines: Iterable[Line]) -> None:
         for line in lines:

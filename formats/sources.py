@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from plywave.common.checks import MAX_NAME
+from plywave.common.phrases import Phrase, action, option_named, phrase_of
 from plywave.common.wording import quote, unknown
 from plywave.formats import readers, sizes
 from plywave.formats.entries import Entry
@@ -43,10 +44,8 @@ def load(
     ):
         raise PuzzleError(f"{quote(source)} is a range, where one puzzle is needed; give one size")
     if len(found) > 1:
-        raise PuzzleError.at(
-            found[1].place,
-            f"a second of {len(found):,} puzzles, where one is needed; choose it with --entry N",
-        )
+        problem = f"a second of {len(found):,} puzzles, where one is needed; choose it with "
+        raise PuzzleError.at(found[1].place, Phrase(problem, option_named("entry", "N")))
     return found[0].puzzle(**options)
 
 
@@ -74,7 +73,9 @@ def from_text(
     if "=" in text:
         return _chosen(readers.read(text, origin, "toml"), entry)
     is_a_path = re.search(r"[/\\]|\.[a-z]{2,4}$", text.strip())
-    advice = f"{quote(text)} looks like a path; send the file's text instead"
+    advice = Phrase(
+        f"{quote(text)} looks like a path; ", action("open_file", "send the file's text instead")
+    )
     raise PuzzleError(advice if is_a_path else unknown_name(text.strip()))
 
 
@@ -172,7 +173,7 @@ def _built_in(name: str) -> Entry | None:
             try:
                 values = {"kind": kind, "name": name, **maker.example_fields(stem, size.strip())}
             except PuzzleError as error:
-                raise PuzzleError(f"{quote(name)}: {error}") from None
+                raise PuzzleError(Phrase(f"{quote(name)}: ", phrase_of(error))) from None
             return Entry(name, partial(Document, values, name))
     return None
 

@@ -5,6 +5,7 @@ import socket
 from typing import Self
 
 from plywave.common.errors import InputError
+from plywave.common.phrases import Phrase
 from plywave.common.wording import quote
 
 
@@ -28,6 +29,13 @@ class Place(str):
         return place
 
 
+def placed(place: str, problem: str) -> Phrase:
+    """A problem after its place, as in "mine.txt, line 3: ragged grid"."""
+    at = place if isinstance(place, Place) else Place.of(place, None)
+    facts = {"name": str(at), "line": at.line, "column": at.column, "remark": at.remark}
+    return Phrase({"text": f"{place}: ", "place": facts}, problem)
+
+
 def line_of(place: str | None) -> int | None:
     return place.line if isinstance(place, Place) else None
 
@@ -36,12 +44,13 @@ class PuzzleError(InputError):
     """A puzzle or an option that cannot be used. The message names the place and the cause."""
 
     place: str | None = None
+    problem: str = ""  # the message without its place
     missing_key: str | None = None
 
     @classmethod
     def at(cls, place: str, problem: str) -> Self:
-        error = cls(f"{place}: {problem}")
-        error.place = place
+        error = cls(placed(place, problem))
+        error.place, error.problem = place, problem
         return error
 
 

@@ -11,6 +11,7 @@ from itertools import islice
 from types import ModuleType
 from typing import NamedTuple
 
+from plywave.common.phrases import Phrase, either, option_named
 from plywave.common.wording import unknown
 from plywave.formats.entries import Entry
 from plywave.formats.readers.unread import refusal_of, refuse_tws
@@ -66,8 +67,8 @@ def read(
     if not entries:
         raise PuzzleError.at(origin, f"no puzzle in the format {name!r} is in it")
     if second == "goal" and len(entries) > 1 and not FORMATS[name].has_goals:
-        problem = f"--second goal is for tiles and Klotski grids, not {FORMATS[name].called}"
-        raise PuzzleError.at(entries[1].place, problem)
+        problem = f" is for tiles and Klotski grids, not {FORMATS[name].called}"
+        raise PuzzleError.at(entries[1].place, Phrase(option_named("second", "goal"), problem))
     return entries
 
 
@@ -88,8 +89,8 @@ def _only_format(text: SourceText) -> str:
     fitting = [name for name in close if shares[name] > 0.5]
     if len(fitting) > 1:
         readings = " or as ".join(FORMATS[name].called for name in fitting)
-        options = " or ".join(f"--format {name}" for name in fitting)
-        problem = f"this can be read as {readings}; say which with {options}"
+        options = either(option_named("format", name) for name in fitting)
+        problem = Phrase(f"this can be read as {readings}; say which with ", options)
         raise text.error(text.content[0], problem)
     return max(close, key=shares.__getitem__)
 

@@ -8,6 +8,7 @@ from math import isqrt
 from typing import Any
 
 from plywave.common.checks import number_in
+from plywave.common.phrases import Phrase, action, phrase_of
 from plywave.common.wording import quote
 from plywave.formats.boards import role_of
 from plywave.formats.entries import Entry, Keys
@@ -112,7 +113,7 @@ def _document(text: SourceText, lines: range, value: object) -> Document:
     try:
         keys = _keys(value)
     except PuzzleError as error:
-        raise PuzzleError.at(place, str(error)) from None
+        raise PuzzleError.at(place, phrase_of(error)) from None
     return Document(keys, place, text.lines[skipped : lines[-1]] if len(lines) > 1 else (), skipped)
 
 
@@ -130,8 +131,12 @@ def _keys(value: object) -> Keys:
     if found := _cayleypy(given) if "generators" in given else _tiles(given):
         return found
     raise PuzzleError(
-        'this object has no "kind", and is in no other form that can be read; write '
-        "{\"kind\": ...} with the keys of that kind ('plywave puzzles' lists examples)"
+        Phrase(
+            'this object has no "kind", and is in no other form that can be read; write '
+            '{"kind": ...} with the keys of that kind (',
+            action("see_examples", "'plywave puzzles' lists examples"),
+            ")",
+        )
     )
 
 

@@ -8,6 +8,7 @@ from itertools import permutations
 from string import ascii_uppercase
 from typing import NamedTuple
 
+from plywave.common.phrases import Phrase, action
 from plywave.common.wording import quote
 from plywave.puzzles.errors import PuzzleError
 from plywave.puzzles.families.blocks.board import Shape, find_pieces, marks, shape_of
@@ -29,7 +30,11 @@ _CELL = re.compile(r"""[^][\s,;|"'(){}]""")
 _WORD = re.compile(r"""[^][\s,;|"'(){}]+""")
 _NUMBER = re.compile(r"[0-9]{1,3}|-1|\.")
 _LETTERS = ascii_uppercase.replace("O", "")
-_IN_TOML = "write other puzzles in TOML ('plywave puzzles klotski' prints some)"
+_IN_TOML = Phrase(
+    "write other puzzles in TOML (",
+    action("see_examples", "'plywave puzzles klotski' prints some"),
+    ")",
+)
 
 
 class Layout(NamedTuple):
@@ -61,8 +66,11 @@ def layout_of(rows: list[Row], letters: dict[str, str]) -> Layout:
         is_titled = (len(grid[0]), len(grid)) == (WIDTH, HEIGHT + 1)
         advice = "if this line is a title, put a blank line after it; " if is_titled else ""
         raise rows[0].error(
-            f"a bare grid must be Klotski's, {WIDTH} wide and {HEIGHT} high, but this is "
-            f"{len(grid[0])} wide and {len(grid)} high; {advice}{_IN_TOML}"
+            Phrase(
+                f"a bare grid must be Klotski's, {WIDTH} wide and {HEIGHT} high, but this is "
+                f"{len(grid[0])} wide and {len(grid)} high; {advice}",
+                _IN_TOML,
+            )
         )
     refuse_lone_signs(rows, grid, known="*<>^")
     squares: dict[str, list[Square]] = {}
@@ -179,12 +187,17 @@ def _check_blocks(rows: list[Row], pieces: dict[str, list[Square]]) -> None:
     for label, squares in pieces.items():
         if shape_of(squares) not in _SHAPES:
             raise rows[squares[0][0]].error(
-                f"the {len(squares)} squares of {quote(label)} may be one block, of a shape that "
-                f"Klotski lacks, or several; give each block its own letter, and {_IN_TOML}",
+                Phrase(
+                    f"the {len(squares)} squares of {quote(label)} may be one block, of a shape "
+                    "that Klotski lacks, or several; give each block its own letter, and ",
+                    _IN_TOML,
+                ),
                 squares[0][1],
             )
 
 
 def _check_one_big(rows: list[Row], shapes: dict[str, Shape]) -> None:
     if (count := [*shapes.values()].count(BIG)) != 1:
-        raise rows[0].error(f"a bare grid needs one 2x2 block, but this has {count}; {_IN_TOML}")
+        raise rows[0].error(
+            Phrase(f"a bare grid needs one 2x2 block, but this has {count}; ", _IN_TOML)
+        )

@@ -2,6 +2,7 @@
 
 import re
 
+from plywave.common.phrases import Phrase, action, option_named
 from plywave.formats.prose import is_title
 from plywave.formats.source_text import SourceText
 from plywave.puzzles.errors import PuzzleError
@@ -20,10 +21,12 @@ _PEGS = (
     'kind = "peg" and board = """ above it and """ below it, '
     "with 'o' for a peg, '.' for a hole and a space for what is off the board"
 )
-_OTHER = (
+_OTHER = Phrase(
     'this is in no form that can be read; write it in TOML, as a line kind = "..." and '
-    "the keys of that kind, with a board drawn between triple quotes "
-    "('plywave puzzles' lists examples to copy), or name its format with --format"
+    "the keys of that kind, with a board drawn between triple quotes (",
+    action("see_examples", "'plywave puzzles' lists examples to copy"),
+    "), or name its format with ",
+    option_named("format"),
 )
 
 

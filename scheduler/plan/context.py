@@ -89,7 +89,8 @@ class PlanContext:
     @property
     def unsolvable_reason(self) -> str | None:
         """Why the job has no solution, if that is known without a search."""
-        return None if self.spec.mode == "explore" else self.puzzle.unsolvable_reason
+        reason = self.puzzle.unsolvable_reason
+        return str(reason) if reason and self.spec.mode != "explore" else None
 
     def name(self, *parts: str | int) -> str:
         """How the name of a task and its blob begins."""

@@ -2,13 +2,15 @@
 
 from typing import Any
 
+from plywave.common.phrases import Phrase, option_named
 from plywave.puzzles.errors import PuzzleError
 from plywave.puzzles.families.examples import size_pair
 
-EXAMPLES = {
-    "burnt:8": "Burnt pancakes, to explore or --scramble. Any size works.",
-    "cube2": "The 2x2x2 cube with one corner fixed, to explore or --scramble.",
-    "topspin:10x4": "TopSpin, to explore or --scramble. Any PIECESxREVERSED works.",
+_SCRAMBLE = option_named("scramble")
+EXAMPLES: dict[str, str] = {
+    "burnt:8": Phrase("Burnt pancakes, to explore or ", _SCRAMBLE, ". Any size works."),
+    "cube2": Phrase("The 2x2x2 cube with one corner fixed, to explore or ", _SCRAMBLE, "."),
+    "topspin:10x4": Phrase("TopSpin, to explore or ", _SCRAMBLE, ". Any PIECESxREVERSED works."),
 }
 MAX_PIECES = 64
 _CUBE = {
@@ -26,7 +28,12 @@ _CUBE = {
 def fields(name: str, size: str) -> dict[str, Any]:
     if name == "cube2":
         if size:
-            raise PuzzleError('cube2 takes no size; give a position with --scramble "R U F2"')
+            raise PuzzleError(
+                Phrase(
+                    "cube2 takes no size; give a position with ",
+                    option_named("scramble", '"R U F2"'),
+                )
+            )
         return dict(_CUBE)
     count, top = size_pair(size) or size_pair(f"{size}x4") or (0, 0)
     places, goal = range(count), list(range(1, min(count, MAX_PIECES) + 1))

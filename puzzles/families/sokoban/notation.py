@@ -23,7 +23,7 @@ def steps_in(text: str) -> list[str]:
     try:
         steps = expand(Row(packed, "the moves"), MAX_MOVES).text
     except PuzzleError as error:
-        problem = str(error).removeprefix(f"{error.place}: ")
+        problem = error.problem or str(error)
         raise NotationError(packed[:30], f"has a mistake: {problem}") from None
     if steps.islower() or steps.isupper():
         return list(steps)

@@ -7,6 +7,7 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
+from plywave.common.phrases import Phrase, either, option_named
 from plywave.common.wording import quote
 from plywave.native.fields import copy_state
 from plywave.native.kernel import kernel
@@ -188,9 +189,11 @@ class Tiles(
             return "tiles in one line cannot pass each other"
         reason = "the board and the goal differ in parity, which no move changes"
         usual = usual_goals(len(self.start), self.width)
-        options = [f"--goal {name}" for name, goal in usual.items() if self._can_reach(goal)]
+        options = [
+            option_named("goal", name) for name, goal in usual.items() if self._can_reach(goal)
+        ]
         if options and self.goal in usual.values():
-            return f"{reason}; the goal of {' or '.join(options)} can be reached"
+            return Phrase(f"{reason}; the goal of ", either(options), " can be reached")
         return reason
 
 

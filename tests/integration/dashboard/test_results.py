@@ -62,7 +62,8 @@ def test_a_long_solution_is_there_to_its_last_move(user):
     assert all(x > start[disc][0] and y == start[disc][1] for disc, (x, y) in user.places().items())
 
     still_longer = """async () => {
-        const list = new (await import("./static/js/job/move-list.js")).MoveList((at) => list.mark(at));
+        const { MoveList } = await import("./static/js/job/move-list.js");
+        const list = new MoveList((at) => list.mark(at));
         list.show(Array.from({ length: 10_002 }, (_, at) => `m${at + 1}`));
         list.mark(0);
         list.later.click();

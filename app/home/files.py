@@ -6,9 +6,11 @@ matches its receipt, and by one of the same kind.
 
 import hashlib
 import os
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import IO, Literal
 
 import msgspec
@@ -41,9 +43,11 @@ def write(name: FileName, data: bytes, kind: Kind) -> None:
 def writing(name: FileName, kind: Kind) -> Iterator[IO[bytes]]:
     with _as_input_errors(name):
         path = Path(name)
-        if path.exists() and not path.is_file():  # a pipe or a terminal
-            with path.open("wb") as stream:
-                yield stream
+        if path.exists() and not path.is_file():  # a pipe or a device, in which a ZIP cannot seek
+            with TemporaryFile() as whole, path.open("wb") as stream:
+                yield whole
+                whole.seek(0)
+                shutil.copyfileobj(whole, stream)
             return
         _refuse_to_destroy(name, kind)
         with atomic_write(path.resolve()) as file:

@@ -3,10 +3,18 @@
 import dataclasses
 import inspect
 
+import pytest
 from surface.facts import REMARKS
 from surface.homes import ALL, DECIMAL, KEPT, SOLVED
 
 import plywave
+
+# Members that other modules of plywave use, and that the manual does not show.
+INTERNAL = {
+    *("record", "stored", "brief_json", "check_graph", "export_to"),  # of a Job
+    *("puzzle", "position", "of_state", "line", "picture", "as_file"),  # of a Board
+    *("path", "board", "onward"),  # of a Solution and a Hint
+}
 
 
 def observe(cli):
@@ -15,7 +23,7 @@ def observe(cli):
         facts |= describe(name, getattr(plywave, name))
     for label, instance in _instances().items():
         facts |= attributes(label, instance)
-    return facts
+    return facts | _options_of_resume()
 
 
 def describe(name, thing):
@@ -50,7 +58,7 @@ def attributes(label, instance):
 
 
 def _public(names):
-    return [name for name in names if not name.startswith("_")]
+    return [name for name in names if not name.startswith("_") and name not in INTERNAL]
 
 
 def _signature(name, function, skip=0):
@@ -69,6 +77,16 @@ def _signature(name, function, skip=0):
             required.append(parameter.name)
         facts[f"{name}({parameter.name})"] = usage
     return facts | {f"{name} requires": required}
+
+
+def _options_of_resume():
+    """The job is looked for only once its options are accepted."""
+    facts = {}
+    for name in ("max_states", "memory", "time_limit", "workers"):
+        with pytest.raises(plywave.InputError, match="no job"):
+            plywave.resume(10**9, **{name: None})
+        facts[f"resume({name})"] = "keyword-only, default None"
+    return facts
 
 
 def _instances():

@@ -2,6 +2,7 @@
 
 import os
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -108,3 +109,14 @@ def test_gc_keeps_code_that_a_job_of_another_database_may_need(home, monkeypatch
     os.utime(copy, (0, 0))
     plywave.gc()
     assert copy.exists() == bool(url)
+
+
+def test_an_export_may_go_to_a_pipe_or_a_device(cli, tmp_path):
+    job = plywave.solve("zurg")
+    assert cli("export", job.id, os.devnull).status == 0
+    os.mkfifo(pipe := tmp_path / "pipe")
+    with ThreadPoolExecutor() as pool:
+        piped = pool.submit(pipe.read_bytes)
+        job.export(pipe)
+    (tmp_path / "copy.plywave").write_bytes(piped.result())
+    assert plywave.import_job("copy.plywave").cost == 60

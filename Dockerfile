@@ -4,9 +4,6 @@ RUN python -m venv /opt/plywave \
  && /opt/plywave/bin/pip install --no-cache-dir --constraint /source/constraints.txt /source
 
 FROM python:3.11-slim
-# Charts in PNG take their letters from the system.
-RUN apt-get update && apt-get install -y --no-install-recommends fonts-dejavu-core \
- && rm -rf /var/lib/apt/lists/*
 COPY --from=build /opt/plywave /opt/plywave
 RUN useradd --create-home --uid 10001 plywave
 USER 10001

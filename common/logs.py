@@ -1,49 +1,24 @@
 """Logs on standard error: a JSON object a line, or plain words on a terminal."""
 
-import json
 import logging
 import sys
 from collections.abc import Collection
-from datetime import UTC, datetime
+from functools import partial
 from urllib.parse import quote
+
+from structlog import dev, processors, stdlib
+from structlog.typing import EventDict, Processor
 
 from plywave.common.checks import check_choice
 from plywave.common.settings import Settings
+from plywave.common.wording import on_one_line
 
 LEVELS = ("debug", "info", "warning", "error")
 FORMATS = ("json", "text")
-_BUILT_IN = {*vars(logging.makeLogRecord({})), "message", "asctime"}
-
-
-class _Formatter(logging.Formatter):
-    def __init__(self, as_json: bool, passwords: Collection[str]) -> None:
-        super().__init__()
-        self._as_json = as_json
-        self._secrets = [form for word in passwords if word for form in (quote(word, ""), word)]
-
-    def format(self, record: logging.LogRecord) -> str:
-        when = datetime.fromtimestamp(record.created, UTC)
-        level, event = record.levelname.lower(), record.getMessage()
-        facts = {}
-        if record.name.startswith("plywave"):
-            facts = {name: value for name, value in vars(record).items() if name not in _BUILT_IN}
-        else:
-            event = self._hidden(event)  # we do not choose a library's words
-        if record.exc_info and record.exc_info[0]:
-            facts["error"] = self._hidden(repr(record.exc_info[1]))
-            if logging.getLogger("plywave").isEnabledFor(logging.DEBUG):
-                facts["traceback"] = self._hidden(self.formatException(record.exc_info))
-        if self._as_json:
-            head = {"time": when.isoformat(timespec="milliseconds"), "level": level, "event": event}
-            return json.dumps(head | {"pid": record.process} | facts, default=str)
-        words = [f"{when.astimezone():%H:%M:%S} {level:<7} {event.strip()}"]
-        words += (f"{name}={json.dumps(value, default=str)}" for name, value in facts.items())
-        return "".join(c if c.isprintable() else " " for c in "  ".join(words))
-
-    def _hidden(self, text: str) -> str:
-        for secret in self._secrets:
-            text = text.replace(secret, "***")
-        return text
+_COLUMNS = [
+    *(dev.Column(key, lambda _, value: f"{value:<7}") for key in ("timestamp", "level", "event")),
+    dev.Column("", lambda key, value: f"{key}={value!r}"),  # all other keys
+]
 
 
 def configure(settings: Settings, passwords: Collection[str] = ()) -> None:
@@ -51,8 +26,54 @@ def configure(settings: Settings, passwords: Collection[str] = ()) -> None:
     default = "text" if sys.stderr.isatty() else "json"
     format = check_choice("PLYWAVE_LOG_FORMAT", settings.log_format or default, FORMATS)
     handler = logging.StreamHandler()
-    handler.setFormatter(_Formatter(format == "json", passwords))
+    handler.setFormatter(_formatter(format, level, passwords))
     logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
     logging.getLogger("plywave").setLevel(level.upper())
     logging.captureWarnings(True)
     logging.raiseExceptions = False  # a log on a full disk must not fill it with tracebacks
+
+
+def _formatter(format: str, level: str, passwords: Collection[str]) -> logging.Formatter:
+    steps: list[Processor] = [
+        stdlib.add_log_level,
+        _add_facts,
+        partial(_add_error, with_traceback=level == "debug"),
+        partial(_hide, secrets=[form for w in passwords if w for form in (quote(w, ""), w)]),
+        stdlib.ProcessorFormatter.remove_processors_meta,
+    ]
+    if format == "json":
+        steps += [processors.TimeStamper("iso", key="time"), processors.JSONRenderer(default=str)]
+    else:
+        steps += [
+            processors.TimeStamper("%H:%M:%S", utc=False),
+            dev.ConsoleRenderer(columns=_COLUMNS),
+            lambda _logger, _method, line: on_one_line(str(line)),
+        ]
+    return stdlib.ProcessorFormatter(processors=steps)
+
+
+def _is_ours(entry: EventDict) -> bool:
+    return bool(entry["_record"].name.startswith("plywave"))
+
+
+def _add_facts(logger: logging.Logger, method: str, entry: EventDict) -> EventDict:
+    """Add the process, and the `extra` of our own calls. A library's may hold anything."""
+    entry["pid"] = entry["_record"].process
+    return stdlib.ExtraAdder()(logger, method, entry) if _is_ours(entry) else entry
+
+
+def _add_error(_logger: object, _method: str, entry: EventDict, with_traceback: bool) -> EventDict:
+    entry.pop("stack_info", None)
+    if (raised := entry.pop("exc_info", None)) and raised[0]:
+        entry["error"] = repr(raised[1])
+        if with_traceback:
+            entry["traceback"] = logging.Formatter().formatException(raised)
+    return entry
+
+
+def _hide(_logger: object, _method: str, entry: EventDict, secrets: list[str]) -> EventDict:
+    """Take passwords out of the words that we did not choose."""
+    for key in entry.keys() & {"error", "traceback", *([] if _is_ours(entry) else ["event"])}:
+        for secret in secrets:
+            entry[key] = entry[key].replace(secret, "***")
+    return entry

@@ -2,7 +2,7 @@
 
 from plywave.common.costs import Cost
 from plywave.common.progress import Progress
-from plywave.common.units import size_in_words, time_in_words, to_digits
+from plywave.common.units import CENTURIES, size_in_words, time_in_words, to_digits
 from plywave.common.wording import counted, printable
 
 
@@ -36,7 +36,9 @@ def outlook(progress: Progress) -> list[str]:
         words.append(f"{progress.states / progress.total:.1%} of {cell(progress.total)} states")
     if progress.seconds_left is not None:
         left = time_in_words(max(1, round(progress.seconds_left)))
-        words.append("centuries left" if progress.seconds_left > 10**10 else f"about {left} left")
+        words.append(
+            "centuries left" if progress.seconds_left > CENTURIES else f"about {left} left"
+        )
     return words
 
 

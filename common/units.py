@@ -1,40 +1,41 @@
 """Sizes, times and long numbers, to and from the way that people write them."""
 
 import re
+from contextlib import suppress
 from decimal import Decimal
 
 from plywave.common.checks import MAX_NUMBER, check_whole
 from plywave.common.errors import InputError
 from plywave.common.wording import quote
 
-_NUMBER = r"([0-9]{1,18}(?:\.[0-9]{1,9})?)\s*"
-_SIZE = re.compile(rf"{_NUMBER}(?:([kmgt])(ib?|b)?|b)?")
-_TIME_PART = re.compile(
-    rf"{_NUMBER}(s(?:ec(?:ond)?s?)?|m(?:in(?:ute)?s?)?|h(?:ours?)?|d(?:ays?)?)\s*"
-)
-_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
+CENTURIES = 10**10  # seconds; a forecast of more is given no figure
+
+# humanfriendly knows the units. These forms keep it from guessing, as at "8 giraffes" or "1h30".
+_NUMBER = r"[0-9]{1,18}(?:\.[0-9]{1,9})?\s*"
+_SIZE = re.compile(rf"{_NUMBER}(?:[kmgt]i?)?b?")
+_TIME_PART = re.compile(rf"{_NUMBER}(?!ms)[smhd][a-z]*\s*")
+_TIME = re.compile(rf"{_NUMBER}|(?:{_TIME_PART.pattern}){{1,4}}")
 
 
 def check_size(given: object) -> int:
-    """Bytes, from a number or a text such as 8G."""
+    """Bytes, from a number or a text such as 8G. A G is 1024^3, and a GB is 1000^3."""
     if isinstance(given, str):
-        match = _SIZE.fullmatch(given.strip().lower())
-        if not match:
+        from humanfriendly import parse_size
+
+        if not _SIZE.fullmatch(text := given.strip().lower()):
             raise InputError(f"memory must be a size such as 500M or 8G, not {quote(given)}")
-        number, letter, suffix = match.groups()
-        base = 1000 if suffix == "b" else 1024
-        given = int(float(number) * base ** ("kmgt".index(letter) + 1 if letter else 0))
+        given = parse_size(text, binary=not text.endswith("b"))
     return check_whole("memory, in bytes,", given, 1, MAX_NUMBER)
 
 
 def check_time(given: object) -> float:
     """Seconds, from a number or a text such as 1h30m."""
     seconds = given
-    if isinstance(given, str):
-        text = given.strip().lower()
-        text += "s" if re.fullmatch(_NUMBER, text) else ""
-        if len(text) < 100 and not _TIME_PART.sub("", text):
-            seconds = sum(float(n) * _SECONDS[unit[0]] for n, unit in _TIME_PART.findall(text))
+    if isinstance(given, str) and _TIME.fullmatch(text := given.strip().lower()):
+        from humanfriendly import InvalidTimespan, parse_timespan
+
+        with suppress(InvalidTimespan):
+            seconds = sum(map(parse_timespan, _TIME_PART.findall(text) or [text]))
     if isinstance(seconds, int | float) and seconds is not True and 0 < seconds < MAX_NUMBER:
         return float(seconds)
     raise InputError(f"the time limit must be a time such as 90s, 30m or 8h, not {quote(given)}")
@@ -50,19 +51,13 @@ def from_digits(digits: str) -> int:
 
 
 def size_in_words(size: float) -> str:
-    for unit in ("B", "KiB", "MiB", "GiB"):
-        if size < 1024:
-            return f"{_rounded(size)} {unit}"
-        size /= 1024
-    return f"{_rounded(size)} TiB"
+    from humanfriendly import format_size
+
+    return str(format_size(round(size), binary=True))
 
 
 def time_in_words(seconds: float) -> str:
-    for unit, length in (("years", 365 * 86400), ("days", 86400), ("h", 3600), ("min", 60)):
-        if seconds >= 2 * length:
-            return f"{_rounded(seconds / length)} {unit}"
-    return f"{_rounded(seconds)} s"
+    from humanfriendly import format_timespan
 
-
-def _rounded(number: float) -> str:
-    return f"{number:,.0f}" if 10 <= number < 10**6 else f"{number:.2g}"
+    rounded = max(0.001, round(seconds, 3 if seconds < 10 else 0))
+    return str(format_timespan(rounded, detailed=seconds < 1, max_units=2))

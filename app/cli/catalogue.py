@@ -16,7 +16,7 @@ from plywave.cli.reports import print_json
 from plywave.common.checks import check_whole
 from plywave.common.errors import InputError
 from plywave.common.job_spec import Reading
-from plywave.common.units import size_in_words, time_in_words
+from plywave.common.units import CENTURIES, size_in_words, time_in_words
 from plywave.common.wording import counted, printable, quote
 from plywave.puzzles.errors import NotationError
 from plywave.puzzles.model.bounds import bound_name_of
@@ -129,7 +129,9 @@ def estimate(puzzle: str, as_json: bool, **options: Any) -> None:
         verdict = (
             "It fits here." if found.fits else "It does not fit the default memory limit here."
         )
-        if found.seconds and found.memory:
+        if found.seconds and found.seconds > CENTURIES:
+            verdict = f"Exploring takes centuries. {verdict}"
+        elif found.seconds and found.memory:
             time, memory = time_in_words(found.seconds), size_in_words(found.memory)
             verdict = f"Exploring takes about {time} and {memory}. {verdict}"
         print(verdict)

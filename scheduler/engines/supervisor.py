@@ -18,7 +18,6 @@ from pathlib import Path
 
 import msgspec
 
-from plywave.common import logs
 from plywave.common.settings import read_settings
 
 log = logging.getLogger("plywave.supervisor")
@@ -143,6 +142,8 @@ def _stop(children: list[_Child], grace_seconds: float) -> None:
 
 
 if __name__ == "__main__":
+    from plywave.common import logs  # slow to import, and any search reads the types above
+
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
     logs.configure(read_settings())
     try:

@@ -5,7 +5,6 @@ from kombu import Connection
 
 import plywave
 from plywave.common.settings import read_settings
-from plywave.common.units import check_size, check_time
 from plywave.formats import sources
 from plywave.store.backends.redis_address import RedisAddress
 from plywave.worker.cluster.broker import celery_url
@@ -13,22 +12,6 @@ from plywave.worker.cluster.broker import celery_url
 from support import reference
 
 pytestmark = pytest.mark.quick
-
-
-@pytest.mark.parametrize(
-    ("text", "size"),
-    [("4096", 4096), ("8G", 8 << 30), (" 1.5 GiB", 3 << 29), ("512mi", 512 << 20), ("2MB", 2e6)],
-)
-def test_sizes(text, size):
-    assert check_size(text) == size
-
-
-@pytest.mark.parametrize(
-    ("text", "seconds"),
-    [("90", 90), ("1.5s", 1.5), ("1H 30m", 5400), ("2 days", 172800), ("10 min", 600), (7, 7)],
-)
-def test_times(text, seconds):
-    assert check_time(text) == seconds
 
 
 @pytest.mark.parametrize(

@@ -62,4 +62,4 @@ def test_compiling_is_free_but_not_the_rest_of_its_task(monkeypatch):
 
 def test_the_limit_holds_when_every_task_ends_within_a_turn():
     job = run_job("pancake:9", InlineEngine(fake_redis()), "explore", time_limit=0.001)
-    assert (job.status, job.message) == ("stopped", "passed the time limit of 0.001 s")
+    assert (job.status, job.message) == ("stopped", "passed the time limit of 1 millisecond")

@@ -191,7 +191,7 @@ def test_gc_frees_what_deleted_jobs_held_and_nothing_else(cli):
     plywave.delete(plywave.explore("pancake:9", keep=True).id)
     freed = json.loads(cli("gc", "--json").out)
     assert freed["freed"] >= freed["database"] > 200_000
-    assert cli("gc").out.startswith("Freed 0 B")
+    assert cli("gc").out.startswith("Freed 0 bytes")
     assert plywave.get_job(1).solution(1).cost == 60
     assert plywave.resume(stopped.id, max_states=10**6).cost == 112
 

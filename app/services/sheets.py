@@ -1,4 +1,4 @@
-"""Solve some puzzles, and write them as a handout."""
+"""Solve some puzzles, and write them on a sheet to print."""
 
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -6,10 +6,10 @@ from typing import Any
 
 from plywave.common.checks import check_label
 from plywave.common.errors import InputError
+from plywave.drawing.sheet import Answer, Item, render
 from plywave.home import files
 from plywave.jobs.job import Job
 from plywave.jobs.submission import SOURCES, Source, check_all_options, submission_of
-from plywave.queries import handout
 from plywave.queries.solutions import Board
 from plywave.services.batch import gather, solve_many
 
@@ -45,7 +45,7 @@ def sheet(
         jobs = [result.job for result in results if result.job]
         if easiest_first:
             jobs.sort(key=lambda job: (job.cost is None, job.cost or 0))
-        page.write(handout.render(title, [_item(job) for job in jobs]).encode())
+        page.write(render(title, [_item(job) for job in jobs]).encode())
     return jobs
 
 
@@ -62,6 +62,9 @@ def _source_of(board: Board) -> Source:
     return board.to_puzzle()
 
 
-def _item(job: Job) -> handout.Item:
-    solution = job.solution() if job.solved else None
-    return handout.Item(job.stored.playable, job.solved, solution, job.solution_count, job.budget)
+def _item(job: Job) -> Item:
+    answer = None
+    if job.solved:
+        first = job.solution()
+        answer = Answer(first.moves, first.cost, job.solution_count == 1)
+    return Item(job.stored.playable, job.solved, answer, job.budget)

@@ -1,6 +1,6 @@
 """A puzzle: rules, together with a start, a name and the keys of its file.
 
-What a puzzle may offer besides is in the modules beside this one, and in drawing/scenes.py.
+What a puzzle may offer besides is in the modules beside this one.
 """
 
 import hashlib

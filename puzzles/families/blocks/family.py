@@ -11,7 +11,7 @@ from plywave.common.wording import quote
 from plywave.puzzles.errors import IllegalMoveError
 from plywave.puzzles.families.blocks.board import Block, BlockBoard, Shape, placed, read_board
 from plywave.puzzles.families.blocks.doubts import refuse_doubtful_marks
-from plywave.puzzles.families.blocks.drawing import board_scene
+from plywave.puzzles.families.blocks.drawing import board_scene, goal_scene
 from plywave.puzzles.families.blocks.goals import GOAL_KEYS, goal_fields, with_goals
 from plywave.puzzles.families.blocks.layout import Layout
 from plywave.puzzles.families.blocks.notation import block_moves
@@ -20,6 +20,7 @@ from plywave.puzzles.model import scenes
 from plywave.puzzles.model.coordinates import Coordinates, HasCoordinates, PatternSearch
 from plywave.puzzles.model.gestures import Gesture, on_squares
 from plywave.puzzles.model.goals import HasManyGoals
+from plywave.puzzles.model.instructions import Instructions
 from plywave.puzzles.model.move_notation import MoveNotation, PlaysMoves
 from plywave.puzzles.model.packing import State
 from plywave.puzzles.model.puzzle import UNCONFINED, Cell, Picture, Puzzle, picture_text
@@ -254,6 +255,24 @@ class Blocks(
 
     def scene(self, position: Anchors) -> scenes.Scene:
         return board_scene(self.board, self.layout, position)
+
+    def instructions(self) -> Instructions:
+        keys = self.fields()
+        how = ", each only along its length," if self.rails else ""
+        which = "one of the goals" if "goals" in keys else "the goal"
+        where = ", anywhere on the board" if "anywhere" in keys else ""
+        rest = " Any block of the right shape will do." if "match" in keys else ""
+        return self._instructions(
+            f"Slide the blocks{how} until they stand as in {which}{where}.{rest}"
+        )
+
+    def _instructions(self, task: str) -> Instructions:
+        return Instructions(
+            task,
+            "A move is a block's letter, then its path: u is up, d down, l left and r right.",
+            board_scene(self.board, self.layout, self.start, shows_goal=False),
+            [goal_scene(self.board, self.layout, goal) for goal in self.board.goals],
+        )
 
 
 def _note_on_twins(layout: Layout) -> str | None:

@@ -8,6 +8,7 @@ from typing import Any, ClassVar, Self
 from plywave.common.wording import quote
 from plywave.puzzles.errors import IllegalMoveError
 from plywave.puzzles.families.blocks.board import Block, BlockBoard, board_of, find_pieces
+from plywave.puzzles.families.blocks.drawing import board_scene
 from plywave.puzzles.families.blocks.family import Anchors, Blocks
 from plywave.puzzles.families.blocks.notation import car_moves
 from plywave.puzzles.families.blocks.red_car import (
@@ -19,9 +20,11 @@ from plywave.puzzles.families.blocks.red_car import (
     square_if_one_line,
     usual_red_car,
 )
+from plywave.puzzles.model import scenes
+from plywave.puzzles.model.instructions import Instructions
 from plywave.puzzles.model.puzzle import Cell, Picture, picture_text
 from plywave.puzzles.model.rules import Move
-from plywave.puzzles.model.squares import Square
+from plywave.puzzles.model.squares import Square, step
 from plywave.puzzles.syntax.document import Document
 from plywave.puzzles.syntax.grids import WALL, cell_error, check_rectangle
 from plywave.puzzles.syntax.rows import Row
@@ -155,6 +158,19 @@ class RushHour(Blocks):
     def draw(self, position: Anchors) -> Picture:
         wall = Cell(WALL if self.red.label == "x" else "x")
         return [[wall if c.text == WALL else c for c in row] for row in self._draw(position)]
+
+    def instructions(self) -> Instructions:
+        start = board_scene(self.board, self.layout, self.start, shows_goal=False)
+        [[red]] = self.board.goals
+        side, ends = self.exit or "right", red.squares(red.start)
+        row, column = step(ends[0 if side in ("left", "top") else -1], EXITS[side])
+        start.backdrop.append(scenes.bar("", column, row + 0.2, 1, 0.6, scenes.FLOOR, "exit"))
+        return Instructions(
+            "Slide the cars along their length, until the dark one reaches the exit.",
+            "B+2 moves car B two squares right or down, and B-2 left or up.",
+            start,
+            goals=[],
+        )
 
 
 def _find_cars(rows: list[Row], grid: list[str]) -> dict[str, list[Square]]:

@@ -13,6 +13,7 @@ from plywave.puzzles.model.puzzle import Puzzle
 from plywave.puzzles.model.rules import Position
 from plywave.puzzles.syntax.grids import split_words
 
+KEY_TO_MOVES = "a+b> means that a and b cross, and <a that a comes back."
 _WOOD = "#c79a6b"
 
 

@@ -15,6 +15,7 @@ from plywave.common.wording import quote
 from plywave.native.kernel import kernel
 from plywave.puzzles.errors import PuzzleError
 from plywave.puzzles.families.crossings.banks import (
+    KEY_TO_MOVES,
     Crossing,
     banks_scene,
     crossing_name,
@@ -23,6 +24,7 @@ from plywave.puzzles.families.crossings.banks import (
 from plywave.puzzles.families.crossings.bridge_bound import GroupingBound
 from plywave.puzzles.model import scenes
 from plywave.puzzles.model.bounds import Bound, Explorer, HasBound
+from plywave.puzzles.model.instructions import Instructions, illustrated, listed
 from plywave.puzzles.model.kernels import Numbers, TableKernel, Words, word_array
 from plywave.puzzles.model.packing import Packing, State
 from plywave.puzzles.model.position_notation import position_by_start_keys
@@ -156,6 +158,14 @@ class Bridge(Crossing[BridgePosition], HasBound, HasSymmetries):
         goal = self.encode(self.goal)
         tables = word_array(goal), word_array(masks).reshape(-1, self.words), paces, len(going)
         return TableKernel(_cross, tables, self.max_moves, goal, weighted=True)
+
+    def instructions(self) -> Instructions:
+        forward, back = listed(self.forward, "or"), listed(self.back, "or")
+        task = (
+            "Bring everyone across. A group needs the torch, and takes its slowest one's time. "
+            f"They cross {forward} at a time, and come back {back} at a time."
+        )
+        return illustrated(self, task, KEY_TO_MOVES, shows_goal=False)
 
 
 def _group_count(toys: int, sizes: list[int]) -> int:

@@ -12,6 +12,7 @@ from plywave.native.fields import copy_state, get_field, set_field
 from plywave.native.kernel import helper, kernel
 from plywave.puzzles.errors import PuzzleError
 from plywave.puzzles.families.crossings.banks import (
+    KEY_TO_MOVES,
     Crossing,
     banks_scene,
     crossing_name,
@@ -19,6 +20,7 @@ from plywave.puzzles.families.crossings.banks import (
 )
 from plywave.puzzles.model import scenes
 from plywave.puzzles.model.goals import SingleGoal
+from plywave.puzzles.model.instructions import Instructions, illustrated, listed
 from plywave.puzzles.model.kernels import Numbers, TableKernel, Words, word_array
 from plywave.puzzles.model.packing import Packing, State
 from plywave.puzzles.model.puzzle import COMMON_KEYS, Cell, Picture
@@ -179,6 +181,19 @@ class River(Crossing[RiverPosition], SingleGoal[RiverPosition]):
 
     def _is_safe(self, here: Counts) -> bool:
         return not any(rule.is_broken(here) for rule in self.rules)
+
+    def instructions(self) -> Instructions:
+        keys = self.fields()
+        rules = [f"Bring everyone across, in a boat for {self.boat}."]
+        if len(self.rowers) < len(self.sorts):
+            rules.append(f"Only {listed(keys['rowers'], 'or')} can row.")
+        for rule in keys["not_alone"]:
+            who, without = listed(rule["who"], "and"), listed(rule["without"], "or")
+            rules.append(f"Never leave {who} together without {without}.")
+        for rule in keys["never_outnumbered"]:
+            who, by = listed(rule["who"], "and"), listed(rule["by"], "and")
+            rules.append(f"Never let {by} outnumber {who}.")
+        return illustrated(self, " ".join(rules), KEY_TO_MOVES, shows_goal=False)
 
 
 def _groups(counts: Counts, most: int) -> Iterator[Counts]:

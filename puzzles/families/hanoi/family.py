@@ -15,6 +15,7 @@ from plywave.puzzles.model import scenes
 from plywave.puzzles.model.coordinates import Coordinates, HasCoordinates, PatternSearch
 from plywave.puzzles.model.gestures import Area, Gesture, gestures_to_places
 from plywave.puzzles.model.goals import SingleGoal
+from plywave.puzzles.model.instructions import Instructions, illustrated
 from plywave.puzzles.model.kernels import Numbers, TableKernel, Words, word_array
 from plywave.puzzles.model.move_notation import MoveNotation, PlaysMoves, WrittenMoves, listed_move
 from plywave.puzzles.model.packing import Packing
@@ -154,6 +155,10 @@ class Hanoi(
     def _stacks(self, position: Towers) -> list[list[int]]:
         discs = range(len(position), 0, -1)
         return [[disc for disc in discs if position[disc - 1] == peg] for peg in range(self.pegs)]
+
+    def instructions(self) -> Instructions:
+        task = "Move one disc at a time, never onto a smaller one, until they lie as in the goal."
+        return illustrated(self, task, "A-C takes the top disc from peg A to peg C.")
 
 
 def _read_towers(document: Document, key: str, pegs: int, discs: int) -> Towers:

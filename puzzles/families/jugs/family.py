@@ -14,6 +14,7 @@ from plywave.native.fields import copy_state, get_field, set_field
 from plywave.native.kernel import kernel
 from plywave.puzzles.model import scenes
 from plywave.puzzles.model.gestures import Area, Gesture
+from plywave.puzzles.model.instructions import Instructions, illustrated
 from plywave.puzzles.model.kernels import Numbers, TableKernel, Words, word_array
 from plywave.puzzles.model.move_notation import MoveNotation
 from plywave.puzzles.model.packing import Packing
@@ -151,6 +152,12 @@ class Jugs(Puzzle[Amounts], TupleRules, HasSymmetries, MoveNotation):
 
     def kernel(self) -> Kernel:
         return _JugsKernel(self)
+
+    def instructions(self) -> Instructions:
+        wanted = f"{self.goal} in any jug" if isinstance(self.goal, int) else "each to its mark"
+        tap = " You may also fill or empty a jug." if self.tap else ""
+        task = f"Pour until a jug is empty or the other full, and measure {wanted}.{tap}"
+        return illustrated(self, task, "A-B pours jug A into jug B.")
 
 
 class _JugsKernel(TableKernel):

@@ -14,6 +14,7 @@ from plywave.puzzles.model import scenes
 from plywave.puzzles.model.bounds import Bound, Explorer, HasBound
 from plywave.puzzles.model.coordinates import Coordinates, HasCoordinates, PatternSearch
 from plywave.puzzles.model.goals import SingleGoal
+from plywave.puzzles.model.instructions import Instructions, illustrated
 from plywave.puzzles.model.kernels import Numbers, TableKernel, Words, word_array
 from plywave.puzzles.model.move_notation import MoveNotation
 from plywave.puzzles.model.orders import piece_orders
@@ -115,6 +116,10 @@ class Pancakes(
     def kernel(self) -> Kernel:
         tables = [word_array(self.packing.fields)]
         return TableKernel(_flip, tables, self.max_moves, self.encode(self.goal))
+
+    def instructions(self) -> Instructions:
+        task = "Flip some pancakes from the top at a time, until they lie as in the goal."
+        return illustrated(self, task, "f3 flips the top three pancakes.")
 
 
 @kernel("u8[:, :], u8[:, :], u8[:, :], i8[:]")

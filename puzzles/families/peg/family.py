@@ -14,6 +14,7 @@ from plywave.puzzles.families.peg.marks import has_a_lone_x, read_holes, refuse_
 from plywave.puzzles.model import scenes
 from plywave.puzzles.model.coordinates import Coordinates, HasCoordinates, PatternSearch
 from plywave.puzzles.model.goals import ListsGoals
+from plywave.puzzles.model.instructions import Instructions, illustrated
 from plywave.puzzles.model.kernels import word_array
 from plywave.puzzles.model.move_notation import MoveNotation
 from plywave.puzzles.model.packing import Packing, State
@@ -206,3 +207,11 @@ class Pegs(
         for row, column in self.holes:
             rows[row][column] = Cell("o", 3) if (row, column) in pegs else Cell(".")
         return rows
+
+    def instructions(self) -> Instructions:
+        end = "one peg is left" if self.goal is None else "they stand as in the goal"
+        return illustrated(
+            self,
+            f"Jump a peg over its neighbour into a hole, and take that away, until {end}.",
+            "A jump names the hole that it leaves, and the one that it lands in.",
+        )

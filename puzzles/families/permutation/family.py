@@ -24,6 +24,7 @@ from plywave.puzzles.model import scenes
 from plywave.puzzles.model.coordinates import Coordinates, HasCoordinates, PatternSearch
 from plywave.puzzles.model.goals import SingleGoal
 from plywave.puzzles.model.groups import Action, HasGroup
+from plywave.puzzles.model.instructions import Instructions, illustrated, listed
 from plywave.puzzles.model.move_notation import MoveNotation
 from plywave.puzzles.model.orders import piece_orders
 from plywave.puzzles.model.packing import Packing, State
@@ -200,3 +201,6 @@ class PermutationPuzzle(
                 orbit += (fresh := left & {one.sources[at] for one in self.generators.values()})
                 left -= fresh
             yield orbit
+
+    def instructions(self) -> Instructions:
+        return illustrated(self, f"Reach the goal by the moves {listed(self.generators, 'and')}.")

@@ -14,6 +14,7 @@ from plywave.puzzles.model import scenes
 from plywave.puzzles.model.bounds import Bound, Explorer, HasBound
 from plywave.puzzles.model.gestures import Gesture, on_squares
 from plywave.puzzles.model.goals import ListsGoals
+from plywave.puzzles.model.instructions import Instructions, illustrated
 from plywave.puzzles.model.kernels import Words
 from plywave.puzzles.model.move_notation import MoveNotation, PlaysMoves
 from plywave.puzzles.model.packing import State
@@ -229,3 +230,11 @@ class Sokoban(
 
     def _walks(self, position: Placement) -> dict[Square, str]:
         return flood(position.player, "udlr", (self.level.floor - position.boxes).__contains__)
+
+    def instructions(self) -> Instructions:
+        return illustrated(
+            self,
+            "Push each box onto a dot. You are the disc, and can push one box but pull none.",
+            "u, d, l and r are steps up, down, left and right. A capital letter is a push.",
+            shows_goal=False,
+        )

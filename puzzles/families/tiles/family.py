@@ -20,6 +20,7 @@ from plywave.puzzles.model import scenes
 from plywave.puzzles.model.bounds import Bound, Explorer, HasBound
 from plywave.puzzles.model.coordinates import Coordinates, HasCoordinates, PatternSearch
 from plywave.puzzles.model.goals import SingleGoal
+from plywave.puzzles.model.instructions import Instructions, illustrated
 from plywave.puzzles.model.kernels import Numbers, TableKernel, Words, word_array
 from plywave.puzzles.model.move_notation import MoveNotation, WrittenMoves
 from plywave.puzzles.model.notes import add_note
@@ -195,6 +196,10 @@ class Tiles(
         if options and self.goal in usual.values():
             return Phrase(f"{reason}; the goal of ", either(options), " can be reached")
         return reason
+
+    def instructions(self) -> Instructions:
+        task = "Slide the tiles into the gap until they lie as in the goal."
+        return illustrated(self, task, "8r slides tile 8 right; u is up, d down and l left.")
 
 
 def _read_grid(document: Document, key: str, width: int = 0) -> tuple[int, Arrangement, str]:

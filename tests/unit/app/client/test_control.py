@@ -66,7 +66,7 @@ def test_a_finished_job_can_only_be_watched_or_deleted(cli):
     [
         ("--max-states", "1,000", "400,000", "limit of 1,000 states"),
         ("--memory", "100K", "1g", "memory limit of 100 KiB"),
-        ("--time-limit", "0.001", "1h30m", "time limit of 0.001 s"),
+        ("--time-limit", "0.001", "1h30m", "time limit of 1 millisecond"),
     ],
 )
 def test_a_limit_stops_a_job_and_a_higher_one_lets_it_finish(cli, home, flag, low, high, phrase):

@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 
 from plywave.common.costs import Cost
 from plywave.common.wording import counted
-from plywave.drawing import instructions, svg
+from plywave.drawing import svg
 from plywave.drawing.animation import animate
 from plywave.drawing.monochrome import in_black_and_white
+from plywave.puzzles.model.instructions import Instructions, instructions_of
 from plywave.puzzles.model.move_notation import notation_of
 from plywave.puzzles.model.puzzle import Puzzle
 from plywave.puzzles.model.scenes import Scene
-from plywave.queries.solutions import Solution
 
 _STYLE = """
 @page { margin: 12mm 15mm }
@@ -35,23 +35,29 @@ svg text { fill: #000 }
 """
 
 
+class Answer(NamedTuple):
+    moves: Sequence[str]
+    cost: Cost
+    is_the_only_one: bool
+
+
 class Item(NamedTuple):
     puzzle: Puzzle[Any]
     solved: bool | None  # None if its search did not end
-    solution: Solution | None
-    solution_count: int | None
+    answer: Answer | None
     budget: Cost | None
 
 
 def render(title: str, items: Sequence[Item]) -> str:
-    keys = dict.fromkeys(instructions.key_to_moves(item.puzzle) for item in items if item.solution)
+    boards = [(n, item, instructions_of(item.puzzle)) for n, item in enumerate(items, 1)]
+    keys = dict.fromkeys(told.key_to_moves for _, item, told in boards if item.answer)
     return "\n".join(
         [
             '<!doctype html>\n<html lang="en">\n<head>\n<meta charset="utf-8">',
             '<meta name="viewport" content="width=device-width, initial-scale=1">',
             f"<title>{escape(title)}</title>\n<style>{_STYLE}</style>\n</head>\n<body>",
             f'<section class="boards">\n<h1>{escape(title)}</h1>',
-            "".join(_board(number, item) for number, item in enumerate(items, 1)),
+            "".join(_board(*board) for board in boards),
             '</section>\n<section class="answers">\n<h1>Answers</h1>',
             *(f"<p>{escape(key)}</p>" for key in keys if key),
             "<br>",
@@ -61,15 +67,14 @@ def render(title: str, items: Sequence[Item]) -> str:
     )
 
 
-def _board(number: int, item: Item) -> str:
-    puzzle = item.puzzle
-    start, task = instructions.start_scene(puzzle), instructions.goal_in_words(puzzle)
+def _board(number: int, item: Item, instructions: Instructions) -> str:
+    puzzle, start, task = item.puzzle, instructions.start, instructions.task
     if item.budget is not None:
         task += f" Take at most {counted(item.budget, puzzle.unit)}."
     goals = "".join(
         f'<figure class="small">{_picture(scene)}'
         f"<figcaption>{'or' if n else 'Goal'}</figcaption></figure>"
-        for n, scene in enumerate(instructions.goal_scenes(puzzle))
+        for n, scene in enumerate(instructions.goals)
     )
     return (
         f"<article>{_heading(number, puzzle)}<p><b>{escape(_difficulty(item))}</b></p>"
@@ -79,15 +84,14 @@ def _board(number: int, item: Item) -> str:
 
 
 def _answer(number: int, item: Item) -> str:
-    puzzle, solution = item.puzzle, item.solution
-    if not solution:
+    puzzle, answer = item.puzzle, item.answer
+    if not answer:
         return f"<article>{_heading(number, puzzle)}<p>{escape(_difficulty(item))}</p></article>"
-    moves = notation_of(puzzle).separator.join(solution.moves) or "The start is a goal."
-    total = item.solution_count or 0
-    which = "The only best solution" if total == 1 else "One of several best solutions"
+    moves = notation_of(puzzle).separator.join(answer.moves) or "The start is a goal."
+    which = "The only best solution" if answer.is_the_only_one else "One of several best solutions"
     return (
         f"<article>{_heading(number, puzzle)}"
-        f"<p>{which}, in {escape(counted(solution.cost, puzzle.unit))}:</p>"
+        f"<p>{which}, in {escape(counted(answer.cost, puzzle.unit))}:</p>"
         f'<p class="moves">{escape(moves)}</p></article>'
     )
 
@@ -98,9 +102,9 @@ def _heading(number: int, puzzle: Puzzle[Any]) -> str:
 
 def _difficulty(item: Item) -> str:
     puzzle = item.puzzle
-    if item.solution:
+    if item.answer:
         meaning = f" ({puzzle.metrics[puzzle.metric]})" if puzzle.metric else ""
-        return f"Best: {counted(item.solution.cost, puzzle.unit)}{meaning}"
+        return f"Best: {counted(item.answer.cost, puzzle.unit)}{meaning}"
     if item.solved is None:
         return "Not solved: its search did not end"
     return "No solution"

@@ -1,0 +1,41 @@
+"""Optional: what someone with only a sheet of paper must be told to solve a puzzle."""
+
+from collections.abc import Iterable
+from typing import Any, NamedTuple, Protocol, runtime_checkable
+
+from plywave.puzzles.model.goals import goal_states
+from plywave.puzzles.model.puzzle import Puzzle
+from plywave.puzzles.model.scenes import Scene, scene_of
+
+
+class Instructions(NamedTuple):
+    task: str  # the rules and the goal, in words
+    key_to_moves: str  # how the moves of an answer are written
+    start: Scene
+    goals: list[Scene]  # none if the words or the start's picture show the goal
+
+
+@runtime_checkable
+class HasInstructions(Protocol):
+    def instructions(self) -> Instructions: ...
+
+
+def instructions_of(puzzle: Puzzle[Any]) -> Instructions:
+    if isinstance(puzzle, HasInstructions):
+        return puzzle.instructions()
+    return illustrated(puzzle, "Reach the goal.")
+
+
+def illustrated(
+    puzzle: Puzzle[Any], task: str, key_to_moves: str = "", shows_goal: bool = True
+) -> Instructions:
+    """Instructions with the usual pictures: the start, and the goal if there is just one."""
+    goals = (goal_states(puzzle, most=1) or ()) if shows_goal else ()
+    pictures = [scene_of(puzzle, puzzle.decode(state)) for state in goals]
+    return Instructions(task, key_to_moves, scene_of(puzzle, puzzle.start), pictures)
+
+
+def listed(items: Iterable[object], joint: str) -> str:
+    """The items as in "a, b or c"."""
+    *most, last = map(str, items)
+    return f"{', '.join(most)} {joint} {last}" if most else last

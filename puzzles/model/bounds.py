@@ -13,14 +13,15 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
-# Given a kernel, a start and the most moves that a state has, yields each level with its cost.
+# A search that a bound may use to build its tables. Given a kernel, a start and the most moves that
+# a state has, it yields each level's cost and states.
 Explorer = Callable[[Kernel, State, int], Iterator[tuple[int, "NDArray[np.uint64]"]]]
 
 NEVER = 2**61  # the lower bound of a state that cannot reach a goal
 
 
 class Bound(ABC):
-    """A cost that no way from a state to a goal is below."""
+    """A lower bound: for each state, a cost that no way from it to a goal is below."""
 
     @abstractmethod
     def __call__(self, states: NDArray[np.uint64]) -> NDArray[np.int64]: ...
@@ -28,13 +29,17 @@ class Bound(ABC):
     def successors(
         self, rules: Kernel, states: NDArray[np.uint64], most: int
     ) -> tuple[NDArray[np.uint64], int]:
-        """The successors, perhaps without those bounded above `most`, and the least such bound."""
+        """The successors of `states`, and the least bound of any that were left out, or NEVER.
+
+        An override may save time by leaving out the successors whose bound is above `most`.
+        """
         return rules.expand(states).states, NEVER
 
 
 class HasBound(ABC):
     bound_name: str | None  # for reports; None if this particular puzzle has no bound
-    is_bound_loose = False  # if so, meeting in the middle is the better first try
+    # Whether the bound is so weak that a bidirectional search is the better first try.
+    is_bound_loose = False
 
     @abstractmethod
     def bound(self, explore: Explorer) -> Bound: ...

@@ -17,12 +17,13 @@ from plywave.puzzles.model.symmetries import HasCanonicalForm, HasSymmetries, Im
 
 FEW_IMAGES = 8  # a square has as many, with itself
 _CHUNK_BITS = 11
-_BATCH_WORDS = 2**15  # of images, which then stay in the processor's cache
+# The words of images that are made at a time, few enough for the processor's cache.
+_BATCH_WORDS = 2**15
 _AT_ONCE = 4  # the images that `_least_in_one_word` keeps in registers
 
 
 class Canonicaliser:
-    """A function from a batch of states to their canonical forms."""
+    """A function from an array of states to their canonical forms."""
 
     def __init__(
         self,
@@ -53,7 +54,10 @@ class Canonicaliser:
         return least
 
     def images(self, states: Words) -> Words:
-        """For each state, a row of FEW_IMAGES words: its images, some repeated, and last itself."""
+        """Each state's images, as FEW_IMAGES words of which the last is the state itself.
+
+        This needs `has_few_images`. If there are fewer images than words, some are repeated.
+        """
         images = np.empty((len(states), FEW_IMAGES), np.uint64)
         _few_images(states.reshape(-1), self._chunks, self._few_table, images)
         return images
@@ -75,7 +79,7 @@ class MovesImages(ABC):
 
     @abstractmethod
     def least_successors(self, states: Words, images: Callable[[Words], Words]) -> Successors:
-        """The successors in canonical form. `images` is that of a Canonicaliser."""
+        """The successors in canonical form. `images` is the method `Canonicaliser.images`."""
 
 
 class CanonicalKernel:
@@ -97,6 +101,7 @@ class CanonicalKernel:
 
 @kernel("u8[:], u8[:, :], u8[:, :]")
 def _least_in_one_word(states: Words, chunks: Words, table: Words) -> None:
+    """Replace each one-word state by the least of its images. The tables are `image_tables`'s."""
     for i in range(len(states)):
         least = state = states[i]
         for group in range(table.shape[1] // _AT_ONCE):
@@ -113,6 +118,7 @@ def _least_in_one_word(states: Words, chunks: Words, table: Words) -> None:
 
 @kernel("u8[:], u8[:, :], u8[:, :], u8[:, :]")
 def _few_images(states: Words, chunks: Words, table: Words, out: Words) -> None:
+    """Write seven images of each one-word state, and then the state itself, to its row of `out`."""
     for i in range(len(states)):
         a = b = c = d = e = f = g = np.uint64(0)  # so that they stay in registers
         for chunk in range(len(chunks)):
@@ -126,7 +132,10 @@ def _few_images(states: Words, chunks: Words, table: Words, out: Words) -> None:
 
 @kernel("u8[:, :], u8[:, :]")
 def _keep_least(least: Words, images: Words) -> None:
-    """`images` has equally many rows for each state."""
+    """Replace each state in `least` by the least of itself and its images.
+
+    `images` has equally many rows for each state, in the states' order.
+    """
     each, last = len(images) // len(least), least.shape[1] - 1
     for i in range(len(least)):
         for image in images[i * each : (i + 1) * each]:

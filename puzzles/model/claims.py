@@ -8,10 +8,10 @@ from plywave.puzzles.model.packing import State
 
 
 class UsersRules(ABC):
-    """A search checks what they declare, and that they stay the same while it runs."""
+    """Rules that a user wrote. A search checks what they declare, and that they do not change."""
 
-    default_strategy: str | None  # the one that their author asks for
-    is_pinned: bool  # their job has the checksums by which a change would show
+    default_strategy: str | None  # the strategy that the rules' author asks for
+    is_pinned: bool  # whether the job has the checksums by which a change of the rules would show
 
     @abstractmethod
     def require_unchanged(self) -> None:
@@ -19,11 +19,11 @@ class UsersRules(ABC):
 
     @abstractmethod
     def new_files(self) -> dict[str, str]:
-        """The checksums of the files that they have read, but their definition does not name."""
+        """The checksums of the files that the rules have read, but the job's definition lacks."""
 
     @abstractmethod
     def contradiction(self, problem: str, *states: State) -> PuzzleError:
-        """An error whose `problem` has a `{}` for each of the states."""
+        """The error for rules that break what they declare. `problem` has a `{}` for each state."""
 
 
 def is_users_own(rules: Any) -> bool:

@@ -27,7 +27,7 @@ MAX_LINKS = 2**19  # between bands of partitions; the scheduler goes through the
 
 
 class Places(NamedTuple):
-    """The coordinates of some states. The partition is -1 for one that has none."""
+    """The coordinates of some states. The partition is -1 for a state that has no coordinates."""
 
     partitions: Numbers
     rows: Numbers
@@ -35,39 +35,47 @@ class Places(NamedTuple):
 
 
 class Link(NamedTuple):
-    """The moves from the rows of one partition to those of another."""
+    """The moves from the rows of one partition to those of another.
 
-    starts: NDArray[np.uint32]  # for each row, its first edge; then the number of edges
-    edges: NDArray[np.uint32]  # the row that each leads to, and the number of its table
+    An *edge* is one move of one source row.
+    """
+
+    starts: NDArray[np.uint32]  # for each source row, its first edge; last, the number of edges
+    edges: NDArray[np.uint32]  # for each edge: its target row, and its index in `tables`
+    # The move tables; `Coordinates` has their form.
     tables: NDArray[Any]
-    stops: NDArray[np.uint32]  # for each table: no slot from this one on has its move
+    stops: NDArray[np.uint32]  # for each move table: no slot from this one on can make the move
 
 
 class Patterns(NamedTuple):
-    """All the states of a simplified puzzle, sorted."""
+    """A puzzle's patterns, sorted: the states that it has without the pieces of the slot."""
 
     states: Words
-    find: Callable[[Words], Numbers]  # their places in `states`; negative if absent
+    find: Callable[[Words], Numbers]  # gives patterns' indices in `states`; negative if absent
 
 
-# Given a kernel, a start and the most moves that a state has. None if there are too many states.
+# A search that lists the patterns, given a kernel, a start and the most moves that a state has. It
+# returns None if there are too many.
 PatternSearch = Callable[[Kernel, State, int], Patterns | None]
 
 
 class Coordinates(ABC):
-    """A move table has a uint16 for each slot: its place in the new row, or `width` for no move.
+    """One puzzle's numbering of its states by partition, row and slot, and its moves in those
+    terms.
 
-    With `moves_words`, it has instead a uint32 for each 24 slots; see store/codecs/bitmaps.py.
+    A move table has a uint16 for each slot: where it is stored in the target row, or `width` for no
+    move. With `moves_words`, it has instead a uint32 for each 24 slots; see
+    store/codecs/bitmaps.py.
     """
 
     rows: int  # in a partition
     slots: int
-    width: int  # places in a row; fewer than `slots` if rows have `origins`
+    width: int  # the slots that a row stores; fewer than `slots` if rows have `origins`
     moves_words: bool = False
 
     @abstractmethod
     def targets(self) -> list[list[int]]:
-        """For each partition, those that its moves lead to."""
+        """For each partition, the partitions that its moves lead to."""
 
     @abstractmethod
     def link(self, source: int, target: int) -> Link: ...
@@ -83,13 +91,17 @@ class Coordinates(ABC):
         """The rows that may hold a goal."""
 
     def rows_with_stuck_states(self, partition: int) -> Numbers | None:
-        """The rows that may hold a state with no move. Such a partition must be its own target."""
+        """The rows that may hold a state with no move, or None.
+
+        A partition that has such rows must be among its own `targets`.
+        """
         return None
 
     def origins(self, partition: int, cost: int) -> Numbers | None:
-        """The slot at each row's first place, if a level can use only a few slots of a row.
+        """The first slot that each row stores, if the level at `cost` can use only a few of them.
 
-        Only a puzzle with a lookback of 0 may have these.
+        None means that rows store all their slots. Only a puzzle with a lookback of 0 may have
+        origins.
         """
         return None
 
@@ -97,4 +109,4 @@ class Coordinates(ABC):
 class HasCoordinates(ABC):
     @abstractmethod
     def coordinates(self, partition_size: int, search: PatternSearch) -> Coordinates | None:
-        """Coordinates with about that many states to a partition, unless the puzzle has none."""
+        """Coordinates with about `partition_size` states to a partition, or None if it has none."""

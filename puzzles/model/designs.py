@@ -9,20 +9,22 @@ from plywave.puzzles.model.puzzle import Puzzle
 
 
 class Designer(ABC):
-    """Its puzzles are reversible, and all their moves cost the same.
+    """Makes up and varies the boards of one family, size and metric.
 
-    A seed's pack depends on every number that is drawn here, and on their order.
+    Its puzzles must be reversible, and all their moves must cost the same. The puzzles that
+    `generate` gives for a seed depend on every random number that is drawn here, and on their
+    order.
     """
 
-    sides: ClassVar[range]  # of the boards that it can make
-    metrics: ClassVar[tuple[str, ...]]  # the usual one first
+    sides: ClassVar[range]  # the widths and heights of the boards that it can make
+    metrics: ClassVar[tuple[str, ...]]  # the metrics that it can design for, the usual one first
 
     def __init__(self, width: int, height: int, metric: str) -> None:
         self.width, self.height, self.metric = width, height, metric
 
     @abstractmethod
     def first(self, random: Random) -> Puzzle[Any]:
-        """Some puzzle that starts at a goal."""
+        """A random puzzle to begin with, whose start is a goal."""
 
     @abstractmethod
     def varied(self, puzzle: Any, position: Any, random: Random) -> Puzzle[Any]:
@@ -30,12 +32,12 @@ class Designer(ABC):
 
     @abstractmethod
     def smaller(self, puzzle: Any, position: Any) -> Iterator[Puzzle[Any]]:
-        """The puzzles that start there, each without one of the pieces that the goal leaves out."""
+        """The puzzles that start at `position`, each less one piece that the goal does not name."""
 
     @abstractmethod
     def starting_at(self, puzzle: Any, position: Any) -> Puzzle[Any]:
-        """The puzzle that starts there, lettered as one would by hand."""
+        """The puzzle that starts at `position`, with its pieces lettered as one would by hand."""
 
     @abstractmethod
     def likeness(self, puzzle: Any) -> str:
-        """Equal for puzzles that differ only in their letters, or are mirror images."""
+        """A text that is equal for puzzles that differ only in letters, or are mirror images."""

@@ -12,7 +12,7 @@ from plywave.puzzles.model.puzzle import Puzzle
 from plywave.puzzles.model.rules import Position
 from plywave.puzzles.model.scenes import Sprite, follow, scene_of
 
-MOST_MOVES = 300  # of one position, since each is drawn
+MOST_MOVES = 300  # the moves of one position that become gestures; each has to be drawn
 _MOST_GESTURES = 10_000
 _SLACK = 0.1  # squares by which a drop may miss its place
 
@@ -42,9 +42,11 @@ class Area(NamedTuple):
 
 
 class Gesture(NamedTuple):
+    """One thing that a player can do to a piece, and the moves that it makes."""
+
     moves: tuple[str, ...]  # as they are written
-    piece: Sprite  # one of the scene's
-    to: Sprite  # drawn as a place to go to
+    piece: Sprite  # the piece to take, which is one of the scene's
+    to: Sprite  # the piece at its destination, drawn to show where it can go
     area: Area  # where the piece's middle must be let go
     arrow: str | None = None  # u, d, l or r: the key that does the same
     tap: bool = False  # a tap is enough, if the piece can do nothing else
@@ -56,7 +58,7 @@ class Gesture(NamedTuple):
 @runtime_checkable
 class HasGestures(Protocol):
     def gestures(self, position: Any) -> Iterator[Gesture]:
-        """Optional: better ways to play than to drag a piece to where one move puts it."""
+        """Optional: the family's own gestures, in place of those of `gestures_to_places`."""
 
 
 def gestures_of(puzzle: Puzzle[Position], position: Position) -> Iterator[Gesture]:
@@ -66,7 +68,7 @@ def gestures_of(puzzle: Puzzle[Position], position: Position) -> Iterator[Gestur
 
 
 def gestures_to_places(puzzle: Puzzle[Position], position: Position) -> Iterator[Gesture]:
-    """Each piece that a move shifts may be dragged to where that move puts it."""
+    """The default gestures: each piece that a move shifts may be dragged to where it lands."""
     before = dict(enumerate(scene_of(puzzle, position).pieces))
     for move in islice(puzzle.moves(position), MOST_MOVES):
         moved = moved_pieces(before, scene_of(puzzle, move.position).pieces)
@@ -78,13 +80,13 @@ def gestures_to_places(puzzle: Puzzle[Position], position: Position) -> Iterator
 
 
 def moved_pieces(before: dict[int, Sprite], pieces: list[Sprite]) -> dict[int, Sprite]:
-    """Those of a frame's pieces that stand elsewhere in the next scene, each as it is there."""
+    """The pieces of `before` that stand elsewhere among `pieces`, each as it is after the move."""
     after = follow(before, pieces)
     return {n: to for n, to in after.items() if n in before and to[1:3] != before[n][1:3]}
 
 
 def on_squares(moves: tuple[str, ...], piece: Sprite, down: int, across: int) -> Gesture:
-    """Take a piece so many squares. A drop counts for the square that is nearest to it."""
+    """The gesture that drags a piece by whole squares. A drop counts for the nearest square."""
     to = piece._replace(x=piece.x + across, y=piece.y + down)
     x, y = Area.of(to).middle
     arrow = _arrow(across, down) if len(moves) == 1 else None

@@ -9,12 +9,13 @@ from plywave.puzzles.errors import TooManyError
 from plywave.puzzles.model.packing import State
 from plywave.puzzles.model.rules import Position, Rules
 
-MAX_GOALS = 100_000  # that a search starts from
-GOAL_PARTS = 8  # that a part of the goals is cut into
+MAX_GOALS = 100_000  # the most goals that a search starts from
+GOAL_PARTS = 8  # how many smaller parts a part of the goals is cut into
 
 
 class ListsGoals(Rules[Position]):
-    promises_few_goals = False  # if so, planning takes that on trust and does not list them
+    # If so, the scheduler trusts that, and does not list the goals to see.
+    promises_few_goals = False
 
     @abstractmethod
     def goals(self) -> Iterator[Position] | None:
@@ -32,17 +33,19 @@ class SingleGoal(ListsGoals[Position]):
 
 
 class HasManyGoals(ListsGoals[Position]):
+    """Rules that can list their goals in parts, so that several tasks share the work."""
+
     @abstractmethod
     def goal_batches(self, part: Sequence[int]) -> Iterator[Any]:
-        """Arrays of goal states: one, perhaps empty, for each brief step of the work.
+        """The goal states of one part, as an array, perhaps empty, for each brief step of the work.
 
-        The part () has every goal. (0,), (1,) and so on below GOAL_PARTS share those out, and
-        (1, 0), (1, 1) and so on share out those of (1,).
+        The part () has every goal. The parts (0,), (1,) and so on below GOAL_PARTS divide those
+        among them, and (1, 0), (1, 1) and so on divide the goals of (1,).
         """
 
 
 def why_not_from_goals(rules: Rules[Any]) -> str | None:
-    """Why no search can run back from every goal, if it cannot."""
+    """Why no search can go backwards from all the goals, or None if one can."""
     if not rules.runs_backwards:
         return "its moves differ in cost" if rules.weighted else "its moves cannot be run backwards"
     if goal_states(rules, most=0) == []:

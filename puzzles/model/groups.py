@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 
 class Action(NamedTuple):
-    """A state is a colouring of points, and the moves permute the points."""
+    """A puzzle as a group's action: a state is a colouring of points, which the moves permute."""
 
     generators: list[list[int]]
     colours: list[str]  # of each point, at the start

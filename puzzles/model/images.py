@@ -1,4 +1,4 @@
-"""Map whole batches of states by tables: to their images under symmetries, or under moves."""
+"""Map arrays of states by lookup tables: to their images under symmetries, or under moves."""
 
 from collections.abc import Sequence
 
@@ -11,7 +11,10 @@ from plywave.puzzles.model.symmetries import Image
 
 
 def chunks_of(packing: Packing, bits: int) -> list[list[int]]:
-    """Runs of neighbouring fields that have up to this many bits, and are looked up together."""
+    """The fields' numbers, in groups of neighbours that take up to `bits` bits of one word.
+
+    One lookup maps all the fields of a group.
+    """
     chunks: list[list[int]] = []
     for number, (word, shift, mask) in enumerate(packing.fields):
         first = packing.fields[chunks[-1][0]] if chunks else None
@@ -22,6 +25,7 @@ def chunks_of(packing: Packing, bits: int) -> list[list[int]]:
 
 
 def values_in(packing: Packing, chunk: list[int]) -> int:
+    """How many values the bits of a group of fields can have."""
     first, last = packing.fields[chunk[0]], packing.fields[chunk[-1]]
     return 1 << last.shift + last.mask.bit_length() - first.shift
 
@@ -29,13 +33,17 @@ def values_in(packing: Packing, chunk: list[int]) -> int:
 def image_tables(
     packing: Packing, chunks: list[list[int]], images: Sequence[Image]
 ) -> tuple[Words, Words]:
-    """For each chunk: its word, shift and mask, and its first row in the table. Then the table,
-    which has for each value of a chunk the bits that it sets in each word of each image."""
+    """The two arrays with which `map_states` makes these images of a state.
+
+    The first has, for each group of fields, its word, shift and mask, and its first row in the
+    second. The second has a row for each value of each group: the bits that this value sets in each
+    word of each image.
+    """
     places, parts, start = [], [], 0
     for chunk in chunks:
         word, low, _ = packing.fields[chunk[0]]
         part = np.zeros((1, len(images) * packing.words), np.uint64)
-        for number in chunk:  # each field's values are the next higher digit of the chunk's
+        for number in chunk:  # a field is the next higher digit of its group's value
             by_value = [[0] * part.shape[1] for _ in range(packing.fields[number].mask + 1)]
             for column, image in enumerate(images):
                 word_to, shift_to, _ = packing.fields[image[number][0]]

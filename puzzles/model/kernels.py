@@ -32,10 +32,12 @@ def pack_columns(packing: Packing, columns: Iterable[Numbers]) -> Words:
 
 
 class TableKernel:
-    """Calls `function(states, *tables, out, ends)`, which returns how many successors it wrote.
+    """A `Kernel` made of a family's compiled function and the tables that describe one board.
 
-    The goal is a fixed value in the bits of `mask`, or in all of them. After the tables comes a
-    fresh array of zeros for each shape in `scratch`. With `weighted`, the costs follow `ends`.
+    It calls `function(states, *tables, out, ends)`, which returns how many successors it wrote.
+    After the tables comes a fresh array of zeros for each shape in `scratch`. With `weighted`, an
+    array for the costs follows `ends`. A state is a goal if it equals `goal` in the bits of `mask`,
+    or with no mask in all bits.
     """
 
     def __init__(

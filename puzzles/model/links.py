@@ -12,11 +12,14 @@ from plywave.puzzles.model.kernels import Numbers, Words
 from plywave.puzzles.model.rules import Kernel
 
 _EVERY_SLOT = 2**32 - 1
-_LINKS_KEPT = 2**15  # each level asks for them again
+_LINKS_KEPT = 2**15  # how many links are cached, since each level asks for them again
 
 
 def link_of(rows: int, edges: Numbers, tables: NDArray[Any], stops: Numbers | None = None) -> Link:
-    """`edges` has three lines: the source row, the target row and the table of each edge."""
+    """The link with these edges, from a partition that has `rows` rows.
+
+    `edges` has a column for each edge: its source row, its target row and its move table.
+    """
     edges = edges.take(edges[0].argsort(kind="stable"), axis=1)
     starts = edges[0].searchsorted(np.arange(rows + 1, dtype=edges.dtype)).astype(np.uint32)
     stops = np.full(len(tables), _EVERY_SLOT) if stops is None else stops
@@ -26,6 +29,7 @@ def link_of(rows: int, edges: Numbers, tables: NDArray[Any], stops: Numbers | No
 
 
 def edges_of(sources: Numbers, targets: Numbers, table: int | Numbers) -> Numbers:
+    """Edges as `link_of` takes them. `table` is one move table for all, or one for each."""
     return np.array([sources, targets, np.broadcast_to(table, len(sources))], np.int32)
 
 
@@ -41,7 +45,11 @@ class PatternCoordinates(Coordinates):
     """
 
     def __init__(self, patterns: Patterns, rows: int, edges: Numbers, goals: Numbers) -> None:
-        """`edges` is as for `link_of`, but between patterns. `goals` are patterns too."""
+        """Share the patterns out among partitions, `rows` to each.
+
+        `edges` is as for `link_of`, but with the patterns' indices in place of rows. `goals` are
+        the sorted indices of the patterns that may hold a goal.
+        """
         self.patterns, self.rows, self._goals = patterns, min(rows, len(patterns.states)), goals
         self._partitions = -(-len(patterns.states) // self.rows)
         self._edges = edges.take(edges[0].argsort(kind="stable"), axis=1)
@@ -51,7 +59,7 @@ class PatternCoordinates(Coordinates):
 
     @abstractmethod
     def tables_for(self, numbers: Numbers) -> tuple[NDArray[Any], Numbers]:
-        """An array with these tables, and where each is in it."""
+        """An array that holds the move tables of these numbers, and each one's index in it."""
 
     @abstractmethod
     def split(self, states: Words) -> tuple[Numbers, Numbers]:

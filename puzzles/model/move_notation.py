@@ -14,7 +14,7 @@ class WrittenMoves(NamedTuple):
     """One way to read a solution."""
 
     words: list[str]
-    note: str | None = None  # which way it is, if there are others
+    note: str | None = None  # which reading this is, if the text has others
 
 
 class MoveNotation:

@@ -17,13 +17,17 @@ from sympy.combinatorics import Permutation, PermutationGroup
 
 
 def orbit_size(generators: list[list[int]], colours: list[str]) -> int:
-    """The group's order, over that of the subgroup which keeps every colour in its places."""
+    """How many colourings the group makes of `colours`.
+
+    That is the group's order, divided by that of the subgroup which leaves the colouring as it is.
+    """
     group = PermutationGroup([Permutation(one) for one in generators])
     order, orbits = int(group.order()), group.orbits()
     twins = [n for orbit in orbits for n in Counter(colours[at] for at in orbit).values() if n > 1]
     if not twins:
         return order
-    # With all orders of each orbit, or every second of those, swapping twins makes up the rest.
+    # If the group has every permutation of each orbit, or every even one, all colourings are
+    # reached: swapping two points of one colour mends the parity.
     every_order = prod(factorial(len(orbit)) for orbit in orbits)
     is_alternating = 2 * order == every_order and all(one.is_even for one in group.generators)
     if order == every_order or is_alternating:
@@ -32,6 +36,7 @@ def orbit_size(generators: list[list[int]], colours: list[str]) -> int:
 
 
 def _keeping(group: Any, colours: list[str]) -> Any:
+    """The subgroup whose elements take every point to one of the same colour."""
     base, strong = group.schreier_sims_incremental()
 
     def keeps(element: Any, points: list[int] | None = None) -> bool:
@@ -39,7 +44,11 @@ def _keeping(group: Any, colours: list[str]) -> Any:
         return all(colours[images[at]] == colours[at] for at in points or range(len(colours)))
 
     def test(level: int) -> Callable[[list[Any]], bool]:
-        """Once the base is placed up to `level`, so is every point that the rest cannot move."""
+        """The test that prunes SymPy's search at one depth of the base.
+
+        Once the base is placed up to that depth, so is every point that the remaining generators
+        cannot move, and those points must have kept their colours.
+        """
         rest = [one.array_form for one in strong if all(one(at) == at for at in base[: level + 1])]
         settled = [at for at in range(len(colours)) if all(one[at] == at for one in rest)]
         return lambda words: keeps(words[level], settled)

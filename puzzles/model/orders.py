@@ -27,7 +27,8 @@ WordMoves = NDArray[np.uint32]
 
 _WORD_PIECES = 4
 _MOST_FREE = 12
-_SHARED_TABLES_WORDS = 2**23  # if all tables take more, each link has only its own
+# If the move tables together are larger, each link gets only those that it uses.
+_SHARED_TABLES_WORDS = 2**23
 
 
 def piece_orders(
@@ -38,8 +39,11 @@ def piece_orders(
     partition_size: int,
     search: PatternSearch,
 ) -> "PieceOrders | None":
-    """`places` are fields that moves permute. Each of the distinct `pieces` there has a list of
-    the values that stand for it, by twist."""
+    """Coordinates by the order of the last few `pieces`, or None if the puzzle cannot have them.
+
+    `places` are the fields that moves permute. `pieces` has a list for each distinct piece there:
+    the values that stand for it in a field, one for each twist.
+    """
     fitting = [n for n in range(_MOST_FREE + 1) if factorial(n) <= partition_size]
     free = min(len(pieces), max(_WORD_PIECES, *fitting))
     if free < _WORD_PIECES:
@@ -76,6 +80,8 @@ class _Splitter:
 
 
 class PieceOrders(PatternCoordinates):
+    """Coordinates whose slot is the order of the free pieces. Each shuffle has a move table."""
+
     moves_words = True
 
     def __init__(
@@ -89,7 +95,8 @@ class PieceOrders(PatternCoordinates):
         targets, shuffles = splitter.split(found)
         edges = edges_of(parents_of(ends), patterns.find(targets), shuffles)
         goal = patterns.find(splitter.split(word_array([puzzle.encode(puzzle.goal)]))[0])
-        rows = max(1, partition_size // max(self.slots, 24 * 64))  # a row takes at least a group
+        # A row takes at least 64 words of 24 slots.
+        rows = max(1, partition_size // max(self.slots, 24 * 64))
         super().__init__(patterns, rows, edges, goal[goal >= 0])
         self._shuffles = np.unique(shuffles)
         self._shares_tables = len(self._shuffles) * self.slots // 24 <= _SHARED_TABLES_WORDS
@@ -98,7 +105,7 @@ class PieceOrders(PatternCoordinates):
     def link(self, source: int, target: int) -> Link:
         if self._shares_tables:
             return super().link(source, target)
-        return self._new_link(source, target)  # a link that was kept would keep its tables too
+        return self._new_link(source, target)  # a cached link would hold on to its tables too
 
     def tables_for(self, numbers: Numbers) -> tuple[WordMoves, Numbers]:
         shuffles = self._shuffles if self._shares_tables else np.unique(numbers)
@@ -125,7 +132,10 @@ def _order_of_rank(rank: int, size: int) -> list[int]:
 
 
 def _word_moves(shuffle: list[int]) -> WordMoves:
-    """For each word of a row: 32 times the word that the shuffle takes it to, plus its turn."""
+    """A shuffle's move table: for each word of a row, 32 times its target word, plus its *turn*.
+
+    The turn is the rank, below 24, of what the shuffle does to the order of the last four pieces.
+    """
     places = len(shuffle)
     members, free, masks = _sets_of_free_places(places)
     # A digit of the new rank counts the free places that end up before the one that is taken.
@@ -141,7 +151,11 @@ def _word_moves(shuffle: list[int]) -> WordMoves:
 
 @cache
 def _sets_of_free_places(places: int) -> tuple[Numbers, Numbers, list[Numbers]]:
-    """For each mask, its bits and its members; and the masks left after each piece, by rank."""
+    """Three tables about the sets of places that no piece has taken yet, each set being a mask.
+
+    The first has each mask's bits, and the second its places in order. The third has an array for
+    each number of pieces placed: the mask that is left, by the rank of their placing.
+    """
     members = np.arange(2**places)[:, np.newaxis] >> np.arange(places) & 1
     free = np.argsort(-members, axis=1, kind="stable")
     masks = [np.array([2**places - 1])]
@@ -185,7 +199,8 @@ def _join(
     scratch: Numbers,
     slots: Numbers,
 ) -> None:
-    """The inverse of `_split`."""
+    """Give the free pieces of each pattern the order that its slot says: the inverse of
+    `_split`."""
     digits, pieces, free = scratch[0], scratch[1], len(values)
     for i in range(len(states)):
         rank, left = slots[i], (1 << free) - 1

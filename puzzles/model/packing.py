@@ -13,9 +13,10 @@ class Field(NamedTuple):
 
 
 class Packing:
-    """One field for each number, filled from the low bits of the last word.
+    """A state's layout: a field for each number, filled from the low bits of the last word.
 
-    Early fields thus weigh least in the sort order. No field straddles two words.
+    `choices` says how many values each number can have. Early fields weigh least in the sort order.
+    No field straddles two words.
     """
 
     def __init__(self, choices: Iterable[int]) -> None:

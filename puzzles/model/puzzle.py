@@ -19,7 +19,7 @@ UNCONFINED = "unconfined"  # a key that only a stored job has; see `Puzzle.uncon
 
 
 class Cell(NamedTuple):
-    """One piece of a drawing. Cells with the same `colour` number are drawn alike."""
+    """One cell of a picture in text. Cells with the same `colour` number are drawn alike."""
 
     text: str
     colour: int | None = None
@@ -37,12 +37,12 @@ class Puzzle(Rules[Position]):
     kind: ClassVar[str]
     keys: ClassVar[tuple[str, ...]]  # what its file may hold besides the common keys
     start_keys: ClassVar[tuple[str, ...]] = ("board",)  # the keys that give the start
-    metrics: ClassVar[Mapping[str, str]] = {}  # what each metric counts as one
+    metrics: ClassVar[Mapping[str, str]] = {}  # each metric's name, and what it counts as one move
     has_letter_cells: ClassVar[bool] = False  # `draw` gives letters, even if some are digits
 
     name: str
     start: Position
-    unit: str  # what one of cost is called
+    unit: str  # what a cost of 1 is called, such as "move"
     metric: str | None = None
     decimals: int = 0  # costs are whole numbers of this many decimal places of the unit
     budget: int | None = None
@@ -67,7 +67,7 @@ class Puzzle(Rules[Position]):
     def refuse_doubts(self, document: Document) -> None:
         """Raise PuzzleError if the user's file could as well mean another puzzle.
 
-        This is never asked of a stored job, which keeps the reading that it has.
+        A stored job is never checked so: it goes on meaning what it meant when it was stored.
         """
 
     def is_dead(self, position: Position) -> bool:
@@ -83,7 +83,11 @@ class Puzzle(Rules[Position]):
         return self.starting_at(position).fields()
 
     def starting_at(self, position: Position) -> Self:
-        """A copy with another start, only to move and draw: nothing is derived anew."""
+        """A copy with another start, good only for moving and drawing.
+
+        What was worked out from the old start, such as `unsolvable_reason`, is not worked out
+        again.
+        """
         moved = copy(self)
         moved.start = position
         return moved

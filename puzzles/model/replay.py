@@ -33,8 +33,8 @@ class Replay(NamedTuple):
 def replay(puzzle: Puzzle[Any], texts: Iterable[str]) -> Replay:
     """Play the moves of the texts from the start, up to the first illegal one.
 
-    If they can be read in several ways, the first that solves the puzzle counts, or else the one
-    that gets farthest.
+    If the moves can be read in several ways, the first that solves the puzzle counts, or else the
+    one that gets farthest.
     """
     text, counts = without_stated_counts("\n".join(texts))
     replays = []
@@ -49,7 +49,11 @@ def replay(puzzle: Puzzle[Any], texts: Iterable[str]) -> Replay:
 
 
 def _miscount(puzzle: Puzzle[Any], played: Replay, counts: list[tuple[Decimal, str]]) -> str | None:
-    """A stated count must be that of the written moves, or their cost; or else of the pushes."""
+    """What is wrong with the counts that a solution's text states, or None if they are right.
+
+    A count of pushes must be the number of pushes. Any other must be the number of written moves,
+    or their cost.
+    """
     cost = in_units(sum(move.cost for move in played.path), puzzle.decimals)
     pushes = sum(move.name[-1:].isupper() for move in played.path)
     for number, unit in counts:
@@ -60,7 +64,7 @@ def _miscount(puzzle: Puzzle[Any], played: Replay, counts: list[tuple[Decimal, s
 
 
 def _readings(notation: MoveNotation, text: str) -> list[WrittenMoves]:
-    """Those of the text as it is, and then those in which some of its numbers only count moves."""
+    """The ways to read a text: first as it is, then with its numbers as a count or line numbers."""
     others = []
     with suppress(NotationError):
         if counted := without_count(text):
@@ -81,12 +85,12 @@ def _noted(readings: Iterable[WrittenMoves], note: str) -> list[WrittenMoves]:
 
 
 def _plain_readings(notation: MoveNotation, text: str) -> list[WrittenMoves]:
-    """If a word cannot be read, the error counts the moves before it."""
+    """The ways to read a text as it is. A NotationError gets the number of the move at fault."""
     try:
         return notation.readings(text)
     except NotationError as error:
         number = 0
-        with suppress(NotationError):  # it may stand within brackets
+        with suppress(NotationError):  # the bad word may stand within brackets
             if error.before is not None:
                 number = 1 + len(notation.readings(error.before)[0].words)
         raise NotationError(error.word, error.problem, number=number) from None

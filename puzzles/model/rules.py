@@ -29,7 +29,7 @@ class Move(NamedTuple, Generic[Position]):
 
 
 class Successors(NamedTuple):
-    """The successors of a batch; those of its i-th state stop before `ends[i]`."""
+    """The successors of an array of states. Those of the i-th state stop before `ends[i]`."""
 
     states: NDArray[np.uint64]
     ends: NDArray[np.int64]
@@ -37,7 +37,7 @@ class Successors(NamedTuple):
 
 
 class Kernel(Protocol):
-    """The compiled rules, over C-contiguous batches of shape (states, words)."""
+    """The compiled rules, over C-contiguous arrays of shape (states, words)."""
 
     def expand(self, states: NDArray[np.uint64]) -> Successors: ...
 
@@ -54,7 +54,7 @@ class Rules(ABC, Generic[Position]):
 
     @cached_property
     def words(self) -> int:
-        """The width of a state."""
+        """The width of a state, in 64-bit words."""
         return self.packing.words
 
     @cached_property
@@ -83,10 +83,13 @@ class Rules(ABC, Generic[Position]):
 
     @abstractmethod
     def kernel(self) -> Kernel:
-        """The same rules, for batches of states."""
+        """The rules as a compiled kernel, which works on arrays of states."""
 
     def backward_kernel(self) -> Kernel | None:
-        """A kernel whose successors are the predecessors. It spares the backward pass most work."""
+        """A kernel that gives each state's predecessors, if there is one.
+
+        It spares the trace tasks most of their work.
+        """
         return self.kernel() if self.reversible else None
 
 

@@ -10,7 +10,7 @@ from plywave.puzzles.model.rules import Position
 
 _WALK = 100
 
-# For a caller that must answer soon, however slow the rules are.
+# The time limit of `sample`, set by a caller that must answer soon however slow the rules are.
 most_seconds = ContextVar("most_seconds", default=math.inf)
 
 
@@ -31,7 +31,7 @@ def sample(
                 seen.add(key(after))
                 queue.append(after)
     if len(queue) < count // 2:
-        return  # that was all of them
+        return  # the puzzle has no more positions
     random, position = Random(0), start
     for step in range(count - len(queue)):
         if time.monotonic() > deadline:

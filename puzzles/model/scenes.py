@@ -9,7 +9,7 @@ from plywave.puzzles.model.puzzle import Picture, Puzzle
 from plywave.puzzles.model.rules import Position
 from plywave.puzzles.model.squares import Square
 
-# Paints that follow a light or dark theme. Any other is a colour that suits dark text.
+# Paints that follow the light or dark theme. Any other paint is a colour that suits dark text.
 FLOOR, WALL, TARGET, WATER = "floor", "wall", "target", "water"
 RED = "#f4777f"
 _COLOURS = (
@@ -41,7 +41,7 @@ class Sprite(NamedTuple):
     look: Look
 
 
-Frame = dict[int, Sprite]  # by the number that a piece keeps throughout
+Frame = dict[int, Sprite]  # a scene's pieces, by a number that each has throughout an animation
 
 
 class Scene(NamedTuple):
@@ -75,7 +75,11 @@ def _grid_scene(picture: Picture) -> Scene:
 
 
 def follow(before: Frame, pieces: list[Sprite]) -> Frame:
-    """The next frame. A piece that stays keeps its number; others take the nearest one free."""
+    """The frame after `before`, in which `pieces` have the numbers of the pieces that they were.
+
+    A piece that has not moved has the same number. One that has takes the number of the nearest
+    piece of its name that is gone, or else a new one.
+    """
     stood = {sprite[:3]: number for number, sprite in before.items()}
     frame, moved = {}, []
     for piece in pieces:
@@ -89,7 +93,8 @@ def follow(before: Frame, pieces: list[Sprite]) -> Frame:
     fresh = max(before, default=-1)
     for piece in moved:
         if choices := left[piece.name]:
-            # If more left than came, one was jumped over: the jumper is the farther.
+            # If two pieces are gone and one has come, one jumped the other: the jumper is the
+            # farther.
             pick = max if len(choices) == 2 and len(moved) == 1 else min
             number = pick(sorted(choices), key=lambda n: dist(before[n][1:3], piece[1:3]))
             choices.remove(number)

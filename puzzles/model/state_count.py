@@ -12,11 +12,15 @@ from plywave.puzzles.model.groups import HasGroup
 from plywave.puzzles.model.puzzle import Puzzle
 
 _BRIEF_SECONDS, _MOST_SECONDS = 2, 60
-_FEW_POINTS = 9  # their orders are searched sooner than counted
+_FEW_POINTS = 9  # a group on so few points is searched sooner than it is counted
 
 
 class StateCount:
-    """A group's count takes a process of its own, which can be ended. It is then cached."""
+    """The number of states that a puzzle's start leads to: `total`, which is None until known.
+
+    A group's count can take very long, so it is worked out in a process that can be ended. It is
+    then cached on disk.
+    """
 
     def __init__(self, puzzle: Puzzle[Any]) -> None:
         self.total = puzzle.reachable
@@ -28,7 +32,7 @@ class StateCount:
             self._take(cache.read(self._name))
 
     def work_out(self, wait: float = 0) -> int | None:
-        """Start counting unless that was done, and return the total if it is known by `wait`."""
+        """Start counting unless that was done, and return the total if `wait` seconds tell it."""
         if self._group and self.total is None:
             with suppress(OSError):  # a count is never worth a failure
                 self._start(self._group)

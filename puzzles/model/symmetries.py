@@ -1,4 +1,4 @@
-"""Optional: symmetries, which let a search keep one state for all of its images."""
+"""Optional: symmetries, which let a search store one state for all of its images."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
@@ -20,28 +20,34 @@ _MOST_SWAPS = 24
 class HasSymmetries(ABC):
     @abstractmethod
     def symmetries(self) -> list[Image]:
-        """A group, less its identity, that keeps the moves and the goals.
+        """The symmetries that preserve the moves and the goals: a group, less its identity.
 
         Stored solution graphs are keyed by the least image, so this must never change.
         """
 
     def normaliser(self) -> Callable[[Any], object] | None:
-        """What gives a batch of images, in place, the form that `encode` would; if needed."""
+        """A function that gives an array of images, in place, the form that `encode` would.
+
+        None if images have that form already.
+        """
         return None
 
 
 class HasCanonicalForm(ABC):
-    """In place of HasSymmetries, for rules that can only say which state stands for another."""
+    """Rules that cannot list their symmetries, but can say which state stands for another."""
 
-    has_canonical_form: bool  # whether this particular puzzle has
+    has_canonical_form: bool  # whether this particular puzzle has one
 
     @abstractmethod
     def canonicaliser(self) -> Callable[[Any], Any]:
-        """A function from a batch of states to their canonical forms."""
+        """A function from an array of states to their canonical forms."""
 
 
 def symmetry_count(rules: Rules[Any]) -> int:
-    """How many states one may stand for. A canonical form does not tell, and counts as two."""
+    """How many states a stored state may stand for.
+
+    A canonical form, which cannot tell, gives 2.
+    """
     if isinstance(rules, HasCanonicalForm):
         return 1 + rules.has_canonical_form
     return 1 + len(symmetries_of(rules))
@@ -52,7 +58,8 @@ def symmetries_of(rules: Rules[Any]) -> list[Image]:
 
 
 def starts_symmetric(puzzle: Puzzle[Any]) -> bool:
-    """Whether a symmetry keeps the start, so that it is sure to spare states."""
+    """Whether a symmetry takes the start to itself, so that using symmetry is sure to save
+    states."""
     for image in symmetries_of(puzzle):
         start = puzzle.encode(puzzle.start)
         values = puzzle.packing.unpack(start)
@@ -84,7 +91,11 @@ def congruences(
 
 
 def swaps(sorts: Sequence[Hashable]) -> list[list[int]]:
-    """Ways to rearrange things of one sort. Only some take part, if there would be too many."""
+    """The permutations, less the identity, that exchange only things of the same sort.
+
+    `sorts` has each thing's sort. Only some things take part, if there would be too many
+    permutations.
+    """
     groups: list[list[int]] = []
     room = _MOST_SWAPS
     for sort in dict.fromkeys(sorts):

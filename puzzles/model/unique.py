@@ -9,16 +9,17 @@ from plywave.puzzles.model.kernels import Numbers, Words
 from plywave.puzzles.model.links import parents_of
 from plywave.puzzles.model.rules import Kernel
 
-# For some states: each one's distance, which is negative if no goal can be reached, and its
-# number, which no other state has.
+# A function that gives two arrays for some states: each one's distance, which is negative if no
+# goal can be reached, and its number, which no other state has.
 Locate = Callable[[Words], tuple[Numbers, Numbers]]
 _UNKNOWN, _ONE, _NOT_ONE = 0, 1, 2
 
 
 class OneSolution:
-    """It keeps a byte for each state, so that however many are asked about, each is expanded once.
+    """Tells which states have exactly one cheapest solution, from a table of distances.
 
-    A state has one solution if it is a goal, or if it has one best successor and that has one.
+    A state has one if it is a goal, or if it has one best successor and that has one. A byte for
+    each state remembers the verdict, so however many are asked about, none is expanded twice.
     """
 
     def __init__(self, kernel: Kernel, locate: Locate, states: int) -> None:
@@ -26,11 +27,12 @@ class OneSolution:
         self._verdicts = np.zeros(states, np.uint8)
 
     def holds_for(self, states: Words) -> NDArray[np.bool_]:
-        """Raises LookupError if the distances defy the rules."""
+        """Whether each state has just one. Raises LookupError if the distances defy the rules."""
         verdicts = self._verdicts
         distances, numbers = self._locate(states)
         asked, links = numbers, []
-        while len(states):  # walk down from all of them at once, to where others have been
+        # Walk towards the goals from all states at once, until a verdict is known.
+        while len(states):
             new = np.flatnonzero(verdicts[numbers] == _UNKNOWN)
             new = new[np.unique(numbers[new], return_index=True)[1]]
             verdicts[numbers[new]] = np.where(distances[new] == 0, _ONE, _NOT_ONE)
@@ -44,7 +46,10 @@ class OneSolution:
         return is_one
 
     def _step(self, states: Words, distances: Numbers) -> tuple[Numbers, Words, Numbers, Numbers]:
-        """Which have just one best successor; and those, with their distances and numbers."""
+        """The indices of the states that have just one best successor, and those successors.
+
+        The successors come as three arrays: their states, their distances and their numbers.
+        """
         if not len(states):
             return distances, states, distances, distances
         found, ends, costs = self._kernel.expand(states)
@@ -62,7 +67,7 @@ class OneSolution:
         return np.flatnonzero(goes_on), found[only], onward[only], numbers[only]
 
     def _pass_up(self, distances: Numbers, walkers: Numbers, successors: Numbers) -> None:
-        """Give each walker its successor's verdict, beginning with those nearest to a goal."""
+        """Give each state in `walkers` its successor's verdict, those nearest to a goal first."""
         order = distances.argsort()
         for same in np.split(order, np.flatnonzero(np.diff(distances[order])) + 1):
             self._verdicts[walkers[same]] = self._verdicts[successors[same]]

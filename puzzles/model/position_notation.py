@@ -6,7 +6,6 @@ from plywave.puzzles.errors import PuzzleError
 from plywave.puzzles.model.puzzle import Puzzle
 from plywave.puzzles.model.rules import Position
 from plywave.puzzles.syntax.document import Document
-from plywave.puzzles.syntax.toml_writer import to_toml
 
 
 @runtime_checkable
@@ -53,5 +52,7 @@ def file_at(puzzle: Puzzle[Position], position: Position, heading: str = "") -> 
     """The file of the puzzle that starts there; with a `heading`, an entry of a collection."""
     if isinstance(puzzle, WritesFiles):
         return puzzle.file_starting_at(position)
+    from plywave.puzzles.syntax.toml_writer import to_toml
+
     keys = {"kind": puzzle.kind, "name": puzzle.name, **puzzle.fields_at(position)}
     return to_toml(keys, heading)

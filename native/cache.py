@@ -1,4 +1,7 @@
-"""The disk cache of machine code, pattern databases and counts. A file starts with its checksum."""
+"""The disk cache of machine code, pattern databases and state counts.
+
+Each file starts with the SHA-256 of the rest, so a damaged one is never used.
+"""
 
 import hashlib
 import os
@@ -10,20 +13,23 @@ from platformdirs import user_cache_path
 from plywave.common.files import atomic_write
 
 PATTERNS = ".patterns"  # ends the name of a pattern database
-USERS_KERNEL = ".puzzle"  # and that of a user's compiled code
+USERS_KERNEL = ".puzzle"  # ends the name of a user's compiled code
 STATE_COUNT = ".count"
 _PASSING = (PATTERNS, USERS_KERNEL, STATE_COUNT)
 
 
 def folders() -> list[Path]:
-    """The cache's folders, in the order in which they are tried. Numba chooses its own alike."""
+    """The cache's folders, in the order in which they are tried, which is much like Numba's own."""
     if chosen := os.environ.get("NUMBA_CACHE_DIR"):
         return [Path(chosen)]
     return [Path(__file__).parent / "__pycache__", user_cache_path("plywave", False)]
 
 
 def made_for_puzzles() -> list[Path]:
-    """The files that serve only some puzzles, and so pile up. The folder may hold others' too."""
+    """The cached files that serve only some puzzles, and so pile up.
+
+    The folder may hold other programs' files too, so only those with our checksum are listed.
+    """
     named = (path for folder in folders() for end in _PASSING for path in folder.glob(f"*{end}"))
     return list(filter(_starts_with_its_checksum, named))
 
@@ -58,5 +64,8 @@ def _starts_with_its_checksum(path: Path) -> bool:
 
 
 def _folders_for(name: str) -> list[Path]:
-    """The folders that may hold a file. The package's own has only its kernels."""
+    """The folders that may hold a file.
+
+    The one in the package is only for the package's kernels.
+    """
     return folders()[-1:] if name.endswith(_PASSING) else folders()

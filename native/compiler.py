@@ -35,7 +35,11 @@ def jit_enabled() -> Iterator[None]:
 
 @jit_enabled()
 def compile_kernel(function: Callable[..., Any], parameters: list[Any], helpers: list[Any]) -> Any:
-    """A Numba cfunc that calls `function`. New `helpers` are registered and taken off the list."""
+    """A Numba cfunc that calls `function`.
+
+    `helpers` are the functions that kernels may call. Each is registered with Numba, and taken off
+    the list so that this happens once.
+    """
     while helpers:
         register_jitable(**_STANDALONE)(helpers.pop())
     is_void = inspect.signature(function).return_annotation is None
@@ -44,7 +48,10 @@ def compile_kernel(function: Callable[..., Any], parameters: list[Any], helpers:
 
 
 def c_function(body: Any, parameters: list[Any], call: str) -> Any:
-    """A cfunc that takes each array as a pointer and a shape, and returns the value of `call`."""
+    """A cfunc that takes each array as a pointer and a shape, and returns the value of `call`.
+
+    `call` is a Python expression that uses `body`, with `{}` for the arguments.
+    """
     typed: dict[str, Any] = {}
     arguments = []
     for number, (dtype, dimensions) in enumerate(parameters):

@@ -22,7 +22,7 @@ Helper = TypeVar("Helper", bound=Callable[..., Any])
 
 _helpers: list[Callable[..., Any]] = []
 # NumPy's ABI has an array's data pointer right after the object's header. Reading it there takes a
-# tenth of the time of `array.ctypes.data`, which is much of a small job's.
+# tenth of the time of `array.ctypes.data`, which would be much of a small job's time.
 _DATA_OFFSET, _pointer_at = object.__basicsize__, ctypes.c_void_p.from_address
 
 
@@ -31,7 +31,7 @@ class CompiledKernel(Generic[Arguments]):
 
     def __init__(self, signature: str, function: Callable[Arguments, int | None]) -> None:
         self.function = function
-        self.parameters = [  # each one's type and dimensions; an integer has none
+        self.parameters = [  # each parameter's dtype and dimensions; an integer has 0
             (np.dtype(name), axes.count(":"))
             for name, axes in re.findall(r"([iu]\d)(\[.*?\])?", signature)
         ]

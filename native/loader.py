@@ -22,7 +22,8 @@ _under_way: ContextVar[str | None] = ContextVar("under_way", default=None)
 
 _ENTRY = "plywave_kernel"
 _FROM_THE_C_LIBRARY = ("llvm.", "memcpy", "memmove", "memset")
-_ARRAY_BY_ADDRESS = "numba.dynamic.globals"  # one too large to copy; its address does not last
+# Marks an array that the code finds by its address in this process.
+_ARRAY_BY_ADDRESS = "numba.dynamic.globals"
 _one_at_a_time = fork_safe_lock()
 _linked: dict[object, tuple[int, object]] = {}  # the code's address, and the object that owns it
 
@@ -56,11 +57,14 @@ def address_of(function: Function, parameters: list[Any], helpers: list[Function
 
 
 def address_of_users(checksum: str, parameters: list[Any], compiled: Callable[[], Any]) -> int:
-    """The same for a user's code, which `compiled` makes into a cfunc."""
+    """The address of the machine code of a user's functions, which is cached by their `checksum`.
+
+    If it is not in the cache, `compiled` is called to make a Numba cfunc of them.
+    """
     with _one_at_a_time:
         if checksum not in _linked:
             name = _key(checksum, parameters) + disk_cache.USERS_KERNEL
-            # Its parts were optimised one by one, so the whole gains from another round.
+            # The user's functions were optimised one by one, so the whole gains from another round.
             _linked[checksum] = _load(name, "compiling the puzzle", compiled, speed_level=3)
         return _linked[checksum][0]
 

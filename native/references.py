@@ -22,9 +22,11 @@ from typing import Any
 
 import numpy as np
 
+# Code from these packages is known by its name, and is not looked into.
 _LIBRARIES = {*sys.stdlib_module_names, "numba", "numpy"}
 _SAID_BY_THEIR_REPR = (Number, str, bytes, bytearray, range, slice, PurePath, np.generic)
-_HINTS = (GenericAlias, UnionType, EllipsisType)  # those that are not from the module `typing`
+# The types of type hints, besides those of `typing`.
+_HINTS = (GenericAlias, UnionType, EllipsisType)
 _PLAIN_NEW: Any = object.__new__
 _PARTS_OF_A_HINT = ("__origin__", "__args__", "__metadata__")
 
@@ -61,7 +63,7 @@ def rebound(function: FunctionType, values: dict[str, Any]) -> FunctionType:
 
 
 def unwrapped(value: Any) -> Any:
-    """The function within one that Numba compiles or that functools caches; else the value."""
+    """The plain function inside a wrapper of Numba's or of functools'; any other value as it is."""
     is_wrapper = callable(value) and not isinstance(value, FunctionType)
     return (
         getattr(value, "__wrapped__", value)
@@ -73,10 +75,11 @@ def unwrapped(value: Any) -> Any:
 def digest(value: object) -> str:
     """A checksum of a value, with the code and the outer values of any function in it.
 
-    What cannot be looked into gets a random one, so unlike values never share a checksum.
+    A value that cannot be looked into gets a random checksum, so unlike values never share one.
     """
-    # From Python 3.14 on, a class's annotations are a function that holds all of the class's
-    # insides. Stored jobs are found by a checksum with those, where they can be looked into.
+    # From Python 3.14 on, a class's annotations are a function that refers to all that is in the
+    # class. The checksums in stored jobs include that function, so it is left out only if it cannot
+    # be looked into.
     for with_annotations in (True, False):
         with suppress(_OpaqueError, RecursionError):
             checksum = hashlib.sha256()
@@ -93,6 +96,11 @@ class _OpaqueError(Exception):
 def _parts(
     value: Any, met: dict[int, tuple[int, object]], with_annotations: bool
 ) -> Iterator[object]:
+    """The things that go into a value's checksum, in an order that is the same in every process.
+
+    `met` numbers the objects seen so far, so that one which comes again, as in a cycle, is only its
+    number.
+    """
     value = unwrapped(value)
     yield type(value).__qualname__
     if isinstance(value, Enum):
@@ -121,6 +129,7 @@ def _parts(
 
 
 def _contents(value: Any, with_annotations: bool) -> list[Any]:
+    """The values that a container, function, class or instance is made of, or _OpaqueError."""
     if isinstance(value, tuple | list):
         return [getattr(value, "_fields", None), *value]
     if isinstance(value, dict):
@@ -151,7 +160,10 @@ def _contents(value: Any, with_annotations: bool) -> list[Any]:
 
 
 def _members_of_modules(values: list[Any], names: list[str]) -> list[Any]:
-    """All that these names could stand for after a dot, as in `package.module.TABLE`."""
+    """The members of the user's modules among `values` that have one of these names.
+
+    Those are all that a function could reach by dots, as in `package.module.TABLE`.
+    """
     modules: list[ModuleType] = []
     first = len(values)
     for value in values:

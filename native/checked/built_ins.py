@@ -32,7 +32,11 @@ _AS_OPERATORS = {one: one for one in OPERATORS} | {pow: operator.pow, operator.a
 
 
 def replace_built_ins(code: Any, checked: Callable[[Any, Any], Any]) -> None:
-    """`checked(function, place)` makes a dispatcher, whose faults are at `place` if it is set."""
+    """Rewrite a function's uses of `sum`, `divmod`, `pow`, `abs` and the like to checked code.
+
+    Its inner functions become checked too. `checked(function, place)` compiles a function with
+    checks. Its faults are reported at `place` in the source, or with None at its own lines.
+    """
     code._definitions = build_definitions(code.blocks)
     statements = [one for block in code.blocks.values() for one in block.find_insts(ir.Assign)]
     for statement in statements:
@@ -53,7 +57,7 @@ def replace_built_ins(code: Any, checked: Callable[[Any, Any], Any]) -> None:
 
 
 def _is_inner(dispatcher: Any, code: Any) -> bool:
-    """Whether Numba has made it, with no checks, from a `def` or a `lambda` within the code."""
+    """Whether Numba made `dispatcher`, with no checks, from a `def` or a `lambda` within `code`."""
     return dispatcher.py_func.__globals__ is code.func_id.func.__globals__
 
 
@@ -62,6 +66,7 @@ def _looked_up(table: dict[Any, Any], value: object) -> Any:
 
 
 def _constant(code: Any, variable: Any) -> object:
+    # A variable has a known value if it is a global, a closure's variable or a module's member.
     value = guard(get_definition, code, variable)
     if isinstance(value, ir.Expr) and value.op == "getattr":
         module = _constant(code, value.value)

@@ -19,12 +19,12 @@ from plywave.native.checked.indexing import item_getter
 from plywave.native.checked.operators import OPERATORS, checked_operator
 from plywave.native.checked.typed_code import Checked
 
-MAX_TURNS = 10**9  # of a function's while loops, in one call
+MAX_TURNS = 10**9  # the most turns that a function's while loops may take in one call
 
 
 @register_pass(mutates_CFG=False, analysis_only=False)
 class AddChecks(FunctionPass):
-    """It must come before the variables are put in SSA form."""
+    """Puts the checks into one function. It must run before the variables are put in SSA form."""
 
     _name = "plywave_add_checks"
 
@@ -43,7 +43,7 @@ class AddChecks(FunctionPass):
         _check_unset_variables(blocks)
         _count_turns(blocks)
         state.func_ir._definitions = build_definitions(blocks)
-        state.typingctx.refresh()  # so that it knows the new operators
+        state.typingctx.refresh()  # so that Numba's typing knows the checked operators
         return True
 
 
@@ -63,7 +63,11 @@ def _operation(statement: Any) -> tuple[Any, list[Any]]:
 
 
 def _within_expressions(blocks: dict[int, Any]) -> set[str]:
-    """The variables that only carry a result to checked operators: temporaries, and `~mask`."""
+    """The variables that only carry one operator's result to other checked operators.
+
+    They are temporaries, and results of `~` such as `~mask`. Their values may overflow for now,
+    since a later mask can cancel that; see whole_numbers.py.
+    """
     statements = [statement for block in blocks.values() for statement in block.body]
     mentions = Counter(var.name for statement in statements for var in statement.list_vars())
     operations = [(one, *_operation(one)) for one in statements]
@@ -91,7 +95,10 @@ def _checked(statement: Any, scope: Any, within: set[str]) -> list[Any]:
 def call_statements(
     function: Any, arguments: list[Any], target: Any, scope: Any, plain: Any = None
 ) -> list[Any]:
-    """`plain` is what Python would call there, if not the same function."""
+    """The statements of `target = function(*arguments)`.
+
+    `plain` is the function that plain Python would call there, if it is another.
+    """
     place = target.loc
     callee = scope.redefine("$checked", place)
     return [
@@ -101,7 +108,10 @@ def call_statements(
 
 
 def _check_unset_variables(blocks: dict[int, Any]) -> None:
-    """Numba would read one as 0. So each that may be unset somewhere gets a flag."""
+    """Raise where a variable is read before it is set, which Numba would read as 0.
+
+    Each variable to which that may happen gets a flag that says whether it is set.
+    """
     entry = blocks[min(blocks)]
     flags = {name: entry.scope.redefine("$is_set", entry.loc) for name in _maybe_unset(blocks)}
 
@@ -147,7 +157,10 @@ def _require(name: str, place: Any) -> Any:
 
 
 def _count_turns(blocks: dict[int, Any]) -> None:
-    """Machine code cannot be interrupted, so an endless loop must end by itself."""
+    """Make a function raise after MAX_TURNS turns of its while loops.
+
+    Machine code cannot be interrupted, so an endless loop must end by itself.
+    """
     entry = blocks[min(blocks)]
     turns = entry.scope.redefine("$turns", entry.loc)
     for label in compute_cfg_from_blocks(blocks).loops():

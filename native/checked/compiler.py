@@ -37,13 +37,13 @@ _STYLE = re.compile(r"\x1b\[[0-9;]*m")
 
 
 class Compilation:
-    """One of our loops, together with all of the user's functions that it calls."""
+    """Compiles one of plywave's loops, together with all of the user's functions that it calls."""
 
     def __init__(self, loop: FunctionType, parameters: list[Any], tuple_size: int) -> None:
         self._loop, self._parameters, self._tuple_size = loop, parameters, tuple_size
 
     def c_function(self) -> Any:
-        """A Numba cfunc that returns what the loop does, or RAISED."""
+        """A Numba cfunc that returns the loop's result, or RAISED if the loop raises."""
         kinds = tuple(
             types.Array(numba.from_dtype(dtype), axes, "C") if axes else numba.from_dtype(dtype)
             for dtype, axes in self._parameters
@@ -53,7 +53,7 @@ class Compilation:
             return c_function(_catching(compiled), self._parameters, "body(({},))")
 
     def fault(self, *arguments: Any) -> UserCodeError | None:
-        """What the loop raises for these arguments."""
+        """The error that the loop raises for these arguments, or None if it raises none."""
         try:
             with jit_enabled():
                 loop = self._compiled(tuple(map(numba.typeof, arguments)))
@@ -65,7 +65,11 @@ class Compilation:
         return None
 
     def _compiled(self, kinds: tuple[Any, ...]) -> Any:
-        """A function is compiled before its callers, so what they pass may call for a second go."""
+        """The loop, compiled for arguments of these Numba types.
+
+        A function is compiled before its callers, so it must assume which classes of numbers they
+        pass. If they turn out to pass others, everything is compiled once more.
+        """
         first = _Functions(self._tuple_size, Pipeline())
         loop = first.compiled(self._loop, kinds)
         if (cases := first.pipeline.cases_if_others_were_needed()) is None:
@@ -74,7 +78,7 @@ class Compilation:
 
 
 class _Functions:
-    """Copies of the functions, made ready for Numba."""
+    """Compiles copies of a loop and of the functions that it calls, leaving the originals alone."""
 
     def __init__(self, tuple_size: int, pipeline: Pipeline) -> None:
         self._tuple_size, self.pipeline = tuple_size, pipeline
@@ -87,7 +91,8 @@ class _Functions:
             with warnings.catch_warnings(action="ignore"):
                 dispatcher.compile(kinds)
         except Exception as last:
-            # Numba reports a failure through every caller. The first in the user's code is best.
+            # Numba reports a failure again for every caller. The first report that is about the
+            # user's code says most.
             failed = self.pipeline.failed or [(loop, last)]
             function = next((f for f, _ in failed if not is_ours(f)), failed[0][0])
             raise _explained(function, dict(failed)[function], failed[0][1]) from None
@@ -99,7 +104,7 @@ class _Functions:
         return self._done[function]
 
     def _copy_of(self, function: FunctionType) -> FunctionType:
-        """A copy whose outer values are ready for Numba."""
+        """A copy of a function, whose globals and closure hold values that Numba can compile."""
         if function in self._under_way:  # a stack that overflows would end the process
             raise _at_start(function, f"{function.__name__} calls itself")
         _refuse_handlers(function.__code__)
@@ -137,7 +142,7 @@ class _Functions:
 
 
 def _refuse_handlers(code: CodeType) -> None:
-    """One would swallow the checks' exceptions."""
+    """Raise UserCodeError if the code has `try` or `with`, which could swallow a check's error."""
     handlers = dropwhile(lambda one: one.opname != "PUSH_EXC_INFO", dis.get_instructions(code))
     for instruction in handlers:
         if line := instruction.positions and instruction.positions.lineno:
@@ -148,6 +153,11 @@ def _refuse_handlers(code: CodeType) -> None:
 
 
 def _explained(function: FunctionType, error: BaseException, first: BaseException) -> UserCodeError:
+    """A failure to compile, as an error with a short cause and a line of the user's file.
+
+    `error` is what Numba raised for `function`. `first` is the earliest failure, which has the
+    cause.
+    """
     text, why = (_STYLE.sub("", str(one)) for one in (error, first))
     cause = _gist(why) or type(first).__name__
     if is_ours(function):
@@ -163,7 +173,7 @@ def _explained(function: FunctionType, error: BaseException, first: BaseExceptio
 
 
 def _gist(message: str) -> str:
-    """Numba's many lines, as one clause."""
+    """The cause in one of Numba's long error messages, as one clause."""
     for own in (INVERTED_TRUTH, NOT_WORDS, TYPE_TEST):
         if own in message:
             return own
@@ -178,7 +188,8 @@ def _at_start(function: FunctionType, cause: str) -> UserCodeError:
 
 
 def _catching(compiled: Any) -> Any:
-    """Calls a compiled function with a tuple of arguments. Its exceptions never reach Python."""
+    """An intrinsic that calls `compiled` with a tuple of arguments, and gives RAISED if it
+    raises."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         context.add_linking_libs([compiled.library])
@@ -192,7 +203,10 @@ def _catching(compiled: Any) -> Any:
 
 
 def _tuple_maker(size: int) -> Callable[[Any], Any]:
-    """`tuple`, for a list or an array of a state's length. A compiled tuple's length is fixed."""
+    """A compiled `tuple`, for a list or an array as long as a position.
+
+    It takes no other length, since a compiled tuple's length is part of its type.
+    """
 
     def make_tuple(items: Any) -> Any:
         if len(items) != size:

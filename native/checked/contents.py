@@ -1,7 +1,8 @@
-"""What a value may hold in plain Python: classes of numbers, each at a path through its tuples.
+"""A value's *contents*: the classes that its numbers may have in plain Python.
 
-A list, an array or an iterator has the contents of its items. A path that ends early means
-anywhere below. A list also holds the place where it was made, which all its aliases then share.
+Each class comes with a path, which has the number's index in each tuple around it. A path that ends
+early means anywhere below. A list, an array or an iterator has the contents of its items. A list's
+contents also name the statement that made it, so that all its aliases share what is put into it.
 """
 
 from collections.abc import Iterable
@@ -36,14 +37,14 @@ def joined(several: Iterable[Contents]) -> Contents:
 
 
 def within(fields: Iterable[Contents]) -> Contents:
-    """The contents of a tuple."""
+    """The contents of a tuple whose items have these contents."""
     return frozenset(
         ((at, *path)[:_DEEPEST], held) for at, one in enumerate(fields) for path, held in one
     )
 
 
 def field(whole: Contents, index: int | None) -> Contents:
-    """The contents of one item of a tuple, or with no index of any."""
+    """The contents of the item of a tuple at `index`, or with None of all its items together."""
     return frozenset(
         (path[1:], held) for path, held in whole if index is None or path[:1] in ((), (index,))
     )
@@ -58,5 +59,5 @@ def classes_in(whole: Contents) -> set[type]:
 
 
 def lists_in(whole: Contents) -> list[object]:
-    """Where the list that has these contents may have been made."""
+    """The statements that may have made the list that has these contents."""
     return [held for path, held in whole if not path and not isinstance(held, type)]

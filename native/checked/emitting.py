@@ -12,7 +12,10 @@ NO, YES = IntType(1)(0), IntType(1)(1)
 
 @contextmanager
 def rarely(builder: Any, condition: Any) -> Iterator[None]:
-    """A branch so rare that LLVM keeps it one. As a select it would delay all that follows."""
+    """Emit the block under a branch that is marked as very rare.
+
+    LLVM would otherwise turn the branch into a select, which delays all that follows.
+    """
     before = builder.block
     with builder.if_then(condition):
         yield
@@ -26,7 +29,10 @@ def raise_if(context: Any, builder: Any, place: Any, condition: Any, problem: st
 
 
 def as_usual(typing: Any, function: Any, kinds: list[Any]) -> tuple[Any, Any] | None:
-    """What Numba itself does for a call: the type that it returns, and how to emit it."""
+    """Numba's own version of a call: the type that it returns, and a function that emits it.
+
+    None if Numba has no version for arguments of these kinds.
+    """
     if (usual := typing.resolve_function_type(function, kinds, {})) is None:
         return None
 

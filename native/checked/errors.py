@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 RAISED = -(2**63)  # what a checked kernel returns in place of an exception
-# Our own reasons not to compile. Numba passes them on deep within its message.
+# Our own reasons not to compile. Numba passes them on, deep within a long message of its own.
 INVERTED_TRUTH = "~ is used on a truth value"
 NOT_WORDS = "a state or a cost is not made of whole numbers"
 TYPE_TEST = "it uses isinstance"
@@ -18,7 +18,7 @@ NOT_WHOLE = "an infinite or huge float has no whole number in 64 bits; test for 
 
 
 def does_not_fit(name: str) -> str:
-    """`name` is that of the NumPy type in which plain Python works out or keeps a number."""
+    """The message for a number that does not fit `name`, the NumPy type that plain Python uses."""
     if name.startswith("float"):
         return f"plain Python would round a number to NumPy's {name}; use float() or float64"
     return (
@@ -47,4 +47,4 @@ class UserCodeError(Exception):
     ) -> None:
         super().__init__(cause)
         self.cause, self.file, self.line = cause, file, line
-        self.is_check = is_check  # one of our checks has failed, and the cause says all
+        self.is_check = is_check  # whether one of our checks failed, so that `cause` says all

@@ -23,6 +23,7 @@ OPERATORS = {
 
 class Floats(Ranges):
     def apply(self, plain: Any, numbers: list[Number]) -> Any:
+        """Emit an operator on floats, with checks that plain Python would give the same result."""
         builder, cases = self.builder, self.context.cases
         reals = [self.convert(*number, types.float64) for number in numbers]
         result = self._usual(plain, reals)
@@ -43,7 +44,7 @@ class Floats(Ranges):
         return result
 
     def require_finite(self, given: list[Number], result: Number) -> None:
-        """Python raises where C goes from finite numbers to an infinity or NaN."""
+        """Raise if finite operands gave an infinity or NaN: Python raises there, but C does not."""
         were_finite = self.builder.not_(self.any(self.is_past(one, math.inf) for one in given))
         self.raise_if(self.builder.and_(were_finite, self.is_past(result, math.inf)), NOT_FINITE)
 
@@ -64,7 +65,10 @@ class Floats(Ranges):
     def _doubts(
         self, plain: Any, case: Case, numbers: list[Number], result: Any
     ) -> Iterator[tuple[Any, str]]:
-        """When Python would not give this result if the case held, and why."""
+        """The conditions in which plain Python, in this case, would not give `result`.
+
+        Each comes with the message to raise.
+        """
         if case.result is None:
             yield YES, refused(case.operands)
         elif _is_single(case):

@@ -35,20 +35,30 @@ _INT, _BOOL = frozenset({((), int)}), frozenset({((), bool)})
 
 
 class Flow:
-    """Each call is followed by itself, which ends since compiled code has no recursion."""
+    """Finds the cases of each operation, by passing over the code until it learns nothing new.
+
+    Each call of a function is followed separately, which ends since compiled code has no recursion.
+    """
 
     def __init__(
         self, typed: Mapping[Any, Mapping[Any, TypedCode]], originals: Mapping[int, Any]
     ) -> None:
-        """`typed` is by function and arguments. `originals` are the converted tables, by id."""
+        """`typed` has each function's code, by the kinds of its arguments.
+
+        `originals` has each uint64 table that was converted to int64, by the id of its copy.
+        """
         self.typed, self.originals = typed, originals
         self.cases: Cases = defaultdict(set)
         self._known: dict[object, Contents] = defaultdict(frozenset)
-        self.fills_gaps = False  # a number that no rule has reached may then be NumPy's or not
+        # Whether a number of unknown class counts as Python's and as NumPy's.
+        self.fills_gaps = False
         self._has_grown = False
 
     def cases_from(self, code: TypedCode, kinds: Iterable[Any]) -> Cases:
-        """Those that need a check, in a function and its callees, if it is given Python's own."""
+        """The cases that need a check in a function and its callees.
+
+        The function's arguments are taken to be Python's own numbers, of these kinds.
+        """
         arguments = list(map(contents.of_kind, kinds))
         for fills_gaps in (False, True):
             self.fills_gaps, self._has_grown = fills_gaps, True
@@ -67,11 +77,13 @@ class Flow:
 
 
 class _Call:
+    """One call of a function. `path` tells it from other calls, by the calls that lead to it."""
+
     def __init__(self, flow: Flow, code: TypedCode, path: tuple[int, ...]) -> None:
         self._flow, self._code, self._path = flow, code, path
 
     def result(self, arguments: list[Contents]) -> Contents:
-        """What a function returns or yields, as far as one more pass over it shows."""
+        """The contents of what the function returns or yields, as far as one more pass shows."""
         results = []
         for statement in self._code.statements:
             value: Any = getattr(statement, "value", None)
@@ -205,7 +217,10 @@ class _Call:
         return _Call(self._flow, code, (*self._path, id(statement), id(code)))
 
     def _through_functions(self, statement: Any, kinds: list[Any], items: Contents) -> Contents:
-        """What comes of the functions that a library is given, as by `map` or for a `key`."""
+        """The contents of what the user's functions return when a library calls them on `items`.
+
+        `map` does that, and so does any function with a `key`.
+        """
         functions = (one.dispatcher.py_func for one in kinds if isinstance(one, types.Dispatcher))
         return joined(
             self._inner(statement, code).result([items] * len(arguments))
@@ -221,6 +236,8 @@ class _Call:
         given: list[Contents],
         items: list[Contents],
     ) -> None:
+        """Record what an operation puts into a list, set or dict, or the class of an array it
+        sets."""
         if not kinds or len(given) < 2:
             return
         if isinstance(kinds[0], types.Array) and function in (operator.setitem, "fill"):
@@ -246,7 +263,7 @@ class _Call:
 def _bound(
     function: Callable[..., Any], operation: Operation, given: list[Contents]
 ) -> list[Contents]:
-    """A call's arguments, in the order of the function's parameters."""
+    """The contents of a call's arguments, in the order of the function's parameters."""
     signature, count = inspect.signature(function), len(given) - len(operation.keywords)
     named = dict(zip(operation.keywords, given[count:], strict=True))
     bound = signature.bind(*given[:count], **named).arguments

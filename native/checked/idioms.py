@@ -1,4 +1,7 @@
-"""What our loops round a user's functions may use. The checked compiler gives each its meaning."""
+"""Helpers for plywave's loops that call a user's functions.
+
+Each is plain Python here, and the checked compiler puts compiled code in its place.
+"""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -20,5 +23,5 @@ class Visiting(NamedTuple):
 
 
 def words_of(numbers: Any) -> tuple[int, ...]:
-    """A whole number or a tuple of any kinds of them, as a tuple of int64."""
+    """A whole number, or a tuple of whole numbers of any types, as a tuple of int64."""
     return tuple(map(int, numbers if isinstance(numbers, tuple) else [numbers]))

@@ -12,7 +12,10 @@ from plywave.native.checked.emitting import as_usual, raise_if, rarely
 
 
 def item_getter(place: Any) -> Any:
-    """`table[index]` at one place in the source. A negative index takes only a rare branch."""
+    """A checked `table[index]`, whose faults are reported at `place` in the source.
+
+    One comparison serves the usual index; a negative one takes a rare branch.
+    """
 
     def typed(typing: Any, table: Any, index: Any) -> Any:
         if not (usual := as_usual(typing, operator.getitem, [table, index])):

@@ -1,4 +1,4 @@
-"""A kernel that calls a user's functions. Whatever they do wrong, it only returns RAISED."""
+"""A kernel that calls a user's functions. Whatever they do wrong, the kernel returns RAISED."""
 
 from types import FunctionType
 from typing import TYPE_CHECKING, Any
@@ -13,7 +13,10 @@ if TYPE_CHECKING:
 
 
 class CheckedKernel(CompiledKernel[...]):
-    """The first call raises UserCodeError if the functions cannot be compiled."""
+    """A loop that calls a user's functions, compiled with checks.
+
+    Its first call raises UserCodeError if the functions cannot be compiled.
+    """
 
     def __init__(self, signature: str, loop: Any, tuple_size: int) -> None:
         """`tuple_size` is the length of what `tuple(items)` makes."""
@@ -22,7 +25,10 @@ class CheckedKernel(CompiledKernel[...]):
         self._loop, self._tuple_size = loop, tuple_size
 
     def fault(self, *arguments: Any) -> UserCodeError | None:
-        """Why a call returned RAISED. This compiles anew, since machine code cannot tell."""
+        """Why a call with these arguments returned RAISED.
+
+        The cached machine code cannot tell, so this compiles the loop anew and runs it again.
+        """
         return self._compilation().fault(*arguments)
 
     def _address(self) -> int:

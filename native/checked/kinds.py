@@ -1,4 +1,4 @@
-"""Numba's types of numbers, called kinds here, and the classes that stand for them in Python."""
+"""Numba's types, called *kinds* in this folder, and the Python classes of their numbers."""
 
 # mypy: allow-untyped-calls
 
@@ -11,11 +11,11 @@ from numba.core import types
 from numba.extending import models, register_model
 from numba.np.numpy_support import as_dtype
 
-Path = tuple[int, ...]  # the place of an item within nested tuples
+Path = tuple[int, ...]  # an item's index in each of the nested tuples around it
 
 
 class LowBits(NamedTuple):
-    """A whole number on its way from one operator to the next."""
+    """A whole number between two operators: its low 64 bits, and whether it has overflowed them."""
 
     word: Any
     has_overflowed: Any
@@ -23,13 +23,14 @@ class LowBits(NamedTuple):
 
 class _LowBitsKind(types.NamedTuple):
     def unify(self, _: Any, other: Any) -> Any:
-        """Numba may type an operator for whole numbers before it finds that one is a float."""
+        """Let the kind become a float: Numba may type an operator before it meets a float
+        operand."""
         return types.float64 if isinstance(other, types.Float) else None
 
 
 register_model(_LowBitsKind)(models.TupleModel)
 LOW_BITS = _LowBitsKind((types.int64, types.boolean), LowBits)
-TUPLE: Any = types.BaseTuple  # its type hints lack its items
+TUPLE: Any = types.BaseTuple  # as Any, since Numba's type hints do not say that it has items
 MUTABLE = types.List | types.Set | types.ListType | types.DictType
 COMPARISONS = {
     operator.lt: "<",
@@ -43,14 +44,14 @@ _PYTHONS_OWN = {types.int64: int, types.float64: float, types.boolean: bool}
 
 
 class Case(NamedTuple):
-    """The classes that an operation's numbers may have in plain Python."""
+    """One combination of classes that an operation's numbers may have in plain Python."""
 
     operands: tuple[Any, ...]
     result: Any  # None if Python refuses these operands
 
 
 def scalar_kind(kind: Any) -> Any:
-    """The kind of the one real number that a value is; None if it is something else."""
+    """The plain kind of a value that is one real number, or None for a value of any other kind."""
     if isinstance(kind, types.Optional):
         return scalar_kind(kind.type)
     if kind == LOW_BITS or isinstance(kind, types.IntEnumMember):
@@ -60,7 +61,7 @@ def scalar_kind(kind: Any) -> Any:
 
 
 def scalar_kinds(kind: Any, path: Path = ()) -> Iterator[tuple[Path, Any]]:
-    """Those of all the numbers within a value. Only a tuple adds to the path."""
+    """The path and kind of each number within a value. Only a tuple adds to the path."""
     if (scalar := scalar_kind(kind)) is not None:
         yield path, scalar
     elif isinstance(kind, TUPLE):
@@ -77,7 +78,7 @@ def numpy_class(scalar: Any) -> type:
 
 
 def python_class(scalar: Any) -> type:
-    """Python's own class if it has one of this width; else NumPy's."""
+    """The class for a kind of number: `int`, `float` or `bool` if one matches, or else NumPy's."""
     return _PYTHONS_OWN.get(scalar) or numpy_class(scalar)
 
 

@@ -42,7 +42,11 @@ _FILL = {np.array: 0, np.asarray: 0, np.full: 1, np.full_like: 1}  # which argum
 
 
 class CheckedLower(Lower):
-    """Its context has the `cases` of the statement at hand, for the operators to read."""
+    """Lowers one function, with checks if it is the user's.
+
+    It sets `context.cases` to the cases of the statement at hand, for the checked operators to
+    read.
+    """
 
     def __init__(self, code: TypedCode, cases: Cases, is_users: bool, *more: Any, **named: Any):
         super().__init__(*more, **named)
@@ -77,7 +81,10 @@ class CheckedLower(Lower):
         return Floats(self.context, self.builder, self.loc)
 
     def _cast(self, builder: Any, value: Any, kind: Any, to: Any) -> Any:
-        """Casts of tuples come here item by item. Numba's own functions have another builder."""
+        """Numba's cast, checked if it is in the user's code. A tuple comes here item by item.
+
+        A cast within one of Numba's own functions is told by its other builder, and is not checked.
+        """
         are_numbers = isinstance(kind, _NUMBER) and isinstance(to, _NUMBER | types.Boolean)
         if self._is_users and builder is self.builder and are_numbers and kind != to:
             self._check_cast((value, types.unliteral(kind)), types.unliteral(to))
@@ -115,7 +122,7 @@ class CheckedLower(Lower):
         scalars = {scalar for _, scalar in scalar_kinds(result[1])}
         if getattr(function, "__module__", "") == "math" and isinstance(result[1], types.Float):
             self._emit.require_finite([n for n in given if scalar_kind(n[1]) == n[1]], result)
-        if function is math.gcd:  # that of the least int64 is one too large
+        if function is math.gcd:  # the gcd of the least int64 can be 2**63, which does not fit
             self._require(result, lambda one: self._emit.is_outside(one, np.uint64), OVERFLOWS)
         if function in _FILL and len(scalars) == 1:
             self._require_stored(given[_FILL[function]], numpy_class(*scalars), True)
@@ -137,20 +144,28 @@ class CheckedLower(Lower):
         self._require(value, lambda one: self._emit.is_past(one, ALL_EXACT), BECOMES_A_FLOAT)
 
     def _require_stored(self, value: Number, array_class: Any, is_as_compiled: bool) -> None:
-        """An array rounds what it is given, but fails or wraps where that is out of range."""
+        """Raise if an array of `array_class` would not store `value` as the compiled array does.
+
+        An array rounds or truncates what it is given, but fails or wraps where that is out of
+        range.
+        """
         emit = self._emit
 
         def is_outside(number: Number) -> Any:
             return emit.is_outside(emit.truncated(number), array_class)
 
         if issubclass(array_class, np.integer):
-            if not (is_as_compiled and isinstance(value[1], types.Array)):  # both wrap
+            # An array stored in an array wraps in Python too.
+            if not (is_as_compiled and isinstance(value[1], types.Array)):
                 self._require(value, is_outside, does_not_fit(array_class.__name__))
         elif not is_as_compiled:
             self._require_fit(value, array_class)
 
     def _require_weak_operands_fit(self, function: Any, case: Case, given: list[Number]) -> None:
-        """NumPy gives one of Python's numbers the class of the array that it meets."""
+        """Raise if a Python number does not fit the class of the NumPy operand that it meets.
+
+        NumPy converts such a *weak* number to that class.
+        """
         common = np.result_type(*(one(1) for one in case.operands if one)).type
         if is_whole(common) and function in (operator.truediv, *COMPARISONS):
             return
@@ -174,7 +189,7 @@ class CheckedLower(Lower):
 
 
 def _converts(operation: Operation, kinds: list[Any]) -> bool:
-    """Whether Python too would round or truncate here, and not keep each number as it is."""
+    """Whether plain Python too rounds or truncates in this operation, so that a cast may."""
     function = operation.function
     if function in OPERATORS or function in _SEARCH or function is operator.getitem:
         return False

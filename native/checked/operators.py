@@ -19,7 +19,11 @@ OPERATORS = {*floats.OPERATORS, *LOGICAL, operator.lshift, operator.rshift}
 
 
 def checked_operator(plain: Any, as_written: Any, place: Any, is_last: bool) -> Any:
-    """An operator at one place in the source. On all but numbers it is Numba's own."""
+    """A checked version of the operator `plain`, whose faults are reported at `place`.
+
+    On anything but numbers it is Numba's own `as_written`, which may be the in-place form. With
+    `is_last`, a whole result must fit 64 bits; otherwise it is passed on as `LowBits`.
+    """
 
     def typed(typing: Any, *kinds: Any) -> Any:
         scalars = list(map(scalar_kind, kinds))
@@ -30,7 +34,7 @@ def checked_operator(plain: Any, as_written: Any, place: Any, is_last: bool) -> 
             result = types.boolean if plain in COMPARISONS else types.float64
             return (result(*kinds), on_floats) if plain in floats.OPERATORS else None
         if plain in LOGICAL and all(one == types.boolean for one in scalars):
-            if plain is operator.invert:  # to Python it is a number, but not to NumPy
+            if plain is operator.invert:  # `~True` is -2 to Python, but False to NumPy
                 raise errors.TypingError(INVERTED_TRUTH, loc=place)
             return on_others(typing, kinds)
         if plain in COMPARISONS:

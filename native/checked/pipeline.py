@@ -31,19 +31,22 @@ def is_ours(function: FunctionType) -> bool:
 
 
 class Pipeline:
-    """Compiles the functions of one loop."""
+    """Compiles the functions that one loop calls, with plywave's passes among Numba's."""
 
     def __init__(self, cases: Cases | None = None) -> None:
-        """With no `cases`, each function is checked as if it were given Python's own numbers."""
+        """`cases` are those to check. With None, each function assumes Python's own numbers."""
         self.failed: list[tuple[Any, BaseException]] = []
-        self.originals: dict[int, Any] = {}  # each table that was converted, by its copy's id
+        self.originals: dict[int, Any] = {}  # each uint64 table that became int64, by its copy's id
         self._typed: dict[Any, dict[Any, TypedCode]] = defaultdict(dict)
         self._given, self._numbers = cases, count()
         self._checked: Cases = {}
         self._needed: Cases = {}
 
     def cases_if_others_were_needed(self) -> Cases | None:
-        """Once the loop is compiled, its own flow shows what each function is really given."""
+        """The cases with which to compile again, or None if the right ones were checked.
+
+        Only when the whole loop is compiled does its flow show what each function is really given.
+        """
         return None if self._needed == self._checked else self._needed
 
     def dispatcher(
@@ -72,7 +75,7 @@ class Pipeline:
 
         class Compiler(CompilerBase):
             def define_pipelines(self) -> list[Any]:
-                self.state.callers_place = callers_place  # these three are for our passes
+                self.state.callers_place = callers_place  # our passes read these three attributes
                 self.state.checked = partial(checked, self.state, count())
                 self.state.lower = partial(lower, self.state)
                 passes = DefaultPassBuilder.define_nopython_pipeline(self.state)

@@ -32,7 +32,10 @@ class Ranges:
         return reduce(self.builder.or_, conditions, NO)
 
     def is_outside(self, number: Number, number_class: Any) -> Any:
-        """Whether the class has no value equal to the number. Python's int is given 64 bits."""
+        """Whether the class has no value equal to the number.
+
+        Python's int counts as 64 bits wide.
+        """
         builder, (value, kind) = self.builder, number
         if not is_whole(number_class):
             return self._is_rounded(number, number_class)
@@ -56,11 +59,11 @@ class Ranges:
         )
 
     def is_possible(self, case: Case, numbers: Iterable[Number]) -> Any:
-        """A case cannot hold if an operand has a value that its class has not."""
+        """Whether a case can hold: it cannot if an operand has a value that its class lacks."""
         return self.builder.not_(self.any(map(self.is_outside, numbers, case.operands)))
 
     def is_past(self, number: Number, size: float) -> Any:
-        """Whether a number's size reaches this, or it is NaN."""
+        """Whether a number's absolute value is at least `size`, or it is NaN."""
         real = self.convert(*number, types.float64)
         return self.builder.fcmp_unordered(">=", self.call("fabs", real), DOUBLE(size))
 
@@ -83,7 +86,10 @@ class Ranges:
         return self.builder.call(function, [real])
 
     def for_each(self, value: Any, kind: Any, visit: Callable[[Number], None]) -> None:
-        """Emit `visit` for each number within a value, unless an iterator would be used up."""
+        """Emit `visit` for each number within a value.
+
+        An iterator is skipped, to leave it unused.
+        """
         context, builder = self.context, self.builder
         if kind == LOW_BITS:
             visit((builder.extract_value(value, 0), types.int64))
@@ -105,7 +111,7 @@ class Ranges:
 
     def _is_rounded(self, number: Number, float_class: Any) -> Any:
         builder, (value, kind) = self.builder, number
-        if float_class is np.float16:  # Numba has none, and what it does with whole ones is plain
+        if float_class is np.float16:  # Numba has no float16, which holds whole numbers up to 2048
             return builder.or_(self.is_outside(number, np.int16), self.is_past(number, 2048))
         real = self.convert(value, kind, types.float64)
         is_single = float_class is np.float32
@@ -116,7 +122,8 @@ class Ranges:
         with rarely(builder, self.is_outside(number, np.int16 if is_single else np.int32)):
             back = builder.fptoui if kind == types.uint64 else builder.fptosi
             word, stop = self.convert(value, kind, types.int64), 2 ** (63 + (kind == types.uint64))
-            is_too_large = builder.fcmp_ordered(">=", held, DOUBLE(stop))  # `back` is undefined
+            # Then the result of `back` is undefined.
+            is_too_large = builder.fcmp_ordered(">=", held, DOUBLE(stop))
             differs = builder.icmp_signed("!=", back(held, word.type), word)
             builder.store(builder.select(is_too_large, YES, differs), result)
         return builder.load(result)

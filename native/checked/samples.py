@@ -1,4 +1,4 @@
-"""The class of an operation's result in plain Python, found by trying it on ones."""
+"""The class of an operation's result in plain Python, found by trying it on operands of 1."""
 
 # mypy: allow-untyped-calls
 
@@ -31,11 +31,15 @@ _ORDINARY = {int, bool, float, np.int64, np.bool_, np.float64}
 def outcomes(
     operation: Operation, kinds: list[Any], given: list[Contents], kind: Any, is_numbas: bool
 ) -> tuple[Contents, set[Case]]:
-    """What an operator or a library's function may give in plain Python, and in which cases."""
+    """The contents of what an operator or a library's function may give, and its cases.
+
+    `kinds` and `given` are the operands' kinds and contents. `kind` is that of the result.
+    """
     is_operator, cases, results = operation.function in OPERATORS, set(), []
     if is_operator:
         kinds = list(map(types.unliteral, kinds))
-    # Any other function may fail just because its operands are ones.
+    # If one of these fails on operands of 1, Python refuses their classes. Any other function may
+    # fail just for the value.
     takes_ones = is_operator or operation.function is round or isinstance(operation.function, str)
     each = (
         classes_in(one) if any(scalar_kinds(its_kind)) else {None}
@@ -69,7 +73,7 @@ def is_as_compiled(case: Case, kinds: list[Any], kind: Any) -> bool:
 
 
 def _as_numba(classes: tuple[Any, ...]) -> tuple[Any, ...]:
-    """Numba widens every operand, and keeps only unsigned ones unsigned."""
+    """The classes as Numba computes with them: widened, and unsigned only if all are unsigned."""
     if all(one and issubclass(one, np.unsignedinteger) for one in classes):
         return (np.uint64,) * len(classes)
     return tuple(int if is_whole(one) else one for one in classes)
@@ -90,7 +94,8 @@ def _tried(operation: Operation, kinds: Sequence[Any], classes: Sequence[Any]) -
 
 def _sample(kind: Any, number_class: Any) -> Any:
     if scalar_kind(kind) is not None:
-        return number_class(getattr(kind, "literal_value", 1) != 0)  # it may be an axis
+        # A literal 0 stays 0, since it may be an axis.
+        return number_class(getattr(kind, "literal_value", 1) != 0)
     if isinstance(kind, types.Array):
         return np.ones((1,) * kind.ndim, number_class)
     if isinstance(kind, TUPLE):
@@ -99,4 +104,4 @@ def _sample(kind: Any, number_class: Any) -> Any:
         return [_sample(kind.dtype, number_class)]
     if isinstance(kind, types.DTypeSpec):
         return numpy_class(kind.dtype)
-    return kind.typing_key  # `int`, as a dtype
+    return kind.typing_key  # a class such as `int`, used as a dtype

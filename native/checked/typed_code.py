@@ -14,14 +14,14 @@ from plywave.native.checked.kinds import numpy_class
 class Operation(NamedTuple):
     """A call, an operator or a store."""
 
-    function: Any  # as Python has it; a method's name; None if it is not known
+    function: Any  # what plain Python calls, or a method's name, or None if it is not known
     operands: list[Any]  # the variables, with a method's object first
     keywords: tuple[str, ...] = ()  # the names of the last operands
-    more: Any = None  # the variable after a star
+    more: Any = None  # the variable that is passed as `*args`, if any
 
 
 class Checked(ir.Global):
-    """One of our functions, in the place of Python's own."""
+    """A checked function in Numba's IR. `plain` is the function of Python's that it stands for."""
 
     def __init__(self, function: Any, plain: Any, place: Any) -> None:
         super().__init__("checked", function, place)
@@ -31,7 +31,8 @@ class Checked(ir.Global):
 @dataclass
 class TypedCode:
     name: object  # the same each time that the same functions are compiled
-    is_numbas: bool  # the user's own Numba function, which plain Python runs compiled too
+    # Whether the user compiled it with Numba, so that plain Python runs it compiled too.
+    is_numbas: bool
     blocks: dict[int, Any]
     kinds: dict[str, Any]
     signatures: dict[Any, Any]
@@ -83,6 +84,6 @@ class TypedCode:
         return getattr(kind, "typing_key", None)
 
     def operand_kinds(self, operation: Operation) -> list[Any]:
-        """A bound method stands for its object."""
+        """The kinds of an operation's operands. A bound method has the kind of its object."""
         kinds = map(self.kind_of, operation.operands)
         return [kind.this if isinstance(kind, types.BoundFunction) else kind for kind in kinds]

@@ -18,7 +18,8 @@ from plywave.native.checked.errors import BECOMES_A_FLOAT, OVERFLOWS, does_not_f
 from plywave.native.checked.kinds import LOW_BITS, Case, LowBits, is_whole, scalar_kind
 from plywave.native.checked.ranges import ALL_EXACT, Number, Ranges
 
-LOGICAL = {operator.and_, operator.or_, operator.xor, operator.invert}  # of truth values too
+# These apply to truth values too.
+LOGICAL = {operator.and_, operator.or_, operator.xor, operator.invert}
 
 
 class WholeNumbers(Ranges):
@@ -29,12 +30,13 @@ class WholeNumbers(Ranges):
         return LowBits(word, self._is_negative(word) if scalar_kind(kind) == types.uint64 else NO)
 
     def settled(self, value: Any, kind: Any) -> Number:
-        """An operand as a number of a plain kind."""
+        """An operand as a value of a plain kind. One that has overflowed raises."""
         if kind == LOW_BITS:
             return self.exact(self.low_bits(value, kind)), types.int64
         return self.convert(value, kind, scalar_kind(kind)), scalar_kind(kind)
 
     def exact(self, number: LowBits) -> Any:
+        # The number's word is only right if it has not overflowed, so raise if it has.
         classes = {one for case in self.context.cases for one in (*case.operands, case.result)}
         narrow = [one for one in classes - {int, bool, np.int64, np.bool_} if is_whole(one)]
         problem = does_not_fit(" or ".join(sorted(one.__name__ for one in narrow)))
@@ -55,18 +57,19 @@ class WholeNumbers(Ranges):
         return LowBits(word, has_overflowed)
 
     def _is_possible(self, case: Case, operands: list[LowBits]) -> Any:
-        """The word of an operand that has overflowed tells nothing of its class."""
+        """Whether a case can hold. An operand that has overflowed does not rule any case out."""
         words = (self.builder.select(one.has_overflowed, WORD(0), one.word) for one in operands)
         return self.is_possible(case, ((word, types.int64) for word in words))
 
     def _require_numpy_agrees(self, case: Case, operands: list[LowBits], result: LowBits) -> None:
-        """Raise at all in which NumPy differs but a result that wraps, which a mask may mend."""
+        """Raise wherever NumPy's result would differ, except that it wraps: a mask may mend
+        that."""
         if case.result is None:
             self.raise_if(YES, refused(case.operands))
         elif not is_whole(case.result):  # a uint64 has met a signed number
             numbers = [(self.exact(one), types.int64) for one in (*operands, result)]
             self.raise_if(self.any(self.is_past(n, ALL_EXACT) for n in numbers), BECOMES_A_FLOAT)
-        elif case.result is np.bool_:  # its sum is `or`
+        elif case.result is np.bool_:  # NumPy adds truth values as `or`
             self.raise_if(self.is_outside((result.word, types.int64), bool), does_not_fit("bool"))
         else:
             for at, operand in enumerate(operands):
@@ -74,8 +77,12 @@ class WholeNumbers(Ranges):
                     self._require_converts(case, at, operand)
 
     def _require_converts(self, case: Case, at: int, operand: LowBits) -> None:
-        """NumPy turns an operand into the result's class, having wrapped it in its own."""
-        # Past 63 bits, an int may yet be a uint64, or in another case be NumPy's already.
+        """Raise if the operand at `at` would change as NumPy converts it to the result's class.
+
+        If it has overflowed, NumPy has wrapped it in its own class before that.
+        """
+        # An int that has overflowed 63 bits may still fit a uint64. And if in another case the
+        # operand is NumPy's, that case checks it.
         is_always_int = all(other.operands[at] is int for other in self.context.cases)
         may_pass = case.result is np.uint64 or (case.result is np.int64 and not is_always_int)
         if case.operands[at] is int and may_pass:

@@ -16,7 +16,10 @@ _VISIT = "__plywave_visit__"
 
 
 def as_visiting(generator: FunctionType, visit: Any) -> FunctionType:
-    """A function for the compiler alone: Python could not run it."""
+    """A copy of a generator function whose yields `ReplaceYields` will turn into calls of `visit`.
+
+    Only the compiler may be given the copy: Python could not run it.
+    """
     flags = generator.__code__.co_flags & ~inspect.CO_GENERATOR
     # From Python 3.12 on, a generator has a handler of its own, for StopIteration.
     code = generator.__code__.replace(co_flags=flags, co_exceptiontable=b"")
@@ -26,7 +29,10 @@ def as_visiting(generator: FunctionType, visit: Any) -> FunctionType:
 
 @register_pass(mutates_CFG=False, analysis_only=False)
 class ReplaceYields(FunctionPass):
-    """It must come before any pass that looks at the types of the arguments."""
+    """Turns each `yield item` into `visit(sink, item)`, in a function from `as_visiting`.
+
+    It must run before any pass that looks at the types of the arguments.
+    """
 
     _name = "plywave_replace_yields"
 

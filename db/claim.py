@@ -33,11 +33,11 @@ class StoredLevel(NamedTuple):
     cost: int
     states: int
     partial: bool
-    entry: bytes  # for the checkpoint
+    entry: bytes  # the level's part of the checkpoint
 
 
 class Extent(NamedTuple):
-    """How much of a job counts. Rows beyond it are from an attempt that was given up."""
+    """Which of a job's rows are valid. Those beyond are from an attempt that was given up."""
 
     oldest_needed: int  # the first level that the checkpoint still needs
     newest_level: int
@@ -45,7 +45,7 @@ class Extent(NamedTuple):
     last_page: int
 
 
-# A job commits at every level, and building these takes longer than running them.
+# A job commits at every level, and building these statements takes longer than running them.
 _PART, _FIRST_LEVEL = CheckpointRow.part, bindparam("first_level", type_=BigInteger)
 _DROP_OUTDATED = [
     delete(table).where(table.job_id == bindparam("job_id"), outdated)
@@ -72,7 +72,10 @@ class Claim:
 
     @classmethod
     def take(cls, database: Database, session: Session, job_id: int, owner: str) -> Self | None:
-        """Mark a job as running. None unless it is queued, or was left running by `owner`."""
+        """Claim a job and mark it as running.
+
+        None unless it is queued, or `owner` has it already.
+        """
         free = (JobRow.status == "queued") | (JobRow.owner == owner)
         claiming = update(JobRow).where(JobRow.id == job_id, free)
         claiming = claiming.values(status="running", owner=owner, message=None)
@@ -94,6 +97,10 @@ class Claim:
         extent: Extent,
         **columns: Any,
     ) -> None:
+        """Store a checkpoint, with the levels and solution counts that are new since the last.
+
+        Rows outside `extent` are deleted, and `columns` are set in the job's own row.
+        """
         job = {"job_id": self.id}
         bounds = {
             "first_level": levels[0].cost if levels else extent.newest_level + 1,
@@ -133,7 +140,7 @@ class Claim:
     def finish(
         self, goal_positions: int | None, distances: Mapping[int, int], **columns: Any
     ) -> None:
-        """`goal_positions` is None if no solution was sought."""
+        """End the job as done. `goal_positions` is None if no solution was sought."""
         try:
             counts = Results(self._database).solution_counts(self.id)
         except NoSuchJobError:
@@ -141,11 +148,13 @@ class Claim:
         self.end("done", distances, **outcome(goal_positions, counts), **columns)
 
     def _in_step(self) -> tuple[Any, ...]:
-        # A database that was restored or failed over may lack commits that we build on.
+        # A database that was restored or failed over may lack commits that this claim has made.
         return (*self._is_ours, JobRow.commits >= self._commits)
 
     @contextmanager
     def _writing(self, **columns: Any) -> Iterator[Connection]:
+        """A transaction that first sets `columns`, or raises SupersededError if the claim is
+        lost."""
         columns |= {"job": self.id, "claimant": self.record.owner, "commits_made": self._commits}
         with self._database.session(writes=True) as session:
             connection = session.connection()
@@ -158,7 +167,7 @@ class Claim:
 
 
 class SoleOwner:
-    """A command that runs a job by itself. Unlike a service's scheduler, it need not lead."""
+    """The owner of a job that a command runs by itself. Unlike a scheduler, it need not lead."""
 
     def __init__(self, database: Database, name: str) -> None:
         self._database, self.name = database, name
@@ -173,7 +182,7 @@ class SoleOwner:
 
 
 def store_progress(session: Session, columns: Mapping[Claim, Mapping[str, Any]]) -> None:
-    """Write these columns for each job. A claim that is lost writes nothing."""
+    """Write each claim's columns to its job's row. A claim that is lost writes nothing."""
     rows = [{"job": one.id, "claimant": one.record.owner, **columns[one]} for one in columns]
     if rows:
         session.connection().execute(_IF_OURS, rows)

@@ -21,7 +21,7 @@ from plywave.db.errors import (
 
 _SQLITE_WAIT_SECONDS = 30
 _EXAMPLES = "postgresql://USER:PASSWORD@host/plywave or sqlite:////path/to/plywave.db"
-# Without these, a server that has vanished is waited for for many minutes.
+# Without these settings, a connection waits many minutes for a server that has vanished.
 _POSTGRESQL_PATIENCE = {
     "connect_timeout": "3",
     "tcp_user_timeout": "10000",
@@ -29,21 +29,22 @@ _POSTGRESQL_PATIENCE = {
     "keepalives_interval": "2",
 }
 _READ_ONLY, _UNTRANSLATABLE = "25006", "22P05"
+# How the SQLSTATE codes begin of the errors that may pass if the call is tried again.
 _PASSING_ON_POSTGRESQL = (
-    "08",  # the connection
+    "08",  # a failed connection
     _READ_ONLY,
     "25P03",  # a transaction that was idle for too long
     "40",  # a deadlock
-    "53",  # disk, memory or connections
-    "55P03",  # a lock
+    "53",  # a lack of disk, memory or connections
+    "55P03",  # a lock that could not be had
     "57",  # a shutdown or a timeout
-    "58",  # the server's system
+    "58",  # an error of the server's operating system
 )
 _PASSING_ON_SQLITE = tuple(
     f"SQLITE_{name}"
     for name in ("BUSY", "LOCKED", "FULL", "IOERR", "CANTOPEN", "NOMEM", "PROTOCOL")
 )
-_FULL_ON_SQLITE = ("SQLITE_FULL", "SQLITE_IOERR_WRITE")  # the second is a quota's
+_FULL_ON_SQLITE = ("SQLITE_FULL", "SQLITE_IOERR_WRITE")  # an exceeded quota gives the second
 
 
 def url_of_file(file: Path) -> URL:
@@ -72,11 +73,13 @@ def _stray_at(url: URL) -> bool:
     return any("@" in (part or "") for part in (url.host, url.database, *url.query))
 
 
-@lru_cache(maxsize=12)  # an engine keeps its compiled statements, which are half of a small job
+@lru_cache(maxsize=12)  # an engine caches compiled statements: half of a small job's time
 def open_engine(url: URL, waits_briefly: bool, is_bare: bool = False) -> Engine:
-    """One that `waits_briefly` for a lock suits a caller with other work to do, as a scheduler.
+    """SQLAlchemy's engine for a database, shared by all callers in this process.
 
-    A bare engine is for single reads. With no transaction or ping, each is one round trip.
+    With `waits_briefly` it waits only a second for a lock, which suits a caller with other work to
+    do, such as a scheduler. With `is_bare` it is for single reads: with no transaction or ping,
+    each is one round trip.
     """
     is_sqlite = url.get_backend_name() == "sqlite"
     pool: dict[str, Any] = {"pool_size": 2, "max_overflow": 40}
@@ -93,8 +96,8 @@ def open_engine(url: URL, waits_briefly: bool, is_bare: bool = False) -> Engine:
     if hasattr(os, "register_at_fork"):  # a child must not talk on its parent's connections
         os.register_at_fork(after_in_child=partial(_forget_connections, weakref.ref(engine)))
     if is_sqlite:
-        # The rollback journal stays: WAL fails on network drives, and has a rare
-        # corrupting race in the SQLite versions that most Pythons ship.
+        # SQLite's rollback journal stays on: WAL fails on network drives, and has a rare corrupting
+        # race in the SQLite versions that most Pythons ship.
         event.listen(engine, "connect", _set_up_sqlite)
         event.listen(engine, "checkout", partial(_check_file, Path(str(url.database))))
     else:
@@ -148,7 +151,10 @@ def as_database_errors(engine: Engine) -> Iterator[None]:
 
 
 def _may_pass(error: exc.SQLAlchemyError) -> bool:
-    """By the error's code: SQLite's OperationalError, for one, covers faults of syntax too."""
+    """Whether the same call may work later.
+
+    This goes by the error's code, not its class: SQLite's OperationalError covers bad syntax too.
+    """
     if not isinstance(error, exc.DBAPIError):
         return isinstance(error, exc.TimeoutError)  # every connection of the pool is in use
     if code := getattr(error.orig, "sqlite_errorname", None):
@@ -159,7 +165,10 @@ def _may_pass(error: exc.SQLAlchemyError) -> bool:
 
 
 def _keep_an_interrupt(error: BaseException | None, older: BaseException | None) -> None:
-    """The driver may fail to clear up after Ctrl-C, which must not pass for an outage."""
+    """Raise the KeyboardInterrupt that led to `error`, if one did since the exception `older`.
+
+    The driver may fail to clear up after Ctrl-C, and that must not pass for an outage.
+    """
     while error and error is not older:
         if isinstance(error, KeyboardInterrupt):
             raise error
@@ -167,7 +176,10 @@ def _keep_an_interrupt(error: BaseException | None, older: BaseException | None)
 
 
 def _leave_a_replica(context: ExceptionContext) -> None:
-    """After a failover, only a new connection leads to the new primary."""
+    """Drop a connection to a server that has become read-only.
+
+    After a failover, only a new connection leads to the new primary.
+    """
     if getattr(context.original_exception, "sqlstate", None) == _READ_ONLY:
         context.is_disconnect = True
 
@@ -177,7 +189,7 @@ def _set_up_sqlite(connection: Any, _: object) -> None:
 
 
 def _check_file(path: Path, _: object, record: Any, __: object) -> None:
-    """A connection that was kept would go on using a file that has been removed or replaced."""
+    """Drop a pooled connection if its SQLite file has been removed or replaced since it opened."""
     try:
         found = path.stat()
     except OSError:

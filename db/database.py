@@ -17,7 +17,7 @@ from plywave.db.reserve import Reserve
 
 
 class Database:
-    revision = schema.HEAD  # of its tables, once it is upgraded
+    revision = schema.HEAD  # the migration that its tables are at after `prepare`
 
     def __init__(self, url: URL, waits_briefly: bool = False) -> None:
         self._engine = open_engine(url, waits_briefly)
@@ -33,7 +33,7 @@ class Database:
             self._reserve.keep()
 
     def using_the_reserve(self) -> AbstractContextManager[None]:
-        """Within it, small transactions succeed on a full disk."""
+        """A context in which small transactions succeed on a full disk; see reserve.py."""
         return self._reserve.released() if self._reserve else nullcontext()
 
     def close(self) -> None:
@@ -41,7 +41,8 @@ class Database:
         self._bare.dispose()
 
     def identity(self) -> str:
-        """The word that begins every token of this database, to tell its keys from another's."""
+        """The word that begins all this database's tokens, to tell its jobs' states from
+        others'."""
         with self.session() as session:
             return session.scalars(select(ServiceRow.identity)).one()
 
@@ -56,7 +57,7 @@ class Database:
             return session.scalar(select(ServiceRow.leader).where(lease.is_held(self.dialect)))
 
     def check_text(self, text: str) -> None:
-        """Raises UnstorableTextError if the database's encoding lacks one of its letters."""
+        """Raise UnstorableTextError if the database's encoding lacks a letter of `text`."""
         if self.dialect == "postgresql" and not text.isascii():
             self.read(select(bindparam("text", type_=Text)), text=text)
 
@@ -97,5 +98,8 @@ class Database:
 
 
 def rows_changed(session: Session, change: Update) -> int:
-    """RETURNING would tell more, but SQLite has it only from 3.35 on."""
+    """Execute an update, and count the rows that it changed.
+
+    RETURNING would tell more, but SQLite has it only from 3.35 on.
+    """
     return session.connection().execute(change).rowcount

@@ -12,12 +12,15 @@ class DatabaseUnavailableError(DatabaseError):
 
 
 class DiskFullError(DatabaseUnavailableError):
-    """SQLite has no room, if only for its journal."""
+    """SQLite has no room on the disk, be it for the data or only for its journal."""
 
 
 class UnstorableTextError(DatabaseError, InputError):
-    """The database's encoding lacks a letter."""
+    """The database's encoding lacks a letter of a text that is to be stored."""
 
 
 class SupersededError(Exception):
-    """The job or the lead is no longer ours. Nothing was written."""
+    """This scheduler no longer has its claim on the job, or no longer leads.
+
+    Nothing was written.
+    """

@@ -24,7 +24,10 @@ def to_json(job: JobRecord) -> dict[str, Any]:
 
 
 def from_json(written: Any) -> JobRecord:
-    """Raises ValueError unless each value fits its column. Unknown ones are left out."""
+    """The job that `to_json` wrote, or ValueError if a value does not fit its column.
+
+    Unknown keys are left out.
+    """
     if not isinstance(written, dict):
         raise ValueError("a job must be a JSON object")
     values = {}

@@ -1,4 +1,4 @@
-"""A job's row and its record, each made of the other."""
+"""Convert between a job's row and its `JobRecord`."""
 
 from contextlib import suppress
 from dataclasses import fields
@@ -15,7 +15,8 @@ from plywave.common.options import check_options
 from plywave.common.progress import Progress
 from plywave.db.models import JobRow
 
-# The options that are stored as they are, each in a column. A new one goes into `options`.
+# The options that are stored as they are, each in its own column. A new option needs none: it goes
+# into the JSON column `options`.
 _SAME_NAME = ("max_states", "time_limit", "keep", "engine", "priority", "symmetry", "fresh", "name")
 _OPTION_COLUMNS = {name: name for name in _SAME_NAME}
 _OPTION_COLUMNS |= {"memory": "memory_limit", "seen": "seen_choice", "strategy": "strategy_choice"}

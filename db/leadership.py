@@ -24,7 +24,10 @@ def new_owner() -> str:
 
 
 def check_rights(database: Database) -> None:
-    """Make every kind of write that a scheduler does, on no rows. Raises what a job would meet."""
+    """Raise now if a scheduler lacks the rights to write, rather than in the middle of a job.
+
+    It makes every kind of write that a scheduler does, on no rows.
+    """
     with database.session(writes=True) as session:
         connection = session.connection()
         for table in (*RESULT_TABLES, CheckpointRow):
@@ -69,7 +72,8 @@ class Leadership:
             session.execute(update(ServiceRow).values(leader=None))
 
     def claim(self, job_ids: Collection[int]) -> list[Claim]:
-        """Start these jobs. One is left out if it has a stored answer by now, or soon will."""
+        """Claim these jobs, but for any that has a stored answer by now or waits for a
+        duplicate."""
         claims = []
         with self._renewing() as session:
             for job_id in job_ids:
@@ -82,7 +86,11 @@ class Leadership:
         return [claim for claim in claims if claim]
 
     def first_in_line(self, limit: int) -> dict[int, str | None]:
-        """The owner of each running job, then the queued ones in the order that they start."""
+        """The service's jobs, by id, with their owners.
+
+        The running ones come first, and then the queued ones in the order in which they are to
+        start.
+        """
         query = select(JobRow.id, JobRow.owner).where(JobRow.service, JobRow.status.in_(ACTIVE))
         query = query.where(~result_cache.waits_for_a_duplicate())
         query = query.order_by(JobRow.status.desc(), JobRow.priority.desc(), JobRow.id)
@@ -90,7 +98,10 @@ class Leadership:
             return {row.id: row.owner for row in session.execute(query.limit(limit))}
 
     def first_to_lose_its_states(self) -> tuple[int, str] | None:
-        """The id and token of the oldest stopped job that has states, or else a paused one."""
+        """The id and token of the resting job whose states are the first to be freed for room.
+
+        That is the oldest stopped job that has a checkpoint, or else the oldest paused one.
+        """
         query = select(JobRow.id, JobRow.token).join(CheckpointRow).filter_by(part=HEAD_PART)
         query = query.where(JobRow.service, JobRow.status.in_(RESTING))
         with self._database.session() as session:

@@ -11,7 +11,7 @@ from sqlalchemy import ColumnElement, Double, Select, Text, asc, case, cast, des
 from plywave.common.version import solver_checksum
 from plywave.db.models import JobRow
 
-_MOST_LETTERS = 20  # each nests a call, and SQLite allows few
+_MOST_LETTERS = 20  # that `_name_holds` lowers; each nests a call, and SQLite allows few
 _SCALES = {places: 10**places for places in range(7)}
 _COST = cast(JobRow.cost, Double) / case(_SCALES, value=JobRow.decimals)
 ORDERS: dict[str, list[Any]] = {
@@ -27,18 +27,21 @@ ORDERS: dict[str, list[Any]] = {
 
 @dataclass(frozen=True)
 class JobFilter:
-    """A job must have any of the families and statuses, and all of the tags."""
+    """Which jobs to list, and in what order.
+
+    A job must have one of the families, one of the statuses, and all of the tags.
+    """
 
     family: tuple[str, ...] = ()
     status: tuple[str, ...] = ()
     tag: tuple[str, ...] = ()
     name: str | None = None
-    search: str | None = None  # words, each of which is in its name or its tags, or is its id
+    search: str | None = None  # words, each of which must be in the name or tags, or be the id
     min_cost: Decimal | None = None
     max_cost: Decimal | None = None
     since: datetime | None = None
     until: datetime | None = None
-    fingerprint: str | None = None  # this solver has searched that puzzle
+    fingerprint: str | None = None  # only jobs of this puzzle, by this version of the solver
     sort: str = "-id"
     offset: int = 0
     limit: int | None = None
@@ -54,7 +57,10 @@ def query(wanted: JobFilter, what: Any = JobRow) -> Select[Any]:
 
 
 def _name_holds(sought: str) -> ColumnElement[bool]:
-    """SQL's own lower() may know only ASCII, so we lower the other letters that are sought."""
+    """The condition that a job's name contains `sought`, in either case.
+
+    SQL's own lower() may know only ASCII, so the other letters of `sought` are lowered one by one.
+    """
     name: Any = JobRow.name
     for letter in sorted({c for c in sought.lower() if not c.isascii()})[:_MOST_LETTERS]:
         if letter.upper() != letter and len(letter.upper()) == 1:

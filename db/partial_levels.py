@@ -15,10 +15,10 @@ def last_whole_cost_of(job: JobRecord, sizes: Mapping[int, int]) -> int:
 
 
 def last_whole_cost(job: Any, sizes: Mapping[int, int]) -> int:
-    """Each level past this cost may lack positions. `job` has the columns of its row."""
+    """The cost past which a job's levels may lack positions. `job` has its row's columns."""
     if job.strategy == "bounded" or (job.symmetries > 1 and not job.symmetry):
         return 0
-    if job.mode == "all" and job.solved is not False:  # an unfinished one may have met a goal
+    if job.mode == "all" and job.solved is not False:  # an unfinished job may have met a goal
         return job.cost or 0
     if job.strategy == "bidirectional":
         # Only the levels before the meeting were counted as expanded.

@@ -15,7 +15,7 @@ import psycopg
 from psycopg.abc import RV, PQGen
 
 SILENCE_SECONDS = 4.0
-_LAST_CHANCE_SECONDS = 0.5  # for a reply that was sent while we asked
+_LAST_CHANCE_SECONDS = 0.5  # to wait for a reply that was sent while the server was being asked
 # A pooler hides a session's process id, but passes on its name.
 _OUR_SESSION = "FROM pg_stat_activity WHERE application_name = %s AND xact_start IS NOT NULL"
 _AT_WORK = (
@@ -38,14 +38,17 @@ def connect(dialect: object, record: object, arguments: Any, options: dict[str, 
 
 
 class _Connection(psycopg.Connection[Any]):
-    session_name = ""  # empty for one that only asks about another
+    session_name = ""  # empty for a connection that only asks the server about another
     origin: tuple[Any, dict[str, Any]]
 
     def wait(self, gen: PQGen[RV], *arguments: Any, **options: Any) -> RV:
         return super().wait(self._watched(gen), *arguments, **options)
 
     def _watched(self, exchange: PQGen[RV]) -> PQGen[RV]:
-        """psycopg resumes an exchange whenever its socket is ready, and often while it is not."""
+        """Pass one exchange with the server through, and look into every long silence in it.
+
+        psycopg resumes the generator whenever the socket is ready, and also often while it is not.
+        """
         heard_at = time.monotonic()
         try:
             wanted = next(exchange)
@@ -61,6 +64,7 @@ class _Connection(psycopg.Connection[Any]):
             return result
 
     def _give_up_unless_served(self) -> None:
+        """Close the connection and raise, unless the server is at work for it or has replied."""
         if self.session_name:
             arguments, options = self.origin
             with (
@@ -81,7 +85,10 @@ class _Connection(psycopg.Connection[Any]):
 
 
 def read_in_binary(connection: Any, _: object) -> None:
-    """As text, a page takes twice the bytes and must be decoded. This handles `connect`."""
+    """Make a new connection fetch results in binary. This handles SQLAlchemy's `connect` event.
+
+    As text, a page would take twice the bytes and have to be decoded.
+    """
     connection.cursor_factory = _BinaryCursor
 
 

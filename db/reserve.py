@@ -1,4 +1,7 @@
-"""Room that is set aside beside an SQLite file. Even a change that frees space needs a journal."""
+"""A file that sets disk space aside beside an SQLite database, to be released on a full disk.
+
+Even a change that frees space needs room for its journal.
+"""
 
 import os
 import shutil
@@ -14,7 +17,7 @@ class Reserve:
         self._file = database.with_name(".plywave-reserve")
 
     def keep(self) -> None:
-        """Set the room aside if there is plenty: another command may just have released it."""
+        """Set the space aside, but only if there is plenty: a command may just have released it."""
         with suppress(OSError):
             is_whole = self._file.exists() and self._file.stat().st_size == _BYTES
             if not is_whole and shutil.disk_usage(self._file.parent).free > 2 * _BYTES:
@@ -27,7 +30,7 @@ class Reserve:
         try:
             yield
         finally:
-            with suppress(OSError):  # it keeps as much as fits
+            with suppress(OSError):  # on a full disk, as much as fits is set aside
                 self._fill()
 
     def _fill(self) -> None:

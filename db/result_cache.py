@@ -1,7 +1,8 @@
 """Answer a job from another that asked the same, so that a search is paid for once.
 
-A job that is answered so stores nothing of its own: its `source_id` names the job that does.
-Only what this very solver has found is passed on: another's may have a fault that was since fixed.
+A job that is answered so stores nothing of its own: its `source_id` names the job that does. Only
+what this version of the solver has found is passed on, since another version may have had a fault
+that has since been fixed.
 """
 
 from datetime import UTC, datetime
@@ -24,13 +25,13 @@ _ANSWER = (
 
 
 def lock(session: Session, fingerprint: str | None) -> None:
-    """Lock this puzzle until the transaction ends. SQLite has one writer anyway."""
+    """Lock a puzzle's answers until the transaction ends. SQLite needs none: it has one writer."""
     if fingerprint and session.get_bind().dialect.name == "postgresql":
         session.execute(select(func.pg_advisory_xact_lock(int(fingerprint[:15], 16))))
 
 
 def find_answer(session: Session, job: JobRow) -> JobRow | None:
-    """The newest job whose answer is the one that this one's own search would give."""
+    """The newest done job that has the answer which a search for `job` would give."""
     if not job.cache_key or job.fresh:
         return None
     query = _newest_answer(job.strategy_choice, JobRow)
@@ -46,7 +47,7 @@ def has_answer(database: Database, spec: JobSpec) -> bool:
 
 
 def take_answer(session: Session, job: JobRow) -> bool:
-    """Make the job done, if it has a stored answer."""
+    """Mark a job as done if another has stored its answer, and say whether one has."""
     lock(session, None if job.fresh else job.fingerprint)
     if not (source := find_answer(session, job)):
         return False
@@ -67,7 +68,8 @@ def same_search(one: Any, other: Any) -> Any:
 
 @cache  # building it takes longer than running it
 def waits_for_a_duplicate() -> ColumnElement[bool]:
-    """The condition that a running job does a queued one's search, with no higher limit."""
+    """The condition that a job is queued, and a running job does its search with no higher
+    limit."""
     duplicate = aliased(JobRow)
     ends_no_later = [
         ours.is_(None) | (ours >= theirs)
@@ -83,9 +85,10 @@ def waits_for_a_duplicate() -> ColumnElement[bool]:
 
 
 def hand_over(session: Session, job_id: int) -> None:
-    """Before a job is deleted, give what it stores to one of those that it has answered."""
+    """Before a job is deleted, give its results to one of the jobs that it has answered."""
     lock(session, session.scalar(select(JobRow.fingerprint).filter_by(id=job_id)))
-    # The newest, or deleting them in their order would hand it on through every one.
+    # The newest job inherits. Otherwise, deleting jobs oldest first would move the results each
+    # time.
     if heir := session.scalar(select(func.max(JobRow.id)).filter_by(source_id=job_id)):
         for table in RESULT_TABLES:
             session.execute(update(table).filter_by(job_id=job_id).values(job_id=heir))
@@ -103,7 +106,10 @@ def _question(cache_key: str, max_states: int | None) -> dict[str, object]:
 
 @cache  # building it takes longer than running it
 def _newest_answer(strategy: str, what: Any) -> Any:
-    """The query for a job whose answer may be passed on to one that asks `_question`."""
+    """The query for the newest job whose answer may be passed on.
+
+    `_question` has its parameters.
+    """
     # Strategies agree on the solutions, but each has levels of its own.
     if strategy == "auto":
         like: ColumnElement[bool] = JobRow.strategy_choice.in_(("auto", "bfs"))

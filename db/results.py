@@ -21,7 +21,8 @@ from plywave.db.models import (
     SolutionCountRow,
 )
 
-# A query runs these many times over, and building them takes longer than running them.
+# Reading a result runs these statements many times, and building them takes longer than running
+# them.
 _STORING = func.coalesce(JobRow.source_id, JobRow.id)
 _HOLDER = select(_STORING).where(JobRow.id == bindparam("job")).scalar_subquery()
 _EXISTS = select(JobRow.id).where(JobRow.id == bindparam("job"))
@@ -63,7 +64,10 @@ class PageEntry(NamedTuple):
 
 
 class ResultReader(Protocol):
-    """A database or a server. Each read is whole, or raises NoSuchJobError for a deleted job."""
+    """Reads jobs' results from a database or from a server.
+
+    Each read returns all that was asked for, or raises NoSuchJobError if the job was deleted.
+    """
 
     def levels(self, job_id: int, from_cost: int = 0) -> list[LevelCount]:
         """The number of states at each cost, cheapest first."""
@@ -75,10 +79,10 @@ class ResultReader(Protocol):
         """The number of states at each distance from the goal, nearest first."""
 
     def first_solution(self, job_id: int) -> dict[str, Any] | None:
-        """The JSON of the solution of rank 0, if a copy is kept."""
+        """The JSON of the solution of rank 0, if a copy of it is stored."""
 
     def keep_first_solution(self, job_id: int, solution: dict[str, Any]) -> None:
-        """Keep a copy if that can be done, which it cannot on a locked or read-only database."""
+        """Store a copy of the solution of rank 0, unless the database is locked or read-only."""
 
     def page_index(self, job_id: int, numbers: range) -> list[PageEntry]: ...
 
@@ -126,7 +130,10 @@ class Results:
         return dict(self._stored(job_id, _pairs_query(key, value)))
 
     def _stored(self, job_id: int, query: Any, **parameters: object) -> Sequence[Any]:
-        """A job is deleted in one transaction, so one statement finds all of its rows or none."""
+        """The rows of a query about a job's results, or NoSuchJobError if the job was deleted.
+
+        A job is deleted in one transaction, so one statement finds all of its rows or none.
+        """
         rows = self._database.read(query, job=job_id, **parameters)
         if not rows and not self._database.read(_EXISTS, job=job_id):
             raise NoSuchJobError(f"job {job_id} was deleted")

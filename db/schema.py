@@ -35,7 +35,7 @@ def prepare(engine: Engine, may_migrate: bool) -> None:
         space.prepare_new_file(engine)
 
     with for_writing(engine).begin() as connection:
-        if engine.dialect.name == "postgresql":  # several parts may start at once
+        if engine.dialect.name == "postgresql":  # several processes may start at once
             connection.execute(text(f"SELECT pg_advisory_xact_lock({_UPGRADE_LOCK})"))
         if _revision(connection) is None:
             _create(connection)

@@ -1,4 +1,4 @@
-"""Give a database's unused space back to the disk, even if that is full."""
+"""Give a database's unused space back to the disk, even if the disk is full."""
 
 import sqlite3
 from collections.abc import Callable, Iterator
@@ -12,9 +12,10 @@ from plywave.db.connection import as_database_errors
 from plywave.db.errors import DiskFullError
 from plywave.db.models import Base, OfJob
 
-# The file can then shrink page by page. It takes effect in an empty one, or at the next VACUUM.
+# This lets an SQLite file shrink a little at a time. It takes effect in an empty file, or at the
+# next VACUUM.
 _SHRINK_IN_STEPS = "PRAGMA auto_vacuum = INCREMENTAL"
-_FIRST_STEP, _LARGEST_STEP = 16, 2**14  # rows or pages
+_FIRST_STEP, _LARGEST_STEP = 16, 2**14  # rows to delete, or SQLite's own pages to free
 
 
 def prepare_new_file(engine: Engine) -> None:
@@ -23,14 +24,17 @@ def prepare_new_file(engine: Engine) -> None:
 
 
 def compact(engine: Engine, is_idle: bool) -> tuple[int, int]:
-    """Returns the bytes before and after. Rewriting locks jobs out, so it is done only if idle."""
+    """Shrink a database, and return its bytes before and after.
+
+    A full rewrite locks jobs out, so it is done only if `is_idle`.
+    """
     tables = ", ".join(Base.metadata.tables)
     with _bare(engine) as bare:
         before = _size(bare)
         if engine.dialect.name == "postgresql":
             bare.exec_driver_sql(f"VACUUM FULL {tables}" if is_idle else f"VACUUM {tables}")
             return before, _size(bare)
-        # Rewriting needs room for a second copy, which the steps do not.
+        # A rewrite needs room for a second copy of the file, which shrinking in steps does not.
         with suppress(DiskFullError), as_database_errors(engine):
             _in_steps(engine, partial(_drop_free_pages, bare))
             if is_idle:
@@ -53,7 +57,7 @@ def delete_in_steps(engine: Engine, job_id: int) -> None:
 
 
 def _in_steps(engine: Engine, step: Callable[[int], bool]) -> None:
-    """Repeat a step while it says that there is more, each as large as the disk allows."""
+    """Call `step(size)` until it returns False, with a size as large as the disk allows."""
     size, has_more = _FIRST_STEP, True
     while has_more:
         try:

@@ -1,4 +1,4 @@
-"""Views for people who bring their own SQL client. They keep their columns as the tables change."""
+"""Views for people who bring their own SQL client. Their columns outlast changes of the tables."""
 
 from sqlalchemy import Connection
 
@@ -33,7 +33,7 @@ VIEWS = {
 
 
 def create(connection: Connection) -> None:
-    """A view that exists is left alone, since a user's own may be built on it."""
+    """Create the views. None is ever dropped, since a user's own view may be built on it."""
     how = "OR REPLACE VIEW" if connection.dialect.name == "postgresql" else "VIEW IF NOT EXISTS"
     for name, query in VIEWS.items():
         connection.exec_driver_sql(f"CREATE {how} {name} AS SELECT {query}")

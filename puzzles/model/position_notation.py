@@ -11,19 +11,23 @@ from plywave.puzzles.syntax.document import Document
 @runtime_checkable
 class ReadsDrawings(Protocol):
     def drawn_fields(self, lines: list[str]) -> dict[str, Any]:
-        """The start keys, from a position that is written bare or as `draw` gives it."""
+        """The file's keys that give the start, read from a position that is bare or as drawn."""
 
 
 @runtime_checkable
 class MatchesPositions(Protocol):
     def position_in(self, given: Document) -> tuple[Puzzle[Any], Any]:
-        """This puzzle in the letters of `given`, and its start: None if no moves lead there."""
+        """This puzzle with its pieces lettered as in `given`, and the position that `given` shows.
+
+        The position is None if it is plain that no moves lead there.
+        """
 
 
 @runtime_checkable
 class WritesFiles(Protocol):
     def file_starting_at(self, position: Any) -> str:
-        """The text of the puzzle's file, if that is not TOML."""
+        """The file of the puzzle that starts at `position`, for a family whose files are not
+        TOML."""
 
 
 def drawn_fields(puzzle: Puzzle[Any], lines: list[str]) -> dict[str, Any]:
@@ -49,7 +53,7 @@ def position_by_start_keys(puzzle: Puzzle[Position], given: Document) -> Positio
 
 
 def file_at(puzzle: Puzzle[Position], position: Position, heading: str = "") -> str:
-    """The file of the puzzle that starts there; with a `heading`, an entry of a collection."""
+    """The file of the puzzle that starts at `position`; with a `heading`, a collection's entry."""
     if isinstance(puzzle, WritesFiles):
         return puzzle.file_starting_at(position)
     from plywave.puzzles.syntax.toml_writer import to_toml

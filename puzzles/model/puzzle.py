@@ -47,9 +47,7 @@ class Puzzle(Rules[Position]):
     decimals: int = 0  # costs are whole numbers of this many decimal places of the unit
     budget: int | None = None
     reachable: int | None = None  # how many states the start leads to, if a formula tells
-    unsolvable_reason: str | None = (
-        None  # why there is no solution, if that is known without a search
-    )
+    unsolvable_reason: str | None = None  # why there is no solution, if no search is needed to tell
     note: str | None = None  # what a reader of the result should know
 
     @classmethod

@@ -1,4 +1,4 @@
-"""A place for any later option, the result cache's key, and which limit stopped a job."""
+"""A column for any later option, the result cache's key, and which limit stopped a job."""
 
 import sqlalchemy as sa
 from alembic import op

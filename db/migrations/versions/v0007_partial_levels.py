@@ -25,5 +25,5 @@ def upgrade() -> None:
     for job in connection.execute(JOBS).all():
         sizes = {row.cost: row.states for row in connection.execute(SIZES, {"job": job.id})}
         connection.execute(MARK, {"job": job.id, "whole": last_whole_cost(job, sizes)})
-    if connection.dialect.name == "sqlite":  # it cannot replace a view; the new one comes next
+    if connection.dialect.name == "sqlite":  # it cannot replace a view; `views` makes the new one
         op.execute("DROP VIEW IF EXISTS plywave_levels")

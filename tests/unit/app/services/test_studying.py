@@ -125,7 +125,7 @@ def test_progress_has_a_groups_total(monkeypatch):
 
 
 def test_a_log_has_the_share_that_is_done(cli):
-    assert "100.0% of 120 states" in cli("explore", "pancake:5").err
+    assert "100.0% of 120 states" in cli("explore", "pancake:5", "--verbose").err
 
 
 def test_a_job_that_runs_long_counts_its_group_meanwhile(monkeypatch):

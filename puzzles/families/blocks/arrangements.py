@@ -12,30 +12,37 @@ from plywave.puzzles.families.blocks.search import Slot, slots_of
 from plywave.puzzles.model.goals import GOAL_PARTS
 from plywave.puzzles.model.kernels import Numbers, Words, word_array
 
-_BATCH_CELLS = 2**18  # arrangements times the places that are tried in each
-_FORKS_A_PART = 64  # so that the parts come out about equal
+# The most arrangements that are extended at once, times the spots tried in each.
+_BATCH_CELLS = 2**18
+# The partial arrangements to share out to each part, so that parts are about equal.
+_FORKS_A_PART = 64
 
 
 class _Places(NamedTuple):
-    covers: Words  # the squares of each, as bits
-    values: Words  # its bits in a state
+    """Where one block may stand, as arrays with a row for each of its spots."""
+
+    covers: Words  # the squares that the block covers there, as bits
+    values: Words  # the bits that it then sets in a state
     follows: bool
-    followers: int  # the later slots that must find places after this one's
+    followers: int  # how many later blocks of its group must find spots after this one's
 
 
 class _Partial(NamedTuple):
-    """Arrangements of the blocks of some first slots."""
+    """Arrangements of only the first few blocks, as arrays with a row for each arrangement."""
 
     taken: Words
     states: Words
-    last: Numbers  # the place of the newest block
+    last: Numbers  # the newest block's spot, as a row of its `_Places`
 
     def rows(self, which: slice) -> "_Partial":
         return _Partial(self.taken[which], self.states[which], self.last[which])
 
 
 def goal_batches(board: BlockBoard, layout: Layout, part: Sequence[int]) -> Iterator[Words]:
-    """What `goal_positions` lists, or one of several parts of that."""
+    """Arrays of the states that `goal_positions` lists, or of one part of them.
+
+    `HasManyGoals.goal_batches` says what a part is.
+    """
     words, sort_groups = -(-board.height * board.width // 64), group_sorter(layout)
     for number, goal in enumerate(layout.goals):
         slots = list(_places(slots_of(board, layout, goal), layout, words))
@@ -55,7 +62,7 @@ def goal_batches(board: BlockBoard, layout: Layout, part: Sequence[int]) -> Iter
                 todo += [(partial.rows(rows), depth) for rows in (slice(most, None), slice(most))]
             elif len(partial.last):
                 todo.append((_with_one_more(partial, slots[depth]), depth + 1))
-                yield empty[1][:0]  # most ways may lead to no goal, and the caller may tire
+                yield empty[1][:0]  # a chance for the caller to stop, as most arrangements fail
 
 
 def _places(slots: Sequence[Slot], layout: Layout, words: int) -> Iterator[_Places]:
@@ -70,10 +77,11 @@ def _places(slots: Sequence[Slot], layout: Layout, words: int) -> Iterator[_Plac
 
 
 def _with_one_more(partial: _Partial, places: _Places) -> _Partial:
+    """Every way to add the next block to these partial arrangements."""
     fits = np.bitwise_or.reduce(partial.taken[:, np.newaxis] & places.covers, axis=2) == 0
     if places.follows:
         fits &= np.arange(len(places.covers)) > partial.last[:, np.newaxis]
-    if places.followers:  # or most ways to place many singles would be dead ends
+    if places.followers:  # leave room for them, or most arrangements of small blocks would fail
         fits &= fits[:, ::-1].cumsum(axis=1, dtype=np.int16)[:, ::-1] > places.followers
     rows, chosen = np.nonzero(fits)
     taken = partial.taken[rows] | places.covers[chosen]

@@ -11,7 +11,8 @@ from plywave.puzzles.syntax.grids import HOLE, WALL, letter_grid
 from plywave.puzzles.syntax.rows import Row
 
 Shape = tuple[Square, ...]  # offsets from the anchor, the block's first square in reading order
-# What tells apart the blocks that goals name by letter: the anchor in each goal, or ABSENT.
+# What tells apart the blocks that goals name by letter: a block's anchor in each goal, or ABSENT in
+# a goal that does not name it.
 Role = tuple[Square, ...]
 Target = tuple[Role, Shape, Square]  # a block of that role and shape must have that anchor
 ABSENT = (-1, -1)
@@ -29,7 +30,7 @@ class Block:
         return placed(self.shape, anchor)
 
 
-Outlines = tuple[Block, ...]  # of one goal; each starts where a block must end
+Outlines = tuple[Block, ...]  # one goal, as blocks whose `start` is where a block must end
 
 
 @dataclass(frozen=True)
@@ -38,19 +39,20 @@ class BlockBoard:
     width: int
     floor: frozenset[Square]  # every square that is no wall
     blocks: tuple[Block, ...]
-    goals: tuple[Outlines, ...]  # any one will do
-    anywhere: bool = False  # a goal may be shifted
+    goals: tuple[Outlines, ...]  # meeting any one of them solves the puzzle
+    anywhere: bool = False  # whether a goal may be met at any shift across the board
     gates: frozenset[Square] = frozenset()  # squares that only blocks with a role may enter
-    is_unconfined: bool = False  # a block may also stand where walls keep it from going
+    is_unconfined: bool = False  # whether a block may also stand where walls stop it from going
 
     @property
     def has_plain_goal(self) -> bool:
-        """Whether each block that matters has just one place to end."""
+        """Whether there is one goal, which names its blocks by letter and may not be shifted."""
         return len(self.goals) == 1 and not self.anywhere and bool(self.goals[0][0].role)
 
     @cached_property
     def targets(self) -> list[frozenset[Target]]:
-        """Those of each goal, at each shift."""
+        """The sets of targets that solve the puzzle: one for each goal, at each shift it may
+        have."""
         return list(dict.fromkeys(one for goal in self.goals for one in self.shifts_of(goal)))
 
     def shifts_of(self, goal: Outlines) -> Iterator[frozenset[Target]]:
@@ -78,14 +80,14 @@ def placed(shape: Shape, anchor: Square) -> tuple[Square, ...]:
 
 
 def read_board(rows: Sequence[Row], rails: bool) -> BlockBoard:
-    """It has no goal yet."""
+    """The board that the rows of a grid show, with its blocks but with no goals yet."""
     return board_of(grid := letter_grid(rows), find_pieces(rows, grid), {}, rails)
 
 
 def board_of(
     grid: Sequence[str], pieces: dict[str, list[Square]], goals: dict[str, Square], rails: bool
 ) -> BlockBoard:
-    """`goals` has the anchor at which each block that matters must end."""
+    """The board with these pieces. `goals` has the final anchor of each block that has a goal."""
     floor = frozenset(square for square, mark in marks(grid) if mark != WALL)
     roles: dict[str, Role] = {label: (anchor,) for label, anchor in goals.items()}
     blocks = tuple(
@@ -118,7 +120,7 @@ def find_pieces(rows: Sequence[Row], grid: Sequence[str]) -> dict[str, list[Squa
 
 @lru_cache(maxsize=256)  # the boards of a batch have much in common
 def _joined(squares: tuple[Square, ...]) -> set[Square]:
-    """Those of the squares that hang together with the first."""
+    """The squares that are connected with the first one, through others of `squares`."""
     return set(flood(squares[0], "udlr", set(squares).__contains__))
 
 

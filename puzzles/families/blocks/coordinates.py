@@ -1,7 +1,7 @@
 """Coordinates for blocks that move a step at a time: the *singles*, of one square, give the slot.
 
 A pattern is a position of the other blocks. It leaves some squares *free*, which are numbered in
-reading order, and a slot is the rank of the set of those that hold a single.
+reading order. A slot is the rank of the set of free squares that hold a single.
 """
 
 from dataclasses import replace
@@ -22,11 +22,11 @@ from plywave.puzzles.model.links import PatternCoordinates, edges_of, goal_patte
 from plywave.puzzles.model.rules import Kernel
 from plywave.puzzles.model.squares import step
 
-_MOST_SQUARES, _MOST_FREE = 63, 31  # so that a set of squares, or two of free ones, fit a number
+_MOST_SQUARES, _MOST_FREE = 63, 31  # so that an int64 holds a set of squares, or two of free ones
 _MOST_SLOTS = 2**16 - 1
 _MOST_TABLE_ENTRIES = 2**25
-_BATCH = 2**14  # patterns
-_FEW = 8  # partitions; with fewer, workers would wait for each other
+_BATCH = 2**14  # the patterns whose edges are listed at a time
+_FEW = 8  # the least number of partitions; with fewer, workers would wait for each other
 
 
 def single_coordinates(
@@ -66,21 +66,23 @@ class _SingleCoordinates(PatternCoordinates):
     ) -> None:
         self._packing, self._pattern_packing = layout.packing, simplified.packing
         first = layout.first_fields[layout.groups.index(singles)]
-        self._fields = slice(first, first + len(singles.members))  # of the singles
+        self._fields = slice(first, first + len(singles.members))  # the singles' fields
         bit_of = {square: 1 << number for number, square in enumerate(sorted(board.floor))}
         self._spots = np.array([bit_of[spot] for spot in singles.spots])
-        self._free = np.full(len(patterns.states), sum(bit_of.values()))  # by pattern
+        # Each pattern's free squares.
+        self._free = np.full(len(patterns.states), sum(bit_of.values()))
         groups = (group for group in simplified.groups for _ in group.members)
         for group, spots in zip(groups, unpack_columns(simplified.packing, patterns.states)):  # noqa: B905
             covers = [sum(bit_of[one] for one in group.model.squares(at)) for at in group.spots]
             self._free ^= np.array(covers)[spots]
         bits = [1 << number for number in range(int(self._free[0]).bit_count())]
-        self._sets = np.sort(list(map(sum, combinations(bits, len(singles.members)))))  # by slot
+        # Each slot's set of free squares.
+        self._sets = np.sort(list(map(sum, combinations(bits, len(singles.members)))))
         self.slots = self.width = len(self._sets)
 
         beside = ((spot, step(spot, way)) for spot in singles.spots for way in "rd")
         pairs = np.array([bit_of[a] | bit_of[b] for a, b in beside if b in singles.spots], np.int64)
-        self._moves: dict[int, int] = {}  # the number of each one's table
+        self._moves: dict[int, int] = {}  # the number of each move's table; see `_edges_from`
         self._tables = np.empty((0, 0), np.uint16)
         firsts = range(0, len(patterns.states), _BATCH)
         edges = np.hstack([self._edges_from(first, patterns, rules, pairs) for first in firsts])
@@ -89,7 +91,11 @@ class _SingleCoordinates(PatternCoordinates):
         super().__init__(patterns, rows, edges, goal_patterns(rules, patterns))
 
     def _edges_from(self, first: int, patterns: Patterns, rules: Kernel, pairs: Numbers) -> Numbers:
-        """The edges of a batch of patterns. A move is the free squares that it enters and frees."""
+        """The edges from some of the patterns, beginning with the one at `first`.
+
+        A move is known by one number. Its low half has the free squares that it enters, and its
+        high half those that it frees. A single's step has both its squares in the low half.
+        """
         free = self._free[first : first + _BATCH]
         # A single steps between two free squares, and the pattern stays as it is.
         stays, pair = np.nonzero(free[:, np.newaxis] & pairs == pairs)
@@ -133,9 +139,10 @@ class _SingleCoordinates(PatternCoordinates):
         return pack_columns(self._packing, columns)
 
     def _table(self, move: int) -> Numbers:
+        """The move table for a move, which is a number as `_edges_from` makes it."""
         freed, entered = divmod(move, 2**32)
         table, sets = np.full(self.slots, self.width), self._sets
-        if freed:  # the singles keep their order, and so do their sets
+        if freed:  # another block moves: the singles keep their order, and so do their sets
             table[sets & entered == 0] = np.flatnonzero(sets & freed == 0)
         else:
             has_one = np.bitwise_count(sets & entered) == 1
@@ -144,7 +151,7 @@ class _SingleCoordinates(PatternCoordinates):
 
 
 def _numbered(squares: Numbers, free: Numbers) -> Numbers:
-    """Each set of squares, with bit n for the n-th of its free squares."""
+    """Each set of squares, renumbered so that bit n stands for the n-th of its `free` squares."""
     numbered = np.empty_like(squares)
     _number(squares, free, numbered)
     return numbered

@@ -13,7 +13,8 @@ from plywave.puzzles.model.designs import Designer
 from plywave.puzzles.model.squares import Square
 from plywave.puzzles.syntax.grids import HOLE
 
-Piece = tuple[Square, ...]  # in reading order. The first of a list is the one with a goal
+# A piece's squares, in reading order. In a list of pieces, the first is the one with a goal.
+Piece = tuple[Square, ...]
 
 _LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWYZ"  # a car X could be taken for the red one
 
@@ -77,7 +78,7 @@ class _PieceDesigner(Designer):
         return str(min((goal, first, sorted(rest)) for goal, first, *rest in images))
 
     def _add(self, pieces: list[Piece], random: Random) -> bool:
-        """Returns False if there is no room for another."""
+        """Add a random piece to `pieces`, or return False if there is no room for another."""
         taken = {square for piece in pieces for square in piece}
         room = self.width * self.height - len(taken) - self.least_holes
         for height, width in random.sample(self.sizes, len(self.sizes)):
@@ -112,12 +113,12 @@ class RushDesigner(_PieceDesigner):
         return RushHour(board, self.metric)
 
     def allows(self, piece: Piece) -> bool:
-        """The red car has its lane to itself."""
+        """Whether a car may be added: no other may lie along the red car's lane."""
         return not piece[0][0] == piece[1][0] == self.goal[0][0]
 
 
 class BlocksDesigner(_PieceDesigner):
-    """As in Klotski, a block of 2 by 2 must reach the middle of the bottom edge."""
+    """Designs boards in which, as in Klotski, a 2 by 2 block must reach the bottom's middle."""
 
     sides = range(3, 7)
     metrics = tuple(Blocks.metrics)
@@ -139,7 +140,7 @@ def _pieces(puzzle: Blocks, position: Anchors) -> list[Piece]:
 
 @cache
 def _rectangles(height: int, width: int, rows: int, columns: int) -> list[Piece]:
-    """Every place of a rectangle on a board."""
+    """The squares of a rectangle, for each place where it fits on a board."""
     return [
         tuple((top + row, left + column) for row in range(height) for column in range(width))
         for top in range(rows - height + 1)

@@ -8,7 +8,7 @@ from plywave.puzzles.model import scenes
 from plywave.puzzles.model.scenes import Box, Scene, Sprite
 from plywave.puzzles.model.squares import Square
 
-_SMALL = 0.4  # of a goal beside the board
+_SMALL = 0.4  # the scale of a goal that is drawn beside the board
 _CAPTION = 0.45
 _MOST_BESIDE = 4
 
@@ -31,7 +31,7 @@ def board_scene(
 
 
 def goal_scene(board: BlockBoard, layout: Layout, goal: Outlines) -> Scene:
-    """A block has its letter only if the goal asks for that very one."""
+    """A picture of one goal. A block shows its letter only if the goal asks for that very one."""
     height, width = board.extent_of(goal)
     if board.anywhere:
         floor = ((row, column) for row in range(height) for column in range(width))

@@ -30,7 +30,7 @@ from plywave.puzzles.model.symmetries import HasSymmetries, Image
 from plywave.puzzles.syntax.document import Document
 from plywave.puzzles.syntax.grids import HOLE, WALL, letter_grid
 
-Anchors = tuple[Square, ...]  # one for each of the board's blocks
+Anchors = tuple[Square, ...]  # a position: the anchor of each of the board's blocks
 
 
 class Blocks(
@@ -156,7 +156,8 @@ class Blocks(
     def coordinates(self, partition_size: int, search: PatternSearch) -> Coordinates | None:
         from plywave.puzzles.families.blocks.coordinates import single_coordinates
 
-        if self.metric != "step":  # a longer move depends on more of the singles than a table can
+        # A longer move depends on other singles, which no move table holds.
+        if self.metric != "step":
             return None
         return single_coordinates(self.board, self.layout, partition_size, search)
 
@@ -190,7 +191,7 @@ class Blocks(
         ]
         start = self.encode(self.start)
         identity = self.metric, sorted(board.floor), sorted(board.gates), groups, start
-        if board.has_plain_goal and not board.is_unconfined:  # the groups then say it all
+        if board.has_plain_goal and not board.is_unconfined:  # the groups then include the goal
             return identity
         return identity, sorted(map(sorted, self.layout.goals)), board.is_unconfined
 
@@ -242,7 +243,7 @@ class Blocks(
         return moves
 
     def gestures(self, position: Anchors) -> Iterator[Gesture]:
-        """A block goes to any place that it can reach, a square at a time."""
+        """Let a block be dragged to any place that it can reach by steps of one square."""
         blocks, sprites = self.board.blocks, self.scene(position).pieces
         holes = self.board.floor.difference(*map(Block.squares, blocks, position))
         for block, start, sprite in zip(blocks, position, sprites, strict=True):
@@ -276,6 +277,8 @@ class Blocks(
 
 
 def _note_on_twins(layout: Layout) -> str | None:
+    """A note if the goal names a block by letter, and another of its shape can be where it
+    starts."""
     for group in layout.groups:
         for other in layout.groups if group.model.role else ():
             ours, theirs = group.model, other.model

@@ -57,7 +57,7 @@ class GnomeKlotski(Blocks):
         return cls(board, document.choice("metric", cls.metrics, "move"), lines, ground)
 
     def refuse_doubts(self, document: Document) -> None:
-        """In GNOME's boards every other mark is a block."""
+        """Refuse nothing: in GNOME's boards, any mark with no other meaning is a block."""
 
     def fields(self) -> dict[str, Any]:
         if self._ground is not self._lines:
@@ -92,7 +92,7 @@ class GnomeKlotski(Blocks):
 
 
 def _rows(document: Document, key: str) -> list[Row]:
-    """Beside a ground, rows are taken exactly as they are, so that the two line up."""
+    """The rows of the grid under `key`. With a `ground`, they are not trimmed, so both line up."""
     if "ground" not in document.values:
         return document.picture(key)
     texts = document.items(key, f'{key} = ["#a*#", "#  #"]', (1, 1024))

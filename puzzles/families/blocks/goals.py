@@ -58,7 +58,7 @@ def _grids(document: Document) -> list[list[Row]]:
         raise document.error("goals", "give either 'goal' or 'goals', not both")
     listed = document.items("goals", "goals = [GRID, GRID]", (1, MAX_GOAL_GRIDS))
     grids = [document.with_only({"goals": grid}).rows("goals") for grid in listed]
-    # Read again as one, so that a row which several grids have is found at its own line.
+    # Read all the grids again as one, so that a row which several have is found at its own line.
     texts = [row.text for grid in grids for row in grid]
     rows = iter(document.with_only({"goals": texts}).rows("goals"))
     return [list(islice(rows, len(grid))) for grid in grids]

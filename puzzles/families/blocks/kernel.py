@@ -42,6 +42,11 @@ def _slide(
     out: Words,
     ends: Numbers,
 ) -> int:
+    """Write the successors of `states` to `out`, and return their number; see `TableKernel`.
+
+    Each block's spots are searched from its own, as far as one move of the metric goes. Here the
+    spots of all groups are numbered in one sequence.
+    """
     width, blocks, board_words = states.shape[1], len(fields), covers.shape[1]
     at, reached, visited = scratch[0], scratch[1], scratch[2]
     visit = made = 0
@@ -80,7 +85,8 @@ def _slide(
             for target in range(1, found):
                 for word in range(width):  # measurably faster here than copy_state
                     out[made, word] = states[i, word]
-                # Keep the group sorted: each other member that is passed moves up one field.
+                # Keep the group sorted: each member that the block passes shifts by one field
+                # towards the block's old field.
                 spot, place = reached[target], block
                 while True:
                     if place < last and at[place + 1] < spot and place >= block:
@@ -141,8 +147,8 @@ class BlocksKernel(TableKernel):
 
 class _SpotTables(NamedTuple):
     covers: Words
-    beside: Numbers  # counted within the group
-    small: Numbers  # both, as the small kernel takes them
+    beside: Numbers  # as `_slide` takes it, but with the spots numbered within the group
+    small: Numbers  # `covers` and `beside` together, as the small kernel takes them
 
 
 @lru_cache(maxsize=256)  # the boards of a batch have much in common
@@ -160,7 +166,10 @@ def _spot_tables(
 
 
 def _bits_suffice(layout: Layout) -> bool:
-    """Whether a goal is one value of some fields: it places all of a group's members, or none."""
+    """Whether a mask and a value can test for the goal.
+
+    They can if there is at most one goal, and it places either all of a group's members or none.
+    """
     if len(layout.goals) != 1:
         return not layout.goals
     wanted = Counter(number for number, _ in layout.goals[0])
@@ -168,7 +177,7 @@ def _bits_suffice(layout: Layout) -> bool:
 
 
 def _goal_bits(layout: Layout) -> tuple[State, State]:
-    """The bits of the first goal, and the mask of those that count."""
+    """The first goal as a state, and the mask of the bits that it fixes."""
     packing = layout.packing
     if not layout.goals:  # no state has a 1 under a mask of 0
         return (1,) * packing.words, (0,) * packing.words
@@ -196,11 +205,12 @@ def _goal_tables(layout: Layout) -> tuple[Words, Numbers, Numbers, int]:
 def _meet_goals(
     states: Words,
     fields: Words,
-    first_spots: Numbers,  # of each field's group
+    first_spots: Numbers,  # for each field: its group's first spot
     wanted: Numbers,  # for each goal: the spots that must be taken, and then -1
     stamps: Numbers,  # a zero for each spot
     found: Numbers,
 ) -> None:
+    """Set `found` to 1 for each state that meets one of the goals."""
     for i in range(len(states)):
         for field in range(len(fields)):
             stamps[first_spots[field] + get_field(states, i, fields, field)] = i + 1

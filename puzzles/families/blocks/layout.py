@@ -35,7 +35,7 @@ Goal = frozenset[tuple[int, Square]]  # the number of a group, and a spot that a
 
 class Layout:
     def __init__(self, board: BlockBoard, targets: list[frozenset[Target]] | None = None) -> None:
-        """`targets` replace the board's own."""
+        """Lay a board out. `targets`, if given, are used in place of `board.targets`."""
         groups: list[Group] = []
         for index, block in enumerate(board.blocks):
             group = next((group for group in groups if group.admits(block)), None)
@@ -45,27 +45,29 @@ class Layout:
                 group = Group(block, find(floor, block.shape, block.ways, block.start))
                 groups.append(group)
             group.members.append(index)
-        # Small blocks move most; in the low bits they leave successors near their parent.
+        # Small blocks move most. In the low bits, they make successors sort near their parent.
         self.groups = sorted(
             groups,
             key=lambda g: (len(g.model.shape), g.model.shape, min(g.spots), g.model.role),
         )
         self.packing = Packing(len(group.spots) for group in self.groups for _ in group.members)
         self.first_fields = [0, *accumulate(len(group.members) for group in self.groups)]
-        # The spots of all groups are also numbered in one row, so that one sort sorts each group.
+        # The spots of all groups are also numbered in one sequence, so that one sort sorts every
+        # group.
         firsts = accumulate((len(group.spots) for group in self.groups), initial=0)
         numbering = {
             member: (group.spots, first)
             for group, first in zip(self.groups, firsts, strict=False)
             for member in group.members
         }
-        self.first_spots = [first for _, first in numbering.values()]  # of each field's group
+        # By field: its group's first spot.
+        self.first_spots = [first for _, first in numbering.values()]
         self._numbering = [numbering[member] for member in range(len(numbering))]
         self._targets = board.targets if targets is None else targets
 
     @cached_property
     def goals(self) -> list[Goal]:
-        """Those that the groups have the members and the spots for."""
+        """The goals in terms of groups and spots, without those that the blocks can never meet."""
         of_kind = defaultdict(list)
         for number, group in enumerate(self.groups):
             of_kind[group.kind].append(number)
@@ -96,9 +98,10 @@ class Layout:
         return tuple(anchors[member] for member in range(len(anchors)))
 
     def match(self, pieces: Sequence[Block]) -> list[Block] | None:
-        """The piece that stands for each block; None if one is where its block can never go.
+        """For each of the board's blocks, the one of another board's `pieces` that stands for it.
 
-        Raises LookupError, with the label of a block with a role, if several could stand for it.
+        Returns None if a piece is where its block can never go. Raises LookupError, with the
+        block's label, if several pieces could stand for a block that has a role.
         """
         left, found = list(pieces), dict[int, Block]()
         for group in sorted(self.groups, key=lambda group: not group.model.role):
@@ -125,7 +128,7 @@ def _spots(floor: frozenset[Square], shape: Shape, ways: str, start: Square) -> 
 def _unconfined_spots(
     floor: frozenset[Square], shape: Shape, ways: str, start: Square
 ) -> dict[Square, int]:
-    """Wherever the shape fits; on rails, within its own row or column."""
+    """The anchors of every place where the shape fits; on rails, only within its row or column."""
     in_line = {"lr": slice(1), "ud": slice(1, 2)}.get(ways, slice(0))
     anchors = (at for at in sorted(floor) if at[in_line] == start[in_line])
     fitting = (at for at in anchors if floor.issuperset(placed(shape, at)))

@@ -8,12 +8,16 @@ from plywave.puzzles.model.squares import Square
 from plywave.puzzles.syntax.grids import HOLE, WALL, compact, letters
 from plywave.puzzles.syntax.rows import Row
 
-EXITS = {"right": "r", "left": "l", "top": "u", "bottom": "d"}  # each with the way out
+# Each side, with the direction that leads out by it.
+EXITS = {"right": "r", "left": "l", "top": "u", "bottom": "d"}
 RED_NAMES = "AXRP*axrp"
 
 
 def cells_of(text: str, red: str = "") -> str:
-    """A row with HOLE and WALL for their other marks. An x is a wall unless it is the red car."""
+    """A row's cells, with every mark for a hole or a wall replaced by HOLE or WALL.
+
+    An x is a wall unless it is the red car.
+    """
     cells = letters(text).replace("o", HOLE).replace("_", HOLE)
     return cells if red == "x" else cells.replace("x", WALL)
 
@@ -29,7 +33,7 @@ def square_if_one_line(rows: list[Row]) -> list[Row]:
 
 
 def middle_row(height: int) -> int:
-    """The row of the exit, unless that is marked."""
+    """The row that has the exit on a board where none is marked."""
     return (height - 1) // 2
 
 
@@ -44,9 +48,9 @@ def named_car(lane: str) -> str:
 
 
 def usual_red_car(cars: Mapping[str, Sequence[Square]], height: int) -> str:
-    """The red car of a board with no `red` key, if any. Stored jobs rely on this very choice.
+    """The red car of a board with no `red` key, or "". Stored jobs rely on this very choice.
 
-    Databases call it A, and ThinkFun's cards X, with another car A.
+    Published databases call it A. ThinkFun's cards call it X, and have another car A.
     """
     named = [label for label in "AX" if label in cars] or [label for label in "a" if label in cars]
     lying = [label for label in named if cars[label][0][0] == cars[label][1][0]] or named

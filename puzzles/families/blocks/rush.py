@@ -141,7 +141,10 @@ class RushHour(Blocks):
         return car_moves(text, (car.label for car in self.board.blocks))
 
     def play(self, position: Anchors, word: str) -> list[Move[Anchors]]:
-        """The red car may drive out, as on ThinkFun's cards. Past the edge that costs nothing."""
+        """Play a written move.
+
+        The red car may drive out past the edge for free, as on ThinkFun's cards.
+        """
         cars = {car.label: car for car in self.board.blocks}
         if not (car := cars.get(word[0]) or cars.get(word[0].swapcase())):
             raise IllegalMoveError("does not begin with the letter of a car")
@@ -174,7 +177,7 @@ class RushHour(Blocks):
 
 
 def _find_cars(rows: list[Row], grid: list[str]) -> dict[str, list[Square]]:
-    # A sign is reported first, since the car that it broke is not at fault.
+    # A stray mark is reported first, since a car that it cuts in two is not the fault.
     text = "".join(grid)
     for sign in re.finditer(r"[^\w.#*]", text):
         if text.count(sign[0]) == 1:

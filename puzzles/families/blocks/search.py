@@ -13,18 +13,18 @@ _MOST_TRIES = 2_000_000
 
 
 class Slot(NamedTuple):
-    """One block of an arrangement, and where it may stand."""
+    """One block to be placed when the goal positions are listed, and where it may stand."""
 
     group: Group
     member: int
     field: int
     places: list[tuple[Square, int]]  # each anchor, with the squares that it covers as bits
-    is_fixed: bool  # by the goal
-    follows: bool  # it has the last slot's places, and takes a later one
+    is_fixed: bool  # whether the goal says where it stands
+    follows: bool  # whether it is alike to the block before it, and so must take a later spot
 
 
 def slots_of(board: BlockBoard, layout: Layout, goal: Goal) -> list[Slot]:
-    """Those that the goal fixes come first, and then the largest."""
+    """The blocks in the order in which to place them: those that the goal fixes, then by size."""
     slots = []
     for number, group in enumerate(layout.groups):
         covers = {
@@ -44,7 +44,7 @@ def goal_positions(board: BlockBoard, layout: Layout) -> Iterator[tuple[Square, 
     anchors, tries = [block.start for block in board.blocks], 0
     for goal in layout.goals:
         slots = slots_of(board, layout, goal)
-        trail = [(0, 0)]  # for each slot so far: the squares taken before it, and its next place
+        trail = [(0, 0)]  # for each block so far: the squares taken before it, and its next try
         tries += sum(len(slot.group.spots) for slot in slots)
         while trail:
             taken, choice = trail.pop()

@@ -1,6 +1,6 @@
 """Compiled block slides where the board and the state each fit in one word.
 
-Which steps are open cannot be predicted, so the kernel lists them without branching.
+The processor cannot predict which steps are open, so the kernel lists them without branching.
 """
 
 from collections.abc import Sequence
@@ -15,10 +15,13 @@ from plywave.puzzles.model.packing import Field
 
 STEP, SLIDE, MOVE = range(3)
 
-# All words are signed here, so that no sum turns into a float. A block has these columns:
+# All words are signed here, so that no sum turns into a float. The table of blocks has these
+# columns: the shift, mask and width of the block's field; and its group's first spot, lowest shift
+# and last field.
 _SHIFT, _MASK, _BITS, _BASE, _GROUP_SHIFT, _GROUP_END = range(6)
-# A spot has the squares that it covers; and for each way, the squares that a step covers anew, or
-# all if there is no such step, and the spot that it leads to, counted within the group.
+# The table of spots has these columns: the squares that a block there covers; for each way, the
+# squares that a step covers anew, or all if there is no such step; and for each way, the spot that
+# the step leads to, numbered within the group.
 _COVERS, _ENTERS, _NEXT, _SPOT_COLUMNS = 0, 4, 8, 16
 
 
@@ -29,7 +32,10 @@ def _at(table: Numbers, index: int) -> Any:
 
 @helper
 def _moved(state: int, block: Numbers, peers: int, spot: int) -> Any:
-    """Take a block's field out, and put it back where it keeps its group sorted."""
+    """The state with one block moved to `spot`, and its field put where the group stays sorted.
+
+    `peers` has the spots of the group's other members, as bits.
+    """
     bits, below = block[_BITS], (1 << block[_SHIFT]) - 1
     rest = state & below | np.int64(np.uint64(state) >> np.uint64(bits)) & ~below
     shift = block[_GROUP_SHIFT] + bits * bit_count(peers & (1 << spot) - 1)
@@ -66,6 +72,7 @@ def _slide(
     out: Numbers,
     ends: Numbers,
 ) -> int:
+    """Write the successors of `states` to `out`, and return their number; see `TableKernel`."""
     homes, groups, steps = scratch[0], scratch[1], scratch[2]
     made = 0
     for i in range(len(states)):
@@ -75,7 +82,8 @@ def _slide(
             home = np.int64(np.uint64(state) >> np.uint64(block[_SHIFT])) & block[_MASK]
             homes[number] = home
             taken |= _at(spots, (block[_BASE] + home) * _SPOT_COLUMNS + _COVERS)
-            # The last of a group is left with the spots of them all. A product spares a branch.
+            # The entry of a group's last block ends up with the spots of all its members. The
+            # product starts a new group without a branch.
             groups[number] = group = group * (block[_SHIFT] != block[_GROUP_SHIFT]) | 1 << home
 
         count = 0
@@ -113,7 +121,7 @@ def _slide(
 
 
 def block_table(fields: Sequence[Field], groups: Sequence[tuple[int, int, int]]) -> Numbers:
-    """`groups` is as for the general kernel."""
+    """The table of blocks. `groups` has, for each field, its group's first spot and end fields."""
     rows = [
         (field.shift, field.mask, field.mask.bit_length(), base, fields[first].shift, last)
         for field, (base, first, last) in zip(fields, groups, strict=True)
@@ -122,7 +130,7 @@ def block_table(fields: Sequence[Field], groups: Sequence[tuple[int, int, int]])
 
 
 def spot_table(covers: Any, beside: Numbers) -> Numbers:
-    """One group's part of the table of spots."""
+    """One group's part of the table of spots, from the `covers` and `beside` of kernel.py."""
     covers = covers.astype(np.int64)
     spots = np.zeros((len(covers), _SPOT_COLUMNS), np.int64)
     spots[:, _COVERS] = covers

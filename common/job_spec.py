@@ -1,8 +1,8 @@
 """What a user can ask for.
 
-The commands' options, the HTTP schema, the stored job, its JSON, `resume` and the result cache's
-key all derive from these fields. So a new option needs only a field here, and the code that
-uses it.
+The commands' options, the HTTP schema, the stored job, its JSON, `resume`, the dashboard's forms
+and the result cache's key all derive from these fields. So a new option needs only a field here,
+and the code that uses it.
 """
 
 import hashlib
@@ -16,6 +16,7 @@ from plywave.common.checks import MAX_NUMBER, check_decimal, check_label, check_
 from plywave.common.costs import MAX_BUDGET, in_units
 from plywave.common.errors import InputError
 from plywave.common.options import (
+    OnForm,
     Value,
     check_options,
     limit,
@@ -26,29 +27,54 @@ from plywave.common.options import (
     switch,
     whole,
 )
+from plywave.common.phrases import Phrase, action, option_named
 from plywave.common.units import check_size, check_time, size_in_words, time_in_words
 from plywave.common.wording import counted
 
 Mode = Literal["solve", "all", "explore"]
 STRATEGIES = ("bfs", "bidirectional", "bounded")  # each is a module of scheduler/plan/strategies
+TILE_GOALS = ("hole-last", "hole-first", "spiral")
 ONLY_EXPLORING = ("keep", "all_starts")
 MAX_PRIORITY = 100
 MAX_WORKERS = 256
-_BUDGET = "--budget: the budget"
+_BUDGET = option_named("budget", text="--budget: the budget")
 
 
 @dataclass(frozen=True)
 class Reading:
     """How to read a puzzle. The puzzle that results is all that a job keeps of these."""
 
-    format: str | None = option("Read the file so; by default it is recognised.", Value("NAME"))
-    entry: int | None = option("Only the N-th puzzle of the file.", whole("entry", 1, MAX_NUMBER))
-    second: str | None = option(
-        "What the second of two boards in a file is.", one_of("second", "goal", "puzzle")
+    format: str | None = option(
+        "Read the file so; by default it is recognised.", Value("NAME"), form=OnForm(hint="auto")
     )
-    metric: str | None = option("What counts as one move, such as step or push.", Value("NAME"))
-    goal: str | None = option("For tiles.", Value("hole-last|hole-first|spiral"))
-    scramble: str | None = option("For a permutation puzzle: make these first.", Value("MOVES"))
+    entry: int | None = option(
+        "Only the N-th puzzle of the file.", whole("entry", 1, MAX_NUMBER), form=None
+    )
+    second: str | None = option(
+        "What the second of two boards in a file is.",
+        one_of("second", "goal", "puzzle"),
+        form=OnForm(
+            "Second board",
+            "Not said",
+            {"goal": "The goal", "puzzle": "Another puzzle"},
+            needs_offer=True,
+        ),
+    )
+    metric: str | None = option(
+        "What counts as one move, such as step or push.",
+        Value("NAME", kind="choice"),
+        form=OnForm("One move is", needs_offer=True),
+    )
+    goal: str | None = option(
+        "For tiles.",
+        Value("|".join(TILE_GOALS), kind="choice", choices=TILE_GOALS),
+        form=OnForm(hint="The puzzle's own", needs_offer=True),
+    )
+    scramble: str | None = option(
+        "For a permutation puzzle: make these first.",
+        Value("MOVES"),
+        form=OnForm(hint="Moves to make first", needs_offer=True),
+    )
 
 
 @dataclass(frozen=True)
@@ -69,49 +95,58 @@ class JobSpec:
         whole("max-states", 1, MAX_NUMBER),
         lambda states: counted(states, "state"),
         changes_answer=False,  # the result cache compares it with the states that an answer took
+        form=OnForm("Most positions", "Such as 100k"),
     )
     memory: int | None = limit(
         "Stop when the states take more, as in 8G.",
-        Value("SIZE", int | str, check_size),
+        Value("SIZE", int | str, check_size, "size"),
         size_in_words,
         changes_answer=False,
+        form=OnForm("Memory limit", "Such as 8G"),
     )
     time_limit: float | None = limit(
         "Stop after running this long, as in 8h.",
-        Value("TIME", float | str, check_time),
+        Value("TIME", float | str, check_time, "time"),
         time_in_words,
         changes_answer=False,
+        form=OnForm(hint="Such as 30m"),
     )
-    keep: bool = switch("Store each position's distance to the goal.")
+    # The dashboard offers these two among the modes.
+    keep: bool = switch("Store each position's distance to the goal.", form=None)
     all_starts: bool = switch(
-        "Search back from every goal, and store the distances as --keep does."
+        "Search back from every goal, and store the distances as --keep does.", form=None
     )
     budget: Decimal | None = option(
         "The most that a solution may cost.",
-        Value("N", int | float | str, partial(check_decimal, _BUDGET, most=MAX_BUDGET)),
+        Value("N", int | float | str, partial(check_decimal, _BUDGET, most=MAX_BUDGET), "decimal"),
+        form=OnForm(hint="None, or the file's"),
     )
     engine: str = option(
         "This machine, or Celery workers. By default the service if there is one.",
         one_of("engine", "auto", "local", "celery"),
         default="auto",
         changes_answer=False,
+        form=None,
     )
     workers: int | None = option(
         "Threads or processes to start here; one for each core by default.",
         whole("workers", 1, MAX_WORKERS),
         changes_answer=False,
+        form=None,
     )
     seen: str = option(
         "How Redis holds the seen states.",
         one_of("seen-set encoding", "auto", "set", "packed"),
         default="auto",
         changes_answer=False,
+        form=None,
     )
     priority: int = option(
         "From -100 to 100. A higher one gets more of the service's workers.",
         whole("priority", -MAX_PRIORITY, MAX_PRIORITY),
         default=0,
         changes_answer=False,
+        form=OnForm(hint="From -100 to 100"),
     )
     # Strategies differ in their levels only. The result cache compares the one that was used.
     strategy: str = option(
@@ -120,19 +155,25 @@ class JobSpec:
         default="auto",
         changes_answer=False,
     )
-    symmetry: bool = switch("Store one of each set of symmetric positions.")
-    fresh: bool = switch("Search even if the answer is stored.", changes_answer=False)
+    symmetry: bool = switch(
+        "Store one of each set of symmetric positions.", form=OnForm("Use symmetry")
+    )
+    fresh: bool = switch(
+        "Search even if the answer is stored.", changes_answer=False, form=OnForm("Search afresh")
+    )
     name: str | None = option(
         "The job's name, in place of the puzzle's.",
         Value("TEXT", str, partial(check_label, "--name: the name")),
         changes_answer=False,
+        form=OnForm(hint="The puzzle's own"),
     )
     tags: tuple[str, ...] = option(
-        "For 'jobs --tag'.",
+        Phrase("For ", action("find_by_tag", "'jobs --tag'"), "."),
         Value("TAG", list[str] | str, check_tags),
         default=(),
         changes_answer=False,
         flag="--tag",
+        form=OnForm(hint="week-3, hard"),
     )
 
     @classmethod
@@ -140,13 +181,21 @@ class JobSpec:
         """A spec of a user's options. It still lacks its puzzle."""
         spec = cls(mode, **check_options(cls, given))
         if spec.seen == "set" and spec.strategy not in ("auto", "bfs"):
-            raise InputError(f"--seen set is only for --strategy bfs, not {spec.strategy}")
+            raise InputError(
+                Phrase(
+                    option_named("seen", "set"),
+                    " is only for ",
+                    option_named("strategy", "bfs"),
+                    f", not {spec.strategy}",
+                )
+            )
         spec = replace(spec, keep=spec.keep or spec.all_starts)
-        flag = "--all-starts" if spec.all_starts else "--keep"
+        keeping = option_named("all_starts" if spec.all_starts else "keep")
         if spec.keep and mode != "explore":
-            raise InputError(f"{flag} is for explore; a solve always keeps its solutions")
+            raise InputError(Phrase(keeping, " is for explore; a solve always keeps its solutions"))
         if spec.keep and spec.budget is not None:
-            raise InputError(f"{flag} needs every position, so it cannot have a --budget")
+            problem = " needs every position, so it cannot have a "
+            raise InputError(Phrase(keeping, problem, option_named("budget")))
         return spec
 
     def with_puzzle(self, puzzle: PuzzleSpec, own_max_cost: int | None) -> Self:
@@ -190,7 +239,11 @@ LIMITS = limits_of(JobSpec)
 def mode_of(all: bool, explore: bool, keep: bool = False) -> Mode:
     """Where one call takes every mode, as `submit` does, `keep` implies exploring."""
     if all and explore:
-        raise InputError("--all and --explore cannot be used together")
+        raise InputError(
+            Phrase(
+                option_named("all"), " and ", option_named("explore"), " cannot be used together"
+            )
+        )
     if all:
         return "all"
     return "explore" if explore or keep else "solve"

@@ -5,7 +5,7 @@ from contextlib import suppress
 from decimal import Decimal
 
 from plywave.common.checks import MAX_NUMBER, check_whole
-from plywave.common.errors import InputError
+from plywave.common.errors import BadValueError
 from plywave.common.wording import quote
 
 CENTURIES = 10**10  # seconds; a forecast of more is given no figure
@@ -23,7 +23,7 @@ def check_size(given: object) -> int:
         from humanfriendly import parse_size
 
         if not _SIZE.fullmatch(text := given.strip().lower()):
-            raise InputError(f"memory must be a size such as 500M or 8G, not {quote(given)}")
+            raise BadValueError("memory", f"must be a size such as 500M or 8G, not {quote(given)}")
         given = parse_size(text, binary=not text.endswith("b"))
     return check_whole("memory, in bytes,", given, 1, MAX_NUMBER)
 
@@ -38,7 +38,9 @@ def check_time(given: object) -> float:
             seconds = sum(map(parse_timespan, _TIME_PART.findall(text) or [text]))
     if isinstance(seconds, int | float) and seconds is not True and 0 < seconds < MAX_NUMBER:
         return float(seconds)
-    raise InputError(f"the time limit must be a time such as 90s, 30m or 8h, not {quote(given)}")
+    raise BadValueError(
+        "the time limit", f"must be a time such as 90s, 30m or 8h, not {quote(given)}"
+    )
 
 
 def to_digits(number: int) -> str:

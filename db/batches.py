@@ -6,6 +6,7 @@ from typing import NamedTuple
 from sqlalchemy import delete, insert, select
 from sqlalchemy.orm import Session
 
+from plywave.common.phrases import Phrase, parts_of
 from plywave.db.database import Database
 from plywave.db.models import BatchEntryRow
 
@@ -26,7 +27,12 @@ def store(session: Session, batch: NewBatch, job_ids: Iterable[int]) -> None:
     session.execute(delete(BatchEntryRow).filter_by(batch_id=batch.id))
     ids = iter(job_ids)
     rows = [
-        {"number": number, "source": source, "job_id": None if error else next(ids), "error": error}
+        {
+            "number": number,
+            "source": source,
+            "job_id": None if error else next(ids),
+            "error": parts_of(error) or None,
+        }
         for number, (source, error, _) in enumerate(batch.entries)
     ]
     session.connection().execute(insert(BatchEntryRow).values(batch_id=batch.id), rows)
@@ -39,7 +45,7 @@ class Batches:
     def entries(self, batch_id: str) -> list[BatchEntry]:
         query = select(BatchEntryRow).filter_by(batch_id=batch_id).order_by(BatchEntryRow.number)
         with self._session() as session:
-            return [BatchEntry(one.source, one.error, one.job_id) for one in session.scalars(query)]
+            return [_entry_of(row) for row in session.scalars(query)]
 
     def source_of(self, job_id: int) -> str | None:
         """The file and line that a job of a batch came from."""
@@ -49,3 +55,8 @@ class Batches:
     def delete_entries(self, batch_id: str) -> None:
         with self._session(writes=True) as session:
             session.execute(delete(BatchEntryRow).filter_by(batch_id=batch_id))
+
+
+def _entry_of(row: BatchEntryRow) -> BatchEntry:
+    error = Phrase(*row.error) if isinstance(row.error, list) else row.error
+    return BatchEntry(row.source, error, row.job_id)

@@ -11,7 +11,6 @@ from typing import Any
 from sqlalchemy import Select, delete, func, insert, select, update
 from sqlalchemy.orm import Session
 
-from plywave.common.errors import InputError
 from plywave.common.job_record import JobRecord, outcome
 from plywave.common.job_spec import JobSpec
 from plywave.common.status import ACTIVE, RESTING, UNENDED
@@ -189,9 +188,10 @@ def change_status(
     return True
 
 
-def check_storable(database: Database, spec: JobSpec, place: str) -> None:
-    """Refuse a job that the database cannot hold, before it spoils those stored with it."""
+def why_unstorable(database: Database, spec: JobSpec) -> str | None:
+    """Why the database cannot hold a job, if so. Such a job would spoil those stored with it."""
     try:
         database.check_text("".join([spec.name or "", *spec.tags]))
     except UnstorableTextError as error:
-        raise InputError(f"{place}: {error}") from None
+        return str(error)
+    return None

@@ -8,17 +8,19 @@ from typing import Any
 
 from plywave.client.base import for_the_service
 from plywave.client.local import LocalClient
-from plywave.common.errors import PlywaveError
+from plywave.common.errors import InputError, PlywaveError
 from plywave.common.job_record import JobRecord
 from plywave.common.job_spec import LIMITS, ONLY_EXPLORING, mode_of
+from plywave.common.phrases import Phrase, option_named
 from plywave.common.status import ACTIVE
 from plywave.db.batches import NewBatch
-from plywave.db.jobs import check_storable
+from plywave.db.jobs import why_unstorable
 from plywave.formats.entries import Entry
 from plywave.home.folder import find_redis
 from plywave.jobs.batch_entries import submission_among
 from plywave.jobs.job import Job
 from plywave.jobs.submission import check_all_options
+from plywave.puzzles.errors import placed
 from plywave.scheduler.engines.capacity import default_memory_limit
 from plywave.web.config import MAX_BATCH, Config
 from plywave.web.replies import RefusedError
@@ -47,11 +49,15 @@ class Admission:
         if spec.counts_every_position and not spec.max_states and (puzzle.reachable or 0) > most:
             raise RefusedError(
                 413,
-                f"{spec.name} has more positions than this server's limit of {most:,}; "
-                "give max_states to explore only its first levels",
+                Phrase(
+                    f"{spec.name} has more positions than this server's limit of {most:,}; give ",
+                    option_named("max_states", text="max_states"),
+                    " to explore only its first levels",
+                ),
             )
         spec = replace(spec, tags=spec.tags + more_tags, **self._limits)
-        check_storable(self._client.database, spec, entry.place)
+        if why := why_unstorable(self._client.database, spec):
+            raise InputError(placed(entry.place, why))
         return JobRecord.queued(spec, service=True)
 
     def queue(

@@ -1,4 +1,4 @@
-"""Answers in JSON, and every error in one shape: {"error": message, "code": word}."""
+"""Answers in JSON, and every error in one shape: {"error": message, "code": word, ...}."""
 
 import json
 from typing import Any
@@ -10,6 +10,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
 from plywave.common.errors import InputError, NoSuchJobError, PlywaveError
+from plywave.common.phrases import first_mentioned, parts_of, phrase_of
 from plywave.common.wording import quote
 from plywave.db.errors import (
     DatabaseUnavailableError,
@@ -51,8 +52,20 @@ def encoded(content: Any) -> bytes:
     return json.dumps(content, separators=(",", ":")).encode()
 
 
-def refusal(status: int, message: str, code: str | None = None) -> Json:
-    return Json({"error": message, "code": code or CODES[status]}, status, _HEADERS.get(status))
+def refusal(status: int, why: str | Exception, code: str | None = None) -> Json:
+    return Json({**error_json(why), "code": code or CODES[status]}, status, _HEADERS.get(status))
+
+
+def error_json(why: str | Exception) -> dict[str, Any]:
+    """An error in the command line's words, and what another interface needs to word it."""
+    message = why if isinstance(why, str) else phrase_of(why)
+    field = why.field if isinstance(why, InputError) else None
+    return {
+        "error": message,
+        "field": field or first_mentioned(message, "option"),
+        "place": first_mentioned(message, "place"),
+        "parts": parts_of(message),
+    }
 
 
 def explain_errors(app: FastAPI) -> None:
@@ -71,11 +84,11 @@ async def _explained(request: Request, error: Exception) -> Response:
     if isinstance(error, ClientDisconnect):
         return Response(status_code=_CLIENT_LEFT)
     if isinstance(error, RefusedError):
-        return refusal(error.status, str(error))
+        return refusal(error.status, error)
     if isinstance(error, NoSuchJobError):
         return refusal(404, error.cause, "no_such_job")
     if isinstance(error, InputError):
-        return refusal(422, str(error))
+        return refusal(422, error)
     if isinstance(error, RequestValidationError):
         return refusal(422, _first_fault(error))
     if isinstance(error, HTTPException):
@@ -83,11 +96,11 @@ async def _explained(request: Request, error: Exception) -> Response:
         reply.headers.update(error.headers or {})
         return reply
     if isinstance(error, LostDataError) or isinstance(error.__cause__, LostDataError):
-        return refusal(500, str(error), "damaged")
+        return refusal(500, error, "damaged")
     if isinstance(error, DatabaseUnavailableError | StoreError):
-        return refusal(503, str(error))
+        return refusal(503, error)
     is_ours = isinstance(error, PlywaveError)
-    return refusal(500, str(error) if is_ours else "internal error; the server's log has the cause")
+    return refusal(500, error if is_ours else "internal error; the server's log has the cause")
 
 
 def _first_fault(error: RequestValidationError) -> str:

@@ -47,7 +47,7 @@ class Guard:
             scope["may_change"] = self._check_token(scope, headers)
             receive = await _with_whole_body(scope["path"], headers, receive)
         except RefusedError as error:
-            app = refusal(error.status, str(error))
+            app = refusal(error.status, error)
         await app(scope, receive, send_guarded)
 
     def _check_site(self, scope: Scope, headers: Headers) -> None:

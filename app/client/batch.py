@@ -6,10 +6,12 @@ from dataclasses import replace
 from typing import Any
 
 from plywave.client.base import Batch, Client, for_the_service
+from plywave.common.errors import InputError
 from plywave.common.job_record import JobRecord
 from plywave.db.database import Database
-from plywave.db.jobs import Jobs, NewJob, check_storable
+from plywave.db.jobs import Jobs, NewJob, why_unstorable
 from plywave.jobs.submission import Submission
+from plywave.puzzles.errors import placed
 from plywave.puzzles.model.puzzle import Puzzle
 from plywave.scheduler.run.inline import run_if_small
 
@@ -30,7 +32,8 @@ class DatabaseBatch(Batch):
         spec, puzzle = submission
         spec = replace(spec, engine="local") if self.wait else for_the_service(spec)
         job = NewJob(JobRecord.queued(spec, next(self._tokens), service=not self.wait))
-        check_storable(self._database, spec, place)
+        if why := why_unstorable(self._database, spec):
+            raise InputError(placed(place, why))
         must_search = self.wait and not self._table.has_answer(spec)
         if must_search and not run_if_small(job, spec, puzzle):
             self.flush()

@@ -17,10 +17,12 @@ from plywave.common.errors import InputError, PlywaveError
 from plywave.common.job_record import JobRecord
 from plywave.common.job_spec import JobSpec
 from plywave.common.options import options_of
+from plywave.common.phrases import Phrase, option_named
 from plywave.common.progress import Progress
 from plywave.common.units import to_digits
 from plywave.db.results import ResultReader
 from plywave.home import files
+from plywave.puzzles.model.notes import note_of_solve
 from plywave.queries import dot, hints
 from plywave.queries.hints import Hint, Position
 from plywave.queries.selection import Moves, Selection
@@ -85,7 +87,10 @@ class Job:
     @property
     def note(self) -> str | None:
         """What a reader of the result should know, such as which goal was used."""
-        return self.stored.lack_of_rules or self.stored.puzzle.note
+        if lack := self.stored.lack_of_rules:
+            return lack
+        puzzle = self.stored.puzzle
+        return puzzle.note if self.mode == "explore" else note_of_solve(puzzle)
 
     @property
     def farthest(self) -> Cost | None:
@@ -261,6 +266,7 @@ class Job:
             "created_at": self.created_at.isoformat(),
             "finished_at": self.finished_at and self.finished_at.isoformat(),
             "progress": self.progress and self.progress.to_json(),
+            "stopped_by": self.record.stopped_by,
             "options": {name: _as_json(value) for name, value in self.options.items()},
         }
 
@@ -317,10 +323,12 @@ class Job:
         try:
             yield
         except LostDataError as error:
-            advice = "search again with --fresh, and delete this job"
+            advice: str = Phrase(
+                "search again with ", option_named("fresh"), ", and delete this job"
+            )
             if self.kind == "python":
                 advice = "the likelier cause is a change to something that the puzzle's code uses"
-            raise PlywaveError(f"job {self.id}: {error}; {advice}") from error
+            raise PlywaveError(Phrase(f"job {self.id}: {error}; ", advice)) from error
 
     def _lazily(self, items: Iterator[Item], limit: int | None = None) -> Iterator[Item]:
         """The first `limit` items, which may be too many for islice."""

@@ -8,13 +8,13 @@ from typing import Any, NamedTuple
 from plywave.common.errors import InputError
 from plywave.common.job_spec import JobSpec, Mode, PuzzleSpec, Reading
 from plywave.common.options import check_names, check_options, options_of
+from plywave.common.phrases import Phrase, action, option_named
 from plywave.formats import readers, sources
 from plywave.formats.entries import Entry
 from plywave.home import plugin_copies
 from plywave.puzzles.errors import PuzzleError
 from plywave.puzzles.model.claims import UsersRules
 from plywave.puzzles.model.goals import why_not_from_goals
-from plywave.puzzles.model.notes import add_note
 from plywave.puzzles.model.puzzle import Puzzle
 from plywave.puzzles.python import functions
 from plywave.scheduler.plan.strategies import strategy_named
@@ -45,19 +45,23 @@ def submission_of(source: Source, spec: JobSpec, reading: Reading) -> Submission
     if spec.strategy != "auto" and (
         why := strategy_named(spec.strategy).why_not(puzzle, spec.mode)
     ):
-        raise InputError(f"--strategy {spec.strategy} cannot be used: {why}")
+        raise InputError(Phrase(option_named("strategy", spec.strategy), " cannot be used: ", why))
     if spec.all_starts and (why := why_not_from_goals(puzzle := puzzle.unconfined())):
-        raise InputError(f"--all-starts cannot be used for this puzzle: {why}")
+        raise InputError(
+            Phrase(option_named("all_starts"), " cannot be used for this puzzle: ", why)
+        )
     puzzle.name = spec.name or puzzle.name
-    if spec.mode != "explore" and puzzle.kind != "python" and puzzle.is_goal(puzzle.start):
-        add_note(puzzle, _solved_already(puzzle))
     # A plug-in may read a file only late in its search, so a stored answer may be outdated.
     spec = replace(spec, name=puzzle.name, fresh=spec.fresh or puzzle.kind == "python")
     spec = for_puzzle(spec, puzzle)
     if spec.budget is None and spec.mode == "all":
         raise InputError(
-            "listing all plans needs a budget, as an option or as budget = N in the file; "
-            "a plain solve needs none, and every cheapest solution is still stored"
+            Phrase(
+                "listing all plans needs a ",
+                option_named("budget", text="budget"),
+                action("give_budget", ", as an option or as budget = N in the file"),
+                "; a plain solve needs none, and every cheapest solution is still stored",
+            )
         )
     return Submission(spec, puzzle)
 
@@ -75,14 +79,6 @@ def for_puzzle(spec: JobSpec, puzzle: Puzzle[Any]) -> JobSpec:
     definition = puzzle.definition() | ({"note": puzzle.note} if puzzle.note else {})
     stored = PuzzleSpec(definition, puzzle.fingerprint(), puzzle.metric, puzzle.decimals)
     return spec.with_puzzle(stored, puzzle.budget)
-
-
-def _solved_already(puzzle: Puzzle[Any]) -> str:
-    """A start that is a goal is more often misread or incomplete than meant."""
-    advice = (
-        "give a start or --scramble" if "scramble" in puzzle.keys else "check its start and goal"
-    )
-    return f"This {puzzle.kind} puzzle is solved at its start; {advice}, or use explore."
 
 
 def check_source(source: object) -> None:

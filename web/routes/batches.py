@@ -12,6 +12,7 @@ from plywave.common.checks import check_label
 from plywave.common.errors import InputError
 from plywave.common.job_record import JobRecord
 from plywave.common.pacing import take_a_step
+from plywave.common.phrases import parts_of, phrase_of
 from plywave.db.batches import BatchEntry, NewBatch
 from plywave.db.listing import JobFilter
 from plywave.formats import sources
@@ -104,10 +105,9 @@ def _results(client: LocalClient, id: str) -> list[Result]:
 
 
 def _entry_json(result: Result) -> dict[str, Any]:
-    if result.job:
-        return {"source": result.source, "job": result.job.brief_json(), "error": None}
-    error = result.error or "its job has been deleted"
-    return {"source": result.source, "job": None, "error": error}
+    job = result.job and result.job.brief_json()
+    error = None if job else result.error or "its job has been deleted"
+    return {"source": result.source, "job": job, "error": error, "error_parts": parts_of(error)}
 
 
 def _admitted(
@@ -120,7 +120,7 @@ def _admitted(
             jobs.append(admission.job_for(entry, f"batch:{batch_id}", among=len(entries)))
             outcomes.append(BatchEntry(entry.place, error=None))
         except (InputError, RefusedError) as error:
-            outcomes.append(BatchEntry(entry.place, str(error)))
+            outcomes.append(BatchEntry(entry.place, phrase_of(error)))
     return NewBatch(batch_id, outcomes), jobs
 
 

@@ -16,6 +16,7 @@ from plywave.common.checks import MAX_NUMBER
 from plywave.common.errors import InputError, NoSuchJobError
 from plywave.common.job_spec import JobSpec
 from plywave.common.options import check_options
+from plywave.common.phrases import phrase_of
 from plywave.common.status import ACTIVE
 from plywave.formats import sources
 from plywave.formats.entries import Entry
@@ -167,5 +168,5 @@ def _steered(change: Callable[[], Job]) -> Json:
     except NoSuchJobError:
         raise
     except InputError as error:
-        raise RefusedError(409, str(error)) from None
+        raise RefusedError(409, phrase_of(error)) from None
     return Json(job.to_json())

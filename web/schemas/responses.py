@@ -14,9 +14,27 @@ def shaped(model: Any, status: int = 200) -> dict[str, Any]:
     return {"response_model": model, "status_code": status}
 
 
+class Place(BaseModel):
+    name: str
+    line: int | None
+    column: int | None
+    remark: str
+
+
+class Mention(BaseModel):
+    text: str
+    option: str | None = None
+    value: str | None = None
+    action: str | None = None
+    place: Place | None = None
+
+
 class Error(BaseModel):
     error: str
     code: str
+    field: str | None
+    place: Place | None
+    parts: list[str | Mention]
 
 
 class Level(BaseModel):
@@ -84,6 +102,7 @@ class BriefJob(BaseModel):
     created_at: str
     finished_at: str | None
     progress: Progress | None
+    stopped_by: str | None
     options: dict[str, Any]
 
 
@@ -103,6 +122,7 @@ class BatchEntry(BaseModel):
     source: str
     job: BriefJob | None
     error: str | None
+    error_parts: list[str | Mention]
 
 
 class Batch(BaseModel):

@@ -167,7 +167,7 @@ def test_watch_and_steer_jobs_and_see_every_family(user):
     stopped = plywave.submit(known.ZURG.toml(), max_states=3).id
     user.open(f"/jobs/{stopped}")
     user.sees("It stopped")
-    page.get_by_label("New limit of positions").fill("1,000")
+    page.get_by_label("Most positions").fill("1,000")
     user.press(f"Resume job {stopped}")
     user.sees("Best60 minutes")
     user.press("Explore to play")

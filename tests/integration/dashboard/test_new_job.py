@@ -110,10 +110,12 @@ def test_an_edit_keeps_the_choice_of_a_move(user):
     user.press("klotski-classic")
     user.field("One move is").select_option("slide")
     user.press("Text or file")
-    text = user.field(TEXT).input_value()
-    user.field(TEXT).fill(text.replace("EDDH", "EDD"))
+    at = user.field(TEXT).input_value().index("EDDH")
+    user.field(TEXT).evaluate("(area, at) => area.setSelectionRange(at, at + 1)", at)
+    user.field(TEXT).press("Delete")
     user.sees("ragged grid", ".errors")
-    user.field(TEXT).fill(f"{text}# edited\n")
+    user.field(TEXT).press("E")
+    user.misses("ragged grid")
     expect(user.field("One move is")).to_have_value("slide")
     user.press("Submit")
     assert run_queued(user.job_id()).cost == 90
@@ -152,7 +154,9 @@ def test_drawing_on_a_rush_hour_board_keeps_its_red_car_and_exit(user):
 def test_the_form_asks_what_a_second_board_is(user):
     user.press("Text or file")
     user.upload("two.txt", b"1 2 3\n0 8 4\n7 6 5\n\n1 2 3\n8 4 0\n7 6 5\n")
-    user.sees("say which under \u201cSecond board\u201d", ".errors")
+    user.sees(
+        "say which with “Second board: The goal” or “Second board: Another puzzle”", ".errors"
+    )
     expect(user.button("Submit")).to_be_disabled()
     user.field("Second board").select_option("goal")
     user.misses("say which")
@@ -208,7 +212,7 @@ def test_errors_name_the_fields_before_anything_is_sent(user):
         ("Budget", "2,5", "“Budget” must be a number"),
         ("Most positions", "lots", "“Most positions” must be a whole number"),
         ("Most positions", "0", "“Most positions” must be at least 1"),
-        ("Time limit", "soon", "time limit must be a time"),
+        ("Time limit", "soon", "“Time limit” must be a time"),
     ):
         user.field(label).fill(text)
         refused(phrase)

@@ -9,15 +9,17 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query, Request
 
 from plywave.client.local import LocalClient
+from plywave.common.costs import in_units
 from plywave.common.errors import InputError
-from plywave.common.job_spec import STRATEGIES, Reading
+from plywave.common.job_spec import Reading
+from plywave.common.options import options_of
 from plywave.common.pacing import take_a_step
+from plywave.common.phrases import parts_of, phrase_of
 from plywave.drawing.animation import animate
 from plywave.formats import sources
 from plywave.formats.entries import Entry
-from plywave.formats.readers import FORMATS
 from plywave.jobs.submission import entries_or_error, load
-from plywave.puzzles.errors import PuzzleError, line_of
+from plywave.puzzles.errors import PuzzleError, placed
 from plywave.puzzles.families.blocks.family import Blocks
 from plywave.puzzles.model.goals import why_not_from_goals
 from plywave.puzzles.model.puzzle import COMMON_KEYS, Puzzle
@@ -26,7 +28,7 @@ from plywave.puzzles.syntax.text import read_text
 from plywave.web.admission import Admission, check_batch_size
 from plywave.web.config import MAX_BATCH, Config
 from plywave.web.lanes import TheTurn
-from plywave.web.replies import Json, RefusedError
+from plywave.web.replies import Json, RefusedError, error_json
 from plywave.web.routes.service import catalogue
 from plywave.web.schemas.requests import Submission, TheClient, TheConfig
 
@@ -39,11 +41,12 @@ _PREVIEW_SECONDS = 3  # a mistake in a later entry is then found only on submiss
 @router.get("/catalogue")
 @cache
 def pictured_catalogue() -> Any:
-    puzzles = [
-        entry._asdict() | described(sources.from_text(entry.name)[0].puzzle())
+    return [
+        entry._asdict()
+        | described(sources.from_text(entry.name)[0].puzzle())
+        | {"about": parts_of(entry.about)}
         for entry in catalogue()
     ]
-    return {"puzzles": puzzles, "formats": [*FORMATS], "strategies": STRATEGIES}
 
 
 @router.post("/text")
@@ -79,8 +82,8 @@ def _preview(body: Submission, config: Config, client: LocalClient) -> dict[str,
         check_batch_size(len(entries))
         admission = Admission(config, client, body, key=None)
     except (InputError, RefusedError) as error:
-        refusal = str(error)
-    reading = Reading(metric=body.metric, goal=body.goal, scramble=body.scramble)
+        refusal = error_json(error)
+    reading = Reading(**body.model_dump(include={*options_of(Reading)}))
     as_written, first, errors, notes, is_solved = None, None, [], [], True
     deadline = time.monotonic() + _PREVIEW_SECONDS
     for entry in takewhile(lambda _: time.monotonic() < deadline, entries[:MAX_BATCH]):
@@ -94,7 +97,10 @@ def _preview(body: Submission, config: Config, client: LocalClient) -> dict[str,
             if admission:
                 admission.job_for(entry)
         except (InputError, RefusedError) as error:
-            errors.append(_fault(error, entry))
+            errors.append(_fault(error, entry, len(entries)))
+    offers = _offers(as_written) if as_written else {}
+    if body.second or any(error["field"] == "second" for error in errors):
+        offers["second"] = {}
     return {
         "count": len(entries),
         "bad": len(errors),
@@ -104,15 +110,20 @@ def _preview(body: Submission, config: Config, client: LocalClient) -> dict[str,
         "puzzle": first and described(first),
         "is_solved": bool(first) and is_solved,
         "has_hardest": bool(first and len(entries) == 1 and _has_hardest(first, config)),
-        "choices": as_written and _choices(as_written),
+        "offers": offers,
+        "own": _own_values(as_written) if as_written else {},
         "board": as_written and len(entries) == 1 and _board_to_draw(as_written),
     }
 
 
-def _fault(error: Exception, entry: Entry) -> dict[str, Any]:
-    if not isinstance(error, PuzzleError):  # it is about the options
-        return {"message": str(error), "source": entry.place}
-    return {"message": str(error), "line": line_of(error.place), "missing_key": error.missing_key}
+def _fault(error: Exception, entry: Entry, among: int) -> dict[str, Any]:
+    """An error about the options does not say which of several puzzles it is for."""
+    if isinstance(error, PuzzleError):
+        return error_json(error) | {"is_in_text": True, "missing_key": error.missing_key}
+    fault = error_json(error)
+    if among > 1 and not fault["place"]:
+        fault["parts"] = placed(entry.place, phrase_of(error)).parts
+    return fault | {"is_in_text": False}
 
 
 def _has_hardest(puzzle: Puzzle[Any], config: Config) -> bool:
@@ -121,14 +132,22 @@ def _has_hardest(puzzle: Puzzle[Any], config: Config) -> bool:
     return not (is_too_large or why_not_from_goals(puzzle.unconfined()))
 
 
-def _choices(puzzle: Puzzle[Any]) -> dict[str, Any]:
-    """The ways to read this puzzle that the page can offer."""
-    return {
-        "own_metric": puzzle.metric,
-        "metric": dict(puzzle.metrics),
-        "goal": ["hole-last", "hole-first", "spiral"] if puzzle.kind == "tiles" else [],
-        "scramble": "scramble" in puzzle.keys,
-    }
+def _offers(puzzle: Puzzle[Any]) -> dict[str, Any]:
+    """The options that only some puzzles have, with any `choices` that this one gives them."""
+    offers: dict[str, Any] = {}
+    if others := {name: one for name, one in puzzle.metrics.items() if name != puzzle.metric}:
+        offers["metric"] = {"choices": others, "hint": puzzle.metrics.get(puzzle.metric or "")}
+    if puzzle.kind == "tiles":
+        offers["goal"] = {}
+    if "scramble" in puzzle.keys:
+        offers["scramble"] = {}
+    return offers
+
+
+def _own_values(puzzle: Puzzle[Any]) -> dict[str, str | None]:
+    """What the puzzle has, in words, for the options that would override it."""
+    budget = None if puzzle.budget is None else str(in_units(puzzle.budget, puzzle.decimals))
+    return {"metric": puzzle.metrics.get(puzzle.metric or ""), "budget": budget}
 
 
 def _board_to_draw(puzzle: Puzzle[Any]) -> dict[str, Any] | None:

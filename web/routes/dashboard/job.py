@@ -6,6 +6,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query, Request
 
 from plywave.client.local import LocalClient
+from plywave.common.phrases import parts_of
 from plywave.common.status import ACTIVE, RESTING
 from plywave.common.units import from_digits, to_digits
 from plywave.drawing.animation import animate
@@ -18,6 +19,7 @@ from plywave.services.estimation import estimate
 from plywave.web.lanes import Lane, TheTurn
 from plywave.web.replies import Json, RefusedError
 from plywave.web.routes.dashboard.form import described
+from plywave.web.routes.dashboard.options import options_to_run_again
 from plywave.web.schemas.requests import Digits, TheClient, TheJob
 
 router = APIRouter(prefix="/jobs/{id}")
@@ -37,13 +39,14 @@ async def puzzle_of(job: TheJob, client: TheClient, turn: TheTurn) -> Json:
     """Without its code, a Python puzzle has no picture. It never has a text."""
 
     def about() -> Json:
-        source, spec = client.batches.source_of(job.id), job.record.spec
+        source = client.batches.source_of(job.id)
         known: dict[str, Any] = {"unit": job.stored.puzzle.unit, "source": source}
-        known |= {"strategy": spec.strategy, "symmetry": spec.symmetry}
+        known |= {"note": parts_of(job.note), "options": options_to_run_again(job)}
         if job.stored.lack_of_rules:
             return Json(known | {"film": None, "text": None})
         puzzle = job.stored.playable
         known["text"] = None if job.kind == "python" else to_toml(_definition(job))
+        known["why_unsolvable"] = parts_of(puzzle.unsolvable_reason)
         known["reachable"] = puzzle.reachable and to_digits(puzzle.reachable)
         return Json(known | described(puzzle) | {"separator": job.stored.move_separator})
 

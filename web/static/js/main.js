@@ -8,10 +8,11 @@ import { playPage } from "./play/page.js";
 import { listRoute } from "./shared/address.js";
 import { get, patiently } from "./shared/api.js";
 import { emptyState, errorCard, field, fill, h, icon, toast } from "./shared/dom.js";
+import { sentence } from "./shared/format.js";
 import { followHealth } from "./shared/health.js";
-import { down, lastList, service, theme, token } from "./shared/state.js";
+import { Refusal } from "./shared/refusal.js";
+import { declaredOptions, down, lastList, service, theme, token } from "./shared/state.js";
 import { isAbort } from "./shared/timing.js";
-import { inPageWords, Refusal } from "./shared/words.js";
 
 const ROUTES = [
   [/^\/?$/, jobsPage],
@@ -46,13 +47,16 @@ async function route() {
   if (!show) return fill(page, errorCard("Not found", "There is no such page."));
 
   async function open() {
-    service.set(await get("service", {}, signal));
+    const asked = ["service", "dashboard/options"].map((about) => get(about, {}, signal));
+    const [status, options] = await Promise.all(asked);
+    service.set(status);
+    declaredOptions.set(options);
     signOut.hidden = !token.value;
     await show(page, { id: pattern.exec(path)[1], query: new URLSearchParams(query), signal });
   }
 
   function wait(error) {
-    const text = `${inPageWords(error.message)} This page opens as soon as that is over.`;
+    const text = `${sentence(error.message)} This page opens as soon as that is over.`;
     fill(page, h(".card", {}, emptyState("Waiting for the server", text)));
   }
 
@@ -61,7 +65,7 @@ async function route() {
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     const title = error.status === 404 ? "Not found" : "This cannot be shown";
-    fill(page, errorCard(title, inPageWords(error.message)));
+    fill(page, errorCard(title, sentence(error.message)));
   }
 }
 
@@ -117,7 +121,7 @@ addEventListener("tokenneeded", signIn);
 addEventListener("unhandledrejection", (event) => {
   const { reason } = event;
   if (reason instanceof Refusal || isAbort(reason)) event.preventDefault();
-  if (reason instanceof Refusal && reason.status !== 401) toast(inPageWords(reason.message));
+  if (reason instanceof Refusal && reason.status !== 401) toast(sentence(reason.message));
 });
 addEventListener("hashchange", () => {
   takeTokenFromAddress();
@@ -129,5 +133,5 @@ takeTokenFromAddress();
 theme.watch(ALWAYS, (name) => (document.documentElement.dataset.theme = name));
 lastList.watch(ALWAYS, () => (document.getElementById("jobs").href = listRoute()));
 down.watch(ALWAYS, showHealth);
-token.watch(ALWAYS, route); // so signing in or out in any tab holds for all
+token.watch(ALWAYS, route); // signing in or out in any tab then holds for all tabs
 followHealth();

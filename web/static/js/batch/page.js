@@ -3,12 +3,12 @@
 import { go, listRoute, noteInAddress, routeTo } from "../shared/address.js";
 import { get, remove } from "../shared/api.js";
 import { actionButton, errorCard, figure, fill, h, options, showText } from "../shared/dom.js";
-import { counted, exact } from "../shared/format.js";
+import { counted, exact, sentence } from "../shared/format.js";
 import { JobTable } from "../shared/job-rows.js";
 import { downloadButton } from "../shared/saving.js";
 import { mayChange } from "../shared/state.js";
 import { isAbort, newestOnly, repeat } from "../shared/timing.js";
-import { inPageWords, sourceInWords } from "../shared/words.js";
+import { inPageWords, lineInWords } from "../shared/words.js";
 
 const TO_COME = ["queued", "running", "paused"];
 
@@ -57,7 +57,7 @@ export async function batchPage(page, { id, query, signal }) {
     } catch (error) {
       if (error.status === 404)
         fill(page, errorCard("This batch was deleted", "Its jobs went with it."));
-      else if (!isAbort(error)) showText(failure, inPageWords(error.message));
+      else if (!isAbort(error)) showText(failure, sentence(error.message));
     }
   }
 
@@ -87,9 +87,8 @@ function outcomeOf({ job }) {
   return { true: "solved", false: "no solution", null: "explored" }[job.solved];
 }
 
-/** The row names the source, so its error need name neither that nor its file. */
-function inWords({ job, source, error }) {
-  const file = source.replace(/, line \d+$/, "");
-  const cause = error?.replace(`${source}: `, "").replace(`${file}, line`, "line");
-  return { job, source: sourceInWords(source), error: cause && inPageWords(cause) };
+/** An entry's row names its source, so its error names a line only if that is another. */
+function inWords({ job, source, error_parts }) {
+  const placeInWords = (place) => (place.name === source ? "" : lineInWords(place));
+  return { job, source, error: !job && sentence(inPageWords(error_parts, placeInWords)) };
 }

@@ -13,12 +13,12 @@ import {
   options,
   showText,
 } from "../shared/dom.js";
+import { sentence } from "../shared/format.js";
 import { isCutOff } from "../shared/health.js";
 import { JobTable } from "../shared/job-rows.js";
 import { downloadButton } from "../shared/saving.js";
 import { down, lastList, mayChange } from "../shared/state.js";
 import { isAbort, newestOnly, repeat } from "../shared/timing.js";
-import { inPageWords } from "../shared/words.js";
 import { serviceFigures, workersCard } from "./workers.js";
 
 const PAGE = 25;
@@ -52,7 +52,7 @@ export async function jobsPage(page, { query, signal }) {
   const older = button(".small", "Older", () => turnTo(number + 1));
   const pageName = h("span.faint");
   const pager = h(".row", { hidden: true }, newer, older, pageName);
-  let number = 1; // of the page
+  let number = 1; // the page of the list that is shown
   const fetchAll = newestOnly(signal, (own) =>
     Promise.all([
       get("jobs", { ...filters, brief: true, offset: PAGE * (number - 1), limit: PAGE + 1 }, own),
@@ -84,7 +84,7 @@ export async function jobsPage(page, { query, signal }) {
       fillOnChange(workers, [alive, service.scheduler], () => workersCard(service, alive));
       showText(failure, "");
     } catch (error) {
-      if (!isAbort(error)) showText(failure, inPageWords(error.message));
+      if (!isAbort(error)) showText(failure, sentence(error.message));
     }
   }
 

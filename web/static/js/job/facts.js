@@ -1,6 +1,6 @@
 // A job in figures and sentences.
 
-import { figure, h } from "../shared/dom.js";
+import { figure, h, terms } from "../shared/dom.js";
 import {
   compact,
   counted,
@@ -15,8 +15,9 @@ import {
 } from "../shared/format.js";
 import { isCutOff, isStalled } from "../shared/health.js";
 import { isActive, tagLink } from "../shared/job-controls.js";
-import { down } from "../shared/state.js";
-import { inPageWords, sourceInWords } from "../shared/words.js";
+import { valueInWords } from "../shared/options.js";
+import { declaredOptions, down } from "../shared/state.js";
+import { inPageWords } from "../shared/words.js";
 
 const FINDS = {
   solve: "every cheapest solution",
@@ -24,6 +25,8 @@ const FINDS = {
   explore: "every position",
   all_starts: "every start that can reach the goal",
 };
+
+const SHOWN_OTHERWISE = ["name", "tags", "strategy"];
 
 const standsStill = (job) => isCutOff() || (job.service && isStalled());
 
@@ -34,21 +37,29 @@ export function noticesOf(job, puzzle) {
   if (job.solved === false) return [["warn", `${whyUnsolved(job, puzzle)} ${again}`]];
   if (job.status === "cancelled")
     return [["warn", `It was cancelled before it finished, so it has no result. ${again}`]];
-  if (job.status === "failed") return [["bad", inPageWords(`it failed: ${message}`)]];
+  if (job.status === "failed") return [["bad", sentence(`it failed: ${message}`)]];
   if (job.status === "stopped") {
     const how = job.service
       ? "With a higher limit"
       : "On the machine that ran it, with a higher limit,";
-    return [["warn", `${inPageWords(`it stopped: ${message}`)} ${how} it goes on from here.`]];
+    return [["warn", `${whyStopped(job)} ${how} it goes on from here.`]];
   }
   return [
     isActive(job) && standsStill(job) && ["bad", outage()],
-    message && ["warn", inPageWords(message)],
+    message && ["warn", sentence(message)],
   ].filter(Boolean);
 }
 
-function whyUnsolved({ message, budget }, { unit }) {
-  if (message) return inPageWords(`proved to have no solution: ${message}`);
+/** A job may also stop at a limit that is not its own, such as the room in Redis. */
+function whyStopped(job) {
+  const limit = declaredOptions.value.find(({ measure }) => measure && measure === job.stopped_by);
+  if (!limit) return sentence(`it stopped: ${job.message}`);
+  return `It stopped when it passed its “${limit.label}”, ${valueInWords(limit, job.options[limit.name])}.`;
+}
+
+function whyUnsolved({ message, budget }, { unit, why_unsolvable }) {
+  const why = why_unsolvable?.length ? inPageWords(why_unsolvable) : message;
+  if (why) return sentence(`proved to have no solution: ${why}`);
   if (budget === null) return "Proved to have no solution: no moves lead to the goal.";
   return `Proved to have no solution within the budget of ${withUnit(budget, unit)}.`;
 }
@@ -102,13 +113,8 @@ export function progressText(job) {
   return sentence(parts.filter(Boolean).join(" · "));
 }
 
-/** The terms and values of a description list. */
+/** The job's facts, as the children of a description list. */
 export function factsOf(job, { source }) {
-  const limits = [
-    job.max_states && counted(job.max_states, "position"),
-    job.memory_limit && size(job.memory_limit),
-    job.time_limit && duration(job.time_limit),
-  ];
   const symmetries = job.symmetries > 1 ? `, with ${job.symmetries} symmetries` : "";
   const facts = [
     ["Job", `#${job.id}, ${job.kind}${job.metric ? `, by ${job.metric}` : ""}`],
@@ -116,15 +122,19 @@ export function factsOf(job, { source }) {
       "Finds",
       FINDS[job.all_starts ? "all_starts" : job.mode] + (job.keep ? ", with its distance" : ""),
     ],
-    ["Budget", job.budget !== null && exact(job.budget)],
     ["Solutions", job.solution_count?.length > 11 && exact(job.solution_count)],
     ["Strategy", job.strategy + symmetries + (job.reason ? `: ${job.reason}` : "")],
-    ["Limits", job.status !== "done" && limits.filter(Boolean).join(", ")],
-    ["Source", source && sourceInWords(source)],
+    ...optionsOf(job),
+    ["Source", source],
     ["Tags", job.tags.length > 0 && h(".row", {}, job.tags.map(tagLink))],
     ["Submitted", dateTime(job.created_at)],
   ];
-  return facts
-    .filter(([, value]) => value)
-    .map(([name, value]) => [h("dt", {}, name), h("dd", {}, value)]);
+  return terms(facts.filter(([, value]) => value));
 }
+
+/** The label and the value of each option that a job has set, but for those shown in other ways. */
+export const optionsOf = (job) =>
+  declaredOptions.value
+    .filter(({ name }) => !SHOWN_OTHERWISE.includes(name) && job.options[name] != null)
+    .filter((option) => String(job.options[option.name]) !== String(option.default))
+    .map((option) => [option.label, valueInWords(option, job.options[option.name])]);

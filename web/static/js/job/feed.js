@@ -6,7 +6,7 @@ import { sleep } from "../shared/timing.js";
 
 const PAUSE = 1000; // milliseconds between looks at a job that has ended
 
-/** Its value is the job, or null once that is deleted. */
+/** A value that is the job, or null once the job is deleted. */
 export class JobFeed extends Value {
   /** `onLevels` gets all the levels so far, whenever they change. */
   constructor(job, signal, onLevels) {
@@ -23,7 +23,7 @@ export class JobFeed extends Value {
     }
   }
 
-  /** The events end with the job, but it may yet be resumed or deleted. */
+  /** Whether a job that has ended, and so has no more events, has been resumed or deleted since. */
   async hasChanged() {
     await sleep(PAUSE);
     if (document.hidden) return false;

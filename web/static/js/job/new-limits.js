@@ -1,52 +1,50 @@
 // The form that resumes a stopped job with higher limits.
 
 import { post } from "../shared/api.js";
-import { field, h, onceAtATime, showText } from "../shared/dom.js";
-import { readInteger } from "../shared/numbers.js";
-import { newLimitsOf } from "../shared/state.js";
-import { inPageWords, Refusal } from "../shared/words.js";
-
-const LABELS = {
-  max_states: "New limit of positions",
-  memory: "New memory limit",
-  time_limit: "New time limit",
-};
-const EXAMPLES = { max_states: "Such as 100k", memory: "Such as 8G", time_limit: "Such as 30m" };
+import { h, onceAtATime, showText } from "../shared/dom.js";
+import { sentence } from "../shared/format.js";
+import { fieldOf, readOptions } from "../shared/option-field.js";
+import { Refusal } from "../shared/refusal.js";
+import { declaredOptions, newLimitsOf } from "../shared/state.js";
 
 export function newLimitsForm(job, onResumed) {
   const typed = newLimitsOf(job);
+  const limits = declaredOptions.value.filter((option) => option.is_limit);
   const refusal = h("p.notice.bad", { role: "alert", hidden: true });
+  const fields = limits.map((option) =>
+    fieldOf(option, (value) => typed.set({ ...typed.value, [option.name]: value })),
+  );
+  for (const { option, show } of fields) show(typed.value?.[option.name]);
+
+  function showRefusal(error) {
+    showText(refusal, error ? sentence(error.message) : "");
+    for (const { option, control } of fields) control.ariaInvalid = error?.field === option.name;
+  }
 
   const resume = onceAtATime(async () => {
-    const limits = Object.fromEntries(
-      Object.entries(typed.value ?? {}).filter(([, text]) => text.trim()),
-    );
+    const { values, faults } = readOptions(limits, typed.value ?? {});
+    if (faults.length) return showRefusal(faults[0]);
     try {
-      if (limits.max_states) limits.max_states = readInteger(LABELS.max_states, limits.max_states);
-      onResumed(await post(`jobs/${job.id}/resume`, limits));
-      showText(refusal, "");
+      onResumed(await post(`jobs/${job.id}/resume`, values));
+      showRefusal(null);
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
-      showText(refusal, inPageWords(error.message, LABELS));
+      showRefusal(error);
     }
   });
 
-  const fields = Object.entries(LABELS).map(([name, label]) => {
-    const oninput = ({ target }) => typed.set({ ...typed.value, [name]: target.value });
-    const value = typed.value?.[name];
-    return field(label, h("input", { value, placeholder: EXAMPLES[name], oninput }));
-  });
   const onsubmit = (event) => {
     event.preventDefault();
     resume();
   };
-  const goOn = h("button.primary", {}, "Go on with these limits");
+  const elements = fields.map(({ element }) => element);
   const element = h(
     "form.card.stack",
     { onsubmit },
-    h(".options", {}, fields),
+    h("h2", {}, "New limits"),
+    h(".options", {}, elements),
     refusal,
-    h(".row", {}, goOn),
+    h(".row", {}, h("button.primary", {}, "Go on with these limits")),
   );
   return { element, resume };
 }

@@ -4,14 +4,14 @@ import { go, listRoute } from "../shared/address.js";
 import { get, remove } from "../shared/api.js";
 import { actionButton, button, errorCard, fill, fillOnChange, h } from "../shared/dom.js";
 import { beginAgain } from "../shared/draft.js";
-import { plural } from "../shared/format.js";
-import { badge, batchOf, controlButtons, isActive, progressBar } from "../shared/job-controls.js";
+import { plural, sentence } from "../shared/format.js";
+import { badge, controlButtons, isActive, progressBar } from "../shared/job-controls.js";
 import { copyButton, downloadButton, saveButton } from "../shared/saving.js";
 import { Stage } from "../shared/stage.js";
 import { down, mayChange } from "../shared/state.js";
 import { inPageWords } from "../shared/words.js";
 import { LevelChart } from "./chart.js";
-import { factsOf, figuresOf, noticesOf, progressText } from "./facts.js";
+import { factsOf, figuresOf, noticesOf, optionsOf, progressText } from "./facts.js";
 import { JobFeed } from "./feed.js";
 import { newLimitsForm } from "./new-limits.js";
 import { replayPanel } from "./replay.js";
@@ -57,7 +57,7 @@ export async function jobPage(page, { id, query, signal }) {
     const told = [
       ...noticesOf(job, puzzle),
       ...(query.has("then") && isActive(job) ? [["running", OPENS_IN_PLAY]] : []),
-      ...(first.note ? [["", inPageWords(first.note)]] : []),
+      ...(puzzle.note.length ? [["", sentence(inPageWords(puzzle.note))]] : []),
     ];
     fillOnChange(status, job.status, () => badge(job));
     fillOnChange(actions, job.status, () => [
@@ -72,7 +72,9 @@ export async function jobPage(page, { id, query, signal }) {
     ]);
     fill(figures, figuresOf(job, puzzle));
     fill(progress, progressBar(job), job.progress && h("p.faint", {}, progressText(job)));
-    fillOnChange(facts, [job.status, job.strategy, job.reason], () => factsOf(job, puzzle));
+    fillOnChange(facts, [job.status, job.strategy, job.reason, optionsOf(job)], () =>
+      factsOf(job, puzzle),
+    );
     fillOnChange(files, isDone, () => fileButtons(job, puzzle));
     fillOnChange(board, Boolean(hasAnswer), () =>
       hasAnswer && puzzle.film ? replayPanel(job, puzzle, query, signal) : startOf(puzzle),
@@ -116,19 +118,12 @@ function fileButtons({ id, status }, { text }) {
   ];
 }
 
-function editButton(job, { text, strategy, symmetry }) {
+function editButton(job, { text, options }) {
   if (!mayChange() || !text || isActive(job)) return null;
-  const options = {
-    mode: ["all_starts", "keep"].find((mode) => job[mode]) ?? job.mode,
-    budget: job.mode === "explore" && job.budget !== null ? String(job.budget) : "",
-    tags: job.tags.filter((tag) => !batchOf(tag)).join(", "),
-    priority: job.priority ? String(job.priority) : "",
-    strategy: strategy === "auto" ? "" : strategy,
-    symmetry,
-  };
+  const mode = ["all_starts", "keep"].find((name) => job[name]) ?? job.mode;
   const isTheNextStep = job.status === "cancelled" || job.solved === false;
   return actionButton(isTheNextStep ? ".primary" : "", "Edit and run again", () =>
-    beginAgain(text, options),
+    beginAgain(text, { ...options, mode }),
   );
 }
 

@@ -5,10 +5,10 @@ import { get, patiently } from "../shared/api.js";
 import { button, fill, h, icon, options, toast } from "../shared/dom.js";
 import { counted, exact, short, withUnit } from "../shared/format.js";
 import { readInteger, readWhole } from "../shared/numbers.js";
+import { Refusal } from "../shared/refusal.js";
 import { copyButton, downloadButton, saveButton } from "../shared/saving.js";
 import { Stage } from "../shared/stage.js";
 import { isAbort, newestOnly } from "../shared/timing.js";
-import { Refusal } from "../shared/words.js";
 import { MoveList } from "./move-list.js";
 
 // The speeds on offer, in milliseconds a move.

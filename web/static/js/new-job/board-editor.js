@@ -2,7 +2,8 @@
 
 import { button, emptyState, fill, h, showText, toast } from "../shared/dom.js";
 import { change, replacePuzzle } from "../shared/draft.js";
-import { inPageWords, Refusal } from "../shared/words.js";
+import { sentence } from "../shared/format.js";
+import { Refusal } from "../shared/refusal.js";
 import {
   allSquares,
   dragged,
@@ -72,7 +73,7 @@ export class BoardEditor {
   warning = h("p.notice.warn", { role: "status", hidden: true });
   drawing = EMPTY;
   tool = TOOLS[0];
-  points = null; // of the stroke that is under way
+  points = null; // the points of the stroke that is under way
   cursor = [0, 0]; // the square that has the keyboard
 
   constructor() {
@@ -186,7 +187,7 @@ export class BoardEditor {
       this.commit(changed);
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
-      toast(inPageWords(error.message));
+      toast(sentence(error.message));
     }
     this.paint();
   }

@@ -6,7 +6,7 @@
 //   goals          for each block that has one, how far its goal is from it
 //   keys           the other keys of the puzzle's file
 
-import { Refusal } from "../shared/words.js";
+import { Refusal } from "../shared/refusal.js";
 
 const LABELS = [..."ABCDEFGHIJKLMNOPQRSTUVWXYZ123456789"];
 const STRAIGHT = 0.4; // squares by which a stroke may stray from a straight line
@@ -106,7 +106,7 @@ export function drawWall(drawing, { from, squares }) {
   return labelAt(drawing, from) === WALL ? cleared : painted(cleared, WALL, squares);
 }
 
-/** A block goes whole, and with its goal. */
+/** Erase squares. A block is erased whole, and with its goal. */
 export function erase(drawing, { squares }) {
   const blocks = squares.map((square) => labelAt(drawing, square)).filter(isBlock);
   const isGone = (key, label) => blocks.includes(label) || squares.some((one) => isSame(one, key));

@@ -16,12 +16,13 @@ import {
   replacePuzzle,
   undo,
 } from "../shared/draft.js";
-import { counted } from "../shared/format.js";
+import { counted, sentence } from "../shared/format.js";
+import { Refusal } from "../shared/refusal.js";
 import { Stage } from "../shared/stage.js";
 import { drafts, mayChange, openPanel } from "../shared/state.js";
-import { inPageWords, Refusal } from "../shared/words.js";
+import { inPageWords } from "../shared/words.js";
 import { BoardEditor } from "./board-editor.js";
-import { OptionFields } from "./options.js";
+import { OptionsPanel } from "./options-panel.js";
 import { Preview } from "./preview.js";
 import { PreviewPanel } from "./preview-panel.js";
 import { TextEditor } from "./text-editor.js";
@@ -35,7 +36,7 @@ export async function submitPage(page, { signal }) {
   const preview = new Preview(signal);
   const textEditor = new TextEditor();
   const boardEditor = new BoardEditor();
-  const fields = new OptionFields(catalogue);
+  const fields = new OptionsPanel();
   const previewPanel = new PreviewPanel((line) => {
     openPanel.set("text");
     textEditor.select(line);
@@ -45,7 +46,7 @@ export async function submitPage(page, { signal }) {
   const hardest = button(".grow", "Find the hardest start", () => sendDraft(submittedForHardest), {
     title: "Among all arrangements of these pieces; it then opens in Play",
   });
-  const tiles = catalogue.puzzles.map(tileOf);
+  const tiles = catalogue.map(tileOf);
   const panels = {
     catalogue: h(".tiles", {}, tiles),
     text: textEditor.element,
@@ -64,7 +65,7 @@ export async function submitPage(page, { signal }) {
       preview.refresh();
       if (innerWidth <= 800) previewPanel.picture.scrollIntoView({ behavior: "smooth" });
     };
-    const more = { title: about && inPageWords(about), "aria-label": name };
+    const more = { title: inPageWords(about), "aria-label": name };
     return button("", [new Stage("", film).element, name], pick, more);
   }
 
@@ -75,11 +76,10 @@ export async function submitPage(page, { signal }) {
       tab.ariaPressed = tab.value === panel;
       panels[tab.value].hidden = tab.value !== panel;
     }
-    for (const [at, { text }] of catalogue.puzzles.entries())
-      tiles[at].ariaPressed = text === now.text;
+    for (const [at, { text }] of catalogue.entries()) tiles[at].ariaPressed = text === now.text;
     for (const [at, isPossible] of [canUndo(), canRedo(), !isBlank(now)].entries())
       edits[at].disabled = !isPossible;
-    textEditor.show(now, isCurrent ? found.errors.map((error) => error.line) : []);
+    textEditor.show(now, isCurrent ? found.errors.map((error) => error.place?.line) : []);
     boardEditor.show(now, isCurrent ? found : null);
     fields.show(now, found);
     previewPanel.show(now, found);
@@ -103,7 +103,7 @@ export async function submitPage(page, { signal }) {
       if (!signal.aborted) await go(route);
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
-      showText(failure, `${inPageWords(error.message)} ${error.isOutage ? MAYBE_SENT : ""}`);
+      showText(failure, `${sentence(error.message)} ${error.isOutage ? MAYBE_SENT : ""}`);
     }
   });
 
@@ -112,7 +112,7 @@ export async function submitPage(page, { signal }) {
     sendDraft(submitted);
   }
 
-  /** A field of text has the browser's own undo. */
+  /** Undo and redo by their keys, except in a field of text, which has the browser's own. */
   function onKey(event) {
     const key = (event.ctrlKey || event.metaKey) && event.key.toLowerCase();
     if (!["z", "y"].includes(key) || event.target.matches("textarea, input")) return;
@@ -125,6 +125,7 @@ export async function submitPage(page, { signal }) {
     "form.card.stack.preview",
     { onsubmit },
     previewPanel.picture,
+    previewPanel.inForce,
     previewPanel.errors,
     fields.elements,
     failure,
@@ -146,7 +147,7 @@ const isSendable = ({ count, bad, refusal, faults }) => count > bad && !refusal 
 async function submitted({ count, body }, file) {
   if (count === 1) return `#/jobs/${(await submit("jobs", body)).id}`;
   const { puzzle, ...options } = body;
-  const batch = { puzzles: puzzle, source: file.slice(-200) || null, ...options };
+  const batch = { puzzles: puzzle, source: file.slice(-200) || "pasted text", ...options };
   return `#/batches/${(await submit("batches", batch)).id}`;
 }
 

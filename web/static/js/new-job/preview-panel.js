@@ -1,9 +1,11 @@
-// Show a preview: the puzzle's picture with its notes, and whatever is wrong.
+// Show a preview: the puzzle's picture with its notes, the options in force, and whatever is wrong.
 
-import { button, emptyState, fillOnChange, h } from "../shared/dom.js";
-import { counted } from "../shared/format.js";
+import { button, emptyState, fillOnChange, h, terms } from "../shared/dom.js";
+import { counted, sentence } from "../shared/format.js";
+import { valueInWords } from "../shared/options.js";
 import { Stage } from "../shared/stage.js";
-import { inPageWords } from "../shared/words.js";
+import { declaredOptions } from "../shared/state.js";
+import { inPageWords, lineInWords } from "../shared/words.js";
 
 const NOTHING_YET = [
   "Nothing to show yet",
@@ -14,6 +16,7 @@ const AT_GOAL = "The start is already the goal, so there is nothing to solve.";
 
 export class PreviewPanel {
   picture = h(".stack");
+  inForce = h("dl.facts.in-force", { hidden: true });
   errors = h(".stack.errors", { role: "alert" });
 
   /** `onError` gets the line of an error that is clicked. */
@@ -24,28 +27,43 @@ export class PreviewPanel {
   show({ drawing, file }, found) {
     const lacksGoal = drawing && found.errors[0]?.missing_key === "goal";
     const errors = lacksGoal ? [] : found.errors;
-    const refusals = [found.refusal, ...found.faults].filter(Boolean);
+    const refusals = found.faults.map(({ message }) => message);
+    if (found.refusal) refusals.unshift(inPageWords(found.refusal.parts));
     const advice = !errors.length && !refusals.length && (lacksGoal ? NO_GOAL : NOTHING_YET);
     fillOnChange(this.errors, [errors, refusals, file], () => [
       refusals.map(refusalOf),
-      errors.map((error) => this.errorOf(error, file, found.count)),
+      errors.map((error) => this.errorOf(error, file)),
     ]);
     const about = aboutOf(found);
     fillOnChange(this.picture, [found.puzzle, about, advice], () =>
       found.puzzle ? pictureOf(found.puzzle, about) : advice && emptyState(...advice),
     );
+    const inForce = optionsInForce(found);
+    fillOnChange(this.inForce, inForce, () => terms(inForce));
+    this.inForce.hidden = !inForce.length;
   }
 
-  /** An error about the options has the `source` of its puzzle, and one in the text has not. */
-  errorOf({ message, line, source }, file, count) {
-    const needsPlace = count > 1 && !message.startsWith(source);
-    if (source) return refusalOf(needsPlace ? `${source}: ${message}` : message);
-    const named = file ? message.replace(/^the puzzle:/, () => `the file ${file}:`) : message;
-    return button(".notice.bad", inPageWords(named), () => this.onError(line ?? 1));
+  /** An error in the text is a button that leads to its line. */
+  errorOf({ parts, place, is_in_text }, file) {
+    const wholeText = file ? `the file ${file}: ` : "";
+    const message = inPageWords(parts, (mentioned) => lineInWords(mentioned) || wholeText);
+    if (!is_in_text) return refusalOf(message);
+    return button(".notice.bad", sentence(message), () => this.onError(place?.line ?? 1));
   }
 }
 
-const refusalOf = (message) => h("p.notice.bad", {}, inPageWords(message));
+const refusalOf = (message) => h("p.notice.bad", {}, sentence(message));
+
+/** The label and the value of each option that would be sent, and what it overrides in the text. */
+function optionsInForce({ body = {}, offers, own }) {
+  return declaredOptions.value
+    .filter(({ name }) => name in body)
+    .map((option) => {
+      const { name, label } = option;
+      const value = valueInWords({ ...option, ...offers[name] }, body[name]);
+      return [label, own[name] ? `${value} (in place of the puzzle's own: ${own[name]})` : value];
+    });
+}
 
 function aboutOf({ puzzle, count, bad, notes, is_solved }) {
   const many = `the first of ${counted(count, "puzzle")}${bad ? `; ${bad} cannot be used` : ""}`;
@@ -58,5 +76,5 @@ function aboutOf({ puzzle, count, bad, notes, is_solved }) {
 const pictureOf = ({ title, film }, { caption, notes }) => [
   h(".row", {}, h("h2.grow", {}, title), h("span.faint", {}, caption)),
   new Stage("The start", film).element,
-  notes.map((note) => h("p.notice", {}, inPageWords(note))),
+  notes.map((note) => h("p.notice", {}, sentence(note))),
 ];

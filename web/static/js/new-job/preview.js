@@ -2,21 +2,30 @@
 
 import { patiently, post } from "../shared/api.js";
 import { draft } from "../shared/draft.js";
+import { Refusal } from "../shared/refusal.js";
 import { drafts, Value } from "../shared/state.js";
 import { newestOnly } from "../shared/timing.js";
-import { Refusal } from "../shared/words.js";
-import { submissionOf } from "./options.js";
+import { submissionOf } from "./submission.js";
 
 const TYPING_PAUSE = 200; // milliseconds without a change, before the preview follows
-const NOTHING = { puzzle: null, count: 0, bad: 0, errors: [], notes: [], faults: [] };
+const NOTHING = {
+  puzzle: null,
+  count: 0,
+  bad: 0,
+  errors: [],
+  notes: [],
+  faults: [],
+  offers: {},
+  own: {},
+};
 
-/** Its value is the server's answer, with the `draft` and `body` asked about, and fields' `faults`. */
+/** A value: the server's answer, with the `draft` and `body` asked about, and the fields' `faults`. */
 export class Preview extends Value {
   constructor(signal) {
     super(NOTHING);
     const update = newestOnly(signal, (own) => this.update(own));
     let timer = null;
-    /** Bring it up to date without delay. */
+    /** Bring the preview up to date without delay. */
     this.refresh = () => {
       clearTimeout(timer);
       return update();
@@ -41,13 +50,13 @@ export class Preview extends Value {
   }
 
   async ask(body, signal) {
-    const refused = (message) => ({ ...NOTHING, refusal: message });
+    const refused = (message, field) => ({ ...NOTHING, refusal: { parts: [message], field } });
     const wait = (error) => this.set(refused(`${error.message}; the page will keep trying`));
     try {
       return await patiently(signal, () => post("dashboard/preview", body, { signal }), wait);
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
-      return refused(error.message);
+      return refused(error.message, error.field);
     }
   }
 }

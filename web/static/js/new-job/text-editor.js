@@ -3,11 +3,10 @@
 import { postFile } from "../shared/api.js";
 import { button, fill, h, showText } from "../shared/dom.js";
 import { change, draft, replacePuzzle } from "../shared/draft.js";
-import { size } from "../shared/format.js";
-import { service } from "../shared/state.js";
-import { inPageWords, Refusal } from "../shared/words.js";
+import { sentence } from "../shared/format.js";
+import { Refusal } from "../shared/refusal.js";
 
-const LINE_HEIGHT = 22; // as in pages.css
+const LINE_HEIGHT = 22; // pixels, as in pages.css
 const LINES_DRAWN = 80;
 const EXAMPLE = "Paste a puzzle in any common format, such as:\n\nABBC\nABBC\n.DD.\nEFGH\nEIJH";
 const WHOLESALE = /Paste|Drop|Cut/; // each such edit is a step of its own to undo
@@ -36,7 +35,9 @@ export class TextEditor {
       this.open(event.dataTransfer.files[0]);
     };
     this.area.addEventListener("beforeinput", () => {
-      this.hadSelection = this.area.selectionEnd > this.area.selectionStart;
+      const { value, selectionStart: start, selectionEnd: end } = this.area;
+      this.hadSelection = end > start;
+      this.hadAllSelected = this.hadSelection && !(value.slice(0, start) + value.slice(end)).trim();
     });
     this.area.addEventListener("input", (event) => this.onEdit(event.inputType ?? ""));
     this.area.addEventListener("scroll", () => this.drawLineNumbers());
@@ -50,28 +51,27 @@ export class TextEditor {
     );
   }
 
+  /** An edit that leaves nothing of the old text brings another puzzle. */
   onEdit(inputType) {
     const text = this.area.value;
     const isWholesale = this.hadSelection || WHOLESALE.test(inputType);
     const file = text && !this.hadSelection ? draft().file : "";
     showText(this.failure, "");
-    change({ text, file, drawing: null }, isWholesale ? null : "typing");
+    if (draft().text.trim() && (this.hadAllSelected || !text.trim())) replacePuzzle({ text });
+    else change({ text, file, drawing: null }, isWholesale ? null : "typing");
   }
 
   /** The server reads the bytes, so that a file means here what it means to a command. */
   async open(file) {
     if (!file) return;
-    const most = service.value.limits.body;
     try {
-      if (file.size > most)
-        throw new Refusal(`the file ${file.name} is over the limit of ${size(most)}`);
       const { text } = await postFile("dashboard/text", file);
-      // The server's line breaks, since a textarea would count \r\r\n as two.
+      // Break the lines as the server does: a textarea would count \r\r\n as two breaks.
       replacePuzzle({ text: text.replace(/\r*\n|\r/g, "\n"), file: file.name });
       showText(this.failure, "");
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
-      showText(this.failure, `${inPageWords(error.message)} The text is as it was.`);
+      showText(this.failure, `${sentence(error.message)} The text is as it was.`);
     }
   }
 

@@ -39,7 +39,7 @@ export class Gestures {
     const { element } = stage;
     element.role = "group";
     element.addEventListener("pointerdown", (event) => this.hold(event));
-    // The focus is ours to give. Not every browser heeds touch-action within a picture.
+    // Keep the browser from moving the focus, and from scrolling: some ignore touch-action in SVG.
     element.addEventListener("mousedown", (event) => event.preventDefault());
     element.addEventListener("touchstart", (event) => {
       if (this.movableAt(event.touches[0])) event.preventDefault();
@@ -57,7 +57,7 @@ export class Gestures {
       const [way] = this.ways.get(element) ?? [];
       const name = this.stage.film.looks[sprite[0]].text || way?.name || "";
       const canMove = element.classList.toggle("movable", Boolean(way));
-      // One that cannot move still keeps the keyboard, so that its keys go to no other.
+      // A piece that cannot move still keeps the focus, so that its keys move no other piece.
       element.tabIndex = canMove ? 0 : -1;
       element.role = canMove ? "button" : null;
       element.ariaLabel = canMove ? `Piece ${name}` : null;
@@ -130,7 +130,7 @@ export class Gestures {
     this.player.ask(open);
   }
 
-  /** Of several places, the one with the fewest moves is meant, and then the nearest. */
+  /** A drop near several places means the one that takes the fewest moves, and then the nearest. */
   nearest(ways, point) {
     const miss = ({ to }) => {
       const { x, y } = this.stage.middleOf(this.stage.film.ghosts[to]);
@@ -148,7 +148,7 @@ export class Gestures {
       point,
     );
 
-  /** `under` has the elements at the tap. One on a marked place moves the picked piece there. */
+  /** `under` has the elements at the tap. A tap on a marked place moves the picked piece there. */
   tap(element, under, point, time) {
     const last = this.lastTapMove;
     if (last && last.element === element && time - last.time < DOUBLE_TAP) return;
@@ -197,7 +197,7 @@ export class Gestures {
     const [, x, y] = stage.spriteOf(element);
     const middle = stage.middleOf(stage.spriteOf(element));
     const putBack = () => stage.settle(element);
-    let drop = null; // where its middle is
+    let drop = null; // where the dragged piece's middle is
 
     const onDrag = (event) => {
       if (!drop) this.mark(this.picked, this.waysOf(element));

@@ -3,12 +3,11 @@
 import { get, patiently, post } from "../shared/api.js";
 import { actionButton, button, figure, fill, h, linkButton, showText } from "../shared/dom.js";
 import { beginAgain } from "../shared/draft.js";
-import { exact, plural, withUnit } from "../shared/format.js";
+import { exact, plural, sentence, withUnit } from "../shared/format.js";
 import { copyButton, saveButton } from "../shared/saving.js";
 import { Stage } from "../shared/stage.js";
 import { gameOn, mayChange } from "../shared/state.js";
 import { queue } from "../shared/timing.js";
-import { inPageWords } from "../shared/words.js";
 import { Gestures } from "./gestures.js";
 
 const HOW_TO_MOVE = "Drag or tap a piece. With a keyboard, Tab to a piece and press an arrow.";
@@ -77,7 +76,7 @@ export async function playPage(page, { id, query, signal }) {
     hint.disabled = is_lost || !here.best.length;
     restart.disabled = !turns().length;
     undo.disabled = restart.disabled && !givenUp.length;
-    if (document.activeElement.disabled) document.activeElement.blur(); // or it swallows keys
+    if (document.activeElement.disabled) document.activeElement.blur(); // a disabled button swallows keys
   }
 
   /** List these moves as buttons, and keep the keyboard's focus among them. */
@@ -93,7 +92,7 @@ export async function playPage(page, { id, query, signal }) {
     if (hadFocus) buttons[0]?.focus({ preventScroll: true });
   }
 
-  /** By the second half of a double click, another move may stand in that place. */
+  /** A move's button ignores a double click's second half, when another move may be in its place. */
   function click(event, name) {
     if (event.detail > 1 && name !== lastClicked) return;
     lastClicked = name;
@@ -133,8 +132,7 @@ export async function playPage(page, { id, query, signal }) {
 
   /** Show the position after these turns. Through an outage they wait, and so do any later ones. */
   async function reach(wanted, { glides = false } = {}) {
-    const wait = (error) =>
-      showText(advice, `${inPageWords(error.message)} The move waits for it.`);
+    const wait = (error) => showText(advice, `${sentence(error.message)} The move waits for it.`);
     here = await patiently(signal, () => fetchStanding(wanted), wait);
     game.set(wanted.length ? wanted : null);
     if (wanted.length) givenUp = [];

@@ -10,7 +10,7 @@ export function routeTo(path, query = {}) {
 
 export const listRoute = () => lastList.value ?? "#/";
 
-/** Go to another page. This ends only once the present one is gone, with its buttons. */
+/** Go to another page. The promise resolves once the present page is gone, with its buttons. */
 export function go(route) {
   if (location.hash === route) return Promise.resolve();
   location.hash = route;

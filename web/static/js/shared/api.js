@@ -1,14 +1,16 @@
 // Requests to the server's API, with the token if there is one.
 
-import { token, unanswered } from "./state.js";
+import { size } from "./format.js";
+import { Refusal } from "./refusal.js";
+import { service, token, unanswered } from "./state.js";
 import { sleep } from "./timing.js";
-import { Refusal } from "./words.js";
+import { inPageWords } from "./words.js";
 
 const RETRY = 1000; // milliseconds
 
 class ApiError extends Refusal {
-  constructor(message, status) {
-    super(message);
+  constructor(message, status, field) {
+    super(message, field);
     this.status = status;
     this.isOutage = [0, 502, 503, 504].includes(status);
     if (this.isOutage) dispatchEvent(new Event("outage"));
@@ -30,26 +32,32 @@ async function request(path, { query = {}, headers, ...more }, read = (got) => g
     throw new ApiError("the server cannot be reached", 0);
   }
   const answer = await response.json().catch(() => ({}));
-  throw new ApiError(answer.error ?? `the server answered ${response.status}`, response.status);
+  const parts = answer.parts ?? [`the server answered ${response.status}`];
+  throw new ApiError(inPageWords(parts), response.status, answer.field);
 }
 
 export const get = (path, query, signal) => request(path, { query, signal });
 
 export const getFile = (path, query) => request(path, { query }, (response) => response.blob());
 
-export function post(path, body = {}, { headers, signal } = {}) {
-  headers = { "Content-Type": "application/json", ...headers };
-  return request(path, { method: "POST", headers, body: JSON.stringify(body), signal });
+/** The server would refuse the same, but only after the upload and in a programmer's words. */
+function checkSize(what, bytes) {
+  const most = service.value.limits.body;
+  if (bytes > most) throw new Refusal(`${what} is over the limit of ${size(most)}`);
 }
 
-export function postFile(path, file) {
+export async function post(path, content = {}, { headers, signal } = {}) {
+  const body = JSON.stringify(content);
+  checkSize("the text", new Blob([body]).size);
+  headers = { "Content-Type": "application/json", ...headers };
+  return request(path, { method: "POST", headers, body, signal });
+}
+
+export async function postFile(path, file) {
+  const name = `the file ${file.name}`;
+  checkSize(name, file.size);
   const headers = { "Content-Type": "application/octet-stream" };
-  return request(path, {
-    method: "POST",
-    query: { name: `the file ${file.name}` },
-    headers,
-    body: file,
-  });
+  return request(path, { method: "POST", query: { name }, headers, body: file });
 }
 
 export const remove = (path) => request(path, { method: "DELETE" });
@@ -68,7 +76,7 @@ export async function patiently(signal, work, onOutage) {
   }
 }
 
-/** Post a submission. Until one is answered, the same one has the same key, and so adds nothing. */
+/** Post a submission. Sent again for want of an answer, it has the same key, and adds no job. */
 export async function submit(path, body) {
   const asked = JSON.stringify([path, body]);
   if (unanswered.value?.asked !== asked)

@@ -90,6 +90,10 @@ export const options = (choices) =>
 export const figure = (label, value, unit) =>
   h(".card", {}, h("dt", {}, label), h("dd", {}, value, unit && h("small", {}, ` ${unit}`)));
 
+/** The children of a description list, from pairs of a term and its value. */
+export const terms = (pairs) =>
+  pairs.map(([term, value]) => [h("dt", {}, term), h("dd", {}, value)]);
+
 export const emptyState = (title, text, ...actions) =>
   h(".empty", {}, h("h2", {}, title), h("p", {}, text), h(".row", {}, actions));
 

@@ -4,23 +4,24 @@
 // it may hold more: what lies outside the board, or a board that is no puzzle yet.
 
 import { go } from "./address.js";
+import { toast } from "./dom.js";
 import { drafts, openPanel } from "./state.js";
 
 export const PANELS = { catalogue: "Catalogue", text: "Text or file", drawing: "Draw" };
+const OPTIONS_GONE = "The options went with the last puzzle. Undo brings back both.";
 const BLANK = { text: "", file: "", drawing: null, options: {}, isSent: false };
 const MOST_STEPS = 100;
-const MOST_LETTERS = 1_000_000; // in earlier texts; a browser stores about five times that
-// These say how to read one puzzle, and would misread the next.
-const READINGS = { second: "", metric: "", goal: "", scramble: "", format: "" };
+const MOST_LETTERS = 1_000_000; // kept in all earlier texts; a browser stores about five times that
 
+const hasAny = (options) => Object.values(options).some(Boolean);
 const timeline = () => drafts.value ?? { past: [], now: BLANK, future: [] };
-let lastKind = null; // of the last change, if more of that kind belong to the same step
+let lastKind = null; // the kind of the last change, if more of that kind join its step to undo
 
 export const draft = () => timeline().now;
 export const canUndo = () => timeline().past.length > 0;
 export const canRedo = () => timeline().future.length > 0;
 export const isBlank = ({ text, file, drawing, options }) =>
-  !text && !file && !drawing && !Object.values(options).some(Boolean);
+  !text && !file && !drawing && !hasAny(options);
 
 /** Changes of one `kind` in a row, such as typing in one field, are undone together. */
 export function change(changes, kind = null) {
@@ -41,9 +42,13 @@ function newest(steps) {
 export const setOption = (name, value) =>
   change({ options: { ...draft().options, [name]: value } }, name);
 
-/** Take another puzzle in place of this one. */
-export const replacePuzzle = (changes) =>
-  change({ ...BLANK, ...changes, options: { ...draft().options, ...READINGS } });
+/** Take another puzzle, or none. Options go with their puzzle; any set ahead of one wait for it. */
+export function replacePuzzle(changes) {
+  const { text, drawing, options } = draft();
+  const areKept = (!text.trim() && !drawing) || text === changes.text;
+  if (!areKept && hasAny(options)) toast(OPTIONS_GONE);
+  change({ ...BLANK, ...changes, options: areKept ? options : {} });
+}
 
 export const clear = () => change(BLANK);
 

@@ -1,6 +1,6 @@
 // Read numbers as people type them: 100000, 100,000, 100 000, 100k, 0.1 million or 1e5.
 
-import { Refusal } from "./words.js";
+import { Refusal } from "./refusal.js";
 
 const POWERS = { k: 3, thousand: 3, m: 6, million: 6, g: 9, b: 9, bn: 9, billion: 9, t: 12 };
 const GROUPED = String.raw`\d{1,3}(?:[,_'’\s]\d{2,3})*[,_'’\s]\d{3}|\d{1,3}(?:\.\d{3}){2,}`;

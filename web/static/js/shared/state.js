@@ -62,7 +62,7 @@ class Shared extends Value {
 }
 
 const THIS_TAB = ["sessionStorage"];
-// Each tab has its own, and a new tab begins with the one that was changed last.
+// Each tab has its own value, and a new tab begins with the value that was changed last.
 const FOR_GOOD = ["sessionStorage", "localStorage"];
 
 /** A value that outlives a reload. Null is not stored. */
@@ -80,7 +80,7 @@ class Kept extends Value {
   }
 }
 
-// A new database counts its jobs from 1 again.
+// A new database counts its jobs from 1 again, so an id alone could name another job's values.
 const nameOf = (job) => `job ${job.id} of ${job.created_at}`;
 
 export const token = new Shared("token");
@@ -89,6 +89,9 @@ export const theme = new Shared("theme");
 /** The server's answer to GET /api/service, as of the last change of page. */
 export const service = new Value({ read_only: true });
 export const mayChange = () => !service.value.read_only;
+
+/** The options that a job's form has, as GET /api/dashboard/options declares them. */
+export const declaredOptions = new Value([]);
 
 /** The names of the service's parts that are down, or null before the first look. */
 export const down = new Value(null);

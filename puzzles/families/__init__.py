@@ -15,7 +15,8 @@ from plywave.puzzles.syntax.document import Document
 if TYPE_CHECKING:
     from plywave.puzzles.python.family import PythonPuzzle
 
-# Each family's module and class. They load by name, so a command pays only for the one it uses.
+# Each family's module and class. They are imported on demand, so a command pays only for the one it
+# uses.
 KINDS = {
     "blocks": "blocks.family:Blocks",
     "bridge": "crossings.bridge:Bridge",
@@ -47,7 +48,7 @@ def _loaded(path: str) -> object:
 
 
 def python_family() -> "type[PythonPuzzle]":
-    """The family of plug-ins. No file may name code, so it is not among KINDS."""
+    """The family of users' puzzles in Python. It is not in KINDS, since no file may name code."""
     from plywave.puzzles.python.family import PythonPuzzle
 
     return PythonPuzzle

@@ -7,12 +7,12 @@ from typing import Any, ClassVar
 
 
 class HasExamples(ABC):
-    examples: ClassVar[Mapping[str, str]]  # a name of each sort, and a line about it
+    examples: ClassVar[Mapping[str, str]]  # one example's name for each sort, with a line about it
 
     @classmethod
     @abstractmethod
     def example_fields(cls, name: str, size: str) -> dict[str, Any]:
-        """The keys for `name:size`, where the name is that of one of the examples."""
+        """The keys of the puzzle `name:size`, where `name` begins one of the `examples`."""
 
 
 def size_pair(size: str) -> tuple[int, int] | None:

@@ -18,10 +18,13 @@ _WOOD = "#c79a6b"
 
 
 class Crossing(Puzzle[Position], MoveNotation):
+    """A puzzle whose moves take a group of named passengers from one bank to the other."""
+
     has_free_names = True
 
     def readings(self, text: str) -> list[WrittenMoves]:
-        """Each word must be made of the passengers' names, with + and arrows between."""
+        """Read a solution whose words are passengers' names, joined by + and perhaps with an
+        arrow."""
         known = {*_name_parts(self.drawn_start())}
         for word in (words := self.split(text)):
             if not known.issuperset(_name_parts(word)):
@@ -29,7 +32,7 @@ class Crossing(Puzzle[Position], MoveNotation):
         return [WrittenMoves(words)]
 
     def may_mean(self, word: str, name: str) -> bool:
-        """A group may be written in any order, and without its arrow."""
+        """Whether `word` names this crossing, with its group in any order and perhaps no arrow."""
 
         def group(text: str) -> list[str]:
             return sorted(part.strip() for part in text.strip("<>").casefold().split("+"))
@@ -37,7 +40,7 @@ class Crossing(Puzzle[Position], MoveNotation):
         return group(word) == group(name) and set(word) & set("<>") <= set(name)
 
     def gestures(self, position: Position) -> Iterator[Gesture]:
-        """Those who cross are picked one by one, and any of them is dragged to the other bank."""
+        """To cross, pick the passengers one by one, and drag any of them to the other bank."""
         scene = scenes.scene_of(self, position)
         *people, carrier = scene.pieces
         for move in islice(self.moves(position), MOST_MOVES):
@@ -46,7 +49,7 @@ class Crossing(Puzzle[Position], MoveNotation):
             names, goes_over = [one.name for one, _ in group], carrier_after.x > carrier.x
             bank, arrow = (scene.backdrop[1], "r") if goes_over else (scene.backdrop[0], "l")
             area = Area.of(bank).grown(1.5, 1)  # to the middle of the water
-            for one in people:  # of those who are alike, any will do
+            for one in people:  # of passengers who are alike, any will do
                 if one.name in names and one.x == group[0][0].x:
                     others = names.copy()
                     others.remove(one.name)
@@ -68,7 +71,7 @@ def crossing_name(group: Iterable[str], is_returning: bool) -> str:
 
 
 def drawn_banks(lines: list[str], names: list[str], example: str) -> tuple[list[str], str]:
-    """Who is across, and what is drawn between the banks."""
+    """From a drawing of the two banks: who is on the far one, and what is drawn between them."""
     parts = re.fullmatch(r"([^|*]*)(\*?\|.*\|\*?)([^|*]*)", " ".join(lines))
     if not parts:
         raise PuzzleError(f"write the two banks as 'show' does, as in {quote(example)}")
@@ -83,7 +86,10 @@ def drawn_banks(lines: list[str], names: list[str], example: str) -> tuple[list[
 def banks_scene(
     people: Sequence[tuple[str, int, bool]], carrier: str, is_across: bool
 ) -> scenes.Scene:
-    """The two banks. Each person has a text, a colour's number, and whether they are across."""
+    """A picture of two banks.
+
+    Each of `people` has a text, a colour's number, and if it is across.
+    """
     width = max(2, 0.6 + 0.24 * max(len(text) for text, _, _ in people))
     height, far = max(3, 0.8 * len(people) + 0.4), width + 3.4
     backdrop = [scenes.bar("", x, 0, width + 0.4, height, scenes.FLOOR) for x in (0, far)]

@@ -1,4 +1,7 @@
-"""Bridge and torch: a group crosses at its slowest member's pace, and the torch goes with it."""
+"""Bridge and torch: a group crosses at its slowest member's pace, and the torch goes with it.
+
+Those who cross are called *toys*, after the well-known version with Buzz and Woody.
+"""
 
 from collections.abc import Iterator
 from copy import copy
@@ -84,7 +87,8 @@ class Bridge(Crossing[BridgePosition], HasBound, HasSymmetries):
         return self.forward, self.back, self.times, self.decimals, self.encode(self.start)
 
     def position_in(self, given: Document) -> tuple[Self, BridgePosition | None]:
-        """A file may call the toys by other names."""
+        """Read a position, whose file may call the toys by other names: they are matched by
+        time."""
         other = self.read(given) if "times" in given.values else self
         if sorted(other.times) != sorted(self.times) or {*other.toys} == {*self.toys}:
             return self, position_by_start_keys(self, given)
@@ -199,14 +203,17 @@ def _read_times(document: Document) -> dict[str, Decimal]:
 
 
 def _keys_like(toy: str) -> list[str]:
-    """The key that a toy's name looks like: in TOML, every line below [times] is a toy."""
+    """The key that a toy's name looks like, if any. In TOML, a key below [times] becomes a toy."""
     word = toy.lower()
     slips = get_close_matches(word, ("budget", "capacity", "forward"), n=1, cutoff=0.8)
     return [word] if word in ("kind", "name", "back") else slips
 
 
 def _note_on_sizes(forward: list[int], back: list[int]) -> str | None:
-    """Two go and one returns in the classic puzzle. A larger number is often meant as a limit."""
+    """A note if a group must have one exact size, above the classic two over and one back.
+
+    Such a number is often meant as a limit.
+    """
     for key, sizes, usual in (("forward", forward, 2), ("back", back, 1)):
         if len(sizes) == 1 and (size := sizes[0]) > usual:
             return (
@@ -246,6 +253,11 @@ def _cross(
     ends: Numbers,
     costs: Numbers,
 ) -> int:
+    """Write the successors of `states` and their costs, and return their number.
+
+    `groups` has the bits of each group with the torch, and `paces` its time. The groups from
+    `first_back` on are those that go back.
+    """
     width = states.shape[1]
     none = np.uint64(0)
     made = 0

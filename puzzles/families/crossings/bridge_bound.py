@@ -48,8 +48,8 @@ class GroupingBound(Bound):
 @kernel("u8[:, :], u8[:, :], i8[:, :], i8, i8, i8[:, :], i8[:]")
 def _bound(
     states: Words,
-    fields: Words,  # the torch's, then the toys' from the fastest
-    prices: Numbers,  # by a group's slowest toy, and its size less one
+    fields: Words,  # the torch's field, then the toys' fields from the fastest
+    prices: Numbers,  # a group's price, by its slowest toy and its size less one
     reward: int,
     fastest: int,
     scratch: Numbers,

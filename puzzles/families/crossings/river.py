@@ -158,7 +158,8 @@ class River(Crossing[RiverPosition], SingleGoal[RiverPosition]):
         return [[*near, Cell("|~~~\\_/|" if position.boat_across else "|\\_/~~~|"), *far]]
 
     def kernel(self) -> Kernel:
-        # A rule's row gives each sort 1 if it is among `who` and 2 among the others, then its kind.
+        # A rule's row has, for each sort of person, 1 if it is among `who` plus 2 if it is among
+        # the others. Its last entry is 1 for `not_alone`.
         rules = np.zeros((len(self.rules), len(self.sorts) + 1), np.int64)
         for row, rule in zip(rules, self.rules, strict=True):
             row[rule.who] += 1
@@ -225,6 +226,7 @@ def _read_people(document: Document) -> dict[str, int]:
 
 @helper
 def _breaks(rule: Numbers, counts: Numbers, across: Numbers, near: int) -> bool:
+    """Whether the near or the far bank breaks a rule, which is a row as `River.kernel` makes it."""
     ours = theirs = absent = 0
     for sort in range(len(counts)):
         here = counts[sort] - across[sort] if near else across[sort]

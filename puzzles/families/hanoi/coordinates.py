@@ -1,4 +1,7 @@
-"""Hanoi's coordinates: the pegs of the smallest discs are the slot, and the next ones' the row."""
+"""Hanoi's coordinates, which come from the pegs that the discs are on.
+
+The smallest discs give the slot, the next larger ones the row, and the largest the partition.
+"""
 
 from itertools import combinations
 
@@ -24,7 +27,10 @@ def disc_coordinates(
 
 
 class _DiscCoordinates(Coordinates):
-    """Two pegs have one move between them: that of the smallest disc on either."""
+    """Coordinates in which `small` discs give the slot, and `middle` discs the row.
+
+    Moves are listed by pair of pegs. A pair has one move: that of the smallest disc on either.
+    """
 
     def __init__(self, pegs: int, packing: Packing, goal: State, small: int, middle: int) -> None:
         self._pegs, self._packing = pegs, packing
@@ -33,11 +39,13 @@ class _DiscCoordinates(Coordinates):
         slot_moves, self._row_moves, self._partition_moves = (
             _moves(pegs, discs) for discs in (small, middle, len(packing.fields) - small - middle)
         )
-        # Few arrangements leave two pegs bare for a larger disc. Theirs are the first slots.
+        # Few arrangements of the small discs leave two pegs bare for a larger disc. They get the
+        # first slots, so that a larger disc's move can skip the rest.
         is_open = (slot_moves < 0).any(axis=0)
         self._discs_at = np.argsort(~is_open, kind="stable")
         self._slot_of, slot_moves = self._discs_at.argsort(), slot_moves[:, self._discs_at]
-        # For each pair of pegs a table of the small discs' moves, then one to let a larger pass.
+        # Each pair of pegs has two move tables: one in which a small disc moves, and one in which
+        # the small discs stay, for the slots that let a larger disc pass.
         moving = np.where(slot_moves < 0, self.width, self._slot_of[slot_moves])
         staying = np.where(slot_moves < 0, np.arange(self.slots), self.width)
         tables = np.ascontiguousarray(np.concatenate([moving, staying]), np.uint16)
@@ -83,7 +91,10 @@ class _DiscCoordinates(Coordinates):
 
 
 def _moves(pegs: int, discs: int) -> Numbers:
-    """By pair of pegs and arrangement of these discs: the next one, or -1 if both pegs are bare."""
+    """For each pair of pegs and arrangement of `discs` discs: the arrangement after that move.
+
+    It is -1 if both pegs are bare.
+    """
     pairs, numbers = list(combinations(range(pegs), 2)), np.arange(pegs**discs)
     moved = np.full((len(pairs), len(numbers)), -1)
     for disc in reversed(range(discs)):

@@ -89,7 +89,7 @@ class Hanoi(
                     yield Move(name, 1, (*covered, target, *position[disc + 1 :]))
 
     def symmetries(self) -> list[Image]:
-        """Pegs that end empty are alike."""
+        """The permutations of the pegs that are empty in the goal."""
         orders = swaps([peg if peg in self.goal else None for peg in range(self.pegs)])
         return [[(disc, order) for disc in range(len(self.goal))] for order in orders]
 
@@ -102,7 +102,10 @@ class Hanoi(
         return notation.readings(text, self.pegs)
 
     def play(self, position: Towers, word: str) -> list[Move[Towers]]:
-        """If the move names its disc, that must be the one on top. Disc 1 is the smallest."""
+        """Play a move.
+
+        If it names its disc, where 1 is the smallest, that must be the one on top.
+        """
         disc, _, name = word.rpartition(" ")
         move = listed_move(self, position, name)
         top = 1 + position.index(ascii_uppercase.index(move.name[0]))
@@ -113,7 +116,7 @@ class Hanoi(
         return [move]
 
     def gestures(self, position: Towers) -> Iterator[Gesture]:
-        """A disc may be let go anywhere over a peg. An arrow takes it to the next peg only."""
+        """Let a disc be dropped anywhere over a peg. An arrow key takes it only to the next peg."""
         scene = self.scene(position)
         feet = [Area.of(sprite) for sprite in scene.backdrop if sprite.look.text]
         for gesture in gestures_to_places(self, position):
@@ -178,7 +181,7 @@ def _read_towers(document: Document, key: str, pegs: int, discs: int) -> Towers:
 def _lift(states: Words, fields: Words, pegs: int, out: Words, ends: Numbers) -> int:
     made = 0
     for i in range(len(states)):
-        open_pegs = (1 << pegs) - 1  # those with no smaller disc
+        open_pegs = (1 << pegs) - 1  # the pegs with no smaller disc
         for disc in range(len(fields)):
             source = 1 << get_field(states, i, fields, disc)
             if not open_pegs & source:

@@ -12,7 +12,7 @@ _PEG = (
     rf"(?:the\s+)?(?:{_WORD}\s*)?['\"]?({'|'.join(_SIDES)}|[a-z]|[0-9]{{1,2}}?)['\"]?"
     rf"(?:[ \t]+{_WORD}(?=\s+to\b|[ \t]*(?:[.,;\n]|$)))?"
 )
-# After "disk", or alone before pegs that are letters.
+# A disc's number, which comes after "disk", or alone before pegs that are letters.
 _DISC = r"(?:dis[ck]\s*#?([0-9]{0,3})(?![0-9])[\s:,]*|([0-9]{1,3})[\s:,'\"]+(?=from\b|[a-z]\b))?"
 _MOVE = (
     rf"(?:mov(?:e|ed|ing)\s+)?(?:the\s+)?(?:top\s+)?{_DISC}(?:moved\s+)?(?:from\s+)?{_PEG}"
@@ -21,7 +21,10 @@ _MOVE = (
 
 
 def readings(text: str, pegs: int) -> list[WrittenMoves]:
-    """Each move is A-C, or "2 A-C" with its disc. Pegs and discs may count from 1 or 0."""
+    """The ways to read a solution, with each move as A-C, or as "2 A-C" if it names its disc.
+
+    The text may count pegs and discs from 1 or from 0.
+    """
     moves = [move.groups() for move in scan(text, _MOVE, "A-C, AC or '1 to 3'")]
     named = {peg.lower() for move in moves for peg in move[2:]}
     if pegs != 3 and (sides := named & _SIDES.keys()):

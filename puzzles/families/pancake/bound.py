@@ -1,4 +1,7 @@
-"""The gaps of a stack: neighbours that differ by more than one size. A flip closes at most one."""
+"""A lower bound for pancakes: the number of *gaps*, since a flip closes at most one.
+
+A gap is two neighbours in the stack that differ by more than one size.
+"""
 
 import numpy as np
 
@@ -20,7 +23,10 @@ class GapBound(Bound):
         return out
 
     def successors(self, rules: Kernel, states: Words, most: int) -> tuple[Words, int]:
-        """Most flips mend nothing, which can be seen without making them."""
+        """The successors with at most `most` gaps, and the fewest gaps of any other.
+
+        Most flips close no gap, which can be seen without making them.
+        """
         out = np.empty((len(states) * len(self._fields), states.shape[1]), np.uint64)
         least = np.array([NEVER], np.int64)
         made = _flip_within(states, self._fields, most, self._scratch(), least, out)

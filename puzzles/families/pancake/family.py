@@ -130,7 +130,7 @@ def _flip(states: Words, fields: Words, out: Words, ends: Numbers) -> int:
     for i in range(len(states)):
         ends[i] = (i + 1) * (count - 1)
     if width == 1:
-        # Each flipped top is the one before it, shifted, plus one pancake.
+        # The flipped top of n + 1 pancakes is that of n, shifted, plus one pancake.
         for i in range(len(states)):
             state = states[i, 0]
             top, covered = state & mask, mask

@@ -1,8 +1,8 @@
-"""Peg solitaire's coordinates: the first holes give the slot, the next ones the row.
+"""Peg solitaire's coordinates: the first holes give the slot, and the next ones the row.
 
 All positions of a level have equally many pegs, and are in one *class*: they differ by a sum of
-jumps, modulo 2. So a level can use only few slots of a row, and slots are numbered by count and
-class to put those side by side.
+jumps, modulo 2. So a level can use only a few slots of a row. Slots are numbered by class and then
+by count of pegs, to put those few side by side.
 """
 
 from collections.abc import Iterable, Sequence
@@ -17,12 +17,13 @@ from plywave.puzzles.model.links import edges_of, link_of
 
 _MOST_HOLES = 48
 _MOST_SLOT_HOLES = 14  # the move tables then stay in the processor's cache
-_COUNTS = 64  # a key is a class times this, plus a count of pegs
+_COUNTS = 64  # a class and a count of pegs make one number: the class times this, plus the count
 
 
 class Jump(NamedTuple):
+    # The jump's three holes, as bits.
     holes: int
-    pegs: int  # those of its holes that must have one
+    pegs: int  # those of the three that must have a peg
 
     def part(self, first: int, count: int) -> "Jump":
         mask = (1 << count) - 1
@@ -52,7 +53,7 @@ class _HoleCoordinates(Coordinates):
         self._low = low = min(holes, _MOST_SLOT_HOLES, partition_size.bit_length() * 5 // 8)
         self.slots = 1 << low
         classes, counts = self._class_of.every(0, low)
-        self._pegs_at = (classes * _COUNTS + counts).argsort(kind="stable")  # by slot
+        self._pegs_at = (classes * _COUNTS + counts).argsort(kind="stable")  # each slot's pegs
         self._slot_of, self._keys = self._pegs_at.argsort(), np.sort(classes * _COUNTS + counts)
         self._places = np.arange(self.slots) - self._keys.searchsorted(self._keys)
         self.width = 1 + int(self._places.max())
@@ -62,7 +63,8 @@ class _HoleCoordinates(Coordinates):
         self._row_keys, self._key_of_row = np.unique(
             classes * _COUNTS + counts, return_inverse=True
         )
-        # Jumps by their part in the partition, then by their part in the row.
+        # The jumps, each cut in three: by its holes among those of the partition, then by those of
+        # the row, and last a list of those of the slot.
         self._jumps: dict[Jump, dict[Jump, list[Jump]]] = {}
         for jump in jumps:
             by_row = self._jumps.setdefault(jump.part(low + middle, holes), {})
@@ -115,10 +117,11 @@ class _HoleCoordinates(Coordinates):
     def _new_link(self, in_partition: Jump) -> Link:
         rows = np.arange(self.rows)
         edges = [edges_of(rows[:0], rows[:0], 0)]
-        numbers: dict[bytes, int] = {}  # of the tables; many jumps have the same part in the slot
+        numbers: dict[bytes, int] = {}  # each table's number; many jumps are alike within the slot
         for in_row, in_slot in self._jumps.get(in_partition, {}).items():
             legal = rows[rows & in_row.holes == in_row.pegs]
-            # Few of these jumps are legal at once, so sorting leaves the last tables with none.
+            # Few of these jumps are legal in one slot. Sorting each slot's targets gathers them in
+            # the first tables, and leaves the last ones empty.
             for table in np.sort(list(map(self._table, in_slot)), axis=0).astype(np.uint16):
                 if table.min() < self.width:
                     number = numbers.setdefault(table.tobytes(), len(numbers))
@@ -143,7 +146,7 @@ class _Classes:
         return reduce(lambda left, vector: min(left, left ^ vector), self._basis, pegs)
 
     def every(self, first: int, holes: int) -> tuple[Numbers, Numbers]:
-        """The class and the count of each way to fill these holes."""
+        """The class and the count of pegs of each way to fill `holes` holes from `first` on."""
         classes = np.zeros(1, np.int64)
         for hole in range(first, first + holes):
             classes = np.concatenate([classes, classes ^ self(1 << hole)])

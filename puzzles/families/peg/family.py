@@ -29,7 +29,7 @@ Filled = frozenset[Square]
 
 _LINES = {
     "square": ((0, 1), (1, 0)),
-    "triangle": ((0, 1), (1, 0), (1, 1)),  # each row stands half a place left of the one above
+    "triangle": ((0, 1), (1, 0), (1, 1)),  # each row stands half a hole left of the one above
 }
 _ANY = "any"
 _ENGLISH = "  ooo\n  ooo\nooooooo\nooo.ooo\nooooooo\n  ooo\n  ooo\n"
@@ -65,7 +65,8 @@ class Pegs(
         )
         self.jumps = [line for line in lines if all(hole in board for hole in line)]
         self.packing = Packing([2] * len(board))
-        self._bits = {hole: 1 << number for number, hole in enumerate(self.holes)}  # as packed
+        # Each hole's bit in a state.
+        self._bits = {hole: 1 << number for number, hole in enumerate(self.holes)}
         self.max_moves = len(self.jumps) // 2
 
     @classmethod
@@ -112,7 +113,7 @@ class Pegs(
                 yield Move(name, 1, position ^ {source, over, target})
 
     def split(self, text: str) -> list[str]:
-        """A chain such as d2-d4-f4 is a jump for each link."""
+        """The jumps in a text. A chain such as d2-d4-f4 is several jumps."""
         hole, link = ("[0-9]+", ">") if self._is_numbered else ("[a-z][0-9]+", ">?")
         example = "4-1" if self._is_numbered else "d2-d4"
         chains = scan(text, rf"{hole}(?:(?:\s*(?:-+>?|\u2192|to)\s*|{link}){hole})+", example)
@@ -182,7 +183,7 @@ class Pegs(
         return hole_coordinates(len(self.holes), jumps, start, goals, partition_size)
 
     def _kernel(self, needed: slice) -> Kernel:
-        """`needed` picks those of a jump's three holes that must have pegs."""
+        """A kernel of jumps. `needed` picks those of a jump's three holes that must have pegs."""
         holes, pegs = (
             word_array([self.encode(frozenset(jump[part])) for jump in self.jumps]).reshape(
                 -1, self.words

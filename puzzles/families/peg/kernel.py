@@ -17,13 +17,16 @@ _ONE, _EIGHT, _BYTE = np.uint64(1), np.uint64(8), np.uint64(255)
 
 class PegKernel(TableKernel, MovesImages):
     def __init__(self, holes: Words, needed: Words, max_moves: int, goal: State | None) -> None:
-        """Each jump has its three holes, and those that need a peg. No goal means any one peg."""
+        """`holes` has each jump's three holes, as bits, and `needed` those that need a peg.
+
+        With no `goal`, any state with one peg is a goal.
+        """
         self._anywhere, goal = goal is None, goal or (0,) * holes.shape[1]
         self._hole_images: Words | None = None
         if holes.shape[1] == 1:
             self._holes, self._allowed = holes, _allowed_by_bytes(holes, needed)
             super().__init__(_jump_in_one_word, (holes, self._allowed), max_moves, goal)
-        else:  # one more row, which the kernel writes before it knows whether a jump is legal
+        else:  # room for one more successor, which is written before it is known to be legal
             super().__init__(_jump, (holes, needed), max_moves + 1, goal)
 
     def least_successors(self, states: Words, images: Callable[[Words], Words]) -> Successors:
@@ -41,7 +44,10 @@ class PegKernel(TableKernel, MovesImages):
 
 
 def _allowed_by_bytes(holes: Words, needed: Words) -> Words:
-    """By 64 jumps, byte of a state, and value of that byte: the jumps that it allows, as bits."""
+    """A table of the jumps that one byte of a state allows, as bits.
+
+    It is indexed by the group of 64 jumps, the byte's position and the byte's value.
+    """
     used = -(-int(holes.max(initial=0)).bit_length() // 8)
     holes_by_byte, pegs_by_byte = (jumps.view(np.uint8).T[:used, None] for jumps in (holes, needed))
     allows = np.zeros((used, 256, -(-len(holes) // 64) * 64), np.bool_)
@@ -55,7 +61,11 @@ def _allowed_by_bytes(holes: Words, needed: Words) -> Words:
 def _jump_in_one_word(
     states: Words, holes: Words, allowed: Words, out: Words, ends: Numbers
 ) -> int:
-    """A row of `states` or `holes` is one word, or FEW_IMAGES that end with it: the least wins."""
+    """Write the successors of one-word states, and return their number.
+
+    A row of `states` or of `holes` is either that one word, or its FEW_IMAGES images with the word
+    last. With images, each successor is written in canonical form.
+    """
     made, has_images = np.uint64(0), states.shape[1] > 1
     for i in range(len(states)):
         images = states[i]

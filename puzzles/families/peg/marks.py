@@ -1,4 +1,4 @@
-"""How a board of pegs is drawn: one mark for the pegs, one for the holes, and the rest off it."""
+"""Read a drawn board of pegs, which has one mark for a peg and one for an empty hole."""
 
 import re
 from collections import Counter
@@ -10,7 +10,7 @@ from plywave.puzzles.syntax.document import Document
 from plywave.puzzles.syntax.grids import check_size
 from plywave.puzzles.syntax.rows import Row
 
-_PEGS, _HOLES, _OFF = "x*1", ".0_", " #-"  # an o is a peg, unless another mark is
+_PEGS, _HOLES, _OFF = "x*1", ".0_", " #-"  # an o is a peg, unless the board has one of _PEGS
 _CELL = re.compile(r"""-1|[^][\s,;|"()]""")
 _LEGEND = "write 'o' for a peg, '.' for a hole and '#' for what is off the board"
 
@@ -21,7 +21,7 @@ class Drawing(NamedTuple):
 
 
 def has_a_lone_x(document: Document) -> bool:
-    """One peg is no puzzle, so one x among o's is the hole."""
+    """Whether the board is one x among o's. The x is then the hole, since one peg is no puzzle."""
     counts = _counts(_rows(document, "board"))
     return counts.keys() == {"x", "o"} and counts["x"] == 1 < counts["o"]
 
@@ -51,7 +51,10 @@ def read_holes(document: Document, key: str, x_is_a_hole: bool = False) -> Drawi
 
 
 def refuse_other_legends(document: Document, board: dict[Square, bool], goal_pegs: int) -> None:
-    """Sources differ in their marks, so a board is read only if theirs cannot be meant."""
+    """Raise PuzzleError if the board's marks could as well mean something else.
+
+    Books and programs differ in how they mark pegs, holes and what is off the board.
+    """
     rows, pegs = _rows(document, "board"), sum(board.values())
     counts = _counts(rows)
     if len(counts) > 2 or not (counts.keys() & set("o" + _PEGS) or len(counts) < 2):
@@ -72,7 +75,10 @@ def refuse_other_legends(document: Document, board: dict[Square, bool], goal_peg
 
 
 def _rows(document: Document, key: str) -> list[Row]:
-    """In a matrix of numbers, -1 is off the board, and brackets may stand around the rows."""
+    """The rows of the board under `key`, with one mark for each cell.
+
+    The board may be a matrix of numbers, with -1 for what is off it and brackets around the rows.
+    """
     rows = [row for row in document.rows(key) if _CELL.search(row.text)]
     cells = [list(_CELL.finditer(row.text)) for row in rows]
     words = {cell[0] for line in cells for cell in line}

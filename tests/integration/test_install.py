@@ -25,6 +25,10 @@ def run(*arguments, **options):
     return result.stdout
 
 
+def files_in(folder):
+    return {file.relative_to(folder) for file in folder.rglob("*") if file.is_file()}
+
+
 def wheel(source):
     run(*PIP, "wheel", *OFFLINE, "--wheel-dir", source / "dist", source)
     return next((source / "dist").glob("*.whl"))
@@ -54,6 +58,7 @@ def test_it_solves_klotski_beside_the_users_own_modules(tmp_path, monkeypatch, p
     python = environment / "bin" / "python"
     run(python, *PIP[1:], "install", *OFFLINE, "--ignore-installed", package(source))
     shutil.rmtree(source)
+    assert files_in(site / "plywave/web/static") == files_in(ROOT / "web/static")
 
     folder.mkdir()
     for name in ("db", "worker", "scheduler", "store", "puzzles", "formats", "native", "app"):

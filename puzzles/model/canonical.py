@@ -18,8 +18,8 @@ from plywave.puzzles.model.symmetries import HasCanonicalForm, HasSymmetries, Im
 FEW_IMAGES = 8  # a square has as many, with itself
 _CHUNK_BITS = 11
 # The words of images that are made at a time, few enough for the processor's cache.
-_BATCH_WORDS = 2**15
-_AT_ONCE = 4  # the images that `_least_in_one_word` keeps in registers
+_WORDS_AT_ONCE = 2**15
+_IN_REGISTERS = 4  # the images that `_least_in_one_word` keeps in registers
 
 
 class Canonicaliser:
@@ -34,7 +34,7 @@ class Canonicaliser:
         self._normalise, self._is_plain = normalise, packing.words == 1 and not normalise
         self.has_few_images = self._is_plain and len(images) < FEW_IMAGES
         if self._is_plain:
-            images = [*images, *[images[0]] * (-len(images) % _AT_ONCE)]
+            images = [*images, *[images[0]] * (-len(images) % _IN_REGISTERS)]
         self._chunks, self._table = image_tables(packing, chunks_of(packing, _CHUNK_BITS), images)
 
     def __call__(self, states: Words) -> Words:
@@ -42,7 +42,7 @@ class Canonicaliser:
         if self._is_plain:
             _least_in_one_word(least.reshape(-1), self._chunks, self._table)
             return least
-        size = 1 + _BATCH_WORDS // self._table.shape[1]
+        size = 1 + _WORDS_AT_ONCE // self._table.shape[1]
         spare = np.empty((min(size, len(states)), self._table.shape[1]), np.uint64)
         for at in range(0, len(states), size):
             some = least[at : at + size]
@@ -104,14 +104,14 @@ def _least_in_one_word(states: Words, chunks: Words, table: Words) -> None:
     """Replace each one-word state by the least of its images. The tables are `image_tables`'s."""
     for i in range(len(states)):
         least = state = states[i]
-        for group in range(table.shape[1] // _AT_ONCE):
+        for group in range(table.shape[1] // _IN_REGISTERS):
             a = b = c = d = np.uint64(0)
             for chunk in range(len(chunks)):
                 row = table[chunks[chunk, 3] + (state >> chunks[chunk, 1] & chunks[chunk, 2])]
-                a |= row[np.uint64(_AT_ONCE * group)]
-                b |= row[np.uint64(_AT_ONCE * group + 1)]
-                c |= row[np.uint64(_AT_ONCE * group + 2)]
-                d |= row[np.uint64(_AT_ONCE * group + 3)]
+                a |= row[np.uint64(_IN_REGISTERS * group)]
+                b |= row[np.uint64(_IN_REGISTERS * group + 1)]
+                c |= row[np.uint64(_IN_REGISTERS * group + 2)]
+                d |= row[np.uint64(_IN_REGISTERS * group + 3)]
             least = min(least, min(a, b), min(c, d))
         states[i] = least
 

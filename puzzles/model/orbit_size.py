@@ -43,15 +43,15 @@ def _keeping(group: Any, colours: list[str]) -> Any:
         images = element.array_form
         return all(colours[images[at]] == colours[at] for at in points or range(len(colours)))
 
-    def test(level: int) -> Callable[[list[Any]], bool]:
+    def test(depth: int) -> Callable[[list[Any]], bool]:
         """The test that prunes SymPy's search at one depth of the base.
 
         Once the base is placed up to that depth, so is every point that the remaining generators
         cannot move, and those points must have kept their colours.
         """
-        rest = [one.array_form for one in strong if all(one(at) == at for at in base[: level + 1])]
+        rest = [one.array_form for one in strong if all(one(at) == at for at in base[: depth + 1])]
         settled = [at for at in range(len(colours)) if all(one[at] == at for one in rest)]
-        return lambda words: keeps(words[level], settled)
+        return lambda words: keeps(words[depth], settled)
 
     return group.subgroup_search(keeps, base, strong, list(map(test, range(len(base)))))
 

@@ -30,7 +30,7 @@ class OneSolution:
         """Whether each state has just one. Raises LookupError if the distances defy the rules."""
         verdicts = self._verdicts
         distances, numbers = self._locate(states)
-        asked, links = numbers, []
+        asked, steps = numbers, []
         # Walk towards the goals from all states at once, until a verdict is known.
         while len(states):
             new = np.flatnonzero(verdicts[numbers] == _UNKNOWN)
@@ -39,9 +39,9 @@ class OneSolution:
             away = new[distances[new] > 0]
             walkers = numbers[away]
             goes_on, states, distances, numbers = self._step(states[away], distances[away])
-            links.append((distances, walkers[goes_on], numbers))
-        if links:
-            self._pass_up(*map(np.concatenate, zip(*links, strict=True)))
+            steps.append((distances, walkers[goes_on], numbers))
+        if steps:
+            self._pass_up(*map(np.concatenate, zip(*steps, strict=True)))
         is_one: NDArray[np.bool_] = verdicts[asked] == _ONE
         return is_one
 

@@ -13,7 +13,7 @@ from plywave.puzzles.model.goals import GOAL_PARTS
 from plywave.puzzles.model.kernels import Numbers, Words, word_array
 
 # The most arrangements that are extended at once, times the spots tried in each.
-_BATCH_CELLS = 2**18
+_TRIES_AT_ONCE = 2**18
 # The partial arrangements to share out to each part, so that parts are about equal.
 _FORKS_A_PART = 64
 
@@ -58,7 +58,7 @@ def goal_batches(board: BlockBoard, layout: Layout, part: Sequence[int]) -> Iter
             if depth == len(slots):
                 sort_groups(states := np.ascontiguousarray(partial.states))
                 yield states
-            elif len(partial.last) > (most := 1 + _BATCH_CELLS // slots[depth].covers.size):
+            elif len(partial.last) > (most := 1 + _TRIES_AT_ONCE // slots[depth].covers.size):
                 todo += [(partial.rows(rows), depth) for rows in (slice(most, None), slice(most))]
             elif len(partial.last):
                 todo.append((_with_one_more(partial, slots[depth]), depth + 1))

@@ -25,7 +25,7 @@ from plywave.puzzles.model.squares import step
 _MOST_SQUARES, _MOST_FREE = 63, 31  # so that an int64 holds a set of squares, or two of free ones
 _MOST_SLOTS = 2**16 - 1
 _MOST_TABLE_ENTRIES = 2**25
-_BATCH = 2**14  # the patterns whose edges are listed at a time
+_AT_ONCE = 2**14  # the patterns whose edges are listed at a time
 _FEW = 8  # the least number of partitions; with fewer, workers would wait for each other
 
 
@@ -84,7 +84,7 @@ class _SingleCoordinates(PatternCoordinates):
         pairs = np.array([bit_of[a] | bit_of[b] for a, b in beside if b in singles.spots], np.int64)
         self._moves: dict[int, int] = {}  # the number of each move's table; see `_edges_from`
         self._tables = np.empty((0, 0), np.uint16)
-        firsts = range(0, len(patterns.states), _BATCH)
+        firsts = range(0, len(patterns.states), _AT_ONCE)
         edges = np.hstack([self._edges_from(first, patterns, rules, pairs) for first in firsts])
         self.table_count = len(self._moves)
         rows = min(max(1, partition_size // max(self.slots, 64)), -(-len(self._free) // _FEW))
@@ -96,12 +96,12 @@ class _SingleCoordinates(PatternCoordinates):
         A move is known by one number. Its low half has the free squares that it enters, and its
         high half those that it frees. A single's step has both its squares in the low half.
         """
-        free = self._free[first : first + _BATCH]
+        free = self._free[first : first + _AT_ONCE]
         # A single steps between two free squares, and the pattern stays as it is.
         stays, pair = np.nonzero(free[:, np.newaxis] & pairs == pairs)
         swaps = _numbered(pairs[pair], free[stays])
         # Another block steps onto free squares, and frees as many.
-        found, ends, _ = rules.expand(patterns.states[first : first + _BATCH])
+        found, ends, _ = rules.expand(patterns.states[first : first + _AT_ONCE])
         sources, targets = parents_of(ends), patterns.find(found)
         before, after = free[sources], self._free[targets]
         steps = _numbered(before & ~after, before) | _numbered(after & ~before, after) << 32

@@ -20,9 +20,8 @@ _LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWYZ"  # a car X could be taken for the red one
 
 
 class _PieceDesigner(Designer):
-    sizes: ClassVar[
-        tuple[tuple[int, int], ...]
-    ]  # of other pieces, high and wide; common ones twice
+    # The heights and widths of the pieces with no goal. A size that is listed twice is commoner.
+    sizes: ClassVar[tuple[tuple[int, int], ...]]
     has_rails: ClassVar[bool]
     least_holes: ClassVar[int]
     first_holes: ClassVar[float]  # the share of a first board that stays empty

@@ -13,18 +13,18 @@ _WORDS = rf"{WAY_WORD}(?:[\s,-]+{WAY_WORD})*"
 
 def block_moves(text: str, labels: Iterable[str]) -> list[str]:
     """Each move as a letter and a path. It may be written Dll, Dl2, "D left left" or "D left 2"."""
-    found = scan(text, _pattern(list(labels)), "Dl, Gdr or 'D left 2'")
+    found = scan(text, _move_regex(list(labels)), "Dl, Gdr or 'D left 2'")
     return [move["block"] + path_in(move["path"]) for move in found]
 
 
 def car_moves(text: str, labels: Iterable[str]) -> list[str]:
     """Each move as a letter and a distance or a path. A distance may also be written B,2 or B2."""
     distance = rf"[\s,:'\"]*(?P<by>[-+](?:{_COUNT})?|{_COUNT})(?!\w)"
-    found = scan(text, _pattern(list(labels), f"|{distance}"), "B+2, C,-1 or 'B down 2'")
+    found = scan(text, _move_regex(list(labels), f"|{distance}"), "B+2, C,-1 or 'B down 2'")
     return [move["block"] + (_signed(move["by"]) or path_in(move["path"])) for move in found]
 
 
-def _pattern(labels: list[str], more: str = "") -> str:
+def _move_regex(labels: list[str], more: str = "") -> str:
     # A number after a path is a count, unless it is a block that has a path of its own.
     digits = "".join(filter(str.isdecimal, labels))
     not_a_block = rf"(?![{digits}]{_GAP}(?:{_WORDS}|{_PATH}))" if digits else ""

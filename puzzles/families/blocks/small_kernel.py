@@ -96,11 +96,11 @@ def _slide(
             steps[count] = is_open
             count += 1
 
-        for chunk in range(count):
-            is_open = steps[chunk]
+        for word in range(count):
+            is_open = steps[word]
             while is_open:
                 bit = trailing_zeros(is_open)
-                number = 16 * chunk + (bit >> 2)
+                number = 16 * word + (bit >> 2)
                 block, home = blocks[np.uint64(number)], _at(homes, number)
                 row = (block[_BASE] + home) * _SPOT_COLUMNS
                 peers = _at(groups, block[_GROUP_END]) ^ 1 << home

@@ -114,9 +114,9 @@ class Pegs(
 
     def split(self, text: str) -> list[str]:
         """The jumps in a text. A chain such as d2-d4-f4 is several jumps."""
-        hole, link = ("[0-9]+", ">") if self._is_numbered else ("[a-z][0-9]+", ">?")
+        hole, arrow = ("[0-9]+", ">") if self._is_numbered else ("[a-z][0-9]+", ">?")
         example = "4-1" if self._is_numbered else "d2-d4"
-        chains = scan(text, rf"{hole}(?:(?:\s*(?:-+>?|\u2192|to)\s*|{link}){hole})+", example)
+        chains = scan(text, rf"{hole}(?:(?:\s*(?:-+>?|\u2192|to)\s*|{arrow}){hole})+", example)
         holes = (re.findall(hole, chain[0].lower().replace("to", " ")) for chain in chains)
         return [f"{source}-{target}" for chain in holes for source, target in pairwise(chain)]
 

@@ -1,4 +1,7 @@
-"""The 2x2x2 cube's other faces. To turn L is to turn R, and then the whole cube with it."""
+"""Turns of the 2x2x2 cube's faces L, D and B, which its generators lack.
+
+To turn L is to turn R, and then the whole cube with it.
+"""
 
 from collections.abc import Iterable, Mapping
 
@@ -11,7 +14,7 @@ _AROUND = {"L": "FDBU", "D": "FRBL", "B": "ULDR"}  # where each turn takes the f
 
 
 def is_the_cube(generators: Mapping[str, object]) -> bool:
-    """`generators` are as `Generator.to_json` gives them."""
+    """Whether these are the generators of `cube2`, each as `Generator.to_json` gives it."""
     return bool(generators == presets.fields("cube2", "")["generators"])
 
 
@@ -28,7 +31,7 @@ def as_scramble(turns: Iterable[Turn]) -> list[Turn]:
 
 
 def as_solution(turns: Iterable[Turn]) -> list[Turn]:
-    """The same, with the cube held as it is at the start."""
+    """Turns of U, R and F that do what `turns` do, with the cube held as it is at the start."""
     return _undone(as_scramble(_undone(turns)))
 
 

@@ -1,4 +1,4 @@
-"""Draw a permutation puzzle as what it is, if it has a name, and else as a row of pieces."""
+"""Draw a permutation puzzle as a cube, a pile or a ring if it is one, and else as a row."""
 
 from collections.abc import Iterator, Mapping
 from math import cos, pi, sin
@@ -67,11 +67,11 @@ def _ring(position: Pieces, paints: list[str], flip: Generator) -> Scene:
     angles = [2 * pi * at / len(position) for at in range(len(position))]
     places = [(radius * sin(angle), -radius * cos(angle)) for angle in angles]
     flipped = [0, *(at for at, source in enumerate(flip.sources) if at != source)]
-    slots = [
+    backdrop = [
         scenes.disc("", *place, 1.1, scenes.WALL if at <= max(flipped) else scenes.FLOOR)
         for at, place in enumerate(places)
     ]
     pieces = zip(position, places, paints, strict=True)
     return Scene(
-        slots, [scenes.disc(p.colour, *at, 0.88, paint, str(p)) for p, at, paint in pieces]
+        backdrop, [scenes.disc(p.colour, *at, 0.88, paint, str(p)) for p, at, paint in pieces]
     )

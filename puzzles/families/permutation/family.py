@@ -120,7 +120,7 @@ class PermutationPuzzle(
         return tuple(list(self._values[at])[n] for at, n in enumerate(self.packing.unpack(state)))
 
     def drawn_fields(self, lines: list[str]) -> dict[str, Any]:
-        """A position is written as its pieces, or else as a scramble."""
+        """The keys for a position that is written as its pieces, or else as a scramble."""
         text = " ".join(lines)
         if len(pieces := split_items(text)) == 1 and pieces[0][0] not in self.turns:
             pieces = list(pieces[0])
@@ -144,7 +144,11 @@ class PermutationPuzzle(
         return [[Cell(str(piece), colours.index(piece.colour)) for piece in position]]
 
     def coordinates(self, partition_size: int, search: PatternSearch) -> Coordinates | None:
-        """The free pieces are of one orbit, have no twin there, and have equally many twists."""
+        """Coordinates by the order of as many pieces as can be free.
+
+        Such pieces are in one orbit, share their colour with no other there, and have equally many
+        twists.
+        """
         choices = []
         for orbit in map(sorted, self._orbits()):
             values, by_twists = self._values[orbit[0]], dict[int, list[list[int]]]()
@@ -157,9 +161,10 @@ class PermutationPuzzle(
         return piece_orders(self, self.encode(self.start), places, pieces, partition_size, search)
 
     def action(self) -> Action:
-        """A point is a place together with a twist, like a sticker on a cube."""
+        """The puzzle's group, whose points are each a place with a twist, like a cube's
+        stickers."""
         points: dict[tuple[int, int], int] = {}
-        turns = [1] * len(self.start)  # the twist that changes no piece there
+        turns = [1] * len(self.start)  # for each place, the twist that changes no piece there
         for orbit in map(sorted, self._orbits()):
             full = lcm(*(self.orientations[self.start[at].colour] for at in orbit))
             for at in orbit:
@@ -179,9 +184,8 @@ class PermutationPuzzle(
         return self._kernel(turn.inverse() for turn in self.turns.values())
 
     def _kernel(self, turns: Iterable[Generator]) -> Kernel:
-        twisted: dict[
-            tuple[int, int], list[int]
-        ] = {}  # an orbit's values, by its identity and twist
+        # What a twist makes of an orbit's values, by the id of those values and the twist.
+        twisted: dict[tuple[int, int], list[int]] = {}
         moves = []
         for turn in turns:
             move: Image = [(0, ())] * len(self.goal)

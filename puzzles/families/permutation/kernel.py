@@ -18,7 +18,11 @@ _MOST_TABLE_WORDS = 2**18  # larger tables would not stay in the processor's cac
 
 
 def turning_kernel(packing: Packing, moves: Sequence[Image], goal: State) -> Kernel:
-    """It looks all the moves up at once in tables, or else moves piece by piece."""
+    """A kernel of these moves.
+
+    If the tables are small enough, it looks up all of a state's successors at once. Otherwise it
+    moves piece by piece.
+    """
     chunks = chunks_of(packing, _CHUNK_BITS)
     rows = sum(values_in(packing, chunk) for chunk in chunks)
     if 0 < rows * len(moves) * packing.words <= _MOST_TABLE_WORDS:
@@ -56,6 +60,11 @@ def _turn(
     out: Words,
     ends: Numbers,
 ) -> int:
+    """Write the successors of `states` piece by piece, and return their number.
+
+    `steps` has a row for each piece that a move changes: its target field, its source field, and
+    where its list of new values begins in `twisted`. `stops` has the end of each move's rows.
+    """
     made = 0
     for i in range(len(states)):
         first = 0

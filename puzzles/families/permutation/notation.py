@@ -16,7 +16,7 @@ _BETWEEN = re.compile(r"""[\s,;|"*.\[\]]+""")
 
 
 class TurnReader:
-    """Reads moves as the names of the metric's turns, where it has such turns."""
+    """Reads written moves as the names of the metric's turns. A power may become several turns."""
 
     def __init__(
         self, turns: Mapping[str, Generator], counts_powers_once: bool, is_cube: bool

@@ -61,7 +61,8 @@ class Generator(NamedTuple):
             )
 
     def cycles(self) -> str:
-        """As in "(1,2,3)(5,6)", where the piece in place 1 goes to place 2."""
+        """The generator in cycles, as "(1,2,3)(5,6)", where the piece in place 1 goes to place
+        2."""
         onward = {source: at for at, source in enumerate(self.sources) if source != at}
         cycles = []
         while onward:
@@ -137,7 +138,7 @@ class PermutationReader:
             yield from [generator if power > 0 else generator.inverse()] * abs(power)
 
     def _turn(self, word: str, names: list[str]) -> tuple[str, int]:
-        """A generator's name and its power."""
+        """The generator's name and the power that one word of a scramble stands for."""
         if word.removesuffix("'") in names or word in names:
             return (word, 1) if word in names else (word[:-1], -1)
         match = re.fullmatch(r"(.+?)([0-9]{0,2})('?)", word)

@@ -1,4 +1,4 @@
-"""A Sokoban position needs the pushes of the cheapest matching of its boxes to the goals."""
+"""A lower bound for Sokoban: the pushes of the cheapest matching of the boxes to the goals."""
 
 import numpy as np
 
@@ -30,7 +30,10 @@ class MatchingBound(Bound):
 
 
 def _cell_table(level: Level) -> Numbers:
-    """A row for each cell, and one for all walls: its neighbours, its field, and if it is live."""
+    """A row for each cell, and a last for all walls: its neighbours, its field, and if it is live.
+
+    A cell is *live* if a box there can reach a goal.
+    """
     wall = len(level.cells)
     cells = []
     for square in level.cells:
@@ -41,7 +44,8 @@ def _cell_table(level: Level) -> Numbers:
 
 @helper
 def _is_frozen(cells: Numbers, homes: Numbers, boxes: Numbers, fixed: Numbers) -> bool:
-    """Whether a box off its goal is among some of which none can be the first to move."""
+    """Whether a box that is off the goals can never move, as walls and other stuck boxes hold
+    it."""
     for box in boxes:
         fixed[box] = 1
     freed = True
@@ -61,7 +65,10 @@ def _is_frozen(cells: Numbers, homes: Numbers, boxes: Numbers, fixed: Numbers) -
 
 @helper
 def _cheapest_matching(pushes: Numbers, boxes: Numbers, scratch: Numbers) -> int:
-    """The Hungarian method. Boxes and goals count from 1; goal 0 holds the box being added."""
+    """The fewest pushes of any matching of boxes to goals, by the Hungarian method.
+
+    Boxes and goals count from 1. Goal 0 holds the box that is being added.
+    """
     box_price, goal_price, box_at = scratch[0], scratch[1], scratch[2]
     came_from, slack, in_tree = scratch[3], scratch[4], scratch[5]
     count = len(boxes)
@@ -107,7 +114,8 @@ def _bound(
         count = 0
         for cell in range(len(cells) - 1):
             boxes[count], field = cell, cells[cell, _FIELD]
-            count += (field > 0) * get_field(states, i, fields, field)  # no branch
+            # A product, to avoid a branch.
+            count += (field > 0) * get_field(states, i, fields, field)
         out[i] = NEVER
         if not _is_frozen(cells, homes, boxes[:count], fixed):
             total = _cheapest_matching(pushes, boxes[:count], scratch)

@@ -105,7 +105,7 @@ class Sokoban(
         return {"metric": self.metric, "board": picture_text(self.draw(self.start))}
 
     def moves(self, position: Placement) -> Iterator[Move[Placement]]:
-        """In the push metric, a move is a shortest walk and then one push."""
+        """Every legal move. In the push metric, a move is a shortest walk and then one push."""
         boxes = position.boxes
         walks = self._walks(position) if self.metric == "push" else {position.player: ""}
         for square, walk in sorted(walks.items()):
@@ -200,7 +200,7 @@ class Sokoban(
         return [Move(way.upper(), 1, Placement(ahead, boxes ^ {ahead, beyond}))]
 
     def gestures(self, position: Placement) -> Iterator[Gesture]:
-        """The arrows walk the player. A box that is dragged a square is walked to and pushed."""
+        """Let the arrow keys walk the player, and a box be dragged a square to have it pushed."""
         *boxes, player = self.scene(position).pieces
         walks, (top, left) = self._walks(position), position.player
         for (row, column), walk in walks.items():

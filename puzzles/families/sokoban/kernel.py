@@ -12,8 +12,9 @@ from plywave.puzzles.families.sokoban.walks import LANES, Walks
 from plywave.puzzles.model.kernels import Numbers, TableKernel, Words, word_array
 from plywave.puzzles.model.squares import WAYS, Square, step
 
-# A push or a pull has: the bit of the board where the player must get to, a bit of the state that
-# must have no box, the bits of the state where the box starts and ends, and the player's new cell.
+# A *shove* is a push or a pull. The table of shoves has a row for each box's bit and each way, with
+# these columns: the bit of the bitboard that the player must get to, a bit of the state that must
+# have no box, the bits of the state where the box starts and ends, and the player's new cell.
 _STAND, _CLEAR, _FROM, _TO, _PLAYER, _COLUMNS = 0, 1, 2, 3, 4, 8
 _NONE, _ONE, _SIX, _LAST = (np.uint64(number) for number in (0, 1, 6, 63))
 
@@ -54,7 +55,7 @@ class SokobanKernel(TableKernel):
             stand, player = (2 * box[0] - to[0], 2 * box[1] - to[1]), box
             fits = to in level.live and stand in level.cells
         if not fits:
-            return 0, bits[box], 0, 0, 0  # the box's own square is never clear
+            return 0, bits[box], 0, 0, 0  # never legal, since the box's own square is never clear
         clear = bits.get(player, bits[to]) if backwards else bits[to]
         return self._walks.bits[stand], clear, bits[box], bits[to], level.cells[player]
 
@@ -75,11 +76,16 @@ def _shove(
     areas: Words,
     player_mask: Any,
     shoves: Words,
-    steps: Numbers,  # if walking counts, by cell and way: the next cell and its box's bit, or -1
+    steps: Numbers,  # if walks are moves, by cell and way: the next cell and its box's bit, or -1
     legal: Numbers,
     out: Words,
     ends: Numbers,
 ) -> int:
+    """Write the successors of `states`, and return their number.
+
+    `areas` has each state's bitboard of where the player can get to. The successors' players are
+    not yet settled; see `Walks.settle`.
+    """
     last, made = np.uint64(states.shape[1] - 1), _NONE
     for i in range(len(states)):
         state, area, count = states[i], areas[i], _NONE

@@ -11,7 +11,11 @@ PUSH, WALK = " (a push)", " (no push)"
 
 
 def steps_in(text: str) -> list[str]:
-    """Where both cases are used, each step is followed by what its case claims."""
+    """The single steps of a solution, as letters.
+
+    If the text uses both cases, each letter is followed by PUSH or WALK, so that what its case says
+    can be checked.
+    """
     text = re.sub(
         WAY_WORD, lambda word: word[0][0].lower(), without_headings(text), flags=re.IGNORECASE
     )

@@ -14,9 +14,10 @@ from plywave.puzzles.families.sokoban.walks import LANES, Walks, flood_one_word
 from plywave.puzzles.model.kernels import Numbers, Words, word_array
 from plywave.puzzles.model.squares import WAYS, step
 
-# A row of `squares` has, for a bit of the board: what a push from there changes in the state, by
-# way; and the cell that it is. Then come, for that bit of a state, its box's bit of the board;
-# and for that cell, the player's.
+# The table `squares` has 64 rows, which are looked up in three ways. By a bit of the bitboard: the
+# first four columns are what a push from there changes in the state, by way, and _CELL is the
+# cell's number. By a bit of the state: _BOX is that box's bit of the bitboard. By a cell's number:
+# _PLAYER is its bit of the bitboard.
 _CELL, _BOX, _PLAYER, _COLUMNS = 4, 5, 6, 8
 _NONE, _ONE = np.uint64(0), np.uint64(1)
 
@@ -37,7 +38,7 @@ def small_tables(level: Level, walks: Walks) -> tuple[object, ...]:
 
 @helper
 def _shifted(bits: Any, way: int, width: Any) -> Any:
-    """Each square, one step on. The ways are up, down, left and right."""
+    """A bitboard with each square moved one step. The ways are up, down, left and right."""
     by = width if way < 2 else _ONE
     return bits << by if way & 1 else bits >> by
 
@@ -54,6 +55,7 @@ def push_in_one_word(
     out: Words,
     ends: Numbers,
 ) -> int:
+    """Write the successors of `states`, with their players settled, and return their number."""
     lanes = scratch.view(np.uint64)
     area, free, next_area, next_free = lanes[0], lanes[1], lanes[2], lanes[3]
     floor, made = board[0, 0], 0

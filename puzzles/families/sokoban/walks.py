@@ -59,7 +59,10 @@ class Walks:
         return areas
 
     def settle(self, states: Words) -> None:
-        """Move each player to the first square that can be walked to."""
+        """Move each state's player to the first square that it can walk to, in reading order.
+
+        Positions that differ only by a walk then have the same state.
+        """
         _flood(states, *self._tables, 1, self._lanes(), _NO_AREAS)
 
     def _lanes(self) -> Words:
@@ -88,7 +91,7 @@ def flood_one_word(area: Words, free: Words, board: Words, width: Any) -> None:
 
 @helper
 def _spread(area: Words, wider: Words, free: Words, board: Words, width: int, lanes: int) -> Any:
-    """Write to `wider` where one more step leads. Returns 0 if that is nowhere new."""
+    """Write `area`, grown by one step, to `wider`. Returns 0 if no lane has grown."""
     whole, part, grown = width >> 6, np.uint64(width & 63), _NONE
     for word in range(board.shape[1]):
         at = word + whole + 1
@@ -115,11 +118,12 @@ def _flood(
     player_mask: Any,
     boxes: Words,  # stretches of bits: word, shift and mask in a state; word and shift on the board
     players: Words,  # for each cell: its bit of the board
-    cells: Words,  # and the reverse
+    cells: Words,  # for each bit of the board: its cell
     may_walk: int,
     scratch: Words,
     areas: Words,  # if it is empty, the players are settled instead
 ) -> None:
+    """Find where each state's player can walk, and write that to `areas`."""
     area, wider, free = scratch[0], scratch[1], scratch[2]
     words, last, margin = board.shape[1], states.shape[1] - 1, np.uint64((width >> 6) + 1)
     for first in range(0, len(states), LANES):

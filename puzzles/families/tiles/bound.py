@@ -1,4 +1,8 @@
-"""Additive pattern databases: the moves that each group of tiles needs if the others are alike."""
+"""A lower bound for sliding tiles, by additive pattern databases.
+
+The tiles are split into groups. A group's *pattern database* has the fewest moves of its own tiles
+that bring them home, from each placing, if all other tiles are alike.
+"""
 
 import hashlib
 import threading
@@ -20,7 +24,7 @@ Table = NDArray[np.uint8]
 
 _MOST_CELLS = 64  # the squares must fit a word; a larger board gets Manhattan distances
 _MOST_TILES = 6
-_BATCH = 512
+_STATES_AT_ONCE = 512
 _MOST_ENTRIES = 3 * 16**6
 _ONE, _PLACE = np.uint64(1), np.uint64(63)
 _one_at_a_time = threading.Lock()
@@ -28,7 +32,7 @@ _latest: dict[tuple[int, int, int], Table] = {}
 
 
 class PatternBound(Bound):
-    """The highest of the databases' sums for the board and for each of its `mirrors`."""
+    """The databases' sum for the board or for one of its `mirrors`, whichever is highest."""
 
     def __init__(
         self,
@@ -39,14 +43,15 @@ class PatternBound(Bound):
         explore: Explorer,
     ) -> None:
         cells, hole = len(goal), goal.index(0)
-        patterns = tuple(_patterns(width, cells, hole))
+        groups = tuple(_tile_groups(width, cells, hole))
         with _one_at_a_time:
             if (board := (width, cells, hole)) not in _latest:
                 _latest.clear()
-                _latest[board] = _databases(*board, patterns, explore)
+                _latest[board] = _databases(*board, groups, explore)
             self._table = _latest[board]
-        # The indexes into the patterns' tables are fields of a few words, which each tile adds to.
-        sizes = [cells ** len(homes) for homes in patterns]
+        # The indexes into the databases are packed as fields of a few words, to which each tile
+        # adds its part.
+        sizes = [cells ** len(homes) for homes in groups]
         indexes, starts = Packing(sizes), np.cumsum([0, *sizes]).tolist()
         self._indexes = word_array(
             [(*field, at) for field, at in zip(indexes.fields, starts, strict=False)]
@@ -54,7 +59,7 @@ class PatternBound(Bound):
         self._parts = np.zeros((1 + len(mirrors), indexes.words, cells, cells), np.uint64)
         for parts, view in zip(self._parts, [{}, *mirrors], strict=True):
             seen_at = [view.get(cell, cell) for cell in range(cells)]
-            for (word, shift, _), homes in zip(indexes.fields, patterns, strict=True):
+            for (word, shift, _), homes in zip(indexes.fields, groups, strict=True):
                 for digit, home in enumerate(homes):
                     tile = goal[seen_at.index(home)]
                     parts[word, :, tile] = [at * cells**digit << shift for at in seen_at]
@@ -62,13 +67,13 @@ class PatternBound(Bound):
 
     def __call__(self, states: Words) -> Numbers:
         out = np.zeros(len(states), np.int64)
-        scratch = np.empty((self._parts.shape[1] + 1, _BATCH), np.uint64)
+        scratch = np.empty((self._parts.shape[1] + 1, _STATES_AT_ONCE), np.uint64)
         _look_up(states, self._fields, self._parts, self._indexes, self._table, scratch, out)
         return out
 
 
-def _patterns(width: int, cells: int, hole: int) -> Iterator[tuple[int, ...]]:
-    """Compact groups of goal cells. On a 4x4 board they have 6, 6 and 3."""
+def _tile_groups(width: int, cells: int, hole: int) -> Iterator[tuple[int, ...]]:
+    """Split the tiles' home cells into compact groups. On a 4x4 board they have 6, 6 and 3."""
     sizes = range(1, _MOST_TILES + 1 if cells <= _MOST_CELLS else 2)
     size = max(n for n in sizes if cells**n * -(-(cells - 1) // n) <= _MOST_ENTRIES)
     others = (cell for cell in range(cells) if cell != hole)
@@ -77,22 +82,26 @@ def _patterns(width: int, cells: int, hole: int) -> Iterator[tuple[int, ...]]:
 
 
 def _databases(
-    width: int, cells: int, hole: int, patterns: tuple[tuple[int, ...], ...], explore: Explorer
+    width: int, cells: int, hole: int, groups: tuple[tuple[int, ...], ...], explore: Explorer
 ) -> Table:
     if cells > _MOST_CELLS:
         rows, columns = np.divmod(np.arange(cells), width)
-        far = [abs(rows - rows[home]) + abs(columns - columns[home]) for [home] in patterns]
+        far = [abs(rows - rows[home]) + abs(columns - columns[home]) for [home] in groups]
         return np.concatenate(far).astype(np.uint8)
     version = hashlib.sha256(Path(__file__).read_bytes()).hexdigest()[:12]
     name = f"tiles-{width}x{cells // width}-{hole}.{version}{cache.PATTERNS}"
     if (data := cache.read(name)) is None:
-        data = b"".join(_database(width, cells, hole, homes, explore) for homes in patterns)
+        data = b"".join(_database(width, cells, hole, homes, explore) for homes in groups)
         cache.write(name, data)
     return np.frombuffer(data, np.uint8)
 
 
 def _database(width: int, cells: int, hole: int, homes: Sequence[int], explore: Explorer) -> bytes:
-    """A state has 6 bits for each tile's cell, then for the first cell that the hole can reach."""
+    """The pattern database of the tiles with these homes, by a search from the goal.
+
+    A state of that search has 6 bits for each tile's cell, and then the first cell that the hole
+    can reach.
+    """
     every = range(cells)
     masks = [every, (c for c in every if c % width), (c for c in every if (c + 1) % width)]
     board = word_array([width, *(sum(1 << cell for cell in mask) for mask in masks)])
@@ -166,10 +175,13 @@ def _look_up(
     scratch: Words,
     out: Numbers,
 ) -> None:
-    """Sum the tables in short loops over a batch, so that many reads are under way at once."""
+    """Write each state's bound to `out`.
+
+    It works in short loops over many states, so that many reads of memory are under way at once.
+    """
     totals = scratch[len(scratch) - 1]
-    for first in range(0, len(states), _BATCH):
-        some, bounds = states[first : first + _BATCH], out[first:]
+    for first in range(0, len(states), _STATES_AT_ONCE):
+        some, bounds = states[first : first + _STATES_AT_ONCE], out[first:]
         for view in range(len(parts)):
             for word in range(len(scratch)):
                 for i in range(len(some)):

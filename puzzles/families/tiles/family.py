@@ -66,7 +66,8 @@ class Tiles(
         self.start = board
         self.goal = goal
         self.packing = Packing([len(board)] * len(board))
-        # In one row only the hole moves. Otherwise every arrangement of one parity is reached.
+        # On a board of one line, tiles cannot pass each other. On any other, every arrangement of
+        # one parity is reached.
         in_a_line = 1 in (self.width, self.height)
         self.reachable = len(board) if in_a_line else factorial(len(board)) // 2
         self.unsolvable_reason = None if self._can_reach(goal) else self._why_not()
@@ -121,7 +122,10 @@ class Tiles(
         return PatternBound(self.width, self.goal, self.packing, self._mirrors()[:1], explore)
 
     def symmetries(self) -> list[Image]:
-        """Each tile takes the number of the one whose home is the image of its own."""
+        """The turns and reflections that leave the hole's home where it is.
+
+        Each tile also takes the number of the tile whose home is the image of its own.
+        """
         cells = range(len(self.goal))
         images: list[Image] = []
         for mirror in self._mirrors():
@@ -169,7 +173,7 @@ class Tiles(
         return TableKernel(_slide, tables, self.max_moves, self.encode(self.goal))
 
     def _mirrors(self) -> list[dict[int, int]]:
-        """The turns and reflections that keep the hole's home, as maps of cells."""
+        """The turns and reflections that leave the hole's home where it is, as maps of cells."""
         cells = {divmod(cell, self.width): cell for cell in range(len(self.goal))}
         maps = ({cells[a]: cells[b] for a, b in one.items()} for one in congruences(cells))
         return [one for one in maps if self.goal[one[self.goal.index(0)]] == 0]
@@ -203,11 +207,11 @@ class Tiles(
 
 
 def _read_grid(document: Document, key: str, width: int = 0) -> tuple[int, Arrangement, str]:
-    """The width, the tiles, and a note if the hole is written as a tile."""
+    """A grid's width and tiles, and a note if the hole was written as the highest number."""
     if isinstance(given := document.values.get(key), list) and given and width:
         if all(isinstance(tile, int) for tile in given):  # a goal may be one flat list
             document = document.with_only({key: [given]})
-    elif isinstance(given, int):  # or a run of digits
+    elif isinstance(given, int):  # TOML reads a string of digits as a number
         document = document.with_only({key: str(given)})
     rows = [row.rewritten(re.sub(r"[][()/]", " ", row.text)) for row in document.rows(key)]
     cells = [list(WORD.finditer(row.text)) for row in rows]

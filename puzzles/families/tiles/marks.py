@@ -8,14 +8,14 @@ _HOLE = re.compile(r"[._*xXbB-]*|-1|None|null")
 
 
 def tile_number(word: str) -> int | None:
-    """0 for the hole, and None for what is no tile."""
+    """The number of the tile that a word stands for: 0 for the hole, and None if it is no tile."""
     if word.isdecimal():
         return int(word) if len(word) < 9 else None
     return 0 if _HOLE.fullmatch(word) else None
 
 
 def tile_numbers(words: Sequence[str]) -> list[int | None]:
-    """The numbers of a whole board. With no other hole, the highest one stands for it."""
+    """The tiles' numbers on a whole board. If no word is a hole, the highest number is one."""
     numbers = list(map(tile_number, words))
     return numbers if 0 in numbers else [0 if n == len(words) else n for n in numbers]
 

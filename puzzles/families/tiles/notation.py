@@ -18,11 +18,14 @@ _SQUARE = re.compile(r"\(\s*\d+\s*,\s*\d+\s*\)")
 
 
 def readings(text: str, tiles: int) -> list[WrittenMoves]:
-    """A direction alone is usually the hole's, but players of the 15-puzzle give the tile's."""
+    """The ways to read a solution, of a puzzle with this many tiles.
+
+    A direction alone is usually the hole's, but players of the 15-puzzle give the tile's.
+    """
     if len(squares := list(_SQUARE.finditer(text))) > 1:
         raise NotationError(squares[0][0], "looks like a square; name the tile that moves")
     if tiles < 10:
-        text = re.sub(r"(?<!\S)[1-9]{2,}(?!\S)", lambda run: " ".join(run[0]), text)
+        text = re.sub(r"(?<!\S)[1-9]{2,}(?!\S)", lambda digits: " ".join(digits[0]), text)
     words: list[str] = []
     for move in scan(text, _MOVE, "8r, 8, or the hole's direction, as in LLUR"):
         if move["tile"]:

@@ -1,43 +1,44 @@
 """Disturb many jobs, and hold each one's answer against an undisturbed run's.
 
 A run's seed fixes its fault, its puzzle and the point in the job at which the fault strikes.
+The section `faults` publishes the first seeds. By itself, this tries others or repeats one.
 """
 
 import argparse
 import sys
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
 from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
 
-from support.chaos.stages import CASES, Stage
+from support.chaos.stages import CASES, Case, Stage
 from support.chaos.trials import Outcome
 
 MOST_STALL_SECONDS = 15
 
 
-def _play(stage_name: str, seeds: list[int]) -> list[tuple[int, Outcome]]:
-    played = []
-    with Stage(stage_name) as stage:
+def case_of(seed: int) -> Case:
+    return CASES[seed % len(CASES)]
+
+
+def _play_stage(name: str, seeds: list[int]) -> dict[int, Outcome]:
+    outcomes = {}
+    with Stage(name) as stage:
         for seed in seeds:
-            outcome = stage.disturb(case := CASES[seed % len(CASES)], seed)
-            print(f"seed {seed}, {case}: {outcome}", file=sys.stderr, flush=True)
-            played.append((seed, outcome))
-    return played
+            outcomes[seed] = stage.disturb(case_of(seed), seed)
+            print(f"seed {seed}, {case_of(seed)}: {outcomes[seed]}", file=sys.stderr, flush=True)
+    return outcomes
 
 
-def _table(played: Iterable[tuple[int, Outcome]]) -> Iterator[str]:
-    by_fault = defaultdict(list)
-    for seed, outcome in sorted(played, key=lambda pair: pair[0]):
-        by_fault[CASES[seed % len(CASES)].fault.__name__.replace("_", " ")].append(outcome)
-    by_fault["all"] = [outcome for outcomes in by_fault.values() for outcome in outcomes]
-    yield "| Fault | Runs | Exact | Struck in the backward pass | Longest stall |"
-    yield "|---|--:|--:|--:|--:|"
-    for fault, outcomes in by_fault.items():
-        exact = sum(outcome.verdict == "exact" for outcome in outcomes)
-        backward = sum(outcome.in_backward_pass for outcome in outcomes)
-        stall = max(outcome.longest_stall for outcome in outcomes)
-        stalled = f"{stall:.1f} s" if stall else ""
-        yield f"| {fault} | {len(outcomes)} | {exact} | {backward} | {stalled} |"
+def play(seeds: range, at_once: int) -> dict[int, Outcome]:
+    """The outcome of each seed, in their order."""
+    by_stage, outcomes = defaultdict(list), {}
+    for seed in seeds:
+        by_stage[case_of(seed).stage].append(seed)
+    # A fork would share the caller's connections to the database.
+    with ProcessPoolExecutor(at_once, get_context("spawn")) as pool:
+        for some in pool.map(_play_stage, by_stage, by_stage.values()):
+            outcomes.update(some)
+    return dict(sorted(outcomes.items()))
 
 
 def main() -> int:
@@ -46,15 +47,14 @@ def main() -> int:
     parser.add_argument("--seed", type=int, default=0, help="that of the first run")
     parser.add_argument("--at-once", type=int, default=2, help="services side by side")
     options = parser.parse_args()
-    by_stage = defaultdict(list)
-    for seed in range(options.seed, options.seed + options.runs):
-        by_stage[CASES[seed % len(CASES)].stage].append(seed)
-    with ProcessPoolExecutor(options.at_once) as pool:
-        played = [one for many in pool.map(_play, by_stage, by_stage.values()) for one in many]
-    print(*_table(played), sep="\n")
-    works = Counter(outcome.work for _, outcome in played)
-    print("\nRuns by job:", "; ".join(f"{name} {runs}" for name, runs in works.items()))
-    return any(o.verdict != "exact" or o.longest_stall > MOST_STALL_SECONDS for _, o in played)
+    outcomes = play(range(options.seed, options.seed + options.runs), options.at_once)
+    failed = [
+        seed
+        for seed, outcome in outcomes.items()
+        if outcome.verdict != "exact" or outcome.longest_stall > MOST_STALL_SECONDS
+    ]
+    print(f"These seeds were inexact or stalled: {failed}" if failed else "Every run was exact.")
+    return bool(failed)
 
 
 if __name__ == "__main__":

@@ -25,7 +25,8 @@ import psutil
 
 import plywave
 from plywave.client.connection import connect_to_database
-from plywave.db.jobs import Jobs, NewJob, row_of
+from plywave.common.job_record import JobRecord
+from plywave.db.jobs import Jobs, NewJob
 from plywave.jobs.submission import check_all_options, submission_of
 from plywave.scheduler.engines.base import Capacity
 from plywave.scheduler.run.embedded import run_job
@@ -43,7 +44,7 @@ from plywave.worker.protocol.events import (
 )
 from plywave.worker.protocol.sealing import seal, unseal
 
-from measure import peak_resident
+from time_and_memory import peak_resident
 
 STATES, WIDEST, DEPTH, PEAK = math.factorial(16) // 2, 784_195_801_886, 80, 53
 PARTITION, LINKS = math.factorial(10), 4  # the states of one, and the links from it
@@ -286,13 +287,12 @@ def simulate(workers: int, scale: float = 1) -> dict[str, Any]:
     """`busy` counts only the copy of a task that was the first to end."""
     database = connect_to_database().database
     spec = submission_of("tiles:4x4", *check_all_options("explore", {"fresh": True})).spec
-    row = row_of(spec, next(database.new_tokens()), service=False)
-    Jobs(database).add([NewJob(row)])
+    [queued] = Jobs(database).add([NewJob(JobRecord.queued(spec, next(database.new_tokens())))])
     clock, puzzle = Clock(), Puzzle(scale)
     cluster = Cluster(workers, puzzle, clock)
     with patch("time.monotonic", clock.now):
-        run_job(row.id, cluster, database)
-    seconds, cpu, job = clock.now(), clock.cpu, plywave.get_job(row.id)
+        run_job(queued.id, cluster, database)
+    seconds, cpu, job = clock.now(), clock.cpu, plywave.get_job(queued.id)
     assert job.status == "done", job.message
     assert abs(job.states / sum(puzzle.levels) - 1) < 0.01
     return {

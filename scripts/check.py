@@ -16,7 +16,7 @@ from environment import BIN, ROOT, prepare
 Command = list[str]
 
 LINT = [["ruff", "check"], ["ruff", "format", "--check"], ["lint-imports", "--no-logo"]]
-TYPES = [["mypy"], ["mypy", "benchmarks", "scripts"]]
+TYPES = [["mypy"], ["mypy", "benchmarks"], ["mypy", "scripts"]]
 # Compile the kernels and the bytecode once, or each of pytest's processes would do it for itself.
 KERNELS = ["python", "-m", "support.kernels"]
 BYTECODE = ["pytest", "--collect-only", "-qqq"]

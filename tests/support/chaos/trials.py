@@ -104,7 +104,7 @@ class _Trial:
             row = Jobs(database).get(self.job_id)
             if not row or not row.progress:
                 return bool(row and row.finished_at)
-            self.in_backward_pass = row.progress["phase"] == "counting"
+            self.in_backward_pass = row.progress.phase == "counting"
             return self.in_backward_pass if backward else bool(row.states > states)
 
         try:

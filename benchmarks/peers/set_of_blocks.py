@@ -1,6 +1,6 @@
 """What a Python programmer would write: a set of tuples. Prints each level's size as JSON.
 
-    python peer_set.py BOARD.toml MOST_STATES
+    python set_of_blocks.py BOARD.toml MOST_STATES
 
 A block is the mask of the squares that it covers, so blocks of one shape are interchangeable.
 """

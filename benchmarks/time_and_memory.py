@@ -1,12 +1,13 @@
 """Time a whole command and watch the memory of every process that it starts."""
 
+import os
 import resource
 import subprocess
 import tempfile
 import threading
 import time
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -24,12 +25,12 @@ class Measurement:
     peak_bytes: int  # the sum of each process's own peak resident size, and of any files of states
 
 
-def measure(command: Sequence[str | Path], environment: Mapping[str, str]) -> Measurement:
+def measure(command: Sequence[str | Path]) -> Measurement:
     peaks: Counter[int | str] = Counter()
     cpu_before, started = _cpu_of_children(), time.perf_counter()
     with (
         tempfile.TemporaryFile("w+") as output,
-        subprocess.Popen(command, stdout=output, env=environment) as process,
+        subprocess.Popen(command, stdout=output) as process,
     ):
         root = psutil.Process(process.pid)
         (waiter := threading.Thread(target=process.wait)).start()
@@ -37,8 +38,8 @@ def measure(command: Sequence[str | Path], environment: Mapping[str, str]) -> Me
             with suppress(psutil.Error, OSError):
                 for member in (root, *root.children(recursive=True)):
                     peaks[member.pid] = max(peaks[member.pid], peak_resident(member))
-                if "local" in command:  # its states are files, which the system caches in memory
-                    files = Path(environment["PLYWAVE_HOME"]).glob("running/*/*/*")
+                if "celery" not in command:  # local states are files, which the system caches
+                    files = Path(os.environ["PLYWAVE_HOME"]).glob("running/*/*/*")
                     peaks["files"] = max(peaks["files"], sum(f.stat().st_size for f in files))
             waiter.join(min(max(_SAMPLE_SECONDS, (time.perf_counter() - started) / 10), 1))
         wall = time.perf_counter() - started
@@ -46,6 +47,11 @@ def measure(command: Sequence[str | Path], environment: Mapping[str, str]) -> Me
             raise subprocess.CalledProcessError(process.returncode, command)
         output.seek(0)
         return Measurement(output.read(), wall, _cpu_of_children() - cpu_before, peaks.total())
+
+
+def cpu_seconds(*pids: int) -> float:
+    """The CPU time that these running processes have used so far."""
+    return sum(sum(psutil.Process(pid).cpu_times()[:2]) for pid in pids)
 
 
 def _cpu_of_children() -> float:

@@ -1,6 +1,6 @@
 """The search that a puzzle's author already has: a set, over the file's own `moves`.
 
-python peer_moves.py PUZZLE.py
+python set_of_states.py PUZZLE.py
 """
 
 import json

@@ -1,6 +1,6 @@
 """Explore pancakes with one of CayleyPy's methods on the CPU. Prints each level's size as JSON.
 
-python peer_cayleypy.py METHOD PANCAKES
+python cayleypy_pancakes.py METHOD PANCAKES
 """
 
 import json

@@ -1,6 +1,7 @@
-"""A *band* is some neighbouring partitions. Its page only lists theirs, which lie in the same blob.
+"""The pages of *bands*, which are groups of neighbouring partitions.
 
-So a scheduler, which knows a level's pages, knows no more of a huge level than of a large one.
+A band's page only lists the pages of its partitions, which lie in the same blob. The scheduler
+knows only the bands' pages, so its index of a level does not grow with the number of partitions.
 """
 
 from collections.abc import Iterable, Sequence
@@ -17,7 +18,10 @@ from plywave.store.index import PartitionPage, Slice, SortedRun, partition_key, 
 def add_partitions(
     blob: BlobWriter, pages: Iterable[tuple[bytes, int, bytes]], band: int
 ) -> SortedRun:
-    """Add partitions' pages in their order. Returns the run of their bands, of `band` each."""
+    """Add partitions' pages to a blob, in order, and return the index of their bands' pages.
+
+    A band has `band` partitions. If that is 1, the partitions' own pages serve.
+    """
     run = blob.add_pages(pages)
     if band == 1:
         return run
@@ -30,7 +34,7 @@ def add_partitions(
 
 
 def read_bands(store: TaskStore, pieces: Sequence[Slice]) -> dict[Slice, list[PartitionPage]]:
-    """The pages that each band lists."""
+    """For each of these bands' pages, the partitions' pages that it lists."""
     found = {}
     for piece, data in zip(pieces, store.read(pieces), strict=True):
         [page] = check_pages(data, Format.BAND)

@@ -1,11 +1,12 @@
-"""Partitions whose states move 24 at a time. A page has about one bit for each state.
+"""The page format for partitions whose states move 24 at a time: about a bit for each state.
 
-A row is a line of *words* of 24 slots each, and 64 words make a *group*. A row's entries are bytes:
-its number of states, and a bit for each group that is not empty. Each such group follows: a bit for
-each of its words that is not 0, then those words, in three bytes each. So a page's size, and the
-time to read it, follow its states.
+A row is a sequence of *words* of 24 slots each, and 64 words make a *group*. A row's entries are
+bytes: its number of states, and a bit for each group that is not empty. Each such group follows: a
+bit for each of its words that is not 0, then those words, in three bytes each. So a page's size,
+and the time to read it, depend on how many states it holds.
 
-A move table has, for each word of whole groups, 32 times the word that it goes to, plus its *turn*.
+A move table has an entry for each word of a row: 32 times the word that it goes to, plus its
+*turn*, which says how the word's bits are rearranged. It is padded to whole groups.
 """
 
 from itertools import permutations
@@ -82,7 +83,7 @@ class BitmapPartition(Partition):
         return np.asarray(self._unpacked(page, rows)[rows, words] & _BITS[bits] != 0)
 
     def _unpacked(self, page: RowPage, rows: Numbers) -> Words:
-        """The partition's words, of which only these rows are filled in."""
+        """A page as a whole partition's words, of which only `rows` are filled in."""
         left, is_wanted = np.full_like(self._words, 2**24 - 1), np.zeros_like(self._is_used)
         is_wanted[rows] = 1
         _checked(_remove(*page, left, is_wanted))
@@ -97,9 +98,10 @@ def _checked(count: int) -> int:
 
 @helper
 def _walk(body: Bytes, moves: Words, turned: Words, row: Words) -> bool:
-    """Add each word of `body` to `row` where `moves` sends it; with no moves, remove it.
+    """Add each word of a stored row, `body`, to `row`, where the move table `moves` sends it.
 
-    Returns False if the body has the wrong shape.
+    With an empty `moves`, remove the words from `row` instead. Returns False if the body has the
+    wrong shape.
     """
     summary = (len(row) + 4095) >> 12
     at = 8 + 8 * summary
@@ -144,7 +146,10 @@ def _add(
     words: Words,
     is_used: Bytes,
 ) -> int:
-    """Returns the number of moves, or -1. With no tables it only counts them."""
+    """Mark in `words` the states that a link's moves make of a page's, and count those moves.
+
+    With no tables it only counts. It returns -1 if the page has the wrong shape.
+    """
     moves = 0
     for i in range(len(rows)):
         body, own = entries[starts[i] :], first_edges[rows[i] :]
@@ -171,7 +176,7 @@ def _remove(rows: Indexes, starts: Indexes, entries: Bytes, words: Words, is_use
 def _take(
     rows: Indexes, starts: Indexes, entries: Bytes, words: Words, is_used: Bytes, count: Numbers
 ) -> int:
-    """Move the words into a page of `count[0]` rows, and count its states."""
+    """Empty `words` into a page, and return its number of states. `count[0]` gets that of rows."""
     total = count[0] = 0
     for row in range(len(words)):
         if not is_used[row]:

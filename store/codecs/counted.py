@@ -1,4 +1,7 @@
-"""States with a count each. A row is the state, then the count in 64-bit limbs, lowest first."""
+"""States with a count each, of any size.
+
+A count is a number in 64-bit *limbs*, lowest first. In a page, each state's limbs follow it.
+"""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
@@ -45,7 +48,10 @@ def count_in(page: Rows, state: Sequence[int]) -> int:
 
 
 def place_of(states: Rows, state: Sequence[int]) -> int | None:
-    """The index of a state, or None. The search uses no kernel, so a query compiles nothing."""
+    """The index of a state among sorted `states`, or None.
+
+    This uses no kernel, so that a query compiles nothing.
+    """
     low, high = 0, len(states)
     for column, word in enumerate(state):
         if high - low == 1:

@@ -1,8 +1,8 @@
 """The quick page format, for the sorted states of a job under way.
 
-Each word is stored as its difference from the same word of the row before, in as few bytes as hold
-it. A body is those lengths, two to a byte, then the differences, then padding for 8-byte loads.
-Zstandard may then compress the body.
+Each word is stored as its difference from the same word of the state before, in as few bytes as
+hold it. A page's body is those lengths, two to a byte, then the differences, then padding for
+8-byte loads. Zstandard may then compress the body.
 """
 
 from collections.abc import Iterator, Sequence
@@ -45,7 +45,7 @@ def _encode(words: Rows, columns: int, page_words: int, out: Bytes, ends: Number
 
 @kernel("u1[:], i8[:, :], i8, u8[:], u8[:]")
 def _decode(data: Bytes, pages: Numbers, columns: int, masks: Rows, out: Rows) -> None:
-    """Decode the bodies in `data` to `out`. `pages` has the bytes and the states of each."""
+    """Decode the bodies in `data` to `out`. `pages` has each one's numbers of bytes and states."""
     start = made = 0
     for number in range(len(pages)):
         body = data[start : start + pages[number, 0]]
@@ -79,7 +79,7 @@ def encode_pages(rows: Rows, page_size: int, compress: bool = False) -> Iterator
 
 
 def decode_pages(pieces: Sequence[bytes], columns: int) -> Rows:
-    """The rows of whole pages, one after another."""
+    """The states in these pieces, each of which is one or more whole pages, in order."""
     kinds = Format.DELTAS, Format.ZSTD_DELTAS
     pages = [page for piece in pieces for page in check_pages(piece, *kinds)]
     rows = np.empty((sum(page.states for page in pages), columns), np.uint64)

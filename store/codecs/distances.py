@@ -1,7 +1,7 @@
 """A table of distances: sorted states, each with its cost to the nearest goal.
 
-Beside a state stands a running sum, within its page, of the distances plus one; a state that can
-reach no goal adds 0. A page stores differences, so each then takes a few bits.
+Each state is followed by a running sum, within its page, of the distances plus one; a state that
+can reach no goal adds 0. A page stores differences, so a distance then takes only a few bits.
 """
 
 import numpy as np

@@ -18,18 +18,22 @@ Link = tuple[Indexes, Indexes, NDArray[Any], Indexes]  # as in puzzles/model/coo
 
 
 class RowPage(NamedTuple):
+    """A page of a partition: the rows that are not empty, where each one's entries start, and
+    those.
+    """
+
     rows: Indexes
     starts: Indexes
     entries: NDArray[Any]
 
     def places_of(self, rows: Numbers) -> Numbers:
-        """Where those of these sorted, distinct rows that are not empty stand in the page."""
+        """The indices in `self.rows` of those of these sorted, distinct rows that the page has."""
         places = self.rows.searchsorted(rows)
         return places.compress(self.rows.take(places, mode="clip") == rows)
 
 
 class Partition(ABC):
-    """A partition in the making. It starts empty, and is empty again after `take`."""
+    """The states of one partition while a task makes them. It is empty again after `take`."""
 
     page_format: ClassVar[Format]
     entry: ClassVar[type[np.unsignedinteger[Any]]]
@@ -45,7 +49,7 @@ class Partition(ABC):
 
     @abstractmethod
     def add(self, page: RowPage, link: Link) -> int:
-        """Add what the moves of a link make of a page's states, and count those moves."""
+        """Add the states that a link's moves make of a page's states, and count those moves."""
 
     @abstractmethod
     def count_moves(self, page: RowPage, link: Link) -> int: ...
@@ -55,7 +59,7 @@ class Partition(ABC):
 
     @abstractmethod
     def take(self, origins: Numbers | None) -> tuple[int, bytes]:
-        """Empty the partition. Returns the number of its states, and their page."""
+        """Empty the partition, and return the number of its states and their page."""
 
     @abstractmethod
     def page_of(self, rows: Numbers, slots: Numbers) -> bytes:
@@ -86,7 +90,7 @@ class Partition(ABC):
         )
 
     def _taken(self, states: int, rows: int, padding: int = 0) -> tuple[int, bytes]:
-        """What a kernel has written to `_out`, as `take` returns it."""
+        """The result of `take`, from the page that a kernel has written to `_out`."""
         out, end = self._out, int(self._out.starts[rows]) + padding
         page = RowPage(out.rows[:rows], out.starts[: rows + 1], out.entries[:end])
         return states, self._framed(states, page)

@@ -17,7 +17,7 @@ from plywave.store.codecs.pages import Format, check_pages, damaged, frame
 from plywave.store.codecs.zstd import zstd
 from plywave.store.rows import Rows
 
-_MOST_WORDS = 2**25  # an imported page must not be able to claim all memory
+_MOST_WORDS = 2**25  # in a page; an imported one must not be able to use up all memory
 
 
 def encode_page(rows: Rows) -> bytes:

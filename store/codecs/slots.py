@@ -1,8 +1,8 @@
-"""Partitions whose states move one by one. A page lists each row's slots, as uint16.
+"""The page format for partitions whose states move one by one: each row's slots, as uint16.
 
-In the making, a partition has a byte for each state. Writing a byte waits for no earlier write, as
-setting a bit would, and a last byte in each row takes the moves that are not legal. So the loop
-over a row's states has no branch.
+While a partition is being made, it has a byte for each state. Writing a byte waits for no earlier
+write, as setting a bit would. One more byte in each row takes the moves that are not legal, so the
+loop over a row's states has no branch.
 """
 
 from typing import Any
@@ -88,6 +88,7 @@ def _add(
     marks: Bytes,
     is_used: Bytes,
 ) -> int:
+    """Set the marks of the states that a link's moves make of a page's, and count those moves."""
     moves = 0
     for i in range(len(rows)):
         first, last, own = np.uint64(starts[i]), np.uint64(starts[i + 1]), first_edges[rows[i] :]
@@ -147,7 +148,7 @@ def _take(
     marks: Bytes,
     is_used: Bytes,
 ) -> int:
-    """Move the marks into a page, and count its rows."""
+    """Empty the marks into a page, and return its number of rows."""
     count, end = 0, np.uint64(0)
     for row in range(len(marks)):
         if not is_used[row]:
@@ -160,7 +161,7 @@ def _take(
             if marked:
                 for place in range(first, first + 64):
                     line[np.uint64(place)] = 0
-            while marked:  # the last turn writes too many, which costs less than a wrong guess
+            while marked:  # the last turn may write too many, which beats a mispredicted branch
                 for ahead in range(_AT_ONCE):
                     slots[at + np.uint64(ahead)] = origin + first + trailing_zeros(marked)
                     marked &= marked - _ONE

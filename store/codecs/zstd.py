@@ -1,4 +1,4 @@
-"""Zstandard, for any thread."""
+"""Zstandard's compressor and decompressor, safe to use from any thread."""
 
 import threading
 
@@ -6,7 +6,7 @@ import zstandard
 
 
 class _Contexts(threading.local):
-    """Each thread has its own, since a context may serve only one thread at a time."""
+    """A compressor and a decompressor for each thread, since threads may not share them."""
 
     def __init__(self) -> None:
         self.compress = zstandard.ZstdCompressor(level=1).compress

@@ -1,7 +1,7 @@
 """An exact set of one-word states, for looking up many at once.
 
-A *bucket* is one line of the processor's cache, filled from the front. A state whose bucket
-is full goes to the next. Zero marks an empty slot, so the state 0 is kept apart.
+A *bucket* is one line of the processor's cache, filled from the front. A state whose bucket is full
+goes to the next. Zero marks an empty entry, so whether the set has the state 0 is noted apart.
 """
 
 import numpy as np
@@ -12,20 +12,21 @@ from plywave.store.rows import Rows
 
 _BUCKET = 8  # words
 _FULLEST = 0.75
-_AHEAD = 48  # states whose buckets are on their way from memory
+_AHEAD = 48  # how many states ahead a bucket is prefetched
 _GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
 
 
 class HashSet:
     def __init__(self, states: int) -> None:
-        """With room for at least that many states."""
-        slots = max(2 * _BUCKET, 1 << int(states / _FULLEST).bit_length())
-        memory = np.zeros(slots + _BUCKET, np.uint64)
-        self._table = memory[-memory.ctypes.data // 8 % _BUCKET :][:slots]  # aligned to a line
-        self.capacity, self._size, self._has_zero = int(slots * _FULLEST), 0, False
+        """Make an empty set with room for at least `states` states."""
+        entries = max(2 * _BUCKET, 1 << int(states / _FULLEST).bit_length())
+        memory = np.zeros(entries + _BUCKET, np.uint64)
+        # Aligned to a cache line.
+        self._table = memory[-memory.ctypes.data // 8 % _BUCKET :][:entries]
+        self.capacity, self._size, self._has_zero = int(entries * _FULLEST), 0, False
 
     def add(self, rows: Rows) -> None:
-        """The rows must be new, and fit its capacity."""
+        """Add states. They must not be in the set yet, and must fit its capacity."""
         self._size += len(rows)
         assert self._size <= self.capacity
         self._has_zero |= not rows.all()
@@ -36,7 +37,7 @@ class HashSet:
         return rows[: _keep_absent(rows[:, 0], self._buckets_of(rows), self._table, self._has_zero)]
 
     def _buckets_of(self, rows: Rows) -> Rows:
-        """For each row, the place of its bucket's first slot; then some spare ones."""
+        """For each state, the index of its bucket's first entry; then spare ones to prefetch."""
         buckets = np.zeros(len(rows) + _AHEAD, np.uint64)
         _hash(rows[:, 0], len(self._table).bit_length() - 1, buckets)
         return buckets
@@ -57,8 +58,8 @@ def _after(bucket: np.uint64, table: Rows) -> np.uint64:
 @helper
 def _count(table: Rows, bucket: np.uint64, word: np.uint64) -> int:
     count = 0
-    for slot in range(_BUCKET):  # all of them, since a branch would wait for the memory
-        count += table[bucket + np.uint64(slot)] == word
+    for entry in range(_BUCKET):  # read all entries, since a branch would wait for memory
+        count += table[bucket + np.uint64(entry)] == word
     return count
 
 
@@ -79,7 +80,8 @@ def _keep_absent(states: Rows, buckets: Rows, table: Rows, has_zero: int) -> int
         prefetch(table, buckets[np.uint64(i + _AHEAD)])
         state, bucket = states[i], buckets[i]
         found = _count(table, bucket, state)
-        while min(table[bucket + np.uint64(_BUCKET - 1)], np.uint64(found == 0)):  # one rare branch
+        # `min` stands for `and`, to make one rare branch of two.
+        while min(table[bucket + np.uint64(_BUCKET - 1)], np.uint64(found == 0)):
             bucket = _after(bucket, table)
             found = _count(table, bucket, state)
         states[kept] = state

@@ -11,7 +11,7 @@ from plywave.store.rows import Numbers, Rows
 _GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
 _ONE = np.uint64(1)
 _BLOCK = 256
-SLOTS_A_ROW = 4  # at least, in a hash table; a collision costs a mispredicted branch
+SLOTS_A_ROW = 4  # the least entries of a hash table for each state; collisions are slow
 
 
 @helper
@@ -37,20 +37,23 @@ def drop_repeats(rows: Rows) -> int:
 def copy_fresh(states: Rows, recent: Rows, out: Rows) -> int:
     """Copy the states that the hash table `recent` does not hold to `out`, and count them.
 
-    A hash only picks the slot. Whole states are compared, so no new state is ever left out.
+    A hash only picks the entry. Whole states are compared, so no new state is ever left out.
     """
     shift, kept = np.uint64(65 - bit_length(len(recent))), np.uint64(0)
     for state in states:
-        slot = state * _GOLDEN_RATIO >> shift
+        entry = state * _GOLDEN_RATIO >> shift
         out[kept] = state
-        kept += np.uint64(recent[slot] != state)
-        recent[slot] = state
+        kept += np.uint64(recent[entry] != state)
+        recent[entry] = state
     return np.int64(kept)  # type: ignore[return-value]
 
 
 @helper
 def _open_window(states: Rows, runs: Numbers, last: np.uint64) -> int:
-    """Set each run's window to end after the key `last`, and count the states in the windows."""
+    """Move the end of each run's window to just after the key `last`, and count their states.
+
+    A row of `runs` has the start of the run's window, the window's end, and the run's end.
+    """
     count = 0
     for run in runs:
         low, high = run[0], run[2]
@@ -63,13 +66,14 @@ def _open_window(states: Rows, runs: Numbers, last: np.uint64) -> int:
 
 @helper
 def _insert(table: Rows, state: np.uint64, shift: np.uint64, empty: np.uint64) -> bool:
-    """Returns whether the state is new."""
-    slot = (state ^ state >> np.uint64(29)) * _GOLDEN_RATIO >> shift
-    held = table[slot]
-    while min(held ^ state, held ^ empty):  # one branch, since which of the two holds is random
-        slot = slot + _ONE & np.uint64(len(table) - 1)
-        held = table[slot]
-    table[slot] = state
+    """Put a state into a hash table, and say whether it is new there."""
+    entry = (state ^ state >> np.uint64(29)) * _GOLDEN_RATIO >> shift
+    held = table[entry]
+    # One branch for both tests, since which ends it is random.
+    while min(held ^ state, held ^ empty):
+        entry = entry + _ONE & np.uint64(len(table) - 1)
+        held = table[entry]
+    table[entry] = state
     return bool(held == empty)
 
 
@@ -79,15 +83,17 @@ def copy_unseen(
 ) -> int:
     """Copy each state that is not in `seen` to `out`, once, and count them.
 
-    `lasts` has the last key of each window. Each run has a row: its start, a spare, and its end.
+    It works through *windows*, which are ranges of keys small enough for a hash table in `room`.
+    `lasts` has the last key of each. `runs` and `seen_runs` describe the runs in `states` and in
+    `seen`, as `_open_window` takes them.
     """
-    kept, empty = np.uint64(0), ~np.uint64(0)  # a key outside the window marks an empty slot
+    kept, empty = np.uint64(0), ~np.uint64(0)  # an empty entry holds a key from outside the window
     for last in lasts:
         count = _open_window(states, runs, last) + _open_window(seen, seen_runs, last)
         bits = bit_length(np.uint64(SLOTS_A_ROW * count + 1))
         table, shift = room[: 1 << bits], np.uint64(64 - bits)
-        for slot in range(len(table)):
-            table[slot] = empty
+        for entry in range(len(table)):
+            table[entry] = empty
         for run in seen_runs:
             for state in seen[run[0] : run[1]]:
                 _insert(table, state, shift, empty)
@@ -141,7 +147,7 @@ def find_runs(rows: Rows, ends: Numbers) -> int:
 
 @kernel("u8[:, :], i8[:], u8[:, :]")
 def merge_pairs(rows: Rows, ends: Numbers, out: Rows) -> None:
-    """Write the union of each two runs to `out`. Their ends replace the first half of `ends`."""
+    """Write the union of each pair of runs to `out`. The unions' ends replace half of `ends`."""
     i = made = 0
     for pair in range((len(ends) + 1) // 2):
         middle, stop = ends[2 * pair], ends[min(2 * pair + 1, len(ends) - 1)]
@@ -210,20 +216,20 @@ def _hash(rows: Rows, i: int) -> np.uint64:
 
 @kernel("u8[:, :], u8[:, :], u4[:], i8[:]")
 def search_by_hash(rows: Rows, wanted: Rows, table: NDArray[np.uint32], places: Numbers) -> None:
-    """Write each wanted row's index to `places`, or -1. `table` is 2**n zeros."""
+    """Write each wanted row's index to `places`, or -1. `table` has a power of two of zeros."""
     shift, mask = np.uint64(65 - bit_length(len(table))), np.uint64(len(table) - 1)
     for i in range(len(rows)):
-        slot = _hash(rows, i) >> shift
-        while table[slot]:
-            slot = slot + _ONE & mask
-        table[slot] = i + 1
+        entry = _hash(rows, i) >> shift
+        while table[entry]:
+            entry = entry + _ONE & mask
+        table[entry] = i + 1
     for i in range(len(wanted)):  # a loop of its own, so that many reads are under way at once
         places[i] = table[_hash(wanted, i) >> shift]
     for i in range(len(wanted)):
-        found, slot = places[i], _hash(wanted, i) >> shift
+        found, entry = places[i], _hash(wanted, i) >> shift
         while found and _compare(rows, found - 1, wanted, i):
-            slot = slot + _ONE & mask
-            found = table[slot]
+            entry = entry + _ONE & mask
+            found = table[entry]
         places[i] = found - 1
 
 
@@ -231,11 +237,11 @@ def search_by_hash(rows: Rows, wanted: Rows, table: NDArray[np.uint32], places: 
 def add_counts(
     counts: Rows, picks: Numbers, states: Rows, ends: Numbers, used_by: Numbers, sums: Rows
 ) -> int:
-    """Add to sums[i] the row of `counts` that each of its picks names. Negative picks name none.
+    """Add up rows of `counts` in groups, as `sets.sum_counts` describes, into `sums`.
 
-    A pick is passed over if an earlier one of i has the same row and, in `states`, the same state.
-    Numbers are rows of 64-bit limbs, lowest first; `sums` has one limb more than `counts`.
-    Returns 0 if no sum needs that limb.
+    Group i is the `picks` that stop before `ends[i]`, and a negative pick names no row. `used_by`
+    starts as -1 for each row. Numbers are rows of 64-bit limbs, lowest first, and `sums` has one
+    limb more than `counts`. Returns 0 if no sum needs that limb.
     """
     limbs = counts.shape[1]
     start = carries = 0

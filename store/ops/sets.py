@@ -11,14 +11,13 @@ from plywave.store.rows import Numbers, Rows, state_of
 
 # A binary search beats a walk along both sides once one side is this many times longer.
 _LOPSIDED = 16
-_FEW = 1024  # rows that a binary search finds in the nearest cache
-_PASSES_A_SORT = 6  # sorting costs about as much as this many passes
+_FEW = 1024  # so few rows that a binary search stays in the fastest cache
+_PASSES_A_SORT = 6  # a sort costs about as much as this many walks along the rows
 _RECENT = 2**16  # states that `gather` remembers
-_WINDOW = 2048  # rows, whose hash table stays in a near cache
-_ROWS_A_RUN = 32  # in a window at least, or finding its ends would take longer than hashing it
-_ALWAYS_LAST = np.array(
-    [2**63, 2**64 - 1], np.uint64
-)  # so no window has all keys, and none is lost
+_WINDOW = 2048  # the rows that are hashed at a time, so that their table stays in a fast cache
+_ROWS_A_RUN = 32  # the least in a window, or finding its ends would take longer than hashing it
+# Windows always end at these keys: so none spans all keys, and the last one reaches the greatest.
+_ALWAYS_LAST = np.array([2**63, 2**64 - 1], np.uint64)
 
 
 def sort_unique(rows: Rows) -> Rows:
@@ -57,10 +56,10 @@ def union_of_runs(rows: Rows) -> Rows:
 
 
 def union_without(rows: Rows, others: Rows) -> Rows:
-    """The sorted rows that are not among `others`. Both are runs one after another.
+    """The sorted rows that are not among `others`. Each of the two is runs, one after another.
 
-    Most rows are repeats, so narrow ones are hashed, a window of keys at a time, and only what is
-    left is sorted. Overwrites `rows`.
+    Most rows are repeats, so rows of one word are hashed, a small range of keys at a time, and only
+    what is left is sorted. Overwrites `rows`.
     """
     if rows.shape[1] > 1 or len(rows) <= _FEW or len(others) > _LOPSIDED * len(rows):
         return subtract_all(union_of_runs(rows), runs_in(others))
@@ -78,19 +77,19 @@ def union_without(rows: Rows, others: Rows) -> Rows:
     return sort_unique(fresh[:count])
 
 
-def gather(batches: Iterable[Rows], most: int, words: int) -> Rows:
-    """The batches one after another. A row that repeats a recent one may be left out."""
+def gather(parts: Iterable[Rows], most: int, words: int) -> Rows:
+    """Join arrays of states, about `most` in all. A repeat of a recent state may be left out."""
     rows, count = np.empty((most, words), np.uint64), 0
     recent = np.zeros(_RECENT, np.uint64)
-    recent[0] = 1  # state 0 hashes to slot 0, and must not look as if it had been met
-    for batch in batches:
-        if count + len(batch) > len(rows):  # `most` is only a guess for a plug-in
-            rows = np.concatenate([rows[:count], np.empty((count + len(batch), words), np.uint64)])
+    recent[0] = 1  # the state 0 hashes to entry 0, and must not look as if it had been met
+    for part in parts:
+        if count + len(part) > len(rows):  # `most` is only a guess for a plug-in
+            rows = np.concatenate([rows[:count], np.empty((count + len(part), words), np.uint64)])
         if words == 1:
-            count += kernels.copy_fresh(batch.reshape(-1), recent, rows[count:].reshape(-1))
+            count += kernels.copy_fresh(part.reshape(-1), recent, rows[count:].reshape(-1))
         else:
-            rows[count : count + len(batch)] = batch
-            count += len(batch)
+            rows[count : count + len(part)] = part
+            count += len(part)
     return rows[:count]
 
 
@@ -113,7 +112,7 @@ def subtract_all(rows: Rows, parts: Sequence[Rows]) -> Rows:
     for index in reversed(range(len(parts))):  # the last parts are the likeliest to match
         group.append(parts[index])
         held += len(parts[index])
-        # Each pass walks all of `rows`, so many short parts are joined to share one.
+        # Each subtraction walks all of `rows`, so many short parts are joined to share one.
         if held >= len(rows) or index == 0:
             if len(group) > _PASSES_A_SORT:
                 group = [union(group)]
@@ -147,9 +146,10 @@ def keep_within(rows: Rows, keys: KeyRange) -> Rows:
 
 
 def sum_counts(counts: Rows, picks: Numbers, states: Rows, ends: Numbers) -> Rows:
-    """For each group of picks, the exact sum of the rows of `counts` that it names.
+    """For each group of `picks`, the exact sum of the rows of `counts` that it names.
 
-    Each pick comes with a state, and a row counts once for each state that it is picked with.
+    A group stops before its entry in `ends`. Each pick comes with one of `states`, and within a
+    group a row counts only once for each state that it is picked with.
     """
     sums = np.zeros((len(ends), counts.shape[1] + 1), np.uint64)
     used_by = np.full(len(counts), -1, np.int64)
@@ -165,7 +165,7 @@ def without_zero_counts(states: Rows, counts: Rows) -> tuple[Rows, Rows]:
 
 
 class GrowingSet:
-    """A set that takes many small additions, as a few runs of halving size."""
+    """A set that takes many small additions. It is a few runs, each under half the one before."""
 
     def __init__(self) -> None:
         self.runs: list[Rows] = []

@@ -11,22 +11,22 @@ from plywave.store.rows import Rows
 
 class Squeezed(NamedTuple):
     rows: Rows
-    fields: Rows  # for each run of bits: its word and shift before, then after, and its mask
-    shared: Rows  # a whole row, with zeros in the fields
+    fields: Rows  # for each stretch of bits: its word and shift before and after, and its mask
+    shared: Rows  # the bits that all rows share, as a whole row with zeros in the fields
 
     @classmethod
     def of(cls, rows: Rows) -> Self | None:
-        """How to squeeze these rows; None unless that leaves fewer words."""
+        """These rows, squeezed; or None if that would not leave fewer words."""
         varying = np.zeros(rows.shape[1], np.uint64)
         _find_varying(rows, varying)
         fields, used = [], 0
         for word, bits in enumerate(varying.tolist()):
-            for run in re.finditer("1+", f"{bits:064b}"):
-                left = len(run[0])
-                while left:  # a run may have to go on in the next word
+            for stretch in re.finditer("1+", f"{bits:064b}"):
+                left = len(stretch[0])
+                while left:  # a stretch may have to go on in the next word
                     width = min(left, 64 - used % 64)
                     left, used = left - width, used + width
-                    shift = 64 - run.end() + left
+                    shift = 64 - stretch.end() + left
                     fields.append((word, shift, (used - 1) // 64, -used % 64, 2**width - 1))
         if not 0 < (words := -(-used // 64)) < rows.shape[1]:
             return None

@@ -20,7 +20,7 @@ class UnavailableError(StoreError):
 
 
 class ArchiveError(UnavailableError):
-    """The store that is down or full is a directory or a bucket."""
+    """A directory or a bucket is down or full."""
 
 
 class FullError(UnavailableError):

@@ -1,4 +1,4 @@
-"""States as rows of 64-bit words, and as keys that sort alike."""
+"""States as arrays with a row of 64-bit words each, and as keys that sort in the same order."""
 
 import numpy as np
 from numpy.typing import NDArray

@@ -1,4 +1,4 @@
-"""Where a service keeps states outside Redis: a directory that its parts share, or a bucket."""
+"""An *archive*: where a service has states outside Redis, in a shared directory or a bucket."""
 
 import secrets
 import shutil

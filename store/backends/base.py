@@ -15,7 +15,7 @@ DESCRIPTION = "description"  # the name under which a store keeps the job's desc
 
 
 class SeenSet(Protocol):
-    """The `set` encoding: every committed state as a member of one set."""
+    """The seen set in its `set` encoding: every committed state as a member of one Redis SET."""
 
     def add(self, states: Rows) -> None: ...
 
@@ -52,7 +52,10 @@ class Store(WorkersStore, Protocol):
     """A whole store, as the scheduler manages it."""
 
     def open(self, description: bytes) -> None:
-        """Allow writing, and keep what is there. Workers learn the job from `description`."""
+        """Allow writing, and leave any blobs as they are.
+
+        Workers learn the job from `description`.
+        """
 
     def contents(self) -> dict[str, int]:
         """The names of all blobs and sets, with each blob's size in bytes."""

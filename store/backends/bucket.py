@@ -20,7 +20,8 @@ from plywave.store.index import Slice
 _ROOM = 2**40  # the bytes that a job may take if it is given no limit
 _READS_AT_ONCE = 8
 REPLY_SECONDS = 10
-# The wait for a reply includes the upload, whose time is estimated at these bytes a second.
+# The wait for a reply includes the upload, which is at first taken to go at this many bytes a
+# second.
 UPLOAD_RATE = 2**18
 _SLOWEST_UPLOAD_RATE = 2**12
 _PERMANENT_ERRORS = (
@@ -101,7 +102,7 @@ class Bucket:
 
 
 class BucketStore:
-    """One job's objects. Garbage collection frees any that a task adds after `destroy`."""
+    """One job's store in a bucket. Garbage collection frees what a task adds after `destroy`."""
 
     def __init__(self, bucket: Bucket, token: str) -> None:
         self._bucket = bucket

@@ -20,20 +20,23 @@ from plywave.store.backends.service_store import ServiceStore
 from plywave.store.errors import StoreError
 from plywave.store.index import Slice
 
-if sys.platform != "win32":  # which has no workers, and so no copies
+if sys.platform != "win32":  # Windows has no workers, and so no copies
     import fcntl
 
-_ARCHIVE_SECONDS = 60  # a bucket charges for each listing
-_LEAST_BYTES = 2**16  # less is as quickly fetched
+_ARCHIVE_SECONDS = 60  # between listings of the archive, since a bucket charges for each
+_LEAST_BYTES = 2**16  # to be worth a copy; less is fetched as quickly
 _SPARE_DISK = 2**32
 
 
 class BlobCache:
-    """The copies of one service. Each worker holds a shared lock on their folder while it lives."""
+    """One host's copies of one service's blobs.
+
+    Each worker holds a shared lock on their folder while it lives, so an unlocked one is abandoned.
+    """
 
     def __init__(self, folder: Path, store_of: Callable[[str], ServiceStore]) -> None:
         self.folder, self._store_of = folder, store_of
-        self.has_room = False  # until `tidy` has looked
+        self.has_room = False  # whether to make copies; `tidy` decides
         self._lock, self._tidying = ExitStack(), threading.Lock()
         self._archive_listed_at, self._is_closed = time.monotonic(), False
 
@@ -44,7 +47,10 @@ class BlobCache:
         shutil.rmtree(self.folder / job, ignore_errors=True)
 
     def tidy(self) -> None:
-        """Drop the copies of blobs that are gone. The rest may take half of the disk's room."""
+        """Drop the copies of blobs that are gone, and allow new ones if the disk has room.
+
+        The copies may take up to half of the space that would be free without them.
+        """
         with self._tidying, suppress(OSError):
             if self._is_closed:
                 return
@@ -56,14 +62,14 @@ class BlobCache:
             self.has_room = shutil.disk_usage(self.folder).free > max(_SPARE_DISK, held)
 
     def close(self) -> None:
-        """The last worker of a service to leave removes its copies."""
+        """Let go of the folder. The last worker of a service to do so removes the copies."""
         with self._tidying:
             self._is_closed = True
             self._lock.close()
             remove_abandoned(self.folder.parent)
 
     def _hold_the_folder(self) -> None:
-        """Lock it anew each time, since anyone may have removed it."""
+        """Make the folder and lock it anew, since anyone may have removed it meanwhile."""
         self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         with self._lock:
             self._lock = ExitStack()
@@ -71,7 +77,10 @@ class BlobCache:
                 self._lock.enter_context(_locked(self.folder, fcntl.LOCK_SH))
 
     def _tidy_job(self, job: str, ask_archive: bool) -> int:
-        """Returns the bytes that stay. A fault here keeps no other copy from being dropped."""
+        """Drop a job's copies of blobs that are gone, and return the bytes of those that stay.
+
+        Errors are ignored, so that one does not stop other copies from being dropped.
+        """
         copies, sizes = DirectoryStore(self.folder / job), dict[str, int]()
         with suppress(StoreError):
             sizes = copies.contents()
@@ -103,7 +112,7 @@ def remove_abandoned(root: Path) -> None:
 
 
 def free(root: Path) -> None:
-    """Remove every copy. A worker that lives fetches again what it needs."""
+    """Remove every copy under `root`. A running worker fetches again what it needs."""
     for folder in service_folders(root):
         with suppress(OSError):
             _empty(folder)
@@ -121,7 +130,7 @@ def _jobs_in(folder: Path) -> list[Path]:
 
 @contextmanager
 def _locked(folder: Path, mode: int) -> Iterator[None]:
-    """Raises OSError if another process's lock is in the way."""
+    """Hold a lock on a folder, or raise OSError if another process's lock is in the way."""
     descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
     try:
         fcntl.flock(descriptor, mode | fcntl.LOCK_NB)
@@ -131,6 +140,8 @@ def _locked(folder: Path, mode: int) -> Iterator[None]:
 
 
 class CachedStore:
+    """A job's store as a worker sees it: reads come from the host's copies where they can."""
+
     def __init__(self, store: Store, cache: BlobCache, job: str) -> None:
         self._store, self._cache, self._folder = store, cache, cache.folder / job
         self._copies = DirectoryStore(self._folder)
@@ -158,7 +169,11 @@ class CachedStore:
         return [found[piece] for piece in pieces]
 
     def _copy_of(self, piece: Slice) -> bytes:
-        """From the whole blob if this host made it, or as it was read before; else empty."""
+        """A slice's bytes from this host's copies, or b"" if it has none.
+
+        The host may have the whole blob, if it made that, or this very slice, if it read that
+        before.
+        """
         length = piece.stop - piece.start
         for place in (piece, Slice(_name_of(piece), 0, length))[: 1 + (length >= _LEAST_BYTES)]:
             with suppress(StoreError):

@@ -28,7 +28,8 @@ _OUTAGES = (
     errno.ESTALE,
     errno.ETIMEDOUT,
 )
-# Or a job that waits for room would take the reserve that is released in order to cancel it.
+# The disk space that blobs leave free. Otherwise a job that waits for room would take the
+# database's reserve, just as that is released in order to cancel the job.
 _SPARE_BYTES = 2**20
 
 

@@ -68,7 +68,10 @@ class RedisAddress:
         )
 
     def check(self) -> None:
-        """Raise unless this Redis can serve jobs. One that is loading or full will later."""
+        """Raise unless this Redis can serve jobs.
+
+        One that is loading or full passes: it will later.
+        """
         with self.connect(CONNECT_SECONDS) as client, suppress(FullError), as_store_errors(client):
             try:
                 client.ping()

@@ -1,9 +1,9 @@
-"""A store in Redis. Under a job's prefix it keeps:
+"""A store in Redis. Under a job's prefix it has these keys:
 
-description   what the job is; while this key exists, the job is open
-contents      a hash of each NAME to its size, which spares a SCAN of a shared Redis
-data:NAME     a blob, read in slices with GETRANGE; or, in the `set` encoding, a SET of states
-sums:NAME     for a SET, a hash with a checksum for each group of states that was added
+description what the job is; while this key exists, the job is open contents a hash of each NAME to
+its size, which spares a SCAN of a shared Redis data:NAME a blob, read in slices with GETRANGE; or,
+in the `set` encoding, a SET of states sums:NAME for a SET, a hash with a checksum for each group of
+states that was added
 """
 
 from __future__ import annotations
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from plywave.store.rows import Rows
 
 _MEMBERS_A_COMMAND = 10_000  # Redis serves nobody else during a command
-_MOST_CHECKED = 2**17  # members; `auto` has left its set before that
+_MOST_CHECKED = 2**17  # the largest set whose checksum is tested; `auto` leaves a set sooner
 # At maxmemory Redis evicts keys or refuses even heartbeats, so it counts as full at this share.
 _FULL = 0.9
 # With an archive, Redis takes blobs only up to this share of its memory: each blob in transit
@@ -171,7 +171,8 @@ class RedisSeenSet:
         client, sums = self._store.client, self._store.sums_key(self._name)
         for members in _member_groups(states):
             with waiting_for("redis"), as_store_errors(client):
-                # No two groups share a state, so a group that comes again replaces its own sum.
+                # No two groups share a state, so a group's first member names it. A group that is
+                # added again thus replaces its own checksum.
                 client.hset(sums, members[0], str(_checksum(members)))
                 self._store.write(self._name, 0, "SADD", *members)
 
@@ -217,7 +218,7 @@ class RedisSeenSet:
 
 
 def _checksum(members: Collection[bytes]) -> int:
-    """A checksum that ignores the members' order. Those of two groups add up."""
+    """A checksum that ignores the members' order. That of two groups is the sum of theirs."""
     return sum(map(zlib.crc32, members))
 
 

@@ -85,7 +85,10 @@ class ServiceStore:
         return {name: size for part in self._parts for name, size in part.contents().items()}
 
     def gone(self, blobs: set[str], ask_archive: bool) -> set[str]:
-        """The blobs that the job is known to have freed; all of them, once it has left Redis."""
+        """Those of `blobs` that the job is known to have freed: all, once the job has left Redis.
+
+        Without `ask_archive`, a blob that may still be in the archive does not count as freed.
+        """
         missing = blobs.difference(*(server.contents() for server in self._servers))
         if missing and self._archive and self._servers[0].is_open():
             return missing.difference(self._archive.contents()) if ask_archive else set()

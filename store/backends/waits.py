@@ -28,6 +28,6 @@ def waiting_for(server: Server) -> Iterator[None]:
 
 
 def take_waits() -> dict[Server, float]:
-    """The seconds since the last call."""
+    """The seconds that this thread has waited for each kind of server since the last call."""
     seconds, _waits.seconds = _waits.seconds, defaultdict(float)
     return seconds

@@ -1,4 +1,4 @@
-"""The entries of batches: where each job came from, and why any other entry made none."""
+"""The entries of batches: where each job came from, and why an entry made no job if so."""
 
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -13,17 +13,20 @@ from plywave.db.models import BatchEntryRow
 
 class BatchEntry(NamedTuple):
     source: str
-    error: str | None  # why it made no job
+    error: str | None  # why the entry made no job
     job_id: int | None = None
 
 
 class NewBatch(NamedTuple):
     id: str
-    entries: Sequence[BatchEntry]  # as yet without their jobs
+    entries: Sequence[BatchEntry]  # their `job_id` is not set yet
 
 
 def store(session: Session, batch: NewBatch, job_ids: Iterable[int]) -> None:
-    """Each entry without an error gets the next job. A repeated request replaces its entries."""
+    """Store a batch's entries, giving the next of `job_ids` to each that has no error.
+
+    If the batch is stored already, as when a request is repeated, its entries are replaced.
+    """
     session.execute(delete(BatchEntryRow).filter_by(batch_id=batch.id))
     ids = iter(job_ids)
     rows = [

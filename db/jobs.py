@@ -47,21 +47,25 @@ class Jobs:
         self._database, self._session = database, database.session
 
     def add(self, jobs: Sequence[NewJob], batch: batches.NewBatch | None = None) -> list[JobRecord]:
-        """Returns the jobs as stored. One that is still queued takes any stored answer."""
+        """Add jobs, and return them as stored. A queued job takes a stored answer if it has one."""
         rows = [row_of(job.record) for job in jobs]
         with self._session(writes=True) as session:
             for row in sorted(rows, key=lambda row: row.fingerprint or ""):
-                if row.status == "queued":  # in this order, two batches cannot deadlock
+                # Taking locks in this order, two batches cannot deadlock.
+                if row.status == "queued":
                     result_cache.take_answer(session, row)
             session.add_all(rows)
-            session.flush()  # it inserts them in this order, and so gives the ids in it
+            session.flush()  # this inserts the rows in order, so their ids are in order too
             if batch:
                 batches.store(session, batch, [row.id for row in rows])
             _add_results(session, {row.id: job for row, job in zip(rows, jobs, strict=True)})
         return list(map(record_of, rows))
 
     def add_unless_running(self, job: JobRecord, counts: Callable[[JobRecord], bool]) -> JobRecord:
-        """Returns the job as stored; or else an active one that asks the same, and `counts`."""
+        """Add a job and return it as stored, unless an active job does the same search.
+
+        That job is then returned instead, provided that `counts` is true of it.
+        """
         row = row_of(job)
         with self._session(writes=True) as session:
             if not (row.fresh or result_cache.take_answer(session, row)):
@@ -88,12 +92,15 @@ class Jobs:
     def set_status(
         self, job_id: int, was: Collection[str], status: str, message: str | None = None
     ) -> bool:
-        """Whoever ran the job can write no more. Returns False if its status is not in `was`."""
+        """Change a job's status, or return False if the present one is not in `was`.
+
+        The job's claim ends, so whoever ran it can write no more.
+        """
         with self._session(writes=True) as session:
             return change_status(session, job_id, status, JobRow.status.in_(was), message=message)
 
     def queue_again(self, job_id: int, was: Collection[str], limits: Mapping[str, Any]) -> bool:
-        """These limits replace the job's own. Returns False if its status is not in `was`."""
+        """Queue a job with `limits` in place of its own. False if its status is not in `was`."""
         with self._session(writes=True) as session:
             if not (row := session.get(JobRow, job_id, with_for_update=True)):
                 return False
@@ -107,7 +114,11 @@ class Jobs:
             session.execute(delete(JobRow).filter_by(id=job_id))
 
     def delete_in_steps(self, job_id: int) -> None:
-        """For a full disk. The job is cancelled first, so that no part passes for the whole."""
+        """Delete a job in transactions that are small enough for a full disk.
+
+        The job is cancelled first, so that what an interruption leaves cannot pass for a whole
+        result.
+        """
         cancelled = dict.fromkeys(("owner", "progress", *outcome(0, {})))
         cancelled |= {"status": "cancelled", "message": "its deletion was interrupted"}
         with self._session(writes=True) as session:
@@ -143,7 +154,7 @@ class Jobs:
         return {status: found.get(status, 0) for status in statuses}
 
     def statuses(self, tokens: Collection[str]) -> dict[str, tuple[int, str]]:
-        """The id and status of each token's job, unless it is deleted."""
+        """The id and status of each token's job. The token of a deleted job is left out."""
         query = select(JobRow.token, JobRow.id, JobRow.status).where(JobRow.token.in_(tokens))
         with self._session() as session:
             return {row.token: (row.id, row.status) for row in session.execute(query)}
@@ -173,7 +184,10 @@ def _add_results(session: Session, jobs: Mapping[int, NewJob]) -> None:
 def change_status(
     session: Session, job_id: int, status: str, *only_if: Any, **columns: Any
 ) -> bool:
-    """The one way for a job to leave `running`. What the new status has no use for is dropped."""
+    """Set a job's status and `columns`, or return False if a condition in `only_if` fails.
+
+    This ends the job's claim, and deletes the rows for which the new status has no use.
+    """
     finished_at = None if status in UNENDED else datetime.now(UTC)
     values = {"status": status, "finished_at": finished_at}
     values |= dict.fromkeys(("owner", "message", "progress", "stopped_by"))

@@ -1,4 +1,4 @@
-"""A puzzle's note: what a reader of its result should know, such as how its file was read."""
+"""A puzzle's note: what someone who sees its result should know, such as how its file was read."""
 
 from typing import Any
 
@@ -13,7 +13,8 @@ def joined(*notes: str | None) -> str:
 
 
 def add_note(puzzle: Puzzle[Any], note: str) -> None:
-    """Put `note` before the puzzle's own. A stored note has that in it already."""
+    """Put `note` before the puzzle's own note, unless that has it already, as a stored job's
+    does."""
     if note not in (own := puzzle.note or ""):
         puzzle.note = note if own in note else joined(note, own)
 

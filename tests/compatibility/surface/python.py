@@ -11,9 +11,10 @@ import plywave
 
 # Members that other modules of plywave use, and that the manual does not show.
 INTERNAL = {
-    *("record", "stored", "brief_json", "check_graph", "export_to"),  # of a Job
-    *("puzzle", "position", "of_state", "line", "picture", "as_file"),  # of a Board
-    *("path", "board", "onward"),  # of a Solution and a Hint
+    "Job": {"record", "stored", "brief_json", "check_graph", "export_to"},
+    "Board": {"puzzle", "position", "of_state", "line", "picture", "as_file"},
+    "Solution": {"path", "puzzle"},
+    "Hint": {"board", "onward"},
 }
 
 
@@ -37,9 +38,9 @@ def describe(name, thing):
     if issubclass(thing, tuple):  # one more field would break code that unpacks it
         facts[f"{name} fields"] = list(thing._fields)
     elif dataclasses.is_dataclass(thing):
-        fields = _public(field.name for field in dataclasses.fields(thing))
+        fields = _public(thing, (field.name for field in dataclasses.fields(thing)))
         facts |= {f"{name}.{field} is a field": True for field in fields}
-    for member in _public(dir(thing)):
+    for member in _public(thing, dir(thing)):
         label, method = f"{name}.{member}", getattr(thing, member)
         if inspect.isfunction(method):
             facts |= {label: "method"} | _signature(label, method, skip=1)
@@ -49,7 +50,7 @@ def describe(name, thing):
 
 def attributes(label, instance):
     """From a real object, since a class does not show those that its constructor sets."""
-    values = {name: getattr(instance, name) for name in _public(dir(instance))}
+    values = {name: getattr(instance, name) for name in _public(type(instance), dir(instance))}
     return {
         f"{label}.{name}": "attribute" if name in REMARKS else type(value).__name__
         for name, value in values.items()
@@ -57,8 +58,9 @@ def attributes(label, instance):
     }
 
 
-def _public(names):
-    return [name for name in names if not name.startswith("_") and name not in INTERNAL]
+def _public(holder, names):
+    internal = INTERNAL.get(holder.__name__, ())
+    return [name for name in names if not name.startswith("_") and name not in internal]
 
 
 def _signature(name, function, skip=0):

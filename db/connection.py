@@ -29,7 +29,7 @@ _POSTGRESQL_PATIENCE = {
     "keepalives_interval": "2",
 }
 _READ_ONLY, _UNTRANSLATABLE = "25006", "22P05"
-# How the SQLSTATE codes begin of the errors that may pass if the call is tried again.
+# Errors that may pass if the call is tried again, by the start of their SQLSTATE code.
 _PASSING_ON_POSTGRESQL = (
     "08",  # a failed connection
     _READ_ONLY,

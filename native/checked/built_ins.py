@@ -66,7 +66,7 @@ def _looked_up(table: dict[Any, Any], value: object) -> Any:
 
 
 def _constant(code: Any, variable: Any) -> object:
-    # A variable has a known value if it is a global, a closure's variable or a module's member.
+    """A variable's value if it is a global, in the closure or a module's member; else None."""
     value = guard(get_definition, code, variable)
     if isinstance(value, ir.Expr) and value.op == "getattr":
         module = _constant(code, value.value)

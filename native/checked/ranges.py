@@ -122,7 +122,7 @@ class Ranges:
         with rarely(builder, self.is_outside(number, np.int16 if is_single else np.int32)):
             back = builder.fptoui if kind == types.uint64 else builder.fptosi
             word, stop = self.convert(value, kind, types.int64), 2 ** (63 + (kind == types.uint64))
-            # Then the result of `back` is undefined.
+            # For a float that is too large, the result of `back` is undefined.
             is_too_large = builder.fcmp_ordered(">=", held, DOUBLE(stop))
             differs = builder.icmp_signed("!=", back(held, word.type), word)
             builder.store(builder.select(is_too_large, YES, differs), result)

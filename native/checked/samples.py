@@ -38,8 +38,8 @@ def outcomes(
     is_operator, cases, results = operation.function in OPERATORS, set(), []
     if is_operator:
         kinds = list(map(types.unliteral, kinds))
-    # If one of these fails on operands of 1, Python refuses their classes. Any other function may
-    # fail just for the value.
+    # If an operator, `round` or a method fails on operands of 1, Python refuses their classes. Any
+    # other function may fail just for the value.
     takes_ones = is_operator or operation.function is round or isinstance(operation.function, str)
     each = (
         classes_in(one) if any(scalar_kinds(its_kind)) else {None}

@@ -18,7 +18,7 @@ from plywave.native.checked.errors import BECOMES_A_FLOAT, OVERFLOWS, does_not_f
 from plywave.native.checked.kinds import LOW_BITS, Case, LowBits, is_whole, scalar_kind
 from plywave.native.checked.ranges import ALL_EXACT, Number, Ranges
 
-# These apply to truth values too.
+# The bit operators, which apply to truth values too.
 LOGICAL = {operator.and_, operator.or_, operator.xor, operator.invert}
 
 
@@ -36,7 +36,7 @@ class WholeNumbers(Ranges):
         return self.convert(value, kind, scalar_kind(kind)), scalar_kind(kind)
 
     def exact(self, number: LowBits) -> Any:
-        # The number's word is only right if it has not overflowed, so raise if it has.
+        """The number's word, after a check that raises if the number has overflowed."""
         classes = {one for case in self.context.cases for one in (*case.operands, case.result)}
         narrow = [one for one in classes - {int, bool, np.int64, np.bool_} if is_whole(one)]
         problem = does_not_fit(" or ".join(sorted(one.__name__ for one in narrow)))
@@ -81,8 +81,8 @@ class WholeNumbers(Ranges):
 
         If it has overflowed, NumPy has wrapped it in its own class before that.
         """
-        # An int that has overflowed 63 bits may still fit a uint64. And if in another case the
-        # operand is NumPy's, that case checks it.
+        # An int that has overflowed 63 bits may still fit a uint64. Or the operand may be NumPy's
+        # in another case, and so have wrapped.
         is_always_int = all(other.operands[at] is int for other in self.context.cases)
         may_pass = case.result is np.uint64 or (case.result is np.int64 and not is_always_int)
         if case.operands[at] is int and may_pass:

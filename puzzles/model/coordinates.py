@@ -42,8 +42,7 @@ class Link(NamedTuple):
 
     starts: NDArray[np.uint32]  # for each source row, its first edge; last, the number of edges
     edges: NDArray[np.uint32]  # for each edge: its target row, and its index in `tables`
-    # The move tables; `Coordinates` has their form.
-    tables: NDArray[Any]
+    tables: NDArray[Any]  # the move tables; `Coordinates` has their form
     stops: NDArray[np.uint32]  # for each move table: no slot from this one on can make the move
 
 

@@ -14,7 +14,7 @@ GOAL_PARTS = 8  # how many smaller parts a part of the goals is cut into
 
 
 class ListsGoals(Rules[Position]):
-    # If so, the scheduler trusts that, and does not list the goals to see.
+    # Whether the goals are promised to be few. `can_list_goals` then does not list them to see.
     promises_few_goals = False
 
     @abstractmethod

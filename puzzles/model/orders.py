@@ -27,7 +27,7 @@ WordMoves = NDArray[np.uint32]
 
 _WORD_PIECES = 4
 _MOST_FREE = 12
-# If the move tables together are larger, each link gets only those that it uses.
+# The most words of move tables that all links share. Past that, each gets only those it uses.
 _SHARED_TABLES_WORDS = 2**23
 
 

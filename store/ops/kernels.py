@@ -69,7 +69,7 @@ def _insert(table: Rows, state: np.uint64, shift: np.uint64, empty: np.uint64) -
     """Put a state into a hash table, and say whether it is new there."""
     entry = (state ^ state >> np.uint64(29)) * _GOLDEN_RATIO >> shift
     held = table[entry]
-    # One branch for both tests, since which ends it is random.
+    # `min` makes one branch of two tests, since it is random which of them ends the loop.
     while min(held ^ state, held ^ empty):
         entry = entry + _ONE & np.uint64(len(table) - 1)
         held = table[entry]

@@ -12,13 +12,19 @@ _WORDS = rf"{WAY_WORD}(?:[\s,-]+{WAY_WORD})*"
 
 
 def block_moves(text: str, labels: Iterable[str]) -> list[str]:
-    """Each move as a letter and a path. It may be written Dll, Dl2, "D left left" or "D left 2"."""
+    """The moves in a text, each as a letter and a path.
+
+    A move may be written Dll, Dl2, "D left left" or "D left 2".
+    """
     found = scan(text, _move_regex(list(labels)), "Dl, Gdr or 'D left 2'")
     return [move["block"] + path_in(move["path"]) for move in found]
 
 
 def car_moves(text: str, labels: Iterable[str]) -> list[str]:
-    """Each move as a letter and a distance or a path. A distance may also be written B,2 or B2."""
+    """The moves in a text, each as a letter and a distance or a path.
+
+    A move by a distance may be written B+2, B,2 or B2.
+    """
     distance = rf"[\s,:'\"]*(?P<by>[-+](?:{_COUNT})?|{_COUNT})(?!\w)"
     found = scan(text, _move_regex(list(labels), f"|{distance}"), "B+2, C,-1 or 'B down 2'")
     return [move["block"] + (_signed(move["by"]) or path_in(move["path"])) for move in found]

@@ -21,8 +21,7 @@ _COUNTS = 64  # a class and a count of pegs make one number: the class times thi
 
 
 class Jump(NamedTuple):
-    # The jump's three holes, as bits.
-    holes: int
+    holes: int  # its three holes, as bits
     pegs: int  # those of the three that must have a peg
 
     def part(self, first: int, count: int) -> "Jump":

@@ -34,7 +34,7 @@ Pieces = tuple[Piece, ...]
 
 
 class Generator(NamedTuple):
-    """Place i gets the piece from place sources[i], turned by twists[i]."""
+    """A move, in which place i gets the piece from place sources[i], turned by twists[i]."""
 
     sources: tuple[int, ...]
     twists: tuple[int, ...]

@@ -114,7 +114,7 @@ def _bound(
         count = 0
         for cell in range(len(cells) - 1):
             boxes[count], field = cell, cells[cell, _FIELD]
-            # A product, to avoid a branch.
+            # Count the cell if it has a box. The product avoids a branch.
             count += (field > 0) * get_field(states, i, fields, field)
         out[i] = NEVER
         if not _is_frozen(cells, homes, boxes[:count], fixed):

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from plywave.formats import sources
 from plywave.puzzles import catalogue
 from plywave.puzzles.errors import PuzzleError
+from plywave.puzzles.model.position_notation import has_data_file
 from plywave.puzzles.syntax.toml_writer import to_toml
 
 
@@ -21,7 +22,7 @@ def entries() -> list[CatalogueEntry]:
 
 def entry(name: str) -> CatalogueEntry:
     found = sources.named(name)
-    if found is None or found.puzzle().kind == "python":
+    if found is None or not has_data_file(found.puzzle()):
         raise PuzzleError(sources.unknown_name(name))
     name, puzzle = name.strip().lower(), found.puzzle()
     if name in catalogue.names():

@@ -25,6 +25,7 @@ from plywave.puzzles.syntax.document import Document
 from plywave.puzzles.syntax.text import read_text
 
 Source = str | os.PathLike[str] | Mapping[str, Any] | functions.Puzzle
+SOURCE_TYPES = (str, os.PathLike, Mapping, functions.Puzzle)  # for isinstance
 
 _FILE_NAME = re.compile(r".*\.(csv|g|json|py|slc|sok|toml|txt|xml|xsb)", re.IGNORECASE)
 

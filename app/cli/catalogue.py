@@ -19,8 +19,6 @@ from plywave.common.job_spec import Reading
 from plywave.common.units import CENTURIES, size_in_words, time_in_words
 from plywave.common.wording import counted, printable, quote
 from plywave.puzzles.errors import NotationError
-from plywave.puzzles.model.bounds import bound_name_of
-from plywave.puzzles.model.symmetries import symmetry_count
 from plywave.puzzles.syntax.text import clean_lines, read_text
 
 commands = click.Group()
@@ -87,11 +85,12 @@ def _refuse_a_file(moves: tuple[str, ...]) -> None:
 def check(puzzle: str, samples: int, as_json: bool, **options: Any) -> int:
     """Test a puzzle's definition on some of its states."""
     from plywave.jobs.submission import load
-    from plywave.puzzles import checking
+    from plywave.puzzles.families import from_definition
+    from plywave.puzzles.model import checking
 
     loaded = load(puzzle, Reading(**options))
     samples = check_whole("samples", samples, 1, 10**6)
-    states, problem, bounds, notes = checking.check(loaded, samples)
+    states, problem, notes = checking.check(loaded, from_definition, samples)
     if as_json:
         print_json({"name": loaded.name, "ok": not problem, "states": states, "problem": problem})
     elif problem:
@@ -100,11 +99,6 @@ def check(puzzle: str, samples: int, as_json: bool, **options: Any) -> int:
         passed = "deterministic, round-trips" + (", reversible" if loaded.reversible else "")
         tried = counted(states, "state")
         print(f"{loaded.name}: {passed}, and its kernel agrees, on {tried}.")
-        if loaded.kind == "python" and bound_name_of(loaded):
-            held = f"held on the {counted(bounds, 'state')} with a known way to a goal"
-            print(f"Its lower_bound {held if bounds else 'is untested: no goal was found nearby'}.")
-        if loaded.kind == "python" and symmetry_count(loaded) > 1:
-            print("Its canonical keeps the moves and the goals.")
         for note in notes:
             print(printable(note))
     return NO_SOLUTION if problem else 0

@@ -172,14 +172,13 @@ class _Output:
         most: int,
         job: plywave.Job | None = None,
     ) -> None:
+        from plywave.puzzles.model.position_notation import has_data_file
+
         self._stem, self._folder, self._as_json = stem, folder, as_json
-        self._is_python, self._has_images = (
-            bool(job and job.kind == "python"),
-            bool(job and job.symmetries > 1),
-        )
+        self._has_images = bool(job and job.symmetries > 1)
         self._numbers = itertools.count(1)
-        # One file cannot hold several plug-ins.
-        self._prints_code = self._is_python and not (folder or as_json)
+        has_programs = bool(job and not has_data_file(job.stored.puzzle))
+        self._prints_code = has_programs and not (folder or as_json)  # only one fits a file
         self.most, self.shown = min(most, 1) if self._prints_code else most, 0
 
     def print_all(self, boards: Iterator[plywave.Board]) -> None:
@@ -219,7 +218,7 @@ class _Output:
             folder.mkdir(parents=True, exist_ok=True)
         except OSError as error:
             raise InputError(f"{folder}: cannot be made a folder: {error.strerror}") from None
-        data, suffix = board.to_puzzle().encode(), "py" if self._is_python else "toml"
+        data, suffix = board.to_puzzle().encode(), board.file_suffix
         if self._stem == "hardest":  # a job has only one such list
             file = folder / f"hardest-{self.shown}.{suffix}"
         else:  # a pack is often made in several runs, so none replaces another's boards

@@ -65,7 +65,9 @@ def strategy_of(job: Job) -> str:
 
 
 def symmetric_ones(job: Job) -> str:
-    if job.kind == "python":
+    from plywave.puzzles.model.symmetries import HasCanonicalForm
+
+    if isinstance(job.stored.puzzle, HasCanonicalForm):
         return "all that have its canonical form"
     return f"up to {job.symmetries} symmetric ones"
 

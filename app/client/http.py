@@ -35,6 +35,7 @@ from plywave.db.errors import DatabaseUnavailableError
 from plywave.db.listing import JobFilter
 from plywave.db.results import LevelCount, PageEntry
 from plywave.jobs.job import Job
+from plywave.puzzles.families import needs_plugin
 from plywave.puzzles.model.puzzle import UNCONFINED
 from plywave.worker.protocol.status import Worker
 
@@ -70,7 +71,7 @@ class HttpClient(Client):
         self.results = self
 
     def submit(self, spec: JobSpec) -> Job:
-        if spec.puzzle.definition["kind"] == "python":
+        if needs_plugin(spec.puzzle.definition):
             raise InputError("a server takes no Python puzzles; unset PLYWAVE_URL to run it here")
         body = msgspec.to_builtins(for_the_service(spec).changed_options())
         keys = {key: value for key, value in spec.puzzle.definition.items() if key != UNCONFINED}

@@ -1,4 +1,4 @@
-"""The user's own copies of the Python puzzles that they have run. No service reads them."""
+"""The user's own copies of the plug-ins that they have run. No service reads them."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -9,7 +9,8 @@ from plywave.common.errors import InputError
 from plywave.common.job_spec import JobSpec
 from plywave.common.settings import read_settings
 from plywave.home.folder import create_home
-from plywave.puzzles.families import python_family
+from plywave.puzzles.families import from_definition, plugin_of
+from plywave.puzzles.model.plugins import HasPlugin
 from plywave.puzzles.model.puzzle import Puzzle
 from plywave.scheduler.engines.base import Plugin
 
@@ -18,50 +19,38 @@ _STATES_CHECKED = 200
 
 def admit(puzzle: Puzzle[Any], spec: JobSpec) -> None:
     """Refuse a plug-in that a short check finds fault with, and keep a copy of any other."""
-    if puzzle.kind != "python":
+    if not isinstance(puzzle, HasPlugin):
         return
-    from plywave.puzzles.checking import check
-    from plywave.puzzles.python import copies
+    from plywave.puzzles.model.checking import check
 
-    assert isinstance(puzzle, python_family())
     if spec.engine == "celery":
         refuse_functions(puzzle.definition())
-    if problem := check(puzzle, _STATES_CHECKED, spec.symmetry).problem:
+    if problem := check(puzzle, from_definition, _STATES_CHECKED, spec.symmetry).problem:
         raise InputError(problem)
     create_home(settings := read_settings())
-    puzzle.claim_new_files()
-    copies.keep(puzzle.code, puzzle.edition, settings.plugin_folder)
+    puzzle.keep_copy(settings.plugin_folder)
 
 
 def load_copy(definition: Mapping[str, Any]) -> Path | None:
-    """Make a job's code ready for this process, if this user has run it before."""
-    if definition["kind"] != "python":
-        return None
-    from plywave.puzzles.python import copies, loading
-
-    edition = python_family().from_definition(definition).edition
-    if copy := copies.kept(edition, read_settings().plugin_folder):
-        loading.find(edition, copy)
-    return copy
+    """Make a job's plug-in ready for this process, if this user has run it before."""
+    puzzle = plugin_of(definition)
+    return puzzle.load_copy(read_settings().plugin_folder) if puzzle else None
 
 
 @contextmanager
 def for_an_engine(definition: Mapping[str, Any]) -> Iterator[Plugin | None]:
-    """It refuses a plug-in whose rules are no longer the job's."""
-    if definition["kind"] != "python":
+    """Lend a job's plug-in, if it has one, to a command's own engine."""
+    if not (puzzle := plugin_of(definition)):
         yield None
         return
-    from plywave.puzzles.python import handover
-
-    copy, puzzle = load_copy(definition), python_family().from_definition(definition)
-    with handover.searching(puzzle) as code:
-        setup = handover.setup_for(code, puzzle.edition, copy)
-        yield Plugin(copy, setup, handover.is_tied(code, puzzle.edition))
+    copy = puzzle.load_copy(read_settings().plugin_folder)
+    with puzzle.handed_over(copy) as handover:
+        yield Plugin(copy, handover.setup, handover.is_tied)
 
 
 def refuse_functions(definition: Mapping[str, Any]) -> None:
-    """Refuse a puzzle that other processes cannot load."""
-    if definition["kind"] == "python" and not python_family().from_definition(definition).file:
+    """Refuse a plug-in that other processes cannot load."""
+    if (puzzle := plugin_of(definition)) and not puzzle.file:
         raise InputError(
             "functions cannot go to a service, since no code travels in a job; save them in a .py "
             "file, name that in PLYWAVE_PUZZLE_PATH on each worker, and give the file's name. "

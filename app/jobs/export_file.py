@@ -20,7 +20,8 @@ from plywave.db.jobs import Jobs, NewJob
 from plywave.db.partial_levels import last_whole_cost_of
 from plywave.db.results import GraphPage, LevelCount
 from plywave.home import files
-from plywave.puzzles.families import from_definition, python_family
+from plywave.puzzles.families import from_definition
+from plywave.puzzles.model.plugins import HasPlugin
 from plywave.queries.pages import checked_rows
 from plywave.queries.stored import StoredJob
 from plywave.store.errors import LostDataError
@@ -100,7 +101,7 @@ def not_whole(name: files.FileName, error: BaseException) -> InputError:
 
 def _plugin(stored: StoredJob) -> dict[str, str | None] | None:
     puzzle = stored.puzzle
-    if not isinstance(puzzle, python_family()):
+    if not isinstance(puzzle, HasPlugin):
         return None
     return {"file": puzzle.file, "checksum": puzzle.version}
 

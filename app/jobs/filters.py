@@ -21,7 +21,7 @@ from plywave.common.status import STATUSES
 from plywave.common.units import check_time
 from plywave.common.wording import quote, unknown
 from plywave.db.listing import ORDERS, JobFilter
-from plywave.puzzles.families import KINDS
+from plywave.puzzles.families import KINDS, PLUGIN_KINDS
 
 Words = str | Iterable[str] | None
 When = date | str | None
@@ -55,7 +55,7 @@ def check_filters(filters: Mapping[str, Any]) -> JobFilter:
         for cost in (filters.get("min_cost"), filters.get("max_cost"))
     )
     return JobFilter(
-        family=tuple(check_choice("family", kind, [*KINDS, "python"]) for kind in families),
+        family=tuple(check_choice("family", kind, [*KINDS, *PLUGIN_KINDS]) for kind in families),
         status=tuple(check_choice("status", status, STATUSES) for status in statuses),
         tag=check_tags(filters.get("tag")),
         name=check_label("a filter: the name", filters.get("name") or ""),

@@ -326,7 +326,7 @@ class Job:
             advice: str = Phrase(
                 "search again with ", option_named("fresh"), ", and delete this job"
             )
-            if self.kind == "python":
+            if not self.stored.puzzle.is_self_contained:
                 advice = "the likelier cause is a change to something that the puzzle's code uses"
             raise PlywaveError(Phrase(f"job {self.id}: {error}; ", advice)) from error
 

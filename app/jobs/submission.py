@@ -1,6 +1,5 @@
 """Check what a user asks for, and read the puzzle that it is about."""
 
-import os
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -13,14 +12,12 @@ from plywave.formats import readers, sources
 from plywave.formats.entries import Entry
 from plywave.home import plugin_copies
 from plywave.puzzles.errors import PuzzleError
-from plywave.puzzles.model.claims import UsersRules
 from plywave.puzzles.model.goals import why_not_from_goals
 from plywave.puzzles.model.puzzle import Puzzle
-from plywave.puzzles.python import functions
 from plywave.scheduler.plan.strategies import strategy_named
 
 Source = sources.Source | Entry
-SOURCES = (str, os.PathLike, Mapping, functions.Puzzle, Entry)
+SOURCES = (*sources.SOURCE_TYPES, Entry)
 
 
 class Submission(NamedTuple):
@@ -40,8 +37,7 @@ def check_all_options(mode: Mode, options: Mapping[str, Any]) -> tuple[JobSpec, 
 def submission_of(source: Source, spec: JobSpec, reading: Reading) -> Submission:
     puzzle = load(source, reading)
     plugin_copies.admit(puzzle, spec)
-    if isinstance(puzzle, UsersRules):
-        spec = _with_its_strategy(spec, puzzle)
+    spec = _with_its_strategy(spec, puzzle)
     if spec.strategy != "auto" and (
         why := strategy_named(spec.strategy).why_not(puzzle, spec.mode)
     ):
@@ -52,7 +48,7 @@ def submission_of(source: Source, spec: JobSpec, reading: Reading) -> Submission
         )
     puzzle.name = spec.name or puzzle.name
     # A plug-in may read a file only late in its search, so a stored answer may be outdated.
-    spec = replace(spec, name=puzzle.name, fresh=spec.fresh or puzzle.kind == "python")
+    spec = replace(spec, name=puzzle.name, fresh=spec.fresh or not puzzle.is_self_contained)
     spec = for_puzzle(spec, puzzle)
     if spec.budget is None and spec.mode == "all":
         raise InputError(
@@ -66,9 +62,9 @@ def submission_of(source: Source, spec: JobSpec, reading: Reading) -> Submission
     return Submission(spec, puzzle)
 
 
-def _with_its_strategy(spec: JobSpec, rules: UsersRules) -> JobSpec:
+def _with_its_strategy(spec: JobSpec, puzzle: Puzzle[Any]) -> JobSpec:
     """The strategy that a puzzle asks for is for a plain `solve`, and for `--all` if it can be."""
-    strategy = rules.default_strategy
+    strategy = puzzle.default_strategy
     suits = spec.mode == "solve" or (spec.mode == "all" and strategy == "bounded")
     is_open = spec.strategy == "auto" and spec.seen != "set"
     return replace(spec, strategy=strategy) if strategy and suits and is_open else spec

@@ -11,8 +11,8 @@ from plywave.common.costs import Cost, as_number
 from plywave.common.errors import InputError
 from plywave.common.wording import quote
 from plywave.formats import positions
+from plywave.puzzles.model.position_notation import HasLiterals
 from plywave.puzzles.model.rules import Move
-from plywave.puzzles.python.literals import written
 from plywave.puzzles.syntax.text import read_text
 from plywave.queries.selection import legal_replay
 from plywave.queries.solutions import Board
@@ -43,8 +43,10 @@ class Hint:
 def hint(stored: StoredJob, position: Position, after: Any) -> Hint:
     require_table(stored)
     puzzle, start = stored.playable, stored.playable.start
-    if puzzle.kind == "python" and not isinstance(position, str | os.PathLike | Board | None):
-        position = Pasted(written(position))
+    if isinstance(puzzle, HasLiterals) and not isinstance(
+        position, str | os.PathLike | Board | None
+    ):
+        position = Pasted(puzzle.literal(position))
     if position is not None:
         puzzle, start = positions.read(puzzle, *_text_of(position))
     if start is None:  # its pieces are not the job's, or are in other lanes

@@ -11,11 +11,10 @@ from plywave.common.units import to_digits
 from plywave.drawing import svg
 from plywave.drawing.animation import Animation, animate
 from plywave.puzzles.model.packing import State
-from plywave.puzzles.model.position_notation import file_at
+from plywave.puzzles.model.position_notation import HasLiterals, file_at, file_suffix_of
 from plywave.puzzles.model.puzzle import Picture, Puzzle
 from plywave.puzzles.model.rules import Move
 from plywave.puzzles.model.scenes import scene_of
-from plywave.puzzles.python.literals import written
 
 MAX_FRAMES = 5000
 
@@ -61,7 +60,7 @@ class Board:
     @property
     def state(self) -> Any:
         """For a puzzle in Python, its own state; otherwise None."""
-        return self.position if self.puzzle.kind == "python" else None
+        return self.position if isinstance(self.puzzle, HasLiterals) else None
 
     def to_puzzle(self) -> str:
         """The text of a file that starts here."""
@@ -79,8 +78,8 @@ class Board:
 
     def line(self) -> str:
         """One line that no other position has. A user's own drawing may leave things out."""
-        if self.puzzle.kind == "python":
-            return written(self.position)
+        if isinstance(self.puzzle, HasLiterals):
+            return self.puzzle.literal(self.position)
         cells = [cell.text for row in self.picture() for cell in row]
         if any(" " in text.strip() for text in cells):  # a user's names, which stand in one row
             return " ".join(json.dumps(text, ensure_ascii=False) for text in cells)
@@ -91,6 +90,10 @@ class Board:
 
     def _animation(self) -> Animation:
         return animate([scene_of(self.puzzle, self.position)])
+
+    @property
+    def file_suffix(self) -> str:
+        return file_suffix_of(self.puzzle)
 
     def as_file(self, heading: str = "") -> str:
         return file_at(self.puzzle, self.position, heading)

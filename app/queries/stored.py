@@ -25,12 +25,12 @@ class StoredJob:
 
     @cached_property
     def puzzle(self) -> Puzzle[Any]:
-        """The puzzle. If it is a plug-in, it may have only its figures."""
+        """The puzzle, which may have only its figures if it needs a plug-in."""
         return from_definition(self.record.spec.puzzle.definition)
 
     @cached_property
     def playable(self) -> Puzzle[Any]:
-        """The puzzle, with its code loaded if it is a plug-in."""
+        """The puzzle, with its plug-in loaded if it has one."""
         plugin_copies.load_copy(self.record.spec.puzzle.definition)
         return self.puzzle
 

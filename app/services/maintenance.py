@@ -16,6 +16,7 @@ from plywave.home.files import FileName
 from plywave.jobs import export_file
 from plywave.jobs.job import Job
 from plywave.native import cache
+from plywave.puzzles.families import PLUGIN_KINDS, plugin_of
 from plywave.store.backends import cached
 
 _NEW_SECONDS = 3600  # a plug-in's copy is made just before its job
@@ -75,9 +76,9 @@ def _free_the_caches(settings: Settings) -> int:
 
 
 def _free_plugin_copies(client: LocalClient) -> None:
-    jobs = client.jobs.matching(JobFilter(family=("python",)))
-    definitions = [job.spec.puzzle.definition for job in jobs]
-    used = {one.get("copy", one["version"]) for one in definitions}
+    jobs = client.jobs.matching(JobFilter(family=PLUGIN_KINDS))
+    puzzles = (plugin_of(job.spec.puzzle.definition) for job in jobs)
+    used = {puzzle.copy_name for puzzle in puzzles if puzzle}
     # The home may be a folder that had a plugins/ of its own.
     for copy in client.settings.plugin_folder.glob("[0-9a-f]" * 16 + "*"):
         if copy.name not in used and copy.stat().st_mtime < time.time() - _NEW_SECONDS:

@@ -9,6 +9,7 @@ from plywave.common.checks import MAX_NAME
 from plywave.common.wording import on_one_line, unknown
 from plywave.puzzles.model.designs import Designer
 from plywave.puzzles.model.notes import MAX_NOTE, add_note
+from plywave.puzzles.model.plugins import HasPlugin
 from plywave.puzzles.model.puzzle import COMMON_KEYS, UNCONFINED, Puzzle
 from plywave.puzzles.syntax.document import Document
 
@@ -31,6 +32,9 @@ KINDS = {
     "sokoban": "sokoban.family:Sokoban",
     "tiles": "tiles.family:Tiles",
 }
+# The kinds that need a plug-in. No file may name code, so they are not among KINDS.
+PLUGIN_KINDS = ("python",)
+PLUGIN_PACKAGE = "plywave.puzzles.python"  # all calls into a plug-in pass through it
 DESIGNERS = {"blocks": "blocks.designs:BlocksDesigner", "rush": "blocks.designs:RushDesigner"}
 
 
@@ -48,10 +52,19 @@ def _loaded(path: str) -> object:
 
 
 def python_family() -> "type[PythonPuzzle]":
-    """The family of users' puzzles in Python. It is not in KINDS, since no file may name code."""
+    """The family of puzzles in Python. It loads only when asked for, since it needs NumPy."""
     from plywave.puzzles.python.family import PythonPuzzle
 
     return PythonPuzzle
+
+
+def plugin_of(definition: Mapping[str, Any]) -> HasPlugin | None:
+    """The stored puzzle, if it needs a plug-in. This builds no other puzzle, and runs no code."""
+    return python_family().from_definition(definition) if needs_plugin(definition) else None
+
+
+def needs_plugin(definition: Mapping[str, Any]) -> bool:
+    return definition.get("kind") in PLUGIN_KINDS
 
 
 def build(document: Document) -> Puzzle[Any]:
@@ -71,7 +84,7 @@ def build(document: Document) -> Puzzle[Any]:
 
 def from_definition(definition: Mapping[str, Any]) -> Puzzle[Any]:
     """The inverse of `Puzzle.definition`."""
-    if definition.get("kind") == "python":
+    if needs_plugin(definition):
         return python_family().from_definition(definition)
     keys = {key: value for key, value in definition.items() if key != UNCONFINED}
     if "name" in keys:  # a name that plywave made may have been stored at any length

@@ -1,30 +1,34 @@
-"""Optional: rules that are a user's own code, and so are taken on trust in nothing."""
+"""Optional: rules whose claims nobody has proved, such as `reversible` or a lower bound."""
 
 from abc import ABC, abstractmethod
-from typing import Any
+from collections.abc import Mapping
+from typing import Any, ClassVar, Literal
 
 from plywave.puzzles.errors import PuzzleError
 from plywave.puzzles.model.packing import State
+from plywave.puzzles.model.rules import Rules
+
+Claim = Literal["reversible", "bound", "goals", "symmetry"]
 
 
-class UsersRules(ABC):
-    """Rules that a user wrote. A search checks what they declare, and that they do not change."""
+class MakesClaims(ABC):
+    """A search checks what such rules declare, and `auto` takes no strategy that relies on it."""
 
-    default_strategy: str | None  # the strategy that the rules' author asks for
-    is_pinned: bool  # whether the job has the checksums by which a change of the rules would show
-
-    @abstractmethod
-    def require_unchanged(self) -> None:
-        """Raise unless this process has the very rules that the job began with."""
-
-    @abstractmethod
-    def new_files(self) -> dict[str, str]:
-        """The checksums of the files that the rules have read, but the job's definition lacks."""
+    ways_to_claim: ClassVar[Mapping[Claim, str]]  # what their author would write for each
 
     @abstractmethod
     def contradiction(self, problem: str, *states: State) -> PuzzleError:
-        """The error for rules that break what they declare. `problem` has a `{}` for each state."""
+        """An error whose `problem` has a `{}` for each of the states."""
 
 
-def is_users_own(rules: Any) -> bool:
-    return isinstance(rules, UsersRules)
+def is_proved(rules: Rules[Any]) -> bool:
+    """Whether a search may rely on all that the rules declare."""
+    return not isinstance(rules, MakesClaims)
+
+
+def way_to_claim(rules: Rules[Any], claim: Claim) -> str | None:
+    """What the rules' author could do to make a claim that they lack, if anything."""
+    return rules.ways_to_claim[claim] if isinstance(rules, MakesClaims) else None
+
+
+UsersRules = MakesClaims

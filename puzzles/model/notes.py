@@ -3,6 +3,7 @@
 from typing import Any
 
 from plywave.common.phrases import Phrase, action, option_named
+from plywave.puzzles.model.claims import is_proved
 from plywave.puzzles.model.puzzle import Puzzle
 
 MAX_NOTE = 4000
@@ -21,7 +22,7 @@ def add_note(puzzle: Puzzle[Any], note: str) -> None:
 
 def note_of_solve(puzzle: Puzzle[Any]) -> str | None:
     """The puzzle's note, after a warning if it starts at its goal, which is seldom meant."""
-    if puzzle.kind == "python" or not puzzle.is_goal(puzzle.start):
+    if not is_proved(puzzle) or not puzzle.is_goal(puzzle.start):
         return puzzle.note
     advice = "check its start and goal"
     if "scramble" in puzzle.keys:

@@ -1,6 +1,6 @@
 """Optional: a family's own ways to read and write a position of a known puzzle."""
 
-from typing import Any, Protocol, runtime_checkable
+from typing import Any, ClassVar, Protocol, runtime_checkable
 
 from plywave.puzzles.errors import PuzzleError
 from plywave.puzzles.model.puzzle import Puzzle
@@ -24,10 +24,28 @@ class MatchesPositions(Protocol):
 
 
 @runtime_checkable
-class WritesFiles(Protocol):
+class WritesCode(Protocol):
+    file_suffix: ClassVar[str]
+
     def file_starting_at(self, position: Any) -> str:
-        """The file of the puzzle that starts at `position`, for a family whose files are not
-        TOML."""
+        """The file of the puzzle that starts at `position`, as a program and not as TOML."""
+
+
+@runtime_checkable
+class HasLiterals(Protocol):
+    """A puzzle whose positions are the user's own values. A drawing may leave part of one out."""
+
+    def literal(self, position: Any) -> str:
+        """The position on one line, as `position_in` reads it from the key `board`."""
+
+
+def has_data_file(puzzle: Puzzle[Any]) -> bool:
+    """Whether `file_at` gives data, which can join a collection or be read as pasted text."""
+    return not isinstance(puzzle, WritesCode)
+
+
+def file_suffix_of(puzzle: Puzzle[Any]) -> str:
+    return puzzle.file_suffix if isinstance(puzzle, WritesCode) else "toml"
 
 
 def drawn_fields(puzzle: Puzzle[Any], lines: list[str]) -> dict[str, Any]:
@@ -54,7 +72,7 @@ def position_by_start_keys(puzzle: Puzzle[Position], given: Document) -> Positio
 
 def file_at(puzzle: Puzzle[Position], position: Position, heading: str = "") -> str:
     """The file of the puzzle that starts at `position`; with a `heading`, a collection's entry."""
-    if isinstance(puzzle, WritesFiles):
+    if isinstance(puzzle, WritesCode):
         return puzzle.file_starting_at(position)
     from plywave.puzzles.syntax.toml_writer import to_toml
 

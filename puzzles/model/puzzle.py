@@ -39,6 +39,8 @@ class Puzzle(Rules[Position]):
     start_keys: ClassVar[tuple[str, ...]] = ("board",)  # the keys that give the start
     metrics: ClassVar[Mapping[str, str]] = {}  # each metric's name, and what it counts as one move
     has_letter_cells: ClassVar[bool] = False  # `draw` gives letters, even if some are digits
+    # Its definition holds all of its rules, so they are the same in any process at any time.
+    is_self_contained: ClassVar[bool] = True
 
     name: str
     start: Position
@@ -49,6 +51,8 @@ class Puzzle(Rules[Position]):
     reachable: int | None = None  # how many states the start leads to, if a formula tells
     unsolvable_reason: str | None = None  # why there is no solution, if no search is needed to tell
     note: str | None = None  # what a reader of the result should know
+    default_strategy: str | None = None  # the one that its author asks for
+    is_pinned: bool = True  # if its rules changed, `require_unchanged` would tell
 
     @classmethod
     @abstractmethod
@@ -71,6 +75,13 @@ class Puzzle(Rules[Position]):
     def is_dead(self, position: Position) -> bool:
         """Whether a position is so plainly lost that a search never makes it."""
         return False
+
+    def require_unchanged(self) -> None:
+        """Raise unless this process has the very rules that the definition was made from."""
+
+    def new_files(self) -> dict[str, str]:
+        """The checksums of the files that its rules have read, but its definition does not name."""
+        return {}
 
     def identity(self) -> object:
         """JSON that is equal for two puzzles of a kind only if they have the same states."""

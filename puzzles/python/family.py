@@ -1,11 +1,12 @@
-"""A plug-in as a puzzle. Planning a job needs only its definition; the code loads on first use."""
+"""A puzzle in Python. Planning a job needs only its definition; its plug-in loads on first use."""
 
 import struct
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import msgspec
 import numpy as np
@@ -13,39 +14,47 @@ import numpy as np
 from plywave.common.wording import on_one_line
 from plywave.puzzles.errors import ChangedRulesError, PuzzleError
 from plywave.puzzles.model.bounds import Bound, Explorer, HasBound
-from plywave.puzzles.model.claims import UsersRules
+from plywave.puzzles.model.claims import MakesClaims
 from plywave.puzzles.model.goals import MAX_GOALS, ListsGoals
 from plywave.puzzles.model.kernels import Numbers, Words
 from plywave.puzzles.model.move_notation import MoveNotation
 from plywave.puzzles.model.packing import State
+from plywave.puzzles.model.plugins import Handover, HasPlugin
 from plywave.puzzles.model.puzzle import Cell, Picture, Puzzle
 from plywave.puzzles.model.rules import Move
 from plywave.puzzles.model.symmetries import HasCanonicalForm
-from plywave.puzzles.python import copies, functions, literals, loading, values
+from plywave.puzzles.python import copies, functions, handover, literals, loading, values
 from plywave.puzzles.python.behaviour import Behaviour
+from plywave.puzzles.python.checks import PluginChecks
 from plywave.puzzles.python.code import PluginCode, abridged
 from plywave.puzzles.python.codec import UnfitError
 from plywave.puzzles.python.compiled_kernel import CompiledKernel
+from plywave.puzzles.python.definition import definition_of, sized_name
 from plywave.puzzles.python.file_contents import Sizes
 from plywave.puzzles.python.own_kernel import OwnKernel
 from plywave.puzzles.python.plain_kernel import PlainKernel
 from plywave.puzzles.python.position_files import Footer, footer_of, with_footer
 from plywave.puzzles.python.rules import PlainRules
-from plywave.puzzles.python.survey import definition_of, sized_name
 from plywave.puzzles.syntax.document import Document
 
 _FIELDS = ("plugin", "version", "words", "max_moves", "weighted", "reversible", "effort", "unit")
 
 
 class PythonPuzzle(
-    Puzzle[Any], ListsGoals[Any], HasBound, HasCanonicalForm, MoveNotation, UsersRules
+    Puzzle[Any], ListsGoals[Any], HasBound, HasCanonicalForm, MoveNotation, MakesClaims, HasPlugin
 ):
     kind = "python"
     keys = ()
     has_free_names = True
+    is_self_contained = False
+    file_suffix: ClassVar[str] = "py"
+    ways_to_claim: ClassVar = {
+        "reversible": "set reversible",
+        "bound": "define lower_bound(state)",
+        "goals": "define goal_states()",
+        "symmetry": "define canonical(state)",
+    }
     plugin: str
-    version: str
-    file: str | None  # its name alone
     sizes: Sizes  # for a family
     offers: list[str]  # the optional functions that a plan must know of
     edition: loading.Edition
@@ -94,15 +103,38 @@ class PythonPuzzle(
     def _from_code(cls, code: PluginCode, sizes: Sizes) -> Self:
         puzzle = cls.from_definition(definition_of(code, sizes))
         puzzle.code = code
-        puzzle.claim_new_files()
+        puzzle._claim_new_files()
         return puzzle
 
-    def claim_new_files(self) -> None:
+    def _claim_new_files(self) -> None:
         """Make all that its code has read so far a part of its definition."""
         files, copy = self.code.files.checksums(), copies.folder_name(self.code)
         self.edition = self.edition._replace(files=files, copy=copy)
         if self.file:
             loading.remember(self.edition, self.code)
+
+    @property
+    def copy_name(self) -> str:
+        return self.edition.copy
+
+    def keep_copy(self, folder: Path) -> None:
+        self._claim_new_files()
+        copies.keep(self.code, self.edition, folder)
+
+    def load_copy(self, folder: Path) -> Path | None:
+        if copy := copies.kept(self.edition, folder):
+            loading.find(self.edition, copy)
+        return copy
+
+    @contextmanager
+    def handed_over(self, copy: Path | None) -> Iterator[Handover]:
+        self.require_unchanged()
+        with handover.searching(self.code) as code:
+            setup = handover.setup_for(code, self.edition, copy)
+            yield Handover(setup, handover.is_tied(code, self.edition))
+
+    def checks(self) -> PluginChecks:
+        return PluginChecks(self, self.rules, self.kernel, self.goals)
 
     @cached_property
     def code(self) -> PluginCode:
@@ -194,6 +226,9 @@ class PythonPuzzle(
             folder=str(Path(origin.path).parent) if files else None,
         )
         return with_footer(origin.source, footer)
+
+    def literal(self, position: Any) -> str:
+        return literals.written(position)
 
     def position_in(self, given: Document) -> tuple[Self, Any]:
         form, text = self.rules.form, given.values["board"]

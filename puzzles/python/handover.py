@@ -15,17 +15,14 @@ import cloudpickle
 from plywave.puzzles.errors import ChangedRulesError
 from plywave.puzzles.python import loading, own_files, values
 from plywave.puzzles.python.code import Origin, PluginCode
-from plywave.puzzles.python.family import PythonPuzzle
 
 Setup = Callable[[], None]  # it raises in a process that cannot have the very same rules
 _CACHED_FUNCTION = type(lru_cache(len))
 
 
 @contextmanager
-def searching(puzzle: PythonPuzzle) -> Iterator[PluginCode]:
-    """The code to search with, unless it has changed since the job began or last stopped."""
-    puzzle.require_unchanged()
-    code = puzzle.code
+def searching(code: PluginCode) -> Iterator[PluginCode]:
+    """The code to search with, unless it has changed since the job last stopped."""
     if code.origin.path:
         yield code
         return

@@ -10,7 +10,7 @@ import heapq
 from bisect import bisect_left, bisect_right
 from itertools import accumulate, chain
 
-from plywave.puzzles.model.claims import is_users_own
+from plywave.puzzles.model.claims import is_proved
 from plywave.puzzles.model.goals import can_list_goals
 from plywave.scheduler.plan import limits
 from plywave.scheduler.plan.checkpoint import Checkpoint, Counting
@@ -46,7 +46,7 @@ class BackwardPass:
         )
         # Classes do not tell which of their goals the real start leads to.
         self._must_count_goals = self._symmetric and not can_list_goals(context.puzzle, 1)
-        self._goes_back = checkpoint.is_reversal_checked or not is_users_own(context.puzzle)
+        self._goes_back = checkpoint.is_reversal_checked or is_proved(context.puzzle)
         self._costs = [level.cost for level in checkpoint.levels]
         self._states_before = [0, *accumulate(level.size for level in checkpoint.levels)]
 

@@ -10,7 +10,7 @@ from itertools import chain
 
 from msgspec import structs
 
-from plywave.puzzles.model.claims import is_users_own
+from plywave.puzzles.model.claims import is_proved
 from plywave.scheduler.plan.checkpoint import Checkpoint, Level, Side
 from plywave.scheduler.plan.context import PlanContext
 from plywave.scheduler.plan.instructions import Plan, dispatch
@@ -31,7 +31,7 @@ class OneWayError(Exception):
 
 def with_checks(graph: Graph, context: PlanContext, checkpoint: Checkpoint) -> Graph:
     """A search that is not checked must not rely on the claim."""
-    is_claimed = is_users_own(context.puzzle) and context.puzzle.runs_backwards
+    is_claimed = not is_proved(context.puzzle) and context.puzzle.runs_backwards
     leaves_moves_out = context.spec.mode == "all" or graph.limit is not None
     if not is_claimed or leaves_moves_out or checkpoint.measuring:
         return graph

@@ -1,7 +1,7 @@
 """Choose a job's strategy. `auto` begins breadth first, and chooses again if that grows large."""
 
 from plywave.common.job_spec import STRATEGIES
-from plywave.puzzles.model.claims import is_users_own
+from plywave.puzzles.model.claims import is_proved, way_to_claim
 from plywave.puzzles.model.symmetries import starts_symmetric, symmetry_count
 from plywave.scheduler.plan.checkpoint import Checkpoint, Choice
 from plywave.scheduler.plan.context import PlanContext
@@ -17,8 +17,8 @@ def first_choice(context: PlanContext) -> Choice:
     strategy, reason = "bfs" if spec.strategy == "auto" else spec.strategy, "as asked"
     if _is_auto(context):
         reason = EXPLORING if spec.mode == "explore" else "the search stayed small"
-    if spec.symmetry and symmetries == 1 and context.puzzle.kind == "python":
-        reason += "; symmetry needs the puzzle to define canonical(state)"
+    if spec.symmetry and symmetries == 1 and (way := way_to_claim(context.puzzle, "symmetry")):
+        reason += f"; symmetry needs the puzzle to {way}"
     elif spec.symmetry and symmetries == 1:
         reason += "; the board and the goal share no symmetry that plywave knows"
     return Choice(
@@ -52,7 +52,7 @@ def _second_choice(context: PlanContext, symmetries: int) -> Choice:
     for name in STRATEGIES:
         if not (reason := strategy_named(name).why_best(puzzle, context.spec.mode)):
             continue
-        if not is_users_own(puzzle):
+        if is_proved(puzzle):
             return Choice(name, symmetries, f"{large}, and {reason}")
         advice = f"--strategy {name} may be quicker, but trusts what the puzzle declares"
         return Choice("bfs", symmetries, f"{large}; {advice}", advice=advice)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from plywave.native.kernel import helper, kernel
 from plywave.puzzles.errors import PuzzleError
-from plywave.puzzles.model.claims import UsersRules
+from plywave.puzzles.model.claims import MakesClaims
 from plywave.puzzles.model.goals import goal_states
 from plywave.puzzles.model.rules import Kernel
 from plywave.store.codecs import planes
@@ -95,7 +95,7 @@ def require_goals_listed(context: Context, states: Rows, symmetric: bool) -> Non
 
 
 def _contradiction(context: Context, problem: str, *states: Rows) -> PuzzleError:
-    assert isinstance(context.puzzle, UsersRules)
+    assert isinstance(context.puzzle, MakesClaims)
     return context.puzzle.contradiction(problem, *(tuple(one.tolist()) for one in states))
 
 

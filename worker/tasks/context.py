@@ -12,7 +12,6 @@ from plywave.common.locks import fork_safe_lock
 from plywave.puzzles.families import from_definition
 from plywave.puzzles.model.bounds import Bound, bound_of
 from plywave.puzzles.model.canonical import CanonicalKernel, canonicaliser_of
-from plywave.puzzles.model.claims import UsersRules
 from plywave.puzzles.model.puzzle import Puzzle
 from plywave.puzzles.model.rules import Kernel
 from plywave.store.backends.base import TaskStore, WorkersStore
@@ -96,6 +95,5 @@ class Contexts:
         store = self._store_of(job)
         description = unseal(store.description(), _DESCRIPTION)
         puzzle = from_definition(description.spec.puzzle.definition)
-        if isinstance(puzzle, UsersRules):
-            puzzle.require_unchanged()
+        puzzle.require_unchanged()
         return Context(description, puzzle, puzzle.kernel(), store)

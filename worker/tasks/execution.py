@@ -9,7 +9,6 @@ import msgspec
 
 from plywave.native.loader import on_first_use
 from plywave.puzzles.errors import PuzzleError
-from plywave.puzzles.model.claims import UsersRules
 from plywave.store.codecs.blobs import BlobWriter, trailer_of
 from plywave.store.errors import LostDataError, StoreError, UnavailableError
 from plywave.worker.protocol import messages
@@ -70,8 +69,7 @@ def report_on(task: Task, context: Context) -> tuple[Report, int]:
 def _run(task: Task, context: Context) -> bytes:
     blob = BlobWriter(task.name, context.puzzle.words, context.description.page_size)
     report = HANDLERS[type(task)](task, context, blob)
-    if isinstance(context.puzzle, UsersRules):
-        report.files = context.puzzle.new_files()
+    report.files = context.puzzle.new_files()
     # Where all moves cost the same, successors are merged before the next commit.
     lasting = bool(report.levels or report.layers or report.moves) or context.puzzle.weighted
     return context.store.publish(task.name, blob.finish(msgspec.json.encode(report)), lasting)

@@ -7,7 +7,7 @@ import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-_PLUGINS = "plywave.puzzles.python"
+from plywave.puzzles.families import PLUGIN_PACKAGE
 
 _threads: dict[str, int] = {}  # by the name of the task that each is at
 _lock = threading.Lock()
@@ -33,6 +33,6 @@ def interrupt(task: str) -> None:
         thread = _threads.get(task, 0)
         if frame := sys._current_frames().get(thread):
             modules = (one.f_globals.get("__name__", "") for one, _ in traceback.walk_stack(frame))
-            if any(module.startswith(_PLUGINS) for module in modules):
+            if any(module.startswith(PLUGIN_PACKAGE) for module in modules):
                 error = ctypes.py_object(UnwantedError)
                 ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread), error)

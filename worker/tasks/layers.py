@@ -5,7 +5,7 @@ from functools import lru_cache, partial
 
 import numpy as np
 
-from plywave.puzzles.model.claims import is_users_own
+from plywave.puzzles.model.claims import is_proved
 from plywave.store.codecs import deltas, planes
 from plywave.store.codecs.blobs import BlobWriter, read_groups
 from plywave.store.codecs.counted import Counted
@@ -61,7 +61,7 @@ def trace(task: Trace, context: Context, blob: BlobWriter) -> Report:
         if task.shares:
             layer = _from_shares(context, task, task.shares, among)
         if layer and len(layer.states):
-            if is_users_own(puzzle) and context.description.spec.strategy == "bounded":
+            if not is_proved(puzzle) and context.description.spec.strategy == "bounded":
                 bounds = context.bound(explore)(layer.states)
                 claims.require_bounds_within(context, layer.states, bounds, step.remaining)
             layers[step.remaining] = layer

@@ -11,7 +11,7 @@ from plywave.common.job_spec import JobSpec
 from plywave.native.loader import first_use
 from plywave.puzzles.errors import PuzzleError
 from plywave.puzzles.model.bounds import NEVER
-from plywave.puzzles.model.claims import is_users_own
+from plywave.puzzles.model.claims import is_proved
 from plywave.puzzles.model.goals import MAX_GOALS, HasManyGoals, goal_states
 from plywave.puzzles.model.packing import State
 from plywave.puzzles.model.puzzle import Puzzle
@@ -183,7 +183,7 @@ class _LevelBuilder:
         totals = cost + self._context.bound(explore)(states)
         within = totals <= self._graph.limit
         self._note_pruned(int(totals.min(initial=NEVER, where=~within)))
-        if is_users_own(self._context.puzzle):
+        if not is_proved(self._context.puzzle):
             pruned, bounds = states[~within], totals[~within] - cost
             are_goals = self._context.kernel.is_goal(pruned)
             claims.require_bounds_within(self._context, pruned[are_goals], bounds[are_goals], 0)
@@ -191,7 +191,7 @@ class _LevelBuilder:
 
     def add_level(self, cost: int, states: Rows, targets: Rows | None) -> LevelPart:
         goals, context, graph = states[:0], self._context, self._graph
-        if is_users_own(context.puzzle) and (targets is not None or self._spec.all_starts):
+        if not is_proved(context.puzzle) and (targets is not None or self._spec.all_starts):
             claims.require_goals_listed(context, states, graph.symmetric)
         if targets is not None:
             goals = sets.intersect(*sorted((states, targets), key=len))

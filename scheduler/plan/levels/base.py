@@ -7,7 +7,7 @@ from itertools import groupby
 
 from msgspec import structs
 
-from plywave.puzzles.model.claims import is_users_own
+from plywave.puzzles.model.claims import is_proved
 from plywave.scheduler.plan import limits
 from plywave.scheduler.plan.checkpoint import Checkpoint, Level, Side
 from plywave.scheduler.plan.context import PlanContext
@@ -39,7 +39,7 @@ class LevelFormat(ABC):
         self.is_partial |= any(map(self._ends_solutions, self.side.levels))
         # Solutions end at a goal, so a move into it has no way back and no lookback is safe.
         self._lookback = None if context.spec.mode == "all" else context.puzzle.lookback
-        if is_users_own(context.puzzle) and not (self.graph.reversal or checkpoint.measuring):
+        if not is_proved(context.puzzle) and not (self.graph.reversal or checkpoint.measuring):
             self._lookback = None
 
     @classmethod

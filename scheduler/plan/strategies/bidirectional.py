@@ -8,6 +8,7 @@ from msgspec import Struct, structs
 from plywave.common.costs import in_units
 from plywave.common.job_spec import Mode
 from plywave.puzzles.model.bounds import has_tight_bound
+from plywave.puzzles.model.claims import way_to_claim
 from plywave.puzzles.model.goals import MAX_GOALS, can_list_goals, goal_states
 from plywave.puzzles.model.puzzle import Puzzle
 from plywave.scheduler.errors import TaskError
@@ -29,7 +30,6 @@ class Meeting(Struct):
 class Bidirectional(Strategy):
     @classmethod
     def why_not(cls, puzzle: Puzzle[Any], mode: Mode) -> str | None:
-        is_plug_in = puzzle.kind == "python"
         if mode == "explore":
             return EXPLORING
         if mode == "all":
@@ -37,9 +37,10 @@ class Bidirectional(Strategy):
         if puzzle.weighted:
             return "its moves differ in cost"
         if not puzzle.runs_backwards:
-            return "its moves cannot be undone" + ("; set reversible" if is_plug_in else "")
+            way = way_to_claim(puzzle, "reversible")
+            return "its moves cannot be undone" + (f"; {way}" if way else "")
         if goal_states(puzzle) is None:
-            advice = "define goal_states(), and " if is_plug_in else ""
+            advice = f"{way}, and " if (way := way_to_claim(puzzle, "goals")) else ""
             return f"its goal positions cannot be listed; {advice}the limit is {MAX_GOALS:,}"
         return None
 

@@ -11,6 +11,7 @@ from msgspec import Struct
 from plywave.common.costs import in_units
 from plywave.common.job_spec import Mode
 from plywave.puzzles.model.bounds import bound_name_of
+from plywave.puzzles.model.claims import way_to_claim
 from plywave.puzzles.model.puzzle import Puzzle
 from plywave.scheduler.plan.context import PlanContext
 from plywave.scheduler.plan.instructions import Plan
@@ -38,7 +39,7 @@ class Bounded(Strategy):
             return EXPLORING
         if bound_name_of(puzzle):
             return None
-        advice = "; define lower_bound(state)" if puzzle.kind == "python" else ""
+        advice = f"; {way}" if (way := way_to_claim(puzzle, "bound")) else ""
         return f"a {puzzle.kind} puzzle has no lower bound{advice}"
 
     @classmethod

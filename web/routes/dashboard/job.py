@@ -11,6 +11,8 @@ from plywave.common.status import ACTIVE, RESTING
 from plywave.common.units import from_digits, to_digits
 from plywave.drawing.animation import animate
 from plywave.jobs.job import Job
+from plywave.puzzles.families import needs_plugin
+from plywave.puzzles.model.position_notation import has_data_file
 from plywave.puzzles.model.puzzle import UNCONFINED
 from plywave.puzzles.model.scenes import scene_of
 from plywave.puzzles.syntax.toml_writer import to_toml
@@ -45,7 +47,7 @@ async def puzzle_of(job: TheJob, client: TheClient, turn: TheTurn) -> Json:
         if job.stored.lack_of_rules:
             return Json(known | {"film": None, "text": None})
         puzzle = job.stored.playable
-        known["text"] = None if job.kind == "python" else to_toml(_definition(job))
+        known["text"] = to_toml(_definition(job)) if has_data_file(puzzle) else None
         known["why_unsolvable"] = parts_of(puzzle.unsolvable_reason)
         known["reachable"] = puzzle.reachable and to_digits(puzzle.reachable)
         return Json(known | described(puzzle) | {"separator": job.stored.move_separator})
@@ -84,7 +86,7 @@ async def exploration(job: TheJob, client: TheClient, turn: TheTurn) -> Json:
 @router.post("/estimate")
 async def size_of(job: TheJob, request: Request) -> Json:
     """It searches for some seconds, so it has a lane of its own."""
-    if job.kind == "python":
+    if needs_plugin(job.stored.record.spec.puzzle.definition):
         raise RefusedError(409, "a server explores no Python puzzle")
     lane: Lane = request.app.state.estimates
     return await lane.run("", lambda: Json(estimate(_definition(job)).to_json()))

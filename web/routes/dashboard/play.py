@@ -14,6 +14,7 @@ from plywave.drawing.animation import animate
 from plywave.jobs.job import Job
 from plywave.puzzles.model.gestures import MOST_MOVES, gestures_of, moved_pieces
 from plywave.puzzles.model.move_notation import PlaysMoves
+from plywave.puzzles.model.position_notation import has_data_file
 from plywave.puzzles.model.puzzle import Puzzle
 from plywave.puzzles.model.rules import Move
 from plywave.puzzles.model.scenes import scene_of
@@ -58,7 +59,7 @@ def _standing(job: Job, game: Game) -> dict[str, Any]:
         "made": [move.name for move in path],
         "best": now.moves,
         "choices": _choices(rules, last.end, now, None if budget is None else budget - spent),
-        "text": None if job.kind == "python" else board.to_puzzle(),
+        "text": board.to_puzzle() if has_data_file(board.puzzle) else None,
         **_picture(rules, before.end, last.end, now),
     }
 

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 import plywave
 from plywave.formats import listing, sources
 from plywave.puzzles import catalogue
-from plywave.puzzles.checking import check
-from plywave.puzzles.families import KINDS
+from plywave.puzzles.families import KINDS, from_definition
+from plywave.puzzles.model.checking import check
 from plywave.scheduler.plan.context import Tuning
 
 from support import random_puzzles, reference
@@ -25,7 +25,7 @@ SMALL_PAGES = Tuning(task_words=400, page_size=4, narrow=20, dense_states=0, lin
 def test_random_puzzles_match_a_plain_search(kind, data, mode, tuning):
     model = data.draw(random_puzzles.models(kind))
     puzzle = sources.load(model.toml())
-    assert (puzzle.kind, check(puzzle, 60).problem) == (kind, None)
+    assert (puzzle.kind, check(puzzle, from_definition, 60).problem) == (kind, None)
     budget = random_puzzles.affordable(model, 7 if mode == "all" else None)
     job = run_job(model.toml(), InlineEngine(fake_redis()), mode, budget, "packed", tuning)
     assert_matches_reference(job, model)
@@ -38,7 +38,7 @@ def test_every_family_is_in_the_catalogue():
 @pytest.mark.parametrize("name", [*catalogue.names(), *sources.examples()])
 def test_an_entry_passes_the_check_and_reads_back_as_it_is_printed(name):
     puzzle = sources.load(name)
-    assert check(puzzle, 100).problem is None
+    assert check(puzzle, from_definition, 100).problem is None
     assert sources.load(listing.entry(name).text).definition() == puzzle.definition()
 
 

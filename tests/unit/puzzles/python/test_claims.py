@@ -55,9 +55,11 @@ def both_ways(pairs):
 def far_from_the_start(monkeypatch):
     """As if every fault lay beyond the sample that is tried before a search."""
     monkeypatch.setattr(plugin_copies, "_STATES_CHECKED", 0)
-    monkeypatch.setattr("plywave.puzzles.checking.sample", lambda *_: iter(()))
-    monkeypatch.setattr("plywave.puzzles.checking._check_kernel", lambda *_: None)
-    monkeypatch.setattr("plywave.puzzles.checking._check_against_goals", lambda *_: 0)
+    monkeypatch.setattr("plywave.puzzles.model.checking.sample", lambda *_: iter(()))
+    monkeypatch.setattr("plywave.puzzles.model.checking.Checks.check_kernel", lambda *_: None)
+    monkeypatch.setattr(
+        "plywave.puzzles.python.checks.PluginChecks._check_against_goals", lambda *_: 0
+    )
 
 
 def searched(puzzle, mode="solve", budget=None, tuning=None, **options):

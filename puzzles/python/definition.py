@@ -1,4 +1,4 @@
-"""Learn from a sample of a plug-in's states all that planning its jobs needs."""
+"""The definition of a puzzle in Python: all that planning needs, from a sample of its states."""
 
 import math
 from pathlib import Path
@@ -13,8 +13,8 @@ from plywave.puzzles.python.file_contents import Sizes
 from plywave.puzzles.python.forms import MAX_STATE_BYTES, form_of
 from plywave.puzzles.syntax.document import Document
 
-_SURVEYED = 2000
-_SURVEYED_IF_COMPILED = 300  # their width is known, and plain Python would outlast the search
+_SAMPLED = 2000
+_SAMPLED_IF_COMPILED = 300  # their width is known, and plain Python would outlast the search
 
 
 def definition_of(code: PluginCode, sizes: Sizes) -> dict[str, Any]:
@@ -35,7 +35,7 @@ def definition_of(code: PluginCode, sizes: Sizes) -> dict[str, Any]:
         most_moves, has_costs = max(most_moves, len(moves)), has_costs or 3 in map(len, moves)
         return [form.plain(move[1]) for move in moves]
 
-    count = _SURVEYED_IF_COMPILED if code.is_compiled else _SURVEYED
+    count = _SAMPLED_IF_COMPILED if code.is_compiled else _SAMPLED
     sampled = list(sample(start, neighbours, form.bytes_of, count))
     code.is_small = len(sampled) < count // 2 and most_seconds.get() == math.inf
     size = given.values.get("state_bytes", min(2 * widest + 16, MAX_STATE_BYTES))

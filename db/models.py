@@ -207,7 +207,7 @@ class JobRow(Base):
     # Every option that has no column of its own, unless it has its default.
     options: Mapped[dict[str, Any] | None] = mapped_column(JSON(none_as_null=True))
     cache_key: Mapped[str | None]  # equal for two jobs that ask the same
-    stopped_by: Mapped[str | None]  # a Limit
+    stopped_by: Mapped[str | None]  # the measure of a limit, or "capacity"
 
 
 class BatchEntryRow(Base):

@@ -1,6 +1,5 @@
 """The client of a database, which can also run a job in this process."""
 
-import math
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
@@ -20,7 +19,7 @@ from plywave.common.job_record import JobRecord
 from plywave.common.job_spec import LIMITS, JobSpec
 from plywave.common.progress import Listener, Progress
 from plywave.common.settings import Settings
-from plywave.common.status import ACTIVE, RESTING, UNENDED, Limit
+from plywave.common.status import ACTIVE, RESTING, UNENDED
 from plywave.db.batches import Batches, NewBatch
 from plywave.db.connection import parse_url, url_of_file
 from plywave.db.database import Database
@@ -276,15 +275,12 @@ def service_redis(settings: Settings) -> "ServiceRedis | None":
 
 
 def _refuse_a_passed_limit(job: JobRecord, limits: Mapping[str, Any]) -> None:
-    if job.states > (limits.get("max_states") or job.spec.max_states or math.inf):
-        option = "--max-states"
-    elif job.seconds > (limits.get("time_limit") or job.spec.time_limit or math.inf):
-        option = "--time-limit"
-    elif job.stopped_by == Limit.MEMORY and not limits:
-        option = "--memory"
-    else:
-        return
-    raise InputError(f"job {job.id} would stop again at once; give a higher {option}")
+    from plywave.scheduler.plan.limits import would_stop_again
+
+    resumed, used = replace(job.spec, **limits), {"states": job.states, "time": job.seconds}
+    if option := would_stop_again(job.spec, resumed, job.stopped_by, **used):
+        flag = f"--{option.replace('_', '-')}"
+        raise InputError(f"job {job.id} would stop again at once; give a higher {flag}")
 
 
 def _refusal(job: Job, done_to_it: str) -> InputError:

@@ -19,6 +19,7 @@ from plywave.puzzles.model import sampling
 from plywave.puzzles.model.state_count import StateCount
 from plywave.scheduler.engines.startup import start_engine
 from plywave.scheduler.errors import TaskError
+from plywave.scheduler.run.driver import drive
 from plywave.scheduler.run.meter import LARGEST_ESTIMATE
 from plywave.scheduler.run.probe import Probe
 
@@ -73,7 +74,7 @@ def estimate(
             start_engine("local", Path(folder), workers, plugin) as engine,
         ):
             try:
-                (probe := Probe(spec, rules, engine)).run(_PROBE_SECONDS)
+                drive(engine, probe := Probe(spec, rules, engine, _PROBE_SECONDS))
             except TaskError as error:
                 raise PlywaveError(str(error)) from None
         found, seconds_left = probe.samples[-1].states, began + _COUNT_SECONDS - time.monotonic()

@@ -3,7 +3,6 @@
 import re
 import secrets
 import tempfile
-import time
 import warnings
 from collections.abc import Callable, Generator, Iterator
 from dataclasses import dataclass
@@ -21,16 +20,17 @@ from plywave.jobs.submission import for_puzzle
 from plywave.puzzles.families import DESIGNERS, designer, from_definition
 from plywave.puzzles.model.designs import Designer
 from plywave.queries.solutions import Board
-from plywave.scheduler.engines.base import Plugin
+from plywave.scheduler.engines.base import Engine, Plugin
 from plywave.scheduler.engines.startup import start_engine
 from plywave.scheduler.errors import TaskError
-from plywave.scheduler.run.designing import reports
-from plywave.worker.protocol.events import Report
+from plywave.scheduler.plan.instructions import Stop
+from plywave.scheduler.plan.limits import CAPACITY
+from plywave.scheduler.run.designing import DesignRecorder
+from plywave.scheduler.run.driver import turns
 from plywave.worker.protocol.messages import Wish
 
 MAX_BOARDS, MAX_COST = 100_000, 10_000
 DEFAULT_STATES, MAX_STATES = 200_000, 5_000_000
-_FRUITLESS_WORK = 200_000_000
 
 
 @dataclass
@@ -93,33 +93,30 @@ class Pack:
             start_engine(name, Path(folder), workers, in_processes) as engine,
         ):
             try:
-                yield from self._new_boards(reports(self._spec, self.wish, engine), on_progress)
+                yield from self._new_boards(engine, on_progress)
             except TaskError as error:
                 raise PlywaveError(str(error)) from None
 
     def _new_boards(
-        self, reports: Iterator[Report | None], on_progress: Callable[[Outlook], None]
+        self, engine: Engine, on_progress: Callable[[Outlook], None]
     ) -> Iterator[Board]:
-        outlook, time_limit, began = self._outlook, self._spec.time_limit, time.monotonic()
-        likenesses, fruitless = set[str](), 0
-        for report in reports:
-            outlook.seconds = time.monotonic() - began
-            if report:
-                fruitless += report.work
-                outlook.highest_cost = max(outlook.highest_cost, report.highest_cost)
-            if report and (new := report.new_board) and new.likeness not in likenesses:
-                likenesses.add(new.likeness)
-                outlook.found, fruitless = len(likenesses), 0
+        outlook = self._outlook
+        recorder = DesignRecorder(self._spec, self.wish, outlook.wanted, engine)
+        for _ in turns(engine, recorder):
+            outlook.seconds = recorder.clock.seconds
+            outlook.highest_cost = recorder.found.highest_cost
+            for new in recorder.found.boards[outlook.found :]:
+                outlook.found += 1
                 puzzle = from_definition(new.definition)
                 yield Board(puzzle, puzzle.start, new.cost)
             on_progress(outlook)
-            if outlook.found == outlook.wanted:
-                return
-            if time_limit is None and fruitless > _FRUITLESS_WORK:
+        match recorder.ending:
+            case Stop(limit, reason) if limit == CAPACITY:
                 advice = "; wish for less, or give a --time-limit to search longer"
-                return self._fall_short("and gave up after a long search in vain", advice)
-            if time_limit is not None and outlook.seconds > time_limit:
-                return self._fall_short(f"within the time limit of {time_in_words(time_limit)}")
+                self._fall_short(f"and {reason}", advice)
+            case Stop():
+                time_limit = time_in_words(self._spec.time_limit or 0)
+                self._fall_short(f"within the time limit of {time_limit}")
 
     def _fall_short(self, when: str, advice: str = "") -> None:
         outlook = self._outlook

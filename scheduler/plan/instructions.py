@@ -1,6 +1,7 @@
 """What a plan asks to have done. Plans do no I/O themselves."""
 
 import hashlib
+import sys
 from collections.abc import Callable, Generator, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, TypeVar
@@ -24,6 +25,8 @@ class Dispatch:
 
     Whoever runs them may tell `onward` each report as it comes, with its place. The tasks that it
     returns can begin at once. They are the next Dispatch's `early` ones, unless that has none.
+
+    One that is `one_by_one` is yielded again for each report, while its later tasks go on.
     """
 
     phase: TaskPhase
@@ -31,6 +34,7 @@ class Dispatch:
     tasks: Iterator[Task]  # made as they are sent: each may name a slice of every run
     early: int = 0  # these count too, and come before `tasks`
     onward: Onward | None = None
+    one_by_one: bool = False
     reports: list[Report] = field(default_factory=list)
 
 
@@ -92,6 +96,11 @@ def dispatch(
         instruction.onward = lambda *news: map(_named_by_its_input, onward(*news))
     yield instruction
     return instruction.reports
+
+
+def endless(phase: TaskPhase, tasks: Iterable[Task]) -> Dispatch:
+    """Tasks without end. Each time that a plan yields this, `reports` has just the next one's."""
+    return Dispatch(phase, sys.maxsize, map(_named_by_its_input, tasks), one_by_one=True)
 
 
 def _named_by_its_input(task: Task) -> Task:

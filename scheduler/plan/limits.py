@@ -7,11 +7,10 @@ Each bounds a *measure* of what the job has used:
 - `time` and `memory` are known only to the driver, which checks them while tasks are out.
 """
 
-from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from plywave.common.job_spec import JobSpec
-from plywave.common.units import size_in_words, time_in_words
+from plywave.common.options import limits_of
 from plywave.scheduler.plan.checkpoint import Checkpoint
 from plywave.scheduler.plan.instructions import Stop
 from plywave.worker.protocol.level_loop import Until
@@ -20,13 +19,13 @@ from plywave.worker.protocol.level_loop import Until
 class Limit(NamedTuple):
     option: str  # the field of JobSpec that gives the most
     measure: str  # a job that passes the limit stores this as its `stopped_by`
-    in_words: Callable[[Any], str]  # follows "passed the"
+    name: str = "limit"  # in the message of that job
 
 
 LIMITS = [
-    Limit("max_states", "states", lambda most: f"limit of {most:,} states"),
-    Limit("time_limit", "time", lambda most: f"time limit of {time_in_words(most)}"),
-    Limit("memory", "memory", lambda most: f"memory limit of {size_in_words(most)}"),
+    Limit("max_states", "states"),
+    Limit("time_limit", "time", "time limit"),
+    Limit("memory", "memory", "memory limit"),
 ]
 CAPACITY = "capacity"  # the `stopped_by` of a limit that is the store's or plywave's, not the job's
 
@@ -43,7 +42,8 @@ def passed(spec: JobSpec, **used: float) -> Stop | None:
     for limit in LIMITS:
         most = getattr(spec, limit.option)
         if most is not None and used.get(limit.measure, 0) > most:
-            return Stop(limit.measure, f"passed the {limit.in_words(most)}")
+            in_words = limits_of(type(spec))[limit.option]
+            return Stop(limit.measure, f"passed the {limit.name} of {in_words(most)}")
     return None
 
 

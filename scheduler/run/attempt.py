@@ -133,10 +133,10 @@ class Attempt:
 
         return store
 
-    def stop(self, keeps_tasks: bool, **columns: Any) -> None:
+    def stop(self, spares_tasks: bool, **columns: Any) -> None:
         """End the job at a limit, and keep its checkpoint's states, and perhaps the tasks since."""
         surplus = self._store.contents().keys() - self._needed
-        if keeps_tasks:
+        if spares_tasks:
             surplus = self._of_other_attempts(surplus)
         self._claim.end("stopped", **columns)
         self._store.delete(surplus)

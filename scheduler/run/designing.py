@@ -1,42 +1,25 @@
-"""Have an engine's workers seek new boards, with no job in SQL."""
-
-import sys
-import time
-from collections.abc import Iterator
-from itertools import count
+"""The recorder of a pack of new boards. They stay in memory, with no job in SQL."""
 
 from plywave.common.job_spec import JobSpec
 from plywave.scheduler.engines.base import Engine
-from plywave.scheduler.plan.instructions import Dispatch
-from plywave.scheduler.run.ledger import Ledger
-from plywave.worker.protocol.events import Done, Report
-from plywave.worker.protocol.messages import Description, Design, Wish
+from plywave.scheduler.plan.designing import Designs, design
+from plywave.scheduler.plan.instructions import Plan
+from plywave.scheduler.run.recorder import Recorder
+from plywave.worker.protocol.messages import Description, Wish
 from plywave.worker.protocol.sealing import seal
 
 _TOKEN = "designs"
-_POLL_SECONDS = 0.1
 
 
-def reports(spec: JobSpec, wish: Wish, engine: Engine) -> Iterator[Report | None]:
-    """Those of an endless row of tasks, in their order whichever ends first; None while waiting."""
-    store = engine.store(_TOKEN)
-    store.open(seal(Description(spec, chunk_size=1, page_size=1)))
-    tasks = (Design(_TOKEN, _name(number), wish, number) for number in count())
-    ledger, ended = Ledger(engine.lease_seconds), dict[str, Report]()
-    ledger.begin(Dispatch("expanding", sys.maxsize, tasks))
-    for name in map(_name, count()):
-        while name not in ended:
-            yield None
-            workers, listened_at = engine.capacity().workers, time.monotonic()
-            while ledger.in_flight < workers:
-                engine.send(ledger.take(listened_at), 0)
-            for event in engine.receive(_POLL_SECONDS):
-                if ledger.note(event, time.monotonic()) and isinstance(event, Done):
-                    ended[event.task] = event.report
-            ledger.expire(listened_at)
-        store.delete([name])
-        yield ended.pop(name)
+class DesignRecorder(Recorder):
+    def __init__(self, spec: JobSpec, wish: Wish, wanted: int, engine: Engine) -> None:
+        super().__init__(spec, _TOKEN, engine.store(_TOKEN))
+        self.found, self._wish, self._wanted = Designs(), wish, wanted
 
+    def open(self) -> Plan[None]:
+        self.store.open(seal(Description(self.spec, chunk_size=1, page_size=1)))
+        may_give_up = self.spec.time_limit is None
+        return design(self.token, self._wish, self._wanted, may_give_up, self.found)
 
-def _name(number: int) -> str:
-    return f"design-{number}"
+    def hand_in(self, blobs: set[str]) -> None:
+        self.store.delete(blobs)  # they hold nothing but their reports

@@ -19,8 +19,9 @@ from plywave.scheduler.engines.base import Engine, Plugin
 from plywave.scheduler.engines.startup import start_engine
 from plywave.scheduler.errors import EngineError
 from plywave.scheduler.plan.context import Tuning
-from plywave.scheduler.run.runner import RETRY_SECONDS, Runner
+from plywave.scheduler.run.driver import RETRY_SECONDS, Driver
 from plywave.scheduler.run.scratch import scratch_folder
+from plywave.scheduler.run.sql_recorder import SqlRecorder, progress_of
 from plywave.store.errors import StoreError
 
 _SYNC_SECONDS = 0.5
@@ -60,9 +61,9 @@ def run_job(
 ) -> None:
     """Run a queued job to its end, through pauses. However this ends, it is not left running."""
     with closing(Database(database.url, waits_briefly=True)) as own:
-        run = _EmbeddedRun(job_id, engine, own, on_progress, tuning)
+        job = _EmbeddedJob(job_id, engine, own, on_progress, tuning)
         try:
-            run.to_the_end()
+            job.run_to_the_end()
         except (EngineError, StoreError) as error:
             Jobs(database).set_status(job_id, ACTIVE, "failed", message=str(error))
         except BaseException as error:
@@ -73,7 +74,7 @@ def run_job(
             raise
 
 
-class _EmbeddedRun:
+class _EmbeddedJob:
     def __init__(
         self,
         job_id: int,
@@ -85,18 +86,18 @@ class _EmbeddedRun:
         self._job_id, self._database, self._on_progress = job_id, database, on_progress
         self._news: list[Progress] = []
         self._latest = Progress()
-        self._runner = Runner(engine, tuning, self._news.append)
+        self._engine, self._tuning, self._driver = engine, tuning, Driver(engine)
         self._owner = SoleOwner(database, new_owner())
 
-    def to_the_end(self) -> None:
+    def run_to_the_end(self) -> None:
         synced_at = time.monotonic()
         while True:
             try:
-                if not self._runner.job_ids or time.monotonic() > synced_at + _SYNC_SECONDS:
+                if not self._driver.job_ids or time.monotonic() > synced_at + _SYNC_SECONDS:
                     if not self._sync():
                         return
                     synced_at = time.monotonic()
-                self._runner.turn()
+                self._driver.turn()
                 self._pass_on_news()
             except DatabaseUnavailableError as error:
                 self._wait(str(error))
@@ -107,16 +108,16 @@ class _EmbeddedRun:
         job = Jobs(self._database).get(self._job_id)
         if not job or job.status not in UNENDED or job.owner not in (None, self._owner.name):
             return False
-        self._runner.keep_only([job.id] if job.owner else [])
+        self._driver.keep_only([job.id] if job.owner else [])
         if job.status == "paused":
             self._wait(paused_message(job.id))
             return True
-        if self._runner.job_ids:
-            self._owner.store_progress(self._runner.progress())
+        if self._driver.job_ids:
+            self._owner.store_progress(progress_of(self._driver.recorders))
         elif claim := self._owner.claim(job.id):
-            self._runner.start(claim)
-        if self._runner.is_full:
-            self._runner.make_room()
+            self._driver.start(SqlRecorder(claim, self._engine, self._tuning, self._news.append))
+        if self._driver.is_full:
+            self._driver.make_room()
         return True
 
     def _wait(self, reason: str) -> None:
@@ -124,7 +125,7 @@ class _EmbeddedRun:
         self._pass_on_news()
 
     def _pass_on_news(self) -> None:
-        # Not from within the runner, which would take a listener's error for the job's.
+        # Not from within the driver, which would take a listener's error for the job's.
         for progress in self._news:
             if self._on_progress and progress != self._latest:
                 self._on_progress(progress)

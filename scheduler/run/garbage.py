@@ -26,7 +26,7 @@ class GarbageCollector:
     def step(self, running: Collection[str] = ()) -> None:
         """Look at the next few keys, so that a large shared Redis holds nobody up.
 
-        Jobs whose tokens are in `running` are left alone until their runner has let go of them.
+        Jobs whose tokens are in `running` are left alone until their driver has let go of them.
         """
         keys, archive = self._stores.keys, self._stores.archive
         ours = f"{self._database.identity()}-"

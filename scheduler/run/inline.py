@@ -1,7 +1,7 @@
-"""Run a small job on the spot, with no queue, store or commit between its tasks."""
+"""Run a small job on the spot, with its states and its commits in memory."""
 
-import time
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
@@ -11,50 +11,53 @@ from plywave.common.job_spec import JobSpec
 from plywave.db.jobs import NewJob
 from plywave.db.results import GraphPage, LevelCount
 from plywave.puzzles.model.puzzle import Puzzle
-from plywave.scheduler.plan.checkpoint import Checkpoint
+from plywave.scheduler.engines.inline_engine import InlineEngine
+from plywave.scheduler.errors import TaskError
 from plywave.scheduler.plan.context import PlanContext, Tuning
-from plywave.scheduler.plan.instructions import Commit, Dispatch, Finish, Stop
+from plywave.scheduler.plan.instructions import Commit, Finish, Plan
 from plywave.scheduler.plan.job_plan import first_checkpoint, plan
-from plywave.scheduler.run.interpreter import Interpreter
+from plywave.scheduler.run.driver import drive
+from plywave.scheduler.run.recorder import Recorder
+from plywave.store.backends.base import Store
 from plywave.store.backends.memory import MemoryStore
 from plywave.worker.protocol.level_loop import UNLIMITED
 from plywave.worker.tasks.context import Context
-from plywave.worker.tasks.execution import report_on
 
 _MOST_STATES = 200_000
 _MOST_SECONDS = 2.0
-_LEAST_MEMORY = 2**24  # a job with a lower limit must be watched
+_LEAST_MEMORY = 2**24  # a job with a lower limit must have its states counted
 _TUNING = Tuning(dense_states=UNLIMITED)  # partitions do not pay in a small job
 
 
 def run_if_small(job: NewJob, spec: JobSpec, puzzle: Puzzle[Any]) -> bool:
-    """Make the job done; or leave it and return False, if it needs an engine or meets a limit."""
+    """Make the job done; or leave it and return False, if it is large, meets a limit or fails."""
     has_low_limit = (spec.memory or _LEAST_MEMORY) < _LEAST_MEMORY
     if puzzle.kind == "python" or spec.seen == "set" or has_low_limit:
         return False
-    deadline = time.monotonic() + min(spec.time_limit or _MOST_SECONDS, _MOST_SECONDS)
-    spec = replace(spec, max_states=min(spec.max_states or _MOST_STATES, _MOST_STATES))
+    spec = replace(
+        spec,
+        max_states=min(spec.max_states or _MOST_STATES, _MOST_STATES),
+        time_limit=min(spec.time_limit or _MOST_SECONDS, _MOST_SECONDS),
+    )
     context, store = PlanContext(spec, puzzle, job.record.token, _TUNING), MemoryStore()
-    worker = Context(context.description(), puzzle, puzzle.kernel(), store)
-    checkpoint = first_checkpoint(context)
-    interpreter = Interpreter(plan(context, checkpoint), store, _InMemory(job, checkpoint))
-    while time.monotonic() <= deadline:
-        instruction = interpreter.step()
-        if isinstance(instruction, Dispatch):
-            interpreter.hand_in([report_on(task, worker)[0] for task in instruction.tasks])
-        elif isinstance(instruction, Finish | Stop):
-            break
+    engine = InlineEngine(Context(context.description(), puzzle, puzzle.kernel(), store), store)
+    with suppress(TaskError):  # as a stored job, it will say why
+        drive(engine, _MemoryRecorder(job, context, store))
     return job.record.status == "done"
 
 
-class _InMemory:
-    """A recorder that changes the job only when it is done."""
+class _MemoryRecorder(Recorder):
+    """Holds the commits, and changes the job only when it is done."""
 
-    def __init__(self, job: NewJob, checkpoint: Checkpoint) -> None:
-        self._job, self._checkpoint, self._began = job, checkpoint, time.monotonic()
+    def __init__(self, job: NewJob, context: PlanContext, store: Store) -> None:
+        super().__init__(context.spec, context.token, store)
+        self._job, self._context, self._checkpoint = job, context, first_checkpoint(context)
         self._levels: list[LevelCount] = []
         self._counts: dict[int, int] = {}
         self._pages: list[GraphPage] = []
+
+    def open(self) -> Plan[None]:
+        return plan(self._context, self._checkpoint)
 
     def commit(self, commit: Commit) -> None:
         if commit.levels and not commit.levels[0].cost:  # a new pass
@@ -76,9 +79,6 @@ class _InMemory:
             status="done",
             message=finish.reason,
             pages=finish.pages,
-            seconds=time.monotonic() - self._began,
+            seconds=self.clock.seconds,
             finished_at=datetime.now(UTC),
         )
-
-    def stop(self, stop: Stop) -> None:
-        pass

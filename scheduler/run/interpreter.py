@@ -1,7 +1,4 @@
-"""The one interpreter of plans. Its caller runs the tasks, and a recorder keeps the results."""
-
-from collections.abc import Sequence
-from typing import Protocol
+"""Follow a plan. Its tasks are left to the driver, and all else goes to a recorder."""
 
 from plywave.db.results import GraphPage
 from plywave.scheduler.plan.instructions import (
@@ -13,26 +10,14 @@ from plywave.scheduler.plan.instructions import (
     Plan,
     Stop,
 )
-from plywave.store.backends.base import TaskStore
+from plywave.scheduler.run.recorder import Recorder
 from plywave.store.codecs.pages import Format, check_pages
 from plywave.worker.protocol.events import Report
 
 
-class Recorder(Protocol):
-    """Each method may be called again after it has raised."""
-
-    def commit(self, commit: Commit) -> None: ...
-
-    def add_pages(self, pages: Sequence[GraphPage]) -> None: ...
-
-    def finish(self, finish: Finish) -> None: ...
-
-    def stop(self, stop: Stop) -> None: ...
-
-
 class Interpreter:
-    def __init__(self, plan: Plan[None], store: TaskStore, recorder: Recorder) -> None:
-        self._plan, self._store, self._recorder = plan, store, recorder
+    def __init__(self, plan: Plan[None], recorder: Recorder) -> None:
+        self._plan, self._recorder = plan, recorder
         self._current: Instruction | None = None
 
     def step(self) -> Instruction:
@@ -60,7 +45,7 @@ class Interpreter:
         self._current.reports, self._current = reports, None
 
     def _read(self, copy: CopyPages) -> list[GraphPage]:
-        bodies = self._store.read([page.piece for page in copy.pages])
+        bodies = self._recorder.store.read([page.piece for page in copy.pages])
         for body in bodies:
             check_pages(body, Format.PLANES)  # what goes into SQL is never computed again
         return [

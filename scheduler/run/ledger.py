@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 
 from plywave.scheduler.errors import TaskError
-from plywave.scheduler.plan.instructions import Dispatch, Onward
+from plywave.scheduler.plan.instructions import Dispatch
 from plywave.worker.protocol.events import Alive, Done, Event, Failed, Queued, Report
 from plywave.worker.protocol.messages import Task
 
@@ -17,7 +17,7 @@ _SLOW, _GRACE_SECONDS = 1.2, 0.25
 
 
 @dataclass
-class _Batch:
+class _Round:
     """The tasks of one Dispatch."""
 
     count: int = 0
@@ -25,12 +25,13 @@ class _Batch:
     ready: deque[Task] = field(default_factory=deque)  # early ones, which go before the `rest`
     rest: Iterator[Task] = field(default_factory=lambda: iter(()))
     done: dict[int, Done] = field(default_factory=dict)
+    awaited: int | None = None  # the one task that the plan waits for, if it takes them one by one
     seconds: float = 0.0
 
 
 @dataclass
 class _Entry:
-    batch: _Batch
+    round: _Round
     number: int
     task: Task
     lease_ends: float | None = None  # None while it waits to be sent again
@@ -44,30 +45,37 @@ class _Entry:
 class Ledger:
     def __init__(self, lease_seconds: float) -> None:
         self._lease_seconds = lease_seconds
-        self._batch, self._next = _Batch(), _Batch()
-        self._onward: Onward | None = None
+        self._round, self._next = _Round(), _Round()
+        self._dispatch: Dispatch | None = None
         self._open: dict[str, _Entry] = {}
         self._again: dict[str, _Entry] = {}  # those of them that wait to be sent again
         self.spares = 0  # open tasks that have a second copy
         self._first_lease_ends = math.inf  # it is never too late
 
     def begin(self, dispatch: Dispatch) -> None:
-        """The last one must have all its reports."""
+        """The last dispatch must have had the reports that it waited for."""
+        if dispatch is self._dispatch and self._round.awaited is not None:
+            self._round.seconds -= self._round.done.pop(self._round.awaited).seconds
+            self._round.awaited += 1
+            return
         if not dispatch.early:
-            self._next, self._open, self._again, self.spares = _Batch(), {}, {}, 0
+            self._next, self._open, self._again, self.spares = _Round(), {}, {}, 0
         assert self._next.count == dispatch.early
-        self._batch, self._next, self._onward = self._next, _Batch(), dispatch.onward
-        self._batch.count, self._batch.rest = dispatch.count, dispatch.tasks
-        for number, event in self._batch.done.items():
+        self._round, self._next, self._dispatch = self._next, _Round(), dispatch
+        self._round.count, self._round.rest = dispatch.count, dispatch.tasks
+        self._round.awaited = 0 if dispatch.one_by_one else None
+        for number, event in self._round.done.items():
             self._pass_on(number, event.report)
 
     @property
     def done(self) -> int:
-        return len(self._batch.done)
+        return len(self._round.done)
 
     @property
     def is_waiting(self) -> bool:
-        return self.done < self._batch.count
+        if self._round.awaited is not None:
+            return self._round.awaited not in self._round.done
+        return self.done < self._round.count
 
     @property
     def in_flight(self) -> int:
@@ -75,7 +83,7 @@ class Ledger:
 
     @property
     def has_task_to_send(self) -> bool:
-        return bool(self._again or self._next.ready) or self._batch.taken < self._batch.count
+        return bool(self._again or self._next.ready) or self._round.taken < self._round.count
 
     @property
     def open_tasks(self) -> Collection[str]:
@@ -83,32 +91,30 @@ class Ledger:
 
     @property
     def reports(self) -> list[Report]:
-        return [self._batch.done[number].report for number in range(self._batch.count)]
+        return [event.report for event in self._awaited_events()]
 
     @property
     def blobs(self) -> set[str]:
-        """Those of the reports."""
-        return {event.task for event in self._batch.done.values()}
+        """The names of the blobs that `reports` tell of."""
+        return {event.task for event in self._awaited_events()}
 
     def take(self, now: float) -> Task:
         """The next task to send. One that must go again comes first, and an early one last."""
         if self._again:
             entry = self._again.pop(next(iter(self._again)))
         else:
-            batch = self._batch if self._batch.taken < self._batch.count else self._next
-            entry = _Entry(
-                batch, batch.taken, batch.ready.popleft() if batch.ready else next(batch.rest)
-            )
-            self._open[entry.task.name], batch.taken = entry, batch.taken + 1
+            own = self._round if self._round.taken < self._round.count else self._next
+            entry = _Entry(own, own.taken, own.ready.popleft() if own.ready else next(own.rest))
+            self._open[entry.task.name], own.taken = entry, own.taken + 1
         entry.lease_ends, entry.started, entry.began = now + self._lease_seconds, False, math.inf
         self._first_lease_ends = min(self._first_lease_ends, entry.lease_ends)
         return entry.task
 
     def take_stragglers(self, now: float, most: int) -> list[Task]:
-        """Tasks that hold up the batch, for idle workers to do as well. The first result counts."""
+        """Tasks that hold up the round, for idle workers to do as well. The first result counts."""
         if self.has_task_to_send or not self.done:
             return []
-        late = now - _SLOW * self._batch.seconds / self.done - _GRACE_SECONDS
+        late = now - _SLOW * self._round.seconds / self.done - _GRACE_SECONDS
         slow = [e for e in self._open.values() if e.began < late and not e.has_spare][:most]
         for entry in slow:
             entry.has_spare = True
@@ -142,10 +148,10 @@ class Ledger:
         if entry is None:
             return False
         if isinstance(event, Done):
-            entry.batch.done[entry.number] = event
-            entry.batch.seconds += event.seconds
+            entry.round.done[entry.number] = event
+            entry.round.seconds += event.seconds
             self.spares -= entry.has_spare
-            if entry.batch is self._batch:
+            if entry.round is self._round:
                 self._pass_on(entry.number, event.report)
             del self._open[event.task]
             self._again.pop(event.task, None)
@@ -162,8 +168,14 @@ class Ledger:
                 entry.began = min(entry.began, now - event.seconds)
         return True
 
+    def _awaited_events(self) -> list[Done]:
+        own = self._round
+        numbers = range(own.count) if own.awaited is None else [own.awaited]
+        return [own.done[number] for number in numbers]
+
     def _pass_on(self, number: int, report: Report) -> None:
-        for task in self._onward(number, report) if self._onward else ():
+        onward = self._dispatch.onward if self._dispatch else None
+        for task in onward(number, report) if onward else ():
             self._next.ready.append(task)
             self._next.count += 1
 

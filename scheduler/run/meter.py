@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -14,7 +14,6 @@ from plywave.puzzles.model.state_count import StateCount
 from plywave.scheduler.engines.base import Capacity
 from plywave.scheduler.plan.checkpoint import Checkpoint, Level
 from plywave.scheduler.plan.job_plan import stage_of
-from plywave.worker.protocol.events import Compiling, Done
 from plywave.worker.protocol.status import LATELY_SECONDS
 
 # Smaller levels go at the pace of round trips, which says nothing about large ones.
@@ -27,7 +26,6 @@ class Meter:
     def __init__(self, spec: JobSpec, states: int) -> None:
         self.capacity = Capacity(workers=0, job_bytes=0)  # the engine's, as last seen
         self.memory_limit = spec.memory or 0
-        self.compiling: dict[str, str] = {}  # what tasks are making for first use, by task
         self._spec, self._checkpoint, self._progress = spec, Checkpoint(), Progress(states=states)
         # Real seconds, since sharing the workers does slow a job down; but none in an outage.
         self._elapsed, self._observed_at, self._last_level_at = 0.0, time.monotonic(), 0.0
@@ -51,10 +49,10 @@ class Meter:
         if self._count:
             self._count.close()
 
-    def current(self) -> Progress:
+    def current(self, compiling: Mapping[str, str]) -> Progress:
         if self.capacity.obstacle:
             return replace(self._progress, phase="waiting")
-        if what := next(iter(self.compiling.values()), None):
+        if what := next(iter(compiling.values()), None):
             return replace(self._progress, phase="compiling", stage=what)
         return self._progress
 
@@ -72,12 +70,9 @@ class Meter:
         if self._spec.memory is None:  # a store that shrinks holds a job back, not stops it
             self.memory_limit = max(self.memory_limit, capacity.job_bytes)
 
-    def hear(self, event: Done | Compiling) -> None:
-        self.compiling.pop(event.task, None)
-        if isinstance(event, Done):
-            self._estimate()
-        elif event.what:
-            self.compiling[event.task] = event.what
+    def count_tasks(self, done: int) -> None:
+        self.update(chunks_done=done)
+        self._estimate()
 
     def add_levels(self, levels: Sequence[Level]) -> list[Progress]:
         """Take note of a commit. Returns a report for each of its levels."""

@@ -10,8 +10,9 @@ from plywave.db.database import Database
 from plywave.db.errors import DatabaseError, DatabaseUnavailableError, SupersededError
 from plywave.db.leadership import Leadership, check_rights, new_owner
 from plywave.scheduler.engines.celery_engine import CeleryEngine
+from plywave.scheduler.run.driver import RETRY_SECONDS, Driver
 from plywave.scheduler.run.garbage import GarbageCollector
-from plywave.scheduler.run.runner import RETRY_SECONDS, Runner
+from plywave.scheduler.run.sql_recorder import SqlRecorder, progress_of
 from plywave.store.errors import StoreError
 from plywave.worker.cluster.servers import Servers
 
@@ -40,7 +41,7 @@ class Service:
         self._database, self._engine, self._name = database, engine, new_owner()
         self._leadership = Leadership(database, self._name)
         self._garbage = GarbageCollector(engine.stores, database)
-        self._runner = Runner(engine)
+        self._driver = Driver(engine)
         self._leads: bool | None = None
         self._checked_at = self._renewed_at = self._queue_due_at = -float("inf")
 
@@ -54,7 +55,7 @@ class Service:
                     complaint = None
                 except SupersededError:
                     log.warning("another scheduler has taken over")
-                    self._runner.keep_only(())
+                    self._driver.keep_only(())
                     self._leads = None
                 except DatabaseUnavailableError as error:
                     if str(error) != complaint:
@@ -73,13 +74,13 @@ class Service:
             return
         # First of all, so that a scheduler that wakes from a freeze learns that it is deposed.
         if time.monotonic() > self._renewed_at + _RENEW_SECONDS:
-            self._leadership.renew(self._runner.progress())
+            self._leadership.renew(progress_of(self._driver.recorders))
             self._renewed_at = time.monotonic()
             self._keep_house()
         if self._engine.nudged or time.monotonic() > self._queue_due_at:
             self._engine.nudged = False
             self._follow_the_queue()
-        self._runner.turn()
+        self._driver.turn()
 
     def _stand_by(self) -> None:
         leads = self._leadership.take()
@@ -93,31 +94,31 @@ class Service:
 
     def _follow_the_queue(self) -> None:
         line = self._leadership.first_in_line(MAX_RUNNING)
-        self._runner.keep_only({job for job, owner in line.items() if owner == self._name})
-        running = self._runner.job_ids
+        self._driver.keep_only({job for job, owner in line.items() if owner == self._name})
+        running = self._driver.job_ids
         if waiting := [job for job in line if job not in running]:
             for claim in self._leadership.claim(waiting):
-                self._runner.start(claim)
+                self._driver.start(SqlRecorder(claim, self._engine))
         pause = _LONG_QUEUE_SECONDS if len(line) == MAX_RUNNING else _QUEUE_SECONDS
         self._queue_due_at = time.monotonic() + pause
 
     def _keep_house(self) -> None:
-        if self._runner.in_trouble and not self._runner.is_full:
+        if self._driver.in_trouble and not self._driver.is_full:
             return  # Redis may not answer, and each try would cost its timeout
         with suppress(StoreError):
-            self._garbage.step(self._runner.tokens)
-            if self._runner.is_full and self._runner.job_ids:
+            self._garbage.step(self._driver.tokens)
+            if self._driver.is_full and self._driver.job_ids:
                 self._make_room()
 
     def _make_room(self) -> None:
         if self._engine.stores.archive:  # it can take all but the seen sets
-            for token in self._runner.tokens:
-                self._engine.stores.of(token).spill(_SPILL_BYTES // len(self._runner.tokens))
-            self._runner.make_room(only_sets=True)
+            for token in self._driver.tokens:
+                self._engine.stores.of(token).spill(_SPILL_BYTES // len(self._driver.tokens))
+            self._driver.make_room(only_sets=True)
         elif resting := self._leadership.first_to_lose_its_states():
             job_id, token = resting
             log.warning("Redis is full, so a resting job loses its states", extra={"job": job_id})
             self._engine.store(token).destroy()
             self._leadership.forget_checkpoint(job_id)
         else:
-            self._runner.make_room()
+            self._driver.make_room()

@@ -3,7 +3,6 @@
 import struct
 import zlib
 from collections.abc import Iterable
-from itertools import accumulate
 
 from plywave.store.backends.base import TaskStore
 from plywave.store.codecs import deltas, planes
@@ -33,32 +32,28 @@ class BlobWriter:
         pages = (planes.encode_page(rows[at : at + size]) for at in range(0, len(rows), size))
         return self._add_rows(rows, pages, size)
 
-    def add_pages(
-        self, pages: Iterable[tuple[bytes, int, bytes]], last_key: bytes | None = None
-    ) -> SortedRun:
+    def add_pages(self, pages: Iterable[tuple[bytes, int, bytes]]) -> SortedRun:
         """Add a run of encoded pages, each given as (first key, number of states, bytes)."""
         keys, sizes, data = map(list, zip(*pages, strict=True))
-        offsets = list(accumulate(map(len, data), initial=self._length))
-        self._pages += data
-        self._length = offsets[-1]
-        return SortedRun(
-            self._name,
-            first_keys=keys,
-            last_key=last_key or keys[-1],
-            page_sizes=sizes,
-            offsets=offsets,
-        )
+        return SortedRun(self._name, keys, keys[-1], sizes, self._append(data))
 
     def finish(self, trailer: bytes) -> bytes:
         return b"".join([*self._pages, trailer, _FOOTER.pack(len(trailer), zlib.crc32(trailer))])
 
     def _add_rows(self, rows: Rows, pages: Iterable[bytes], size: int) -> SortedRun:
-        keys = rows[:, : self._key_words]
-        described = (
-            (key_of(keys[at]), min(size, len(rows) - at), page)
-            for at, page in zip(range(0, len(rows), size), pages, strict=True)
-        )
-        return self.add_pages(described, key_of(keys[-1]))
+        words, firsts = self._key_words, range(0, len(rows), size)
+        keys = [key_of(rows[at, :words]) for at in firsts]
+        sizes = [min(size, len(rows) - at) for at in firsts]
+        return SortedRun(self._name, keys, key_of(rows[-1, :words]), sizes, self._append(pages))
+
+    def _append(self, pages: Iterable[bytes]) -> list[int]:
+        """Returns where each page starts, then where the last one ends."""
+        offsets = [self._length]
+        for page in pages:
+            self._pages.append(page)
+            offsets.append(offsets[-1] + len(page))
+        self._length = offsets[-1]
+        return offsets
 
 
 def trailer_of(name: str, blob: bytes) -> bytes:

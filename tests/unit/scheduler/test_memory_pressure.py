@@ -12,16 +12,17 @@ pytestmark = pytest.mark.quick
 
 def is_stopped(refusals, progress=(), refuses_all=False):
     """Redis refuses a write at those seconds, and seems to have room at all others."""
-    pressure, run = MemoryPressure(), Mock(memory=100, uses_set=False, stored_bytes=lambda: 100)
+    recorder = Mock(memory=100, uses_set=False, store=Mock(contents=lambda: {"blob": 100}))
+    pressure, job = MemoryPressure(), Mock(recorder=recorder)
     for now in range(max(refusals) + 1):
         if now in progress:
             pressure.note_progress()
         pressure.observe(
-            Capacity(1, 0, is_full=now in refusals, refuses_all=refuses_all), [run], now
+            Capacity(1, 0, is_full=now in refusals, refuses_all=refuses_all), [job], now
         )
         if now in refusals:
-            pressure.relieve([run], False, now)
-    return run.request_stop.called
+            pressure.relieve([job], False, now)
+    return job.request_stop.called
 
 
 def test_refusals_add_up_however_long_each_try_takes_unless_a_task_finishes():

@@ -9,10 +9,11 @@ from plywave.db import lease
 from plywave.db.errors import SupersededError
 from plywave.db.leadership import Leadership
 from plywave.scheduler.plan.context import Tuning
+from plywave.scheduler.run import driver as driver_module
 from plywave.scheduler.run import memory_pressure
-from plywave.scheduler.run import runner as runner_module
+from plywave.scheduler.run.driver import Driver
 from plywave.scheduler.run.garbage import GarbageCollector
-from plywave.scheduler.run.runner import Runner
+from plywave.scheduler.run.sql_recorder import SqlRecorder
 from plywave.worker.protocol.messages import Merge
 from plywave.worker.tasks import levels
 from plywave.worker.tasks.execution import HANDLERS
@@ -33,8 +34,8 @@ def client():
 
 @pytest.fixture(autouse=True)
 def always_look(monkeypatch):
-    monkeypatch.setattr(runner_module, "_LOOK_SECONDS", 0)
-    monkeypatch.setattr(runner_module, "_LISTEN_SECONDS", 0)
+    monkeypatch.setattr(driver_module, "_LOOK_SECONDS", 0)
+    monkeypatch.setattr(driver_module, "_LISTEN_SECONDS", 0)
 
 
 @pytest.fixture(autouse=True)
@@ -46,16 +47,19 @@ def long_lease(monkeypatch):
 class Scheduler:
     def __init__(self, client, name="first"):
         self.engine, self.lead = InlineEngine(client), Leadership(database(), name)
-        self.runner = Runner(self.engine, STEP_BY_STEP)
+        self.driver = Driver(self.engine)
         assert self.lead.take()
         for claim in self.lead.claim(self.lead.first_in_line(64)):
-            self.runner.start(claim)
+            self.start(claim)
+
+    def start(self, claim):
+        self.driver.start(SqlRecorder(claim, self.engine, STEP_BY_STEP))
 
     def work(self, until=lambda: False, turns=5000):
         for _ in range(turns):
-            if until() or not self.runner.job_ids:
+            if until() or not self.driver.job_ids:
                 break
-            self.runner.turn()
+            self.driver.turn()
 
 
 def stored(job_id):
@@ -76,7 +80,7 @@ def test_a_scheduler_that_wakes_after_a_takeover_changes_nothing(client, monkeyp
     assert before["status"] == "running"
 
     frozen.work()
-    assert not frozen.runner.job_ids
+    assert not frozen.driver.job_ids
     with pytest.raises(SupersededError):
         frozen.lead.claim([1])
     assert stored(1) == before
@@ -133,9 +137,9 @@ def test_long_tasks_leave_the_queue_free_for_another_job(client):
     for puzzle in ("pancake:8", "zurg"):
         plywave.submit(puzzle, explore=True, seen="packed")
     scheduler = Scheduler(client)
-    slow, quick = scheduler.runner._runs.values()
+    slow, quick = scheduler.driver._jobs.values()
     quick.advance = lambda _: False  # it has nothing to send just now
-    scheduler.work(until=lambda: slow.progress.chunks > 10)
+    scheduler.work(until=lambda: slow.recorder.progress.chunks > 10)
     scheduler.engine.receive = lambda _: []
     slow.ledger.expire(float("inf"))
     slow.account.task_seconds = 1
@@ -147,17 +151,17 @@ def test_jobs_that_fill_redis_together_take_turns(client):
     for priority in (0, 1):
         plywave.submit(SIX_PANCAKES.toml(), seen="packed", priority=priority, fresh=True)
     scheduler = Scheduler(client)
-    scheduler.work(turns=20)
+    scheduler.work(turns=12)
     engine, roomy = scheduler.engine, scheduler.engine.room
     engine.room = roomy._replace(obstacle="Redis is full", is_full=True, free_bytes=-(10**9))
     scheduler.work(turns=10)
-    scheduler.runner.make_room()  # others' keys fill it, so this would not help
+    scheduler.driver.make_room()  # others' keys fill it, so this would not help
     scheduler.work(turns=3)
     assert stored(1)["states"] > 0
 
     engine.room = engine.room._replace(free_bytes=-100)
     scheduler.work(turns=1)
-    scheduler.runner.make_room()
+    scheduler.driver.make_room()
     engine.room = roomy
     scheduler.work(turns=10)
     assert (stored(1)["states"], stored(1)["message"]) == (0, "Redis is full; job 2 goes first")
@@ -203,8 +207,8 @@ def test_a_job_is_stopped_for_a_full_redis_only_if_that_helps(
     scheduler.work(turns=20)
     engine.room = engine.room._replace(obstacle="Redis is full", is_full=True, **full)
     for claim in scheduler.lead.claim([plywave.submit("zurg").id] if jobs > 1 else []):
-        scheduler.runner.start(claim)
+        scheduler.start(claim)
     scheduler.work(turns=5)
-    scheduler.runner.make_room()
+    scheduler.driver.make_room()
     scheduler.work(turns=3)
     assert stored(1)["status"] == status

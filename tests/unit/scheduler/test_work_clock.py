@@ -20,7 +20,7 @@ def seconds_after(*events):
     clock = WorkClock(100, now=0)
     for now, task, seconds, is_done in events:
         event = Done("job", task, Report(), 0, seconds) if is_done else Alive("job", task, seconds)
-        clock.hear(event, now, is_free=False)
+        clock.hear(event, now)
     return pytest.approx(clock.seconds - 100)
 
 
@@ -42,7 +42,7 @@ def test_a_worker_that_was_frozen_costs_little():
 def test_a_task_that_a_server_lets_down_is_free(fault, seconds):
     clock = WorkClock(0, now=0)
     for event in (Alive("job", "a", 1), Alive("job", "a", 2), Failed("job", "a", "why", fault)):
-        clock.hear(event, now=getattr(event, "seconds", 3), is_free=False)
+        clock.hear(event, now=getattr(event, "seconds", 3))
     assert clock.seconds == seconds
 
 

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 import plywave
 from plywave.scheduler.plan.context import Tuning
-from plywave.scheduler.run import recovery, runner
+from plywave.scheduler.run import driver, recovery
 from plywave.scheduler.run.garbage import GarbageCollector
 from plywave.store.backends.archive import open_archive
 from plywave.store.backends.redis_store import RedisStore
@@ -138,8 +138,8 @@ def test_the_sweep_leaves_a_resting_job_only_in_the_archive_and_an_ended_one_now
     ("number", "status"), [("EIO", "done"), ("ESTALE", "done"), ("EACCES", "failed")]
 )
 def test_an_outage_of_the_directory_is_waited_for(archive, monkeypatch, number, status):
-    monkeypatch.setattr(runner, "RETRY_SECONDS", 0)
-    monkeypatch.setattr(runner, "_TROUBLE_SHOWN_SECONDS", 0)
+    monkeypatch.setattr(driver, "RETRY_SECONDS", 0)
+    monkeypatch.setattr(driver, "_TROUBLE_SHOWN_SECONDS", 0)
     write, calls, code = Path.write_bytes, itertools.count(), getattr(errno, number)
 
     def write_or_fail(path, data):

@@ -8,6 +8,7 @@ import pytest
 
 import plywave
 from plywave.puzzles import catalogue
+from plywave.scheduler.plan import designing
 from plywave.services import generation
 
 from support import reference
@@ -59,7 +60,7 @@ def test_a_seed_gives_the_same_collection_with_any_workers(cli, monkeypatch):
 
 
 def test_a_wish_that_cannot_be_met_ends_with_what_there_is(cli, monkeypatch):
-    monkeypatch.setattr(generation, "_FRUITLESS_WORK", 100_000)
+    monkeypatch.setattr(designing, "FRUITLESS_WORK", 100_000)
     wish = ["generate", "rush:3x3", "--seed", 1, "--workers", 1, "--json"]
     status, out, err = cli(*wish, "--max-cost", 1, "--count", 1000)
     boards = [json.loads(line)["board"] for line in out.splitlines()]

@@ -1,19 +1,18 @@
-"""Run any number of jobs on one engine, a turn at a time."""
+"""The one driver of tasks. It runs any number of jobs on one engine, a turn at a time."""
 
 import logging
 import math
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Collection, Iterator
 from contextlib import suppress
-from typing import Any
 
-from plywave.common.progress import Bottleneck, Progress
-from plywave.db.claim import Claim
+from plywave.common.progress import Bottleneck
 from plywave.scheduler.engines.base import Capacity, Engine
-from plywave.scheduler.plan.context import Tuning
+from plywave.scheduler.errors import EngineError
 from plywave.scheduler.run.fair_share import FairShare
-from plywave.scheduler.run.job_run import JobRun
 from plywave.scheduler.run.memory_pressure import MemoryPressure
+from plywave.scheduler.run.recorder import Recorder
+from plywave.scheduler.run.running_job import RunningJob
 from plywave.store.errors import FullError, LostDataError, StoreError, UnavailableError
 from plywave.worker.protocol.events import Done, Failed, Fault, fault_of
 
@@ -27,31 +26,30 @@ _TASKS_A_WORKER = 2  # one at work and one queued
 _LONG_TASK_SECONDS = 0.03
 
 
-class Runner:
-    def __init__(
-        self,
-        engine: Engine,
-        tuning: Tuning | None = None,
-        tell: Callable[[Progress], None] = lambda _: None,
-    ) -> None:
-        self._engine, self._tuning, self._tell = engine, tuning or Tuning(), tell
-        self._runs: dict[str, JobRun] = {}  # by token
+class Driver:
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+        self._jobs: dict[str, RunningJob] = {}  # by token
         self._shares = FairShare()
         self.capacity = Capacity(0, 0)
         self._pressure = MemoryPressure()
         self._looked_at = self._doubled_at = self._troubled_at = self._refused_at = -float("inf")
-        self._trouble = ""
+        self.trouble = ""  # the store's last failure
         self._troubled_server: Bottleneck = "redis"
         self._logged_obstacle: str | None = None
         self._more_steps = False
 
     @property
     def job_ids(self) -> set[int]:
-        return {run.claim.id for run in self._runs.values()}
+        return {job.recorder.job_id for job in self._jobs.values()}
 
     @property
     def tokens(self) -> Collection[str]:
-        return self._runs.keys()
+        return self._jobs.keys()
+
+    @property
+    def recorders(self) -> list[Recorder]:
+        return [job.recorder for job in self._jobs.values()]
 
     @property
     def in_trouble(self) -> bool:
@@ -63,21 +61,17 @@ class Runner:
         refused_lately = time.monotonic() < self._refused_at + _TROUBLE_SHOWN_SECONDS
         return self.capacity.is_full or refused_lately
 
-    def start(self, claim: Claim) -> None:
-        account = self._shares.open_account(claim.spec.priority)
-        run = JobRun(claim, self._engine, account, self._tuning, self._tell)
-        self._runs[claim.token], self._more_steps = run, True
-        log.info("job started", extra={"job": claim.id})
+    def start(self, recorder: Recorder) -> None:
+        account = self._shares.open_account(recorder.spec.priority)
+        self._jobs[recorder.token] = RunningJob(recorder, account, self._engine.lease_seconds)
+        self._more_steps = True
 
     def keep_only(self, job_ids: Collection[int]) -> None:
         """Drop the jobs that were paused, cancelled or taken over."""
-        for run in self._runs.values():
-            if run.claim.id not in job_ids:
-                run.drop()
+        for job in self._jobs.values():
+            if job.recorder.job_id not in job_ids:
+                job.drop()
         self._drop_ended()
-
-    def progress(self) -> dict[Claim, dict[str, Any]]:
-        return {run.claim: run.status_columns() for run in self._runs.values()}
 
     def turn(self) -> None:
         """Listen briefly, then move every job on.
@@ -100,7 +94,7 @@ class Runner:
 
     def make_room(self, only_sets: bool = False) -> None:
         with suppress(StoreError):
-            self._pressure.relieve(self._runs.values(), only_sets, time.monotonic())
+            self._pressure.relieve(self._jobs.values(), only_sets, time.monotonic())
 
     def _work(self) -> None:
         # Leases are judged by the time before listening, so a pause of ours blames no worker.
@@ -110,67 +104,73 @@ class Runner:
                 self._meet_trouble(event.cause, event.fault)
             elif isinstance(event, Done):
                 self._pressure.note_progress()
-            if run := self._runs.get(event.job):
-                run.note(event, time.monotonic())
+            if job := self._jobs.get(event.job):
+                job.note(event, time.monotonic())
         pause = _LISTEN_SECONDS if self.capacity.obstacle else _LOOK_SECONDS
         if heard_until > self._looked_at + pause:
             self.capacity, self._looked_at = self._engine.capacity(), heard_until
             self._engine.keep_only(
-                {task for run in self._runs.values() for task in run.ledger.open_tasks}
+                {task for job in self._jobs.values() for task in job.ledger.open_tasks}
             )
             self._observe()
         self._more_steps = False
-        for run in self._runs.values():
-            self._more_steps |= run.advance(heard_until)
+        for job in self._jobs.values():
+            self._more_steps |= job.advance(heard_until)
         if not self.capacity.obstacle and heard_until > self._troubled_at:
             self._send()
             self._double_stragglers(heard_until)
-        for run in self._runs.values():
-            run.store_commit()
+        for job in self._jobs.values():
+            job.flush()
 
     def _send(self) -> None:
-        runs = [run for run in self._runs.values() if not run.has_ended]
-        free = _TASKS_A_WORKER * self.capacity.workers - sum(run.ledger.in_flight for run in runs)
+        jobs = self._jobs.values()
+        if not (ready := [job for job in jobs if job.ledger.has_task_to_send]):
+            return
+        free = _TASKS_A_WORKER * self.capacity.workers - sum(job.ledger.in_flight for job in jobs)
+        # A long task gains little from being queued, and other jobs would wait behind it.
+        slow = [job for job in jobs if job.account.task_seconds > _LONG_TASK_SECONDS]
         for _ in range(free):
-            # A long task gains little from being queued, and other jobs would wait behind it.
-            slow = [run for run in runs if run.account.task_seconds > _LONG_TASK_SECONDS]
-            all_busy = sum(run.ledger.in_flight for run in slow) >= self.capacity.workers
-            held = slow if all_busy and len(runs) > 1 else []
-            ready = [run for run in runs if run.ledger.has_task_to_send and run not in held]
+            if len(jobs) > 1 and sum(job.ledger.in_flight for job in slow) >= self.capacity.workers:
+                ready = [job for job in ready if job not in slow]
             if not ready:
                 break
-            account = self._shares.charge_next(run.account for run in ready)
-            run = next(run for run in ready if run.account is account)
-            self._engine.send(run.ledger.take(time.monotonic()), run.claim.id)
+            account = self._shares.charge_next(job.account for job in ready)
+            job = next(job for job in ready if job.account is account)
+            self._engine.send(job.ledger.take(time.monotonic()), job.recorder.job_id)
+            if not job.ledger.has_task_to_send:
+                ready.remove(job)
 
     def _double_stragglers(self, now: float) -> None:
         """Only where a worker can be lost can one be slower than the rest."""
         if math.isinf(self._engine.lease_seconds) or now < self._doubled_at + _LISTEN_SECONDS:
             return
-        self._doubled_at, runs = now, self._runs.values()
-        idle = self.capacity.workers - sum(r.ledger.in_flight + r.ledger.spares for r in runs)
-        for run in runs:
-            for task in run.ledger.take_stragglers(now, idle) if idle > 0 else ():
+        self._doubled_at, jobs = now, self._jobs.values()
+        idle = self.capacity.workers - sum(j.ledger.in_flight + j.ledger.spares for j in jobs)
+        for job in jobs:
+            for task in job.ledger.take_stragglers(now, idle) if idle > 0 else ():
                 log.info("task is slow, and goes to an idle worker too", extra={"task": task.name})
-                self._engine.send(task, run.claim.id)
+                self._engine.send(task, job.recorder.job_id)
                 idle -= 1
 
     def _meet_trouble(self, cause: str, fault: Fault) -> None:
-        self._trouble, self._troubled_at = cause, time.monotonic()
+        self.trouble, self._troubled_at = cause, time.monotonic()
         self._troubled_server = "archive" if fault == "archive" else "redis"
         if fault == "full":
             self._refused_at = self._troubled_at
 
     def _observe(self) -> None:
-        obstacle = self._trouble if self.in_trouble else self.capacity.obstacle
-        capacity = self.capacity._replace(obstacle=obstacle, is_full=self.is_full)
-        if self.in_trouble and capacity.bottleneck:
-            capacity = capacity._replace(bottleneck=self._troubled_server)
-        self._pressure.observe(capacity, self._runs.values(), time.monotonic())
-        for run in self._runs.values():
-            if self.in_trouble or self.is_full:
-                run.ledger.excuse()
-            run.observe(capacity, time.monotonic())
+        capacity, in_trouble, now = self.capacity, self.in_trouble, time.monotonic()
+        if in_trouble:
+            bottleneck = self._troubled_server if capacity.bottleneck else None
+            capacity = capacity._replace(
+                obstacle=self.trouble, is_full=self.is_full, bottleneck=bottleneck
+            )
+        self._pressure.observe(capacity, self._jobs.values(), now)
+        for job in self._jobs.values():
+            if in_trouble or capacity.is_full:
+                job.ledger.excuse()
+            job.observe(capacity, now)
+        obstacle = capacity.obstacle
         if obstacle != self._logged_obstacle:
             self._logged_obstacle = obstacle
             if obstacle:
@@ -179,4 +179,24 @@ class Runner:
                 log.info("jobs can go on")
 
     def _drop_ended(self) -> None:
-        self._runs = {token: run for token, run in self._runs.items() if not run.has_ended}
+        self._jobs = {token: job for token, job in self._jobs.items() if not job.has_ended}
+
+
+def turns(engine: Engine, recorder: Recorder) -> Iterator[None]:
+    """Run one job that is not stored, and yield after each turn.
+
+    Nobody could pause or resume it, so it does not wait for a store that fails.
+    """
+    driver = Driver(engine)
+    driver.start(recorder)
+    while driver.tokens:
+        driver.turn()
+        if driver.trouble:
+            raise EngineError(driver.trouble)
+        yield
+
+
+def drive(engine: Engine, recorder: Recorder) -> None:
+    """Run one job that is not stored to its end."""
+    for _ in turns(engine, recorder):
+        pass

@@ -56,9 +56,9 @@ def database():
     return connect_to_database().database
 
 
-def requeue(job_id, **columns):
+def requeue(job_id, **limits):
     """Queue a paused or stopped job again, without running it."""
-    assert Jobs(database()).set_status(job_id, ["paused", "stopped"], "queued", **columns)
+    assert Jobs(database()).queue_again(job_id, ["paused", "stopped"], limits)
 
 
 def execute(statement):

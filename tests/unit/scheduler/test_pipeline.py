@@ -142,7 +142,7 @@ def test_the_memory_limit_holds_for_the_plans_too():
     job = run_job(model.toml(), engine, "all", 60, tuning=tuning, memory=30_000)
     assert (job.status, job.solved) == ("stopped", None)
     assert "its plans passed the memory limit" in job.message
-    requeue(job.id, memory_limit=2**20)
+    requeue(job.id, memory=2**20)
     assert_matches_reference(finish_job(job.id, engine, tuning), model)
 
 

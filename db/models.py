@@ -201,9 +201,9 @@ class JobRow(Base):
     stuck: Mapped[int] = mapped_column(default=0)
     pages: Mapped[int] = mapped_column(default=0)  # once it is done, so that a lost one is noticed
 
-    solver: Mapped[
-        str | None
-    ]  # a checksum of the code; None if imported, or two versions took turns
+    # A checksum of the code that found the answer. None if the job was imported, or if two
+    # versions took turns at it.
+    solver: Mapped[str | None]
     # Every option that has no column of its own, unless it has its default.
     options: Mapped[dict[str, Any] | None] = mapped_column(JSON(none_as_null=True))
     cache_key: Mapped[str | None]  # equal for two jobs that ask the same

@@ -25,7 +25,7 @@ VERSION_TABLE = "plywave_version"
 
 
 class Count(TypeDecorator[int]):
-    """An unbounded integer, kept as decimal text."""
+    """An unbounded integer, stored as decimal text."""
 
     impl = Text
     cache_ok = True
@@ -48,7 +48,7 @@ class UtcTime(TypeDecorator[datetime]):
         return value and value.replace(tzinfo=UTC)
 
 
-# SQLite counts up only a key that is declared INTEGER.
+# SQLite autoincrements only a primary key that is declared INTEGER.
 JobId = BigInteger().with_variant(Integer, "sqlite")
 
 
@@ -81,7 +81,7 @@ class LevelRow(OfJob, Base):
 
     cost: Mapped[int] = mapped_column(primary_key=True)
     states: Mapped[int]
-    partial: Mapped[bool] = mapped_column(default=False)  # it may lack positions of that cost
+    partial: Mapped[bool] = mapped_column(default=False)  # may lack positions of that cost
 
 
 class SolutionCountRow(OfJob, Base):
@@ -105,7 +105,7 @@ class DistanceCountRow(OfJob, Base):
 class GraphPageRow(OfJob, Base):
     """A page of the solution graph: states with `remaining` cost to go, and their ways on.
 
-    Or, if the job keeps distances, of its table or its farthest states.
+    A job with `--keep` also has pages here for its table of distances and its farthest states.
     """
 
     __tablename__ = "graph_pages"
@@ -117,7 +117,7 @@ class GraphPageRow(OfJob, Base):
 
 
 class FirstSolutionRow(OfJob, Base):
-    """A copy of the solution of rank 0, which every status shows, if it is slow to find."""
+    """A copy of a job's solution of rank 0, made if that is slow to find: every status shows it."""
 
     __tablename__ = "first_solutions"
 
@@ -125,7 +125,7 @@ class FirstSolutionRow(OfJob, Base):
 
 
 class CheckpointRow(OfJob, Base):
-    """Where an unfinished job goes on from: one head, and the index of each level that it needs."""
+    """A part of an unfinished job's checkpoint: its head, or the index of a level that it needs."""
 
     __tablename__ = "checkpoints"
 
@@ -138,7 +138,7 @@ class ServiceRow(Base):
 
     __tablename__ = "service"
 
-    identity: Mapped[str] = mapped_column(primary_key=True)  # of this database; tokens begin so
+    identity: Mapped[str] = mapped_column(primary_key=True)  # begins this database's tokens
     leader: Mapped[str | None]
     renewed_at: Mapped[float | None]  # seconds since 1970, by the database's clock
 
@@ -146,7 +146,8 @@ class ServiceRow(Base):
 class JobRow(Base):
     __tablename__ = "jobs"
     __table_args__: Any = (
-        # It leads to a stored answer past any number of jobs that wait for it or have taken it.
+        # This index finds a stored answer without reading the jobs that wait for it or have taken
+        # it.
         Index("ix_jobs_answers", "cache_key", "status", "source_id"),
         {"sqlite_autoincrement": True},
     )
@@ -172,16 +173,18 @@ class JobRow(Base):
     created_at: Mapped[datetime] = mapped_column(default=lambda: datetime.now(UTC))
     finished_at: Mapped[datetime | None]
 
-    service: Mapped[bool] = mapped_column(default=False)  # else a command runs it by itself
+    service: Mapped[bool] = mapped_column(default=False)  # False if a command runs it itself
     priority: Mapped[int] = mapped_column(default=0)
-    seen_choice: Mapped[str] = mapped_column(default="auto")  # `seen` is the encoding in use
+    # As asked for; `seen` is what is in use.
+    seen_choice: Mapped[str] = mapped_column(default="auto")
     memory_limit: Mapped[int | None]
     time_limit: Mapped[float | None]
     seconds: Mapped[float] = mapped_column(default=0.0)  # of running, without waits and pauses
     progress: Mapped[dict[str, Any] | None] = mapped_column(JSON(none_as_null=True))
     owner: Mapped[str | None]  # the scheduler that may write; any change of status clears it
     commits: Mapped[int] = mapped_column(default=0)
-    decimals: Mapped[int] = mapped_column(default=0)  # every stored cost is times 10 ** this
+    # Costs are stored multiplied by 10 ** decimals.
+    decimals: Mapped[int] = mapped_column(default=0)
 
     strategy_choice: Mapped[str] = mapped_column(default="auto")  # `strategy` is the one in use
     symmetry: Mapped[bool] = mapped_column(default=False)
@@ -193,13 +196,16 @@ class JobRow(Base):
     request_digest: Mapped[str | None]
     source_id: Mapped[int | None] = mapped_column(index=True)  # the job that stores its answer
     strategy: Mapped[str] = mapped_column(default="bfs")
-    symmetries: Mapped[int] = mapped_column(default=1)  # if more, each state stands for a class
+    # If over 1, a stored state stands for its images too.
+    symmetries: Mapped[int] = mapped_column(default=1)
     reason: Mapped[str] = mapped_column(default="")
-    passes: Mapped[int] = mapped_column(default=1)  # `levels` has those of the last
-    expanded: Mapped[int] = mapped_column(default=0)  # the states that `moves` and `stuck` tell of
+    passes: Mapped[int] = mapped_column(default=1)  # `levels` has only the last pass's levels
+    # The states over which `moves` and `stuck` are counted.
+    expanded: Mapped[int] = mapped_column(default=0)
     moves: Mapped[int] = mapped_column(default=0)
     stuck: Mapped[int] = mapped_column(default=0)
-    pages: Mapped[int] = mapped_column(default=0)  # once it is done, so that a lost one is noticed
+    # How many graph pages a done job has, so that a lost one is noticed.
+    pages: Mapped[int] = mapped_column(default=0)
 
     # A checksum of the code that found the answer. None if the job was imported, or if two
     # versions took turns at it.
@@ -211,7 +217,7 @@ class JobRow(Base):
 
 
 class BatchEntryRow(Base):
-    """One puzzle of a batch. It goes with its job; one that made no job goes with its batch."""
+    """One puzzle of a batch. It is deleted with its job, or if it made none, with its batch."""
 
     __tablename__ = "batch_entries"
 

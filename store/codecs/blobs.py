@@ -14,7 +14,7 @@ _FOOTER = struct.Struct("<II")  # the trailer's length and CRC-32
 
 
 class BlobWriter:
-    """Builds a blob run by run. Each `add` takes a non-empty run and returns its index."""
+    """Builds a blob one run at a time. Each `add` takes a non-empty run and returns its index."""
 
     def __init__(self, name: str, key_words: int, page_size: int) -> None:
         self._name, self._key_words, self._page_size = name, key_words, page_size
@@ -22,12 +22,12 @@ class BlobWriter:
         self._length = 0
 
     def add(self, states: Rows, compress: bool = False) -> SortedRun:
-        """Add a run in the quick format."""
+        """Add a run in the quick page format, that of deltas.py."""
         pages = deltas.encode_pages(states, self._page_size, compress)
         return self._add_rows(states, pages, self._page_size)
 
     def add_lasting(self, rows: Rows, most_a_page: int = 2**31) -> SortedRun:
-        """Add a run in the format that SQL keeps. A row may have values after its key."""
+        """Add a run in the lasting page format, that of planes.py. Values may follow each key."""
         size = min(self._page_size, most_a_page)
         pages = (planes.encode_page(rows[at : at + size]) for at in range(0, len(rows), size))
         return self._add_rows(rows, pages, size)

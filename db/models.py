@@ -175,7 +175,7 @@ class JobRow(Base):
 
     service: Mapped[bool] = mapped_column(default=False)  # False if a command runs it itself
     priority: Mapped[int] = mapped_column(default=0)
-    # As asked for; `seen` is what is in use.
+    # The encoding of the seen set that was asked for; `seen` is the one in use.
     seen_choice: Mapped[str] = mapped_column(default="auto")
     memory_limit: Mapped[int | None]
     time_limit: Mapped[float | None]
@@ -210,7 +210,7 @@ class JobRow(Base):
     # A checksum of the code that found the answer. None if the job was imported, or if two
     # versions took turns at it.
     solver: Mapped[str | None]
-    # Every option that has no column of its own, unless it has its default.
+    # The options that have no column of their own, and differ from their defaults.
     options: Mapped[dict[str, Any] | None] = mapped_column(JSON(none_as_null=True))
     cache_key: Mapped[str | None]  # equal for two jobs that ask the same
     stopped_by: Mapped[str | None]  # the measure of a limit, or "capacity"

@@ -153,8 +153,7 @@ class Claim:
 
     @contextmanager
     def _writing(self, **columns: Any) -> Iterator[Connection]:
-        """A transaction that first sets `columns`, or raises SupersededError if the claim is
-        lost."""
+        """A transaction that first sets `columns`. Raises SupersededError if the claim is lost."""
         columns |= {"job": self.id, "claimant": self.record.owner, "commits_made": self._commits}
         with self._database.session(writes=True) as session:
             connection = session.connection()

@@ -41,8 +41,7 @@ class Database:
         self._bare.dispose()
 
     def identity(self) -> str:
-        """The word that begins all this database's tokens, to tell its jobs' states from
-        others'."""
+        """The word that begins this database's tokens, to tell its jobs' states from others'."""
         with self.session() as session:
             return session.scalars(select(ServiceRow.identity)).one()
 

@@ -72,8 +72,7 @@ class Leadership:
             session.execute(update(ServiceRow).values(leader=None))
 
     def claim(self, job_ids: Collection[int]) -> list[Claim]:
-        """Claim these jobs, but for any that has a stored answer by now or waits for a
-        duplicate."""
+        """Claim these jobs, except any that has a stored answer by now or awaits a duplicate."""
         claims = []
         with self._renewing() as session:
             for job_id in job_ids:

@@ -68,8 +68,7 @@ def same_search(one: Any, other: Any) -> Any:
 
 @cache  # building it takes longer than running it
 def waits_for_a_duplicate() -> ColumnElement[bool]:
-    """The condition that a job is queued, and a running job does its search with no higher
-    limit."""
+    """The condition that a job is queued, and a running one with no higher limit is the same."""
     duplicate = aliased(JobRow)
     ends_no_later = [
         ours.is_(None) | (ours >= theirs)

@@ -236,8 +236,7 @@ class _Call:
         given: list[Contents],
         items: list[Contents],
     ) -> None:
-        """Record what an operation puts into a list, set or dict, or the class of an array it
-        sets."""
+        """Record what an operation puts into a list, set or dict, or which array it sets."""
         if not kinds or len(given) < 2:
             return
         if isinstance(kinds[0], types.Array) and function in (operator.setitem, "fill"):

@@ -23,8 +23,7 @@ class LowBits(NamedTuple):
 
 class _LowBitsKind(types.NamedTuple):
     def unify(self, _: Any, other: Any) -> Any:
-        """Let the kind become a float: Numba may type an operator before it meets a float
-        operand."""
+        """Let this become a float: Numba may type an operator before it meets a float operand."""
         return types.float64 if isinstance(other, types.Float) else None
 
 

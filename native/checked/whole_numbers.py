@@ -62,8 +62,7 @@ class WholeNumbers(Ranges):
         return self.is_possible(case, ((word, types.int64) for word in words))
 
     def _require_numpy_agrees(self, case: Case, operands: list[LowBits], result: LowBits) -> None:
-        """Raise wherever NumPy's result would differ, except that it wraps: a mask may mend
-        that."""
+        """Raise wherever NumPy's result would differ, unless it wraps: a mask may mend that."""
         if case.result is None:
             self.raise_if(YES, refused(case.operands))
         elif not is_whole(case.result):  # a uint64 has met a signed number

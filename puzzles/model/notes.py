@@ -14,8 +14,7 @@ def joined(*notes: str | None) -> str:
 
 
 def add_note(puzzle: Puzzle[Any], note: str) -> None:
-    """Put `note` before the puzzle's own note, unless that has it already, as a stored job's
-    does."""
+    """Put `note` before the puzzle's own, unless that has it already, as a stored job's does."""
     if note not in (own := puzzle.note or ""):
         puzzle.note = note if own in note else joined(note, own)
 

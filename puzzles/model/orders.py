@@ -199,8 +199,7 @@ def _join(
     scratch: Numbers,
     slots: Numbers,
 ) -> None:
-    """Give the free pieces of each pattern the order that its slot says: the inverse of
-    `_split`."""
+    """Put each pattern's free pieces in the order of its slot: the inverse of `_split`."""
     digits, pieces, free = scratch[0], scratch[1], len(values)
     for i in range(len(states)):
         rank, left = slots[i], (1 << free) - 1

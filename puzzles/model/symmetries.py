@@ -58,8 +58,7 @@ def symmetries_of(rules: Rules[Any]) -> list[Image]:
 
 
 def starts_symmetric(puzzle: Puzzle[Any]) -> bool:
-    """Whether a symmetry takes the start to itself, so that using symmetry is sure to save
-    states."""
+    """Whether a symmetry takes the start to itself, so that symmetry is sure to save states."""
     for image in symmetries_of(puzzle):
         start = puzzle.encode(puzzle.start)
         values = puzzle.packing.unpack(start)

@@ -51,8 +51,7 @@ class BlockBoard:
 
     @cached_property
     def targets(self) -> list[frozenset[Target]]:
-        """The sets of targets that solve the puzzle: one for each goal, at each shift it may
-        have."""
+        """The sets of targets that solve the puzzle: one for each goal at each allowed shift."""
         return list(dict.fromkeys(one for goal in self.goals for one in self.shifts_of(goal)))
 
     def shifts_of(self, goal: Outlines) -> Iterator[frozenset[Target]]:

@@ -277,8 +277,7 @@ class Blocks(
 
 
 def _note_on_twins(layout: Layout) -> str | None:
-    """A note if the goal names a block by letter, and another of its shape can be where it
-    starts."""
+    """A note if the goal names a block by letter, and another of its shape could replace it."""
     for group in layout.groups:
         for other in layout.groups if group.model.role else ():
             ours, theirs = group.model, other.model

@@ -23,8 +23,7 @@ class Crossing(Puzzle[Position], MoveNotation):
     has_free_names = True
 
     def readings(self, text: str) -> list[WrittenMoves]:
-        """Read a solution whose words are passengers' names, joined by + and perhaps with an
-        arrow."""
+        """Read a solution whose words are passengers' names, joined by +, with any arrow."""
         known = {*_name_parts(self.drawn_start())}
         for word in (words := self.split(text)):
             if not known.issuperset(_name_parts(word)):

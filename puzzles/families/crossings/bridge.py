@@ -87,8 +87,7 @@ class Bridge(Crossing[BridgePosition], HasBound, HasSymmetries):
         return self.forward, self.back, self.times, self.decimals, self.encode(self.start)
 
     def position_in(self, given: Document) -> tuple[Self, BridgePosition | None]:
-        """Read a position, whose file may call the toys by other names: they are matched by
-        time."""
+        """Read a position. If its file has other names for the toys, they are matched by time."""
         other = self.read(given) if "times" in given.values else self
         if sorted(other.times) != sorted(self.times) or {*other.toys} == {*self.toys}:
             return self, position_by_start_keys(self, given)

@@ -161,8 +161,7 @@ class PermutationPuzzle(
         return piece_orders(self, self.encode(self.start), places, pieces, partition_size, search)
 
     def action(self) -> Action:
-        """The puzzle's group, whose points are each a place with a twist, like a cube's
-        stickers."""
+        """The puzzle's group. Each point is a place with a twist, like a sticker on a cube."""
         points: dict[tuple[int, int], int] = {}
         turns = [1] * len(self.start)  # for each place, the twist that changes no piece there
         for orbit in map(sorted, self._orbits()):

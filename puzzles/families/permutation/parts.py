@@ -61,8 +61,7 @@ class Generator(NamedTuple):
             )
 
     def cycles(self) -> str:
-        """The generator in cycles, as "(1,2,3)(5,6)", where the piece in place 1 goes to place
-        2."""
+        """The generator as cycles. In "(1,2,3)(5,6)", the piece in place 1 goes to place 2."""
         onward = {source: at for at, source in enumerate(self.sources) if source != at}
         cycles = []
         while onward:

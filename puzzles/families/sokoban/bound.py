@@ -44,8 +44,7 @@ def _cell_table(level: Level) -> Numbers:
 
 @helper
 def _is_frozen(cells: Numbers, homes: Numbers, boxes: Numbers, fixed: Numbers) -> bool:
-    """Whether a box that is off the goals can never move, as walls and other stuck boxes hold
-    it."""
+    """Whether some box is off the goals, and walls and other stuck boxes hold it for good."""
     for box in boxes:
         fixed[box] = 1
     freed = True

@@ -21,7 +21,7 @@ def draw(speeds: Mapping[str, Speed], file: Path) -> None:
     figure = Figure(figsize=(8, 0.3 * len(ours) + 1.2), layout="constrained")
     axes = figure.subplots()
     for label, rates, colour, layer in (
-        ("plywave, two threads", ours, "#1f6feb", 3),
+        ("plywave, on two cores", ours, "#1f6feb", 3),
         ("Hand-written C or C++, one thread", theirs, "#9aa4b2", 2),
     ):
         axes.scatter(list(rates.values()), list(rates), s=70, c=colour, label=label, zorder=layer)

@@ -58,8 +58,8 @@ for `faults`. Libraries have the versions in `constraints.txt`.
 
 - **Time** is for the whole command, with two threads or workers, a warm compile cache and no stored
   answer. It includes the start of any private Redis and workers. CPU time covers all processes.
-- **Memory** is the sum of each process's peak resident size. For the `local` engine it adds the
-  peak size of the states' files, which the system caches.
+- **Memory** is the sum of each process's peak resident size, as last read while it ran. For the
+  `local` engine it adds the peak size of the states' files, which the system caches.
 - **Rounds.** Commands that are compared take turns, and the median counts. Each runs `--rounds`
   times, and a short one goes on until it has had {ENOUGH_SECONDS} s. Where a section gives the
   slowest of many commands, each ran once.
@@ -110,9 +110,9 @@ def _paragraphs(section: Section, results: Results) -> Iterator[str]:
     yield f"## {section.title}"
     if figures := results.sections.get(section.name):
         yield Template(section.text).safe_substitute(figures.blanks)
-        yield f"*Measured with `--only {section.name} --rounds {figures.rounds}`.*"
+        yield f"*Section `{section.name}`, with `--rounds {figures.rounds}`.*"
     else:
-        yield f"*Not measured; `--only {section.name}` does that.*"
+        yield f"*Section `{section.name}` is not measured.*"
 
 
 def _has_chart(results: Results) -> bool:

@@ -23,7 +23,7 @@ from time_and_memory import peak_resident
 
 _TEXT = """
 Each of these runs once. pancake:14 has 87,178,291,200 positions, and is explored by two threads.
-The command gets a `kill -9` 40 s into the widest level, and is resumed.
+The command gets a `kill -9` 40 s after the first task of the widest level ends, and is resumed.
 
 $pancakes
 
@@ -43,12 +43,11 @@ def _pancakes(bench: Bench) -> str:
     running, began = Path(os.environ["PLYWAVE_HOME"]) / "running", time.monotonic()
     options = ["--memory", "60G", "--workers", "2", "--quiet", "--fresh"]
 
-    def finished_tasks() -> set[str]:
-        """The files that tasks of the widest level have written."""
-        return {path.name for path in running.glob("*/*/sweep-13-*")}
+    def finished_tasks(level: str = "*") -> set[str]:
+        return {path.name for path in running.glob(f"*/*/sweep-{level}-*")}
 
     with subprocess.Popen([PLYWAVE, "explore", "pancake:14", *options]) as process:
-        wait_for(lambda: finished_tasks() or process.poll() is not None, _HOUR)
+        wait_for(lambda: finished_tasks("13") or process.poll() is not None, _HOUR)
         time.sleep(40)
         check(process.poll() is None, "pancake:14 ended before it was killed")
         memory = peak_resident(psutil.Process(process.pid))

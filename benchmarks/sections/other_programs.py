@@ -1,4 +1,4 @@
-"""The fastest public programs for two families. They are built elsewhere, and given by path."""
+"""Two public solvers, each for one family. They are built elsewhere, and given by path."""
 
 import re
 import tomllib
@@ -10,7 +10,7 @@ from support.executable import PLYWAVE
 from tables import seconds, table, times
 
 _TEXT = """
-These are the fastest public programs for two families. twsearch is given two threads, and its CPU
+These are two public solvers, each made for one family. twsearch is given two threads, and its CPU
 time shows how many it used. The `solve` of fogleman/rush takes one board, so it is started once for
 each.
 

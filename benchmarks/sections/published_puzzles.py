@@ -28,8 +28,8 @@ $collections
 $exceptions
 
 No counts of solutions are published for Korf's instances. A plain depth-first search in C confirms
-ours for the $confirmed that it can finish within 10^8 nodes. Their time leaves out the building of
-the pattern databases, which is done once.
+ours for the $confirmed that it can finish within 10^8 nodes. The batch's time leaves out the
+building of the pattern databases, which a machine does once.
 
 $more
 """

@@ -27,8 +27,8 @@ the following.
 $workers
 
 The last two columns are arithmetic. With no help from caches a page is read six times, and a core
-of Redis moves $redis on this machine. Fewer servers than can hold what is stored would need an
-archive. The more of the time the scheduler works, the more its processor counts.
+of Redis moves $redis here, over a local socket; a network would lower that. What the servers cannot
+hold needs an archive. The more of the time the scheduler works, the more its processor counts.
 
 $sizes
 
@@ -96,4 +96,4 @@ def _measure(bench: Bench) -> Figures:
     return Figures(blanks)
 
 
-SECTION = Section("simulated_workers", "A thousand workers, simulated", 200, _TEXT, _measure)
+SECTION = Section("simulated_workers", "A thousand workers, simulated", 240, _TEXT, _measure)

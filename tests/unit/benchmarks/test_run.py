@@ -70,7 +70,7 @@ def test_a_section_that_fails_loses_its_figures_and_no_others(only):
     run(one="1 s", two="2 s")
     [score] = run(only=only, one=WrongAnswerError("the levels"), two="2 s")
     assert (score.what, score.verdict) == ("one", "FAILED")
-    assert "## One\n\n*Not measured" in page()
+    assert "`one` is not measured" in page()
     assert "Section two takes 2 s." in page()
 
 
@@ -79,7 +79,7 @@ def test_a_stopped_run_keeps_what_it_measured_and_no_older_figures():
     with pytest.raises(KeyboardInterrupt):
         run(one="3 s", two=KeyboardInterrupt())
     assert "Section one takes 3 s." in page()
-    assert "## Two\n\n*Not measured" in page()
+    assert "`two` is not measured" in page()
 
 
 def test_the_readme_says_which_rows_count_and_which_solve():

@@ -30,7 +30,7 @@ from plywave.db.results import Results
 from plywave.home import plugin_copies
 from plywave.home.folder import create_database_file, create_home, find_own_socket, find_redis
 from plywave.jobs.job import Job
-from plywave.puzzles.families import from_definition
+from plywave.puzzles.families import from_definition, needs_plugin
 from plywave.puzzles.model.state_count import count_ahead
 from plywave.queries.stats import level_json, level_of
 from plywave.scheduler.errors import InUseError
@@ -108,8 +108,8 @@ class LocalClient(Client):
 
     def search(self, spec: JobSpec, listener: Listener | None) -> Job:
         # A service's workers may well lack a plug-in, so it gets one only if asked by name.
-        is_plug_in = spec.puzzle.definition["kind"] == "python"
-        stays_here = spec.engine == "local" or (spec.engine == "auto" and is_plug_in)
+        has_plugin = needs_plugin(spec.puzzle.definition)
+        stays_here = spec.engine == "local" or (spec.engine == "auto" and has_plugin)
         if not stays_here and self._has_service():
             return super().search(spec, listener)
         spec = replace(spec, engine="celery" if spec.engine == "celery" else "local")

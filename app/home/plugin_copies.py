@@ -12,7 +12,7 @@ from plywave.home.folder import create_home
 from plywave.puzzles.families import from_definition, plugin_of
 from plywave.puzzles.model.plugins import HasPlugin
 from plywave.puzzles.model.puzzle import Puzzle
-from plywave.scheduler.engines.base import Plugin
+from plywave.scheduler.engines.base import PythonWork
 
 _STATES_CHECKED = 200
 
@@ -38,14 +38,14 @@ def load_copy(definition: Mapping[str, Any]) -> Path | None:
 
 
 @contextmanager
-def for_an_engine(definition: Mapping[str, Any]) -> Iterator[Plugin | None]:
+def for_an_engine(definition: Mapping[str, Any]) -> Iterator[PythonWork | None]:
     """Lend a job's plug-in, if it has one, to a command's own engine."""
     if not (puzzle := plugin_of(definition)):
         yield None
         return
     copy = puzzle.load_copy(read_settings().plugin_folder)
     with puzzle.handed_over(copy) as handover:
-        yield Plugin(copy, handover.setup, handover.is_tied)
+        yield PythonWork(copy, handover.setup, handover.is_tied)
 
 
 def refuse_functions(definition: Mapping[str, Any]) -> None:

@@ -20,7 +20,7 @@ from plywave.jobs.submission import for_puzzle
 from plywave.puzzles.families import DESIGNERS, designer, from_definition
 from plywave.puzzles.model.designs import Designer
 from plywave.queries.solutions import Board
-from plywave.scheduler.engines.base import Engine, Plugin
+from plywave.scheduler.engines.base import Engine, PythonWork
 from plywave.scheduler.engines.startup import start_engine
 from plywave.scheduler.errors import TaskError
 from plywave.scheduler.plan.instructions import Stop
@@ -87,7 +87,7 @@ class Pack:
     def boards(self, on_progress: Callable[[Outlook], None]) -> Generator[Board, None, None]:
         name = "celery" if self._spec.engine == "celery" else "local"
         workers = self._spec.workers or machine.default_workers()
-        in_processes = Plugin(setup=lambda: None)  # small searches are mostly Python
+        in_processes = PythonWork(setup=lambda: None)  # small searches are mostly Python
         with (
             tempfile.TemporaryDirectory(prefix="plywave-") as folder,
             start_engine(name, Path(folder), workers, in_processes) as engine,

@@ -29,6 +29,3 @@ def is_proved(rules: Rules[Any]) -> bool:
 def way_to_claim(rules: Rules[Any], claim: Claim) -> str | None:
     """What the rules' author could do to make a claim that they lack, if anything."""
     return rules.ways_to_claim[claim] if isinstance(rules, MakesClaims) else None
-
-
-UsersRules = MakesClaims

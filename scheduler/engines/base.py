@@ -21,7 +21,7 @@ class Capacity(NamedTuple):
     bottleneck: Bottleneck | None = None
 
 
-class Plugin(NamedTuple):
+class PythonWork(NamedTuple):
     """What a command's own engine must know of work that is done in Python."""
 
     file: Path | None = None  # for a private cluster's workers

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from plywave.common import machine
-from plywave.scheduler.engines.base import Capacity, Plugin
+from plywave.scheduler.engines.base import Capacity, PythonWork
 from plywave.store.backends.directory import DirectoryStore
 from plywave.worker.protocol.events import Alive, Event, Failed
 from plywave.worker.protocol.messages import Task
@@ -32,7 +32,7 @@ class LocalEngine:
         self,
         directory: Path,
         workers: int,
-        plugin: Plugin | None = None,
+        python_work: PythonWork | None = None,
         processes: "Processes | None" = None,
     ) -> None:
         """The directory must exist. Each thread hands its tasks to one of any `processes`."""
@@ -43,8 +43,12 @@ class LocalEngine:
         self._began: dict[tuple[str, str], float] = {}  # by the job and name of each task at work
         self._processes = processes
         # A user's code is not written for two threads at once, and some not for any other thread.
-        self._turn: AbstractContextManager[object] = threading.Lock() if plugin else nullcontext()
-        self._for_the_caller: deque[Task] | None = deque() if plugin and plugin.is_tied else None
+        self._turn: AbstractContextManager[object] = (
+            threading.Lock() if python_work else nullcontext()
+        )
+        self._for_the_caller: deque[Task] | None = (
+            deque() if python_work and python_work.is_tied else None
+        )
 
     def capacity(self) -> Capacity:
         return Capacity(self._workers, machine.room_for_states(self._directory))

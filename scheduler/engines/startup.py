@@ -5,28 +5,28 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from plywave.scheduler.engines.base import Engine, Plugin
+from plywave.scheduler.engines.base import Engine, PythonWork
 from plywave.scheduler.engines.own_cluster import private_cluster
 
 
 @contextmanager
 def start_engine(
-    name: str, folder: Path, workers: int, plugin: Plugin | None = None
+    name: str, folder: Path, workers: int, python_work: PythonWork | None = None
 ) -> Iterator[Engine]:
     # Each engine imports what the other can do without: NumPy and loky, or Celery.
     if name == "local":
         from plywave.scheduler.engines.local_engine import LocalEngine
 
         processes = None
-        if plugin and plugin.setup and workers > 1:
+        if python_work and python_work.setup and workers > 1:
             from plywave.scheduler.engines.processes import Processes
 
-            processes = Processes(folder, workers, plugin.setup)
-        with closing(LocalEngine(folder, workers, plugin, processes)) as local:
+            processes = Processes(folder, workers, python_work.setup)
+        with closing(LocalEngine(folder, workers, python_work, processes)) as local:
             yield local
         return
 
-    with private_cluster(folder, workers, plugin and plugin.file) as cluster:
+    with private_cluster(folder, workers, python_work and python_work.file) as cluster:
         # The cluster starts while we import.
         from plywave.scheduler.engines.celery_engine import CeleryEngine
 

@@ -11,7 +11,6 @@ from plywave.common.version import solver_checksum
 from plywave.db.claim import Claim, Extent, StoredLevel
 from plywave.puzzles.errors import ChangedRulesError
 from plywave.puzzles.families import from_definition
-from plywave.puzzles.model.claims import UsersRules
 from plywave.scheduler.errors import TaskError
 from plywave.scheduler.plan.checkpoint import restore
 from plywave.scheduler.plan.context import PlanContext, Tuning
@@ -42,7 +41,7 @@ class Attempt:
             raise TaskError(f"the scheduler lacks its option {unknown[0]!r}; upgrade plywave there")
         puzzle = from_definition(claim.spec.puzzle.definition)
         self.context = PlanContext(claim.spec, puzzle, claim.token, tuning, uses_redis)
-        may_have_changed = isinstance(puzzle, UsersRules) and not puzzle.is_pinned
+        may_have_changed = not puzzle.is_pinned
         saved = None if recovery.afresh or may_have_changed else restore(claim.checkpoint())
         self.checkpoint = saved or first_checkpoint(self.context)
         if self.checkpoint.salt and not recovery.has_doubts:

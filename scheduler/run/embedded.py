@@ -15,7 +15,7 @@ from plywave.db.database import Database
 from plywave.db.errors import DatabaseError, DatabaseUnavailableError
 from plywave.db.jobs import Jobs
 from plywave.db.leadership import new_owner
-from plywave.scheduler.engines.base import Engine, Plugin
+from plywave.scheduler.engines.base import Engine, PythonWork
 from plywave.scheduler.engines.startup import start_engine
 from plywave.scheduler.errors import EngineError
 from plywave.scheduler.plan.context import Tuning
@@ -33,7 +33,7 @@ def run_on_own_engine(
     job: JobRecord,
     scratch: Path,
     workers: int | None,
-    plugin: AbstractContextManager[Plugin | None],
+    python_work: AbstractContextManager[PythonWork | None],
     on_progress: Callable[[Progress], None] | None,
     queue: Callable[[], int | None],
 ) -> None:
@@ -42,7 +42,7 @@ def run_on_own_engine(
     Raises InUseError if another command has the job.
     """
     with (
-        plugin as ready,
+        python_work as ready,
         scratch_folder(database, scratch, job.token, _LOCK_SECONDS) as folder,
         start_engine(
             job.spec.engine, folder, workers or machine.default_workers(), ready

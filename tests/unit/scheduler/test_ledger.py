@@ -101,3 +101,17 @@ def test_a_straggler_goes_to_an_idle_worker_once_and_either_copy_counts():
     assert [ledger.take_stragglers(now, most=9) for now in (5.5, 6, 7)] == [[B], [], [C]]
     assert [ledger.note(Done("job", "b", Report()), 8) for _ in range(2)] == [True, False]
     assert (ledger.in_flight, ledger.spares) == (1, 1)
+
+
+def test_reports_are_handed_in_one_by_one_in_order_while_later_tasks_go_on():
+    ledger, dispatch = Ledger(10), Dispatch("expanding", 3, iter([A, B, C]), one_by_one=True)
+    ledger.begin(dispatch)
+    take_all(ledger, 0)
+    ledger.note(Done("job", "b", Report(work=2)), 1)
+    assert ledger.is_waiting
+    ledger.note(Done("job", "a", Report(work=1)), 1)
+    for name, work in (("a", 1), ("b", 2)):
+        assert not ledger.is_waiting
+        assert (ledger.reports, ledger.blobs) == ([Report(work=work)], {name})
+        ledger.begin(dispatch)
+    assert (ledger.is_waiting, ledger.in_flight) == (True, 1)

@@ -5,7 +5,7 @@ import pytest
 import plywave
 from plywave.native.loader import first_use
 from plywave.scheduler.run.work_clock import WorkClock
-from plywave.worker.protocol.events import Alive, Done, Failed, Report
+from plywave.worker.protocol.events import Alive, Compiling, Done, Failed, Report
 from plywave.worker.protocol.messages import Seed
 from plywave.worker.tasks import levels
 from plywave.worker.tasks.execution import HANDLERS
@@ -63,3 +63,12 @@ def test_compiling_is_free_but_not_the_rest_of_its_task(monkeypatch):
 def test_the_limit_holds_when_every_task_ends_within_a_turn():
     job = run_job("pancake:9", InlineEngine(fake_redis()), "explore", time_limit=0.001)
     assert (job.status, job.message) == ("stopped", "passed the time limit of 1 millisecond")
+
+
+def test_tasks_side_by_side_do_not_make_up_for_the_time_of_compiling():
+    clock = WorkClock(0, now=0)
+    clock.hear(Compiling("job", "a"), now=0)
+    clock.hear(Done("job", "a", Report(), 0, 5), now=5)
+    for task in "bc":
+        clock.hear(Done("job", task, Report(), 0, 0.5), now=5.5)
+    assert clock.seconds == 0.5

@@ -181,7 +181,7 @@ def test_edges_are_those_of_a_plain_search(kind, data):
         graph.setdefault(source, set()).add((target, cost))
         graph.setdefault(target, set())
     assert Counter(tuple(sorted(cost for _, cost in out)) for out in graph.values()) == degrees
-    assert len({board._line() for board in graph}) == len(found)
+    assert len({board.line() for board in graph}) == len(found)
 
 
 def test_the_eight_puzzles_edges_stream_in_little_memory():

@@ -36,7 +36,7 @@ class HasManyGoals(ListsGoals[Position]):
     """Rules that can list their goals in parts, so that several tasks share the work."""
 
     @abstractmethod
-    def goal_batches(self, part: Sequence[int]) -> Iterator[Any]:
+    def goal_portions(self, part: Sequence[int]) -> Iterator[Any]:
         """The goal states of one part, as an array, perhaps empty, for each brief step of the work.
 
         The part () has every goal. The parts (0,), (1,) and so on below GOAL_PARTS divide those

@@ -1,4 +1,4 @@
-"""Processes that plywave starts itself: for one run, for `up`, or for `worker --concurrency`.
+"""Processes that plywave starts itself: for one command, for `up`, or for `worker --concurrency`.
 
 Its Redis opens no TCP port. It listens on a Unix socket in a folder that only this user may enter.
 """

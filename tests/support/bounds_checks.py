@@ -195,7 +195,7 @@ def search_a_reversible_puzzle():
         encode=int,
         decode=int,
     )
-    with patch("plywave.worker.tasks.levels._BATCH_WORDS", 64):
+    with patch("plywave.worker.tasks.levels._PORTION_WORDS", 64):
         job = finish_job(add_job(puzzle, engine="local"), InlineEngine(fake_redis()))
     assert (sizes(job), job.solution_count) == ([1, 8, 28, 56, 70, 56], 120)
 

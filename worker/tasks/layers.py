@@ -134,12 +134,12 @@ def _behind(context: Context, targets: Rows, keys: KeyRange, symmetric: bool) ->
     """The states in a range of keys that have a move to one of the targets."""
     back = context.kernel_for(Graph(backwards=True, symmetric=symmetric))
 
-    def before(batch: Rows) -> Rows:
-        return sets.keep_within(back.expand(batch).states, keys)
+    def before(portion: Rows) -> Rows:
+        return sets.keep_within(back.expand(portion).states, keys)
 
     found = sets.GrowingSet()
-    for batch in _batches(context, targets):
-        found.add(sets.sort_unique(gather_from(context.puzzle, batch, before)).copy())
+    for portion in _portions(context, targets):
+        found.add(sets.sort_unique(gather_from(context.puzzle, portion, before)).copy())
     return found.runs[0] if len(found.runs) == 1 else sets.union(found.runs)
 
 
@@ -168,11 +168,11 @@ def _with_ways(
         states = states[~kernel.is_goal(states)]  # a solution ends at its first goal
 
     parts = []
-    for batch in _batches(context, states):
-        found, ends, costs = kernel.expand(batch)
+    for portion in _portions(context, states):
+        found, ends, costs = kernel.expand(portion)
         picks = _places(onward, context.keys(found, symmetric), costs)
         sums = sets.sum_counts(targets.counts, picks, found, ends)
-        parts.append(Counted(*sets.without_zero_counts(batch, sums)))
+        parts.append(Counted(*sets.without_zero_counts(portion, sums)))
     return Counted.join(parts)
 
 
@@ -189,7 +189,7 @@ def _places(onward: dict[int, Counted], keys: Rows, costs: Numbers | None) -> Nu
     return picks
 
 
-def _batches(context: Context, states: Rows) -> Iterator[Rows]:
-    """There is always a batch, if only an empty one, so that results can be joined."""
+def _portions(context: Context, states: Rows) -> Iterator[Rows]:
+    """There is always a portion, if only an empty one, so that results can be joined."""
     size = context.description.chunk_size
     return (states[start : start + size] for start in range(0, max(1, len(states)), size))

@@ -40,9 +40,9 @@ from plywave.worker.protocol.messages import (
 from plywave.worker.tasks import claims, screens
 from plywave.worker.tasks.context import Context
 
-_BATCH_WORDS = 2**16  # of successors that are made at once
+_PORTION_WORDS = 2**16  # of successors that are made at once
 _FEW_MEMBERS = 1000
-_MOST_GOAL_BATCHES = 500  # a task cannot be interrupted, so it must end soon even if it finds none
+_MOST_GOAL_PORTIONS = 500  # a task cannot be interrupted, so it must end soon even if it finds none
 
 
 def seed(task: Seed, context: Context, blob: BlobWriter) -> Report:
@@ -58,17 +58,17 @@ def seed(task: Seed, context: Context, blob: BlobWriter) -> Report:
 
 
 def list_goals(task: ListGoals, context: Context, blob: BlobWriter) -> Report:
-    puzzle, batches, count = context.puzzle, [np.empty((0, context.puzzle.words), np.uint64)], 0
+    puzzle, portions, count = context.puzzle, [np.empty((0, context.puzzle.words), np.uint64)], 0
     if isinstance(puzzle, HasManyGoals):
-        for batch in puzzle.goal_batches(task.part):
-            if (count := count + len(batch)) > task.most or len(batches) > _MOST_GOAL_BATCHES:
+        for portion in puzzle.goal_portions(task.part):
+            if (count := count + len(portion)) > task.most or len(portions) > _MOST_GOAL_PORTIONS:
                 return Report(refusal="too much for one task", goal_positions=count)
-            batches.append(batch)
+            portions.append(portion)
     elif (listed := goal_states(puzzle)) is None:
         raise PuzzleError(f"there are more than {MAX_GOALS:,} goals to search from")
     else:
-        batches.append(np.array(listed, np.uint64).reshape(-1, puzzle.words))
-    states = sets.sort_unique(context.keys(np.concatenate(batches), task.graph.symmetric))
+        portions.append(np.array(listed, np.uint64).reshape(-1, puzzle.words))
+    states = sets.sort_unique(context.keys(np.concatenate(portions), task.graph.symmetric))
     return Report(waiting={0: blob.add(states)} if len(states) else {})
 
 
@@ -129,9 +129,9 @@ def levels_from(
 ) -> Iterator[tuple[int, Rows]]:
     """A search from some sorted states, within this task's memory."""
     spec, store = JobSpec("solve" if until.goal else "explore"), MemoryStore()
-    context = Context(Description(spec, NEVER, page_size=_BATCH_WORDS), puzzle, kernel, store)
+    context = Context(Description(spec, NEVER, page_size=_PORTION_WORDS), puzzle, kernel, store)
     builder = _LevelBuilder(
-        context, Graph(), blob := BlobWriter("levels", puzzle.words, _BATCH_WORDS)
+        context, Graph(), blob := BlobWriter("levels", puzzle.words, _PORTION_WORDS)
     )
     steps = _InMemory(builder, context, RunAhead(until, {}, Seen([])), cost=0, frontier=first)
     builder.add_level(0, first, targets=None)
@@ -210,12 +210,12 @@ class _LevelBuilder:
         """Every successor, less those in the screen and most that repeat a recent one."""
         puzzle, limit, kept = self._context.puzzle, self._graph.limit, list[Rows]()
 
-        def after(batch: Rows) -> Rows:
+        def after(portion: Rows) -> Rows:
             if limit is None:
-                moves = self._tallied(kernel.expand(batch))
-                kept.extend(self._check_reversal(kernel, cost - 1, batch, moves))
+                moves = self._tallied(kernel.expand(portion))
+                kept.extend(self._check_reversal(kernel, cost - 1, portion, moves))
                 return moves.states
-            found, least = self._context.bound(explore).successors(kernel, batch, limit - cost)
+            found, least = self._context.bound(explore).successors(kernel, portion, limit - cost)
             self._note_pruned(cost + least)
             return found
 
@@ -312,12 +312,12 @@ class _InMemory:
 
 
 def gather_from(puzzle: Puzzle[Any], states: Rows, after: Callable[[Rows], Rows]) -> Rows:
-    """What `after` makes of the states, in batches that stay in the processor's cache."""
-    size = 1 + _BATCH_WORDS // max(1, puzzle.max_moves * puzzle.words)
+    """What `after` makes of the states, in portions that stay in the processor's cache."""
+    size = 1 + _PORTION_WORDS // max(1, puzzle.max_moves * puzzle.words)
     if len(states) <= size:
         return after(states)
-    batches = (states[at : at + size] for at in range(0, len(states), size))
-    return sets.gather(map(after, batches), len(states) * puzzle.max_moves, puzzle.words)
+    portions = (states[at : at + size] for at in range(0, len(states), size))
+    return sets.gather(map(after, portions), len(states) * puzzle.max_moves, puzzle.words)
 
 
 def _by_price(states: Rows, prices: Numbers) -> dict[int, Rows]:

@@ -32,7 +32,7 @@ from plywave.worker.tasks.levels import levels_of
 _PAGES_KEPT = 32  # neighbouring partitions share sources
 _BYTES_A_READ = 2**21
 _JOBS_KEPT = 4  # coordinates are large
-_BATCH = 2**13
+_PORTION = 2**13
 _MOST_BAND_WORDS = 2**27  # its pages must fit one value of Redis
 
 
@@ -168,8 +168,8 @@ def _count_stuck(
     if (rows := coordinates.rows_with_stuck_states(number)) is None:
         return 0
     states = coordinates.states_at(number, *partition.members(page, rows))
-    batches = (states[at : at + _BATCH] for at in range(0, len(states), _BATCH))
-    moves = (np.diff(context.kernel.expand(batch).ends, prepend=0) for batch in batches)
+    portions = (states[at : at + _PORTION] for at in range(0, len(states), _PORTION))
+    moves = (np.diff(context.kernel.expand(portion).ends, prepend=0) for portion in portions)
     return sum(int(np.count_nonzero(counts == 0)) for counts in moves)
 
 

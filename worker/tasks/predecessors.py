@@ -12,11 +12,11 @@ from plywave.store.rows import Rows
 class Predecessors:
     """A backward kernel for `states`, which are sorted and hold all of their own successors."""
 
-    def __init__(self, rules: Kernel, states: Rows, batch: int) -> None:
+    def __init__(self, rules: Kernel, states: Rows, portion: int) -> None:
         self._rules, self._states = rules, states
         sources, targets, prices = [], [], []
-        for at in range(0, len(states), batch):
-            found, ends, costs = rules.expand(states[at : at + batch])
+        for at in range(0, len(states), portion):
+            found, ends, costs = rules.expand(states[at : at + portion])
             parents = np.arange(at, at + len(ends), dtype=np.int32)
             sources.append(parents.repeat(np.diff(ends, prepend=0)))
             targets.append(sets.find(states, found).astype(np.int32))

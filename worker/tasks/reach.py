@@ -10,7 +10,7 @@ from plywave.puzzles.model.rules import Kernel
 from plywave.store.ops import sets
 from plywave.store.rows import Numbers, Rows
 
-_BATCH = 2**14
+_PORTION = 2**14
 
 
 class Reached(NamedTuple):
@@ -36,8 +36,8 @@ def reach(
         came_from = np.empty((len(states), 2), np.int64)
         came_from[sets.find(states, found)] = origins
         yield Reached(remaining, states, came_from)
-        for at in range(0, len(states) if remaining else 0, _BATCH):
-            found, ends, costs = rules.expand(states[at : at + _BATCH])
+        for at in range(0, len(states) if remaining else 0, _PORTION):
+            found, ends, costs = rules.expand(states[at : at + _PORTION])
             parents = np.arange(at, at + len(ends)).repeat(np.diff(ends, prepend=0))
             keys = key_of(found)
             for price in [1] if costs is None else np.unique(costs[costs <= remaining]).tolist():

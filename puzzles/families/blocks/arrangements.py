@@ -38,10 +38,10 @@ class _Partial(NamedTuple):
         return _Partial(self.taken[which], self.states[which], self.last[which])
 
 
-def goal_batches(board: BlockBoard, layout: Layout, part: Sequence[int]) -> Iterator[Words]:
+def goal_portions(board: BlockBoard, layout: Layout, part: Sequence[int]) -> Iterator[Words]:
     """Arrays of the states that `goal_positions` lists, or of one part of them.
 
-    `HasManyGoals.goal_batches` says what a part is.
+    `HasManyGoals.goal_portions` says what a part is.
     """
     words, sort_groups = -(-board.height * board.width // 64), group_sorter(layout)
     for number, goal in enumerate(layout.goals):

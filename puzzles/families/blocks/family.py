@@ -164,10 +164,10 @@ class Blocks(
     def goals(self) -> Iterator[Anchors]:
         return goal_positions(self.board, self.layout)
 
-    def goal_batches(self, part: Sequence[int]) -> Iterator[Any]:
-        from plywave.puzzles.families.blocks.arrangements import goal_batches
+    def goal_portions(self, part: Sequence[int]) -> Iterator[Any]:
+        from plywave.puzzles.families.blocks.arrangements import goal_portions
 
-        return goal_batches(self.board, self.layout, part)
+        return goal_portions(self.board, self.layout, part)
 
     def symmetries(self) -> list[Image]:
         return list(mirror_images(self.board, self.layout))

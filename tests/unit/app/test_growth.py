@@ -71,7 +71,7 @@ def test_goals_without_end_meet_the_memory_limit():
 def test_a_long_search_for_few_goals_is_cut_into_brief_tasks(monkeypatch):
     """Most ways to lay these dominoes leave no room for the last. No task can be interrupted."""
     model = Blocks(["AABB", "CDEE", "CDZ."], ["Z...", "....", "...."])
-    monkeypatch.setattr(levels, "_MOST_GOAL_BATCHES", 3)
+    monkeypatch.setattr(levels, "_MOST_GOAL_PORTIONS", 3)
     engine = InlineEngine(fake_redis())
     job = run_job(model.toml(), engine, "explore", all_starts=True)
     expected = ways_to_the_goal(model, arrangements(model))

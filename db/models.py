@@ -225,7 +225,8 @@ class BatchEntryRow(Base):
     number: Mapped[int] = mapped_column(primary_key=True)
     # As JSON, these texts fit a database of any encoding.
     source: Mapped[str] = mapped_column(JSON)
-    error: Mapped[str | None] = mapped_column(JSON(none_as_null=True))
+    # The parts of a Phrase, or the plain text that an earlier release stored.
+    error: Mapped[list[Any] | str | None] = mapped_column(JSON(none_as_null=True))
     job_id: Mapped[int | None] = mapped_column(
         JobId, ForeignKey("jobs.id", ondelete="CASCADE"), index=True
     )

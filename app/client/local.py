@@ -17,6 +17,7 @@ from plywave.client.base import (
 from plywave.common.errors import InputError, NoSuchJobError
 from plywave.common.job_record import JobRecord
 from plywave.common.job_spec import LIMITS, JobSpec
+from plywave.common.phrases import Phrase, option_named
 from plywave.common.progress import Listener, Progress
 from plywave.common.settings import Settings
 from plywave.common.status import ACTIVE, RESTING, UNENDED
@@ -279,8 +280,8 @@ def _refuse_a_passed_limit(job: JobRecord, limits: Mapping[str, Any]) -> None:
 
     resumed, used = replace(job.spec, **limits), {"states": job.states, "time": job.seconds}
     if option := would_stop_again(job.spec, resumed, job.stopped_by, **used):
-        flag = f"--{option.replace('_', '-')}"
-        raise InputError(f"job {job.id} would stop again at once; give a higher {flag}")
+        problem = f"job {job.id} would stop again at once; give a higher "
+        raise InputError(Phrase(problem, option_named(option)))
 
 
 def _refusal(job: Job, done_to_it: str) -> InputError:

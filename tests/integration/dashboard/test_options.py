@@ -116,8 +116,8 @@ def open_a_file(user):
 
 @pytest.mark.parametrize("replace", [paste_over, delete_and_paste, open_a_file])
 def test_the_choice_of_a_move_does_not_carry_over_to_another_text(user, replace):
-    user.press("klotski-classic")
-    user.field("One move is").select_option("step")
+    user.press("klotski")
+    user.field("One move is").select_option("move")  # Sokoban has a metric of that name too
     user.sees("One move is", ".in-force")
     user.press("Text or file")
     replace(user)

@@ -1,79 +1,111 @@
-"""What stands above a board, and which of a file's boards are starts and which are goals."""
+"""The one way in which a file is split into boards.
 
-import re
-from collections.abc import Callable, Collection
+    file  = (above* board)* title*
+    above = title | numbers
+    board = row+
+
+A format's Grammar tells which lines are rows, and how many of them make a board.
+"""
+
+from collections.abc import Callable, Collection, Iterator
 from itertools import pairwise
-from typing import Generic, NamedTuple, TypeVar
+from typing import NamedTuple
 
-from plywave.common.phrases import Phrase, either, option_named
+from plywave.common.phrases import Phrase, option_named
 from plywave.common.wording import quote
+from plywave.formats.line_kinds import Kind, kind_of, numbers_in, role_of
 from plywave.formats.source_text import Line, SourceText
-
-Part = TypeVar("Part")
-
-GOAL_WORD = re.compile("goal|target", re.IGNORECASE)
-# Names that can only be a board's, and no generator's.
-BOARD_NAME = re.compile(
-    r"start|init|puzzle|board|tiles|grid|state|goal|target|final"
-    r"|easy|medium|hard|test|case|example|instance|problem|level",
-    re.IGNORECASE,
-)
-_SIZE = re.compile(
-    r"\s*(?:(?:size|side|n|dimensions?|width|height|rows|cols|columns)\s*[:=]\s*)?"
-    r"(\d{1,3})(?:(?:\s*[x\xd7,;]\s*|\s+)(\d{1,2}))?[\s,;]*",
-    re.IGNORECASE,
-)
-# As in "Goal state:", start_board and int goal[3][3].
-_ROLE = re.compile(
-    r"\W*((the|const|let|var|int)[\s\[\]]+)*"
-    r"((?P<goal>goal|target|final|end|solved|desired|finish|to|after)"
-    r"|start|starting|initial|init|begin|input|puzzle|board|tiles|grid|state|from|before)"
-    r"[\s_]*(state|position|board|node|config[a-z]*)?[\W\d]*",
-    re.IGNORECASE,
-)
+from plywave.puzzles.syntax.grids import in_rows, split_items
 
 
-class Board(NamedTuple, Generic[Part]):
-    title: str
-    numbers: list[Line]  # the lines of numbers above it, such as its size
-    lines: list[Line]
-    parts: list[Part]  # its rows, in its reader's own form
+class Board(NamedTuple):
+    titles: list[Line]
+    numbers: list[Line]  # such as its size
+    leftovers: list[Line]
+    rows: list[Line]
+
+    @property
+    def top(self) -> int:
+        """The number of its first line below any title."""
+        return (self.numbers or self.rows)[0].number
+
+    @property
+    def title(self) -> str:
+        """The name on its own line, or a heading such as "Goal", or else the first title."""
+        if not (titles := [line for line in self.titles if line.text]):
+            return ""
+        own = [line for line in titles if line.number >= self.top or role_of(line.text)]
+        return (own[-1] if own else titles[0]).text.strip().removesuffix(":")
 
 
-def numbers_in(line: str) -> list[int]:
-    """The one or two numbers of a line that gives a size, an index or a count."""
-    found = _SIZE.fullmatch(line[:100])
-    return [int(number) for number in found.groups() if number] if found else []
+class Grammar(NamedTuple):
+    """The lines of a format. An empty line in its input parts two boards for certain."""
+
+    kinds: Callable[[list[Line]], list[Kind]]
+    # How many rows a board has, judged by a run of rows and the numbers above it; 0 for any.
+    height: Callable[[list[Line], list[Line]], int] = lambda rows, numbers: 0
+    # Whether two runs of rows, with these lines between them, are one board. By default they are
+    # if neither is high enough alone.
+    joins: Callable[[list[Line], list[Line], list[Line]], bool] | None = None
 
 
-def role_of(title: str) -> str | None:
-    """Whether a heading or a name means "start" or "goal"."""
-    found = _ROLE.fullmatch(title[:100])
-    return None if not found else "goal" if found["goal"] else "start"
+def one_to_a_line(is_title: Callable[[str], bool]) -> Grammar:
+    """A list of puzzles. Prose within it is a spoilt entry, unless every entry has a title."""
+
+    def kinds(lines: list[Line]) -> list[Kind]:
+        found = [kind_of(line.text, is_title) for line in lines]
+        if not any(a == b == Kind.ROW for a, b in pairwise(found)) and found[0] == Kind.TITLE:
+            return found
+        for at, (above, line) in enumerate(pairwise(lines), 1):
+            touches_an_entry = found[at - 1] == Kind.ROW and line.number == above.number + 1
+            if found[at] == Kind.TITLE and touches_an_entry and ":" not in line.text:
+                found[at] = Kind.ROW
+        return found
+
+    return Grammar(kinds, height=lambda rows, numbers: 1)
 
 
-def heading_of(text: SourceText, board: Board[Part]) -> str:
-    """A board's title, or else the comment above it."""
-    return board.title or "".join(text.comments_above((board.numbers + board.lines)[0].number)[-1:])
+def boards_in(text: SourceText, lines: list[Line], grammar: Grammar) -> list[Board]:
+    """The boards of a file, which is refused if it has a line that belongs to none."""
+    boards = list(split(lines, grammar))
+    for board in boards:
+        if leftovers := board.leftovers or ([] if board.rows else board.numbers):
+            raise text.leftover(leftovers[0])
+    boards = [board for board in boards if board.rows]
+    heights = {len(board.rows) for board in boards}
+    for board in boards if boards[1:] else ():
+        if _is_a_scrap(board, grammar, is_among_grids=heights != {1}):
+            raise text.leftover(board.rows[0])
+    if heights == {1} and boards[1:] and not (boards[1].titles or role_of(boards[0].title)):
+        own = [line for line in boards[0].titles if line.number == boards[0].top]
+        boards[0] = boards[0]._replace(titles=own)  # the others are the list's
+    return _without_indexes(_without_count(text, boards, grammar))
 
 
-def without_counts(boards: list[Board[Part]]) -> list[Board[Part]]:
-    """The boards, less a number that counts them, or the rising numbers that name them."""
-    if boards and boards[0].numbers and numbers_in(boards[0].numbers[0].text) == [len(boards)]:
-        boards = [boards[0]._replace(numbers=boards[0].numbers[1:]), *boards[1:]]
-    if len(boards) < 2 or not all(board.numbers for board in boards):
-        return boards
-    indexes = [numbers_in(board.numbers[0].text) for board in boards]
-    if not all(len(a) == len(b) == 1 and a < b for a, b in pairwise(indexes)):
-        return boards
-    return [
-        board._replace(title=board.title or str(index), numbers=board.numbers[1:])
-        for board, [index] in zip(boards, indexes, strict=True)
-    ]
+def split(lines: list[Line], grammar: Grammar) -> Iterator[Board]:
+    """The boards, unchecked. What stands below the last makes one with no rows."""
+    for run in _rejoined(_runs(lines, grammar.kinds(lines) if lines else []), grammar):
+        height = grammar.height(run.rows, run.numbers) if run.rows else 0
+        if not height or len(run.rows) % height or len(run.rows) == height:
+            yield run
+            continue
+        first, *others = in_rows(run.rows, height)
+        yield run._replace(rows=first)
+        yield from (Board([], [], [], rows) for rows in others)
+
+
+def paragraphs(lines: list[Line]) -> list[list[Line]]:
+    """The lines, parted at each gap. In a double-spaced file, a gap is a wider one."""
+    spacing, found = _spacing(lines), [lines[:1]]
+    for above, line in pairwise(lines):
+        if line.number - above.last > spacing or not (above.text and line.text):
+            found.append([])
+        found[-1].append(line)
+    return found
 
 
 def check_numbers(
-    text: SourceText, board: Board[Part], height: int, width: int, counts: Collection[int] = ()
+    text: SourceText, board: Board, height: int, width: int, counts: Collection[int] = ()
 ) -> None:
     """The numbers above a board must be its size, or one of the `counts` of its pieces."""
     right = [[height, width], [width, height], *([number] for number in (height, width, *counts))]
@@ -86,72 +118,80 @@ def check_numbers(
             )
 
 
-def with_goals(
-    text: SourceText,
-    boards: list[Board[Part]],
-    may_be_goal: Callable[[Board[Part], Board[Part]], bool],
-) -> list[tuple[Board[Part], Board[Part] | None]]:
-    """Each start, with its goal if the file has one.
-
-    `may_be_goal` tells whether a board that no heading calls a goal could be that of another.
-    """
-    headings = [heading_of(text, board) for board in boards]
-    roles = [role_of(heading) if heading else None for heading in headings]
-    if len(boards) > 2 and "start" not in roles:  # among many, "Final" is a title like the others
-        roles = [
-            role if GOAL_WORD.search(h) else None for role, h in zip(roles, headings, strict=True)
-        ]
-    if "goal" in roles:
-        return _by_headings(text, boards, [role == "goal" for role in roles])
-    pairs = list(zip(boards[::2], boards[1::2], strict=False))
-    if text.second == "goal" and pairs:
-        if len(boards) % 2:
-            raise text.error(
-                boards[-1].lines[0],
-                Phrase("with ", option_named("second", "goal"), ", this board lacks its goal"),
-            )
-        return list(pairs)
-    if not text.second and _are_pairs(boards) and all(may_be_goal(*pair) for pair in pairs):
-        raise text.error(
-            boards[1].lines[0],
-            Phrase(
-                "this second board may be the goal of the first, or a puzzle of its own; ",
-                "say which with ",
-                either(option_named("second", what) for what in ("goal", "puzzle")),
-                ", or write the line 'Goal' above it",
-            ),
-        )
-    return [(board, None) for board in boards]
+def _spacing(lines: list[Line]) -> int:
+    return max(min((line.number - above.last for above, line in pairwise(lines)), default=1), 1)
 
 
-def has_own_title(text: SourceText, first: Board[Part], second: Board[Part]) -> bool:
-    """Whether two boards are each named as a puzzle."""
-    one, other = heading_of(text, first), heading_of(text, second)
-    is_called_start = role_of(one) != role_of(other)
-    return bool(one and other) and not (is_called_start or GOAL_WORD.search(one + other))
+def _runs(lines: list[Line], kinds: list[Kind]) -> Iterator[Board]:
+    """Each run of rows that no gap or other line interrupts, with what stands above it."""
+    spacing = _spacing([line for line, kind in zip(lines, kinds, strict=True) if kind == Kind.ROW])
+    run = Board([], [], [], [])
+    for line, kind in zip(lines, kinds, strict=True):
+        is_a_row = kind == Kind.ROW and line.text
+        if run.rows and not (is_a_row and line.number - run.rows[-1].last <= spacing):
+            yield run
+            run = Board([], [], [], [])
+        places = {Kind.ROW: run.rows, Kind.NUMBERS: run.numbers, Kind.LEFTOVER: run.leftovers}
+        (places.get(kind, run.titles) if line.text else run.titles).append(line)
+    yield run
 
 
-def _are_pairs(boards: list[Board[Part]]) -> bool:
-    """Whether there are two boards, or two on each line, or every second one is the same."""
-    if not boards or len(boards) % 2:
-        return False
-    starts = [board.lines[0].number for board in boards]
-    texts = [tuple(line.text for line in board.lines) for board in boards]
-    share_lines = starts[::2] == starts[1::2] and 2 * len(set(starts)) == len(boards)
-    have_one_goal = len(set(texts[1::2])) == 1 and len(set(texts)) == len(boards) // 2 + 1
-    return share_lines or have_one_goal
+def _rejoined(runs: Iterator[Board], grammar: Grammar) -> Iterator[Board]:
+    """A stray blank line, or a row that a slip makes look like a title, cuts no board in two."""
+    upper = next(runs)
+    for lower in runs:
+        between = sorted(lower.titles + lower.numbers)
+        may_join = lower.rows and not lower.leftovers and all(line.text for line in between)
+        if may_join and _are_one_board(upper, between, lower.rows, grammar):
+            upper.rows.extend(between + lower.rows)
+        else:
+            yield upper
+            upper = lower
+    yield upper
 
 
-def _by_headings(
-    text: SourceText, boards: list[Board[Part]], is_goal: list[bool]
-) -> list[tuple[Board[Part], Board[Part] | None]]:
-    goals = [board for board, flag in zip(boards, is_goal, strict=True) if flag]
-    starts = [board for board, flag in zip(boards, is_goal, strict=True) if not flag]
-    if not starts:
-        raise text.error(goals[0].lines[0], "this board is called a goal, but there is no start")
-    if len(goals) == 1 and (is_goal[0] or is_goal[-1]):
-        return [(start, goals[0]) for start in starts]
-    if len(goals) == len(starts) and len(set(is_goal[::2])) == 1:
-        return list(zip(starts, goals, strict=True))
-    problem = "give one goal for all boards, above or below them, or one beside each"
-    raise text.error(goals[-1].lines[0], f"it is not clear whose goal this is; {problem}")
+def _are_one_board(upper: Board, between: list[Line], lower: list[Line], grammar: Grammar) -> bool:
+    if grammar.joins:
+        return grammar.joins(upper.rows, between, lower)
+    rows = upper.rows + lower
+    touches = len(between) == 1 and between[0].number < lower[0].number <= upper.rows[-1].last + 2
+    return (touches or not between) and len(rows) <= grammar.height(rows, upper.numbers)
+
+
+def _is_a_scrap(board: Board, grammar: Grammar, is_among_grids: bool) -> bool:
+    """Whether some rows are too little to be meant as a board, even one with a slip."""
+    if len(board.rows) == 1 and len(board.rows[0].text) < 40:
+        words = split_items(board.rows[0].text)
+        are_numbers = all(word.isdecimal() and len(word) < 4 for word in words)
+        if are_numbers and len(words) < (7 if is_among_grids and not board.numbers else 4):
+            return True
+    return len(board.rows) < 3 and grammar.height(board.rows, board.numbers) > 3
+
+
+def _without_count(text: SourceText, boards: list[Board], grammar: Grammar) -> list[Board]:
+    """The boards, less a number at the top that counts them, or their pairs."""
+    if not (boards and boards[0].numbers):
+        return boards
+    first, (line, *others) = boards[0], boards[0].numbers
+    stated, side = numbers_in(line.text), grammar.height(first.rows, [])
+    if stated == [len(boards)] or (text.second == "goal" and stated == [len(boards) / 2]):
+        return [first._replace(numbers=others), *boards[1:]]
+    may_be_a_size = stated[1:] or side < 2 or stated[0] in (side, side**2 - 1, side**2)
+    if boards[1:] and not (may_be_a_size or boards[1].numbers):
+        problem = f"{stated[0]} is neither the count of the boards, {len(boards)}, nor their size"
+        advice = Phrase("; if each is followed by its goal, give ", option_named("second", "goal"))
+        raise text.error(line, Phrase(problem, advice if 2 * stated[0] == len(boards) else ""))
+    return boards
+
+
+def _without_indexes(boards: list[Board]) -> list[Board]:
+    """Rising numbers, one above each board, are their titles."""
+    if len(boards) < 2 or not all(board.numbers for board in boards):
+        return boards
+    indexes = [numbers_in(board.numbers[0].text) for board in boards]
+    if not all(len(a) == len(b) == 1 and a < b for a, b in pairwise(indexes)):
+        return boards
+    return [
+        board._replace(titles=board.titles + board.numbers[:1], numbers=board.numbers[1:])
+        for board in boards
+    ]

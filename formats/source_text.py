@@ -3,14 +3,14 @@
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cached_property, partial
-from itertools import accumulate, groupby, takewhile
+from functools import cached_property
+from itertools import groupby, pairwise, takewhile
 from typing import NamedTuple
 
 from plywave.common.phrases import Phrase, option_named
 from plywave.common.wording import quote
 from plywave.formats.entries import Entry, Keys
-from plywave.formats.prose import RULE, is_setting, is_title
+from plywave.formats.line_kinds import RULE, is_setting, is_title, role_of
 from plywave.puzzles.errors import Place, PuzzleError
 from plywave.puzzles.syntax.document import Document
 from plywave.puzzles.syntax.rows import Row
@@ -21,12 +21,32 @@ _COMMENT = re.compile(
     r"|(?=#*[\w.])([\w.#]{15,}|[\w.#]+#)\s*$))"  # nor a board or a row that begins with a wall
 )
 _CELLS = re.compile(r"(?!. (\d) \1$)(.\d*)([\s,;|]+(\S\d*))+[\s,;|]*")  # "# 3 3" tells a size
+_ASSIGNMENT = re.compile(r"\s*+(?:[\w\[\]]++\s++)?(\w++)[\[\]\d]*+\s*=\s*(?=[\[{])")
+_LISTED_ROW = re.compile(r"""["']([^][{}"',]{3,}+)["']|[\[{](?!\s*["'][^"',]{3})([^][{}]++)[\]}]""")
 _SAMPLE_LINES, _SAMPLE_WIDTH = 200, 2000
 
 
 class Line(NamedTuple):
+    """A line of a file, a part of one, or several that brackets hold together."""
+
     number: int
     text: str
+    column: int = 0  # how many characters stand before it
+
+    @property
+    def last(self) -> int:
+        return self.number + self.text.count("\n")
+
+    def parts(self, spans: Iterable[tuple[int, int]]) -> Iterator["Line"]:
+        """The parts at these spans of the text, which must be in order."""
+        number, column, before = self.number, self.column, 0
+        for start, end in spans:
+            *above, gap = self.text[before:start].split("\n")
+            number, column, before = number + len(above), len(gap) + (not above) * column, start
+            yield Line(number, self.text[start:end], column)
+
+    def part(self, start: int, end: int | None = None) -> "Line":
+        return next(self.parts([(start, len(self.text) if end is None else end)]))
 
 
 class SourceText:
@@ -41,21 +61,21 @@ class SourceText:
     @cached_property
     def content(self) -> list[Line]:
         """The lines less their comments. One that has the form of a row beside it is a row."""
-        comments = {n: found.start() for n, line in self.filled if (found := _COMMENT.search(line))}
+        found = ((line.number, _COMMENT.search(line.text)) for line in self.filled)
+        comments = {number: comment.start() for number, comment in found if comment}
         for number in self._rows_among(comments):
             comments.pop(number, None)
-        bare = (
-            Line(line.number, line.text[: comments[line.number]])
-            if line.number in comments
-            else line
-            for line in self.filled
-        )
+        bare = (Line(line.number, line.text[: comments.get(line.number)]) for line in self.filled)
         return [line for line in bare if line.text.strip(" \t,;")]
+
+    @property
+    def without_rules(self) -> list[Line]:
+        return [line for line in self.content if not RULE.fullmatch(line.text)]
 
     @cached_property
     def sample(self) -> list[Line]:
         """As much of the content as a format is recognised by."""
-        return [Line(n, line[:_SAMPLE_WIDTH]) for n, line in self.content[:_SAMPLE_LINES]]
+        return [line.part(0, _SAMPLE_WIDTH) for line in self.content[:_SAMPLE_LINES]]
 
     def comments_above(self, number: int) -> list[str]:
         """The comments between a line and the content before it."""
@@ -69,32 +89,18 @@ class SourceText:
     def error(self, line: Line, problem: str) -> PuzzleError:
         return PuzzleError.at(self.place(line.number), problem)
 
-    def row(self, *lines: Line) -> Row:
-        """The lines as one text, in which each character knows its place."""
-        if len(lines) == 1:
-            return Row.as_written(lines[0].text, self.place(lines[0].number))
-        starts = [0, *accumulate(len(line.text) + 1 for line in lines[:-1])]
+    def row(self, line: Line) -> Row:
+        """The line as a text in which each character knows its place."""
 
         def locate(at: int) -> str:
-            index = bisect_right(starts, at) - 1
-            return Place.of(self.origin, lines[index].number, at - starts[index] + 1)
+            character = line.part(at)
+            return Place.of(self.origin, character.number, character.column + 1)
 
-        return Row("\n".join(line.text for line in lines), self.place(lines[0].number), locate)
+        return Row(line.text, self.place(line.number), locate)
 
     def entry(self, lines: Sequence[Line], keys: Callable[[], Keys | Document]) -> Entry:
         size = sum(len(line.text) for line in lines)
         return Entry.of_keys(self.place(lines[0].number), size, keys)
-
-    def line_entries(
-        self, is_a_title: Callable[[str], bool], keys: Callable[[Row, str], Keys]
-    ) -> Iterator[Entry]:
-        """An entry for each line that is no title. `keys` gets the line and its own title."""
-        self.refuse_settings(self.content)
-        lines = [line for line in self.content if not RULE.fullmatch(line.text)]
-        for title, line in _titled(lines, is_a_title):
-            if re.fullmatch(r"[\s,;]*(\d{1,3}\b[\s,;]*)+", line.text[:_SAMPLE_WIDTH]) and lines[1:]:
-                raise self.leftover(line)
-            yield self.entry([line], partial(keys, self.row(line), title))
 
     def leftover(self, line: Line) -> PuzzleError:
         """The error for a line that the file's form has no use for."""
@@ -106,11 +112,6 @@ class SourceText:
                 ", or write the puzzle in TOML",
             )
         return self.error(line, Phrase(f"{quote(line.text.strip())} ", problem))
-
-    def refuse_settings(self, lines: Iterable[Line]) -> None:
-        for line in lines:
-            if is_setting(line.text):
-                raise self.leftover(line)
 
     def check_titles_above(self, number: int) -> None:
         for line in takewhile(lambda line: line.number < number, self.content):
@@ -131,17 +132,37 @@ class SourceText:
                 yield from numbers
 
 
-def bracketed(lines: Iterable[Line]) -> Iterator[list[Line]]:
-    """Each line, together with those that follow while a list that it opens is unclosed."""
+def joined(lines: Sequence[Line]) -> Line:
+    """The lines as one, in which every character keeps its place."""
+    below = ("\n" * (line.number - above.last) + line.text for above, line in pairwise(lines))
+    return Line(lines[0].number, lines[0].text + "".join(below))
+
+
+def bracketed(lines: Iterable[Line]) -> Iterator[Line]:
+    """Each line, joined with those that follow while a list that it opens is unclosed."""
     some, depth = [], 0
     for line in lines:
         some.append(line)
         if depth or re.search(r"[\[({]\s*([\d\[({\"'_-]|$)|\w\(", line.text):
             depth += sum(map(line.text.count, "[({")) - sum(map(line.text.count, "])}"))
         if depth <= 0:
-            yield some
+            yield joined(some) if some[1:] else line
             some, depth = [], 0
-    yield from ([line] for line in some)  # a bracket that is never closed joins nothing
+    yield from some  # a bracket that is never closed joins nothing
+
+
+def unwrapped(lines: Iterable[Line]) -> Iterator[Line]:
+    """A line for each row of a grid that is written in code, as `board = [[1, 0], [0, 1]]` is."""
+    for line in lines:
+        name = _ASSIGNMENT.match(line.text)
+        if name and (role_of(name[1]) or not is_setting(line.text)):
+            yield from [Line(line.number, f"{name[1].title()}:")] if role_of(name[1]) else []
+            line = line.part(name.end())
+        rows = list(_LISTED_ROW.finditer(line.text)) if "[" in line.text or "{" in line.text else []
+        if rows and RULE.fullmatch(_LISTED_ROW.sub("", line.text)):
+            yield from line.parts(row.span(row.lastindex or 0) for row in rows)
+        else:
+            yield line
 
 
 def _form(line: str) -> int:
@@ -150,21 +171,3 @@ def _form(line: str) -> int:
     if not re.search(r"[\s,;|]", line[1:]):
         return -len(line)
     return len(re.findall(r"[^\s,;|]+", "x" + line[1:])) if _CELLS.fullmatch(line) else 0
-
-
-def _titled(lines: list[Line], is_title: Callable[[str], bool]) -> Iterator[tuple[str, Line]]:
-    """Each line of a list of puzzles, with its title if it has one to itself.
-
-    Below the top, prose is a spoilt entry, unless titles and entries alternate or it follows a gap.
-    """
-    top = next((at for at, line in enumerate(lines) if not is_title(line.text)), len(lines))
-    rest = lines[top:]
-    alternate = all(is_title(line.text) == at % 2 for at, line in enumerate(rest))
-    if top and len(rest) % 2 and alternate:
-        titles = [lines[top - 1 if rest[1:] else 0], *rest[1::2]]
-        yield from zip((title.text for title in titles), rest[::2], strict=True)
-        return
-    for at, line in enumerate(rest):
-        follows_a_gap = 0 < at < len(rest) - 1 and rest[at - 1].number < line.number - 1
-        if not (follows_a_gap and is_title(line.text) and line.text.lstrip()[0] != "#"):
-            yield "", line

@@ -37,9 +37,9 @@ FORMATS = {
     "gnome": Format("gnome", "GNOME Klotski", is_distinct=True),
     "sokoban": Format("sokoban", "Sokoban", is_distinct=True),
     "cars": Format("car_lists", "a list of cars", is_distinct=True),
-    "peg": Format("pegs", "peg solitaire", is_distinct=True),
-    "rush": Format("rush", "Rush Hour"),
+    "peg": Format("pegs", "peg solitaire", is_distinct=True, has_goals=True),
     "tiles": Format("tiles", "tiles", has_goals=True),
+    "rush": Format("rush", "Rush Hour"),
     "generators": Format("generators", "generators"),
     "hex": Format("hex_codes", "a Klotski code"),
     "grid": Format("klotski", "a Klotski grid", has_goals=True),
@@ -67,7 +67,7 @@ def read(
     if not entries:
         raise PuzzleError.at(origin, f"no puzzle in the format {name!r} is in it")
     if second == "goal" and len(entries) > 1 and not FORMATS[name].has_goals:
-        problem = f" is for tiles and Klotski grids, not {FORMATS[name].called}"
+        problem = f" is for tiles and Klotski or peg grids, not {FORMATS[name].called}"
         raise PuzzleError.at(entries[1].place, Phrase(option_named("second", "goal"), problem))
     return entries
 

@@ -8,9 +8,15 @@ from string import ascii_letters
 from typing import NamedTuple
 
 from plywave.common.wording import quote
-from plywave.formats.boards import numbers_in
+from plywave.formats.boards import Board, Grammar, boards_in
 from plywave.formats.entries import Entry, Keys, name_key
-from plywave.formats.prose import RULE, is_remark, is_title
+from plywave.formats.line_kinds import (
+    Kind,
+    is_remark,
+    is_title,
+    kind_of,
+    numbers_in,
+)
 from plywave.formats.source_text import Line, SourceText
 from plywave.puzzles.errors import PuzzleError
 from plywave.puzzles.families.blocks.red_car import middle_row
@@ -45,40 +51,31 @@ class _Car(NamedTuple):
         return [(row + n * down, column + n * (not down)) for n in range(self.length)]
 
 
-class _List(NamedTuple):
-    title: str
-    above: list[Line]  # the size, the headings, or both
-    cars: list[Line]
-
-
 def resembles(text: SourceText) -> bool:
-    cars = sum(_is_a_car(line) for _, line in text.sample)
-    has_headings = any(_headings(line) for _, line in text.sample[:5])
+    cars = sum(_is_a_car(line.text) for line in text.sample)
+    has_headings = any(_headings(line.text) for line in text.sample[:5])
     return has_headings or 0 < len(text.sample) <= 4 * cars
 
 
 def read(text: SourceText) -> Iterator[Entry]:
     """A list ends at a full stop, or at the title, size or headings of the next."""
-    one = _List("", [], [])
-    for line in [*text.content, Line(0, ".")]:
-        touches_a_car = one.cars and one.cars[-1].number + 1 == line.number
-        is_above = _headings(line.text) or (numbers_in(line.text) and not touches_a_car)
-        is_prose = is_title(line.text) and not _is_a_car(line.text, least=2)
-        if not (is_above or is_prose or line.text.strip() == "." or RULE.fullmatch(line.text)):
-            text.refuse_settings([line])
-            one.cars.append(line)
-            continue
-        if one.cars:
-            if not any(_is_a_car(car.text, least=2) for car in one.cars):
-                raise text.leftover(one.cars[0])
-            yield text.entry(one.cars, partial(_keys, text, one))
-            one = _List("", [], [])
-        if is_above:
-            one.above.append(line)
-        elif is_prose and not one.title:
-            one = one._replace(title=line.text)
-    if one.above:
-        raise text.leftover(one.above[0])
+    lines = [Line(x.number, "") if x.text.strip() == "." else x for x in text.without_rules]
+    boards = boards_in(
+        text, lines, Grammar(_kinds, joins=lambda upper, between, lower: not between)
+    )
+    for board in boards:
+        is_a_scrap = board is not boards[0] and len(board.rows) == 1 and not board.numbers
+        if is_a_scrap or not any(_is_a_car(row.text, least=2) for row in board.rows):
+            raise text.leftover(board.rows[0])
+        yield text.entry(board.rows, partial(_keys, text, board))
+
+
+def _kinds(lines: list[Line]) -> list[Kind]:
+    return [kind_of(line.text, _is_title) for line in lines]
+
+
+def _is_title(line: str) -> bool:
+    return bool(_headings(line)) or (is_title(line) and not _is_a_car(line, least=2))
 
 
 def _is_a_car(line: str, least: int = 3) -> bool:
@@ -98,8 +95,8 @@ def _headings(line: str) -> tuple[str, ...]:
     return tuple(found) if len(set(found) & set(_NAMELESS)) > 2 else ()
 
 
-def _columns(text: SourceText, one: _List) -> tuple[str, ...]:
-    for line in one.above:
+def _columns(text: SourceText, board: Board) -> tuple[str, ...]:
+    for line in board.titles:
         if headings := _headings(line.text):
             for column in (column for column in _NAMELESS if column not in headings):
                 heading = _COLUMNS[column].split("|")[0]
@@ -108,14 +105,14 @@ def _columns(text: SourceText, one: _List) -> tuple[str, ...]:
                 if headings.count(column) > 1 or not (column in _COLUMNS or is_remark(column)):
                     raise text.error(line, f"the column {quote(column)} has no use; delete it")
             return headings
-    lengths = Counter(len(split_words(line.text)) for line in one.cars)
+    lengths = Counter(len(split_words(line.text)) for line in board.rows)
     return _NAMELESS if lengths[4] > lengths[5] else _TABLE
 
 
-def _keys(text: SourceText, one: _List) -> Keys:
-    columns = _columns(text, one)
-    cars = [_car(text.row(line), columns) for line in one.cars]
-    sizes = [line for line in one.above if numbers_in(line.text)]
+def _keys(text: SourceText, board: Board) -> Keys:
+    columns = _columns(text, board)
+    cars = [_car(text.row(line), columns) for line in board.rows]
+    sizes = board.numbers
     if sizes[1:]:
         raise text.leftover(sizes[0])
     has_names = "car" in columns
@@ -138,7 +135,8 @@ def _keys(text: SourceText, one: _List) -> Keys:
                 "row if from 1; write the board as a grid"
             )
     labels = _labels(cars)
-    keys = {"kind": "rush", **name_key(one.title), "red": labels[cars.index(red)]}
+    title = next((x.text for x in board.titles if x.text and not _headings(x.text)), "")
+    keys = {"kind": "rush", **name_key(title), "red": labels[cars.index(red)]}
     if red.is_upright or not has_names:
         keys["exit"] = "bottom" if red.is_upright else "right"
     renamed = [

@@ -11,9 +11,13 @@ from functools import partial
 from typing import Any
 
 from plywave.common.wording import quote
-from plywave.formats.boards import BOARD_NAME, role_of
 from plywave.formats.entries import Entry, name_key
-from plywave.formats.prose import RULE, is_title
+from plywave.formats.line_kinds import (
+    BOARD_NAME,
+    RULE,
+    is_title,
+    role_of,
+)
 from plywave.formats.readers.scripts import (
     Parser,
     Statement,
@@ -38,7 +42,7 @@ _OTHER_GROUP = re.compile(r"\s*+\w*[gG]roup\w*\s*[(\[]")
 _PERMUTATION = re.compile(r"""[\s"'\[]*+(\(\s*\d|Permutation\w*\(|PermList\()""")
 _HARMLESS = re.compile(r"\s*+((from|import)\s|(LoadPackage|Order|Sign\w*|[pP]rint|Display)\()")
 _KEYS = {
-    "goal": re.compile("goal|target|solved|central|final", re.IGNORECASE),
+    "goal": re.compile(r"goal|target|solved|central|final|(\b|_)end(\b|_)", re.IGNORECASE),
     "start": re.compile("start|initial|state|position", re.IGNORECASE),
     **{
         key: re.compile(f"^{key}$", re.IGNORECASE)
@@ -123,6 +127,8 @@ class _Script:
         elif group := _GROUP.fullmatch(body.text):
             self._make_group(statement, group)
         elif _is_title(statement):
+            if self._definitions and re.search(r"\d[\s,]+\d", body.text):
+                raise body.error(f"{quote(body.text)} is neither a generator nor a comment")
             if not (self._definitions or self._group or "name" in self.keys):
                 self.keys |= name_key(f"{name}:{body.text}" if name else body.text)
         elif self._group is None or (is_a_permutation and " in " not in body.text):

@@ -8,9 +8,12 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import pairwise
 
-from plywave.formats.boards import Board, check_numbers, numbers_in, without_counts
+from plywave.formats.boards import Board, Grammar, boards_in, check_numbers
 from plywave.formats.entries import Entry, Keys, name_key
-from plywave.formats.prose import is_title
+from plywave.formats.line_kinds import (
+    Kind,
+    kind_of,
+)
 from plywave.formats.source_text import Line, SourceText
 
 _WALL_ROW = re.compile(r"[ .]*+(?=[#-]{5})(?=[#-]*#{3})[# .-]*")
@@ -34,41 +37,32 @@ def resembles(text: SourceText) -> bool:
 
 
 def read(text: SourceText) -> Iterator[Entry]:
-    for board in without_counts(list(_boards(text))):
-        yield text.entry(board.lines, partial(_keys, text, board))
+    for board in boards_in(text, text.filled, Grammar(_kinds, joins=_joins)):
+        yield text.entry(board.rows, partial(_keys, text, board))
 
 
-def _boards(text: SourceText) -> Iterator[Board[Line]]:
-    """A board ends at a title, or at a blank line once it has its block and target."""
-    title, numbers, rows, marks = "", list[Line](), list[Line](), set[str]()
-    for line in text.filled:
-        is_comment = _COMMENT.match(line.text[:2000])
-        is_row = not is_comment and bool(
-            re.search("[#*]", line.text) or _OUTSIDE.fullmatch(line.text)
-        )
-        starts_anew = "#" in line.text and marks >= {"*", "."} and line.number > rows[-1].number + 1
-        if rows and (starts_anew or not is_row):
-            yield Board(title, numbers, rows, rows)
-            title, numbers, rows, marks = "", [], [], set()
-        if is_row:
-            rows.append(line)
-            marks.update(line.text)
-        elif numbers_in(line.text):
-            numbers.append(line)
-        elif is_comment or is_title(line.text):
-            title = title or line.text
-        else:
-            raise text.leftover(line)
-    if rows:
-        yield Board(title, numbers, rows, rows)
-    elif numbers:
-        raise text.leftover(numbers[0])
+def _kinds(lines: list[Line]) -> list[Kind]:
+    return [_kind(line.text[:2000]) for line in lines]
 
 
-def _keys(text: SourceText, board: Board[Line]) -> Keys:
+def _kind(line: str) -> Kind:
+    if _COMMENT.match(line):
+        return Kind.TITLE
+    if re.search("[#*]", line) or _OUTSIDE.fullmatch(line):
+        return Kind.ROW
+    return Kind.LEFTOVER if kind_of(line) == Kind.ROW else kind_of(line)
+
+
+def _joins(upper: list[Line], between: list[Line], lower: list[Line]) -> bool:
+    """A board goes on below a blank line, until it has its block and its target."""
+    is_whole = {"*", "."} <= set("".join(row.text for row in upper[:200]))
+    return not (between or (is_whole and "#" in lower[0].text))
+
+
+def _keys(text: SourceText, board: Board) -> Keys:
     """A blank line within a board is a row of it, unless the file is double-spaced."""
-    gaps = {below.number - above.number for above, below in pairwise(board.lines)}
-    first, last = board.lines[0].number, board.lines[-1].number
+    gaps = {below.number - above.number for above, below in pairwise(board.rows)}
+    first, last = board.rows[0].number, board.rows[-1].number
     numbers = range(
         first, min(last, first + 2048) + 1, 2 if all(gap % 2 == 0 for gap in gaps) else 1
     )

@@ -3,11 +3,16 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from functools import partial
 from itertools import product
 
 from plywave.common.wording import quote
+from plywave.formats.boards import boards_in, check_numbers, one_to_a_line
 from plywave.formats.entries import Entry, Keys, name_key
-from plywave.formats.prose import is_setting, is_title
+from plywave.formats.line_kinds import (
+    is_setting,
+    is_title,
+)
 from plywave.formats.readers import huarong
 from plywave.formats.source_text import SourceText
 from plywave.puzzles.errors import PuzzleError
@@ -19,7 +24,7 @@ _SHAPES = {"01": (1, 2), "10": (2, 1), "11": (1, 1)}
 
 
 def resembles(text: SourceText) -> bool:
-    lines = [line.strip() for _, line in text.sample if not _is_title(line)]
+    lines = [line.text.strip() for line in text.sample if not _is_title(line.text)]
     codes = [code[1] for line in lines if (code := _CODE.fullmatch(line)) and code[1][4:]]
     if (
         len(text.filled) == 1
@@ -31,14 +36,17 @@ def resembles(text: SourceText) -> bool:
     is_near = 2 * (len(codes) + sum(bool(_LIKE_A_CODE.fullmatch(x)) for x in lines)) >= len(lines)
     if not (codes and is_near) or sum(digit in codes[0] for digit in "012345678") > 7:
         return False  # nine different digits are tiles
-    words = (line.strip() for _, line in text.sample if re.fullmatch(r"\s*[\w.#]+\s*", line))
+    words = (x.text.strip() for x in text.sample if re.fullmatch(r"\s*[\w.#]+\s*", x.text))
     widths = Counter(len(word) for word in words if word not in codes)
     widths[len(codes[0])] += 1
     return max(widths.values()) < max(3, len(codes) + 2)  # or else they are the rows of a grid
 
 
 def read(text: SourceText) -> Iterator[Entry]:
-    return text.line_entries(_is_title if text.content[1:] else lambda _: False, _keys)
+    grammar = one_to_a_line(_is_title if text.content[1:] else lambda _: False)
+    for board in boards_in(text, text.without_rules, grammar):
+        check_numbers(text, board, *huarong.SIZE)
+        yield text.entry(board.rows, partial(_keys, text.row(board.rows[0]), board.title))
 
 
 def _is_title(line: str) -> bool:

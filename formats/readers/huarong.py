@@ -5,7 +5,7 @@ from string import ascii_letters
 from typing import Any
 
 from plywave.common.wording import quote
-from plywave.formats.prose import refuse_other_keys
+from plywave.formats.line_kinds import refuse_other_keys
 from plywave.puzzles.errors import PuzzleError
 from plywave.puzzles.model.squares import Square
 from plywave.puzzles.syntax.document import Document

@@ -10,9 +10,14 @@ from typing import Any
 from plywave.common.checks import number_in
 from plywave.common.phrases import Phrase, action, phrase_of
 from plywave.common.wording import quote
-from plywave.formats.boards import role_of
 from plywave.formats.entries import Entry, Keys
-from plywave.formats.prose import refuse_other_keys
+from plywave.formats.line_kinds import (
+    RULE,
+    Kind,
+    kind_of,
+    refuse_other_keys,
+    role_of,
+)
 from plywave.formats.readers import huarong, kpuzzle
 from plywave.formats.source_text import SourceText
 from plywave.puzzles.errors import Place, PuzzleError
@@ -30,7 +35,10 @@ _GAP = re.compile(r"[\s,]*")
 def resembles(text: SourceText) -> bool:
     """A saved game of Sokoban may have braces too, but no key."""
     head = "\n".join(line.text[:5000] for line in text.filled[:50])[:5000]
-    return bool((opening := _OPENING.match(head)) and _KEY.match(head, opening.end()))
+    if not ((opening := _OPENING.match(head)) and _KEY.match(head, opening.end())):
+        return False
+    above = [line for line in opening[0].splitlines() if not RULE.fullmatch(line)]
+    return sum(kind_of(line) == Kind.ROW for line in above) < 3  # or else it stands under a grid
 
 
 def read(text: SourceText) -> Iterator[Entry]:

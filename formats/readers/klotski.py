@@ -10,26 +10,31 @@ from functools import partial
 from itertools import pairwise
 
 from plywave.common.wording import quote
-from plywave.formats.boards import Board, check_numbers, has_own_title, role_of, with_goals
+from plywave.formats.boards import Board, boards_in, check_numbers, split
 from plywave.formats.entries import Entry, Keys, name_key
-from plywave.formats.letter_grids import Grids, boards_in
-from plywave.formats.prose import RULE
+from plywave.formats.goals import GOAL_WORD, are_named_as_puzzles, heading_of, with_goals
+from plywave.formats.letter_grids import grid_grammar
+from plywave.formats.line_kinds import (
+    RULE,
+    role_of,
+)
 from plywave.formats.readers.klotski_marks import HEIGHT, WIDTH, Layout, cells_in, layout_of
-from plywave.formats.source_text import Line, SourceText
+from plywave.formats.source_text import Line, SourceText, unwrapped
 from plywave.puzzles.errors import PuzzleError
 from plywave.puzzles.syntax.grids import HOLE, WALL, cell_error, in_rows
 from plywave.puzzles.syntax.text import without_remark
 
-_NAME = re.compile(r"\s*(\w+)\s*=\s*(?=\[)")
 _NO_BLOCK = (HOLE, WALL, "0", "-1")
+_GRAMMAR = grid_grammar(lambda line: len(cells_in(line[:200])), HEIGHT)
+_PROSE = re.compile(r"([^\W\d_])(?!\1)[^\W\d_]\s+\w|^\W*[A-Z][a-z]{3}")
 
 
 def resembles(text: SourceText) -> bool:
     """Whether some board has about the size, and a 2x2 block or most of one."""
-    for board in Grids(_lines(text.sample), _width, (HEIGHT, WIDTH)).boards():
-        rows = [[cell[0] for cell in cells_in(line.text)] for line in board.lines]
+    for board in split(_lines(text.sample), _GRAMMAR):
+        rows = [[cell[0] for cell in cells_in(line.text)] for line in board.rows]
         rows = [row for row in rows if len(row) == WIDTH]
-        if len(rows) < 3 or abs(len(board.lines) - HEIGHT) > 1:
+        if len(rows) < 3 or abs(len(board.rows) - HEIGHT) > 1:
             continue
         counts = Counter(mark for row in rows for mark in row if mark not in _NO_BLOCK)
         for above, below in pairwise(rows):
@@ -44,54 +49,52 @@ def resembles(text: SourceText) -> bool:
 
 
 def read(text: SourceText) -> Iterator[Entry]:
-    boards = boards_in(text, _lines(text.content), _width, (HEIGHT, WIDTH))
+    boards = boards_in(text, _lines(text.content), _GRAMMAR)
     for start, goal in with_goals(text, boards, partial(_may_be_goal, text)):
-        yield text.entry(start.lines, partial(_keys, text, start, goal))
-
-
-def _width(line: str) -> int:
-    return len(cells_in(line))
+        yield text.entry(start.rows, partial(_keys, text, start, goal))
 
 
 def _lines(content: list[Line]) -> list[Line]:
-    """A line for each name and each row, in which every cell keeps its column."""
+    """The lines but the rules, with a board that stands on one line cut into its rows."""
     lines = []
-    for number, line in content:
-        line = without_remark(line)
-        if name := _NAME.match(line):
-            lines += [Line(number, f"{name[1].title()}:")] if role_of(name[1]) else []
-            line = " " * name.end() + line[name.end() :]
-        cells = cells_in(line[:200]) if len(line) >= WIDTH * HEIGHT - 1 else []
-        is_prose = re.search(r"([^\W\d_])(?!\1)[^\W\d_]\s+\w|^\W*[A-Z][a-z]{3}", line[:200])
-        if abs(len(cells) - WIDTH * HEIGHT) <= 1 and not is_prose and len(line) <= 200:
-            spans = ((row[0].start(), row[-1].end()) for row in in_rows(cells, WIDTH))
-            lines += (Line(number, " " * start + line[start:end]) for start, end in spans)
-        elif not RULE.fullmatch(line):
-            lines.append(Line(number, line))
+    for line in unwrapped(line._replace(text=without_remark(line.text)) for line in content):
+        cells = cells_in(line.text) if WIDTH * HEIGHT - 1 <= len(line.text) <= 200 else []
+        is_in_fours = set(map(len, line.text.split())) == {WIDTH}
+        if abs(len(cells) - WIDTH * HEIGHT) <= 1 and (is_in_fours or not _PROSE.search(line.text)):
+            lines += line.parts((row[0].start(), row[-1].end()) for row in in_rows(cells, WIDTH))
+            lines.append(Line(line.number, ""))
+        elif not RULE.fullmatch(line.text):
+            lines.append(line)
     return lines
 
 
-def _layout(text: SourceText, board: Board[Line], letters: dict[str, str]) -> Layout:
-    layout = layout_of(list(map(text.row, board.lines)), letters)
+def _layout(text: SourceText, board: Board, letters: dict[str, str]) -> Layout:
+    layout = layout_of(list(map(text.row, board.rows)), letters)
     check_numbers(text, board, HEIGHT, WIDTH, [len(layout.shapes)])
     return layout
 
 
-def _may_be_goal(text: SourceText, first: Board[Line], second: Board[Line]) -> bool:
-    """Whether the first has the blocks that the second shows."""
-    if has_own_title(text, first, second):
-        return False
+def _may_be_goal(text: SourceText, first: Board, second: Board) -> bool:
+    """Whether the first has the blocks that the second shows.
+
+    Layouts have names of all sorts, so of two with titles, the second must be solved too.
+    """
     try:
-        start, goal = (Counter(_layout(text, one, {}).shapes.values()) for one in (first, second))
+        start, goal = (_layout(text, board, {}) for board in (first, second))
     except PuzzleError:
-        return True
-    return goal <= start
+        return not are_named_as_puzzles(text, first, second)
+    titles = [heading_of(text, board) for board in (first, second)]
+    are_names = all(titles) and not any(role_of(one) or GOAL_WORD.search(one) for one in titles)
+    is_solved = goal.rows[-1].text[1:3] == goal.big * 2
+    if are_named_as_puzzles(text, first, second) or (are_names and not is_solved):
+        return False
+    return Counter(goal.shapes.values()) <= Counter(start.shapes.values())
 
 
-def _keys(text: SourceText, start: Board[Line], goal: Board[Line] | None) -> Keys:
+def _keys(text: SourceText, start: Board, goal: Board | None) -> Keys:
     letters: dict[str, str] = {}
     layout = _layout(text, start, letters)
-    title = start.title or "".join(text.comments_above((start.numbers + start.lines)[0].number)[:1])
+    title = start.title or "".join(text.comments_above(start.top)[:1])
     keys = {"kind": "blocks", "name": "Klotski", **name_key("" if role_of(title) else title)}
     keys |= {"note": layout.note}
     if goal:

@@ -6,7 +6,7 @@ import msgspec
 from msgspec import Struct
 
 from plywave.common.wording import quote
-from plywave.formats.prose import refuse_other_keys
+from plywave.formats.line_kinds import refuse_other_keys
 from plywave.puzzles.errors import PuzzleError
 from plywave.puzzles.families.permutation.parts import MAX_PLACES
 

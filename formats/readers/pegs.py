@@ -3,50 +3,56 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import pairwise
+from functools import partial
 
-from plywave.formats.boards import Board, check_numbers, numbers_in
-from plywave.formats.entries import Entry, name_key
-from plywave.formats.prose import RULE, is_title
-from plywave.formats.source_text import Line, SourceText
+from plywave.formats.boards import Board, Grammar, boards_in, check_numbers, split
+from plywave.formats.entries import Entry, Keys, name_key
+from plywave.formats.goals import are_named_as_puzzles, with_goals
+from plywave.formats.line_kinds import (
+    RULE,
+    kind_of,
+    role_of,
+)
+from plywave.formats.source_text import Line, SourceText, unwrapped
 from plywave.puzzles.syntax.grids import split_items
 
-_NO_CELL = re.compile(r"^\s*\w+\s*=\s*(?=\[)|(?<=\d)\.0\b")  # a name, or a spreadsheet's .0
 _MARKS = ("-1", "0", "1")
+_GRAMMAR = Grammar(
+    kinds=lambda lines: [kind_of(line.text) for line in lines],
+    # Rows with no hole among them are no board by themselves.
+    joins=lambda upper, between, lower: not (_cells(upper)["0"] and _cells(lower)["0"]),
+)
 
 
 def resembles(text: SourceText) -> bool:
-    rows = (split_items(line) for _, line in _lines(text.sample) if _is_row(line))
-    counts = Counter(cell for row in rows for cell in row)
+    rows = [row for board in split(_lines(text.sample), _GRAMMAR) for row in board.rows]
+    counts = _cells(rows)
     slips = counts.total() - sum(counts[mark] for mark in _MARKS)
-    return counts["-1"] > 1 and counts["1"] > 2 and slips < 2
+    return len(rows) > 1 and counts["-1"] > 1 and counts["1"] > 1 and slips < 2
 
 
 def read(text: SourceText) -> Iterator[Entry]:
-    lines = _lines(text.content)
-    text.refuse_settings(line for line in lines if not numbers_in(line.text))
-    places = [at for at, line in enumerate(lines) if _is_row(line.text)]
-    if not places:
-        return
-    rows = lines[places[0] : places[-1] + 1]
-    gaps = [below.number - above.number for above, below in pairwise(rows)]
-    least = min(gaps, default=1)
-    wide = [at for at, gap in enumerate(gaps, 1) if gap > least]
-    if wide and wide[0] > 1 and len(rows) % wide[0] == 0:  # parts of one height
-        raise text.error(
-            rows[wide[0]], 'a second board; write kind = "peg", board and goal in TOML'
-        )
-    numbers = [line for line in lines if numbers_in(line.text)]
-    check_numbers(text, Board("", numbers, rows, rows), len(rows), len(split_items(rows[0].text)))
-    title = lines[0].text if is_title(lines[0].text) else ""
-    keys = {"kind": "peg", **name_key(title), "board": list(map(text.row, rows))}
-    yield text.entry(rows, lambda: keys)
+    boards = boards_in(text, _lines(text.content), _GRAMMAR)
+    for start, goal in with_goals(text, boards, partial(_may_be_goal, text)):
+        yield text.entry(start.rows, partial(_keys, text, start, goal))
 
 
-def _is_row(line: str) -> bool:
-    return not (is_title(line) or numbers_in(line))
+def _lines(content: list[Line]) -> list[Line]:
+    """The lines but the rules, less the .0 that a spreadsheet gives a whole number."""
+    whole = (line._replace(text=re.sub(r"(?<=\d)\.0\b", "  ", line.text)) for line in content)
+    return [line for line in unwrapped(whole) if not RULE.fullmatch(line.text)]
 
 
-def _lines(lines: list[Line]) -> list[Line]:
-    bare = (Line(n, _NO_CELL.sub(lambda found: " " * len(found[0]), line)) for n, line in lines)
-    return [line for line in bare if not RULE.fullmatch(line.text)]
+def _cells(rows: list[Line]) -> Counter[str]:
+    return Counter(cell for row in rows[:200] for cell in split_items(row.text[:200]))
+
+
+def _may_be_goal(text: SourceText, first: Board, second: Board) -> bool:
+    return not are_named_as_puzzles(text, first, second)
+
+
+def _keys(text: SourceText, start: Board, goal: Board | None) -> Keys:
+    check_numbers(text, start, len(start.rows), len(split_items(start.rows[0].text)))
+    keys = {"kind": "peg", **name_key("" if role_of(start.title) else start.title)}
+    boards = {"board": start, "goal": goal}
+    return keys | {key: list(map(text.row, board.rows)) for key, board in boards.items() if board}

@@ -49,9 +49,21 @@ def cut_exit(rows: list[Row]) -> tuple[list[Row], Exit | None]:
             arrow = _LEFT.match(row.text)
             rows[lane] = row.part(min(arrow.end(), starts[-width]) if arrow else starts[0] + 1)
             exits.append(Exit("left", lane, row, starts[0]))
+    exits = exits or _gaps_in_frame(rows)
     if len(exits) > 1:
         raise exits[1].row.error("a second exit; a board has one", exits[1].at)
     return rows, exits[0] if exits else None
+
+
+def _gaps_in_frame(rows: list[Row]) -> list[Exit]:
+    """Where the rows stand between bars, one that lacks a bar has the exit there."""
+    gaps = []
+    for side, end in (("left", 0), ("right", -1)):
+        lanes = [lane for lane, row in enumerate(rows) if row.text.strip()[end] != "|"]
+        if len(lanes) == 1 < len(rows) - 1:
+            row = rows[lanes[0]]
+            gaps.append(Exit(side, lanes[0], row, letter_starts(row.text)[end]))
+    return gaps
 
 
 def board_keys(rows: list[Row], exit: Exit | None = None) -> Keys:
@@ -96,6 +108,9 @@ def _car_in_the_middle(rows: list[Row], grid: list[str]) -> str:
                 "row; mark the exit with > at the end of the red car's row"
             )
             raise _error_at(name, rows, grid, problem)
+    if not red and marks.count("X") > 1:
+        problem = "X is off the middle row; if it is the red car, mark its exit with >"
+        raise _error_at("X", rows, grid, problem)
     return red
 
 

@@ -12,7 +12,7 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from plywave.common.wording import quote
-from plywave.formats.source_text import Line, SourceText, bracketed
+from plywave.formats.source_text import Line, SourceText, bracketed, joined
 from plywave.puzzles.errors import PuzzleError
 from plywave.puzzles.families.permutation.parts import MAX_PLACES
 from plywave.puzzles.syntax.rows import Row
@@ -44,11 +44,10 @@ class Value(NamedTuple):
 
 def statements(text: SourceText, lines: list[Line]) -> Iterator[Statement]:
     """What a session printed in answer to a prompt is left out."""
-    typed = dict(lines)
-    bare = (Line(n, _without_prompt(line)) for n, line in lines)
+    bare = (Line(line.number, _without_prompt(line.text)) for line in lines)
     awaits_answer = False
-    for some in _joined(bracketed(line for line in bare if line.text.strip())):
-        row, asks = text.row(*some), _ASKS.match(typed[some[0].number])
+    for line in _continued(bracketed(line for line in bare if line.text.strip())):
+        row, asks = text.row(line), _ASKS.match(text.lines[line.number - 1])
         if asks or not awaits_answer or "=" in row.text:
             for part in re.finditer(r"[^;\s][^;]*", row.text):
                 name = _NAME.match(part[0])
@@ -63,21 +62,21 @@ def _without_prompt(line: str) -> str:
     return " " * end + line[end:]
 
 
-def _joined(groups: Iterator[list[Line]]) -> Iterator[list[Line]]:
-    """An assignment goes on after = or *, and with cycles that are indented or await GAP's ;."""
+def _continued(lines: Iterator[Line]) -> Iterator[Line]:
     some: list[Line] = []
-    for lines in groups:
-        first, last, line = (
-            (some[0].text, some[-1].text.rstrip(), lines[0].text) if some else ("",) * 3
-        )
-        is_open = _NAME.match(first[:200]) and ";" not in last
-        has_cycles = line.lstrip()[:1] in ("(", "*") and (line[0].isspace() or ":=" in first[:200])
-        if some and not (is_open and (has_cycles or last[-1] in "=*")):
-            yield some
+    for line in lines:
+        if some and not _goes_on(some[0].text[:200], some[-1].text.rstrip(), line.text):
+            yield joined(some)
             some = []
-        some += lines
+        some.append(line)
     if some:
-        yield some
+        yield joined(some)
+
+
+def _goes_on(first: str, last: str, line: str) -> bool:
+    """An assignment goes on after = or *, and with cycles that are indented or await GAP's ;."""
+    has_cycles = line.lstrip()[0] in "(*" and (line[0].isspace() or ":=" in first)
+    return bool(_NAME.match(first)) and ";" not in last and (has_cycles or last[-1] in "=*")
 
 
 class Parser:

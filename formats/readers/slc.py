@@ -1,5 +1,6 @@
 """Sokoban collections in SLC, which is XML. No entity is expanded and nothing is fetched."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import partial
@@ -49,7 +50,9 @@ class _Collector:
     def data(self, text: str) -> None:
         if self._row is not None:
             self._row.append(text)
-        elif self._open[-1] in ("level", "levelcollection") and text.strip():
+        elif (self._open[-1] in ("level", "levelcollection") and text.strip()) or (
+            "level" in self._open and re.fullmatch(r"\s*#[-#@+$*._ ]*#\s*", text[:200])
+        ):
             place = self._text.place(self.position()[0] - text.lstrip().count("\n"))
             raise PuzzleError.at(place, "a row must stand between <L> and </L>")
 

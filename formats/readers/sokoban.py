@@ -10,11 +10,15 @@ numbers would have no effect there, and is refused.
 import re
 from collections.abc import Iterator
 from functools import partial
-from itertools import islice, pairwise
+from itertools import islice
 
 from plywave.common.wording import quote
+from plywave.formats.boards import Grammar, split
 from plywave.formats.entries import Entry, Keys, name_key
-from plywave.formats.prose import is_own_setting
+from plywave.formats.line_kinds import (
+    Kind,
+    is_own_setting,
+)
 from plywave.formats.readers.sokoban_titles import titles
 from plywave.formats.source_text import Line, SourceText
 from plywave.puzzles.errors import PuzzleError
@@ -33,13 +37,14 @@ _PLAYER = re.compile("[@+pP]")
 _WEIGHTS = re.compile(
     r"\W*weights?\W+\d.*|[\s,\[]*+\d[\d.]*+([\s,]+\d[\d.]*+)*[\s,\]]*", re.IGNORECASE
 )
+_COMMENT_END = re.compile(r"\s*comment.?end", re.IGNORECASE)
 _LONGEST_LINE = 20_000
 _ROWS_TO_JUDGE_BY = 500
 
 
 def resembles(text: SourceText) -> bool:
     """Whether there are walls, two of a player, a box and a goal, and few other marks."""
-    lines = (line[:2000] for _, line in text.filled if re.search("[#XW]", line))
+    lines = (line.text[:2000] for line in text.filled if re.search("[#XW]", line.text))
     rows = list(filter(_is_row, map(without_remark, islice(lines, _ROWS_TO_JUDGE_BY))))
     marks = "".join(rows)
     kinds = sum(bool(re.search(kind, marks)) for kind in ("[@+pP]", "[$*bB]", "[.+*BP]"))
@@ -53,13 +58,13 @@ def resembles(text: SourceText) -> bool:
 
 
 def read(text: SourceText) -> Iterator[Entry]:
-    lines = list(_without_long_comments(text))
-    bare = [Line(number, without_remark(line)) for number, line in lines]
-    spans = list(_levels([line.text for line in bare]))
+    lines = _without_long_comments(text)
+    bare = [Line(x.number, without_remark(x.text)) for x in lines if x.text.strip()]
+    boards = split(bare, Grammar(_kinds, _height, _joins))
+    levels = [board.rows for board in boards if _is_a_level(board.rows)]
     # The lines before the first level, between each two, and after the last.
-    ends = [0, *(end for span in spans for end in span), len(lines)]
+    ends = [0, *(n for rows in levels for n in (rows[0].number - 1, rows[-1].number)), len(lines)]
     notes = [lines[start:end] for start, end in zip(ends[::2], ends[1::2], strict=True)]
-    levels = [[line for line in bare[start:end] if line.text.strip()] for start, end in spans]
     for some, level in zip(notes, [*levels, []], strict=True):
         _check_notes(text, some, level, is_alone=len(levels) == 1)
     for level, title in zip(levels, titles(notes), strict=True):
@@ -112,57 +117,48 @@ def _check_notes(text: SourceText, notes: list[Line], level: list[Line], is_alon
             )
 
 
-def _without_long_comments(text: SourceText) -> Iterator[Line]:
+def _without_long_comments(text: SourceText) -> list[Line]:
     """The lines, with each from Comment: to Comment-End: blank, since those may show boards."""
-    ends = [n for n, line in text.filled if re.match(r"\s*comment.?end", line, re.IGNORECASE)]
-    in_comment, last = False, 0
-    for number, line in text.filled:
-        if in_comment or (ends and number < ends[-1] and line.strip().lower() == "comment:"):
-            in_comment, line = not re.match(r"\s*comment.?end", line, re.IGNORECASE), ""
-        if number > last + 1:
-            yield from (Line(blank, "") for blank in range(last + 1, number)[:2])
-        yield Line(last := number, line)
+    lines, start = [Line(number, line) for number, line in enumerate(text.lines, 1)], 0
+    for line in text.filled:
+        if not start and line.text.strip().lower() == "comment:":
+            start = line.number
+        elif start and _COMMENT_END.match(line.text):
+            lines[start - 1 : line.number] = (Line(n, "") for n in range(start, line.number + 1))
+            start = 0
+    return lines
 
 
-def _levels(lines: list[str]) -> Iterator[tuple[int, int]]:
-    """Where each level begins and ends. Rules and banners of walls are notes."""
-    spans: list[tuple[int, int]] = []
-    had_a_player = False
-    for start, end in _runs_of_rows(lines):
-        has_a_player = bool(_PLAYER.search("".join(lines[start:end])))
-        between = lines[spans[-1][1] : start][:100] if spans else []
-        if between and all(map(_may_be_a_row, between)) and not (had_a_player and has_a_player):
-            start, has_a_player = spans.pop()[0], had_a_player or has_a_player
-        spans.append((start, end))
-        had_a_player = has_a_player
-    for start, end in spans:
-        marks = "".join(lines[start:end])
-        is_lettered = re.search("[pP]", marks) and re.search("[bB*]", marks)
-        if re.search(r"[@+$.]", marks) or is_lettered or end - start > 3:
-            yield start, end
+def _kinds(lines: list[Line]) -> list[Kind]:
+    return [Kind.ROW if _is_row(line.text) else Kind.TITLE for line in lines]
 
 
-def _runs_of_rows(lines: list[str]) -> Iterator[tuple[int, int]]:
-    rows = [at for at, line in enumerate(lines) if _is_row(line)]
-    gaps = [below - above for above, below in pairwise(rows)]
-    is_double_spaced = len(gaps) > 1 and min(gaps) > 1 and not any("|" in lines[at] for at in rows)
-    start = rows[0] if rows else 0
-    for above, below in pairwise(rows):
-        touches = below == above + 1 or (is_double_spaced and lines[above + 1 : below] == [""])
-        if not touches or _is_a_whole_level(lines[above], lines[below]):
-            yield start, above + 1
-            start = below
-    if rows:
-        yield start, rows[-1] + 1
+def _height(rows: list[Line], numbers: list[Line]) -> int:
+    """1 if the lines are whole levels, with | between their rows."""
+    coded = [row.text.rstrip() for row in rows if row.text.count("|") > 1]
+    return int(sum(not row.endswith("|") or bool(_PLAYER.search(row)) for row in coded) > 1)
 
 
-def _is_a_whole_level(line: str, following: str) -> bool:
-    is_whole = line.count("|") > 1 and _PLAYER.search(line)
-    return bool(is_whole and (not line.rstrip().endswith("|") or _PLAYER.search(following)))
+def _joins(upper: list[Line], between: list[Line], lower: list[Line]) -> bool:
+    """An empty or a spoilt row cuts no level, unless there is a player on both sides of it."""
+    if not between or lower[0].number - upper[-1].number > len(between) + 1:
+        return False
+    has_two_players = _has_a_player(upper[:1000]) and _has_a_player(lower)
+    return all(_may_be_a_row(line.text) for line in between) and not has_two_players
+
+
+def _has_a_player(rows: list[Line]) -> bool:
+    return any(_PLAYER.search(row.text) for row in rows)
+
+
+def _is_a_level(rows: list[Line]) -> bool:
+    """Rules and banners of walls are notes."""
+    marks = "".join(row.text for row in rows)
+    is_lettered = re.search("[pP]", marks) and re.search("[bB*]", marks)
+    return bool(re.search(r"[@+$.]", marks) or is_lettered or len(rows) > 3)
 
 
 def _may_be_a_row(line: str) -> bool:
-    """Between two rows, an empty or a spoilt one is part of the level."""
     return bool(_EMPTY_ROW.fullmatch(line) or line.count("#") > 1 or line.strip() == "#")
 
 

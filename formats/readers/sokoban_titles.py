@@ -64,7 +64,7 @@ def _heading(notes: list[Line]) -> Line | None:
 def _without_saved_games(notes: list[Line]) -> list[Line]:
     """The notes, with each saved game and its own title made a comment."""
     kept, is_saved = [], False
-    for number, line in notes:
+    for number, line, _ in notes:
         is_a_word = re.fullmatch(r"[A-Z]?[a-z]{,4}|\d+\w", line.strip()) and not is_saved
         has_moves = _MOVES.fullmatch(line[:2000]) and not is_a_word
         is_saved = bool(has_moves or _SAVED.match(line) or (is_saved and not line.strip()))
@@ -84,7 +84,7 @@ def _head(notes: list[Line]) -> list[Line]:
 
 
 def _title_in(notes: list[Line]) -> Line | None:
-    return next((Line(n, found[1]) for n, line in notes if (found := _TITLE.match(line))), None)
+    return next((Line(n, found[1]) for n, line, _ in notes if (found := _TITLE.match(line))), None)
 
 
 def _is_filled(line: Line) -> bool:

@@ -1,21 +1,27 @@
-"""Cut the lines of a text of tiles into strips: runs of cells, each a row or a whole board.
+"""The grammar of tiles: a row or a whole board to a line, once names and lists are taken apart.
 
-    line = title | [label] (list | cells) [[arrow] (list | cells)]* [remark]
-    list = cells in brackets or quotes, or nine with nothing between them
+    statement = [label] boards [arrow boards]
+    boards    = list+ | cells ((";" | "/" | "|") cells)*
+    list      = cells in brackets or quotes, or nine with nothing between them
 
-Lists may be nested, and then run over several lines.
+A board has each number once, which tells how high it is, and a row of it from its size.
 """
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
+from itertools import groupby, pairwise
+from statistics import median_high
 from typing import NamedTuple
 
-from plywave.common.wording import quote
-from plywave.formats.boards import numbers_in
-from plywave.formats.prose import RULE, WORD, is_setting, is_title
-from plywave.formats.source_text import Line, SourceText, bracketed
-from plywave.puzzles.syntax.grids import is_square
-from plywave.puzzles.syntax.rows import Row
+from plywave.formats.boards import Grammar, paragraphs
+from plywave.formats.goals import GOAL_WORD
+from plywave.formats.line_kinds import RULE, WORD, Kind, is_setting, is_title, kind_of, role_of
+from plywave.formats.source_text import Line, bracketed
+from plywave.puzzles.families.tiles.marks import is_a_board, tile_number
+from plywave.puzzles.syntax.grids import is_square, split_words
+
+LONGEST = 5000  # characters of one row or board
 
 _WRAPPING = str.maketrans(dict.fromkeys("[](){}\"'", " "))
 _SPACED = re.compile(r"[^\s,;|/]+")
@@ -25,152 +31,176 @@ _CELLS = {
     for mark, blank in ((",", r"\s"), (";", r"\s"), ("|", r"\s"), ("\t", " "))
 }
 _LABEL = re.compile(
-    r"""\s*+(?:(\d+)[.:)]\s+(?=\S.*\d)|["']?([^\W\d][^=:,;|"'(]{0,100}?)["']?\s*(?::=|=|:))"""
+    r"""\s*+(?:(\d+)[.:)]\s+|["']?([^\W\d][^=:,;|"'(]{0,100}?)["']?\s*(?::=|=|:))"""
 )
-_LIST = re.compile(r"""[\[({]([^][(){}]*+)[\])}]|"([^][(){}"]*+)"|'([^][(){}']*+)'""")
+_LIST = re.compile(r"""[\[({][^][(){}]*+[\])}]|"[^][(){}"]*+"|'[^][(){}']*+'""")
 _PACKED = re.compile(
-    r"""(?<![\w.-])(?:([\d._*xXbB-]{9})|([\dbx_]{3}(?:[ /,"']+[\dbx_]{3}){2}))(?![\w.-])"""
+    r"""(?<![\w.-])([\d._*xXbB-]{9}|[\dbx_]{3}([ /,"']+[\dbx_]{3}){2})(?![\w.-])"""
 )
-_ARROW = re.compile(r"(?:[-=]{1,3}>|\u2192|\b(?:to|(?:goal|target)\w*)\b\s*[:=]?)", re.IGNORECASE)
+_ARROW = re.compile(r"[-=]{1,3}>|\u2192|\b(?:to|(?:goal|target)\w*)\b\s*[:=]?", re.IGNORECASE)
 _NUMBER = re.compile(r"(?<![\w.])\d+\b")
 _BEGINS_AS_A_ROW = re.compile(r"[\s\[(|]*\d+[\s,;|].*\b\d+\b|#|.*[\[({]\s*[\[({]\s*\d")
 # Those of a table with a column for each cell, as in t1,t2,... or id,1,2,...
 _HEADINGS = re.compile(
     r"""(?:[\s,;|"]*+[^\W\d]\w*+){8,}[\s,;|"]*|"?(?:id|name|index)"?[,;\t].*""", re.IGNORECASE
 )
-_LONGEST = 5000
-_MOST_BESIDE = 4  # numbers, such as an index and a known cost
+_MOST_ROWS = 256
+_MOST_BESIDE = 4  # numbers beside a list, such as an index and a known cost
 
 
 class Cell(NamedTuple):
     word: str
-    at: int  # its index in the strip's text
+    at: int  # its index in the line
 
 
-class Strip(NamedTuple):
-    row: Row
-    line: Line  # where it begins
-    label: str = ""  # a name or an index before it
-    beside: str = ""  # what follows its list, such as a known cost
-    is_a_list: bool = False  # so each of its cells is a tile
-
-    def cells(self) -> list[Cell]:
-        if len(self.row.text) > _LONGEST:
-            raise self.row.error(
-                f"this is too long for a board; the limit is {_LONGEST:,} characters"
-            )
-        text = self.row.text.translate(_WRAPPING)
-        inner = text.strip()
-        form = next((form for mark, form in _CELLS.items() if mark in inner), _SPACED)
-        if ".0" in text:  # as a spreadsheet writes a whole number
-            text = re.sub(r"(?<=\d)\.0\b", "  ", text)
-        cells = [Cell(cell[0].strip(), cell.start()) for cell in form.finditer(text)]
-        if len(filled := [cell for cell in cells if cell.word]) == 1 or self._is_packed():
-            return [Cell(m, at) for cell in filled for at, m in enumerate(cell.word, cell.at)]
-        return cells
-
-    def of(self, cells: list[Cell]) -> Row:
-        """A row of these cells, in which each still points to its place in the file."""
-        text = " ".join([cell.word or "0" for cell in cells])
-        return self.row.rewritten(text, lambda at: cells[text.count(" ", 0, at)].at)
-
-    def _is_packed(self) -> bool:
-        return self.is_a_list and bool(_PACKED.fullmatch(self.row.text))
+@lru_cache(maxsize=1024)
+def cells_in(line: str) -> tuple[Cell, ...]:
+    text = re.sub(r",(?=\s*[\])}])", " ", line[:LONGEST]).translate(_WRAPPING)
+    inner = text.strip()
+    form = next((form for mark, form in _CELLS.items() if mark in inner), _SPACED)
+    text = re.sub(r"(?<=\d)\.0\b", "  ", text)  # as a spreadsheet writes a whole number
+    cells = [Cell(cell[0].strip(), cell.start()) for cell in form.finditer(text)]
+    filled = [cell for cell in cells if cell.word]
+    if len(filled) == 1 or (len(filled) == 3 and _packed_in(line) == [(0, len(line))]):
+        cells = [Cell(mark, at) for cell in filled for at, mark in enumerate(cell.word, cell.at)]
+    return tuple(cells)
 
 
-def strips(text: SourceText, lines: list[Line]) -> Iterator[Strip | Line | None]:
-    """The strips of these lines, the titles among them, and None where brackets end a board."""
-    for some in bracketed(lines):
-        line = some[0]
-        if len(some) == 1 and RULE.fullmatch(line.text):
-            continue
-        if len(some) == 1 and numbers_in(line.text):
-            yield Strip(text.row(line), line)
-        elif len(some) == 1 and _is_title(line.text):
-            yield line
-        elif is_setting(line.text):
-            raise text.leftover(line)
-        else:
-            yield from _cut(text, some)
+def words_in(rows: list[Line]) -> list[str]:
+    return [cell.word for row in rows[:_MOST_ROWS] for cell in cells_in(row.text)]
 
 
-def _is_title(line: str) -> bool:
-    line = re.sub("None|null", "0", line[:2000])
-    if _HEADINGS.fullmatch(line):
-        return True
-    return is_title(line) and not (_BEGINS_AS_A_ROW.match(line) or _lists_in(line, least=4))
+def taken_apart(lines: list[Line]) -> list[Line]:
+    """A line for each label, list and arrow. A label ends with a colon."""
+    found, has_a_goal_column = list[Line](), False
+    for line in bracketed(lines):
+        if _ARROW.fullmatch(line.text.strip()) and not WORD.search(line.text):
+            found.append(Line(line.number, "Goal:"))
+        elif kind_of(line.text, _is_title) == Kind.TITLE:
+            roles = list(filter(None, map(role_of, split_words(line.text[:200]))))
+            has_a_goal_column = roles == ["start", "goal"] and bool(GOAL_WORD.search(line.text))
+            found.append(line)
+        elif not RULE.fullmatch(line.text):
+            found += _statement(line, has_a_goal_column)
+    return found
+
+
+def _statement(line: Line, has_a_goal_column: bool) -> Iterator[Line]:
+    label = _LABEL.match(line.text)
+    if label and _has_a_board(line.text[label.end() :]):
+        yield Line(line.number, f"{label[1] or label[2]}:")
+        line = line.part(label.end())
+    arrow = _ARROW.search(line.text)
+    if arrow and all(map(_has_a_board, _ARROW.split(line.text, maxsplit=1))):
+        yield from _boards(line.part(0, len(line.text[: arrow.start()].rstrip(" \t,;("))), False)
+        goal = line.part(arrow.end())
+        yield from (Line(goal.number, "Goal:"), *_boards(goal, False))
+    else:
+        yield from _boards(line, has_a_goal_column)
+
+
+def _boards(line: Line, has_a_goal_column: bool) -> Iterator[Line]:
+    """Where more stands beside the lists than a name or a cost, the line is left as it is."""
+    spans = _lists_in(line.text)
+    ends = [0, *(end for span in spans for end in span), len(line.text)]
+    before, *gaps = [line.text[start:end] for start, end in zip(ends[::2], ends[1::2], strict=True)]
+    after = gaps.pop().translate(_WRAPPING).strip(" \t\n,;") if gaps else ""
+    is_whole = spans and len(cells_in(line.text[slice(*spans[0])])) > 5
+    is_crowded = len(_NUMBER.findall(f"{before} {after}")) > (_MOST_BESIDE if is_whole else 0)
+    if not spans or is_crowded or _NUMBER.search(" ".join(gaps)):
+        yield from _rows(line)
+        return
+    if name := " ".join(re.findall(r"(?<![\w.])[\w.]++(?!\()", before)):
+        yield Line(line.number, f"{name}:")
+    elif has_a_goal_column:
+        yield Line(line.number, "Start:")
+    for part, gap in zip(line.parts(spans), ["", *gaps], strict=True):
+        if name := " ".join(re.findall(r"\w+(?=\W*[:=])", gap)):
+            yield Line(part.number, f"{name}:")
+        elif gap and has_a_goal_column:
+            yield Line(part.number, "Goal:")
+        elif re.search(r"[\])}]", gap):  # a board of several lists ends here
+            yield Line(part.number, "")
+        yield from _rows(part) if len(spans) == 1 else [part]
+    if is_setting(after) and "dtype" not in after:
+        yield Line(line.last, after)
+
+
+def _rows(line: Line) -> list[Line]:
+    """The rows of a board that are parted within one list or line, as in [1 2 3; 4 0 5]."""
+    is_typed_in_rows = "\n" in line.text and not is_square(len(_SPACED.findall(line.text[1:-1])))
+    row = r"[^\n]*\w[^\n]*" if is_typed_in_rows else r"[^;/|]+"
+    rows = list(line.parts(one.span() for one in re.finditer(row, line.text[:LONGEST])))
+    if is_typed_in_rows and rows:
+        return [row._replace(text=row.text.rstrip(" \t,")) for row in rows]
+    widths = {len(_SPACED.findall(row.text.translate(_WRAPPING))) for row in rows[:_MOST_ROWS]}
+    return rows if len(rows) > 1 and len(widths) == 1 and min(widths) > 1 else [line]
+
+
+def _packed_in(text: str) -> list[tuple[int, int]]:
+    found = _PACKED.finditer(text)
+    return [one.span() for one in found if len(set(re.findall(r"\d", one[0]))) > 6]
 
 
 def _lists_in(text: str, least: int = 2) -> list[tuple[int, int]]:
     """Where the innermost lists of cells stand."""
-    packed = [one for one in _PACKED.finditer(text) if len(set(re.findall(r"\d", one[0]))) > 6]
-    if packed and len(re.findall(r"\b\d\d?\b", text)) < 8:
-        return [one.span() for one in packed]
-    lists = (
-        (one[one.lastindex or 0], one.span(one.lastindex or 0)) for one in _LIST.finditer(text)
-    )
+    if (packed := _packed_in(text)) and len(re.findall(r"\b\d\d?\b", text)) < 8:
+        return packed
     return [
-        span
-        for inside, span in lists
-        if len(_SPACED.findall(inside)) >= least
-        and not WORD.search(re.sub("None|null", "", inside))
+        one.span()
+        for one in _LIST.finditer(text)
+        if len(_SPACED.findall(one[0][1:-1])) >= least
+        and not WORD.search(re.sub("None|null", "", one[0]))
     ]
 
 
-def _cut(text: SourceText, lines: list[Line]) -> Iterator[Strip | None]:
-    row, label = text.row(*lines), ""
-    if found := _LABEL.match(row.text):
-        label, row = found[1] or found[2], row.part(found.end())
-        yield None
-    if spans := _lists_in(row.text):
-        yield from _from_lists(text, row, lines, label, spans)
-    elif (arrow := _ARROW.search(row.text)) and _NUMBER.search(row.text, 0, arrow.start()):
-        goal = row.part(arrow.end())
-        if len(_NUMBER.findall(goal.text)) < 3:  # "8 to go" is a remark
-            yield Strip(row, lines[0], label)
-            return
-        yield Strip(row.part(0, len(row.text[: arrow.start()].rstrip(" \t,;"))), lines[0], label)
-        yield Strip(goal, lines[0], "goal")
-    else:
-        yield Strip(row, lines[0], label)
+def _has_a_board(text: str) -> bool:
+    return len(_NUMBER.findall(text[:LONGEST])) > 2 or bool(_packed_in(text[:LONGEST]))
 
 
-def _from_lists(
-    text: SourceText, row: Row, lines: list[Line], label: str, spans: list[tuple[int, int]]
-) -> Iterator[Strip | None]:
-    first, last = spans[0][0], spans[-1][1]
-    words = len(_SPACED.findall(row.text, first, last))
-    if len(lines) > 1 and len(spans) == 1 and not is_square(words):  # one list, typed row by row
-        spans = [
-            one.span() for one in re.compile(r".*\w.*").finditer(row.text, first, last)
-        ] or spans
-    is_a_row = len(spans) == 1 and last - first < 9 + 2 * (words > 1) and words < 6
-    _check_beside(row, 0, first, 0 if is_a_row else _MOST_BESIDE)
-    _check_beside(row, last, len(row.text), 0 if is_a_row else _MOST_BESIDE)
-    label = label or " ".join(re.findall(r"[\w.]+\b(?!\()", row.text[:first]))
-    beside = row.text[last:].translate(_WRAPPING).strip(" \t\n;")
-    before, index = first, row.text.count("\n", 0, first)
-    for start, end in spans:
-        gap = row.text[before:start]
-        _check_beside(row, before, start, 0)
-        if before > first:
-            label = "goal" if _ARROW.search(gap) else " ".join(re.findall(r"\w+(?=\W*[:=])", gap))
-        if len(spans) > 1 and (before == first or label or len(re.findall(r"[\])}]", gap)) > 1):
-            yield None
-        index += gap.count("\n")
-        part = row.part(start, start + len(row.text[start:end].rstrip(" \t\n,")))
-        part = part._replace(place=text.place(lines[index].number))
-        yield Strip(
-            part, lines[index], label, beside if end == spans[-1][1] else "", is_a_list=True
-        )
-        before, index = end, index + row.text.count("\n", start, end)
-    if len(spans) > 1:
-        yield None
+def _is_title(line: str) -> bool:
+    line = re.sub("None|null", "0", line[:2000])
+    if _HEADINGS.fullmatch(line) or (re.search(r"\w:$", line) and not _has_a_board(line)):
+        return True
+    return is_title(line) and not (_BEGINS_AS_A_ROW.match(line) or _lists_in(line, least=4))
 
 
-def _check_beside(row: Row, start: int, end: int, most: int) -> None:
-    """Outside its lists, a line may have words and up to `most` numbers, but no setting."""
-    numbers = list(_NUMBER.finditer(row.text, start, end))
-    if len(numbers) > most:
-        problem = f"{quote(numbers[0][0])} stands outside the brackets of the board"
-        raise row.error(problem, numbers[0].start())
+def _kinds(lines: list[Line]) -> list[Kind]:
+    """A line of one or two numbers is a row if a board needs it, or a line beside it is like it."""
+    kinds = {line: kind_of(line.text, _is_title) for line in lines}
+    numbers = {line for line in lines if kinds[line] == Kind.NUMBERS}
+    cells = numbers | {line for line in lines if kinds[line] == Kind.ROW}
+    pairs = (pair for pair in pairwise(lines) if numbers.intersection(pair))
+    alike = {line for a, b in pairs if _shape(a) == _shape(b) != (1, 1) for line in (a, b)}
+    for paragraph in paragraphs(lines) if numbers else ():
+        for run in (list(some) for _, some in groupby(paragraph, cells.__contains__)):
+            if numbers.intersection(run):
+                board = next((run[at:] for at in range(3) if _is_one_board(run[at:])), None)
+                short_last_row = [line for line in run[2:][-1:] if _shape(line) == (2, 2)]
+                rows = board or [*alike.intersection(run), *short_last_row]
+                kinds |= dict.fromkeys(rows, Kind.ROW)
+    return [kinds[line] for line in lines]
+
+
+def _shape(line: Line) -> tuple[int, int]:
+    return len(cells_in(line.text)), len(split_words(line.text[:LONGEST]))
+
+
+def _is_one_board(rows: list[Line]) -> bool:
+    """Whether the rows have each tile once. One may lack the cell of the hole."""
+    words = words_in(rows)
+    blanks = len(rows) * max((len(cells_in(row.text)) for row in rows[:3]), default=0) - len(words)
+    return len(words) > 2 and blanks in (0, 1) and is_a_board(words + [""] * blanks)
+
+
+def _height(rows: list[Line], numbers: list[Line]) -> int:
+    """As many rows as it takes to show every number. Long lines that share numbers are boards."""
+    first = [[cell.word for cell in cells_in(row.text) if cell.word] for row in rows[:4]]
+    width = median_high(map(len, first)) or 1
+    if width > 7 and any(len({*one} & {*other}) > 3 for one, other in pairwise(first)):
+        return 1
+    tiles = {tile_number(word) for word in words_in(rows)}
+    return max(round(len(tiles) / width), 1)
+
+
+GRAMMAR = Grammar(_kinds, _height)

@@ -5,115 +5,116 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 from itertools import islice
+from math import isqrt
 
-from plywave.formats.boards import (
-    BOARD_NAME,
-    GOAL_WORD,
-    Board,
-    check_numbers,
-    has_own_title,
-    role_of,
-    with_goals,
-    without_counts,
-)
+from plywave.formats.boards import Board, boards_in, check_numbers, split
 from plywave.formats.entries import Entry, Keys, name_key
-from plywave.formats.prose import is_setting
-from plywave.formats.readers.tile_boards import boards_in, words_in
-from plywave.formats.readers.tile_cells import Leads, is_in_a_table, rows_of, usual_leads
-from plywave.formats.readers.tile_lines import Strip
-from plywave.formats.source_text import SourceText
+from plywave.formats.goals import GOAL_WORD, are_named_as_puzzles, with_goals
+from plywave.formats.line_kinds import (
+    BOARD_NAME,
+    Kind,
+    role_of,
+)
+from plywave.formats.readers.tile_cells import Leads, rows_of, usual_leads
+from plywave.formats.readers.tile_lines import GRAMMAR, cells_in, taken_apart, words_in
+from plywave.formats.source_text import Line, SourceText
 from plywave.puzzles.errors import PuzzleError
-from plywave.puzzles.families.tiles.marks import is_a_board, tile_number, tile_numbers, usual_goals
+from plywave.puzzles.families.tiles.marks import tile_number, tile_numbers, usual_goals
+from plywave.puzzles.syntax.grids import split_words
 from plywave.puzzles.syntax.rows import Row
 
 _A_GROUP = re.compile(r"(Group\w*|Permutation|PermList|Cycles)\s?[(\[]\s*[\w(\[{]*[\w\s]*[,()\[]")
-_BOARDS_TO_JUDGE_BY, _LINES_TO_JUDGE_BY = 4, 40
+_BOARDS_TO_JUDGE_BY, _LINES_TO_JUDGE_BY = 8, 40
 
 
 def resembles(text: SourceText) -> bool:
-    """Tiles all differ, where a block repeats its number."""
-    if not text.sample or any(
-        _A_GROUP.search(line[:200]) and "1" in line for _, line in text.sample
-    ):
+    if any(_A_GROUP.search(line.text[:200]) and "1" in line.text for line in text.sample):
         return False
-    is_a_list = text.sample[0].text.rstrip().endswith(("[", "("))  # with a number to a line
+    is_a_list = any(line.text.rstrip().endswith(("[", "(")) for line in text.sample[:3])
     sample = text.content[:2000] if is_a_list else text.sample[:_LINES_TO_JUDGE_BY]
-    sample = [line for line in sample if not is_setting(line.text)]
-    try:
-        boards = list(islice(boards_in(text, sample), _BOARDS_TO_JUDGE_BY))
-    except PuzzleError:
-        numbers = re.findall(r"\b\d{1,2}\b", " ".join(line.text[:2000] for line in sample))
-        return set(numbers) >= set("012345")
-    return any(_is_like_tiles(board, len(boards)) for board in boards if board.lines)
+    found = islice(split(taken_apart(sample), GRAMMAR), _BOARDS_TO_JUDGE_BY)
+    boards = [board for board in found if board.rows]
+    return any(_is_like_tiles(text, board, len(boards)) for board in boards)
 
 
 def read(text: SourceText) -> Iterator[Entry]:
-    boards = list(boards_in(text, text.content))
-    for board in boards if boards[1:] else ():
-        is_short = len(board.parts) == 1 and len(board.lines[0].text) < 40
-        words = words_in(board.parts) if is_short else []
-        if not board.lines or (0 < len(words) < 7 and not (words[3:] and is_a_board(words))):
-            raise text.leftover((board.lines or board.numbers)[0])
-    boards = without_counts([board for board in boards if board.lines])
+    lines = taken_apart(text.content)
+    boards = boards_in(text, lines, GRAMMAR)
+    for line in lines[:_LINES_TO_JUDGE_BY]:
+        _check_headings(text, line)
     leads = usual_leads(boards)
     for start, goal in with_goals(text, boards, partial(_may_be_goal, text, leads)):
-        yield text.entry(start.lines, partial(_keys, text, leads, start, goal))
+        yield text.entry(start.rows, partial(_keys, text, leads, start, goal))
 
 
-def _is_like_tiles(board: Board[Strip], among: int) -> bool:
-    words = _words(board, {})
+def _is_like_tiles(text: SourceText, board: Board, among: int) -> bool:
+    """Tiles all differ, where a block repeats its number."""
+    words = _words(text, board, {})
     tiles = [word for word in words if len(word) < 5 and tile_number(word) is not None]
     if len(words) < 4 or 4 * len(tiles) < 3 * len(words) or 4 * len(set(tiles)) < 3 * len(words):
         return False
     # Cycles and lists of images have no hole, and a short list among others is a generator.
-    label = board.parts[0].label
-    has_a_free_name = label.isidentifier() and not BOARD_NAME.search(label)
-    if 0 not in map(tile_number, tiles) and (has_a_free_name or "(" in board.lines[0].text):
+    name = board.title if any(line.number == board.top for line in board.titles) else ""
+    has_a_free_name = name.isidentifier() and not BOARD_NAME.search(name)
+    if 0 not in map(tile_number, tiles) and (has_a_free_name or "(" in board.rows[0].text):
         return False
-    is_short = len(board.parts) == 1 and len(words) < 7 and not role_of(board.title)
-    return not (is_short and (among > 1 or label))
+    is_short = len(board.rows) == 1 and len(words) < 7 and not role_of(board.title)
+    return not (is_short and (among > 1 or name))
 
 
-def _words(board: Board[Strip], leads: Leads) -> list[str]:
+def _check_headings(text: SourceText, line: Line) -> None:
+    """The headings of a table with a column for each cell must be in the cells' order."""
+    if GRAMMAR.kinds([line]) != [Kind.TITLE]:
+        return
+    columns = (re.findall(r"\d{1,4}", word) for word in split_words(line.text[:2000]))
+    numbers = [list(map(int, column)) for column in columns if column]
+    if len(numbers) > 7 and numbers != sorted(numbers):
+        problem = "the numbered headings are out of order; put the columns in the cells' order"
+        raise text.error(line, f"{problem}, row by row")
+
+
+def _words(text: SourceText, board: Board, leads: Leads) -> list[str]:
     """A board's cells, as well as they can be told even if it has a mistake."""
     with suppress(PuzzleError):
-        return [word for row in rows_of(board, leads)[0] for word in row.text.split()]
-    return words_in(board.parts)
+        return [word for row in rows_of(text, board, leads)[0] for word in row.text.split()]
+    return words_in(board.rows)
 
 
-def _may_be_goal(text: SourceText, leads: Leads, first: Board[Strip], second: Board[Strip]) -> bool:
+def _may_be_goal(text: SourceText, leads: Leads, first: Board, second: Board) -> bool:
     """Boards of one size may, unless they are named or listed as puzzles and are no usual goal."""
-    start, goal = (tuple(tile_numbers(_words(board, leads))) for board in (first, second))
+    words = [_words(text, board, leads) for board in (first, second)]
+    start, goal = (tuple(tile_numbers(some)) for some in words)
     if len(start) != len(goal) and all(len(set(x) - {None}) == len(x) for x in (start, goal)):
         return abs(len(start) - len(goal)) == 1  # one of them has lost a tile
-    width = len(first.parts[0].cells()) if first.parts[1:] else round(len(goal) ** 0.5)
-    is_usual = (
-        width
-        and len(goal) <= 256
-        and len(goal) % width == 0
-        and goal in usual_goals(len(goal), width).values()
-    )
-    if is_usual or first.lines == second.lines or GOAL_WORD.search(second.lines[0].text):
+    width = len(cells_in(first.rows[0].text)) if first.rows[1:] else isqrt(len(goal))
+    fills_rows = 0 < width <= len(goal) <= 256 and len(goal) % width == 0
+    if first.top == second.top or (fills_rows and goal in usual_goals(len(goal), width).values()):
         return True
-    return not (
-        has_own_title(text, first, second) or (is_in_a_table(first) and is_in_a_table(second))
-    )
+    are_in_a_table = all(map(partial(_has_other_columns, text), (first, second), words))
+    return not (are_in_a_table or are_named_as_puzzles(text, first, second))
 
 
-def _rows(
-    text: SourceText, leads: Leads, board: Board[Strip], width: int = 0
-) -> tuple[list[Row], str]:
-    rows, label = rows_of(board, leads, width)
+def _has_other_columns(text: SourceText, board: Board, words: list[str]) -> bool:
+    """Whether a board's line has more, such as an index, a known cost or an empty column."""
+    row, line = board.rows[0], text.lines[board.rows[0].number - 1]
+    before, after = line[: row.column], line[row.column + len(row.text) :]
+    has_more = len(cells_in(row.text)) > len(words) or re.search(r"\w", after) or "," in before
+    is_indexed = re.match(r"\W*\d", before)
+    return len(board.rows) == 1 and bool(has_more or is_indexed) and not GOAL_WORD.search(line)
+
+
+def _rows(text: SourceText, leads: Leads, board: Board, width: int = 0) -> tuple[list[Row], str]:
+    rows, label = rows_of(text, board, leads, width)
     height, width = len(rows), max(len(row.text.split()) for row in rows)
     if all(len(row.text.split()) == width for row in rows):
         check_numbers(text, board, height, width, [height * width - 1, height * width])
     return rows, label
 
 
-def _keys(text: SourceText, leads: Leads, start: Board[Strip], goal: Board[Strip] | None) -> Keys:
+def _keys(text: SourceText, leads: Leads, start: Board, goal: Board | None) -> Keys:
     rows, label = _rows(text, leads, start)
-    name = start.title or label
+    name, width = start.title or label, len(rows[0].text.split())
     if name.isdecimal():
-        name = f"Tiles {len(rows[0].text.split())}x{len(rows)}, number {name}"
+        name = f"Tiles {width}x{len(rows)}, number {name}"
     keys = {"kind": "tiles", **name_key("" if role_of(name) else name), "board": rows}
-    return keys | ({"goal": _rows(text, leads, goal, len(rows[0].text.split()))[0]} if goal else {})
+    return keys | ({"goal": _rows(text, leads, goal, width)[0]} if goal else {})

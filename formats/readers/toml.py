@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from plywave.common.checks import MAX_NAME
 from plywave.formats.entries import Entry
-from plywave.formats.prose import is_title
+from plywave.formats.line_kinds import is_title
 from plywave.formats.source_text import SourceText
 from plywave.puzzles.families import KINDS, family
 from plywave.puzzles.model.puzzle import COMMON_KEYS
@@ -23,13 +23,13 @@ _OWN_TABLE = re.compile(r"^(\s*\[+\s*)puzzles?\.", re.IGNORECASE)
 
 def resembles(text: SourceText) -> bool:
     """Tiles, generators and a level's notes have keys too, so it takes one that only TOML has."""
-    lines = [line for _, line in text.filled if "=" in line or "[" in line]
+    lines = [line.text for line in text.filled if "=" in line.text or "[" in line.text]
     has_keys = any(map(_KEY_LINE.match, lines[:2000]))
     return any(map(_KIND_LINE.match, lines)) or (has_keys and any(map(_ONLY_OURS.match, lines)))
 
 
 def read(text: SourceText) -> Iterator[Entry]:
-    headings = [number for number, line in text.filled if _HEADING.fullmatch(line)]
+    headings = [line.number for line in text.filled if _HEADING.fullmatch(line.text)]
     if not headings:
         yield Entry(text.origin, partial(_document, text.lines, text.origin))
         return

@@ -3,7 +3,7 @@
 import re
 
 from plywave.common.phrases import Phrase, action, option_named
-from plywave.formats.prose import is_title
+from plywave.formats.line_kinds import is_title
 from plywave.formats.source_text import SourceText
 from plywave.puzzles.errors import PuzzleError
 from plywave.puzzles.syntax.grids import split_items

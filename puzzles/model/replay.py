@@ -57,7 +57,11 @@ def _miscount(puzzle: Puzzle[Any], played: Replay, counts: list[tuple[Decimal, s
     cost = in_units(sum(move.cost for move in played.path), puzzle.decimals)
     pushes = sum(move.name[-1:].isupper() for move in played.path)
     for number, unit in counts:
-        right = [pushes] if unit.startswith("push") else [played.played, cost]
+        right = [played.played, cost]
+        if unit.startswith("push"):
+            right = [pushes]
+        elif puzzle.unit == "push" and unit.startswith(("move", "step")):
+            right = [played.played]
         if number not in right:
             return f"the text gives {number:,} as its {unit}, but there are {right[0]:,}"
     return None

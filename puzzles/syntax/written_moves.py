@@ -20,12 +20,13 @@ _HEADING = re.compile(
 _STEP_NUMBER = re.compile(
     r"(?<!\S)(?:(?:move|step)[ \t]*#?)?(\d{1,7})[.:)](?=\s+\S|(?<=\))\w)", re.IGNORECASE
 )
-_COUNT_LINE = re.compile(r"\s*(\d{1,7}):?[ \t]*\n(?=\s*\S*[^\W\d])")  # before words only
+# Above words or pairs, but not as the first of a column of numbers.
+_COUNT_LINE = re.compile(r"\s*(\d{1,7}):?[ \t]*\n(?=\s*(\S*[^\W\d]|\d+[ \t]+\d))")
 _UNIT = r"moves?|steps?|push(?:es)?|flips?|jumps?|length|cost"
 _NUMBER = r"\d[\d,]{0,10}(?<!,)(?:\.\d{1,6})?"
 # What may tell how many moves there are: a line such as "Moves: 7", or a heading.
 _COUNTING = re.compile(
-    rf"^[ \t]*(?:(?:(?:total|solved in|solution|(?:minimum )?number of) )?"
+    rf"^[ \t]*(?:(?:(?:total|solved in|solution|(?:minimum |total )?number of) )?"
     rf"(?:(?:{_UNIT}) ?[:=] *\d{{1,7}}|{_NUMBER} (?:{_UNIT})[.:]?)[ \t]*$"
     r"|(?:best )?solution \(?\d{1,7}/\d{1,7}\)?:?"
     r"|(?:(?:solution|moves|path)\b|rank (?=\d))(?=[^:=\n]{0,60}\d)[^:=\n]{0,60}[:=])",

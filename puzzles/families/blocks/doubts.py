@@ -28,9 +28,11 @@ def refuse_doubtful_marks(rows: Sequence[Row], grid: Sequence[str]) -> None:
 def refuse_lone_signs(rows: Sequence[Row], grid: Sequence[str], known: str) -> None:
     counts = Counter("".join(grid))
     for (row, column), mark in marks(grid):
-        if counts[mark] == 1 and not mark.isalnum() and mark not in HOLE + WALL + known:
+        is_no_label = mark == "?" or "\u2500" <= mark <= "\u25ff"  # these draw walls and holes
+        is_a_sign = not mark.isalnum() and mark not in HOLE + WALL + known
+        if is_a_sign and (counts[mark] == 1 or is_no_label):
             problem = (
-                f"{quote(mark)} is an unknown mark; a block of one square is a letter or a digit, "
+                f"{quote(mark)} is an unknown mark; a block is a letter or a digit, "
                 "a hole is '.' and a wall is '#'"
             )
             raise cell_error(rows[row], column, problem)

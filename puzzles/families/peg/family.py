@@ -93,7 +93,7 @@ class Pegs(
 
     def refuse_doubts(self, document: Document) -> None:
         board = {hole: hole in self.start for hole in self.holes}
-        refuse_other_legends(document, board, len(self.goal or ()))
+        refuse_other_legends(document, board, len(self.goal or ()), self.lattice)
 
     @classmethod
     def example_fields(cls, name: str, size: str) -> dict[str, Any]:

@@ -35,7 +35,8 @@ def read_holes(document: Document, key: str, x_is_a_hole: bool = False) -> Drawi
             if mark in f"o{_PEGS}{_HOLES}":
                 holes[r, c] = mark in pegs
             elif mark not in _OFF:
-                raise row.error(f"{quote(mark)} is neither a peg, 'o', nor a hole, '.'", c)
+                peg, hole = "10" if "1" in pegs else "o."
+                raise row.error(f"{quote(mark)} is neither a peg, {peg!r}, nor a hole, {hole!r}", c)
     if not holes:
         raise document.error(key, f"the {key} has no holes")
     is_spaced = not any(re.search(r"\S\S", row.text) for row in rows) and len(rows) < len(holes)
@@ -50,7 +51,9 @@ def read_holes(document: Document, key: str, x_is_a_hole: bool = False) -> Drawi
     return Drawing({(r - top, c - left): peg for (r, c), peg in holes.items()}, staggered)
 
 
-def refuse_other_legends(document: Document, board: dict[Square, bool], goal_pegs: int) -> None:
+def refuse_other_legends(
+    document: Document, board: dict[Square, bool], goal_pegs: int, lattice: str
+) -> None:
     """Raise PuzzleError if the board's marks could as well mean something else.
 
     Books and programs differ in how they mark pegs, holes and what is off the board.
@@ -68,10 +71,33 @@ def refuse_other_legends(document: Document, board: dict[Square, bool], goal_peg
     has_few_xs = counts.keys() == {"x", "o"} and 1 < counts["x"] < counts["o"]
     if pegs < (goal_pegs or 2) or has_few_xs:
         raise rows[0].error(f"the marks for pegs and holes may be swapped; {_LEGEND}")
-    if "_" not in counts and _has_empty_corners(board):
+    if "lattice" not in document.values:  # plywave's own files have this key
+        _refuse_other_shapes(rows, board, lattice)
+
+
+def _refuse_other_shapes(rows: list[Row], board: dict[Square, bool], lattice: str) -> None:
+    """Refuse a square lattice whose outline shows that another board may be meant."""
+    bottom, right = max(board)
+    lengths = list(Counter(row for row, _ in sorted(board)).values())
+    is_a_triangle = bottom > 2 and [*range(1, bottom + 2)] in (lengths, lengths[::-1])
+    corners = [board.get((row, column)) for row in (0, bottom) for column in (0, right)]
+    is_a_rectangle = len(board) == (bottom + 1) * (right + 1) and min(bottom, right) > 3
+    if lattice == "square" and is_a_triangle:
+        raise rows[0].error(
+            "the lattice may be square or triangular; write a triangle with its tip at the top "
+            'left, or set lattice = "square" in TOML'
+        )
+    if is_a_rectangle and corners == [False] * 4 and "_" not in _counts(rows):
         raise rows[0].error(
             "the corners may be holes, or off the board; write '_' for every hole, or '#' for them"
         )
+    if lattice == "square" and _counts(rows).keys() == {"0", "1"}:
+        apart = board.keys() - set(flood(min(board), "udlr", board.__contains__))
+        if apart:
+            raise rows[0].error(
+                "the holes do not all touch, so the numbers may mean something else; write 1 for "
+                "a peg, 0 for a hole and -1 only for what is off the board"
+            )
 
 
 def _rows(document: Document, key: str) -> list[Row]:
@@ -87,10 +113,11 @@ def _rows(document: Document, key: str) -> list[Row]:
     is_listed = any("[" in row.text for row in rows)
     if not (is_spaced or is_listed or ("-1" in words and "-" not in words and is_even)):
         return document.picture(key, spreadsheet=True)
-    width = max(map(len, cells))
+    [(width, _)] = Counter(map(len, cells)).most_common(1)
     for row, line in zip(rows, cells, strict=True):
         if "-1" in words and len(line) != width:
-            raise row.error("this row lacks a cell; write -1 for what is off the board")
+            problem = f"this row has {len(line)} cells, but others have {width}"
+            raise row.error(f"{problem}; write 1 for a peg, 0 for a hole and -1 off the board")
     return [
         row.rewritten(
             "".join(c[0].replace("-1", "#") for c in line), [c.start() for c in line].__getitem__
@@ -101,22 +128,6 @@ def _rows(document: Document, key: str) -> list[Row]:
 
 def _counts(rows: list[Row]) -> Counter[str]:
     return Counter(mark for row in rows for mark in row.text.lower() if mark not in _OFF)
-
-
-def _has_empty_corners(board: dict[Square, bool]) -> bool:
-    """Whether a full rectangle would be a usual start, with one hole, if it lost its corners."""
-    bottom, right = max(board)
-    corners = [(row, column) for row in (0, bottom) for column in (0, right)]
-    if (
-        len(board) != (bottom + 1) * (right + 1)
-        or min(bottom, right) < 4
-        or any(map(board.get, corners))
-    ):
-        return False
-    empty = {square for square, peg in board.items() if not peg}
-    areas = [set(flood(corner, "udlr", empty.__contains__)) for corner in corners]
-    outside = set[Square]().union(*areas)
-    return sum(map(len, areas)) == len(outside) == len(empty) - 1
 
 
 def _error_at(mark: str, rows: list[Row], problem: str) -> Exception:

@@ -12,7 +12,7 @@ _TILE = (
     r"(?:tile\s+)?(?P<tile>[0-9]{1,3})"
     rf"(?:[\s:-]*(?P<way>{WAY_WORD})|(?:: *)?(?P<mark>{WAY_MARK}))?(?!\w)"
 )
-_WAYS = rf"(?:(?:hole|blank)\s+)?(?P<path>{WAY_WORD}|(?:{WAY_MARK}(?:[1-9][0-9]?)?)+(?!\w))"
+_WAYS = rf"(?P<hole>(?:hole|blank)\s+)?(?P<path>{WAY_WORD}|(?:{WAY_MARK}(?:[1-9][0-9]?)?)+(?!\w))"
 _MOVE = rf"(?:move\s+)?(?:{_TILE}|{_WAYS})"
 _SQUARE = re.compile(r"\(\s*\d+\s*,\s*\d+\s*\)")
 
@@ -31,7 +31,8 @@ def readings(text: str, tiles: int) -> list[WrittenMoves]:
         if move["tile"]:
             words.append(f"{int(move['tile'])}{path_in(move['way'] or move['mark'] or '')}")
         else:
-            words += path_in(move["path"])
+            path = path_in(move["path"])
+            words += [f"hole {_NAMES[way]}" for way in path] if move["hole"] else path
             check_count(len(words))
     if not any(word in _NAMES for word in words):
         return [WrittenMoves(words)]

@@ -56,7 +56,7 @@ def read(text: SourceText) -> Iterator[Entry]:
 
 def _lines(content: list[Line]) -> list[Line]:
     """The lines but the rules, with a board that stands on one line cut into its rows."""
-    lines = []
+    lines: list[Line] = []
     for line in unwrapped(line._replace(text=without_remark(line.text)) for line in content):
         cells = cells_in(line.text) if WIDTH * HEIGHT - 1 <= len(line.text) <= 200 else []
         is_in_fours = set(map(len, line.text.split())) == {WIDTH}

@@ -24,7 +24,7 @@ from plywave.puzzles.errors import PuzzleError
 from plywave.puzzles.families.blocks.board import marks
 from plywave.puzzles.families.blocks.red_car import middle_row, named_car, square_if_one_line
 from plywave.puzzles.model.squares import Square
-from plywave.puzzles.syntax.grids import WORD, is_square, letters, split_words
+from plywave.puzzles.syntax.grids import WORD, check_rectangle, is_square, letters, split_words
 
 _LONG_WORD = re.compile(r"[^\s,;|\"]{12,}")
 _NO_CAR = "ox._#-"
@@ -99,17 +99,18 @@ def _is_solved(board: Board) -> bool:
 
 def _grid_keys(text: SourceText, board: Board) -> Keys:
     rows, exit = cut_exit(list(map(text.row, board.rows)))
-    keys = {**name_key(board.title), **board_keys(rows, exit)}
     height, width = len(rows), len(letters(rows[0].text))
-    counts = Counter(mark for row in rows for mark in letters(row.text))
-    cars = len({m for m in counts if m not in _NO_CAR and counts[m] > 1} | {keys.get("red", "A")})
-    check_numbers(text, board, height, width, [cars, cars - 1])
     is_sized = any(len(numbers_in(line.text)) == 2 for line in board.numbers)
     if height != width and not (is_sized or exit):
+        check_rectangle(rows, [letters(row.text) for row in rows])
         raise rows[width if height > width else 0].error(
             f"a Rush Hour grid must be square, but this has {height} rows of {width}; "
             f"for that shape, write the line '{height} {width}' above it"
         )
+    keys = {**name_key(board.title), **board_keys(rows, exit)}
+    counts = Counter(mark for row in rows for mark in letters(row.text))
+    cars = len({m for m in counts if m not in _NO_CAR and counts[m] > 1} | {keys.get("red", "A")})
+    check_numbers(text, board, height, width, [cars, cars - 1])
     return keys
 
 

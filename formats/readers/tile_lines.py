@@ -11,7 +11,6 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import groupby, pairwise
-from statistics import median_high
 from typing import NamedTuple
 
 from plywave.formats.boards import Grammar, paragraphs
@@ -195,12 +194,11 @@ def _is_one_board(rows: list[Line]) -> bool:
 
 def _height(rows: list[Line], numbers: list[Line]) -> int:
     """As many rows as it takes to show every number. Long lines that share numbers are boards."""
-    first = [[cell.word for cell in cells_in(row.text) if cell.word] for row in rows[:4]]
-    width = median_high(map(len, first)) or 1
-    if width > 7 and any(len({*one} & {*other}) > 3 for one, other in pairwise(first)):
+    filled = [[cell.word for cell in cells_in(row.text) if cell.word] for row in rows[:_MOST_ROWS]]
+    width = sorted(map(len, filled))[-2 if filled[2:] else -1] or 1  # the widest may have a slip
+    if width > 7 and any(len({*one} & {*other}) > 3 for one, other in pairwise(filled[:4])):
         return 1
-    tiles = {tile_number(word) for word in words_in(rows)}
-    return max(round(len(tiles) / width), 1)
+    return max(round(len(set(map(tile_number, words_in(rows)))) / width), 1)
 
 
 GRAMMAR = Grammar(_kinds, _height)

@@ -20,6 +20,8 @@ JAM = lines(["..BB..", "....C.", "AA..C.", ".DDD..", "......", "......"])
 YARD = lines(["######", "#@$ .#", "# $ .#", "######"])
 KLOTSKI = ["BAAC", "BAAC", "DEEF", "DGHF", "I..J"]
 MOVED = ["BAAC", "BAAC", "DEEF", "DH.F", "IG.J"]
+SOLVED = ["DEEF", "DGHF", "I..J", "BAAC", "BAAC"]
+PEGS = "-1 0 -1\n1 1 0\n-1 0 -1\n"
 TURN = {"permutation": [1, 0]}
 KPUZZLE = {
     "orbits": [{"orbitName": "A", "numPieces": 2, "numOrientations": 1}],
@@ -46,6 +48,47 @@ REFUSED = {
     "a start and another": (f"Start\n{START}\nZiel\n{GOAL}", 7, "--second"),
     "titled, but in order": (f"Anfang\n{START}\nZiel\n1 2 3\n4 5 6\n7 8 0", 7, "--second"),
     "Klotski, then a goal": (lines([*KLOTSKI, "", *MOVED]), 7, "--second"),
+    "titles in another language": (f"Estado inicial\n{START}\nObjetivo\n{GOAL}", 7, "--second"),
+    "initials as titles": (f"S:\n{START}\nG:\n{GOAL}", 7, "--second"),
+    "two names": ("a = [[1, 2], [3, 0]]\nb = [[1, 2], [0, 3]]", 2, "--second"),
+    "two boards to a title": (
+        f"A 1\n{START}\n{GOAL}\nA 2\n{GOAL}\n{START}".replace("A", "Case"),
+        6,
+        "--second",
+    ),
+    "a count of pairs": (f"2\n{START}\n{GOAL}\n{GOAL}\n{START}", 1, "--second goal"),
+    "a wrong count of boards": (f"3\n{JAM}\n{JAM}", 1, "count of the boards, 2"),
+    "named layouts, one solved": (lines(["Vorher", *KLOTSKI, "Nachher", *SOLVED]), 8, "--second"),
+    "pegs, then a goal": (f"{PEGS}\n{PEGS.replace('1 1 0', '0 0 1')}", 5, "--second"),
+    "cars, then their goal": (f"{JAM}\n{JAM.replace('AA..C.', '....AA')}", 8, "no goal but"),
+    **{
+        line: (f"{JAM}{line}", 7, "is a setting")
+        for line in (
+            "Goal: blank first",
+            "exit=(4,5)",
+            "exit row 4",
+            "Exit is on the left",
+            "goal car D",
+            "walls: (0,0) (1,1)",
+            "escapePoint: [0, 0]",
+            "steps: true",
+            "Move cost: per cell",
+            "Metric\uff1astep",
+            '{"metric": "step"}',
+        )
+    },
+    "a column of settings": (f"board,red\n{''.join(JAM.split())},D", 1, "is a setting"),
+    "a goal as a remark": ("203156478 spiral", 1, "is a setting"),
+    "named weights": (f"w=3 w=7\n{YARD}", 1, "is a setting"),
+    "a spare row of cars": (f"{JAM}FFGGHH", 7, "must be square"),
+    "a car after the full stop": ("Jam\n6\n0 2 h 2\n.\n3 5 h 2", 5, "neither a title nor"),
+    "X off an empty middle": (JAM.replace("AA", "..").replace("D", "X"), 4, "mark its exit"),
+    "a drawn wall": (blocks("A\u2588\u2588\n..."), 3, "unknown mark"),
+    "a triangle on its tip": (toml("peg", "oooo\nooo\noo\n."), 3, "square or triangular"),
+    "-1 for the holes": ("0 -1 0\n-1 1 -1\n-1 1 -1\n0 -1 0", 1, "do not all touch"),
+    "dots around a cross": (toml("peg", ".....\n..o..\n.ooo.\n..o..\n....."), 3, "corners"),
+    "a slip among pegs": (PEGS + "-1 1 -l", 4, "has 4 cells"),
+    "a generator in words": ("a := (1,2,3);\nb is 1,2", 2, "neither a generator"),
     "a goal alone": (f"Goal\n{GOAL}", 2, "no start"),
     "a goal for cars": (f"{JAM}Goal\n{JAM}", 8, "no goal but its exit"),
     "tiles or generators": (f"a = {EIGHT}\nb = {EIGHT[::-1]}", 1, "tiles or --format generators"),
@@ -112,6 +155,7 @@ def test_what_is_in_doubt_is_refused(case):
     "text",
     [
         "4 3\n0 0 1 1\n2 0 2 0\n3 1 3 2\n0 2 0 2\n1 2 2 2\n3 0 3 0\n",
+        "1 2 3   0 1 2\n4 0 6   3 4 5\n7 5 8   6 7 8\n",
         "1,1,1,1,1\n1,2,2,0,1\n1,3,0,4,-1\n1,1,1,1,1\n",
         "R,2,0,2,1\nB,0,3,2,3\nC,4,4,4,5\n",
         '[{"id": "X", "x": 0, "y": 2, "length": 2}]\n',
@@ -138,6 +182,9 @@ def test_a_stored_job_keeps_a_board_that_would_now_be_in_doubt():
         f"Easy\n{START}\nHard\n{GOAL}",
         f"# 1\n{START}\n# 2\n{GOAL}",
         f"1\n{START}\n2\n{GOAL}",
+        lines(["Porch", *KLOTSKI, "Garden", *MOVED]),
+        f"One\n{PEGS}Two\n{PEGS}",
+        "id,start,goal\n1,203156478,253176480\n2,253176480,203156478\n",
         "203156478,5\n253176480,8\n",
         lines([*KLOTSKI, "", "BAAC", "BAAC", "DEKF", "DGHF", "I..J"]),
     ],

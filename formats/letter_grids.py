@@ -32,15 +32,14 @@ class _Stack(NamedTuple):
 
 def grid_grammar(width_of: Callable[[str], int], height: int = 0) -> Grammar:
     """Without a `height`, a board is square or has the size that stands above it."""
-    return Grammar(partial(_kinds, width_of, height), partial(_height, width_of, height))
+    kinds = partial(_kinds, width_of, height)
+    return Grammar(kinds, (lambda rows, numbers: height) if height else partial(_height, width_of))
 
 
-def _height(
-    width_of: Callable[[str], int], height: int, rows: list[Line], numbers: list[Line]
-) -> int:
+def _height(width_of: Callable[[str], int], rows: list[Line], numbers: list[Line]) -> int:
     [(width, _)] = Counter(width_of(row.text) for row in rows[:5]).most_common(1)
     sizes = [size for line in numbers if len(size := numbers_in(line.text)) == 2 and width in size]
-    return height or (sum(sizes[-1]) - width if sizes else width)
+    return sum(sizes[-1]) - width if sizes else width
 
 
 def _kinds(width_of: Callable[[str], int], height: int, lines: list[Line]) -> list[Kind]:

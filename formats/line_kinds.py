@@ -46,7 +46,7 @@ _ROLE = re.compile(
     re.IGNORECASE,
 )
 
-_OTHER_PROSE = re.compile(r"\d{4}-\d\d-\d\d|\d*([^\W\x00-\x7f][\d\s]*)+")  # a date, or Chinese
+_OTHER_PROSE = re.compile(r"\d{4}-\d\d-\d\d|\d*+([^\W\x00-\x7f][\d\s]*+)++")  # a date, or Chinese
 _THREE_NUMBERS = re.compile(r"\b\d{1,3}[\s,;|]+\d{1,3}[\s,;|]+\d{1,3}\b")
 _ROW_OF_BLOCKS = re.compile(r"(?=\S*(\w)\1)\S*\.\.(?<![a-z]{2}\.\.)\S*")
 

@@ -127,12 +127,14 @@ def _boards(line: Line, has_a_goal_column: bool) -> Iterator[Line]:
 
 def _rows(line: Line) -> list[Line]:
     """The rows of a board that are parted within one list or line, as in [1 2 3; 4 0 5]."""
+    if len(line.text) > LONGEST or not re.search(r"[\n;/|]", line.text):
+        return [line]
     is_typed_in_rows = "\n" in line.text and not is_square(len(_SPACED.findall(line.text[1:-1])))
     row = r"[^\n]*\w[^\n]*" if is_typed_in_rows else r"[^;/|]+"
-    rows = list(line.parts(one.span() for one in re.finditer(row, line.text[:LONGEST])))
+    rows = list(line.parts(one.span() for one in re.finditer(row, line.text)))
     if is_typed_in_rows and rows:
         return [row._replace(text=row.text.rstrip(" \t,")) for row in rows]
-    widths = {len(_SPACED.findall(row.text.translate(_WRAPPING))) for row in rows[:_MOST_ROWS]}
+    widths = {len(_SPACED.findall(row.text.translate(_WRAPPING))) for row in rows}
     return rows if len(rows) > 1 and len(widths) == 1 and min(widths) > 1 else [line]
 
 

@@ -31,7 +31,7 @@ def resembles(text: SourceText) -> bool:
     if any(_A_GROUP.search(line.text[:200]) and "1" in line.text for line in text.sample):
         return False
     is_a_list = any(line.text.rstrip().endswith(("[", "(")) for line in text.sample[:3])
-    sample = text.content[:2000] if is_a_list else text.sample[:_LINES_TO_JUDGE_BY]
+    sample = text.content[: 2000 if is_a_list else _LINES_TO_JUDGE_BY]
     found = islice(split(taken_apart(sample), GRAMMAR), _BOARDS_TO_JUDGE_BY)
     boards = [board for board in found if board.rows]
     return any(_is_like_tiles(text, board, len(boards)) for board in boards)

@@ -324,6 +324,11 @@ def test_a_huarong_layout_keeps_its_settings_however_they_are_spelt():
     assert plywave.solve(json.dumps(keys) + "\n").cost == 3
 
 
+def test_many_boards_in_one_list_on_one_line():
+    boards = [[*range(turn % 9, 9), *range(turn % 9)] for turn in range(500)]
+    assert [list(e.puzzle().start) for e in readers.read(json.dumps(boards), "f")] == boards
+
+
 def test_a_format_can_be_forced():
     text = "1 2 0 3 4 5 6 7 8\n1 0 2 3 4 5 6 7 8\n"
     assert [entry.puzzle().kind for entry in sources.entries(text, second="puzzle")] == [

@@ -10,7 +10,7 @@ from plywave.formats.readers import json_files, toml
 from plywave.formats.source_text import SourceText
 from plywave.puzzles.errors import PuzzleError
 from plywave.puzzles.families import build
-from plywave.puzzles.model.position_notation import drawn_fields, position_in
+from plywave.puzzles.model.position_notation import HasLiterals, drawn_fields, position_in
 from plywave.puzzles.model.puzzle import Puzzle
 from plywave.puzzles.syntax.document import Document
 from plywave.puzzles.syntax.text import check_one_puzzle, clean_lines
@@ -22,7 +22,7 @@ def read(puzzle: Puzzle[Any], content: str, origin: str) -> tuple[Puzzle[Any], A
     """What `position_in` gives for a text. If no reading fits, the error is the likeliest's."""
     text = SourceText(clean_lines(content, origin), origin)
     check_one_puzzle(text.lines, origin)
-    if puzzle.kind == "python":
+    if isinstance(puzzle, HasLiterals):
         return position_in(puzzle, Document({"board": "\n".join(text.lines)}, origin))
     if toml.resembles(text) or json_files.resembles(text):
         given, stated = _from_file(puzzle, content, origin)

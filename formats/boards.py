@@ -54,7 +54,8 @@ def one_to_a_line(is_title: Callable[[str], bool]) -> Grammar:
 
     def kinds(lines: list[Line]) -> list[Kind]:
         found = [kind_of(line.text, is_title) for line in lines]
-        if not any(a == b == Kind.ROW for a, b in pairwise(found)) and found[0] == Kind.TITLE:
+        has_titles = (found[0], found[-1]) == (Kind.TITLE, Kind.ROW)
+        if has_titles and (Kind.ROW, Kind.ROW) not in pairwise(found):
             return found
         for at, (above, line) in enumerate(pairwise(lines), 1):
             touches_an_entry = found[at - 1] == Kind.ROW and line.number == above.number + 1
@@ -154,18 +155,18 @@ def _are_one_board(upper: Board, between: list[Line], lower: list[Line], grammar
     if grammar.joins:
         return grammar.joins(upper.rows, between, lower)
     rows = upper.rows + lower
-    touches = len(between) == 1 and between[0].number < lower[0].number <= upper.rows[-1].last + 2
-    return (touches or not between) and len(rows) <= grammar.height(rows, upper.numbers)
+    touches = all(line.number == lower[0].number - 1 for line in between)
+    return touches and len(rows) <= grammar.height(rows, upper.numbers)
 
 
 def _is_a_scrap(board: Board, grammar: Grammar, is_among_grids: bool) -> bool:
     """Whether some rows are too little to be meant as a board, even one with a slip."""
     if len(board.rows) == 1 and len(board.rows[0].text) < 40:
         words = split_items(board.rows[0].text)
-        are_numbers = all(word.isdecimal() and len(word) < 4 for word in words)
+        are_numbers = all(word.isdecimal() and len(word) < 3 for word in words)
         if are_numbers and len(words) < (7 if is_among_grids and not board.numbers else 4):
             return True
-    return len(board.rows) < 3 and grammar.height(board.rows, board.numbers) > 3
+    return len(board.rows) < 3 and grammar.height(board.rows, board.numbers) >= 2 * len(board.rows)
 
 
 def _without_count(text: SourceText, boards: list[Board], grammar: Grammar) -> list[Board]:
@@ -180,7 +181,7 @@ def _without_count(text: SourceText, boards: list[Board], grammar: Grammar) -> l
     if boards[1:] and not (may_be_a_size or boards[1].numbers):
         problem = f"{stated[0]} is neither the count of the boards, {len(boards)}, nor their size"
         advice = Phrase("; if each is followed by its goal, give ", option_named("second", "goal"))
-        raise text.error(line, Phrase(problem, advice if 2 * stated[0] == len(boards) else ""))
+        raise text.error(line, Phrase(problem, advice if 2 * stated[0] == len(boards) > 2 else ""))
     return boards
 
 

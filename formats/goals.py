@@ -64,7 +64,7 @@ def heading_of(text: SourceText, board: Board) -> str:
 
 def are_named_as_puzzles(text: SourceText, first: Board, second: Board) -> bool:
     """Whether two titles are like "Level 1" and "Level 2". Others may mean "start" and "goal"."""
-    one, other = heading_of(text, first), heading_of(text, second)
+    one, other = (x.titles[-1].text if x.title else heading_of(text, x) for x in (first, second))
     ranks = _RANK.findall(one.lower()), _RANK.findall(other.lower())
     are_ranked = all(ranks) and ranks[0] != ranks[1]
     return are_ranked and role_of(one) == role_of(other) and not GOAL_WORD.search(one + other)

@@ -50,7 +50,8 @@ def _kinds(width_of: Callable[[str], int], height: int, lines: list[Line]) -> li
     ]
     kinds = []
     for at, stack in enumerate(stacks):
-        grid = max(stacks[max(at - 2, 0) : at + 3], key=lambda near: len(near.lines))
+        near = [stack] if len(stack.lines) > 2 else stacks[max(at - 2, 0) : at + 3]
+        grid = max(near, key=lambda one: len(one.lines))
         is_whole = len(stack.lines) > 2 and not len(stack.lines) % (height or stack.width or 1)
         below = sum(len(one.lines) for one in stacks[at + 1 : at + 2])
         is_apart = stack.is_alone and below >= (height or stack.width)

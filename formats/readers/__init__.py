@@ -1,7 +1,8 @@
 """The file formats. A new one needs its module and a line in FORMATS.
 
-Each module is a grammar with two functions. `resembles(text)` tells whether a file is meant to be
-in its format, even with a slip. `read(text)` gives the entries, and refuses any line left over.
+Each module has two functions. `resembles(text)` tells whether a file is meant to be in its format,
+even with a slip. `read(text)` gives the entries. A format of boards in lines gives its Grammar to
+`boards_in`, which splits the file and refuses any line left over.
 """
 
 import re

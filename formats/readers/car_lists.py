@@ -10,13 +10,7 @@ from typing import NamedTuple
 from plywave.common.wording import quote
 from plywave.formats.boards import Board, Grammar, boards_in
 from plywave.formats.entries import Entry, Keys, name_key
-from plywave.formats.line_kinds import (
-    Kind,
-    is_remark,
-    is_title,
-    kind_of,
-    numbers_in,
-)
+from plywave.formats.line_kinds import Kind, is_remark, is_title, kind_of, numbers_in
 from plywave.formats.source_text import Line, SourceText
 from plywave.puzzles.errors import PuzzleError
 from plywave.puzzles.families.blocks.red_car import middle_row
@@ -60,9 +54,7 @@ def resembles(text: SourceText) -> bool:
 def read(text: SourceText) -> Iterator[Entry]:
     """A list ends at a full stop, or at the title, size or headings of the next."""
     lines = [Line(x.number, "") if x.text.strip() == "." else x for x in text.without_rules]
-    boards = boards_in(
-        text, lines, Grammar(_kinds, joins=lambda upper, between, lower: not between)
-    )
+    boards = boards_in(text, lines, Grammar(_kinds, joins=_joins))
     for board in boards:
         is_a_scrap = board is not boards[0] and len(board.rows) == 1 and not board.numbers
         if is_a_scrap or not any(_is_a_car(row.text, least=2) for row in board.rows):
@@ -72,6 +64,11 @@ def read(text: SourceText) -> Iterator[Entry]:
 
 def _kinds(lines: list[Line]) -> list[Kind]:
     return [kind_of(line.text, _is_title) for line in lines]
+
+
+def _joins(upper: list[Line], between: list[Line], lower: list[Line]) -> bool:
+    """A gap ends no list, and numbers that touch a car are a car with a slip."""
+    return all(numbers_in(x.text) and x.number == upper[-1].number + 1 for x in between)
 
 
 def _is_title(line: str) -> bool:

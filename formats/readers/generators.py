@@ -12,12 +12,7 @@ from typing import Any
 
 from plywave.common.wording import quote
 from plywave.formats.entries import Entry, name_key
-from plywave.formats.line_kinds import (
-    BOARD_NAME,
-    RULE,
-    is_title,
-    role_of,
-)
+from plywave.formats.line_kinds import BOARD_NAME, RULE, is_title, role_of
 from plywave.formats.readers.scripts import (
     Parser,
     Statement,

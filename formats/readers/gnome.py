@@ -10,10 +10,7 @@ from itertools import pairwise
 
 from plywave.formats.boards import Board, Grammar, boards_in, check_numbers
 from plywave.formats.entries import Entry, Keys, name_key
-from plywave.formats.line_kinds import (
-    Kind,
-    kind_of,
-)
+from plywave.formats.line_kinds import Kind, kind_of
 from plywave.formats.source_text import Line, SourceText
 
 _WALL_ROW = re.compile(r"[ .]*+(?=[#-]{5})(?=[#-]*#{3})[# .-]*")

@@ -9,10 +9,7 @@ from itertools import product
 from plywave.common.wording import quote
 from plywave.formats.boards import boards_in, check_numbers, one_to_a_line
 from plywave.formats.entries import Entry, Keys, name_key
-from plywave.formats.line_kinds import (
-    is_setting,
-    is_title,
-)
+from plywave.formats.line_kinds import is_setting, is_title
 from plywave.formats.readers import huarong
 from plywave.formats.source_text import SourceText
 from plywave.puzzles.errors import PuzzleError

@@ -11,13 +11,7 @@ from plywave.common.checks import number_in
 from plywave.common.phrases import Phrase, action, phrase_of
 from plywave.common.wording import quote
 from plywave.formats.entries import Entry, Keys
-from plywave.formats.line_kinds import (
-    RULE,
-    Kind,
-    kind_of,
-    refuse_other_keys,
-    role_of,
-)
+from plywave.formats.line_kinds import RULE, Kind, kind_of, refuse_other_keys, role_of
 from plywave.formats.readers import huarong, kpuzzle
 from plywave.formats.source_text import SourceText
 from plywave.puzzles.errors import Place, PuzzleError

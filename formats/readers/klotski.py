@@ -14,10 +14,7 @@ from plywave.formats.boards import Board, boards_in, check_numbers, split
 from plywave.formats.entries import Entry, Keys, name_key
 from plywave.formats.goals import GOAL_WORD, are_named_as_puzzles, heading_of, with_goals
 from plywave.formats.letter_grids import grid_grammar
-from plywave.formats.line_kinds import (
-    RULE,
-    role_of,
-)
+from plywave.formats.line_kinds import RULE, role_of
 from plywave.formats.readers.klotski_marks import HEIGHT, WIDTH, Layout, cells_in, layout_of
 from plywave.formats.source_text import Line, SourceText, unwrapped
 from plywave.puzzles.errors import PuzzleError
@@ -79,12 +76,12 @@ def _may_be_goal(text: SourceText, first: Board, second: Board) -> bool:
 
     Layouts have names of all sorts, so of two with titles, the second must be solved too.
     """
+    titles = [heading_of(text, board) for board in (first, second)]
+    are_names = all(titles) and not any(role_of(one) or GOAL_WORD.search(one) for one in titles)
     try:
         start, goal = (_layout(text, board, {}) for board in (first, second))
     except PuzzleError:
-        return not are_named_as_puzzles(text, first, second)
-    titles = [heading_of(text, board) for board in (first, second)]
-    are_names = all(titles) and not any(role_of(one) or GOAL_WORD.search(one) for one in titles)
+        return not are_names
     is_solved = goal.rows[-1].text[1:3] == goal.big * 2
     if are_named_as_puzzles(text, first, second) or (are_names and not is_solved):
         return False

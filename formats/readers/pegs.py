@@ -8,31 +8,27 @@ from functools import partial
 from plywave.formats.boards import Board, Grammar, boards_in, check_numbers, split
 from plywave.formats.entries import Entry, Keys, name_key
 from plywave.formats.goals import are_named_as_puzzles, with_goals
-from plywave.formats.line_kinds import (
-    RULE,
-    kind_of,
-    role_of,
-)
+from plywave.formats.line_kinds import RULE, Kind, kind_of, role_of
 from plywave.formats.source_text import Line, SourceText, unwrapped
 from plywave.puzzles.syntax.grids import split_items
 
 _MARKS = ("-1", "0", "1")
-_GRAMMAR = Grammar(
-    kinds=lambda lines: [kind_of(line.text) for line in lines],
-    # Rows with no hole among them are no board by themselves.
-    joins=lambda upper, between, lower: not (_cells(upper)["0"] and _cells(lower)["0"]),
-)
 
 
 def resembles(text: SourceText) -> bool:
-    rows = [row for board in split(_lines(text.sample), _GRAMMAR) for row in board.rows]
+    boards = split(_lines(text.sample), Grammar(_kinds, joins=_joins))
+    rows = [row for board in boards for row in board.rows]
     counts = _cells(rows)
     slips = counts.total() - sum(counts[mark] for mark in _MARKS)
     return len(rows) > 1 and counts["-1"] > 1 and counts["1"] > 1 and slips < 2
 
 
 def read(text: SourceText) -> Iterator[Entry]:
-    boards = boards_in(text, _lines(text.content), _GRAMMAR)
+    boards = boards_in(text, _lines(text.content), Grammar(_kinds, joins=_joins))
+    for board in boards:
+        if not board.title and len(board.rows) != len(boards[0].rows):
+            problem = "these rows may be another board; give it a title, or close the gap above"
+            raise text.error(board.rows[0], problem)
     for start, goal in with_goals(text, boards, partial(_may_be_goal, text)):
         yield text.entry(start.rows, partial(_keys, text, start, goal))
 
@@ -41,6 +37,16 @@ def _lines(content: list[Line]) -> list[Line]:
     """The lines but the rules, less the .0 that a spreadsheet gives a whole number."""
     whole = (line._replace(text=re.sub(r"(?<=\d)\.0\b", "  ", line.text)) for line in content)
     return [line for line in unwrapped(whole) if not RULE.fullmatch(line.text)]
+
+
+def _kinds(lines: list[Line]) -> list[Kind]:
+    return [kind_of(line.text) for line in lines]
+
+
+def _joins(upper: list[Line], between: list[Line], lower: list[Line]) -> bool:
+    """Rows with no hole among them are no board, unless they are as many as the others."""
+    have_holes = _cells(upper[:32])["0"] and _cells(lower)["0"]
+    return not (have_holes or len(upper) == len(lower) > 1)
 
 
 def _cells(rows: list[Line]) -> Counter[str]:

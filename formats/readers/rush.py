@@ -11,13 +11,7 @@ from plywave.formats.boards import Board, boards_in, check_numbers, one_to_a_lin
 from plywave.formats.entries import Entry, Keys, name_key
 from plywave.formats.goals import GOAL_WORD, heading_of
 from plywave.formats.letter_grids import grid_grammar
-from plywave.formats.line_kinds import (
-    RULE,
-    is_setting,
-    is_title,
-    numbers_in,
-    role_of,
-)
+from plywave.formats.line_kinds import RULE, is_setting, is_title, numbers_in, role_of
 from plywave.formats.readers.rush_marks import ALONE, board_keys, cells_in, cut_exit
 from plywave.formats.source_text import Line, SourceText, unwrapped
 from plywave.puzzles.errors import PuzzleError
@@ -135,7 +129,9 @@ def _is_title(line: str) -> bool:
     """A spoilt board is no title, and must be reported."""
     parts = split_words(line := line[:2000])
     like_a_record = len(parts) > 2 and parts[0].isdecimal() and parts[-1].isdecimal()
-    like_a_board = len(parts) == 1 and re.search(r"AA|XX|^\s*[\w.#]{30}", line)
+    like_a_board = (len(parts) == 1 or _LONG_WORD.search(line)) and re.search(
+        r"AA|XX|^\s*[\w.#]{30}", line
+    )
     return not (like_a_record or like_a_board or _has_a_board(line)) and is_title(line)
 
 

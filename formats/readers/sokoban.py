@@ -15,10 +15,7 @@ from itertools import islice
 from plywave.common.wording import quote
 from plywave.formats.boards import Grammar, split
 from plywave.formats.entries import Entry, Keys, name_key
-from plywave.formats.line_kinds import (
-    Kind,
-    is_own_setting,
-)
+from plywave.formats.line_kinds import Kind, is_own_setting
 from plywave.formats.readers.sokoban_titles import titles
 from plywave.formats.source_text import Line, SourceText
 from plywave.puzzles.errors import PuzzleError

@@ -12,10 +12,7 @@ from math import isqrt
 
 from plywave.common.wording import quote
 from plywave.formats.boards import Board
-from plywave.formats.line_kinds import (
-    is_setting,
-    numbers_in,
-)
+from plywave.formats.line_kinds import is_setting, numbers_in
 from plywave.formats.readers.tile_lines import LONGEST, Cell, cells_in
 from plywave.formats.source_text import SourceText
 from plywave.puzzles.families.tiles.marks import is_a_board, tile_number
@@ -137,7 +134,8 @@ def _from_grid(some: list[Row]) -> list[Row]:
         rows = [row[:width] for row in rows]
     width = max(map(len, rows))
     short = [at for at, row in enumerate(rows) if len(row) < width]
-    may_lack_the_hole = not _holes(rows) and some[0].place != some[1].place
+    is_drawn = some[0].place != some[1].place and not _is_a_list(some[0].text)
+    may_lack_the_hole = is_drawn and not _holes(rows)
     if may_lack_the_hole and len(short) == 1 and len(rows[short[0]]) == width - 1:
         rows[short[0]].insert(_blank_column(some, short[0]), Cell("", 0))
     return [_of_cells(row, cells) for row, cells in zip(some, rows, strict=True)]

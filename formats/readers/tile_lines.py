@@ -106,7 +106,8 @@ def _boards(line: Line, has_a_goal_column: bool) -> Iterator[Line]:
     after = gaps.pop().translate(_WRAPPING).strip(" \t\n,;") if gaps else ""
     is_whole = spans and len(cells_in(line.text[slice(*spans[0])])) > 5
     is_crowded = len(_NUMBER.findall(f"{before} {after}")) > (_MOST_BESIDE if is_whole else 0)
-    if not spans or is_crowded or _NUMBER.search(" ".join(gaps)):
+    lacks_its_goal = has_a_goal_column and len(spans) < 2
+    if not spans or is_crowded or lacks_its_goal or _NUMBER.search(" ".join(gaps)):
         yield from _rows(line)
         return
     if name := " ".join(re.findall(r"(?<![\w.])[\w.]++(?!\()", before)):
@@ -169,17 +170,20 @@ def _is_title(line: str) -> bool:
 def _kinds(lines: list[Line]) -> list[Kind]:
     """A line of one or two numbers is a row if a board needs it, or a line beside it is like it."""
     kinds = {line: kind_of(line.text, _is_title) for line in lines}
-    numbers = {line for line in lines if kinds[line] == Kind.NUMBERS}
-    cells = numbers | {line for line in lines if kinds[line] == Kind.ROW}
-    pairs = (pair for pair in pairwise(lines) if numbers.intersection(pair))
-    alike = {line for a, b in pairs if _shape(a) == _shape(b) != (1, 1) for line in (a, b)}
-    for paragraph in paragraphs(lines) if numbers else ():
-        for run in (list(some) for _, some in groupby(paragraph, cells.__contains__)):
-            if numbers.intersection(run):
-                board = next((run[at:] for at in range(3) if _is_one_board(run[at:])), None)
-                short_last_row = [line for line in run[2:][-1:] if _shape(line) == (2, 2)]
-                rows = board or [*alike.intersection(run), *short_last_row]
-                kinds |= dict.fromkeys(rows, Kind.ROW)
+    if Kind.NUMBERS not in kinds.values():
+        return [kinds[line] for line in lines]
+    unsettled: list[Line] = []  # in no whole board, because of a slip, a gap or other boards
+    for paragraph in paragraphs(lines):
+        runs = groupby(paragraph, lambda line: kinds[line] in (Kind.ROW, Kind.NUMBERS))
+        for run in [list(run) for has_cells, run in runs if has_cells]:
+            board = next((run[at:] for at in range(3) if _is_one_board(run[at:])), [])
+            has_a_short_last_row = len(run) > 2 and _shape(run[-1]) == (2, 2)
+            kinds.update(dict.fromkeys(run[-1:] if has_a_short_last_row else [], Kind.ROW))
+            kinds.update(dict.fromkeys(board, Kind.ROW))
+            unsettled += [] if board else run
+    for one, other in pairwise(unsettled):
+        if other.number <= one.number + 2 and _shape(one) == _shape(other) != (1, 1):
+            kinds[one] = kinds[other] = Kind.ROW
     return [kinds[line] for line in lines]
 
 

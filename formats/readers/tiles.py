@@ -10,11 +10,7 @@ from math import isqrt
 from plywave.formats.boards import Board, boards_in, check_numbers, split
 from plywave.formats.entries import Entry, Keys, name_key
 from plywave.formats.goals import GOAL_WORD, are_named_as_puzzles, with_goals
-from plywave.formats.line_kinds import (
-    BOARD_NAME,
-    Kind,
-    role_of,
-)
+from plywave.formats.line_kinds import BOARD_NAME, Kind, role_of
 from plywave.formats.readers.tile_cells import Leads, rows_of, usual_leads
 from plywave.formats.readers.tile_lines import GRAMMAR, cells_in, taken_apart, words_in
 from plywave.formats.source_text import Line, SourceText

@@ -25,7 +25,7 @@ def read_text(stream: BinaryIO, origin: str) -> str:
         return ""
     from bs4.dammit import EncodingDetector, UnicodeDammit
 
-    # The list is whole, since past it the result would depend on which detectors are installed.
+    # Past this list bs4 asks any installed detector, and those garble short Windows-1252 files.
     # Latin-1 decodes any bytes, and `clean_lines` refuses those that are no text.
     encodings = ["utf-8", EncodingDetector.find_declared_encoding(data) or "cp1252", "latin-1"]
     return UnicodeDammit(data, user_encodings=encodings).unicode_markup or ""

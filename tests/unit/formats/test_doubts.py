@@ -60,6 +60,15 @@ REFUSED = {
     "a wrong count of boards": (f"3\n{JAM}\n{JAM}", 1, "count of the boards, 2"),
     "named layouts, one solved": (lines(["Vorher", *KLOTSKI, "Nachher", *SOLVED]), 8, "--second"),
     "pegs, then a goal": (f"{PEGS}\n{PEGS.replace('1 1 0', '0 0 1')}", 5, "--second"),
+    "full pegs, then a goal": (f"{PEGS.replace('0', '1')}\n{PEGS}", 5, "--second"),
+    "gaps in a board of pegs": ("-1 0 -1\n1 1 0\n\n1 0 1\n1 1 1\n-1 0 -1", 4, "close the gap"),
+    "a list that lacks a tile": ("[\n[5, 2],\n[1, 3, 4],\n[6, 7, 8]\n]", 2, "ragged"),
+    "a number among cars": ("0 2 h 2\n7\n2 0 v 3\n5 1 v 3", 2, "needs 4 values"),
+    "a slip in a column of goals": (
+        "start,goal\n203156478,25317#480\n203156478,253176480",
+        2,
+        "must be square",
+    ),
     "cars, then their goal": (f"{JAM}\n{JAM.replace('AA..C.', '....AA')}", 8, "no goal but"),
     **{
         line: (f"{JAM}{line}", 7, "is a setting")

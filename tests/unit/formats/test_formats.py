@@ -100,6 +100,8 @@ SAME = {
         "My 8-puzzle\n\n1 2 3\n\n4 0 5\n\n7 8 6\n",
         "123\n405\n786\n",
         "123405786\n",
+        "Level 12\n\n3 3\n\n1 2 3\n4 x 5\n7 8 6\n",
+        "3\n1 2 3\n\n4   5\n7 8 6\n",
         "3\n1 2 3\n4 x 5\n7 8 6\n",
         "Start:\n1 2 3\n4 0 5\n7 8 6\nGoal:\n1 2 3\n4 5 6\n7 8 0\n",
         'kind = "tiles"\nboard = "123\\n405\\n786"\ngoal = "1 2 3 4 5 6 7 8 0"\n',
@@ -311,6 +313,12 @@ def test_a_bad_entry_spoils_no_other(good, bad, order):
 def test_a_spoilt_level_does_not_vanish(bad):
     _, spoilt, _ = readers.read(lines("5#|#@$.#|5#", bad, "5#|#@$.#|5#"), "f")
     with pytest.raises(PuzzleError, match="not one of Sokoban's marks"):
+        spoilt.puzzle()
+
+
+def test_a_spoilt_last_entry_under_headings_is_no_title():
+    _, spoilt = readers.read("code,name\n1A9BF0C,classic\n4F-A134,other\n", "f")
+    with pytest.raises(PuzzleError, match="line 3"):
         spoilt.puzzle()
 
 

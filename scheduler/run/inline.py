@@ -39,7 +39,9 @@ def run_if_small(job: NewJob, spec: JobSpec, puzzle: Puzzle[Any]) -> bool:
         max_states=min(spec.max_states or _MOST_STATES, _MOST_STATES),
         time_limit=min(spec.time_limit or _MOST_SECONDS, _MOST_SECONDS),
     )
-    context, store = PlanContext(spec, puzzle, job.record.token, _TUNING), MemoryStore()
+    # It has one attempt and a store of its own, so its names need nothing random.
+    context = PlanContext(spec, puzzle, job.record.token, _TUNING, salt="", set_name="")
+    store = MemoryStore()
     engine = InlineEngine(Context(context.description(), puzzle, puzzle.kernel(), store), store)
     with suppress(TaskError):  # as a stored job, it will say why
         drive(engine, _MemoryRecorder(job, context, store))

@@ -12,7 +12,7 @@ from plywave.db.errors import DatabaseUnavailableError, SupersededError
 from plywave.scheduler.engines.base import Capacity
 from plywave.scheduler.errors import TaskError
 from plywave.scheduler.plan import limits
-from plywave.scheduler.plan.instructions import Commit, Dispatch, Finish, Stop
+from plywave.scheduler.plan.instructions import Commit, CopyPages, Dispatch, Finish, Stop
 from plywave.scheduler.run.fair_share import Account
 from plywave.scheduler.run.interpreter import Interpreter
 from plywave.scheduler.run.ledger import Ledger
@@ -21,6 +21,8 @@ from plywave.store.errors import LostDataError, StoreError, UnavailableError
 from plywave.worker.protocol.events import Done, Event, Failed
 
 log = logging.getLogger(__name__)
+
+_COPIES_A_TURN = 2
 
 
 class State(Enum):
@@ -137,8 +139,10 @@ class RunningJob:
 
     def _follow_the_plan(self) -> None:
         assert self._interpreter
-        while isinstance(instruction := self._interpreter.step(), Commit):
-            pass
+        copies = 0  # a large graph takes many, and other jobs must have their turns meanwhile
+        while isinstance(instruction := self._interpreter.step(), Commit | CopyPages):
+            if (copies := copies + isinstance(instruction, CopyPages)) == _COPIES_A_TURN:
+                return
         if isinstance(instruction, Dispatch):
             self._enter(State.WORKING)
             self.ledger.begin(instruction)
@@ -172,7 +176,7 @@ class RunningJob:
     def _enter(self, state: State) -> None:
         assert state in TRANSITIONS[self.state], f"{self.state} cannot lead to {state}"
         self.state = state
-        if state not in (State.PLANNING, State.WORKING):
+        if state in _SETBACKS:
             self.ledger = Ledger(self._lease_seconds)
         self.recorder.clock.compiling.clear()
         if state is State.ENDED:

@@ -44,7 +44,8 @@ class BlobWriter:
         words, firsts = self._key_words, range(0, len(rows), size)
         keys = [key_of(rows[at, :words]) for at in firsts]
         sizes = [min(size, len(rows) - at) for at in firsts]
-        return SortedRun(self._name, keys, key_of(rows[-1, :words]), sizes, self._append(pages))
+        last = keys[-1] if sizes[-1] == 1 else key_of(rows[-1, :words])
+        return SortedRun(self._name, keys, last, sizes, self._append(pages))
 
     def _append(self, pages: Iterable[bytes]) -> list[int]:
         """Returns where each page starts, then where the last one ends."""

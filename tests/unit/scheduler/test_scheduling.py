@@ -66,7 +66,7 @@ def stored(job_id):
     return plywave.get_job(job_id).to_json()
 
 
-@pytest.mark.parametrize("turns", [4, 9, 15, 16, 17, 22])
+@pytest.mark.parametrize("turns", [2, 7, 13, 14, 15, 17])  # counting begins at 14
 def test_a_scheduler_that_wakes_after_a_takeover_changes_nothing(client, monkeypatch, turns):
     plywave.submit(SIX_PANCAKES.toml(), seen="packed")
     frozen = Scheduler(client)
@@ -75,7 +75,7 @@ def test_a_scheduler_that_wakes_after_a_takeover_changes_nothing(client, monkeyp
     with monkeypatch.context() as later:
         later.setattr(lease, "LEASE_SECONDS", 0)
         successor = Scheduler(client, "second")
-    successor.work(turns=6)
+    successor.work(turns=3)
     before, keys = stored(1), set(client.keys())
     assert before["status"] == "running"
 
@@ -151,7 +151,7 @@ def test_jobs_that_fill_redis_together_take_turns(client):
     for priority in (0, 1):
         plywave.submit(SIX_PANCAKES.toml(), seen="packed", priority=priority, fresh=True)
     scheduler = Scheduler(client)
-    scheduler.work(turns=12)
+    scheduler.work(turns=8)
     engine, roomy = scheduler.engine, scheduler.engine.room
     engine.room = roomy._replace(obstacle="Redis is full", is_full=True, free_bytes=-(10**9))
     scheduler.work(turns=10)
@@ -204,7 +204,7 @@ def test_a_job_is_stopped_for_a_full_redis_only_if_that_helps(
     scheduler = Scheduler(client)
     engine = scheduler.engine
     engine.room = engine.room._replace(free_bytes=10**9)
-    scheduler.work(turns=20)
+    scheduler.work(turns=16)
     engine.room = engine.room._replace(obstacle="Redis is full", is_full=True, **full)
     for claim in scheduler.lead.claim([plywave.submit("zurg").id] if jobs > 1 else []):
         scheduler.start(claim)

@@ -41,6 +41,7 @@ class Compilation:
 
     def __init__(self, loop: FunctionType, parameters: list[Any], tuple_size: int) -> None:
         self._loop, self._parameters, self._tuple_size = loop, parameters, tuple_size
+        self._for_python: dict[tuple[Any, ...], Any] = {}  # a task that fails is tried again
 
     def c_function(self) -> Any:
         """A Numba cfunc that returns the loop's result, or RAISED if the loop raises."""
@@ -49,32 +50,34 @@ class Compilation:
             for dtype, axes in self._parameters
         )
         with jit_enabled():
-            compiled = self._compiled(kinds).overloads[kinds]
+            compiled = self._compiled(kinds, for_python=False).overloads[kinds]
             return c_function(_catching(compiled), self._parameters, "body(({},))")
 
     def fault(self, *arguments: Any) -> UserCodeError | None:
         """The error that the loop raises for these arguments, or None if it raises none."""
         try:
             with jit_enabled():
-                loop = self._compiled(tuple(map(numba.typeof, arguments)))
-            loop(*arguments)
+                kinds = tuple(map(numba.typeof, arguments))
+                if kinds not in self._for_python:
+                    self._for_python[kinds] = self._compiled(kinds, for_python=True)
+            self._for_python[kinds](*arguments)
         except Exception as error:
             if type(error) is ArithmeticError and len(error.args) == 3:
                 return UserCodeError(*error.args, is_check=True)
             return UserCodeError(f"{type(error).__name__}: {error}")
         return None
 
-    def _compiled(self, kinds: tuple[Any, ...]) -> Any:
+    def _compiled(self, kinds: tuple[Any, ...], for_python: bool) -> Any:
         """The loop, compiled for arguments of these Numba types.
 
         A function is compiled before its callers, so it must assume which classes of numbers they
         pass. If they turn out to pass others, everything is compiled once more.
         """
         first = _Functions(self._tuple_size, Pipeline())
-        loop = first.compiled(self._loop, kinds)
+        loop = first.compiled(self._loop, kinds, for_python)
         if (cases := first.pipeline.cases_if_others_were_needed()) is None:
             return loop
-        return _Functions(self._tuple_size, Pipeline(cases)).compiled(self._loop, kinds)
+        return _Functions(self._tuple_size, Pipeline(cases)).compiled(self._loop, kinds, for_python)
 
 
 class _Functions:
@@ -85,8 +88,8 @@ class _Functions:
         self._done: dict[FunctionType, Any] = {}
         self._under_way: list[FunctionType] = []
 
-    def compiled(self, loop: FunctionType, kinds: tuple[Any, ...]) -> Any:
-        dispatcher = self.pipeline.dispatcher(self._copy_of(loop), is_entry=True)
+    def compiled(self, loop: FunctionType, kinds: tuple[Any, ...], for_python: bool) -> Any:
+        dispatcher = self.pipeline.dispatcher(self._copy_of(loop), for_python=for_python)
         try:
             with warnings.catch_warnings(action="ignore"):
                 dispatcher.compile(kinds)

@@ -1,5 +1,6 @@
 """A kernel that calls a user's functions. Whatever they do wrong, the kernel returns RAISED."""
 
+from functools import cached_property
 from types import FunctionType
 from typing import TYPE_CHECKING, Any
 
@@ -27,14 +28,15 @@ class CheckedKernel(CompiledKernel[...]):
     def fault(self, *arguments: Any) -> UserCodeError | None:
         """Why a call with these arguments returned RAISED.
 
-        The cached machine code cannot tell, so this compiles the loop anew and runs it again.
+        The cached machine code cannot tell, so this runs the loop again, compiled anew for Python.
         """
-        return self._compilation().fault(*arguments)
+        return self._compilation.fault(*arguments)
 
     def _address(self) -> int:
         checksum = digest((self._loop, self._tuple_size))
-        return address_of_users(checksum, self.parameters, lambda: self._compilation().c_function())
+        return address_of_users(checksum, self.parameters, lambda: self._compilation.c_function())
 
+    @cached_property
     def _compilation(self) -> "Compilation":
         from plywave.native.checked.compiler import Compilation  # slow: it imports Numba
 

@@ -54,7 +54,7 @@ class Pipeline:
         function: FunctionType,
         is_numbas: bool = False,
         callers_place: Any = None,
-        is_entry: bool = False,
+        for_python: bool = False,
         name: object = None,
     ) -> Any:
         pipeline, name = self, name or next(self._numbers)
@@ -95,7 +95,8 @@ class Pipeline:
                     raise
 
         options: dict[str, Any] = {"boundscheck": True, "forceinline": True}
-        options |= {"no_cpython_wrapper": not is_entry, "no_cfunc_wrapper": True}  # slow to compile
+        # Each wrapper is slow to compile.
+        options |= {"no_cpython_wrapper": not for_python, "no_cfunc_wrapper": True}
         return numba.njit(pipeline_class=Compiler, **options)(function)
 
     def _cases(self, code: TypedCode, kinds: Any) -> Cases:

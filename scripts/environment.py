@@ -40,13 +40,15 @@ def prepare(for_development: bool) -> None:
     print(f"Installing plywave into {VENV} ...", file=sys.stderr)
     if not installed:
         _create()
+    python, pinned = str(BIN / "python"), ("--constraint", "constraints.txt")
     # A strict editable install links each file into one tree, which type checkers can follow.
-    _pip(
-        [str(BIN / "python"), "-m", "pip"],
-        *("--constraint", "constraints.txt", "--config-settings", "editable_mode=strict"),
-        *("--editable", ".[dev]" if for_development else "."),
-        *["--no-compile"] * for_development,  # most of what it brings is never imported
-    )
+    editable = (*pinned, "--config-settings", "editable_mode=strict", "--editable")
+    if for_development:  # uv takes a third of pip's time for the many tools
+        _install([python, "-m", "pip"], *pinned, "uv")
+        uv = [python, "-m", "uv", "pip"]
+        _install(uv, "--python", python, "--reinstall-package", "plywave", *editable, ".[dev]")
+    else:
+        _install([python, "-m", "pip"], *editable, ".")
     stamp.write_text(f"{_fingerprint()} {'dev' if for_development else 'run'}")
 
 
@@ -64,12 +66,12 @@ def _create() -> None:
     bundled_pip = importlib.util.find_spec("ensurepip") is not None
     venv.create(VENV, clear=True, symlinks=os.name != "nt", with_pip=bundled_pip)
     if not bundled_pip:
-        _pip([sys.executable, "-m", "pip", "--python", str(BIN / "python")], "pip")
+        _install([sys.executable, "-m", "pip", "--python", str(BIN / "python")], "pip")
 
 
-def _pip(pip: list[str], *arguments: str) -> None:
+def _install(installer: list[str], *arguments: str) -> None:
     result = subprocess.run(
-        [*pip, "install", *arguments],
+        [*installer, "install", *arguments],
         cwd=ROOT,
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
@@ -77,7 +79,7 @@ def _pip(pip: list[str], *arguments: str) -> None:
         text=True,
     )
     if result.returncode:
-        sys.exit(f"{result.stdout}\npip could not install plywave")
+        sys.exit(f"{result.stdout}\nplywave could not be installed")
 
 
 def _fingerprint() -> str:

@@ -45,7 +45,9 @@ class Reading:
     """How to read a puzzle. The puzzle that results is all that a job keeps of these."""
 
     format: str | None = option(
-        "Read the file so; by default it is recognised.", Value("NAME"), form=OnForm(hint="auto")
+        "Read the file so; by default it is recognised.",
+        Value("NAME"),
+        form=OnForm(hint="auto", is_for_text=True),
     )
     entry: int | None = option(
         "Only the N-th puzzle of the file.", whole("entry", 1, MAX_NUMBER), form=None
@@ -58,6 +60,7 @@ class Reading:
             "Not said",
             {"goal": "The goal", "puzzle": "Another puzzle"},
             needs_offer=True,
+            is_for_text=True,
         ),
     )
     metric: str | None = option(

@@ -30,6 +30,7 @@ class OnForm(NamedTuple):
     hint: str | None = None  # what its field says while it is empty; by default the default
     choices: Mapping[str, str] = {}  # the labels of any choices that need one
     needs_offer: bool = False  # it has a field only if the puzzle's preview offers it
+    is_for_text: bool = False  # it says how to read the user's text, so a drawing has no use for it
 
 
 PLAIN_FIELD = OnForm()

@@ -29,7 +29,8 @@ ORDERS: dict[str, list[Any]] = {
 class JobFilter:
     """Which jobs to list, and in what order.
 
-    A job must have one of the families, one of the statuses, and all of the tags.
+    A job must have one of the families, one of the statuses, and all of the tags. One that
+    `search` names by its number, as in #7, comes first in any order.
     """
 
     family: tuple[str, ...] = ()
@@ -52,7 +53,9 @@ def query(wanted: JobFilter, what: Any = JobRow) -> Select[Any]:
     direction = desc if wanted.sort.startswith("-") else asc
     nulls_last = [key.is_(None) for key in keys[:1]]  # SQLite has NULLS LAST only from 3.30 on
     found = select(what).where(*_conditions(wanted))
-    found = found.order_by(*nulls_last, *map(direction, [*keys, JobRow.id]))
+    numbers = re.findall(r"(?<!\S)#([0-9]{1,18})(?!\S)", wanted.search or "")
+    named_first = [JobRow.id != int(number) for number in numbers[:1]]
+    found = found.order_by(*named_first, *nulls_last, *map(direction, [*keys, JobRow.id]))
     return found.offset(wanted.offset).limit(wanted.limit)
 
 

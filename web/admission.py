@@ -2,7 +2,7 @@
 
 import hashlib
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -10,22 +10,20 @@ from plywave.client.base import for_the_service
 from plywave.client.local import LocalClient
 from plywave.common.errors import InputError, PlywaveError
 from plywave.common.job_record import JobRecord
-from plywave.common.job_spec import LIMITS, ONLY_EXPLORING, mode_of
+from plywave.common.job_spec import ONLY_EXPLORING, mode_of
 from plywave.common.phrases import Phrase, option_named
 from plywave.common.status import ACTIVE
 from plywave.db.batches import NewBatch
 from plywave.db.jobs import why_unstorable
 from plywave.formats.entries import Entry
-from plywave.home.folder import find_redis
 from plywave.jobs.batch_entries import submission_among
 from plywave.jobs.job import Job
 from plywave.jobs.submission import check_all_options
 from plywave.puzzles.errors import placed
-from plywave.scheduler.engines.capacity import default_memory_limit
-from plywave.web.config import MAX_BATCH, Config
+from plywave.web.caps import Caps
+from plywave.web.config import CAP_SETTINGS, MAX_BATCH, Config
 from plywave.web.replies import RefusedError
 from plywave.web.schemas.requests import Options
-from plywave.worker.cluster.servers import Servers
 
 _counting = threading.Lock()  # or many at once would each find room in the queue
 
@@ -39,7 +37,9 @@ class Admission:
         keeps = any(map(options.get, ONLY_EXPLORING))
         mode = mode_of(options.pop("all"), options.pop("explore"), keeps)
         self._spec, self._reading = check_all_options(mode, options)
-        self._limits = capped(config, client, vars(self._spec))
+        caps = Caps(config, client.settings)
+        self._limits = caps.applied_to(vars(self._spec))
+        self.lowered = caps.lowered(vars(self._spec))
         self.key = None if key is None else _digest(key)
         self._digest = _digest(ascii(body.model_dump()))
 
@@ -50,7 +50,8 @@ class Admission:
             raise RefusedError(
                 413,
                 Phrase(
-                    f"{spec.name} has more positions than this server's limit of {most:,}; give ",
+                    f"{spec.name} has more positions than this server's limit of {most:,}, which "
+                    f"{CAP_SETTINGS['max_states']} sets; give ",
                     option_named("max_states", text="max_states"),
                     " to explore only its first levels",
                 ),
@@ -87,14 +88,6 @@ class Admission:
             raise RefusedError(409, "that idempotency key was used for another request")
         by_key = {job.record.request_key: job for job in self._client.jobs_of(jobs)}
         return list(map(by_key.get, keys)) if jobs else []
-
-
-def capped(config: Config, client: LocalClient, asked: Mapping[str, Any]) -> dict[str, Any]:
-    """A job's limits, each lowered to the server's."""
-    most = dict(config.limits)
-    if asked["memory"] and not most["memory"] and (url := find_redis(client.settings)):
-        most["memory"] = default_memory_limit(Servers.from_settings(client.settings, url))
-    return {name: min(filter(None, (asked[name], most.get(name))), default=None) for name in LIMITS}
 
 
 def check_batch_size(count: int) -> None:

@@ -22,6 +22,11 @@ MAX_PAGE = 1000  # solutions, or jobs in brief
 MAX_WHOLE_JOBS = 100  # each has its levels, and a walk to its first solution
 MAX_MOVES = 1_000_000  # in a page of solutions
 MAX_WATCHERS = 1000
+CAP_SETTINGS = {
+    "max_states": "PLYWAVE_MAX_STATES",
+    "time_limit": "PLYWAVE_MAX_TIME",
+    "memory": "PLYWAVE_MAX_MEMORY",
+}
 
 
 @dataclass(frozen=True)
@@ -45,9 +50,9 @@ class Config:
             allowed_hosts=frozenset(name if name == "*" else _allowed_host(name) for name in names),
             max_queue=_number("PLYWAVE_MAX_QUEUE", settings.max_queue),
             limits={
-                "max_states": _number("PLYWAVE_MAX_STATES", settings.max_states),
-                "time_limit": _limit("PLYWAVE_MAX_TIME", settings.max_time, check_time),
-                "memory": _limit("PLYWAVE_MAX_MEMORY", settings.max_memory, check_size),
+                "max_states": _number(CAP_SETTINGS["max_states"], settings.max_states),
+                "time_limit": _limit(CAP_SETTINGS["time_limit"], settings.max_time, check_time),
+                "memory": _limit(CAP_SETTINGS["memory"], settings.max_memory, check_size),
             },
         )
         if config.token == config.read_token:

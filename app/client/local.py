@@ -275,11 +275,16 @@ def service_redis(settings: Settings) -> "ServiceRedis | None":
     return ServiceRedis(url, settings.redis_prefix)
 
 
-def _refuse_a_passed_limit(job: JobRecord, limits: Mapping[str, Any]) -> None:
+def passed_limit(job: JobRecord, limits: Mapping[str, Any]) -> str | None:
+    """The option that would stop a stopped job at once, if it were resumed with `limits`."""
     from plywave.scheduler.plan.limits import would_stop_again
 
     resumed, used = replace(job.spec, **limits), {"states": job.states, "time": job.seconds}
-    if option := would_stop_again(job.spec, resumed, job.stopped_by, **used):
+    return would_stop_again(job.spec, resumed, job.stopped_by, **used)
+
+
+def _refuse_a_passed_limit(job: JobRecord, limits: Mapping[str, Any]) -> None:
+    if option := passed_limit(job, limits):
         problem = f"job {job.id} would stop again at once; give a higher "
         raise InputError(Phrase(problem, option_named(option)))
 

@@ -140,18 +140,18 @@ def tiled(squares: Iterable[Square], paint: str) -> list[Sprite]:
     return [bar("", column, row, 1, 1, paint) for row, column in sorted(squares)]
 
 
-def target(squares: Collection[Square]) -> list[Sprite]:
+def target(squares: Collection[Square], text: str = "") -> list[Sprite]:
     """A goal's squares, with a rim that shows in the gaps around any pieces on them."""
     _, x, y, look = block("", squares, TARGET)
 
-    def grown(by: float, paint: str) -> Sprite:
+    def grown(by: float, paint: str, text: str = "") -> Sprite:
         boxes = (
             Box(b.x - by, b.y - by, b.width + 2 * by, b.height + 2 * by, b.radius + by)
             for b in look.boxes
         )
-        return Sprite("", x, y, Look(tuple(boxes), paint))
+        return Sprite("", x, y, Look(tuple(boxes), paint, text))
 
-    return [grown(0.075, RED), grown(0.03, TARGET)]
+    return [grown(0.075, RED), grown(0.03, TARGET, text)]
 
 
 def pile(slices: Sequence[tuple[int, bool | None]]) -> Scene:

@@ -26,8 +26,8 @@ def measure(context: PlanContext, checkpoint: Checkpoint) -> Plan[None]:
         if goals and not puzzle.runs_backwards and moves > MAX_TABLED_MOVES:
             yield Stop(
                 CAPACITY,
-                f"its moves cannot be undone, so --keep takes at most {MAX_TABLED_MOVES:,} of "
-                f"them, but it has {moves:,}",
+                f"its moves cannot be undone, so keeping distances takes at most "
+                f"{MAX_TABLED_MOVES:,} of them, but it has {moves:,}",
             )
             return
         checkpoint.measuring, checkpoint.seen = Measuring(), "packed"

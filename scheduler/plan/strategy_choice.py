@@ -16,7 +16,8 @@ def first_choice(context: PlanContext) -> Choice:
     symmetries = symmetry_count(context.puzzle) if spec.symmetry else 1
     strategy, reason = "bfs" if spec.strategy == "auto" else spec.strategy, "as asked"
     if _is_auto(context):
-        reason = EXPLORING if spec.mode == "explore" else "the search stayed small"
+        within = "" if spec.budget is None else " within the budget"
+        reason = EXPLORING + within if spec.mode == "explore" else "the search stayed small"
     if spec.symmetry and symmetries == 1 and (way := way_to_claim(context.puzzle, "symmetry")):
         reason += f"; symmetry needs the puzzle to {way}"
     elif spec.symmetry and symmetries == 1:
@@ -54,7 +55,7 @@ def _second_choice(context: PlanContext, symmetries: int) -> Choice:
             continue
         if is_proved(puzzle):
             return Choice(name, symmetries, f"{large}, and {reason}")
-        advice = f"--strategy {name} may be quicker, but trusts what the puzzle declares"
+        advice = f"the strategy {name!r} may be quicker, but trusts what the puzzle declares"
         return Choice("bfs", symmetries, f"{large}; {advice}", advice=advice)
     if symmetries == 1 and starts_symmetric(puzzle):
         return Choice("bfs", symmetry_count(puzzle), f"{large}, and the start is symmetric")

@@ -35,7 +35,7 @@ router = APIRouter(prefix="/api/batches", tags=["batches"])
 BatchId = Annotated[str, Path(pattern="^[0-9a-f]{12}$")]
 
 
-@router.post("", **shaped(responses.Batch, 201))
+@router.post("", **shaped(responses.AdmittedBatch, 201))
 async def submit_batch(
     body: requests.BatchSubmission,
     config: TheConfig,
@@ -52,7 +52,8 @@ async def submit_batch(
     results = [
         Result(source, None if error else next(jobs), error) for source, error, _ in batch.entries
     ]
-    return Json({"id": batch_id, "entries": list(map(_entry_json, results))}, 201)
+    listed = list(map(_entry_json, results))
+    return Json({"id": batch_id, "entries": listed, "lowered": admission.lowered}, 201)
 
 
 @router.get("/{id}.csv", response_class=Csv)

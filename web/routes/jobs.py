@@ -3,7 +3,7 @@
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import suppress
 from functools import partial
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Header, Query, Request
 from fastapi.concurrency import run_in_threadpool
@@ -16,14 +16,15 @@ from plywave.common.checks import MAX_NUMBER
 from plywave.common.errors import InputError, NoSuchJobError
 from plywave.common.job_spec import JobSpec
 from plywave.common.options import check_options
-from plywave.common.phrases import phrase_of
+from plywave.common.phrases import Phrase, option_named, phrase_of
 from plywave.common.status import ACTIVE
 from plywave.formats import sources
 from plywave.formats.entries import Entry
 from plywave.jobs.filters import check_filters
 from plywave.jobs.job import Job
 from plywave.jobs.tables import jobs_table, of_each
-from plywave.web.admission import Admission, capped, check_room
+from plywave.web.admission import Admission, check_room
+from plywave.web.caps import Caps
 from plywave.web.config import MAX_PAGE, MAX_WATCHERS, MAX_WHOLE_JOBS
 from plywave.web.downloads import Csv, attachment, csv_text
 from plywave.web.lanes import TheTurn
@@ -53,7 +54,7 @@ class Events(EventSourceResponse):
     media_type = "text/event-stream"  # for OpenAPI
 
 
-@router.post("", **shaped(responses.Job, 201))
+@router.post("", **shaped(responses.AdmittedJob, 201))
 async def submit(
     body: requests.Submission,
     config: TheConfig,
@@ -66,7 +67,8 @@ async def submit(
     new = await turn.run(lambda: admission.job_for(_only_entry(body)))
     [job] = await run_in_threadpool(admission.queue, [new])
     assert job
-    return await turn.run(lambda: Json(job.to_json(), 201, {"Location": f"jobs/{job.id}"}))
+    more, headers = {"lowered": admission.lowered}, {"Location": f"jobs/{job.id}"}
+    return await turn.run(lambda: Json(job.to_json() | more, 201, headers))
 
 
 @router.get("", **shaped(list[responses.Job | responses.BriefJob]))
@@ -127,19 +129,23 @@ def pause(id: JobId, client: TheClient) -> Json:
     return _steered(lambda: client.pause(id))
 
 
-@router.post("/{id}/resume", **shaped(responses.Job))
+@router.post("/{id}/resume", **shaped(responses.AdmittedJob))
 def resume(
     job: TheJob, config: TheConfig, client: TheClient, body: requests.Limits | None = None
 ) -> Json:
     """A limit that is given replaces the job's own."""
     given = check_options(JobSpec, body.model_dump() if body else {})
-    own = job.options
-    limits = {k: v for k, v in capped(config, client, own | given).items() if v != own[k]}
+    caps, own = Caps(config, client.settings), job.options
+    limits = {k: v for k, v in caps.applied_to(own | given).items() if v != own[k]}
     if not job.service:  # it would run in this process
         raise RefusedError(409, f"a command ran job {job.id} by itself; resume it on that machine")
     if job.status not in ACTIVE:
         check_room(config, client, 1)
-    return _steered(lambda: client.resume(job.id, limits, None))
+    if job.status == "stopped" and (option := caps.in_the_way_of(job.record)):
+        problem = f"job {job.id} would stop again at once, since "
+        cap = f" cannot be over {caps.in_words(option)}"
+        raise RefusedError(409, Phrase(problem, option_named(option), cap))
+    return _steered(lambda: client.resume(job.id, limits, None), lowered=caps.lowered(own | given))
 
 
 @router.post("/{id}/cancel", **shaped(responses.Job))
@@ -162,11 +168,11 @@ def _only_entry(body: requests.Submission) -> Entry:
     return first
 
 
-def _steered(change: Callable[[], Job]) -> Json:
+def _steered(change: Callable[[], Job], **more: Any) -> Json:
     try:
         job = change()
     except NoSuchJobError:
         raise
     except InputError as error:
         raise RefusedError(409, phrase_of(error)) from None
-    return Json(job.to_json())
+    return Json(job.to_json() | more)

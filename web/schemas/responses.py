@@ -113,6 +113,18 @@ class Job(BriefJob):
     solution: Solution | None
 
 
+class LoweredLimit(BaseModel):
+    option: str
+    most: float
+    setting: str
+    message: str
+    parts: list[str | Mention]
+
+
+class AdmittedJob(Job):
+    lowered: list[LoweredLimit]
+
+
 class Deleted(BaseModel):
     id: int
     deleted: bool
@@ -128,6 +140,10 @@ class BatchEntry(BaseModel):
 class Batch(BaseModel):
     id: str
     entries: list[BatchEntry]
+
+
+class AdmittedBatch(Batch):
+    lowered: list[LoweredLimit]
 
 
 class DeletedBatch(BaseModel):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from plywave.puzzles.families.blocks.board import Block, BlockBoard, Outlines
+from plywave.puzzles.families.blocks.board import Block, BlockBoard, Outlines, Role
 from plywave.puzzles.families.blocks.layout import Layout
 from plywave.puzzles.model import scenes
 from plywave.puzzles.model.scenes import Box, Scene, Sprite
@@ -19,7 +19,9 @@ def board_scene(
     on_board = board.goals[0] if shows_goal and board.has_plain_goal else ()
     targets = [set(outline.squares(outline.start)) for outline in on_board]
     backdrop = _walls(board) + scenes.tiled(board.floor.difference(*targets), scenes.FLOOR)
-    backdrop += (sprite for squares in targets for sprite in scenes.target(squares))
+    labels = _labels(board) if len(on_board) > 1 else {}  # which goal is whose
+    for outline, squares in zip(on_board, targets, strict=True):
+        backdrop += scenes.target(squares, labels.get(outline.role, ""))
     backdrop += (scenes.bar("", c, r + 0.35, 1, 0.3, scenes.RED) for r, c in sorted(board.gates))
     if shows_goal and not on_board:
         backdrop += _goals_beside(board, layout)
@@ -38,12 +40,17 @@ def goal_scene(board: BlockBoard, layout: Layout, goal: Outlines) -> Scene:
         backdrop = scenes.tiled(floor, scenes.FLOOR)
     else:
         backdrop = _walls(board) + scenes.tiled(board.floor, scenes.FLOOR)
-    labels = {block.role: block.label for block in board.blocks if block.role}
+    labels = _labels(board)
     pieces = [
         scenes.block("", set(one.squares(one.start)), _paint(one, layout), labels.get(one.role, ""))
         for one in goal
     ]
     return Scene(backdrop, pieces)
+
+
+def _labels(board: BlockBoard) -> dict[Role, str]:
+    """The letter of each block that a goal asks for, by its role."""
+    return {block.role: block.label for block in board.blocks if block.role}
 
 
 def _walls(board: BlockBoard) -> list[Sprite]:

@@ -171,7 +171,6 @@ def test_watch_and_steer_jobs_and_see_every_family(user):
     user.press(f"Resume job {stopped}")
     user.sees("Best60 minutes")
     user.press("Explore to play")
-    page.get_by_role("link", name="Play it yourself").click()
     user.press("Piece buzz 5")
     user.sees("Several moves do that")
     user.button("Piece woody 10").press("Enter")

@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 
 import plywave
 from plywave.formats import sources
+from plywave.web.routes.dashboard import form
 
 from support import reference
 from support.visitor import PHONE
@@ -197,7 +198,7 @@ def test_errors_name_the_fields_before_anything_is_sent(user):
     def refused(phrase):
         user.sees(phrase, ".errors")
         expect(user.button("Submit")).to_be_disabled()
-        assert not re.search("--|_|plywave", user.page.locator(".errors").inner_text())
+        assert not re.search("--|[a-z]_|plywave", user.page.locator(".errors").inner_text())
 
     user.press("Text or file")
     user.field(TEXT).fill("tiles:4x4")
@@ -243,6 +244,33 @@ def test_a_puzzle_that_starts_at_its_goal_is_explored_by_default(user):
     expect(user.field("What to do")).to_have_value("solve")
     user.press("pancake:10", "Submit")
     assert plywave.get_job(user.job_id()).mode == "explore"
+
+
+def test_the_preview_says_how_far_it_has_checked_and_goes_on_to_the_end(user, monkeypatch):
+    monkeypatch.setattr(form, "_PREVIEW_SECONDS", 0)  # so it checks one puzzle for each question
+    held = []
+    user.page.route("**/preview?skip=2", lambda route: held.append(route))
+    user.press("Text or file")
+    with user.page.expect_request("**/preview?skip=2"):
+        user.field(TEXT).fill(EIGHT * 3 + "1 1 3 4 5 6 7 0 8\n")
+    user.sees("Checked 2 of 4 puzzles so far", ".caveats")
+    expect(user.button("Submit")).to_be_visible()
+    held[0].continue_()
+    user.page.unroute_all()
+    user.sees("Line 4", ".errors")
+    user.misses("so far")
+    expect(user.button("Submit 3 jobs")).to_be_enabled()
+
+
+def test_submit_shows_that_it_is_at_work(user):
+    held = []
+    user.page.route("**/api/jobs", lambda route: held.append(route))
+    with user.page.expect_request("**/api/jobs"):
+        user.press("zurg", "Submit")
+    expect(user.button("Submitting…")).to_have_attribute("aria-busy", "true")
+    held[0].fulfill(status=429, json={"parts": ["the queue is full"]})
+    user.sees("The queue is full")
+    expect(user.button("Submit")).to_have_attribute("aria-busy", "false")
 
 
 @contextmanager

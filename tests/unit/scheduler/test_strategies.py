@@ -259,6 +259,6 @@ def test_a_plugin_with_too_many_goals_to_search_from(tmp_path):
     (tmp_path / "line.py").write_text(MANY_GOALS)
     job = run_job("line.py", InlineEngine(fake_redis()), tuning=Tuning(small_states=50))
     assert (job.cost, job.solution_count, job.strategy) == (60, 2, "bfs")
-    assert "--strategy bidirectional may be quicker" in job.reason
+    assert "the strategy 'bidirectional' may be quicker" in job.reason
     with pytest.raises(plywave.InputError, match="the limit is 100,000"):
         plywave.solve("line.py", strategy="bidirectional")

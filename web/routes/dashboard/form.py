@@ -1,9 +1,9 @@
 """For the page of a new job: the catalogue, a file's text, and what a submission would come to."""
 
 import time
+from contextlib import suppress
 from functools import cache
 from io import BytesIO
-from itertools import takewhile
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Request
@@ -20,10 +20,12 @@ from plywave.formats import sources
 from plywave.formats.entries import Entry
 from plywave.jobs.submission import entries_or_error, load
 from plywave.puzzles.errors import PuzzleError, placed
+from plywave.puzzles.families import build
 from plywave.puzzles.families.blocks.family import Blocks
 from plywave.puzzles.model.goals import why_not_from_goals
 from plywave.puzzles.model.puzzle import COMMON_KEYS, Puzzle
 from plywave.puzzles.model.scenes import scene_of
+from plywave.puzzles.syntax.document import Document
 from plywave.puzzles.syntax.text import read_text
 from plywave.web.admission import Admission, check_batch_size
 from plywave.web.config import MAX_BATCH, Config
@@ -35,7 +37,7 @@ from plywave.web.schemas.requests import Submission, TheClient, TheConfig
 router = APIRouter()
 
 _MOST_LISTED = 20  # errors, or notes
-_PREVIEW_SECONDS = 3  # a mistake in a later entry is then found only on submission
+_PREVIEW_SECONDS = 3  # the page then shows what is known so far, and asks for the rest
 
 
 @router.get("/catalogue")
@@ -59,9 +61,18 @@ async def text_of_file(
 
 
 @router.post("/preview")
-async def preview(body: Submission, config: TheConfig, client: TheClient, turn: TheTurn) -> Json:
-    """The first puzzle that can be read, and all that a submission would be refused for."""
-    return await turn.run(lambda: Json(_preview(body, config, client)))
+async def preview(
+    body: Submission,
+    config: TheConfig,
+    client: TheClient,
+    turn: TheTurn,
+    skip: Annotated[int, Query(ge=0)] = 0,
+) -> Json:
+    """The first puzzle that can be read, and all that a submission would be refused for.
+
+    It covers the entries from `skip` up to its `checked`.
+    """
+    return await turn.run(lambda: Json(_preview(body, config, client, skip)))
 
 
 def described(puzzle: Puzzle[Any]) -> dict[str, Any]:
@@ -73,7 +84,7 @@ def described(puzzle: Puzzle[Any]) -> dict[str, Any]:
     }
 
 
-def _preview(body: Submission, config: Config, client: LocalClient) -> dict[str, Any]:
+def _preview(body: Submission, config: Config, client: LocalClient, skip: int) -> dict[str, Any]:
     entries = entries_or_error(
         "the puzzle", sources.from_text, body.puzzle, body.format, body.entry, body.second
     )
@@ -85,8 +96,8 @@ def _preview(body: Submission, config: Config, client: LocalClient) -> dict[str,
         refusal = error_json(error)
     reading = Reading(**body.model_dump(include={*options_of(Reading)}))
     as_written, first, errors, notes, is_solved = None, None, [], [], True
-    deadline = time.monotonic() + _PREVIEW_SECONDS
-    for entry in takewhile(lambda _: time.monotonic() < deadline, entries[:MAX_BATCH]):
+    checked, deadline = skip, time.monotonic() + _PREVIEW_SECONDS
+    for entry in entries[skip:MAX_BATCH]:
         take_a_step()
         try:
             as_written = as_written or entry.puzzle()
@@ -98,21 +109,26 @@ def _preview(body: Submission, config: Config, client: LocalClient) -> dict[str,
                 admission.job_for(entry)
         except (InputError, RefusedError) as error:
             errors.append(_fault(error, entry, len(entries)))
+        checked += 1
+        if time.monotonic() > deadline:
+            break
     offers = _offers(as_written) if as_written else {}
     if body.second or any(error["field"] == "second" for error in errors):
         offers["second"] = {}
     return {
         "count": len(entries),
+        "checked": checked,
         "bad": len(errors),
         "errors": errors[:_MOST_LISTED],
         "refusal": refusal,
+        "lowered": admission.lowered if admission else [],
         "notes": [*dict.fromkeys(filter(None, notes))][:_MOST_LISTED],
         "puzzle": first and described(first),
         "is_solved": bool(first) and is_solved,
         "has_hardest": bool(first and len(entries) == 1 and _has_hardest(first, config)),
         "offers": offers,
         "own": _own_values(as_written) if as_written else {},
-        "board": as_written and len(entries) == 1 and _board_to_draw(as_written),
+        "board": len(entries) == 1 and (_board_to_draw(as_written) or _unfinished(entries[0])),
     }
 
 
@@ -150,9 +166,19 @@ def _own_values(puzzle: Puzzle[Any]) -> dict[str, str | None]:
     return {"metric": puzzle.metrics.get(puzzle.metric or ""), "budget": budget}
 
 
-def _board_to_draw(puzzle: Puzzle[Any]) -> dict[str, Any] | None:
+def _board_to_draw(puzzle: Puzzle[Any] | None) -> dict[str, Any] | None:
     """The keys of a file of sliding blocks that is the same puzzle, if there is one."""
     if not isinstance(puzzle, Blocks) or puzzle.board.gates:
         return None
     keys = puzzle.definition() | Blocks.fields(puzzle) | {"kind": Blocks.kind}
     return {key: keys[key] for key in keys if key in (*COMMON_KEYS, *Blocks.keys)}
+
+
+def _unfinished(entry: Entry) -> dict[str, Any] | None:
+    """The keys of a file of sliding blocks that lacks only its goal, if the entry is one."""
+    with suppress(PuzzleError):
+        file = entry.document()
+        if isinstance(file, Document) and not file.values.keys() & {"goal", "goals"}:
+            keys = _board_to_draw(build(file.with_values({"goal": file.values.get("board", "")})))
+            return keys and keys | {"goal": ""}
+    return None

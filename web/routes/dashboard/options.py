@@ -10,6 +10,7 @@ from plywave.common.phrases import parts_of
 from plywave.formats.readers import FORMATS
 from plywave.jobs.job import Job
 from plywave.scheduler.plan import limits
+from plywave.web.config import CAP_SETTINGS
 from plywave.web.replies import Json
 
 router = APIRouter()
@@ -50,6 +51,8 @@ def _field(name: str, option: Option, form: OnForm) -> dict[str, Any]:
         "choices": {one: form.choices.get(one, one) for one in choices if one != option.default},
         "default": option.default,
         "needs_offer": form.needs_offer,
+        "is_for_text": form.is_for_text,
         "is_limit": name in LIMITS,
+        "cap_setting": CAP_SETTINGS.get(name),
         "measure": next((one.measure for one in limits.LIMITS if one.option == name), None),
     }

@@ -126,9 +126,10 @@ addEventListener("unhandledrejection", (event) => {
 addEventListener("hashchange", () => {
   takeTokenFromAddress();
   document.querySelector("main").focus({ preventScroll: true });
+  route(); // first, so that the page that is left can note how far it was scrolled
   scrollTo(0, 0);
-  route();
 });
+history.scrollRestoration = "manual";
 takeTokenFromAddress();
 theme.watch(ALWAYS, (name) => (document.documentElement.dataset.theme = name));
 lastList.watch(ALWAYS, () => (document.getElementById("jobs").href = listRoute()));

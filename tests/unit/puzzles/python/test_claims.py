@@ -168,7 +168,7 @@ def misleading(**more):
 def test_auto_trusts_no_bound_and_says_what_may_be_quicker(far_from_the_start):
     job = searched(misleading(), tuning=Tuning(small_states=5))
     assert (job.cost, job.strategy) == (22, "bfs")
-    assert "--strategy bounded may be quicker" in job.reason
+    assert "the strategy 'bounded' may be quicker" in job.reason
 
 
 def test_a_puzzle_may_ask_for_a_strategy_and_the_user_overrules_it():

@@ -6,6 +6,7 @@ import { actionButton, errorCard, figure, fill, h, options, showText } from "../
 import { counted, exact, sentence } from "../shared/format.js";
 import { JobTable } from "../shared/job-rows.js";
 import { downloadButton } from "../shared/saving.js";
+import { keepScroll } from "../shared/scroll.js";
 import { mayChange } from "../shared/state.js";
 import { isAbort, newestOnly, repeat } from "../shared/timing.js";
 import { inPageWords, lineInWords } from "../shared/words.js";
@@ -23,10 +24,11 @@ export async function batchPage(page, { id, query, signal }) {
   const table = new JobTable(refresh);
   const filter = h("select", { "aria-label": "Result", onchange: narrow });
   let wanted = query.get("result") ?? "";
+  const route = () => routeTo(`/batches/${id}`, { result: wanted });
 
   function narrow() {
     wanted = filter.value;
-    noteInAddress(signal, routeTo(`/batches/${id}`, { result: wanted }));
+    noteInAddress(signal, route());
     show();
   }
 
@@ -78,6 +80,7 @@ export async function batchPage(page, { id, query, signal }) {
     h(".card.stack", {}, h(".row", {}, h(".grow", {}, filter), csv), table.element),
   );
   show();
+  keepScroll("a batch", route, signal);
   repeat(signal, 1200 + 2 * entries.length, refresh);
 }
 

@@ -17,6 +17,7 @@ import { sentence } from "../shared/format.js";
 import { isCutOff } from "../shared/health.js";
 import { JobTable } from "../shared/job-rows.js";
 import { downloadButton } from "../shared/saving.js";
+import { keepScroll } from "../shared/scroll.js";
 import { down, lastList, mayChange } from "../shared/state.js";
 import { isAbort, newestOnly, repeat } from "../shared/timing.js";
 import { serviceFigures, workersCard } from "./workers.js";
@@ -48,8 +49,8 @@ export async function jobsPage(page, { query, signal }) {
   const noJobs = h("div");
   const failure = h("p.notice.bad", { hidden: true });
   const table = new JobTable(refresh);
-  const newer = button(".small", "Newer", () => turnTo(number - 1));
-  const older = button(".small", "Older", () => turnTo(number + 1));
+  const newer = button(".small", "Newer", () => turnBy(-1));
+  const older = button(".small", "Older", () => turnBy(1));
   const pageName = h("span.faint");
   const pager = h(".row", { hidden: true }, newer, older, pageName);
   let number = 1; // the page of the list that is shown
@@ -66,19 +67,24 @@ export async function jobsPage(page, { query, signal }) {
     turnTo(1);
   }
 
+  async function turnBy(pages) {
+    await turnTo(number + pages);
+    if (list.getBoundingClientRect().top < 0) list.scrollIntoView();
+  }
+
   function turnTo(wanted) {
     number = Math.max(1, wanted);
     tag.hidden = !filters.tag;
     lastList.set(routeTo("/", { ...filters, page: number > 1 && number }));
     noteInAddress(signal, lastList.value);
-    refresh();
+    return refresh();
   }
 
   async function refresh() {
     try {
       const [jobs, service, alive] = await fetchAll();
       // The last job of a later page may have been deleted.
-      if (!jobs.length && number > 1) return turnTo(1);
+      if (!jobs.length && number > 1) return await turnToTheLast();
       showJobs(jobs);
       fill(figures, serviceFigures(service, alive));
       fillOnChange(workers, [alive, service.scheduler], () => workersCard(service, alive));
@@ -86,6 +92,12 @@ export async function jobsPage(page, { query, signal }) {
     } catch (error) {
       if (!isAbort(error)) showText(failure, sentence(error.message));
     }
+  }
+
+  async function turnToTheLast() {
+    const empty = lastList.value;
+    const count = await get("dashboard/job-count", filters, signal);
+    if (lastList.value === empty) await turnTo(Math.min(number - 1, Math.ceil(count / PAGE)));
   }
 
   function showJobs(jobs) {
@@ -113,7 +125,8 @@ export async function jobsPage(page, { query, signal }) {
   const list = h(".card.stack", {}, search, table.element, noJobs, pager);
   fill(page, h(".row", {}, h("h1.grow", {}, "Jobs"), newJob), failure, figures, list, workers);
   down.watch(signal, () => (figures.hidden = workers.hidden = isCutOff()));
-  turnTo(parseInt(query.get("page")?.slice(0, 9)) || 1);
+  await turnTo(parseInt(query.get("page")?.slice(0, 9)) || 1);
+  keepScroll("the list", () => lastList.value, signal);
   repeat(signal, 1200, refresh);
 }
 

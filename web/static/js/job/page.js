@@ -14,16 +14,23 @@ import { LevelChart } from "./chart.js";
 import { factsOf, figuresOf, noticesOf, optionsOf, progressText } from "./facts.js";
 import { JobFeed } from "./feed.js";
 import { newLimitsForm } from "./new-limits.js";
+import { Outlook } from "./outlook.js";
 import { replayPanel } from "./replay.js";
-import { hardestRoute, wayToPlay } from "./way-to-play.js";
+import { playRoutes, wayToPlay } from "./way-to-play.js";
 
-const OPENS_IN_PLAY = "The hardest start opens in Play as soon as it is found.";
+// What follows once the job is done, by the `then` in the address.
+const SEQUELS = {
+  play: "Your puzzle opens in Play as soon as it is explored.",
+  hardest: "The hardest start opens in Play as soon as it is found.",
+};
 
 export async function jobPage(page, { id, query, signal }) {
   const [first, puzzle] = await Promise.all([
     get(`jobs/${id}`, {}, signal),
     get(`dashboard/jobs/${id}/puzzle`, {}, signal),
   ]);
+  const outlook = new Outlook(signal);
+  await outlook.lookAt(first);
   document.title = `${first.name} · plywave`;
   const status = h("span", { role: "status" });
   const actions = h(".row");
@@ -50,20 +57,25 @@ export async function jobPage(page, { id, query, signal }) {
   function show() {
     const job = feed.value;
     if (!job) return fill(page, errorCard("This job was deleted", "Its solutions went with it."));
+    if (!outlook.isFor(job)) return outlook.lookAt(job);
+    const [ahead, then] = [outlook.value, query.get("then")];
     const isDone = job.status === "done";
-    if (isDone && query.get("then") === "hardest") return location.replace(hardestRoute(job));
+    const sequel = Object.hasOwn(SEQUELS, then) && SEQUELS[then];
+    const onward = sequel && isDone && playRoutes(job, ahead)[then];
+    if (onward) return location.replace(onward);
     const hasAnswer = isDone && job.solved;
-    if (isDone && job.solved !== false) toPlay ??= wayToPlay(job, puzzle, signal);
+    if (isDone && job.solved !== false) toPlay ??= wayToPlay(job, puzzle, ahead, signal);
     const told = [
-      ...noticesOf(job, puzzle),
-      ...(query.has("then") && isActive(job) ? [["running", OPENS_IN_PLAY]] : []),
+      ...noticesOf(job, puzzle, ahead),
+      ...(sequel && isActive(job) ? [["running", sequel]] : []),
       ...(puzzle.note.length ? [["", sentence(inPageWords(puzzle.note))]] : []),
     ];
-    fillOnChange(status, job.status, () => badge(job));
+    const isDeadEnd = job.solved === false || Boolean(ahead.is_unsolvable && !job.all_starts);
+    fillOnChange(status, job.status, () => badge(job, isDeadEnd));
     fillOnChange(actions, job.status, () => [
       toPlay?.action,
       ...controlButtons(job, "", onChanged, newLimits.resume),
-      editButton(job, puzzle),
+      editButton(job, puzzle, isDeadEnd),
       deleteButton(job),
     ]);
     fillOnChange(notices, [job.status, told], () => [
@@ -80,6 +92,7 @@ export async function jobPage(page, { id, query, signal }) {
       hasAnswer && puzzle.film ? replayPanel(job, puzzle, query, signal) : startOf(puzzle),
     );
     progress.hidden = !job.progress;
+    newLimits.showCaps(ahead.caps);
     newLimits.element.hidden = !(job.status === "stopped" && job.service && mayChange());
   }
 
@@ -99,6 +112,7 @@ export async function jobPage(page, { id, query, signal }) {
     h(".columns", {}, board, h(".stack", {}, cards)),
   );
   feed.watch(signal, show);
+  outlook.watch(signal, show);
   down.watch(signal, show);
 }
 
@@ -118,10 +132,10 @@ function fileButtons({ id, status }, { text }) {
   ];
 }
 
-function editButton(job, { text, options }) {
+function editButton(job, { text, options }, isDeadEnd) {
   if (!mayChange() || !text || isActive(job)) return null;
   const mode = ["all_starts", "keep"].find((name) => job[name]) ?? job.mode;
-  const isTheNextStep = job.status === "cancelled" || job.solved === false;
+  const isTheNextStep = job.status === "cancelled" || isDeadEnd;
   return actionButton(isTheNextStep ? ".primary" : "", "Edit and run again", () =>
     beginAgain(text, { ...options, mode }),
   );

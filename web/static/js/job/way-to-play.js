@@ -4,6 +4,7 @@ import { go } from "../shared/address.js";
 import { get, patiently, post, submit } from "../shared/api.js";
 import { actionButton, button, fill, h, linkButton, showText } from "../shared/dom.js";
 import { counted, duration, short } from "../shared/format.js";
+import { optionNamed } from "../shared/options.js";
 import { mayChange, service } from "../shared/state.js";
 
 const FEW_POSITIONS = 1_000_000; // more are explored only after a warning
@@ -11,18 +12,18 @@ const PLAY = "Play it yourself";
 const EXPLORE = "Explore to play";
 
 /** Returns the `action`, to go among the job's buttons, and a `notice` that says more. */
-export function wayToPlay(job, puzzle, signal) {
+export function wayToPlay(job, puzzle, outlook, signal) {
   const action = h(".row");
   const notice = h(".notice.row", { role: "status", hidden: true });
   const findExploration = () => get(`dashboard/jobs/${job.id}/exploration`, {}, signal);
 
   function offer(exploration) {
     if (exploration?.status === "done")
-      return fill(action, linkButton(".primary", PLAY, routeOf(exploration)));
+      return fill(action, linkButton(".primary", PLAY, routeBy(exploration)));
     if (exploration)
       return fill(
         action,
-        linkButton("", `Job ${exploration.id} explores it`, routeOf(exploration)),
+        linkButton("", `Job ${exploration.id} explores it`, routeBy(exploration)),
       );
     if (!puzzle.text)
       return refuse("A Python puzzle can be played once a command has explored it.");
@@ -56,23 +57,28 @@ export function wayToPlay(job, puzzle, signal) {
   async function explore() {
     const earlier = await findExploration();
     const made = earlier ?? (await submit("jobs", { puzzle: puzzle.text, keep: true }));
-    await go(earlier ? routeOf(earlier) : `#/jobs/${made.id}`);
+    await go(routeBy(made));
   }
 
-  const hardest = linkButton(
-    job.all_starts ? ".primary" : "",
-    "Play the hardest start",
-    hardestRoute(job),
+  const { play, hardest } = playRoutes(job, outlook);
+  const [ownStyle, hardestStyle] = job.all_starts ? ["", ".primary"] : [".primary", ""];
+  fill(
+    action,
+    play && linkButton(ownStyle, PLAY, play),
+    hardest && linkButton(hardestStyle, "Play the hardest start", hardest),
   );
-  if (job.keep)
-    fill(action, linkButton(job.all_starts ? "" : ".primary", PLAY, routeOf(job)), hardest);
-  else patiently(signal, findExploration).then(offer);
+  if (!job.keep && !outlook.is_unsolvable) patiently(signal, findExploration).then(offer);
   return { action, notice };
 }
 
-export const hardestRoute = ({ id }) => `#/jobs/${id}/play?start=hardest`;
+/** The games that can be won on a finished job: `play` from its own start, and the `hardest`. */
+export const playRoutes = ({ id, keep }, { is_unsolvable, has_hardest }) => ({
+  play: keep && !is_unsolvable && `#/jobs/${id}/play`,
+  hardest: has_hardest && `#/jobs/${id}/play?start=hardest`,
+});
 
-const routeOf = ({ id, status }) => `#/jobs/${id}${status === "done" ? "/play" : ""}`;
+/** The way to Play by an exploration's page, which passes on once that is done. */
+const routeBy = ({ id }) => `#/jobs/${id}?then=play`;
 
 const isTooLarge = (states) => states > service.value.limits.states;
 
@@ -81,7 +87,8 @@ const sizeOf = ({ states, exact = true }) =>
 
 const tooLarge = (found) =>
   `It is too large to play. Playing needs the distance of each of its ${sizeOf(found)}, ` +
-  `and this server explores at most ${short(service.value.limits.states)}.`;
+  `and this server explores at most ${short(service.value.limits.states)}, ` +
+  `which ${optionNamed("max_states").cap_setting} sets.`;
 
 function warning(found) {
   const time = found.seconds

@@ -1,7 +1,7 @@
 // Draw a sliding-block board with the mouse, a finger or the keyboard.
 
 import { button, emptyState, fill, h, showText, toast } from "../shared/dom.js";
-import { change, replacePuzzle } from "../shared/draft.js";
+import { replacePuzzle, setDrawing } from "../shared/draft.js";
 import { sentence } from "../shared/format.js";
 import { Refusal } from "../shared/refusal.js";
 import {
@@ -64,6 +64,8 @@ const SWITCHES = {
 const UNDRAWABLE =
   `Only sliding blocks with one goal can be drawn, on up to ${LARGEST_SIDE} by ${LARGEST_SIDE} ` +
   "squares. You can edit its text, or put a new board in its place.";
+const UNREADABLE =
+  "Its text cannot be read. You can mend the text, undo the change, or put a new board in its place.";
 
 const middleOf = (square) => square.map((at) => at + 0.5);
 
@@ -106,13 +108,12 @@ export class BoardEditor {
       max: LARGEST_SIDE,
       "aria-label": label,
     });
-    input.addEventListener("change", () => {
-      input.value = Math.max(
-        1,
-        Math.min(LARGEST_SIDE, Math.round(input.value) || this.drawing[side]),
-      );
-      this.commit({ ...this.drawing, [side]: Number(input.value) });
+    // "change" comes only with the press that begins the next stroke, too late to move the squares.
+    input.addEventListener("input", () => {
+      const length = Math.min(LARGEST_SIDE, Math.round(input.value));
+      if (length > 0) this.commit({ ...this.drawing, [side]: length }, side);
     });
+    input.addEventListener("change", () => (input.value = this.drawing[side]));
     return input;
   }
 
@@ -129,6 +130,7 @@ export class BoardEditor {
     const shown = drawing ?? (text.trim() ? found?.board && fromKeys(found.board) : EMPTY);
     this.editor.hidden = !shown;
     this.undrawable.hidden = Boolean(shown) || !found;
+    this.undrawable.querySelector("p").textContent = found?.puzzle ? UNDRAWABLE : UNREADABLE;
     if (!shown) return;
     const { width, height } = (this.drawing = shown);
     if (!isSame(this.size, [width, height])) this.layOut(width, height);
@@ -152,8 +154,8 @@ export class BoardEditor {
     this.paint();
   }
 
-  commit(drawing) {
-    change({ drawing, text: toText(drawing), file: "" });
+  commit(drawing, kind) {
+    setDrawing(drawing, toText(drawing), kind);
   }
 
   paint() {
@@ -169,6 +171,8 @@ export class BoardEditor {
       const what = { [HOLE]: "empty", [WALL]: "wall" }[label] ?? `block ${label}`;
       cell.style.setProperty("--paint", colourOf(drawing, label));
       cell.classList.toggle("goal", square in goals);
+      cell.style.setProperty("--goal-paint", colourOf(drawing, goals[square] ?? HOLE));
+      cell.dataset.goal = goals[square] ?? "";
       cell.classList.toggle("spanned", Boolean(spanned?.some((one) => isSame(one, square))));
       cell.textContent = isBlock(label) ? label : "";
       cell.tabIndex = isSame(square, this.cursor) ? 0 : -1;
@@ -243,7 +247,8 @@ export class BoardEditor {
 function colourOf(drawing, label) {
   if (label === HOLE) return "";
   if (label === WALL) return "var(--wall)";
-  return label in drawing.goals ? GOAL_COLOUR : COLOURS[label.charCodeAt(0) % COLOURS.length];
+  const isFirstWithGoal = label === Object.keys(drawing.goals)[0];
+  return isFirstWithGoal ? GOAL_COLOUR : COLOURS[label.charCodeAt(0) % COLOURS.length];
 }
 
 /** What the drawing holds and the puzzle lacks. */

@@ -155,7 +155,7 @@ export function fromKeys({ kind, board, goal, ...keys }) {
     rowsOf(grid).flatMap((row, y) => row.map((label, x) => [[y, x], label]));
   const rows = rowsOf(board);
   const [height, width] = [rows.length, rows[0].length];
-  if (!goal || Math.max(width, height) > LARGEST_SIDE) return null;
+  if (keys.goals || Math.max(width, height) > LARGEST_SIDE) return null;
   const cells = without(Object.fromEntries(cellsOf(board)), (_, label) => label === HOLE);
   const drawing = { width, height, cells, goals: {}, keys };
   const wanted = cellsOf(goal).filter(([, label]) => isBlock(label));

@@ -35,6 +35,8 @@ export class OptionsPanel {
       show(draft.options[option.name]);
       control.ariaInvalid = atFault.includes(option.name);
     }
+    for (const { option, element } of this.others)
+      element.hidden = option.is_for_text && Boolean(draft.drawing);
     const hasValue = this.others.some(({ option }) => draft.options[option.name]);
     const isNeeded = hasValue || this.mode.value === "all"; // that mode needs a budget
     if (isNeeded && !this.wasNeeded) this.more.open = true;

@@ -23,10 +23,11 @@ import { drafts, mayChange, openPanel } from "../shared/state.js";
 import { inPageWords } from "../shared/words.js";
 import { BoardEditor } from "./board-editor.js";
 import { OptionsPanel } from "./options-panel.js";
-import { Preview } from "./preview.js";
+import { isUnfinished, Preview } from "./preview.js";
 import { PreviewPanel } from "./preview-panel.js";
 import { TextEditor } from "./text-editor.js";
 
+const HARDEST = "Find the hardest start";
 const MAYBE_SENT = "It is safe to press again: no job is made twice.";
 
 export async function submitPage(page, { signal }) {
@@ -43,9 +44,10 @@ export async function submitPage(page, { signal }) {
   });
   const failure = h("p.notice.bad", { role: "alert", hidden: true });
   const send = h("button.primary.grow", {}, "Submit");
-  const hardest = button(".grow", "Find the hardest start", () => sendDraft(submittedForHardest), {
+  const hardest = button(".grow", HARDEST, () => sendDraft(hardest, submittedForHardest), {
     title: "Among all arrangements of these pieces; it then opens in Play",
   });
+  let pressed = null; // the button whose submission is under way
   const tiles = catalogue.map(tileOf);
   const panels = {
     catalogue: h(".tiles", {}, tiles),
@@ -88,15 +90,21 @@ export async function submitPage(page, { signal }) {
     hardest.disabled = send.disabled;
     hardest.hidden = !found.has_hardest || !mayChange();
     const jobs = counted(found.count - found.bad, "job");
-    const label = found.count > 1 && isSendable(found) ? `Submit ${jobs}` : "Submit";
+    const isCounted = found.count > 1 && isSendable(found) && !isUnfinished(found);
+    const label = isCounted ? `Submit ${jobs}` : "Submit";
     send.textContent = mayChange() ? label : "This token may only look";
+    hardest.textContent = HARDEST;
+    for (const one of [send, hardest]) one.ariaBusy = one === pressed;
+    if (pressed) pressed.textContent = "Submitting…";
   }
 
-  const sendDraft = onceAtATime(async (how) => {
+  const sendDraft = onceAtATime(async (by, how) => {
     showText(failure, "");
-    await preview.refresh();
-    if (!isSendable(preview.value)) return;
+    pressed = by;
+    show();
     try {
+      await preview.refresh();
+      if (!isSendable(preview.value)) return;
       const sent = draft();
       const route = await how(preview.value, sent.file);
       if (draft() === sent) markAsSent();
@@ -104,12 +112,15 @@ export async function submitPage(page, { signal }) {
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
       showText(failure, `${sentence(error.message)} ${error.isOutage ? MAYBE_SENT : ""}`);
+    } finally {
+      pressed = null;
+      show();
     }
   });
 
   function onsubmit(event) {
     event.preventDefault();
-    sendDraft(submitted);
+    sendDraft(send, submitted);
   }
 
   /** Undo and redo by their keys, except in a field of text, which has the browser's own. */
@@ -126,6 +137,7 @@ export async function submitPage(page, { signal }) {
     { onsubmit },
     previewPanel.picture,
     previewPanel.inForce,
+    previewPanel.caveats,
     previewPanel.errors,
     fields.elements,
     failure,

@@ -1,11 +1,12 @@
 // Show a preview: the puzzle's picture with its notes, the options in force, and whatever is wrong.
 
 import { button, emptyState, fillOnChange, h, terms } from "../shared/dom.js";
-import { counted, sentence } from "../shared/format.js";
+import { counted, exact, sentence } from "../shared/format.js";
 import { valueInWords } from "../shared/options.js";
 import { Stage } from "../shared/stage.js";
 import { declaredOptions } from "../shared/state.js";
 import { inPageWords, lineInWords } from "../shared/words.js";
+import { isUnfinished } from "./preview.js";
 
 const NOTHING_YET = [
   "Nothing to show yet",
@@ -17,6 +18,7 @@ const AT_GOAL = "The start is already the goal, so there is nothing to solve.";
 export class PreviewPanel {
   picture = h(".stack");
   inForce = h("dl.facts.in-force", { hidden: true });
+  caveats = h(".stack.caveats", { role: "status", hidden: true });
   errors = h(".stack.errors", { role: "alert" });
 
   /** `onError` gets the line of an error that is clicked. */
@@ -41,6 +43,9 @@ export class PreviewPanel {
     const inForce = optionsInForce(found);
     fillOnChange(this.inForce, inForce, () => terms(inForce));
     this.inForce.hidden = !inForce.length;
+    const caveats = caveatsOf(found);
+    fillOnChange(this.caveats, caveats, () => caveats.map((text) => h("p.notice.warn", {}, text)));
+    this.caveats.hidden = !caveats.length;
   }
 
   /** An error in the text is a button that leads to its line. */
@@ -53,6 +58,17 @@ export class PreviewPanel {
 }
 
 const refusalOf = (message) => h("p.notice.bad", {}, sentence(message));
+
+/** The limits that the server would lower, and what the list of errors does not cover. */
+function caveatsOf(found) {
+  const { lowered, checked, count, bad, errors } = found;
+  const unlisted = bad - errors.length;
+  return [
+    ...lowered.map(({ parts }) => sentence(inPageWords(parts))),
+    isUnfinished(found) && `Checked ${exact(checked)} of ${counted(count, "puzzle")} so far…`,
+    unlisted > 0 && `Besides those below, ${counted(unlisted, "puzzle")} cannot be used.`,
+  ].filter(Boolean);
+}
 
 /** The label and the value of each option that would be sent, and what it overrides in the text. */
 function optionsInForce({ body = {}, offers, own }) {

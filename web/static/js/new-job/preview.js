@@ -11,9 +11,11 @@ const TYPING_PAUSE = 200; // milliseconds without a change, before the preview f
 const NOTHING = {
   puzzle: null,
   count: 0,
+  checked: 0,
   bad: 0,
   errors: [],
   notes: [],
+  lowered: [],
   faults: [],
   offers: {},
   own: {},
@@ -44,19 +46,45 @@ export class Preview extends Value {
     for (;;) {
       const { body, faults } = submissionOf(now, found);
       const isSettled = JSON.stringify(body) === JSON.stringify(found.body);
+      if (!isSettled) found = { ...(await this.ask(body, 0, signal)), body };
+      while (isUnfinished(found)) {
+        this.set({ ...found, faults, draft: null });
+        found = joined(found, await this.ask(body, found.checked, signal));
+      }
       if (isSettled) return this.set({ ...found, faults, draft: now });
-      found = { ...(await this.ask(body, signal)), body };
     }
   }
 
-  async ask(body, signal) {
+  async ask(body, skip, signal) {
     const refused = (message, field) => ({ ...NOTHING, refusal: { parts: [message], field } });
     const wait = (error) => this.set(refused(`${error.message}; the page will keep trying`));
     try {
-      return await patiently(signal, () => post("dashboard/preview", body, { signal }), wait);
+      return await patiently(
+        signal,
+        () => post(`dashboard/preview?skip=${skip}`, body, { signal }),
+        wait,
+      );
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
       return refused(error.message, error.field);
     }
   }
+}
+
+/** The server checks a long list of puzzles in parts, one for each question. */
+export const isUnfinished = ({ checked, count, refusal }) => checked < count && !refusal;
+
+/** The preview of two parts of a list together. */
+function joined(earlier, later) {
+  const readable = [earlier, later].filter((part) => part.puzzle);
+  return {
+    ...(readable[0] ?? earlier),
+    body: earlier.body,
+    checked: later.checked,
+    refusal: later.refusal,
+    bad: earlier.bad + later.bad,
+    errors: [...earlier.errors, ...later.errors],
+    notes: [...new Set([...earlier.notes, ...later.notes])],
+    is_solved: readable.length > 0 && readable.every((part) => part.is_solved),
+  };
 }

@@ -5,7 +5,7 @@
 
 import { go } from "./address.js";
 import { toast } from "./dom.js";
-import { drafts, openPanel } from "./state.js";
+import { declaredOptions, drafts, openPanel } from "./state.js";
 
 export const PANELS = { catalogue: "Catalogue", text: "Text or file", drawing: "Draw" };
 const OPTIONS_GONE = "The options went with the last puzzle. Undo brings back both.";
@@ -48,6 +48,17 @@ export function replacePuzzle(changes) {
   const areKept = (!text.trim() && !drawing) || text === changes.text;
   if (!areKept && hasAny(options)) toast(OPTIONS_GONE);
   change({ ...BLANK, ...changes, options: areKept ? options : {} });
+}
+
+/** Take a drawing, with the `text` that is written from it. Options for reading the old text go. */
+export function setDrawing(drawing, text, kind) {
+  const options = { ...draft().options };
+  for (const { name, label, is_for_text } of declaredOptions.value) {
+    if (!is_for_text || !options[name]) continue;
+    delete options[name];
+    toast(`A drawing needs no “${label}”, so that is left out.`);
+  }
+  change({ drawing, text, file: "", options }, kind);
 }
 
 export const clear = () => change(BLANK);

@@ -7,7 +7,9 @@ import { mayChange } from "./state.js";
 
 export const isActive = (job) => ["queued", "running"].includes(job.status);
 
-export const badge = (job) => h(`span.badge.${job.status}`, {}, job.status);
+/** A job that proved that there is no solution is done, but is not shown as a success. */
+export const badge = (job, isUnsolvable = job.solved === false) =>
+  h(`span.badge.${isUnsolvable ? "warn" : job.status}`, {}, job.status);
 
 export const batchOf = (tag) => /^batch:([0-9a-f]{12})$/.exec(tag)?.[1];
 

@@ -106,6 +106,9 @@ export const unanswered = new Kept("unanswered", THIS_TAB);
 /** The address of the list of jobs, with the page and the filters that it last had. */
 export const lastList = new Kept("list", THIS_TAB);
 
+/** How far the list of jobs, or a batch, was scrolled when it was left. */
+export const lastScroll = (name) => new Kept(`scroll of ${name}`, THIS_TAB);
+
 /** The turns that have been played on a job, from its own start or from the hardest. */
 export const gameOn = (job, start) => new Kept(`game on ${nameOf(job)}, ${start}`, FOR_GOOD);
 

@@ -18,7 +18,7 @@ class Progress:
     new_states: int = 0
     partial: bool = False  # the newest level may lack some of the positions at its cost
     states: int = 0
-    rate: float = 0.0  # new states a second, in the newest level
+    rate: float = 0.0  # new states a second, in the newest level; after a pause, at first the mean
     chunks_done: int = 0
     chunks: int = 0  # in this phase of the level under way
     memory: int = 0  # the bytes that its states take

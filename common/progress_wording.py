@@ -1,8 +1,10 @@
 """A job's progress, in words."""
 
+from decimal import Decimal
+
 from plywave.common.costs import Cost
 from plywave.common.progress import Progress
-from plywave.common.units import CENTURIES, size_in_words, time_in_words, to_digits
+from plywave.common.units import CENTURIES, size_in_words, time_in_words
 from plywave.common.wording import counted, printable
 
 
@@ -22,6 +24,11 @@ def activity(progress: Progress) -> str:
         case "merging":
             return f"merging the successors of level {progress.cost}{chunks}"
     return f"expanding level {progress.cost}{chunks}"
+
+
+def speed(progress: Progress) -> str:
+    """The rate, to follow other words; or nothing, while none has been measured."""
+    return f", {progress.rate:,.0f} states/s" if round(progress.rate) else ""
 
 
 def resources(progress: Progress) -> str:
@@ -45,5 +52,4 @@ def outlook(progress: Progress) -> list[str]:
 def cell(value: Cost | str | None) -> str:
     if not isinstance(value, int):
         return "-" if value in (None, "") else str(value)
-    digits = to_digits(value)
-    return f"{value:,}" if len(digits) <= 18 else f"{digits[0]}.{digits[1:3]}e{len(digits) - 1}"
+    return f"{value:,}" if value < 10**18 else f"{Decimal(value):.2e}".replace("+", "")

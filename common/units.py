@@ -3,12 +3,14 @@
 import re
 from contextlib import suppress
 from decimal import Decimal
+from itertools import pairwise
 
 from plywave.common.checks import MAX_NUMBER, check_whole
 from plywave.common.errors import BadValueError
 from plywave.common.wording import quote
 
 CENTURIES = 10**10  # seconds; a forecast of more is given no figure
+_TIME_UNITS = (52 * 7 * 86400, 7 * 86400, 86400, 3600, 60)  # humanfriendly's, from a year down
 
 # humanfriendly knows the units. These forms keep it from guessing, as at "8 giraffes" or "1h30".
 _NUMBER = r"[0-9]{1,18}(?:\.[0-9]{1,9})?\s*"
@@ -61,5 +63,7 @@ def size_in_words(size: float) -> str:
 def time_in_words(seconds: float) -> str:
     from humanfriendly import format_timespan
 
-    rounded = max(0.001, round(seconds, 3 if seconds < 10 else 0))
+    # humanfriendly drops what lies past the second unit, so the time is first rounded to that.
+    unit = next((lesser for greater, lesser in pairwise(_TIME_UNITS) if seconds >= greater), 1)
+    rounded = max(0.001, round(seconds, 3) if seconds < 10 else round(seconds / unit) * unit)
     return str(format_timespan(rounded, detailed=seconds < 1, max_units=2))

@@ -3,8 +3,9 @@
 import io
 from collections.abc import Iterable, Iterator
 from functools import cache
-from itertools import pairwise
+from pathlib import Path
 
+import matplotlib
 from PIL import Image, ImageDraw, ImageFont
 
 from plywave.common.pacing import take_a_step
@@ -13,8 +14,9 @@ from plywave.drawing.animation import Animation
 from plywave.puzzles.model.scenes import Frame, Sprite
 
 _SMOOTH_FRAMES = 300  # a longer animation shows no pieces on their way
+_MOST_STOPS = 1500  # nor does one whose routes have more stops than this
 _FINER = 2  # drawn this many times as large, then shrunk, to smooth the edges
-_font = cache(ImageFont.load_default)
+_SECONDS_ON_THE_WAY = 0.05
 
 
 def render(animation: Animation) -> bytes:
@@ -39,9 +41,9 @@ def render(animation: Animation) -> bytes:
     backdrop = drawn(
         Image.new("RGB", (next(size), next(size)), paints.BACKGROUND), animation.backdrop
     )
-    shots, seconds = zip(*_shots(animation.frames), strict=True)
+    shots, seconds = zip(*_shots(animation), strict=True)
     images = (
-        drawn(backdrop, shot).reduce(_FINER).quantize(64, Image.Quantize.FASTOCTREE)
+        drawn(backdrop, shot.values()).reduce(_FINER).quantize(64, Image.Quantize.FASTOCTREE)
         for shot in shots
     )
     durations = [round(1000 * time) for time in seconds]
@@ -50,15 +52,30 @@ def render(animation: Animation) -> bytes:
     return out.getvalue()
 
 
-def _shots(frames: list[Frame]) -> Iterator[tuple[list[Sprite], float]]:
-    parts = (1 / 3, 2 / 3) if len(frames) <= _SMOOTH_FRAMES else ()
-    yield list(frames[0].values()), 1.2
-    for before, frame in pairwise(frames):
-        for part in parts:
-            yield [_between(before.get(n, end), end, part) for n, end in frame.items()], 0.05
-        rest = 2 if frame is frames[-1] else paints.SECONDS_A_MOVE - 0.05 * len(parts)
-        yield list(frame.values()), rest
+@cache
+def _font(size: int) -> ImageFont.FreeTypeFont:
+    """Matplotlib's font, since Pillow's own has neither accents nor Cyrillic."""
+    return ImageFont.truetype(Path(matplotlib.get_data_path(), "fonts/ttf/DejaVuSans.ttf"), size)
 
 
-def _between(start: Sprite, end: Sprite, part: float) -> Sprite:
-    return end._replace(x=start.x + (end.x - start.x) * part, y=start.y + (end.y - start.y) * part)
+def _shots(animation: Animation) -> Iterator[tuple[Frame, float]]:
+    """Each picture's pieces, and its seconds."""
+    frames = animation.frames
+    stops = sum(len(passage.stops) for passage in animation.passages.values())
+    is_smooth = len(frames) <= _SMOOTH_FRAMES and stops <= _MOST_STOPS
+    rest = paints.SECONDS_A_MOVE - (2 * _SECONDS_ON_THE_WAY if is_smooth else 0)
+    yield frames[0], 1.2
+    for index, frame in enumerate(frames[1:], 1):
+        if is_smooth:
+            straight = (_between(frames[index - 1], frame, part) for part in (1 / 3, 2 / 3))
+            for shot in animation.on_the_way_to(index) or straight:
+                yield shot, _SECONDS_ON_THE_WAY
+        yield frame, 2 if frame is frames[-1] else rest
+
+
+def _between(before: Frame, after: Frame, part: float) -> Frame:
+    def moved(start: Sprite, end: Sprite) -> Sprite:
+        x, y = start.x + (end.x - start.x) * part, start.y + (end.y - start.y) * part
+        return end._replace(x=x, y=y)
+
+    return {number: moved(before.get(number, end), end) for number, end in after.items()}

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
 from plywave.common.progress import Progress
-from plywave.common.progress_wording import activity, outlook, resources
+from plywave.common.progress_wording import activity, outlook, resources, speed
 from plywave.common.wording import printable
 
 _QUIET_SECONDS = 5  # a pipe hears of a long search this often
@@ -62,11 +62,10 @@ class _PlainLines:
             self._print(progress.stage)
         self._stage, self._tells_the_search = progress.stage, True
         self._level_printed_at = time.monotonic()
-        rate = f", {progress.rate:,.0f} states/s" if progress.rate else ""
         mark = " (partial)" if progress.partial else ""
         self._print(
             f"level {progress.cost}{mark}: frontier {progress.frontier:,}, new "
-            f"{progress.new_states:,}, total {progress.states:,}{rate}"
+            f"{progress.new_states:,}, total {progress.states:,}{speed(progress)}"
             + "".join(f", {words}" for words in outlook(progress))
         )
 

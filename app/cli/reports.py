@@ -18,7 +18,7 @@ from plywave.cli.wording import (
     strategy_of,
 )
 from plywave.common.job_spec import LIMITS
-from plywave.common.progress_wording import activity, cell, resources
+from plywave.common.progress_wording import activity, cell, resources, speed
 from plywave.common.units import size_in_words
 from plywave.common.wording import counted, printable
 from plywave.worker.protocol.status import bottleneck
@@ -130,8 +130,7 @@ def print_status(job: Job) -> None:
         "priority": job.priority,
         "limits": ", ".join(limits),
         "states": f"{job.states:,} in {counted(len(levels), 'level')}{last}",
-        "now": job.progress
-        and f"{activity(job.progress).rstrip('.')}, {job.progress.rate:,.0f} states/s",
+        "now": job.progress and activity(job.progress).rstrip(".") + speed(job.progress),
         "using": job.progress and resources(job.progress),
         "waits": job.progress
         and job.progress.waiting_for

@@ -97,10 +97,17 @@ def solutions(
 @click.option("--rank", type=NUMBER, default=0, metavar="K", help="Which solution; the first is 0.")
 @click.option("--svg", metavar="FILE", help="Write it as an animated SVG instead.")
 @click.option("--gif", metavar="FILE", help="Write it as an animated GIF instead.")
+@click.option("--html", metavar="FILE", help="Write a page with the result, chart and replay.")
 @json_option
-def show(job_id: int, rank: int, svg: str | None, gif: str | None, as_json: bool) -> int:
+def show(
+    job_id: int, rank: int, svg: str | None, gif: str | None, html: str | None, as_json: bool
+) -> int:
     """Show one solution, board by board."""
     job = plywave.get_job(job_id)
+    if html:
+        job.share(html, rank)
+        if not (svg or gif or as_json):
+            return NO_SOLUTION if job.solved is False else 0
     if not job.solved:
         return _explain_no_solutions(job)
     solution = job.solution(rank)

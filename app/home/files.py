@@ -21,7 +21,7 @@ from plywave.common.settings import read_settings
 from plywave.home.folder import create_home
 
 FileName = str | os.PathLike[str]
-Kind = Literal["an animation", "a board", "a chart", "an export", "a sheet"]
+Kind = Literal["an animation", "a board", "a chart", "an export", "a page", "a sheet"]
 
 
 class _Receipt(msgspec.Struct):

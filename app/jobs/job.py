@@ -215,6 +215,21 @@ class Job:
         """Draw the levels, as SVG, PNG or PDF by the file's name."""
         files.write(file, self._plot(Path(file).suffix[1:]), "a chart")
 
+    def share(self, file: files.FileName, rank: int = 0) -> None:
+        """Write `to_html` to a file."""
+        files.write(file, self.to_html(rank).encode(), "a page")
+
+    def to_html(self, rank: int = 0) -> str:
+        """A page for someone who has no plywave: the result, the chart, and a solution's replay."""
+        from plywave.drawing import job_page
+        from plywave.jobs.shared_page import exhibit_of, figures_of
+
+        self.stored.require_done()
+        has_replay = self.solved and not self.stored.lack_of_rules
+        exhibit = exhibit_of(self.stored, self.solution(rank) if has_replay or rank else None)
+        figures = figures_of(self.stored, self.levels)
+        return job_page.render(self.name, figures, self.note or "", exhibit, self._plot("svg"))
+
     def export(self, file: files.FileName) -> None:
         """Write a finished job, whole, for `import_job`."""
         self.stored.require_done()

@@ -9,7 +9,7 @@ from plywave.common.costs import Cost, as_number, in_units
 from plywave.common.errors import InputError
 from plywave.common.units import to_digits
 from plywave.drawing import svg
-from plywave.drawing.animation import Animation, animate
+from plywave.drawing.animation import Animation, animate, animate_moves
 from plywave.puzzles.model.packing import State
 from plywave.puzzles.model.position_notation import HasLiterals, file_at, file_suffix_of
 from plywave.puzzles.model.puzzle import Picture, Puzzle
@@ -122,20 +122,20 @@ class Solution:
 
     def to_svg(self) -> str:
         """An animation of the solution."""
-        return svg.render(self._animation())
+        return svg.render(self.animation())
 
     def to_gif(self) -> bytes:
         from plywave.drawing import gif
 
-        return gif.render(self._animation())
+        return gif.render(self.animation())
 
     def _repr_svg_(self) -> str | None:
         return self.to_svg() if len(self.moves) < MAX_FRAMES else None
 
-    def _animation(self) -> Animation:
+    def animation(self) -> Animation:
         if len(self.moves) >= MAX_FRAMES:
             raise InputError(f"an animation may have at most {MAX_FRAMES:,} positions")
-        return animate(scene_of(self.puzzle, board.position) for board in self.boards)
+        return animate_moves(self.puzzle, self.puzzle.start, self.path)
 
 
 def solution_of(puzzle: Puzzle[Any], rank: int, path: list[Move[Any]]) -> Solution:

@@ -32,8 +32,11 @@ class Meter:
         self._baseline: tuple[float, int] | None = None  # a time, and the states expanded by then
         self._count: StateCount | None = None
 
-    def start(self, checkpoint: Checkpoint, puzzle: Puzzle[Any]) -> None:
-        """Measure a new attempt."""
+    def start(self, checkpoint: Checkpoint, puzzle: Puzzle[Any], seconds: float) -> None:
+        """Measure a new attempt, of a job that has worked for `seconds` already.
+
+        Until the attempt has made a level, the rate is the job's mean.
+        """
         if self._spec.counts_every_position:
             self._count = self._count or StateCount(puzzle)
         self._checkpoint, self._last_level_at, self._baseline = checkpoint, self._elapsed, None
@@ -43,7 +46,9 @@ class Meter:
             newest, before = checkpoint.levels[-1], checkpoint.levels[-2:-1]
             frontier = sum(level.size for level in before)
             self._reach(newest.cost, new_states=newest.size, frontier=frontier)
-            self.update(partial=newest.partial)
+            self.update(
+                partial=newest.partial, rate=checkpoint.states / seconds if seconds else 0.0
+            )
 
     def close(self) -> None:
         if self._count:

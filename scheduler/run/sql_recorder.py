@@ -57,7 +57,7 @@ class SqlRecorder(Recorder):
         self._attempt = attempt = Attempt(
             self.claim, self.store, self._tuning, self._uses_redis, self._recovery
         )
-        self._meter.start(attempt.checkpoint, attempt.context.puzzle)
+        self._meter.start(attempt.checkpoint, attempt.context.puzzle, self.clock.seconds)
         attempt.prepare(Commit())(self.status_columns())
 
     def open(self) -> Plan[None]:

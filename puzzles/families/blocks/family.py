@@ -24,6 +24,7 @@ from plywave.puzzles.model.instructions import Instructions
 from plywave.puzzles.model.move_notation import MoveNotation, PlaysMoves
 from plywave.puzzles.model.packing import State
 from plywave.puzzles.model.puzzle import UNCONFINED, Cell, Picture, Puzzle, picture_text
+from plywave.puzzles.model.routes import Route, along_squares
 from plywave.puzzles.model.rules import Kernel, Move
 from plywave.puzzles.model.squares import WAYS, Square, flood, step
 from plywave.puzzles.model.symmetries import HasSymmetries, Image
@@ -256,6 +257,9 @@ class Blocks(
 
     def scene(self, position: Anchors) -> scenes.Scene:
         return board_scene(self.board, self.layout, position)
+
+    def route(self, position: Anchors, move: Move[Anchors]) -> Route | None:
+        return along_squares(move.name[0], move.name[1:]) if self.metric == "move" else None
 
     def instructions(self) -> Instructions:
         keys = self.fields()

@@ -20,6 +20,7 @@ from plywave.puzzles.model.kernels import Numbers, TableKernel, Words, word_arra
 from plywave.puzzles.model.move_notation import MoveNotation, PlaysMoves, WrittenMoves, listed_move
 from plywave.puzzles.model.packing import Packing
 from plywave.puzzles.model.puzzle import Cell, Picture, Puzzle
+from plywave.puzzles.model.routes import Route
 from plywave.puzzles.model.rules import Kernel, Move, TupleRules
 from plywave.puzzles.model.symmetries import HasSymmetries, Image, swaps
 from plywave.puzzles.syntax.document import Document
@@ -141,6 +142,13 @@ class Hanoi(
                 place = middle - own / 2, top - 0.55 * height
                 discs.append(scenes.bar(text, *place, own, 0.55, scenes.colour(disc), text))
         return scenes.Scene(backdrop, discs)
+
+    def route(self, position: Towers, move: Move[Towers]) -> Route:
+        """A disc goes up its peg, across above all the pegs, and down the other."""
+        before, after = (self.scene(one).pieces for one in (position, move.position))
+        (start,), (end,) = set(before) - set(after), set(after) - set(before)
+        rise = -start.y - 0.55
+        return Route(start.name, [(0, rise), (end.x - start.x, rise)])
 
     def draw(self, position: Towers) -> Picture:
         return [

@@ -19,6 +19,7 @@ from plywave.puzzles.model.kernels import Words
 from plywave.puzzles.model.move_notation import MoveNotation, PlaysMoves
 from plywave.puzzles.model.packing import State
 from plywave.puzzles.model.puzzle import Cell, Picture, Puzzle, picture_text
+from plywave.puzzles.model.routes import Route, along_squares
 from plywave.puzzles.model.rules import Kernel, Move
 from plywave.puzzles.model.squares import WAYS, Square, flood, squares_with, step
 from plywave.puzzles.model.symmetries import HasSymmetries, Image, congruences
@@ -227,6 +228,9 @@ class Sokoban(
             boxes.append(scenes.bar("box", x + 0.06, y + 0.06, 0.88, 0.88, paint))
         player = scenes.disc("player", *position.player[::-1], 0.74, scenes.colour(0))
         return scenes.Scene(backdrop, [*boxes, player])
+
+    def route(self, position: Placement, move: Move[Placement]) -> Route | None:
+        return along_squares("player", move.name.lower())
 
     def _walks(self, position: Placement) -> dict[Square, str]:
         return flood(position.player, "udlr", (self.level.floor - position.boxes).__contains__)

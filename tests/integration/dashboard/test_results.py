@@ -1,5 +1,6 @@
 """Results leave the dashboard, and its lists and jobs' pages say how things stand."""
 
+import codecs
 import csv
 import io
 import re
@@ -18,7 +19,8 @@ from support.web_server import run_queued
 
 
 def rows_of(data):
-    return list(csv.DictReader(io.StringIO(data.decode())))
+    assert data.startswith(codecs.BOM_UTF8)
+    return list(csv.DictReader(io.StringIO(data.decode("utf-8-sig"))))
 
 
 def test_every_result_of_a_job_can_be_taken_away(user, cli, tmp_path):
@@ -31,7 +33,7 @@ def test_every_result_of_a_job_can_be_taken_away(user, cli, tmp_path):
     assert plywave.verify("klotski", user.download("Download moves").decode()).cost == 112
     assert user.download("Download animation (SVG)").decode() == solution.to_svg()
     levels = user.download("Download levels (CSV)")
-    assert levels.decode() == cli("stats", job.id, "--csv").out
+    assert levels.decode() == "\ufeff" + cli("stats", job.id, "--csv").out
     assert sum(int(row["states_from_start"]) for row in rows_of(levels)) == 23_839
     file = user.download("Download puzzle file").decode()
     assert sources.load(file).definition() == sources.load("klotski").definition()

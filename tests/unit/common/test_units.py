@@ -3,6 +3,7 @@
 import pytest
 
 from plywave.common.errors import InputError
+from plywave.common.progress_wording import cell
 from plywave.common.units import check_size, check_time, size_in_words, time_in_words
 
 pytestmark = pytest.mark.quick
@@ -45,3 +46,11 @@ def test_sizes_and_times_in_words():
         *("1 millisecond", "1.5 seconds"),
         *("2 minutes and 13 seconds", "1 hour and 30 minutes"),
     ]
+
+
+def test_what_is_shortened_is_rounded():
+    assert [time_in_words(seconds) for seconds in (7199, 5431, 86400 + 3599)] == [
+        *("2 hours", "1 hour and 31 minutes", "1 day and 1 hour")
+    ]
+    counts = 40_861_647_040_079_968_000, 10**21 - 1, 10**5000
+    assert list(map(cell, counts)) == ["4.09e19", "1.00e21", "1.00e5000"]

@@ -9,12 +9,11 @@ from plywave.client.local import LocalClient
 from plywave.common.phrases import parts_of
 from plywave.common.status import ACTIVE, RESTING
 from plywave.common.units import from_digits, to_digits
-from plywave.drawing.animation import animate
+from plywave.drawing.animation import animate_moves
 from plywave.jobs.job import Job
 from plywave.puzzles.families import needs_plugin
 from plywave.puzzles.model.position_notation import has_data_file
 from plywave.puzzles.model.puzzle import UNCONFINED
-from plywave.puzzles.model.scenes import scene_of
 from plywave.puzzles.syntax.toml_writer import to_toml
 from plywave.queries.solutions import MAX_FRAMES
 from plywave.services.estimation import estimate
@@ -68,9 +67,8 @@ async def replay(
         job.stored.require_solutions()
         one = next(job.random_solutions()) if rank is None else job.solution(from_digits(rank))
         first = max(0, min(step, len(one.moves)) - 1) // _MOVES_A_FILM * _MOVES_A_FILM
-        positions = [one.puzzle.start, *(move.position for move in one.path)]
-        part = positions[first : first + _MOVES_A_FILM + 1]
-        film = animate(scene_of(one.puzzle, position) for position in part).to_json()
+        start = one.path[first - 1].position if first else one.puzzle.start
+        film = animate_moves(one.puzzle, start, one.path[first : first + _MOVES_A_FILM]).to_json()
         has_picture = len(one.moves) < MAX_FRAMES
         return Json(one.to_json() | {"first": first, "film": film, "has_picture": has_picture})
 

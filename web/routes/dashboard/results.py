@@ -5,7 +5,7 @@ from tempfile import TemporaryDirectory
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Query, Response
-from fastapi.responses import FileResponse
+from fastapi.responses import FileResponse, HTMLResponse
 from starlette.background import BackgroundTask
 
 from plywave.common.units import from_digits
@@ -37,6 +37,12 @@ async def animation(
         return Response(solution.to_gif(), headers=headers, media_type="image/gif")
 
     return await turn.run(draw)
+
+
+@router.get("/page.html", response_class=HTMLResponse)
+async def page(job: TheJob, turn: TheTurn, rank: Annotated[Digits, Query()] = "0") -> HTMLResponse:
+    headers = attachment(f"job-{job.id}.html")
+    return await turn.run(lambda: HTMLResponse(job.to_html(from_digits(rank)), headers=headers))
 
 
 @router.get("/export", response_class=FileResponse)

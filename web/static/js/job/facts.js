@@ -79,7 +79,7 @@ function liveFigures(now, isMoving) {
   return [
     figure("Level", exact(now.cost), `(+${compact(now.new_states)}${mark})`),
     figure("Positions", short(now.states)),
-    isMoving && figure("Speed", compact(now.rate), "states/s"),
+    isMoving && now.rate >= 0.5 && figure("Speed", compact(now.rate), "states/s"),
     figure("Memory", size(now.memory), now.memory_limit > 0 && `of ${size(now.memory_limit)}`),
     isMoving && figure("Chunks in flight", exact(now.chunks_in_flight), chunks),
   ];

@@ -39,18 +39,17 @@ export function replayPanel(job, puzzle, query, signal) {
   const rank = h("input.rank.grow", { "aria-label": "Rank", required: true });
   const toggle = button(".primary", "", () => play(!timer));
   // A long solution's film comes a part at a time: the one that holds `step`.
-  const fetchSolution = newestOnly(signal, (own, rank, step) => {
-    stage.element.ariaBusy = true;
-    return patiently(own, () => get(`dashboard/jobs/${job.id}/replay`, { rank, step }, own));
-  });
+  const fetchSolution = newestOnly(signal, (own, rank, step) =>
+    patiently(own, () => get(`dashboard/jobs/${job.id}/replay`, { rank, step }, own)),
+  );
   let solution = null;
   let step = 0;
   let timer = null;
   let settling = null;
 
   const lastStep = () => solution?.moves.length ?? 0;
-  const isFilmed = () =>
-    step >= solution.first && step < solution.first + solution.film.frames.length;
+  const isFilmed = ({ first, film } = solution) =>
+    step >= first && step < first + film.frames.length;
   const notePlace = () =>
     noteInAddress(signal, routeTo(`/jobs/${job.id}`, { rank: solution.rank, step }));
 
@@ -62,14 +61,14 @@ export function replayPanel(job, puzzle, query, signal) {
     moves.mark(step);
     clearTimeout(settling);
     settling = setTimeout(notePlace, SETTLE);
+    stage.element.ariaBusy = !isFilmed();
     if (isFilmed()) stage.show(step - solution.first);
-    else fetchSolution(solution.rank, step).then(showFilm);
+    else fetchSolution(solution.rank, step).then((found) => isFilmed(found) && showFilm(found));
   }
 
   function showFilm(found) {
     solution = found;
     stage.load(solution.film);
-    stage.element.ariaBusy = false;
     goTo(step);
   }
 
@@ -81,12 +80,13 @@ export function replayPanel(job, puzzle, query, signal) {
   function advance() {
     if (solution && isFilmed()) goTo(step + 1);
     if (step === lastStep()) play(false);
+    else timer = setTimeout(advance, pace.value * stage.timeOfMove);
   }
 
   function play(isOn) {
-    clearInterval(timer);
+    clearTimeout(timer);
     if (isOn && step === lastStep()) goTo(0);
-    timer = isOn ? setInterval(advance, Number(pace.value)) : null;
+    timer = isOn ? setTimeout(advance, Number(pace.value)) : null;
     stage.element.style.setProperty("--pace", `${isOn ? 0.75 * pace.value : 200}ms`);
     toggle.ariaLabel = isOn ? "Pause" : "Play";
     fill(toggle, icon(isOn ? "pause" : "play"));
@@ -140,7 +140,7 @@ export function replayPanel(job, puzzle, query, signal) {
   }
 
   addEventListener("keydown", onKey, { signal });
-  signal.addEventListener("abort", () => clearInterval(timer));
+  signal.addEventListener("abort", () => clearTimeout(timer));
   pace.value = PACES[1][0];
   play(false);
   // A link with a bad rank shows the first solution, and then the error.
@@ -150,7 +150,7 @@ export function replayPanel(job, puzzle, query, signal) {
   });
   return [
     h(".row", {}, h("h2.grow", {}, "Solution"), about),
-    stage.element,
+    h(".replay", {}, stage.element, h("p.faint", {}, "Loading this part of the solution…")),
     h(
       ".row.transport",
       {},

@@ -15,8 +15,9 @@ export const compact = (number) => COMPACT.format(Math.round(number));
 export function short(count) {
   const digits = String(count);
   if (digits.length <= 11) return exact(count);
-  const power = [...String(digits.length - 1)].map((digit) => SUPERSCRIPTS[digit]).join("");
-  return `${digits[0]}.${digits.slice(1, 3)} × 10${power}`;
+  const leading = String(Math.round(digits.slice(0, 4) / 10)); // 9995 carries over, to 1000
+  const power = [...String(digits.length + leading.length - 4)].map((one) => SUPERSCRIPTS[one]);
+  return `${leading[0]}.${leading.slice(1, 3)} × 10${power.join("")}`;
 }
 
 export const plural = (count, noun) =>

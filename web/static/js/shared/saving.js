@@ -4,11 +4,14 @@ import { getFile } from "./api.js";
 import { actionButton, h, toast } from "./dom.js";
 
 const SAVING_TIME = 60_000; // milliseconds for which the browser may still read a file
+// Excel reads a CSV as UTF-8 only if it begins with this. The server sends none, for programs' sake.
+const BYTE_ORDER_MARK = "\ufeff";
 
 /** A button that saves a file. `content` returns its text or its Blob, or a promise of either. */
 export function saveButton(label, name, content, more) {
   const save = async () => {
-    const href = URL.createObjectURL(new Blob([await content()]));
+    const mark = name.endsWith(".csv") ? BYTE_ORDER_MARK : "";
+    const href = URL.createObjectURL(new Blob([mark, await content()]));
     h("a", { href, download: name }).click();
     setTimeout(() => URL.revokeObjectURL(href), SAVING_TIME);
   };

@@ -6,15 +6,19 @@ import { fill, svg } from "./dom.js";
 const THEMED = ["floor", "wall", "target", "water"];
 const LARGEST_SQUARE = 96; // pixels
 
+const translation = ([x, y]) => `translate(${x}px, ${y}px)`;
+
 export function place(element, x, y) {
-  element.style.transform = `translate(${x}px, ${y}px)`;
+  element.style.transform = translation([x, y]);
   return element;
 }
+
+const fillOf = ({ paint }) => (THEMED.includes(paint) ? `var(--${paint})` : paint);
 
 function shapes({ boxes, paint, text }) {
   const isThemed = THEMED.includes(paint);
   const parts = boxes.map(([x, y, width, height, rx]) => svg("rect", { x, y, width, height, rx }));
-  for (const part of parts) part.style.fill = isThemed ? `var(--${paint})` : paint;
+  for (const part of parts) part.style.fill = fillOf({ paint });
   if (!text) return parts;
   // Browsers have a least size of font, so the text is drawn large and scaled down.
   const [x, y, width, height] = boxes[0];
@@ -57,6 +61,7 @@ export class Stage {
 
   useFilm(film) {
     this.film = film;
+    this.step = NaN;
     this.pieces = new Map();
     this.element.setAttribute("viewBox", film.view.join(" "));
     this.element.style.maxHeight = `${film.view[3] * LARGEST_SQUARE}px`;
@@ -71,11 +76,47 @@ export class Stage {
     return place(svg(selector, {}, shapes(this.film.looks[look])), x, y);
   }
 
+  /** Show a frame. The pieces are seen to go there only from the frame before it or after it. */
   show(step) {
+    if (step === this.step) return;
+    const [from, before] = [this.step, new Map(this.pieces)];
     const frame = {};
     for (const changes of this.film.frames.slice(0, step + 1)) Object.assign(frame, changes);
     for (const number of this.pieces.keys()) frame[number] ??= null;
+    this.step = step;
+    this.arrive(); // or a piece that is still on its way would cut a corner
     this.change(frame);
+    const passage = this.film.passages[Math.max(from, step)];
+    if (Math.abs(step - from) !== 1) this.arrive();
+    else if (passage) this.follow(passage, before, step < from);
+  }
+
+  /** Put each piece that is on its way at its end. */
+  arrive() {
+    for (const animation of this.element.getAnimations({ subtree: true })) animation.finish();
+  }
+
+  /** Send a piece by its stops, in place of a straight glide. The others wait for its last leg. */
+  follow({ piece, stops, time }, before, isBackwards) {
+    this.arrive();
+    for (const [number, { element, sprite }] of this.pieces) {
+      const ends = [before.get(number).sprite, sprite];
+      const [start, end] = isBackwards ? ends.reverse() : ends;
+      if (String(start) === String(end)) continue;
+      const atStops = number === String(piece) ? stops : stops.map(() => start.slice(1));
+      const transform = [start.slice(1), ...atStops, end.slice(1)].map(translation);
+      const looks = [start, ...stops.map(() => start), end].map(([look]) => this.film.looks[look]);
+      const seconds = time * parseFloat(getComputedStyle(element).transitionDuration);
+      const timing = { duration: 1000 * seconds, direction: isBackwards ? "reverse" : "normal" };
+      element.animate({ transform }, timing);
+      for (const part of element.querySelectorAll("rect"))
+        part.animate({ fill: looks.map(fillOf) }, timing);
+    }
+  }
+
+  /** How long the move to the frame on show takes, as a multiple of a straight move's time. */
+  get timeOfMove() {
+    return this.film.passages[this.step]?.time ?? 1;
   }
 
   /** Move the pieces. `changes` maps a piece's number to its sprite, or to null if it is gone. */

@@ -1,0 +1,87 @@
+"""A job as one HTML file, which needs no plywave and loads nothing."""
+
+import json
+from base64 import b64encode
+from collections.abc import Mapping, Sequence
+from hashlib import sha256
+from html import escape
+from importlib.resources import files
+from typing import NamedTuple
+
+from plywave.drawing import svg
+from plywave.drawing.animation import Animation
+
+_FILES = files("plywave.drawing")
+_CONTROLS = """<div id="controls" hidden>
+<button id="play">Play</button>
+<button id="back" aria-label="One move back">&lsaquo;</button>
+<button id="forward" aria-label="One move on">&rsaquo;</button>
+<input id="slider" type="range" max="{last}" value="0" aria-label="Move" autocomplete="off">
+<output id="counter"></output>
+</div>"""
+
+
+class Exhibit(NamedTuple):
+    """A board. It can be stepped through if its animation has a frame after each of the moves."""
+
+    heading: str
+    animation: Animation
+    moves: Sequence[str] = ()
+    remark: str = ""
+
+
+def render(
+    title: str, figures: Mapping[str, str], note: str, exhibit: Exhibit | None, chart: bytes
+) -> str:
+    """`chart` is an SVG file."""
+    style, script = (_FILES.joinpath(f"job_page.{end}").read_text("utf-8") for end in ("css", "js"))
+    policy = (
+        "default-src 'none'; img-src data:; "
+        f"style-src '{_checksum(style)}'; script-src '{_checksum(script)}'"
+    )
+    cards = "".join(
+        f"<div><dt>{escape(label)}</dt><dd>{escape(value)}</dd></div>"
+        for label, value in figures.items()
+    )
+    return f"""<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="{policy}">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>{escape(title)}</title>
+<style>{style}</style>
+<main>
+<h1>{escape(title)}</h1>
+<dl>{cards}</dl>
+<p>{escape(note)}</p>
+{_section(exhibit) if exhibit else ""}
+<section>
+<h2>New positions in each level</h2>
+<img alt="A chart of the levels" src="data:image/svg+xml;base64,{b64encode(chart).decode()}">
+</section>
+<p>Made with plywave.</p>
+</main>
+<script type="module">{script}</script>
+</html>
+"""
+
+
+def _section(exhibit: Exhibit) -> str:
+    heading, animation, moves, remark = exhibit
+    if len(animation.frames) > 1:
+        moments = json.dumps([round(second, 2) for second in svg.moments(animation)])
+        buttons = "".join(f"<button>{escape(move)}</button>" for move in moves)
+        below = _CONTROLS.format(last=len(moves))
+        below += f'<div id="moves" data-moments="{moments}">{buttons}</div>'
+    else:
+        below = f'<p id="written">{escape(" ".join(moves))}</p>'
+    return f"""<section>
+<h2>{escape(heading)}</h2>
+{svg.render(animation)}<p>{escape(remark)}</p>
+{below}
+</section>"""
+
+
+def _checksum(text: str) -> str:
+    """As a Content-Security-Policy names the only script or style that may apply."""
+    return f"sha256-{b64encode(sha256(text.encode()).digest()).decode()}"

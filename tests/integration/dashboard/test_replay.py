@@ -73,15 +73,15 @@ def test_long_counts_are_rounded(user):
     assert user.page.evaluate(script, counts) == wanted
 
 
-def test_a_spreadsheet_reads_the_names_in_each_download(user, tmp_path):
+def test_a_spreadsheet_reads_a_downloads_names_and_long_numbers(user, tmp_path):
     calc, names = find("soffice"), ["Crème brûlée", "Ханой", "=1+1"]
     jobs = [plywave.solve("jugs", name=name) for name in names]
     execute("UPDATE jobs SET states = 40861647040079968")
     user.open("/")
     (tmp_path / "jobs.csv").write_bytes(user.download("Download CSV"))
-    # Calc is told of commas (44) and quotes (34), and finds the encoding for itself.
+    # Commas (44), quotes (34) and UTF-8 (76): with no window, Calc takes no encoding from the mark.
     command = [calc, f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}", "--headless"]
-    command += ["--infilter=CSV:44,34", "--convert-to", "fods", "jobs.csv"]
+    command += ["--infilter=CSV:44,34,76", "--convert-to", "fods", "jobs.csv"]
     subprocess.run(command, check=True, timeout=120, capture_output=True)
     cells = {cell.text for cell in ElementTree.parse("jobs.fods").iterfind(".//{*}table-cell/{*}p")}
     assert cells >= {"id", "Crème brûlée", "Ханой", "'=1+1", "'40861647040079968"}

@@ -78,7 +78,7 @@ async def replay(
 @router.get("/exploration")
 async def exploration(job: TheJob, client: TheClient, turn: TheTurn) -> Json:
     """The job on which this one's puzzle can be played, now or once it is done; or null."""
-    return await turn.run(lambda: Json(_exploration(job, client)))
+    return await turn.run(lambda: Json(exploration_of(job, client)))
 
 
 @router.post("/estimate")
@@ -98,7 +98,7 @@ def _definition(job: Job) -> dict[str, Any]:
     return {key: value for key, value in puzzle.definition().items() if key != UNCONFINED}
 
 
-def _exploration(job: Job, client: LocalClient) -> dict[str, Any] | None:
+def exploration_of(job: Job, client: LocalClient) -> dict[str, Any] | None:
     """A finished one is best. Equal fingerprints are not enough: the letters may differ."""
     wanted = _definition(job) | _UNSAID
     fingerprint = job.record.spec.puzzle.fingerprint

@@ -12,7 +12,7 @@ from plywave.queries.hints import distance_counts
 from plywave.web.caps import Caps
 from plywave.web.lanes import TheTurn
 from plywave.web.replies import Json
-from plywave.web.routes.dashboard.job import _exploration
+from plywave.web.routes.dashboard.job import exploration_of
 from plywave.web.schemas.requests import TheClient, TheConfig, TheJob
 
 router = APIRouter(prefix="/jobs/{id}")
@@ -35,7 +35,7 @@ async def outlook(job: TheJob, config: TheConfig, client: TheClient, turn: TheTu
 
 def _chances(job: Job, client: LocalClient) -> dict[str, Any]:
     """Levels do not tell whether they hold a goal. Distances do, also those of another job."""
-    other = None if job.keep else _exploration(job, client)
+    other = None if job.keep else exploration_of(job, client)
     measured = client.job(other["id"]) if other and other["status"] == "done" else job
     puzzle = job.stored.playable
     if not measured.keep:

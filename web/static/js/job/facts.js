@@ -15,13 +15,13 @@ import {
 } from "../shared/format.js";
 import { isCutOff, isStalled } from "../shared/health.js";
 import { isActive, tagLink } from "../shared/job-controls.js";
-import { valueInWords } from "../shared/options.js";
+import { optionNamed, valueInWords } from "../shared/options.js";
 import { declaredOptions, down } from "../shared/state.js";
 import { inPageWords } from "../shared/words.js";
 
 const FINDS = {
   solve: "every cheapest solution",
-  all: "every plan within the budget",
+  all: "every plan",
   explore: "every position",
   all_starts: "every start that can reach the goal",
 };
@@ -31,19 +31,18 @@ const SHOWN_OTHERWISE = ["name", "tags", "strategy"];
 const standsStill = (job) => isCutOff() || (job.service && isStalled());
 
 /** What the user should know of how the job stands, and what to do next: pairs of tone and text. */
-export function noticesOf(job, puzzle) {
+export function noticesOf(job, puzzle, outlook) {
   const message = job.message ?? job.progress?.message;
   const again = puzzle.text ? "You can edit it and run it again." : "A command can run it again.";
   if (job.solved === false) return [["warn", `${whyUnsolved(job, puzzle)} ${again}`]];
+  if (outlook.is_unsolvable) {
+    const why = whyUnsolved({ budget: outlook.missed_budget ?? null }, puzzle);
+    return [["warn", job.all_starts ? `As for its own start: ${why}` : `${why} ${again}`]];
+  }
   if (job.status === "cancelled")
     return [["warn", `It was cancelled before it finished, so it has no result. ${again}`]];
   if (job.status === "failed") return [["bad", sentence(`it failed: ${message}`)]];
-  if (job.status === "stopped") {
-    const how = job.service
-      ? "With a higher limit"
-      : "On the machine that ran it, with a higher limit,";
-    return [["warn", `${whyStopped(job)} ${how} it goes on from here.`]];
-  }
+  if (job.status === "stopped") return [["warn", `${whyStopped(job)} ${howToGoOn(job, outlook)}`]];
   return [
     isActive(job) && standsStill(job) && ["bad", outage()],
     message && ["warn", sentence(message)],
@@ -55,6 +54,21 @@ function whyStopped(job) {
   const limit = declaredOptions.value.find(({ measure }) => measure && measure === job.stopped_by);
   if (!limit) return sentence(`it stopped: ${job.message}`);
   return `It stopped when it passed its “${limit.label}”, ${valueInWords(limit, job.options[limit.name])}.`;
+}
+
+function howToGoOn(job, { caps, capped }) {
+  if (capped) {
+    const limit = optionNamed(capped);
+    return (
+      `This server allows “${limit.label}” of at most ${valueInWords(limit, caps[capped])}, ` +
+      `which is too little. Once whoever runs it has raised ${limit.cap_setting}, ` +
+      "the job can go on from here with a higher limit."
+    );
+  }
+  const where = job.service ? "" : ", on the machine that ran it";
+  if (job.stopped_by === "capacity")
+    return `If it can be given more room, it goes on from here${where}. Or else edit it.`;
+  return `With a higher limit it goes on from here${where}.`;
 }
 
 function whyUnsolved({ message, budget }, { unit, why_unsolvable }) {
@@ -113,15 +127,17 @@ export function progressText(job) {
   return sentence(parts.filter(Boolean).join(" · "));
 }
 
+function findsOf({ all_starts, mode, budget, keep }) {
+  const within = budget === null ? "" : " within the budget";
+  return FINDS[all_starts ? "all_starts" : mode] + within + (keep ? ", with its distance" : "");
+}
+
 /** The job's facts, as the children of a description list. */
 export function factsOf(job, { source }) {
   const symmetries = job.symmetries > 1 ? `, with ${job.symmetries} symmetries` : "";
   const facts = [
     ["Job", `#${job.id}, ${job.kind}${job.metric ? `, by ${job.metric}` : ""}`],
-    [
-      "Finds",
-      FINDS[job.all_starts ? "all_starts" : job.mode] + (job.keep ? ", with its distance" : ""),
-    ],
+    ["Finds", findsOf(job)],
     ["Solutions", job.solution_count?.length > 11 && exact(job.solution_count)],
     ["Strategy", job.strategy + symmetries + (job.reason ? `: ${job.reason}` : "")],
     ...optionsOf(job),

@@ -108,10 +108,12 @@ def opened(browser, tmp_path):
     assert events == []
 
 
-def test_a_shared_page_is_stepped_through_and_its_text_stays_text(opened):
+def test_a_shared_page_is_stepped_through_and_its_text_stays_text(user, opened):
     name, toy = '</title><script>alert("Ж")</script>', "/&lt"
     job = plywave.solve({"kind": "bridge", "times": {toy: 5, "b": 10, "c": 20, "d": 25}}, name=name)
-    page, solution = opened(job.to_html(1).encode()), job.solution(1)
+    user.open(f"/jobs/{job.id}?rank=1")
+    user.sees("rank 1 of")
+    page, solution = opened(user.download("Download page (HTML)")), job.solution(1)
     expect(page.locator("h1")).to_have_text(name)
     expect(page.locator("dl")).to_contain_text("Best60")
     expect(page.locator("#moves button")).to_have_text(solution.moves)

@@ -124,7 +124,10 @@ function startOf({ film }) {
 
 function fileButtons({ id, status }, { text }) {
   const path = `dashboard/jobs/${id}`;
+  const rankOnShow = () => ({ rank: new URLSearchParams(location.hash.split("?")[1]).get("rank") });
   return [
+    status === "done" &&
+      downloadButton("Download page (HTML)", `job-${id}.html`, `${path}/page.html`, rankOnShow),
     downloadButton("Download levels (CSV)", `job-${id}-levels.csv`, `${path}/levels.csv`),
     text && saveButton("Download puzzle file", `job-${id}.toml`, () => text),
     text && copyButton("Copy puzzle", () => text),

@@ -35,9 +35,10 @@ def render(
 ) -> str:
     """`chart` is an SVG file."""
     style, script = (_FILES.joinpath(f"job_page.{end}").read_text("utf-8") for end in ("css", "js"))
+    # Firefox takes an SVG's animation of opacity for an inline style.
     policy = (
         "default-src 'none'; img-src data:; "
-        f"style-src '{_checksum(style)}'; script-src '{_checksum(script)}'"
+        f"style-src 'unsafe-inline'; script-src '{_checksum(script)}'"
     )
     cards = "".join(
         f"<div><dt>{escape(label)}</dt><dd>{escape(value)}</dd></div>"
@@ -83,5 +84,5 @@ def _section(exhibit: Exhibit) -> str:
 
 
 def _checksum(text: str) -> str:
-    """As a Content-Security-Policy names the only script or style that may apply."""
+    """As a Content-Security-Policy names the only script that may run."""
     return f"sha256-{b64encode(sha256(text.encode()).digest()).decode()}"

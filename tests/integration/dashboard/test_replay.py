@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 
 import plywave
 
+from support.firefox import firefox
 from support.harness import execute
 from support.servers import find
 
@@ -137,3 +138,14 @@ def test_a_shared_page_is_stepped_through_and_its_text_stays_text(user, opened):
     page.get_by_role("button", name="Play").click()
     sees_across(5, "/bcd")
     expect(page.locator("#play")).to_have_text("Play")
+
+
+def test_pegs_leave_a_shared_page_in_firefox(tmp_path):
+    plywave.solve("peg:triangle").share(file := tmp_path / "pegs.html")
+    pegs = """return [...document.querySelectorAll("svg > g[opacity]")]
+        .reduce((sum, peg) => sum + Number(getComputedStyle(peg).opacity), 0)"""
+    with firefox(tmp_path) as driver:
+        driver.get(file.as_uri())
+        assert driver.execute_script(pegs) == 14
+        driver.find_elements("css selector", "#moves button")[-1].click()
+        assert driver.execute_script(pegs) == 1

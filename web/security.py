@@ -12,7 +12,7 @@ from plywave.web.replies import RefusedError, refusal
 
 _OPEN = re.compile(r"/|/healthz|/openapi\.json|/static/.*")
 # These change nothing and start no search, though they are POSTs.
-_ONLY_ASKS = re.compile(r"/api/(jobs/\d+/hint|dashboard/(preview|text|jobs/\d+/play))")
+_ONLY_ASKS = re.compile(r"/api/(jobs/\d+/hint|dashboard/(preview|text|jobs/\d+/(play|refusal)))")
 _TAKES_BYTES = "/api/dashboard/text"
 _POLICY = (
     "default-src 'none'; script-src 'self'; connect-src 'self'; img-src 'self'; "

@@ -53,6 +53,8 @@ class Gesture(NamedTuple):
     along: tuple[str, ...] = ()  # the names of the pieces that must be picked to go with it
     steers: bool = False  # its key works whichever piece has the keyboard
     grip: Area | None = None  # where else the piece can be taken hold of
+    by_pointer: bool = False  # it is the pointer that must be in `area`, not the piece's middle
+    is_pull: bool = False  # the drag must also go some way in the direction of `arrow`
 
 
 @runtime_checkable
@@ -76,7 +78,7 @@ def gestures_to_places(puzzle: Puzzle[Position], position: Position) -> Iterator
             piece, area = before[number], Area.of(to).grown(_SLACK, _SLACK)
             across, down = to.x - piece.x, to.y - piece.y
             is_one_step = len(moved) == 1 and isclose(abs(across) + abs(down), 1)
-            yield Gesture((move.name,), piece, to, area, _arrow(across, down), tap=is_one_step)
+            yield Gesture((move.name,), piece, to, area, arrow_of(across, down), tap=is_one_step)
 
 
 def moved_pieces(before: dict[int, Sprite], pieces: list[Sprite]) -> dict[int, Sprite]:
@@ -89,11 +91,12 @@ def on_squares(moves: tuple[str, ...], piece: Sprite, down: int, across: int) ->
     """The gesture that drags a piece by whole squares. A drop counts for the nearest square."""
     to = piece._replace(x=piece.x + across, y=piece.y + down)
     x, y = Area.of(to).middle
-    arrow = _arrow(across, down) if len(moves) == 1 else None
+    arrow = arrow_of(across, down) if len(moves) == 1 else None
     return Gesture(moves, piece, to, Area(x, y, x, y).grown(0.5, 0.5), arrow)
 
 
-def _arrow(across: float, down: float) -> str | None:
+def arrow_of(across: float, down: float) -> str | None:
+    """The main direction of a shift, if it has one."""
     if isclose(abs(across), abs(down)):
         return None
     if abs(across) > abs(down):

@@ -1,4 +1,4 @@
-"""Optional: what someone with only a sheet of paper must be told to solve a puzzle."""
+"""Optional: what someone must be told to solve a puzzle, on a printed sheet or in Play."""
 
 from collections.abc import Iterable
 from typing import Any, NamedTuple, Protocol, runtime_checkable
@@ -13,6 +13,7 @@ class Instructions(NamedTuple):
     key_to_moves: str  # how the moves of an answer are written
     start: Scene
     goals: list[Scene]  # none if the words or the start's picture show the goal
+    scene_shows_goal: bool = False  # the puzzle's usual scene has the goals in it, unlike `start`
 
 
 @runtime_checkable

@@ -112,7 +112,7 @@ class Visitor:
             const point = new DOMPoint(x, y).matrixTransform(stage.getScreenCTM());
             return [point.x, point.y];
         }"""
-        return self.page.locator(".stage").evaluate(script, [x, y])
+        return self.page.locator(".stage").first.evaluate(script, [x, y])
 
     def places(self):
         """Where each labelled piece of the board stands."""

@@ -69,6 +69,9 @@ class BlockBoard:
         bottom, right = map(max, zip(*squares, strict=True))
         return bottom + 1, right + 1
 
+    def holds(self, square: Square) -> bool:
+        return 0 <= square[0] < self.height and 0 <= square[1] < self.width
+
     def closed_to(self, block: Block) -> frozenset[Square]:
         return frozenset() if block.role else self.gates
 

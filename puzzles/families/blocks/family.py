@@ -15,15 +15,17 @@ from plywave.puzzles.families.blocks.drawing import board_scene, goal_scene
 from plywave.puzzles.families.blocks.goals import GOAL_KEYS, goal_fields, with_goals
 from plywave.puzzles.families.blocks.layout import Layout
 from plywave.puzzles.families.blocks.notation import block_moves
+from plywave.puzzles.families.blocks.refusals import why_block_stays
 from plywave.puzzles.families.blocks.search import goal_positions, mirror_images
 from plywave.puzzles.model import scenes
 from plywave.puzzles.model.coordinates import Coordinates, HasCoordinates, PatternSearch
-from plywave.puzzles.model.gestures import Gesture, on_squares
+from plywave.puzzles.model.gestures import Area, Gesture, on_squares
 from plywave.puzzles.model.goals import HasManyGoals
 from plywave.puzzles.model.instructions import Instructions
 from plywave.puzzles.model.move_notation import MoveNotation, PlaysMoves
 from plywave.puzzles.model.packing import State
 from plywave.puzzles.model.puzzle import UNCONFINED, Cell, Picture, Puzzle, picture_text
+from plywave.puzzles.model.refusals import Motion
 from plywave.puzzles.model.routes import Route, along_squares
 from plywave.puzzles.model.rules import Kernel, Move
 from plywave.puzzles.model.squares import WAYS, Square, flood, step
@@ -247,13 +249,36 @@ class Blocks(
         """Let a block be dragged to any place that it can reach by steps of one square."""
         blocks, sprites = self.board.blocks, self.scene(position).pieces
         holes = self.board.floor.difference(*map(Block.squares, blocks, position))
-        for block, start, sprite in zip(blocks, position, sprites, strict=True):
+        for index, (block, start, sprite) in enumerate(zip(blocks, position, sprites, strict=True)):
             free = (holes - self.board.closed_to(block)).union(block.squares(start))
             places = {at for at in free if free.issuperset(block.squares(at))}
             for (row, column), path in flood(start, block.ways, places.__contains__).items():
                 if steps := tuple(block.label + way for way in path):
                     gesture = on_squares(steps, sprite, row - start[0], column - start[1])
+                    after = (*position[:index], (row, column), *position[index + 1 :])
+                    if block.role and self.is_goal(after):
+                        area = self._with_way_out(gesture.area, block, after[index])
+                        gesture = gesture._replace(area=area)
                     yield gesture._replace(tap=True)
+
+    def _with_way_out(self, area: Area, block: Block, anchor: Square) -> Area:
+        """A winning place's area, and all beyond any edge that the block could drive out by."""
+        board = self.board
+        beyond = dict.fromkeys(WAYS, 0) | {
+            way: board.height + board.width
+            for way in block.ways
+            if not all(map(board.holds, block.squares(step(anchor, way))))
+        }
+        left, top, right, bottom = area
+        return Area(
+            left - beyond["l"], top - beyond["u"], right + beyond["r"], bottom + beyond["d"]
+        )
+
+    def why_refused(self, position: Anchors, motion: Motion) -> str | None:
+        has_role = any(one.role and one.label == motion.piece.name for one in self.board.blocks)
+        if has_role and self.is_goal(position):
+            return f"{motion.piece.name} has already reached its goal."
+        return why_block_stays(self.board, position, motion)
 
     def scene(self, position: Anchors) -> scenes.Scene:
         return board_scene(self.board, self.layout, position)
@@ -277,6 +302,7 @@ class Blocks(
             "A move is a block's letter, then its path: u is up, d down, l left and r right.",
             board_scene(self.board, self.layout, self.start, shows_goal=False),
             [goal_scene(self.board, self.layout, goal) for goal in self.board.goals],
+            scene_shows_goal=True,
         )
 
 

@@ -87,7 +87,7 @@ class GnomeKlotski(Blocks):
 
     def instructions(self) -> Instructions:
         return self._instructions(
-            "Slide the blocks until the dark one stands as in the goal. Only it may pass a gate."
+            f"Slide the blocks until {GOAL_BLOCK} stands as in the goal. Only it may pass a gate."
         )
 
 

@@ -169,7 +169,7 @@ class RushHour(Blocks):
         row, column = step(ends[0 if side in ("left", "top") else -1], EXITS[side])
         start.backdrop.append(scenes.bar("", column, row + 0.2, 1, 0.6, scenes.FLOOR, "exit"))
         return Instructions(
-            "Slide the cars along their length, until the dark one reaches the exit.",
+            f"Slide the cars along their length, until {red.label} reaches the exit at the {side}.",
             "B+2 moves car B two squares right or down, and B-2 left or up.",
             start,
             goals=[],

@@ -1,6 +1,7 @@
 """What bridges and rivers share: how a crossing and the two banks are written and drawn."""
 
 import re
+from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
@@ -10,6 +11,7 @@ from plywave.puzzles.model import scenes
 from plywave.puzzles.model.gestures import MOST_MOVES, Area, Gesture
 from plywave.puzzles.model.move_notation import MoveNotation, WrittenMoves
 from plywave.puzzles.model.puzzle import Puzzle
+from plywave.puzzles.model.refusals import Motion
 from plywave.puzzles.model.rules import Position
 from plywave.puzzles.syntax.grids import split_words
 
@@ -53,8 +55,30 @@ class Crossing(Puzzle[Position], MoveNotation):
                     others = names.copy()
                     others.remove(one.name)
                     to = one._replace(x=group[0][1].x)
-                    yield Gesture((move.name,), one, to, area, arrow, along=tuple(others))
+                    gesture = Gesture((move.name,), one, to, area, arrow, along=tuple(others))
+                    yield gesture._replace(by_pointer=True)
             yield Gesture((move.name,), carrier, carrier_after, area, arrow, along=tuple(names))
+
+    def why_refused(self, position: Position, motion: Motion) -> str | None:
+        scene = scenes.scene_of(self, position)
+        carrier, midstream = scene.pieces[-1], Area.of(scene.backdrop[2]).middle[0]
+
+        def is_across(piece: scenes.Sprite) -> bool:
+            return Area.of(piece).middle[0] > midstream
+
+        group = [one for one in (*motion.along, motion.piece) if one != carrier]
+        if self.is_goal(position):
+            return "Everyone is across."
+        if stranded := [one for one in group if is_across(one) != is_across(carrier)]:
+            return f"The {carrier.look.text} is not on the bank of {stranded[0].name}."
+        if not group:
+            return f"The {carrier.look.text} cannot cross by itself."
+        why = self.why_not_together(position, [one.name for one in group])
+        return why or "A crossing ends on the other bank."
+
+    @abstractmethod
+    def why_not_together(self, position: Position, names: list[str]) -> str | None:
+        """The rule that forbids these pieces of the carrier's bank to cross as a group, if any."""
 
     def drawn_start(self) -> str:
         return " ".join(cell.text for cell in self.draw(self.start)[0])

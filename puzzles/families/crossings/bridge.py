@@ -162,6 +162,13 @@ class Bridge(Crossing[BridgePosition], HasBound, HasSymmetries):
         tables = word_array(goal), word_array(masks).reshape(-1, self.words), paces, len(going)
         return TableKernel(_cross, tables, self.max_moves, goal, weighted=True)
 
+    def why_not_together(self, position: BridgePosition, names: list[str]) -> str | None:
+        sizes = self.back if position.torch_across else self.forward
+        if len(names) in sizes:
+            return None
+        verb = "come back" if position.torch_across else "cross"
+        return f"They {verb} {listed(sizes, 'or')} at a time, not {len(names)}."
+
     def instructions(self) -> Instructions:
         forward, back = listed(self.forward, "or"), listed(self.back, "or")
         task = (

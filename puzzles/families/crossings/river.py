@@ -183,6 +183,30 @@ class River(Crossing[RiverPosition], SingleGoal[RiverPosition]):
     def _is_safe(self, here: Counts) -> bool:
         return not any(rule.is_broken(here) for rule in self.rules)
 
+    def why_not_together(self, position: RiverPosition, names: list[str]) -> str | None:
+        load = tuple(map(names.count, self.sorts))
+        if len(names) > self.boat:
+            return f"The boat holds only {self.boat}."
+        if not any(load[sort] for sort in self.rowers):
+            return f"Only {self._named(self.rowers, 'or')} can row."
+        sign = -1 if position.boat_across else 1
+        across = tuple(have + sign * n for have, n in zip(position.across, load, strict=True))
+        places = {
+            "In the boat": load,
+            "On the left bank": self._near(across),
+            "On the right bank": across,
+        }
+        for place, here in places.items():
+            if rule := next((one for one in self.rules if one.is_broken(here)), None):
+                who = self._named(rule.who, "and")
+                if rule.key == "not_alone":
+                    return f"{place}, {who} would be without {self._named(rule.others, 'or')}."
+                return f"{place}, {self._named(rule.others, 'and')} would outnumber {who}."
+        return None
+
+    def _named(self, sorts: list[int], joint: str) -> str:
+        return listed((self.sorts[sort] for sort in sorts), joint)
+
     def instructions(self) -> Instructions:
         keys = self.fields()
         rules = [f"Bring everyone across, in a boat for {self.boat}."]

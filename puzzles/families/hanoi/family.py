@@ -20,6 +20,7 @@ from plywave.puzzles.model.kernels import Numbers, TableKernel, Words, word_arra
 from plywave.puzzles.model.move_notation import MoveNotation, PlaysMoves, WrittenMoves, listed_move
 from plywave.puzzles.model.packing import Packing
 from plywave.puzzles.model.puzzle import Cell, Picture, Puzzle
+from plywave.puzzles.model.refusals import Motion
 from plywave.puzzles.model.routes import Route
 from plywave.puzzles.model.rules import Kernel, Move, TupleRules
 from plywave.puzzles.model.symmetries import HasSymmetries, Image, swaps
@@ -126,10 +127,23 @@ class Hanoi(
                 area=feet[target]._replace(top=-2, bottom=feet[target].bottom + 1),
                 arrow={-1: "l", 1: "r"}.get(target - source),
                 tap=False,
+                by_pointer=True,
             )
 
+    def why_refused(self, position: Towers, motion: Motion) -> str | None:
+        disc = int(motion.piece.name)
+        source, smaller = position[disc - 1], position[: disc - 1]
+        if source in smaller:
+            return f"Only the top disc of a peg moves, and that is {smaller.index(source) + 1}."
+        target = motion.column(source, _peg_width(len(position)))
+        if target in smaller:
+            return f"Disc {disc} may not lie on the smaller disc {smaller.index(target) + 1}."
+        if len(set(smaller)) == self.pegs - 1:
+            return "Every other peg has a smaller disc."
+        return "A disc must go onto another peg."
+
     def scene(self, position: Towers) -> scenes.Scene:
-        width, top = 1.2 + 0.17 * min(len(position), 12), 0.55 * len(position) + 0.5
+        width, top = _peg_width(len(position)), 0.55 * len(position) + 0.5
         backdrop, discs = [], []
         for peg, stack in enumerate(self._stacks(position)):
             middle = width * (peg + 0.5)
@@ -170,6 +184,10 @@ class Hanoi(
     def instructions(self) -> Instructions:
         task = "Move one disc at a time, never onto a smaller one, until they lie as in the goal."
         return illustrated(self, task, "A-C takes the top disc from peg A to peg C.")
+
+
+def _peg_width(discs: int) -> float:
+    return 1.2 + 0.17 * min(discs, 12)
 
 
 def _read_towers(document: Document, key: str, pegs: int, discs: int) -> Towers:

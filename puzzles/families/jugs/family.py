@@ -14,11 +14,12 @@ from plywave.native.fields import copy_state, get_field, set_field
 from plywave.native.kernel import kernel
 from plywave.puzzles.model import scenes
 from plywave.puzzles.model.gestures import Area, Gesture
-from plywave.puzzles.model.instructions import Instructions, illustrated
+from plywave.puzzles.model.instructions import Instructions, illustrated, listed
 from plywave.puzzles.model.kernels import Numbers, TableKernel, Words, word_array
 from plywave.puzzles.model.move_notation import MoveNotation
 from plywave.puzzles.model.packing import Packing
 from plywave.puzzles.model.puzzle import Cell, Picture, Puzzle
+from plywave.puzzles.model.refusals import Motion
 from plywave.puzzles.model.rules import Kernel, Move, TupleRules
 from plywave.puzzles.model.symmetries import HasSymmetries, Image, swaps
 from plywave.puzzles.syntax.document import Document
@@ -29,6 +30,7 @@ Amounts = tuple[int, ...]
 
 MAX_JUGS, MAX_CAPACITY = 26, 10**6
 _ANY = "any"
+_PITCH = 2.3  # squares from one drawn jug to the next
 _JUG = r"(?:jug\s*)?([a-z])\b"
 _MOVE = rf"(fill|empty)[\s(-]*{_JUG}|(?:pour[\s(]*)?{_JUG}\s*(?:(?:in)?to\b|[-=>,\u2192]+)\s*{_JUG}"
 
@@ -50,8 +52,8 @@ class Jugs(Puzzle[Amounts], TupleRules, HasSymmetries, MoveNotation):
 
     @classmethod
     def read(cls, document: Document) -> Self:
-        listed = document.items("capacities", "capacities = [3, 5]", (1, MAX_JUGS))
-        sizes = [document.whole(n, "a capacity", (1, MAX_CAPACITY), "capacities") for n in listed]
+        written = document.items("capacities", "capacities = [3, 5]", (1, MAX_JUGS))
+        sizes = [document.whole(n, "a capacity", (1, MAX_CAPACITY), "capacities") for n in written]
 
         def amounts(key: str, *also: str) -> list[Any]:
             given = document.items(key, f"{key} = [0, 4]", (len(sizes), len(sizes)))
@@ -111,29 +113,44 @@ class Jugs(Puzzle[Amounts], TupleRules, HasSymmetries, MoveNotation):
         sprites = {sprite.name: sprite for sprite in scene.pieces}
 
         def column(jug: str) -> Area:
-            return Area.of(glasses[jug])._replace(top=-3, bottom=8)
+            left = glasses[jug].x
+            return Area(left, -3, left + _PITCH, 8)
 
         for move in self.moves(position):
             first, second = move.name.split("-")
             jug = first if first in glasses else second
             water, label, glass = sprites[jug], sprites[f"{jug}:"], glasses[jug]
             arrow: str | None
-            middle = Area.of(water).middle[1]
             if first == "fill":
-                area, arrow = column(jug)._replace(bottom=middle - 1), "u"
+                area, arrow = column(jug), "u"
                 to = scenes.bar("", glass.x, glass.y, 2, 0.5, scenes.FLOOR)
             elif first == "empty":
-                to, area, arrow = label, column(jug)._replace(top=middle + 1), "d"
+                to, area, arrow = label, column(jug), "d"
             else:
                 to, area = glasses[second], column(second)
                 arrow = {-1: "l", 1: "r"}.get(ord(second) - ord(first))
             grip = Area.of(glass)._replace(bottom=Area.of(label).bottom)
-            yield Gesture((move.name,), water, to, area, arrow, grip=grip)
+            gesture = Gesture((move.name,), water, to, area, arrow, grip=grip, by_pointer=True)
+            yield gesture._replace(is_pull=first not in glasses)
+
+    def why_refused(self, position: Amounts, motion: Motion) -> str | None:
+        jug = ascii_uppercase.index(letter := motion.piece.name[0])
+        other = motion.column(jug, _PITCH)
+        is_pour = other != jug and 0 <= other < len(position)
+        if other == jug and motion.way in ("u", "d") and not self.tap:
+            return "There is no tap or drain: a jug can only be poured into another."
+        if other == jug and motion.way == "u":
+            return f"Jug {letter} is full." if position[jug] == self.capacities[jug] else None
+        if not position[jug]:
+            return f"Jug {letter} is empty."
+        if is_pour and position[other] == self.capacities[other]:
+            return f"Jug {ascii_uppercase[other]} is full."
+        return "To pour, let a jug go over another."
 
     def scene(self, position: Amounts) -> scenes.Scene:
         backdrop, water, scale = [], [], 4 / max(self.capacities)
         for jug, (has, size) in enumerate(zip(position, self.capacities, strict=True)):
-            x, letter, depth = 2.3 * jug, ascii_uppercase[jug], 0.12 + scale * has
+            x, letter, depth = _PITCH * jug, ascii_uppercase[jug], 0.12 + scale * has
             backdrop.append(
                 scenes.bar("", x, 4 - scale * size, 2, scale * size + 0.12, scenes.FLOOR)
             )
@@ -154,7 +171,10 @@ class Jugs(Puzzle[Amounts], TupleRules, HasSymmetries, MoveNotation):
         return _JugsKernel(self)
 
     def instructions(self) -> Instructions:
-        wanted = f"{self.goal} in any jug" if isinstance(self.goal, int) else "each to its mark"
+        wanted = f"{self.goal} in any jug"
+        if isinstance(self.goal, list):
+            amounts = zip(self.goal, ascii_uppercase, strict=False)
+            wanted = listed((f"{amount} in {jug}" for amount, jug in amounts), "and")
         tap = " You may also fill or empty a jug." if self.tap else ""
         task = f"Pour until a jug is empty or the other full, and measure {wanted}.{tap}"
         return illustrated(self, task, "A-B pours jug A into jug B.")

@@ -20,6 +20,7 @@ from plywave.puzzles.model.move_notation import MoveNotation
 from plywave.puzzles.model.orders import piece_orders
 from plywave.puzzles.model.packing import Packing, State
 from plywave.puzzles.model.puzzle import Cell, Picture, Puzzle
+from plywave.puzzles.model.refusals import Motion
 from plywave.puzzles.model.rules import Kernel, Move
 from plywave.puzzles.syntax.document import Document
 from plywave.puzzles.syntax.grids import split_items, split_words
@@ -116,6 +117,9 @@ class Pancakes(
     def kernel(self) -> Kernel:
         tables = [word_array(self.packing.fields)]
         return TableKernel(_flip, tables, self.max_moves, self.encode(self.goal))
+
+    def why_refused(self, position: Stack, motion: Motion) -> str | None:
+        return "A flip turns over the top of the stack. Drag the top pancake down, or another up."
 
     def instructions(self) -> Instructions:
         task = "Flip some pancakes from the top at a time, until they lie as in the goal."

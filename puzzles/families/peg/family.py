@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from itertools import compress, pairwise
+from math import dist
 from typing import Any, ClassVar, Self
 
 from plywave.common.wording import unknown
@@ -19,6 +20,7 @@ from plywave.puzzles.model.kernels import word_array
 from plywave.puzzles.model.move_notation import MoveNotation
 from plywave.puzzles.model.packing import Packing, State
 from plywave.puzzles.model.puzzle import Cell, Picture, Puzzle, picture_text
+from plywave.puzzles.model.refusals import Motion
 from plywave.puzzles.model.rules import Kernel, Move
 from plywave.puzzles.model.squares import Square
 from plywave.puzzles.model.symmetries import HasSymmetries, Image, congruences
@@ -149,10 +151,7 @@ class Pegs(
         return self, frozenset(filter(board.get, board))
 
     def scene(self, position: Filled) -> scenes.Scene:
-        def at(hole: Square) -> tuple[float, float]:
-            slanted = self.lattice == "triangle"
-            return (hole[1] - hole[0] / 2, hole[0] * 0.87) if slanted else (hole[1], hole[0])
-
+        at = self._drawn_at
         paints = dict.fromkeys(self.holes, scenes.FLOOR)
         paints |= dict.fromkeys(self.goal or (), scenes.TARGET)
         holes = [
@@ -161,6 +160,24 @@ class Pegs(
         gold = scenes.colour(1)
         pegs = [scenes.disc("peg", *at(h), 0.78, gold, self._label(h)) for h in sorted(position)]
         return scenes.Scene(holes, pegs)
+
+    def _drawn_at(self, hole: Square) -> tuple[float, float]:
+        slanted = self.lattice == "triangle"
+        return (hole[1] - hole[0] / 2, hole[0] * 0.87) if slanted else (hole[1], hole[0])
+
+    def why_refused(self, position: Filled, motion: Motion) -> str | None:
+        def hole_near(x: float, y: float) -> Square:
+            return min(self.holes, key=lambda hole: dist(self._drawn_at(hole), (x, y)))
+
+        _, x, y, _ = motion.piece
+        reach = 2 if motion.pointer_x is None else 1  # a key means a whole jump
+        ends = hole_near(x, y), hole_near(x + reach * motion.across, y + reach * motion.down)
+        for source, over, target in self.jumps:
+            if (source, target) == ends and target in position:
+                return f"Hole {self._label(target)} is not empty."
+            if (source, target) == ends and over not in position:
+                return f"Hole {self._label(over)} has no peg to jump over."
+        return "A peg jumps over its neighbour, into an empty hole right behind that."
 
     def draw(self, position: Filled) -> Picture:
         rows = self._draw(position, " ")

@@ -29,6 +29,7 @@ from plywave.puzzles.model.move_notation import MoveNotation
 from plywave.puzzles.model.orders import piece_orders
 from plywave.puzzles.model.packing import Packing, State
 from plywave.puzzles.model.puzzle import Cell, Picture, Puzzle
+from plywave.puzzles.model.refusals import Motion
 from plywave.puzzles.model.rules import Kernel, Move
 from plywave.puzzles.model.symmetries import Image
 from plywave.puzzles.syntax.document import Document
@@ -204,6 +205,10 @@ class PermutationPuzzle(
                 orbit += (fresh := left & {one.sources[at] for one in self.generators.values()})
                 left -= fresh
             yield orbit
+
+    def why_refused(self, position: Pieces, motion: Motion) -> str | None:
+        what = "takes that piece there" if motion.across or motion.down else "shifts that piece"
+        return f"No one move by {listed(self.generators, 'or')} {what}."
 
     def instructions(self) -> Instructions:
         return illustrated(self, f"Reach the goal by the moves {listed(self.generators, 'and')}.")

@@ -19,6 +19,7 @@ from plywave.puzzles.model.kernels import Words
 from plywave.puzzles.model.move_notation import MoveNotation, PlaysMoves
 from plywave.puzzles.model.packing import State
 from plywave.puzzles.model.puzzle import Cell, Picture, Puzzle, picture_text
+from plywave.puzzles.model.refusals import Motion
 from plywave.puzzles.model.routes import Route, along_squares
 from plywave.puzzles.model.rules import Kernel, Move
 from plywave.puzzles.model.squares import WAYS, Square, flood, squares_with, step
@@ -218,6 +219,22 @@ class Sokoban(
                 if not walk_there:
                     yield on_squares((way.upper(),), player, down, right)._replace(steers=True)
 
+    def why_refused(self, position: Placement, motion: Motion) -> str | None:
+        start, (down, across) = (round(motion.piece.y), round(motion.piece.x)), motion.squares
+        target, is_one_step = (start[0] + down, start[1] + across), abs(down) + abs(across) == 1
+        is_box = start != position.player
+        if is_box and not is_one_step:
+            return "A box is pushed one square at a time, from a side that you can reach."
+        if not is_box and is_one_step and target in position.boxes:
+            is_box, target = True, (target[0] + down, target[1] + across)
+        if target not in self.level.floor:
+            return "A box cannot be pushed into a wall." if is_box else "A wall is in the way."
+        if target in position.boxes:
+            return "A box cannot be pushed into another." if is_box else "A box is in the way."
+        if is_box:
+            return "You cannot get behind that box, and cannot pull it."
+        return "There is no free path to that square." if down or across else None
+
     def scene(self, position: Placement) -> scenes.Scene:
         backdrop = scenes.tiled(squares_with("#", self._lines), scenes.WALL)
         backdrop += scenes.tiled(self.level.floor - self.level.targets, scenes.FLOOR)
@@ -238,7 +255,7 @@ class Sokoban(
     def instructions(self) -> Instructions:
         return illustrated(
             self,
-            "Push each box onto a dot. You are the disc, and can push one box but pull none.",
+            "Push each box onto a marked square. You are the disc, and push one box but pull none.",
             "u, d, l and r are steps up, down, left and right. A capital letter is a push.",
             shows_goal=False,
         )

@@ -27,6 +27,7 @@ from plywave.puzzles.model.notes import add_note
 from plywave.puzzles.model.orders import piece_orders
 from plywave.puzzles.model.packing import Packing
 from plywave.puzzles.model.puzzle import Cell, Picture, Puzzle
+from plywave.puzzles.model.refusals import Motion
 from plywave.puzzles.model.rules import Kernel, Move, TupleRules
 from plywave.puzzles.model.symmetries import HasSymmetries, Image, congruences
 from plywave.puzzles.syntax.document import Document
@@ -200,6 +201,12 @@ class Tiles(
         if options and self.goal in usual.values():
             return Phrase(f"{reason}; the goal of ", either(options), " can be reached")
         return reason
+
+    def why_refused(self, position: Arrangement, motion: Motion) -> str | None:
+        tile = int(motion.piece.name)
+        if any(move.position[position.index(0)] == tile for move in self.moves(position)):
+            return f"Tile {tile} can only slide into the gap."
+        return f"Tile {tile} is not beside the gap."
 
     def instructions(self) -> Instructions:
         task = "Slide the tiles into the gap until they lie as in the goal."

@@ -1,8 +1,11 @@
-"""One visit in Firefox, through all that browsers do differently."""
+"""Visits in Firefox, through all that browsers do differently."""
 
 import pytest
 from selenium.common import StaleElementReferenceException
 from selenium.webdriver import ActionChains, Keys
+from selenium.webdriver.common.actions import interaction
+from selenium.webdriver.common.actions.action_builder import ActionBuilder
+from selenium.webdriver.common.actions.pointer_input import PointerInput
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.wait import WebDriverWait
 
@@ -42,15 +45,39 @@ class FirefoxVisitor:
             stroke.move_to_element(square(*other))
         stroke.release().perform()
 
+    def touch(self, name, *shifts):
+        """Tap what has this name, or drag it with a finger by each shift in turn, in pixels."""
+        element = self.find(name)
+        self.until(lambda driver: driver.execute_script("return !document.getAnimations().length"))
+        finger = PointerInput(interaction.POINTER_TOUCH, "finger")
+        actions = ActionBuilder(self.driver, mouse=finger, duration=0)
+        actions.pointer_action.move_to(element).pointer_down()
+        for shift in shifts:
+            actions.pointer_action.move_by(*shift)
+        actions.pointer_action.pointer_up()
+        actions.perform()
+
+
+@pytest.fixture(scope="module")
+def downloads(tmp_path_factory):
+    return tmp_path_factory.mktemp("downloads")
+
+
+@pytest.fixture(scope="module")
+def driver(downloads):
+    with firefox(downloads) as started:
+        yield started
+
 
 @pytest.fixture
-def user(tmp_path):
-    with firefox(downloads=tmp_path) as driver:
-        driver.set_window_size(1280, 1000)
-        yield FirefoxVisitor(driver)
+def user(driver):
+    driver.set_window_size(1280, 1000)
+    yield FirefoxVisitor(driver)
+    driver.execute_script("localStorage.clear(); sessionStorage.clear()")
+    driver.get("about:blank")
 
 
-def test_draw_submit_watch_save_and_play(user, url, tmp_path):
+def test_draw_submit_watch_save_and_play(user, url, downloads, tmp_path):
     driver, model = user.driver, reference.Blocks(BOARD, GOAL, "step")
     [best] = reference.search(model, "solve").counts
     driver.get(f"{url}/#token={TOKEN}")
@@ -67,14 +94,13 @@ def test_draw_submit_watch_save_and_play(user, url, tmp_path):
     solved = run_queued(plywave.list_jobs()[0].id)
     user.sees(f"Best{best} steps")
     user.press("Download moves")
-    saved = tmp_path / f"job-{solved.id}-rank-0.txt"
+    saved = downloads / f"job-{solved.id}-rank-0.txt"
     moves = wait_for(lambda: saved.exists() and saved.read_text()).split()
     assert reference.replay(model, moves)[0] == best
 
     user.press("Explore to play")
     user.sees("queued")
     run_queued(solved.id + 1)
-    user.press("Play it yourself")
     piece = user.find("Piece A")
     square = piece.rect["width"] // 2
     drag = ActionChains(driver, duration=0).move_to_element_with_offset(piece, -square // 2, 0)
@@ -89,3 +115,32 @@ def test_draw_submit_watch_save_and_play(user, url, tmp_path):
     driver.find_element(By.CSS_SELECTOR, "input[type=file]").send_keys(str(file))
     user.press("Submit 2 jobs")
     user.sees("two.txt, line 2")
+
+
+def test_play_by_touch(user, url):
+    driver = user.driver
+    driver.set_window_size(500, 760)  # Firefox has no narrower window
+    driver.get(f"{url}/#token={TOKEN}")
+    user.sees("No jobs yet")
+
+    def play(puzzle):
+        driver.get(f"{url}/#/jobs/{plywave.explore(puzzle, keep=True).id}/play")
+        user.sees("Your move")
+        user.sees("Down")  # in the header, which may move the page down
+
+    play(reference.Blocks(["A.", "B.", ".."], ["..", "..", ".A"], "step").toml())
+    square = round(user.find("Piece A").rect["width"] / 0.9)
+    user.touch("Piece A", (0, square // 2), (0, square // 2))
+    user.sees("B is in the way.")
+    user.touch("Piece A", (square, 0), (0, square), (0, square))
+    user.sees("nobody can do it better")
+    user.touch("Undo")
+    user.sees("So far0 steps")
+    assert driver.execute_script("return scrollY") == 0
+
+    play("wolf-goat-cabbage")
+    user.touch("Piece goat")
+    user.sees("a piece that goes along")
+    user.touch("Piece farmer", *[(round(user.find("Piece farmer").rect["width"]), 0)] * 2)
+    user.sees("So far1 crossing")
+    assert driver.find_element(By.CSS_SELECTOR, ".made").text == "farmer+goat>"

@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 import plywave
+from plywave.puzzles.syntax.toml_writer import to_toml
 
 from support import reference
 from support.reference_designs import Outlined, arrangements, ways_to_the_goal
@@ -30,8 +31,8 @@ def has_made(user, moves):
     user.page.wait_for_function("() => !document.getAnimations().length")
 
 
-def is_declined(user, moves):
-    user.sees("cannot go there", ".advice")
+def is_declined(user, moves, reason):
+    user.sees(reason, ".advice.refused")
     has_made(user, moves)
 
 
@@ -55,12 +56,14 @@ def test_a_jug_pours_into_the_jug_that_it_is_dropped_on(play):
     drag(user, a, b)
     has_made(user, "A-B")
     drag(user, a, b)
-    is_declined(user, "A-B")
+    is_declined(user, "A-B", "Jug B is full.")
     drag(user, (1, 0.5), c)  # by the empty top of its glass
     has_made(user, "A-B A-C")
     for jug in (c, a):
         user.page.mouse.click(*user.point(*jug))
     has_made(user, "A-B A-C C-A")
+    drag(user, (1.9, 3), (4.7, 3))  # the water's middle is then over B, and the pointer over C
+    has_made(user, "A-B A-C C-A A-C")
 
     play("jugs")
     drag(user, (3.3, 3), (3.3, 1))
@@ -75,7 +78,7 @@ def test_a_jug_pours_into_the_jug_that_it_is_dropped_on(play):
 def test_arrows_walk_in_sokoban_and_push_only_what_is_ahead(play):
     user = play("warehouse")
     keys(user, "Up", "Up", "Right")
-    is_declined(user, "uu")
+    is_declined(user, "uu", "A wall is in the way.")
     user.sees("So far0 pushes")
     keys(user, "Down", "Left")
     has_made(user, "uudL")
@@ -84,22 +87,22 @@ def test_arrows_walk_in_sokoban_and_push_only_what_is_ahead(play):
     user.sees("So far2 pushes")
     user.press("Start again")
     keys(user, "Up", "Up", "Left")
-    is_declined(user, "uu")
+    is_declined(user, "uu", "A box cannot be pushed into")
     keys(user, "Down", "Left", "Up")
     user.sees("Lost: the goal cannot be reached")
 
 
 def test_a_disc_lands_on_the_peg_that_it_is_dropped_on_or_goes_back(play):
     user = play("hanoi:3x3")
-    a, b, c = (middle(user.page.locator(".stage text", has_text=peg)) for peg in "ABC")
+    a, b, c = (middle(user.page.locator(".playing text", has_text=peg)) for peg in "ABC")
     user.drag(piece(user, 1), (b[0], b[1] - 150))
     has_made(user, "A-B")
     before = user.places()
     user.drag(piece(user, 2), b)
-    is_declined(user, "A-B")
+    is_declined(user, "A-B", "Disc 2 may not lie on the smaller disc 1.")
     keys(user, "Right")
     user.drag(piece(user, 2), (a[0] + 20, a[1]))
-    is_declined(user, "A-B")
+    is_declined(user, "A-B", "A disc must go onto another peg.")
     assert user.places() == before
     user.drag(piece(user, 2), c)
     has_made(user, "A-B A-C")
@@ -108,7 +111,7 @@ def test_a_disc_lands_on_the_peg_that_it_is_dropped_on_or_goes_back(play):
 def test_blocks_go_only_where_they_are_put(play):
     user = play("klotski")
     drag(user, (2, 2.5), (2.25, 3.5))
-    is_declined(user, "")
+    is_declined(user, "", "is in the way.")
     drag(user, (2, 2.5), (3.1, 2.8))
     has_made(user, "Dr")
     drag(user, (3, 2.5), (1, 2.5))
@@ -139,8 +142,13 @@ def test_a_game_that_cannot_keep_to_the_budget_is_lost(play):
     user.sees("Lost: this took 65 minutes")
     user.press("Start again")
     user.sees("So far0 minutes")
+    user.page.reload()
     user.press("Undo")
     user.sees("So far65 minutes")
+    user.page.keyboard.press("Control+z")
+    user.sees("So far55 minutes")
+    user.page.keyboard.press("Backspace")
+    user.sees("So far50 minutes")
     user.press("Start again")
     user.sees("So far0 minutes")
     user.press("Hint")
@@ -150,7 +158,7 @@ def test_a_game_that_cannot_keep_to_the_budget_is_lost(play):
 def test_nobody_crosses_who_was_not_picked(play):
     user = play("wolf-goat-cabbage")
     user.button("Piece farmer").press("ArrowRight")
-    user.sees("a piece that goes along")
+    user.sees("wolf and goat would be without farmer. Pick a piece that goes along.")
     has_made(user, "")
     user.press("Piece goat")
     user.sees("Pick")
@@ -168,11 +176,119 @@ def test_taps_only_choose_who_crosses_and_nobody_chosen_is_left_behind(play):
     expect(user.page.locator(".chosen")).to_have_count(2)
     x, y = piece(user, "rex")
     user.drag((x, y), (middle(user.page.locator(".ghost"))[0], y))
-    is_declined(user, "")
+    is_declined(user, "", "They cross 2 at a time, not 3.")
     user.press("Piece buzz 5", "Piece woody 10")
     expect(user.page.locator(".chosen")).to_have_count(2)
     user.page.locator(".ghost").click()
     has_made(user, "buzz+woody>")
+
+
+def test_a_passenger_who_cannot_go_is_told_why(play):
+    user = play("wolf-goat-cabbage")
+    user.sees("Only farmer can row. Never leave wolf and goat together without farmer.", ".rules")
+    user.press("Piece farmer")
+    user.page.mouse.click(*middle(user.page.locator(".piece", has_text="wolf")))
+    is_declined(user, "", "On the left bank, goat and cabbage would be without farmer.")
+    keys(user, "Right")
+    expect(user.page.locator(".chosen")).to_have_count(0)
+    is_declined(user, "", "goat and cabbage would be without farmer.")
+
+
+@pytest.mark.parametrize("puzzle", ["missionaries", "zurg"])
+def test_all_whom_a_hint_outlines_cross_together(play, puzzle):
+    user = play(puzzle)
+    for left, by_key in enumerate([False, True, False]):
+        user.press("Hint")
+        user.sees("Best:", ".advice")
+        best = user.page.locator(".choices .best").first.evaluate("one => one.firstChild.data")
+        before = user.page.locator(".made").text_content()
+        if by_key:
+            keys(user, "Left")
+        else:
+            x, y = middle(user.page.locator(".chosen").first)
+            user.drag((x, y), (middle(user.page.locator(".ghost").first)[0], y))
+        has_made(user, f"{before} {best}" if left else best)
+
+
+def test_a_hint_outlines_only_the_jug_to_pour_from(play):
+    user = play("decant")
+    user.press("Hint")
+    expect(user.page.locator(".chosen")).to_have_accessible_name("Piece A")
+    user.page.locator(".ghost").click()
+    has_made(user, "A-B")
+
+
+@pytest.mark.parametrize(
+    ("puzzle", "start", "end", "made"),
+    [
+        ({"kind": "rush", "board": "...\nAA.\n..."}, (0.5, 1.5), (3.4, 1.5), "A+1"),
+        ({"kind": "rush", "board": "...\n.AA\n...", "exit": "left"}, (2.5, 1.5), (0, 1.5), "A-1"),
+        ({"kind": "blocks", "board": "A.\n..", "goal": "..\nA."}, (0.5, 0.5), (0.5, 2.6), "Ad"),
+    ],
+)
+def test_the_goal_piece_can_be_driven_out(play, puzzle, start, end, made):
+    user = play(to_toml(puzzle))
+    drag(user, start, end)
+    has_made(user, made)
+    user.sees("Solved")
+
+
+@pytest.mark.parametrize(
+    ("puzzle", "name", "way", "made"),
+    [
+        ({"kind": "rush", "board": "....\nAA..\n...."}, "A", "Right", ["A+1", "A+2"]),
+        ({"kind": "hanoi", "discs": 1}, "1", "Right", ["A-B", "A-C"]),
+    ],
+)
+def test_a_best_move_made_by_keys_is_not_lost_halfway(play, puzzle, name, way, made):
+    user = play(to_toml(puzzle | {"budget": 1}))
+    user.button(f"Piece {name}").focus()
+    keys(user, way)
+    has_made(user, made[0])
+    user.sees("On a shortest way")
+    user.press("Hint")
+    expect(user.page.locator(".choices .best")).to_have_count(1)
+    user.button(f"Piece {name}").focus()
+    keys(user, way)
+    has_made(user, made[1])
+    user.sees("nobody can do it better")
+    user.press("Undo")
+    has_made(user, made[0])
+    user.button(f"Piece {name}").press("ArrowLeft")  # back at the start, with the budget spent
+    user.sees("Lost")
+
+
+def test_every_family_shows_its_goal_and_fits_a_small_phone(visit, play):
+    user = visit(**PHONE | {"viewport": {"width": 360, "height": 640}})
+    goals = {  # what the goal's picture shows, or else what the rules say of the goal
+        "rings": "RRRGGBBB",
+        "tiles:2x2": "123",
+        "hanoi:3x2": "ABC21",
+        "pancake:3": "123",
+        "wolf-goat-cabbage": "Bring everyone across, in a boat for 2.",
+        "zurg": "They cross 2 at a time",
+        "decant": "4 in A, 4 in B and 0 in C",
+        "peg:triangle": "until one peg is left",
+        "jam": "until A reaches the exit at the right",
+        "warehouse": "Push each box onto a marked square",
+    }
+    for puzzle, goal in goals.items():
+        user.open(f"/jobs/{plywave.explore(puzzle, keep=True).id}/play")
+        user.sees(goal, ".rules")
+        user.sees("Down", "header")
+        user.page.locator(".choices button").last.dispatch_event("click")
+        expect(user.button("Undo")).to_be_enabled()
+        for part in (".playing", ".rules", ".figures", ".controls"):
+            expect(user.page.locator(part)).to_be_in_viewport(ratio=1)
+        assert user.page.locator(".playing").bounding_box()["height"] > 240, puzzle
+        assert user.page.evaluate("[scrollY, document.documentElement.scrollWidth]") == [0, 360]
+
+
+def test_a_phone_shows_the_moves_when_a_hint_has_no_place_to_mark(visit, play):
+    user = play("rings", visit(**PHONE))
+    user.button("Hint").tap()
+    for part in (".choices .best", ".playing", ".controls"):
+        expect(user.page.locator(part).first).to_be_in_viewport(ratio=0.99)
 
 
 def test_a_double_click_on_a_piece_is_one_move(play):

@@ -45,7 +45,7 @@ def test_a_port_in_use_is_named(cli, web):
 def test_every_route_needs_a_token_and_the_read_only_one_changes_nothing():
     plywave.submit("zurg")
     asking = {f"/api/dashboard/{path}" for path in ("preview", "text", "jobs/1/play")}
-    asking.add("/api/jobs/1/hint")
+    asking |= {"/api/dashboard/jobs/1/refusal", "/api/jobs/1/hint"}
     with serving(token="all", read_token="look") as web:
         del web.headers["Authorization"]
         routes = [

@@ -30,7 +30,8 @@ def test_gestures_and_moves_agree(name):
         assert {move.position for move in moves} <= reached
         if puzzle.kind not in MAY_ASK:
             for one, other in combinations(gestures, 2):
-                assert one.piece != other.piece or not overlap(one.area, other.area)
+                pull_apart = one.is_pull and other.is_pull and one.arrow != other.arrow
+                assert one.piece != other.piece or pull_apart or not overlap(one.area, other.area)
         position = random.choice(moves).position if moves else position
 
 

@@ -1,15 +1,18 @@
 // Play an explored puzzle, with the distance that is left after every move.
 
 import { get, patiently, post } from "../shared/api.js";
-import { actionButton, button, figure, fill, h, linkButton, showText } from "../shared/dom.js";
+import { actionButton, button, figure, fill, h, linkButton } from "../shared/dom.js";
 import { beginAgain } from "../shared/draft.js";
-import { exact, plural, sentence, withUnit } from "../shared/format.js";
+import { exact, plural, sentence } from "../shared/format.js";
 import { copyButton, saveButton } from "../shared/saving.js";
 import { Stage } from "../shared/stage.js";
 import { gameOn, mayChange } from "../shared/state.js";
 import { queue } from "../shared/timing.js";
 import { Gestures } from "./gestures.js";
+import { rulesCard } from "./rules.js";
+import { verdictOf } from "./verdict.js";
 
+const MOST_NAMED = 4; // best moves in a hint; the list of moves marks them all
 const HOW_TO_MOVE = "Drag or tap a piece. With a keyboard, Tab to a piece and press an arrow.";
 const HOW_TO_STEER = "Walk with the arrow keys, or drag a piece.";
 
@@ -21,21 +24,24 @@ export async function playPage(page, { id, query, signal }) {
   const isHardest = query.get("start") === "hardest";
   const start = isHardest ? "hardest" : "own";
   const game = gameOn(job, start);
+  const givenUp = gameOn(job, `${start}, given up`); // by "Start again", for Undo to bring back
   const turns = () => game.value ?? [];
   const fetchStanding = (turns) => post(`dashboard/jobs/${id}/play`, { start, turns }, { signal });
-  const { unit, separator } = await get(`dashboard/jobs/${id}/puzzle`, {}, signal);
+  const [{ unit, separator }, instructions] = await Promise.all(
+    ["puzzle", "instructions"].map((part) => get(`dashboard/jobs/${id}/${part}`, {}, signal)),
+  );
   let here = await fetchStanding(turns());
   document.title = `Play ${job.name} · plywave`;
   const inTurn = queue();
   const stage = new Stage("The board");
-  const gestures = new Gestures(stage, { inTurn, make, ask, decline }, signal);
+  const gestures = new Gestures(stage, { inTurn, make, ask, askWhich, decline }, signal);
   const figures = h("dl.figures", { "aria-live": "polite" });
   const verdict = h("p", { role: "status" });
   const advice = h("p.faint.advice", { role: "status" });
   const choices = h(".row.choices", { role: "group", "aria-label": "Moves" });
   const made = h("p.made");
   const hint = button(".primary", "Hint", () => inTurn(suggest));
-  const undo = button("", "Undo", () => inTurn(takeBack));
+  const undo = button("", "Undo", () => inTurn(takeBack), { title: "Ctrl+Z or Backspace" });
   const restart = button("", "Start again", () => inTurn(startAgain));
   const written = () => here.made.join(separator);
   const record = h(
@@ -51,14 +57,16 @@ export async function playPage(page, { id, query, signal }) {
     ),
   );
   let lastClicked = null;
-  let givenUp = []; // the turns that "Start again" took away, for Undo to bring back
+  const reasons = new Map(); // for each motion in this position, so that a held key asks once
 
+  // On a phone, the moves' buttons are below the first screen.
+  const revealChoices = () => choices.firstChild?.scrollIntoView({ block: "nearest" });
   const howToMove = () => (here.gestures.some((way) => way.steers) ? HOW_TO_STEER : HOW_TO_MOVE);
 
   function show() {
     const { distance, spent, budget, is_lost } = here;
     const cost = (label, value) => figure(label, exact(value), plural(value, unit));
-    gestures.attach(here.gestures);
+    gestures.attach(here);
     offer(here.choices);
     fill(
       figures,
@@ -69,13 +77,13 @@ export async function playPage(page, { id, query, signal }) {
     const [tone, text] = verdictOf(here, unit);
     verdict.className = `notice ${tone}`;
     verdict.textContent = text;
-    advice.textContent = howToMove();
+    advise(howToMove());
     made.textContent = written();
     made.scrollTop = made.scrollHeight;
     record.hidden = !here.made.length;
     hint.disabled = is_lost || !here.best.length;
     restart.disabled = !turns().length;
-    undo.disabled = restart.disabled && !givenUp.length;
+    undo.disabled = restart.disabled && !givenUp.value;
     if (document.activeElement.disabled) document.activeElement.blur(); // a disabled button swallows keys
   }
 
@@ -103,18 +111,33 @@ export async function playPage(page, { id, query, signal }) {
     const names = new Set(ways.map((way) => way.moves.join(" ")));
     const meant = here.choices.filter(({ name }) => names.has(name));
     offer(meant.length && meant.length === names.size ? meant : here.choices);
-    advice.textContent = ways.length ? howToChoose(ways) : howToMove();
+    advise(ways.length ? howToChoose(ways) : howToMove());
   }
 
-  function decline() {
-    offer(here.choices);
-    advice.textContent = "That piece cannot go there.";
+  function askWhich(ways) {
+    ask(ways);
+    revealChoices();
+  }
+
+  async function decline(motion, ways) {
+    const [key, body] = [JSON.stringify(motion), { start, turns: turns(), ...motion }];
+    if (!reasons.has(key))
+      reasons.set(key, (await post(`dashboard/jobs/${id}/refusal`, body, { signal })).reason);
+    ask(ways);
+    const next = ways.length ? " Pick a piece that goes along." : "";
+    advise(reasons.get(key) + next, { isRefusal: true });
+  }
+
+  function advise(text, { isRefusal = false } = {}) {
+    advice.textContent = text;
+    advice.classList.toggle("refused", isRefusal);
   }
 
   function suggest() {
     offer(here.choices, { withDistances: true });
     gestures.suggest(here.suggested);
-    advice.textContent = `Best: ${here.best.join(", ")}`;
+    if (!gestures.ghosts.size) revealChoices();
+    advise(`Best: ${listOfBest(here.best)}`);
   }
 
   function make(moves) {
@@ -122,50 +145,67 @@ export async function playPage(page, { id, query, signal }) {
   }
 
   function takeBack() {
-    return reach(turns().length ? turns().slice(0, -1) : givenUp);
+    if (turns().length) return reach(turns().slice(0, -1));
+    return givenUp.value && reach(givenUp.value);
+  }
+
+  function undoByKey(event) {
+    const isCommand = (event.ctrlKey || event.metaKey) && !event.shiftKey;
+    if (event.altKey || event.key.toLowerCase() !== (isCommand ? "z" : "backspace")) return;
+    event.preventDefault();
+    inTurn(takeBack);
   }
 
   function startAgain() {
-    if (turns().length) givenUp = turns();
+    if (turns().length) givenUp.set(turns());
     return reach([]);
   }
 
   /** Show the position after these turns. Through an outage they wait, and so do any later ones. */
   async function reach(wanted, { glides = false } = {}) {
-    const wait = (error) => showText(advice, `${sentence(error.message)} The move waits for it.`);
+    const wait = (error) => advise(`${sentence(error.message)} The move waits for it.`);
     here = await patiently(signal, () => fetchStanding(wanted), wait);
     game.set(wanted.length ? wanted : null);
-    if (wanted.length) givenUp = [];
+    if (wanted.length) givenUp.set(null);
+    reasons.clear();
     if (glides) stage.carryOn(here.film);
     else stage.load(here.film, 1);
     show();
   }
 
-  const title = h(
-    ".row.grow",
+  const heading = h(
+    ".row.heading",
     {},
-    h("h1", {}, `Play ${job.name}`),
-    isHardest && h("span.badge", {}, "its hardest start"),
+    h("h1.grow", {}, `Play ${job.name}${isHardest ? ", from its hardest start" : ""}`),
+    linkButton("", "Back to the job", jobLink),
   );
   const startActions = isHardest &&
     here.text && [
       saveButton("Download this start", `job-${id}-hardest.toml`, () => here.text),
       mayChange() && actionButton(".small", "Edit this start", () => beginAgain(here.text)),
     ];
-  const buttons = h(".row", {}, hint, undo, restart);
-  const panel = h(".card.stack", {}, verdict, buttons, h("h2", {}, "Moves from here"), choices);
+  const firstScreen = h(
+    ".first-screen",
+    {},
+    heading,
+    h(".card.playing", {}, stage.element, advice),
+    rulesCard(instructions),
+    figures,
+    h(".stack.controls", {}, verdict, h(".row", {}, hint, undo, restart)),
+  );
+  const moves = h(".card.stack", {}, h("h2", {}, "Moves from here"), choices);
   fill(
     page,
-    h(".row", {}, title, startActions, linkButton("", "Back to the job", jobLink)),
-    h(
-      ".columns",
-      {},
-      h(".card.stack.playing", {}, stage.element, advice),
-      h(".stack", {}, figures, panel, record),
-    ),
+    h(".game", {}, firstScreen, h(".stack", {}, moves, record, h(".row", {}, startActions))),
   );
+  addEventListener("keydown", undoByKey, { signal });
   stage.load(here.film, 1);
   show();
+}
+
+function listOfBest(names) {
+  const more = names.length - MOST_NAMED;
+  return names.slice(0, MOST_NAMED).join(", ") + (more > 0 ? ` and ${more} more` : "");
 }
 
 function howToChoose(ways) {
@@ -173,19 +213,4 @@ function howToChoose(ways) {
   const several = isOnePlace && ways.length > 1 ? "Several moves do that. " : "";
   const what = ways.some((way) => way.along.length) ? "a piece that goes along" : "a dashed place";
   return `${several}Pick ${what}, or one of the moves.`;
-}
-
-/** How the game stands, as a tone and a sentence. */
-function verdictOf({ distance, spent, budget, excess, is_lost, made }, unit) {
-  if (distance === null) return ["bad", "Lost: the goal cannot be reached from here."];
-  if (is_lost) {
-    const total = withUnit(Number((spent + distance).toFixed(6)), unit);
-    const way = distance ? `the best way on ends at ${total}` : `this took ${total}`;
-    return ["bad", `Lost: ${way}, and the budget is ${exact(budget)}.`];
-  }
-  const overBest = `${withUnit(excess, unit)} more than the best`;
-  if (distance === 0)
-    return ["good", excess ? `Solved, in ${overBest}.` : "Solved, and nobody can do it better."];
-  if (excess) return ["warn", `${overBest}, at least.`];
-  return ["running", made.length ? "On a shortest way." : "Your move."];
 }

@@ -134,7 +134,7 @@ def test_every_family_verifies_and_draws_its_own_solution(name):
     verdict = plywave.verify(name, notation_of(sources.load(name)).separator.join(solution.moves))
     assert (verdict.solved, verdict.cost, verdict.excess) == (True, solution.cost, 0)
     assert not plywave.verify(name, solution.moves[:-1]).solved
-    film = solution._animation()
+    film = solution.animation()
     assert len(film.frames) == len(solution.moves) + 1
     assert all(before != after for before, after in pairwise(film.frames))
     assert any("animate" in part.tag for part in ElementTree.fromstring(solution.to_svg()).iter())

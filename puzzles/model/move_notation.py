@@ -31,6 +31,10 @@ class MoveNotation:
         """The ways to read a text, the likeliest first."""
         return [WrittenMoves(self.split(text))]
 
+    def count_of(self, things: str) -> int | None:
+        """How many the puzzle has of what a heading counts, as in "Solution for 3 discs:"."""
+        return None
+
     def may_mean(self, word: str, name: str) -> bool:
         """Whether `word` is another way to write the move of that name."""
         return word.casefold().replace("\u2019", "'") == name.casefold()

@@ -51,14 +51,16 @@ def replay(puzzle: Puzzle[Any], texts: Iterable[str]) -> Replay:
 def _miscount(puzzle: Puzzle[Any], played: Replay, counts: list[tuple[Decimal, str]]) -> str | None:
     """What is wrong with the counts that a solution's text states, or None if they are right.
 
-    A count of pushes must be the number of pushes. Any other must be the number of written moves,
-    or their cost.
+    A count of pushes or discs must be the number of those. Any other must be the number of written
+    moves, or their cost unless that is in pushes.
     """
     cost = in_units(sum(move.cost for move in played.path), puzzle.decimals)
     pushes = sum(move.name[-1:].isupper() for move in played.path)
     for number, unit in counts:
         right = [played.played, cost]
-        if unit.startswith("push"):
+        if (own := notation_of(puzzle).count_of(unit)) is not None:
+            right = [own]
+        elif unit.startswith("push"):
             right = [pushes]
         elif puzzle.unit == "push" and unit.startswith(("move", "step")):
             right = [played.played]

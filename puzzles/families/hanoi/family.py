@@ -100,6 +100,9 @@ class Hanoi(
         pegs = pegs or [re.sub(r"^\s*[A-Za-z]\s*[|:]", "", line) for line in lines]
         return {"start": list(map(split_words, pegs))}
 
+    def count_of(self, things: str) -> int | None:
+        return len(self.start) if things in ("disc", "discs", "disk", "disks") else None
+
     def readings(self, text: str) -> list[WrittenMoves]:
         return notation.readings(text, self.pegs)
 

@@ -46,6 +46,7 @@ SOLVED = [
     ("hanoi:3x2", 3, "1: A->B, 2: A->C, 1: B->C", "[(1, 'A', 'B'), (2, 'A', 'C'), (1, 'B', 'C')]"),
     ("hanoi:3x2", 3, "AB AC BC\nTotal moves: 3", "Solution (3 moves): AB AC BC"),
     ("hanoi:3x2", 3, "3\n1 2\n1 3\n2 3", "AB AC BC\nTotal number of moves: 3"),
+    ("hanoi:3x2", 3, "Solution for 2 disks:\nAB AC BC"),
     ("hanoi:3x1", 1, "Move disk 1 from rod A to rod C"),
     (PANCAKES, 2, "f3 f2", "3, 2", "flip 3, flip(2)"),
     (PEGS, 2, "a1-c1 c1-c3", "a1c1, C1->C3", "a1-c1-c3"),
@@ -99,6 +100,7 @@ def test_a_move_that_can_be_read_may_still_be_illegal(puzzle, moves, legal):
         (TILES, "Solution (5 moves): RDR"),
         (TILES, "rank 0, 2 moves: 4l 5u 8l"),
         (YARD, "Moves: 3\ndRRurD"),
+        ("hanoi:3x2", "Solution for 3 disks:\nAB AC BC"),
         (YARD, "Solution 6/2\ndRRurD"),
     ],
 )

@@ -27,7 +27,7 @@ class Game:
         self.rules = rules = board.puzzle.starting_at(board.position)
         earlier = legal_replay(rules, chain(*turns[:-1]))
         last = legal_replay(rules.starting_at(earlier.end), chain(*turns[-1:]))
-        self.before, self.position = earlier.end, last.end  # around the last turn
+        self.before, self.last_turn, self.position = earlier.end, last.path, last.end
         self._path = _joined(rules, earlier.path + last.path)
         self._spent = self._in_units(sum(move.cost for move in self._path))
         self._budget = None if rules.budget is None else self._in_units(rules.budget)

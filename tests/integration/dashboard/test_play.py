@@ -291,6 +291,26 @@ def test_a_phone_shows_the_moves_when_a_hint_has_no_place_to_mark(visit, play):
         expect(user.page.locator(part).first).to_be_in_viewport(ratio=0.99)
 
 
+def test_a_tapped_piece_goes_round_a_wall_and_a_dragged_one_is_not_sent_again(play):
+    user = play(to_toml({"kind": "blocks", "board": "A#.\n...", "goal": ".#A\n..."}))
+    user.page.evaluate("""() => {
+        const { animate } = Element.prototype;
+        window.routes = [];
+        Element.prototype.animate = function (frames, timing) {
+            if (frames.transform) routes.push(frames.transform);
+            return animate.call(this, frames, timing);
+        };
+    }""")
+    user.press("Piece A")
+    user.sees("Pick a dashed place")
+    user.page.mouse.click(*user.point(2.5, 0.5))
+    has_made(user, "Ad Ar Ar Au")
+    drag(user, (2.5, 0.5), (0.5, 0.5))
+    user.sees("So far8 steps")
+    squares = [(0, 0), (0, 1), (1, 1), (2, 1), (2, 0)]
+    assert user.page.evaluate("routes") == [[f"translate({x}px, {y}px)" for x, y in squares]]
+
+
 def test_a_double_click_on_a_piece_is_one_move(play):
     user = play("jam")
     user.page.mouse.dblclick(*user.point(5.5, 1.5))

@@ -7,7 +7,7 @@ from fastapi import APIRouter
 from pydantic import Field
 
 from plywave.common.errors import InputError
-from plywave.drawing.animation import Animation, animate
+from plywave.drawing.animation import Animation, Passage, animate, animate_moves
 from plywave.jobs.job import Job
 from plywave.puzzles.model.gestures import Gesture, gestures_of, moved_pieces
 from plywave.puzzles.model.instructions import instructions_of
@@ -82,7 +82,14 @@ async def refusal(job: TheJob, tried: Tried, turn: TheTurn) -> Json:
 
 
 def _last_turn(game: Game) -> Animation:
-    return animate(scene_of(game.rules, one) for one in (game.before, game.position))
+    """The last turn as one move, with the positions within it as stops on a piece's way."""
+    whole = animate_moves(game.rules, game.before, game.last_turn)
+    first, *later = whole.frames
+    way = [one for n, frame in enumerate(later, 1) for one in (*whole.on_the_way_to(n), frame)]
+    lasting = [number for number in first if all(number in frame for frame in way)]
+    leaders = [number for number in lasting if len(way) > 1 and way[0][number] != first[number]]
+    passages = {1: Passage(leaders[0], [one[leaders[0]] for one in way[:-1]])} if leaders else {}
+    return Animation(whole.backdrop, [first, whole.frames[-1]], passages)
 
 
 def _picture(game: Game) -> dict[str, Any]:
@@ -91,8 +98,10 @@ def _picture(game: Game) -> dict[str, Any]:
     frame, gestures = animation.frames[-1], list(gestures_of(game.rules, game.position))
     numbers = {sprite: number for number, sprite in frame.items()}
     suggested = _suggested(game, frame, gestures)
+    film = animation.to_json([*(one.to for one in gestures), *suggested.values()])
     return {
-        "film": animation.to_json([*(one.to for one in gestures), *suggested.values()]),
+        # A piece may leave the view on its way, so that the board keeps its size from turn to turn.
+        "film": film | {"view": animation._replace(passages={}).view},
         "gestures": [
             one._asdict() | {"piece": numbers[one.piece], "name": one.piece.name, "to": ghost}
             for ghost, one in enumerate(gestures)

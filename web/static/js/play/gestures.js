@@ -228,7 +228,7 @@ export class Gestures {
       const how = { across: drag.across, down: drag.down, pointer_x: drag.pointer.x };
       const drop = () =>
         this.isShown(element) && this.aim(element, this.dropped(element, drag), how);
-      for (const one of held) one.classList.remove("held");
+      for (const one of held) one.classList.replace("held", "dropped");
       player.inTurn(drop).finally(putBack);
     };
     return { onDrag, onDrop, onCancel: putBack };

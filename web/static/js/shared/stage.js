@@ -47,7 +47,10 @@ export class Stage {
     this.show(step);
   }
 
-  /** Glide to the second frame of a film whose first is on show. The pieces keep their elements. */
+  /**
+   * Go to the second frame of a film whose first is on show. The pieces keep their elements. One
+   * that a player has dropped is already past its stops.
+   */
   carryOn(film) {
     const keyOf = ([look, x, y]) => JSON.stringify([this.film.looks[look], x, y]);
     const standing = [...this.pieces.values()].filter(({ element }) => !element.matches(".gone"));
@@ -56,7 +59,11 @@ export class Stage {
     this.useFilm(film);
     for (const [number, sprite] of Object.entries(film.frames[0]))
       this.pieces.set(number, { element: elements.get(keyOf(sprite)), sprite });
+    const [before, passage] = [new Map(this.pieces), film.passages[1]];
+    const follows = passage && !before.get(String(passage.piece)).element.matches(".dropped");
+    this.arrive();
     this.change(film.frames[1]);
+    if (follows) this.follow(passage, before, false);
   }
 
   useFilm(film) {
@@ -139,7 +146,7 @@ export class Stage {
   /** Let a piece that was dragged glide to where it stands. */
   settle(element) {
     const sprite = this.spriteOf(element);
-    if (sprite) place(element, sprite[1], sprite[2]).classList.remove("held");
+    if (sprite) place(element, sprite[1], sprite[2]).classList.remove("held", "dropped");
   }
 
   middleOf([look, x, y]) {

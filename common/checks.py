@@ -1,5 +1,6 @@
 """Check a value that a user gave. Each function returns it in its plain form, or raises."""
 
+import os
 import re
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
@@ -56,6 +57,12 @@ def check_label(name: str, value: object) -> str:
     if len(text) > MAX_NAME:
         raise BadValueError(name, f"is longer than {MAX_NAME} characters")
     return text
+
+
+def check_path(given: object) -> str:
+    if not isinstance(given, str | os.PathLike):
+        raise InputError(f"expected a name or a path, not {quote(given)}")
+    return os.fsdecode(given)
 
 
 def check_choice(name: str, word: object, choices: Sequence[str]) -> str:

@@ -12,7 +12,7 @@ from decimal import Decimal
 from functools import partial
 from typing import Any, Literal, Self
 
-from plywave.common.checks import MAX_NUMBER, check_decimal, check_label, check_tags
+from plywave.common.checks import MAX_NUMBER, check_decimal, check_label, check_path, check_tags
 from plywave.common.costs import MAX_BUDGET, in_units
 from plywave.common.errors import InputError
 from plywave.common.options import (
@@ -44,6 +44,11 @@ _BUDGET = option_named("budget", text="--budget: the budget")
 class Reading:
     """How to read a puzzle. The puzzle that results is all that a job keeps of these."""
 
+    rules: str | None = option(
+        "The puzzles are levels for these rules: a Python file, or a name such as ricochet.",
+        Value("FILE", check=check_path),
+        form=OnForm(hint="None: the text has its own", is_for_text=True),
+    )
     format: str | None = option(
         "Read the file so; by default it is recognised.",
         Value("NAME"),

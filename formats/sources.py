@@ -1,4 +1,4 @@
-"""Find puzzles from what the user named: a file, standard input, the catalogue or a size."""
+"""Find puzzles from what the user named: a file, a folder, standard input, a name or a size."""
 
 import os
 import re
@@ -8,12 +8,12 @@ from difflib import get_close_matches
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from plywave.common.checks import MAX_NAME
 from plywave.common.phrases import Phrase, action, option_named, phrase_of
 from plywave.common.wording import quote, unknown
-from plywave.formats import readers, sizes
+from plywave.formats import levels, readers, sizes
 from plywave.formats.entries import Entry
 from plywave.puzzles import catalogue
 from plywave.puzzles.errors import PuzzleError
@@ -24,10 +24,14 @@ from plywave.puzzles.python import functions
 from plywave.puzzles.syntax.document import Document
 from plywave.puzzles.syntax.text import read_text
 
+if TYPE_CHECKING:
+    from plywave.puzzles.python.rules_files import RulesFile
+
 Source = str | os.PathLike[str] | Mapping[str, Any] | functions.Puzzle
 SOURCE_TYPES = (str, os.PathLike, Mapping, functions.Puzzle)  # for isinstance
 
 _FILE_NAME = re.compile(r".*\.(csv|g|json|py|slc|sok|toml|txt|xml|xsb)", re.IGNORECASE)
+_IS_NO_PUZZLE = re.compile(r"\..*|.*~|Thumbs\.db|desktop\.ini")  # what editors and desktops leave
 
 
 def load(
@@ -35,9 +39,13 @@ def load(
     format: str | None = None,
     entry: int | None = None,
     second: str | None = None,
+    rules: "RulesFile | None" = None,
     **options: Any,
 ) -> Puzzle[Any]:
-    found = entries(source, format, entry, second)
+    if len(files := files_of(source, rules)) > 1:
+        problem = f"a folder of {len(files):,} files, where one puzzle is needed; name one"
+        raise PuzzleError.at(_origin_of(str(source)), problem)
+    found = entries(source := files[0], format, entry, second, rules)
     if (
         len(found) > 1
         and isinstance(source, str)
@@ -50,9 +58,36 @@ def load(
     return found[0].puzzle(**options)
 
 
+def files_of(source: Source, rules: "RulesFile | None" = None) -> list[Source]:
+    """A folder's files in the order of their names, less hidden ones and the rules themselves.
+
+    Any other source stands for itself, and so does a puzzle's name that a folder happens to have.
+    """
+    if not (isinstance(source, str | os.PathLike) and os.path.isdir(source)):  # noqa: PTH112
+        return [source]
+    if isinstance(source, str) and not rules and (source == "-" or named(source)):
+        return [source]
+    origin, own = _origin_of(os.fspath(source)), rules and Path(str(rules.origin.path)).resolve()
+    try:
+        inside = sorted(Path(source).iterdir())
+        shown = (path for path in inside if not _IS_NO_PUZZLE.fullmatch(path.name))
+        files: list[Source] = [path for path in shown if path.is_file() and path.resolve() != own]
+    except OSError as error:
+        raise _unreadable(origin, error) from None
+    if not files:
+        raise PuzzleError.at(origin, "this folder has no files")
+    return files
+
+
 def entries(
-    source: Source, format: str | None = None, entry: int | None = None, second: str | None = None
+    source: Source,
+    format: str | None = None,
+    entry: int | None = None,
+    second: str | None = None,
+    rules: "RulesFile | None" = None,
 ) -> list[Entry]:
+    if rules:
+        return _chosen(_levels(source, rules), entry)
     return _chosen(_entries(source, format, _second_for(entry, second)), entry)
 
 
@@ -62,8 +97,11 @@ def from_text(
     entry: int | None = None,
     second: str | None = None,
     origin: str = "the puzzle",
+    rules: "RulesFile | None" = None,
 ) -> list[Entry]:
-    """The entries of a stranger's text or name. This opens no file and loads no code."""
+    """The entries of a stranger's text or name. It opens no file, and runs only the `rules`."""
+    if rules:
+        return _chosen(levels.read(rules, text, origin, is_a_file="." in origin), entry)
     second = _second_for(entry, second)
     if "\n" in text.strip() or "\r" in text.strip():
         return _chosen(readers.read(text, origin, format, second), entry)
@@ -103,8 +141,7 @@ def _entries(source: Source, format: str | None, second: str | None) -> list[Ent
         )
     if isinstance(source, str) and "\n" in source:
         return readers.read(source, "the puzzle", format, second)
-    name = os.fspath(source)
-    origin = name if name.isprintable() and 0 < len(name) <= MAX_NAME else quote(name)
+    origin = _origin_of(name := os.fspath(source))
     try:
         with Path(name).open("rb") as file:
             if name.lower().endswith(".py") and format is None:  # never by its content
@@ -122,10 +159,38 @@ def _entries(source: Source, format: str | None, second: str | None) -> list[Ent
         if isinstance(source, str) and _is_pasted(name, format):
             return readers.read(name, "the puzzle", format, second)
         if name and not isinstance(error, FileNotFoundError):
-            reason = getattr(error, "strerror", None) or str(error)
-            raise PuzzleError.at(origin, f"cannot be read: {reason.lower()}") from None
+            raise _unreadable(origin, error) from None
         raise PuzzleError(_not_found(name, origin)) from None
     return readers.read(text, origin, format, second)
+
+
+def _levels(source: Source, rules: "RulesFile") -> list[Entry]:
+    if not isinstance(source, str | os.PathLike):
+        raise PuzzleError(Phrase("with ", option_named("rules"), ", a level is a file or a text"))
+    if source == "-":
+        return levels.read(rules, read_text(sys.stdin.buffer, "standard input"), "standard input")
+    if isinstance(source, str) and "\n" in source:
+        return levels.read(rules, source, "the level")
+    origin = _origin_of(name := os.fspath(source))
+    try:
+        with Path(name).open("rb") as file:
+            text = read_text(file, origin)
+    except PuzzleError:
+        raise
+    except FileNotFoundError:
+        raise PuzzleError(_no_such_file(name, origin) or f"{origin}: no such file") from None
+    except (OSError, ValueError) as error:
+        raise _unreadable(origin, error) from None
+    return levels.read(rules, text, origin, is_a_file=True)
+
+
+def _origin_of(name: str) -> str:
+    return name if name.isprintable() and 0 < len(name) <= MAX_NAME else quote(name)
+
+
+def _unreadable(origin: str, error: Exception) -> PuzzleError:
+    reason = getattr(error, "strerror", None) or str(error)
+    return PuzzleError.at(origin, f"cannot be read: {reason.lower()}")
 
 
 def named(name: str) -> Entry | None:
@@ -207,7 +272,8 @@ def _opens_a_bracket(line: str) -> bool:
     return line.lstrip().startswith(("{", "[", "(")) and not _FILE_NAME.fullmatch(line)
 
 
-def _not_found(name: str, origin: str) -> str:
+def _no_such_file(name: str, origin: str) -> str | None:
+    """The message for a missing file, if one beside it has nearly its name."""
     path = Path(name)
     try:
         beside = [entry.name for entry in islice(path.parent.iterdir(), 2000)]
@@ -215,6 +281,13 @@ def _not_found(name: str, origin: str) -> str:
         beside = []
     if likely := get_close_matches(path.name, beside, n=1, cutoff=0.8):
         return f"{origin}: no such file; did you mean {quote(str(path.parent / likely[0]))}?"
+    return None
+
+
+def _not_found(name: str, origin: str) -> str:
+    path = Path(name)
+    if misspelt := _no_such_file(name, origin):
+        return misspelt
     if not path.suffix and os.sep not in name:
         return unknown_name(name)
     if path.stem.lower() in catalogue.names():

@@ -8,7 +8,7 @@ from plywave.common.errors import InputError
 from plywave.common.job_spec import JobSpec, Mode, PuzzleSpec, Reading
 from plywave.common.options import check_names, check_options, options_of
 from plywave.common.phrases import Phrase, action, option_named
-from plywave.formats import readers, sources
+from plywave.formats import levels, readers, sources
 from plywave.formats.entries import Entry
 from plywave.home import plugin_copies
 from plywave.puzzles.errors import PuzzleError
@@ -31,6 +31,10 @@ def check_all_options(mode: Mode, options: Mapping[str, Any]) -> tuple[JobSpec, 
     spec, reading = JobSpec.checked(mode, options), Reading(**check_options(Reading, options))
     if reading.format is not None:
         readers.chosen(reading.format)
+    for name in ("format", "second"):
+        if reading.rules is not None and getattr(reading, name) is not None:
+            problem = " read a level themselves, so it takes no "
+            raise InputError(Phrase(option_named("rules"), problem, option_named(name)))
     return spec, reading
 
 
@@ -92,7 +96,8 @@ def load(source: Source, reading: Reading) -> Puzzle[Any]:
     }
     if isinstance(source, Entry):
         return source.puzzle(**keys)
-    return sources.load(source, reading.format, reading.entry, reading.second, **keys)
+    rules = levels.rules_of(reading.rules)
+    return sources.load(source, reading.format, reading.entry, reading.second, rules, **keys)
 
 
 def entries_or_error(place: str, read: Callable[..., list[Entry]], *arguments: Any) -> list[Entry]:

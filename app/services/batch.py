@@ -1,12 +1,13 @@
 """Many puzzles as one batch. Each is a job of its own, and a bad one spoils no other."""
 
 from collections.abc import Callable, Iterable, Mapping
+from functools import cache, partial
 from typing import Any
 
 from plywave.client.connection import connect
 from plywave.common.errors import InputError
 from plywave.common.job_spec import ONLY_EXPLORING, Reading, mode_of
-from plywave.formats import sources
+from plywave.formats import levels, sources
 from plywave.formats.entries import Entry
 from plywave.jobs.batch_entries import Result as Result
 from plywave.jobs.batch_entries import submission_among
@@ -56,14 +57,25 @@ def solve_many(
 def gather(puzzles: Source | Iterable[Source], reading: Reading) -> list[Entry]:
     are_names = isinstance(puzzles, Mapping) and "kind" not in puzzles  # as its keys
     listed: Any = [puzzles] if isinstance(puzzles, SOURCES) and not are_names else puzzles
-    return [one for source in listed for one in _entries_of(source, reading)]
+    rules = cache(partial(levels.rules_of, reading.rules))  # entries have theirs already
+    how, entries = (reading.format, reading.entry, reading.second), []
+
+    def of_folder(source: sources.Source) -> list[Entry]:
+        return [
+            entry
+            for file in sources.files_of(source, rules())
+            for entry in entries_or_error(_place(file), sources.entries, file, *how, rules())
+        ]
+
+    for source in listed:
+        check_source(source)
+        if isinstance(source, Entry):
+            entries.append(source)
+        else:
+            rules()  # their fault is the whole batch's
+            entries += entries_or_error(_place(source), of_folder, source)
+    return entries
 
 
-def _entries_of(source: Source, reading: Reading) -> list[Entry]:
-    if isinstance(source, Entry):
-        return [source]
-    check_source(source)
-    place = "the puzzle" if "\n" in str(source) else str(source)[:200]
-    return entries_or_error(
-        place, sources.entries, source, reading.format, reading.entry, reading.second
-    )
+def _place(source: sources.Source) -> str:
+    return "the puzzle" if "\n" in str(source) else str(source)[:200]

@@ -3,6 +3,7 @@
 from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
+from os import PathLike
 from typing import Any
 
 from plywave.client.connection import connect
@@ -38,6 +39,7 @@ def verify(
     puzzle: Source,
     moves: Moves,
     *,
+    rules: str | PathLike[str] | None = None,
     format: str | None = None,
     entry: int | None = None,
     second: str | None = None,
@@ -51,7 +53,7 @@ def verify(
     Moves that cannot be read raise InputError.
     """
     options = {"format": format, "entry": entry, "second": second, "metric": metric, "goal": goal}
-    reading = Reading(**check_options(Reading, options | {"scramble": scramble}))
+    reading = Reading(**check_options(Reading, options | {"scramble": scramble, "rules": rules}))
     return judge(load(puzzle, reading), moves, budget)
 
 

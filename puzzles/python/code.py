@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from plywave.puzzles.errors import ChangedRulesError, PuzzleError
+from plywave.puzzles.model.levels import Level
 from plywave.puzzles.python.functions import OPTIONAL_NAMES
 from plywave.puzzles.python.own_files import OwnFiles
 from plywave.puzzles.python.values import values_of
@@ -40,20 +41,24 @@ class Origin(NamedTuple):
     path: str | None = None  # None for functions that have no file of their own
     source: bytes = b""
     other_files: Collection[str] = ()  # those that its functions were written in
+    level: Level | None = None  # for a rules file
 
     @property
     def label(self) -> str:
         return Path(self.path).name if self.path else "the puzzle"
 
     def error(self, problem: str) -> PuzzleError:
-        return PuzzleError(f"{self.label}: {problem}")
+        return self._in_its_level(f"{self.label}: {problem}")
 
     def error_at(self, file: str, line: int | None, cause: str, end: str = "") -> PuzzleError:
         # The name of a notebook's cell would tell its user nothing.
         place = Path(file).name if self.path else self.label
         text = linecache.getline(file, line or 0).strip()[:200]
         at = f", at `{text}`" if text else ""
-        return PuzzleError(f"{place}, line {line}: {' '.join(cause.split())[:300]}{at}{end}")
+        return self._in_its_level(f"{place}, line {line}: {' '.join(cause.split())[:300]}{at}{end}")
+
+    def _in_its_level(self, problem: str) -> PuzzleError:
+        return PuzzleError.at(self.level.label, problem) if self.level else PuzzleError(problem)
 
     def explain(self, error: BaseException, state: object = _NO_STATE) -> PuzzleError:
         """An error that names the user's own line, and none of ours."""

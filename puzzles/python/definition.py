@@ -56,6 +56,8 @@ def definition_of(code: PluginCode, sizes: Sizes) -> dict[str, Any]:
         "values": code.values,
         "behaviour": list(behaviour_of(code, min(len(sampled), MOST_STATES))),
     }
+    if origin.level:
+        definition |= {"level": origin.level.text, "level_label": origin.level.label}
     if isinstance(strategy := code.names.get("strategy"), str) and strategy != "auto":
         if strategy not in STRATEGIES:
             raise code.error(unknown("strategy", strategy, STRATEGIES))

@@ -17,6 +17,7 @@ from plywave.puzzles.model.bounds import Bound, Explorer, HasBound
 from plywave.puzzles.model.claims import MakesClaims
 from plywave.puzzles.model.goals import MAX_GOALS, ListsGoals
 from plywave.puzzles.model.kernels import Numbers, Words
+from plywave.puzzles.model.levels import HasLevel, Level
 from plywave.puzzles.model.move_notation import MoveNotation
 from plywave.puzzles.model.packing import State
 from plywave.puzzles.model.plugins import Handover, HasPlugin
@@ -26,7 +27,7 @@ from plywave.puzzles.model.symmetries import HasCanonicalForm
 from plywave.puzzles.python import copies, functions, handover, literals, loading, values
 from plywave.puzzles.python.behaviour import Behaviour
 from plywave.puzzles.python.checks import PluginChecks
-from plywave.puzzles.python.code import PluginCode, abridged
+from plywave.puzzles.python.code import Origin, PluginCode, abridged
 from plywave.puzzles.python.codec import UnfitError
 from plywave.puzzles.python.compiled_kernel import CompiledKernel
 from plywave.puzzles.python.definition import definition_of, sized_name
@@ -35,13 +36,21 @@ from plywave.puzzles.python.own_kernel import OwnKernel
 from plywave.puzzles.python.plain_kernel import PlainKernel
 from plywave.puzzles.python.position_files import Footer, footer_of, with_footer
 from plywave.puzzles.python.rules import PlainRules
+from plywave.puzzles.python.rules_files import RulesFile
 from plywave.puzzles.syntax.document import Document
 
 _FIELDS = ("plugin", "version", "words", "max_moves", "weighted", "reversible", "effort", "unit")
 
 
 class PythonPuzzle(
-    Puzzle[Any], ListsGoals[Any], HasBound, HasCanonicalForm, MoveNotation, MakesClaims, HasPlugin
+    Puzzle[Any],
+    ListsGoals[Any],
+    HasBound,
+    HasCanonicalForm,
+    MoveNotation,
+    MakesClaims,
+    HasPlugin,
+    HasLevel,
 ):
     kind = "python"
     keys = ()
@@ -59,6 +68,7 @@ class PythonPuzzle(
     offers: list[str]  # the optional functions that a plan must know of
     edition: loading.Edition
     installed_path = staticmethod(loading.installed)
+    rules_files = RulesFile
 
     @classmethod
     def read(cls, document: Document) -> Self:
@@ -75,8 +85,10 @@ class PythonPuzzle(
         files, own_values = (msgspec.convert(checksums, dict[str, str]) for checksums in given)
         behaviour = msgspec.convert(definition.get("behaviour"), Behaviour | None)
         copy = str(definition.get("copy", puzzle.version))
+        text, label = definition.get("level"), definition.get("level_label")
+        puzzle.level = level = None if text is None else Level(str(text), str(label))
         puzzle.edition = loading.Edition(
-            puzzle.plugin, puzzle.version, puzzle.sizes, files, own_values, behaviour, copy
+            puzzle.plugin, puzzle.version, puzzle.sizes, files, own_values, behaviour, copy, level
         )
         puzzle.default_strategy, puzzle.is_pinned = definition.get("strategy"), bool(own_values)
         puzzle.bound_name = "its lower_bound" if "lower_bound" in puzzle.offers else None
@@ -92,6 +104,24 @@ class PythonPuzzle(
             return cls._from_code(found, sizes)
         keys = {"name": sized_name(name or loading.plain_name(path), sizes), **found}
         return Document.from_python(keys, sized_name(path.name, sizes))
+
+    @classmethod
+    def from_level(cls, origin: Origin, name: str | None) -> Self | Document:
+        """What the rules make of the level in `origin`. With no name, they may give it one."""
+        named, found = {"name": name} if name else {}, loading.load(origin)
+        if not isinstance(found, PluginCode):
+            return Document.from_python({**found, **named}, (origin.level or origin).label)
+        found.names |= named
+        return cls._from_code(found, ())
+
+    def with_level(self, text: str, name: str | None = None) -> Self:
+        origin = self.code.origin._replace(level=Level(text, name or "the level"))
+        if isinstance(found := self.from_level(origin, name), Document):
+            raise origin.error("level gave a family's keys, but for another level functions")
+        return found
+
+    def setting(self, name: str) -> Any:
+        return self.code.names.get(name)
 
     @classmethod
     def from_functions(cls, puzzle: functions.Puzzle) -> Self:
@@ -164,19 +194,25 @@ class PythonPuzzle(
         return self.code.error(problem.format(*(abridged(self.decode(one)) for one in states)))
 
     def fields(self) -> dict[str, Any]:
-        return self.identity() | {
-            "file": self.file,
-            "copy": self.edition.copy,
-            "strategy": self.default_strategy,
-        }
+        label = {"level_label": self.level.label} if self.level else {}
+        return (
+            self.identity()
+            | label
+            | {
+                "file": self.file,
+                "copy": self.edition.copy,
+                "strategy": self.default_strategy,
+            }
+        )
 
     def identity(self) -> dict[str, Any]:
         sizes = {"sizes": list(self.sizes)} if self.sizes else {}
+        level = {"level": self.level.text} if self.level else {}
         rules = {"files": self.edition.files, "values": self.edition.values}
         rules = {key: dict(sorted(checksums.items())) for key, checksums in rules.items()}
         behaviour = {"behaviour": self.edition.behaviour and list(self.edition.behaviour)}
         own = {key: getattr(self, key) for key in (*_FIELDS, "offers")}
-        return own | sizes | rules | behaviour
+        return own | sizes | level | rules | behaviour
 
     def moves(self, position: Any) -> Iterator[Move[Any]]:
         """The moves, sorted, since the order of a set differs from process to process."""
@@ -217,9 +253,11 @@ class PythonPuzzle(
         origin, files = self.code.origin, dict(self.edition.files)
         if origin.path is None:  # its functions are in no file
             return f"start = {literals.written(position)}\n"
+        own = footer_of(origin.source, origin.label)
         footer = Footer(
             literals.written(position),
-            list(self.sizes) or footer_of(origin.source, origin.label).sizes,
+            list(self.sizes) or own.sizes,
+            level=self.level.text if self.level else own.level,
             state_bytes=None if self.rules.form.has_fixed_width else 8 * self.words,
             weighted=self.weighted,
             files=files,

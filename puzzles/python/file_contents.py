@@ -1,4 +1,4 @@
-"""The puzzle that a Python file defines: by its own names, or as what `puzzle` is or returns."""
+"""The puzzle that a Python file defines: by its own names, or by `puzzle` or `level`."""
 
 import inspect
 from collections.abc import Mapping
@@ -11,18 +11,26 @@ from plywave.puzzles.python.own_files import OwnFiles
 from plywave.puzzles.python.position_files import NAME, Footer, footer_of
 from plywave.puzzles.python.snapshot import snapshot
 
+SETTINGS = ("pieces", "floor", "colours", "keys")  # a file may set them for all of its puzzles
 Sizes = tuple[int, ...]
 Loaded = PluginCode | Mapping[str, Any]  # code, or the keys of a built-in family
 
 
 def puzzle_in(names: dict[str, Any], origin: Origin, sizes: Sizes, files: OwnFiles) -> Loaded:
     footer = footer_of(origin.source, origin.label)
-    if sizes and footer.state is not None:
-        raise origin.error(f"its {NAME} gives one position, so it takes no size")
-    sizes = sizes or tuple(footer.sizes)
-    if not sizes and ("puzzle" not in names or NEEDED.keys() <= names.keys()):
+    if (sizes or origin.level) and footer.state is not None:
+        refused = "size" if sizes else "level"
+        raise origin.error(f"its {NAME} gives one position, so it takes no {refused}")
+    sizes, text = sizes or tuple(footer.sizes), origin.level.text if origin.level else footer.level
+    has_own_names = NEEDED.keys() <= names.keys()
+    if text is not None:
+        with origin.explaining_errors():
+            puzzle = names["level"](text)
+    elif callable(names.get("level")) and not has_own_names and "puzzle" not in names:
+        raise origin.error(f"these are rules, which need levels: LEVEL... --rules {origin.label}")
+    elif not sizes and ("puzzle" not in names or has_own_names):
         return PluginCode(_moved(names, footer, origin), origin, files)
-    if callable(puzzle := names.get("puzzle")):
+    elif callable(puzzle := names.get("puzzle")):
         _check_count(puzzle, origin, sizes)
         with origin.explaining_errors():
             puzzle = puzzle(*sizes)
@@ -31,13 +39,13 @@ def puzzle_in(names: dict[str, Any], origin: Origin, sizes: Sizes, files: OwnFil
     if isinstance(puzzle, Mapping):
         return puzzle
     if not isinstance(puzzle, functions.Puzzle):
-        raise origin.error(
-            f"its puzzle is {abridged(puzzle)}; give a plywave.Puzzle, or a dict of a family's keys"
-        )
+        what = f"{'its puzzle is' if text is None else 'level gave'} {abridged(puzzle)}"
+        raise origin.error(f"{what}; give a plywave.Puzzle, or a dict of a family's keys")
     own, sources = snapshot(puzzle)
     classes = {name: value for name, value in names.items() if isinstance(value, type)}
     origin = origin._replace(other_files=sources)
-    return PluginCode(_moved(classes | own, footer, origin), origin, files)
+    settings = {name: names[name] for name in SETTINGS if name in names}
+    return PluginCode(_moved(classes | settings | own, footer, origin), origin, files)
 
 
 def _moved(names: dict[str, Any], footer: Footer, origin: Origin) -> dict[str, Any]:

@@ -1,7 +1,8 @@
 """Find and run a plug-in's code.
 
 A job names a plug-in and the checksums of its files, never a path. The code comes only from a file
-or a Puzzle that this process was given, an installed entry point, or a path in PLYWAVE_PUZZLE_PATH.
+or a Puzzle that this process was given, a path in PLYWAVE_PUZZLE_PATH, an installed entry point, or
+the games that come with plywave.
 """
 
 import hashlib
@@ -13,15 +14,18 @@ import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from copy import copy as shallow_copy
+from functools import lru_cache
 from importlib.metadata import entry_points
+from itertools import chain
 from pathlib import Path
-from types import ModuleType
+from types import CodeType, ModuleType
 from typing import Any, NamedTuple
 
 from plywave.common.locks import fork_safe_lock
 from plywave.common.settings import read_settings
 from plywave.native.references import digest
 from plywave.puzzles.errors import ChangedRulesError, MissingCodeError, PuzzleError
+from plywave.puzzles.model.levels import Level
 from plywave.puzzles.python import functions
 from plywave.puzzles.python.behaviour import Behaviour, behaviour_of
 from plywave.puzzles.python.code import Origin, PluginCode
@@ -32,8 +36,10 @@ from plywave.puzzles.python.snapshot import snapshot
 from plywave.puzzles.syntax.text import MAX_FILE_BYTES
 
 GROUP = "plywave.puzzles"
+GAMES = Path(__file__).parent.with_name("games")
 ORIGIN_NOTE = ".origin"  # beside a copy of a plug-in, it holds the path of the original
 _NO_FILE = "(functions)"  # no file gets this name
+_LEVELS_KEPT = 256  # a server meets any number of them, and can run their rules again
 
 
 class Edition(NamedTuple):
@@ -46,15 +52,16 @@ class Edition(NamedTuple):
     values: Mapping[str, str]
     behaviour: Behaviour | None
     copy: str  # names the folder of its user's copy
+    level: Level | None = None
 
     @property
     def key(self) -> str:
-        return repr(
-            (self.plugin, self.copy, self.sizes, self.behaviour, sorted(self.values.items()))
-        )
+        values = sorted(self.values.items())
+        return repr((self.plugin, self.copy, self.sizes, self.level, self.behaviour, values))
 
 
 _loaded: dict[str, PluginCode] = {}  # by their editions' keys
+_levels: dict[str, PluginCode] = {}  # the same for levels, from the oldest
 _snapshots: dict[str, PluginCode] = {}  # of functions, by version
 _users_own: dict[str, dict[str, Any]] = {}  # the same with the user's data, until they are searched
 _one_at_a_time = fork_safe_lock()
@@ -74,11 +81,28 @@ def from_file(path: Path, name: str | None = None, sizes: Sizes = ()) -> Loaded:
     path, source = Path(os.path.normpath(path.absolute())), source_of(path)
     footer = footer_of(source, path.name)
     home = _home_among([path], footer, footer.files)
-    return _load(name or plain_name(path), source, home, sizes, footer.files)
+    return load(_origin(name or plain_name(path), source, home), sizes, footer.files)
+
+
+def run_file(path: Path, name: str | None = None) -> tuple[Origin, OwnFiles, dict[str, Any]]:
+    """Run a file for the names that it sets, and make no puzzle of it."""
+    home = Path(os.path.normpath(path.absolute()))
+    origin = _origin(name or plain_name(path), source_of(path), home)
+    with _running(origin, {}) as (own, names):
+        return origin, own, names
+
+
+def load(origin: Origin, sizes: Sizes = (), files: Mapping[str, str] = {}) -> Loaded:
+    """Each load runs the source afresh, so that no level sees what another left in a variable."""
+    with _running(origin, files) as (own, names):
+        return puzzle_in(names, origin, sizes, own)
 
 
 def remember(edition: Edition, code: PluginCode) -> None:
-    _loaded[edition.key] = code
+    with _one_at_a_time:
+        (_levels if edition.level else _loaded)[edition.key] = code
+        if len(_levels) > _LEVELS_KEPT:
+            del _levels[next(iter(_levels))]
 
 
 def behaves_as(edition: Edition, code: PluginCode) -> bool:
@@ -126,12 +150,29 @@ def find(edition: Edition, copy: Path | None = None) -> PluginCode:
         if edition.plugin == _NO_FILE:
             code = _find_functions(edition)
         else:
-            code = _loaded.get(edition.key) or _load_edition(edition, copy)
+            known = _levels if edition.level else _loaded
+            code = known.get(edition.key) or _load_edition(edition, copy)
             if not code.files.fit(edition.files):
                 code = _load_edition(edition, copy)
-            _loaded[edition.key] = code
+            remember(edition, code)
         code.files.expected |= edition.files
         return code
+
+
+def provided(name: str) -> Iterator[Path]:
+    """The files that any job may name: those of this machine's owner, and then our own."""
+    yield from (path for path in _on_the_path() if plain_name(path) == name)
+    if path := installed(name):
+        yield path
+    yield from (path for path in _games() if path.stem == name)
+
+
+def all_provided() -> Iterator[tuple[str, Path]]:
+    yield from ((plain_name(path), path) for path in _on_the_path())
+    for entry in entry_points(group=GROUP):
+        if path := installed(entry.name):
+            yield entry.name, path
+    yield from ((path.stem, path) for path in _games())
 
 
 def plain_name(path: Path) -> str:
@@ -151,7 +192,7 @@ def source_of(path: Path) -> bytes:
 
 def _load_edition(edition: Edition, copy: Path | None) -> PluginCode:
     other_versions, refusals = [], []
-    for path in _candidates(edition.plugin, copy):
+    for path in chain([copy] if copy else [], provided(edition.plugin)):
         if (version := _version(source := source_of(path))) != edition.version:
             other_versions.append(version)
             continue
@@ -161,7 +202,8 @@ def _load_edition(edition: Edition, copy: Path | None) -> PluginCode:
         except ChangedRulesError as error:
             refusals.append(error)
             continue
-        code = _load(edition.plugin, source, home, edition.sizes, edition.files)
+        origin = _origin(edition.plugin, source, home)._replace(level=edition.level)
+        code = load(origin, edition.sizes, edition.files)
         if not isinstance(code, PluginCode):
             raise PuzzleError(f"{path.name}: its puzzle has no functions, but the job's had")
         return code
@@ -190,11 +232,16 @@ def _home_among(paths: list[Path], footer: Footer, files: Mapping[str, str]) -> 
     raise ChangedRulesError.of_file(changed[-1 if footer.folder else 0])
 
 
-def _load(name: str, source: bytes, home: Path, sizes: Sizes, files: Mapping[str, str]) -> Loaded:
-    origin, own = Origin(name, _version(source), str(home), source), OwnFiles(home, files)
-    module_name = _installed_module(name) if installed(name) == home else None
-    package = ""
-    if module_name:
+def _origin(name: str, source: bytes, home: Path) -> Origin:
+    return Origin(name, _version(source), str(home), source)
+
+
+@contextmanager
+def _running(origin: Origin, files: Mapping[str, str]) -> Iterator[tuple[OwnFiles, dict[str, Any]]]:
+    """Run the file. What the caller then calls of it still counts as loading."""
+    home, package = Path(str(origin.path)), ""
+    own = OwnFiles(home, files)
+    if module_name := _module_installed_at(origin.name, home):
         package = module_name if home.stem == "__init__" else module_name.rpartition(".")[0]
         own.package = home.parents[package.count(".")] if package else home
         own.paths = [] if package else own.paths
@@ -204,8 +251,8 @@ def _load(name: str, source: bytes, home: Path, sizes: Sizes, files: Mapping[str
         paths_before = list(sys.path)
         try:
             with origin.explaining_errors():
-                names = vars(_run(source, home, package))
-            return puzzle_in(names, origin, sizes, own)
+                names = vars(_run(origin.source, home, package))
+            yield own, names
         finally:
             own.paths += [path for path in sys.path if path not in paths_before]
             own.check()
@@ -227,15 +274,19 @@ def _find_functions(edition: Edition) -> PluginCode:
     return code
 
 
-def _candidates(name: str, copy: Path | None) -> Iterator[Path]:
-    if copy:
-        yield copy
-    if path := installed(name):
-        yield path
+def _on_the_path() -> Iterator[Path]:
     for part in filter(None, read_settings().puzzle_path.split(os.pathsep)):
         path = Path(part).expanduser()
-        files = sorted(path.glob("*.py")) if path.is_dir() else filter(Path.is_file, [path])
-        yield from (file for file in files if plain_name(file) == name)
+        yield from sorted(path.glob("*.py")) if path.is_dir() else filter(Path.is_file, [path])
+
+
+def _games() -> list[Path]:
+    return sorted(GAMES.glob("[a-z]*.py"))
+
+
+@lru_cache(64)  # each level asks, and listing the entry points is slow
+def _module_installed_at(name: str, home: Path) -> str | None:
+    return _installed_module(name) if installed(name) == home else None
 
 
 def _installed_module(name: str) -> str | None:
@@ -257,7 +308,12 @@ def _run(source: bytes, path: Path, package: str) -> ModuleType:
     module.__file__, module.__package__ = str(path), package
     lines = importlib.util.decode_source(source).splitlines(keepends=True)
     linecache.cache[str(path)] = (len(source), None, lines, str(path))
-    compiled = compile(source, str(path), "exec", dont_inherit=True)
+    compiled = _compiled(source, str(path))
     sys.modules[module.__name__] = module
     exec(compiled, vars(module))
     return module
+
+
+@lru_cache(4)
+def _compiled(source: bytes, path: str) -> CodeType:
+    return compile(source, path, "exec", dont_inherit=True)

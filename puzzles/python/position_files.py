@@ -20,6 +20,7 @@ _COMMENT = "# plywave begins at this position, in place of the puzzle's own star
 class Footer(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     state: str | None = None  # as `literals` writes it
     sizes: list[int] = []  # of a family
+    level: str | None = None  # the text that a rules file was given
     # A sample near the new start may suggest less than one near the old did.
     state_bytes: int | None = None
     weighted: bool = False

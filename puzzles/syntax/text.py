@@ -1,8 +1,9 @@
 """Turn the bytes that people save into clean text."""
 
 import re
-from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import BinaryIO
 
 from plywave.common.checks import CONTROL
@@ -21,8 +22,10 @@ _PASTED = str.maketrans(
 def read_text(stream: BinaryIO, origin: str) -> str:
     data = stream.read(MAX_FILE_BYTES + 1)
     _check_size(len(data), origin)
-    if data in (b"", BOM_UTF8, BOM_UTF16_LE, BOM_UTF16_BE):  # it would log a failure for these
+    if data in (BOM_UTF16_LE, BOM_UTF16_BE):  # bs4 would log a failure for these
         return ""
+    with suppress(UnicodeDecodeError):  # most files, with no slow import
+        return data.decode("utf-8-sig")
     from bs4.dammit import EncodingDetector, UnicodeDammit
 
     # Past this list bs4 asks any installed detector, and those garble short Windows-1252 files.
@@ -31,10 +34,11 @@ def read_text(stream: BinaryIO, origin: str) -> str:
     return UnicodeDammit(data, user_encodings=encodings).unicode_markup or ""
 
 
-def clean_lines(text: str, origin: str) -> list[str]:
+def plain_lines(text: str, origin: str) -> list[str]:
+    """The lines as their writer saw them, whichever way the file was saved."""
     _check_size(len(text), origin)
     # 0x1A ends the text files of some DOS tools.
-    lines = re.split(r"\r*\n|\r", text.translate(_PASTED).removesuffix("\x1a"))
+    lines = re.split(r"\r*\n|\r", text.removeprefix("\ufeff").removesuffix("\x1a"))
     for number, line in enumerate(lines, 1):
         if control := CONTROL.search(line):
             raise PuzzleError.at(
@@ -42,6 +46,12 @@ def clean_lines(text: str, origin: str) -> list[str]:
                 f"this is binary data, not text "
                 f"(character {ord(control.group()):#04x}); save the puzzle as UTF-8 text",
             )
+    return lines
+
+
+def clean_lines(text: str, origin: str) -> list[str]:
+    """The plain lines, less what pasting brings in."""
+    lines = plain_lines(text.translate(_PASTED), origin)
     lines = ["" if _FENCE.fullmatch(line) else line for line in lines]
     if not any(line.strip() for line in lines):
         raise PuzzleError.at(origin, "empty; expected a grid or a TOML puzzle")

@@ -18,7 +18,7 @@ from plywave.common.job_spec import JobSpec
 from plywave.common.options import check_options
 from plywave.common.phrases import Phrase, option_named, phrase_of
 from plywave.common.status import ACTIVE
-from plywave.formats import sources
+from plywave.formats import levels, sources
 from plywave.formats.entries import Entry
 from plywave.jobs.filters import check_filters
 from plywave.jobs.job import Job
@@ -160,7 +160,8 @@ def delete(id: JobId, client: TheClient) -> Json:
 
 
 def _only_entry(body: requests.Submission) -> Entry:
-    first, *others = sources.from_text(body.puzzle, body.format, body.entry, body.second)
+    how, rules = (body.format, body.entry, body.second), levels.rules_named(body.rules)
+    first, *others = sources.from_text(body.puzzle, *how, rules=rules)
     if others:
         raise InputError(
             f"{others[0].place}: a second puzzle; choose one with 'entry', or use /api/batches"

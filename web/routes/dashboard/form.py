@@ -16,7 +16,7 @@ from plywave.common.options import options_of
 from plywave.common.pacing import take_a_step
 from plywave.common.phrases import parts_of, phrase_of
 from plywave.drawing.animation import animate
-from plywave.formats import sources
+from plywave.formats import levels, sources
 from plywave.formats.entries import Entry
 from plywave.jobs.submission import entries_or_error, load
 from plywave.puzzles.errors import PuzzleError, placed
@@ -85,9 +85,11 @@ def described(puzzle: Puzzle[Any]) -> dict[str, Any]:
 
 
 def _preview(body: Submission, config: Config, client: LocalClient, skip: int) -> dict[str, Any]:
-    entries = entries_or_error(
-        "the puzzle", sources.from_text, body.puzzle, body.format, body.entry, body.second
-    )
+    def read() -> list[Entry]:
+        how, rules = (body.format, body.entry, body.second), levels.rules_named(body.rules)
+        return sources.from_text(body.puzzle, *how, rules=rules)
+
+    entries = entries_or_error("the puzzle", read)
     admission, refusal = None, None
     try:
         check_batch_size(len(entries))

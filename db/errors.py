@@ -20,7 +20,7 @@ class UnstorableTextError(DatabaseError, InputError):
 
 
 class SupersededError(Exception):
-    """This scheduler no longer has its claim on the job, or no longer leads.
+    """This scheduler no longer owns the job, or no longer leads.
 
     Nothing was written.
     """

@@ -94,7 +94,7 @@ class Jobs:
     ) -> bool:
         """Change a job's status, or return False if the present one is not in `was`.
 
-        The job's claim ends, so whoever ran it can write no more.
+        The job loses its owner, so whoever ran it can write no more.
         """
         with self._session(writes=True) as session:
             return change_status(session, job_id, status, JobRow.status.in_(was), message=message)
@@ -186,7 +186,7 @@ def change_status(
 ) -> bool:
     """Set a job's status and `columns`, or return False if a condition in `only_if` fails.
 
-    This ends the job's claim, and deletes the rows for which the new status has no use.
+    This leaves the job with no owner, and deletes the rows for which the new status has no use.
     """
     finished_at = None if status in UNENDED else datetime.now(UTC)
     values = {"status": status, "finished_at": finished_at}

@@ -12,10 +12,10 @@ from sqlalchemy.orm import Session
 
 from plywave.common.status import ACTIVE, RESTING
 from plywave.db import lease, result_cache
-from plywave.db.claim import Claim, store_progress
 from plywave.db.database import Database, rows_changed
 from plywave.db.errors import SupersededError
 from plywave.db.models import HEAD_PART, RESULT_TABLES, CheckpointRow, JobRow, ServiceRow
+from plywave.db.ownership import Ownership, store_progress
 
 
 def new_owner() -> str:
@@ -43,7 +43,7 @@ class Leadership:
         self._database, self._name = database, name
 
     def take(self) -> bool:
-        """Lead if nobody does. The last leader's claims end in the same transaction."""
+        """Lead if nobody does. The last leader loses its jobs in the same transaction."""
         if self._database.leader() not in (None, self._name):
             return False
         vacant = ~lease.is_held(self._database.dialect) | (ServiceRow.leader == self._name)
@@ -53,7 +53,7 @@ class Leadership:
             _requeue(session)
         return True
 
-    def renew(self, progress: Mapping[Claim, Mapping[str, Any]]) -> None:
+    def renew(self, progress: Mapping[Ownership, Mapping[str, Any]]) -> None:
         """Go on leading, and store the jobs' progress. Raises SupersededError if another leads."""
         with self._renewing() as session:
             store_progress(session, progress)
@@ -71,9 +71,9 @@ class Leadership:
             _requeue(session)
             session.execute(update(ServiceRow).values(leader=None))
 
-    def claim(self, job_ids: Collection[int]) -> list[Claim]:
-        """Claim these jobs, except any that has a stored answer by now or awaits a duplicate."""
-        claims = []
+    def acquire(self, job_ids: Collection[int]) -> list[Ownership]:
+        """Acquire these jobs, except any that has a stored answer by now or awaits a duplicate."""
+        ownerships = []
         with self._renewing() as session:
             for job_id in job_ids:
                 ready = select(JobRow).where(
@@ -81,8 +81,8 @@ class Leadership:
                 )
                 job = session.scalar(ready.with_for_update())
                 if job and not (job.status == "queued" and result_cache.take_answer(session, job)):
-                    claims.append(Claim.take(self._database, session, job_id, self._name))
-        return [claim for claim in claims if claim]
+                    ownerships.append(Ownership.take(self._database, session, job_id, self._name))
+        return [ownership for ownership in ownerships if ownership]
 
     def first_in_line(self, limit: int) -> dict[int, str | None]:
         """The service's jobs, by id, with their owners.

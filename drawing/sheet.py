@@ -9,7 +9,7 @@ from plywave.common.wording import counted
 from plywave.drawing import svg
 from plywave.drawing.animation import animate
 from plywave.drawing.monochrome import in_black_and_white
-from plywave.puzzles.model.instructions import Instructions, instructions_of
+from plywave.puzzles.model.briefings import Briefing, briefing_of
 from plywave.puzzles.model.move_notation import notation_of
 from plywave.puzzles.model.puzzle import Puzzle
 from plywave.puzzles.model.scenes import Scene
@@ -49,7 +49,7 @@ class Item(NamedTuple):
 
 
 def render(title: str, items: Sequence[Item]) -> str:
-    boards = [(n, item, instructions_of(item.puzzle)) for n, item in enumerate(items, 1)]
+    boards = [(n, item, briefing_of(item.puzzle)) for n, item in enumerate(items, 1)]
     keys = dict.fromkeys(told.key_to_moves for _, item, told in boards if item.answer)
     return "\n".join(
         [
@@ -67,19 +67,19 @@ def render(title: str, items: Sequence[Item]) -> str:
     )
 
 
-def _board(number: int, item: Item, instructions: Instructions) -> str:
-    puzzle, start, task = item.puzzle, instructions.start, instructions.task
+def _board(number: int, item: Item, briefing: Briefing) -> str:
+    puzzle, start, text = item.puzzle, briefing.start, briefing.text
     if item.budget is not None:
-        task += f" Take at most {counted(item.budget, puzzle.unit)}."
+        text += f" Take at most {counted(item.budget, puzzle.unit)}."
     goals = "".join(
         f'<figure class="small">{_picture(scene)}'
         f"<figcaption>{'or' if n else 'Goal'}</figcaption></figure>"
-        for n, scene in enumerate(instructions.goals)
+        for n, scene in enumerate(briefing.goals)
     )
     return (
         f"<article>{_heading(number, puzzle)}<p><b>{escape(_difficulty(item))}</b></p>"
         f'<div class="pictures"><figure>{_picture(start)}</figure>{goals}</div>'
-        f"<p>{escape(task)}</p></article>"
+        f"<p>{escape(text)}</p></article>"
     )
 
 

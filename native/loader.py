@@ -10,7 +10,7 @@ from typing import Any
 
 from plywave.common.locks import fork_safe_lock
 from plywave.native import cache as disk_cache
-from plywave.native.fingerprint import fingerprint
+from plywave.native.cache_key import cache_key
 
 Function = Callable[..., Any]
 
@@ -70,7 +70,7 @@ def address_of_users(checksum: str, parameters: list[Any], compiled: Callable[[]
 
 
 def _key(code: object, parameters: list[Any]) -> str:
-    return fingerprint(code, parameters, (_llvm().get_process_triple(), _processor()))
+    return cache_key(code, parameters, (_llvm().get_process_triple(), _processor()))
 
 
 def _load(

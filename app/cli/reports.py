@@ -9,6 +9,8 @@ import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
+from rich.cells import cell_len
+
 from plywave.cli.wording import (
     heading,
     metric_note,
@@ -82,11 +84,11 @@ def print_solution(job: Job, solution: Solution) -> None:
         print(line, flush=True)
         return
     print(f"{heading(job, solution)}:")
-    width, spent = max(map(len, solution.moves), default=0), 0
+    width, spent = max(map(cell_len, solution.moves), default=0), 0
     for move in solution.path:
         spent += move.cost
         cost, total = job.stored.in_units(move.cost), job.stored.in_units(spent)
-        print(f"  {move.name:<{width}}  {cost:>3}  (total {total})")
+        print(f"  {_padded(move.name, width)}  {cost:>3}  (total {total})")
     print(flush=True)
 
 
@@ -186,15 +188,21 @@ def print_jobs(jobs: Sequence[Job]) -> None:
 
 
 def print_table(header: Sequence[str], rows: Sequence[Sequence[Cost | str | None]]) -> None:
-    """Text to the left, numbers to the right. The last column may be of any width."""
+    """Print aligned columns, with text to the left and numbers to the right."""
     columns = []
     for title, *values in zip(header, *rows, strict=True):
         cells = [str(title), *map(cell, values)]
-        align = str.ljust if any(isinstance(value, str) for value in values) else str.rjust
-        width = max(map(len, cells))
-        columns.append([align(text, width) for text in cells])
+        is_text = any(isinstance(value, str) for value in values)
+        width = max(map(cell_len, cells))
+        columns.append([_padded(text, width, to_the_right=not is_text) for text in cells])
     for line in zip(*columns, strict=True):
         print("  ".join(line).rstrip())
+
+
+def _padded(text: str, width: int, to_the_right: bool = False) -> str:
+    """The text with spaces up to `width` columns of a terminal, where 華 takes two."""
+    spaces = " " * (width - cell_len(text))
+    return spaces + text if to_the_right else text + spaces
 
 
 def _print_levels(job: Job) -> None:

@@ -9,14 +9,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from plywave.native.kernel import kernel
-from plywave.puzzles.model.images import chunks_of, image_tables, map_states
+from plywave.puzzles.model.images import bundles_of, image_tables, map_states
 from plywave.puzzles.model.kernels import Words
 from plywave.puzzles.model.packing import Packing
 from plywave.puzzles.model.rules import Kernel, Rules, Successors
 from plywave.puzzles.model.symmetries import HasCanonicalForm, HasSymmetries, Image
 
 FEW_IMAGES = 8  # a square has as many, with itself
-_CHUNK_BITS = 11
+_BUNDLE_BITS = 11
 # The words of images that are made at a time, few enough for the processor's cache.
 _WORDS_AT_ONCE = 2**15
 _IN_REGISTERS = 4  # the images that `_least_in_one_word` keeps in registers
@@ -35,18 +35,20 @@ class Canonicaliser:
         self.has_few_images = self._is_plain and len(images) < FEW_IMAGES
         if self._is_plain:
             images = [*images, *[images[0]] * (-len(images) % _IN_REGISTERS)]
-        self._chunks, self._table = image_tables(packing, chunks_of(packing, _CHUNK_BITS), images)
+        self._bundles, self._table = image_tables(
+            packing, bundles_of(packing, _BUNDLE_BITS), images
+        )
 
     def __call__(self, states: Words) -> Words:
         least = states.copy()
         if self._is_plain:
-            _least_in_one_word(least.reshape(-1), self._chunks, self._table)
+            _least_in_one_word(least.reshape(-1), self._bundles, self._table)
             return least
         size = 1 + _WORDS_AT_ONCE // self._table.shape[1]
         spare = np.empty((min(size, len(states)), self._table.shape[1]), np.uint64)
         for at in range(0, len(states), size):
             some = least[at : at + size]
-            map_states(some, self._chunks, self._table, spare[: len(some)])
+            map_states(some, self._bundles, self._table, spare[: len(some)])
             images = spare[: len(some)].reshape(-1, states.shape[1])
             if self._normalise:
                 self._normalise(images)
@@ -59,7 +61,7 @@ class Canonicaliser:
         This needs `has_few_images`. If there are fewer images than words, some are repeated.
         """
         images = np.empty((len(states), FEW_IMAGES), np.uint64)
-        _few_images(states.reshape(-1), self._chunks, self._few_table, images)
+        _few_images(states.reshape(-1), self._bundles, self._few_table, images)
         return images
 
     @cached_property
@@ -100,14 +102,14 @@ class CanonicalKernel:
 
 
 @kernel("u8[:], u8[:, :], u8[:, :]")
-def _least_in_one_word(states: Words, chunks: Words, table: Words) -> None:
+def _least_in_one_word(states: Words, bundles: Words, table: Words) -> None:
     """Replace each one-word state by the least of its images. The tables are `image_tables`'s."""
     for i in range(len(states)):
         least = state = states[i]
         for group in range(table.shape[1] // _IN_REGISTERS):
             a = b = c = d = np.uint64(0)
-            for chunk in range(len(chunks)):
-                row = table[chunks[chunk, 3] + (state >> chunks[chunk, 1] & chunks[chunk, 2])]
+            for bundle in range(len(bundles)):
+                row = table[bundles[bundle, 3] + (state >> bundles[bundle, 1] & bundles[bundle, 2])]
                 a |= row[np.uint64(_IN_REGISTERS * group)]
                 b |= row[np.uint64(_IN_REGISTERS * group + 1)]
                 c |= row[np.uint64(_IN_REGISTERS * group + 2)]
@@ -117,12 +119,12 @@ def _least_in_one_word(states: Words, chunks: Words, table: Words) -> None:
 
 
 @kernel("u8[:], u8[:, :], u8[:, :], u8[:, :]")
-def _few_images(states: Words, chunks: Words, table: Words, out: Words) -> None:
+def _few_images(states: Words, bundles: Words, table: Words, out: Words) -> None:
     """Write seven images of each one-word state, and then the state itself, to its row of `out`."""
     for i in range(len(states)):
         a = b = c = d = e = f = g = np.uint64(0)  # so that they stay in registers
-        for chunk in range(len(chunks)):
-            row = table[chunks[chunk, 3] + (states[i] >> chunks[chunk, 1] & chunks[chunk, 2])]
+        for bundle in range(len(bundles)):
+            row = table[bundles[bundle, 3] + (states[i] >> bundles[bundle, 1] & bundles[bundle, 2])]
             a, b, c, d = a | row[0], b | row[1], c | row[2], d | row[3]
             e, f, g = e | row[4], f | row[5], g | row[6]
         own = out[i]

@@ -10,40 +10,40 @@ from plywave.puzzles.model.packing import Packing
 from plywave.puzzles.model.symmetries import Image
 
 
-def chunks_of(packing: Packing, bits: int) -> list[list[int]]:
-    """The fields' numbers, in groups of neighbours that take up to `bits` bits of one word.
+def bundles_of(packing: Packing, bits: int) -> list[list[int]]:
+    """The fields' numbers, in *bundles*: neighbours that take up to `bits` bits of one word.
 
-    One lookup maps all the fields of a group.
+    One lookup maps all the fields of a bundle.
     """
-    chunks: list[list[int]] = []
+    bundles: list[list[int]] = []
     for number, (word, shift, mask) in enumerate(packing.fields):
-        first = packing.fields[chunks[-1][0]] if chunks else None
+        first = packing.fields[bundles[-1][0]] if bundles else None
         if not first or first.word != word or mask << shift >> first.shift >> bits:
-            chunks.append([])
-        chunks[-1].append(number)
-    return chunks
+            bundles.append([])
+        bundles[-1].append(number)
+    return bundles
 
 
-def values_in(packing: Packing, chunk: list[int]) -> int:
-    """How many values the bits of a group of fields can have."""
-    first, last = packing.fields[chunk[0]], packing.fields[chunk[-1]]
+def values_in(packing: Packing, bundle: list[int]) -> int:
+    """How many values the bits of a bundle of fields can have."""
+    first, last = packing.fields[bundle[0]], packing.fields[bundle[-1]]
     return 1 << last.shift + last.mask.bit_length() - first.shift
 
 
 def image_tables(
-    packing: Packing, chunks: list[list[int]], images: Sequence[Image]
+    packing: Packing, bundles: list[list[int]], images: Sequence[Image]
 ) -> tuple[Words, Words]:
     """The two arrays with which `map_states` makes these images of a state.
 
-    The first has, for each group of fields, its word, shift and mask, and its first row in the
-    second. The second has a row for each value of each group: the bits that this value sets in each
-    word of each image.
+    The first has, for each bundle of fields, its word, shift and mask, and its first row in the
+    second. The second has a row for each value of each bundle: the bits that this value sets in
+    each word of each image.
     """
     places, parts, start = [], [], 0
-    for chunk in chunks:
-        word, low, _ = packing.fields[chunk[0]]
+    for bundle in bundles:
+        word, low, _ = packing.fields[bundle[0]]
         part = np.zeros((1, len(images) * packing.words), np.uint64)
-        for number in chunk:  # a field is the next higher digit of its group's value
+        for number in bundle:  # a field is the next higher digit of its bundle's value
             by_value = [[0] * part.shape[1] for _ in range(packing.fields[number].mask + 1)]
             for column, image in enumerate(images):
                 word_to, shift_to, _ = packing.fields[image[number][0]]
@@ -57,13 +57,13 @@ def image_tables(
 
 
 @kernel("u8[:, :], u8[:, :], u8[:, :], u8[:, :]")
-def map_states(states: Words, chunks: Words, table: Words, out: Words) -> None:
+def map_states(states: Words, bundles: Words, table: Words, out: Words) -> None:
     """Write all the images of each state, one after another, to a row of `out`."""
     for i in range(len(states)):
         images = out[i]
         for at in range(len(images)):
             images[at] = 0
-        for chunk in chunks:
-            bits = table[chunk[3] + (states[i, chunk[0]] >> chunk[1] & chunk[2])]
+        for bundle in bundles:
+            bits = table[bundle[3] + (states[i, bundle[0]] >> bundle[1] & bundle[2])]
             for at in range(len(images)):
                 images[at] |= bits[at]

@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import Any
 
 from plywave.common.version import solver_checksum
-from plywave.db.claim import Claim, Extent, StoredLevel
+from plywave.db.ownership import Extent, Ownership, StoredLevel
 from plywave.puzzles.errors import ChangedRulesError
 from plywave.puzzles.families import from_definition
 from plywave.scheduler.errors import TaskError
@@ -34,15 +34,20 @@ class Attempt:
     """Each method may be called again after it has raised."""
 
     def __init__(
-        self, claim: Claim, store: Store, tuning: Tuning, uses_redis: bool, recovery: Recovery
+        self,
+        ownership: Ownership,
+        store: Store,
+        tuning: Tuning,
+        uses_redis: bool,
+        recovery: Recovery,
     ) -> None:
-        self._claim, self._store = claim, store
-        if unknown := sorted(claim.record.unknown_options):
+        self._ownership, self._store = ownership, store
+        if unknown := sorted(ownership.record.unknown_options):
             raise TaskError(f"the scheduler lacks its option {unknown[0]!r}; upgrade plywave there")
-        puzzle = from_definition(claim.spec.puzzle.definition)
-        self.context = PlanContext(claim.spec, puzzle, claim.token, tuning, uses_redis)
+        puzzle = from_definition(ownership.spec.puzzle.definition)
+        self.context = PlanContext(ownership.spec, puzzle, ownership.token, tuning, uses_redis)
         may_have_changed = not puzzle.is_pinned
-        saved = None if recovery.afresh or may_have_changed else restore(claim.checkpoint())
+        saved = None if recovery.afresh or may_have_changed else restore(ownership.checkpoint())
         self.checkpoint = saved or first_checkpoint(self.context)
         if self.checkpoint.salt and not recovery.has_doubts:
             self.context = replace(self.context, salt=self.checkpoint.salt)
@@ -89,7 +94,7 @@ class Attempt:
 
     def columns(self) -> dict[str, Any]:
         """What the job's row shows of the attempt."""
-        columns, definition = self.checkpoint.columns(), self._claim.spec.puzzle.definition
+        columns, definition = self.checkpoint.columns(), self._ownership.spec.puzzle.definition
         if files := self.checkpoint.files:
             # A puzzle that is only loaded has not read them, so none is known to be this one.
             columns["puzzle"] = definition | {"files": definition.get("files", {}) | files}
@@ -125,7 +130,7 @@ class Attempt:
         self.blob_bytes = sum(held[name] for name in needed)
 
         def store(more_columns: dict[str, Any]) -> None:
-            self._claim.commit(head, levels, commit.counts, extent, **columns, **more_columns)
+            self._ownership.commit(head, levels, commit.counts, extent, **columns, **more_columns)
             self._needed = needed
             self._store.delete(surplus)
             self._store.retire(needed - in_use)
@@ -137,7 +142,7 @@ class Attempt:
         surplus = self._store.contents().keys() - self._needed
         if spares_tasks:
             surplus = self._of_other_attempts(surplus)
-        self._claim.end("stopped", **columns)
+        self._ownership.end("stopped", **columns)
         self._store.delete(surplus)
 
     def _without_work_ahead(self, surplus: set[str]) -> set[str]:

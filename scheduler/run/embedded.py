@@ -10,11 +10,11 @@ from plywave.common import machine
 from plywave.common.job_record import JobRecord
 from plywave.common.progress import Progress, paused_message
 from plywave.common.status import ACTIVE, UNENDED
-from plywave.db.claim import SoleOwner
 from plywave.db.database import Database
 from plywave.db.errors import DatabaseError, DatabaseUnavailableError
 from plywave.db.jobs import Jobs
 from plywave.db.leadership import new_owner
+from plywave.db.ownership import SoleOwner
 from plywave.scheduler.engines.base import Engine, PythonWork
 from plywave.scheduler.engines.startup import start_engine
 from plywave.scheduler.errors import EngineError
@@ -114,8 +114,10 @@ class _EmbeddedJob:
             return True
         if self._driver.job_ids:
             self._owner.store_progress(progress_of(self._driver.recorders))
-        elif claim := self._owner.claim(job.id):
-            self._driver.start(SqlRecorder(claim, self._engine, self._tuning, self._news.append))
+        elif ownership := self._owner.acquire(job.id):
+            self._driver.start(
+                SqlRecorder(ownership, self._engine, self._tuning, self._news.append)
+            )
         if self._driver.is_full:
             self._driver.make_room()
         return True

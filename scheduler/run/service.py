@@ -97,8 +97,8 @@ class Service:
         self._driver.keep_only({job for job, owner in line.items() if owner == self._name})
         running = self._driver.job_ids
         if waiting := [job for job in line if job not in running]:
-            for claim in self._leadership.claim(waiting):
-                self._driver.start(SqlRecorder(claim, self._engine))
+            for ownership in self._leadership.acquire(waiting):
+                self._driver.start(SqlRecorder(ownership, self._engine))
         pause = _LONG_QUEUE_SECONDS if len(line) == MAX_RUNNING else _QUEUE_SECONDS
         self._queue_due_at = time.monotonic() + pause
 

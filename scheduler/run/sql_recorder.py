@@ -7,8 +7,8 @@ from dataclasses import replace
 from typing import Any
 
 from plywave.common.progress import Progress
-from plywave.db.claim import Claim
 from plywave.db.errors import DatabaseUnavailableError, UnstorableTextError
+from plywave.db.ownership import Ownership
 from plywave.db.results import GraphPage
 from plywave.scheduler.engines.base import Capacity, Engine
 from plywave.scheduler.errors import TaskError
@@ -28,14 +28,14 @@ log = logging.getLogger(__name__)
 class SqlRecorder(Recorder):
     def __init__(
         self,
-        claim: Claim,
+        ownership: Ownership,
         engine: Engine,
         tuning: Tuning | None = None,
         tell: Callable[[Progress], None] = lambda _: None,
     ) -> None:
-        job = claim.record
+        job = ownership.record
         super().__init__(job.spec, job.token, engine.store(job.token), job.id, job.seconds)
-        self.claim, self._uses_redis = claim, engine.uses_redis
+        self.ownership, self._uses_redis = ownership, engine.uses_redis
         self._tuning, self._tell = tuning or Tuning(), tell
         self._meter = Meter(job.spec, job.states)
         self._recovery = Recovery(job.passes, job.states)
@@ -55,7 +55,7 @@ class SqlRecorder(Recorder):
     def load(self) -> None:
         self._ledger = None
         self._attempt = attempt = Attempt(
-            self.claim, self.store, self._tuning, self._uses_redis, self._recovery
+            self.ownership, self.store, self._tuning, self._uses_redis, self._recovery
         )
         self._meter.start(attempt.checkpoint, attempt.context.puzzle, self.clock.seconds)
         attempt.prepare(Commit())(self.status_columns())
@@ -109,14 +109,14 @@ class SqlRecorder(Recorder):
 
     def add_pages(self, pages: Sequence[GraphPage]) -> None:
         self.flush()
-        self.claim.add_graph_pages(pages)
+        self.ownership.add_graph_pages(pages)
 
     def finish(self, finish: Finish) -> None:
         assert self._attempt
         self.flush()
         columns = self._attempt.columns()
         columns |= {"message": finish.reason, "pages": finish.pages, "seconds": self.clock.seconds}
-        self.claim.finish(finish.goal_positions, finish.distances, **columns)
+        self.ownership.finish(finish.goal_positions, finish.distances, **columns)
         self._free("job done")
 
     def stop(self, stop: Stop) -> None:
@@ -158,9 +158,9 @@ class SqlRecorder(Recorder):
 
     def fail(self, cause: str) -> None:
         try:
-            self.claim.end("failed", message=cause, seconds=self.clock.seconds)
+            self.ownership.end("failed", message=cause, seconds=self.clock.seconds)
         except UnstorableTextError:
-            self.claim.end("failed", message=ascii(cause)[1:-1], seconds=self.clock.seconds)
+            self.ownership.end("failed", message=ascii(cause)[1:-1], seconds=self.clock.seconds)
         self._free("job failed", cause=cause)
 
     @property
@@ -196,6 +196,8 @@ class SqlRecorder(Recorder):
         log.log(severity, event, extra={"job": self.job_id, **facts})
 
 
-def progress_of(recorders: Iterable[Recorder]) -> dict[Claim, dict[str, Any]]:
+def progress_of(recorders: Iterable[Recorder]) -> dict[Ownership, dict[str, Any]]:
     """What the rows of the stored jobs among these should show."""
-    return {one.claim: one.status_columns() for one in recorders if isinstance(one, SqlRecorder)}
+    return {
+        one.ownership: one.status_columns() for one in recorders if isinstance(one, SqlRecorder)
+    }

@@ -38,8 +38,8 @@ from plywave.db.leadership import Leadership
 stopped = plywave.solve("klotski", max_states=100)
 queued, lead = plywave.submit("jugs"), Leadership(connect_to_database().database, "me")
 print(sqlite3.sqlite_version, plywave.resume(stopped.id, max_states=10**6).solution_count)
-leads, [claim] = lead.take(), lead.claim([queued.id])
-print(leads, claim.record.status, plywave.list_jobs(sort="-cost")[0].cost)
+leads, [ownership] = lead.take(), lead.acquire([queued.id])
+print(leads, ownership.record.status, plywave.list_jobs(sort="-cost")[0].cost)
 plywave.gc()
 """
 

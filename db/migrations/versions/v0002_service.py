@@ -1,4 +1,4 @@
-"""What a service needs: limits, priorities, claims, checkpoints, a leader; and decimal costs."""
+"""What a service needs: limits, priorities, owners, checkpoints, a leader; and decimal costs."""
 
 import secrets
 

@@ -8,7 +8,7 @@ import numpy as np
 from plywave.puzzles.families.blocks.board import BlockBoard
 from plywave.puzzles.families.blocks.kernel import group_sorter
 from plywave.puzzles.families.blocks.layout import Layout
-from plywave.puzzles.families.blocks.search import Slot, slots_of
+from plywave.puzzles.families.blocks.search import Unplaced, placing_order
 from plywave.puzzles.model.goals import GOAL_PARTS
 from plywave.puzzles.model.kernels import Numbers, Words, word_array
 
@@ -45,35 +45,35 @@ def goal_portions(board: BlockBoard, layout: Layout, part: Sequence[int]) -> Ite
     """
     words, sort_groups = -(-board.height * board.width // 64), group_sorter(layout)
     for number, goal in enumerate(layout.goals):
-        slots = list(_places(slots_of(board, layout, goal), layout, words))
+        blocks = list(_places(placing_order(board, layout, goal), layout, words))
         empty = np.zeros((1, words), np.uint64), np.zeros((1, layout.packing.words), np.uint64)
         forks, depth = _Partial(*empty, np.zeros(1, np.int64)), 0
         for choice in part:
-            while depth < len(slots) and len(forks.last) < _FORKS_A_PART * GOAL_PARTS:
-                forks, depth = _with_one_more(forks, slots[depth]), depth + 1
+            while depth < len(blocks) and len(forks.last) < _FORKS_A_PART * GOAL_PARTS:
+                forks, depth = _with_one_more(forks, blocks[depth]), depth + 1
             forks = forks.rows(slice((choice + number) % GOAL_PARTS, None, GOAL_PARTS))
         todo = [(forks, depth)]
         while todo:
             partial, depth = todo.pop()
-            if depth == len(slots):
+            if depth == len(blocks):
                 sort_groups(states := np.ascontiguousarray(partial.states))
                 yield states
-            elif len(partial.last) > (most := 1 + _TRIES_AT_ONCE // slots[depth].covers.size):
+            elif len(partial.last) > (most := 1 + _TRIES_AT_ONCE // blocks[depth].covers.size):
                 todo += [(partial.rows(rows), depth) for rows in (slice(most, None), slice(most))]
             elif len(partial.last):
-                todo.append((_with_one_more(partial, slots[depth]), depth + 1))
+                todo.append((_with_one_more(partial, blocks[depth]), depth + 1))
                 yield empty[1][:0]  # a chance for the caller to stop, as most arrangements fail
 
 
-def _places(slots: Sequence[Slot], layout: Layout, words: int) -> Iterator[_Places]:
-    for number, slot in enumerate(slots):
-        masks = b"".join(mask.to_bytes(8 * words, "little") for _, mask in slot.places)
-        word, shift, _ = layout.packing.fields[slot.field]
-        values = np.zeros((len(slot.places), layout.packing.words), np.uint64)
-        values[:, word] = word_array([slot.group.spots[at] << shift for at, _ in slot.places])
-        followers = sum(one.follows and one.group is slot.group for one in slots[number + 1 :])
+def _places(blocks: Sequence[Unplaced], layout: Layout, words: int) -> Iterator[_Places]:
+    for number, block in enumerate(blocks):
+        masks = b"".join(mask.to_bytes(8 * words, "little") for _, mask in block.places)
+        word, shift, _ = layout.packing.fields[block.field]
+        values = np.zeros((len(block.places), layout.packing.words), np.uint64)
+        values[:, word] = word_array([block.group.spots[at] << shift for at, _ in block.places])
+        followers = sum(one.follows and one.group is block.group for one in blocks[number + 1 :])
         covers = np.frombuffer(masks, np.uint64).reshape(-1, words)
-        yield _Places(covers, values, slot.follows, 0 if slot.is_fixed else followers)
+        yield _Places(covers, values, block.follows, 0 if block.is_fixed else followers)
 
 
 def _with_one_more(partial: _Partial, places: _Places) -> _Partial:

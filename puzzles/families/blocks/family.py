@@ -18,10 +18,10 @@ from plywave.puzzles.families.blocks.notation import block_moves
 from plywave.puzzles.families.blocks.refusals import why_block_stays
 from plywave.puzzles.families.blocks.search import goal_positions, mirror_images
 from plywave.puzzles.model import scenes
+from plywave.puzzles.model.briefings import Briefing
 from plywave.puzzles.model.coordinates import Coordinates, HasCoordinates, PatternSearch
 from plywave.puzzles.model.gestures import Area, Gesture, on_squares
 from plywave.puzzles.model.goals import HasManyGoals
-from plywave.puzzles.model.instructions import Instructions
 from plywave.puzzles.model.move_notation import MoveNotation, PlaysMoves
 from plywave.puzzles.model.packing import State
 from plywave.puzzles.model.puzzle import UNCONFINED, Cell, Picture, Puzzle, picture_text
@@ -286,19 +286,17 @@ class Blocks(
     def route(self, position: Anchors, move: Move[Anchors]) -> Route | None:
         return along_squares(move.name[0], move.name[1:]) if self.metric == "move" else None
 
-    def instructions(self) -> Instructions:
+    def briefing(self) -> Briefing:
         keys = self.fields()
         how = ", each only along its length," if self.rails else ""
         which = "one of the goals" if "goals" in keys else "the goal"
         where = ", anywhere on the board" if "anywhere" in keys else ""
         rest = " Any block of the right shape will do." if "match" in keys else ""
-        return self._instructions(
-            f"Slide the blocks{how} until they stand as in {which}{where}.{rest}"
-        )
+        return self._briefing(f"Slide the blocks{how} until they stand as in {which}{where}.{rest}")
 
-    def _instructions(self, task: str) -> Instructions:
-        return Instructions(
-            task,
+    def _briefing(self, text: str) -> Briefing:
+        return Briefing(
+            text,
             "A move is a block's letter, then its path: u is up, d down, l left and r right.",
             board_scene(self.board, self.layout, self.start, shows_goal=False),
             [goal_scene(self.board, self.layout, goal) for goal in self.board.goals],

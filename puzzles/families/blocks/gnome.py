@@ -7,7 +7,7 @@ from typing import Any, Self
 from plywave.common.checks import CONTROL
 from plywave.puzzles.families.blocks.board import BlockBoard, board_of, find_pieces, shape_of
 from plywave.puzzles.families.blocks.family import Anchors, Blocks
-from plywave.puzzles.model.instructions import Instructions
+from plywave.puzzles.model.briefings import Briefing
 from plywave.puzzles.model.puzzle import Cell, Picture, picture_text
 from plywave.puzzles.model.squares import squares_with
 from plywave.puzzles.syntax.document import Document
@@ -85,8 +85,8 @@ class GnomeKlotski(Blocks):
             for row, line in zip(self._draw(position), self._ground, strict=True)
         ]
 
-    def instructions(self) -> Instructions:
-        return self._instructions(
+    def briefing(self) -> Briefing:
+        return self._briefing(
             f"Slide the blocks until {GOAL_BLOCK} stands as in the goal. Only it may pass a gate."
         )
 

@@ -21,7 +21,7 @@ from plywave.puzzles.families.blocks.red_car import (
     usual_red_car,
 )
 from plywave.puzzles.model import scenes
-from plywave.puzzles.model.instructions import Instructions
+from plywave.puzzles.model.briefings import Briefing
 from plywave.puzzles.model.puzzle import Cell, Picture, picture_text
 from plywave.puzzles.model.rules import Move
 from plywave.puzzles.model.squares import Square, step
@@ -162,13 +162,13 @@ class RushHour(Blocks):
         wall = Cell(WALL if self.red.label == "x" else "x")
         return [[wall if c.text == WALL else c for c in row] for row in self._draw(position)]
 
-    def instructions(self) -> Instructions:
+    def briefing(self) -> Briefing:
         start = board_scene(self.board, self.layout, self.start, shows_goal=False)
         [[red]] = self.board.goals
         side, ends = self.exit or "right", red.squares(red.start)
         row, column = step(ends[0 if side in ("left", "top") else -1], EXITS[side])
         start.backdrop.append(scenes.bar("", column, row + 0.2, 1, 0.6, scenes.FLOOR, "exit"))
-        return Instructions(
+        return Briefing(
             f"Slide the cars along their length, until {red.label} reaches the exit at the {side}.",
             "B+2 moves car B two squares right or down, and B-2 left or up.",
             start,

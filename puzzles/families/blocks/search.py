@@ -12,7 +12,7 @@ from plywave.puzzles.model.symmetries import Image, congruences
 _MOST_TRIES = 2_000_000
 
 
-class Slot(NamedTuple):
+class Unplaced(NamedTuple):
     """One block to be placed when the goal positions are listed, and where it may stand."""
 
     group: Group
@@ -23,9 +23,9 @@ class Slot(NamedTuple):
     follows: bool  # whether it is alike to the block before it, and so must take a later spot
 
 
-def slots_of(board: BlockBoard, layout: Layout, goal: Goal) -> list[Slot]:
+def placing_order(board: BlockBoard, layout: Layout, goal: Goal) -> list[Unplaced]:
     """The blocks in the order in which to place them: those that the goal fixes, then by size."""
-    slots = []
+    blocks = []
     for number, group in enumerate(layout.groups):
         covers = {
             spot: sum(1 << row * board.width + column for row, column in group.model.squares(spot))
@@ -35,32 +35,32 @@ def slots_of(board: BlockBoard, layout: Layout, goal: Goal) -> list[Slot]:
         for at, member in enumerate(group.members):
             places = [(spot, covers[spot]) for spot in fixed[at : at + 1] or covers]
             field = layout.first_fields[number] + at
-            slots.append(Slot(group, member, field, places, at < len(fixed), at > len(fixed)))
-    return sorted(slots, key=lambda slot: (not slot.is_fixed, -len(slot.group.model.shape)))
+            blocks.append(Unplaced(group, member, field, places, at < len(fixed), at > len(fixed)))
+    return sorted(blocks, key=lambda block: (not block.is_fixed, -len(block.group.model.shape)))
 
 
 def goal_positions(board: BlockBoard, layout: Layout) -> Iterator[tuple[Square, ...]]:
     """Every way to put the other blocks round those of a goal, whether it is reachable or not."""
     anchors, tries = [block.start for block in board.blocks], 0
     for goal in layout.goals:
-        slots = slots_of(board, layout, goal)
+        blocks = placing_order(board, layout, goal)
         trail = [(0, 0)]  # for each block so far: the squares taken before it, and its next try
-        tries += sum(len(slot.group.spots) for slot in slots)
+        tries += sum(len(block.group.spots) for block in blocks)
         while trail:
             taken, choice = trail.pop()
-            slot = slots[len(trail)]
+            block = blocks[len(trail)]
             if (tries := tries + 1) > _MOST_TRIES:
                 raise TooManyError
-            if choice == len(slot.places):
+            if choice == len(block.places):
                 continue
             trail.append((taken, choice + 1))
-            anchors[slot.member], mask = slot.places[choice]
+            anchors[block.member], mask = block.places[choice]
             if taken & mask:
                 continue
-            if len(trail) == len(slots):
+            if len(trail) == len(blocks):
                 yield tuple(anchors)
             else:
-                trail.append((taken | mask, choice + 1 if slots[len(trail)].follows else 0))
+                trail.append((taken | mask, choice + 1 if blocks[len(trail)].follows else 0))
 
 
 def mirror_images(board: BlockBoard, layout: Layout) -> Iterator[Image]:

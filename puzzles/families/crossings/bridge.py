@@ -27,7 +27,7 @@ from plywave.puzzles.families.crossings.banks import (
 from plywave.puzzles.families.crossings.bridge_bound import GroupingBound
 from plywave.puzzles.model import scenes
 from plywave.puzzles.model.bounds import Bound, Explorer, HasBound
-from plywave.puzzles.model.instructions import Instructions, illustrated, listed
+from plywave.puzzles.model.briefings import Briefing, illustrated, listed
 from plywave.puzzles.model.kernels import Numbers, TableKernel, Words, word_array
 from plywave.puzzles.model.packing import Packing, State
 from plywave.puzzles.model.position_notation import position_by_start_keys
@@ -169,13 +169,13 @@ class Bridge(Crossing[BridgePosition], HasBound, HasSymmetries):
         verb = "come back" if position.torch_across else "cross"
         return f"They {verb} {listed(sizes, 'or')} at a time, not {len(names)}."
 
-    def instructions(self) -> Instructions:
+    def briefing(self) -> Briefing:
         forward, back = listed(self.forward, "or"), listed(self.back, "or")
-        task = (
+        text = (
             "Bring everyone across. A group needs the torch, and takes its slowest one's time. "
             f"They cross {forward} at a time, and come back {back} at a time."
         )
-        return illustrated(self, task, KEY_TO_MOVES, shows_goal=False)
+        return illustrated(self, text, KEY_TO_MOVES, shows_goal=False)
 
 
 def _group_count(toys: int, sizes: list[int]) -> int:

@@ -19,8 +19,8 @@ from plywave.puzzles.families.crossings.banks import (
     drawn_banks,
 )
 from plywave.puzzles.model import scenes
+from plywave.puzzles.model.briefings import Briefing, illustrated, listed
 from plywave.puzzles.model.goals import SingleGoal
-from plywave.puzzles.model.instructions import Instructions, illustrated, listed
 from plywave.puzzles.model.kernels import Numbers, TableKernel, Words, word_array
 from plywave.puzzles.model.packing import Packing, State
 from plywave.puzzles.model.puzzle import COMMON_KEYS, Cell, Picture
@@ -207,7 +207,7 @@ class River(Crossing[RiverPosition], SingleGoal[RiverPosition]):
     def _named(self, sorts: list[int], joint: str) -> str:
         return listed((self.sorts[sort] for sort in sorts), joint)
 
-    def instructions(self) -> Instructions:
+    def briefing(self) -> Briefing:
         keys = self.fields()
         rules = [f"Bring everyone across, in a boat for {self.boat}."]
         if len(self.rowers) < len(self.sorts):

@@ -12,10 +12,10 @@ from plywave.puzzles.families.examples import HasExamples, size_pair
 from plywave.puzzles.families.hanoi import notation
 from plywave.puzzles.families.hanoi.coordinates import disc_coordinates
 from plywave.puzzles.model import scenes
+from plywave.puzzles.model.briefings import Briefing, illustrated
 from plywave.puzzles.model.coordinates import Coordinates, HasCoordinates, PatternSearch
 from plywave.puzzles.model.gestures import Area, Gesture, gestures_to_places
 from plywave.puzzles.model.goals import SingleGoal
-from plywave.puzzles.model.instructions import Instructions, illustrated
 from plywave.puzzles.model.kernels import Numbers, TableKernel, Words, word_array
 from plywave.puzzles.model.move_notation import MoveNotation, PlaysMoves, WrittenMoves, listed_move
 from plywave.puzzles.model.packing import Packing
@@ -184,9 +184,9 @@ class Hanoi(
         discs = range(len(position), 0, -1)
         return [[disc for disc in discs if position[disc - 1] == peg] for peg in range(self.pegs)]
 
-    def instructions(self) -> Instructions:
-        task = "Move one disc at a time, never onto a smaller one, until they lie as in the goal."
-        return illustrated(self, task, "A-C takes the top disc from peg A to peg C.")
+    def briefing(self) -> Briefing:
+        text = "Move one disc at a time, never onto a smaller one, until they lie as in the goal."
+        return illustrated(self, text, "A-C takes the top disc from peg A to peg C.")
 
 
 def _peg_width(discs: int) -> float:

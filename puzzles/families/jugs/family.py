@@ -13,8 +13,8 @@ from plywave.common.checks import MAX_NAME
 from plywave.native.fields import copy_state, get_field, set_field
 from plywave.native.kernel import kernel
 from plywave.puzzles.model import scenes
+from plywave.puzzles.model.briefings import Briefing, illustrated, listed
 from plywave.puzzles.model.gestures import Area, Gesture
-from plywave.puzzles.model.instructions import Instructions, illustrated, listed
 from plywave.puzzles.model.kernels import Numbers, TableKernel, Words, word_array
 from plywave.puzzles.model.move_notation import MoveNotation
 from plywave.puzzles.model.packing import Packing
@@ -170,14 +170,14 @@ class Jugs(Puzzle[Amounts], TupleRules, HasSymmetries, MoveNotation):
     def kernel(self) -> Kernel:
         return _JugsKernel(self)
 
-    def instructions(self) -> Instructions:
+    def briefing(self) -> Briefing:
         wanted = f"{self.goal} in any jug"
         if isinstance(self.goal, list):
             amounts = zip(self.goal, ascii_uppercase, strict=False)
             wanted = listed((f"{amount} in {jug}" for amount, jug in amounts), "and")
         tap = " You may also fill or empty a jug." if self.tap else ""
-        task = f"Pour until a jug is empty or the other full, and measure {wanted}.{tap}"
-        return illustrated(self, task, "A-B pours jug A into jug B.")
+        text = f"Pour until a jug is empty or the other full, and measure {wanted}.{tap}"
+        return illustrated(self, text, "A-B pours jug A into jug B.")
 
 
 class _JugsKernel(TableKernel):

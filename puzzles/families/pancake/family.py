@@ -12,9 +12,9 @@ from plywave.puzzles.families.examples import HasExamples
 from plywave.puzzles.families.pancake.bound import GapBound
 from plywave.puzzles.model import scenes
 from plywave.puzzles.model.bounds import Bound, Explorer, HasBound
+from plywave.puzzles.model.briefings import Briefing, illustrated
 from plywave.puzzles.model.coordinates import Coordinates, HasCoordinates, PatternSearch
 from plywave.puzzles.model.goals import SingleGoal
-from plywave.puzzles.model.instructions import Instructions, illustrated
 from plywave.puzzles.model.kernels import Numbers, TableKernel, Words, word_array
 from plywave.puzzles.model.move_notation import MoveNotation
 from plywave.puzzles.model.orders import piece_orders
@@ -121,9 +121,9 @@ class Pancakes(
     def why_refused(self, position: Stack, motion: Motion) -> str | None:
         return "A flip turns over the top of the stack. Drag the top pancake down, or another up."
 
-    def instructions(self) -> Instructions:
-        task = "Flip some pancakes from the top at a time, until they lie as in the goal."
-        return illustrated(self, task, "f3 flips the top three pancakes.")
+    def briefing(self) -> Briefing:
+        text = "Flip some pancakes from the top at a time, until they lie as in the goal."
+        return illustrated(self, text, "f3 flips the top three pancakes.")
 
 
 @kernel("u8[:, :], u8[:, :], u8[:, :], i8[:]")

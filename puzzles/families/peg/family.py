@@ -13,9 +13,9 @@ from plywave.puzzles.families.peg.coordinates import Jump, hole_coordinates
 from plywave.puzzles.families.peg.kernel import PegKernel
 from plywave.puzzles.families.peg.marks import has_a_lone_x, read_holes, refuse_other_legends
 from plywave.puzzles.model import scenes
+from plywave.puzzles.model.briefings import Briefing, illustrated
 from plywave.puzzles.model.coordinates import Coordinates, HasCoordinates, PatternSearch
 from plywave.puzzles.model.goals import ListsGoals
-from plywave.puzzles.model.instructions import Instructions, illustrated
 from plywave.puzzles.model.kernels import word_array
 from plywave.puzzles.model.move_notation import MoveNotation
 from plywave.puzzles.model.packing import Packing, State
@@ -226,7 +226,7 @@ class Pegs(
             rows[row][column] = Cell("o", 3) if (row, column) in pegs else Cell(".")
         return rows
 
-    def instructions(self) -> Instructions:
+    def briefing(self) -> Briefing:
         end = "one peg is left" if self.goal is None else "they stand as in the goal"
         return illustrated(
             self,

@@ -21,10 +21,10 @@ from plywave.puzzles.families.permutation.parts import (
     turns,
 )
 from plywave.puzzles.model import scenes
+from plywave.puzzles.model.briefings import Briefing, illustrated, listed
 from plywave.puzzles.model.coordinates import Coordinates, HasCoordinates, PatternSearch
 from plywave.puzzles.model.goals import SingleGoal
 from plywave.puzzles.model.groups import Action, HasGroup
-from plywave.puzzles.model.instructions import Instructions, illustrated, listed
 from plywave.puzzles.model.move_notation import MoveNotation
 from plywave.puzzles.model.orders import piece_orders
 from plywave.puzzles.model.packing import Packing, State
@@ -210,5 +210,5 @@ class PermutationPuzzle(
         what = "takes that piece there" if motion.across or motion.down else "shifts that piece"
         return f"No one move by {listed(self.generators, 'or')} {what}."
 
-    def instructions(self) -> Instructions:
+    def briefing(self) -> Briefing:
         return illustrated(self, f"Reach the goal by the moves {listed(self.generators, 'and')}.")

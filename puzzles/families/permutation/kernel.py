@@ -7,13 +7,13 @@ import numpy as np
 
 from plywave.native.fields import copy_state, get_field
 from plywave.native.kernel import kernel
-from plywave.puzzles.model.images import chunks_of, image_tables, map_states, values_in
+from plywave.puzzles.model.images import bundles_of, image_tables, map_states, values_in
 from plywave.puzzles.model.kernels import Numbers, TableKernel, Words, word_array
 from plywave.puzzles.model.packing import Packing, State
 from plywave.puzzles.model.rules import Kernel
 from plywave.puzzles.model.symmetries import Image
 
-_CHUNK_BITS = 8
+_BUNDLE_BITS = 8
 _MOST_TABLE_WORDS = 2**18  # larger tables would not stay in the processor's cache
 
 
@@ -23,10 +23,10 @@ def turning_kernel(packing: Packing, moves: Sequence[Image], goal: State) -> Ker
     If the tables are small enough, it looks up all of a state's successors at once. Otherwise it
     moves piece by piece.
     """
-    chunks = chunks_of(packing, _CHUNK_BITS)
-    rows = sum(values_in(packing, chunk) for chunk in chunks)
+    bundles = bundles_of(packing, _BUNDLE_BITS)
+    rows = sum(values_in(packing, bundle) for bundle in bundles)
     if 0 < rows * len(moves) * packing.words <= _MOST_TABLE_WORDS:
-        return TableKernel(_look_up, image_tables(packing, chunks, moves), len(moves), goal)
+        return TableKernel(_look_up, image_tables(packing, bundles, moves), len(moves), goal)
     twisted: list[int] = []
     starts: dict[tuple[int, ...], int] = {}  # where `twisted` has each list of values
     steps: list[list[tuple[int, int, int]]] = []
@@ -43,9 +43,9 @@ def turning_kernel(packing: Packing, moves: Sequence[Image], goal: State) -> Ker
     return TableKernel(_turn, tables, len(moves), goal)
 
 
-def _look_up(states: Words, chunks: Words, table: Words, out: Words, ends: Numbers) -> int:
+def _look_up(states: Words, bundles: Words, table: Words, out: Words, ends: Numbers) -> int:
     moves = table.shape[1] // states.shape[1]
-    map_states(states, chunks, table, out.reshape(len(states), table.shape[1]))
+    map_states(states, bundles, table, out.reshape(len(states), table.shape[1]))
     ends[:] = np.arange(moves, len(out) + 1, moves)
     return len(out)
 

@@ -12,9 +12,9 @@ from plywave.puzzles.families.sokoban.level import Level
 from plywave.puzzles.families.sokoban.notation import PUSH, WALK, steps_in
 from plywave.puzzles.model import scenes
 from plywave.puzzles.model.bounds import Bound, Explorer, HasBound
+from plywave.puzzles.model.briefings import Briefing, illustrated
 from plywave.puzzles.model.gestures import Gesture, on_squares
 from plywave.puzzles.model.goals import ListsGoals
-from plywave.puzzles.model.instructions import Instructions, illustrated
 from plywave.puzzles.model.kernels import Words
 from plywave.puzzles.model.move_notation import MoveNotation, PlaysMoves
 from plywave.puzzles.model.packing import State
@@ -252,7 +252,7 @@ class Sokoban(
     def _walks(self, position: Placement) -> dict[Square, str]:
         return flood(position.player, "udlr", (self.level.floor - position.boxes).__contains__)
 
-    def instructions(self) -> Instructions:
+    def briefing(self) -> Briefing:
         return illustrated(
             self,
             "Push each box onto a marked square. You are the disc, and push one box but pull none.",

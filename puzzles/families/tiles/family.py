@@ -18,9 +18,9 @@ from plywave.puzzles.families.tiles.bound import PatternBound
 from plywave.puzzles.families.tiles.marks import tile_number, tile_numbers, usual_goals
 from plywave.puzzles.model import scenes
 from plywave.puzzles.model.bounds import Bound, Explorer, HasBound
+from plywave.puzzles.model.briefings import Briefing, illustrated
 from plywave.puzzles.model.coordinates import Coordinates, HasCoordinates, PatternSearch
 from plywave.puzzles.model.goals import SingleGoal
-from plywave.puzzles.model.instructions import Instructions, illustrated
 from plywave.puzzles.model.kernels import Numbers, TableKernel, Words, word_array
 from plywave.puzzles.model.move_notation import MoveNotation, WrittenMoves
 from plywave.puzzles.model.notes import add_note
@@ -208,9 +208,9 @@ class Tiles(
             return f"Tile {tile} can only slide into the gap."
         return f"Tile {tile} is not beside the gap."
 
-    def instructions(self) -> Instructions:
-        task = "Slide the tiles into the gap until they lie as in the goal."
-        return illustrated(self, task, "8r slides tile 8 right; u is up, d down and l left.")
+    def briefing(self) -> Briefing:
+        text = "Slide the tiles into the gap until they lie as in the goal."
+        return illustrated(self, text, "8r slides tile 8 right; u is up, d down and l left.")
 
 
 def _read_grid(document: Document, key: str, width: int = 0) -> tuple[int, Arrangement, str]:

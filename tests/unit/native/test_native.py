@@ -8,7 +8,7 @@ import pytest
 
 import plywave
 from plywave.native import bits, cache, loader
-from plywave.native.fingerprint import fingerprint
+from plywave.native.cache_key import cache_key
 from plywave.native.kernel import kernel
 from plywave.puzzles.families.tiles import bound as tiles_bound
 from plywave.store.ops import kernels
@@ -104,8 +104,8 @@ def test_the_key_covers_what_a_kernel_takes_from_outside(tmp_path, monkeypatch):
 
 def test_the_key_covers_numbas_version(tmp_path):
     script = (
-        "from plywave.native import bits; from plywave.native.fingerprint import fingerprint; "
-        "print(fingerprint(bits.bit_count, [], None))"
+        "from plywave.native import bits; from plywave.native.cache_key import cache_key; "
+        "print(cache_key(bits.bit_count, [], None))"
     )
 
     def key():
@@ -115,7 +115,7 @@ def test_the_key_covers_numbas_version(tmp_path):
     (tmp_path / "numba").mkdir()
     for name in ("__init__.py", "_version.py"):
         (tmp_path / "numba" / name).write_text("version = '99'")
-    assert before.strip().decode() == fingerprint(bits.bit_count, [], None)
+    assert before.strip().decode() == cache_key(bits.bit_count, [], None)
     assert key() != before
 
 

@@ -49,11 +49,11 @@ class Scheduler:
         self.engine, self.lead = InlineEngine(client), Leadership(database(), name)
         self.driver = Driver(self.engine)
         assert self.lead.take()
-        for claim in self.lead.claim(self.lead.first_in_line(64)):
-            self.start(claim)
+        for ownership in self.lead.acquire(self.lead.first_in_line(64)):
+            self.start(ownership)
 
-    def start(self, claim):
-        self.driver.start(SqlRecorder(claim, self.engine, STEP_BY_STEP))
+    def start(self, ownership):
+        self.driver.start(SqlRecorder(ownership, self.engine, STEP_BY_STEP))
 
     def work(self, until=lambda: False, turns=5000):
         for _ in range(turns):
@@ -82,7 +82,7 @@ def test_a_scheduler_that_wakes_after_a_takeover_changes_nothing(client, monkeyp
     frozen.work()
     assert not frozen.driver.job_ids
     with pytest.raises(SupersededError):
-        frozen.lead.claim([1])
+        frozen.lead.acquire([1])
     assert stored(1) == before
     assert keys <= set(client.keys())
     successor.work()
@@ -206,8 +206,8 @@ def test_a_job_is_stopped_for_a_full_redis_only_if_that_helps(
     engine.room = engine.room._replace(free_bytes=10**9)
     scheduler.work(turns=16)
     engine.room = engine.room._replace(obstacle="Redis is full", is_full=True, **full)
-    for claim in scheduler.lead.claim([plywave.submit("zurg").id] if jobs > 1 else []):
-        scheduler.start(claim)
+    for ownership in scheduler.lead.acquire([plywave.submit("zurg").id] if jobs > 1 else []):
+        scheduler.start(ownership)
     scheduler.work(turns=5)
     scheduler.driver.make_room()
     scheduler.work(turns=3)

@@ -153,7 +153,7 @@ def test_equal_submissions_search_once_though_the_server_limits_both(web):
     submit(web, "klotski", max_states=5)
     lead = Leadership(database(), "only")
     assert lead.take()
-    assert [claim.id for claim in lead.claim([1, 2, 3])] == [1, 3]
+    assert [ownership.id for ownership in lead.acquire([1, 2, 3])] == [1, 3]
 
 
 def test_all_starts_needs_no_other_option(web, monkeypatch):

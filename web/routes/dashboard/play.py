@@ -9,8 +9,8 @@ from pydantic import Field
 from plywave.common.errors import InputError
 from plywave.drawing.animation import Animation, Passage, animate, animate_moves
 from plywave.jobs.job import Job
+from plywave.puzzles.model.briefings import briefing_of
 from plywave.puzzles.model.gestures import Gesture, gestures_of, moved_pieces
-from plywave.puzzles.model.instructions import instructions_of
 from plywave.puzzles.model.refusals import Motion, why_refused
 from plywave.puzzles.model.scenes import Frame, Scene, scene_of
 from plywave.web.games import Game
@@ -41,15 +41,15 @@ class Tried(Played):
     pointer_x: Squares | None = None
 
 
-@router.get("/instructions")
-async def instructions(job: TheJob, turn: TheTurn) -> Json:
+@router.get("/briefing")
+async def briefing(job: TheJob, turn: TheTurn) -> Json:
     """The rules in words, and a film of each goal that the board itself does not show."""
 
     def told() -> Json:
-        given = instructions_of(job.stored.playable)
+        given = briefing_of(job.stored.playable)
         goals = [] if given.scene_shows_goal else given.goals
         stills = (Scene([*goal.backdrop, *goal.pieces], []) for goal in goals)
-        return Json({"task": given.task, "goals": [animate([one]).to_json() for one in stills]})
+        return Json({"text": given.text, "goals": [animate([one]).to_json() for one in stills]})
 
     return await turn.run(told)
 

@@ -101,13 +101,13 @@ def test_the_service_holds_a_twin_back_until_the_first_has_ended():
         plywave.submit("zurg", fresh=fresh)
     lead = Leadership(database(), "me")
     assert lead.take()
-    assert [claim.id for claim in lead.claim(lead.first_in_line(9))] == [1, 4]
+    assert [ownership.id for ownership in lead.acquire(lead.first_in_line(9))] == [1, 4]
     assert list(lead.first_in_line(9)) == [1, 4]
     plywave.cancel(1)
     plywave.cancel(4)
-    [claim] = lead.claim([2, 3])
-    claim.finish(0, {}, solver=solver_checksum())
-    assert lead.claim([3]) == []
+    [ownership] = lead.acquire([2, 3])
+    ownership.finish(0, {}, solver=solver_checksum())
+    assert lead.acquire([3]) == []
     assert (plywave.get_job(3).status, plywave.get_job(3).answered_from) == ("done", 2)
 
 

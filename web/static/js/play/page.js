@@ -27,8 +27,8 @@ export async function playPage(page, { id, query, signal }) {
   const givenUp = gameOn(job, `${start}, given up`); // by "Start again", for Undo to bring back
   const turns = () => game.value ?? [];
   const fetchStanding = (turns) => post(`dashboard/jobs/${id}/play`, { start, turns }, { signal });
-  const [{ unit, separator }, instructions] = await Promise.all(
-    ["puzzle", "instructions"].map((part) => get(`dashboard/jobs/${id}/${part}`, {}, signal)),
+  const [{ unit, separator }, briefing] = await Promise.all(
+    ["puzzle", "briefing"].map((part) => get(`dashboard/jobs/${id}/${part}`, {}, signal)),
   );
   let here = await fetchStanding(turns());
   document.title = `Play ${job.name} · plywave`;
@@ -189,7 +189,7 @@ export async function playPage(page, { id, query, signal }) {
     {},
     heading,
     h(".card.playing", {}, stage.element, advice),
-    rulesCard(instructions),
+    rulesCard(briefing),
     figures,
     h(".stack.controls", {}, verdict, h(".row", {}, hint, undo, restart)),
   );

@@ -3,7 +3,7 @@
 import { h } from "../shared/dom.js";
 import { Stage } from "../shared/stage.js";
 
-export function rulesCard({ task, goals }) {
+export function rulesCard({ text, goals }) {
   const pictures = goals.map((film, index) => {
     const { element } = new Stage("The goal", film);
     element.style.setProperty("--across", film.view[2]);
@@ -14,7 +14,7 @@ export function rulesCard({ task, goals }) {
   return h(
     "section.card.rules",
     { "aria-label": "Rules" },
-    h("p", { tabindex: 0 }, task),
+    h("p", { tabindex: 0 }, text),
     pictures,
   );
 }

@@ -18,7 +18,7 @@ from plywave.native.references import names_in, outer_values
 _NUMBA_SETTINGS = ("BOUNDSCHECK", "OPT", "CPU_NAME", "CPU_FEATURES")
 
 
-def fingerprint(function: object, parameters: object, machine: object) -> str:
+def cache_key(function: object, parameters: object, machine: object) -> str:
     """A kernel's cache key. It covers `machine`, since unlike processors may share a folder."""
     settings = [os.environ.get(f"NUMBA_{name}") for name in _NUMBA_SETTINGS]
     everything = parameters, list(_inputs(function, set())), _compiler_version(), settings, machine

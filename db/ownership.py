@@ -57,29 +57,27 @@ _DROP_OUTDATED = [
     )
 ]
 _INSERT = {table: insert(table) for table in (LevelRow, SolutionCountRow, CheckpointRow)}
-_IF_OURS = update(JobRow).where(
-    JobRow.id == bindparam("job"), JobRow.owner == bindparam("claimant")
-)
+_IF_OURS = update(JobRow).where(JobRow.id == bindparam("job"), JobRow.owner == bindparam("writer"))
 _IF_STILL_OURS = _IF_OURS.where(JobRow.commits >= bindparam("commits_made"))
 
 
-class Claim:
+class Ownership:
     def __init__(self, database: Database, row: JobRow) -> None:
-        self.record = record_of(row)  # as it was when the job was claimed
+        self.record = record_of(row)  # as it was when the job was acquired
         self.id, self.token, self.spec = row.id, row.token, self.record.spec
         self._database, self._commits = database, row.commits
         self._is_ours = (JobRow.id == row.id, JobRow.owner == row.owner)
 
     @classmethod
     def take(cls, database: Database, session: Session, job_id: int, owner: str) -> Self | None:
-        """Claim a job and mark it as running.
+        """Acquire a job and mark it as running.
 
         None unless it is queued, or `owner` has it already.
         """
         free = (JobRow.status == "queued") | (JobRow.owner == owner)
-        claiming = update(JobRow).where(JobRow.id == job_id, free)
-        claiming = claiming.values(status="running", owner=owner, message=None)
-        if not rows_changed(session, claiming):
+        taking = update(JobRow).where(JobRow.id == job_id, free)
+        taking = taking.values(status="running", owner=owner, message=None)
+        if not rows_changed(session, taking):
             return None
         return cls(database, session.get_one(JobRow, job_id, populate_existing=True))
 
@@ -148,13 +146,13 @@ class Claim:
         self.end("done", distances, **outcome(goal_positions, counts), **columns)
 
     def _in_step(self) -> tuple[Any, ...]:
-        # A database that was restored or failed over may lack commits that this claim has made.
+        # A database that was restored or failed over may lack commits that this owner has made.
         return (*self._is_ours, JobRow.commits >= self._commits)
 
     @contextmanager
     def _writing(self, **columns: Any) -> Iterator[Connection]:
-        """A transaction that first sets `columns`. Raises SupersededError if the claim is lost."""
-        columns |= {"job": self.id, "claimant": self.record.owner, "commits_made": self._commits}
+        """A transaction that first sets `columns`. Raises SupersededError if the job is lost."""
+        columns |= {"job": self.id, "writer": self.record.owner, "commits_made": self._commits}
         with self._database.session(writes=True) as session:
             connection = session.connection()
             if not connection.execute(
@@ -171,17 +169,17 @@ class SoleOwner:
     def __init__(self, database: Database, name: str) -> None:
         self._database, self.name = database, name
 
-    def claim(self, job_id: int) -> Claim | None:
+    def acquire(self, job_id: int) -> Ownership | None:
         with self._database.session(writes=True) as session:
-            return Claim.take(self._database, session, job_id, self.name)
+            return Ownership.take(self._database, session, job_id, self.name)
 
-    def store_progress(self, progress: Mapping[Claim, Mapping[str, Any]]) -> None:
+    def store_progress(self, progress: Mapping[Ownership, Mapping[str, Any]]) -> None:
         with self._database.session(writes=True) as session:
             store_progress(session, progress)
 
 
-def store_progress(session: Session, columns: Mapping[Claim, Mapping[str, Any]]) -> None:
-    """Write each claim's columns to its job's row. A claim that is lost writes nothing."""
-    rows = [{"job": one.id, "claimant": one.record.owner, **columns[one]} for one in columns]
+def store_progress(session: Session, columns: Mapping[Ownership, Mapping[str, Any]]) -> None:
+    """Write the columns of each job to its row, unless the job is no longer ours."""
+    rows = [{"job": one.id, "writer": one.record.owner, **columns[one]} for one in columns]
     if rows:
         session.connection().execute(_IF_OURS, rows)

@@ -8,8 +8,8 @@ from plywave.puzzles.model.puzzle import Puzzle
 from plywave.puzzles.model.scenes import Scene, scene_of
 
 
-class Instructions(NamedTuple):
-    task: str  # the rules and the goal, in words
+class Briefing(NamedTuple):
+    text: str  # the rules and the goal, in words
     key_to_moves: str  # how the moves of an answer are written
     start: Scene
     goals: list[Scene]  # none if the words or the start's picture show the goal
@@ -17,23 +17,23 @@ class Instructions(NamedTuple):
 
 
 @runtime_checkable
-class HasInstructions(Protocol):
-    def instructions(self) -> Instructions: ...
+class HasBriefing(Protocol):
+    def briefing(self) -> Briefing: ...
 
 
-def instructions_of(puzzle: Puzzle[Any]) -> Instructions:
-    if isinstance(puzzle, HasInstructions):
-        return puzzle.instructions()
+def briefing_of(puzzle: Puzzle[Any]) -> Briefing:
+    if isinstance(puzzle, HasBriefing):
+        return puzzle.briefing()
     return illustrated(puzzle, "Reach the goal.")
 
 
 def illustrated(
-    puzzle: Puzzle[Any], task: str, key_to_moves: str = "", shows_goal: bool = True
-) -> Instructions:
-    """Instructions with the usual pictures: the start, and the goal if there is just one."""
+    puzzle: Puzzle[Any], text: str, key_to_moves: str = "", shows_goal: bool = True
+) -> Briefing:
+    """A briefing with the usual pictures: the start, and the goal if there is just one."""
     goals = (goal_states(puzzle, most=1) or ()) if shows_goal else ()
     pictures = [scene_of(puzzle, puzzle.decode(state)) for state in goals]
-    return Instructions(task, key_to_moves, scene_of(puzzle, puzzle.start), pictures)
+    return Briefing(text, key_to_moves, scene_of(puzzle, puzzle.start), pictures)
 
 
 def listed(items: Iterable[object], joint: str) -> str:

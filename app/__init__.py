@@ -37,6 +37,7 @@ if TYPE_CHECKING:
     from plywave.queries.waypoints import Waypoint
     from plywave.services.batch import Result, solve_many
     from plywave.services.estimation import Estimate, estimate
+    from plywave.services.expectations import Difference, expect
     from plywave.services.generation import generate
     from plywave.services.maintenance import Freed, gc, import_job
     from plywave.services.sheets import sheet
@@ -46,6 +47,7 @@ if TYPE_CHECKING:
 __version__ = VERSION
 __all__ = [
     "Board",
+    "Difference",
     "Estimate",
     "Freed",
     "Hint",
@@ -65,6 +67,7 @@ __all__ = [
     "cancel",
     "delete",
     "estimate",
+    "expect",
     "explore",
     "gc",
     "generate",
@@ -86,7 +89,7 @@ __all__ = [
 _MODULES = (
     *("common.errors", "common.progress", "puzzles.python.functions", "worker.protocol.status"),
     *("jobs.job", "api", "services.batch", "services.maintenance", "services.verification"),
-    *("services.estimation", "services.generation", "services.sheets"),
+    *("services.expectations", "services.estimation", "services.generation", "services.sheets"),
 )
 
 if not TYPE_CHECKING:

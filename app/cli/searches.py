@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 import plywave
-from plywave.cli import batches, reports, wording
+from plywave.cli import batches, expectations, reports, wording
 from plywave.cli.csv_output import one_format
 from plywave.cli.exit_status import FAILED, NO_SOLUTION
 from plywave.cli.options import (
@@ -40,6 +40,7 @@ commands = click.Group()
 @verbose_option
 @json_option
 @csv_option
+@expectations.expect_options
 def solve(verbose: bool, **options: Any) -> int:
     """Find the cheapest solutions and print one. Several puzzles make a batch."""
     return _start(partial(_wait_for, plywave.solve, verbose=verbose), {}, **options)
@@ -52,6 +53,7 @@ def solve(verbose: bool, **options: Any) -> int:
 @verbose_option
 @json_option
 @csv_option
+@expectations.expect_options
 def explore(verbose: bool, **options: Any) -> int:
     """Count every reachable position, level by level."""
     return _start(
@@ -134,12 +136,17 @@ def _start(
     as_batch: dict[str, bool],
     puzzles: list[str],
     as_csv: bool,
+    expect: str | None = None,
+    update: bool = False,
     **options: Any,
 ) -> int:
     from plywave.services.batch import gather
 
     one_format(options["as_json"], as_csv)
+    expectations.check_options(expect, update, as_csv)
     entries = gather(puzzles, Reading(**check_options(Reading, options)))
+    if expect is not None:
+        return expectations.run(entries, expect, update, **as_batch, **options)
     if len(entries) == 1 and not as_csv:
         return run_one(puzzle=entries[0], **options)
     return batches.run(entries, as_csv=as_csv, **as_batch, **options)

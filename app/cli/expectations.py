@@ -29,6 +29,9 @@ def check_options(expect: str | None, update: bool, as_csv: bool) -> None:
 def run(
     entries: Sequence[Any], file: str, update: bool, as_json: bool, quiet: bool, **options: Any
 ) -> int:
+    from plywave.services.expectations import without_file
+
+    entries = without_file(entries, file)
     with batches.progress_bar(quiet) as show:
         differences = plywave.expect(entries, file, update=update, progress=show, **options)
     unanswered = [one for one in differences if one.problem]

@@ -13,20 +13,24 @@ from unicodedata import normalize
 from plywave.common.costs import Cost, as_number
 from plywave.common.errors import InputError
 from plywave.common.files import atomic_write
+from plywave.common.job_spec import Reading
+from plywave.common.options import check_options
 from plywave.common.units import to_digits
 from plywave.common.wording import counted, printable, quote
 from plywave.formats import expected_results
+from plywave.formats.entries import Entry
 from plywave.formats.expected_results import ExpectedResults, ExpectedRow
 from plywave.home.files import FileName
 from plywave.jobs.batch_entries import Result
 from plywave.jobs.submission import Source
 from plywave.puzzles.errors import Place, PuzzleError
 from plywave.puzzles.syntax.text import read_text
-from plywave.services.batch import solve_many
+from plywave.services.batch import gather, solve_many
 
 Figures = dict[str, Cost | None]  # by the titles of their columns
 
 _SOLVED, _EXPLORED = ("cost", "solutions"), ("farthest", "states")
+_NAMELESS = ("the puzzle", "the level")
 _LINE = re.compile(r", line [0-9]+")
 
 
@@ -68,8 +72,15 @@ def expect(
     With `update`, also write the results to the file, unless any puzzle is left with no answer.
     The options are those of `solve_many`.
     """
-    expectation = Expectation(file, update, explores=bool(options.get("explore")))
-    return expectation.compare(solve_many(puzzles, progress=progress, **options))
+    expectation = _Expectation(file, update, explores=bool(options.get("explore")))
+    entries = without_file(gather(puzzles, Reading(**check_options(Reading, options))), file)
+    return expectation.compare(solve_many(entries, progress=progress, **options))
+
+
+def without_file(entries: Iterable[Entry], file: FileName) -> list[Entry]:
+    """The file may lie in the folder of its levels, and is none of them."""
+    own = os.path.realpath(file)
+    return [one for one in entries if os.path.realpath(_file_and_rest(one.place)[0]) != own]
 
 
 class _Subject(NamedTuple):
@@ -80,7 +91,7 @@ class _Subject(NamedTuple):
     result: Result
 
 
-class Expectation:
+class _Expectation:
     """Reads the file at once, so that a fault in it is known before any search."""
 
     def __init__(self, file: FileName, update: bool, explores: bool) -> None:
@@ -175,25 +186,30 @@ class Expectation:
 
 def _subjects_of(results: Sequence[Result]) -> list[_Subject]:
     """A puzzle of a collection is known by its title or else its number, since lines shift."""
-    files: dict[str, dict[object, Result]] = defaultdict(dict)
+    files: dict[str, dict[str | int, Result]] = defaultdict(dict)
     for number, result in enumerate(results):
-        place = result.source
-        origin = place.origin if isinstance(place, Place) else place
+        origin, within = _file_and_rest(result.source)
         # A file that is given twice counts once, but the texts and dicts of Python have no names.
-        is_nameless = origin == "the puzzle"
-        files[_plain_path(origin)][number if is_nameless else place.removeprefix(origin)] = result
+        files[_plain_path(origin)][number if origin in _NAMELESS else within] = result
     subjects = []
     for path, members in files.items():
         titles = Counter(result.job.name for result in members.values() if result.job)
         paths = _spellings_of(path)
-        for number, (within, result) in enumerate(members.items(), 1):
+        for number, (place, result) in enumerate(members.items(), 1):
             title = result.job and result.job.name
             parts = [f", {title}"] if title and titles[title] == 1 else []
-            parts += [f", entry {number}", *([within] if isinstance(within, str) else [])]
+            parts += [f", entry {number}", *([place] if isinstance(place, str) else [])]
+            if str(place).startswith(", level "):  # rules number their levels themselves
+                parts = parts[-1:]
             parts = ["", *parts] if len(members) == 1 else parts
             aliases = [_comparable(one + part) for one in paths for part in parts]
             subjects.append(_Subject(path + parts[0], aliases, result))
     return subjects
+
+
+def _file_and_rest(place: str) -> tuple[str, str]:
+    file = place.origin if isinstance(place, Place) else re.sub(r", level [0-9]+$", "", place)
+    return file, place.removeprefix(file)
 
 
 def _plain_path(origin: str) -> str:
@@ -227,7 +243,7 @@ def _match(subjects: list[_Subject], listed: Collection[str]) -> dict[str, str]:
             fitting[alias].add(subject.source)
     for name in listed:
         if name not in sources and len(fits := fitting.get(_comparable(name), ())) == 1:
-            matches.setdefault(*fits, name)
+            matches.setdefault(min(fits), name)
     return matches
 
 

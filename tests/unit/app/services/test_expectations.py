@@ -59,6 +59,22 @@ def test_the_file_is_the_same_from_any_folder(levels, tmp_path, monkeypatch):
     assert Path("../par.csv").read_text().split()[1:] == ["levels/2.sok,4,1", "levels/10.sok,10,1"]
 
 
+def test_the_file_may_lie_among_the_levels_of_own_rules(cli):
+    Path("count.py").write_text(
+        "import plywave\n"
+        "split = str.split\n"
+        "def level(text):\n"
+        "    down = lambda n: [('down', n - 1)] * (n > 0)\n"
+        "    return plywave.Puzzle(start=int(text), moves=down, is_goal=lambda n: n == 0)\n"
+    )
+    Path("pack").mkdir()
+    Path("pack/a.txt").write_text("3\n5\n")
+    command = ["solve", "pack", "--rules", "count.py", "--expect", "pack/par.csv"]
+    assert cli(*command, "--update").status == 0
+    assert cli(*command)[:2] == (0, "2 puzzles: all as in pack/par.csv.\n")
+    assert '"pack/a.txt, level 2",5,1' in Path("pack/par.csv").read_text()
+
+
 def test_a_level_put_before_others_changes_only_its_own_row(cli):
     pack = f"; B\n{corridor(2)}\n; C\n{corridor(3)}"
     Path("pack.sok").write_text(pack)

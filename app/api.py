@@ -51,7 +51,7 @@ def get_job(job_id: int) -> Job:
 
 
 def list_jobs(**filters: Unpack[Filters]) -> list[Job]:
-    """Newest first by default. The filters are those of `plywave jobs`."""
+    """The stored jobs, by default newest first. The filters are those of `plywave jobs`."""
     wanted = check_filters(filters)
     return list(connect().matching(wanted))
 

@@ -48,7 +48,7 @@ def check_decimal(name: str, value: object, most: int) -> Decimal:
 
 
 def check_label(name: str, value: object) -> str:
-    """Returns a text that is safe to print on one line."""
+    """The value as a name that is safe to print on one line."""
     if isinstance(value, list | dict):
         raise BadValueError(name, f"must be text, not {quote(value)}")
     text = " ".join(str(value).split())
@@ -84,6 +84,6 @@ def check_tags(given: object) -> tuple[str, ...]:
 
 
 def comma_separated(given: object) -> list[str]:
-    """The words of one text or of several."""
+    """The items between the commas of one text or of several."""
     texts = given if isinstance(given, Iterable) and not isinstance(given, str) else [given or ""]
     return [word for text in texts for part in str(text).split(",") if (word := part.strip())]

@@ -13,7 +13,7 @@ def in_units(cost: int, decimals: int) -> Cost:
 
 
 def as_number(cost: Cost) -> int | float:
-    """For JSON. A float keeps 15 digits exactly."""
+    """A cost as a JSON number. A float keeps 15 digits exactly."""
     return int(cost) if cost == int(cost) else float(cost)
 
 

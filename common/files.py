@@ -12,7 +12,10 @@ from boltons.fileutils import atomic_save
 
 @contextmanager
 def atomic_write(path: Path, **options: Any) -> Iterator[IO[bytes]]:
-    """The options are those of boltons' `atomic_save`."""
+    """Open a file that replaces `path` only once it is whole.
+
+    The options are those of boltons' `atomic_save`.
+    """
     draft = path.with_name(f".plywave-{uuid.uuid4().hex}")  # two processes may write at once
     try:
         with atomic_save(str(path), part_file=draft.name, **options) as file:
@@ -23,6 +26,9 @@ def atomic_write(path: Path, **options: Any) -> Iterator[IO[bytes]]:
 
 
 def make_private(path: Path) -> None:
-    """Leave it to its owner alone, if everyone may read it. Sharing with a group is a choice."""
+    """Make a file that everyone may read its owner's alone.
+
+    A file that is shared only with a group stays so, since somebody chose that.
+    """
     if (mode := path.stat().st_mode) & stat.S_IROTH:
         path.chmod(mode & stat.S_IRWXU)

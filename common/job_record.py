@@ -11,7 +11,7 @@ from plywave.common.progress import Progress
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class JobRecord:
-    """Costs are in the whole numbers that the engine counts in."""
+    """A job as it is stored. Its costs are in the whole numbers that the engine counts in."""
 
     spec: JobSpec
     # Options that only a newer plywave can use, and that `spec` therefore lacks.

@@ -42,7 +42,7 @@ _BUDGET = option_named("budget", text="--budget: the budget")
 
 @dataclass(frozen=True)
 class Reading:
-    """How to read a puzzle. The puzzle that results is all that a job keeps of these."""
+    """The options for reading a puzzle. A job keeps only the puzzle that results."""
 
     rules: str | None = option(
         "The puzzles are levels for these rules: a Python file, or a name such as ricochet.",
@@ -207,7 +207,10 @@ class JobSpec:
         return spec
 
     def with_puzzle(self, puzzle: PuzzleSpec, own_max_cost: int | None) -> Self:
-        """The puzzle's own budget holds unless the spec has one, or explores."""
+        """The spec with its puzzle and its final budget.
+
+        The puzzle's own budget holds unless the spec has one, or explores.
+        """
         max_cost = None if self.mode == "explore" else own_max_cost
         if self.budget is not None:  # rounded down to what a solution can cost
             budget = check_decimal(_BUDGET, self.budget, MAX_BUDGET // 10**puzzle.decimals)
@@ -222,7 +225,7 @@ class JobSpec:
 
     @property
     def counts_every_position(self) -> bool:
-        """Whether its states are those that the start leads to, all of them."""
+        """Whether the job's states are exactly the positions that the start leads to."""
         is_whole = self.mode == "explore" and self.budget is None
         return is_whole and not (self.symmetry or self.all_starts)
 
@@ -245,7 +248,7 @@ LIMITS = limits_of(JobSpec)
 
 
 def mode_of(all: bool, explore: bool, keep: bool = False) -> Mode:
-    """Where one call takes every mode, as `submit` does, `keep` implies exploring."""
+    """The mode that these switches ask for. `keep` implies exploring, as it does in `submit`."""
     if all and explore:
         raise InputError(
             Phrase(

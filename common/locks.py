@@ -5,7 +5,7 @@ import threading
 
 
 def fork_safe_lock() -> threading.RLock:
-    """A fork waits for it, since a child has none of the other threads that could release it."""
+    """A lock that a fork waits for, since the child would lack the thread that holds it."""
     lock = threading.RLock()
     if hasattr(os, "register_at_fork"):
         os.register_at_fork(

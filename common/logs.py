@@ -57,7 +57,10 @@ def _is_ours(entry: EventDict) -> bool:
 
 
 def _add_facts(logger: logging.Logger, method: str, entry: EventDict) -> EventDict:
-    """Add the process, and the `extra` of our own calls. A library's may hold anything."""
+    """Add the process's id, and the `extra` of our own calls.
+
+    A library's `extra` is left out, since it may hold anything.
+    """
     entry["pid"] = entry["_record"].process
     return stdlib.ExtraAdder()(logger, method, entry) if _is_ours(entry) else entry
 
@@ -72,7 +75,7 @@ def _add_error(_logger: object, _method: str, entry: EventDict, with_traceback: 
 
 
 def _hide(_logger: object, _method: str, entry: EventDict, secrets: list[str]) -> EventDict:
-    """Take passwords out of the words that we did not choose."""
+    """Take passwords out of errors, tracebacks and libraries' messages."""
     for key in entry.keys() & {"error", "traceback", *([] if _is_ours(entry) else ["event"])}:
         for secret in secrets:
             entry[key] = entry[key].replace(secret, "***")

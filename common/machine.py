@@ -41,7 +41,7 @@ def default_workers() -> int:
 
 
 def room_for_states(folder: Path, copies_on_disk: int = 1) -> int:
-    """Half of the memory, or of the free disk if that is less."""
+    """The bytes that a job's states may take: half of the memory, or of the free disk if less."""
     free = shutil.disk_usage(folder).free
     return min(memory() // 2, max(_LEAST_ROOM, free // 2 // copies_on_disk))
 

@@ -119,7 +119,7 @@ def check_options(holder: type, given: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _checked(name: str, value: Value, given: Any) -> Any:
-    """A check does not know which option it serves, so its error is tied to the option here."""
+    """The value as its check returns it. An error is tied here to the option that it is about."""
     try:
         return value.check(given)
     except BadValueError as error:

@@ -1,4 +1,4 @@
-"""Lets a caller look in on a long walk or replay, and end it by raising."""
+"""Lets a caller be told of each step of a long walk or replay, and end it by raising."""
 
 from collections.abc import Callable
 from contextvars import ContextVar

@@ -31,13 +31,13 @@ def parts_of(text: Part | None) -> list[Part]:
 
 
 def option_named(name: str, value: str | None = None, text: str | None = None) -> Phrase:
-    """A field of JobSpec or Reading, perhaps with a value. Its `text` is by default its flag."""
+    """A mention of an option, perhaps with a value. Its `text` is by default its flag."""
     flag = f"--{name.replace('_', '-')}" + (f" {value}" if value else "")
     return Phrase({"text": str(text or flag), "option": name, "value": value})
 
 
 def action(name: str, text: str) -> Phrase:
-    """Something for the user to do. An interface with no words of its own for it uses `text`."""
+    """A mention of something to do. An interface with no words of its own for it uses `text`."""
     return Phrase({"text": text, "action": name})
 
 

@@ -27,7 +27,7 @@ def activity(progress: Progress) -> str:
 
 
 def speed(progress: Progress) -> str:
-    """The rate, to follow other words; or nothing, while none has been measured."""
+    """The rate, as in ", 1,200 states/s"; or nothing, while none has been measured."""
     return f", {progress.rate:,.0f} states/s" if round(progress.rate) else ""
 
 

@@ -52,7 +52,7 @@ class Settings(msgspec.Struct, frozen=True, rename=lambda name: f"PLYWAVE_{name.
 
     @property
     def token_file(self) -> Path:
-        """The token of a server that is given none."""
+        """The file with the access token of a server that is given none."""
         return self.home_folder / "server-token"
 
     @property
@@ -106,7 +106,7 @@ class Settings(msgspec.Struct, frozen=True, rename=lambda name: f"PLYWAVE_{name.
 
 
 def read_settings() -> Settings:
-    """A variable that is blank counts as not set."""
+    """The settings in the environment. A variable that is blank counts as not set."""
     given = {k: v for k, v in os.environ.items() if k.startswith("PLYWAVE_") and v.strip()}
     return msgspec.convert(given, Settings)
 

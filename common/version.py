@@ -15,7 +15,10 @@ def worker_version() -> str:
 
 
 def solver_checksum() -> str:
-    """It covers all the code that makes an answer. Only the same solver reuses a stored one."""
+    """A checksum of all the code that makes an answer.
+
+    A stored one is reused only if it matches.
+    """
     return _checksum(*_TASK_PACKAGES) + _checksum("scheduler")
 
 

@@ -13,7 +13,7 @@ def quote(value: object) -> str:
 
 
 def on_one_line(text: str) -> str:
-    """With a space for each character that cannot be printed."""
+    """The text with a space for each character that cannot be printed."""
     return "".join(c if c.isprintable() else " " for c in text)
 
 
@@ -31,7 +31,7 @@ def printable(text: str) -> str:
 
 
 def counted(number: int | Decimal | None, noun: str) -> str:
-    """As in "1 push" and "1,200 pushes"."""
+    """A number with its noun, as in "1 push" and "1,200 pushes"."""
     if number != 1 and noun.endswith(("sh", "ch", "x", "ss")):
         noun += "es"
     elif number != 1 and not noun.endswith("s"):

@@ -162,7 +162,7 @@ def sheet(puzzles: list[str], out: str, quiet: bool, as_json: bool, **options: A
 
 
 class _Output:
-    """Boards as one collection, as lines of JSON, or as a file each."""
+    """Writes boards as one collection, as lines of JSON, or as a file each."""
 
     def __init__(
         self,
@@ -229,7 +229,7 @@ class _Output:
 
 
 class _ProgressLine:
-    """A terminal gets one line that changes in place, and a pipe a new one now and then."""
+    """A pack's progress: one changing line on a terminal, or a new one now and then in a pipe."""
 
     def __init__(self, quiet: bool) -> None:
         self._quiet, self._in_place = quiet, sys.stderr.isatty()

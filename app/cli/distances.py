@@ -88,7 +88,7 @@ def _print_figures(job: plywave.Job, figures: plywave.Stats) -> None:
 
 
 def _print_histogram(title: str, levels: Sequence[plywave.Level]) -> None:
-    """If there are many levels, several share a bar."""
+    """Print the levels' sizes as bars. If there are many levels, several share a bar."""
     size = max(1, -(-len(levels) // _BARS))
     groups = [levels[at : at + size] for at in range(0, len(levels), size)]
     sums = [sum(level.states for level in group) for group in groups]

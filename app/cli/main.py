@@ -32,7 +32,7 @@ def main() -> NoReturn:
 
 
 def _interrupt_on_signals() -> None:
-    """Clear up after `kill` or a closed terminal as after Ctrl-C. Insisting ends us at once."""
+    """Treat `kill` and a closed terminal like Ctrl-C. A later signal exits with no clearing up."""
     first = math.inf
 
     def interrupt(*_: object) -> None:
@@ -44,7 +44,7 @@ def _interrupt_on_signals() -> None:
             os._exit(INTERRUPTED)
 
     def interrupt_again(lost: Any) -> None:
-        """Python drops an exception that strikes within a finaliser."""
+        """Repeat an interrupt that struck within a finaliser, where Python drops exceptions."""
         nonlocal first
         if lost.exc_type is KeyboardInterrupt:
             first = math.inf

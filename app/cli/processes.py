@@ -131,7 +131,10 @@ def run_everything(
 
 
 def check_scheduler() -> None:
-    """A scheduler that stands by is healthy, so any leader will do."""
+    """Raise unless the servers can be used and a scheduler leads.
+
+    Any leader will do, since a scheduler that stands by is healthy too.
+    """
     from plywave.db.leadership import check_rights
 
     _checked_servers(settings := read_settings(), now=True)
@@ -150,7 +153,7 @@ def check_worker() -> None:
 
 
 def check_web(host: str, port: int | None) -> None:
-    """A web server is healthy while it can read the database, whatever else is down."""
+    """Raise unless the web server answers and can read its database, whatever else is down."""
     import httpx
 
     url = web.url_of(host, web.DEFAULT_PORT if port is None else port)
@@ -172,7 +175,10 @@ def _free_port(host: str, port: int | None) -> int:
 
 
 def _wait_for_web(cluster: Cluster, url: str) -> None:
-    """Wait, but not for ever: a web server that cannot start logs why, and the rest still works."""
+    """Wait a limited time for the web server to listen.
+
+    One that cannot start logs why, and the rest of the service still works.
+    """
     place, deadline = urlsplit(url), time.monotonic() + _WEB_START_SECONDS
     while time.monotonic() < deadline and cluster.supervisor.poll() is None:
         with suppress(OSError), socket.create_connection((place.hostname, place.port or 0), 1):
@@ -181,7 +187,7 @@ def _wait_for_web(cluster: Cluster, url: str) -> None:
 
 
 def _outlive(cluster: Cluster) -> None:
-    """Returns if the supervisor itself is killed, and raises if it gives up."""
+    """Wait for the supervisor to end. Returns if it was killed, and raises if it gave up."""
     if cluster.supervisor.wait() >= 0:
         cluster.check()
     log.warning("the supervisor died, so every part starts again")

@@ -27,7 +27,7 @@ def progress_display(quiet: bool, verbose: bool) -> Iterator[Callable[[Progress]
 
 
 class _PlainLines:
-    """Waits and compiling are told at once. The search is told only once it has taken a while."""
+    """Progress for a pipe: waits and compiling at once, and a search only if it takes a while."""
 
     def __init__(self, verbose: bool) -> None:
         self._verbose = self._tells_the_search = verbose

@@ -93,7 +93,7 @@ def print_solution(job: Job, solution: Solution) -> None:
 
 
 def print_boards(frames: list[tuple[str, Board]]) -> None:
-    """Each board has a caption. A terminal gets them in colour, and a pipe as plain lines."""
+    """Print boards with their captions: in colour on a terminal, and as plain lines in a pipe."""
     if is_terminal():
         from plywave.cli import terminal
 

@@ -28,7 +28,10 @@ def tune() -> None:
 
 
 def avoid_a_slow_sort() -> None:
-    """On AMD Zen 4, NumPy's AVX-512 sort is a third as fast as its AVX2 one. Call before import."""
+    """Turn off NumPy's AVX-512 on AMD Zen 4, where it sorts a third as fast as AVX2.
+
+    Call this before NumPy is imported.
+    """
     with suppress(OSError), Path("/proc/cpuinfo").open() as cpu:
         if not re.search(r"AuthenticAMD\s+cpu family\s*: 25\b", cpu.read(200)):
             return

@@ -22,7 +22,7 @@ _announce = partial(print, flush=True)
 
 @contextmanager
 def _until_interrupted(check: bool = False) -> Iterator[None]:
-    """Ctrl-C or SIGTERM is the ordinary end of a service, though not of a check."""
+    """Let Ctrl-C or SIGTERM end a service's process with no error, unless this is a `check`."""
     with nullcontext() if check else suppress(KeyboardInterrupt):
         yield
 

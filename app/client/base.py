@@ -53,14 +53,14 @@ class Client(ABC):
 
     @abstractmethod
     def progress(self, job_id: int, with_levels: bool) -> Iterator[Progress]:
-        """Reports until the job ends or is deleted, through pauses and outages."""
+        """A job's progress until it ends or is deleted, through pauses and outages."""
 
     @abstractmethod
     def pause(self, job_id: int, message: str | None = None) -> Job: ...
 
     @abstractmethod
     def resume(self, job_id: int, options: Mapping[str, Any], listener: Listener | None) -> Job:
-        """`options` may hold new limits, and the number of workers."""
+        """Go on with a job. `options` may hold new limits, and the number of workers."""
 
     @abstractmethod
     def cancel(self, job_id: int) -> Job: ...
@@ -89,7 +89,11 @@ class Client(ABC):
             yield jobs.pop()
 
     def jobs_of(self, records: Sequence[JobRecord], trouble: str | None = None) -> list[Job]:
-        """A job that waits for an absent scheduler says so, after any `trouble` that may be why."""
+        """A Job for each record.
+
+        If a job waits for an absent scheduler, its message says so, after any `trouble` that may be
+        why.
+        """
         if any(map(_needs_scheduler, records)) and not self.has_scheduler():
             why = f"{trouble.rstrip('.')}; {_NO_SCHEDULER}" if trouble else _NO_SCHEDULER
             records = [
@@ -115,7 +119,7 @@ class Client(ABC):
         return self.followed_job(job_id)
 
     def followed_job(self, job_id: int) -> Job:
-        """A job that we stayed with. If it is gone, that is no mistake in the user's input."""
+        """Fetch a job that this command has followed. Its deletion is then no InputError."""
         try:
             return self.job(job_id)
         except NoSuchJobError:
@@ -152,13 +156,13 @@ def for_the_service(spec: JobSpec) -> JobSpec:
 
 
 def waiting_report(job: Mapping[str, Any]) -> Progress:
-    """The report on a job that has no progress of its own, from its JSON."""
+    """The Progress of a job that is not running, from the job's JSON."""
     reason = paused_message(job["id"]) if job["status"] == "paused" else job["message"] or "queued"
     return Progress("waiting", states=job["states"], message=reason)
 
 
 def level_report(last: Progress, level: Mapping[str, Any], now: Progress | None) -> Progress:
-    """The report on a stored level, from its JSON. `last` is that on the level before."""
+    """The Progress for a stored level, from its JSON. `last` is that for the level before."""
     now, size, states = now or Progress(), level["states"], last.states + level["states"]
     rate = now.rate if states == now.states else 0.0  # it is known for the newest only
     figures = {"cost": level["cost"], "frontier": last.new_states, "new_states": size}

@@ -53,7 +53,11 @@ class LocalClient(Client):
 
     @classmethod
     def open(cls, settings: Settings, upgrade: bool = False) -> Self:
-        """Only the home's own database is upgraded unasked: older versions may share another."""
+        """Connect to the database that the settings name.
+
+        Only the home's own is upgraded unasked, since older versions of plywave may share any
+        other.
+        """
         own = url_of_file(settings.database_file)
         url = parse_url(settings.database_url) if settings.database_url else own
         if url == own:
@@ -205,7 +209,7 @@ class LocalClient(Client):
 
     @contextmanager
     def _room_to_end(self, job_id: int) -> Iterator[None]:
-        """On a full disk, a job's states go before the database is told that it has ended."""
+        """Make room on a full disk to record a job's end, by freeing its states first."""
         job = self.job(job_id).record
         free_states(self.database, self.settings.scratch_folder, job.token)
         with self.database.using_the_reserve():

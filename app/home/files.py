@@ -83,7 +83,10 @@ def _refuse_to_destroy(name: FileName, kind: Kind) -> None:
 
 
 def _keep_receipt(path: Path, kind: Kind) -> None:
-    """If none can be kept, the file is only safer."""
+    """Record the checksum of a file that was just written.
+
+    A failure is ignored: a file with no receipt is merely never replaced.
+    """
     with suppress(OSError, PlywaveError):
         create_home(read_settings())
         (place := _place_of_receipt(path)).parent.mkdir(mode=0o700, exist_ok=True)

@@ -25,7 +25,7 @@ def create_home(settings: Settings) -> None:
 
 
 def create_database_file(settings: Settings) -> None:
-    """Only its owner may read it, even in a home that others may enter."""
+    """Create the home's SQLite file for its owner alone, even if others may enter the home."""
     create_home(settings)
     with suppress(OSError):  # SQLite will name the cause
         # Closing a file would drop the locks that this process's connections hold on it.
@@ -35,7 +35,7 @@ def create_database_file(settings: Settings) -> None:
 
 
 def find_redis(settings: Settings) -> str | None:
-    """The URL that is set, or else that of a `plywave up` which runs for this home."""
+    """The URL of the service's Redis: the one that is set, or that of this home's `plywave up`."""
     if settings.redis_url:
         return settings.redis_url
     return f"unix://{path}" if (path := find_own_socket(settings)) else None

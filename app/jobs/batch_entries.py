@@ -24,7 +24,10 @@ class Result:
 
 
 def submission_among(count: int, entry: Entry, spec: JobSpec, reading: Reading) -> Submission:
-    """A name that is given to several puzzles goes before each one's own title."""
+    """The submission for one of `count` puzzles.
+
+    A name that is given to several puzzles goes before each one's own title.
+    """
     if count == 1 or not spec.name:
         return submission_of(entry, spec, reading)
     own, puzzle = submission_of(entry, replace(spec, name=None), reading)

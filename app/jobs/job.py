@@ -188,7 +188,7 @@ class Job:
     def count_positions(
         self, distance: Cost | float | str | None = None, *, unique: bool = False
     ) -> int:
-        """How many `positions` there are."""
+        """How many positions `positions` gives for these arguments."""
         from plywave.queries.positions import Positions
 
         with self._reading():
@@ -244,7 +244,7 @@ class Job:
             export_file.write(self.stored, file)
 
     def to_json(self) -> dict[str, Any]:
-        """What `--json` prints."""
+        """The job as `--json` prints it."""
         return self.brief_json() | {
             "note": self.note,
             "farthest": self.farthest and as_number(self.farthest),
@@ -318,7 +318,10 @@ class Job:
         return chart.render(self.name, self.stored.puzzle.unit, series, format, counted)
 
     def check_graph(self) -> None:
-        """Checksums miss a page that is filed wrongly, but a walk passes every layer."""
+        """Walk to the last solution, and raise if the stored graph is damaged.
+
+        Checksums miss a page that is filed wrongly, but a walk passes every layer.
+        """
         if self.solved and not self.stored.lack_of_rules:
             self.solution((self.solution_count or 1) - 1)
 
@@ -346,7 +349,10 @@ class Job:
             raise PlywaveError(Phrase(f"job {self.id}: {error}; ", advice)) from error
 
     def _lazily(self, items: Iterator[Item], limit: int | None = None) -> Iterator[Item]:
-        """The first `limit` items, which may be too many for islice."""
+        """The first `limit` items, with damaged data reported as by `_reading`.
+
+        The limit may be too large for islice.
+        """
         places = count() if limit is None else range(check_whole("limit", limit, 0))
 
         def guarded() -> Iterator[Item]:

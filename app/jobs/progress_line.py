@@ -14,7 +14,11 @@ _REFRESH_SECONDS = 0.2
 
 @contextmanager
 def listening(progress: Listener | bool | None) -> Iterator[Listener | None]:
-    """The caller's own listener; or the line, if asked for and by default in a notebook."""
+    """The listener for the API's `progress` argument.
+
+    It is the caller's own function; or a line on standard error, for True and by default in a
+    notebook.
+    """
     if callable(progress):
         yield progress
     elif progress or (progress is None and "ipykernel" in sys.modules):

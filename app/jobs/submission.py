@@ -26,7 +26,7 @@ class Submission(NamedTuple):
 
 
 def check_all_options(mode: Mode, options: Mapping[str, Any]) -> tuple[JobSpec, Reading]:
-    """Check all that does not depend on the puzzle."""
+    """Check the options as far as is possible without the puzzle."""
     check_names(options, [*options_of(Reading), *options_of(JobSpec)])
     spec, reading = JobSpec.checked(mode, options), Reading(**check_options(Reading, options))
     if reading.format is not None:
@@ -67,7 +67,10 @@ def submission_of(source: Source, spec: JobSpec, reading: Reading) -> Submission
 
 
 def _with_its_strategy(spec: JobSpec, puzzle: Puzzle[Any]) -> JobSpec:
-    """The strategy that a puzzle asks for is for a plain `solve`, and for `--all` if it can be."""
+    """The spec with the strategy that the puzzle asks for, unless the user has chosen one.
+
+    That strategy serves a plain `solve`, and `--all` only if it is bounded.
+    """
     strategy = puzzle.default_strategy
     suits = spec.mode == "solve" or (spec.mode == "all" and strategy == "bounded")
     is_open = spec.strategy == "auto" and spec.seen != "set"

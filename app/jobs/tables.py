@@ -25,7 +25,7 @@ _JOB_COLUMNS = (
 
 
 def of_each(jobs: Iterable[Job], read: Callable[[Job], Item]) -> Iterator[Item]:
-    """What `read` gives for each job, unless that has been deleted meanwhile."""
+    """What `read` gives for each job, skipping any job that has been deleted meanwhile."""
     for job in jobs:
         take_a_step()
         with suppress(NoSuchJobError):

@@ -34,7 +34,10 @@ def render(walker: Walker, most_positions: int) -> str:
 
 
 def lines_of_edges(edges: Iterable[tuple[str, str, str, object]]) -> Iterator[str]:
-    """A graph whose nodes are named by their positions, so that it needs no table of them."""
+    """The lines of a DOT graph of these edges.
+
+    Its nodes are named by their positions, so no table of them is needed.
+    """
     yield "digraph {\n"
     for *texts, cost in edges:
         source, move, target = (_escaped(str(text)) for text in texts)

@@ -16,7 +16,10 @@ _AT_ONCE = 256  # positions
 
 
 def edges(stored: StoredJob) -> Iterator[tuple[Board, str, Board, Cost]]:
-    """By the plain rules. Each target is drawn as it is where it is a source."""
+    """Each move by the plain rules, as (position, move, next position, cost).
+
+    A position is drawn the same whether it is a move's source or its target.
+    """
     puzzle, pages = stored.playable, stored.pages
     rows = (page[:, : puzzle.words].tolist() for page in pages.stream(DISTANCE_TABLE))
     states, count = (tuple(state) for page in rows for state in page), 0

@@ -14,7 +14,11 @@ from plywave.worker.tasks.reach import Reached, reach
 
 
 def one_for_each(walker: Walker) -> Iterator[Solution]:
-    """A cheapest solution for each goal. The graph has no way up, so the kernel first goes down."""
+    """A cheapest solution for each goal position.
+
+    The solution graph can only be followed from the start, so the kernel first finds the ways down
+    it.
+    """
     stored, puzzle = walker.stored, walker.stored.playable
     if stored.record.goal_positions == 1:
         yield solution_of(puzzle, 0, next(walker.paths(0)))

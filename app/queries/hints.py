@@ -24,7 +24,7 @@ Position = object  # a path, text or a Board; for a puzzle in Python, also a sta
 
 
 class Pasted(str):
-    """A stranger's text, which is never taken for a file's name."""
+    """Text from a client of the server, which is never taken for a file's name."""
 
 
 @dataclass(frozen=True)
@@ -100,7 +100,7 @@ def require_table(stored: StoredJob) -> None:
 
 
 def _text_of(position: object) -> tuple[str, str]:
-    """A string is the position itself, unless it names a file."""
+    """A position's text, and its origin for errors. A string may name a file, or be the text."""
     if isinstance(position, Board):
         return position.to_puzzle(), "the position"
     if isinstance(position, Pasted):

@@ -45,7 +45,7 @@ class Pages:
         self._fetched: dict[int, bytes] = {}
 
     def keys(self, states: Rows) -> Rows:
-        """What the pages hold for these real states."""
+        """The states as the pages hold them: their canonical forms, if the job used symmetry."""
         return self._canon(states) if self._canon else states
 
     def ways(self, wanted: Sequence[tuple[State, int]]) -> list[int]:
@@ -53,7 +53,10 @@ class Pages:
         return [0 if page is None else count_in(page, key) for key, page in self._find(wanted)]
 
     def distances(self, states: Sequence[State]) -> list[int | None]:
-        """Each state's distance to the goal. None for the first is sure: it is in no page."""
+        """Each state's distance to the goal, or None if it is in no page.
+
+        Only for the first state is a None confirmed against a damaged index.
+        """
         found = self._find([(state, DISTANCE_TABLE) for state in states])
         distances = [None if page is None else distance_in(page, key) for key, page in found]
         if distances[0] is None:
@@ -71,7 +74,7 @@ class Pages:
             yield from map(self._decoded, some)
 
     def stream(self, remaining: int) -> Iterator[Rows]:
-        """A whole layer, in memory that does not grow with it: nothing is cached."""
+        """The pages of a layer, one by one. Nothing is cached, so memory does not grow with it."""
         for block in map(self._read_block, range(len(self._firsts))):
             own = [entry for entry in block if entry.remaining == remaining]
             for some in (own[at : at + 16] for at in range(0, len(own), 16)):
@@ -81,7 +84,7 @@ class Pages:
                 )
 
     def raw(self) -> Iterator[tuple[PageEntry, bytes]]:
-        """Every page, checked."""
+        """Every page's entry and stored bytes, once they have passed their checks."""
         for block in map(self._block, range(len(self._firsts))):
             for at in range(0, len(block), _BLOCK):
                 self._fetch(some := block[at : at + _BLOCK])
@@ -102,7 +105,7 @@ class Pages:
         return list(zip(keys, pages, strict=True))
 
     def _confirm_absent(self, state: State, remaining: int) -> None:
-        """The next page must really begin above the state, or the index has misled us."""
+        """Raise if a damaged index hid the state: the next page must begin where it says."""
         entry = self._entry_for(state, remaining)
         number = entry.number + 1 if entry else 1
         if number <= self._count:

@@ -34,7 +34,10 @@ class _Batch(NamedTuple):
 
 
 class Positions:
-    """Those at a distance, if one is given; and with `unique` those with one cheapest solution."""
+    """A job's stored positions, perhaps only those at one distance.
+
+    With `unique`, only those with exactly one cheapest solution.
+    """
 
     def __init__(self, stored: StoredJob, distance: object, unique: bool) -> None:
         require_table(stored)
@@ -60,7 +63,10 @@ class Positions:
             yield from self._boards(self._wanted(batch))
 
     def drawn(self, limit: int | None, seed: int | None) -> Iterator[Board]:
-        """Each gets a random lot, and the lowest win. So how pages are cut changes no draw."""
+        """Up to `limit` positions, drawn uniformly.
+
+        Each position gets a random number and the lowest win, so how pages are cut changes no draw.
+        """
         source = np.random.PCG64(Random(seed).getrandbits(128))
         lots, winners = np.empty(0, np.uint64), self._joined([])
         for batch in self._candidates() if limit != 0 else ():
@@ -73,7 +79,7 @@ class Positions:
         yield from self._boards(winners)
 
     def _candidates(self) -> Iterator[_Batch]:
-        """Those at the distance, in the table's order and in ever larger batches."""
+        """The states at the wanted distance, in the table's order and in ever larger portions."""
         puzzle, held, size = self._puzzle, list[_Batch](), _FIRST_BATCH
         most = 1 + _BATCH_WORDS // (max(16, puzzle.max_moves) * puzzle.words)
         pages, left, waiting = self._stored.pages.stream(DISTANCE_TABLE), self._total, 0

@@ -49,7 +49,7 @@ class Board:
 
     @property
     def rows(self) -> list[str]:
-        """Grids come out as they are written in a puzzle's file."""
+        """The board as lines of text. A grid comes out as it is written in a puzzle's file."""
         picture = self.picture()
         texts = [cell.text for row in picture for cell in row]
         are_letters = all(len(text) == 1 for text in texts) and (
@@ -63,7 +63,7 @@ class Board:
         return self.position if isinstance(self.puzzle, HasLiterals) else None
 
     def to_puzzle(self) -> str:
-        """The text of a file that starts here."""
+        """The text of a puzzle file that starts at this position."""
         return self.as_file()
 
     def to_svg(self) -> str:
@@ -77,7 +77,10 @@ class Board:
         return self.puzzle.encode(self.position)
 
     def line(self) -> str:
-        """One line that no other position has. A user's own drawing may leave things out."""
+        """The position as one line, which no other position has.
+
+        A puzzle in Python gives its literal, since its own drawing may leave things out.
+        """
         if isinstance(self.puzzle, HasLiterals):
             return self.puzzle.literal(self.position)
         cells = [cell.text for row in self.picture() for cell in row]

@@ -20,7 +20,10 @@ class Level(NamedTuple):
 
 
 class PartialLevel(Level):
-    """A class and not a third field, so that every level is a pair, as `dict(job.levels)` needs."""
+    """A level that may lack some of the positions at its cost.
+
+    It is a class and not a third field, so that every level is a pair, as `dict(job.levels)` needs.
+    """
 
     __slots__ = ()
 

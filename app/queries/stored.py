@@ -25,7 +25,7 @@ class StoredJob:
 
     @cached_property
     def puzzle(self) -> Puzzle[Any]:
-        """The puzzle, which may have only its figures if it needs a plug-in."""
+        """The job's puzzle. One in Python may lack its code; `playable` loads that."""
         return from_definition(self.record.spec.puzzle.definition)
 
     @cached_property
@@ -42,7 +42,7 @@ class StoredJob:
 
     @property
     def lack_of_rules(self) -> str | None:
-        """Why the puzzle cannot be played, if not. Without its code, a job still has its counts."""
+        """Why the puzzle's code cannot be run, or None. The job's counts can be read anyway."""
         try:
             self.playable.start  # noqa: B018
         except MissingCodeError as error:

@@ -19,7 +19,10 @@ class TableLookup:
         self._numbered = 0
 
     def locate(self, states: Rows) -> tuple[Numbers, Numbers]:
-        """Each state's distance, and its number. One that the table lacks is a dead end."""
+        """Each state's distance, and a number that identifies it.
+
+        A state that the table lacks is a dead end.
+        """
         keys = self._pages.keys(states)
         sought = keys.astype(">u8").view(self._as_bytes)[:, 0]
         page_numbers = (self._first_keys.searchsorted(sought, side="right") - 1).clip(0)

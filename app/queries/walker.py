@@ -41,7 +41,7 @@ class Walker:
         return self._branches(branch.move.position, branch.remaining, branch.ways)
 
     def paths(self, skip: int) -> Iterator[Path]:
-        """The solutions from that rank on, in memory that does not grow with their number."""
+        """The solutions from rank `skip` on, in memory that does not grow with their number."""
         path: Path = []
         choices = [iter(self.roots)]
         while choices:

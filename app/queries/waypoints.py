@@ -71,7 +71,10 @@ class _Finder:
         return self._is_unavoidable((here.state, after.state))
 
     def _is_unavoidable(self, feature: Feature) -> bool:
-        """Search for a solution without it. One that is found may refute later features too."""
+        """Whether every solution has the feature, by a search for one that lacks it.
+
+        A solution that is found may refute later features too.
+        """
         if feature not in self._unrefuted:
             return False
         path: list[Branch] = []

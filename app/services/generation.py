@@ -73,7 +73,7 @@ def generate(
 
 
 class Pack:
-    """Takes the arguments of `generate`."""
+    """The boards that one call of `generate` makes. It takes that function's arguments."""
 
     def __init__(self, board: str, count: int, **options: Any) -> None:
         kind, self._designer = _designer_of(board, options["metric"])

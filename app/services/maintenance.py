@@ -62,7 +62,10 @@ def gc() -> Freed:
 
 
 def _free_the_caches(settings: Settings) -> int:
-    """Returns the bytes freed. A search that needs a file again makes or fetches it again."""
+    """Delete the workers' copies of blobs and the files made for puzzles, and return their bytes.
+
+    A search that needs a file again makes or fetches it again.
+    """
     root = settings.worker_cache_folder
     freed = sum(map(_size, cached.service_folders(root)))
     cached.free(root)

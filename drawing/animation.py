@@ -21,7 +21,7 @@ class Passage(NamedTuple):
 
     @property
     def time(self) -> float:
-        """As a multiple of a straight move's."""
+        """How long the move takes, as a multiple of a straight move's time."""
         return 1 + _TIME_A_STOP * len(self.stops)
 
     def to_json(self) -> dict[str, Any]:
@@ -51,9 +51,10 @@ class Animation(NamedTuple):
         return [self.frames[index - 1] | {piece: stop} for stop in stops]
 
     def to_json(self, ghosts: Iterable[Sprite] = ()) -> dict[str, Any]:
-        """A sprite is [look, x, y], and a frame holds only the pieces that changed or went.
+        """The animation as a film, which the dashboard's scripts draw.
 
-        The `ghosts` are in no frame: they show where pieces could go.
+        A sprite is [look, x, y], and a frame holds only the pieces that changed or went. The
+        `ghosts` are in no frame: they show where pieces could go.
         """
         looks: dict[Look, int] = {}
 

@@ -59,7 +59,7 @@ def _font(size: int) -> ImageFont.FreeTypeFont:
 
 
 def _shots(animation: Animation) -> Iterator[tuple[Frame, float]]:
-    """Each picture's pieces, and its seconds."""
+    """The GIF's pictures, each as its pieces and the seconds for which it is shown."""
     frames = animation.frames
     stops = sum(len(passage.stops) for passage in animation.passages.values())
     is_smooth = len(frames) <= _SMOOTH_FRAMES and stops <= _MOST_STOPS

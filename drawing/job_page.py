@@ -22,7 +22,10 @@ _CONTROLS = """<div id="controls" hidden>
 
 
 class Exhibit(NamedTuple):
-    """A board. It can be stepped through if its animation has a frame after each of the moves."""
+    """The board on a job's page.
+
+    It can be stepped through if its animation has a frame after each of the moves.
+    """
 
     heading: str
     animation: Animation
@@ -33,7 +36,7 @@ class Exhibit(NamedTuple):
 def render(
     title: str, figures: Mapping[str, str], note: str, exhibit: Exhibit | None, chart: bytes
 ) -> str:
-    """`chart` is an SVG file."""
+    """The page's HTML. `chart` is the content of an SVG file."""
     style, script = (_FILES.joinpath(f"job_page.{end}").read_text("utf-8") for end in ("css", "js"))
     # Firefox takes an SVG's animation of opacity for an inline style.
     policy = (
@@ -84,5 +87,5 @@ def _section(exhibit: Exhibit) -> str:
 
 
 def _checksum(text: str) -> str:
-    """As a Content-Security-Policy names the only script that may run."""
+    """A script's checksum, in the form by which a Content-Security-Policy allows it."""
     return f"sha256-{b64encode(sha256(text.encode()).digest()).decode()}"

@@ -12,7 +12,7 @@ _TOLD_BY_SHAPE = 3  # with more colours, pieces that have no text need a number 
 
 
 def in_black_and_white(scene: Scene) -> Scene:
-    """All of it is backdrop, so that it is drawn in this order."""
+    """The scene in outlines and greys. All of it is backdrop, which keeps the order of drawing."""
     colours = sorted({one.look.paint for one in scene.pieces if one.name and not one.look.text})
     sprites: list[Sprite] = []
     for sprite in scene.backdrop:

@@ -28,5 +28,5 @@ def text_size(look: Look) -> float:
 
 
 def scale(width: float, height: float) -> float:
-    """Pixels to a square."""
+    """The pixels to a square, for a board of this many squares."""
     return min(72, _PIXELS / max(width, height) * (1.5 if width > 2 * height else 1))

@@ -64,7 +64,10 @@ class Admission:
     def queue(
         self, jobs: Sequence[JobRecord], batch: NewBatch | None = None
     ) -> Sequence[Job | None]:
-        """Queue all or none. In the answer to a retry, a job that was deleted since is None."""
+        """Queue all of the jobs or none.
+
+        A repeated request gets the jobs of the first, with None for any that was deleted since.
+        """
         if self.key:
             jobs = [
                 replace(job, request_key=f"{self.key}:{place}", request_digest=self._digest)

@@ -60,7 +60,10 @@ class Config:
         return config
 
     def answers_to(self, name: str) -> bool:
-        """Another site can point its own name at us, but not an address or one of these."""
+        """Whether the server answers requests for this host name.
+
+        Another site can point a name of its own at us, but not an address or one of our names.
+        """
         if is_loopback(name) or self.allowed_hosts & {name, "*"}:
             return True
         own = (self.host.lower(), socket.gethostname().lower())

@@ -18,7 +18,7 @@ from plywave.queries.selection import legal_replay
 
 class Game:
     def __init__(self, job: Job, from_hardest: bool, turns: list[list[str]]) -> None:
-        """Each of the `turns` has the written moves of one drag or key."""
+        """Replay a game. Each of the `turns` has the written moves of one drag or key."""
         start = next(job.hardest(1), None) if from_hardest else None
         if from_hardest and not start:
             raise InputError("no position of this puzzle can reach the goal")
@@ -92,7 +92,7 @@ class Game:
 
 
 def _joined(rules: Puzzle[Any], path: Sequence[Move[Any]]) -> list[Move[Any]]:
-    """Where moves are played a square at a time, those that add up to one count as one."""
+    """The path, with moves played a square at a time joined where they add up to one move."""
     if not isinstance(rules, PlaysMoves):
         return list(path)
     joined = [Move("", 0, rules.start)]

@@ -70,7 +70,7 @@ class Monitor:
 
 
 class _Probe:
-    """One look at a time, on a thread that no request can take."""
+    """Checks one part's health, once at a time, on a thread that no request can take."""
 
     def __init__(
         self, look: Callable[[], Health], if_down: dict[str, State], rest_seconds: float = 0

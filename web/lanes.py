@@ -29,7 +29,10 @@ class Lane:
         self._queues: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
     async def run(self, path: str, work: Callable[[], Result]) -> Result:
-        """Paths take turns, so that a crowd for one is no more in the way than one request."""
+        """Do work on one of the lane's threads.
+
+        Requests for one path queue up, so a crowd of them is no more in the way than one.
+        """
         async with self._queues.setdefault(path, asyncio.Lock()):
             return await anyio.to_thread.run_sync(work, limiter=self._threads)
 
@@ -49,7 +52,10 @@ class Turn:
         self._request, self._has_left = request, False
 
     async def run(self, work: Callable[[], Result]) -> Result:
-        """`work` must be safe to cut short and to repeat."""
+        """Do work in the first lane that it does not outlast.
+
+        `work` must be safe to cut short and to repeat.
+        """
         lanes: list[Lane] = self._request.app.state.lanes
         watcher, path = asyncio.create_task(self._watch()), self._request.scope["path"]
         try:

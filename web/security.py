@@ -64,7 +64,10 @@ class Guard:
             raise RefusedError(403, "a page of another site may not use this server")
 
     def _is_our_page(self, origin: str, host: str, browsers_word: str | None) -> bool:
-        """A proxy may drop the port from the host, or give our own address in its place."""
+        """Whether a request's origin is this server's own dashboard.
+
+        A proxy may drop the port from the host, or give our own address in its place.
+        """
         theirs, ours = origin.lower().partition("://")[2], {host, *self._config.allowed_hosts}
         if browsers_word == "same-origin" or theirs in ours - {"", "*"}:
             return True

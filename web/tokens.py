@@ -48,7 +48,7 @@ def address_to_print(url: str, token: str, settings: Settings) -> str:
 
 
 def _make_output_private() -> bool:
-    """Returns False if standard output is a log that others may go on reading."""
+    """Keep other users from reading standard output. Returns False if that cannot be done."""
     try:
         mode = os.fstat(sys.stdout.fileno()).st_mode
         if stat.S_ISREG(mode) and sys.platform != "win32":

@@ -30,7 +30,7 @@ class PythonWork(NamedTuple):
 
 
 class Engine(Protocol):
-    """Any call may raise the store's UnavailableError."""
+    """Runs tasks, and tells of them in events. Any call may raise the store's UnavailableError."""
 
     uses_redis: bool
     lease_seconds: float
@@ -40,13 +40,13 @@ class Engine(Protocol):
     def store(self, job: str) -> Store: ...
 
     def send(self, task: Task, job_id: int) -> None:
-        """The task may then run once, twice or never."""
+        """Give a task to the workers. It may then run once, twice or never."""
 
     def receive(self, timeout: float) -> list[Event]:
         """All events so far, after waiting up to `timeout` seconds for the first."""
 
     def keep_only(self, tasks: Collection[str]) -> None:
-        """Any other task that is at work is no longer needed, and may be ended."""
+        """Name the tasks that are still needed. The engine may end any other that is at work."""
 
     def reconnect(self) -> None:
-        """One connection has failed, so trust none of the others."""
+        """Make every connection anew, since one has failed and the others may be dead too."""

@@ -42,7 +42,7 @@ class CeleryEngine:
     lease_seconds: float = LEASE_SECONDS
 
     def __init__(self, servers: Servers, check: Callable[[], None] = lambda: None) -> None:
-        """`check` raises EngineError if the workers are gone for good."""
+        """Connect to the servers. `check` raises EngineError if the workers are gone for good."""
         self._address, self._version, self._check = servers.redis, servers.version, check
         self.stores = servers.connect(_REPLY_SECONDS)
         self.redis, self.keys = self.stores.clients[0], self.stores.keys
@@ -146,14 +146,20 @@ class CeleryEngine:
             client.close()
 
     def _pop_all(self, key: str) -> list[bytes]:
-        """Empty a list that only we take from. LPOP has a count only from Redis 6.2 on."""
+        """Take the waiting items of a list that nobody else takes from.
+
+        LPOP would do, but it has a count only from Redis 6.2 on.
+        """
         found = cast(list[bytes], self.redis.lrange(key, 0, _EVENTS_AT_ONCE - 1))
         if found:
             self.redis.ltrim(key, len(found), -1)
         return found
 
     def _still_queued(self) -> list[Event]:
-        """Workers take the oldest task first, so the queue's length tells which are left."""
+        """An event for each task that no worker has taken yet.
+
+        Workers take the oldest task first, so the queue's length tells which are left.
+        """
         if not self._sent or time.monotonic() < self._queue_looked_at + _QUEUE_LOOK_SECONDS:
             return []
         self._queue_looked_at, length = time.monotonic(), 0

@@ -16,13 +16,13 @@ _CAPACITY = Capacity(workers=1, job_bytes=sys.maxsize)
 
 
 class InlineEngine:
-    """A task's error reaches the caller as it is."""
+    """Runs tasks on the caller's thread. A task's error reaches the caller as it is."""
 
     uses_redis = False
     lease_seconds = math.inf
 
     def __init__(self, context: Context, store: MemoryStore) -> None:
-        """It is given the job's context, which would take longer to build again than to search."""
+        """Take the job's `context` ready-made: building it again would outlast the search."""
         self._context, self._store = context, store
         self._events: list[Event] = []
 
@@ -42,7 +42,7 @@ class InlineEngine:
         return events
 
     def keep_only(self, tasks: Collection[str]) -> None:
-        """No task is at work between two calls."""
+        """Nothing to end, since no task is at work between two calls."""
 
     def reconnect(self) -> None:
-        """Memory needs no connection."""
+        """Nothing to do, since memory needs no connection."""

@@ -35,7 +35,10 @@ class LocalEngine:
         python_work: PythonWork | None = None,
         processes: "Processes | None" = None,
     ) -> None:
-        """The directory must exist. Each thread hands its tasks to one of any `processes`."""
+        """Keep states in `directory`, which must exist.
+
+        If there are `processes`, each thread hands its tasks to one of them.
+        """
         self._directory, self._workers = directory, workers
         self._contexts = Contexts(self.store)
         self._events: queue.SimpleQueue[Event] = queue.SimpleQueue()
@@ -79,7 +82,7 @@ class LocalEngine:
             interrupt(name)
 
     def reconnect(self) -> None:
-        """Threads and a directory need no connection."""
+        """Nothing to do, since threads and a directory need no connection."""
 
     def close(self) -> None:
         self._threads.shutdown(wait=False, cancel_futures=True)

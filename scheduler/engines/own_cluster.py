@@ -63,7 +63,10 @@ def supervised(
     log: Path | None = None,
     log_all: bool = False,
 ) -> Iterator[Cluster]:
-    """Redis writes to `log`. So do the others with `log_all`; else they share our stderr."""
+    """Run the processes under a supervisor, for as long as the context lasts.
+
+    Redis writes to `log`. So do the others with `log_all`; else they share our stderr.
+    """
     environment = os.environ | dict(settings)
     if processes.redis:
         environment["PLYWAVE_REDIS_URL"] = processes.redis.url
@@ -138,7 +141,11 @@ def own_redis(folder: Path) -> OwnRedis:
 
 
 def _socket_folder(folder: Path) -> str:
-    """A folder beside the data, which stays the same at each start, if a socket and a URL allow."""
+    """The folder for Redis's socket.
+
+    It is beside the data, and so the same at each start, unless that path does not suit a socket or
+    a URL.
+    """
 
     def fits(path: str) -> bool:
         plain = path.isascii() and all(c.isalnum() or c in "/_-." for c in path)

@@ -87,7 +87,7 @@ class Processes:
                 process.end()
 
     def close(self) -> None:
-        """No task may be at work."""
+        """Keep the idle processes for a later job. No task may be at work."""
         for process in self._idle:
             with suppress(*_ENDED):
                 process.submit(own_process.release)
@@ -162,7 +162,7 @@ def _surroundings() -> object:
 
 
 def _cause(error: Exception) -> str:
-    """loky tells how a process ended only in its message."""
+    """How a process ended, in words. loky tells the signal only in its error's message."""
     if name := next((one for one in signal.Signals if f"{one.name}(" in str(error)), None):
         is_killed = name.name == "SIGKILL"
         return "was killed, perhaps out of memory" if is_killed else f"crashed with {name.name}"
@@ -171,7 +171,10 @@ def _cause(error: Exception) -> str:
 
 @cache
 def _start_trackers() -> None:
-    """Trackers free the pools' semaphores after `kill -9`, which is no news to print."""
+    """Start the resource trackers with their warnings off.
+
+    They free the pools' semaphores after `kill -9`, which the user need not be told.
+    """
     before, quiet = dict(os.environ), {"PYTHONSAFEPATH": "1", "PYTHONWARNINGS": "ignore"}
     os.environ.update(quiet)
     try:
@@ -186,7 +189,10 @@ def _start_trackers() -> None:
 
 @contextmanager
 def _without_ctrl_c() -> Iterator[None]:
-    """A terminal sends it to every process. One that starts here inherits the block."""
+    """Block Ctrl-C, which a terminal sends to all.
+
+    A process that starts meanwhile inherits that.
+    """
     if os.name != "posix":
         yield
         return

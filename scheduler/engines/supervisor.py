@@ -92,7 +92,7 @@ def _die_with_us() -> None:
 
 
 def supervise(processes: Processes) -> None:
-    """Returns when the parent is gone, and raises RuntimeError when it cannot go on."""
+    """Keep the processes running until the parent is gone. Raises RuntimeError on giving up."""
     others = [
         _Child(name, command, processes.lasting) for name, command in processes.commands.items()
     ]

@@ -31,7 +31,7 @@ _ROUNDS_AHEAD = 2
 
 
 class Attempt:
-    """Each method may be called again after it has raised."""
+    """One attempt's checkpoint and blobs. Each method may be called again after it has raised."""
 
     def __init__(
         self,
@@ -87,7 +87,10 @@ class Attempt:
         return plan(context, self.checkpoint)
 
     def add_files(self, files: dict[str, str]) -> None:
-        """Make them a part of the job's rules. Two workers must have read the same."""
+        """Add files that a plug-in has read to the job's rules.
+
+        Raises if two workers have read different contents.
+        """
         for name, checksum in files.items():
             if self.checkpoint.files.setdefault(name, checksum) != checksum:
                 raise TaskError(str(ChangedRulesError.of_file(name)))
@@ -102,9 +105,9 @@ class Attempt:
         return columns
 
     def prepare(self, commit: Commit) -> Callable[[dict[str, Any]], None]:
-        """Returns what stores the checkpoint as it is now, with more columns of the job's row.
+        """A function that commits the checkpoint as it is now, with more columns of the job's row.
 
-        The plan may go on before that is called.
+        The plan may go on before that function is called.
         """
         checkpoint, counting = self.checkpoint, self.checkpoint.counting
         # Listed before the commit, which only the job's owner can make. So a scheduler that
@@ -138,7 +141,10 @@ class Attempt:
         return store
 
     def stop(self, spares_tasks: bool, **columns: Any) -> None:
-        """End the job at a limit, and keep its checkpoint's states, and perhaps the tasks since."""
+        """End the job at a limit, and free the states that its checkpoint does not need.
+
+        With `spares_tasks`, the blobs of the tasks since the checkpoint stay too.
+        """
         surplus = self._store.contents().keys() - self._needed
         if spares_tasks:
             surplus = self._of_other_attempts(surplus)
@@ -146,7 +152,7 @@ class Attempt:
         self._store.delete(surplus)
 
     def _without_work_ahead(self, surplus: set[str]) -> set[str]:
-        """Leave out the blobs that a task may yet report, and so find in place of making them."""
+        """The `surplus` blobs, less those that a task may yet find in place of making them."""
         unknown = surplus - self._of_other_attempts(surplus) - self.reported - self._needed
         self._ahead = {name: self._ahead.get(name, 0) + bool(self.reported) for name in unknown}
         self.reported = set()

@@ -67,16 +67,16 @@ class Driver:
         self._more_steps = True
 
     def keep_only(self, job_ids: Collection[int]) -> None:
-        """Drop the jobs that were paused, cancelled or taken over."""
+        """Drop every job but these: the others were paused, cancelled or taken over."""
         for job in self._jobs.values():
             if job.recorder.job_id not in job_ids:
                 job.drop()
         self._drop_ended()
 
     def turn(self) -> None:
-        """Listen briefly, then move every job on.
+        """Listen briefly for events, then move every job on.
 
-        After DatabaseUnavailableError it may be called again. Any other error will not pass.
+        After DatabaseUnavailableError it may be called again. Any other error is permanent.
         """
         try:
             if time.monotonic() < self._troubled_at + RETRY_SECONDS:
@@ -141,7 +141,7 @@ class Driver:
                 ready.remove(job)
 
     def _double_stragglers(self, now: float) -> None:
-        """Only where a worker can be lost can one be slower than the rest."""
+        """Send each straggler to an idle worker too, on an engine whose workers can be lost."""
         if math.isinf(self._engine.lease_seconds) or now < self._doubled_at + _LISTEN_SECONDS:
             return
         self._doubled_at, jobs = now, self._jobs.values()

@@ -8,7 +8,10 @@ _CREDIT_SECONDS = 1.0
 
 
 def weight(priority: int) -> float:
-    """Priority 1 gets twice the time of 0, and -1 half of it. Nobody starves."""
+    """A job's share of the time.
+
+    Priority 1 gets twice that of 0, -1 half, and none gets nothing.
+    """
     return 1.0 + priority if priority >= 0 else 1 / (1 - priority)
 
 
@@ -24,11 +27,14 @@ class FairShare:
         self._clock = 0.0
 
     def open_account(self, priority: int) -> Account:
-        """A newcomer owes nothing and is owed nothing, however long others have run."""
+        """A new job's account.
+
+        It owes nothing and is owed nothing, however long others have run.
+        """
         return Account(priority, self._clock)
 
     def charge_next(self, accounts: Iterable[Account]) -> Account:
-        """Choose whose task goes next."""
+        """Choose the account whose task goes next, and charge it for that task."""
         account = min(accounts, key=lambda account: (account.used, -account.priority))
         self._clock = max(self._clock, account.used)
         start = max(account.used, self._clock - _CREDIT_SECONDS)

@@ -24,7 +24,7 @@ class GarbageCollector:
         self._archive_listed_at = -float("inf")
 
     def step(self, running: Collection[str] = ()) -> None:
-        """Look at the next few keys, so that a large shared Redis holds nobody up.
+        """Free any ended jobs' keys among the next few, so that a large Redis holds nobody up.
 
         Jobs whose tokens are in `running` are left alone until their driver has let go of them.
         """

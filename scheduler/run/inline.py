@@ -30,7 +30,10 @@ _TUNING = Tuning(dense_states=UNLIMITED)  # partitions do not pay in a small job
 
 
 def run_if_small(job: NewJob, spec: JobSpec, puzzle: Puzzle[Any]) -> bool:
-    """Make the job done; or leave it and return False, if it is large, meets a limit or fails."""
+    """Run the job to its end in memory, and return whether that worked.
+
+    A job that is large, meets a limit or fails is left as it was.
+    """
     has_low_limit = (spec.memory or _LEAST_MEMORY) < _LEAST_MEMORY
     if not puzzle.is_self_contained or spec.seen == "set" or has_low_limit:
         return False

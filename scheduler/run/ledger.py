@@ -53,7 +53,7 @@ class Ledger:
         self._first_lease_ends = math.inf  # it is never too late
 
     def begin(self, dispatch: Dispatch) -> None:
-        """The last dispatch must have had the reports that it waited for."""
+        """Start on a dispatch's tasks. The one before must have had the reports that it awaited."""
         if dispatch is self._dispatch and self._round.awaited is not None:
             self._round.seconds -= self._round.done.pop(self._round.awaited).seconds
             self._round.awaited += 1
@@ -138,12 +138,15 @@ class Ledger:
         return [entry.task for entry in lapsed]
 
     def excuse(self) -> None:
-        """Workers cannot be heard just now, so their silence blames no task."""
+        """Blame no task for a lapsed lease, since no worker can be heard just now."""
         for entry in self._open.values():
             entry.started = False
 
     def note(self, event: Event, now: float) -> bool:
-        """Returns False for old news: from a copy of a task that is done, or another attempt."""
+        """Record an event, and return whether it is news.
+
+        It is not if it comes from another attempt, or from a copy of a task that is done.
+        """
         entry = self._open.get(event.task)
         if entry is None:
             return False

@@ -41,7 +41,7 @@ class MemoryPressure:
         self._full_since = math.inf
 
     def relieve(self, jobs: Collection[RunningJob], only_sets: bool, now: float) -> None:
-        """Of several jobs that fill Redis, one gives way. One that fills it alone is stopped."""
+        """Make one of the jobs that fill Redis give way, or stop a job that fills it alone."""
         sizes = {
             job: _stored_bytes(job.recorder)
             for job in jobs
@@ -62,7 +62,7 @@ class MemoryPressure:
             first.request_stop(Stop(CAPACITY, reason))
 
     def _would_help(self, holders: Collection[RunningJob], size: int, now: float) -> bool:
-        """Freeing our states does not help if others' keys fill Redis by themselves."""
+        """Whether freeing these jobs' states would make room, or others' keys alone fill Redis."""
         if self._free_bytes is not None:
             return _OVERHEAD * size + self._free_bytes >= 0
         # A blob that does not fit is refused whole, so ours seldom fill the last byte. A set does.

@@ -80,7 +80,7 @@ class Meter:
         self._estimate()
 
     def add_levels(self, levels: Sequence[Level]) -> list[Progress]:
-        """Take note of a commit. Returns a report for each of its levels."""
+        """Take note of a commit. Returns a Progress for each of its levels."""
         checkpoint, new = self._checkpoint, sum(level.size for level in levels)
         rate = new / max(1e-4, self._elapsed - self._last_level_at)
         self._last_level_at = self._elapsed
@@ -108,7 +108,10 @@ class Meter:
         return stage_of(self._checkpoint, self._spec.puzzle.decimals)
 
     def _estimate(self) -> None:
-        """Work is in step with the states expanded, not those found: the last levels find few."""
+        """Update the total of states and the seconds left.
+
+        Work is in step with the states expanded, not those found: the last levels find few.
+        """
         if (
             self._count
             and self._elapsed > _SECONDS_WORTH_A_COUNT
@@ -133,7 +136,7 @@ class Meter:
             )
 
     def _by_levels_left(self, total: int) -> float:
-        """A dense level costs little more for being fuller, so count the levels to come."""
+        """The seconds left, by the levels to come: partitions cost little more for being fuller."""
         now = self._progress
         growth = now.new_states / max(1, now.frontier)
         if not (now.rate and growth > 1 and now.states < total / 2):

@@ -18,7 +18,7 @@ _TASK_WORDS, _TASK_SECONDS = 4_000_000, 0.2  # short tasks, since the end must w
 
 
 class Sample(NamedTuple):
-    """How things stood after a level."""
+    """The probe's figures after one level."""
 
     seconds: float
     states: int
@@ -63,7 +63,7 @@ class Probe(Recorder):
 
 
 def _tuning(puzzle: Puzzle[Any]) -> Tuning:
-    """Rules in plain Python may take any time, so theirs is measured."""
+    """Task sizes that keep a probe's tasks short. Plain Python is timed, since it may be slow."""
     if puzzle.effort == 1:
         return Tuning(_TASK_WORDS)
     began = time.perf_counter()

@@ -40,18 +40,18 @@ class Recorder(ABC):
         """Let tasks write to the store, and return the attempt's plan."""
 
     def close(self) -> None:
-        """The job has ended, or is no longer ours."""
+        """Let go of a job that has ended, or is no longer ours."""
 
     # The plan's instructions.
 
     def dispatch(self, dispatch: Dispatch, ledger: Ledger) -> None:
-        """Tasks are going out, and the ledger tells how they stand."""
+        """Note that a round's tasks are going out. The ledger tells how they stand."""
 
     def hand_in(self, blobs: set[str]) -> None:
-        """The plan now has the reports on these blobs."""
+        """Note that the plan now has the reports on these blobs."""
 
     def commit(self, commit: Commit) -> None:
-        """A slow write may be left to `flush`, which is called once the next tasks are out."""
+        """Record a commit. A slow write may be left to `flush`, once the next tasks are out."""
 
     @property
     def must_flush(self) -> bool:
@@ -72,10 +72,10 @@ class Recorder(ABC):
     # Progress.
 
     def hear(self, event: Event) -> None:
-        """There is news of a task that is still awaited."""
+        """Note an event of a task that is still awaited."""
 
     def observe(self, capacity: Capacity, now: float) -> None:
-        """This is how the engine stands."""
+        """Note the engine's present capacity."""
 
     # Faults.
 
@@ -84,7 +84,7 @@ class Recorder(ABC):
         raise TaskError(cause)
 
     def start_over(self) -> None:
-        """The next attempt must do without any of the states that are now stored."""
+        """Make the next attempt do without any of the states that are now stored."""
 
     @property
     def not_before(self) -> float:
@@ -92,7 +92,7 @@ class Recorder(ABC):
         return 0.0
 
     def fail(self, cause: str) -> None:
-        """If this raises, the driver's caller gets the error."""
+        """Record that the job has failed. If this raises, the driver's caller gets the error."""
         raise TaskError(cause)
 
     # Room. A job that does not count its states is held to no limit on memory.

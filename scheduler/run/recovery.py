@@ -20,7 +20,10 @@ class Recovery:
         self._tries_from_here = 0
 
     def note_loss(self, cause: str, is_in_doubt: bool) -> bool:
-        """Returns False if the job should give up. A checkpoint that `is_in_doubt` is dropped."""
+        """Count a loss of states, and return False if the job should give up.
+
+        A checkpoint that `is_in_doubt` is dropped.
+        """
         self.losses, self.has_doubts = self.losses + 1, True
         self.afresh = is_in_doubt or self._tries_from_here >= _TRIES_FROM_A_CHECKPOINT
         self._tries_from_here += 1

@@ -24,7 +24,10 @@ _REWRITE_SECONDS = 60  # after that it goes on without being waited for
 
 
 def shrink_redis_log(settings: Settings, database: Database, socket: str | None) -> None:
-    """`socket` is that of the Redis, if it runs. No job loses its states."""
+    """Give back the log's disk space, with no job losing its states.
+
+    `socket` is that of the Redis, if it runs.
+    """
     log = OwnRedis.data_in(settings.service_folder)
     if not log.is_dir():
         return

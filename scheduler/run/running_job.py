@@ -48,7 +48,10 @@ TRANSITIONS = {
 
 
 class RunningJob:
-    """A step that meets an unavailable store or database raises, and is taken again next time."""
+    """A job within a driver, which takes it from state to state of TRANSITIONS.
+
+    A step that meets an unavailable store or database raises, and is taken again next time.
+    """
 
     def __init__(self, recorder: Recorder, account: Account, lease_seconds: float) -> None:
         self.recorder, self.account, self.state = recorder, account, State.STARTING

@@ -28,7 +28,7 @@ _SPILL_BYTES = 2**22  # enough for workers to be heard again; they spill the res
 
 
 def serve(database: Database, servers: Servers) -> NoReturn:
-    """Ends only by Ctrl-C, or a fault that cannot pass. The lead then passes on at once."""
+    """Be a scheduler until Ctrl-C or a permanent fault, and then give up the lead at once."""
     with (
         closing(Database(database.url, waits_briefly=True)) as own,
         closing(CeleryEngine(servers)) as engine,

@@ -197,7 +197,7 @@ class SqlRecorder(Recorder):
 
 
 def progress_of(recorders: Iterable[Recorder]) -> dict[Ownership, dict[str, Any]]:
-    """What the rows of the stored jobs among these should show."""
+    """The progress to write to the row of each stored job among these recorders."""
     return {
         one.ownership: one.status_columns() for one in recorders if isinstance(one, SqlRecorder)
     }

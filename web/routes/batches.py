@@ -81,7 +81,7 @@ async def batch_status(id: BatchId, client: TheClient, turn: TheTurn) -> Json:
 
 @router.delete("/{id}", **shaped(responses.DeletedBatch))
 def delete_batch(id: BatchId, client: TheClient) -> Json:
-    """Delete its jobs, and its bad entries."""
+    """Delete a batch's jobs, and its bad entries."""
     for result in _results(client, id):
         if result.job:
             client.jobs.delete(result.job.id)

@@ -73,7 +73,7 @@ async def submit(
 
 @router.get("", **shaped(list[responses.Job | responses.BriefJob]))
 async def list_jobs(page: Annotated[JobsPage, Query()], client: TheClient, turn: TheTurn) -> Json:
-    """Newest first by default."""
+    """The jobs that match, by default newest first."""
     if page.limit > MAX_WHOLE_JOBS and not page.brief:
         raise InputError(f"a limit over {MAX_WHOLE_JOBS} needs brief=true")
     which = check_filters(page.model_dump(exclude={"brief"}))
@@ -114,7 +114,7 @@ async def status(id: JobId, client: TheClient, turn: TheTurn) -> Json:
 async def events(
     job: TheJob, request: Request, last_event_id: Annotated[str, Header()] = ""
 ) -> Events:
-    """`level` for each level, `job` for each change, and at last `end` or `deleted`.
+    """A job's events: `level` for each level, `job` for each change, and last `end` or `deleted`.
 
     After `reset` the levels begin again, for another pass of the search.
     """
@@ -133,7 +133,7 @@ def pause(id: JobId, client: TheClient) -> Json:
 def resume(
     job: TheJob, config: TheConfig, client: TheClient, body: requests.Limits | None = None
 ) -> Json:
-    """A limit that is given replaces the job's own."""
+    """Go on with a paused, stopped or failed job. A limit that is given replaces the job's own."""
     given = check_options(JobSpec, body.model_dump() if body else {})
     caps, own = Caps(config, client.settings), job.options
     limits = {k: v for k, v in caps.applied_to(own | given).items() if v != own[k]}

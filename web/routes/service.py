@@ -60,7 +60,7 @@ def service(request: Request, own: TheConfig, client: TheClient) -> Json:
 
 @router.get("/metrics", response_class=Metrics)
 async def metrics(request: Request, turn: TheTurn) -> Response:
-    """For Prometheus."""
+    """The service's figures, for Prometheus."""
     state = request.app.state
     figures = ServiceFigures(await state.monitor.look(), state.client.jobs, state.streams.watchers)
     text = await turn.run(lambda: generate_latest(figures) + generate_latest(state.metrics))
@@ -69,7 +69,7 @@ async def metrics(request: Request, turn: TheTurn) -> Response:
 
 @open_router.api_route("/openapi.json", methods=["GET", "HEAD"], include_in_schema=False)
 async def openapi(request: Request, turn: TheTurn) -> Json:
-    """FastAPI's own route would make it on the event loop, and hold up all else for a second."""
+    """The OpenAPI schema. FastAPI's own route would hold up the event loop for a second."""
     return await turn.run(lambda: Json(request.app.openapi()))
 
 
@@ -78,7 +78,7 @@ async def openapi(request: Request, turn: TheTurn) -> Json:
     "/healthz", **shaped(responses.Health), responses={503: {"model": responses.Health}}
 )
 async def healthz(request: Request) -> Json:
-    """Which part is down. It needs no token, and so names no address."""
+    """Whether each part of the service is well. It needs no token, and so names no address."""
     parts = (await request.app.state.monitor.look()).parts
     is_well = set(parts.values()) == {"ok"}
     return Json({"status": "ok" if is_well else "down", "parts": parts}, 200 if is_well else 503)

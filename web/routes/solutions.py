@@ -31,7 +31,7 @@ class SolutionsPage(BaseModel):
 
 @router.get("/solutions", **shaped(list[responses.Solution]))
 async def solutions(job: TheJob, page: Annotated[SolutionsPage, Query()], turn: TheTurn) -> Json:
-    """In rank order: cheapest first."""
+    """A page of a job's solutions, in rank order: cheapest first."""
     _require_done(job)
     return await turn.run(lambda: _page_of_solutions(job, page))
 

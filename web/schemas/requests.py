@@ -59,7 +59,7 @@ def _with_options(holder: type, names: Iterable[str]) -> Any:
 
 
 class Limits(_with_options(JobSpec, LIMITS)):  # type: ignore[misc]
-    """Each is lowered to the server's own limit."""
+    """A job's limits. Each is lowered to the server's cap."""
 
 
 class _ModeFlags(Body):

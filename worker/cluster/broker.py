@@ -18,7 +18,7 @@ _SILENCE_SECONDS = 2  # a worker that waits for a task gives up a silent connect
 
 
 def queue_name(version: str) -> str:
-    """A worker of another version listens elsewhere, so it can never be given a task."""
+    """The queue for one version of the code, so that no worker of another is given a task."""
     return f"tasks:{version.replace(' ', '-')}"
 
 

@@ -29,7 +29,7 @@ _ENVELOPE = msgspec.json.Decoder(Envelope)
 
 
 def serve(servers: Servers, cache_folder: Path | None) -> bool:
-    """Returns True after SIGTERM or Ctrl-C, once the task at hand is done; False on a crash."""
+    """Do tasks until SIGTERM or Ctrl-C, and finish the one at hand. Returns False on a crash."""
     broker.forget_other_programs_settings()
     warnings.simplefilter("ignore", SecurityWarning)  # about root, for fear of pickle, which is off
     setup_logging.connect(lambda **_: None, weak=False)  # Celery then leaves our logs alone

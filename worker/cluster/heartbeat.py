@@ -39,7 +39,10 @@ class _Finished(NamedTuple):
 
 
 class Heartbeat:
-    """Beats on a thread of its own, which runs while a kernel does: kernels release the GIL."""
+    """Tells the scheduler that a worker lives.
+
+    It has a thread of its own, which runs while a kernel does: kernels release the GIL.
+    """
 
     def __init__(self, client: redis.Redis, keys: Keys, version: str) -> None:
         self._version = version

@@ -55,7 +55,7 @@ def pictured_catalogue() -> Any:
 async def text_of_file(
     request: Request, turn: TheTurn, name: Annotated[str, Query(max_length=300)] = "the file"
 ) -> Json:
-    """The body is a file's bytes, which are read as a command reads them."""
+    """The text of the file in the request's body, decoded as a command would."""
     data = await request.body()
     return await turn.run(lambda: Json({"text": read_text(BytesIO(data), name)}))
 
@@ -135,7 +135,7 @@ def _preview(body: Submission, config: Config, client: LocalClient, skip: int) -
 
 
 def _fault(error: Exception, entry: Entry, among: int) -> dict[str, Any]:
-    """An error about the options does not say which of several puzzles it is for."""
+    """An error as the preview shows it. Among several puzzles, it names the entry's place."""
     if isinstance(error, PuzzleError):
         return error_json(error) | {"is_in_text": True, "missing_key": error.missing_key}
     fault = error_json(error)

@@ -37,7 +37,10 @@ def brief_status(job: TheJob) -> Json:
 
 @router.get("/puzzle")
 async def puzzle_of(job: TheJob, client: TheClient, turn: TheTurn) -> Json:
-    """Without its code, a Python puzzle has no picture. It never has a text."""
+    """The job's puzzle, as a film and as text.
+
+    A puzzle in Python has no text, and without its code no film.
+    """
 
     def about() -> Json:
         source = client.batches.source_of(job.id)
@@ -83,7 +86,7 @@ async def exploration(job: TheJob, client: TheClient, turn: TheTurn) -> Json:
 
 @router.post("/estimate")
 async def size_of(job: TheJob, request: Request) -> Json:
-    """It searches for some seconds, so it has a lane of its own."""
+    """An estimate of the puzzle's size. It searches for some seconds, in a lane of its own."""
     if needs_plugin(job.stored.record.spec.puzzle.definition):
         raise RefusedError(409, "a server explores no Python puzzle")
     lane: Lane = request.app.state.estimates
@@ -99,7 +102,10 @@ def _definition(job: Job) -> dict[str, Any]:
 
 
 def exploration_of(job: Job, client: LocalClient) -> dict[str, Any] | None:
-    """A finished one is best. Equal fingerprints are not enough: the letters may differ."""
+    """The job that keeps this puzzle's distances, a finished one if possible; or None.
+
+    Equal fingerprints are not enough, since the puzzles' letters may differ.
+    """
     wanted = _definition(job) | _UNSAID
     fingerprint = job.record.spec.puzzle.fingerprint
     playable = [

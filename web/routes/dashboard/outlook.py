@@ -20,7 +20,7 @@ router = APIRouter(prefix="/jobs/{id}")
 
 @router.get("/outlook")
 async def outlook(job: TheJob, config: TheConfig, client: TheClient, turn: TheTurn) -> Json:
-    """Of a stopped job, the server's caps. Of a finished exploration, whether it can be won."""
+    """For a stopped job, the server's caps; for a finished exploration, whether it can be won."""
 
     def found() -> Json:
         if job.status == "stopped" and job.service:
@@ -34,7 +34,10 @@ async def outlook(job: TheJob, config: TheConfig, client: TheClient, turn: TheTu
 
 
 def _chances(job: Job, client: LocalClient) -> dict[str, Any]:
-    """Levels do not tell whether they hold a goal. Distances do, also those of another job."""
+    """Whether an explored puzzle can be won, by this job's distances or another's.
+
+    Levels alone do not tell whether they hold a goal.
+    """
     other = None if job.keep else exploration_of(job, client)
     measured = client.job(other["id"]) if other and other["status"] == "done" else job
     puzzle = job.stored.playable

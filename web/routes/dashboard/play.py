@@ -56,7 +56,7 @@ async def briefing(job: TheJob, turn: TheTurn) -> Json:
 
 @router.post("/play")
 async def play(job: TheJob, played: Played, turn: TheTurn) -> Json:
-    """Its film has two frames: before the last turn, and after."""
+    """How a game stands, with a film of two frames: before the last turn, and after."""
 
     def standing() -> Json:
         game = played.game_on(job)
@@ -127,7 +127,7 @@ def _suggested(game: Game, frame: Frame, gestures: Sequence[Gesture]) -> Frame:
 
 
 def _passengers(frame: Frame, gestures: Sequence[Gesture]) -> dict[int, str]:
-    """Where pieces move in groups, the name of each that is not what carries them."""
+    """The names of the pieces that are carried, where pieces move in groups as on a boat."""
     if not (named := {name for one in gestures for name in one.along}):
         return {}
     carriers = {one.piece.name for one in gestures} - named

@@ -47,7 +47,7 @@ async def page(job: TheJob, turn: TheTurn, rank: Annotated[Digits, Query()] = "0
 
 @router.get("/export", response_class=FileResponse)
 async def export(job: TheJob, turn: TheTurn) -> FileResponse:
-    """It goes by way of the disk, since it may be larger than memory."""
+    """The job's export file. It goes by way of the disk, since it may be larger than memory."""
     folder = TemporaryDirectory(prefix="plywave-")
     file = Path(folder.name, f"job-{job.id}.plywave")
 

@@ -26,7 +26,7 @@ class Board(NamedTuple):
 
     @property
     def top(self) -> int:
-        """The number of its first line below any title."""
+        """The number of the board's first line below any title."""
         return (self.numbers or self.rows)[0].number
 
     @property
@@ -39,7 +39,10 @@ class Board(NamedTuple):
 
 
 class Grammar(NamedTuple):
-    """The lines of a format. An empty line in its input parts two boards for certain."""
+    """How a format tells rows from other lines, and how many rows make a board.
+
+    An empty line in its input parts two boards for certain.
+    """
 
     kinds: Callable[[list[Line]], list[Kind]]
     # How many rows a board has, judged by a run of rows and the numbers above it; 0 for any.
@@ -50,7 +53,10 @@ class Grammar(NamedTuple):
 
 
 def one_to_a_line(is_title: Callable[[str], bool]) -> Grammar:
-    """A list of puzzles. Prose within it is a spoilt entry, unless every entry has a title."""
+    """The grammar of a list with one puzzle to a line.
+
+    Prose within the list is a spoilt entry, unless every entry has a title.
+    """
 
     def kinds(lines: list[Line]) -> list[Kind]:
         found = [kind_of(line.text, is_title) for line in lines]
@@ -108,7 +114,7 @@ def paragraphs(lines: list[Line]) -> list[list[Line]]:
 def check_numbers(
     text: SourceText, board: Board, height: int, width: int, counts: Collection[int] = ()
 ) -> None:
-    """The numbers above a board must be its size, or one of the `counts` of its pieces."""
+    """Refuse numbers above a board that are neither its size nor among the `counts` of pieces."""
     right = [[height, width], [width, height], *([number] for number in (height, width, *counts))]
     for line in board.numbers:
         if numbers_in(line.text) not in right:
@@ -124,7 +130,7 @@ def _spacing(lines: list[Line]) -> int:
 
 
 def _runs(lines: list[Line], kinds: list[Kind]) -> Iterator[Board]:
-    """Each run of rows that no gap or other line interrupts, with what stands above it."""
+    """Each stretch of rows that no gap or other line interrupts, with what stands above it."""
     spacing = _spacing([line for line, kind in zip(lines, kinds, strict=True) if kind == Kind.ROW])
     run = Board([], [], [], [])
     for line, kind in zip(lines, kinds, strict=True):
@@ -138,7 +144,10 @@ def _runs(lines: list[Line], kinds: list[Kind]) -> Iterator[Board]:
 
 
 def _rejoined(runs: Iterator[Board], grammar: Grammar) -> Iterator[Board]:
-    """A stray blank line, or a row that a slip makes look like a title, cuts no board in two."""
+    """The stretches of rows, with those of one board joined again.
+
+    A stray blank line, or a row that a slip makes look like a title, must cut no board in two.
+    """
     upper = next(runs)
     for lower in runs:
         between = sorted(lower.titles + lower.numbers)
@@ -186,7 +195,7 @@ def _without_count(text: SourceText, boards: list[Board], grammar: Grammar) -> l
 
 
 def _without_indexes(boards: list[Board]) -> list[Board]:
-    """Rising numbers, one above each board, are their titles."""
+    """The boards, with rising numbers, one above each, taken as their titles."""
     if len(boards) < 2 or not all(board.numbers for board in boards):
         return boards
     indexes = [numbers_in(board.numbers[0].text) for board in boards]

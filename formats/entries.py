@@ -20,7 +20,7 @@ class Entry(NamedTuple):
 
     @classmethod
     def of_keys(cls, place: str, size: int, keys: Callable[[], Keys | Document]) -> Self:
-        """The entry of `size` characters at `place`, which any error with no place names."""
+        """An entry of `size` characters at `place`. An error with no place of its own gets that."""
 
         def document() -> Document:
             try:

@@ -31,7 +31,10 @@ class _Stack(NamedTuple):
 
 
 def grid_grammar(width_of: Callable[[str], int], height: int = 0) -> Grammar:
-    """Without a `height`, a board is square or has the size that stands above it."""
+    """The grammar of grids of letters that are `height` rows high.
+
+    Without a `height`, a board is square or has the size that stands above it.
+    """
     kinds = partial(_kinds, width_of, height)
     return Grammar(kinds, (lambda rows, numbers: height) if height else partial(_height, width_of))
 

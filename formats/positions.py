@@ -19,7 +19,10 @@ _MOST_TITLES = 2
 
 
 def read(puzzle: Puzzle[Any], content: str, origin: str) -> tuple[Puzzle[Any], Any]:
-    """What `position_in` gives for a text. If no reading fits, the error is the likeliest's."""
+    """The puzzle and the position that a text gives, as `position_in` returns them.
+
+    If no reading of the text fits, the error is that of the likeliest.
+    """
     text = SourceText(clean_lines(content, origin), origin)
     check_one_puzzle(text.lines, origin)
     if isinstance(puzzle, HasLiterals):
@@ -76,7 +79,7 @@ def _identity(puzzle: Puzzle[Any], fields: dict[str, Any]) -> object:
 
 
 def _without_titles(lines: list[str]) -> Iterator[list[str]]:
-    """All of the lines, and then without each first one that could be a title."""
+    """All of the lines; and then the lines less each further first one that could be a title."""
     filled = [number for number, line in enumerate(lines) if line.strip()]
     for first in filled[: _MOST_TITLES + 1]:
         yield lines[first : filled[-1] + 1]

@@ -51,7 +51,7 @@ class Line(NamedTuple):
 
 class SourceText:
     def __init__(self, lines: list[str], origin: str, second: str | None = None) -> None:
-        """`second` is what the user says that the second of two boards is."""
+        """Hold a file's lines. `second` is what the user says the second of two boards is."""
         self.lines, self.origin, self.second = lines, origin, second
 
     @cached_property
@@ -60,7 +60,7 @@ class SourceText:
 
     @cached_property
     def content(self) -> list[Line]:
-        """The lines less their comments. One that has the form of a row beside it is a row."""
+        """The lines less their comments. A comment in the form of the row beside it is a row."""
         found = ((line.number, _COMMENT.search(line.text)) for line in self.filled)
         comments = {number: comment.start() for number, comment in found if comment}
         for number in self._rows_among(comments):
@@ -119,7 +119,10 @@ class SourceText:
                 raise self.leftover(line)
 
     def _rows_among(self, comments: dict[int, int]) -> Iterator[int]:
-        """A wall or a slip may look like the start of a comment, as in `# 7 8` under `4 5 6`."""
+        """The numbers of the lines that are rows of a grid, though they may look like comments.
+
+        A wall or a slip may look like the start of one, as in `# 7 8` under `4 5 6`.
+        """
         if not any(_form(self.lines[number - 1]) for number in comments):
             return
         forms = (

@@ -119,7 +119,7 @@ def from_text(
 
 
 def _second_for(entry: int | None, second: str | None) -> str | None:
-    """To choose among a file's puzzles is to say that it has several."""
+    """What the second of two boards is. Choosing an `entry` says that it is another puzzle."""
     return second or ("puzzle" if entry else None)
 
 
@@ -130,7 +130,11 @@ def _chosen(found: list[Entry], entry: int | None) -> list[Entry]:
 
 
 def _entries(source: Source, format: str | None, second: str | None) -> list[Entry]:
-    """A source with a line break is the puzzle's own text. A file hides a like-named entry."""
+    """The entries of a source.
+
+    One with a line break is the puzzle's own text, and a file hides a catalogue entry of the same
+    name.
+    """
     if isinstance(source, functions.Puzzle):
         return [Entry("the puzzle", partial(python_family().from_functions, source))]
     if isinstance(source, Mapping):
@@ -260,7 +264,7 @@ def _python_entry(origin: str, path: Path, name: str | None = None, size: str = 
 
 
 def _is_pasted(line: str, format: str | None) -> bool:
-    """A puzzle that fits on one line may be the argument itself."""
+    """Whether a command's argument is itself a puzzle on one line, and not a file's name."""
     if _opens_a_bracket(line):
         return True
     if os.sep in line or not line.isprintable() or _FILE_NAME.fullmatch(line):

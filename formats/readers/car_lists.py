@@ -52,7 +52,10 @@ def resembles(text: SourceText) -> bool:
 
 
 def read(text: SourceText) -> Iterator[Entry]:
-    """A list ends at a full stop, or at the title, size or headings of the next."""
+    """An entry for each list of cars.
+
+    A list ends at a full stop, or at the title, size or headings of the next.
+    """
     lines = [Line(x.number, "") if x.text.strip() == "." else x for x in text.without_rules]
     boards = boards_in(text, lines, Grammar(_kinds, joins=_joins))
     for board in boards:
@@ -67,7 +70,10 @@ def _kinds(lines: list[Line]) -> list[Kind]:
 
 
 def _joins(upper: list[Line], between: list[Line], lower: list[Line]) -> bool:
-    """A gap ends no list, and numbers that touch a car are a car with a slip."""
+    """Whether two stretches of cars are one list.
+
+    A gap ends no list, and numbers that touch a car are a car with a slip.
+    """
     return all(numbers_in(x.text) and x.number == upper[-1].number + 1 for x in between)
 
 
@@ -76,7 +82,7 @@ def _is_title(line: str) -> bool:
 
 
 def _is_a_car(line: str, least: int = 3) -> bool:
-    """With fewer numbers than three, it is a car with a slip."""
+    """Whether a line gives a car. With `least` below three, a car with a slip counts too."""
     words = split_words(line[:200])
     numbers = sum(bool(_NUMBER.fullmatch(word)) for word in words)
     has_a_way = any(map(_WAY.fullmatch, words))

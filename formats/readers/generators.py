@@ -66,7 +66,7 @@ def resembles(text: SourceText) -> bool:
 
 
 def _has_cycles(statement: Statement) -> bool:
-    """Tiles in brackets have a 0, or a board's name."""
+    """Whether a statement gives permutations, and not tiles, which have a 0 or a board's name."""
     name, body = statement.name, statement.body.text
     if _GROUP.fullmatch(body) or _OTHER_GROUP.match(body):
         return bool(re.search(r"\w[(\[]|\(\d", body))
@@ -203,7 +203,7 @@ class _Script:
 
 
 def _items(value: Value) -> list[Value]:
-    """The generators of a list of them. A list of numbers is itself one."""
+    """The generators in a list of them. A list of numbers has none: it is itself a generator."""
     is_a_list = isinstance(value.data, list) and not any(
         isinstance(x.data, int) for x in value.data
     )
@@ -211,7 +211,10 @@ def _items(value: Value) -> list[Value]:
 
 
 def _is_in_doubt(statement: Statement, value: Value) -> bool:
-    """As in a = [(1,2),(3,4)]. Of several such lists, each can only be one generator."""
+    """Whether a list may be one generator or several, as in a = [(1,2),(3,4)].
+
+    Where a file has several such lists, each can only be one generator.
+    """
     items = [item.data for item in _items(value) if isinstance(item.data, dict) and not item.name]
     if statement.is_gap or statement.name.lower() in _PLURAL or len(items) != len(_items(value)):
         return False

@@ -20,7 +20,10 @@ _COMMENT = re.compile(r"\s*(;|//|#+ +[^\W\d_]{2}.*[^#\s]\s*$|#\s*\d+\s*$)")
 
 
 def resembles(text: SourceText) -> bool:
-    """Its blocks have many marks, where a Sokoban level has its own and at most a slip or two."""
+    """Whether the text has walls, the block `*`, and marks that are not Sokoban's.
+
+    These boards have many such marks, where a Sokoban level has at most a slip or two.
+    """
     lines = [line.text[:2000] for line in text.filled[:500]]
     rows = [line for line in lines if _WALLED.fullmatch(line) and not _COMMENT.match(line)]
     marks = set("".join(row for row in rows if not re.search(r"[a-z]{4} +[a-z]+ +[a-z]", row)))
@@ -51,13 +54,13 @@ def _kind(line: str) -> Kind:
 
 
 def _joins(upper: list[Line], between: list[Line], lower: list[Line]) -> bool:
-    """A board goes on below a blank line, until it has its block and its target."""
+    """Whether a board goes on below a blank line, as it does until it has its block and target."""
     is_whole = {"*", "."} <= set("".join(row.text for row in upper[:200]))
     return not (between or (is_whole and "#" in lower[0].text))
 
 
 def _keys(text: SourceText, board: Board) -> Keys:
-    """A blank line within a board is a row of it, unless the file is double-spaced."""
+    """A board's keys. A blank line within it is a row, unless the file is double-spaced."""
     gaps = {below.number - above.number for above, below in pairwise(board.rows)}
     first, last = board.rows[0].number, board.rows[-1].number
     numbers = range(

@@ -27,7 +27,7 @@ _GAP = re.compile(r"[\s,]*")
 
 
 def resembles(text: SourceText) -> bool:
-    """A saved game of Sokoban may have braces too, but no key."""
+    """Whether the text opens an object with a key. A Sokoban saved game has braces, but no key."""
     head = "\n".join(line.text[:5000] for line in text.filled[:50])[:5000]
     if not ((opening := _OPENING.match(head)) and _KEY.match(head, opening.end())):
         return False
@@ -36,7 +36,10 @@ def resembles(text: SourceText) -> bool:
 
 
 def read(text: SourceText) -> Iterator[Entry]:
-    """Values are decoded one by one, since only that tells their lines."""
+    """An entry for each JSON value.
+
+    They are decoded one by one, since only that tells their lines.
+    """
     source = "\n".join(text.lines)
     at = opening.end() if (opening := _OPENING.match(source)) else _skip(source, 0)
     text.check_titles_above(1 + source.count("\n", 0, at))
@@ -95,7 +98,7 @@ _DECODER = json.JSONDecoder(
 
 
 def _refuse(text: SourceText, line: int, written: str) -> Any:
-    """Decode a value that has a mistake by itself, so that the error lies within it."""
+    """Raise the error of a spoilt value, decoded by itself so that the error lies within it."""
     place, cause = text.place(line), "it does not end where the next begins"
     try:
         _DECODER.decode(written.rstrip())
@@ -143,7 +146,10 @@ def _keys(value: object) -> Keys:
 
 
 def _tiles(given: dict[str, Any]) -> Keys | None:
-    """A start and perhaps a goal, each a list of different numbers or a list of such rows."""
+    """The keys of a tile puzzle, if the object has a start and perhaps a goal.
+
+    Each of those is a list of different numbers, or a list of such rows.
+    """
     roles = [(role, key) for key in given if (role := role_of(key))]
     named = dict(roles)
     if "start" not in named or len(named) < len(roles):

@@ -52,7 +52,7 @@ def read(text: SourceText) -> Iterator[Entry]:
 
 
 def _lines(content: list[Line]) -> list[Line]:
-    """The lines but the rules, with a board that stands on one line cut into its rows."""
+    """The lines less the ruled ones, with a board that stands on one line cut into its rows."""
     lines: list[Line] = []
     for line in unwrapped(line._replace(text=without_remark(line.text)) for line in content):
         cells = cells_in(line.text) if WIDTH * HEIGHT - 1 <= len(line.text) <= 200 else []
@@ -72,7 +72,7 @@ def _layout(text: SourceText, board: Board, letters: dict[str, str]) -> Layout:
 
 
 def _may_be_goal(text: SourceText, first: Board, second: Board) -> bool:
-    """Whether the first has the blocks that the second shows.
+    """Whether the second board could be the first's goal, as the first has the blocks it shows.
 
     Layouts have names of all sorts, so of two with titles, the second must be solved too.
     """

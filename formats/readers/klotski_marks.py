@@ -49,7 +49,7 @@ class Layout(NamedTuple):
 
 
 def cells_in(line: str) -> list[re.Match[str]]:
-    """A number is one cell in a matrix of them. Otherwise each character is one."""
+    """The cells of a line: each number in a matrix of them, and otherwise each character."""
     words = list(_WORD.finditer(line))
     numbers = sum(bool(_NUMBER.fullmatch(word[0])) for word in words)
     is_a_matrix = len(words) >= WIDTH and numbers >= len(words) - 1
@@ -57,7 +57,10 @@ def cells_in(line: str) -> list[re.Match[str]]:
 
 
 def layout_of(rows: list[Row], letters: dict[str, str]) -> Layout:
-    """`letters` has those given to numbers so far, so that a goal gets its start's."""
+    """The layout of blocks that the rows draw.
+
+    `letters` has the letters given to numbers so far, so that a goal gets the same as its start.
+    """
     written, rows = rows, _with_holes(_one_mark_a_cell(rows, letters))
     if not any(HOLE in row.text or "0" in row.text for row in rows):
         refuse_other_holes(written)
@@ -92,7 +95,10 @@ def layout_of(rows: list[Row], letters: dict[str, str]) -> Layout:
 
 
 def _one_mark_a_cell(rows: list[Row], letters: dict[str, str]) -> list[Row]:
-    """Numbers of several digits get letters. Beside -1 for a hole, 0 is a block."""
+    """The rows with one character for each cell.
+
+    Numbers of several digits get letters. Beside -1 for a hole, 0 is a block.
+    """
     cells = [cells_in(row.text) for row in rows]
     words = {cell[0] for line in cells for cell in line}
     names = {word: word for word in words}
@@ -112,7 +118,7 @@ def _one_mark_a_cell(rows: list[Row], letters: dict[str, str]) -> list[Row]:
 
 
 def _with_holes(rows: list[Row]) -> list[Row]:
-    """A board needs a hole, so where it has no '.' or '0', an '@' or else an 'x' is one."""
+    """The rows with their holes marked. If there is no '.' or '0', an '@' or else an 'x' is one."""
     text = "".join(row.text for row in rows)
     if HOLE in text or "0" in text:
         return rows
@@ -157,7 +163,10 @@ def _fits(rows: list[Row], legend: Legend, shapes: dict[str, Shape]) -> bool:
 
 
 def _cut(rows: list[Row], legend: Legend) -> list[Row]:
-    """Each block begins at the first square that is in none yet. Like ones get letters."""
+    """The rows with shared marks cut into blocks by the legend, and like blocks lettered apart.
+
+    Each block begins at the first square that is in none yet.
+    """
     drawn = dict(marks([row.text.replace("0", HOLE) for row in rows]))
     found = {square: mark for square, mark in drawn.items() if mark in (HOLE, WALL)}
     text = "".join(drawn.values())

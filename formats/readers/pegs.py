@@ -34,7 +34,7 @@ def read(text: SourceText) -> Iterator[Entry]:
 
 
 def _lines(content: list[Line]) -> list[Line]:
-    """The lines but the rules, less the .0 that a spreadsheet gives a whole number."""
+    """The lines less the ruled ones, and less the .0 that a spreadsheet gives a whole number."""
     whole = (line._replace(text=re.sub(r"(?<=\d)\.0\b", "  ", line.text)) for line in content)
     return [line for line in unwrapped(whole) if not RULE.fullmatch(line.text)]
 
@@ -44,7 +44,10 @@ def _kinds(lines: list[Line]) -> list[Kind]:
 
 
 def _joins(upper: list[Line], between: list[Line], lower: list[Line]) -> bool:
-    """Rows with no hole among them are no board, unless they are as many as the others."""
+    """Whether two stretches of rows are one board.
+
+    Rows with no hole among them are no board of their own, unless they are as many as the others.
+    """
     have_holes = _cells(upper[:32])["0"] and _cells(lower)["0"]
     return not (have_holes or len(upper) == len(lower) > 1)
 

@@ -47,7 +47,10 @@ def read(text: SourceText) -> Iterator[Entry]:
 
 
 def _lines(content: list[Line]) -> list[Line]:
-    """The lines but the rules. Where '-' or '_' is an empty square, a line of them is a row."""
+    """The lines less the ruled ones.
+
+    Where '-' or '_' is an empty square, a line of them is a row.
+    """
     lines = list(unwrapped(content))
     rows = [cells_in(line.text) for line in lines[:100] if not RULE.fullmatch(line.text)]
     widths = {len(row) for row in rows if re.search(r"[-_](\w)\1|(\w)\2[-_]", row)}
@@ -109,7 +112,10 @@ def _grid_keys(text: SourceText, board: Board) -> Keys:
 
 
 def _has_a_board(line: str) -> bool:
-    """Unlike a long word, a board has doubled letters, and empty squares or a red car."""
+    """Whether a line has a whole board as one word.
+
+    Unlike a long word, a board has doubled letters, and empty squares or a red car.
+    """
     for word in _LONG_WORD.findall(line):
         doubled = re.findall(r"([^\W0o_]|\*)\1", word)
         has_room = 6 * len(re.findall(r"[.o_0-]", word)) > len(word)
@@ -126,7 +132,7 @@ def _has_a_board(line: str) -> bool:
 
 
 def _is_title(line: str) -> bool:
-    """A spoilt board is no title, and must be reported."""
+    """Whether a line is a title. A spoilt board is none, since it must be reported."""
     parts = split_words(line := line[:2000])
     like_a_record = len(parts) > 2 and parts[0].isdecimal() and parts[-1].isdecimal()
     like_a_board = (len(parts) == 1 or _LONG_WORD.search(line)) and re.search(
@@ -136,7 +142,7 @@ def _is_title(line: str) -> bool:
 
 
 def _line_keys(text: SourceText, entry: Board) -> Keys:
-    """A board, with numbers such as its known cost, and perhaps a name."""
+    """The keys of a line that has a board, perhaps with a name and numbers such as its cost."""
     row = text.row(entry.rows[0])
     words = [word for word in WORD.finditer(row.text) if not word[0].isdecimal()]
     board = max(words, key=lambda word: len(word[0]), default=None)

@@ -28,7 +28,7 @@ def cells_in(line: str) -> str:
 
 
 def cut_exit(rows: list[Row]) -> tuple[list[Row], Exit | None]:
-    """The rows without the mark of the exit."""
+    """The rows without the mark of the exit, and the exit if one is marked."""
     rows, exits = list(rows), []
     for side, end in (("top", 0), ("bottom", -1)):
         if len(rows) > 1 and ALONE.fullmatch(rows[end].text):
@@ -56,7 +56,7 @@ def cut_exit(rows: list[Row]) -> tuple[list[Row], Exit | None]:
 
 
 def _gaps_in_frame(rows: list[Row]) -> list[Exit]:
-    """Where the rows stand between bars, one that lacks a bar has the exit there."""
+    """The exits that a frame shows: where the rows stand between bars, one that lacks a bar."""
     gaps = []
     for side, end in (("left", 0), ("right", -1)):
         lanes = [lane for lane, row in enumerate(rows) if row.text.strip()[end] != "|"]
@@ -67,7 +67,7 @@ def _gaps_in_frame(rows: list[Row]) -> list[Exit]:
 
 
 def board_keys(rows: list[Row], exit: Exit | None = None) -> Keys:
-    """The red car is the one that lies along the exit's row, and has one of the usual names."""
+    """A board's keys. The red car lies along the exit's row, and has one of the usual names."""
     rows, note = _with_empty_squares(rows)
     grid = [cells_of(row.text, red="x") for row in rows]
     check_rectangle(rows, grid)
@@ -85,7 +85,10 @@ def board_keys(rows: list[Row], exit: Exit | None = None) -> Keys:
 
 
 def _with_empty_squares(rows: list[Row]) -> tuple[list[Row], str]:
-    """One mark stands for the empty squares. So beside '.', o is a car if it has a car's shape."""
+    """The rows with '.' for the empty squares, and a note if a car had to be renamed.
+
+    Only one mark stands for empty squares. So beside '.', o is a car if it has a car's shape.
+    """
     marks = "".join([row.text for row in rows])
     if "-" in marks and not re.search(r"[.o_0]", marks):
         return [row.rewritten(row.text.replace("-", HOLE)) for row in rows], ""
@@ -129,7 +132,10 @@ def _car_at(exit: Exit, grid: list[str]) -> str:
 
 
 def _named_car(lane: str, grid: list[str]) -> str:
-    """An x is a wall beside a red A or X, as in databases, and where it makes no car."""
+    """The car in the row that has a red car's name.
+
+    An x is a wall beside a red A or X, as in databases, and where it makes no car.
+    """
     others = named_car(lane.replace("x", HOLE))
     if "xx" in lane and _is_one_car("x", grid) and others not in ("A", "X"):
         return named_car(lane)

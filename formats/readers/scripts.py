@@ -43,7 +43,7 @@ class Value(NamedTuple):
 
 
 def statements(text: SourceText, lines: list[Line]) -> Iterator[Statement]:
-    """What a session printed in answer to a prompt is left out."""
+    """The statements of a script, less what a session printed in answer to a prompt."""
     bare = (Line(line.number, _without_prompt(line.text)) for line in lines)
     awaits_answer = False
     for line in _continued(bracketed(line for line in bare if line.text.strip())):
@@ -74,7 +74,10 @@ def _continued(lines: Iterator[Line]) -> Iterator[Line]:
 
 
 def _goes_on(first: str, last: str, line: str) -> bool:
-    """An assignment goes on after = or *, and with cycles that are indented or await GAP's ;."""
+    """Whether a line continues an assignment.
+
+    It does after = or *, and with cycles that are indented or await GAP's semicolon.
+    """
     has_cycles = line.lstrip()[0] in "(*" and (line[0].isspace() or ":=" in first)
     return bool(_NAME.match(first)) and ";" not in last and (has_cycles or last[-1] in "=*")
 
@@ -170,7 +173,10 @@ class Parser:
             yield self.values(")")
 
     def _element(self, here: Value, items: list[Value]) -> Images:
-        """SymPy counts from 0, and Sage and GAP from 1."""
+        """The permutation that a call's arguments give.
+
+        SymPy counts from 0, Sage and GAP from 1.
+        """
         if all(isinstance(item.data, int) for item in items):
             return _from_cycles([items, *self._more_cycles()], first=0)
         if len(items) != 1:
@@ -184,7 +190,7 @@ class Parser:
 
 
 def from_images(value: Value, firsts: tuple[int, ...] = (0, 1)) -> Images | None:
-    """The permutation of a list of where each point goes, if it is one."""
+    """The permutation that a list of where each point goes gives, or None if it is no such list."""
     items = value.data if isinstance(value.data, list) else []
     numbers = [item.data for item in items if isinstance(item.data, int)]
     for first in firsts:
@@ -198,7 +204,7 @@ def from_images(value: Value, firsts: tuple[int, ...] = (0, 1)) -> Images | None
 
 
 def images_of(value: Value) -> Images:
-    """A permutation; as in Sage, a list of disjoint ones is their product."""
+    """A value as a permutation. As in Sage, a list of disjoint ones is their product."""
     if isinstance(value.data, dict):
         return value.data
     images: Images = {}

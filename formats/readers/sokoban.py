@@ -96,7 +96,10 @@ def _rows_in(line: Row) -> list[Row]:
 
 
 def _check_notes(text: SourceText, notes: list[Line], level: list[Line], is_alone: bool) -> None:
-    """A line of numbers may be the size or the number of the level below, but not its weights."""
+    """Refuse a note that would change the puzzle: a setting, or the boxes' weights.
+
+    A line of numbers may only be the size or the number of the level below.
+    """
     for line in notes:
         if is_own_setting(line.text):
             raise text.leftover(line)
@@ -131,13 +134,16 @@ def _kinds(lines: list[Line]) -> list[Kind]:
 
 
 def _height(rows: list[Line], numbers: list[Line]) -> int:
-    """1 if the lines are whole levels, with | between their rows."""
+    """1 if the lines are whole levels, with | between their rows; otherwise 0, for any height."""
     coded = [row.text.rstrip() for row in rows if row.text.count("|") > 1]
     return int(sum(not row.endswith("|") or bool(_PLAYER.search(row)) for row in coded) > 1)
 
 
 def _joins(upper: list[Line], between: list[Line], lower: list[Line]) -> bool:
-    """An empty or a spoilt row cuts no level, unless there is a player on both sides of it."""
+    """Whether two stretches of rows are one level, with an empty or a spoilt row between them.
+
+    They are not if each has a player.
+    """
     if not between or lower[0].number - upper[-1].number > len(between) + 1:
         return False
     has_two_players = _has_a_player(upper[:1000]) and _has_a_player(lower)
@@ -149,7 +155,7 @@ def _has_a_player(rows: list[Line]) -> bool:
 
 
 def _is_a_level(rows: list[Line]) -> bool:
-    """Rules and banners of walls are notes."""
+    """Whether some rows are a level, and not ruled lines or a banner of walls."""
     marks = "".join(row.text for row in rows)
     is_lettered = re.search("[pP]", marks) and re.search("[bB*]", marks)
     return bool(re.search(r"[@+$.]", marks) or is_lettered or len(rows) > 3)
@@ -160,7 +166,10 @@ def _may_be_a_row(line: str) -> bool:
 
 
 def _is_row(line: str) -> bool:
-    """A line with a stray mark counts, so that its level is refused rather than cut."""
+    """Whether a line is a row.
+
+    One with a stray mark counts, so that its level is refused, not cut.
+    """
     line = line[:_LONGEST_LINE].rstrip()
     if len(line.lstrip()) < 2 or not re.search("[#*XW]|B.*B", line):
         return False

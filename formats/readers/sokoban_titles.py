@@ -30,14 +30,18 @@ def titles(notes: list[list[Line]]) -> list[Line | None]:
 
 
 def _fields(notes: list[list[Line]]) -> list[Line | None]:
-    """A Title: line names the level whose foot it touches, or else is placed like the last's."""
+    """Each level's Title: line, if it has one.
+
+    Such a line names the level whose foot it touches, or else stands on the same side of its level
+    as the last level's does.
+    """
     touching = [_title_in(_foot(after)) for after in notes[1:]]
     follow = bool(_title_in(notes[-1])) or (any(touching) and not _title_in(_head(notes[0])))
     return [_title_in(after if follow else before[::-1]) for before, after in pairwise(notes)]
 
 
 def _headings(notes: list[list[Line]]) -> list[Line | None]:
-    """A plain line above each level; or below each, if the file has them so."""
+    """The plain line above each level; or below each, if the file has them so."""
     above = [_heading(notes[0])] + [_heading(gap[len(_foot(gap)) :]) for gap in notes[1:-1]]
     below = [next(filter(_is_plain, gap), None) for gap in notes[1:]]
     first, last = above[0], below[-1]
@@ -55,7 +59,10 @@ def _headings(notes: list[list[Line]]) -> list[Line | None]:
 
 
 def _heading(notes: list[Line]) -> Line | None:
-    """In the last paragraph that has plain lines, the last numbered one, or else the first."""
+    """The heading among some notes.
+
+    In the last paragraph that has plain lines, it is the last numbered one, or else the first.
+    """
     paragraphs = (list(filter(_is_plain, lines)) for _, lines in groupby(notes, _is_filled))
     last = [[], *filter(None, paragraphs)][-1]
     return next((line for line in last[::-1] if _is_numbered(line)), last[0] if last else None)

@@ -25,7 +25,7 @@ _LINES_TO_JUDGE_BY = 40
 
 
 def usual_leads(boards: list[Board]) -> Leads:
-    """Lines of one length have one layout: that which fits most of them."""
+    """For each length of line, how many words stand before the board in most of those lines."""
     votes: dict[int, Counter[int]] = {}
     for board in boards[:_LINES_TO_JUDGE_BY]:
         if len(board.rows) == 1:

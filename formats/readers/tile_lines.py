@@ -70,7 +70,10 @@ def words_in(rows: list[Line]) -> list[str]:
 
 
 def taken_apart(lines: list[Line]) -> list[Line]:
-    """A line for each label, list and arrow. A label ends with a colon."""
+    """The lines, split so that each label, list and arrow has its own.
+
+    A label ends with a colon.
+    """
     found, has_a_goal_column = list[Line](), False
     for line in bracketed(lines):
         if _ARROW.fullmatch(line.text.strip()) and not WORD.search(line.text):
@@ -99,7 +102,10 @@ def _statement(line: Line, has_a_goal_column: bool) -> Iterator[Line]:
 
 
 def _boards(line: Line, has_a_goal_column: bool) -> Iterator[Line]:
-    """Where more stands beside the lists than a name or a cost, the line is left as it is."""
+    """A line's name and lists, each as a line of its own.
+
+    Where more stands beside the lists than a name or a cost, the line is left as it is.
+    """
     spans = _lists_in(line.text)
     ends = [0, *(end for span in spans for end in span), len(line.text)]
     before, *gaps = [line.text[start:end] for start, end in zip(ends[::2], ends[1::2], strict=True)]
@@ -168,7 +174,10 @@ def _is_title(line: str) -> bool:
 
 
 def _kinds(lines: list[Line]) -> list[Kind]:
-    """A line of one or two numbers is a row if a board needs it, or a line beside it is like it."""
+    """Each line's kind.
+
+    A line of one or two numbers is a row if a board needs it, or a line beside it is like it.
+    """
     kinds = {line: kind_of(line.text, _is_title) for line in lines}
     if Kind.NUMBERS not in kinds.values():
         return [kinds[line] for line in lines]
@@ -199,7 +208,10 @@ def _is_one_board(rows: list[Line]) -> bool:
 
 
 def _height(rows: list[Line], numbers: list[Line]) -> int:
-    """As many rows as it takes to show every number. Long lines that share numbers are boards."""
+    """A board's height: as many rows as it takes to show every number.
+
+    Long lines that share numbers are each a whole board.
+    """
     filled = [[cell.word for cell in cells_in(row.text) if cell.word] for row in rows[:_MOST_ROWS]]
     width = sorted(map(len, filled))[-2 if filled[2:] else -1] or 1  # the widest may have a slip
     if width > 7 and any(len({*one} & {*other}) > 3 for one, other in pairwise(filled[:4])):

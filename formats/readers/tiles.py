@@ -44,7 +44,7 @@ def read(text: SourceText) -> Iterator[Entry]:
 
 
 def _is_like_tiles(text: SourceText, board: Board, among: int) -> bool:
-    """Tiles all differ, where a block repeats its number."""
+    """Whether a board's numbers nearly all differ, as tiles do. A block repeats its number."""
     words = _words(text, board, {})
     tiles = [word for word in words if len(word) < 5 and tile_number(word) is not None]
     if len(words) < 4 or 4 * len(tiles) < 3 * len(words) or 4 * len(set(tiles)) < 3 * len(words):
@@ -59,7 +59,7 @@ def _is_like_tiles(text: SourceText, board: Board, among: int) -> bool:
 
 
 def _check_headings(text: SourceText, line: Line) -> None:
-    """The headings of a table with a column for each cell must be in the cells' order."""
+    """Refuse a table with a column for each cell, if its headings are not in the cells' order."""
     if GRAMMAR.kinds([line]) != [Kind.TITLE]:
         return
     columns = (re.findall(r"\d{1,4}", word) for word in split_words(line.text[:2000]))
@@ -77,7 +77,11 @@ def _words(text: SourceText, board: Board, leads: Leads) -> list[str]:
 
 
 def _may_be_goal(text: SourceText, leads: Leads, first: Board, second: Board) -> bool:
-    """Boards of one size may, unless they are named or listed as puzzles and are no usual goal."""
+    """Whether the second board could be the first's goal.
+
+    One of the same size could, unless the two are named or listed as puzzles and it is no usual
+    goal.
+    """
     words = [_words(text, board, leads) for board in (first, second)]
     start, goal = (tuple(tile_numbers(some)) for some in words)
     if len(start) != len(goal) and all(len(set(x) - {None}) == len(x) for x in (start, goal)):

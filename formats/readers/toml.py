@@ -22,7 +22,7 @@ _OWN_TABLE = re.compile(r"^(\s*\[+\s*)puzzles?\.", re.IGNORECASE)
 
 
 def resembles(text: SourceText) -> bool:
-    """Tiles, generators and a level's notes have keys too, so it takes one that only TOML has."""
+    """Whether the text has a key that only TOML has. Tiles, generators and notes have keys too."""
     lines = [line.text for line in text.filled if "=" in line.text or "[" in line.text]
     has_keys = any(map(_KEY_LINE.match, lines[:2000]))
     return any(map(_KIND_LINE.match, lines)) or (has_keys and any(map(_ONLY_OURS.match, lines)))

@@ -31,7 +31,7 @@ _OTHER = Phrase(
 
 
 def refuse_tws(text: SourceText) -> None:
-    """Its rows of numbers would pass for tiles."""
+    """Refuse a twsearch file, whose rows of numbers would otherwise pass for tiles."""
     keywords = {line.text.split(maxsplit=1)[0] for line in text.filled[:500]}
     if keywords >= {"Set", "End"} and keywords & {"Solved", "Move"}:
         raise text.error(text.content[0], _TWS)

@@ -47,7 +47,7 @@ class BatchCodec:
         self._codec = codec
 
     def encode(self, values: Sequence[Any], words: int) -> Words:
-        """Raises UnfitError also if a value does not fit that many words."""
+        """The values as states. Raises UnfitError if one cannot be a state, or exceeds `words`."""
         if len(values) <= _FEW:
             pieces = [self._codec.encode(value).ljust(8 * words, b"\0") for value in values]
             _require_room(map(len, pieces), 8 * words)
@@ -124,7 +124,7 @@ class BatchCodec:
         return values
 
     def _decode_alike(self, raw: bytes, tag: int, heads: Numbers) -> Iterable[Any]:
-        """`heads` has for each value its tag, its size, and where its contents start."""
+        """Decode values of one tag. `heads` has each one's tag, size and start of contents."""
         sizes, starts = heads[:, 1], heads[:, 2]
         if tag <= NONE:
             return [None if tag == NONE else tag] * len(heads)

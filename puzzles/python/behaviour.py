@@ -16,7 +16,10 @@ class Behaviour(NamedTuple):
 
 
 def behaviour_of(code: PluginCode, count: int) -> Behaviour:
-    """Of that many states. The moves are sorted, since a set's order differs between processes."""
+    """The checksum of the moves and goals of a plug-in's first `count` states.
+
+    The moves are sorted, since a set's order differs between processes.
+    """
     form, checksum = form_of(code), hashlib.sha256()
     start = form.plain(code.names["start"])
     queue = [(form.bytes_of(start), start)]

@@ -68,7 +68,7 @@ class PluginChecks(Checks):
         return self._rules.code.error(f"{problem}, for the state {abridged(position)}")
 
     def _check_canonical(self, positions: list[Any]) -> None:
-        """A state and its canonical form must have the same future, or counts would be wrong."""
+        """Raise unless each state and its canonical form have like moves, as exact counts need."""
         puzzle, canonical = self.puzzle, self._rules.canonical
 
         def future(position: Any) -> Counter[tuple[State, int]]:
@@ -86,7 +86,7 @@ class PluginChecks(Checks):
                 raise self.fault(f"{gives}, but its moves lead to other canonical forms", position)
 
     def _check_compiled(self, positions: list[Any], with_symmetry: bool) -> None:
-        """The optional functions must give the same once compiled."""
+        """Raise if `lower_bound` or `canonical` gives other results once compiled."""
         kernel, plain = self._kernel(), PlainKernel(self._rules)
         states = np.array(list(map(self.puzzle.encode, positions)), np.uint64)
         for name, is_wanted, compiled, expected in (

@@ -82,7 +82,7 @@ class Origin(NamedTuple):
 
 class PluginCode:
     def __init__(self, names: dict[str, Any], origin: Origin, files: OwnFiles) -> None:
-        """`names` are all that the plug-in's file sets."""
+        """Check that `names`, which are all that the plug-in's file sets, make a puzzle."""
         self.names, self.origin, self.files, self.error = names, origin, files, origin.error
         self.is_compiled = names.get("compiled") is True
         for needed, example in NEEDED.items():

@@ -27,7 +27,7 @@ class UnfitError(Exception):
 
 class Codec:
     def __init__(self, names: Mapping[str, Any]) -> None:
-        """`names` are those of the plug-in's file."""
+        """Find the state classes among `names`, which are those of the plug-in's file."""
         values = [value for _, value in sorted(names.items()) if isinstance(value, type)]
         self._classes: list[Any] = [kind for kind in values if fields_of(kind) is not None]
         self._known = {kind: (n, fields_of(kind)) for n, kind in enumerate(self._classes)}

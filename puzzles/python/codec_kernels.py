@@ -34,7 +34,7 @@ def _write_integer(number: int, out: Bytes, at: int) -> int:
 
 @helper
 def _comes_before(data: Bytes, spans: Numbers, first: int, second: int) -> bool:
-    """No value's bytes begin with all of another's."""
+    """Whether the first span's bytes sort first. No value's bytes begin with all of another's."""
     if first == second:
         return False
     for at in range(spans[first, 1] - spans[first, 0]):

@@ -17,7 +17,10 @@ Function = Callable[[Any], Any]
 
 
 def expansion(moves: Function, start: Any, weighted: bool) -> CheckedKernel:
-    """`start` shows the shape of a state. `progress[1]` counts the successors."""
+    """The compiled loop that makes successors, and counts them in `progress[1]`.
+
+    `start` shows the shape of a state.
+    """
     load, store, most = _loader(start), _storer(start), MAX_COST if weighted else 1
 
     def visit(sink: Any, move: Any) -> None:

@@ -16,7 +16,11 @@ LARGEST_COPY = 64 * 2**20  # a job refuses to go on once a larger file has chang
 
 
 def folder_name(code: PluginCode) -> str:
-    """The same source may be in two folders, or in one with other neighbours."""
+    """The name of the folder for a plug-in's copy.
+
+    It covers the path and the other files too, since the same source may be in two folders, or in
+    one with other neighbours.
+    """
     whereabouts = repr((code.origin.path, sorted(code.files.checksums().items())))
     return f"{code.origin.version}-{hashlib.sha256(whereabouts.encode()).hexdigest()[:16]}"
 

@@ -137,7 +137,7 @@ class PythonPuzzle(
         return puzzle
 
     def _claim_new_files(self) -> None:
-        """Make all that its code has read so far a part of its definition."""
+        """Make each file that the plug-in has read so far a part of the puzzle's definition."""
         files, copy = self.code.files.checksums(), copies.folder_name(self.code)
         self.edition = self.edition._replace(files=files, copy=copy)
         if self.file:

@@ -48,7 +48,7 @@ class Form(ABC):
 
 
 class Values(Form):
-    """Ordinary Python values, which plywave packs."""
+    """States that are ordinary Python values, which plywave packs."""
 
     has_fixed_width = False
 
@@ -74,7 +74,7 @@ class Values(Form):
 
 
 class OwnCodes(Form):
-    """The plug-in's `encode` and `decode`."""
+    """States that the plug-in's own `encode` and `decode` pack."""
 
     def bytes_of(self, position: Any) -> bytes:
         encoded = self.code.call("encode", position)
@@ -86,7 +86,7 @@ class OwnCodes(Form):
         return data
 
     def states(self, positions: Sequence[Any], words: int) -> Words:
-        """Two positions with one code would count as one, so each must come back from its own."""
+        """The positions' codes. Each must decode to its position, or two could count as one."""
         states = super().states(positions, words)
         for position, again in zip(positions, self.positions(states), strict=True):
             if again != position:
@@ -123,7 +123,7 @@ class Numbers(Form):
         return map(self._make, states.tolist()) if self._size else states[:, 0].tolist()
 
     def plain(self, position: Any) -> Any:
-        """A number that has met one of NumPy's is one of those, and would wrap."""
+        """The position in Python's own ints. A number that has met one of NumPy's would wrap."""
         self.bytes_of(position)
         return self._make(map(int, position)) if self._size else int(position)
 

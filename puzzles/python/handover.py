@@ -22,7 +22,7 @@ _CACHED_FUNCTION = type(lru_cache(len))
 
 @contextmanager
 def searching(code: PluginCode) -> Iterator[PluginCode]:
-    """The code to search with, unless it has changed since the job last stopped."""
+    """The code to search with. Raises if its values have changed since the job last stopped."""
     if code.origin.path:
         yield code
         return
@@ -37,13 +37,19 @@ def searching(code: PluginCode) -> Iterator[PluginCode]:
 
 
 def is_tied(code: PluginCode, edition: loading.Edition) -> bool:
-    """Whether it differs on another thread, as with an SQLite connection or `decimal`'s context."""
+    """Whether the plug-in behaves differently on another thread.
+
+    It may, if it uses an SQLite connection or `decimal`'s context.
+    """
     with ThreadPoolExecutor(1) as other:
         return other.submit(_require_behaviour, code, edition).exception() is not None
 
 
 def setup_for(code: PluginCode, edition: loading.Edition, copy: Path | None) -> Setup | None:
-    """None if the plug-in must stay in this process, or is too small to start another for."""
+    """The function that loads the plug-in in a worker process.
+
+    It is None if the plug-in must stay in this process, or is too small to start another for.
+    """
     if code.files.are_rewritten or code.is_small:
         return None
     if code.origin.path:
@@ -72,7 +78,10 @@ def _load_functions(
     expected: values.Values,
     cells: Mapping[str, Any],
 ) -> None:
-    """What is pickled by name is imported here, and may then differ from the user's."""
+    """Unpickle a Puzzle's functions, and raise unless they are the same as the user's.
+
+    What is pickled by name is imported here, and so may differ.
+    """
     if own_files.any_was_edited():
         raise ChangedRulesError("this process may have kept a file's old contents")
     linecache.cache.update(cells)
@@ -92,7 +101,7 @@ def _require_same(found: values.Values, expected: values.Values) -> None:
 
 class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
     def reducer_override(self, value: Any) -> Any:
-        """A function under `functools.cache` would go by name, which a notebook's lacks."""
+        """Pickle a notebook's cached function by value, not by name; and refuse an open file."""
         if isinstance(value, _CACHED_FUNCTION) and value.__module__ == "__main__":
             return _cached, (value.__wrapped__, value.cache_parameters())
         if isinstance(value, io.IOBase):  # cloudpickle would send its text, as it is now

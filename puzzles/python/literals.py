@@ -31,7 +31,7 @@ def written(value: Any) -> str:
 
 
 def read(text: str, names: Mapping[str, Any], codec: Codec) -> Any:
-    """A state alone, or the last `start = ...` of a file."""
+    """The state that a text gives: alone, or as the last `start = ...` of a file."""
 
     def value(node: ast.expr) -> Any:
         match node:

@@ -117,7 +117,10 @@ def from_functions(puzzle: functions.Puzzle) -> PluginCode:
 
 
 def keep_functions(puzzle: functions.Puzzle, code: PluginCode, edition: Edition) -> None:
-    """Let jobs find them, with copies of their data unless other code must share that with them."""
+    """Keep a Puzzle's functions where jobs can find them.
+
+    They get copies of their data, unless other code must share that with them.
+    """
     _users_own[edition.version], kept = code.names, shallow_copy(code)
     kept.names = snapshot(puzzle, copies_data=True).names
     _snapshots[edition.version] = code
@@ -221,7 +224,7 @@ def _load_edition(edition: Edition, copy: Path | None) -> PluginCode:
 
 
 def _home_among(paths: list[Path], footer: Footer, files: Mapping[str, str]) -> Path:
-    """Where the plug-in is to take itself to be: the first place that has its files beside it."""
+    """The path to run the plug-in under: the first that has the job's files beside it."""
     paths = [path.absolute() for path in paths]
     paths += [Path(footer.folder, paths[0].name)] if footer.folder else []
     changed = []

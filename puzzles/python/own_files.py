@@ -43,7 +43,7 @@ class OwnFiles:
     """What one load of a plug-in has read, and may yet read."""
 
     def __init__(self, main: Path | None, expected: Mapping[str, str] = {}) -> None:
-        """`expected` has the checksums that a job's files must have, by name."""
+        """Begin with no file read. `expected` has the checksums of a job's files, by name."""
         self.main, self.folder = main, main and main.parent
         self.expected = dict(expected)
         self.read: dict[str, ReadFile] = {}  # by path
@@ -55,7 +55,7 @@ class OwnFiles:
         self._refusal: ChangedRulesError | None = None
 
     def activate(self) -> None:
-        """Call this before the plug-in's code runs."""
+        """Put this plug-in's modules and paths in place. Call it before the plug-in's code runs."""
         global _active
         if _active is self:
             return
@@ -70,7 +70,10 @@ class OwnFiles:
         return {file.name: file.checksum for file in self.read.values()}
 
     def name_of(self, given: str) -> str:
-        """`a/b` beside the plug-in, `./a/b` in the working folder, and `b#MARK` anywhere else."""
+        """A job's name for a file.
+
+        It is `a/b` beside the plug-in, `./a/b` in the working folder, and `b#MARK` anywhere else.
+        """
         path = Path(os.path.normpath(given))
         if not path.is_absolute():
             return f"./{path.as_posix()}"
@@ -253,5 +256,8 @@ class _Finder:
 
 class _FromSource(SourceFileLoader):
     def path_stats(self, path: str) -> Mapping[str, Any]:
-        """Refusing turns off cached bytecode, which misses an edit within the same second."""
+        """Raise, which turns off cached bytecode.
+
+        That would miss an edit within the same second.
+        """
         raise OSError

@@ -50,5 +50,5 @@ class OwnKernel(PlainKernel):
 
 
 def _codes(states: Words) -> Words:
-    """A copy of the states as the plug-in's codes, which it may change."""
+    """A copy of the states as the plug-in's codes, since its functions may change the array."""
     return (states[:, 0] if states.shape[1] == 1 else states).copy()

@@ -1,4 +1,4 @@
-"""A plug-in's plain functions, run over batches of states."""
+"""A plug-in's plain functions, run over arrays of states."""
 
 from collections.abc import Iterable, Iterator
 from itertools import islice

@@ -35,7 +35,10 @@ def with_footer(source: bytes, footer: Footer) -> str:
 
 
 def footer_of(source: bytes | str, label: str) -> Footer:
-    """It is read before the file runs, and so must be a literal."""
+    """The footer of a plug-in's source.
+
+    It is read before the file runs, so it must be a literal.
+    """
     statements: list[ast.stmt] = []
     if NAME in source if isinstance(source, str) else NAME.encode() in source:
         with suppress(SyntaxError, ValueError, RecursionError, MemoryError):  # running it tells

@@ -72,7 +72,7 @@ def _copy_of_data(value: Any, copies: dict[int, Any]) -> Any:
 
 
 def _state_classes(values: list[Any]) -> Iterator[type]:
-    """Those among the values, within them, or used by the methods of such a class."""
+    """The state classes among the values, within them, or used by such a class's methods."""
     met: dict[int, Any] = {}
     while values:
         value = values.pop()

@@ -31,7 +31,10 @@ _NOT_RULES = ("name", "unit", "budget", "strategy", "draw", "move_name")
 
 
 def values_of(given: Mapping[str, Any], files: OwnFiles) -> dict[str, str]:
-    """`given` are the names that make a puzzle. Code goes by names such as `f() in 3.12`."""
+    """The checksum of each value that a puzzle uses, by name, starting from the names `given`.
+
+    Code goes by names such as `f() in 3.12`.
+    """
     walk = _Walk(files)
     for name in sorted(given.keys() - _NOT_RULES):
         walk.add(name, given[name])
@@ -43,7 +46,7 @@ def values_of(given: Mapping[str, Any], files: OwnFiles) -> dict[str, str]:
 
 
 def first_difference(ours: Values, theirs: Values) -> str | None:
-    """What it is that differs, in words."""
+    """The name of the first value whose checksums differ, or None."""
     names = (name for name in sorted(ours.keys() & theirs.keys()) if ours[name] != theirs[name])
     return next((name.partition(" in ")[0] for name in names), None)
 
@@ -95,7 +98,10 @@ class _Walk:
         return bool(new)
 
     def _checksum_of(self, value: Any) -> str:
-        """Pickle only walks the containers, at the speed of C. Nothing is ever unpickled."""
+        """A value's checksum.
+
+        Pickle only walks the containers, at the speed of C, and nothing is ever unpickled.
+        """
         checksum = hashlib.sha256()
         pickler = _Pickler(SimpleNamespace(write=checksum.update), protocol=5)
         pickler.fast, pickler.describe = True, self._describe  # equal values give equal bytes

@@ -29,10 +29,10 @@ class Document:
         skipped: int = 0,
         places: Mapping[str, str] | None = None,
     ) -> None:
-        """`lines` are those of the file, from the one after the first `skipped`.
+        """Hold the keys' values.
 
-        A format whose keys are not written in its lines gives their `places`, and its grids as
-        lists of Row.
+        `lines` are those of the file, from the one after the first `skipped`. A format whose keys
+        are not written in its lines gives their `places`, and its grids as lists of Row.
         """
         self.origin, self._lines, self._skipped = origin, lines, skipped
         self._places = places or {}
@@ -54,7 +54,7 @@ class Document:
 
     @classmethod
     def from_python(cls, values: Mapping[Any, Any], origin: str) -> Self:
-        """Tuples, ranges and NumPy's values stand for what a file would have."""
+        """A dict's keys. Tuples, ranges and NumPy's values stand for what a file would have."""
 
         def plain(value: Any) -> Any:
             if isinstance(value, Mapping | range):
@@ -148,7 +148,7 @@ class Document:
             raise self.error(key, str(error), table) from None
 
     def budget(self, value: object, decimals: int) -> int:
-        """Rounded down to what a solution can cost."""
+        """The budget in the engine's whole numbers, rounded down to what a solution can cost."""
         most = MAX_BUDGET // 10**decimals
         return int(self.decimal(value, "the budget", most, "budget").scaleb(decimals))
 

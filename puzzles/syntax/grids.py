@@ -66,7 +66,10 @@ def letter_grid(rows: Sequence[Row]) -> list[str]:
 
 
 def refuse_other_holes(rows: Sequence[Row]) -> None:
-    """A grid with no hole is more likely misread than meant."""
+    """Refuse a grid that seems to mark its holes in another way, such as by '_' or a space.
+
+    A grid with no hole is more likely misread than meant.
+    """
     for row in rows:
         parts = split_words(row.text)
         strays = [(quote(mark), row.text.index(mark)) for mark in "_-oO" if mark in row.text]

@@ -20,7 +20,7 @@ _MISTAKES = (
 
 
 def explain_syntax(message: str, lines: Sequence[str], origin: str, skipped: int) -> PuzzleError:
-    """`message` is that of tomllib, which ends with the place."""
+    """The error to show for tomllib's `message`, which ends with the place."""
     cause, _, where = message.partition(" (at ")
     at = re.match(r"line (\d+), column (\d+)", where)
     if not at or int(at[1]) > len(lines):

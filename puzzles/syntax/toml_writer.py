@@ -38,7 +38,10 @@ def _laid_out(value: Any) -> Any:
 
 
 def _array(items: list[Any]) -> Any:
-    """A long list is broken into lines, since a reader refuses a very long one."""
+    """A list as a TOML array.
+
+    A long one is broken into lines, since a very long line is refused.
+    """
     array = tomlkit.array()
     if len(str(items)) <= _LONG_LIST:
         array.extend(map(_laid_out, items))

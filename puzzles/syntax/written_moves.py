@@ -48,7 +48,7 @@ def check_count(moves: int) -> None:
 
 
 def without_headings(text: str) -> str:
-    """The text, less such as "Solution:", and the numbers of its steps if none is missing."""
+    """The text, less headings such as "Solution:", and its steps' numbers if none is missing."""
     text = _HEADING.sub(" ", text)
     found = [
         one
@@ -99,7 +99,7 @@ def _begins_a_line(found: re.Match[str]) -> bool:
 
 
 def without_line_numbers(text: str) -> str | None:
-    """The moves, if the lines begin with 1, 2, 3 and so on."""
+    """The moves without their lines' numbers, or None unless the lines begin 1, 2, 3 and so on."""
     moves = []
     for number, line in enumerate(filter(str.strip, text.splitlines()), 1):
         if not (found := _NUMBERED_LINE.fullmatch(line)) or found[1] != str(number):

@@ -33,10 +33,10 @@ def speed(progress: Progress) -> str:
 
 def resources(progress: Progress) -> str:
     memory = f"memory {size_in_words(progress.memory)} of {size_in_words(progress.memory_limit)}"
-    return ", ".join([memory, counted(progress.workers, "worker"), *outlook(progress)])
+    return ", ".join([memory, counted(progress.workers, "worker"), *forecast(progress)])
 
 
-def outlook(progress: Progress) -> list[str]:
+def forecast(progress: Progress) -> list[str]:
     """How much is done and how long the rest takes, as far as those are known."""
     words = []
     if progress.total:

@@ -31,7 +31,7 @@ class Board(NamedTuple):
 
     @property
     def title(self) -> str:
-        """The name on its own line, or a heading such as "Goal", or else the first title."""
+        """The name on the board's line, or a heading such as "Goal", or else its first title."""
         if not (titles := [line for line in self.titles if line.text]):
             return ""
         own = [line for line in titles if line.number >= self.top or role_of(line.text)]
@@ -45,9 +45,9 @@ class Grammar(NamedTuple):
     """
 
     kinds: Callable[[list[Line]], list[Kind]]
-    # How many rows a board has, judged by a run of rows and the numbers above it; 0 for any.
+    # How many rows a board has, judged by a stretch of rows and the numbers above it; 0 for any.
     height: Callable[[list[Line], list[Line]], int] = lambda rows, numbers: 0
-    # Whether two runs of rows, with these lines between them, are one board. By default they are
+    # Whether two stretches of rows, and these lines between, are one board. By default they are
     # if neither is high enough alone.
     joins: Callable[[list[Line], list[Line], list[Line]], bool] | None = None
 
@@ -91,13 +91,13 @@ def boards_in(text: SourceText, lines: list[Line], grammar: Grammar) -> list[Boa
 
 def split(lines: list[Line], grammar: Grammar) -> Iterator[Board]:
     """The boards, unchecked. What stands below the last makes one with no rows."""
-    for run in _rejoined(_runs(lines, grammar.kinds(lines) if lines else []), grammar):
-        height = grammar.height(run.rows, run.numbers) if run.rows else 0
-        if not height or len(run.rows) % height or len(run.rows) == height:
-            yield run
+    for stretch in _rejoined(_stretches(lines, grammar.kinds(lines) if lines else []), grammar):
+        height = grammar.height(stretch.rows, stretch.numbers) if stretch.rows else 0
+        if not height or len(stretch.rows) % height or len(stretch.rows) == height:
+            yield stretch
             continue
-        first, *others = in_rows(run.rows, height)
-        yield run._replace(rows=first)
+        first, *others = in_rows(stretch.rows, height)
+        yield stretch._replace(rows=first)
         yield from (Board([], [], [], rows) for rows in others)
 
 
@@ -129,27 +129,31 @@ def _spacing(lines: list[Line]) -> int:
     return max(min((line.number - above.last for above, line in pairwise(lines)), default=1), 1)
 
 
-def _runs(lines: list[Line], kinds: list[Kind]) -> Iterator[Board]:
+def _stretches(lines: list[Line], kinds: list[Kind]) -> Iterator[Board]:
     """Each stretch of rows that no gap or other line interrupts, with what stands above it."""
     spacing = _spacing([line for line, kind in zip(lines, kinds, strict=True) if kind == Kind.ROW])
-    run = Board([], [], [], [])
+    stretch = Board([], [], [], [])
     for line, kind in zip(lines, kinds, strict=True):
         is_a_row = kind == Kind.ROW and line.text
-        if run.rows and not (is_a_row and line.number - run.rows[-1].last <= spacing):
-            yield run
-            run = Board([], [], [], [])
-        places = {Kind.ROW: run.rows, Kind.NUMBERS: run.numbers, Kind.LEFTOVER: run.leftovers}
-        (places.get(kind, run.titles) if line.text else run.titles).append(line)
-    yield run
+        if stretch.rows and not (is_a_row and line.number - stretch.rows[-1].last <= spacing):
+            yield stretch
+            stretch = Board([], [], [], [])
+        places = {
+            Kind.ROW: stretch.rows,
+            Kind.NUMBERS: stretch.numbers,
+            Kind.LEFTOVER: stretch.leftovers,
+        }
+        (places.get(kind, stretch.titles) if line.text else stretch.titles).append(line)
+    yield stretch
 
 
-def _rejoined(runs: Iterator[Board], grammar: Grammar) -> Iterator[Board]:
+def _rejoined(stretches: Iterator[Board], grammar: Grammar) -> Iterator[Board]:
     """The stretches of rows, with those of one board joined again.
 
     A stray blank line, or a row that a slip makes look like a title, must cut no board in two.
     """
-    upper = next(runs)
-    for lower in runs:
+    upper = next(stretches)
+    for lower in stretches:
         between = sorted(lower.titles + lower.numbers)
         may_join = lower.rows and not lower.leftovers and all(line.text for line in between)
         if may_join and _are_one_board(upper, between, lower.rows, grammar):

@@ -3,7 +3,7 @@
 numbers  a size, an index or a count      3 3     12     size: 4
 setting  a rule that the file would set   metric: step   depth = 4   exit row 4
 title    any other prose                  Level 1        Author: Me  Goal state:
-rule     a line with no content           -----          +--+--+     ]
+ruled    a line with no content           -----          +--+--+     ]
 row      all else, so that a slip is reported where it stands
 """
 
@@ -23,7 +23,7 @@ class Kind(Enum):
     LEFTOVER = auto()  # such as a setting; a file that has one is refused
 
 
-RULE = re.compile(r"[][(){}\s,;:|+=~\u2500-\u257f-]*|\s*([_*])(\s*\1){2,}\s*")
+RULED = re.compile(r"[][(){}\s,;:|+=~\u2500-\u257f-]*|\s*([_*])(\s*\1){2,}\s*")
 WORD = re.compile(r"([^\W\d_])(?!\1)[^\W\d_]")  # two letters, and not those of one block
 # Names that can only be a board's, and no generator's.
 BOARD_NAME = re.compile(

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from plywave.common.phrases import Phrase, option_named
 from plywave.common.wording import quote
 from plywave.formats.entries import Entry, Keys
-from plywave.formats.line_kinds import RULE, is_setting, is_title, role_of
+from plywave.formats.line_kinds import RULED, is_setting, is_title, role_of
 from plywave.puzzles.errors import Place, PuzzleError
 from plywave.puzzles.syntax.document import Document
 from plywave.puzzles.syntax.rows import Row
@@ -69,8 +69,8 @@ class SourceText:
         return [line for line in bare if line.text.strip(" \t,;")]
 
     @property
-    def without_rules(self) -> list[Line]:
-        return [line for line in self.content if not RULE.fullmatch(line.text)]
+    def without_ruled_lines(self) -> list[Line]:
+        return [line for line in self.content if not RULED.fullmatch(line.text)]
 
     @cached_property
     def sample(self) -> list[Line]:
@@ -115,7 +115,7 @@ class SourceText:
 
     def check_titles_above(self, number: int) -> None:
         for line in takewhile(lambda line: line.number < number, self.content):
-            if not (is_title(line.text) or RULE.fullmatch(line.text)):
+            if not (is_title(line.text) or RULED.fullmatch(line.text)):
                 raise self.leftover(line)
 
     def _rows_among(self, comments: dict[int, int]) -> Iterator[int]:
@@ -128,8 +128,8 @@ class SourceText:
         forms = (
             (line.number - at, _form(line.text), line.number) for at, line in enumerate(self.filled)
         )
-        for (_, form), run in groupby(forms, lambda one: one[:2]):
-            numbers = [number for *_, number in run]
+        for (_, form), stretch in groupby(forms, lambda one: one[:2]):
+            numbers = [number for *_, number in stretch]
             is_a_grid = form and len(numbers) > (2 if abs(form) == 2 else 1)
             if is_a_grid and any(number not in comments for number in numbers):
                 yield from numbers
@@ -162,7 +162,7 @@ def unwrapped(lines: Iterable[Line]) -> Iterator[Line]:
             yield from [Line(line.number, f"{name[1].title()}:")] if role_of(name[1]) else []
             line = line.part(name.end())
         rows = list(_LISTED_ROW.finditer(line.text)) if "[" in line.text or "{" in line.text else []
-        if rows and RULE.fullmatch(_LISTED_ROW.sub("", line.text)):
+        if rows and RULED.fullmatch(_LISTED_ROW.sub("", line.text)):
             yield from line.parts(row.span(row.lastindex or 0) for row in rows)
         else:
             yield line

@@ -35,7 +35,7 @@ def prepare(for_development: bool) -> None:
         sys.exit(refusal)
     stamp = VENV / "installed"
     installed = stamp.read_text().split() if stamp.exists() else []
-    if _fingerprint() in installed and ("dev" in installed or not for_development):
+    if _checksum() in installed and ("dev" in installed or not for_development):
         return
     print(f"Installing plywave into {VENV} ...", file=sys.stderr)
     if not installed:
@@ -49,7 +49,7 @@ def prepare(for_development: bool) -> None:
         _install(uv, "--python", python, "--reinstall-package", "plywave", *editable, ".[dev]")
     else:
         _install([python, "-m", "pip"], *editable, ".")
-    stamp.write_text(f"{_fingerprint()} {'dev' if for_development else 'run'}")
+    stamp.write_text(f"{_checksum()} {'dev' if for_development else 'run'}")
 
 
 def refusal_of(python: tuple[int, int], system: str, processor: str) -> str | None:
@@ -82,7 +82,7 @@ def _install(installer: list[str], *arguments: str) -> None:
         sys.exit(f"{result.stdout}\nplywave could not be installed")
 
 
-def _fingerprint() -> str:
+def _checksum() -> str:
     """Changes when the tree of links or the dependencies must."""
     files = (path for folder in _PACKAGE_FOLDERS for path in (ROOT / folder).rglob("*"))
     names = sorted(str(path) for path in files if path.suffix in _SUFFIXES)

@@ -31,19 +31,19 @@ class Health(NamedTuple):
 class Monitor:
     def __init__(self, client: LocalClient) -> None:
         self._client = client
-        self._probes = [
-            _Probe(self._look_at_database, {"database": "down", "scheduler": "unknown"}),
-            _Probe(self._look_at_redis, {"redis": "down", "workers": "unknown"}),
+        self._checks = [
+            _PartCheck(self._look_at_database, {"database": "down", "scheduler": "unknown"}),
+            _PartCheck(self._look_at_redis, {"redis": "down", "workers": "unknown"}),
         ]
         if client.settings.archive_url:
-            self._probes.append(
-                _Probe(self._look_at_archive, {"archive": "down"}, _ARCHIVE_SECONDS)
+            self._checks.append(
+                _PartCheck(self._look_at_archive, {"archive": "down"}, _ARCHIVE_SECONDS)
             )
 
     async def look(self) -> Health:
-        looks = [asyncio.wrap_future(probe.start()) for probe in self._probes]
+        looks = [asyncio.wrap_future(check.start()) for check in self._checks]
         await asyncio.wait(looks, timeout=_ANSWER_SECONDS)
-        found = [probe.latest() for probe in self._probes]
+        found = [check.latest() for check in self._checks]
         return Health(
             {part: state for health in found for part, state in health.parts.items()},
             [worker for health in found for worker in health.workers],
@@ -69,7 +69,7 @@ class Monitor:
         return Health({"archive": "ok"}, [])
 
 
-class _Probe:
+class _PartCheck:
     """Checks one part's health, once at a time, on a thread that no request can take."""
 
     def __init__(

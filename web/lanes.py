@@ -45,7 +45,7 @@ class _TooSlowError(Exception):
     pass
 
 
-class Turn:
+class RequestLanes:
     """One request's use of the lanes."""
 
     def __init__(self, request: Request) -> None:
@@ -85,8 +85,8 @@ class Turn:
         return work()
 
 
-async def _turn(request: Request) -> Turn:
-    return Turn(request)
+async def _lanes_of(request: Request) -> RequestLanes:
+    return RequestLanes(request)
 
 
-TheTurn = Annotated[Turn, Depends(_turn)]
+TheLanes = Annotated[RequestLanes, Depends(_lanes_of)]

@@ -31,7 +31,7 @@ from plywave.common.wording import counted, printable
 from plywave.home import files
 
 if TYPE_CHECKING:
-    from plywave.services.generation import Outlook
+    from plywave.services.generation import PackProgress
 
 DEFAULT_BOARDS = 10
 _QUIET_SECONDS = 5
@@ -235,18 +235,20 @@ class _ProgressLine:
         self._quiet, self._in_place = quiet, sys.stderr.isatty()
         self._width, self._printed = 0, (0, 0.0)
 
-    def show(self, outlook: Outlook) -> None:
-        text = f"{outlook.found:,} of {counted(outlook.wanted, 'board')} in {outlook.seconds:.0f} s"
-        if outlook.highest_cost:
-            text += f"; the highest cost so far is {outlook.highest_cost}"
+    def show(self, progress: PackProgress) -> None:
+        text = (
+            f"{progress.found:,} of {counted(progress.wanted, 'board')} in {progress.seconds:.0f} s"
+        )
+        if progress.highest_cost:
+            text += f"; the highest cost so far is {progress.highest_cost}"
         found, seconds = self._printed
         if self._quiet:
             return
         if self._in_place:
             self._width = max(self._width, len(text))
             click.echo(f"\r{text:{self._width}}", nl=False, err=True)
-        elif outlook.found > found or outlook.seconds > seconds + _QUIET_SECONDS:
-            self._printed = outlook.found, outlook.seconds
+        elif progress.found > found or progress.seconds > seconds + _QUIET_SECONDS:
+            self._printed = progress.found, progress.seconds
             click.echo(text, err=True)
 
     def close(self) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
 from plywave.common.progress import Progress
-from plywave.common.progress_wording import activity, outlook, resources, speed
+from plywave.common.progress_wording import activity, forecast, resources, speed
 from plywave.common.wording import printable
 
 _QUIET_SECONDS = 5  # a pipe hears of a long search this often
@@ -66,7 +66,7 @@ class _PlainLines:
         self._print(
             f"level {progress.cost}{mark}: frontier {progress.frontier:,}, new "
             f"{progress.new_states:,}, total {progress.states:,}{speed(progress)}"
-            + "".join(f", {words}" for words in outlook(progress))
+            + "".join(f", {words}" for words in forecast(progress))
         )
 
     def _print(self, line: str) -> None:

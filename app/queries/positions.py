@@ -21,16 +21,16 @@ from plywave.store.errors import LostDataError
 from plywave.store.index import DEAD_END, DISTANCE_TABLE
 from plywave.store.rows import Numbers, Rows
 
-_BATCH_WORDS = 2**23  # of the successors that are looked up together
-_FIRST_BATCH = 256  # states; the first positions should not wait for a large one
+_PORTION_WORDS = 2**23  # of the successors that are looked up together
+_FIRST_PORTION = 256  # states; the first positions should not wait for a large one
 
 
-class _Batch(NamedTuple):
+class _Portion(NamedTuple):
     states: Rows
     distances: Numbers
 
-    def only(self, which: Any) -> "_Batch":
-        return _Batch(self.states[which], self.distances[which])
+    def only(self, which: Any) -> "_Portion":
+        return _Portion(self.states[which], self.distances[which])
 
 
 class Positions:
@@ -56,11 +56,11 @@ class Positions:
     def count(self) -> int:
         if not self._unique:
             return self._total
-        return sum(len(self._wanted(batch).states) for batch in self._candidates())
+        return sum(len(self._wanted(portion).states) for portion in self._candidates())
 
     def in_order(self) -> Iterator[Board]:
-        for batch in self._candidates():
-            yield from self._boards(self._wanted(batch))
+        for portion in self._candidates():
+            yield from self._boards(self._wanted(portion))
 
     def drawn(self, limit: int | None, seed: int | None) -> Iterator[Board]:
         """Up to `limit` positions, drawn uniformly.
@@ -69,41 +69,41 @@ class Positions:
         """
         source = np.random.PCG64(Random(seed).getrandbits(128))
         lots, winners = np.empty(0, np.uint64), self._joined([])
-        for batch in self._candidates() if limit != 0 else ():
-            new = source.random_raw(len(batch.states))
+        for portion in self._candidates() if limit != 0 else ():
+            new = source.random_raw(len(portion.states))
             places = np.flatnonzero(new < lots[-1]) if len(lots) == limit else np.arange(len(new))
-            places = places[self._are_wanted(batch.only(places))]
+            places = places[self._are_wanted(portion.only(places))]
             lots = np.concatenate([lots, new[places]])
             order = lots.argsort(kind="stable")[: min(len(lots), limit or len(lots))]
-            lots, winners = lots[order], self._joined([winners, batch.only(places)]).only(order)
+            lots, winners = lots[order], self._joined([winners, portion.only(places)]).only(order)
         yield from self._boards(winners)
 
-    def _candidates(self) -> Iterator[_Batch]:
+    def _candidates(self) -> Iterator[_Portion]:
         """The states at the wanted distance, in the table's order and in ever larger portions."""
-        puzzle, held, size = self._puzzle, list[_Batch](), _FIRST_BATCH
-        most = 1 + _BATCH_WORDS // (max(16, puzzle.max_moves) * puzzle.words)
+        puzzle, held, size = self._puzzle, list[_Portion](), _FIRST_PORTION
+        most = 1 + _PORTION_WORDS // (max(16, puzzle.max_moves) * puzzle.words)
         pages, left, waiting = self._stored.pages.stream(DISTANCE_TABLE), self._total, 0
         while left:
             if (page := next(pages, None)) is None:
                 raise LostDataError("the stored distances are damaged: some positions are missing")
-            batch = _Batch(*from_rows(page))
+            portion = _Portion(*from_rows(page))
             if self._distance is not None:
-                batch = batch.only(batch.distances == self._distance)
-            held.append(batch)
-            left, waiting = left - len(batch.states), waiting + len(batch.states)
+                portion = portion.only(portion.distances == self._distance)
+            held.append(portion)
+            left, waiting = left - len(portion.states), waiting + len(portion.states)
             if waiting >= size or not left:
                 joined, held, waiting, size = self._joined(held), [], 0, min(4 * size, most)
                 for at in range(0, len(joined.states), most):
                     yield joined.only(slice(at, at + most))
 
-    def _wanted(self, batch: _Batch) -> _Batch:
-        return batch.only(self._are_wanted(batch))
+    def _wanted(self, portion: _Portion) -> _Portion:
+        return portion.only(self._are_wanted(portion))
 
-    def _are_wanted(self, batch: _Batch) -> NDArray[np.bool_]:
+    def _are_wanted(self, portion: _Portion) -> NDArray[np.bool_]:
         if not self._unique:
-            return np.ones(len(batch.states), np.bool_)
+            return np.ones(len(portion.states), np.bool_)
         try:
-            return self._one_solution.holds_for(batch.states)
+            return self._one_solution.holds_for(portion.states)
         except LookupError:
             raise LostDataError(
                 "the stored distances are damaged: they disagree with the rules"
@@ -114,11 +114,11 @@ class Positions:
         table = TableLookup(self._stored.pages, self._puzzle.words)
         return OneSolution(self._puzzle.kernel(), table.locate, self._stored.record.states)
 
-    def _joined(self, batches: list[_Batch]) -> _Batch:
-        none = _Batch(np.empty((0, self._puzzle.words), np.uint64), np.empty(0, np.int64))
-        return _Batch(*map(np.concatenate, zip(none, *batches, strict=True)))
+    def _joined(self, portions: list[_Portion]) -> _Portion:
+        none = _Portion(np.empty((0, self._puzzle.words), np.uint64), np.empty(0, np.int64))
+        return _Portion(*map(np.concatenate, zip(none, *portions, strict=True)))
 
-    def _boards(self, batch: _Batch) -> Iterator[Board]:
-        for state, far in zip(batch.states, batch.distances, strict=True):
+    def _boards(self, portion: _Portion) -> Iterator[Board]:
+        for state, far in zip(portion.states, portion.distances, strict=True):
             distance = None if far == DEAD_END else self._stored.in_units(int(far))
             yield Board(self._puzzle, self._puzzle.decode(tuple(state.tolist())), distance)

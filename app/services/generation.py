@@ -34,7 +34,7 @@ DEFAULT_STATES, MAX_STATES = 200_000, 5_000_000
 
 
 @dataclass
-class Outlook:
+class PackProgress:
     """How a pack is coming on."""
 
     wanted: int
@@ -77,14 +77,14 @@ class Pack:
 
     def __init__(self, board: str, count: int, **options: Any) -> None:
         kind, self._designer = _designer_of(board, options["metric"])
-        self._outlook = Outlook(check_whole("count", count, 1, MAX_BOARDS))
+        self._progress = PackProgress(check_whole("count", count, 1, MAX_BOARDS))
         self.wish = _wish_of(kind, self._designer, options)
         running = {name: options[name] for name in ("time_limit", "engine", "workers")}
         self._example = self._designer.first(Random(0))
         self._spec = for_puzzle(JobSpec.checked("explore", running), self._example)
         self.shortfall: str | None = None  # why there are fewer boards than were wanted
 
-    def boards(self, on_progress: Callable[[Outlook], None]) -> Generator[Board, None, None]:
+    def boards(self, on_progress: Callable[[PackProgress], None]) -> Generator[Board, None, None]:
         name = "celery" if self._spec.engine == "celery" else "local"
         workers = self._spec.workers or machine.default_workers()
         in_processes = PythonWork(setup=lambda: None)  # small searches are mostly Python
@@ -98,18 +98,18 @@ class Pack:
                 raise PlywaveError(str(error)) from None
 
     def _new_boards(
-        self, engine: Engine, on_progress: Callable[[Outlook], None]
+        self, engine: Engine, on_progress: Callable[[PackProgress], None]
     ) -> Iterator[Board]:
-        outlook = self._outlook
-        recorder = DesignRecorder(self._spec, self.wish, outlook.wanted, engine)
+        progress = self._progress
+        recorder = DesignRecorder(self._spec, self.wish, progress.wanted, engine)
         for _ in turns(engine, recorder):
-            outlook.seconds = recorder.clock.seconds
-            outlook.highest_cost = recorder.found.highest_cost
-            for new in recorder.found.boards[outlook.found :]:
-                outlook.found += 1
+            progress.seconds = recorder.clock.seconds
+            progress.highest_cost = recorder.found.highest_cost
+            for new in recorder.found.boards[progress.found :]:
+                progress.found += 1
                 puzzle = from_definition(new.definition)
                 yield Board(puzzle, puzzle.start, new.cost)
-            on_progress(outlook)
+            on_progress(progress)
         match recorder.ending:
             case Stop(limit, reason) if limit == CAPACITY:
                 advice = "; wish for less, or give a --time-limit to search longer"
@@ -119,11 +119,11 @@ class Pack:
                 self._fall_short(f"within the time limit of {time_limit}")
 
     def _fall_short(self, when: str, advice: str = "") -> None:
-        outlook = self._outlook
-        self.shortfall = f"found {outlook.found:,} of {counted(outlook.wanted, 'board')} {when}"
-        if 0 < outlook.highest_cost < self.wish.min_cost:
+        progress = self._progress
+        self.shortfall = f"found {progress.found:,} of {counted(progress.wanted, 'board')} {when}"
+        if 0 < progress.highest_cost < self.wish.min_cost:
             self.shortfall += (
-                f"; the hardest met takes {counted(outlook.highest_cost, self._example.unit)}"
+                f"; the hardest met takes {counted(progress.highest_cost, self._example.unit)}"
             )
         self.shortfall += advice
 

@@ -56,7 +56,7 @@ def read(text: SourceText) -> Iterator[Entry]:
 
     A list ends at a full stop, or at the title, size or headings of the next.
     """
-    lines = [Line(x.number, "") if x.text.strip() == "." else x for x in text.without_rules]
+    lines = [Line(x.number, "") if x.text.strip() == "." else x for x in text.without_ruled_lines]
     boards = boards_in(text, lines, Grammar(_kinds, joins=_joins))
     for board in boards:
         is_a_scrap = board is not boards[0] and len(board.rows) == 1 and not board.numbers

@@ -12,7 +12,7 @@ from typing import Any
 
 from plywave.common.wording import quote
 from plywave.formats.entries import Entry, name_key
-from plywave.formats.line_kinds import BOARD_NAME, RULE, is_title, role_of
+from plywave.formats.line_kinds import BOARD_NAME, RULED, is_title, role_of
 from plywave.formats.readers.scripts import (
     Parser,
     Statement,
@@ -54,7 +54,7 @@ def resembles(text: SourceText) -> bool:
     lists = [
         (one.name, split_items(row))
         for one in found
-        if not (_is_title(one) or RULE.fullmatch(one.body.text))
+        if not (_is_title(one) or RULED.fullmatch(one.body.text))
         for row in re.split(r"\]\s*,?\s*\[", one.body.text)
     ]
     if any(name for name, _ in lists):
@@ -116,7 +116,7 @@ class _Script:
         if key := _key_for(name):
             self._set(key, statement)
         elif _HARMLESS.match(body.text) or (
-            name.lower() in ("", *_PLURAL) and RULE.fullmatch(body.text)
+            name.lower() in ("", *_PLURAL) and RULED.fullmatch(body.text)
         ):
             pass
         elif group := _GROUP.fullmatch(body.text):

@@ -41,7 +41,7 @@ def resembles(text: SourceText) -> bool:
 
 def read(text: SourceText) -> Iterator[Entry]:
     grammar = one_to_a_line(_is_title if text.content[1:] else lambda _: False)
-    for board in boards_in(text, text.without_rules, grammar):
+    for board in boards_in(text, text.without_ruled_lines, grammar):
         check_numbers(text, board, *huarong.SIZE)
         yield text.entry(board.rows, partial(_keys, text.row(board.rows[0]), board.title))
 

@@ -11,7 +11,7 @@ from plywave.common.checks import number_in
 from plywave.common.phrases import Phrase, action, phrase_of
 from plywave.common.wording import quote
 from plywave.formats.entries import Entry, Keys
-from plywave.formats.line_kinds import RULE, Kind, kind_of, refuse_other_keys, role_of
+from plywave.formats.line_kinds import RULED, Kind, kind_of, refuse_other_keys, role_of
 from plywave.formats.readers import huarong, kpuzzle
 from plywave.formats.source_text import SourceText
 from plywave.puzzles.errors import Place, PuzzleError
@@ -31,7 +31,7 @@ def resembles(text: SourceText) -> bool:
     head = "\n".join(line.text[:5000] for line in text.filled[:50])[:5000]
     if not ((opening := _OPENING.match(head)) and _KEY.match(head, opening.end())):
         return False
-    above = [line for line in opening[0].splitlines() if not RULE.fullmatch(line)]
+    above = [line for line in opening[0].splitlines() if not RULED.fullmatch(line)]
     return sum(kind_of(line) == Kind.ROW for line in above) < 3  # or else it stands under a grid
 
 

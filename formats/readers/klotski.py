@@ -14,7 +14,7 @@ from plywave.formats.boards import Board, boards_in, check_numbers, split
 from plywave.formats.entries import Entry, Keys, name_key
 from plywave.formats.goals import GOAL_WORD, are_named_as_puzzles, heading_of, with_goals
 from plywave.formats.letter_grids import grid_grammar
-from plywave.formats.line_kinds import RULE, role_of
+from plywave.formats.line_kinds import RULED, role_of
 from plywave.formats.readers.klotski_marks import HEIGHT, WIDTH, Layout, cells_in, layout_of
 from plywave.formats.source_text import Line, SourceText, unwrapped
 from plywave.puzzles.errors import PuzzleError
@@ -60,7 +60,7 @@ def _lines(content: list[Line]) -> list[Line]:
         if abs(len(cells) - WIDTH * HEIGHT) <= 1 and (is_in_fours or not _PROSE.search(line.text)):
             lines += line.parts((row[0].start(), row[-1].end()) for row in in_rows(cells, WIDTH))
             lines.append(Line(line.number, ""))
-        elif not RULE.fullmatch(line.text):
+        elif not RULED.fullmatch(line.text):
             lines.append(line)
     return lines
 

@@ -8,7 +8,7 @@ from functools import partial
 from plywave.formats.boards import Board, Grammar, boards_in, check_numbers, split
 from plywave.formats.entries import Entry, Keys, name_key
 from plywave.formats.goals import are_named_as_puzzles, with_goals
-from plywave.formats.line_kinds import RULE, Kind, kind_of, role_of
+from plywave.formats.line_kinds import RULED, Kind, kind_of, role_of
 from plywave.formats.source_text import Line, SourceText, unwrapped
 from plywave.puzzles.syntax.grids import split_items
 
@@ -36,7 +36,7 @@ def read(text: SourceText) -> Iterator[Entry]:
 def _lines(content: list[Line]) -> list[Line]:
     """The lines less the ruled ones, and less the .0 that a spreadsheet gives a whole number."""
     whole = (line._replace(text=re.sub(r"(?<=\d)\.0\b", "  ", line.text)) for line in content)
-    return [line for line in unwrapped(whole) if not RULE.fullmatch(line.text)]
+    return [line for line in unwrapped(whole) if not RULED.fullmatch(line.text)]
 
 
 def _kinds(lines: list[Line]) -> list[Kind]:

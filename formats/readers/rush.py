@@ -11,7 +11,7 @@ from plywave.formats.boards import Board, boards_in, check_numbers, one_to_a_lin
 from plywave.formats.entries import Entry, Keys, name_key
 from plywave.formats.goals import GOAL_WORD, heading_of
 from plywave.formats.letter_grids import grid_grammar
-from plywave.formats.line_kinds import RULE, is_setting, is_title, numbers_in, role_of
+from plywave.formats.line_kinds import RULED, is_setting, is_title, numbers_in, role_of
 from plywave.formats.readers.rush_marks import ALONE, board_keys, cells_in, cut_exit
 from plywave.formats.source_text import Line, SourceText, unwrapped
 from plywave.puzzles.errors import PuzzleError
@@ -32,7 +32,7 @@ def resembles(text: SourceText) -> bool:
 
 def read(text: SourceText) -> Iterator[Entry]:
     if not _has_grids(text) and any(_LONG_WORD.search(line.text) for line in text.sample):
-        for board in boards_in(text, text.without_rules, one_to_a_line(_is_title)):
+        for board in boards_in(text, text.without_ruled_lines, one_to_a_line(_is_title)):
             yield text.entry(board.rows, partial(_line_keys, text, board))
         return
     boards = boards_in(text, _lines(text.content), _GRIDS)
@@ -52,9 +52,9 @@ def _lines(content: list[Line]) -> list[Line]:
     Where '-' or '_' is an empty square, a line of them is a row.
     """
     lines = list(unwrapped(content))
-    rows = [cells_in(line.text) for line in lines[:100] if not RULE.fullmatch(line.text)]
+    rows = [cells_in(line.text) for line in lines[:100] if not RULED.fullmatch(line.text)]
     widths = {len(row) for row in rows if re.search(r"[-_](\w)\1|(\w)\2[-_]", row)}
-    return [x for x in lines if not RULE.fullmatch(x.text) or len(cells_in(x.text)) in widths]
+    return [x for x in lines if not RULED.fullmatch(x.text) or len(cells_in(x.text)) in widths]
 
 
 def _has_grids(text: SourceText) -> bool:

@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from plywave.formats.boards import Grammar, paragraphs
 from plywave.formats.goals import GOAL_WORD
-from plywave.formats.line_kinds import RULE, WORD, Kind, is_setting, is_title, kind_of, role_of
+from plywave.formats.line_kinds import RULED, WORD, Kind, is_setting, is_title, kind_of, role_of
 from plywave.formats.source_text import Line, bracketed
 from plywave.puzzles.families.tiles.marks import is_a_board, tile_number
 from plywave.puzzles.syntax.grids import is_square, split_words
@@ -82,7 +82,7 @@ def taken_apart(lines: list[Line]) -> list[Line]:
             roles = list(filter(None, map(role_of, split_words(line.text[:200]))))
             has_a_goal_column = roles == ["start", "goal"] and bool(GOAL_WORD.search(line.text))
             found.append(line)
-        elif not RULE.fullmatch(line.text):
+        elif not RULED.fullmatch(line.text):
             found += _statement(line, has_a_goal_column)
     return found
 
@@ -183,13 +183,13 @@ def _kinds(lines: list[Line]) -> list[Kind]:
         return [kinds[line] for line in lines]
     unsettled: list[Line] = []  # in no whole board, because of a slip, a gap or other boards
     for paragraph in paragraphs(lines):
-        runs = groupby(paragraph, lambda line: kinds[line] in (Kind.ROW, Kind.NUMBERS))
-        for run in [list(run) for has_cells, run in runs if has_cells]:
-            board = next((run[at:] for at in range(3) if _is_one_board(run[at:])), [])
-            has_a_short_last_row = len(run) > 2 and _shape(run[-1]) == (2, 2)
-            kinds.update(dict.fromkeys(run[-1:] if has_a_short_last_row else [], Kind.ROW))
+        stretches = groupby(paragraph, lambda line: kinds[line] in (Kind.ROW, Kind.NUMBERS))
+        for stretch in [list(stretch) for has_cells, stretch in stretches if has_cells]:
+            board = next((stretch[at:] for at in range(3) if _is_one_board(stretch[at:])), [])
+            has_a_short_last_row = len(stretch) > 2 and _shape(stretch[-1]) == (2, 2)
+            kinds.update(dict.fromkeys(stretch[-1:] if has_a_short_last_row else [], Kind.ROW))
             kinds.update(dict.fromkeys(board, Kind.ROW))
-            unsettled += [] if board else run
+            unsettled += [] if board else stretch
     for one, other in pairwise(unsettled):
         if other.number <= one.number + 2 and _shape(one) == _shape(other) != (1, 1):
             kinds[one] = kinds[other] = Kind.ROW

@@ -16,7 +16,7 @@ LONGEST_HEAD = 11  # a tag and a size, or a whole number of 64 bits
 
 
 @helper
-def _slot(key: np.uint64, table: Table) -> np.int64:
+def _place_of(key: np.uint64, table: Table) -> np.int64:
     return np.int64(key * _GOLDEN_RATIO >> np.uint64(65 - bit_length(len(table))))
 
 
@@ -132,13 +132,13 @@ def number_words(words: NDArray[np.uintp], table: Table, firsts: Numbers, number
     """Number the distinct words as they come, note where each first is, and count them."""
     count = 0
     for i in range(len(words)):
-        slot = _slot(words[i], table)
-        while table[slot] and words[firsts[table[slot] - 1]] != words[i]:
-            slot = slot + 1 & len(table) - 1
-        if not table[slot]:
+        place = _place_of(words[i], table)
+        while table[place] and words[firsts[table[place] - 1]] != words[i]:
+            place = place + 1 & len(table) - 1
+        if not table[place]:
             firsts[count] = i
-            table[slot] = count = count + 1
-        numbers[i] = table[slot] - 1
+            table[place] = count = count + 1
+        numbers[i] = table[place] - 1
     return count
 
 
@@ -168,11 +168,11 @@ def number_parts(
             start, stop, key = stop, _stop_of(data, stop), np.uint64(0)
             for at in range(start, stop):
                 key = key * np.uint64(257) + data[at]
-            slot = _slot(key, table)
-            while table[slot] and not _repeats(data, firsts[table[slot] - 1], start, stop):
-                slot = slot + 1 & len(table) - 1
-            if not table[slot]:
+            place = _place_of(key, table)
+            while table[place] and not _repeats(data, firsts[table[place] - 1], start, stop):
+                place = place + 1 & len(table) - 1
+            if not table[place]:
                 firsts[count] = start
-                table[slot] = count = count + 1
-            numbers[done], done = table[slot] - 1, done + 1
+                table[place] = count = count + 1
+            numbers[done], done = table[place] - 1, done + 1
     return count

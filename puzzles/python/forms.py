@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from plywave.puzzles.model.kernels import Words
-from plywave.puzzles.python.batch_codec import BatchCodec
+from plywave.puzzles.python.array_codec import ArrayCodec
 from plywave.puzzles.python.code import PluginCode, abridged
 from plywave.puzzles.python.codec import Codec, UnfitError
 
@@ -54,7 +54,7 @@ class Values(Form):
 
     def __init__(self, code: PluginCode) -> None:
         super().__init__(code)
-        self._batches = BatchCodec(self.codec)
+        self._arrays = ArrayCodec(self.codec)
 
     def bytes_of(self, position: Any) -> bytes:
         try:
@@ -64,11 +64,11 @@ class Values(Form):
             raise self.code.error(f"the state {abridged(position)} {cause}") from None
 
     def positions(self, states: Words) -> Iterable[Any]:
-        return self._batches.decode(states)
+        return self._arrays.decode(states)
 
     def states(self, positions: Sequence[Any], words: int) -> Words:
         try:
-            return self._batches.encode(positions, words)
+            return self._arrays.encode(positions, words)
         except (UnfitError, RecursionError):  # one by one, the error names the state
             return super().states(positions, words)
 

@@ -93,11 +93,14 @@ class OwnFiles:
 
     @property
     def are_rewritten(self) -> bool:
-        """Whether it writes a file that it also reads, which two processes must not do at once."""
+        """Whether the plug-in writes a file that it reads. Two processes must not do so at once."""
         return any(path in self.read and Path(path).exists() for path in self._written)
 
     def check(self) -> None:
-        """Raise if it has read a file that is not the job's, even if it has caught that error."""
+        """Raise if the plug-in has read a file that is not the job's.
+
+        Its code may have caught the first such error.
+        """
         if self._refusal:
             raise self._refusal
         files = self.read.copy()
@@ -145,7 +148,7 @@ class OwnFiles:
             self._note(path, self.name_of(given))
 
     def imported(self, name: str) -> None:
-        """A module within a package that the caller has imported stays the caller's."""
+        """Note a module as the plug-in's own, unless the caller has imported its package."""
         package = name.rpartition(".")[0]
         if self.main and (not package or package in self._modules):
             self._modules[name] = None

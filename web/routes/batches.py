@@ -24,7 +24,7 @@ from plywave.jobs.tables import batch_table
 from plywave.web.admission import Admission, check_batch_size
 from plywave.web.config import MAX_BATCH
 from plywave.web.downloads import Csv, csv_file
-from plywave.web.lanes import TheTurn
+from plywave.web.lanes import TheLanes
 from plywave.web.replies import Json, RefusedError
 from plywave.web.schemas import requests, responses
 from plywave.web.schemas.requests import IdempotencyKey, TheClient, TheConfig
@@ -40,14 +40,14 @@ async def submit_batch(
     body: requests.BatchSubmission,
     config: TheConfig,
     client: TheClient,
-    turn: TheTurn,
+    lanes: TheLanes,
     idempotency_key: IdempotencyKey = None,
 ) -> Json:
     """Queue a job for each puzzle. A bad one gets an error, and spoils no other."""
     admission = await run_in_threadpool(Admission, config, client, body, idempotency_key)
     batch_id = (admission.key or secrets.token_hex(6))[:12]
-    entries = await turn.run(lambda: _entries(body))
-    batch, new = await turn.run(lambda: _admitted(admission, entries, batch_id))
+    entries = await lanes.run(lambda: _entries(body))
+    batch, new = await lanes.run(lambda: _admitted(admission, entries, batch_id))
     jobs = iter(await run_in_threadpool(admission.queue, new, batch))
     results = [
         Result(source, None if error else next(jobs), error) for source, error, _ in batch.entries
@@ -57,7 +57,7 @@ async def submit_batch(
 
 
 @router.get("/{id}.csv", response_class=Csv)
-async def batch_csv(id: BatchId, client: TheClient, turn: TheTurn) -> Csv:
+async def batch_csv(id: BatchId, client: TheClient, lanes: TheLanes) -> Csv:
     """The table that `solve --csv` prints for a batch."""
 
     def table() -> Csv:
@@ -65,18 +65,18 @@ async def batch_csv(id: BatchId, client: TheClient, turn: TheTurn) -> Csv:
         explores = any(result.job and result.job.mode == "explore" for result in results)
         return csv_file(f"batch-{id}.csv", batch_table(results, explores))
 
-    return await turn.run(table)
+    return await lanes.run(table)
 
 
 @router.get("/{id}", **shaped(responses.BatchStatus))
-async def batch_status(id: BatchId, client: TheClient, turn: TheTurn) -> Json:
+async def batch_status(id: BatchId, client: TheClient, lanes: TheLanes) -> Json:
     def status() -> Json:
         entries = list(map(_entry_json, _results(client, id)))
         jobs = [entry["job"] for entry in entries if entry["job"]]
         counts = Counter(job["status"] for job in jobs)
         return Json({"id": id, "counts": counts, "jobs": jobs, "entries": entries})
 
-    return await turn.run(status)
+    return await lanes.run(status)
 
 
 @router.delete("/{id}", **shaped(responses.DeletedBatch))

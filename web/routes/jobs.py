@@ -27,7 +27,7 @@ from plywave.web.admission import Admission, check_room
 from plywave.web.caps import Caps
 from plywave.web.config import MAX_PAGE, MAX_WATCHERS, MAX_WHOLE_JOBS
 from plywave.web.downloads import Csv, attachment, csv_text
-from plywave.web.lanes import TheTurn
+from plywave.web.lanes import TheLanes
 from plywave.web.replies import Json, RefusedError
 from plywave.web.schemas import requests, responses
 from plywave.web.schemas.requests import IdempotencyKey, JobId, TheClient, TheConfig, TheJob
@@ -59,20 +59,20 @@ async def submit(
     body: requests.Submission,
     config: TheConfig,
     client: TheClient,
-    turn: TheTurn,
+    lanes: TheLanes,
     idempotency_key: IdempotencyKey = None,
 ) -> Json:
     """Queue a job. One whose answer is stored is done at once."""
     admission = await run_in_threadpool(Admission, config, client, body, idempotency_key)
-    new = await turn.run(lambda: admission.job_for(_only_entry(body)))
+    new = await lanes.run(lambda: admission.job_for(_only_entry(body)))
     [job] = await run_in_threadpool(admission.queue, [new])
     assert job
     more, headers = {"lowered": admission.lowered}, {"Location": f"jobs/{job.id}"}
-    return await turn.run(lambda: Json(job.to_json() | more, 201, headers))
+    return await lanes.run(lambda: Json(job.to_json() | more, 201, headers))
 
 
 @router.get("", **shaped(list[responses.Job | responses.BriefJob]))
-async def list_jobs(page: Annotated[JobsPage, Query()], client: TheClient, turn: TheTurn) -> Json:
+async def list_jobs(page: Annotated[JobsPage, Query()], client: TheClient, lanes: TheLanes) -> Json:
     """The jobs that match, by default newest first."""
     if page.limit > MAX_WHOLE_JOBS and not page.brief:
         raise InputError(f"a limit over {MAX_WHOLE_JOBS} needs brief=true")
@@ -82,16 +82,16 @@ async def list_jobs(page: Annotated[JobsPage, Query()], client: TheClient, turn:
         read = Job.brief_json if page.brief else Job.to_json
         return Json(list(of_each(client.matching(which), read)))
 
-    return await turn.run(listed)
+    return await lanes.run(listed)
 
 
 @router.get(".csv", response_class=Csv)
 async def jobs_csv(
-    wanted: Annotated[JobsTable, Query()], client: TheClient, turn: TheTurn
+    wanted: Annotated[JobsTable, Query()], client: TheClient, lanes: TheLanes
 ) -> StreamingResponse:
     """The table of `plywave jobs --csv`."""
     which = check_filters(wanted.model_dump())
-    pages = await turn.run(lambda: client.pages_of_ids(which))
+    pages = await lanes.run(lambda: client.pages_of_ids(which))
 
     def lines_of(ids: Sequence[int]) -> str:
         return csv_text(jobs_table(client.jobs_with(ids)).rows)
@@ -100,14 +100,14 @@ async def jobs_csv(
         yield csv_text([jobs_table([]).header])
         with suppress(ClientDisconnect):
             for ids in pages:
-                yield await turn.run(partial(lines_of, ids))
+                yield await lanes.run(partial(lines_of, ids))
 
     return StreamingResponse(parts(), media_type=Csv.media_type, headers=attachment("jobs.csv"))
 
 
 @router.get("/{id}", **shaped(responses.Job))
-async def status(id: JobId, client: TheClient, turn: TheTurn) -> Json:
-    return await turn.run(lambda: Json(client.job(id).to_json()))
+async def status(id: JobId, client: TheClient, lanes: TheLanes) -> Json:
+    return await lanes.run(lambda: Json(client.job(id).to_json()))
 
 
 @router.get("/{id}/events", response_class=Events, status_code=200)

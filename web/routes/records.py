@@ -12,7 +12,7 @@ from plywave.common.checks import MAX_NUMBER
 from plywave.common.units import to_digits
 from plywave.db import job_json
 from plywave.jobs.filters import check_filters
-from plywave.web.lanes import TheTurn
+from plywave.web.lanes import TheLanes
 from plywave.web.replies import Json
 from plywave.web.schemas import requests
 from plywave.web.schemas.requests import JobId, TheClient, TheJob
@@ -33,18 +33,18 @@ class RecordsFilter(requests.Filters):
 
 @router.get("/ids", **shaped(list[int]))
 async def matching_ids(
-    wanted: Annotated[RecordsFilter, Query()], client: TheClient, turn: TheTurn
+    wanted: Annotated[RecordsFilter, Query()], client: TheClient, lanes: TheLanes
 ) -> Json:
     which = check_filters(wanted.model_dump(exclude={"fingerprint"}))
     which = replace(which, fingerprint=wanted.fingerprint)
-    return await turn.run(lambda: Json(list(client.ids(which))))
+    return await lanes.run(lambda: Json(list(client.ids(which))))
 
 
 @router.get("", **shaped(list[dict[str, Any]]))
 async def list_records(
-    id: Annotated[list[Number], Query(max_length=JOBS_A_PAGE)], client: TheClient, turn: TheTurn
+    id: Annotated[list[Number], Query(max_length=JOBS_A_PAGE)], client: TheClient, lanes: TheLanes
 ) -> Json:
-    return await turn.run(lambda: Json(list(map(job_json.to_json, client.records(id)))))
+    return await lanes.run(lambda: Json(list(map(job_json.to_json, client.records(id)))))
 
 
 @router.get("/{id}", **shaped(dict[str, Any]))
@@ -56,11 +56,11 @@ def record(job: TheJob) -> Json:
 async def level_counts(
     id: JobId,
     client: TheClient,
-    turn: TheTurn,
+    lanes: TheLanes,
     least: Annotated[int, Query(ge=0, le=MAX_NUMBER)] = 0,
 ) -> Json:
     """Each level's cost and states, and whether it is partial."""
-    return await turn.run(lambda: Json(client.results.levels(id, least)))
+    return await lanes.run(lambda: Json(client.results.levels(id, least)))
 
 
 @router.get("/{id}/counts/{table}", **shaped(_ROWS))
@@ -68,20 +68,20 @@ async def counts(
     id: JobId,
     table: Literal["solution_counts", "distance_counts"],
     client: TheClient,
-    turn: TheTurn,
+    lanes: TheLanes,
 ) -> Json:
     def read() -> Json:
         found = getattr(client.results, table)(id)
         return Json([(cost, to_digits(count)) for cost, count in found.items()])
 
-    return await turn.run(read)
+    return await lanes.run(read)
 
 
 @router.get("/{id}/index", **shaped(_ROWS))
 async def index(
     id: JobId,
     client: TheClient,
-    turn: TheTurn,
+    lanes: TheLanes,
     first: Annotated[PageNumber, Query()],
     count: Annotated[int, Query(ge=0, le=30_000)],
     step: Annotated[int, Query(ge=1, le=_MOST_PAGES)] = 1,
@@ -92,20 +92,20 @@ async def index(
         entries = client.results.page_index(id, range(first, first + count * step, step))
         return Json([entry._replace(first_key=_text(entry.first_key)) for entry in entries])
 
-    return await turn.run(read)
+    return await lanes.run(read)
 
 
 @router.get("/{id}/pages", **shaped(_ROWS))
 async def pages(
     id: JobId,
     client: TheClient,
-    turn: TheTurn,
+    lanes: TheLanes,
     number: Annotated[list[PageNumber], Query(max_length=_MOST_PAGES)],
 ) -> Json:
     def read() -> Json:
         return Json([(n, _text(data)) for n, data in client.results.pages(id, number).items()])
 
-    return await turn.run(read)
+    return await lanes.run(read)
 
 
 def _text(data: bytes) -> Any:

@@ -10,7 +10,7 @@ from plywave.common.status import ACTIVE, RESTING
 from plywave.common.version import VERSION
 from plywave.formats import listing
 from plywave.web import config
-from plywave.web.lanes import TheTurn
+from plywave.web.lanes import TheLanes
 from plywave.web.metrics import ServiceFigures
 from plywave.web.replies import Json
 from plywave.web.schemas import responses
@@ -59,18 +59,18 @@ def service(request: Request, own: TheConfig, client: TheClient) -> Json:
 
 
 @router.get("/metrics", response_class=Metrics)
-async def metrics(request: Request, turn: TheTurn) -> Response:
+async def metrics(request: Request, lanes: TheLanes) -> Response:
     """The service's figures, for Prometheus."""
     state = request.app.state
     figures = ServiceFigures(await state.monitor.look(), state.client.jobs, state.streams.watchers)
-    text = await turn.run(lambda: generate_latest(figures) + generate_latest(state.metrics))
+    text = await lanes.run(lambda: generate_latest(figures) + generate_latest(state.metrics))
     return Response(text, media_type=CONTENT_TYPE_LATEST)
 
 
 @open_router.api_route("/openapi.json", methods=["GET", "HEAD"], include_in_schema=False)
-async def openapi(request: Request, turn: TheTurn) -> Json:
+async def openapi(request: Request, lanes: TheLanes) -> Json:
     """The OpenAPI schema. FastAPI's own route would hold up the event loop for a second."""
-    return await turn.run(lambda: Json(request.app.openapi()))
+    return await lanes.run(lambda: Json(request.app.openapi()))
 
 
 @open_router.head("/healthz", include_in_schema=False)

@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from plywave.common.units import from_digits
 from plywave.jobs.job import Job
 from plywave.web.config import MAX_MOVES, MAX_PAGE
-from plywave.web.lanes import TheTurn
+from plywave.web.lanes import TheLanes
 from plywave.web.replies import Json, RefusedError
 from plywave.web.schemas import requests, responses
 from plywave.web.schemas.requests import Digits, TheJob
@@ -30,17 +30,17 @@ class SolutionsPage(BaseModel):
 
 
 @router.get("/solutions", **shaped(list[responses.Solution]))
-async def solutions(job: TheJob, page: Annotated[SolutionsPage, Query()], turn: TheTurn) -> Json:
+async def solutions(job: TheJob, page: Annotated[SolutionsPage, Query()], lanes: TheLanes) -> Json:
     """A page of a job's solutions, in rank order: cheapest first."""
     _require_done(job)
-    return await turn.run(lambda: _page_of_solutions(job, page))
+    return await lanes.run(lambda: _page_of_solutions(job, page))
 
 
 @router.post("/hint", **shaped(responses.Hint))
-async def hint(job: TheJob, turn: TheTurn, body: requests.Position | None = None) -> Json:
+async def hint(job: TheJob, lanes: TheLanes, body: requests.Position | None = None) -> Json:
     """The distance and every best move. The job must have been explored with `keep`."""
     _require_done(job)
-    return await turn.run(lambda: Json((body or requests.Position()).hint_from(job).to_json()))
+    return await lanes.run(lambda: Json((body or requests.Position()).hint_from(job).to_json()))
 
 
 def _page_of_solutions(job: Job, page: SolutionsPage) -> Json:

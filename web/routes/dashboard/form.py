@@ -29,7 +29,7 @@ from plywave.puzzles.syntax.document import Document
 from plywave.puzzles.syntax.text import read_text
 from plywave.web.admission import Admission, check_batch_size
 from plywave.web.config import MAX_BATCH, Config
-from plywave.web.lanes import TheTurn
+from plywave.web.lanes import TheLanes
 from plywave.web.replies import Json, RefusedError, error_json
 from plywave.web.routes.service import catalogue
 from plywave.web.schemas.requests import Submission, TheClient, TheConfig
@@ -53,11 +53,11 @@ def pictured_catalogue() -> Any:
 
 @router.post("/text")
 async def text_of_file(
-    request: Request, turn: TheTurn, name: Annotated[str, Query(max_length=300)] = "the file"
+    request: Request, lanes: TheLanes, name: Annotated[str, Query(max_length=300)] = "the file"
 ) -> Json:
     """The text of the file in the request's body, decoded as a command would."""
     data = await request.body()
-    return await turn.run(lambda: Json({"text": read_text(BytesIO(data), name)}))
+    return await lanes.run(lambda: Json({"text": read_text(BytesIO(data), name)}))
 
 
 @router.post("/preview")
@@ -65,14 +65,14 @@ async def preview(
     body: Submission,
     config: TheConfig,
     client: TheClient,
-    turn: TheTurn,
+    lanes: TheLanes,
     skip: Annotated[int, Query(ge=0)] = 0,
 ) -> Json:
     """The first puzzle that can be read, and all that a submission would be refused for.
 
     It covers the entries from `skip` up to its `checked`.
     """
-    return await turn.run(lambda: Json(_preview(body, config, client, skip)))
+    return await lanes.run(lambda: Json(_preview(body, config, client, skip)))
 
 
 def described(puzzle: Puzzle[Any]) -> dict[str, Any]:

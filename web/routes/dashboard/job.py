@@ -17,7 +17,7 @@ from plywave.puzzles.model.puzzle import UNCONFINED
 from plywave.puzzles.syntax.toml_writer import to_toml
 from plywave.queries.solutions import MAX_FRAMES
 from plywave.services.estimation import estimate
-from plywave.web.lanes import Lane, TheTurn
+from plywave.web.lanes import Lane, TheLanes
 from plywave.web.replies import Json, RefusedError
 from plywave.web.routes.dashboard.form import described
 from plywave.web.routes.dashboard.options import options_to_run_again
@@ -36,7 +36,7 @@ def brief_status(job: TheJob) -> Json:
 
 
 @router.get("/puzzle")
-async def puzzle_of(job: TheJob, client: TheClient, turn: TheTurn) -> Json:
+async def puzzle_of(job: TheJob, client: TheClient, lanes: TheLanes) -> Json:
     """The job's puzzle, as a film and as text.
 
     A puzzle in Python has no text, and without its code no film.
@@ -54,13 +54,13 @@ async def puzzle_of(job: TheJob, client: TheClient, turn: TheTurn) -> Json:
         known["reachable"] = puzzle.reachable and to_digits(puzzle.reachable)
         return Json(known | described(puzzle) | {"separator": job.stored.move_separator})
 
-    return await turn.run(about)
+    return await lanes.run(about)
 
 
 @router.get("/replay")
 async def replay(
     job: TheJob,
-    turn: TheTurn,
+    lanes: TheLanes,
     rank: Annotated[Digits | None, Query()] = None,
     step: Annotated[int, Query(ge=0)] = 0,
 ) -> Json:
@@ -75,13 +75,13 @@ async def replay(
         has_picture = len(one.moves) < MAX_FRAMES
         return Json(one.to_json() | {"first": first, "film": film, "has_picture": has_picture})
 
-    return await turn.run(filmed)
+    return await lanes.run(filmed)
 
 
 @router.get("/exploration")
-async def exploration(job: TheJob, client: TheClient, turn: TheTurn) -> Json:
+async def exploration(job: TheJob, client: TheClient, lanes: TheLanes) -> Json:
     """The job on which this one's puzzle can be played, now or once it is done; or null."""
-    return await turn.run(lambda: Json(exploration_of(job, client)))
+    return await lanes.run(lambda: Json(exploration_of(job, client)))
 
 
 @router.post("/estimate")

@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 
 from plywave.jobs.filters import check_filters
-from plywave.web.lanes import TheTurn
+from plywave.web.lanes import TheLanes
 from plywave.web.replies import Json
 from plywave.web.schemas.requests import Filters, TheClient
 
@@ -13,6 +13,8 @@ router = APIRouter()
 
 
 @router.get("/job-count")
-async def job_count(wanted: Annotated[Filters, Query()], client: TheClient, turn: TheTurn) -> Json:
+async def job_count(
+    wanted: Annotated[Filters, Query()], client: TheClient, lanes: TheLanes
+) -> Json:
     which = check_filters(wanted.model_dump())
-    return await turn.run(lambda: Json(len(client.ids(which))))
+    return await lanes.run(lambda: Json(len(client.ids(which))))

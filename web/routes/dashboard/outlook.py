@@ -10,7 +10,7 @@ from plywave.common.job_spec import LIMITS
 from plywave.jobs.job import Job
 from plywave.queries.hints import distance_counts
 from plywave.web.caps import Caps
-from plywave.web.lanes import TheTurn
+from plywave.web.lanes import TheLanes
 from plywave.web.replies import Json
 from plywave.web.routes.dashboard.job import exploration_of
 from plywave.web.schemas.requests import TheClient, TheConfig, TheJob
@@ -19,7 +19,7 @@ router = APIRouter(prefix="/jobs/{id}")
 
 
 @router.get("/outlook")
-async def outlook(job: TheJob, config: TheConfig, client: TheClient, turn: TheTurn) -> Json:
+async def outlook(job: TheJob, config: TheConfig, client: TheClient, lanes: TheLanes) -> Json:
     """For a stopped job, the server's caps; for a finished exploration, whether it can be won."""
 
     def found() -> Json:
@@ -30,7 +30,7 @@ async def outlook(job: TheJob, config: TheConfig, client: TheClient, turn: TheTu
         is_explored = (job.mode, job.status) == ("explore", "done")
         return Json(_chances(job, client) if is_explored and not job.stored.lack_of_rules else {})
 
-    return await turn.run(found)
+    return await lanes.run(found)
 
 
 def _chances(job: Job, client: LocalClient) -> dict[str, Any]:

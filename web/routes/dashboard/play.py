@@ -14,7 +14,7 @@ from plywave.puzzles.model.gestures import Gesture, gestures_of, moved_pieces
 from plywave.puzzles.model.refusals import Motion, why_refused
 from plywave.puzzles.model.scenes import Frame, Scene, scene_of
 from plywave.web.games import Game
-from plywave.web.lanes import TheTurn
+from plywave.web.lanes import TheLanes
 from plywave.web.replies import Json
 from plywave.web.schemas.requests import Body, TheJob
 
@@ -42,7 +42,7 @@ class Tried(Played):
 
 
 @router.get("/briefing")
-async def briefing(job: TheJob, turn: TheTurn) -> Json:
+async def briefing(job: TheJob, lanes: TheLanes) -> Json:
     """The rules in words, and a film of each goal that the board itself does not show."""
 
     def told() -> Json:
@@ -51,22 +51,22 @@ async def briefing(job: TheJob, turn: TheTurn) -> Json:
         stills = (Scene([*goal.backdrop, *goal.pieces], []) for goal in goals)
         return Json({"text": given.text, "goals": [animate([one]).to_json() for one in stills]})
 
-    return await turn.run(told)
+    return await lanes.run(told)
 
 
 @router.post("/play")
-async def play(job: TheJob, played: Played, turn: TheTurn) -> Json:
+async def play(job: TheJob, played: Played, lanes: TheLanes) -> Json:
     """How a game stands, with a film of two frames: before the last turn, and after."""
 
     def standing() -> Json:
         game = played.game_on(job)
         return Json(game.to_json() | _picture(game))
 
-    return await turn.run(standing)
+    return await lanes.run(standing)
 
 
 @router.post("/refusal")
-async def refusal(job: TheJob, tried: Tried, turn: TheTurn) -> Json:
+async def refusal(job: TheJob, tried: Tried, lanes: TheLanes) -> Json:
     """Why a motion makes no move, in the words of the puzzle's family."""
 
     def explained() -> Json:
@@ -78,7 +78,7 @@ async def refusal(job: TheJob, tried: Tried, turn: TheTurn) -> Json:
         motion = Motion(frame[tried.piece], tried.across, tried.down, tried.pointer_x, along)
         return Json({"reason": why_refused(game.rules, game.position, motion)})
 
-    return await turn.run(explained)
+    return await lanes.run(explained)
 
 
 def _last_turn(game: Game) -> Animation:

@@ -11,22 +11,22 @@ from starlette.background import BackgroundTask
 from plywave.common.units import from_digits
 from plywave.jobs.tables import levels_table
 from plywave.web.downloads import Csv, attachment, csv_file
-from plywave.web.lanes import TheTurn
+from plywave.web.lanes import TheLanes
 from plywave.web.schemas.requests import Digits, TheJob
 
 router = APIRouter(prefix="/jobs/{id}")
 
 
 @router.get("/levels.csv", response_class=Csv)
-async def levels(job: TheJob, turn: TheTurn) -> Csv:
+async def levels(job: TheJob, lanes: TheLanes) -> Csv:
     name = f"job-{job.id}-levels.csv"
-    return await turn.run(lambda: csv_file(name, levels_table(job)))
+    return await lanes.run(lambda: csv_file(name, levels_table(job)))
 
 
 @router.get("/animation", response_class=Response)
 async def animation(
     job: TheJob,
-    turn: TheTurn,
+    lanes: TheLanes,
     format: Literal["svg", "gif"] = "svg",
     rank: Annotated[Digits, Query()] = "0",
 ) -> Response:
@@ -36,17 +36,19 @@ async def animation(
             return Response(solution.to_svg(), headers=headers, media_type="image/svg+xml")
         return Response(solution.to_gif(), headers=headers, media_type="image/gif")
 
-    return await turn.run(draw)
+    return await lanes.run(draw)
 
 
 @router.get("/page.html", response_class=HTMLResponse)
-async def page(job: TheJob, turn: TheTurn, rank: Annotated[Digits, Query()] = "0") -> HTMLResponse:
+async def page(
+    job: TheJob, lanes: TheLanes, rank: Annotated[Digits, Query()] = "0"
+) -> HTMLResponse:
     headers = attachment(f"job-{job.id}.html")
-    return await turn.run(lambda: HTMLResponse(job.to_html(from_digits(rank)), headers=headers))
+    return await lanes.run(lambda: HTMLResponse(job.to_html(from_digits(rank)), headers=headers))
 
 
 @router.get("/export", response_class=FileResponse)
-async def export(job: TheJob, turn: TheTurn) -> FileResponse:
+async def export(job: TheJob, lanes: TheLanes) -> FileResponse:
     """The job's export file. It goes by way of the disk, since it may be larger than memory."""
     folder = TemporaryDirectory(prefix="plywave-")
     file = Path(folder.name, f"job-{job.id}.plywave")
@@ -56,7 +58,7 @@ async def export(job: TheJob, turn: TheTurn) -> FileResponse:
             job.export_to(opened)
 
     try:
-        await turn.run(write)
+        await lanes.run(write)
     except BaseException:
         folder.cleanup()
         raise

@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 
 import plywave
 from plywave.puzzles.python import loading
-from plywave.puzzles.python.batch_codec import BatchCodec
+from plywave.puzzles.python.array_codec import ArrayCodec
 from plywave.puzzles.python.codec import Codec, UnfitError
 
 from support import known
@@ -141,12 +141,12 @@ def test_a_batch_is_packed_to_the_same_bytes_and_comes_back_with_the_same_types(
     batch = [fresh(kind) for _ in range(600)]
     pieces = list(map(codec.encode, batch))
     words = max(map(len, pieces)) // 8 + 1
-    states = BatchCodec(codec).encode(batch, words)
+    states = ArrayCodec(codec).encode(batch, words)
     assert states.astype(">u8").tobytes() == b"".join(one.ljust(8 * words, b"\0") for one in pieces)
-    assert list(map(codec.encode, BatchCodec(codec).decode(states))) == pieces
+    assert list(map(codec.encode, ArrayCodec(codec).decode(states))) == pieces
     if words > 2:
         with pytest.raises(UnfitError):
-            BatchCodec(codec).encode(batch, words - 2)
+            ArrayCodec(codec).encode(batch, words - 2)
 
 
 def test_plain_python_gives_counts_and_stored_solutions_even_after_the_file_changes(write):

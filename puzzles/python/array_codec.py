@@ -42,7 +42,7 @@ class _Encoded(NamedTuple):
 _EACH_BYTE = _Encoded(np.arange(256, dtype=np.uint8), np.column_stack([range(256), range(1, 257)]))
 
 
-class BatchCodec:
+class ArrayCodec:
     def __init__(self, codec: Codec) -> None:
         self._codec = codec
 

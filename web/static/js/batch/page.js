@@ -90,7 +90,7 @@ function outcomeOf({ job }) {
   return { true: "solved", false: "no solution", null: "explored" }[job.solved];
 }
 
-/** An entry's row names its source, so its error names a line only if that is another. */
+/** The entry with its error in words, which name a line only if it is not the entry's source. */
 function inWords({ job, source, error_parts }) {
   const placeInWords = (place) => (place.name === source ? "" : lineInWords(place));
   return { job, source, error: !job && sentence(inPageWords(error_parts, placeInWords)) };

@@ -49,7 +49,7 @@ export function noticesOf(job, puzzle, outlook) {
   ].filter(Boolean);
 }
 
-/** A job may also stop at a limit that is not its own, such as the room in Redis. */
+/** Why a job stopped: at a limit of its own, or at another such as the room in Redis. */
 function whyStopped(job) {
   const limit = declaredOptions.value.find(({ measure }) => measure && measure === job.stopped_by);
   if (!limit) return sentence(`it stopped: ${job.message}`);

@@ -8,7 +8,7 @@ const PAUSE = 1000; // milliseconds between looks at a job that has ended
 
 /** A value that is the job, or null once the job is deleted. */
 export class JobFeed extends Value {
-  /** `onLevels` gets all the levels so far, whenever they change. */
+  /** Follow a job. `onLevels` gets all the levels so far, whenever they change. */
   constructor(job, signal, onLevels) {
     super(job);
     Object.assign(this, { id: job.id, signal, onLevels });

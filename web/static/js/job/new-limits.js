@@ -24,7 +24,7 @@ export function newLimitsForm(job, onResumed) {
     for (const { option, control } of fields) control.ariaInvalid = error?.field === option.name;
   }
 
-  /** `caps` has the most that the server allows, by option. */
+  /** Show `caps`: the most that the server allows, by option. */
   function showCaps(caps = {}) {
     const capOf = (limit) =>
       `“${limit.label}” ${valueInWords(limit, caps[limit.name])} (${limit.cap_setting})`;

@@ -19,7 +19,7 @@ export class Outlook extends Value {
     return this.value.ending === endingOf(job);
   }
 
-  /** A job is worth showing without its outlook, so a refusal leaves that empty. */
+  /** Fetch a job's outlook. A refusal leaves it empty, since the job is worth showing anyway. */
   async lookAt(job) {
     const ending = (this.wanted = endingOf(job));
     let found = {};

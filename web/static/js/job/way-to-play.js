@@ -53,7 +53,7 @@ export function wayToPlay(job, puzzle, outlook, signal) {
     fill(notice, h("p.grow", {}, warning(found)), actionButton("", "Explore anyway", explore));
   }
 
-  /** Another tab may have started an exploration since this page was opened. */
+  /** Start an exploration, unless another tab has done so since this page was opened. */
   async function explore() {
     const earlier = await findExploration();
     const made = earlier ?? (await submit("jobs", { puzzle: puzzle.text, keep: true }));

@@ -251,7 +251,7 @@ function colourOf(drawing, label) {
   return isFirstWithGoal ? GOAL_COLOUR : COLOURS[label.charCodeAt(0) % COLOURS.length];
 }
 
-/** What the drawing holds and the puzzle lacks. */
+/** A warning for each thing that the drawing holds and its puzzle would lack. */
 const warningsOf = (drawing) => [
   ...(hasHiddenParts(drawing)
     ? ["Part of the drawing lies outside the board, and is left out until the board is larger."]

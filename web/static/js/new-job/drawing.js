@@ -114,7 +114,9 @@ export function erase(drawing, { squares }) {
   return { ...drawing, cells: without(drawing.cells, isGone), goals };
 }
 
-/** A click takes a block's goal away, or else makes its own place the goal. */
+/**
+ * Set a block's goal. A click takes the goal away, or else makes the block's own place the goal.
+ */
 export function drawGoal(drawing, { from, to }) {
   const label = labelAt(drawing, from);
   if (!isBlock(label)) throw new Refusal("start on the block that has the goal");

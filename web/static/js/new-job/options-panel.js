@@ -26,7 +26,7 @@ export class OptionsPanel {
     this.elements = [main, this.more];
   }
 
-  /** `found` is the server's preview of the draft. */
+  /** Show the draft's options. `found` is the server's preview of the draft. */
   show(draft, found) {
     this.mode.value = modeOf(draft, found);
     this.showOffers(found.offers, Boolean(draft.text) && !found.puzzle);
@@ -43,7 +43,7 @@ export class OptionsPanel {
     this.wasNeeded = isNeeded;
   }
 
-  /** While the text cannot be read, as in the middle of an edit, no field goes away. */
+  /** Show the fields that the puzzle offers. None goes away while its text cannot be read. */
   showOffers(offers, isUnreadable) {
     for (const { option, control, element } of this.offered) {
       const offer = offers[option.name];

@@ -48,7 +48,7 @@ export class PreviewPanel {
     this.caveats.hidden = !caveats.length;
   }
 
-  /** An error in the text is a button that leads to its line. */
+  /** An error's element. One that is in the text is a button that leads to its line. */
   errorOf({ parts, place, is_in_text }, file) {
     const wholeText = file ? `the file ${file}: ` : "";
     const message = inPageWords(parts, (mentioned) => lineInWords(mentioned) || wholeText);

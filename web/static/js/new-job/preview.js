@@ -38,7 +38,7 @@ export class Preview extends Value {
     });
   }
 
-  /** The answer tells which options apply, so it may take a second question to settle. */
+  /** Ask for the preview. It tells which options apply, so it may take a second question. */
   async update(signal) {
     const now = draft();
     if (!now.text.trim() && !now.file) return this.set(NOTHING);
@@ -71,7 +71,7 @@ export class Preview extends Value {
   }
 }
 
-/** The server checks a long list of puzzles in parts, one for each question. */
+/** Whether some of a long list is still unchecked. The server checks a part for each question. */
 export const isUnfinished = ({ checked, count, refusal }) => checked < count && !refusal;
 
 /** The preview of two parts of a list together. */

@@ -3,7 +3,7 @@
 import { readOptions } from "../shared/option-field.js";
 import { declaredOptions } from "../shared/state.js";
 
-/** Solving a puzzle that begins at its goal would take no move, so that is explored by default. */
+/** The mode to submit. A puzzle that begins at its goal is explored by default, not solved. */
 export const modeOf = (draft, found) =>
   draft.options.mode || (found.is_solved ? "explore" : "solve");
 
@@ -18,7 +18,9 @@ export function submissionOf(draft, found) {
   };
 }
 
-/** A value that the puzzle does not offer is not sent. It is kept, as an edit may be half done. */
+/**
+ * Whether to send an option. One that the puzzle does not offer waits: an edit may be half done.
+ */
 function isInForce({ name, needs_offer }, draft, { offers }) {
   if (!needs_offer) return true;
   const offer = offers[name];

@@ -51,7 +51,7 @@ export class TextEditor {
     );
   }
 
-  /** An edit that leaves nothing of the old text brings another puzzle. */
+  /** Take an edit into the draft. One that leaves nothing of the old text brings another puzzle. */
   onEdit(inputType) {
     const text = this.area.value;
     const isWholesale = this.hadSelection || WHOLESALE.test(inputType);
@@ -61,7 +61,7 @@ export class TextEditor {
     else change({ text, file, drawing: null }, isWholesale ? null : "typing");
   }
 
-  /** The server reads the bytes, so that a file means here what it means to a command. */
+  /** Open a file. The server decodes it, so that it means here what it means to a command. */
   async open(file) {
     if (!file) return;
     try {

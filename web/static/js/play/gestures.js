@@ -137,7 +137,7 @@ export class Gestures {
     return open.length ? this.player.ask(open) : this.player.decline(motion, []);
   }
 
-  /** A drop near several places means the one that takes the fewest moves, and then the nearest. */
+  /** What a drop near several places means: the one with the fewest moves, and then the nearest. */
   nearest(ways, point) {
     const miss = ({ to }) => {
       const { x, y } = this.stage.middleOf(this.stage.film.ghosts[to]);
@@ -155,7 +155,7 @@ export class Gestures {
       drag.middle,
     );
 
-  /** `under` has the elements at the tap. A tap on a marked place moves the picked piece there. */
+  /** Act on a tap at the elements `under`. One on a marked place moves the picked piece there. */
   tap(element, under, point, time) {
     const last = this.lastTapMove;
     if (last && last.element === element && time - last.time < DOUBLE_TAP) return;
@@ -191,7 +191,7 @@ export class Gestures {
     event.preventDefault();
   }
 
-  /** An input may have waited for a turn that took its piece away, or drew the board anew. */
+  /** Whether a piece is still on the stage. An input may have waited for a turn that removed it. */
   isShown = (element) => Boolean(this.stage.spriteOf(element)) && !element.matches(".gone");
 
   hold(down) {

@@ -40,7 +40,7 @@ export const get = (path, query, signal) => request(path, { query, signal });
 
 export const getFile = (path, query) => request(path, { query }, (response) => response.blob());
 
-/** The server would refuse the same, but only after the upload and in a programmer's words. */
+/** Refuse what is too large, before the upload and in plainer words than the server's. */
 function checkSize(what, bytes) {
   const most = service.value.limits.body;
   if (bytes > most) throw new Refusal(`${what} is over the limit of ${size(most)}`);

@@ -23,7 +23,7 @@ export const canRedo = () => timeline().future.length > 0;
 export const isBlank = ({ text, file, drawing, options }) =>
   !text && !file && !drawing && !hasAny(options);
 
-/** Changes of one `kind` in a row, such as typing in one field, are undone together. */
+/** Change the draft. Changes of one `kind` in a row, such as typing, are undone together. */
 export function change(changes, kind = null) {
   const { past, now } = timeline();
   const next = { ...now, ...changes, isSent: false };
@@ -78,7 +78,7 @@ export function redo() {
 
 export const markAsSent = () => drafts.set({ ...timeline(), now: { ...draft(), isSent: true } });
 
-/** After a submission, "New job" begins afresh, but Back and a reload show what was sent. */
+/** Open the draft. After a submission it is empty, but Back and a reload show what was sent. */
 export function openDraft() {
   if (draft().isSent && !history.state?.hasShownForm) {
     clear();

@@ -7,7 +7,7 @@ import { mayChange } from "./state.js";
 
 export const isActive = (job) => ["queued", "running"].includes(job.status);
 
-/** A job that proved that there is no solution is done, but is not shown as a success. */
+/** A job's status badge. One that proved there is no solution is done, but shown as no success. */
 export const badge = (job, isUnsolvable = job.solved === false) =>
   h(`span.badge.${isUnsolvable ? "warn" : job.status}`, {}, job.status);
 

@@ -32,7 +32,9 @@ export class JobTable {
     this.onChanged = onChanged;
   }
 
-  /** Each entry has a `job`, or else an `error`, and may have a `source`. Rows keep their focus. */
+  /**
+   * Show entries, each with a `job` or an `error`, and perhaps a `source`. Rows keep their focus.
+   */
   show(entries) {
     const keyed = entries.map((entry, at) => [entry.job?.id ?? `${at} ${entry.source}`, entry]);
     this.rows = new Map(keyed.map(([key, entry]) => [key, this.rowOf(entry, this.rows.get(key))]));
@@ -72,7 +74,7 @@ export class JobTable {
   }
 }
 
-/** In a batch, all jobs have the same tags, and their sources tell them apart. */
+/** What tells a job from others. In a batch that is its source, since all have the same tags. */
 function about(job, source) {
   const mode = job.all_starts ? "all starts" : job.mode !== "solve" && job.mode;
   const parts = [source, `#${job.id}`, job.kind, mode];

@@ -2,7 +2,9 @@
 
 import { lastScroll } from "./state.js";
 
-/** Call this once the rows are there. `routeOf` gives the list's address, with its filters. */
+/**
+ * Restore and keep a list's scroll, once its rows are there. `routeOf` gives the list's address.
+ */
 export function keepScroll(name, routeOf, signal) {
   if (signal.aborted) return;
   const kept = lastScroll(name);

@@ -13,7 +13,7 @@ const ACTIONS = {
   explore: "explore it",
 };
 
-/** `placeInWords` is for a page that shows the text in question, and so need not name it. */
+/** A phrase in the dashboard's words. `placeInWords` is for a page that shows the text itself. */
 export function inPageWords(parts, placeInWords) {
   function worded(part) {
     if (typeof part === "string") return part;
@@ -28,7 +28,7 @@ export function inPageWords(parts, placeInWords) {
 export const lineInWords = ({ line, column, remark }) =>
   line ? `line ${line}${column ? `, column ${column}` : ""}${remark}: ` : "";
 
-/** An option that has no field on the page keeps the server's name for it. */
+/** An option by its field's label, or by the server's name for it if it has no field. */
 function optionInWords({ option: name, value, text }) {
   if (name in MODES) return `“${MODES[name]}”`;
   const option = optionNamed(name);

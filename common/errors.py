@@ -38,3 +38,7 @@ class JobError(PlywaveError):
 
     def __str__(self) -> str:
         return str(self.args[0])
+
+
+class PlywaveWarning(UserWarning):
+    """Something was done, but not quite as it was asked for."""

@@ -7,13 +7,14 @@ import signal
 import sys
 import threading
 import time
+import warnings
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NoReturn
 
 from plywave.cli import runtime
 from plywave.cli.exit_status import BAD_INPUT, FAILED, INTERRUPTED
-from plywave.common.errors import InputError, PlywaveError
+from plywave.common.errors import InputError, PlywaveError, PlywaveWarning
 from plywave.common.wording import printable
 
 
@@ -25,6 +26,7 @@ def main() -> NoReturn:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     _interrupt_on_signals()
+    _show_our_warnings_plainly()
     runtime.tune()
     status = run(sys.argv[1:])
     runtime.prepare_to_exit()
@@ -59,6 +61,19 @@ def _interrupt_on_signals() -> None:
             signal.signal(number, interrupt)
     if hasattr(os, "register_at_fork"):  # a puzzle's own pool ends its forks with this signal
         os.register_at_fork(after_in_child=lambda: signal.signal(signal.SIGTERM, signal.SIG_DFL))
+
+
+def _show_our_warnings_plainly() -> None:
+    """Other warnings, such as those of a puzzle's own code, keep their file and line."""
+    usual = warnings.showwarning
+
+    def show(message: Warning | str, category: type[Warning], *place: Any, **more: Any) -> None:
+        if issubclass(category, PlywaveWarning):
+            _complain(str(message), 0)
+        else:
+            usual(message, category, *place, **more)
+
+    warnings.showwarning = show
 
 
 def run(arguments: list[str]) -> int:

@@ -6,6 +6,7 @@ Stored pages are fetched as they are, so every query runs here on the same code 
 import json
 import secrets
 import time
+import warnings
 from base64 import b64decode
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -24,7 +25,7 @@ from plywave.client.base import (
     level_report,
     waiting_report,
 )
-from plywave.common.errors import InputError, NoSuchJobError, PlywaveError
+from plywave.common.errors import InputError, NoSuchJobError, PlywaveError, PlywaveWarning
 from plywave.common.job_record import JobRecord
 from plywave.common.job_spec import LIMITS, JobSpec
 from plywave.common.progress import Listener, Progress
@@ -82,6 +83,7 @@ class HttpClient(Client):
             added = self._call("POST", "jobs", json=body, headers=once)
         except DatabaseUnavailableError:  # perhaps only the answer was lost
             added = self._call("POST", "jobs", json=body, headers=once)
+        _warn_of_lowered_limits(added)
         return self.job(added["id"])
 
     def progress(self, job_id: int, with_levels: bool) -> Iterator[Progress]:
@@ -171,7 +173,8 @@ class HttpClient(Client):
         return {number: b64decode(data) for number, data in found}
 
     def _steer(self, job_id: int, action: str, body: dict[str, Any]) -> Job:
-        self._call("POST", f"jobs/{self.job(job_id).id}/{action}", json=body)
+        steered = self._call("POST", f"jobs/{self.job(job_id).id}/{action}", json=body)
+        _warn_of_lowered_limits(steered)
         return self.job(job_id)
 
     def _events(self, job_id: int, last_id: str) -> Iterator[ServerSentEvent]:
@@ -214,3 +217,9 @@ class HttpClient(Client):
             return NoSuchJobError(message)
         is_our_fault = code in ("bad_input", "too_large", "conflict")
         return InputError(message) if is_our_fault else PlywaveError(message)
+
+
+def _warn_of_lowered_limits(answer: Mapping[str, Any]) -> None:
+    """Python shows a repeated warning once, so a batch does not get one for each job."""
+    for limit in answer.get("lowered", ()):
+        warnings.warn(on_one_line(limit["message"]), PlywaveWarning, stacklevel=1)

@@ -1,7 +1,11 @@
 """Wherever a server lowers a limit, it names its cap and the setting for that."""
 
+import pytest
+
 import plywave
 
+from support.harness import command
+from support.servers import TOKEN
 from support.web_server import refused, run_queued, serving
 
 HIGH = {"max_states": 10**9, "time_limit": "8h", "memory": "8G"}
@@ -27,6 +31,18 @@ def test_each_answer_lists_the_limits_that_were_lowered():
         assert caps_in(web.post("/api/jobs/1/resume", json=HIGH)) == expected
         too_large = web.post("/api/jobs", json={"puzzle": "tiles:3x3", "explore": True})
         refused(too_large, 413, "PLYWAVE_MAX_STATES")
+
+
+def test_a_remote_command_and_python_say_once_what_was_lowered(monkeypatch):
+    told = "--max-states is lowered to 1,000 states, the most that this server allows; PLYWAVE_MAX_"
+    with serving(max_states="1000") as web:
+        monkeypatch.setenv("PLYWAVE_URL", str(web.base_url))
+        monkeypatch.setenv("PLYWAVE_TOKEN", TOKEN)
+        batch = command("submit", "zurg", "jugs", "--max-states", 5000)
+        assert (batch.returncode, batch.stderr) == (0, f"plywave: {told}STATES sets that\n")
+        plywave.pause(1)
+        with pytest.warns(UserWarning, match=told):
+            assert plywave.resume(1, max_states=5000).max_states == 1000
 
 
 def test_a_job_goes_on_up_to_the_cap_and_then_once_that_is_raised(either_database):

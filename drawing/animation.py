@@ -71,7 +71,7 @@ class Animation(NamedTuple):
             "frames": list(map(changes, [{}, *self.frames], self.frames)),
             "passages": {index: one.to_json() for index, one in self.passages.items()},
             "ghosts": list(map(compact, ghosts)),
-            "looks": [look._asdict() for look in looks],
+            "looks": [look._asdict() | {"is_dark": look.is_dark} for look in looks],
         }
 
 

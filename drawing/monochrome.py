@@ -16,7 +16,9 @@ def in_black_and_white(scene: Scene) -> Scene:
     colours = sorted({one.look.paint for one in scene.pieces if one.name and not one.look.text})
     sprites: list[Sprite] = []
     for sprite in scene.backdrop:
-        sprites += _outlined(sprite, _BACKDROP.get(sprite.look.paint, WHITE), DARK, _FLOOR_LINE)
+        is_wall = sprite.look.is_dark and not sprite.look.text
+        paint = _BACKDROP.get(scenes.WALL if is_wall else sprite.look.paint, WHITE)
+        sprites += _outlined(sprite, paint, DARK, _FLOOR_LINE)
     for sprite in scene.pieces:
         look = sprite.look
         if len(colours) > _TOLD_BY_SHAPE and look.paint in colours and not look.text:

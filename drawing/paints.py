@@ -19,6 +19,8 @@ def fill(look: Look) -> str:
 
 
 def ink(look: Look) -> str:
+    if look.is_dark:
+        return BACKGROUND
     return FAINT_INK if look.paint in THEMED else INK
 
 

@@ -8,7 +8,7 @@ from plywave.common.costs import Cost, as_number, in_units
 from plywave.common.errors import InputError
 from plywave.common.pacing import take_a_step
 from plywave.jobs.job import Job
-from plywave.puzzles.model.gestures import MOST_MOVES
+from plywave.puzzles.model.gestures import MOST_MOVES, HasMoveKeys
 from plywave.puzzles.model.move_notation import PlaysMoves
 from plywave.puzzles.model.position_notation import has_data_file
 from plywave.puzzles.model.puzzle import Puzzle
@@ -49,6 +49,7 @@ class Game:
             "made": [move.name for move in self._path],
             "best": [move.name for move in self.best],
             "choices": self._choices(),
+            "keys": self.rules.move_keys() if isinstance(self.rules, HasMoveKeys) else {},
             "text": self._board.to_puzzle() if has_data_file(self._board.puzzle) else None,
         }
 

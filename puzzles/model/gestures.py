@@ -3,7 +3,7 @@
 A gesture means its moves and no others, so a drop or a key that matches none does nothing.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import islice
 from math import isclose
 from typing import Any, NamedTuple, Protocol, Self, runtime_checkable
@@ -61,6 +61,12 @@ class Gesture(NamedTuple):
 class HasGestures(Protocol):
     def gestures(self, position: Any) -> Iterator[Gesture]:
         """Optional: the family's own gestures, in place of those of `gestures_to_places`."""
+
+
+@runtime_checkable
+class HasMoveKeys(Protocol):
+    def move_keys(self) -> Mapping[str, str]:
+        """Optional: by a move's name, the key that makes it whichever piece is chosen."""
 
 
 def gestures_of(puzzle: Puzzle[Position], position: Position) -> Iterator[Gesture]:

@@ -9,7 +9,7 @@ from plywave.puzzles.model.puzzle import Picture, Puzzle
 from plywave.puzzles.model.rules import Position
 from plywave.puzzles.model.squares import Square
 
-# Paints that follow the light or dark theme. Any other paint is a colour that suits dark text.
+# Paints that follow the light or dark theme. Any other paint is a colour like "#f4777f".
 FLOOR, WALL, TARGET, WATER = "floor", "wall", "target", "water"
 RED = "#f4777f"
 _COLOURS = (
@@ -32,6 +32,14 @@ class Look(NamedTuple):
     boxes: tuple[Box, ...]
     paint: str
     text: str = ""  # in the middle of the first box
+
+    @property
+    def is_dark(self) -> bool:
+        """Whether text on it must be light."""
+        if not self.paint.startswith("#"):
+            return False
+        red, green, blue = bytes.fromhex(self.paint[1:])
+        return 0.3 * red + 0.59 * green + 0.11 * blue < 120
 
 
 class Sprite(NamedTuple):
@@ -58,10 +66,10 @@ class HasScene(Protocol):
 def scene_of(puzzle: Puzzle[Position], position: Position) -> Scene:
     if isinstance(puzzle, HasScene):
         return puzzle.scene(position)
-    return _grid_scene(puzzle.draw(position))
+    return grid_scene(puzzle.draw(position))
 
 
-def _grid_scene(picture: Picture) -> Scene:
+def grid_scene(picture: Picture) -> Scene:
     pieces = []
     for y, row in enumerate(picture):
         x = 0.0

@@ -14,7 +14,9 @@ import numpy as np
 from plywave.common.wording import on_one_line
 from plywave.puzzles.errors import ChangedRulesError, PuzzleError
 from plywave.puzzles.model.bounds import Bound, Explorer, HasBound
+from plywave.puzzles.model.briefings import Briefing, illustrated
 from plywave.puzzles.model.claims import MakesClaims
+from plywave.puzzles.model.gestures import MOST_MOVES, Gesture, gestures_to_places
 from plywave.puzzles.model.goals import MAX_GOALS, ListsGoals
 from plywave.puzzles.model.kernels import Numbers, Words
 from plywave.puzzles.model.levels import HasLevel, Level
@@ -23,8 +25,9 @@ from plywave.puzzles.model.packing import State
 from plywave.puzzles.model.plugins import Handover, HasPlugin
 from plywave.puzzles.model.puzzle import Cell, Picture, Puzzle
 from plywave.puzzles.model.rules import Move
+from plywave.puzzles.model.scenes import Scene, grid_scene
 from plywave.puzzles.model.symmetries import HasCanonicalForm
-from plywave.puzzles.python import copies, functions, handover, literals, loading, values
+from plywave.puzzles.python import copies, functions, handover, literals, loading, looks, values
 from plywave.puzzles.python.behaviour import Behaviour
 from plywave.puzzles.python.checks import PluginChecks
 from plywave.puzzles.python.code import Origin, PluginCode, abridged
@@ -132,6 +135,7 @@ class PythonPuzzle(
     @classmethod
     def _from_code(cls, code: PluginCode, sizes: Sizes) -> Self:
         puzzle = cls.from_definition(definition_of(code, sizes))
+        looks.check_settings(code)
         puzzle.code = code
         puzzle._claim_new_files()
         return puzzle
@@ -253,6 +257,7 @@ class PythonPuzzle(
         origin, files = self.code.origin, dict(self.edition.files)
         if origin.path is None:  # its functions are in no file
             return f"start = {literals.written(position)}\n"
+        drawing = looks.lines_of(self.code, position) if self.code.has("draw") else []
         own = footer_of(origin.source, origin.label)
         footer = Footer(
             literals.written(position),
@@ -263,7 +268,7 @@ class PythonPuzzle(
             files=files,
             folder=str(Path(origin.path).parent) if files else None,
         )
-        return with_footer(origin.source, footer)
+        return with_footer(origin.source, footer, drawing)
 
     def literal(self, position: Any) -> str:
         return literals.written(position)
@@ -279,9 +284,26 @@ class PythonPuzzle(
         return self, None if len(form.bytes_of(position)) > 8 * self.words else position
 
     def draw(self, position: Any) -> Picture:
-        text = self.code.call("draw", position) if self.code.has("draw") else abridged(position)
-        lines = str(text).splitlines() or [""]
-        return [[Cell(on_one_line(line))] for line in lines]
+        return [[Cell(line)] for line in looks.lines_of(self.code, position)]
+
+    def scene(self, position: Any) -> Scene:
+        if board := looks.of(self.rules).board:
+            return board.scene(looks.lines_of(self.code, position))
+        return grid_scene(self.draw(position))
+
+    def gestures(self, position: Any) -> Iterator[Gesture]:
+        yield from gestures_to_places(self, position)
+        if board := looks.of(self.rules).board:
+            before = looks.lines_of(self.code, position)
+            for move in islice(self.moves(position), MOST_MOVES):
+                if tap := board.tap(move.name, before, looks.lines_of(self.code, move.position)):
+                    yield tap
+
+    def move_keys(self) -> Mapping[str, str]:
+        return looks.of(self.rules).keys
+
+    def briefing(self) -> Briefing:
+        return illustrated(self, looks.rules_in_words(self.code) or "Reach the goal.")
 
     def kernel(self) -> PlainKernel:
         return self._kernel

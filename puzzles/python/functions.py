@@ -9,7 +9,7 @@ from plywave.common.wording import unknown
 OPTIONAL_NAMES = (
     *("name", "unit", "budget", "reversible", "weighted", "state_bytes", "draw"),
     *("lower_bound", "goal_states", "canonical", "strategy", "compiled", "move_name"),
-    *("encode", "decode", "expand", "are_goals"),
+    *("encode", "decode", "expand", "are_goals", "colours", "keys"),
 )
 
 living: "WeakSet[Puzzle]" = WeakSet()  # a stored job may find its code among these

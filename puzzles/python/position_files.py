@@ -5,6 +5,7 @@ That line sets none of the plug-in's own names, since its goal or its moves may 
 
 import ast
 import importlib.util
+from collections.abc import Iterable
 from contextlib import suppress
 from pprint import pformat
 
@@ -28,10 +29,11 @@ class Footer(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
     folder: str | None = None  # where those are, unless they are beside this file
 
 
-def with_footer(source: bytes, footer: Footer) -> str:
+def with_footer(source: bytes, footer: Footer, drawing: Iterable[str]) -> str:
     text = importlib.util.decode_source(source).rsplit(f"\n{_COMMENT}\n")[0].rstrip()
     value = pformat(msgspec.to_builtins(footer), width=2**30, sort_dicts=False)
-    return f"{text}\n\n\n{_COMMENT}\n{NAME} = {value}\n"
+    shown = "".join(f"#   {line}".rstrip() + "\n" for line in drawing)
+    return f"{text}\n\n\n{_COMMENT}\n{shown}{NAME} = {value}\n"
 
 
 def footer_of(source: bytes | str, label: str) -> Footer:

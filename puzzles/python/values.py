@@ -27,7 +27,7 @@ Values = Mapping[str, str]
 
 _PLAIN = {type(None), bool, int, float, bytes, bytearray, tuple, list, dict}
 _PYTHON = f"{sys.version_info.major}.{sys.version_info.minor}"  # each has its own bytecode
-_NOT_RULES = ("name", "unit", "budget", "strategy", "draw", "move_name")
+_NOT_RULES = ("name", "unit", "budget", "strategy", "draw", "move_name", "colours", "keys")
 
 
 def values_of(given: Mapping[str, Any], files: OwnFiles) -> dict[str, str]:

@@ -9,6 +9,7 @@ import { Stage } from "../shared/stage.js";
 import { gameOn, mayChange } from "../shared/state.js";
 import { queue } from "../shared/timing.js";
 import { Gestures } from "./gestures.js";
+import { followKeys, keysInWords } from "./keys.js";
 import { rulesCard } from "./rules.js";
 import { verdictOf } from "./verdict.js";
 
@@ -61,7 +62,9 @@ export async function playPage(page, { id, query, signal }) {
 
   // On a phone, the moves' buttons are below the first screen.
   const revealChoices = () => choices.firstChild?.scrollIntoView({ block: "nearest" });
-  const howToMove = () => (here.gestures.some((way) => way.steers) ? HOW_TO_STEER : HOW_TO_MOVE);
+  const howToMove = () =>
+    keysInWords(here.keys) ||
+    (here.gestures.some((way) => way.steers) ? HOW_TO_STEER : HOW_TO_MOVE);
 
   function show() {
     const { distance, spent, budget, is_lost } = here;
@@ -105,6 +108,15 @@ export async function playPage(page, { id, query, signal }) {
     if (event.detail > 1 && name !== lastClicked) return;
     lastClicked = name;
     inTurn(() => here.choices.some((choice) => choice.name === name) && make([name]));
+  }
+
+  /** Make the one of a key's moves that is possible here. */
+  function press(names) {
+    const possible = here.choices.filter(({ name }) => names.includes(name));
+    if (possible.length === 1) return make([possible[0].name]);
+    if (!possible.length) return advise("That move is not possible here.", { isRefusal: true });
+    offer(possible);
+    advise("Several moves have that key. Pick one of them.");
   }
 
   function ask(ways) {
@@ -199,6 +211,7 @@ export async function playPage(page, { id, query, signal }) {
     h(".game", {}, firstScreen, h(".stack", {}, moves, record, h(".row", {}, startActions))),
   );
   addEventListener("keydown", undoByKey, { signal });
+  followKeys(here.keys, (names) => inTurn(() => press(names)), signal);
   stage.load(here.film, 1);
   show();
 }

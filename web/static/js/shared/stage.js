@@ -15,7 +15,7 @@ export function place(element, x, y) {
 
 const fillOf = ({ paint }) => (THEMED.includes(paint) ? `var(--${paint})` : paint);
 
-function shapes({ boxes, paint, text }) {
+function shapes({ boxes, paint, text, is_dark }) {
   const isThemed = THEMED.includes(paint);
   const parts = boxes.map(([x, y, width, height, rx]) => svg("rect", { x, y, width, height, rx }));
   for (const part of parts) part.style.fill = fillOf({ paint });
@@ -24,10 +24,9 @@ function shapes({ boxes, paint, text }) {
   const [x, y, width, height] = boxes[0];
   const size = Math.min(0.42, 0.72 * height, (1.5 * width) / text.length);
   const transform = `translate(${x + width / 2} ${y + height / 2 + 0.35 * size}) scale(${size / 100})`;
-  return [
-    ...parts,
-    svg(isThemed ? "text.on-theme" : "text", { transform, "font-size": 100 }, text),
-  ];
+  const label = svg(isThemed ? "text.on-theme" : "text", { transform, "font-size": 100 }, text);
+  if (is_dark) label.style.fill = "white";
+  return [...parts, label];
 }
 
 export class Stage {

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from plywave.common.checks import MAX_NAME
 from plywave.common.wording import on_one_line, quote
 from plywave.formats.entries import Entry
+from plywave.puzzles import games
 from plywave.puzzles.errors import PuzzleError
 from plywave.puzzles.families import python_family
 from plywave.puzzles.model.levels import Level
@@ -60,6 +61,15 @@ def read(rules: "RulesFile", content: str, origin: str, is_a_file: bool = False)
         )
         for number, one in enumerate(texts, 1)
     ]
+
+
+def of_a_game(name: str) -> Entry | None:
+    """The level that comes with one of our own games, under that game's rules."""
+    if not (file := games.file(name)) or file.suffix != ".txt":
+        return None
+    rules = python_family().rules_files.at(file.with_suffix(".py"))
+    level = Level(file.read_text(encoding="utf-8"), name)
+    return Entry(name, partial(_puzzle, rules, level, name))
 
 
 def _puzzle(rules: "RulesFile", level: Level, name: str | None) -> Puzzle[Any] | Document:

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from plywave.formats import sources
-from plywave.puzzles import catalogue
+from plywave.puzzles import catalogue, games
 from plywave.puzzles.errors import PuzzleError
 from plywave.puzzles.model.position_notation import has_data_file
 from plywave.puzzles.syntax.toml_writer import to_toml
@@ -21,6 +21,8 @@ def entries() -> list[CatalogueEntry]:
 
 
 def entry(name: str) -> CatalogueEntry:
+    if file := games.file(name):
+        return CatalogueEntry(name, "python", "", file.read_text(encoding="utf-8"))
     found = sources.named(name)
     if found is None or not has_data_file(found.puzzle()):
         raise PuzzleError(sources.unknown_name(name))

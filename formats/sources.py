@@ -15,7 +15,7 @@ from plywave.common.phrases import Phrase, action, option_named, phrase_of
 from plywave.common.wording import quote, unknown
 from plywave.formats import levels, readers, sizes
 from plywave.formats.entries import Entry
-from plywave.puzzles import catalogue
+from plywave.puzzles import catalogue, games
 from plywave.puzzles.errors import PuzzleError
 from plywave.puzzles.families import KINDS, family, python_family
 from plywave.puzzles.families.examples import HasExamples
@@ -182,6 +182,8 @@ def _levels(source: Source, rules: "RulesFile") -> list[Entry]:
     except PuzzleError:
         raise
     except FileNotFoundError:
+        if (own := games.file(name)) and own.suffix == ".txt":
+            return _levels(own, rules)
         raise PuzzleError(_no_such_file(name, origin) or f"{origin}: no such file") from None
     except (OSError, ValueError) as error:
         raise _unreadable(origin, error) from None
@@ -198,12 +200,12 @@ def _unreadable(origin: str, error: Exception) -> PuzzleError:
 
 
 def named(name: str) -> Entry | None:
-    """A catalogue entry, a family with a size, or an installed plug-in."""
+    """A catalogue entry, a family with a size, an installed plug-in, or a game's own level."""
     if found := _built_in(name):
         return found
     stem, size = sizes.split(name := name.strip())
     path = python_family().installed_path(stem)
-    return _python_entry(name, path, stem, size) if path else None
+    return _python_entry(name, path, stem, size) if path else levels.of_a_game(name)
 
 
 def _each_size(name: str, find: Callable[[str], Entry | None]) -> list[Entry]:
@@ -256,7 +258,9 @@ def examples() -> dict[str, str]:
 def unknown_name(name: str) -> str:
     _, colon, size = name.partition(":")
     sized = [f"{example.partition(':')[0]}:{size[:20]}" for example in examples()]
-    return unknown("puzzle", name, sized if colon else [*catalogue.names(), *examples()])
+    return unknown(
+        "puzzle", name, sized if colon else [*catalogue.names(), *examples(), *games.names()]
+    )
 
 
 def _python_entry(origin: str, path: Path, name: str | None = None, size: str = "") -> Entry:

@@ -18,6 +18,11 @@ def examples(language):
     return re.findall(rf"^```{language}\n(.*?)^```", text, re.MULTILINE | re.DOTALL)
 
 
+FILES_SHOWN = re.findall(
+    r"^\$ cat (\S+)\n((?:.+\n)+)", "\n".join(examples("console")), re.MULTILINE
+)
+
+
 @pytest.mark.parametrize("text", examples("toml"), ids=lambda text: text.split('"')[1])
 def test_each_puzzle_has_a_solution(text):
     assert plywave.solve(text).solved
@@ -30,12 +35,17 @@ def test_the_python_runs():
     assert {job.name for job in plywave.list_jobs()} > {"Escape from Zurg", "Klotski"}
 
 
-@pytest.mark.parametrize("session", examples("console"), ids=lambda text: text.split()[3])
+@pytest.mark.parametrize(
+    "session", examples("console"), ids=lambda text: text.partition("$ plywave ")[2].split()[1]
+)
 def test_each_session_shows_real_output(cli, tmp_path, session):
     for code in examples("python") + examples("toml"):
         if name := re.match(r"# (\w+\.(py|toml))", code):
             with (tmp_path / name[1]).open("a") as file:
                 file.write(code)
+    for name, text in FILES_SHOWN:
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(text)
     for shown in session.split("$ plywave ")[1:]:
         line, _, output = shown.partition("\n")
         status, out, err = cli(*shlex.split(line))

@@ -1,7 +1,7 @@
 """A plug-in's drawing as a board. A few walks from the start tell the ground from the pieces."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice, pairwise
 from math import dist, floor
 
@@ -26,28 +26,22 @@ class TextBoard:
     ) -> None:
         self._grid = grid
         seen = [[grid.marks(lines) for lines in walk] for walk in walks]
-        sightings = Counter(item for walk in seen for marks in walk for item in marks.items())
+        drawings = [marks for walk in seen for marks in walk]
         squares: dict[str, set[Square]] = defaultdict(set)
-        often: Counter[str] = Counter()
-        for (square, mark), count in sightings.items():
+        for square, mark in {item for marks in drawings for item in marks.items()}:
             squares[mark].add(square)
-            often[mark] += count
+        ground = _ground_of(drawings, squares)
+        self._ground_marks = {*ground.values(), *_USUAL_PAINTS}
+        # A square that is sometimes missing, as at a ragged row's end, is no part of the backdrop.
+        lasting = set(drawings[0]).intersection(*drawings)
+        self._ground = {square: ground.get(square, ".") for square in sorted(lasting)}
+
+        # Lamps may come on wherever the board is like a square that was seen to switch.
         self._lamps = {mark for walk in seen for mark in _multiplying(walk)} - _USUAL_PAINTS.keys()
-        self._switches = {square for mark in self._lamps for square in squares[mark]}
+        switched = {square for mark in self._lamps for square in squares[mark]}
+        self._switches = {at for own in squares.values() if own & switched for at in own}
 
-        # A square has one ground. So of two marks that share a square, the rarer is a piece.
-        self._ground: Marks = {}
-        for mark in sorted(often, key=lambda one: (one not in _USUAL_PAINTS, -often[one], one)):
-            is_usual = mark in _USUAL_PAINTS
-            if is_usual or self._ground.keys().isdisjoint(squares[mark]):
-                self._ground = dict.fromkeys(squares[mark], mark) | self._ground
-        self._ground_marks = {*self._ground.values(), *_USUAL_PAINTS}
-        self._ground = {square: "." for square, _ in sightings} | self._ground
-        # Nor is a mark ground if it is ever missing from a square, as at a ragged row's end.
-        for square in self._switches | self._ever_missing(seen):
-            self._ground.pop(square, None)
-
-        others = sorted(often.keys() - _USUAL_PAINTS.keys() - colours.keys() - set("|-"))
+        others = sorted(squares.keys() - _USUAL_PAINTS.keys() - colours.keys() - set("|-"))
         self._paints = {mark: scenes.colour(n) for n, mark in enumerate(others)}
         self._paints |= {**_USUAL_PAINTS, **colours}
         thin_walls_last = sorted(self._ground.items(), key=lambda one: grid.is_thin_wall(*one))
@@ -57,7 +51,7 @@ class TextBoard:
         marks = dict(islice(self._grid.marks(lines).items(), 2 * MOST_MARKS))
         tiles, pieces = [], []
         for square, mark in (dict.fromkeys(self._ground, " ") | marks).items():
-            if self._ground.get(square) == mark:
+            if self._ground.get(square) == mark and square not in self._switches:
                 continue
             if mark in self._ground_marks or mark in self._lamps:
                 tiles.append(self._tile(square, mark))
@@ -90,9 +84,6 @@ class TextBoard:
         to = self._tile(middle, new[middle])
         return Gesture((move,), self._tile(middle, old[middle]), to, Area.of(to), tap=True)
 
-    def _ever_missing(self, seen: Iterable[Iterable[Marks]]) -> set[Square]:
-        return {at for walk in seen for marks in walk for at in self._ground.keys() - marks.keys()}
-
     def _tile(self, square: Square, mark: str) -> Sprite:
         """It is named for its square, so that it never seems to move."""
         name, (x, y) = f"in row {square[0] + 1}, column {square[1] + 1}", self._place(square)
@@ -123,6 +114,18 @@ class TextBoard:
 
     def _paint(self, mark: str) -> str:
         return self._paints.get(mark) or scenes.colour(sum(map(ord, mark)))
+
+
+def _ground_of(drawings: Sequence[Marks], squares: Mapping[str, set[Square]]) -> Marks:
+    """A square has one ground. So of two marks that share a square, the rarer is a piece."""
+    sightings = Counter(mark for marks in drawings for mark in marks.values())
+    ground: Marks = {}
+    for mark in sorted(squares, key=lambda one: (one not in _USUAL_PAINTS, -sightings[one], one)):
+        own = squares[mark]
+        wanders = len(own) > 1 and 2 * sightings[mark] <= len(own) * len(drawings)
+        if mark in _USUAL_PAINTS or (not wanders and own.isdisjoint(ground)):
+            ground = dict.fromkeys(own, mark) | ground
+    return ground
 
 
 def _multiplying(walk: Sequence[Marks]) -> Iterator[str]:

@@ -18,6 +18,8 @@ def in_black_and_white(scene: Scene) -> Scene:
     for sprite in scene.backdrop:
         is_wall = sprite.look.is_dark and not sprite.look.text
         paint = _BACKDROP.get(scenes.WALL if is_wall else sprite.look.paint, WHITE)
+        if paint == BLACK and sprite.look.text:  # a red square with a mark, and no rim
+            paint = WHITE
         sprites += _outlined(sprite, paint, DARK, _FLOOR_LINE)
     for sprite in scene.pieces:
         look = sprite.look

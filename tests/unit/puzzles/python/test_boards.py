@@ -3,6 +3,7 @@
 import pytest
 
 import plywave
+from plywave.drawing.monochrome import BLACK, in_black_and_white
 from plywave.formats import levels, sources
 from plywave.puzzles.model import scenes
 from plywave.puzzles.model.briefings import briefing_of
@@ -136,6 +137,11 @@ def test_each_move_of_a_game_can_be_dragged(name):
     puzzle = sources.load(name)
     dragged = {gesture.moves[0] for gesture in gestures_of(puzzle, puzzle.start)}
     assert dragged == {move.name for move in puzzle.moves(puzzle.start)}
+
+
+def test_a_red_target_can_be_read_on_a_sheet():
+    printed = in_black_and_white(briefing_of(sources.load("ricochet")).start).backdrop
+    assert [one.look.paint != BLACK for one in printed if one.look.text == "r"] == [True]
 
 
 def test_a_lamp_is_tapped():

@@ -20,8 +20,11 @@ export function short(count) {
   return `${leading[0]}.${leading.slice(1, 3)} × 10${power.join("")}`;
 }
 
-export const plural = (count, noun) =>
-  String(count) === "1" ? noun : noun + (noun.endsWith("sh") ? "es" : "s");
+export function plural(count, noun) {
+  if (String(count) === "1") return noun;
+  if (/(sh|ch|x|ss)$/.test(noun)) return `${noun}es`;
+  return noun.endsWith("s") ? noun : `${noun}s`;
+}
 
 export const counted = (count, noun) => `${short(count)} ${plural(count, noun)}`;
 

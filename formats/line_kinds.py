@@ -55,13 +55,16 @@ _OUR_KEY = r"(budget|exit|goal|target|kind|metric|rails|red|hole|blank)([\s_](ca
 _OWN_SETTINGS = (
     rf"\W*{_OUR_KEY}\s*[:=]\s*(?![\d_]{{6}}|[\[({{])\S+$",  # metric: step
     r"\W*(metric|budget|rails)\s+\S+$",  # budget 60
+    r"\W*(max(imum)?[\s_](cost|depth|moves|pushes|steps)|limit)\W+\d+$",  # max moves: 9
     r"\W*(exit|red)\s+(\S|left|right|top|bottom)$",  # exit left
     r"--[a-z]{3}|.*\bhole[- ](first|last)\b",  # an option, or its value
     r"([a-z]+=\d+[\s,]*)+$",  # w=3 w=7
 )
 _OWN_SETTING = re.compile("|".join(_OWN_SETTINGS), re.IGNORECASE)
 _ABOUT_RULES = re.compile(
-    r"\W*(goal|target|exit|escape(_?point)?|walls?|hole|blank|red car|spiral|snail|move cost)\b",
+    r"\W*(the\s(?=.*\sis\s))?"
+    r"(goal|target|exit|escape(_?point)?|walls?|hole|blank|red car|spiral|snail|move cost)\b"
+    r"|(step|slide|move)$",
     re.IGNORECASE,
 )
 _A_PLACE = re.compile(r"\d|\b(left|right|top|bottom|centre|center|first|last|[A-Z])\b")

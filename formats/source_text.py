@@ -163,7 +163,8 @@ def unwrapped(lines: Iterable[Line]) -> Iterator[Line]:
             line = line.part(name.end())
         rows = list(_LISTED_ROW.finditer(line.text)) if "[" in line.text or "{" in line.text else []
         if rows and RULED.fullmatch(_LISTED_ROW.sub("", line.text)):
-            yield from line.parts(row.span(row.lastindex or 0) for row in rows)
+            bare = line._replace(text=line.text.replace("'", " "))  # as in ['A', 'A', '.']
+            yield from bare.parts(row.span(row.lastindex or 0) for row in rows)
         else:
             yield line
 

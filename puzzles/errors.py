@@ -36,10 +36,6 @@ def placed(place: str, problem: str) -> Phrase:
     return Phrase({"text": f"{place}: ", "place": facts}, problem)
 
 
-def line_of(place: str | None) -> int | None:
-    return place.line if isinstance(place, Place) else None
-
-
 class PuzzleError(InputError):
     """A puzzle or an option that cannot be used. The message names the place and the cause."""
 

@@ -38,7 +38,7 @@ _PERMUTATION = re.compile(r"""[\s"'\[]*+(\(\s*\d|Permutation\w*\(|PermList\()"""
 _HARMLESS = re.compile(r"\s*+((from|import)\s|(LoadPackage|Order|Sign\w*|[pP]rint|Display)\()")
 _KEYS = {
     "goal": re.compile(r"goal|target|solved|central|final|(\b|_)end(\b|_)", re.IGNORECASE),
-    "start": re.compile("start|initial|state|position", re.IGNORECASE),
+    "start": re.compile("start|initial|state|position|scrambled|shuffled", re.IGNORECASE),
     **{
         key: re.compile(f"^{key}$", re.IGNORECASE)
         for key in ("name", "metric", "scramble", "budget")
@@ -196,6 +196,9 @@ class _Script:
                     "write (1,2)(3,4) for the first, or Group((1,2), (3,4)) for the second"
                 )
             items = _items(value)
+            if role_of(statement.name) and isinstance(value.data, list) and not items:
+                problem = f"{quote(statement.name)} may be a generator or a position"
+                raise value.error(f"{problem}; call it start or goal, or else by a move's name")
             if not items or _is_in_doubt(statement, value):
                 items = [value]
             found += items if items[1:] else [items[0]._replace(name=statement.name)]

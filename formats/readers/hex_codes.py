@@ -33,9 +33,13 @@ def resembles(text: SourceText) -> bool:
     is_near = 2 * (len(codes) + sum(bool(_LIKE_A_CODE.fullmatch(x)) for x in lines)) >= len(lines)
     if not (codes and is_near) or sum(digit in codes[0] for digit in "012345678") > 7:
         return False  # nine different digits are tiles
+    width = len(codes[0])
+    is_a_square = len(codes) >= width and all(len(code) == width for code in codes)
+    if is_a_square and (width < 7 or "".join(codes).isdecimal()):
+        return False  # a grid whose empty squares are 0; few layouts have such a code
     words = (x.text.strip() for x in text.sample if re.fullmatch(r"\s*[\w.#]+\s*", x.text))
     widths = Counter(len(word) for word in words if word not in codes)
-    widths[len(codes[0])] += 1
+    widths[width] += 1
     return max(widths.values()) < max(3, len(codes) + 2)  # or else they are the rows of a grid
 
 

@@ -19,8 +19,11 @@ from plywave.puzzles.families.blocks.board import marks
 from plywave.puzzles.families.blocks.red_car import middle_row, named_car, square_if_one_line
 from plywave.puzzles.model.squares import Square
 from plywave.puzzles.syntax.grids import WORD, check_rectangle, is_square, letters, split_words
+from plywave.puzzles.syntax.rows import Row
 
 _LONG_WORD = re.compile(r"[^\s,;|\"]{12,}")
+_NUMBER = re.compile(r"-?\d+(\.\d*)?")
+_FRAME_WITH_A_GAP = re.compile(r"\s*\+[-+=]* +[-+=]*\+\s*")
 _NO_CAR = "ox._#-"
 _BOARDS_TO_JUDGE_BY = 4
 _GRIDS = grid_grammar(lambda line: len(cells_in(line)))
@@ -35,8 +38,14 @@ def read(text: SourceText) -> Iterator[Entry]:
         for board in boards_in(text, text.without_ruled_lines, one_to_a_line(_is_title)):
             yield text.entry(board.rows, partial(_line_keys, text, board))
         return
+    for line in text.content:
+        if _FRAME_WITH_A_GAP.fullmatch(line.text[:200]):
+            advice = "close it, or replace this line with ^ or v in the exit's column"
+            raise text.error(line, f"the gap in this frame may be the exit; {advice}")
     boards = boards_in(text, _lines(text.content), _GRIDS)
     for board in boards:
+        if ALONE.fullmatch(board.rows[0].text) and not board.rows[1:]:
+            raise text.error(board.rows[0], "the mark of an exit must touch a row of its grid")
         heading = heading_of(text, board)
         is_called_goal = role_of(heading) == "goal" and GOAL_WORD.search(heading)
         is_second = len(boards) == 2 and board is boards[1] and text.second != "puzzle"
@@ -144,11 +153,24 @@ def _is_title(line: str) -> bool:
 def _line_keys(text: SourceText, entry: Board) -> Keys:
     """The keys of a line that has a board, perhaps with a name and numbers such as its cost."""
     row = text.row(entry.rows[0])
-    words = [word for word in WORD.finditer(row.text) if not word[0].isdecimal()]
+    words = [word for word in WORD.finditer(row.text) if not _NUMBER.fullmatch(word[0])]
     board = max(words, key=lambda word: len(word[0]), default=None)
     label = " ".join(word[0] for word in words if word is not board)
-    if not board or len(board[0]) < 9 or _has_a_board(label) or is_setting(label.rstrip(":")):
+    is_no_name = _has_a_board(label) or ".." in label or is_setting(label.rstrip(":"))
+    if not board or len(board[0]) < 9 or is_no_name:
         raise PuzzleError(f"expected one board, or 'moves board positions', not {quote(row.text)}")
+    _check_columns(text, row, board)
     rows = square_if_one_line([row.part(*board.span())])
     check_numbers(text, entry, len(rows), len(rows))
     return {**name_key(entry.title or label or board[0]), **board_keys(rows)}
+
+
+def _check_columns(text: SourceText, row: Row, board: re.Match[str]) -> None:
+    """Refuse numbers past an index, the moves and the positions, unless they have headings."""
+    numbers = [word for word in WORD.finditer(row.text) if _NUMBER.fullmatch(word[0])]
+    before = sum(number.start() < board.start() for number in numbers)
+    top = text.content[0].text[:2000]
+    headed = len(re.findall(r"[,;|\t]", top)) if _is_title(top) else 0
+    if spare := numbers[max(3 if before > 1 else 2, headed) :]:
+        problem = f"{quote(spare[0][0])} is more than 'moves board positions'"
+        raise row.error(f"{problem}; delete its column, or head every column", spare[0].start())

@@ -9,7 +9,8 @@ from xml.parsers.expat import ErrorString
 from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import DefusedXMLParser, ParseError
 
-from plywave.formats.entries import Entry
+from plywave.common.wording import quote
+from plywave.formats.entries import Entry, Keys
 from plywave.formats.readers import sokoban
 from plywave.formats.source_text import SourceText
 from plywave.puzzles.errors import Place, PuzzleError
@@ -18,7 +19,7 @@ from plywave.puzzles.syntax.rows import Row
 
 @dataclass
 class _Level:
-    title: str
+    attributes: dict[str, str]  # by their names in lower case
     line: int
     rows: list[Row] = field(default_factory=list)
 
@@ -41,9 +42,11 @@ class _Collector:
     def start(self, tag: str, attributes: dict[str, str]) -> None:
         name, self._start = tag.rpartition("}")[2].lower(), self.position()
         self._open.append(name)
+        if self._row is not None:
+            raise PuzzleError.at(self._text.place(self._start[0]), "a row may hold no other tag")
         if name == "level":
-            title = next((value for key, value in attributes.items() if key.lower() == "id"), "")
-            self.levels.append(_Level(title, self._start[0]))
+            named = {key.lower(): value for key, value in attributes.items()}
+            self.levels.append(_Level(named, self._start[0]))
         elif name == "l" and self.levels:
             self._row = []
 
@@ -80,8 +83,23 @@ def read(text: SourceText) -> Iterator[Entry]:
         problem = "an SLC file may not declare entities; write out what they stand for"
         raise PuzzleError.at(text.place(collector.position()[0]), problem) from None
     for level in collector.levels:
-        size, keys = (
-            sum(len(row.text) for row in level.rows),
-            partial(sokoban.keys, level.rows, level.title),
-        )
-        yield Entry.of_keys(text.place(level.line), size, keys)
+        size = sum(len(row.text) for row in level.rows)
+        yield Entry.of_keys(text.place(level.line), size, partial(_keys, level))
+
+
+def _keys(level: _Level) -> Keys:
+    """A level's keys. Its stated size may count blank rows and trailing spaces, or not."""
+    keys = sokoban.keys(level.rows, level.attributes.get("id", ""))
+    rows = [row.text for row in keys["board"]]
+    sizes = {
+        "Height": [len(rows), len(level.rows)],
+        "Width": [max(len(row.rstrip()) for row in rows), max(map(len, rows))],
+    }
+    for name, right in sizes.items():
+        stated = level.attributes.get(name.lower(), "").strip()
+        if stated and stated.lstrip("0") not in map(str, right):
+            raise PuzzleError(
+                f"the level's {name} is given as {quote(stated)}, but is {right[0]}; "
+                f"correct the rows, or the {name}"
+            )
+    return keys

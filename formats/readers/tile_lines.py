@@ -38,7 +38,13 @@ _PACKED = re.compile(
 )
 _ARROW = re.compile(r"[-=]{1,3}>|\u2192|\b(?:to|(?:goal|target)\w*)\b\s*[:=]?", re.IGNORECASE)
 _NUMBER = re.compile(r"(?<![\w.])\d+\b")
-_BEGINS_AS_A_ROW = re.compile(r"[\s\[(|]*\d+[\s,;|].*\b\d+\b|#|.*[\[({]\s*[\[({]\s*\d")
+_ROWS_WITH_WORDS = (
+    r"[\s\[(|]*\d+[\s,;|].*\b\d+\b",  # 7 blank 8
+    r"\W*+\w++([\s,;|]++\d\d?){2}\W*$",  # empty 7 8
+    r"\s*+(?=\w*\d)[\dA-F_]{4,}\s*$",  # 9AB0, in hex digits
+    r"#|.*[\[({]\s*[\[({]\s*\d",  # after a # that begins no comment, or in nested lists
+)
+_ROW_WITH_WORDS = re.compile("|".join(_ROWS_WITH_WORDS))
 # Those of a table with a column for each cell, as in t1,t2,... or id,1,2,...
 _HEADINGS = re.compile(
     r"""(?:[\s,;|"]*+[^\W\d]\w*+){8,}[\s,;|"]*|"?(?:id|name|index)"?[,;\t].*""", re.IGNORECASE
@@ -99,6 +105,8 @@ def _statement(line: Line, has_a_goal_column: bool) -> Iterator[Line]:
         yield from (Line(goal.number, "Goal:"), *_boards(goal, False))
     else:
         yield from _boards(line, has_a_goal_column)
+    if label and len(words := words_in([line])) > 8 and is_a_board(words):
+        yield Line(line.last, "")  # so that it is no row of a grid below it
 
 
 def _boards(line: Line, has_a_goal_column: bool) -> Iterator[Line]:
@@ -110,8 +118,8 @@ def _boards(line: Line, has_a_goal_column: bool) -> Iterator[Line]:
     ends = [0, *(end for span in spans for end in span), len(line.text)]
     before, *gaps = [line.text[start:end] for start, end in zip(ends[::2], ends[1::2], strict=True)]
     after = gaps.pop().translate(_WRAPPING).strip(" \t\n,;") if gaps else ""
-    is_whole = spans and len(cells_in(line.text[slice(*spans[0])])) > 5
-    is_crowded = len(_NUMBER.findall(f"{before} {after}")) > (_MOST_BESIDE if is_whole else 0)
+    cells = len(cells_in(line.text[slice(*spans[0])])) if spans else 0
+    is_crowded = len(_NUMBER.findall(f"{before} {after}")) > (_MOST_BESIDE if cells > 5 else 0)
     lacks_its_goal = has_a_goal_column and len(spans) < 2
     if not spans or is_crowded or lacks_its_goal or _NUMBER.search(" ".join(gaps)):
         yield from _rows(line)
@@ -128,7 +136,8 @@ def _boards(line: Line, has_a_goal_column: bool) -> Iterator[Line]:
         elif re.search(r"[\])}]", gap):  # a board of several lists ends here
             yield Line(part.number, "")
         yield from _rows(part) if len(spans) == 1 else [part]
-    if is_setting(after) and "dtype" not in after:
+    has_a_spoilt_goal = cells == 9 and any(map(_is_like_packed, split_words(after[:LONGEST])))
+    if has_a_spoilt_goal or (is_setting(after) and "dtype" not in after):
         yield Line(line.last, after)
 
 
@@ -147,7 +156,12 @@ def _rows(line: Line) -> list[Line]:
 
 def _packed_in(text: str) -> list[tuple[int, int]]:
     found = _PACKED.finditer(text)
-    return [one.span() for one in found if len(set(re.findall(r"\d", one[0]))) > 6]
+    return [one.span() for one in found if _is_like_packed(one[0])]
+
+
+def _is_like_packed(text: str) -> bool:
+    """Whether a text has the digits of a board of nine, even with a slip."""
+    return len(set(re.findall(r"\d", text[:LONGEST]))) > 6
 
 
 def _lists_in(text: str, least: int = 2) -> list[tuple[int, int]]:
@@ -163,14 +177,14 @@ def _lists_in(text: str, least: int = 2) -> list[tuple[int, int]]:
 
 
 def _has_a_board(text: str) -> bool:
-    return len(_NUMBER.findall(text[:LONGEST])) > 2 or bool(_packed_in(text[:LONGEST]))
+    return len(_NUMBER.findall(text[:LONGEST])) > 2 or _is_like_packed(text)
 
 
 def _is_title(line: str) -> bool:
     line = re.sub("None|null", "0", line[:2000])
     if _HEADINGS.fullmatch(line) or (re.search(r"\w:$", line) and not _has_a_board(line)):
         return True
-    return is_title(line) and not (_BEGINS_AS_A_ROW.match(line) or _lists_in(line, least=4))
+    return is_title(line) and not (_ROW_WITH_WORDS.match(line) or _lists_in(line, least=4))
 
 
 def _kinds(lines: list[Line]) -> list[Kind]:

@@ -52,10 +52,12 @@ def _is_like_tiles(text: SourceText, board: Board, among: int) -> bool:
     # Cycles and lists of images have no hole, and a short list among others is a generator.
     name = board.title if any(line.number == board.top for line in board.titles) else ""
     has_a_free_name = name.isidentifier() and not BOARD_NAME.search(name)
-    if 0 not in map(tile_number, tiles) and (has_a_free_name or "(" in board.rows[0].text):
+    is_a_line, has_a_hole = len(board.rows) == 1, 0 in map(tile_number, tiles)
+    is_a_cycle = "(" in board.rows[0].text and not (is_a_line and among == 1)  # alone, it is either
+    if not has_a_hole and (has_a_free_name or is_a_cycle):
         return False
-    is_short = len(board.rows) == 1 and len(words) < 7 and not role_of(board.title)
-    return not (is_short and (among > 1 or name))
+    is_short = is_a_line and len(words) < 7 and not role_of(board.title)
+    return not (is_short and (among > 1 or name or not (has_a_hole or board.numbers)))
 
 
 def _check_headings(text: SourceText, line: Line) -> None:

@@ -1,7 +1,7 @@
 """Turn the bytes that people save into clean text."""
 
 import re
-from codecs import BOM_UTF16_BE, BOM_UTF16_LE
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE, lookup
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import BinaryIO
@@ -24,14 +24,27 @@ def read_text(stream: BinaryIO, origin: str) -> str:
     _check_size(len(data), origin)
     if data in (BOM_UTF16_LE, BOM_UTF16_BE):  # bs4 would log a failure for these
         return ""
-    with suppress(UnicodeDecodeError):  # most files, with no slow import
-        return data.decode("utf-8-sig")
+    if not re.match(rb"\s*<\?xml", data):  # most files, with no slow import
+        with suppress(UnicodeDecodeError):
+            return data.decode("utf-8-sig")
     from bs4.dammit import EncodingDetector, UnicodeDammit
 
     # Past this list bs4 asks any installed detector, and those garble short Windows-1252 files.
     # Latin-1 decodes any bytes, and `clean_lines` refuses those that are no text.
-    encodings = ["utf-8", EncodingDetector.find_declared_encoding(data) or "cp1252", "latin-1"]
+    declared = _meant_by(EncodingDetector.find_declared_encoding(data))
+    encodings = [declared, "utf-8", "cp1252", "latin-1"]
     return UnicodeDammit(data, user_encodings=encodings).unicode_markup or ""
+
+
+def _meant_by(declared: str | None) -> str:
+    """The encoding that an XML declaration stands for, as browsers take it.
+
+    Latin-1 means Windows-1252. One that would garble the declaration, as UTF-16 would, is false.
+    """
+    with suppress(LookupError, ValueError):
+        if declared and b"<?xml ".decode(declared) == "<?xml ":
+            return "cp1252" if lookup(declared).name == "iso8859-1" else declared
+    return "utf-8"
 
 
 def plain_lines(text: str, origin: str) -> list[str]:

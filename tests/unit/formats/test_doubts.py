@@ -6,7 +6,7 @@ import pytest
 
 import plywave
 from plywave.formats import readers, sources
-from plywave.puzzles.errors import PuzzleError, line_of
+from plywave.puzzles.errors import PuzzleError
 from plywave.puzzles.families import from_definition
 
 from support import reference
@@ -17,6 +17,8 @@ pytestmark = pytest.mark.quick
 EIGHT = [2, 0, 3, 1, 5, 6, 4, 7, 8]
 START, GOAL = "2 0 3\n1 5 6\n4 7 8\n", "2 5 3\n1 7 6\n4 8 0\n"  # three moves apart
 JAM = lines(["..BB..", "....C.", "AA..C.", ".DDD..", "......", "......"])
+JAM_LINE = "".join(JAM.split())
+FRAMED = lines(["+------+", *(f"|{row}|" for row in JAM.split()), "+---- -+"])
 YARD = lines(["######", "#@$ .#", "# $ .#", "######"])
 KLOTSKI = ["BAAC", "BAAC", "DEEF", "DGHF", "I..J"]
 MOVED = ["BAAC", "BAAC", "DEEF", "DH.F", "IG.J"]
@@ -77,6 +79,9 @@ REFUSED = {
             "exit=(4,5)",
             "exit row 4",
             "Exit is on the left",
+            "The exit is on the left",
+            "max moves 5",
+            "step",
             "goal car D",
             "walls: (0,0) (1,1)",
             "escapePoint: [0, 0]",
@@ -86,7 +91,25 @@ REFUSED = {
             '{"metric": "step"}',
         )
     },
-    "a column of settings": (f"board,red\n{''.join(JAM.split())},D", 1, "is a setting"),
+    "a column of settings": (f"board,red\n{JAM_LINE},D", 1, "is a setting"),
+    "a fourth column": (f"2 {JAM_LINE} 90 4", 1, "'4' is more than"),
+    "a column with no heading": (f"id,board,cost\n1,{JAM_LINE},2,0.5", 2, "'0.5' is more than"),
+    "a metric as a name": (f"{JAM_LINE} step", 1, "expected one board"),
+    "a metric after a code": ("1A9BF0C step", 1, "only a name"),
+    "a row as a name": (f"{JAM_LINE} EE....", 1, "expected one board"),
+    "a gap under the cars": (FRAMED, 8, "may be the exit"),
+    "an exit apart from its grid": (f"{JAM}\n    v", 8, "must touch"),
+    "cars as digits": ("000000\n000200\n110200\n000000\n033000\n000000", 3, "no red car"),
+    "a slip in a grid like codes": ("00B000\n00B00C\nAAB00C\n000000\n0DD000\n000001", 6, "car '1'"),
+    "a word for the hole": ("1 2 3\n4 5 6\nempty 7 8", 3, "'empty' is not a tile"),
+    "a hole from a data frame": ("1,2,3\n4,5,6\nNaN,7,8", 3, "'NaN' is not a tile"),
+    "tiles in hex digits": ("1234\n5678\n9AB0\nDEFC", 3, ""),
+    "a goal that lacks a digit": ("203156478 -> 12380476", 1, "must be square"),
+    "the same with no arrow": ("203156478 12380476", 1, "--second"),
+    "tiles or a cycle": ("(2,9,3,1,5,6,4,7,8)", 1, "tiles or --format generators"),
+    "pancakes or tiles": ("3 1 4 2", 1, "no form"),
+    "a generator or a start": ("a = [1, 2, 0]\npuzzle = [2, 1, 0]", 2, "or a position"),
+    "a limit on a level": (f"Max pushes: 1\n{YARD}", 1, "is a setting"),
     "a goal as a remark": ("203156478 spiral", 1, "is a setting"),
     "named weights": (f"w=3 w=7\n{YARD}", 1, "is a setting"),
     "a spare row of cars": (f"{JAM}FFGGHH", 7, "must be square"),
@@ -155,9 +178,7 @@ def test_what_is_in_doubt_is_refused(case):
     text, line, phrase = REFUSED[case]
     with pytest.raises(PuzzleError) as refusal:
         readers.read(text + "\n", "f")[0].puzzle()
-    assert (line_of(refusal.value.place), phrase in str(refusal.value)) == (line, True), (
-        refusal.value
-    )
+    assert (refusal.value.place.line, phrase in str(refusal.value)) == (line, True), refusal.value
 
 
 @pytest.mark.parametrize(
@@ -176,6 +197,25 @@ def test_an_unknown_form_is_not_taken_for_another_puzzle(text):
         sources.load(text)
     names = ("tile", "klotski", "sokoban", "rush", "peg", "did you mean")
     assert not any(name in str(refusal.value).lower() for name in names)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"7 2 {JAM_LINE} 90",
+        f"{JAM_LINE},2,90,easy",
+        f"id,board,moves,positions,seconds\n7,{JAM_LINE},2,90,0.5",
+        FRAMED.replace(" ", "-"),
+        str([list(row) for row in JAM.split()]),
+    ],
+)
+def test_what_stands_around_a_board_of_cars_is_accounted_for(text):
+    assert sources.load(text + "\n").fields() == sources.load(JAM).fields()
+
+
+def test_an_exit_may_be_marked_in_place_of_a_frames_edge():
+    puzzle = sources.load(FRAMED.replace("+---- -+", "     v"))
+    assert (puzzle.red.label, puzzle.exit) == ("C", "bottom")
 
 
 def test_a_stored_job_keeps_a_board_that_would_now_be_in_doubt():

@@ -7,7 +7,7 @@ import pytest
 
 import plywave
 from plywave.formats import readers, sources
-from plywave.puzzles.errors import PuzzleError, line_of
+from plywave.puzzles.errors import PuzzleError
 from plywave.puzzles.families import from_definition
 
 from support import reference
@@ -39,6 +39,12 @@ READ = {
         {"goal": "1 2 3\n8 0 4\n7 6 5\n"},
         "",
     ),
+    "a goal on a line above a grid": (
+        f"Goal: 123804765\n{EIGHT_GRID}",
+        {"board": EIGHT_GRID, "goal": "1 2 3\n8 0 4\n7 6 5\n"},
+        "",
+    ),
+    "a scrambled start": ("a = [1, 2, 0]\nscrambled = [2, 0, 1]", {"start": ["2", "0", "1"]}, ""),
     "a goal in a remark": (f"{EIGHT} (goal 123804765)", {"goal": "1 2 3\n8 0 4\n7 6 5\n"}, ""),
     "rows parted by semicolons": ("[1 2 3; 4 0 5]", {"board": "1 2 3\n4 0 5\n"}, ""),
     "a title with a numeral": (f"\u7b2c1\u5173\n{EIGHT_GRID}", {"board": EIGHT_GRID}, ""),
@@ -237,6 +243,9 @@ SLIPS = [
     (lines(map(" ".join, JAM)).translate(str.maketrans("ACrD.", "12340")), 3, None, "no red car"),
     ("Name Two\nSet A 2 1\nSolved\nA\n1 2\nEnd\n", 1, None, "KPuzzle"),
     (slc("&a;", start='<!DOCTYPE s [<!ENTITY a "#">]>\n'), 1, None, "entities"),
+    (slc(*YARD).replace("<Level ", '<Level Height="5" '), 2, None, "Height is given as '5'"),
+    (slc(*YARD).replace("<Level ", '<Level width="5" '), 2, None, "'5', but is 6"),
+    (slc(*YARD).replace("#    #", "#    #<br/>#  #"), 5, None, "no other tag"),
     ("1 2 3\n4 5 6\n# 7 8\n", 3, 1, "'#' is not a tile"),
     ("1 2 3\n4 5\n0 7 8\n", 2, None, "ragged"),
     (lines(JAM).replace(".DDD..", ".DD%.."), 4, 4, "neither a car"),
@@ -263,7 +272,7 @@ def test_an_error_comes_from_the_nearest_family_and_points_at_the_slip(text, lin
     with pytest.raises(PuzzleError) as refusal:
         readers.read(text, "f")[0].puzzle()
     place = refusal.value.place
-    assert (line_of(place), place.column, phrase in str(refusal.value)) == (line, column, True)
+    assert (place.line, place.column, phrase in str(refusal.value)) == (line, column, True)
     assert str(refusal.value).startswith(
         f"f, line {line}" + (f", column {column}" if column else "")
     )
@@ -307,11 +316,26 @@ def test_slc_with_a_doctype_in_latin_1(tmp_path):
     assert (job.name, job.cost) == ("Caf\xe9", 2)
 
 
+@pytest.mark.parametrize("width", [6, 8])
+def test_slc_of_the_size_that_it_states(width):
+    text = slc(*(f"{row}  " for row in YARD))
+    assert sources.load(text.replace("<Level ", f'<Level Width="{width}" Height="4" ')).name
+
+
 @pytest.mark.parametrize(
-    ("encoding", "title"), [("Shift_JIS", "\u5009\u5eab"), ("windows-1251", "\u0421\u043a\u043b")]
+    ("declared", "encoding", "title"),
+    [
+        ("Shift_JIS", "Shift_JIS", "\u5009\u5eab"),
+        ("windows-1251", "windows-1251", "\u0421\u043a\u043b"),
+        ("windows-1251", "windows-1251", "\u0420\u0451"),  # its bytes are valid UTF-8 too
+        ("ISO-8859-1", "cp1252", "Ann\u2019s"),
+        *(("UTF-16", "utf-8", title) for title in ("odd", "even")),  # as .NET writes it
+        ("UTF-16", "utf-16", "Caf\xe9"),
+        ("unknown", "utf-8", "Caf\xe9"),
+    ],
 )
-def test_slc_in_the_encoding_that_it_declares(tmp_path, encoding, title):
-    text = slc(*YARD, start=f'<?xml version="1.0" encoding="{encoding}"?>\n')
+def test_slc_in_the_encoding_that_it_declares(tmp_path, declared, encoding, title):
+    text = slc(*YARD, start=f'<?xml version="1.0" encoding="{declared}"?>\n')
     (tmp_path / "a.slc").write_bytes(text.replace("Caf\xe9", title).encode(encoding))
     assert sources.load(tmp_path / "a.slc").name == title
 

@@ -149,3 +149,29 @@ def test_pegs_leave_a_shared_page_in_firefox(tmp_path):
         assert driver.execute_script(pegs) == 14
         driver.find_elements("css selector", "#moves button")[-1].click()
         assert driver.execute_script(pegs) == 1
+
+
+def test_a_game_s_own_board_takes_its_keys_drags_and_taps(user):
+    def moves(at):
+        yield from ((name, to) for name, to in (("l", at - 1), ("r", at + 1)) if 0 <= to < 4)
+        yield "home", 0
+
+    def draw(at):
+        return f"######\n#{'.' * at}@{'.' * (3 - at)}#"
+
+    rules = {"moves": moves, "is_goal": lambda at: at == 3, "draw": draw, "keys": {"home": "h"}}
+    user.open(f"/jobs/{plywave.explore(plywave.Puzzle(start=0, **rules), keep=True).id}/play")
+    user.sees("H for home")
+    user.page.keyboard.press("ArrowLeft")
+    user.sees("That move is not possible here.", ".advice.refused")
+    for key in ("ArrowRight", "ArrowRight", "h"):
+        user.page.keyboard.press(key)
+    user.sees("r r home", ".made")
+    user.page.wait_for_function("() => !document.getAnimations().length")
+    user.drag(user.point(1.5, 1.5), user.point(2.5, 1.5))
+    user.sees("r r home r", ".made")
+
+    user.open(f"/jobs/{plywave.explore('lights-out', keep=True).id}/play")
+    user.sees("So far0 presses")
+    user.page.mouse.click(*user.point(1.5, 0.5))
+    user.sees("r1c2", ".made")

@@ -12,7 +12,7 @@ from plywave.common.settings import read_settings
 from plywave.jobs.filters import Filters, check_filters
 from plywave.jobs.job import Job
 from plywave.jobs.progress_line import listening
-from plywave.jobs.submission import Source, check_all_options, submission_of
+from plywave.jobs.submission import Source, Submission, check_all_options, submission_of
 from plywave.worker.protocol.status import Worker
 
 
@@ -25,9 +25,7 @@ def solve(
     a family's keys, or a Puzzle. The options are those of `plywave solve`. A job that proves there
     is no solution, or stops at a limit, is returned like any other; one that fails raises JobError.
     """
-    spec = _spec(puzzle, "all" if all else "solve", options)
-    with listening(progress) as listener:
-        return _unless_failed(connect().search(spec, listener))
+    return _solved(_submission(puzzle, "all" if all else "solve", options), progress)
 
 
 def explore(puzzle: Source, *, progress: Listener | bool | None = None, **options: Any) -> Job:
@@ -35,14 +33,13 @@ def explore(puzzle: Source, *, progress: Listener | bool | None = None, **option
 
     With `all_starts`, count and keep instead every position that can reach the goal.
     """
-    spec = _spec(puzzle, "explore", options)
-    with listening(progress) as listener:
-        return _unless_failed(connect().search(spec, listener))
+    return _solved(_submission(puzzle, "explore", options), progress)
 
 
 def submit(puzzle: Source, *, all: bool = False, explore: bool = False, **options: Any) -> Job:
     """Queue a job for the service, whether or not one is running, and return at once."""
-    spec = _spec(puzzle, mode_of(all, explore, any(map(options.get, ONLY_EXPLORING))), options)
+    mode = mode_of(all, explore, any(map(options.get, ONLY_EXPLORING)))
+    spec = _submission(puzzle, mode, options).spec
     return connect().submit(spec)
 
 
@@ -100,8 +97,13 @@ def list_workers() -> list[Worker]:
     return source.workers() if source else []
 
 
-def _spec(puzzle: Source, mode: Mode, options: dict[str, Any]) -> JobSpec:
-    return submission_of(puzzle, *check_all_options(mode, options)).spec
+def _submission(puzzle: Source, mode: Mode, options: dict[str, Any]) -> Submission:
+    return submission_of(puzzle, *check_all_options(mode, options))
+
+
+def _solved(submission: Submission, progress: Listener | bool | None) -> Job:
+    with listening(progress) as listener:
+        return _unless_failed(connect().solve(submission, listener))
 
 
 def _unless_failed(job: Job) -> Job:

@@ -39,13 +39,15 @@ def rules_named(name: str | None) -> "RulesFile | None":
     return None if name is None else python_family().rules_files.named(name)
 
 
-def read(rules: "RulesFile", content: str, origin: str, is_a_file: bool = False) -> list[Entry]:
+def read(
+    rules: "RulesFile", content: str, origin: str, is_a_file: bool = False, is_one: bool = False
+) -> list[Entry]:
     """The text's entries, at least one. A bad one raises only when it is asked for its puzzle."""
     text, file = "\n".join(plain_lines(content, origin)), PurePath(origin)
     if not text.strip():
         raise PuzzleError.at(origin, "empty; expected a level")
     label, name = (file.name, file.stem) if is_a_file else (origin, None)
-    texts = rules.split(Level(text, label))
+    texts = None if is_one else rules.split(Level(text, label))
     if texts is None or len(texts) == 1:
         level = Level(texts[0] if texts else text, label)
         return [Entry(origin, partial(_puzzle, rules, level, name))]

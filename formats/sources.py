@@ -98,10 +98,11 @@ def from_text(
     second: str | None = None,
     origin: str = "the puzzle",
     rules: "RulesFile | None" = None,
+    is_one_level: bool = False,
 ) -> list[Entry]:
     """The entries of a stranger's text or name. It opens no file, and runs only the `rules`."""
     if rules:
-        return _chosen(levels.read(rules, text, origin, is_a_file="." in origin), entry)
+        return _chosen(levels.read(rules, text, origin, "." in origin, is_one_level), entry)
     second = _second_for(entry, second)
     if "\n" in text.strip() or "\r" in text.strip():
         return _chosen(readers.read(text, origin, format, second), entry)

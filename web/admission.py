@@ -4,6 +4,7 @@ import hashlib
 import threading
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from plywave.client.base import for_the_service
@@ -14,12 +15,13 @@ from plywave.common.job_spec import ONLY_EXPLORING, mode_of
 from plywave.common.phrases import Phrase, option_named
 from plywave.common.status import ACTIVE
 from plywave.db.batches import NewBatch
-from plywave.db.jobs import why_unstorable
+from plywave.db.jobs import NewJob, why_unstorable
 from plywave.formats.entries import Entry
 from plywave.jobs.batch_entries import submission_among
 from plywave.jobs.job import Job
 from plywave.jobs.submission import check_all_options
 from plywave.puzzles.errors import placed
+from plywave.web import levels
 from plywave.web.caps import Caps
 from plywave.web.config import CAP_SETTINGS, MAX_BATCH, Config
 from plywave.web.replies import RefusedError
@@ -33,7 +35,7 @@ class Admission:
 
     def __init__(self, config: Config, client: LocalClient, body: Options, key: str | None) -> None:
         self._config, self._client = config, client
-        options: dict[str, Any] = body.model_dump(include={*Options.model_fields})
+        options: dict[str, Any] = body.model_dump(include={*Options.model_fields} - {"one_level"})
         keeps = any(map(options.get, ONLY_EXPLORING))
         mode = mode_of(options.pop("all"), options.pop("explore"), keeps)
         self._spec, self._reading = check_all_options(mode, options)
@@ -44,7 +46,8 @@ class Admission:
         self._digest = _digest(ascii(body.model_dump()))
 
     def job_for(self, entry: Entry, *more_tags: str, among: int = 1) -> JobRecord:
-        spec, puzzle = submission_among(among, entry, self._spec, self._reading)
+        read = partial(submission_among, among, entry, self._spec, self._reading)
+        spec, puzzle = levels.in_time(entry.place, read) if self._reading.rules else read()
         spec, most = for_the_service(spec), self._config.limits["max_states"]
         if spec.counts_every_position and not spec.max_states and (puzzle.reachable or 0) > most:
             raise RefusedError(
@@ -68,17 +71,19 @@ class Admission:
 
         A repeated request gets the jobs of the first, with None for any that was deleted since.
         """
-        if self.key:
-            jobs = [
-                replace(job, request_key=f"{self.key}:{place}", request_digest=self._digest)
-                for place, job in enumerate(jobs)
-            ]
+        if self._reading.rules and self._spec.engine != "celery":
+            new = levels.with_small_ones_solved(jobs)
+        else:
+            new = list(map(NewJob, jobs))
+        for place, job in enumerate(new if self.key else ()):
+            key = f"{self.key}:{place}"
+            job.record = replace(job.record, request_key=key, request_digest=self._digest)
         with _counting:
             if earlier := self._earlier(len(jobs)):
                 return earlier
             check_room(self._config, self._client, len(jobs))
             try:
-                return self._client.queue(jobs, batch)
+                return self._client.queue(new, batch)
             except PlywaveError:
                 if earlier := self._earlier(len(jobs)):  # another server had the same request
                     return earlier

@@ -102,6 +102,10 @@ class Client(ABC):
             ]
         return [Job(record, self.results) for record in records]
 
+    def solve(self, submission: Submission, listener: Listener | None) -> Job:
+        """Like `search`, for a client that can spare a small job its engine."""
+        return self.search(submission.spec, listener)
+
     def search(self, spec: JobSpec, listener: Listener | None) -> Job:
         """Have the job run, and return it once it has ended. Ctrl-C pauses it."""
         job = self.submit(spec)

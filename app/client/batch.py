@@ -12,10 +12,19 @@ from plywave.db.database import Database
 from plywave.db.jobs import Jobs, NewJob, why_unstorable
 from plywave.jobs.submission import Submission
 from plywave.puzzles.errors import placed
+from plywave.puzzles.model.levels import is_a_level
 from plywave.puzzles.model.puzzle import Puzzle
 from plywave.scheduler.run.inline import run_if_small
 
 _FLUSH_SECONDS = 0.5
+_SECONDS_TO_SPARE = 0.25  # of someone who submits a level, and expects to go on at once
+
+
+def solved_at_once(queued: JobRecord, puzzle: Puzzle[Any]) -> NewJob | None:
+    """A small level that is meant for the service, as a job that is done and needs none."""
+    job = NewJob(JobRecord.queued(replace(queued.spec, engine="local"), queued.token))
+    is_done = is_a_level(puzzle) and run_if_small(job, job.record.spec, puzzle, _SECONDS_TO_SPARE)
+    return job if is_done else None
 
 
 class DatabaseBatch(Batch):
@@ -35,7 +44,9 @@ class DatabaseBatch(Batch):
         if why := why_unstorable(self._database, spec):
             raise InputError(placed(place, why))
         must_search = self.wait and not self._table.has_answer(spec)
-        if must_search and not run_if_small(job, spec, puzzle):
+        if not self.wait and submission.spec.engine != "celery":
+            job = solved_at_once(job.record, puzzle) or job
+        elif must_search and not run_if_small(job, spec, puzzle):
             self.flush()
             super().add(submission, place)
             return

@@ -64,6 +64,18 @@ def connect(url: str, token: str) -> "HttpClient":
     )
 
 
+def _puzzle_in_a_request(definition: Mapping[str, Any]) -> dict[str, Any]:
+    """A level goes with the name of its rules, of which the server needs its own copy."""
+    if not needs_plugin(definition):
+        keys = {key: value for key, value in definition.items() if key != UNCONFINED}
+        return {"puzzle": json.dumps(keys), "format": "json"}
+    if "level" not in definition:
+        raise InputError(
+            "a server takes no Python puzzles, only levels; unset PLYWAVE_URL to run it here"
+        )
+    return {"puzzle": definition["level"], "rules": definition["plugin"], "one_level": True}
+
+
 class HttpClient(Client):
     """The client of one server, and also the ResultReader of that server."""
 
@@ -72,11 +84,10 @@ class HttpClient(Client):
         self.results = self
 
     def submit(self, spec: JobSpec) -> Job:
-        if needs_plugin(spec.puzzle.definition):
-            raise InputError("a server takes no Python puzzles; unset PLYWAVE_URL to run it here")
-        body = msgspec.to_builtins(for_the_service(spec).changed_options())
-        keys = {key: value for key, value in spec.puzzle.definition.items() if key != UNCONFINED}
-        body |= {"puzzle": json.dumps(keys), "format": "json"}
+        definition = spec.puzzle.definition
+        body = _puzzle_in_a_request(definition)
+        for_the_service(spec)
+        body |= msgspec.to_builtins(spec.changed_options())
         body |= {"all": spec.mode == "all", "explore": spec.mode == "explore"}
         once = {"Idempotency-Key": secrets.token_hex(16)}
         try:
@@ -84,7 +95,15 @@ class HttpClient(Client):
         except DatabaseUnavailableError:  # perhaps only the answer was lost
             added = self._call("POST", "jobs", json=body, headers=once)
         _warn_of_lowered_limits(added)
-        return self.job(added["id"])
+        job = self.job(added["id"])
+        theirs = job.record.spec.puzzle.definition
+        if "rules" in body and any(theirs[key] != definition[key] for key in ("version", "files")):
+            self.delete(job.id)
+            raise InputError(
+                f"{self._name} has other rules named {body['rules']!r}; give it your files, "
+                "or unset PLYWAVE_URL to run the level here"
+            )
+        return job
 
     def progress(self, job_id: int, with_levels: bool) -> Iterator[Progress]:
         level, now, last_id = NO_LEVEL, None, ""

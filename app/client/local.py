@@ -31,7 +31,9 @@ from plywave.db.results import Results
 from plywave.home import plugin_copies
 from plywave.home.folder import create_database_file, create_home, find_own_socket, find_redis
 from plywave.jobs.job import Job
+from plywave.jobs.submission import Submission
 from plywave.puzzles.families import from_definition, needs_plugin
+from plywave.puzzles.model.levels import is_a_level
 from plywave.puzzles.model.state_count import count_ahead
 from plywave.queries.stats import level_json, level_of
 from plywave.scheduler.errors import InUseError
@@ -93,12 +95,13 @@ class LocalClient(Client):
         return redis.workers() if redis else []
 
     def submit(self, spec: JobSpec) -> Job:
-        return self.queue([JobRecord.queued(for_the_service(spec), service=True)])[0]
+        return self.queue([NewJob(JobRecord.queued(for_the_service(spec), service=True))])[0]
 
-    def queue(self, jobs: Sequence[JobRecord], batch: NewBatch | None = None) -> list[Job]:
+    def queue(self, jobs: Sequence[NewJob], batch: NewBatch | None = None) -> list[Job]:
         """Give jobs their tokens and add them for the service, in one transaction."""
         tokens = self.database.new_tokens()
-        added = self.jobs.add([NewJob(replace(job, token=next(tokens))) for job in jobs], batch)
+        new = [replace(job, record=replace(job.record, token=next(tokens))) for job in jobs]
+        added = self.jobs.add(new, batch)
         is_any_queued = any(job.status == "queued" for job in added)
         return self.jobs_of(added, self.nudge_scheduler() if is_any_queued else None)
 
@@ -110,6 +113,16 @@ class LocalClient(Client):
         except StoreError as error:
             return str(error)
         return None
+
+    def solve(self, submission: Submission, listener: Listener | None) -> Job:
+        spec, puzzle = submission
+        if is_a_level(puzzle) and spec.engine != "celery":
+            from plywave.scheduler.run.inline import run_if_small
+
+            local, token = replace(spec, engine="local"), next(self.database.new_tokens())
+            if run_if_small(job := NewJob(JobRecord.queued(local, token)), local, puzzle):
+                return self.watch(self.jobs.add([job])[0].id, listener)
+        return self.search(spec, listener)
 
     def search(self, spec: JobSpec, listener: Listener | None) -> Job:
         # A service's workers may well lack a plug-in, so it gets one only if asked by name.

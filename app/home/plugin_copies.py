@@ -10,11 +10,13 @@ from plywave.common.job_spec import JobSpec
 from plywave.common.settings import read_settings
 from plywave.home.folder import create_home
 from plywave.puzzles.families import from_definition, plugin_of
+from plywave.puzzles.model.levels import is_a_level
 from plywave.puzzles.model.plugins import HasPlugin
 from plywave.puzzles.model.puzzle import Puzzle
 from plywave.scheduler.engines.base import PythonWork
 
-_STATES_CHECKED = 200
+_STATES_CHECKED, _STATES_OF_A_LEVEL = 200, 50
+_passed: set[tuple[str, bool]] = set()  # the rules files that were checked, and if with symmetry
 
 
 def admit(puzzle: Puzzle[Any], spec: JobSpec) -> None:
@@ -25,8 +27,16 @@ def admit(puzzle: Puzzle[Any], spec: JobSpec) -> None:
 
     if spec.engine == "celery":
         refuse_functions(puzzle.definition())
-    if problem := check(puzzle, from_definition, _STATES_CHECKED, spec.symmetry).problem:
-        raise InputError(problem)
+    # Most faults are in the rules, and to check or compile a level may take longer than its search.
+    rules, is_level = (puzzle.copy_name, spec.symmetry), is_a_level(puzzle)
+    if not (is_level and rules in _passed):
+        with_kernel = not (is_a_level(puzzle) and puzzle.setting("compiled"))
+        count = _STATES_OF_A_LEVEL if is_level else _STATES_CHECKED
+        if problem := check(puzzle, from_definition, count, spec.symmetry, with_kernel).problem:
+            raise InputError(problem)
+    if is_level:
+        puzzle.draw(puzzle.start)
+        _passed.add(rules)
     create_home(settings := read_settings())
     puzzle.keep_copy(settings.plugin_folder)
 

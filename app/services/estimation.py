@@ -5,6 +5,7 @@ import time
 from contextlib import closing
 from contextvars import copy_context
 from dataclasses import dataclass
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -49,6 +50,7 @@ class Estimate:
 def estimate(
     puzzle: Source,
     *,
+    rules: str | PathLike[str] | None = None,
     format: str | None = None,
     entry: int | None = None,
     second: str | None = None,
@@ -59,13 +61,14 @@ def estimate(
 ) -> Estimate:
     """Say within a few seconds what `explore` would find and take here. No job is stored."""
     options = {"format": format, "entry": entry, "second": second, "metric": metric, "goal": goal}
-    checked = check_all_options("explore", options | {"scramble": scramble, "workers": workers})
+    more = {"rules": rules, "scramble": scramble, "workers": workers}
+    checked = check_all_options("explore", options | more)
     hurried = copy_context()
     hurried.run(sampling.most_seconds.set, _SAMPLE_SECONDS)
-    spec, rules = hurried.run(submission_of, puzzle, *checked)
+    spec, loaded = hurried.run(submission_of, puzzle, *checked)
     create_home(settings := read_settings())
     workers = spec.workers or machine.default_workers()
-    with closing(StateCount(rules)) as count:
+    with closing(StateCount(loaded)) as count:
         began = time.monotonic()
         count.work_out()
         with (
@@ -74,19 +77,21 @@ def estimate(
             start_engine("local", Path(folder), workers, plugin) as engine,
         ):
             try:
-                drive(engine, probe := Probe(spec, rules, engine, _PROBE_SECONDS))
+                drive(engine, probe := Probe(spec, loaded, engine, _PROBE_SECONDS))
             except TaskError as error:
                 raise PlywaveError(str(error)) from None
         found, seconds_left = probe.samples[-1].states, began + _COUNT_SECONDS - time.monotonic()
         total = found if probe.is_done else count.work_out(seconds_left)
     if total is None:
-        return Estimate(rules.name, found, exact=False)
+        return Estimate(loaded.name, found, exact=False)
     if total > LARGEST_ESTIMATE:
-        return Estimate(rules.name, total, exact=True, fits=False)
+        return Estimate(loaded.name, total, exact=True, fits=False)
     seconds, stored = _projected(probe, total, min(workers, machine.cores()))
     memory = _PROCESS_BYTES + stored + workers * min(stored, _TASK_BYTES)
     fits = stored <= machine.room_for_states(settings.home_folder)
-    return Estimate(rules.name, total, True, float(f"{_START_SECONDS + seconds:.2g}"), memory, fits)
+    return Estimate(
+        loaded.name, total, True, float(f"{_START_SECONDS + seconds:.2g}"), memory, fits
+    )
 
 
 def _projected(probe: Probe, total: int, cores: int) -> tuple[float, int]:

@@ -17,6 +17,7 @@ from sections import (
     server,
     simulated_workers,
     small_jobs,
+    small_levels,
     stored_results,
 )
 
@@ -27,6 +28,7 @@ SECTIONS = [
     own_puzzles.SECTION,
     published_puzzles.SECTION,
     small_jobs.SECTION,
+    small_levels.SECTION,
     searching_less.SECTION,
     stored_results.SECTION,
     designing.SECTION,

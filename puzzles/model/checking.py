@@ -90,6 +90,7 @@ def check(
     from_definition: Callable[[Mapping[str, Any]], Puzzle[Any]],
     count: int,
     with_symmetry: bool = True,
+    with_kernel: bool = True,
 ) -> CheckResult:
     def neighbours(position: Any) -> list[Any]:
         return [move.position for move in puzzle.moves(position)]
@@ -102,7 +103,8 @@ def check(
         for position in sample(puzzle.start, neighbours, puzzle.encode, count):
             positions.append(position)
             checks.check_position(position)
-        checks.check_kernel(positions)
+        if with_kernel:
+            checks.check_kernel(positions)
         return CheckResult(len(positions), None, checks.check_claims(positions, with_symmetry))
     except PuzzleError as error:
         return CheckResult(len(positions), str(error))

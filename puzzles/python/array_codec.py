@@ -118,7 +118,7 @@ class ArrayCodec:
         data, heads = np.frombuffer(raw, np.uint8), np.empty((len(starts), 3), np.int64)
         kernels.read_heads(data, starts, heads)
         values = np.empty(len(starts), object)
-        for tag in np.unique(heads[:, 0]).tolist():
+        for tag in np.flatnonzero(np.bincount(heads[:, 0])).tolist():
             places = np.flatnonzero(heads[:, 0] == tag)
             values[places] = _objects(self._decode_alike(raw, tag, heads[places]), len(places))
         return values

@@ -34,6 +34,8 @@ def keep(code: PluginCode, edition: Edition, folder: Path) -> None:
         if is_beside(name) and checksum_of(main.parent / name) != checksum:
             with suppress(FileNotFoundError):
                 _copy(Path(path), main.parent / name)
+    if main.is_file() and main.read_bytes() == code.origin.source:  # as for a second level
+        return
     with atomic_write(main.with_suffix(ORIGIN_NOTE)) as file:
         file.write(os.fsencode(code.origin.path))
     with atomic_write(main) as file:

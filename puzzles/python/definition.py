@@ -1,6 +1,7 @@
 """The definition of a puzzle in Python: all that planning needs, from a sample of its states."""
 
 import math
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,9 @@ from plywave.puzzles.syntax.document import Document
 
 _SAMPLED = 2000
 _SAMPLED_IF_COMPILED = 300  # their width is known, and plain Python would outlast the search
+# A level's whole search may take less time than a full sample, so a glance serves if it can.
+_GLANCED, _GLANCED_BEHAVIOUR = 100, 8
+_STEADY_BYTES = 4  # a state that outgrows the start by more calls for the full sample
 
 
 def definition_of(code: PluginCode, sizes: Sizes) -> dict[str, Any]:
@@ -35,8 +39,13 @@ def definition_of(code: PluginCode, sizes: Sizes) -> dict[str, Any]:
         most_moves, has_costs = max(most_moves, len(moves)), has_costs or 3 in map(len, moves)
         return [form.plain(move[1]) for move in moves]
 
-    count = _SAMPLED_IF_COMPILED if code.is_compiled else _SAMPLED
-    sampled = list(sample(start, neighbours, form.bytes_of, count))
+    count, sampled = _GLANCED, []
+    with suppress(TypeError):  # a state has no hash
+        sampled = list(sample(start, neighbours, lambda one: one, count)) if origin.level else []
+    if not sampled or widest > len(form.bytes_of(start)) + _STEADY_BYTES:
+        count = _SAMPLED_IF_COMPILED if code.is_compiled else _SAMPLED
+        sampled = list(sample(start, neighbours, form.bytes_of, count))
+    watched = min(len(sampled), _GLANCED_BEHAVIOUR if origin.level else MOST_STATES)
     code.is_small = len(sampled) < count // 2 and most_seconds.get() == math.inf
     size = given.values.get("state_bytes", min(2 * widest + 16, MAX_STATE_BYTES))
     size = given.whole(size, "state_bytes", (1, MAX_STATE_BYTES), "state_bytes")
@@ -54,7 +63,7 @@ def definition_of(code: PluginCode, sizes: Sizes) -> dict[str, Any]:
         "effort": 1 if code.has("expand") or code.is_compiled else 64,
         "offers": list(filter(code.has, ("lower_bound", "goal_states", "canonical"))),
         "values": code.values,
-        "behaviour": list(behaviour_of(code, min(len(sampled), MOST_STATES))),
+        "behaviour": list(behaviour_of(code, watched)),
     }
     if origin.level:
         definition |= {"level": origin.level.text, "level_label": origin.level.label}

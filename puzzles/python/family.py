@@ -19,11 +19,11 @@ from plywave.puzzles.model.claims import MakesClaims
 from plywave.puzzles.model.gestures import MOST_MOVES, Gesture, gestures_to_places
 from plywave.puzzles.model.goals import MAX_GOALS, ListsGoals
 from plywave.puzzles.model.kernels import Numbers, Words
-from plywave.puzzles.model.levels import HasLevel, Level
+from plywave.puzzles.model.levels import HasLevel, Level, StandIn
 from plywave.puzzles.model.move_notation import MoveNotation
 from plywave.puzzles.model.packing import State
 from plywave.puzzles.model.plugins import Handover, HasPlugin
-from plywave.puzzles.model.puzzle import Cell, Picture, Puzzle
+from plywave.puzzles.model.puzzle import Cell, Picture
 from plywave.puzzles.model.rules import Move
 from plywave.puzzles.model.scenes import Scene, grid_scene
 from plywave.puzzles.model.symmetries import HasCanonicalForm
@@ -35,6 +35,7 @@ from plywave.puzzles.python.codec import UnfitError
 from plywave.puzzles.python.compiled_kernel import CompiledKernel
 from plywave.puzzles.python.definition import definition_of, sized_name
 from plywave.puzzles.python.file_contents import Sizes
+from plywave.puzzles.python.numbering import Numbered, NumberedKernel
 from plywave.puzzles.python.own_kernel import OwnKernel
 from plywave.puzzles.python.plain_kernel import PlainKernel
 from plywave.puzzles.python.position_files import Footer, footer_of, with_footer
@@ -46,14 +47,13 @@ _FIELDS = ("plugin", "version", "words", "max_moves", "weighted", "reversible", 
 
 
 class PythonPuzzle(
-    Puzzle[Any],
+    HasLevel,
     ListsGoals[Any],
     HasBound,
     HasCanonicalForm,
     MoveNotation,
     MakesClaims,
     HasPlugin,
-    HasLevel,
 ):
     kind = "python"
     keys = ()
@@ -122,6 +122,12 @@ class PythonPuzzle(
         if isinstance(found := self.from_level(origin, name), Document):
             raise origin.error("level gave a family's keys, but for another level functions")
         return found
+
+    def stand_in(self, most_states: int, seconds: float) -> StandIn:
+        kernel = NumberedKernel(self.rules, self.start, most_states, seconds)
+        numbered = Numbered(self.rules, kernel, self.max_moves)
+        numbered.reversible = self.reversible
+        return numbered
 
     def setting(self, name: str) -> Any:
         return self.code.names.get(name)

@@ -1,9 +1,11 @@
 """A plug-in's plain functions, run over arrays of states."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import islice
 from numbers import Integral
 from operator import itemgetter
+from types import GeneratorType
 from typing import Any
 
 import numpy as np
@@ -24,7 +26,17 @@ class PlainKernel:
         self.notes: list[str] = []  # what `check` should say of how it runs
 
     def is_goal(self, states: Words) -> NDArray[np.bool_]:
-        return np.fromiter(map(self.rules.is_goal, self._positions(states)), np.bool_, len(states))
+        portions = (states[at : at + _AT_ONCE] for at in range(0, len(states) or 1, _AT_ONCE))
+        return np.concatenate([self.are_goals(list(self._positions(one))) for one in portions])
+
+    def are_goals(self, positions: list[Any]) -> NDArray[np.bool_]:
+        """They are asked together. Only if that leaves a doubt are they asked again, one by one."""
+        self.rules.code.files.activate()
+        with suppress(Exception, SystemExit):
+            answers = list(map(self.rules.code.names["is_goal"], positions))
+            if GeneratorType not in set(map(type, answers)):
+                return np.fromiter(map(bool, answers), np.bool_, len(positions))
+        return np.fromiter(map(self.rules.is_goal, positions), np.bool_, len(positions))
 
     def lower_bounds(self, states: Words) -> Numbers:
         bounds = map(self.rules.lower_bound, self._positions(states))
@@ -40,16 +52,16 @@ class PlainKernel:
         rules, positions = self.rules, self._positions(states)
         found, prices, counts = [states[:0]], [], list[int]()
         while len(counts) < len(states):
-            moves, costs = self._next_moves(positions, counts)
-            found.append(rules.form.states(list(map(_next_position, moves)), rules.words))
+            reached, costs = self.next_moves(positions, counts)
+            found.append(rules.form.states(reached, rules.words))
             prices += costs
         weights = np.array(prices, np.int64) if rules.weighted else None
         return Successors(np.concatenate(found), np.cumsum(counts, dtype=np.int64), weights)
 
-    def _next_moves(
+    def next_moves(
         self, positions: Iterator[Any], counts: list[int]
     ) -> tuple[list[Any], list[int]]:
-        """The moves of some more positions, and their costs if they may differ.
+        """Where the moves of some more positions lead, and their costs if those may differ.
 
         The moves are checked together. Only if that leaves a doubt are they made again, one by one.
         """
@@ -68,16 +80,16 @@ class PlainKernel:
             if len(moves) >= _AT_ONCE:
                 break
         if len(moves) <= MAX_MOVES and (costs := self._costs_if_in_order(moves)) is not None:
-            return moves, costs
+            return list(map(_next_position, moves)), costs
         checked = list(map(self.rules.moves, taken))
         counts[done:] = map(len, checked)
         moves = [move for own in checked for move in own]
-        return moves, [move[2] for move in moves]
+        return list(map(_next_position, moves)), [move[2] for move in moves]
 
     def _costs_if_in_order(self, moves: list[Any]) -> list[int] | None:
         if not _are_all(tuple, moves) or not (lengths := set(map(len, moves))) <= {2, 3}:
             return None
-        if not _are_all(str, map(_name, moves)):
+        if not _are_all(Integral if self.rules.code.is_compiled else str, map(_name, moves)):
             return None
         if not self.rules.weighted and lengths <= {2}:
             return []

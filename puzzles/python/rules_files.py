@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple, Self
@@ -39,7 +40,17 @@ class RulesFile(NamedTuple):
         for spelling in (plugin, plugin.lower().replace("-", "_")):
             if path := next(loading.provided(spelling), None):
                 return cls.at(path, spelling)
-        raise PuzzleError(unknown("rules", name, provided_names()))
+        raise PuzzleError(unknown("rules", name, cls.provided_names()))
+
+    @staticmethod
+    def provided_names() -> list[str]:
+        """The names of the rules that `named` finds, as far as their source tells."""
+        names = (
+            name.replace("_", "-") if path.parent == loading.GAMES else name
+            for name, path in loading.all_provided()
+            if _seems_to_be_rules(path)
+        )
+        return list(dict.fromkeys(names))
 
     def split(self, whole: Level) -> list[str] | None:
         """The levels of a file, or None if the rules take a file for one level."""
@@ -61,12 +72,7 @@ class RulesFile(NamedTuple):
         return [str(text) for text in texts]
 
 
-def provided_names() -> list[str]:
-    """The names of the rules that `named` finds, as far as their source tells. It runs no code."""
-    return list(
-        dict.fromkeys(
-            name.replace("_", "-") if path.parent == loading.GAMES else name
-            for name, path in loading.all_provided()
-            if _DEFINES_LEVEL.search(loading.source_of(path))
-        )
-    )
+def _seems_to_be_rules(path: Path) -> bool:
+    with suppress(PuzzleError):
+        return bool(_DEFINES_LEVEL.search(loading.source_of(path)))
+    return False

@@ -10,6 +10,8 @@ from plywave.common.job_record import outcome
 from plywave.common.job_spec import JobSpec
 from plywave.db.jobs import NewJob
 from plywave.db.results import GraphPage, LevelCount
+from plywave.puzzles.errors import PuzzleError, TooManyError
+from plywave.puzzles.model.levels import StandIn, is_a_level
 from plywave.puzzles.model.puzzle import Puzzle
 from plywave.scheduler.engines.inline_engine import InlineEngine
 from plywave.scheduler.errors import TaskError
@@ -18,6 +20,7 @@ from plywave.scheduler.plan.instructions import Commit, Finish, Plan
 from plywave.scheduler.plan.job_plan import first_checkpoint, plan
 from plywave.scheduler.run.driver import drive
 from plywave.scheduler.run.recorder import Recorder
+from plywave.scheduler.run.stand_ins import real_pages
 from plywave.store.backends.base import Store
 from plywave.store.backends.memory import MemoryStore
 from plywave.worker.protocol.level_loop import UNLIMITED
@@ -29,25 +32,33 @@ _LEAST_MEMORY = 2**24  # a job with a lower limit must have its states counted
 _TUNING = Tuning(dense_states=UNLIMITED)  # partitions do not pay in a small job
 
 
-def run_if_small(job: NewJob, spec: JobSpec, puzzle: Puzzle[Any]) -> bool:
+def run_if_small(
+    job: NewJob, spec: JobSpec, puzzle: Puzzle[Any], seconds: float = _MOST_SECONDS
+) -> bool:
     """Run the job to its end in memory, and return whether that worked.
 
     A job that is large, meets a limit or fails is left as it was.
     """
     has_low_limit = (spec.memory or _LEAST_MEMORY) < _LEAST_MEMORY
-    if not puzzle.is_self_contained or spec.seen == "set" or has_low_limit:
+    if not (puzzle.is_self_contained or is_a_level(puzzle)) or spec.seen == "set" or has_low_limit:
         return False
-    spec = replace(
-        spec,
-        max_states=min(spec.max_states or _MOST_STATES, _MOST_STATES),
-        time_limit=min(spec.time_limit or _MOST_SECONDS, _MOST_SECONDS),
-    )
+    seconds = min(spec.time_limit or seconds, seconds)
+    most_states = min(spec.max_states or _MOST_STATES, _MOST_STATES)
+    spec, searched = replace(spec, max_states=most_states, time_limit=seconds), puzzle
+    if is_a_level(puzzle):
+        if spec.strategy not in ("auto", "bfs") or spec.symmetry or spec.all_starts:
+            return False
+        searched = puzzle.stand_in(_MOST_STATES, seconds)
     # It has one attempt and a store of its own, so its names need nothing random.
-    context = PlanContext(spec, puzzle, job.record.token, _TUNING, salt="", set_name="")
+    context = PlanContext(spec, searched, job.record.token, _TUNING, salt="", set_name="")
     store = MemoryStore()
-    engine = InlineEngine(Context(context.description(), puzzle, puzzle.kernel(), store), store)
-    with suppress(TaskError):  # as a stored job, it will say why
-        drive(engine, _MemoryRecorder(job, context, store))
+    engine = InlineEngine(Context(context.description(), searched, searched.kernel(), store), store)
+    found = NewJob(job.record)
+    with suppress(TaskError, PuzzleError, TooManyError):  # as a stored job, it will say why
+        drive(engine, _MemoryRecorder(found, context, store))
+        # A file that its rules first read just now is not yet a part of the job.
+        if found.record.status == "done" and not puzzle.new_files():
+            vars(job).update(vars(found))
     return job.record.status == "done"
 
 
@@ -74,7 +85,9 @@ class _MemoryRecorder(Recorder):
         self._pages += pages
 
     def finish(self, finish: Finish) -> None:
-        job = self._job
+        job, puzzle = self._job, self._context.puzzle
+        if isinstance(puzzle, StandIn):
+            self._pages = real_pages(puzzle, self._pages)
         job.levels, job.counts, job.pages = self._levels, self._counts, self._pages
         job.distances = finish.distances
         job.record = replace(
@@ -83,7 +96,7 @@ class _MemoryRecorder(Recorder):
             **outcome(finish.goal_positions, job.counts),
             status="done",
             message=finish.reason,
-            pages=finish.pages,
+            pages=len(self._pages),
             seconds=self.clock.seconds,
             finished_at=datetime.now(UTC),
         )

@@ -15,7 +15,6 @@ from plywave.common.pacing import take_a_step
 from plywave.common.phrases import parts_of, phrase_of
 from plywave.db.batches import BatchEntry, NewBatch
 from plywave.db.listing import JobFilter
-from plywave.formats import levels, sources
 from plywave.formats.entries import Entry
 from plywave.jobs.batch_entries import Result
 from plywave.jobs.job import Job
@@ -25,6 +24,7 @@ from plywave.web.admission import Admission, check_batch_size
 from plywave.web.config import MAX_BATCH
 from plywave.web.downloads import Csv, csv_file
 from plywave.web.lanes import TheLanes
+from plywave.web.levels import check_rules, entries_of
 from plywave.web.replies import Json, RefusedError
 from plywave.web.schemas import requests, responses
 from plywave.web.schemas.requests import IdempotencyKey, TheClient, TheConfig
@@ -128,11 +128,11 @@ def _admitted(
 def _entries(body: requests.BatchSubmission) -> list[Entry]:
     texts = [body.puzzles] if isinstance(body.puzzles, str) else body.puzzles
     source = check_label("the source", body.source or "") or "the puzzle"
-    how, rules = (body.format, body.entry, body.second), levels.rules_named(body.rules)
+    check_rules(body)
     entries: list[Entry] = []
     for number, text in enumerate(texts, 1):
         take_a_step()
         origin = f"text {number}" if len(texts) > 1 else source
-        entries += entries_or_error(origin, sources.from_text, text, *how, origin, rules)
+        entries += entries_or_error(origin, entries_of, text, body, origin)
         check_batch_size(len(entries))
     return entries

@@ -18,7 +18,6 @@ from plywave.common.job_spec import JobSpec
 from plywave.common.options import check_options
 from plywave.common.phrases import Phrase, option_named, phrase_of
 from plywave.common.status import ACTIVE
-from plywave.formats import levels, sources
 from plywave.formats.entries import Entry
 from plywave.jobs.filters import check_filters
 from plywave.jobs.job import Job
@@ -28,6 +27,7 @@ from plywave.web.caps import Caps
 from plywave.web.config import MAX_PAGE, MAX_WATCHERS, MAX_WHOLE_JOBS
 from plywave.web.downloads import Csv, attachment, csv_text
 from plywave.web.lanes import TheLanes
+from plywave.web.levels import entries_of
 from plywave.web.replies import Json, RefusedError
 from plywave.web.schemas import requests, responses
 from plywave.web.schemas.requests import IdempotencyKey, JobId, TheClient, TheConfig, TheJob
@@ -160,8 +160,7 @@ def delete(id: JobId, client: TheClient) -> Json:
 
 
 def _only_entry(body: requests.Submission) -> Entry:
-    how, rules = (body.format, body.entry, body.second), levels.rules_named(body.rules)
-    first, *others = sources.from_text(body.puzzle, *how, rules=rules)
+    first, *others = entries_of(body.puzzle, body)
     if others:
         raise InputError(
             f"{others[0].place}: a second puzzle; choose one with 'entry', or use /api/batches"

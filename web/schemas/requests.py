@@ -74,6 +74,8 @@ _Searching = _with_options(JobSpec, (name for name in options_of(JobSpec) if nam
 class Options(_Searching, _ModeFlags, _Reading, Limits):  # type: ignore[misc, valid-type]
     """The options of `plywave submit`."""
 
+    one_level: bool = Field(default=False, description="With `rules`: do not split the text.")
+
 
 class Submission(Options):
     model_config = ConfigDict(json_schema_extra={"examples": [{"puzzle": "klotski"}]})

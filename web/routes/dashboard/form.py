@@ -16,7 +16,7 @@ from plywave.common.options import options_of
 from plywave.common.pacing import take_a_step
 from plywave.common.phrases import parts_of, phrase_of
 from plywave.drawing.animation import animate
-from plywave.formats import levels, sources
+from plywave.formats import sources
 from plywave.formats.entries import Entry
 from plywave.jobs.submission import entries_or_error, load
 from plywave.puzzles.errors import PuzzleError, placed
@@ -30,6 +30,7 @@ from plywave.puzzles.syntax.text import read_text
 from plywave.web.admission import Admission, check_batch_size
 from plywave.web.config import MAX_BATCH, Config
 from plywave.web.lanes import TheLanes
+from plywave.web.levels import entries_of
 from plywave.web.replies import Json, RefusedError, error_json
 from plywave.web.routes.service import catalogue
 from plywave.web.schemas.requests import Submission, TheClient, TheConfig
@@ -85,11 +86,7 @@ def described(puzzle: Puzzle[Any]) -> dict[str, Any]:
 
 
 def _preview(body: Submission, config: Config, client: LocalClient, skip: int) -> dict[str, Any]:
-    def read() -> list[Entry]:
-        how, rules = (body.format, body.entry, body.second), levels.rules_named(body.rules)
-        return sources.from_text(body.puzzle, *how, rules=rules)
-
-    entries = entries_or_error("the puzzle", read)
+    entries = entries_or_error("the puzzle", entries_of, body.puzzle, body)
     admission, refusal = None, None
     try:
         check_batch_size(len(entries))

@@ -18,6 +18,7 @@ from plywave.puzzles.syntax.toml_writer import to_toml
 from plywave.queries.solutions import MAX_FRAMES
 from plywave.services.estimation import estimate
 from plywave.web.lanes import Lane, TheLanes
+from plywave.web.levels import name_of_rules
 from plywave.web.replies import Json, RefusedError
 from plywave.web.routes.dashboard.form import described
 from plywave.web.routes.dashboard.options import options_to_run_again
@@ -26,7 +27,8 @@ from plywave.web.schemas.requests import Digits, TheClient, TheJob
 router = APIRouter(prefix="/jobs/{id}")
 
 _MOVES_A_FILM = 1000
-_UNSAID = {"name": None, "note": None}  # two puzzles that differ only in these play alike
+# Two puzzles that differ only in these play alike.
+_UNSAID = {"name": None, "note": None, "level_label": None, "copy": None}
 _OF_USE = ("done", *ACTIVE, *RESTING)
 
 
@@ -39,7 +41,8 @@ def brief_status(job: TheJob) -> Json:
 async def puzzle_of(job: TheJob, client: TheClient, lanes: TheLanes) -> Json:
     """The job's puzzle, as a film and as text.
 
-    A puzzle in Python has no text, and without its code no film.
+    A puzzle in Python has no text, unless it is a level for `rules` that this server has.
+    Without its code it has no film.
     """
 
     def about() -> Json:
@@ -50,6 +53,9 @@ async def puzzle_of(job: TheJob, client: TheClient, lanes: TheLanes) -> Json:
             return Json(known | {"film": None, "text": None})
         puzzle = job.stored.playable
         known["text"] = to_toml(_definition(job)) if has_data_file(puzzle) else None
+        if rules := name_of_rules(definition := _definition(job)):
+            known |= {"text": definition["level"], "rules": rules}
+            known["options"] |= {"rules": rules, "name": job.name}
         known["why_unsolvable"] = parts_of(puzzle.unsolvable_reason)
         known["reachable"] = puzzle.reachable and to_digits(puzzle.reachable)
         return Json(known | described(puzzle) | {"separator": job.stored.move_separator})

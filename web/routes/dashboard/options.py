@@ -11,18 +11,20 @@ from plywave.formats.readers import FORMATS
 from plywave.jobs.job import Job
 from plywave.scheduler.plan import limits
 from plywave.web.config import CAP_SETTINGS
+from plywave.web.levels import rules_offered
 from plywave.web.replies import Json
 
 router = APIRouter()
 
 _DECLARED = options_of(Reading) | options_of(JobSpec)
-_MORE_CHOICES = {"format": FORMATS}  # common/ cannot import the formats
 
 
 @router.get("/options")
-async def options() -> Json:
+def options() -> Json:
     """Each option that has a field, in the order of the form."""
-    return Json([_field(name, one, one.form) for name, one in _DECLARED.items() if one.form])
+    more = {"format": [*FORMATS], "rules": rules_offered()}  # common/ cannot know these
+    shown = ((name, one, one.form) for name, one in _DECLARED.items() if one.form)
+    return Json([_field(name, one, form, more.get(name, [])) for name, one, form in shown])
 
 
 def options_to_run_again(job: Job) -> dict[str, str | bool]:
@@ -40,8 +42,8 @@ def options_to_run_again(job: Job) -> dict[str, str | bool]:
     }
 
 
-def _field(name: str, option: Option, form: OnForm) -> dict[str, Any]:
-    choices = [*option.value.choices, *_MORE_CHOICES.get(name, ())]
+def _field(name: str, option: Option, form: OnForm, more_choices: list[str]) -> dict[str, Any]:
+    choices = [*option.value.choices, *more_choices]
     return {
         "name": name,
         "label": form.label or name.replace("_", " ").capitalize(),

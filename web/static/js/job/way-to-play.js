@@ -41,6 +41,7 @@ export function wayToPlay(job, puzzle, outlook, signal) {
   }
 
   async function weighAndExplore() {
+    if (puzzle.rules) return explore(); // a server makes no estimate for a level
     if (puzzle.reachable && puzzle.reachable <= FEW_POSITIONS) return explore();
     showText(notice, "Finding out how large it is…");
     const found = await post(`dashboard/jobs/${job.id}/estimate`, {}, { signal }).finally(() =>
@@ -55,8 +56,9 @@ export function wayToPlay(job, puzzle, outlook, signal) {
 
   /** Start an exploration, unless another tab has done so since this page was opened. */
   async function explore() {
+    const level = puzzle.rules && { rules: puzzle.rules, one_level: true, name: job.name };
     const earlier = await findExploration();
-    const made = earlier ?? (await submit("jobs", { puzzle: puzzle.text, keep: true }));
+    const made = earlier ?? (await submit("jobs", { puzzle: puzzle.text, keep: true, ...level }));
     await go(routeBy(made));
   }
 

@@ -157,7 +157,8 @@ const isSendable = ({ count, bad, refusal, faults }) => count > bad && !refusal 
 
 /** Submit one job, or a batch of them. Returns the route of its page. */
 async function submitted({ count, body }, file) {
-  if (count === 1) return `#/jobs/${(await submit("jobs", body)).id}`;
+  const level = body.rules && file && { name: file.replace(/(?<=.)\.[^.]*$/, "").slice(-200) };
+  if (count === 1) return `#/jobs/${(await submit("jobs", { ...level, ...body })).id}`;
   const { puzzle, ...options } = body;
   const batch = { puzzles: puzzle, source: file.slice(-200) || "pasted text", ...options };
   return `#/batches/${(await submit("batches", batch)).id}`;

@@ -100,21 +100,27 @@ class Puzzle:
             return self._sweep(task)
         if isinstance(task, messages.Merge):
             return self._merge(task)
-        states = sum(piece.stop - piece.start for piece in task.chunk)
         if isinstance(task, messages.Convert):
-            # A range of keys lies in a range of bands.
-            width = min(self._bands, -(-self._bands * states // self.levels[task.cost]))
-            first = zlib.crc32(task.name.partition(".")[0].encode()) % (self._bands - width + 1)
-            run = _banded_run(
-                task.name, dict.fromkeys(range(first, first + width), -(-states // width))
-            )
-            return Report(waiting={task.cost: run}), states * SORT_SECONDS
+            return self._convert(task)
+        states = sum(piece.stop - piece.start for piece in task.chunk)
         return Report(
             waiting={task.cost + 1: _sorted_run(task.name, 2 * states, 0, 2**64)}
         ), states * SORT_SECONDS
 
-    def _map(self, most_bands: int) -> PartitionMap:
-        self._band = -(-self._partitions // most_bands)
+    def _convert(self, task: messages.Convert) -> tuple[Report, float]:
+        report, seconds = Report(), 0.0
+        for cost, chunk in task.chunks.items():
+            states = sum(piece.stop - piece.start for piece in chunk)
+            # A range of keys lies in a range of bands.
+            width = min(self._bands, -(-self._bands * states // self.levels[cost]))
+            first = zlib.crc32(task.name.partition(".")[0].encode()) % (self._bands - width + 1)
+            sizes = dict.fromkeys(range(first, first + width), -(-states // width))
+            report.waiting[cost] = _banded_run(task.name, sizes)
+            seconds += states * SORT_SECONDS
+        return report, seconds
+
+    def _map(self, most_bands: int | None) -> PartitionMap:
+        self._band = -(-self._partitions // most_bands) if most_bands else self._band
         self._bands = bands = -(-self._partitions // self._band)
         targets = [
             sorted({n * k % bands for k in (1, 3, 7)} | {(n + 1) % bands, (n + 97) % bands})

@@ -77,7 +77,7 @@ def hardest(stored: StoredJob) -> Iterator[Board]:
     require_table(stored)
     counts = distance_counts(stored)
     pages = stored.pages.read(stored.pages.layer(max(counts)) if counts else [])
-    states = (tuple(state) for page in pages for state in page.tolist())
+    states = (tuple(state) for page in pages for state in stored.pages.states(page).tolist())
     puzzle, far = stored.playable, stored.in_units(max(counts, default=0))
     return (Board(puzzle, puzzle.decode(state), far) for state in states)
 

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import chain, groupby
 from operator import attrgetter
 from typing import Any
@@ -12,8 +12,10 @@ import numpy as np
 from plywave.common.job_record import JobRecord
 from plywave.db.results import PageEntry, ResultReader
 from plywave.puzzles.model.canonical import canonicaliser_of
+from plywave.puzzles.model.coordinates import HasSplitter, Splitter
 from plywave.puzzles.model.packing import State
 from plywave.puzzles.model.puzzle import Puzzle
+from plywave.store.codecs import grids
 from plywave.store.codecs.counted import count_in
 from plywave.store.codecs.distances import distance_in
 from plywave.store.codecs.planes import decode_pages
@@ -31,10 +33,8 @@ _start_of = attrgetter("remaining", "first_key")
 class Pages:
     def __init__(self, results: ResultReader, job: JobRecord, puzzle: Puzzle[Any]) -> None:
         self._results, self._job_id, self._count = results, job.id, job.pages
-        self._words, self._canon = (
-            puzzle.words,
-            canonicaliser_of(puzzle) if job.symmetries > 1 else None,
-        )
+        self._puzzle, self._words, self._is_table = puzzle, puzzle.words, job.spec.keep
+        self._canon = canonicaliser_of(puzzle) if job.symmetries > 1 else None
         self._block = lru_cache(maxsize=256)(self._read_block)
         self._block_size = _BLOCK if job.pages > _WHOLE_INDEX else _WHOLE_INDEX
         firsts = range(1, job.pages + 1, self._block_size)
@@ -46,7 +46,31 @@ class Pages:
 
     def keys(self, states: Rows) -> Rows:
         """The states as the pages hold them: their canonical forms, if the job used symmetry."""
+        if self._splitter:
+            patterns, slots = self._splitter.split(states)
+            return np.column_stack([patterns, slots.view(np.uint64)])
         return self._canon(states) if self._canon else states
+
+    def states(self, rows: Rows) -> Rows:
+        """The states that these rows of keys, or of a page, stand for."""
+        if not self._splitter:
+            return rows[:, : self._words]
+        width = len(self._firsts[0][1]) // 8 - 1
+        patterns = np.ascontiguousarray(rows[:, :width])
+        return self._splitter.join(patterns, rows[:, width].astype(np.int64))
+
+    @cached_property
+    def _splitter(self) -> Splitter | None:
+        """What gives the keys of a table that is stored by coordinates."""
+        if not (self._is_table and self._count):
+            return None
+        self._fetch(self._block(0)[:1])
+        if (slots := grids.slots_in(self._fetched.get(1, b""))) is None:
+            return None
+        splitter = self._puzzle.splitter(slots) if isinstance(self._puzzle, HasSplitter) else None
+        if not splitter or splitter.slots != slots:
+            raise LostDataError("the stored distances are damaged: they are another puzzle's")
+        return splitter
 
     def ways(self, wanted: Sequence[tuple[State, int]]) -> list[int]:
         """For each state and remaining cost, how many solutions go on from there."""
@@ -95,8 +119,8 @@ class Pages:
     def _find(self, wanted: Sequence[tuple[State, int]]) -> list[tuple[State, Rows | None]]:
         """For each state and layer: its key, and the page that has the key if any does."""
         keys = [state for state, _ in wanted]
-        if self._canon and keys:
-            keys = list(map(tuple, self._canon(np.array(keys, np.uint64)).tolist()))
+        if keys and (self._canon or self._splitter):
+            keys = list(map(tuple, self.keys(np.array(keys, np.uint64)).tolist()))
         entries = [
             self._entry_for(key, layer) for key, (_, layer) in zip(keys, wanted, strict=True)
         ]
@@ -157,7 +181,11 @@ class Pages:
 
 
 def checked_rows(data: bytes, first_key: bytes, words: int) -> Rows:
-    rows = decode_pages(data)
+    if grids.slots_in(data) is None:
+        rows = decode_pages(data)
+    else:
+        rows = grids.decode_page(data)
+        words = rows.shape[1] - 1
     if key_of(rows[0, :words]) != first_key:
         raise LostDataError("the stored pages are damaged: one is not what their index says")
     return rows

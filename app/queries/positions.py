@@ -89,7 +89,7 @@ class Positions:
             portion = _Portion(*from_rows(page))
             if self._distance is not None:
                 portion = portion.only(portion.distances == self._distance)
-            held.append(portion)
+            held.append(portion._replace(states=self._stored.pages.states(portion.states)))
             left, waiting = left - len(portion.states), waiting + len(portion.states)
             if waiting >= size or not left:
                 joined, held, waiting, size = self._joined(held), [], 0, min(4 * size, most)
@@ -111,7 +111,7 @@ class Positions:
 
     @cached_property
     def _one_solution(self) -> OneSolution:
-        table = TableLookup(self._stored.pages, self._puzzle.words)
+        table = TableLookup(self._stored.pages)
         return OneSolution(self._puzzle.kernel(), table.locate, self._stored.record.states)
 
     def _joined(self, portions: list[_Portion]) -> _Portion:

@@ -10,9 +10,9 @@ from plywave.store.rows import Numbers, Rows
 
 
 class TableLookup:
-    def __init__(self, pages: Pages, words: int) -> None:
+    def __init__(self, pages: Pages) -> None:
         self._pages, self._entries = pages, pages.layer(DISTANCE_TABLE)
-        self._as_bytes = f"S{8 * words}"
+        self._as_bytes = f"S{len(self._entries[0].first_key)}"
         self._first_keys = np.array([entry.first_key for entry in self._entries], self._as_bytes)
         # The index does not say how many states a page has, so they are numbered as it is read.
         self._first_numbers: dict[int, int] = {}

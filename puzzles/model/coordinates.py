@@ -4,17 +4,16 @@ A state has three: a *partition*, a *row* in that, and a *slot* in the row. The 
 most often give the slot. A move takes all the states of one row to one other row, and a *move
 table* says which slot each of them gets there, if it can make that move at all.
 
-Unfinished jobs hold pages of coordinates. If a family numbers its states anew, give the level
-format a new name and retire the old one in scheduler/plan/checkpoint.py, so they start over.
+Unfinished jobs hold pages of coordinates. If a family numbers its partitions or rows anew, change
+the tag of `Checkpoint`, so that they start over.
 """
 
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from plywave.puzzles.model.packing import State
 from plywave.puzzles.model.rules import Kernel
 
 if TYPE_CHECKING:
@@ -53,9 +52,15 @@ class Patterns(NamedTuple):
     find: Callable[[Words], Numbers]  # gives patterns' indices in `states`; negative if absent
 
 
-# A search that lists the patterns, given a kernel, a start and the most moves that a state has. It
-# returns None if there are too many.
-PatternSearch = Callable[[Kernel, State, int], Patterns | None]
+class Needs(NamedTuple):
+    """What a job asks of its coordinates."""
+
+    partition_size: int  # about this many states to a partition
+    # Lists the patterns, given a kernel, the first patterns in portions, and the most moves that a
+    # pattern has. It returns None if there are too many.
+    search: Callable[[Kernel, Iterable[Words], int], Patterns | None]
+    with_goals: bool  # they must serve every state that leads to a goal, not only the start's
+    backwards: bool  # links follow the moves backwards; never asked of reversible rules
 
 
 class Coordinates(ABC):
@@ -89,6 +94,10 @@ class Coordinates(ABC):
     def rows_with_goals(self, partition: int) -> Numbers:
         """The rows that may hold a goal."""
 
+    def rows_in(self, partition: int) -> int:
+        """The last partition may have fewer than the others."""
+        return self.rows
+
     def rows_with_stuck_states(self, partition: int) -> Numbers | None:
         """The rows that may hold a state with no move, or None.
 
@@ -107,5 +116,32 @@ class Coordinates(ABC):
 
 class HasCoordinates(ABC):
     @abstractmethod
-    def coordinates(self, partition_size: int, search: PatternSearch) -> Coordinates | None:
-        """Coordinates with about `partition_size` states to a partition, or None if it has none."""
+    def coordinates(self, needs: Needs) -> Coordinates | None:
+        """None if this puzzle has none that meet the needs."""
+
+
+class Splitter(ABC):
+    """Turns states into patterns and slots, and back, without a list of the patterns.
+
+    Stored tables of distances are keyed by what it gives, so that must never change.
+    """
+
+    slots: int
+
+    @abstractmethod
+    def split(self, states: Words) -> tuple[Words, Numbers]:
+        """Each state's pattern and slot. Patterns sort as their partitions and rows do.
+
+        The slot is -1 for a state that has other pieces than the puzzle.
+        """
+
+    @abstractmethod
+    def join(self, patterns: Words, slots: Numbers) -> Words: ...
+
+
+class HasSplitter(HasCoordinates):
+    """Rules whose table of distances may be stored by coordinates. Their moves `can_return`."""
+
+    @abstractmethod
+    def splitter(self, slots: int) -> Splitter | None:
+        """That of its coordinates with this many slots. If there are none, any other or None."""

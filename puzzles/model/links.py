@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from plywave.puzzles.model.coordinates import Coordinates, Link, Patterns, Places
+from plywave.puzzles.model.coordinates import Coordinates, Link, Patterns, Places, Splitter
 from plywave.puzzles.model.kernels import Numbers, Words
 from plywave.puzzles.model.rules import Kernel
 
@@ -44,13 +44,16 @@ class PatternCoordinates(Coordinates):
     Patterns are in sorted order, so the pieces that a state packs highest choose the partition.
     """
 
-    def __init__(self, patterns: Patterns, rows: int, edges: Numbers, goals: Numbers) -> None:
+    def __init__(
+        self, splitter: Splitter, patterns: Patterns, rows: int, edges: Numbers, goals: Numbers
+    ) -> None:
         """Share the patterns out among partitions, `rows` to each.
 
         `edges` is as for `link_of`, but with the patterns' indices in place of rows. `goals` are
         the sorted indices of the patterns that may hold a goal.
         """
         self.patterns, self.rows, self._goals = patterns, min(rows, len(patterns.states)), goals
+        self._splitter, self.slots, self.width = splitter, splitter.slots, splitter.slots
         self._partitions = -(-len(patterns.states) // self.rows)
         self._edges = edges.take(edges[0].argsort(kind="stable"), axis=1)
         firsts = np.arange(self._partitions + 1, dtype=np.int32) * self.rows
@@ -61,13 +64,6 @@ class PatternCoordinates(Coordinates):
     def tables_for(self, numbers: Numbers) -> tuple[NDArray[Any], Numbers]:
         """An array that holds the move tables of these numbers, and each one's index in it."""
 
-    @abstractmethod
-    def split(self, states: Words) -> tuple[Numbers, Numbers]:
-        """Each state's pattern, as `patterns.find` gives it, and its slot."""
-
-    @abstractmethod
-    def join(self, patterns: Numbers, slots: Numbers) -> Words: ...
-
     def targets(self) -> list[list[int]]:
         beyond = np.split(self._edges[1] // self.rows, self._starts[1:-1])
         return [np.unique(partitions).tolist() for partitions in beyond]
@@ -76,11 +72,14 @@ class PatternCoordinates(Coordinates):
         return self._link(source, target)
 
     def locate(self, states: Words) -> Places:
-        patterns, slots = self.split(states)
-        return Places(*np.divmod(np.maximum(patterns, -1), self.rows), slots)
+        patterns, slots = self._splitter.split(states)
+        return Places(*np.divmod(np.maximum(self.patterns.find(patterns), -1), self.rows), slots)
 
     def states_at(self, partition: int, rows: Numbers, slots: Numbers) -> Words:
-        return self.join(partition * self.rows + rows, slots)
+        return self._splitter.join(self.patterns.states[partition * self.rows + rows], slots)
+
+    def rows_in(self, partition: int) -> int:
+        return min(self.rows, len(self.patterns.states) - partition * self.rows)
 
     def rows_with_goals(self, partition: int) -> Numbers:
         first, stop = self._goals.searchsorted([partition * self.rows, (partition + 1) * self.rows])

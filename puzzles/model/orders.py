@@ -6,6 +6,7 @@ places in the same way for every state of a row. A slot is the lexicographic ran
 that the free pieces have. The 24 orders of the last four share a word, and move together.
 """
 
+from abc import abstractmethod
 from collections.abc import Sequence
 from functools import cache, lru_cache
 from math import factorial
@@ -17,11 +18,12 @@ from numpy.typing import NDArray
 from plywave.native.bits import bit_count, trailing_zeros
 from plywave.native.fields import get_field, set_field
 from plywave.native.kernel import kernel
-from plywave.puzzles.model.coordinates import Link, Patterns, PatternSearch
+from plywave.puzzles.model.coordinates import HasSplitter, Link, Needs, Patterns, Splitter
 from plywave.puzzles.model.goals import SingleGoal
 from plywave.puzzles.model.kernels import Numbers, Words, word_array
 from plywave.puzzles.model.links import PatternCoordinates, edges_of, parents_of
-from plywave.puzzles.model.packing import State
+from plywave.puzzles.model.puzzle import Puzzle
+from plywave.puzzles.model.rules import Kernel, Position
 
 WordMoves = NDArray[np.uint32]
 
@@ -31,36 +33,43 @@ _MOST_FREE = 12
 _SHARED_TABLES_WORDS = 2**23
 
 
-def piece_orders(
-    puzzle: SingleGoal[Any],
-    start: State,
-    places: Sequence[int],
-    pieces: Sequence[Sequence[int]],
-    partition_size: int,
-    search: PatternSearch,
-) -> "PieceOrders | None":
-    """Coordinates by the order of the last few `pieces`, or None if the puzzle cannot have them.
+class PermutesPieces(Puzzle[Position], SingleGoal[Position], HasSplitter):
+    """A puzzle whose moves permute its pieces, and which so has coordinates."""
 
-    `places` are the fields that moves permute. `pieces` has a list for each distinct piece there:
-    the values that stand for it in a field, one for each twist.
-    """
-    fitting = [n for n in range(_MOST_FREE + 1) if factorial(n) <= partition_size]
-    free = min(len(pieces), max(_WORD_PIECES, *fitting))
-    if free < _WORD_PIECES:
-        return None
-    splitter = _Splitter(puzzle, places, pieces[len(pieces) - free :])
-    [first], _ = splitter.split(word_array([start]))
-    patterns = search(puzzle.kernel(), tuple(first.tolist()), puzzle.max_moves)
-    return patterns and PieceOrders(puzzle, splitter, patterns, partition_size)
+    can_return = True  # a permutation undoes itself if it is repeated often enough
+
+    @abstractmethod
+    def distinct_pieces(self) -> tuple[Sequence[int], Sequence[Sequence[int]]]:
+        """Some fields that moves permute, and a list for each distinct piece there.
+
+        A list has the values that stand for its piece in a field, one for each twist. Stored tables
+        of distances depend on these, so they must never change.
+        """
+
+    def splitter(self, slots: int) -> "_OrderSplitter":
+        """Its free pieces are the last few, as many as have at most `slots` orders."""
+        places, pieces = self.distinct_pieces()
+        fitting = [n for n in range(_MOST_FREE + 1) if factorial(n) <= slots]
+        return _OrderSplitter(self, places, pieces[-max(_WORD_PIECES, *fitting) :])
+
+    def coordinates(self, needs: Needs) -> "PieceOrders | None":
+        has_other_pieces = needs.with_goals and self.unsolvable_reason  # as such a goal may
+        if has_other_pieces or len(self.distinct_pieces()[1]) < _WORD_PIECES:
+            return None
+        splitter, rules = self.splitter(needs.partition_size), self.kernel()
+        ends, _ = splitter.split(word_array([self.encode(self.start), self.encode(self.goal)]))
+        if not (patterns := needs.search(rules, [ends[: 1 + needs.with_goals]], self.max_moves)):
+            return None
+        rules = (needs.backwards and self.backward_kernel()) or rules
+        goal = patterns.find(ends[1:])
+        return PieceOrders(rules, splitter, patterns, goal[goal >= 0], needs.partition_size)
 
 
-class _Splitter:
-    """Turns states into patterns and slots, and back."""
-
+class _OrderSplitter(Splitter):
     def __init__(
-        self, puzzle: SingleGoal[Any], places: Sequence[int], pieces: Sequence[Sequence[int]]
+        self, puzzle: Puzzle[Any], places: Sequence[int], pieces: Sequence[Sequence[int]]
     ) -> None:
-        self.free = len(pieces)
+        self.free, self.slots = len(pieces), factorial(len(pieces))
         self._fields = word_array([puzzle.packing.fields[place] for place in places])
         self._values = np.array(pieces, np.int64)
         self._meanings = np.full((1 + int(self._fields[0, 2]), 2), -1, np.int64)
@@ -85,19 +94,22 @@ class PieceOrders(PatternCoordinates):
     moves_words = True
 
     def __init__(
-        self, puzzle: SingleGoal[Any], splitter: _Splitter, patterns: Patterns, partition_size: int
+        self,
+        rules: Kernel,
+        splitter: _OrderSplitter,
+        patterns: Patterns,
+        goals: Numbers,
+        partition_size: int,
     ) -> None:
-        self._splitter = splitter
-        self.slots = self.width = factorial(splitter.free)
+        self._free = splitter.free
         # A state with its free pieces in order shows each move's shuffle as its successor's slot.
         in_order = splitter.join(patterns.states, np.zeros(len(patterns.states), np.int64))
-        found, ends, _ = puzzle.kernel().expand(in_order)
+        found, ends, _ = rules.expand(in_order)
         targets, shuffles = splitter.split(found)
         edges = edges_of(parents_of(ends), patterns.find(targets), shuffles)
-        goal = patterns.find(splitter.split(word_array([puzzle.encode(puzzle.goal)]))[0])
         # A row takes at least 64 words of 24 slots.
-        rows = max(1, partition_size // max(self.slots, 24 * 64))
-        super().__init__(patterns, rows, edges, goal[goal >= 0])
+        rows = max(1, partition_size // max(splitter.slots, 24 * 64))
+        super().__init__(splitter, patterns, rows, edges, goals)
         self._shuffles = np.unique(shuffles)
         self._shares_tables = len(self._shuffles) * self.slots // 24 <= _SHARED_TABLES_WORDS
         self._tables = lru_cache(_SHARED_TABLES_WORDS * 24 // partition_size + 1)(self._new_tables)
@@ -111,18 +123,11 @@ class PieceOrders(PatternCoordinates):
         shuffles = self._shuffles if self._shares_tables else np.unique(numbers)
         return self._tables(shuffles.astype(np.int64).tobytes()), shuffles.searchsorted(numbers)
 
-    def split(self, states: Words) -> tuple[Numbers, Numbers]:
-        patterns, slots = self._splitter.split(states)
-        return self.patterns.find(patterns), slots
-
-    def join(self, patterns: Numbers, slots: Numbers) -> Words:
-        return self._splitter.join(self.patterns.states[patterns], slots)
-
     def _new_tables(self, shuffles: bytes) -> WordMoves:
         ranks, words = np.frombuffer(shuffles, np.int64).tolist(), self.slots // 24
         tables = np.zeros((len(ranks), -(-words // 64) * 64), np.uint32)
         for table, rank in zip(tables, ranks, strict=True):
-            table[:words] = _word_moves(_order_of_rank(rank, self._splitter.free))
+            table[:words] = _word_moves(_order_of_rank(rank, self._free))
         return tables
 
 
@@ -175,19 +180,19 @@ def _split(
 ) -> None:
     """Make the free pieces of each state alike, and write the rank of their order."""
     for i in range(len(states)):
-        met = 0
+        met = pieces = 0
         for field in range(len(fields)):
             value = get_field(states, i, fields, field)
             if meanings[value, 0] >= 0:
                 places[meanings[value, 0]] = met
-                met += 1
+                met, pieces = met + 1, pieces | 1 << meanings[value, 0]
                 set_field(states, i, fields, field, values[0, meanings[value, 1]])
         rank = taken = 0
         for piece in range(len(places)):
             place = places[piece]
             rank = rank * (len(places) - piece) + place - bit_count(taken & (1 << place) - 1)
             taken |= 1 << place
-        slots[i] = rank
+        slots[i] = rank if met == bit_count(pieces) == len(places) else -1
 
 
 @kernel("u8[:, :], u8[:, :], i8[:, :], i8[:, :], i8[:, :], i8[:]")

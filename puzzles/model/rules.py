@@ -67,6 +67,11 @@ class Rules(ABC, Generic[Position]):
         """Whether there is a backward kernel, and it has the moves' own costs."""
         return self.reversible and not self.weighted
 
+    @property
+    def can_return(self) -> bool:
+        """Whether every move can be undone, if only by several."""
+        return self.reversible
+
     @abstractmethod
     def moves(self, position: Position) -> Iterator[Move[Position]]:
         """Every legal move. This order ranks stored solutions, so it must never change."""

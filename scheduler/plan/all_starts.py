@@ -4,7 +4,7 @@ from plywave.puzzles.model.goals import GOAL_PARTS
 from plywave.scheduler.plan.checkpoint import Checkpoint
 from plywave.scheduler.plan.context import PlanContext
 from plywave.scheduler.plan.instructions import Plan, dispatch
-from plywave.scheduler.plan.levels.sorted_runs import SortedRuns
+from plywave.scheduler.plan.levels.growth import Levels
 from plywave.scheduler.plan.limits import require_within
 from plywave.store.index import total_size
 from plywave.worker.protocol.level_loop import Until
@@ -14,14 +14,14 @@ from plywave.worker.protocol.messages import Graph, ListGoals
 def search_from_the_goals(context: PlanContext, checkpoint: Checkpoint) -> Plan[None]:
     """There is no search from the start, so this one's levels are the checkpoint's own."""
     graph = Graph(backwards=True, symmetric=checkpoint.choice.symmetries > 1)
-    side = SortedRuns(context, checkpoint, graph)
+    side = Levels(context, checkpoint, graph)
     if not checkpoint.levels:
         yield from _list_goals(side)
     yield from side.grow(Until())
     yield from side.reversal.at_the_end([])
 
 
-def _list_goals(side: SortedRuns) -> Plan[None]:
+def _list_goals(side: Levels) -> Plan[None]:
     """Nobody knows how many there are, so a part is cut finer until it fits a task.
 
     The finest parts go first. So goals are stored from early on, and count against the limits.

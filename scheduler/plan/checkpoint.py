@@ -10,8 +10,9 @@ import msgspec
 from msgspec import Struct, structs
 
 from plywave.store.errors import LostDataError
-from plywave.store.index import KeyRange, Slice, SortedRun, slices
+from plywave.store.index import KeyRange, Slice, SortedRun, partition_pages, slices
 from plywave.worker.protocol.events import Tally
+from plywave.worker.protocol.messages import LevelPages, PartitionedLevel, Partitioning
 from plywave.worker.protocol.sealing import seal, unseal
 
 OwnState = TypeVar("OwnState", bound=Struct)
@@ -23,6 +24,8 @@ class Level(Struct, frozen=True, array_like=True):
     has_goal: bool
     size: int
     partial: bool = False  # it may lack some of the positions at its cost
+    is_partitioned: bool = False  # its pages are partitions, not sorted states
+    met: list[SortedRun] = []  # its states that the other side's newest level has too
 
     def slices(self, keys: KeyRange) -> list[Slice]:
         """Of a sorted level. It looks only at the runs that reach into the range."""
@@ -54,21 +57,13 @@ class Side(Struct):
     # For the check of a user's `reversible`; see reversal.py. Both are by their levels' costs.
     balances: dict[int, int] = {}
     moves: dict[int, list[Slice]] = {}
-    audited_states: int = 0  # the job's, at the last audit
+    recounted_states: int = 0  # the job's, at the last recount
 
 
 class Measuring(Struct):
     """How far the search for each state's distance to the goal has come."""
 
     is_done: bool = False
-
-
-class Partitioning(Struct, frozen=True):
-    """From this cost on, the pages of the start's levels are partitions, not sorted states."""
-
-    first_cost: int
-    partition_size: int
-    band: int = 1  # if more, a page only lists those of this many partitions
 
 
 class Choice(Struct, frozen=True):
@@ -82,7 +77,7 @@ class Choice(Struct, frozen=True):
 
 
 # Change the tag when a field changes its meaning: older checkpoints then start over.
-class Checkpoint(Side, tag="format-3"):
+class Checkpoint(Side, tag="format-4"):
     """The search's state at the last committed level. Its own levels are those from the start."""
 
     seen: Literal["set", "packed"] = "packed"
@@ -91,8 +86,7 @@ class Checkpoint(Side, tag="format-3"):
     level_count: int = 0  # of the levels that hold those states, on either side, needed or not
     move_costs: set[int] = set()
     tally: Tally = msgspec.field(default_factory=Tally)
-    level_format: str = "sorted"
-    partitioning: Partitioning | None = None
+    partitioning: Partitioning | None = None  # once a level is partitioned
     choice: Choice = Choice()
     passes: int = 1
     has_one_way_move: bool = False  # although the puzzle says otherwise; this pass will name it
@@ -114,13 +108,17 @@ class Checkpoint(Side, tag="format-3"):
         self.own_states[kind.__name__] = state
         return state
 
-    def is_partitioned(self, level: Level) -> bool:
-        return bool(self.partitioning and level.cost >= self.partitioning.first_cost)
+    def pages_of(self, level: Level, keys: KeyRange) -> LevelPages:
+        """What a task needs to ask whether the level holds states in a range of keys."""
+        if not level.is_partitioned:
+            return slices(level.runs, keys)
+        assert self.partitioning
+        return PartitionedLevel(self.partitioning, partition_pages(level.runs))
 
     def start_over(self) -> None:
         self.partitioning = None
         self.levels, self.waiting, self.states, self.tally = [], {}, 0, Tally()
-        self.balances, self.moves, self.audited_states, self.level_count = {}, {}, 0, 0
+        self.balances, self.moves, self.recounted_states, self.level_count = {}, {}, 0, 0
         self.passes += 1
 
     def blobs(self, oldest_level: int = 0) -> set[str]:

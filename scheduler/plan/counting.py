@@ -25,7 +25,7 @@ from plywave.scheduler.plan.instructions import (
     dispatch,
 )
 from plywave.scheduler.plan.splitting import chunks, key_ranges
-from plywave.store.index import EVERYTHING, SortedRun, partition_pages, slices, total_size
+from plywave.store.index import EVERYTHING, SortedRun, slices, total_size
 from plywave.worker.protocol.events import Report
 from plywave.worker.protocol.messages import CountGoals, LayerSearch, Spread, Trace
 
@@ -129,9 +129,12 @@ class BackwardPass:
         context = self._context
         spans = {self._span(step.lowest, step.highest) for step in steps}
         levels = [self._levels[i] for i in sorted({i for span in spans for i in range(*span)})]
-        is_partitioned = self._checkpoint.is_partitioned
-        partitioned = {one.cost: partition_pages(one.runs) for one in levels if is_partitioned(one)}
-        levels = [level for level in levels if not is_partitioned(level)]
+        partitioned = {
+            one.cost: self._checkpoint.pages_of(one, EVERYTHING)
+            for one in levels
+            if one.is_partitioned
+        }
+        levels = [level for level in levels if not level.is_partitioned]
         onward = {step.remaining - price for step in steps for price in self._move_costs}
         needed = {r: runs for r, runs in self._counting.layers.items() if r in onward}
         layers, large = {r: slices(runs) for r, runs in needed.items()}, {}
@@ -143,7 +146,6 @@ class BackwardPass:
         runs = list(chain(*guides))
         # Each task goes back from the whole of the last layer, so there are few of them.
         size = context.even_share(total_size(runs), most, context.narrow)
-        partitioning = self._checkpoint.partitioning
         cut = [EVERYTHING] if len(steps) > 1 else list(key_ranges(runs, size))
         shares = None
         if self._should_spread(len(cut), total_size(chain(*needed.values()))):
@@ -164,8 +166,6 @@ class BackwardPass:
                 move_costs=self._move_costs,
                 symmetric=self._symmetric,
                 partitioned_levels=partitioned,
-                partition_size=partitioning.partition_size if partitioning else 0,
-                band=partitioning.band if partitioning else 1,
                 shares=slices(shares, keys) if shares else None,
                 goes_back=self._goes_back,
             )

@@ -8,7 +8,6 @@ from plywave.scheduler.plan.context import PlanContext
 from plywave.scheduler.plan.counting import BackwardPass
 from plywave.scheduler.plan.distances import measure, tabulate
 from plywave.scheduler.plan.instructions import Finish, Plan
-from plywave.scheduler.plan.levels import LEVEL_FORMATS
 from plywave.scheduler.plan.limits import LimitError
 from plywave.scheduler.plan.reversal import OneWayError
 from plywave.scheduler.plan.strategies import strategy_named
@@ -19,7 +18,6 @@ def first_checkpoint(context: PlanContext) -> Checkpoint:
     return Checkpoint(
         seen="packed" if context.seen == "packed" else "set",
         solver=solver_checksum(),
-        level_format=next(name for name, one in LEVEL_FORMATS.items() if one.suits(context)),
         choice=first_choice(context),
     )
 
@@ -38,7 +36,7 @@ def _answer(context: PlanContext, checkpoint: Checkpoint) -> Plan[None]:
     """Make what the job asks for out of the search's levels."""
     spec = context.spec
     if spec.all_starts:
-        yield from tabulate(context, checkpoint, reached=[])
+        yield from tabulate(context, checkpoint, checkpoint, reached=[])
     elif spec.keep:
         yield from measure(context, checkpoint)
     elif spec.mode == "explore":

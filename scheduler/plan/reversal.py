@@ -2,7 +2,7 @@
 
 Expand tasks report the balance of each level's moves; see worker/tasks/claims.py. If all can be
 undone, the moves among the levels up to any cost add up to 0. A search that has ended by itself
-has no others. Any other needs an *audit*, which sets apart the moves that lead on from a level.
+has no others. Any other needs a *recount*, which sets apart the moves that lead on from a level.
 """
 
 from collections.abc import Iterable
@@ -17,11 +17,11 @@ from plywave.scheduler.plan.instructions import Plan, dispatch
 from plywave.scheduler.plan.splitting import chunks
 from plywave.store.index import Slice, SortedRun
 from plywave.worker.protocol.events import BALANCE_MODULUS, Report
-from plywave.worker.protocol.messages import Audit, Graph
+from plywave.worker.protocol.messages import Graph, Recount
 
 _BEFORE = -1  # the cost under which the balances of older levels are added up
 _FEW_STATES = 10_000
-_AUDITED_SHARE = 128  # an audit on the way expands at most one in this many states again
+_RECOUNTED_SHARE = 128  # a recount on the way expands at most one in this many states again
 _KEPT_CHUNKS_A_TASK = 8
 
 
@@ -59,24 +59,24 @@ class ReversalCheck:
     def on_the_way(self) -> Plan[None]:
         """With a move that leads far back, a search that forgets its levels would never end."""
         side, states = self._side, self._checkpoint.states
-        is_due = states >= 2 * side.audited_states + _FEW_STATES
-        is_cheap = side.levels[-1].size * _AUDITED_SHARE <= states - side.audited_states
+        is_due = states >= 2 * side.recounted_states + _FEW_STATES
+        is_cheap = side.levels[-1].size * _RECOUNTED_SHARE <= states - side.recounted_states
         if self._graph.reversal == "balance" and is_due and is_cheap:
-            yield from self._audit(side.levels[-1], targets=[])
-            side.audited_states = states
+            yield from self._recount(side.levels[-1], targets=[])
+            side.recounted_states = states
 
     def at_the_end(self, targets: list[SortedRun]) -> Plan[None]:
         """`targets` are the states of the newest level from which solutions will be traced back."""
         levels, balances = self._side.levels, self._side.balances
         if self._graph.reversal == "balance" and levels:
             if levels[-1].cost not in balances and len(levels) > 1:
-                yield from self._audit(levels[-2], targets)
+                yield from self._recount(levels[-2], targets)
             elif _total(balances.values()):
-                yield from self._audit(levels[-1], targets=[])
+                yield from self._recount(levels[-1], targets=[])
         self._side.moves = {}
         self._checkpoint.is_reversal_checked = self._graph.reversal is not None
 
-    def _audit(self, level: Level, targets: list[SortedRun]) -> Plan[None]:
+    def _recount(self, level: Level, targets: list[SortedRun]) -> Plan[None]:
         context, side, cost = self._context, self._side, level.cost
         behind = self._pieces(one.runs for one in side.levels if cost - 1 <= one.cost <= cost)
         suspects = self._pieces([targets, *(o.runs for o in side.levels if o.cost < cost - 1)])
@@ -87,12 +87,12 @@ class ReversalCheck:
         else:
             size = context.even_share(level.size, max(1, context.chunk_size // 4), context.narrow)
             parts = [(chunk, []) for chunk in chunks(level.runs, size)]
-        names = (context.name("audit", cost, number) for number in range(len(parts)))
-        audits = (
-            Audit(context.token, name, cost, *part, behind, suspects, self._graph)
+        names = (context.name("recount", cost, number) for number in range(len(parts)))
+        recounts = (
+            Recount(context.token, name, cost, *part, behind, suspects, self._graph)
             for name, part in zip(names, parts, strict=True)
         )
-        reports = yield from dispatch("expanding", len(parts), audits)
+        reports = yield from dispatch("expanding", len(parts), recounts)
         earlier = (balance for at, balance in side.balances.items() if at < cost)
         if _total(chain(earlier, (report.balances[cost] for report in reports))):
             raise OneWayError

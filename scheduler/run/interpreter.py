@@ -47,7 +47,9 @@ class Interpreter:
     def _read(self, copy: CopyPages) -> list[GraphPage]:
         bodies = self._recorder.store.read([page.piece for page in copy.pages])
         for body in bodies:
-            check_pages(body, Format.PLANES)  # what goes into SQL is never computed again
+            check_pages(
+                body, Format.PLANES, Format.GRID
+            )  # what goes into SQL is never computed again
         return [
             GraphPage(page.number, page.remaining, page.first_key, body)
             for page, body in zip(copy.pages, bodies, strict=True)

@@ -5,7 +5,7 @@ knows only the bands' pages, so its index of a level does not grow with the numb
 """
 
 from collections.abc import Iterable, Sequence
-from itertools import groupby
+from itertools import chain, groupby
 
 import numpy as np
 
@@ -41,3 +41,10 @@ def read_bands(store: TaskStore, pieces: Sequence[Slice]) -> dict[Slice, list[Pa
         rows = np.frombuffer(page.body, "<i8").reshape(-1, page.columns).tolist()
         found[piece] = [PartitionPage(p, n, Slice(piece.blob, a, b)) for p, n, a, b in rows]
     return found
+
+
+def unbanded(store: TaskStore, pages: list[PartitionPage], band: int) -> list[PartitionPage]:
+    """The pages of the partitions that these bands have."""
+    if band == 1:
+        return pages
+    return list(chain(*read_bands(store, [page.piece for page in pages]).values()))

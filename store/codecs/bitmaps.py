@@ -9,7 +9,9 @@ A move table has an entry for each word of a row: 32 times the word that it goes
 *turn*, which says how the word's bits are rearranged. It is padded to whole groups.
 """
 
+from collections.abc import Callable
 from itertools import permutations
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,13 +20,15 @@ from plywave.native.bits import bit_count, load_word, store_word, trailing_zeros
 from plywave.native.kernel import helper, kernel
 from plywave.store.codecs.pages import Format
 from plywave.store.codecs.partitions import Indexes, Link, Partition, RowPage, wrong_shape
-from plywave.store.rows import Bytes, Numbers
+from plywave.store.rows import Bytes, Numbers, Rows
 
 Words = NDArray[np.uint32]
 
 _PADDING = 8
 _ONE = np.uint64(1)
 _BITS = (1 << np.arange(24)).astype(np.uint32)
+# For each byte: a word whose eight bytes are that byte's bits.
+_SPREAD = np.unpackbits(np.arange(256, dtype=np.uint8), bitorder="little").view(np.uint64)
 
 
 def _turned_bytes() -> Words:
@@ -58,6 +62,12 @@ class BitmapPartition(Partition):
 
     def remove(self, page: RowPage) -> None:
         _checked(_remove(*page, self._words, self._is_used))
+
+    def meets(self, page: RowPage) -> bool:
+        return _checked(_meets(*page, self._words, self._is_used)) > 0
+
+    def fill(self, page: RowPage, grid: Bytes, bits: int) -> None:
+        _checked(_fill(*page, grid, _SPREAD * np.uint64(bits)))
 
     def take(self, origins: Numbers | None) -> tuple[int, bytes]:
         rows = np.empty(1, np.int64)
@@ -97,16 +107,15 @@ def _checked(count: int) -> int:
 
 
 @helper
-def _walk(body: Bytes, moves: Words, turned: Words, row: Words) -> bool:
-    """Add each word of a stored row, `body`, to `row`, where the move table `moves` sends it.
+def _walk(body: Bytes, words: int, visit: Callable[..., int], arrays: Any) -> int:
+    """Call `visit(index, word, arrays)` for each word of a stored row, which has room for `words`.
 
-    With an empty `moves`, remove the words from `row` instead. Returns False if the body has the
-    wrong shape.
+    Returns the bitwise or of the results, or -1 if the row's `body` has the wrong shape.
     """
-    summary = (len(row) + 4095) >> 12
+    summary, result = (words + 4095) >> 12, 0
     at = 8 + 8 * summary
     if at + _PADDING > len(body):
-        return False
+        return -1
     for high in range(summary):
         groups = load_word(body, 8 + 8 * high)
         while groups:
@@ -114,24 +123,50 @@ def _walk(body: Bytes, moves: Words, turned: Words, row: Words) -> bool:
             groups &= groups - _ONE
             present = load_word(body, at)
             at += 8
-            if np.int64(first) >= len(row) or at + 3 * bit_count(present) + _PADDING > len(body):
-                return False
+            if np.int64(first) >= words or at + 3 * bit_count(present) + _PADDING > len(body):
+                return -1
             while present:
                 index = first + np.uint64(trailing_zeros(present))
                 present &= present - _ONE
-                word = np.int64(load_word(body, at) & np.uint64(0xFFFFFF))
+                result |= visit(index, np.int64(load_word(body, at) & np.uint64(0xFFFFFF)), arrays)
                 at += 3
-                if len(moves):
-                    move = moves[index]
-                    turn = (move & 31) * 768
-                    row[move >> 5] |= (
-                        turned[turn + (word & 255)]
-                        | turned[turn + 256 + (word >> 8 & 255)]
-                        | turned[turn + 512 + (word >> 16)]
-                    )
-                else:
-                    row[index] &= ~word
-    return True
+    return result
+
+
+@helper
+def _add_word(index: Any, word: int, arrays: tuple[Words, Words, Words]) -> int:
+    moves, turned, row = arrays
+    move = moves[index]
+    turn = (move & 31) * 768
+    row[move >> 5] |= (
+        turned[turn + (word & 255)]
+        | turned[turn + 256 + (word >> 8 & 255)]
+        | turned[turn + 512 + (word >> 16)]
+    )
+    return 0
+
+
+@helper
+def _remove_word(index: Any, word: int, row: Words) -> int:
+    row[index] &= ~word
+    return 0
+
+
+@helper
+def _meet_word(index: Any, word: int, row: Words) -> int:
+    return int(row[index] & word)
+
+
+@helper
+def _fill_word(index: Any, word: int, arrays: tuple[Bytes, Rows]) -> int:
+    line, spread = arrays
+    at: Any = 24 * np.int64(index)
+    if at >= len(line):
+        return -1
+    for byte in range(3):
+        bits = spread[np.uint64(word >> 8 * byte & 255)]
+        store_word(line, at + 8 * byte, load_word(line, at + 8 * byte) | bits)
+    return 0
 
 
 @kernel("u4[:], u4[:], u1[:], u4[:], u4[:, :], u4[:, :], u4[:], u4[:, :], u1[:]")
@@ -159,7 +194,8 @@ def _add(
             moves += np.int64(load_word(body, 0))  # type: ignore[assignment]
             if len(tables):
                 is_used[edges[edge, 0]] = 1
-                if not _walk(body, tables[edges[edge, 1]], turned, words[edges[edge, 0]]):
+                arrays = tables[edges[edge, 1]], turned, words[edges[edge, 0]]
+                if _walk(body, words.shape[1], _add_word, arrays) < 0:
                     return -1
     return moves
 
@@ -167,7 +203,28 @@ def _add(
 @kernel("u4[:], u4[:], u1[:], u4[:, :], u1[:]")
 def _remove(rows: Indexes, starts: Indexes, entries: Bytes, words: Words, is_used: Bytes) -> int:
     for i in range(len(rows)):
-        if is_used[rows[i]] and not _walk(entries[starts[i] :], rows[:0], rows[:0], words[rows[i]]):
+        body, row = entries[starts[i] :], words[rows[i]]
+        if is_used[rows[i]] and _walk(body, len(row), _remove_word, row) < 0:
+            return -1
+    return 0
+
+
+@kernel("u4[:], u4[:], u1[:], u4[:, :], u1[:]")
+def _meets(rows: Indexes, starts: Indexes, entries: Bytes, words: Words, is_used: Bytes) -> int:
+    met = 0
+    for i in range(len(rows)):
+        if is_used[rows[i]]:
+            met |= _walk(entries[starts[i] :], words.shape[1], _meet_word, words[rows[i]])
+    return met
+
+
+@kernel("u4[:], u4[:], u1[:], u1[:, :], u8[:]")
+def _fill(rows: Indexes, starts: Indexes, entries: Bytes, grid: Bytes, spread: Rows) -> int:
+    for i in range(len(rows)):
+        if (
+            _walk(entries[starts[i] :], grid.shape[1] // 24, _fill_word, (grid[rows[i]], spread))
+            < 0
+        ):
             return -1
     return 0
 

@@ -17,12 +17,13 @@ _PREFIX = _CHECKSUM.size + _HEADER.size
 
 
 class Format(IntEnum):
-    PLANES = 1  # the only format that outlives a job
+    PLANES = 1  # only this format and GRID outlive a job
     DELTAS = 2
     BITMAP = 4
     SLOTS = 5
     BAND = 6
     ZSTD_DELTAS = 7
+    GRID = 8
 
 
 class Page(NamedTuple):

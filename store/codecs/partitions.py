@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from plywave.store.codecs.pages import Format, check_pages, damaged, frame
-from plywave.store.rows import Numbers
+from plywave.store.rows import Bytes, Numbers
 
 Indexes = NDArray[np.uint32]
 Link = tuple[Indexes, Indexes, NDArray[Any], Indexes]  # as in puzzles/model/coordinates.py
@@ -56,6 +56,14 @@ class Partition(ABC):
 
     @abstractmethod
     def remove(self, page: RowPage) -> None: ...
+
+    @abstractmethod
+    def meets(self, page: RowPage) -> bool:
+        """Whether it now holds any of a page's states."""
+
+    @abstractmethod
+    def fill(self, page: RowPage, grid: Bytes, bits: int) -> None:
+        """Set `bits` in the byte that `grid` has for each of a page's states, by row and slot."""
 
     @abstractmethod
     def take(self, origins: Numbers | None) -> tuple[int, bytes]:

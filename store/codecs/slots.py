@@ -50,6 +50,13 @@ class SlotPartition(Partition):
         assert self._slots == self._width, "with origins, a slot is not a place"
         _remove(*page, self._marks, self._is_used)
 
+    def meets(self, page: RowPage) -> bool:
+        assert self._slots == self._width, "with origins, a slot is not a place"
+        return _meets(*page, self._marks, self._is_used) > 0
+
+    def fill(self, page: RowPage, grid: Bytes, bits: int) -> None:
+        _fill(*page, grid, bits)
+
     def take(self, origins: Numbers | None) -> tuple[int, bytes]:
         origins = self._no_origins if origins is None else origins
         rows = _take(*self._out, origins, self._width, self._marks, self._is_used)
@@ -115,6 +122,25 @@ def _remove(rows: Indexes, starts: Indexes, slots: Slots, marks: Bytes, is_used:
             some, target = slots[starts[i] : starts[i + 1]], marks[rows[i]]
             for at in range(len(some)):
                 target[some[at]] = 0
+
+
+@kernel("u4[:], u4[:], u2[:], u1[:, :], u1[:]")
+def _meets(rows: Indexes, starts: Indexes, slots: Slots, marks: Bytes, is_used: Bytes) -> int:
+    met = 0
+    for i in range(len(rows)):
+        if is_used[rows[i]]:
+            some, target = slots[starts[i] : starts[i + 1]], marks[rows[i]]
+            for at in range(len(some)):
+                met |= target[some[at]]
+    return met
+
+
+@kernel("u4[:], u4[:], u2[:], u1[:, :], i8")
+def _fill(rows: Indexes, starts: Indexes, slots: Slots, grid: Bytes, bits: int) -> None:
+    for i in range(len(rows)):
+        some, target = slots[starts[i] : starts[i + 1]], grid[rows[i]]
+        for at in range(len(some)):
+            target[some[at]] |= bits
 
 
 @kernel("u4[:], u4[:], u2[:], i8[:], i8[:], i8[:], u1[:]")

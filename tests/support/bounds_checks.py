@@ -31,10 +31,11 @@ from support.harness import (
     sizes,
 )
 from support.kernels import import_all_kernels, name_of
-from support.random_puzzles import PARTITIONS, affordable
+from support.random_puzzles import PARTITIONS, WITH_COORDINATES, affordable
 from support.reference import Blocks, Bridge, Pancakes, Tiles, search
 from support.reference_designs import Outlined
 from support.reference_families import Gnome, Hanoi, Jugs, Pegs, Permutation, River, Rush, Sokoban
+from support.tables import assert_table_matches
 
 # Small pages and tasks put the ends of arrays everywhere.
 SMALL = Tuning(task_words=2000, page_size=3, narrow=6, levels_ahead=0, fan_in=3)
@@ -165,6 +166,9 @@ def search_in_every_way(model):
         except plywave.InputError:  # the strategy does not fit the family
             continue
         assert_solutions_match(other, model, expected)
+    if budget is None and job.kind in WITH_COORDINATES.keys() - {"peg"}:
+        assert_solutions_match(run("solve", None, SWEPT, **OTHER_WAYS[1]), model, expected)
+        assert_table_matches(run("explore", None, SWEPT, keep=True), model)
     return job.kind
 
 
@@ -186,7 +190,7 @@ def search_plain_python():
 
 
 def search_a_reversible_puzzle():
-    """Its moves are balanced and audited, and its levels are gathered from several batches."""
+    """Its moves are balanced and recounted, and its levels are gathered from several batches."""
     puzzle = plywave.Puzzle(
         start=0,
         moves=lambda lit: [(str(lamp), lit ^ 1 << lamp) for lamp in range(8)],

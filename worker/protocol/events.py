@@ -34,6 +34,7 @@ class LevelPart(Struct, frozen=True, array_like=True):
     cost: int
     run: SortedRun
     has_goal: bool
+    met: SortedRun | None = None  # its states that are among the task's targets
 
 
 class LayerPart(Struct, frozen=True, array_like=True):
@@ -81,7 +82,7 @@ class Report(Struct, omit_defaults=True):
     goals: list[SortedRun] = []
     least_pruned: int | None = None  # the lowest cost plus bound that was over the limit
     balances: dict[int, int] = {}  # of the moves from each level that was expanded, by its cost
-    moves: Slice | None = None  # those moves, if an audit may want them and they are slow to make
+    moves: Slice | None = None  # those moves, if a recount may want them and they are slow to make
     files: dict[str, str] = {}  # that a user's rules have read, but their job does not yet name
     goal_positions: int = 0
     partition_map: PartitionMap | None = None

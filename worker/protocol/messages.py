@@ -38,6 +38,22 @@ class Seen(Struct, frozen=True):
     set_size: int = 0
 
 
+class Partitioning(Struct, frozen=True):
+    """How a job's states are shared out among partitions. Both of its sides go by the same."""
+
+    partition_size: int
+    with_goals: bool = False  # see `Needs`
+    band: int = 1  # if more, a level's page only lists those of this many partitions
+
+
+class PartitionedLevel(Struct, frozen=True):
+    partitioning: Partitioning
+    pages: list[PartitionPage]
+
+
+LevelPages = list[Slice] | PartitionedLevel  # a level, or at least its part in a range of keys
+
+
 class RunAhead(Struct, frozen=True):
     """Lets an expand task go on through narrow levels, and names all that their merges need."""
 
@@ -94,12 +110,12 @@ class Merge(BaseTask, frozen=True):
     keys: KeyRange
     runs: list[Slice]
     seen: Seen | None = None  # None: only join the runs, into one that still waits
-    among: list[Slice] | None = None  # keep only these states
+    among: LevelPages | None = None  # keep only these states
     targets: list[Slice] | None = None  # these states count as the goals
     graph: Graph = Graph()
 
 
-class Audit(BaseTask, frozen=True):
+class Recount(BaseTask, frozen=True):
     """Report the balance of the moves that lead from a part of a level to `behind`."""
 
     cost: int
@@ -113,19 +129,17 @@ class Audit(BaseTask, frozen=True):
 class MapPartitions(BaseTask, frozen=True):
     """Find out whether the puzzle has coordinates, and how its partitions are linked."""
 
-    partition_size: int
+    partitioning: Partitioning
+    backwards: bool
     most_patterns: int
-    most_bands: int
-    band: int | None = None  # if that was settled before
+    most_bands: int | None  # None if the band is settled
 
 
 class Convert(BaseTask, frozen=True):
-    """Turn a chunk of a sorted level into pages of partitions."""
+    """Turn chunks of sorted levels into pages of partitions."""
 
-    partition_size: int
-    cost: int
-    chunk: list[Slice]
-    band: int = 1
+    partitioning: Partitioning
+    chunks: dict[int, list[Slice]]  # by cost
 
 
 class SweepPartition(Struct, frozen=True, array_like=True):
@@ -134,15 +148,20 @@ class SweepPartition(Struct, frozen=True, array_like=True):
     number: int
     sources: list[PartitionPage]  # the frontier's pages with moves that lead here
     seen: list[Slice]  # its own pages in earlier levels
+    targets: list[Slice]  # its own pages in the other side's newest level
+
+    def pieces(self) -> list[Slice]:
+        return [*(source.piece for source in self.sources), *self.seen, *self.targets]
 
 
 class Sweep(BaseTask, frozen=True):
     """Make partitions of a level. Past the budget, only count the moves that lead to them."""
 
-    partition_size: int
+    partitioning: Partitioning
     cost: int
     partitions: list[SweepPartition]
-    band: int = 1
+    backwards: bool
+    finds_goals: bool
 
 
 class LayerSearch(Struct, frozen=True, array_like=True):
@@ -171,9 +190,7 @@ class Trace(BaseTask, frozen=True):
     large_layers: dict[int, list[list[Slice]]]  # these are read a chunk at a time
     move_costs: list[int]
     symmetric: bool = False
-    partitioned_levels: dict[int, list[PartitionPage]] = {}
-    partition_size: int = 0
-    band: int = 1
+    partitioned_levels: dict[int, LevelPages] = {}
     shares: list[Slice] | None = None  # what Spread tasks made, in place of the layers
     goes_back: bool = True  # by the backward kernel, if there is one
 
@@ -192,6 +209,14 @@ class Tabulate(BaseTask, frozen=True):
     reached: list[Slice]  # every state, unless the levels hold them all
     levels: dict[int, list[Slice]]  # by distance
     farthest: int
+
+
+class TabulatePartitions(BaseTask, frozen=True):
+    """Make some partitions of a table of distances, and of its farthest level."""
+
+    partitioning: Partitioning
+    levels: dict[int, list[PartitionPage]]  # by distance
+    farthest: int | None  # None if no goal can be reached
 
 
 class Wish(Struct, frozen=True):
@@ -221,7 +246,7 @@ Task = (
     | ListGoals
     | Expand
     | Merge
-    | Audit
+    | Recount
     | MapPartitions
     | Convert
     | Sweep
@@ -229,6 +254,7 @@ Task = (
     | Trace
     | CountGoals
     | Tabulate
+    | TabulatePartitions
     | Design
 )
 

@@ -19,7 +19,7 @@ from plywave.store.codecs.blobs import BlobWriter
 from plywave.store.ops import sets
 from plywave.store.rows import Numbers, Rows
 from plywave.worker.protocol.events import BALANCE_MODULUS, Report
-from plywave.worker.protocol.messages import Audit
+from plywave.worker.protocol.messages import Recount
 from plywave.worker.tasks.context import Context
 
 Hashes = NDArray[np.uint64]
@@ -47,7 +47,7 @@ def as_pairs(sources: Rows, reached: Rows, ends: Numbers) -> Rows:
     return np.column_stack([reached, sources.repeat(np.diff(ends, prepend=0), axis=0)])
 
 
-def audit(task: Audit, context: Context, _: BlobWriter) -> Report:
+def recount(task: Recount, context: Context, _: BlobWriter) -> Report:
     rules = context.kernel_for(task.graph)
     if task.moves:
         pairs = np.concatenate([planes.decode_pages(one) for one in context.store.read(task.moves)])

@@ -62,6 +62,10 @@ class Context:
         """The states of these slices, one after another."""
         return decode_pages(self.store.read(pieces), self.puzzle.words)
 
+    def read_joined(self, pieces: Sequence[Slice]) -> Rows:
+        """The states of these slices, as one sorted run."""
+        return sets.union_of_runs(self.read(pieces))
+
 
 # Tables of predecessors and bounds are large, so they are kept for fewer jobs than contexts are.
 @lru_cache(maxsize=1)

@@ -14,18 +14,18 @@ from plywave.store.errors import LostDataError, StoreError, UnavailableError
 from plywave.worker.protocol import messages
 from plywave.worker.protocol.events import Compiling, Done, Event, Failed, Report, fault_of
 from plywave.worker.protocol.messages import Task
-from plywave.worker.tasks import claims, designs, distances, layers, levels, partitions
+from plywave.worker.tasks import claims, designs, distances, layers, partitions, sorted_runs
 from plywave.worker.tasks.context import Context, Contexts
 from plywave.worker.tasks.interrupts import UnwantedError, interruptible
 
 log = logging.getLogger(__name__)
 
 HANDLERS: dict[type[Task], Callable[[Any, Context, BlobWriter], Report]] = {
-    messages.Seed: levels.seed,
-    messages.ListGoals: levels.list_goals,
-    messages.Expand: levels.expand,
-    messages.Merge: levels.merge,
-    messages.Audit: claims.audit,
+    messages.Seed: sorted_runs.seed,
+    messages.ListGoals: sorted_runs.list_goals,
+    messages.Expand: sorted_runs.expand,
+    messages.Merge: sorted_runs.merge,
+    messages.Recount: claims.recount,
     messages.MapPartitions: partitions.map_partitions,
     messages.Convert: partitions.convert,
     messages.Sweep: partitions.sweep,
@@ -33,6 +33,7 @@ HANDLERS: dict[type[Task], Callable[[Any, Context, BlobWriter], Report]] = {
     messages.Trace: layers.trace,
     messages.CountGoals: layers.count_goals,
     messages.Tabulate: distances.tabulate,
+    messages.TabulatePartitions: distances.tabulate_partitions,
     messages.Design: designs.design,
 }
 

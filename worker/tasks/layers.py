@@ -17,8 +17,8 @@ from plywave.worker.protocol.messages import CountGoals, Graph, Spread, Trace
 from plywave.worker.tasks import claims
 from plywave.worker.tasks.context import Context
 from plywave.worker.tasks.levels import explore, gather_from
-from plywave.worker.tasks.partitions import PartitionedLevel
 from plywave.worker.tasks.reach import reach
+from plywave.worker.tasks.stored_levels import SortedLevel, StoredLevel, level_of
 
 _PAGE_SIZE = 2048  # a walk decodes a page for each move that it tries
 
@@ -40,21 +40,20 @@ def trace(task: Trace, context: Context, blob: BlobWriter) -> Report:
                 yield {price: _counted(context.store.read(chunk), puzzle.words)}
 
     @lru_cache(maxsize=1)
-    def candidates(costs: tuple[int, ...]) -> Rows:
+    def candidates(costs: tuple[int, ...]) -> SortedLevel:
         rows = deltas.decode_pages([data for cost in costs for data in levels[cost]], puzzle.words)
         rows = sets.keep_within(rows, task.keys)
-        return rows if len(costs) == 1 else sets.union_of_runs(rows)
+        return SortedLevel(context, rows if len(costs) == 1 else sets.union_of_runs(rows))
 
     report = Report()
     real_start = np.array([puzzle.encode(puzzle.start)], np.uint64)
     [start] = context.keys(real_start, task.symmetric).tolist()
     for step in task.steps:
-        among: Rows | PartitionedLevel
         if pages := task.partitioned_levels.get(step.lowest):
-            among = PartitionedLevel(context, task, pages)
+            among = level_of(context, pages)
         else:
             among = candidates(tuple(c for c in levels if step.lowest <= c <= step.highest))
-        layer = None if step.remaining else _goals(context, among)
+        layer = None if step.remaining else _goals(among)
         for onward in onward_from(step.remaining):
             part = _layer(context, task, among, onward)
             layer = _added([layer, part]) if layer else part
@@ -107,26 +106,16 @@ def _added(parts: list[Counted]) -> Counted:
     return Counted(states, sets.sum_counts(every.counts, places.argsort(), every.states, ends))
 
 
-def _from_shares(
-    context: Context, task: Trace, shares: list[Slice], among: Rows | PartitionedLevel
-) -> Counted:
+def _from_shares(context: Context, task: Trace, shares: list[Slice], among: StoredLevel) -> Counted:
     """The sum of the shares, for the states that are in the task's range and in its levels."""
     sums = _added([_counted(context.store.read(shares), context.puzzle.words)])
     states = sets.keep_within(sums.states.copy(), task.keys)
-    states = (
-        among.holding(states)
-        if isinstance(among, PartitionedLevel)
-        else sets.intersect(states, among)
-    )
+    states = among.holding(states)
     return Counted(states, sums.counts[sets.find(sums.states, states, is_sorted=True)])
 
 
-def _goals(context: Context, among: Rows | PartitionedLevel) -> Counted:
-    goals = (
-        among.goals()
-        if isinstance(among, PartitionedLevel)
-        else among[context.kernel.is_goal(among)]
-    )
+def _goals(among: StoredLevel) -> Counted:
+    goals = among.goals()
     return Counted(goals, np.ones((len(goals), 1), np.uint64))
 
 
@@ -144,18 +133,16 @@ def _behind(context: Context, targets: Rows, keys: KeyRange, symmetric: bool) ->
 
 
 def _layer(
-    context: Context, task: Trace, among: Rows | PartitionedLevel, onward: dict[int, Counted]
+    context: Context, task: Trace, among: StoredLevel, onward: dict[int, Counted]
 ) -> Counted:
     """The states with a move into `onward`, which gives the layer that each price leads to."""
     targets = np.concatenate([layer.states for layer in onward.values()])
     few = max(len(targets), context.description.page_size // 32)
-    if isinstance(among, PartitionedLevel):
+    goes_back = task.goes_back and context.backward_kernel
+    if isinstance(among, SortedLevel) and not (goes_back and len(among.states) > few):
+        states = among.states
+    else:  # the rest need no expanding
         states = among.holding(_behind(context, targets, task.keys, task.symmetric))
-    elif len(among) > few and task.goes_back and context.backward_kernel:
-        # The rest need no expanding.
-        states = sets.intersect(_behind(context, targets, task.keys, task.symmetric), among)
-    else:
-        states = among
     return _with_ways(context, states, onward, task.symmetric)
 
 

@@ -1,4 +1,4 @@
-"""The tasks that make levels of sorted runs."""
+"""Make sorted levels within one task's memory."""
 
 from collections.abc import Callable, Generator, Iterator, Mapping
 from copy import copy
@@ -9,10 +9,8 @@ import numpy as np
 
 from plywave.common.job_spec import JobSpec
 from plywave.native.loader import first_use
-from plywave.puzzles.errors import PuzzleError
 from plywave.puzzles.model.bounds import NEVER
 from plywave.puzzles.model.claims import is_proved
-from plywave.puzzles.model.goals import MAX_GOALS, HasManyGoals, goal_states
 from plywave.puzzles.model.packing import State
 from plywave.puzzles.model.puzzle import Puzzle
 from plywave.puzzles.model.rules import Kernel, Successors
@@ -29,83 +27,15 @@ from plywave.worker.protocol.level_loop import Until, make_levels
 from plywave.worker.protocol.messages import (
     ANY_COST,
     Description,
-    Expand,
     Graph,
-    ListGoals,
-    Merge,
     RunAhead,
-    Seed,
     Seen,
 )
-from plywave.worker.tasks import claims, screens
+from plywave.worker.tasks import claims
 from plywave.worker.tasks.context import Context
 
 _PORTION_WORDS = 2**16  # of successors that are made at once
 _FEW_MEMBERS = 1000
-_MOST_GOAL_PORTIONS = 500  # a task cannot be interrupted, so it must end soon even if it finds none
-
-
-def seed(task: Seed, context: Context, blob: BlobWriter) -> Report:
-    puzzle, builder = context.puzzle, _LevelBuilder(context, task.graph, blob)
-    listed = goal_states(puzzle) if task.graph.backwards else [puzzle.encode(puzzle.start)]
-    if listed is None:
-        return Report(refusal=f"there are more than {MAX_GOALS:,} goals to search from")
-    if listed:
-        states = sets.sort_unique(context.keys(np.array(listed, np.uint64), task.graph.symmetric))
-        builder.add_level(0, states, targets=None)
-        builder.prune(0, states)  # only to report the start's bound, if it is over the limit
-    return builder.report
-
-
-def list_goals(task: ListGoals, context: Context, blob: BlobWriter) -> Report:
-    puzzle, portions, count = context.puzzle, [np.empty((0, context.puzzle.words), np.uint64)], 0
-    if isinstance(puzzle, HasManyGoals):
-        for portion in puzzle.goal_portions(task.part):
-            if (count := count + len(portion)) > task.most or len(portions) > _MOST_GOAL_PORTIONS:
-                return Report(refusal="too much for one task", goal_positions=count)
-            portions.append(portion)
-    elif (listed := goal_states(puzzle)) is None:
-        raise PuzzleError(f"there are more than {MAX_GOALS:,} goals to search from")
-    else:
-        portions.append(np.array(listed, np.uint64).reshape(-1, puzzle.words))
-    states = sets.sort_unique(context.keys(np.concatenate(portions), task.graph.symmetric))
-    return Report(waiting={0: blob.add(states)} if len(states) else {})
-
-
-def expand(task: Expand, context: Context, blob: BlobWriter) -> Report:
-    chunk, builder = context.read(task.chunk), _LevelBuilder(context, task.graph, blob)
-    if task.remember:
-        committed = chunk if task.remember == task.chunk else context.read(task.remember)
-        context.store.seen_set(task.set_name).add(committed)
-    if task.ahead:
-        runs = _InMemory(builder, context, task.ahead, task.cost, chunk).run()
-    else:
-        screen = screens.states_of(task.screen, task.job, context) if task.screen else None
-        builder.stores_moves = (
-            context.puzzle.effort > 1 and context.description.spec.mode == "solve"
-        )
-        runs = builder.successors(task.cost, chunk, screen)
-    compress = context.description.compresses and not task.ahead
-    builder.report.waiting = {cost: blob.add(run, compress) for cost, run in runs.items()}
-    return builder.report
-
-
-def merge(task: Merge, context: Context, blob: BlobWriter) -> Report:
-    states = sets.keep_within(context.read(task.runs), task.keys)
-    if task.seen is None:
-        states = sets.union_of_runs(states)
-    else:
-        states = sets.union_without(states, context.read(task.seen.packed))
-    if task.among is not None:
-        states = sets.intersect(states, _joined(context, task.among))
-    if task.seen is None:
-        return Report(waiting={task.cost: blob.add(states)} if len(states) else {})
-    builder = _LevelBuilder(context, task.graph, blob)
-    states = builder.prune(task.cost, builder.outside_the_set(states, task.seen))
-    if len(states):
-        targets = None if task.targets is None else _joined(context, task.targets)
-        builder.add_level(task.cost, states, targets)
-    return builder.report
 
 
 @first_use("building the pattern databases")
@@ -113,15 +43,15 @@ def explore(
     like: Puzzle[Any], kernel: Kernel, start: State, max_moves: int
 ) -> Iterator[tuple[int, Rows]]:
     """Every level of a simplified puzzle, for a pattern database."""
-    return levels_of(like, kernel, start, max_moves, Until())
+    return levels_of(like, kernel, np.array([start], np.uint64), max_moves, Until())
 
 
 def levels_of(
-    like: Puzzle[Any], kernel: Kernel, start: State, max_moves: int, until: Until
+    like: Puzzle[Any], kernel: Kernel, first: Rows, max_moves: int, until: Until
 ) -> Iterator[tuple[int, Rows]]:
     simplified = copy(like)
-    simplified.words, simplified.max_moves = len(start), max_moves
-    return levels_from(simplified, kernel, np.array([start], np.uint64), until)
+    simplified.words, simplified.max_moves = first.shape[1], max_moves
+    return levels_from(simplified, kernel, first, until)
 
 
 def levels_from(
@@ -130,10 +60,10 @@ def levels_from(
     """A search from some sorted states, within this task's memory."""
     spec, store = JobSpec("solve" if until.goal else "explore"), MemoryStore()
     context = Context(Description(spec, NEVER, page_size=_PORTION_WORDS), puzzle, kernel, store)
-    builder = _LevelBuilder(
+    builder = LevelBuilder(
         context, Graph(), blob := BlobWriter("levels", puzzle.words, _PORTION_WORDS)
     )
-    steps = _InMemory(builder, context, RunAhead(until, {}, Seen([])), cost=0, frontier=first)
+    steps = InMemory(builder, context, RunAhead(until, {}, Seen([])), cost=0, frontier=first)
     builder.add_level(0, first, targets=None)
     steps.seen.add(first)
     steps.run()
@@ -141,7 +71,7 @@ def levels_from(
     return ((level.cost, context.read(slices([level.run]))) for level in builder.report.levels)
 
 
-class _LevelBuilder:
+class LevelBuilder:
     """Does the work on states that makes levels, and writes the task's report on it."""
 
     def __init__(self, context: Context, graph: Graph, blob: BlobWriter) -> None:
@@ -149,7 +79,7 @@ class _LevelBuilder:
         self._spec = context.description.spec
         self._seen_set: SeenSet | None = None  # kept, since it reads all its members at first use
         self.report = Report()
-        self.stores_moves = False  # for an audit, in case this level is the last to be expanded
+        self.stores_moves = False  # for a recount, in case this level is the last to be expanded
 
     def successors(self, cost: int, states: Rows, screen: HashSet | None = None) -> dict[int, Rows]:
         """A sorted run for each cost within the budget that one more move reaches."""
@@ -197,7 +127,8 @@ class _LevelBuilder:
             goals = sets.intersect(*sorted((states, targets), key=len))
         elif not graph.backwards and (self._spec.mode != "explore" or self._spec.keep):
             goals = states[context.kernel.is_goal(states)]
-        self.report.levels.append(LevelPart(cost, self._blob.add(states), bool(len(goals))))
+        met = self._blob.add(goals) if len(goals) and targets is not None else None
+        self.report.levels.append(LevelPart(cost, self._blob.add(states), bool(len(goals)), met))
         if len(goals) and (self._spec.keep or (graph.reversal == "balance" and targets is None)):
             self.report.goals.append(self._blob.add(goals))
         return self.report.levels[-1]
@@ -254,14 +185,14 @@ class _HeldLevel(NamedTuple):
     has_goal: bool
 
 
-class _InMemory:
+class InMemory:
     """The level loop's steps within one task. They ask for nothing, so they yield nothing.
 
     Their levels are not yet committed, and so stay out of the seen set in Redis.
     """
 
     def __init__(
-        self, builder: _LevelBuilder, context: Context, ahead: RunAhead, cost: int, frontier: Rows
+        self, builder: LevelBuilder, context: Context, ahead: RunAhead, cost: int, frontier: Rows
     ) -> None:
         self._builder, self._until = builder, ahead.until
         self._newest = _HeldLevel(cost, frontier, len(frontier), has_goal=False)
@@ -269,10 +200,10 @@ class _InMemory:
         self._tally = builder.report.tally
         self.waiting = {c: [rows] for c, rows in _joined_groups(context, ahead.waiting).items()}
         self._among = _joined_groups(context, ahead.among)
-        self._targets = None if ahead.targets is None else _joined(context, ahead.targets)
+        self._targets = None if ahead.targets is None else context.read_joined(ahead.targets)
         self.seen, self._in_redis = sets.GrowingSet(), ahead.seen
         if ahead.seen.packed:
-            self.seen.add(_joined(context, ahead.seen.packed))
+            self.seen.add(context.read_joined(ahead.seen.packed))
         if 0 < ahead.seen.set_size <= _FEW_MEMBERS:  # reading it once spares a round trip a level
             seen_set = context.store.seen_set(ahead.seen.set_name)
             members = seen_set.members(context.puzzle.words, ahead.seen.set_size)
@@ -327,10 +258,6 @@ def _by_price(states: Rows, prices: Numbers) -> dict[int, Rows]:
     states, prices = states.take(order, axis=0), prices[order]
     starts = [0, *(np.flatnonzero(prices[1:] != prices[:-1]) + 1).tolist()]
     return {int(prices[a]): states[a:b] for a, b in pairwise([*starts, len(states)])}
-
-
-def _joined(context: Context, pieces: list[Slice]) -> Rows:
-    return sets.union_of_runs(context.read(pieces))
 
 
 def _joined_groups(context: Context, groups: Mapping[int, list[Slice]]) -> dict[int, Rows]:

@@ -19,7 +19,7 @@ from plywave.puzzles.families.blocks.refusals import why_block_stays
 from plywave.puzzles.families.blocks.search import goal_positions, mirror_images
 from plywave.puzzles.model import scenes
 from plywave.puzzles.model.briefings import Briefing
-from plywave.puzzles.model.coordinates import Coordinates, HasCoordinates, PatternSearch
+from plywave.puzzles.model.coordinates import Coordinates, HasSplitter, Needs, Splitter
 from plywave.puzzles.model.gestures import Area, Gesture, on_squares
 from plywave.puzzles.model.goals import HasManyGoals
 from plywave.puzzles.model.move_notation import MoveNotation, PlaysMoves
@@ -41,7 +41,7 @@ class Blocks(
     PlaysMoves[Anchors],
     HasManyGoals[Anchors],
     HasSymmetries,
-    HasCoordinates,
+    HasSplitter,
     MoveNotation,
 ):
     kind = "blocks"
@@ -156,13 +156,18 @@ class Blocks(
 
         return BlocksKernel(self.board, self.layout, str(self.metric), self.max_moves)
 
-    def coordinates(self, partition_size: int, search: PatternSearch) -> Coordinates | None:
+    def coordinates(self, needs: Needs) -> Coordinates | None:
         from plywave.puzzles.families.blocks.coordinates import single_coordinates
 
         # A longer move depends on other singles, which no move table holds.
         if self.metric != "step":
             return None
-        return single_coordinates(self.board, self.layout, partition_size, search)
+        return single_coordinates(self.board, self.layout, needs)
+
+    def splitter(self, slots: int) -> Splitter | None:
+        from plywave.puzzles.families.blocks.singles import single_splitter
+
+        return single_splitter(self.board, self.layout)
 
     def goals(self) -> Iterator[Anchors]:
         return goal_positions(self.board, self.layout)

@@ -10,10 +10,10 @@ from plywave.native.kernel import kernel
 from plywave.puzzles.errors import IllegalMoveError, PuzzleError
 from plywave.puzzles.families.examples import HasExamples, size_pair
 from plywave.puzzles.families.hanoi import notation
-from plywave.puzzles.families.hanoi.coordinates import disc_coordinates
+from plywave.puzzles.families.hanoi.coordinates import DiscSplitter, disc_coordinates
 from plywave.puzzles.model import scenes
 from plywave.puzzles.model.briefings import Briefing, illustrated
-from plywave.puzzles.model.coordinates import Coordinates, HasCoordinates, PatternSearch
+from plywave.puzzles.model.coordinates import Coordinates, HasSplitter, Needs, Splitter
 from plywave.puzzles.model.gestures import Area, Gesture, gestures_to_places
 from plywave.puzzles.model.goals import SingleGoal
 from plywave.puzzles.model.kernels import Numbers, TableKernel, Words, word_array
@@ -38,7 +38,7 @@ class Hanoi(
     SingleGoal[Towers],
     TupleRules,
     HasSymmetries,
-    HasCoordinates,
+    HasSplitter,
     HasExamples,
     MoveNotation,
 ):
@@ -177,8 +177,12 @@ class Hanoi(
         tables = word_array(self.packing.fields), self.pegs
         return TableKernel(_lift, tables, self.max_moves, self.encode(self.goal))
 
-    def coordinates(self, partition_size: int, search: PatternSearch) -> Coordinates | None:
-        return disc_coordinates(self.pegs, self.packing, self.encode(self.goal), partition_size)
+    def coordinates(self, needs: Needs) -> Coordinates | None:
+        goal = self.encode(self.goal)
+        return disc_coordinates(self.pegs, self.packing, goal, needs.partition_size)
+
+    def splitter(self, slots: int) -> Splitter:
+        return DiscSplitter(self.pegs, self.packing, slots)
 
     def _stacks(self, position: Towers) -> list[list[int]]:
         discs = range(len(position), 0, -1)

@@ -1,6 +1,6 @@
 """Pancake sorting: flip the top of a stack until it is in order."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from math import factorial
 from typing import Any, ClassVar, Self
 
@@ -13,13 +13,11 @@ from plywave.puzzles.families.pancake.bound import GapBound
 from plywave.puzzles.model import scenes
 from plywave.puzzles.model.bounds import Bound, Explorer, HasBound
 from plywave.puzzles.model.briefings import Briefing, illustrated
-from plywave.puzzles.model.coordinates import Coordinates, HasCoordinates, PatternSearch
-from plywave.puzzles.model.goals import SingleGoal
 from plywave.puzzles.model.kernels import Numbers, TableKernel, Words, word_array
 from plywave.puzzles.model.move_notation import MoveNotation
-from plywave.puzzles.model.orders import piece_orders
+from plywave.puzzles.model.orders import PermutesPieces
 from plywave.puzzles.model.packing import Packing, State
-from plywave.puzzles.model.puzzle import Cell, Picture, Puzzle
+from plywave.puzzles.model.puzzle import Cell, Picture
 from plywave.puzzles.model.refusals import Motion
 from plywave.puzzles.model.rules import Kernel, Move
 from plywave.puzzles.syntax.document import Document
@@ -31,9 +29,7 @@ Stack = tuple[int, ...]  # sizes from 1, top first
 MAX_PANCAKES = 256
 
 
-class Pancakes(
-    Puzzle[Stack], SingleGoal[Stack], HasBound, HasCoordinates, HasExamples, MoveNotation
-):
+class Pancakes(PermutesPieces[Stack], HasBound, HasExamples, MoveNotation):
     kind = "pancake"
     keys = start_keys = ("stack",)
     examples: ClassVar = {"pancake:10": "A sorted stack of pancakes, to explore. Any size works."}
@@ -110,9 +106,9 @@ class Pancakes(
         digits = len(str(len(position)))
         return [[Cell(f"{size:>{digits}} {'=' * min(size, 60)}", size)] for size in position]
 
-    def coordinates(self, partition_size: int, search: PatternSearch) -> Coordinates | None:
-        places, start = range(len(self.start)), self.encode(self.start)
-        return piece_orders(self, start, places, [[n] for n in places], partition_size, search)
+    def distinct_pieces(self) -> tuple[Sequence[int], Sequence[Sequence[int]]]:
+        places = range(len(self.start))
+        return places, [[n] for n in places]
 
     def kernel(self) -> Kernel:
         tables = [word_array(self.packing.fields)]

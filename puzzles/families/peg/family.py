@@ -14,7 +14,7 @@ from plywave.puzzles.families.peg.kernel import PegKernel
 from plywave.puzzles.families.peg.marks import has_a_lone_x, read_holes, refuse_other_legends
 from plywave.puzzles.model import scenes
 from plywave.puzzles.model.briefings import Briefing, illustrated
-from plywave.puzzles.model.coordinates import Coordinates, HasCoordinates, PatternSearch
+from plywave.puzzles.model.coordinates import Coordinates, HasCoordinates, Needs
 from plywave.puzzles.model.goals import ListsGoals
 from plywave.puzzles.model.kernels import word_array
 from plywave.puzzles.model.move_notation import MoveNotation
@@ -194,10 +194,12 @@ class Pegs(
     def backward_kernel(self) -> Kernel:
         return self._kernel(needed=slice(2, 3))
 
-    def coordinates(self, partition_size: int, search: PatternSearch) -> Coordinates | None:
+    def coordinates(self, needs: Needs) -> Coordinates | None:
+        if needs.with_goals or needs.backwards:  # its slots go by the pegs that the start has lost
+            return None
         jumps = [Jump(self._bits_of(line), self._bits_of(line[:2])) for line in self.jumps]
         start, goals = self._bits_of(self.start), list(map(self._bits_of, self.goals()))
-        return hole_coordinates(len(self.holes), jumps, start, goals, partition_size)
+        return hole_coordinates(len(self.holes), jumps, start, goals, needs.partition_size)
 
     def _kernel(self, needed: slice) -> Kernel:
         """A kernel of jumps. `needed` picks those of a jump's three holes that must have pegs."""

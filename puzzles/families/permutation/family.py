@@ -1,7 +1,7 @@
 """Permutation puzzles: generators move pieces among places, and may twist them."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import reduce
 from math import lcm
 from typing import Any, ClassVar, Self
@@ -22,13 +22,11 @@ from plywave.puzzles.families.permutation.parts import (
 )
 from plywave.puzzles.model import scenes
 from plywave.puzzles.model.briefings import Briefing, illustrated, listed
-from plywave.puzzles.model.coordinates import Coordinates, HasCoordinates, PatternSearch
-from plywave.puzzles.model.goals import SingleGoal
 from plywave.puzzles.model.groups import Action, HasGroup
 from plywave.puzzles.model.move_notation import MoveNotation
-from plywave.puzzles.model.orders import piece_orders
+from plywave.puzzles.model.orders import PermutesPieces
 from plywave.puzzles.model.packing import Packing, State
-from plywave.puzzles.model.puzzle import Cell, Picture, Puzzle
+from plywave.puzzles.model.puzzle import Cell, Picture
 from plywave.puzzles.model.refusals import Motion
 from plywave.puzzles.model.rules import Kernel, Move
 from plywave.puzzles.model.symmetries import Image
@@ -38,9 +36,7 @@ from plywave.puzzles.syntax.grids import split_items
 _MOST_LISTED = 10_000
 
 
-class PermutationPuzzle(
-    Puzzle[Pieces], SingleGoal[Pieces], HasCoordinates, HasGroup, HasExamples, MoveNotation
-):
+class PermutationPuzzle(PermutesPieces[Pieces], HasGroup, HasExamples, MoveNotation):
     kind = "permutation"
     keys = (*PLAIN_KEYS, "generators")
     start_keys = ("start",)
@@ -144,8 +140,8 @@ class PermutationPuzzle(
         colours = list(self.orientations)
         return [[Cell(str(piece), colours.index(piece.colour)) for piece in position]]
 
-    def coordinates(self, partition_size: int, search: PatternSearch) -> Coordinates | None:
-        """Coordinates by the order of as many pieces as can be free.
+    def distinct_pieces(self) -> tuple[Sequence[int], Sequence[Sequence[int]]]:
+        """As many pieces as can be free.
 
         Such pieces are in one orbit, share their colour with no other there, and have equally many
         twists.
@@ -159,7 +155,7 @@ class PermutationPuzzle(
                     by_twists.setdefault(len(own), []).append(own)
             choices += [(len(pieces), orbit, pieces) for pieces in by_twists.values()]
         _, places, pieces = max(choices, default=(0, [], []))
-        return piece_orders(self, self.encode(self.start), places, pieces, partition_size, search)
+        return places, pieces
 
     def action(self) -> Action:
         """The puzzle's group. Each point is a place with a twist, like a sticker on a cube."""

@@ -1,7 +1,7 @@
 """Numbered tiles that slide into one hole: the 8-puzzle, the 15-puzzle and their kin."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from math import factorial, isqrt
 from typing import Any, ClassVar, Self
 
@@ -19,14 +19,12 @@ from plywave.puzzles.families.tiles.marks import tile_number, tile_numbers, usua
 from plywave.puzzles.model import scenes
 from plywave.puzzles.model.bounds import Bound, Explorer, HasBound
 from plywave.puzzles.model.briefings import Briefing, illustrated
-from plywave.puzzles.model.coordinates import Coordinates, HasCoordinates, PatternSearch
-from plywave.puzzles.model.goals import SingleGoal
 from plywave.puzzles.model.kernels import Numbers, TableKernel, Words, word_array
 from plywave.puzzles.model.move_notation import MoveNotation, WrittenMoves
 from plywave.puzzles.model.notes import add_note
-from plywave.puzzles.model.orders import piece_orders
+from plywave.puzzles.model.orders import PermutesPieces
 from plywave.puzzles.model.packing import Packing
-from plywave.puzzles.model.puzzle import Cell, Picture, Puzzle
+from plywave.puzzles.model.puzzle import Cell, Picture
 from plywave.puzzles.model.refusals import Motion
 from plywave.puzzles.model.rules import Kernel, Move, TupleRules
 from plywave.puzzles.model.symmetries import HasSymmetries, Image, congruences
@@ -44,12 +42,10 @@ _ORDERS = {
 
 
 class Tiles(
-    Puzzle[Arrangement],
-    SingleGoal[Arrangement],
+    PermutesPieces[Arrangement],
     TupleRules,
     HasBound,
     HasSymmetries,
-    HasCoordinates,
     HasExamples,
     MoveNotation,
 ):
@@ -162,9 +158,9 @@ class Tiles(
         ]
         return in_rows(cells, self.width)
 
-    def coordinates(self, partition_size: int, search: PatternSearch) -> Coordinates | None:
-        cells, start = range(len(self.start)), self.encode(self.start)
-        return piece_orders(self, start, cells, [[n] for n in cells[1:]], partition_size, search)
+    def distinct_pieces(self) -> tuple[Sequence[int], Sequence[Sequence[int]]]:
+        cells = range(len(self.start))
+        return cells, [[n] for n in cells[1:]]
 
     def kernel(self) -> Kernel:
         cells = np.arange(len(self.start), dtype=np.int64).reshape(-1, self.width)

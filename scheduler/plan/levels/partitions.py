@@ -1,4 +1,4 @@
-"""Levels that begin as sorted runs, and turn to partitions once they are dense enough.
+"""Make levels as partitions, once they are dense enough.
 
 A page is then one partition. A sweep task makes it whole by marking states, so nothing is sorted.
 """
@@ -6,19 +6,18 @@ A page is then one partition. A sweep task makes it whole by marking states, so 
 from functools import partial
 from itertools import chain
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
-from plywave.puzzles.model.coordinates import HasCoordinates
-from plywave.scheduler.plan.checkpoint import Checkpoint, Level, Partitioning
-from plywave.scheduler.plan.context import PlanContext
+from plywave.puzzles.model.coordinates import HasCoordinates, HasSplitter
+from plywave.scheduler.plan.checkpoint import Level
 from plywave.scheduler.plan.instructions import Plan, dispatch
-from plywave.scheduler.plan.levels.sorted_runs import SortedRuns
+from plywave.scheduler.plan.levels.converting import as_partitions
+from plywave.scheduler.plan.levels.record import LevelRecord
 from plywave.scheduler.plan.levels.sweeps import LevelSweep, Traffic
-from plywave.scheduler.plan.splitting import chunks
 from plywave.store.index import PartitionPage, partition_pages
 from plywave.worker.protocol.events import PartitionMap
-from plywave.worker.protocol.level_loop import UNLIMITED, Until
-from plywave.worker.protocol.messages import Convert, Graph, MapPartitions, Sweep, SweepPartition
+from plywave.worker.protocol.level_loop import UNLIMITED
+from plywave.worker.protocol.messages import MapPartitions, Partitioning, Sweep, SweepPartition
 
 # Past this, levels turn to partitions however sparse: a sorted one's index grows with its states.
 _MOST_SORTED_STATES = 2**27
@@ -29,43 +28,87 @@ class NextCut(Struct):
 
     cost: int = -1
     firsts: list[int] = []
+    backwards: bool = False  # the side that it is for
 
 
-class Partitions(SortedRuns):
-    def __init__(self, context: PlanContext, checkpoint: Checkpoint, graph: Graph) -> None:
-        super().__init__(context, checkpoint, graph)
+class Sweeper:
+    def __init__(self, levels: LevelRecord) -> None:
+        self._levels, self._context, self._checkpoint = levels, levels.context, levels.checkpoint
         self._map: PartitionMap | None = None
-        # A strategy that is yet to be chosen may need sorted levels.
-        is_settled = graph == Graph() and not checkpoint.choice.may_change
-        self._map_at = context.tuning.dense_states if is_settled else UNLIMITED  # in states
-        known = checkpoint.partitioning
+        self._map_at = self._context.tuning.dense_states if may_sweep(levels) else UNLIMITED
         self._next: LevelSweep | None = None  # if its tasks may have begun
-        self._size = known.partition_size if known else context.tuning.partition_size
 
-    @classmethod
-    def suits(cls, context: PlanContext) -> bool:
-        spec = context.spec
-        if spec.mode == "all" or spec.keep or spec.symmetry or context.seen == "set":
+    def takes_over(self) -> Plan[bool]:
+        """Whether the next level is to be made as partitions."""
+        levels, checkpoint = self._levels, self._checkpoint
+        if levels.among:  # few states are left, or they come from a sorted search
             return False
-        return isinstance(context.puzzle, HasCoordinates)
-
-    def expand(self, until: Until) -> Plan[list[Level]]:
-        checkpoint = self.checkpoint
-        if not checkpoint.partitioning and (yield from self._is_dense()):
-            assert self._map
-            first_cost = self.side.levels[-1].cost + 1
-            checkpoint.partitioning = Partitioning(first_cost, self._size, self._map.band)
-            checkpoint.seen = "packed"
-        if not checkpoint.partitioning:
-            return (yield from super().expand(until))
-        self._map = self._map or (yield from self._map_partitions(UNLIMITED))
+        if levels.side.levels[-1].is_partitioned or (
+            levels.targets and levels.targets.is_partitioned
+        ):
+            return True
+        if not (yield from self._is_dense()):
+            return False
         assert self._map
-        return (yield from self._sweep(self._map))
+        checkpoint.partitioning = structs.replace(self._partitioning(), band=self._map.band)
+        checkpoint.seen = "packed"
+        return True
+
+    def sweep(self) -> Plan[list[Level]]:
+        context, levels, level = self._context, self._levels, self._levels.side.levels[-1]
+        if not self._map or self._map.band != self._partitioning().band:
+            self._map = yield from self._map_partitions(UNLIMITED)
+        assert self._map
+        cost = level.cost + 1
+        earlier = levels.to_subtract(cost) if level.cost != context.spec.max_cost else []
+        older = [one for one in earlier if one is not level]
+        pages = yield from self._pages("convert", [*older, level])
+        targets = yield from self._pages("targets", [levels.targets] if levels.targets else [])
+        traffic = Traffic(self._map, ((one.partition, one.states) for one in pages[level.cost]))
+        sweep = LevelSweep(
+            self._map,
+            self._cut.firsts if self._cut.cost == cost else traffic.cut(context),
+            seen=chain(*(pages[one.cost] for one in older)),
+            subtracts_frontier=len(older) < len(earlier),
+            new_task=partial(self._task, cost),
+            targets=chain(*targets.values()),
+        )
+        sweep.add_frontier(pages[level.cost])
+        sweep.early = self._next.early if self._next else []
+        self._next = self._look_ahead(self._map, sweep, traffic)
+        tasks = map(sweep.task, sweep.numbers[len(sweep.early) :])
+        onward = self._next.begin_after if self._next else None
+        reports = yield from dispatch(
+            "expanding", len(sweep.numbers), tasks, len(sweep.early), onward
+        )
+        if levels.is_tallied:
+            self._checkpoint.tally.expanded += level.size
+        by_number = dict(zip(sweep.numbers, reports, strict=True))
+        return levels.record([by_number[n] for n in sorted(by_number)], is_partitioned=True)
+
+    @property
+    def _cut(self) -> NextCut:
+        cut, backwards = self._checkpoint.own_state(NextCut()), self._levels.graph.backwards
+        if cut.backwards != backwards:
+            cut.backwards, cut.cost = backwards, -1
+        return cut
+
+    def _partitioning(self) -> Partitioning:
+        """The job's, or else the one that it would get."""
+        # The goals that `--keep` goes back from were reached from the start.
+        with_goals = self._context.spec.all_starts or self._levels.targets is not None
+        size = self._context.tuning.partition_size
+        return self._checkpoint.partitioning or Partitioning(size, with_goals)
 
     def _is_dense(self) -> Plan[bool]:
-        """Whether the next level is better made as partitions."""
-        context, states, level = self.context, self.checkpoint.states, self.side.levels[-1]
-        if not level.cost or level.size <= context.narrow or level.cost == context.spec.max_cost:
+        context, states, level = (
+            self._context,
+            self._checkpoint.states,
+            self._levels.side.levels[-1],
+        )
+        # Only the first level can have a state with no move that a sweep would not count.
+        is_first = not level.cost and self._levels.is_tallied
+        if is_first or level.size <= context.narrow or level.cost == context.spec.max_cost:
             return False
         expected = self._expected_size()
         if not self._map and states + expected >= self._map_at:
@@ -80,39 +123,16 @@ class Partitions(SortedRuns):
         return expected >= min(self._map.links * context.tuning.link_states, _MOST_SORTED_STATES)
 
     def _map_partitions(self, most_patterns: int) -> Plan[PartitionMap | None]:
-        name = self.task_name("map", self.side.levels[-1].cost)
-        known, most_bands = self.checkpoint.partitioning, self.context.tuning.most_bands
-        band = known.band if known else None
-        task = MapPartitions(self.context.token, name, self._size, most_patterns, most_bands, band)
+        task = MapPartitions(
+            self._context.token,
+            self._levels.task_name("map", self._levels.side.levels[-1].cost),
+            self._partitioning(),
+            self._levels.graph.backwards,
+            most_patterns,
+            None if self._checkpoint.partitioning else self._context.tuning.most_bands,
+        )
         [report] = yield from dispatch("expanding", 1, [task])
         return report.partition_map
-
-    def _sweep(self, partition_map: PartitionMap) -> Plan[list[Level]]:
-        context, level = self.context, self.side.levels[-1]
-        cost = level.cost + 1
-        earlier = self.to_subtract(cost) if level.cost != context.spec.max_cost else []
-        older = [one for one in earlier if one is not level]
-        pages = yield from self._pages([*older, level], partition_map.band)
-        traffic = Traffic(partition_map, ((one.partition, one.states) for one in pages[level.cost]))
-        cut = self.checkpoint.own_state(NextCut())
-        sweep = LevelSweep(
-            partition_map,
-            cut.firsts if cut.cost == cost else traffic.cut(context),
-            seen=chain(*(pages[one.cost] for one in older)),
-            subtracts_frontier=len(older) < len(earlier),
-            new_task=partial(self._task, cost, partition_map.band),
-        )
-        sweep.add_frontier(pages[level.cost])
-        sweep.early = self._next.early if self._next else []
-        self._next = self._look_ahead(partition_map, sweep, traffic)
-        tasks = map(sweep.task, sweep.numbers[len(sweep.early) :])
-        onward = self._next.begin_after if self._next else None
-        reports = yield from dispatch(
-            "expanding", len(sweep.numbers), tasks, len(sweep.early), onward
-        )
-        self.checkpoint.tally.expanded += level.size
-        by_number = dict(zip(sweep.numbers, reports, strict=True))
-        return self.record([by_number[number] for number in sorted(by_number)])
 
     def _look_ahead(
         self, partition_map: PartitionMap, sweep: LevelSweep, traffic: Traffic
@@ -121,56 +141,48 @@ class Partitions(SortedRuns):
 
         It is cut by a guess, which few workers would lose more by than they gain.
         """
-        context, level = self.context, self.side.levels[-1]
-        cost, max_cost = level.cost + 2, context.spec.max_cost
+        context, levels, cut = self._context, self._levels, self._cut
+        cost, max_cost = levels.side.levels[-1].cost + 2, context.spec.max_cost
         if context.workers() < context.tuning.overlap_workers or cost > (max_cost or cost):
             return None
-        older = self.to_subtract(cost)
-        if not all(map(self.checkpoint.is_partitioned, older)):
+        older = levels.to_subtract(cost)
+        # With targets, the next level may be the other side's.
+        if levels.targets or not all(one.is_partitioned for one in older):
             return None
-        cut = self.checkpoint.own_state(NextCut())
         cut.cost, cut.firsts = cost, traffic.onward(self._expected_size()).cut(context)
         following = LevelSweep(
             partition_map,
             cut.firsts,
             seen=chain(*(partition_pages(one.runs) for one in older)),
-            subtracts_frontier=self.may_hold(cost - 1, cost),
-            new_task=partial(self._task, cost, partition_map.band),
+            subtracts_frontier=levels.may_hold(cost - 1, cost),
+            new_task=partial(self._task, cost),
         )
         following.follow(sweep)
         return following
 
-    def _task(self, cost: int, band: int, number: int, partitions: list[SweepPartition]) -> Sweep:
-        name = self.task_name("sweep", cost, number)
-        return Sweep(self.context.token, name, self._size, cost, partitions, band)
+    def _task(self, cost: int, number: int, partitions: list[SweepPartition]) -> Sweep:
+        levels, spec = self._levels, self._context.spec
+        name, backwards = levels.task_name("sweep", cost, number), levels.graph.backwards
+        finds_goals = (spec.mode != "explore" or spec.keep) and not (backwards or levels.targets)
+        token, partitioning = self._context.token, self._partitioning()
+        return Sweep(token, name, partitioning, cost, partitions, backwards, finds_goals)
 
     def _expected_size(self) -> int:
         """Of the next level, if it grows as the newest did."""
-        return self.side.levels[-1].size ** 2 // self.side.levels[-2:][0].size
+        newest = self._levels.side.levels[-2:]
+        return newest[-1].size ** 2 // newest[0].size
 
-    def _pages(self, levels: list[Level], band: int) -> Plan[dict[int, list[PartitionPage]]]:
-        """The pages of each level, by cost. Those that are sorted are converted, each time anew."""
-        context, is_partitioned = self.context, self.checkpoint.is_partitioned
-        pages = {
-            one.cost: partition_pages(one.runs if is_partitioned(one) else []) for one in levels
-        }
-        parts = [
-            (level.cost, chunk)
-            for level in levels
-            if not is_partitioned(level)
-            for chunk in chunks(level.runs, max(1, context.merge_size // 16))
-        ]
-        tasks = (
-            Convert(
-                context.token,
-                self.task_name("convert", levels[-1].cost, n),
-                self._size,
-                *part,
-                band,
-            )
-            for n, part in enumerate(parts)
-        )
-        for report in (yield from dispatch("expanding", len(parts), tasks)) if parts else ():
-            for cost, run in report.waiting.items():
-                pages[cost] += partition_pages([run])
-        return pages
+    def _pages(self, kind: str, levels: list[Level]) -> Plan[dict[int, list[PartitionPage]]]:
+        name = partial(self._levels.task_name, kind, self._levels.side.levels[-1].cost)
+        return as_partitions(self._context, self._partitioning(), levels, name)
+
+
+def may_sweep(levels: LevelRecord) -> bool:
+    context, graph = levels.context, levels.graph
+    # A sweep moves whole rows: it cannot leave out a state's moves, prune it, or take its image.
+    if context.spec.mode == "all" or graph.limit is not None or graph.symmetric:
+        return False
+    # A strategy that is yet to be chosen may need other coordinates.
+    if context.seen == "set" or levels.checkpoint.choice.may_change:
+        return False
+    return isinstance(context.puzzle, HasSplitter if context.spec.keep else HasCoordinates)

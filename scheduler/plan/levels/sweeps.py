@@ -70,19 +70,22 @@ class LevelSweep:
         seen: Iterable[PartitionPage],
         subtracts_frontier: bool,
         new_task: Callable[[int, list[SweepPartition]], Sweep],
+        targets: Iterable[PartitionPage] = (),
     ) -> None:
         """`seen` is without the frontier, whose pages come later."""
         self._targets, self._firsts, self._new_task = partition_map.targets, firsts, new_task
         self._subtracts_frontier = subtracts_frontier
         self._seen: dict[int, list[Slice]] = {}
-        self._note_seen(seen)
+        self._to_meet: dict[int, list[Slice]] = {}
+        _note(seen, self._seen)
+        _note(targets, self._to_meet)
         self._sources: dict[int, dict[int, list[PartitionPage]]] = {}  # by task and partition
         self.early: list[int] = []  # the tasks that began before the frontier was whole
         self._awaited: dict[int, int] = {}  # how many tasks of the last level each still needs
         self._waiters: list[tuple[int, ...]] = []  # for each of those, the tasks that need it
 
     def add_frontier(self, pages: list[PartitionPage]) -> None:
-        self._note_seen(pages if self._subtracts_frontier else ())
+        _note(pages if self._subtracts_frontier else (), self._seen)
         for page in pages:
             for target in self._targets[page.partition]:
                 own = self._sources.setdefault(self._number_of(target), {})
@@ -98,7 +101,12 @@ class LevelSweep:
         return self._new_task(
             number,
             [
-                SweepPartition(one, sorted(own[one], key=by_partition), self._seen.get(one, []))
+                SweepPartition(
+                    one,
+                    sorted(own[one], key=by_partition),
+                    self._seen.get(one, []),
+                    self._to_meet.get(one, []),
+                )
                 for one in sorted(own)
             ],
         )
@@ -125,6 +133,7 @@ class LevelSweep:
     def _number_of(self, partition: int) -> int:
         return bisect_right(self._firsts, partition) - 1
 
-    def _note_seen(self, pages: Iterable[PartitionPage]) -> None:
-        for page in pages:
-            self._seen.setdefault(page.partition, []).append(page.piece)
+
+def _note(pages: Iterable[PartitionPage], by_partition: dict[int, list[Slice]]) -> None:
+    for page in pages:
+        by_partition.setdefault(page.partition, []).append(page.piece)

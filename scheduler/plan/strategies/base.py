@@ -8,8 +8,7 @@ from plywave.puzzles.model.puzzle import Puzzle
 from plywave.scheduler.plan.checkpoint import Checkpoint, Side
 from plywave.scheduler.plan.context import PlanContext
 from plywave.scheduler.plan.instructions import Plan
-from plywave.scheduler.plan.levels import LEVEL_FORMATS
-from plywave.scheduler.plan.levels.base import LevelFormat
+from plywave.scheduler.plan.levels.growth import Levels
 from plywave.worker.protocol.level_loop import UNLIMITED, Until
 from plywave.worker.protocol.messages import Graph
 
@@ -39,7 +38,7 @@ class Strategy(ABC):
 
     @abstractmethod
     def search(self, context: PlanContext) -> Plan[None]:
-        """Grow levels until the search is over. `LevelFormat.grow` applies the job's limits."""
+        """Grow levels until the search is over. `Levels.grow` applies the job's limits."""
 
     def stage(self, decimals: int) -> str | None:
         """What progress reports say of it."""
@@ -48,12 +47,11 @@ class Strategy(ABC):
     def graph(self, backwards: bool = False, limit: int | None = None) -> Graph:
         return Graph(backwards, self.checkpoint.choice.symmetries > 1, limit)
 
-    def start_side(self, context: PlanContext, limit: int | None = None) -> LevelFormat:
-        level_format = LEVEL_FORMATS[self.checkpoint.level_format]
-        return level_format(context, self.checkpoint, self.graph(limit=limit))
+    def start_side(self, context: PlanContext, limit: int | None = None) -> Levels:
+        return Levels(context, self.checkpoint, self.graph(limit=limit))
 
 
-def breadth_first(side: LevelFormat, most_states: int = UNLIMITED) -> Plan[bool]:
+def breadth_first(side: Levels, most_states: int = UNLIMITED) -> Plan[bool]:
     """Search to the goal, or to the last state. Returns False if it passed `most_states` first."""
     checkpoint, seeks_goal = side.checkpoint, side.context.spec.mode == "solve"
 

@@ -12,12 +12,13 @@ from plywave.puzzles.model.claims import way_to_claim
 from plywave.puzzles.model.goals import MAX_GOALS, can_list_goals, goal_states
 from plywave.puzzles.model.puzzle import Puzzle
 from plywave.scheduler.errors import TaskError
-from plywave.scheduler.plan.checkpoint import Side
+from plywave.scheduler.plan.checkpoint import Level, Side
 from plywave.scheduler.plan.context import PlanContext
 from plywave.scheduler.plan.instructions import Plan
-from plywave.scheduler.plan.levels.sorted_runs import SortedRuns
+from plywave.scheduler.plan.levels.growth import Levels
 from plywave.scheduler.plan.reversal import ReversalCheck
 from plywave.scheduler.plan.strategies.base import EXPLORING, Strategy
+from plywave.store.index import total_size
 from plywave.worker.protocol.level_loop import UNLIMITED, Until
 
 _FEW_GOALS = 100
@@ -67,8 +68,8 @@ class Bidirectional(Strategy):
 
     def search(self, context: PlanContext) -> Plan[None]:
         checkpoint, meeting, spec = self.checkpoint, self._meeting, context.spec
-        near = SortedRuns(context, checkpoint, self.graph())
-        far = SortedRuns(context, checkpoint, self.graph(backwards=True))
+        near = self.start_side(context)
+        far = Levels(context, checkpoint, self.graph(backwards=True))
         yield from near.begin()
         must_meet = meeting.cost is None and not checkpoint.levels[-1].has_goal
         if must_meet and (refusal := (yield from far.begin())):
@@ -83,9 +84,9 @@ class Bidirectional(Strategy):
             levels = UNLIMITED if spec.max_cost is None else spec.max_cost - ours.cost - theirs.cost
             # The narrower side grows, until it is the wider one.
             if ours.size <= theirs.size:
-                side, near.targets, width = near, theirs.runs, theirs.size
+                side, near.targets, width = near, theirs, theirs.size
             else:
-                side, far.targets, width = far, ours.runs, ours.size - 1
+                side, far.targets, width = far, ours, ours.size - 1
             until = Until(goal=True, levels=levels, width=width)
             if levels == 0 or not (yield from side.grow(until)):
                 yield from near.reversal.at_the_end([])
@@ -95,13 +96,13 @@ class Bidirectional(Strategy):
             yield from _follow_to_the_goal(near, far.side, meeting.cost)
 
 
-def _follow_to_the_goal(near: SortedRuns, goal: Side, total: int) -> Plan[None]:
+def _follow_to_the_goal(near: Levels, goal: Side, total: int) -> Plan[None]:
     """Go on from where the sides met, keeping only what the goal's side has at each distance."""
-    left = total - near.side.levels[-1].cost
-    if left and left == goal.levels[-1].cost:
-        yield from near.narrow_frontier(goal.levels[-1].runs)
-    del goal.levels[left:]
-    near.among = {total - level.cost: level.runs for level in reversed(goal.levels)}
+    ours, theirs = near.side.levels[-1], goal.levels[-1]
+    left = total - ours.cost
+    if left == theirs.cost and (met := ours.met or theirs.met):
+        near.frontier = Level(ours.cost, met, has_goal=False, size=total_size(met))
+    near.among = {total - level.cost: level for level in reversed(goal.levels[:left])}
     near.targets, near.subtracts_seen, near.counts_states = None, False, False
     near.is_partial = True
     if near.graph.reversal:  # these levels hold too little to be balanced

@@ -12,7 +12,7 @@ from plywave.client import base
 from plywave.client.local import LocalClient
 from plywave.puzzles.model.unique import OneSolution
 from plywave.worker.protocol.messages import ListGoals
-from plywave.worker.tasks import levels
+from plywave.worker.tasks import sorted_runs
 
 from support.harness import InlineEngine, fake_redis, run_job
 from support.reference import Blocks
@@ -71,7 +71,7 @@ def test_goals_without_end_meet_the_memory_limit():
 def test_a_long_search_for_few_goals_is_cut_into_brief_tasks(monkeypatch):
     """Most ways to lay these dominoes leave no room for the last. No task can be interrupted."""
     model = Blocks(["AABB", "CDEE", "CDZ."], ["Z...", "....", "...."])
-    monkeypatch.setattr(levels, "_MOST_GOAL_PORTIONS", 3)
+    monkeypatch.setattr(sorted_runs, "_MOST_GOAL_PORTIONS", 3)
     engine = InlineEngine(fake_redis())
     job = run_job(model.toml(), engine, "explore", all_starts=True)
     expected = ways_to_the_goal(model, arrangements(model))

@@ -104,7 +104,7 @@ def test_a_job_resumes_with_its_own_partitions_whatever_the_tuning():
     requeue(job.id, max_states=None)
     engine.history.clear()
     assert sizes(finish_job(job.id, engine)) == known.LEVELS["pancake:8"]
-    assert {task.partition_size for task in sweeps_of(engine)} == {720}
+    assert {task.partitioning.partition_size for task in sweeps_of(engine)} == {720}
     assert sweeps_of(engine)[0].cost == len(job.levels)
 
 

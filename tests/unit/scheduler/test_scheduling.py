@@ -15,7 +15,7 @@ from plywave.scheduler.run.driver import Driver
 from plywave.scheduler.run.garbage import GarbageCollector
 from plywave.scheduler.run.sql_recorder import SqlRecorder
 from plywave.worker.protocol.messages import Merge
-from plywave.worker.tasks import levels
+from plywave.worker.tasks import sorted_runs
 from plywave.worker.tasks.execution import HANDLERS
 
 from support import known, reference
@@ -109,7 +109,7 @@ def test_running_jobs_keep_their_place_and_the_queue_goes_by_priority_then_age(c
 
 
 def test_a_task_that_always_raises_fails_its_own_job_and_no_other(client, monkeypatch):
-    merge, tries = levels.merge, Counter()
+    merge, tries = sorted_runs.merge, Counter()
 
     def merge_no_bridges(task, context, blob):
         if context.puzzle.kind == "bridge":

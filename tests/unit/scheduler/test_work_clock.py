@@ -7,7 +7,7 @@ from plywave.native.loader import first_use
 from plywave.scheduler.run.work_clock import WorkClock
 from plywave.worker.protocol.events import Alive, Compiling, Done, Failed, Report
 from plywave.worker.protocol.messages import Seed
-from plywave.worker.tasks import levels
+from plywave.worker.tasks import sorted_runs
 from plywave.worker.tasks.execution import HANDLERS
 
 from support.harness import InlineEngine, fake_redis, run_job
@@ -47,7 +47,7 @@ def test_a_task_that_a_server_lets_down_is_free(fault, seconds):
 
 
 def test_compiling_is_free_but_not_the_rest_of_its_task(monkeypatch):
-    seed = levels.seed
+    seed = sorted_runs.seed
 
     def compile_then_work(*arguments):
         with first_use("compiling the kernels"):

@@ -11,7 +11,7 @@ import plywave
 from plywave.home import plugin_copies
 from plywave.scheduler.plan import reversal
 from plywave.scheduler.plan.context import Tuning
-from plywave.worker.protocol.messages import Audit
+from plywave.worker.protocol.messages import Recount
 
 from support import reference
 from support.harness import (
@@ -146,12 +146,12 @@ def test_a_true_reversible_costs_no_second_expansion():
     with pytest.MonkeyPatch.context() as patched:
         patched.setattr("plywave.puzzles.python.snapshot._MOST_ITEMS", -1)
         job = finish_job(add_job(puzzle, engine="local"), engine, Tuning(levels_ahead=0))
-    in_audits, task = [], None
+    in_recounts, task = [], None
     for one in asked:
         task = task if isinstance(one, int) else one
-        in_audits += [one] if isinstance(task, Audit) and isinstance(one, int) else []
+        in_recounts += [one] if isinstance(task, Recount) and isinstance(one, int) else []
     goal_and_those_before = [31 ^ 1 << lamp for lamp in range(5)] + [31]
-    assert (job.solution_count, sorted(in_audits)) == (120, sorted(goal_and_those_before))
+    assert (job.solution_count, sorted(in_recounts)) == (120, sorted(goal_and_those_before))
 
 
 SHORT_CUT = Graph([*pairwise(range(40)), (20, 100), (100, 39)], {39})

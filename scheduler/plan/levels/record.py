@@ -1,29 +1,22 @@
-"""What a level format must do, and what all of them share."""
+"""What a plan knows of one side's levels, whichever format their pages have."""
 
-from abc import ABC, abstractmethod
 from bisect import bisect_left
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Mapping
 from itertools import groupby
 
 from msgspec import structs
 
 from plywave.puzzles.model.claims import is_proved
-from plywave.scheduler.plan import limits
 from plywave.scheduler.plan.checkpoint import Checkpoint, Level, Side
 from plywave.scheduler.plan.context import PlanContext
-from plywave.scheduler.plan.instructions import Commit, Plan, dispatch
 from plywave.scheduler.plan.reversal import ReversalCheck, with_checks
 from plywave.store.index import SortedRun, total_size
 from plywave.worker.protocol.events import Report
-from plywave.worker.protocol.level_loop import Until, make_levels
-from plywave.worker.protocol.messages import Graph, Task
+from plywave.worker.protocol.messages import Graph
 
 
-class LevelFormat(ABC):
-    """How levels are stored, joined and subtracted. An instance makes those of one side.
-
-    Its `expand`, `merge` and `append` are the steps of the level loop.
-    """
+class LevelRecord:
+    """It keeps the checkpoint's side up to date, and says which levels a new one depends on."""
 
     def __init__(self, context: PlanContext, checkpoint: Checkpoint, graph: Graph) -> None:
         self.context, self.checkpoint = context, checkpoint
@@ -33,6 +26,10 @@ class LevelFormat(ABC):
             self.side = checkpoint.goal_side = checkpoint.goal_side or Side()
         self.reversal = ReversalCheck(context, checkpoint, self.side, self.graph)
         self.on_report: Callable[[Report], None] = lambda _: None  # for a strategy to set
+        # A strategy may set these. `among` has all that a level of a cost, or ANY_COST, may hold.
+        self.among: Mapping[int, Level] = {}
+        self.targets: Level | None = None  # its states count as the goals
+        self.subtracts_seen = True
         self.counts_states = not checkpoint.measuring  # False if they were counted before
         # Whether new levels may lack positions. Classes stand for theirs only if the user asked.
         self.is_partial = graph.limit is not None or (graph.symmetric and not context.spec.symmetry)
@@ -42,61 +39,25 @@ class LevelFormat(ABC):
         if not is_proved(context.puzzle) and not (self.graph.reversal or checkpoint.measuring):
             self._lookback = None
 
-    @classmethod
-    @abstractmethod
-    def suits(cls, context: PlanContext) -> bool:
-        """Whether a job should use this format."""
-
-    @abstractmethod
-    def seed(self) -> Task:
-        """The task that makes the level of cost 0."""
-
-    @abstractmethod
-    def expand(self, until: Until) -> Plan[list[Level]]:
-        """Add the newest level's successors to `waiting`. Returns any levels made on the way."""
-
-    @abstractmethod
-    def merge(self, cost: int, runs: list[SortedRun]) -> Plan[list[Level]]:
-        """Join successors and subtract what was seen. Returns the level, unless it is empty."""
-
     @property
     def waiting(self) -> dict[int, list[SortedRun]]:
         return self.side.waiting
 
-    def begin(self) -> Plan[str | None]:
-        """Make the first level, unless there is one. Returns why that cannot be done."""
-        if not self.side.levels:
-            [report] = yield from dispatch("expanding", 1, [self.seed()])
-            if report.refusal:
-                return report.refusal
-            yield from self.append(self.record([report]))
-        return None
+    @property
+    def is_tallied(self) -> bool:
+        """Whether its moves count towards the job's figures."""
+        return self.counts_states and self.side is self.checkpoint
 
-    def grow(self, until: Until) -> Plan[bool]:
-        """Add levels. Returns False if no new state was left, and raises LimitError at a limit.
-
-        Every search grows through here, so a limit holds for all of them.
-        """
-        spec, checkpoint = self.context.spec, self.checkpoint
-        if not self.counts_states:  # they were within the limits when they were first found
-            return (yield from make_levels(self, until))
-        has_more = yield from make_levels(
-            self, until.or_else(limits.until_passed(spec, checkpoint))
-        )
-        if has_more and not (until.goal and self.side.levels[-1].has_goal):
-            limits.require_within(spec, **limits.used_by(checkpoint))
-        return has_more
-
-    def append(self, made: list[Level]) -> Iterator[Commit]:
-        spec = self.context.spec
-        made = list(map(self._marked, made))
+    def add(self, made: list[Level]) -> list[Level]:
+        """Take these as the newest levels. Returns them as they are recorded."""
+        spec, made = self.context.spec, list(map(self._marked, made))
         self.side.levels += made
         if self.counts_states:
             self.checkpoint.states += sum(level.size for level in made)
             self.checkpoint.level_count += len(made)
         if spec.mode == "explore" and not spec.keep:  # no later pass needs the levels
             self.side.levels = self.seen_levels(made[-1].cost + 1) or made[-1:]
-        yield Commit(made if self.side is self.checkpoint else [])
+        return made
 
     def _marked(self, level: Level) -> Level:
         marked = structs.replace(level, partial=self.is_partial and level.cost > 0)
@@ -137,15 +98,15 @@ class LevelFormat(ABC):
             return False
         return self._lookback is None or cost - level_cost <= self._lookback
 
-    def record(self, reports: list[Report]) -> list[Level]:
-        """Put what tasks have reported into the checkpoint. Returns their levels, for `append`."""
+    def record(self, reports: list[Report], is_partitioned: bool = False) -> list[Level]:
+        """Put what tasks have reported into the checkpoint. Returns their levels, for `add`."""
         checkpoint = self.checkpoint
         for report in reports:
             self.on_report(report)
             checkpoint.move_costs |= report.move_costs
             for cost, run in report.waiting.items():
                 self.waiting.setdefault(cost, []).append(run)
-            if self.counts_states and self.side is checkpoint:
+            if self.is_tallied:
                 checkpoint.tally.add(report.tally)
             if report.goals:
                 checkpoint.goal_side = checkpoint.goal_side or Side()
@@ -155,5 +116,10 @@ class LevelFormat(ABC):
         for cost, group in groupby(parts, lambda part: part.cost):
             same = list(group)
             runs = [part.run for part in same]
-            levels.append(Level(cost, runs, any(part.has_goal for part in same), total_size(runs)))
+            has_goal, met = any(one.has_goal for one in same), [o.met for o in same if o.met]
+            levels.append(
+                Level(
+                    cost, runs, has_goal, total_size(runs), is_partitioned=is_partitioned, met=met
+                )
+            )
         return levels

@@ -35,6 +35,7 @@ if TYPE_CHECKING:
     from plywave.queries.solutions import Board, Solution
     from plywave.queries.stats import Level, Stats
     from plywave.queries.waypoints import Waypoint
+    from plywave.services.audit import Audit, audit
     from plywave.services.batch import Result, solve_many
     from plywave.services.estimation import Estimate, estimate
     from plywave.services.expectations import Difference, expect
@@ -46,6 +47,7 @@ if TYPE_CHECKING:
 
 __version__ = VERSION
 __all__ = [
+    "Audit",
     "Board",
     "Difference",
     "Estimate",
@@ -64,6 +66,7 @@ __all__ = [
     "Verdict",
     "Waypoint",
     "Worker",
+    "audit",
     "cancel",
     "delete",
     "estimate",
@@ -89,7 +92,13 @@ __all__ = [
 _MODULES = (
     *("common.errors", "common.progress", "puzzles.python.functions", "worker.protocol.status"),
     *("jobs.job", "api", "services.batch", "services.maintenance", "services.verification"),
-    *("services.expectations", "services.estimation", "services.generation", "services.sheets"),
+    *(
+        "services.expectations",
+        "services.estimation",
+        "services.audit",
+        "services.generation",
+        "services.sheets",
+    ),
 )
 
 if not TYPE_CHECKING:

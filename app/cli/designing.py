@@ -18,6 +18,7 @@ from plywave.cli.options import (
     NUMBER,
     job_argument,
     json_option,
+    marks_options,
     puzzles_argument,
     quiet_option,
     solve_options,
@@ -106,12 +107,15 @@ def positions(
 
 
 @commands.command()
-@click.argument("board", metavar="rush:WxH|blocks:WxH")
+@click.argument("board", metavar="[rush:WxH|blocks:WxH]", required=False)
+@click.option("--like", metavar="LEVEL", help="Move the marks of this level.")
+@spec_options("rules", "entry")
 @click.option("--count", type=NUMBER, default=DEFAULT_BOARDS, metavar="N", help="10 by default.")
 @click.option("--min-cost", type=NUMBER, metavar="A", help="The fewest moves that one may take.")
 @click.option("--max-cost", type=NUMBER, metavar="B", help="The most.")
 @unique_option
 @click.option("--minimal", is_flag=True, help="Taking away any one piece changes the cost.")
+@marks_options
 @seed_option
 @click.option("--max-states", type=NUMBER, metavar="N", help="Skip a board with more positions.")
 @click.option("--engine", default="auto", metavar="local|celery", help="Both run on this machine.")
@@ -120,7 +124,7 @@ def positions(
 @quiet_option
 @json_option
 def generate(out: str | None, quiet: bool, as_json: bool, **options: Any) -> int:
-    """Make new boards, as a file that 'solve' accepts. Each is the hardest start for its moves."""
+    """Make new boards of a kind and size, or like a level, for 'solve' to accept."""
     from plywave.services.generation import Pack
 
     pack, output = Pack(**options), _Output("board", out, as_json, options["count"])

@@ -3,7 +3,7 @@
 import click
 
 import plywave
-from plywave.cli import catalogue, designing, distances, jobs, searches, service, solutions
+from plywave.cli import audit, catalogue, designing, distances, jobs, searches, service, solutions
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
@@ -16,6 +16,6 @@ def cli() -> None:
     """
 
 
-for module in (searches, jobs, solutions, distances, designing, catalogue, service):
+for module in (searches, jobs, solutions, distances, designing, audit, catalogue, service):
     for command in module.commands.commands.values():
         cli.add_command(command)

@@ -39,6 +39,12 @@ job_argument = click.argument("job_id", metavar="ID", type=NUMBER)
 puzzles_argument = click.argument("puzzles", metavar="PUZZLE...", nargs=-1, required=True)
 
 
+def marks_options(command: Command) -> Command:
+    floor = click.option("--floor", metavar="MARK", help="The mark that a piece leaves behind.")
+    pieces = click.option("--pieces", metavar="MARKS", help="The marks to try taking away.")
+    return pieces(floor(command))
+
+
 def spec_options(*names: str) -> Callable[[Command], Command]:
     """Give a command these fields of Reading and JobSpec as options."""
     declared = options_of(Reading) | options_of(JobSpec)

@@ -10,7 +10,6 @@ from plywave.drawing.sheet import Answer, Item, render
 from plywave.home import files
 from plywave.jobs.job import Job
 from plywave.jobs.submission import SOURCES, Source, check_all_options, submission_of
-from plywave.puzzles.model.position_notation import has_data_file
 from plywave.queries.solutions import Board
 from plywave.services.batch import gather, solve_many
 
@@ -58,7 +57,7 @@ def _check_file(file: Path) -> None:
 
 
 def _source_of(board: Board) -> Source:
-    if not has_data_file(board.puzzle):
+    if board.file_suffix == "py":
         raise InputError("a sheet needs a puzzle in Python itself, and not one of its boards")
     return board.to_puzzle()
 

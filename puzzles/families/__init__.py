@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, cast
 
 from plywave.common.checks import MAX_NAME
 from plywave.common.wording import on_one_line, unknown
-from plywave.puzzles.model.designs import Designer
+from plywave.puzzles.model.designs import FamilyDesigner
 from plywave.puzzles.model.notes import MAX_NOTE, add_note
 from plywave.puzzles.model.plugins import HasPlugin
 from plywave.puzzles.model.puzzle import COMMON_KEYS, UNCONFINED, Puzzle
@@ -42,8 +42,8 @@ def family(kind: str) -> type[Puzzle[Any]]:
     return cast(type[Puzzle[Any]], _loaded(KINDS[kind]))
 
 
-def designer(kind: str) -> type[Designer]:
-    return cast(type[Designer], _loaded(DESIGNERS[kind]))
+def designer(kind: str) -> type[FamilyDesigner]:
+    return cast(type[FamilyDesigner], _loaded(DESIGNERS[kind]))
 
 
 def _loaded(path: str) -> object:

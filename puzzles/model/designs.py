@@ -1,4 +1,4 @@
-"""Optional: how a family makes up boards, for `generate`."""
+"""Optional: how boards are made up, for `generate`."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
@@ -9,22 +9,15 @@ from plywave.puzzles.model.puzzle import Puzzle
 
 
 class Designer(ABC):
-    """Makes up and varies the boards of one family, size and metric.
+    """Makes up and varies boards.
 
-    Its puzzles must be reversible, and all their moves must cost the same. The puzzles that
-    `generate` gives for a seed depend on every random number that is drawn here, and on their
-    order.
+    The puzzles that `generate` gives for a seed depend on every random number that is drawn here,
+    and on their order. `first` and `varied` raise PuzzleError for a board that the rules reject.
     """
-
-    sides: ClassVar[range]  # the widths and heights of the boards that it can make
-    metrics: ClassVar[tuple[str, ...]]  # the metrics that it can design for, the usual one first
-
-    def __init__(self, width: int, height: int, metric: str) -> None:
-        self.width, self.height, self.metric = width, height, metric
 
     @abstractmethod
     def first(self, random: Random) -> Puzzle[Any]:
-        """A random puzzle to begin with, whose start is a goal."""
+        """A random puzzle to begin with."""
 
     @abstractmethod
     def varied(self, puzzle: Any, position: Any, random: Random) -> Puzzle[Any]:
@@ -40,4 +33,18 @@ class Designer(ABC):
 
     @abstractmethod
     def likeness(self, puzzle: Any) -> str:
-        """A text that is equal for puzzles that differ only in letters, or are mirror images."""
+        """A text that is equal for two puzzles if a pack should not have both."""
+
+
+class FamilyDesigner(Designer):
+    """Makes up the boards of one family, size and metric, with any position as their start.
+
+    Its puzzles must be reversible, and all their moves must cost the same. The start of the
+    `first` is a goal. Two are alike if they differ only in letters, or are mirror images.
+    """
+
+    sides: ClassVar[range]  # the widths and heights of the boards that it can make
+    metrics: ClassVar[tuple[str, ...]]  # the metrics that it can design for, the usual one first
+
+    def __init__(self, width: int, height: int, metric: str) -> None:
+        self.width, self.height, self.metric = width, height, metric

@@ -71,3 +71,27 @@ class OneSolution:
         order = distances.argsort()
         for same in np.split(order, np.flatnonzero(np.diff(distances[order])) + 1):
             self._verdicts[walkers[same]] = self._verdicts[successors[same]]
+
+
+def has_one_way_to(kernel: Kernel, levels: list[tuple[int, Words]], goals: Words) -> bool:
+    """Whether just one cheapest path leads to the goals, which are in a search's last level.
+
+    Each level is a cost from the start, and the states that are first reached at it.
+    """
+    if len(goals) != 1:
+        return False
+    cost, state = levels[-1][0], goals[0]
+    moves = [(spent, states, kernel.expand(states)) for spent, states in levels[:-1]]
+    while cost:
+        parents = []
+        for spent, states, (found, ends, costs) in moves:
+            if spent == cost - 1 or (costs is not None and spent < cost):
+                leads_here = (found == state).all(axis=1)
+                if costs is not None:
+                    leads_here &= costs == cost - spent
+                # Two moves from one state to another are one solution.
+                parents += [(spent, states[at]) for at in np.unique(parents_of(ends)[leads_here])]
+        if len(parents) != 1:
+            return False
+        [(cost, state)] = parents
+    return True

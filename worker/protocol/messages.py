@@ -219,13 +219,19 @@ class TabulatePartitions(BaseTask, frozen=True):
     farthest: int | None  # None if no goal can be reached
 
 
-class Wish(Struct, frozen=True):
-    """What new boards must be like."""
-
+class BoardSize(Struct, frozen=True):
     kind: str
     width: int
     height: int
     metric: str
+
+
+class Wish(Struct, frozen=True):
+    """What new boards must be like."""
+
+    size: BoardSize | None  # None for variations of the job's own puzzle
+    pieces: str | None  # for variations, in place of the marks that the rules name
+    floor: str | None
     min_cost: int
     max_cost: int | None
     unique: bool  # it has one shortest solution

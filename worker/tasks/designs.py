@@ -5,21 +5,25 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from plywave.puzzles.errors import PuzzleError
 from plywave.puzzles.families import designer
+from plywave.puzzles.model.designs import Designer
 from plywave.puzzles.model.puzzle import Puzzle
 from plywave.puzzles.model.rules import Kernel
-from plywave.puzzles.model.unique import OneSolution
+from plywave.puzzles.model.unique import OneSolution, has_one_way_to
+from plywave.puzzles.model.variations import LikeDesigner
 from plywave.store.codecs.blobs import BlobWriter
 from plywave.store.ops import sets
 from plywave.store.rows import Numbers, Rows
 from plywave.worker.protocol.events import NewBoard, Report
-from plywave.worker.protocol.level_loop import Until
+from plywave.worker.protocol.level_loop import UNLIMITED, Until
 from plywave.worker.protocol.messages import Design
 from plywave.worker.tasks.context import Context
 from plywave.worker.tasks.levels import levels_from
 
 # Work is counted and not timed, so that a seed gives the same boards on any machine.
 _LEVEL_WORK = 500  # a level takes about as long as this many states
+_READING_WORK = 10_000  # and reading a level's text, as this many
 _LEAST_WORK, _MOST_WORK = 1_500_000, 15_000_000  # of a task, unless it finds what it aims at
 _MOST_CHECKED = 4  # of a puzzle's hardest positions, for being minimal
 
@@ -37,16 +41,21 @@ class _Study(NamedTuple):
 
 
 def design(task: Design, context: Context, blob: BlobWriter) -> Report:
-    climb = _Climb(task)
+    wish = task.wish
+    if size := wish.size:
+        climb = _Climb(task, designer(size.kind)(size.width, size.height, size.metric))
+    else:
+        climb = _FixedStartClimb(task, LikeDesigner(context.puzzle, wish.pieces, wish.floor))
     climb.run()
     return Report(new_board=climb.found, highest_cost=climb.highest, work=climb.work)
 
 
 class _Climb:
-    def __init__(self, task: Design) -> None:
-        self._wish = wish = task.wish
-        self._designer = designer(wish.kind)(wish.width, wish.height, wish.metric)
-        self._random = Random(f"{wish.seed} {task.number}")
+    """Judges a puzzle by the hardest position that its moves lead to, and starts it there."""
+
+    def __init__(self, task: Design, designer: Designer) -> None:
+        self._wish, self._designer = task.wish, designer
+        self._random = Random(f"{task.wish.seed} {task.number}")
         self.found: NewBoard | None = None
         self.work = self.highest = 0
 
@@ -55,7 +64,7 @@ class _Climb:
         # Each task aims at a cost of its own, so that a pack spreads over the range.
         aim = None if wish.max_cost is None else random.randint(wish.min_cost, wish.max_cost)
         while self.work < (_LEAST_WORK if self.found else _MOST_WORK):
-            study, smaller = self._study(smaller or self._next_try(base)), None
+            study, smaller = self._try(base, smaller), None
             if not study or (wish.max_cost is not None and study.cost > wish.max_cost):
                 continue
             if base and study.cost < base.cost - (random.random() < 0.3):  # out of a rut
@@ -65,6 +74,9 @@ class _Climb:
                 smaller = self._take(study)
             if self.found and aim is not None and self.found.cost >= aim:
                 return
+
+    def _try(self, base: _Study | None, smaller: Puzzle[Any] | None) -> _Study | None:
+        return self._study(smaller or self._next_try(base))
 
     def _next_try(self, base: _Study | None) -> Puzzle[Any]:
         if not base:
@@ -105,9 +117,70 @@ class _Climb:
         return any(kernel.is_goal(level).any() for level in (levels[0], levels[-1]))
 
     def _search(self, puzzle: Puzzle[Any], kernel: Kernel, first: Rows, until: Until) -> list[Rows]:
-        levels = [states for _, states in levels_from(puzzle, kernel, first, until)]
-        self.work += sum(map(len, levels)) + _LEVEL_WORK * (len(levels) + 4)
+        return [states for _, states in self._levels(puzzle, kernel, first, until)]
+
+    def _levels(
+        self, puzzle: Puzzle[Any], kernel: Kernel, first: Rows, until: Until
+    ) -> list[tuple[int, Rows]]:
+        levels = list(levels_from(puzzle, kernel, first, until))
+        states = sum(len(level) for _, level in levels)
+        self.work += puzzle.effort * states + _LEVEL_WORK * (len(levels) + 4)
         return levels
+
+
+class _FixedStartClimb(_Climb):
+    """Judges a level by its own start, since no text can be written for another position.
+
+    So its moves may differ in cost, and need no way back.
+    """
+
+    def __init__(self, task: Design, designer: LikeDesigner) -> None:
+        super().__init__(task, designer)
+        self._example = designer.example.text
+
+    def _try(self, base: _Study | None, smaller: Puzzle[Any] | None) -> _Study | None:
+        self.work += _READING_WORK
+        try:
+            return super()._try(base, smaller)
+        except PuzzleError:  # the rules reject this variation, or fail on it
+            return None
+
+    def _study(self, puzzle: Puzzle[Any]) -> _Study | None:
+        """Solve a puzzle. None if it is too large, or has no solution as wished."""
+        levels, goals = self._solve(puzzle, self._wish.max_cost)
+        is_as_wished = not self._wish.unique or has_one_way_to(puzzle.kernel(), levels, goals)
+        is_solved = len(goals) and is_as_wished
+        return _Study(puzzle, levels[-1][0], levels[0][1], goals) if is_solved else None
+
+    def _take(self, study: _Study) -> None:
+        """Keep the level, unless it has a spare piece. To drop that would change its marks."""
+        puzzle = study.puzzle
+        fewer = self._designer.smaller(puzzle, puzzle.start) if self._wish.minimal else ()
+        likeness = self._designer.likeness(puzzle)
+        if likeness != self._example and all(self._differs(one, study.cost) for one in fewer):
+            self.found = NewBoard(puzzle.definition(), study.cost, likeness)
+
+    def _differs(self, puzzle: Puzzle[Any], cost: int) -> bool:
+        """Whether the puzzle's cost is not this one. False if it has too many positions to tell."""
+        self.work += _READING_WORK
+        try:
+            levels, goals = self._solve(puzzle, cost)
+        except PuzzleError:
+            return True
+        if len(goals):
+            return levels[-1][0] != cost
+        return sum(len(level) for _, level in levels) <= self._wish.max_states
+
+    def _solve(self, puzzle: Puzzle[Any], most: int | None) -> tuple[list[tuple[int, Rows]], Rows]:
+        """The levels up to the first with goals, and those. It may give up past the cost `most`."""
+        kernel, start = puzzle.kernel(), _start(puzzle)
+        if kernel.is_goal(start)[0]:
+            return [(0, start)], start
+        until = Until(True, UNLIMITED if most is None else most, self._wish.max_states)
+        levels = self._levels(puzzle, kernel, start, until)
+        cost, last = levels[-1]
+        is_within_budget = puzzle.budget is None or cost <= puzzle.budget
+        return levels, last[kernel.is_goal(last)] if is_within_budget else last[:0]
 
 
 def _start(puzzle: Puzzle[Any]) -> Rows:

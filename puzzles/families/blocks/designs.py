@@ -9,7 +9,7 @@ from typing import ClassVar
 from plywave.puzzles.families.blocks.board import BlockBoard, board_of
 from plywave.puzzles.families.blocks.family import Anchors, Blocks
 from plywave.puzzles.families.blocks.rush import RushHour
-from plywave.puzzles.model.designs import Designer
+from plywave.puzzles.model.designs import FamilyDesigner
 from plywave.puzzles.model.squares import Square
 from plywave.puzzles.syntax.grids import HOLE
 
@@ -19,7 +19,7 @@ Piece = tuple[Square, ...]
 _LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWYZ"  # a car X could be taken for the red one
 
 
-class _PieceDesigner(Designer):
+class _PieceDesigner(FamilyDesigner):
     # The heights and widths of the pieces with no goal. A size that is listed twice is commoner.
     sizes: ClassVar[tuple[tuple[int, int], ...]]
     has_rails: ClassVar[bool]

@@ -14,6 +14,7 @@ from plywave.puzzles.families.blocks.doubts import refuse_doubtful_marks
 from plywave.puzzles.families.blocks.drawing import board_scene, goal_scene
 from plywave.puzzles.families.blocks.goals import GOAL_KEYS, goal_fields, with_goals
 from plywave.puzzles.families.blocks.layout import Layout
+from plywave.puzzles.families.blocks.marked_board import marked_blocks
 from plywave.puzzles.families.blocks.notation import block_moves
 from plywave.puzzles.families.blocks.refusals import why_block_stays
 from plywave.puzzles.families.blocks.search import goal_positions, mirror_images
@@ -22,6 +23,7 @@ from plywave.puzzles.model.briefings import Briefing
 from plywave.puzzles.model.coordinates import Coordinates, HasSplitter, Needs, Splitter
 from plywave.puzzles.model.gestures import Area, Gesture, on_squares
 from plywave.puzzles.model.goals import HasManyGoals
+from plywave.puzzles.model.marked_boards import MarkedBoard
 from plywave.puzzles.model.move_notation import MoveNotation, PlaysMoves
 from plywave.puzzles.model.packing import State
 from plywave.puzzles.model.puzzle import UNCONFINED, Cell, Picture, Puzzle, picture_text
@@ -225,6 +227,9 @@ class Blocks(
     def _board_in(self, given: Document) -> BlockBoard:
         board = read_board(given.rows("board"), self.rails)
         return with_goals(board, given) if given.values.keys() & {"goal", "goals"} else board
+
+    def marked_board(self) -> MarkedBoard:
+        return marked_blocks(self, self.board, HOLE)
 
     def split(self, text: str) -> list[str]:
         return block_moves(text, (block.label for block in self.board.blocks))

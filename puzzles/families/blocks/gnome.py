@@ -7,7 +7,9 @@ from typing import Any, Self
 from plywave.common.checks import CONTROL
 from plywave.puzzles.families.blocks.board import BlockBoard, board_of, find_pieces, shape_of
 from plywave.puzzles.families.blocks.family import Anchors, Blocks
+from plywave.puzzles.families.blocks.marked_board import marked_blocks
 from plywave.puzzles.model.briefings import Briefing
+from plywave.puzzles.model.marked_boards import MarkedBoard
 from plywave.puzzles.model.puzzle import Cell, Picture, picture_text
 from plywave.puzzles.model.squares import squares_with
 from plywave.puzzles.syntax.document import Document
@@ -75,6 +77,9 @@ class GnomeKlotski(Blocks):
         width = max(self.board.width, *(len(row.text) for row in rows))
         grid = [line.translate(_EMPTY) for line in _padded(rows, width)]
         return board_of(grid, find_pieces(rows, grid), {}, rails=False)
+
+    def marked_board(self) -> MarkedBoard:
+        return marked_blocks(self, self.board, " ")
 
     def draw(self, position: Anchors) -> Picture:
         return [

@@ -10,6 +10,7 @@ from plywave.puzzles.errors import IllegalMoveError
 from plywave.puzzles.families.blocks.board import Block, BlockBoard, board_of, find_pieces
 from plywave.puzzles.families.blocks.drawing import board_scene
 from plywave.puzzles.families.blocks.family import Anchors, Blocks
+from plywave.puzzles.families.blocks.marked_board import marked_blocks
 from plywave.puzzles.families.blocks.notation import car_moves
 from plywave.puzzles.families.blocks.red_car import (
     EXITS,
@@ -22,11 +23,12 @@ from plywave.puzzles.families.blocks.red_car import (
 )
 from plywave.puzzles.model import scenes
 from plywave.puzzles.model.briefings import Briefing
+from plywave.puzzles.model.marked_boards import MarkedBoard
 from plywave.puzzles.model.puzzle import Cell, Picture, picture_text
 from plywave.puzzles.model.rules import Move
 from plywave.puzzles.model.squares import Square, step
 from plywave.puzzles.syntax.document import Document
-from plywave.puzzles.syntax.grids import WALL, cell_error, check_rectangle
+from plywave.puzzles.syntax.grids import HOLE, WALL, cell_error, check_rectangle
 from plywave.puzzles.syntax.rows import Row
 
 
@@ -137,6 +139,15 @@ class RushHour(Blocks):
             keys["red"] = self.red.label
         return self.read(given.with_only(keys)).board
 
+    def marked_board(self) -> MarkedBoard:
+        """A wall is placed as a car is, so it is a piece too."""
+        board = marked_blocks(self, self.board, HOLE, red=self.red.label)
+        return replace(board, piece_marks=f"{board.piece_marks}{self._wall}")
+
+    @property
+    def _wall(self) -> str:
+        return WALL if self.red.label == "x" else "x"
+
     def split(self, text: str) -> list[str]:
         return car_moves(text, (car.label for car in self.board.blocks))
 
@@ -159,7 +170,7 @@ class RushHour(Blocks):
         return super().play(position, car.label + path) if path else []
 
     def draw(self, position: Anchors) -> Picture:
-        wall = Cell(WALL if self.red.label == "x" else "x")
+        wall = Cell(self._wall)
         return [[wall if c.text == WALL else c for c in row] for row in self._draw(position)]
 
     def briefing(self) -> Briefing:

@@ -16,6 +16,7 @@ from plywave.puzzles.model.briefings import Briefing, illustrated
 from plywave.puzzles.model.gestures import Gesture, on_squares
 from plywave.puzzles.model.goals import ListsGoals
 from plywave.puzzles.model.kernels import Words
+from plywave.puzzles.model.marked_boards import MarkedBoard
 from plywave.puzzles.model.move_notation import MoveNotation, PlaysMoves
 from plywave.puzzles.model.packing import State
 from plywave.puzzles.model.puzzle import Cell, Picture, Puzzle, picture_text
@@ -179,6 +180,14 @@ class Sokoban(
         if (other.level.floor, other.level.targets) != (self.level.floor, self.level.targets):
             raise given.error("board", "this level does not have the job's floor and goals")
         return self, other.start
+
+    def marked_board(self) -> MarkedBoard:
+        """The pieces are walls, and boxes that go with their goals. No other box can be spare."""
+
+        def read(text: str) -> Self:
+            return self.read(Document({"metric": self.metric, "board": text}, self.name))
+
+        return MarkedBoard(picture_text(self.draw(self.start)).splitlines(), read, "#*", " ")
 
     def is_dead(self, position: Placement) -> bool:
         return not position.boxes <= self.level.live

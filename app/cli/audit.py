@@ -78,8 +78,13 @@ def _print_for_people(audits: list[Audit]) -> None:
         ["JOB", "COST", "SOLUTIONS", "DEAD ENDS", "UNUSED", "SOURCE", "NAME"],
         [
             (
-                *(one.job and one.job.id, one.cost, one.solution_count, _percent(one.dead_ends)),
-                *(_unused_count(one), printable(one.source), one.job and one.job.name),
+                *(
+                    one.job.id if one.job else None,
+                    one.cost,
+                    one.solution_count,
+                    _percent(one.dead_ends),
+                ),
+                *(_unused_count(one), printable(one.source), one.job.name if one.job else None),
             )
             for one in audits
         ],

@@ -23,7 +23,7 @@ from plywave.common.wording import counted, quote
 from plywave.home import plugin_copies
 from plywave.jobs.submission import Source, check_all_options, for_puzzle, load
 from plywave.puzzles.families import DESIGNERS, designer, from_definition
-from plywave.puzzles.model.levels import HasLevel
+from plywave.puzzles.model.levels import is_a_level
 from plywave.puzzles.model.marked_boards import check_marks
 from plywave.puzzles.model.puzzle import Puzzle
 from plywave.puzzles.model.variations import LikeDesigner
@@ -144,7 +144,7 @@ class Pack:
                 self._fall_short(f"within the time limit of {time_limit}")
 
     def _board_of(self, new: NewBoard) -> Board:
-        if self._like and isinstance(self._example, HasLevel):
+        if self._like and is_a_level(self._example):
             text = new.likeness
             return _NewLevel(self._like.example.read(text), text, self._suffix, new.cost)
         puzzle = from_definition(new.definition)

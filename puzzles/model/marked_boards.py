@@ -10,7 +10,7 @@ from plywave.common.errors import InputError
 from plywave.common.wording import quote
 from plywave.puzzles.errors import PuzzleError
 from plywave.puzzles.model.level_squares import LevelSquares, find_squares
-from plywave.puzzles.model.levels import HasLevel
+from plywave.puzzles.model.levels import HasLevel, is_a_level
 from plywave.puzzles.model.puzzle import Puzzle
 from plywave.puzzles.model.squares import Square, squares_with
 
@@ -73,7 +73,7 @@ def marked_board_of(
     puzzle: Puzzle[Any], pieces: str | None = None, floor: str | None = None
 ) -> MarkedBoard | None:
     """None if the puzzle has no such board. `pieces` and `floor` replace its own."""
-    if isinstance(puzzle, HasLevel) and puzzle.level:
+    if is_a_level(puzzle) and puzzle.level:
         return _board_of_level(puzzle, puzzle.level.text, pieces, floor)
     if not isinstance(puzzle, HasMarkedBoard):
         return None

@@ -1,13 +1,15 @@
 """The task that seeks one new board. It varies a puzzle, and keeps what makes it no easier."""
 
+import math
 from random import Random
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from plywave.puzzles.errors import PuzzleError
+from plywave.puzzles.errors import PuzzleError, TooManyError
 from plywave.puzzles.families import designer
 from plywave.puzzles.model.designs import Designer
+from plywave.puzzles.model.levels import is_a_level
 from plywave.puzzles.model.puzzle import Puzzle
 from plywave.puzzles.model.rules import Kernel
 from plywave.puzzles.model.unique import OneSolution, has_one_way_to
@@ -141,21 +143,23 @@ class _FixedStartClimb(_Climb):
     def _try(self, base: _Study | None, smaller: Puzzle[Any] | None) -> _Study | None:
         self.work += _READING_WORK
         try:
-            return super()._try(base, smaller)
-        except PuzzleError:  # the rules reject this variation, or fail on it
+            if not base:
+                return self._study(self._designer.first(self._random))
+            return self._study(self._designer.varied(base.puzzle, None, self._random))
+        except (PuzzleError, TooManyError):  # the rules reject it or fail on it, or it is large
             return None
 
     def _study(self, puzzle: Puzzle[Any]) -> _Study | None:
-        """Solve a puzzle. None if it is too large, or has no solution as wished."""
-        levels, goals = self._solve(puzzle, self._wish.max_cost)
-        is_as_wished = not self._wish.unique or has_one_way_to(puzzle.kernel(), levels, goals)
-        is_solved = len(goals) and is_as_wished
-        return _Study(puzzle, levels[-1][0], levels[0][1], goals) if is_solved else None
+        """Solve a puzzle. None if it has no solution as wished."""
+        kernel, levels, goals = self._solve(puzzle, self._wish.max_cost)
+        if not len(goals) or (self._wish.unique and not has_one_way_to(kernel, levels, goals)):
+            return None
+        return _Study(puzzle, levels[-1][0], levels[0][1], goals)
 
     def _take(self, study: _Study) -> None:
         """Keep the level, unless it has a spare piece. To drop that would change its marks."""
         puzzle = study.puzzle
-        fewer = self._designer.smaller(puzzle, puzzle.start) if self._wish.minimal else ()
+        fewer = self._designer.smaller(puzzle, None) if self._wish.minimal else ()
         likeness = self._designer.likeness(puzzle)
         if likeness != self._example and all(self._differs(one, study.cost) for one in fewer):
             self.found = NewBoard(puzzle.definition(), study.cost, likeness)
@@ -164,23 +168,37 @@ class _FixedStartClimb(_Climb):
         """Whether the puzzle's cost is not this one. False if it has too many positions to tell."""
         self.work += _READING_WORK
         try:
-            levels, goals = self._solve(puzzle, cost)
+            _, levels, goals = self._solve(puzzle, cost)
+        except TooManyError:
+            return False
         except PuzzleError:
             return True
-        if len(goals):
-            return levels[-1][0] != cost
-        return sum(len(level) for _, level in levels) <= self._wish.max_states
+        return not len(goals) or levels[-1][0] != cost
 
-    def _solve(self, puzzle: Puzzle[Any], most: int | None) -> tuple[list[tuple[int, Rows]], Rows]:
-        """The levels up to the first with goals, and those. It may give up past the cost `most`."""
+    def _solve(
+        self, puzzle: Puzzle[Any], most: int | None
+    ) -> tuple[Kernel, list[tuple[int, Rows]], Rows]:
+        """A kernel, its levels up to the first with goals, and those goals.
+
+        It may give up past the cost `most`, and raises TooManyError past the wish's states.
+        """
+        budget, states = puzzle.budget, self._wish.max_states
+        if is_a_level(puzzle):  # which spares packing its states, and compiling its rules
+            puzzle = puzzle.stand_in(states, math.inf)
         kernel, start = puzzle.kernel(), _start(puzzle)
         if kernel.is_goal(start)[0]:
-            return [(0, start)], start
-        until = Until(True, UNLIMITED if most is None else most, self._wish.max_states)
-        levels = self._levels(puzzle, kernel, start, until)
+            return kernel, [(0, start)], start
+        try:
+            until = Until(True, UNLIMITED if most is None else most, states)
+            levels = self._levels(puzzle, kernel, start, until)
+        except TooManyError:
+            self.work += puzzle.effort * states
+            raise
         cost, last = levels[-1]
-        is_within_budget = puzzle.budget is None or cost <= puzzle.budget
-        return levels, last[kernel.is_goal(last)] if is_within_budget else last[:0]
+        goals = last[kernel.is_goal(last)]
+        if not len(goals) and sum(len(level) for _, level in levels) > states:
+            raise TooManyError
+        return kernel, levels, goals if budget is None or cost <= budget else goals[:0]
 
 
 def _start(puzzle: Puzzle[Any]) -> Rows:

@@ -184,7 +184,7 @@ class Sokoban(
     def marked_board(self) -> MarkedBoard:
         """The pieces are walls, and boxes that go with their goals. No other box can be spare."""
 
-        def read(text: str) -> Self:
+        def read(text: str) -> "Sokoban":
             return self.read(Document({"metric": self.metric, "board": text}, self.name))
 
         return MarkedBoard(picture_text(self.draw(self.start)).splitlines(), read, "#*", " ")

@@ -52,7 +52,7 @@ def _miscount(puzzle: Puzzle[Any], played: Replay, counts: list[tuple[Decimal, s
     """What is wrong with the counts that a solution's text states, or None if they are right.
 
     A count of pushes or discs must be the number of those. Any other must be the number of written
-    moves, or their cost unless that is in pushes.
+    moves, or their cost unless that is in pushes. Steps may also be the squares that blocks move.
     """
     cost = in_units(sum(move.cost for move in played.path), puzzle.decimals)
     pushes = sum(move.name[-1:].isupper() for move in played.path)
@@ -64,6 +64,8 @@ def _miscount(puzzle: Puzzle[Any], played: Replay, counts: list[tuple[Decimal, s
             right = [pushes]
         elif puzzle.unit == "push" and unit.startswith(("move", "step")):
             right = [played.played]
+        elif "step" in puzzle.metrics and unit.startswith("step"):  # each is a letter and a path
+            right.insert(0, sum(len(move.name) - 1 for move in played.path))
         if number not in right:
             return f"the text gives {number:,} as its {unit}, but there are {right[0]:,}"
     return None

@@ -59,12 +59,13 @@ def _measure(bench: Bench) -> Figures:
     titles = ["Puzzle", "A state is", "Positions", "Peer", "plywave", "Speed beside it"]
     counted = table(titles, rows, text_columns=2)
 
-    # Only the robots have targets. The others show what states of other types gain.
+    for name in _STATES:
+        theirs, ours = races[name]
+        bench.at_least(f"{name}: speed beside a Python set", 1.3, theirs.wall / ours.wall)
     theirs, ours = races["robots.py"]
-    bench.at_least("robots.py: speed beside a Python set", 1, theirs.wall / ours.wall)
     bench.at_most("robots.py: memory beside a Python set", 1, ours.memory / theirs.memory)
     theirs, ours = races[_COMPILED]
-    bench.at_least(f"{_COMPILED}: speed beside the one-off", 1, theirs.wall / ours.wall)
+    bench.at_least(f"{_COMPILED}: speed beside the one-off", 2, theirs.wall / ours.wall)
     return Figures(
         {"counted": counted, "kernel": times(_batch_kernel(bench))},
         {_COMPILED: Speed(ours.wall, ours.states, theirs.wall)},

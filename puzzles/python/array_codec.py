@@ -5,6 +5,7 @@ is worked on once. Encoding tells a repeat by its identity, since equal values m
 """
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from enum import Enum
 from itertools import chain
 from operator import attrgetter
@@ -21,6 +22,7 @@ from plywave.puzzles.python.codec import (
     FRACTION,
     FROZENSET,
     NONE,
+    SMALL,
     STR,
     TUPLE,
     Codec,
@@ -83,6 +85,8 @@ class ArrayCodec:
         if len(values) <= _FEW:
             return self._one_by_one(values)
         items = values.tolist()
+        if kind is tuple and (small := self._small_numbers(items)) is not None:
+            return _joined(TUPLE, _sizes(items, room), _EACH_BYTE, small, room)
         if kind is tuple or kind is frozenset:
             tag = TUPLE if kind is tuple else FROZENSET
             return self._containers(tag, _sizes(items, room), chain.from_iterable(items), room)
@@ -101,6 +105,14 @@ class ArrayCodec:
             sizes = np.full(len(items), 1 + len(fields))
             return self._containers(CLASS, sizes, chain.from_iterable(rows), room)
         return self._one_by_one(values)
+
+    def _small_numbers(self, tuples: list[Any]) -> Numbers | None:
+        """The parts of the tuples, if each is a number that is its own byte."""
+        if not self._codec.has_whole_enums:
+            with suppress(TypeError, ValueError):
+                parts = np.frombuffer(bytearray(chain.from_iterable(tuples)), np.uint8)
+                return parts.astype(np.int64) if parts.max(initial=0) < SMALL else None
+        return None
 
     def _containers(self, tag: int, sizes: Numbers, parts: Iterator[Any], room: int) -> _Encoded:
         firsts, picks = _by_identity(objects := _objects(parts, int(sizes.sum())))
@@ -128,6 +140,13 @@ class ArrayCodec:
         sizes, starts = heads[:, 1], heads[:, 2]
         if tag <= NONE:
             return [None if tag == NONE else tag] * len(heads)
+        if tag in (STR, BYTES):  # slices of one text need no Python call each
+            whole = raw.decode("latin-1") if tag == STR else raw
+            texts = list(
+                map(whole.__getitem__, map(slice, starts.tolist(), (starts + sizes).tolist()))
+            )
+            if tag == BYTES or all(map(str.isascii, texts)):
+                return texts
         if tag < FRACTION:
             return [
                 scalar(tag, raw[a:b]) for a, b in np.column_stack([starts, starts + sizes]).tolist()

@@ -31,6 +31,7 @@ class Codec:
         values = [value for _, value in sorted(names.items()) if isinstance(value, type)]
         self._classes: list[Any] = [kind for kind in values if fields_of(kind) is not None]
         self._known = {kind: (n, fields_of(kind)) for n, kind in enumerate(self._classes)}
+        self.has_whole_enums = any(hasattr(kind, "__index__") for kind in self._classes)
 
     def encode(self, value: Any) -> bytes:
         kind = type(value)

@@ -1,7 +1,9 @@
 """A plug-in's plain functions, run over arrays of states."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from functools import partial
+from inspect import isgeneratorfunction
 from itertools import islice
 from numbers import Integral
 from operator import itemgetter
@@ -66,18 +68,18 @@ class PlainKernel:
         The moves are checked together. Only if that leaves a doubt are they made again, one by one.
         """
         function, done = self.rules.code.names["moves"], len(counts)
-        taken, moves = [], list[Any]()
+        taken, moves, before, too_many = [], list[Any](), 0, MAX_MOVES + 1
+        if not isgeneratorfunction(function):
+            function = partial(_listed, function)
         self.rules.code.files.activate()
         for position in positions:
             taken.append(position)
-            before = len(moves)
             try:
-                own = function(position)
-                moves += islice(own.items() if isinstance(own, dict) else own, MAX_MOVES + 1)
+                moves += islice(function(position), too_many)
             except (Exception, SystemExit) as error:
                 raise self.rules.code.origin.explain(error, position) from None
-            counts.append(len(moves) - before)
-            if len(moves) >= _AT_ONCE:
+            counts.append((made := len(moves)) - before)
+            if (before := made) >= _AT_ONCE:
                 break
         if len(moves) <= MAX_MOVES and (costs := self._costs_if_in_order(moves)) is not None:
             return list(map(_next_position, moves)), costs
@@ -101,6 +103,11 @@ class PlainKernel:
     def _positions(self, states: Words) -> Iterator[Any]:
         for at in range(0, len(states), _AT_ONCE):
             yield from self.rules.form.positions(states[at : at + _AT_ONCE])
+
+
+def _listed(moves: Callable[[Any], Any], position: Any) -> Any:
+    own = moves(position)
+    return own.items() if isinstance(own, dict) else own
 
 
 def _are_all(kind: type, values: Iterable[Any]) -> bool:

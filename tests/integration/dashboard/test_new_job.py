@@ -10,7 +10,7 @@ import plywave
 from plywave.formats import sources
 from plywave.web.routes.dashboard import form
 
-from support import reference
+from support import barrels, reference
 from support.visitor import PHONE
 from support.web_server import run_queued
 
@@ -120,6 +120,22 @@ def test_an_edit_keeps_the_choice_of_a_move(user):
     expect(user.field("One move is")).to_have_value("slide")
     user.press("Submit")
     assert run_queued(user.job_id()).cost == 90
+
+
+def test_a_level_is_solved_under_the_chosen_rules_and_then_played(visit, monkeypatch):
+    monkeypatch.setenv("PLYWAVE_PUZZLE_PATH", str(barrels.RULES))
+    (user := visit()).open("/new")
+    user.press("Text or file")
+    user.page.get_by_text("More options").click()
+    user.field("Rules").select_option("barrels")
+    user.upload("yard.txt", barrels.YARD.encode())
+    expect(user.button("Submit")).to_be_enabled()
+    user.press("Submit")
+    job = plywave.get_job(user.job_id())
+    assert job.name == "yard"
+    assert job.cost == min(reference.search(barrels.Barrels(barrels.YARD), "solve").counts)
+    user.press("Explore to play")
+    expect(user.page).to_have_url(re.compile(r"/jobs/2/play$"))
 
 
 def test_draw_shows_the_puzzle_that_would_be_sent(user):

@@ -149,6 +149,16 @@ def test_a_batch_is_packed_to_the_same_bytes_and_comes_back_with_the_same_types(
             ArrayCodec(codec).encode(batch, words - 2)
 
 
+@pytest.mark.parametrize("odd", [True, 239, 240, 256, -1, 2.0, "a", Size.one])
+def test_tuples_of_small_numbers_are_packed_together_as_they_are_alone(odd):
+    codec = Codec(globals() if odd is Size.one else {})
+    batch = [tuple(range(length % 5)) for length in range(50)] + [(7, odd)]
+    states = ArrayCodec(codec).encode(batch, 2)
+    assert [row.tobytes() for row in states.astype(">u8")] == [
+        codec.encode(one).ljust(16, b"\0") for one in batch
+    ]
+
+
 def test_plain_python_gives_counts_and_stored_solutions_even_after_the_file_changes(write):
     job = plywave.solve(write(ZURG), all=True, budget=80)
     write("raise SystemExit")

@@ -1,6 +1,7 @@
 """The engine counts costs in whole numbers. A puzzle's own may have decimal places."""
 
 from decimal import Decimal
+from typing import overload
 
 Cost = int | Decimal
 
@@ -12,8 +13,14 @@ def in_units(cost: int, decimals: int) -> Cost:
     return Decimal(f"{Decimal(cost).scaleb(-decimals).normalize():f}") if decimals else cost
 
 
-def as_number(cost: Cost) -> int | float:
+@overload
+def as_number(cost: Cost) -> int | float: ...
+@overload
+def as_number(cost: None) -> None: ...
+def as_number(cost: Cost | None) -> int | float | None:
     """A cost as a JSON number. A float keeps 15 digits exactly."""
+    if cost is None:
+        return None
     return int(cost) if cost == int(cost) else float(cost)
 
 

@@ -43,7 +43,7 @@ class Game:
         figures["total"] = total
         figures["excess"] = None if total is None or least is None else total - least
         return {
-            **{name: cost and as_number(cost) for name, cost in figures.items()},
+            **{name: as_number(cost) for name, cost in figures.items()},
             "is_lost": self._loses(total),
             "is_within_move": distance is not None and total != self._spent + distance,
             "made": [move.name for move in self._path],

@@ -193,7 +193,7 @@ class _Output:
         self.shown += 1
         name = self._folder and self._write(Path(self._folder), board)
         if self._as_json:
-            far = board.distance and as_number(board.distance)
+            far = as_number(board.distance)
             about = {"distance": far, "board": board.rows, "puzzle": board.to_puzzle()}
             print_json(about | ({"file": name} if name else {}))
         else:

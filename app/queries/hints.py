@@ -36,7 +36,7 @@ class Hint:
     onward: Sequence[tuple[Move[Any], Cost | None]] = field(default=(), repr=False, compare=False)
 
     def to_json(self) -> dict[str, Any]:
-        distance = self.distance and as_number(self.distance)
+        distance = as_number(self.distance)
         return {"distance": distance, "moves": list(self.moves), "status": self.status}
 
 

@@ -67,7 +67,7 @@ class Audit:
             "name": job and job.name,
             "status": job.status if job else "invalid",
             "solved": job and job.solved,
-            "cost": self.cost and as_number(self.cost),
+            "cost": as_number(self.cost),
             "solution_count": None if count is None else to_digits(count),
             "dead_ends": self.dead_ends,
             "unused": self.unused,

@@ -90,14 +90,20 @@ def use_the_new_options(user):
 def test_a_budget_does_not_carry_over_to_another_puzzle(user):
     user.press("zurg")
     set_budget(user, "60")
-    user.sees("Budget60", ".in-force")
+    user.sees("Budget60 (in place of", ".in-force")
     user.press("klotski")
     user.sees("options went with the last puzzle", "#toast")
     expect(user.page.locator(".in-force")).to_be_hidden()
     user.press("Undo")
-    user.sees("Budget60", ".in-force")
+    user.sees("Budget60 (in place of", ".in-force")
     user.press("Redo", "Submit")
     assert run_queued(user.job_id()).cost == 112
+
+
+def test_the_preview_shows_a_budget_that_is_in_the_text(user):
+    user.open(f"/jobs/{plywave.solve('zurg', budget=50).id}")
+    user.press("Edit and run again")
+    user.sees("Budget50 (the puzzle's own)", ".in-force")
 
 
 def paste_over(user):

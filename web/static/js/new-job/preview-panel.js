@@ -2,7 +2,7 @@
 
 import { button, emptyState, fillOnChange, h, terms } from "../shared/dom.js";
 import { counted, exact, sentence } from "../shared/format.js";
-import { valueInWords } from "../shared/options.js";
+import { optionNamed, valueInWords } from "../shared/options.js";
 import { Stage } from "../shared/stage.js";
 import { declaredOptions } from "../shared/state.js";
 import { inPageWords, lineInWords } from "../shared/words.js";
@@ -40,7 +40,7 @@ export class PreviewPanel {
     fillOnChange(this.picture, [found.puzzle, about, advice], () =>
       found.puzzle ? pictureOf(found.puzzle, about) : advice && emptyState(...advice),
     );
-    const inForce = optionsInForce(found);
+    const inForce = [...ownBudget(found), ...optionsInForce(found)];
     fillOnChange(this.inForce, inForce, () => terms(inForce));
     this.inForce.hidden = !inForce.length;
     const caveats = caveatsOf(found);
@@ -68,6 +68,12 @@ function caveatsOf(found) {
     isUnfinished(found) && `Checked ${exact(checked)} of ${counted(count, "puzzle")} so far…`,
     unlisted > 0 && `Besides those below, ${counted(unlisted, "puzzle")} cannot be used.`,
   ].filter(Boolean);
+}
+
+/** A budget in the puzzle's text is in force too, and neither the picture nor a field shows it. */
+function ownBudget({ body = {}, own }) {
+  if (!own.budget || "budget" in body) return [];
+  return [[optionNamed("budget").label, `${own.budget} (the puzzle's own)`]];
 }
 
 /** The label and the value of each option that would be sent, and what it overrides in the text. */

@@ -284,6 +284,21 @@ def test_every_family_shows_its_goal_and_fits_a_small_phone(visit, play):
         assert user.page.evaluate("[scrollY, document.documentElement.scrollWidth]") == [0, 360]
 
 
+def test_a_small_phone_shows_that_long_rules_go_on(visit, play):
+    couples = [(wife, husband) for wife in "ABC" for husband in "abc" if wife != husband.upper()]
+    rules = [{"who": [f"Mrs {w}", f"Mr {h}"], "without": f"Mr {w.lower()}"} for w, h in couples]
+    people = sorted({name for rule in rules for name in rule["who"]})
+    user = visit(**PHONE | {"viewport": {"width": 360, "height": 640}})
+    play(to_toml({"kind": "river", "people": people, "not_alone": rules}), user)
+    shown, needed = user.page.locator(".rules p").evaluate("""(text) =>
+        [text.clientHeight, text.scrollHeight].map(
+            (height) => height / parseFloat(getComputedStyle(text).lineHeight))""")
+    assert shown < needed
+    assert 0.3 < shown % 1 < 0.7
+    expect(user.page.locator(".controls")).to_be_in_viewport(ratio=1)
+    assert user.page.locator(".playing").bounding_box()["height"] > 240
+
+
 def test_a_phone_shows_the_moves_when_a_hint_has_no_place_to_mark(visit, play):
     user = play("rings", visit(**PHONE))
     user.button("Hint").tap()

@@ -33,8 +33,19 @@ class Exhibit(NamedTuple):
     remark: str = ""
 
 
+class Rules(NamedTuple):
+    text: str
+    key_to_moves: str
+    goals: Sequence[Animation]  # those that the board itself does not show
+
+
 def render(
-    title: str, figures: Mapping[str, str], note: str, exhibit: Exhibit | None, chart: bytes
+    title: str,
+    figures: Mapping[str, str],
+    note: str,
+    exhibit: Exhibit | None,
+    rules: Rules | None,
+    chart: bytes,
 ) -> str:
     """The page's HTML. `chart` is the content of an SVG file."""
     style, script = (_FILES.joinpath(f"job_page.{end}").read_text("utf-8") for end in ("css", "js"))
@@ -59,9 +70,10 @@ def render(
 <dl>{cards}</dl>
 <p>{escape(note)}</p>
 {_section(exhibit) if exhibit else ""}
+{_rules(rules) if rules else ""}
 <section>
 <h2>New positions in each level</h2>
-<img alt="A chart of the levels" src="data:image/svg+xml;base64,{b64encode(chart).decode()}">
+{_image("A chart of the levels", chart)}
 </section>
 <p>Made with plywave.</p>
 </main>
@@ -84,6 +96,23 @@ def _section(exhibit: Exhibit) -> str:
 {svg.render(animation)}<p>{escape(remark)}</p>
 {below}
 </section>"""
+
+
+def _rules(rules: Rules) -> str:
+    goals = "".join(
+        f"<figure><figcaption>{'or' if number else 'Goal'}</figcaption>"
+        f"{_image('The goal', svg.render(goal).encode())}</figure>"
+        for number, goal in enumerate(rules.goals)
+    )
+    return f"""<section id="rules">
+<h2>The rules</h2>
+<p>{escape(rules.text)}</p>{goals}
+<p>{escape(rules.key_to_moves)}</p>
+</section>"""
+
+
+def _image(about: str, svg_file: bytes) -> str:
+    return f'<img alt="{about}" src="data:image/svg+xml;base64,{b64encode(svg_file).decode()}">'
 
 
 def _checksum(text: str) -> str:

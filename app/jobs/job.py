@@ -222,13 +222,15 @@ class Job:
     def to_html(self, rank: int = 0) -> str:
         """A page for someone who has no plywave: the result, the chart, and a solution's replay."""
         from plywave.drawing import job_page
-        from plywave.jobs.shared_page import exhibit_of, figures_of
+        from plywave.jobs.shared_page import exhibit_of, figures_of, rules_of
 
         self.stored.require_done()
         has_replay = self.solved and not self.stored.lack_of_rules
         exhibit = exhibit_of(self.stored, self.solution(rank) if has_replay or rank else None)
-        figures = figures_of(self.stored, self.levels)
-        return job_page.render(self.name, figures, self.note or "", exhibit, self._plot("svg"))
+        with self._reading():
+            figures = figures_of(self.stored, self.levels)
+        rules, chart = rules_of(self.stored), self._plot("svg")
+        return job_page.render(self.name, figures, self.note or "", exhibit, rules, chart)
 
     def export(self, file: files.FileName) -> None:
         """Write a finished job, whole, for `import_job`."""
@@ -247,7 +249,7 @@ class Job:
         """The job as `--json` prints it."""
         return self.brief_json() | {
             "note": self.note,
-            "farthest": self.farthest and as_number(self.farthest),
+            "farthest": as_number(self.farthest),
             "levels": list(map(level_json, self.levels)),
             "solution": self._first_solution()
             if self.solved and not self.stored.lack_of_rules
@@ -274,8 +276,8 @@ class Job:
         total = self.solution_count
         return {
             **{field: getattr(self, field) for field in plain},
-            "budget": self.budget and as_number(self.budget),
-            "cost": self.cost and as_number(self.cost),
+            "budget": as_number(self.budget),
+            "cost": as_number(self.cost),
             "solution_count": None if total is None else to_digits(total),
             "states": self.states,
             "created_at": self.created_at.isoformat(),

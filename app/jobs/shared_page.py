@@ -5,8 +5,10 @@ from decimal import Decimal
 
 from plywave.common.progress_wording import cell
 from plywave.common.wording import counted
-from plywave.drawing.animation import animate_moves
-from plywave.drawing.job_page import Exhibit
+from plywave.drawing.animation import animate, animate_moves
+from plywave.drawing.job_page import Exhibit, Rules
+from plywave.puzzles.model.briefings import briefing_of
+from plywave.queries.lost_starts import lost_start
 from plywave.queries.solutions import MAX_FRAMES, Solution
 from plywave.queries.stats import Level
 from plywave.queries.stored import StoredJob
@@ -22,9 +24,13 @@ def figures_of(stored: StoredJob, levels: Sequence[Level]) -> dict[str, str]:
         figures["Goal positions"] = cell(record.goal_positions)
     elif record.solved is False:
         figures["Result"] = "No solution"
-    if spec.max_cost is not None:
-        figures["Budget"] = counted(stored.in_units(spec.max_cost), puzzle.unit)
+    budget = None if spec.max_cost is None else stored.in_units(spec.max_cost)
     is_explored = spec.mode == "explore"
+    if is_explored and not stored.lack_of_rules and (lost := lost_start(stored)):
+        figures["Its own start" if spec.all_starts else "Result"] = "No solution"
+        budget = budget if lost.missed_budget is None else lost.missed_budget
+    if budget is not None:
+        figures["Budget"] = counted(budget, puzzle.unit)
     seen = "Positions" if is_explored else "Positions searched"
     figures["Solvable starts" if spec.all_starts else seen] = cell(record.states)
     if is_explored and levels:
@@ -34,6 +40,15 @@ def figures_of(stored: StoredJob, levels: Sequence[Level]) -> dict[str, str]:
     if spec.puzzle.metric:
         figures[f"One {puzzle.unit} is"] = puzzle.metrics[spec.puzzle.metric]
     return figures
+
+
+def rules_of(stored: StoredJob) -> Rules | None:
+    """The reader may not know the puzzle, nor how its moves are written."""
+    if stored.lack_of_rules:
+        return None
+    given = briefing_of(stored.playable)
+    goals = [animate([goal]) for goal in given.unseen_goals()]
+    return Rules(given.text, given.key_to_moves if stored.record.solved else "", goals)
 
 
 def exhibit_of(stored: StoredJob, solution: Solution | None) -> Exhibit | None:

@@ -15,6 +15,11 @@ class Briefing(NamedTuple):
     goals: list[Scene]  # none if the words or the start's picture show the goal
     scene_shows_goal: bool = False  # the puzzle's usual scene has the goals in it, unlike `start`
 
+    def unseen_goals(self) -> list[Scene]:
+        """A still picture of each goal that the puzzle's usual scene does not show."""
+        goals = [] if self.scene_shows_goal else self.goals
+        return [Scene([*goal.backdrop, *goal.pieces], []) for goal in goals]
+
 
 @runtime_checkable
 class HasBriefing(Protocol):

@@ -15,14 +15,13 @@ from plywave.jobs.filters import check_filters
 from plywave.web.lanes import TheLanes
 from plywave.web.replies import Json
 from plywave.web.schemas import requests
-from plywave.web.schemas.requests import JobId, TheClient, TheJob
+from plywave.web.schemas.requests import JobId, Number, TheClient, TheJob
 from plywave.web.schemas.responses import shaped
 
 router = APIRouter(prefix="/api/records", tags=["records"])
 
 _MOST_PAGES = 256
 _ROWS = list[list[int | str]]
-Number = Annotated[int, Field(ge=0, le=MAX_NUMBER)]
 PageNumber = Annotated[int, Field(ge=0, le=2**40)]
 
 

@@ -15,6 +15,7 @@ from plywave.queries.hints import Hint, Pasted
 from plywave.web.config import MAX_BATCH, Config
 from plywave.web.replies import DIGITS
 
+Number = Annotated[int, Field(ge=0, le=MAX_NUMBER)]
 JobId = Annotated[int, Path(ge=0, le=MAX_NUMBER, examples=[1])]
 Digits = Annotated[str, Field(pattern=DIGITS, max_length=50_000)]
 IdempotencyKey = Annotated[

@@ -80,6 +80,15 @@ def test_an_exploration_with_no_solution_offers_no_play(user, puzzle, keep):
     user.misses("Explore to play")
 
 
+def test_the_list_marks_each_exploration_with_no_solution(user):
+    for puzzle, keep in ((SWAPPED, False), (WALLED_IN, True), ("jugs", True), ("zurg", False)):
+        plywave.explore(puzzle, keep=keep)
+    user.open("/")
+    badges = user.page.locator(".jobs .badge")
+    expect(badges).to_have_class(["badge done"] * 2 + ["badge warn"] * 2)
+    expect(user.page.locator(".jobs").get_by_text("no solution")).to_have_count(2)
+
+
 def test_an_exploration_says_what_a_budget_leaves_out(user):
     user.open(f"/jobs/{plywave.explore('jugs', budget=2).id}")
     user.sees("Findsevery position within the budget", ".facts")

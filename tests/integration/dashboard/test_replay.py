@@ -119,7 +119,7 @@ def test_a_shared_page_is_stepped_through_and_its_text_stays_text(user, opened):
     expect(page.locator("dl")).to_contain_text("Best60")
     expect(page.locator("#moves button")).to_have_text(solution.moves)
     assert page.title() == name
-    assert page.locator("img").evaluate("chart => chart.naturalWidth") > 0
+    assert page.get_by_alt_text("chart").evaluate("chart => chart.naturalWidth") > 0
 
     def sees_across(step, names):
         expect(page.locator("output")).to_have_text(f"{step} / 5")

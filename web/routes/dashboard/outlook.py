@@ -1,24 +1,30 @@
-"""For the page of a job that has ended: which next steps would work."""
+"""For a job that has ended: which next steps would work, and whether it can be won."""
 
-from typing import Any
+from contextlib import suppress
+from typing import Annotated
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Query
 
+from plywave.client.base import JOBS_A_PAGE
 from plywave.client.local import LocalClient
-from plywave.common.costs import as_number, in_units
+from plywave.common.costs import as_number
+from plywave.common.errors import NoSuchJobError
 from plywave.common.job_spec import LIMITS
+from plywave.common.pacing import take_a_step
 from plywave.jobs.job import Job
 from plywave.queries.hints import distance_counts
+from plywave.queries.lost_starts import LostStart, lost_start
+from plywave.store.errors import LostDataError
 from plywave.web.caps import Caps
 from plywave.web.lanes import TheLanes
 from plywave.web.replies import Json
 from plywave.web.routes.dashboard.job import exploration_of
-from plywave.web.schemas.requests import TheClient, TheConfig, TheJob
+from plywave.web.schemas.requests import Number, TheClient, TheConfig, TheJob
 
-router = APIRouter(prefix="/jobs/{id}")
+router = APIRouter()
 
 
-@router.get("/outlook")
+@router.get("/jobs/{id}/outlook")
 async def outlook(job: TheJob, config: TheConfig, client: TheClient, lanes: TheLanes) -> Json:
     """For a stopped job, the server's caps; for a finished exploration, whether it can be won."""
 
@@ -27,27 +33,44 @@ async def outlook(job: TheJob, config: TheConfig, client: TheClient, lanes: TheL
             caps = Caps(config, client.settings)
             most = {name: caps.most(name) for name in LIMITS}
             return Json({"caps": most, "capped": caps.in_the_way_of(job.record)})
-        is_explored = (job.mode, job.status) == ("explore", "done")
-        return Json(_chances(job, client) if is_explored and not job.stored.lack_of_rules else {})
+        if not _can_tell(job):
+            return Json({})
+        lost = _lost_start(job, client)
+        return Json(
+            {
+                "is_unsolvable": lost is not None,
+                "missed_budget": as_number(lost.missed_budget if lost else None),
+                "has_hardest": job.keep and bool(distance_counts(job.stored)),
+            }
+        )
 
     return await lanes.run(found)
 
 
-def _chances(job: Job, client: LocalClient) -> dict[str, Any]:
-    """Whether an explored puzzle can be won, by this job's distances or another's.
+@router.get("/unsolvable")
+async def unsolvable(
+    id: Annotated[list[Number], Query(max_length=JOBS_A_PAGE)], client: TheClient, lanes: TheLanes
+) -> Json:
+    """For a table of jobs: those among these explorations that are known to have no solution."""
 
-    Levels alone do not tell whether they hold a goal.
-    """
+    def found() -> Json:
+        ids = []
+        for job in client.jobs_with(id):
+            take_a_step()
+            with suppress(NoSuchJobError, LostDataError):  # which its own page reports
+                if _can_tell(job) and _lost_start(job, client):
+                    ids.append(job.id)
+        return Json(ids)
+
+    return await lanes.run(found)
+
+
+def _can_tell(job: Job) -> bool:
+    return (job.mode, job.status) == ("explore", "done") and not job.stored.lack_of_rules
+
+
+def _lost_start(job: Job, client: LocalClient) -> LostStart | None:
+    """By the job's own distances, or by those of another job of the same puzzle."""
     other = None if job.keep else exploration_of(job, client)
     measured = client.job(other["id"]) if other and other["status"] == "done" else job
-    puzzle = job.stored.playable
-    if not measured.keep:
-        return {"is_unsolvable": bool(puzzle.unsolvable_reason)}
-    best = measured.hint().distance
-    budget = None if puzzle.budget is None else in_units(puzzle.budget, puzzle.decimals)
-    missed = budget if best is not None and budget is not None and best > budget else None
-    return {
-        "is_unsolvable": best is None or missed is not None,
-        "missed_budget": missed and as_number(missed),
-        "has_hardest": job.keep and bool(distance_counts(job.stored)),
-    }
+    return lost_start(measured.stored)

@@ -12,7 +12,7 @@ from plywave.jobs.job import Job
 from plywave.puzzles.model.briefings import briefing_of
 from plywave.puzzles.model.gestures import Gesture, gestures_of, moved_pieces
 from plywave.puzzles.model.refusals import Motion, why_refused
-from plywave.puzzles.model.scenes import Frame, Scene, scene_of
+from plywave.puzzles.model.scenes import Frame, scene_of
 from plywave.web.games import Game
 from plywave.web.lanes import TheLanes
 from plywave.web.replies import Json
@@ -47,9 +47,8 @@ async def briefing(job: TheJob, lanes: TheLanes) -> Json:
 
     def told() -> Json:
         given = briefing_of(job.stored.playable)
-        goals = [] if given.scene_shows_goal else given.goals
-        stills = (Scene([*goal.backdrop, *goal.pieces], []) for goal in goals)
-        return Json({"text": given.text, "goals": [animate([one]).to_json() for one in stills]})
+        goals = [animate([goal]).to_json() for goal in given.unseen_goals()]
+        return Json({"text": given.text, "goals": goals})
 
     return await lanes.run(told)
 

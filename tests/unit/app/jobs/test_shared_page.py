@@ -43,6 +43,24 @@ def test_every_finished_job_has_a_page(cli):
         plywave.submit("jugs").to_html()
 
 
+def test_the_page_of_an_exploration_says_if_there_is_no_solution():
+    def explored(puzzle, keep=True):
+        return figures(plywave.explore(puzzle, keep=keep).to_html())
+
+    jugs = {"kind": "jugs", "capacities": [3, 5], "goal": 4}  # it takes six moves
+    assert "Result" not in explored(jugs | {"budget": 6})
+    too_little = explored(jugs | {"budget": 5})
+    assert (too_little["Result"], too_little["Budget"]) == ("No solution", "5 moves")
+    assert explored(jugs | {"capacities": [3, 6]})["Result"] == "No solution"
+    assert explored("2 1\n3 0", keep=False)["Result"] == "No solution"
+
+
+def test_the_page_has_the_rules_and_any_goal_that_the_board_does_not_show():
+    river, hanoi = (plywave.solve(name).to_html() for name in ("wolf-goat-cabbage", "hanoi:3x2"))
+    assert "Never leave wolf and goat together without farmer." in river
+    assert (river.count('alt="The goal"'), hanoi.count('alt="The goal"')) == (0, 1)
+
+
 def test_a_solution_that_is_too_long_to_replay_is_listed_and_the_page_says_so():
     job = plywave.solve("hanoi:3x13")
     page = job.to_html()

@@ -21,7 +21,7 @@ export async function batchPage(page, { id, query, signal }) {
   const bar = h("progress", { "aria-label": "Puzzles finished" });
   const progress = h("p.faint", { role: "status" });
   const failure = h("p.notice.bad", { hidden: true });
-  const table = new JobTable(refresh);
+  const table = new JobTable(refresh, signal);
   const filter = h("select", { "aria-label": "Result", onchange: narrow });
   let wanted = query.get("result") ?? "";
   const route = () => routeTo(`/batches/${id}`, { result: wanted });

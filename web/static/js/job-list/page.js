@@ -48,7 +48,7 @@ export async function jobsPage(page, { query, signal }) {
   const workers = h(".card.stack");
   const noJobs = h("div");
   const failure = h("p.notice.bad", { hidden: true });
-  const table = new JobTable(refresh);
+  const table = new JobTable(refresh, signal);
   const newer = button(".small", "Newer", () => turnBy(-1));
   const older = button(".small", "Older", () => turnBy(1));
   const pageName = h("span.faint");

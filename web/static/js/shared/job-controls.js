@@ -8,7 +8,7 @@ import { mayChange } from "./state.js";
 export const isActive = (job) => ["queued", "running"].includes(job.status);
 
 /** A job's status badge. One that proved there is no solution is done, but shown as no success. */
-export const badge = (job, isUnsolvable = job.solved === false) =>
+export const badge = (job, isUnsolvable) =>
   h(`span.badge.${isUnsolvable ? "warn" : job.status}`, {}, job.status);
 
 export const batchOf = (tag) => /^batch:([0-9a-f]{12})$/.exec(tag)?.[1];

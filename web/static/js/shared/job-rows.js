@@ -1,5 +1,6 @@
 // The rows of a table of jobs, which the list of all jobs and a batch's page share.
 
+import { get } from "./api.js";
 import { fillOnChange, h } from "./dom.js";
 import { duration, exact, short } from "./format.js";
 import { badge, controlButtons, progressBar, tagLink } from "./job-controls.js";
@@ -13,13 +14,15 @@ const COLUMNS = [
   [".number.wide-only", "Time"],
   ["", ""],
 ];
+const ASKED_AT_ONCE = 50;
 
 export class JobTable {
   body = h("tbody");
   rows = new Map();
+  isUnsolvable = new Map(); // for each finished exploration, by its id, since its `solved` is null
 
   /** `onChanged` is called when one of its buttons has changed a job. */
-  constructor(onChanged) {
+  constructor(onChanged, signal) {
     const titles = COLUMNS.map(([classes, title]) =>
       h(`${title ? "th" : "td"}${classes}`, {}, title),
     );
@@ -30,6 +33,7 @@ export class JobTable {
       this.body,
     );
     this.onChanged = onChanged;
+    this.signal = signal;
   }
 
   /**
@@ -44,6 +48,25 @@ export class JobTable {
       if (this.body.children[index] !== row)
         this.body.insertBefore(row, this.body.children[index] ?? null);
     this.element.hidden = !entries.length;
+    this.entries = entries;
+    this.askAboutExplorations();
+  }
+
+  /** After a failure, the next `show` asks again. */
+  async askAboutExplorations() {
+    const ids = this.entries
+      .filter(({ job }) => job?.mode === "explore" && job.status === "done" && !job.all_starts)
+      .map(({ job }) => job.id)
+      .filter((id) => !this.isUnsolvable.has(id))
+      .slice(0, ASKED_AT_ONCE);
+    if (this.isAsking || !ids.length) return;
+    this.isAsking = true;
+    const path = `dashboard/unsolvable?${new URLSearchParams(ids.map((id) => ["id", id]))}`;
+    const found = await get(path, {}, this.signal).catch(() => null);
+    this.isAsking = false;
+    if (!found) return;
+    for (const id of ids) this.isUnsolvable.set(id, found.includes(id));
+    this.show(this.entries);
   }
 
   rowOf({ job, source, error }, row) {
@@ -58,9 +81,13 @@ export class JobTable {
       h("a.title", { href: `#/jobs/${job.id}` }, job.name),
       h(".faint", {}, about(job, source)),
     ]);
-    fillOnChange(status, [job.status, job.progress?.states], () => [badge(job), progressBar(job)]);
-    fillOnChange(cost, [job.solved, job.cost], () =>
-      job.solved === false ? "no solution" : job.solved && exact(job.cost),
+    const isUnsolvable = job.solved === false || Boolean(this.isUnsolvable.get(job.id));
+    fillOnChange(status, [job.status, job.progress?.states, isUnsolvable], () => [
+      badge(job, isUnsolvable),
+      progressBar(job),
+    ]);
+    fillOnChange(cost, [isUnsolvable, job.cost], () =>
+      isUnsolvable ? "no solution" : job.solved && exact(job.cost),
     );
     fillOnChange(solutions, job.solution_count, () => job.solved && short(job.solution_count));
     fillOnChange(states, job.states, () => short(job.states));

@@ -142,7 +142,7 @@ class ArrayCodec:
             return [None if tag == NONE else tag] * len(heads)
         if tag in (STR, BYTES):  # slices of one text need no Python call each
             whole = raw.decode("latin-1") if tag == STR else raw
-            texts = list(
+            texts: list[Any] = list(
                 map(whole.__getitem__, map(slice, starts.tolist(), (starts + sizes).tolist()))
             )
             if tag == BYTES or all(map(str.isascii, texts)):

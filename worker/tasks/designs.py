@@ -26,6 +26,7 @@ from plywave.worker.tasks.levels import levels_from
 # Work is counted and not timed, so that a seed gives the same boards on any machine.
 _LEVEL_WORK = 500  # a level takes about as long as this many states
 _READING_WORK = 10_000  # and reading a level's text, as this many
+_PYTHON_EFFORT = 64  # and a state of rules in plain Python, as this many
 _LEAST_WORK, _MOST_WORK = 1_500_000, 15_000_000  # of a task, unless it finds what it aims at
 _MOST_CHECKED = 4  # of a puzzle's hardest positions, for being minimal
 
@@ -185,6 +186,7 @@ class _FixedStartClimb(_Climb):
         budget, states = puzzle.budget, self._wish.max_states
         if is_a_level(puzzle):  # which spares packing its states, and compiling its rules
             puzzle = puzzle.stand_in(states, math.inf)
+            puzzle.effort = _PYTHON_EFFORT
         kernel, start = puzzle.kernel(), _start(puzzle)
         if kernel.is_goal(start)[0]:
             return kernel, [(0, start)], start

@@ -25,6 +25,8 @@ from plywave.scheduler.run.inline import run_if_small
 from plywave.services.batch import solve_many
 
 DEFAULT_STATES = 5_000_000  # a level may be solved at once, and still have endless positions
+# Rules in plain Python are fastest in memory, where they are asked once about each position.
+_PYTHON_ALLOWANCE = 120.0, 1_000_000  # in seconds and in states
 _PASSED_ON = ("engine", "workers", "priority", *LIMITS)  # to the searches that are not stored
 
 
@@ -169,7 +171,8 @@ class _Searched(NamedTuple):
 def _search(puzzle: Puzzle[Any], spec: JobSpec) -> _Searched:
     """A small search is never stored. A larger one is a job like any other until it ends."""
     spec, puzzle = submission_of(Entry(puzzle.name, lambda: puzzle), spec, Reading())
-    if run_if_small(small := NewJob(JobRecord.queued(spec, "audit")), spec, puzzle):
+    small = NewJob(JobRecord.queued(spec, "audit"))
+    if run_if_small(small, spec, puzzle, *(_PYTHON_ALLOWANCE if puzzle.effort > 1 else ())):
         return _Searched(small.record, sum(small.distances.values()))
     job = (client := connect()).search(spec, None)
     distances = job.stats().distances if spec.keep else []

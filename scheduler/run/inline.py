@@ -33,7 +33,11 @@ _TUNING = Tuning(dense_states=UNLIMITED)  # partitions do not pay in a small job
 
 
 def run_if_small(
-    job: NewJob, spec: JobSpec, puzzle: Puzzle[Any], seconds: float = _MOST_SECONDS
+    job: NewJob,
+    spec: JobSpec,
+    puzzle: Puzzle[Any],
+    seconds: float = _MOST_SECONDS,
+    states: int | None = None,
 ) -> bool:
     """Run the job to its end in memory, and return whether that worked.
 
@@ -43,12 +47,13 @@ def run_if_small(
     if not (puzzle.is_self_contained or is_a_level(puzzle)) or spec.seen == "set" or has_low_limit:
         return False
     seconds = min(spec.time_limit or seconds, seconds)
-    most_states = min(spec.max_states or _MOST_STATES, _MOST_STATES)
+    states = states or _MOST_STATES
+    most_states = min(spec.max_states or states, states)
     spec, searched = replace(spec, max_states=most_states, time_limit=seconds), puzzle
     if is_a_level(puzzle):
         if spec.strategy not in ("auto", "bfs") or spec.symmetry or spec.all_starts:
             return False
-        searched = puzzle.stand_in(_MOST_STATES, seconds)
+        searched = puzzle.stand_in(states, seconds)
     # It has one attempt and a store of its own, so its names need nothing random.
     context = PlanContext(spec, searched, job.record.token, _TUNING, salt="", set_name="")
     store = MemoryStore()

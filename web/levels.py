@@ -2,8 +2,8 @@
 
 import threading
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import Any, TypeVar
 
@@ -14,15 +14,14 @@ from plywave.formats import levels, sources
 from plywave.formats.entries import Entry
 from plywave.puzzles.errors import PuzzleError
 from plywave.puzzles.families import from_definition, python_family
+from plywave.scheduler.run.watchdog import watchdog
 from plywave.web.schemas.requests import Options
-from plywave.worker.tasks.interrupts import UnwantedError, interrupt, interruptible
 
 Result = TypeVar("Result")
 
 MOST_SECONDS = 10.0  # for one level; a board with no border may send a piece on for ever
 _SOLVING_SECONDS = 5.0  # for all the small levels of a request
-_one_at_a_time = threading.Lock()  # rules are not written for two threads at once
-_running = threading.local()
+_one_at_a_time = threading.RLock()  # rules are not written for two threads at once
 
 
 def check_rules(body: Options) -> None:
@@ -56,12 +55,10 @@ def name_of_rules(definition: Mapping[str, Any]) -> str | None:
 
 def in_time(place: str, work: Callable[[], Result]) -> Result:
     """Do work that runs the rules, and refuse the level if they do not return."""
-    if getattr(_running, "is_timed", False):
-        return work()
     try:
-        with _one_at_a_time, _time_limit():
+        with _one_at_a_time, watchdog(MOST_SECONDS):
             return work()
-    except UnwantedError:
+    except TimeoutError:
         problem = f"the rules have not returned after {MOST_SECONDS:g} s with this level"
         raise PuzzleError.at(place, problem) from None
 
@@ -77,23 +74,3 @@ def with_small_ones_solved(jobs: Sequence[JobRecord]) -> list[NewJob]:
                 solved = in_time("", partial(solved_at_once, job, puzzle))
         found.append(solved or NewJob(job))
     return found
-
-
-@contextmanager
-def _time_limit() -> Iterator[None]:
-    has_ended = threading.Event()
-
-    def watch() -> None:
-        seconds = MOST_SECONDS
-        while not has_ended.wait(seconds):
-            interrupt(__name__)  # it does nothing while our own code runs, so it is repeated
-            seconds = 0.1
-
-    threading.Thread(target=watch, daemon=True).start()
-    try:
-        _running.is_timed = True
-        with interruptible(__name__):
-            yield
-    finally:
-        _running.is_timed = False
-        has_ended.set()

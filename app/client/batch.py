@@ -17,7 +17,7 @@ from plywave.puzzles.model.puzzle import Puzzle
 from plywave.scheduler.run.inline import run_if_small
 
 _FLUSH_SECONDS = 0.5
-_SECONDS_TO_SPARE = 0.25  # of someone who submits a level, and expects to go on at once
+_SECONDS_TO_SPARE = 0.5  # of someone who submits a level, and expects to go on at once
 
 
 def solved_at_once(queued: JobRecord, puzzle: Puzzle[Any]) -> NewJob | None:

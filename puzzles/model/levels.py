@@ -48,7 +48,10 @@ class HasLevel(Puzzle[Any]):
 
     @abstractmethod
     def stand_in(self, most_states: int, seconds: float) -> StandIn:
-        """For a breadth-first search. Its kernel raises TooManyError past either limit."""
+        """For a breadth-first search. Its kernel raises TooManyError past either limit.
+
+        The seconds are of CPU time, so that a busy machine makes no level large.
+        """
 
 
 def is_a_level(puzzle: object) -> TypeGuard[HasLevel]:

@@ -5,7 +5,7 @@ So the rules are asked once about each position, and only those that are stored 
 
 import time
 from collections import defaultdict
-from itertools import count, islice
+from itertools import accumulate, count, islice
 from typing import Any, ClassVar
 
 import numpy as np
@@ -17,11 +17,14 @@ from plywave.puzzles.model.kernels import Numbers, Words
 from plywave.puzzles.model.levels import StandIn
 from plywave.puzzles.model.packing import State
 from plywave.puzzles.model.rules import Successors
+from plywave.puzzles.python.code import MAX_MOVES
 from plywave.puzzles.python.plain_kernel import PlainKernel
 from plywave.puzzles.python.rules import PlainRules
 
 _AT_ONCE = 512  # positions that are expanded between two looks at the clock
 _UNEXPANDED = -1
+# The states that some moves reach, where each position's moves end, and any costs.
+_Moves = tuple[list[int], list[int], list[int]]
 
 
 class NumberedKernel:
@@ -29,10 +32,12 @@ class NumberedKernel:
 
     def __init__(self, rules: PlainRules, start: Any, most_states: int, seconds: float) -> None:
         self._rules, self._plain = rules, PlainKernel(rules)
-        self._most_states, self._deadline = most_states, time.monotonic() + seconds
-        self._numbers = defaultdict[Any, int](count().__next__)
-        self._positions: list[Any] = []
-        self._number([start])
+        self._most_states, self._deadline = most_states, time.thread_time() + seconds
+        self._numbers = defaultdict[Any, int](count(1).__next__)
+        with rules.code.origin.explaining_errors():
+            self._numbers[start] = 0
+        self._positions = [start]
+        self._has_usual_moves = not rules.weighted
         self._spans = np.empty((0, 2), np.int64)  # where each state's moves are among all
         self._moves = np.empty((0, 2), np.int64)  # each with the state it reaches, and its cost
         self._made = 0
@@ -57,24 +62,55 @@ class NumberedKernel:
         return Successors(self._moves[:, 0][picks].view(np.uint64)[:, None], ends, costs)
 
     def _add_moves(self, states: Words) -> None:
-        if len(self._positions) > self._most_states or time.monotonic() > self._deadline:
+        if len(self._positions) > self._most_states or time.thread_time() > self._deadline:
             raise TooManyError
-        positions, counts, first = iter(self.positions(states)), list[int](), self._made
-        while len(counts) < len(states):
-            reached, costs = self._plain.next_moves(positions, counts)
-            self._moves = _with_room(self._moves, stop := self._made + len(reached))
-            self._moves[self._made : stop, 0] = self._number(reached)
-            self._moves[self._made : stop, 1], self._made = costs or 1, stop
-        bounds, numbers = np.array([first, *counts]).cumsum(), states[:, 0].view(np.int64)
+        positions, first = self.positions(states), self._made
+        reached, ends, costs = self._unpriced_moves(positions) or self._any_moves(positions)
+        self._note_new_positions()
+        self._made += len(reached)
+        self._moves = _with_room(self._moves, self._made)
+        self._moves[first : self._made, 0] = reached
+        self._moves[first : self._made, 1] = costs or 1
+        bounds, numbers = first + np.array([0, *ends]), states[:, 0].view(np.int64)
         self._spans[numbers, 0], self._spans[numbers, 1] = bounds[:-1], bounds[1:]
 
-    def _number(self, positions: list[Any]) -> Numbers:
+    def _unpriced_moves(self, positions: list[Any]) -> _Moves | None:
+        """The usual case, in which each repeat is freed at once. None if anything is unusual."""
+        code, known, reached, ends = self._rules.code, self._numbers, list[int](), list[int]()
+        moves, label = code.names["moves"], int if code.is_compiled else str
+        if not self._has_usual_moves:
+            return None
+        self._has_usual_moves = False
+        code.files.activate()
+        try:
+            for position in positions:
+                if isinstance(own := moves(position), dict):
+                    return None
+                for name, after in islice(own, MAX_MOVES + 1):
+                    if type(name) is not label:
+                        return None
+                    reached.append(known[after])
+                ends.append(len(reached))
+                if len(reached) > MAX_MOVES:
+                    return None
+        except (Exception, SystemExit):
+            return None
+        self._has_usual_moves = True
+        return reached, ends, []
+
+    def _any_moves(self, positions: list[Any]) -> _Moves:
+        left, counts, reached, costs = iter(positions), list[int](), list[int](), list[int]()
+        while len(counts) < len(positions):
+            onward, prices = self._plain.next_moves(left, counts)
+            with self._rules.code.origin.explaining_errors():  # a position may have no hash
+                reached += map(self._numbers.__getitem__, onward)
+            costs += prices
+        return reached, list(accumulate(counts)), costs if self._rules.weighted else []
+
+    def _note_new_positions(self) -> None:
         known = self._numbers
-        with self._rules.code.origin.explaining_errors():  # a position may have no hash
-            numbers = np.fromiter(map(known.__getitem__, positions), np.int64, len(positions))
         new = list(islice(reversed(known), len(known) - len(self._positions)))[::-1]
         self._positions += map(self._rules.form.plain, new) if self._rules.code.is_compiled else new
-        return numbers
 
 
 class Numbered(StandIn, MakesClaims):

@@ -1,7 +1,8 @@
 """Run a small job on the spot, with its states and its commits in memory."""
 
+import math
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
@@ -21,6 +22,7 @@ from plywave.scheduler.plan.job_plan import first_checkpoint, plan
 from plywave.scheduler.run.driver import drive
 from plywave.scheduler.run.recorder import Recorder
 from plywave.scheduler.run.stand_ins import real_pages
+from plywave.scheduler.run.watchdog import watchdog
 from plywave.store.backends.base import Store
 from plywave.store.backends.memory import MemoryStore
 from plywave.worker.protocol.level_loop import UNLIMITED
@@ -28,6 +30,7 @@ from plywave.worker.tasks.context import Context
 
 _MOST_STATES = 200_000
 _MOST_SECONDS = 2.0
+_BUSY_MACHINE = 4  # how many times slower than its CPU time a search may run
 _LEAST_MEMORY = 2**24  # a job with a lower limit must have its states counted
 _TUNING = Tuning(dense_states=UNLIMITED)  # partitions do not pay in a small job
 
@@ -46,7 +49,9 @@ def run_if_small(
     has_low_limit = (spec.memory or _LEAST_MEMORY) < _LEAST_MEMORY
     if not (puzzle.is_self_contained or is_a_level(puzzle)) or spec.seen == "set" or has_low_limit:
         return False
-    seconds = min(spec.time_limit or seconds, seconds)
+    users_limit = spec.time_limit or math.inf
+    guard: AbstractContextManager[None] = nullcontext()
+    seconds = min(users_limit, seconds)
     states = states or _MOST_STATES
     most_states = min(spec.max_states or states, states)
     spec, searched = replace(spec, max_states=most_states, time_limit=seconds), puzzle
@@ -54,12 +59,16 @@ def run_if_small(
         if spec.strategy not in ("auto", "bfs") or spec.symmetry or spec.all_starts:
             return False
         searched = puzzle.stand_in(states, seconds)
+        # A stand-in counts CPU time. By the clock, its rules must only not hang.
+        spec = replace(spec, time_limit=(longest := min(users_limit, _BUSY_MACHINE * seconds)))
+        guard = watchdog(longest)
     # It has one attempt and a store of its own, so its names need nothing random.
     context = PlanContext(spec, searched, job.record.token, _TUNING, salt="", set_name="")
     store = MemoryStore()
     engine = InlineEngine(Context(context.description(), searched, searched.kernel(), store), store)
     found = NewJob(job.record)
-    with suppress(TaskError, PuzzleError, TooManyError):  # as a stored job, it will say why
+    # As a stored job, it will say what went wrong.
+    with suppress(TaskError, PuzzleError, TooManyError, TimeoutError), guard:
         drive(engine, _MemoryRecorder(found, context, store))
         # A file that its rules first read just now is not yet a part of the job.
         if found.record.status == "done" and not puzzle.new_files():

@@ -126,6 +126,14 @@ def test_a_fault_names_its_line_and_its_level_and_spoils_no_other(folder, rules)
     assert f"d.txt: mine.py, line {moves}: ZeroDivisionError" in last.job.message
 
 
+def test_a_time_limit_stops_rules_that_never_return(rules):
+    loop = "        for name, (down"
+    file = rules(old=loop, new=f"        while x == 399:\n            pass\n{loop}")
+    texts = ["@" + "." * 400 + "X\n", YARD]
+    endless, other = plywave.solve_many(texts, rules=file, workers=1, time_limit=0.3)
+    assert (endless.job.status, other.job.status) == ("stopped", "done")
+
+
 def test_no_level_sees_what_another_left_in_a_variable(folder, rules):
     walls = "    WALLS.update(square for square in marks if marks[square] == '#')\n"
     floor = '    floor = {square for square, mark in marks.items() if mark != "#"}\n'
@@ -142,6 +150,22 @@ def test_a_level_whose_states_grow_gets_room_for_them(tmp_path):
         "    return plywave.Puzzle(start=(), moves=moves, is_goal=lambda s: len(s) == int(text))\n"
     )
     assert plywave.solve("300\n", rules=file).cost == 300
+
+
+@pytest.mark.parametrize("far", ["yield 'on', at + 1, 1", "yield at + 1", "yield at, at + 1"])
+def test_a_move_of_another_form_far_from_the_start_is_taken_or_refused(tmp_path, far):
+    (file := tmp_path / "road.py").write_text(
+        "import plywave\n"
+        "def moves(at):\n"
+        f"    if at == 300: {far}\n"
+        "    else: yield 'on', at + 1\n"
+        "level = lambda text: plywave.Puzzle(start=0, moves=moves, is_goal=int(text).__eq__)\n"
+    )
+    [result] = plywave.solve_many("400\n", rules=file, workers=1)
+    if "'on'" in far:
+        assert (result.job.cost, result.job.solution_count) == (400, 1)
+    else:
+        assert "for the state 300; yield a name as text" in result.job.message
 
 
 def test_a_false_claim_of_a_level_is_caught(tmp_path):

@@ -76,6 +76,7 @@ class Coordinates(ABC):
     slots: int
     width: int  # the slots that a row stores; fewer than `slots` if rows have `origins`
     moves_words: bool = False
+    is_product: bool = False  # each move permutes all rows, and all slots alike in each row
 
     @abstractmethod
     def targets(self) -> list[list[int]]:

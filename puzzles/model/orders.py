@@ -18,7 +18,14 @@ from numpy.typing import NDArray
 from plywave.native.bits import bit_count, trailing_zeros
 from plywave.native.fields import get_field, set_field
 from plywave.native.kernel import kernel
-from plywave.puzzles.model.coordinates import HasSplitter, Link, Needs, Patterns, Splitter
+from plywave.puzzles.model.coordinates import (
+    Coordinates,
+    HasSplitter,
+    Link,
+    Needs,
+    Patterns,
+    Splitter,
+)
 from plywave.puzzles.model.goals import SingleGoal
 from plywave.puzzles.model.kernels import Numbers, Words, word_array
 from plywave.puzzles.model.links import PatternCoordinates, edges_of, parents_of
@@ -27,7 +34,7 @@ from plywave.puzzles.model.rules import Kernel, Position
 
 WordMoves = NDArray[np.uint32]
 
-_WORD_PIECES = 4
+WORD_PIECES = 4
 _MOST_FREE = 12
 # The most words of move tables that all links share. Past that, each gets only those it uses.
 _SHARED_TABLES_WORDS = 2**23
@@ -46,23 +53,28 @@ class PermutesPieces(Puzzle[Position], SingleGoal[Position], HasSplitter):
         of distances depend on these, so they must never change.
         """
 
-    def splitter(self, slots: int) -> "_OrderSplitter":
-        """Its free pieces are the last few, as many as have at most `slots` orders."""
-        places, pieces = self.distinct_pieces()
-        fitting = [n for n in range(_MOST_FREE + 1) if factorial(n) <= slots]
-        return _OrderSplitter(self, places, pieces[-max(_WORD_PIECES, *fitting) :])
+    def splitter(self, slots: int) -> Splitter | None:
+        return _order_splitter(self, slots)
 
-    def coordinates(self, needs: Needs) -> "PieceOrders | None":
+    def coordinates(self, needs: Needs) -> Coordinates | None:
         has_other_pieces = needs.with_goals and self.unsolvable_reason  # as such a goal may
-        if has_other_pieces or len(self.distinct_pieces()[1]) < _WORD_PIECES:
+        if has_other_pieces or not (splitter := _order_splitter(self, needs.partition_size)):
             return None
-        splitter, rules = self.splitter(needs.partition_size), self.kernel()
+        rules = self.kernel()
         ends, _ = splitter.split(word_array([self.encode(self.start), self.encode(self.goal)]))
         if not (patterns := needs.search(rules, [ends[: 1 + needs.with_goals]], self.max_moves)):
             return None
         rules = (needs.backwards and self.backward_kernel()) or rules
         goal = patterns.find(ends[1:])
         return PieceOrders(rules, splitter, patterns, goal[goal >= 0], needs.partition_size)
+
+
+def _order_splitter(puzzle: PermutesPieces[Any], most_slots: int) -> "_OrderSplitter | None":
+    """Its free pieces are the last few, as many as have no more orders than that."""
+    places, pieces = puzzle.distinct_pieces()
+    fitting = [n for n in range(_MOST_FREE + 1) if factorial(n) <= most_slots]
+    free = pieces[-max([WORD_PIECES, *fitting]) :]
+    return _OrderSplitter(puzzle, places, free) if len(free) >= WORD_PIECES else None
 
 
 class _OrderSplitter(Splitter):
@@ -147,9 +159,9 @@ def _word_moves(shuffle: list[int]) -> WordMoves:
     digits = np.take_along_axis(members @ np.less.outer(shuffle, shuffle), free, 1)
     digits = digits.astype(np.uint32)
     words: Any = np.zeros(1, np.uint32)
-    for left, mask in zip(range(places, _WORD_PIECES, -1), masks, strict=False):
+    for left, mask in zip(range(places, WORD_PIECES, -1), masks, strict=False):
         words = (left * words[:, np.newaxis] + digits[:, :left].take(mask, 0)).reshape(-1)
-    a, b, c, d = digits.T[:_WORD_PIECES]
+    a, b, c, d = digits.T[:WORD_PIECES]
     turns = (6 * a + 2 * (b - (a < b)) + (d < c)).astype(np.uint32)
     return np.asarray(32 * words + turns.take(masks[-1]))
 
@@ -164,7 +176,7 @@ def _sets_of_free_places(places: int) -> tuple[Numbers, Numbers, list[Numbers]]:
     members = np.arange(2**places)[:, np.newaxis] >> np.arange(places) & 1
     free = np.argsort(-members, axis=1, kind="stable")
     masks = [np.array([2**places - 1])]
-    for left in range(places, _WORD_PIECES, -1):
+    for left in range(places, WORD_PIECES, -1):
         masks.append((masks[-1][:, np.newaxis] ^ 1 << free[masks[-1], :left]).reshape(-1))
     return members, free, masks
 

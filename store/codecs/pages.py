@@ -24,6 +24,7 @@ class Format(IntEnum):
     BAND = 6
     ZSTD_DELTAS = 7
     GRID = 8
+    MATRIX = 9
 
 
 class Page(NamedTuple):

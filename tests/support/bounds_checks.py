@@ -19,7 +19,7 @@ from plywave.native.kernel import CompiledKernel
 from plywave.puzzles.families import KINDS
 from plywave.scheduler.plan.context import Tuning
 
-from support import random_families
+from support import known, random_families
 from support.harness import (
     InlineEngine,
     add_job,
@@ -97,6 +97,7 @@ NARROW = [
     River(list("aaabbb"), 2, ["a", "b"], [], [{"who": "a", "by": "b"}]),
     Pegs(["o###", ".o##", "ooo#", "oooo"], lattice="triangle"),
     ring(4),
+    *known.WITH_COORDINATES[-2:],
 ]
 # States of several words.
 WIDE = [

@@ -47,4 +47,11 @@ WITH_COORDINATES = [
         _TWISTED,
         2,
     ),
+    Blocks(["AAB..", "C.D.#", "E#..."], [".....", "....#", ".#.AA"], "slide"),
+    Permutation(  # its orbits have too few distinct pieces to order, so it goes by factors
+        {"P": ([1, 2, 0, 3, 5, 4], [0] * 6), "Q": ([0, 1, 3, 2, 4, 5], [1, 0, 0, 1, 0, 0])},
+        tuple(zip("cabade", (1, 0, 0, 1, 0, 0), strict=True)),
+        tuple((colour, 0) for colour in "aabcde"),
+        2,
+    ),
 ]

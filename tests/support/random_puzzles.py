@@ -103,7 +103,7 @@ small_puzzles = st.one_of(
 )
 
 WITH_COORDINATES = {
-    "blocks": blocks(sides=(3, 4), holes=(2, 4), metrics=st.just("step")),
+    "blocks": blocks(sides=(3, 4), holes=(2, 4), metrics=st.sampled_from(["step", "slide"])),
     "pancake": pancakes(sizes=(4, 7)),
     "tiles": tiles(shapes=((3, 2), (2, 3), (1, 5), (4, 2)), shuffle=6),
     **{kind: models(kind) for kind in ("hanoi", "peg", "permutation")},

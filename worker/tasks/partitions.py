@@ -28,7 +28,8 @@ def map_partitions(task: MapPartitions, context: Context, _: BlobWriter) -> Repo
     if not (space := space_of(context, task.partitioning, task.backwards, task.most_patterns)):
         return Report()
     coordinates, targets, is_settled = space.coordinates, space.targets, not task.most_bands
-    words = coordinates.rows * coordinates.width // (12 if coordinates.moves_words else 1)
+    has_bits = coordinates.moves_words or coordinates.is_product
+    words = coordinates.rows * coordinates.width // (12 if has_bits else 1)
     band = -(-len(targets) // task.most_bands) if task.most_bands else task.partitioning.band
     while is_settled or band == 1 or band * words <= _MOST_BAND_WORDS:
         members = (targets[at : at + band] for at in range(0, len(targets), band))

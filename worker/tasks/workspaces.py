@@ -13,6 +13,7 @@ from plywave.puzzles.model.coordinates import Coordinates, HasCoordinates, Needs
 from plywave.puzzles.model.puzzle import Puzzle
 from plywave.puzzles.model.rules import Kernel
 from plywave.store.codecs.bitmaps import BitmapPartition
+from plywave.store.codecs.matrices import MatrixPartition
 from plywave.store.codecs.partitions import Partition, RowPage
 from plywave.store.codecs.slots import SlotPartition
 from plywave.store.ops import sets
@@ -98,6 +99,8 @@ def spans(numbers: Numbers) -> Iterator[tuple[int, slice]]:
 def _empty_partition(coordinates: Coordinates) -> Partition:
     if coordinates.moves_words:
         return BitmapPartition(coordinates.rows, coordinates.slots)
+    if coordinates.is_product:
+        return MatrixPartition(coordinates.rows, coordinates.slots)
     return SlotPartition(coordinates.rows, coordinates.slots, coordinates.width)
 
 

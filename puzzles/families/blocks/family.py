@@ -161,10 +161,10 @@ class Blocks(
     def coordinates(self, needs: Needs) -> Coordinates | None:
         from plywave.puzzles.families.blocks.coordinates import single_coordinates
 
-        # A longer move depends on other singles, which no move table holds.
-        if self.metric != "step":
+        # Whether some path is open depends on the whole pattern, so rows could share no move table.
+        if self.metric == "move":
             return None
-        return single_coordinates(self.board, self.layout, needs)
+        return single_coordinates(self.board, self.layout, str(self.metric), needs)
 
     def splitter(self, slots: int) -> Splitter | None:
         from plywave.puzzles.families.blocks.singles import single_splitter

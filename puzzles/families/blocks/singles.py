@@ -60,7 +60,7 @@ class SingleSplitter(Splitter):
         self._square_of = np.array([self.bit_of[at] for at in singles.spots], np.int64)  # by spot
         self._spot_of = np.array([singles.spots.get(at, 0) for at in self.bit_of], np.int64)
 
-        free = len(board.floor) - sum(len(block.shape) for block in others)
+        self.free = free = len(board.floor) - sum(len(block.shape) for block in others)
         # Each slot's set of free squares.
         self.sets = np.sort(list(map(sum, combinations([1 << n for n in range(free)], count))))
         self.slots = len(self.sets)

@@ -2,13 +2,20 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from functools import reduce
-from math import lcm
+from functools import cached_property, reduce
+from math import factorial, lcm
 from typing import Any, ClassVar, Self
 
 from plywave.puzzles.errors import PuzzleError
 from plywave.puzzles.families.examples import HasExamples
 from plywave.puzzles.families.permutation import cube, drawing, presets
+from plywave.puzzles.families.permutation.factors import (
+    MOST_SLOTS,
+    Digit,
+    FactorSplitter,
+    factor_coordinates,
+    factor_splitter,
+)
 from plywave.puzzles.families.permutation.kernel import turning_kernel
 from plywave.puzzles.families.permutation.notation import TurnReader
 from plywave.puzzles.families.permutation.parts import (
@@ -22,9 +29,11 @@ from plywave.puzzles.families.permutation.parts import (
 )
 from plywave.puzzles.model import scenes
 from plywave.puzzles.model.briefings import Briefing, illustrated, listed
+from plywave.puzzles.model.coordinates import Coordinates, Needs, Splitter
 from plywave.puzzles.model.groups import Action, HasGroup
+from plywave.puzzles.model.kernels import word_array
 from plywave.puzzles.model.move_notation import MoveNotation
-from plywave.puzzles.model.orders import PermutesPieces
+from plywave.puzzles.model.orders import WORD_PIECES, PermutesPieces
 from plywave.puzzles.model.packing import Packing, State
 from plywave.puzzles.model.puzzle import Cell, Picture
 from plywave.puzzles.model.refusals import Motion
@@ -34,6 +43,7 @@ from plywave.puzzles.syntax.document import Document
 from plywave.puzzles.syntax.grids import split_items
 
 _MOST_LISTED = 10_000
+_WORTH_OF_A_BIT = 16  # in slots of factors, since orders move many bits at once
 
 
 class PermutationPuzzle(PermutesPieces[Pieces], HasGroup, HasExamples, MoveNotation):
@@ -139,6 +149,38 @@ class PermutationPuzzle(PermutesPieces[Pieces], HasGroup, HasExamples, MoveNotat
     def draw(self, position: Pieces) -> Picture:
         colours = list(self.orientations)
         return [[Cell(str(piece), colours.index(piece.colour)) for piece in position]]
+
+    def splitter(self, slots: int) -> Splitter | None:
+        return self._factors or super().splitter(slots)
+
+    def coordinates(self, needs: Needs) -> Coordinates | None:
+        if not self._factors:
+            return super().coordinates(needs)
+        return factor_coordinates(self._factors, word_array([self.encode(self.goal)]), needs)
+
+    @cached_property
+    def _factors(self) -> FactorSplitter | None:
+        """None unless they give far longer rows than the orders of its distinct pieces do.
+
+        Stored tables of distances depend on this choice, so it must never change.
+        """
+        distinct = len(self.distinct_pieces()[1])
+        least_slots = _WORTH_OF_A_BIT * factorial(distinct) if distinct >= WORD_PIECES else 0
+        if least_slots > MOST_SLOTS:
+            return None
+        digits = []
+        for orbit in sorted(map(sorted, self._orbits())):
+            values = self._values[orbit[0]]
+            twists = {self.orientations[piece.colour] for piece in values}
+            if len(twists) > 1 and any(
+                one.twists[at] for one in self.turns.values() for at in orbit
+            ):
+                return None
+            each = twists.pop() if len(twists) == 1 else 1
+            digits += [Digit(orbit, each, len(values) // each, False), Digit(orbit, 1, each, True)]
+        ends = word_array([self.encode(self.start), self.encode(self.goal)])
+        found = factor_splitter(digits, self.packing, list(self.turns.values()), ends)
+        return found if found and found.slots > least_slots else None
 
     def distinct_pieces(self) -> tuple[Sequence[int], Sequence[Sequence[int]]]:
         """As many pieces as can be free.

@@ -84,14 +84,15 @@ class _OrderSplitter(Splitter):
         self.free, self.slots = len(pieces), factorial(len(pieces))
         self._fields = word_array([puzzle.packing.fields[place] for place in places])
         self._values = np.array(pieces, np.int64)
-        self._meanings = np.full((1 + int(self._fields[0, 2]), 2), -1, np.int64)
+        # For each value of a field: its free piece, or else `free`; its twist, or else -1; and the
+        # bits that change when it is made like the others.
+        self._meanings = np.tile([self.free, -1, 0], (1 + int(self._fields[0, 2]), 1))
         for (piece, twist), value in np.ndenumerate(self._values):
-            self._meanings[value] = piece, twist
+            self._meanings[value] = piece, twist, value ^ self._values[0, twist]
 
     def split(self, states: Words) -> tuple[Words, Numbers]:
         patterns, slots = states.copy(), np.empty(len(states), np.int64)
-        scratch = np.empty(self.free, np.int64)
-        _split(patterns, self._fields, self._meanings, self._values, scratch, slots)
+        _split(patterns, self._fields, self._meanings, np.zeros(self.free + 1, np.int64), slots)
         return patterns, slots
 
     def join(self, patterns: Words, slots: Numbers) -> Words:
@@ -181,30 +182,28 @@ def _sets_of_free_places(places: int) -> tuple[Numbers, Numbers, list[Numbers]]:
     return members, free, masks
 
 
-@kernel("u8[:, :], u8[:, :], i8[:, :], i8[:, :], i8[:], i8[:]")
+@kernel("u8[:, :], u8[:, :], i8[:, :], i8[:], i8[:]")
 def _split(
-    states: Words,
-    fields: Words,
-    meanings: Numbers,  # for each value of a field: its free piece, or -1, and its twist
-    values: Numbers,
-    places: Numbers,
-    slots: Numbers,
+    states: Words, fields: Words, meanings: Numbers, places: Numbers, slots: Numbers
 ) -> None:
-    """Make the free pieces of each state alike, and write the rank of their order."""
+    """Make the free pieces of each state alike, and write the rank of their order.
+
+    The last of `places` takes the pieces that are not free, which spares the loop a branch.
+    """
+    free = len(places) - 1
     for i in range(len(states)):
         met = pieces = 0
         for field in range(len(fields)):
-            value = get_field(states, i, fields, field)
-            if meanings[value, 0] >= 0:
-                places[meanings[value, 0]] = met
-                met, pieces = met + 1, pieces | 1 << meanings[value, 0]
-                set_field(states, i, fields, field, values[0, meanings[value, 1]])
+            meaning = meanings[np.uint64(get_field(states, i, fields, field))]
+            places[np.uint64(meaning[0])] = met
+            met, pieces = met + (meaning[0] < free), pieces | 1 << meaning[0]
+            states[i, fields[field, 0]] ^= np.uint64(meaning[2]) << fields[field, 1]
         rank = taken = 0
-        for piece in range(len(places)):
+        for piece in range(free):
             place = places[piece]
-            rank = rank * (len(places) - piece) + place - bit_count(taken & (1 << place) - 1)
+            rank = rank * (free - piece) + place - bit_count(taken & (1 << place) - 1)
             taken |= 1 << place
-        slots[i] = rank if met == bit_count(pieces) == len(places) else -1
+        slots[i] = rank if met == bit_count(pieces & (1 << free) - 1) == free else -1
 
 
 @kernel("u8[:, :], u8[:, :], i8[:, :], i8[:, :], i8[:, :], i8[:]")

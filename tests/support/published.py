@@ -1,10 +1,12 @@
 """The number of states at each depth, from solvers that share nothing with plywave.
 
 Those for 12 and 13 pancakes, burnt pancakes and the cube are as published by the CayleyPy project,
-and those for pegs are OEIS A335656.
+and those for pegs are OEIS A335656. Those for the cube's twists and slice are Herbert Kociemba's,
+for the first phase of his solver.
 """
 
 PEG_SOLUTIONS = 40_861_647_040_079_968
+REVERSALS = {10: 240, 11: 240, 12: 2304, 13: 2304}  # shortest solutions, by OEIS A378834
 
 # fmt: off
 LEVELS = {
@@ -15,6 +17,10 @@ LEVELS = {
         794329, 833804, 867956, 892566, 901875, 894823, 872693, 836969, 791915, 739607, 679306,
         612362, 542380, 472819, 405787, 340411, 277470, 219423, 166058, 118275, 78893, 49045,
         27597, 13402, 5408, 1855, 603, 198, 80, 32, 13, 6, 4, 4, 3, 1,
+    ],
+    "twists-and-slice.toml": [
+        1, 4, 50, 592, 7156, 87236, 1043817, 12070278, 124946368, 821605960, 1199128738, 58202444,
+        476,
     ],
     "pancake:8": [
         1, 7, 42, 251, 1191, 4281, 10561, 15011, 8520, 455,

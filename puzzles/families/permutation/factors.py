@@ -175,4 +175,5 @@ class _FactorCoordinates(Coordinates):
 
 def _joint_moves(high: Numbers, low: Numbers) -> Numbers:
     """The moves of two factors that are the digits of one number."""
-    return (high[:, :, np.newaxis] * low.shape[1] + low[:, np.newaxis]).reshape(len(high), -1)
+    joint: Numbers = high[:, :, np.newaxis] * low.shape[1] + low[:, np.newaxis]
+    return joint.reshape(len(high), -1)

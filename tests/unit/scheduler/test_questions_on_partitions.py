@@ -163,3 +163,12 @@ def test_symmetry_that_finds_none_leaves_the_partitions_in_use():
         "pancake:6", engine := InlineEngine(fake_redis()), "explore", tuning=SMALL, symmetry=True
     )
     assert (job.states, bool(tasks_of(engine, Sweep))) == (720, True)
+
+
+@pytest.mark.parametrize(
+    ("splitter", "number"),
+    [("singles", 0), ("orders", 2), ("discs", 3), ("twists", 5), ("factors", 7)],
+)
+def test_a_table_that_was_stored_by_each_splitter_opens_whole(splitter, number):
+    job = plywave.import_job(STORED / f"table-by-{splitter}.plywave")
+    assert_table_matches(job, known.WITH_COORDINATES[number])

@@ -8,10 +8,13 @@ from hypothesis import HealthCheck, Phase, settings
 
 from plywave.cli import runtime
 from plywave.cli.main import run
+from plywave.db import connection
 
 from support.servers import MissingError, PostgreSQL
+from support.statement_cache import create_sharing_engine
 
 runtime.tune()  # as the command does
+connection.create_engine = create_sharing_engine
 
 settings.register_profile(
     "seeded",

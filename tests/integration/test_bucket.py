@@ -58,7 +58,7 @@ def test_a_bucket_keeps_the_first_write_and_never_reads_absent_data_as_empty(arc
 def test_a_job_larger_than_redis_outlives_it_and_an_outage_of_the_bucket(server, archive, tmp_path):
     with Redis(options=SMALL) as broker, Redis(options=SMALL) as shard:
         shards = {"PLYWAVE_REDIS_SHARDS": shard.url}
-        with Service(tmp_path, broker, settings=shards) as service:
+        with Service(tmp_path, broker, settings=shards, forks=True) as service:
             job = plywave.submit(NINE_FLIPS.toml(), strategy="bfs")
             wait_for(lambda: shard.client.keys("*:data:*"))
             wait_for(lambda: service.events(event="committed", cost=6))

@@ -21,6 +21,6 @@ def test_disturbed_runs_end_as_undisturbed_ones_do(name):
         if case.stage == stage_of(case.fault) == name
     ]
     assert ours
-    with Stage(name) as stage:
+    with Stage(name, forks=True) as stage:
         verdicts = {str(case): stage.disturb(case, seed).verdict for seed, case in ours}
     assert verdicts == dict.fromkeys(verdicts, "exact")

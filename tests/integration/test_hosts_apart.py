@@ -8,7 +8,7 @@ import httpx
 
 import plywave
 
-from support.harness import command, sizes
+from support.harness import sizes
 from support.published import LEVELS
 from support.relay import Relay, through
 from support.servers import bearer, wait_for
@@ -32,9 +32,9 @@ class Host:
         return [event for event in done if event["task"].startswith("sweep")]
 
 
-def test_workers_join_are_cut_off_and_come_back(tmp_path, redis, postgresql):
+def test_workers_join_are_cut_off_and_come_back(tmp_path, redis, postgresql, cli):
     with ExitStack() as stack:
-        service = stack.enter_context(Service(tmp_path, redis, postgresql, workers=0))
+        service = stack.enter_context(Service(tmp_path, redis, postgresql, workers=0, forks=True))
         url = service.start_web()
         service.schedulers[0].terminate()
         to_sql = stack.enter_context(Relay.to_postgresql(postgresql, DELAY))
@@ -49,7 +49,7 @@ def test_workers_join_are_cut_off_and_come_back(tmp_path, redis, postgresql):
         second = worker("second", "worker", "--concurrency", "1")
         wait_for(lambda: second.sweeps())
         second.link.cut()
-        wait_for(lambda: "for the workers; more of them" in command("status", job.id).stdout)
+        wait_for(lambda: "for the workers; more of them" in cli("status", job.id).out)
         metrics = httpx.get(f"{url}/metrics", headers=bearer(), trust_env=False).text
         assert 'plywave_jobs_waiting_for{part="redis"}' in metrics
 

@@ -21,7 +21,7 @@ from support.servers import wait_for
 
 
 def test_a_service_outlives_silent_connections_and_a_failover(tmp_path, postgresql):
-    with relayed_service(tmp_path, postgresql, workers=1) as (service, url, faults):
+    with relayed_service(tmp_path, postgresql, workers=1, forks=True) as (service, url, faults):
         health = partial(httpx.get, f"{url}/healthz", trust_env=False)
         for fault in (lambda: None, faults["both go silent"], faults["Redis fails over"]):
             fault()

@@ -38,7 +38,7 @@ def test_a_shared_server_with_a_password_and_tls(tmp_path, monkeypatch, certific
         server.client.mset(theirs)
         unverified = f"rediss://:{quote(PASSWORD, '')}@127.0.0.1:{port}/0"
         server.url = f"{unverified}?ssl_ca_certs={certificate}&ssl_cert_reqs=CERT_REQUIRED"
-        with Service(tmp_path, server, workers=1) as service:
+        with Service(tmp_path, server, workers=1, forks=True) as service:
             assert_matches_reference(plywave.solve("zurg", all=True, budget=70), known.ZURG)
             wait_for(lambda: not service.job_keys())
             keys = [key for key in server.client.scan_iter() if not key.startswith(b"team:")]

@@ -58,7 +58,7 @@ def test_the_checks_see_a_redis_that_is_too_full_for_jobs(cli, monkeypatch, redi
 def test_a_job_that_fills_what_others_left_stops_and_lets_the_next_finish(tmp_path):
     with (
         Redis(options=["--maxmemory", "48mb"]) as server,
-        Service(tmp_path, server, workers=1) as service,
+        Service(tmp_path, server, workers=1, forks=True) as service,
     ):
         server.client.setrange("someone else's", 24 * 2**20 - 99, b"!")
         huge = plywave.submit("pancake:30", explore=True)
@@ -81,7 +81,7 @@ def test_with_no_info_and_only_those_commands_states_overflow_to_the_archive(tmp
     archive = {"PLYWAVE_ARCHIVE_URL": str(tmp_path / "archive")}
     with Redis(options=["--maxmemory", "5mb"]) as server:
         forbid_all_but_what_is_needed(server)
-        with Service(tmp_path, server, workers=1, settings=archive) as service:
+        with Service(tmp_path, server, workers=1, settings=archive, forks=True) as service:
             assert_matches_reference(plywave.solve("zurg", seen="set"), known.ZURG)
             assert plywave.solve("klotski", seen="set").solution_count == 274176000
             job = plywave.solve(FAR_STACK.toml(), strategy="bfs", seen="packed")
@@ -100,6 +100,6 @@ def test_with_no_info_and_only_those_commands_states_overflow_to_the_archive(tmp
 def test_with_no_info_and_no_archive_a_job_that_fills_it_stops(tmp_path):
     with Redis(options=["--maxmemory", "8mb"]) as server:
         forbid_all_but_what_is_needed(server)
-        with Service(tmp_path, server, workers=1):
+        with Service(tmp_path, server, workers=1, forks=True):
             assert "room that Redis had left" in plywave.explore("pancake:30").message
             assert plywave.solve("zurg").cost == 60

@@ -22,8 +22,9 @@ SIX_PANCAKES = reference.Pancakes((3, 6, 1, 5, 2, 4))
 
 
 @pytest.fixture
-def service(tmp_path, postgresql):
-    with Redis() as redis, Service(tmp_path, redis, postgresql) as service:
+def service(request, tmp_path, postgresql):
+    forks = getattr(request, "param", "fork") == "fork"
+    with Redis() as redis, Service(tmp_path, redis, postgresql, forks=forks) as service:
         service.url = service.start_web(TOKENS)
         yield service
 
@@ -84,6 +85,7 @@ def test_python_and_commands_work_unchanged_and_outlast_the_server(service, cli,
         assert levels == known.LEVELS["pancake:9"]
 
 
+@pytest.mark.parametrize("service", ["command"], indirect=True)  # it also checks how each one ends
 def test_schemathesis_finds_no_fault_and_health_names_each_part_that_dies(service):
     plywave.solve("klotski")
     plywave.explore("jugs", keep=True)

@@ -16,7 +16,7 @@ from plywave.worker.cluster.broker import queue_name
 
 from support import known, reference
 from support.executable import PLYWAVE, with_ctrl_c
-from support.harness import command, sizes
+from support.harness import sizes
 from support.servers import wait_for
 from support.service import Service
 
@@ -26,9 +26,8 @@ on_both = pytest.mark.parametrize("service", ["sqlite", "postgresql"], indirect=
 @pytest.fixture
 def service(request, tmp_path, redis):
     wanted = getattr(request, "param", "sqlite") == "postgresql"
-    with Service(
-        tmp_path, redis, request.getfixturevalue("postgresql") if wanted else None
-    ) as service:
+    postgresql = request.getfixturevalue("postgresql") if wanted else None
+    with Service(tmp_path, redis, postgresql, forks=True) as service:
         yield service
 
 
@@ -117,14 +116,14 @@ def test_hundreds_of_queued_jobs_and_20_submitters_lose_none(service, count):
     wait_for(lambda: not service.job_keys())
 
 
-def test_workers_leave_and_join_in_mid_level(service):
+def test_workers_leave_and_join_in_mid_level(service, cli):
     job = plywave.submit("pancake:12", explore=True)
     wait_for(lambda: service.events(job=job.id, cost=7))
     for worker in (leaving := service.workers):
         worker.terminate()
     assert [worker.wait() for worker in leaving] == [0, 0]
     wait_for(lambda: "no worker is alive" in (plywave.get_job(job.id).message or ""))
-    assert command("worker", "--check").returncode == 3
+    assert cli("worker", "--check").status == 3
 
     pair = service.start("worker", "--concurrency", "2")
     assert sizes(plywave.watch(job.id)) == known.LEVELS["pancake:12"]
@@ -148,7 +147,7 @@ def test_a_service_starts_on_keys_that_all_have_another_type(service):
     assert plywave.get_job(job.id).cost == 60
 
 
-def test_a_worker_of_another_version_is_refused_by_name(service):
+def test_a_worker_of_another_version_is_refused_by_name(service, cli):
     service.kill(*service.workers)
     script = "import plywave.common.version as v; v.VERSION = '9.9'; import plywave.__main__"
     arguments = [sys.executable, "-c", script, "worker", "--concurrency", "1"]
@@ -159,7 +158,7 @@ def test_a_worker_of_another_version_is_refused_by_name(service):
             assert any(refusal in line for line in stranger.stderr)
             wait_for(lambda: refusal in (plywave.get_job(job.id).message or ""))
             assert refusal in service.log_file.read_text()
-            assert re.search(rf":{stranger.pid} +9\.9.* refused", command("workers").stdout)
+            assert re.search(rf":{stranger.pid} +9\.9.* refused", cli("workers").out)
             service.start_worker()
             assert plywave.watch(job.id).cost == 60
             assert [w.tasks_done for w in plywave.list_workers() if w.refused] == [0]
@@ -167,7 +166,7 @@ def test_a_worker_of_another_version_is_refused_by_name(service):
             stranger.kill()
 
 
-def test_a_full_redis_holds_jobs_back_after_freeing_what_it_can(service):
+def test_a_full_redis_holds_jobs_back_after_freeing_what_it_can(service, cli):
     stopped = plywave.explore("pancake:9", max_states=100_000)
     assert (stopped.status, bool(service.job_keys())) == ("stopped", True)
     client = service.redis.client
@@ -176,12 +175,12 @@ def test_a_full_redis_holds_jobs_back_after_freeing_what_it_can(service):
     job = plywave.submit("klotski")
     wait_for(lambda: "Redis is full" in (plywave.get_job(job.id).message or ""))
     wait_for(lambda: service.events(job=stopped.id, level="warning"))
-    assert "raise its maxmemory" in command("status", job.id).stdout
+    assert "raise its maxmemory" in cli("status", job.id).out
     assert plywave.get_job(stopped.id).levels == stopped.levels
 
     assert client.unlink("someone else's") == 1
     assert plywave.watch(job.id).solution_count == 274176000
-    assert "give a higher --max-states" in command("resume", stopped.id).stderr
+    assert "give a higher --max-states" in cli("resume", stopped.id).err
     plywave.resume(stopped.id, max_states=10**6)
     assert sizes(plywave.watch(stopped.id)) == known.LEVELS["pancake:9"]
     assert len(service.workers) == 2

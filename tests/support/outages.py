@@ -12,7 +12,7 @@ from support.service import Service
 
 @contextmanager
 def relayed_service(
-    folder: Path, postgresql: PostgreSQL, workers: int
+    folder: Path, postgresql: PostgreSQL, workers: int, forks: bool = False
 ) -> Iterator[tuple[Service, str, dict[str, Callable[[], None]]]]:
     """A service with a standby, behind relays; its URL; and the faults that can befall it."""
     with ExitStack() as stack:
@@ -28,7 +28,9 @@ def relayed_service(
             "PLYWAVE_REDIS_URL": f"redis://127.0.0.1:{to_redis.port}",
             "PLYWAVE_DATABASE_URL": through(to_sql.port, database),
         }
-        service = stack.enter_context(Service(folder, pair[0], workers=workers, settings=urls))
+        service = stack.enter_context(
+            Service(folder, pair[0], workers=workers, settings=urls, forks=forks)
+        )
         service.start_scheduler()
         url = service.start_web()
         os.environ["PLYWAVE_DATABASE_URL"] = database  # only the service is to meet the faults

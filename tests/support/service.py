@@ -12,9 +12,10 @@ from unittest.mock import patch
 import plywave
 
 from support.executable import PLYWAVE, with_ctrl_c
+from support.forked import ForkedCommand
 from support.servers import TOKEN, PostgreSQL, Redis, answers_http, free_port, wait_for
 
-Process = subprocess.Popen[bytes]
+Process = subprocess.Popen[bytes] | ForkedCommand
 
 
 class Service:
@@ -28,7 +29,9 @@ class Service:
         workers: int = 2,
         settings: Mapping[str, str] = {},
         command: Sequence[str] = (PLYWAVE,),
+        forks: bool = False,
     ) -> None:
+        """With `forks`, its processes start sooner than by `command`; see forked.py."""
         self.folder, self.redis, self.postgresql = folder, redis, postgresql
         self.home, self.log_file = folder / "home", folder / "log"
         self.settings = {
@@ -38,7 +41,7 @@ class Service:
             "PLYWAVE_WORKER_CACHE": str(folder / "cache"),
             **settings,
         }
-        self.size, self._command = workers, command
+        self.size, self._command, self._forks = workers, command, forks
         self._started: dict[Process, str] = {}
         self._stack = ExitStack()
 
@@ -71,15 +74,20 @@ class Service:
     def start(
         self, *arguments: str, settings: Mapping[str, str] = {}, cwd: Path | None = None
     ) -> Process:
+        process: Process
+        environment = os.environ | dict(settings)
         with self.log_file.open("ab") as log:
-            process = subprocess.Popen(
-                [*self._command, *arguments],
-                stdout=subprocess.DEVNULL,
-                stderr=log,
-                env=os.environ | dict(settings),
-                cwd=cwd,
-                preexec_fn=with_ctrl_c,
-            )
+            if self._forks:
+                process = ForkedCommand(arguments, environment, cwd or Path.cwd(), self.log_file)
+            else:
+                process = subprocess.Popen(
+                    [*self._command, *arguments],
+                    stdout=subprocess.DEVNULL,
+                    stderr=log,
+                    env=environment,
+                    cwd=cwd,
+                    preexec_fn=with_ctrl_c,
+                )
         self._started[process] = arguments[0]
         return process
 

@@ -20,7 +20,8 @@ MARKUP = "<img src=x onerror=alert(1)><script>"
 
 @pytest.fixture(scope="module")
 def service(tmp_path_factory, postgresql):
-    with Redis() as redis, Service(tmp_path_factory.mktemp("live"), redis, postgresql) as started:
+    folder = tmp_path_factory.mktemp("live")
+    with Redis() as redis, Service(folder, redis, postgresql, forks=True) as started:
         yield started
 
 

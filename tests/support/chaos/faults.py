@@ -2,7 +2,6 @@
 
 import signal
 import sqlite3
-import subprocess
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
@@ -13,6 +12,7 @@ from plywave.common.settings import read_settings
 
 from support.chaos.trials import EmbeddedTrial, ServiceTrial
 from support.servers import filled
+from support.service import Process
 
 PAST_A_LEASE = 8.0
 
@@ -42,7 +42,7 @@ def kill_the_scheduler(trial: ServiceTrial) -> None:
 
 
 @contextmanager
-def _frozen(process: subprocess.Popen[bytes]) -> Iterator[None]:
+def _frozen(process: Process) -> Iterator[None]:
     process.send_signal(signal.SIGSTOP)
     try:
         yield

@@ -56,8 +56,8 @@ CASES = [
 class Stage:
     """Where trials run, one after another. A service is kept from each to the next."""
 
-    def __init__(self, name: str, with_small_disk: bool = True) -> None:
-        self._name, self._with_small_disk = name, with_small_disk
+    def __init__(self, name: str, with_small_disk: bool = True, forks: bool = False) -> None:
+        self._name, self._with_small_disk, self._forks = name, with_small_disk, forks
         self._service: Service | None = None
 
     def __enter__(self) -> Self:
@@ -77,7 +77,8 @@ class Stage:
                     more["PLYWAVE_ARCHIVE_URL"] = str(folder / "archive")
                     more["PLYWAVE_REDIS_SHARDS"] = stack.enter_context(Redis()).url
                 redis = stack.enter_context(Redis())
-                self._service = stack.enter_context(Service(folder, redis, server, settings=more))
+                service = Service(folder, redis, server, settings=more, forks=self._forks)
+                self._service = stack.enter_context(service)
             self._stack = stack.pop_all()
         return self
 

@@ -8,6 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from plywave.common.call_stack import with_stack_room
 from plywave.common.locks import fork_safe_lock
 from plywave.native import cache as disk_cache
 from plywave.native.cache_key import cache_key
@@ -79,7 +80,7 @@ def _load(
     if code := disk_cache.read(name):
         return _link(code)
     with first_use(work):
-        compiled = compile_anew()
+        compiled = with_stack_room(compile_anew)
         code = _machine_code(compiled, speed_level)
     if code is None:
         return compiled.address, compiled

@@ -14,6 +14,7 @@ from typing import Any, NoReturn
 
 from plywave.cli import runtime
 from plywave.cli.exit_status import BAD_INPUT, FAILED, INTERRUPTED
+from plywave.common.call_stack import with_stack_room
 from plywave.common.errors import InputError, PlywaveError, PlywaveWarning
 from plywave.common.wording import printable
 
@@ -28,7 +29,7 @@ def main() -> NoReturn:
     _interrupt_on_signals()
     _show_our_warnings_plainly()
     runtime.tune()
-    status = run(sys.argv[1:])
+    status = with_stack_room(run, sys.argv[1:])
     runtime.prepare_to_exit()
     sys.exit(status)
 

@@ -1,6 +1,7 @@
 import gc
 import os
 from collections import defaultdict
+from functools import partial
 from typing import NamedTuple
 
 import pytest
@@ -8,6 +9,7 @@ from hypothesis import HealthCheck, Phase, settings
 
 from plywave.cli import runtime
 from plywave.cli.main import run
+from plywave.common.call_stack import with_stack_room
 from plywave.db import connection
 
 from support.servers import MissingError, PostgreSQL
@@ -39,11 +41,13 @@ def pytest_collection_modifyitems(items):
     """Order the files so that both cores stay busy, and a parallel run has no long tail.
 
     Integration tests often wait and long unit tests do not, so they take turns. Others follow.
+    The longest integration tests come first, or they would end after all the rest.
     """
     files = defaultdict(list)
     for item in items:
         files[item.path].append(item)
     waiting = [path for path in files if "integration" in path.parts[-3:-1]]
+    waiting.sort(key=lambda path: not any(item.get_closest_marker("long") for item in files[path]))
     long = [path for path in files if path not in waiting and any(map(is_long, files[path]))]
     places = {path: n / len(paths) for paths in (waiting, long) for n, path in enumerate(paths)}
     items.sort(key=lambda item: places.get(item.path, 1))
@@ -55,6 +59,17 @@ def is_long(item):
 
 def pytest_collection_finish():
     gc.freeze()  # or every full collection would walk through all that was imported
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_pyfunc_call(pyfuncitem):
+    """Give each test the stack that the command has."""
+    test = pyfuncitem.obj
+    pyfuncitem.obj = partial(with_stack_room, test)
+    try:
+        return (yield)
+    finally:
+        pyfuncitem.obj = test
 
 
 @pytest.hookimpl(wrapper=True)

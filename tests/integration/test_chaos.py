@@ -4,6 +4,8 @@ import pytest
 
 from support.chaos.stages import CASES, Stage
 
+pytestmark = pytest.mark.long
+
 FAULTS = list(dict.fromkeys(case.fault for case in CASES))
 
 

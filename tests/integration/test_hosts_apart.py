@@ -5,6 +5,7 @@ from contextlib import ExitStack
 from functools import partial
 
 import httpx
+import pytest
 
 import plywave
 
@@ -13,6 +14,8 @@ from support.published import LEVELS
 from support.relay import Relay, through
 from support.servers import bearer, wait_for
 from support.service import Service
+
+pytestmark = pytest.mark.long
 
 DELAY = 0.002
 FOLDERS = ("HOME", "TMPDIR", "PLYWAVE_HOME", "PLYWAVE_WORKER_CACHE")

@@ -19,6 +19,8 @@ from support.outages import relayed_service
 from support.relay import Relay, through
 from support.servers import wait_for
 
+pytestmark = pytest.mark.long
+
 
 def test_a_service_outlives_silent_connections_and_a_failover(tmp_path, postgresql):
     with relayed_service(tmp_path, postgresql, workers=1, forks=True) as (service, url, faults):

@@ -19,6 +19,8 @@ from support.executable import PLYWAVE, with_ctrl_c
 from support.harness import alive, command, command_json
 from support.servers import find, wait_for
 
+pytestmark = pytest.mark.long
+
 
 class Running:
     """An exploration that has reached its sixth level."""

@@ -11,6 +11,8 @@ from support.servers import Redis, free_port, wait_for
 from support.service import Service
 from support.web_server import serving
 
+pytestmark = pytest.mark.long
+
 FAR_STACK = reference.Pancakes((2, 4, 6, 8, 10, 1, 3, 5, 7, 9, 11))
 NEEDED = sorted({command.split()[0] for command in COMMANDS} | {"MULTI", "EXEC"})
 

@@ -20,6 +20,8 @@ from support.harness import sizes
 from support.servers import wait_for
 from support.service import Service
 
+pytestmark = pytest.mark.long
+
 on_both = pytest.mark.parametrize("service", ["sqlite", "postgresql"], indirect=True)
 
 

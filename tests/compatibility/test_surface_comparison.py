@@ -60,6 +60,7 @@ def test_commands():
         "a flag": group(file, size(), click.Option(["--new"])),
         "an alias": group(file, size("--size", "-s", "--bulk")),
         "an optional argument": group(file, more, size()),
+        "an argument that became optional": group(click.Argument(["file"], required=False), size()),
         "another Python name": group(click.Argument(["path"]), size()),
     }
     broken = {
@@ -96,6 +97,7 @@ def describe_python(thing):
 def test_signatures():
     added = {
         "a last parameter": lambda a, b=1, new=0, *, c=2: None,
+        "a first default": lambda a=None, b=1, *, c=2: None,
         "a keyword": lambda a, b=1, *, new=0, c=2: None,
     }
     broken = {

@@ -50,9 +50,16 @@ def broken(recorded, current, given_up=()):
         was, now = json.dumps(value), json.dumps(current.get(key))
         if key not in current:
             problems.append(f"removed: {key}")
-        elif now != was:
+        elif now != was and not _asks_less(key, value, current[key]):
             problems.append(f"changed: {key} was {was}, and is {now}")
     return problems
+
+
+def _asks_less(key, was, now):
+    """Whether the change is only that something may now be left out."""
+    if key.endswith(" requires"):
+        return set(now) <= set(was)
+    return key.endswith(")") and isinstance(now, str) and now.startswith(f"{was}, default ")
 
 
 def joined(pairs):

@@ -135,7 +135,7 @@ def test_a_level_is_solved_under_the_chosen_rules_and_then_played(visit, monkeyp
     assert job.name == "yard"
     assert job.cost == min(reference.search(barrels.Barrels(barrels.YARD), "solve").counts)
     user.press("Explore to play")
-    expect(user.page).to_have_url(re.compile(r"/jobs/2/play$"))
+    expect(user.page).to_have_url(re.compile(rf"/jobs/{job.id + 1}/play$"))
 
 
 def test_draw_shows_the_puzzle_that_would_be_sent(user):

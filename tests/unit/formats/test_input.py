@@ -189,7 +189,7 @@ def test_a_bad_file(cli, tmp_path, fault):
         ("solve klotsky", "did you mean 'klotski'"),
         ("solve zurg.toml", "no such file; did you mean 'zurg'"),
         ("solve \x1b[2J", "unknown puzzle"),
-        ("solve .", "is a directory"),
+        ("solve .", "this folder has no files"),
         ("solve /dev/zero", "too large"),
         ("explore pancakes:5", "did you mean 'pancake:5'"),
         ("explore pancake", "as in pancake:10"),

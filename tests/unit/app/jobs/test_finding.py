@@ -188,7 +188,7 @@ def test_the_views_show_costs_in_units_and_answers_that_are_shared():
 def test_gc_frees_what_deleted_jobs_held_and_nothing_else(cli):
     plywave.solve("zurg")
     stopped = plywave.solve("klotski", max_states=100)
-    plywave.delete(plywave.explore("pancake:9", keep=True).id)
+    plywave.delete(plywave.explore("pancake:10", keep=True).id)
     freed = json.loads(cli("gc", "--json").out)
     assert freed["freed"] >= freed["database"] > 200_000
     assert cli("gc").out.startswith("Freed 0 bytes")

@@ -76,10 +76,10 @@ def _beside_one_offs(bench: Bench) -> Iterator[Match]:
         ("wide-blocks.toml", ["blocks", *_toml("wide-blocks.toml")["board"].split()], 2.5),
         ("tall-blocks.toml", ["blocks", *_toml("tall-blocks.toml")["board"].split()], 2.5),
         ("peg:english", ["pegs"], 2.5),
-        ("storeroom.sok", ["sokoban", *_walls("storeroom.sok")], 2),
-        ("cellar.sok", ["sokoban", *_walls("cellar.sok")], 2),
-        ("hanoi:4x14", ["hanoi", "14"], 2),
-        ("hanoi:4x15", ["hanoi", "15"], 2),
+        ("storeroom.sok", ["sokoban", *_walls("storeroom.sok")], 4),
+        ("cellar.sok", ["sokoban", *_walls("cellar.sok")], 4),
+        ("hanoi:4x14", ["hanoi", "14"], 4),
+        ("hanoi:4x15", ["hanoi", "15"], 4),
         ("corners.toml", ["corners"], 3),
     ):
         peer = Entry(puzzle, [bench.compiled("one_offs.cpp"), *arguments])

@@ -18,7 +18,7 @@ from plywave.store.rows import Bytes, Numbers
 
 Slots = NDArray[np.uint16]
 
-_ONE = np.uint64(1)
+_ONE, _TWO, _THREE, _FOUR = (np.uint64(number) for number in range(1, 5))
 _AT_ONCE = 4
 
 
@@ -106,8 +106,15 @@ def _add(
                 end = first
                 while end < last and slots[end] < stop:
                     end += _ONE
-            for at in range(first, end):
-                place = table[slots[at]]
+            at = first
+            while at + _FOUR <= end:  # loads that come before the stores need not wait for them
+                a, b = table[slots[at]], table[slots[at + _ONE]]
+                c, d = table[slots[at + _TWO]], table[slots[at + _THREE]]
+                target[a] = target[b] = target[c] = target[d] = 1
+                legal += (a < no_move) + (b < no_move) + (c < no_move) + (d < no_move)
+                at += _FOUR
+            for rest in range(at, end):
+                place = table[slots[rest]]
                 target[place] = 1
                 legal += place < no_move
             is_used[edges[edge, 0]] |= legal > 0

@@ -92,11 +92,11 @@ class Jugs(Model):
         return all(want in ("any", has) for want, has in zip(self.goal, position, strict=True))
 
     def moves(self, position):
-        for a, letter in enumerate("ABCD"[: len(position)]):
+        for a, letter in enumerate("ABCDE"[: len(position)]):
             for verb, amount in [("fill", self.sizes[a]), ("empty", 0)] * self.tap:
                 if amount != position[a]:
                     yield f"{verb}-{letter}", 1, (*position[:a], amount, *position[a + 1 :])
-            for b, other in enumerate("ABCD"[: len(position)]):
+            for b, other in enumerate("ABCDE"[: len(position)]):
                 if a != b and (poured := min(position[a], self.sizes[b] - position[b])):
                     after = list(position)
                     after[a], after[b] = after[a] - poured, after[b] + poured

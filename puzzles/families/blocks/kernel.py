@@ -14,6 +14,7 @@ from plywave.native.fields import get_field, set_field
 from plywave.native.kernel import kernel
 from plywave.puzzles.families.blocks.board import BlockBoard, Shape, placed
 from plywave.puzzles.families.blocks.layout import Layout
+from plywave.puzzles.families.blocks.rail_kernel import AT_ONCE, drive, is_car, rail_table
 from plywave.puzzles.families.blocks.small_kernel import (
     MOVE,
     SLIDE,
@@ -121,7 +122,14 @@ class BlocksKernel(TableKernel):
         goal, mask = _goal_bits(layout)
         self._goal_tables = None if _bits_suffice(layout) else _goal_tables(layout)
         tables: list[object]
-        if packing.words == 1 and len(board.floor) <= 64:
+        is_small = packing.words == 1 and len(board.floor) <= 64
+        if is_small and all(map(is_car, board.blocks)):
+            cars = [(one.shift, one.mask, layout.first_spots[n]) for n, one in enumerate(fields)]
+            spots = np.concatenate([one.rails[metric == "step"] for one in by_group])
+            tables = [word_array(cars), spots]
+            super().__init__(drive, tables, max_moves + AT_ONCE, goal, mask, [len(fields)])
+            return
+        if is_small:
             spots = np.concatenate([one.small for one in by_group])
             tables = [block_table(fields, groups), spots, _METRICS[metric]]
             super().__init__(slide_small, tables, max_moves, goal, mask, [(3, len(fields))])
@@ -149,6 +157,7 @@ class _SpotTables(NamedTuple):
     covers: Words
     beside: Numbers  # as `_slide` takes it, but with the spots numbered within the group
     small: Numbers  # `covers` and `beside` together, as the small kernel takes them
+    rails: list[Words]  # the same for cars: by slides, and by steps
 
 
 @lru_cache(maxsize=256)  # the boards of a batch have much in common
@@ -162,7 +171,8 @@ def _spot_tables(
     covers = np.frombuffer(b"".join(masks), np.uint64).reshape(len(spots), -1)
     steps = [[numbers.get(step(at, w), -1) if w in ways else -1 for w in WAYS] for at in spots]
     beside = np.array(steps, np.int64)
-    return _SpotTables(covers, beside, spot_table(covers[:, 0], beside))
+    rails = [rail_table(covers[:, 0], beside, by_steps) for by_steps in (False, True)]
+    return _SpotTables(covers, beside, spot_table(covers[:, 0], beside), rails)
 
 
 def _bits_suffice(layout: Layout) -> bool:

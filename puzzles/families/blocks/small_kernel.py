@@ -21,8 +21,8 @@ STEP, SLIDE, MOVE = range(3)
 _SHIFT, _MASK, _BITS, _BASE, _GROUP_SHIFT, _GROUP_END = range(6)
 # The table of spots has these columns: the squares that a block there covers; for each way, the
 # squares that a step covers anew, or all if there is no such step; and for each way, the spot that
-# the step leads to, numbered within the group.
-_COVERS, _ENTERS, _NEXT, _SPOT_COLUMNS = 0, 4, 8, 16
+# the step leads to, numbered within the group, and then the same as a bit.
+_COVERS, _ENTERS, _NEXT, _NEXT_BIT, _SPOT_COLUMNS = 0, 4, 8, 12, 16
 
 
 @helper
@@ -44,22 +44,13 @@ def _moved(state: int, block: Numbers, peers: int, spot: int) -> Any:
 
 
 @helper
-def _reach(spots: Numbers, base: int, home: int, others: int, metric: int) -> int:
-    """The spots that a slide or a move can end on, as bits."""
-    reached = pending = 1 << home
-    while pending:
-        start = trailing_zeros(pending)
-        pending &= pending - 1
-        for way in range(4):
-            spot = start
-            while True:
-                row = (base + spot) * _SPOT_COLUMNS + way
-                spot = _at(spots, row + _NEXT)
-                if spot < 0 or _at(spots, row + _ENTERS) & others or reached >> spot & 1:
-                    break
-                reached |= 1 << spot
-                pending |= (metric == MOVE) << spot
-    return reached ^ 1 << home
+def _steps_from(spots: Numbers, row: int, others: int, ways: int) -> int:
+    """The spots that an open step leads to, as bits. `ways` has a bit for each way to try."""
+    found = 0
+    for way in range(4):
+        is_open = (_at(spots, row + _ENTERS + way) & others == 0) & ways >> way
+        found |= _at(spots, row + _NEXT_BIT + way) & -is_open
+    return found
 
 
 @kernel("i8[:], i8[:, :], i8[:], i8, i8[:, :], i8[:], i8[:]")
@@ -109,13 +100,18 @@ def _slide(
                     out[made] = _moved(state, block, peers, _at(spots, row + _NEXT + (bit & 3)))
                     made += 1
                     continue
-                is_open &= ~(15 << (bit & 60))
                 others = taken ^ _at(spots, row + _COVERS)
-                targets = _reach(spots, block[_BASE], home, others, metric)
-                while targets:
-                    out[made] = _moved(state, block, peers, trailing_zeros(targets))
-                    targets &= targets - 1
+                ways = 15 if metric == MOVE else 1 << (bit & 3)
+                is_open &= ~(ways << (bit & 60))
+                pending = _steps_from(spots, row, others, ways)
+                reached = pending | 1 << home
+                while pending:
+                    spot = trailing_zeros(pending)
+                    out[np.uint64(made)] = _moved(state, block, peers, spot)
                     made += 1
+                    row = (block[_BASE] + spot) * _SPOT_COLUMNS
+                    new = _steps_from(spots, row, others, ways) & ~reached
+                    pending, reached = pending & pending - 1 | new, reached | new
         ends[i] = made
     return made
 
@@ -137,6 +133,7 @@ def spot_table(covers: Any, beside: Numbers) -> Numbers:
     enters = covers[beside] & ~covers[:, np.newaxis]
     spots[:, _ENTERS : _ENTERS + 4] = np.where(beside < 0, -1, enters)
     spots[:, _NEXT : _NEXT + 4] = beside
+    spots[:, _NEXT_BIT : _NEXT_BIT + 4] = np.where(beside < 0, 0, 1 << beside % 64)
     return spots.reshape(-1)
 
 

@@ -8,7 +8,8 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from plywave.common.wording import quote
-from plywave.native.fields import copy_state, get_field, set_field
+from plywave.native.bits import trailing_zeros
+from plywave.native.fields import get_field
 from plywave.native.kernel import helper, kernel
 from plywave.puzzles.errors import PuzzleError
 from plywave.puzzles.families.crossings.banks import (
@@ -166,9 +167,18 @@ class River(Crossing[RiverPosition], SingleGoal[RiverPosition]):
             row[rule.others] += 2
             row[-1] = rule.key == "not_alone"
         loads = np.array(self.loads, np.int64).reshape(-1, len(self.sorts))
-        tables = word_array(self.packing.fields), np.array(self.counts, np.int64), loads, rules
-        goal = self.encode(self.goal)
-        return TableKernel(_cross, tables, self.max_moves, goal, scratch=[len(self.sorts)])
+        changes = word_array([self.packing.pack([0, *load]) for load in self.loads])
+        fits = list(map(_loads_that_fit, loads.T))
+        tables = (
+            word_array(self.packing.fields),
+            np.array(self.counts, np.int64),
+            np.concatenate(fits),
+            np.cumsum([0, *map(len, fits)], dtype=np.int64),
+            changes.reshape(-1, self.words),
+            rules,
+        )
+        scratch = [len(self.sorts), -(-len(loads) // 64)]
+        return TableKernel(_cross, tables, self.max_moves, self.encode(self.goal), scratch=scratch)
 
     def _near(self, across: Counts) -> Counts:
         return tuple(count - gone for count, gone in zip(self.counts, across, strict=True))
@@ -260,33 +270,64 @@ def _breaks(rule: Numbers, counts: Numbers, across: Numbers, near: int) -> bool:
     return absent + theirs == 0 if rule[len(counts)] else 0 < ours < theirs
 
 
-@kernel("u8[:, :], u8[:, :], i8[:], i8[:, :], i8[:, :], i8[:], u8[:, :], i8[:]")
+@helper
+def _is_allowed(
+    states: Words, i: int, fields: Words, counts: Numbers, rules: Numbers, across: Numbers
+) -> bool:
+    for sort in range(len(counts)):
+        across[sort] = get_field(states, i, fields, sort + 1)
+    for check in range(2 * len(rules)):
+        if _breaks(rules[check >> 1], counts, across, check & 1):
+            return False
+    return True
+
+
+def _loads_that_fit(needed: Numbers) -> Numbers:
+    """For each number of one sort of person, a bit for each load that needs no more of them."""
+    fits = np.zeros((needed.max(initial=0) + 1, -(-len(needed) // 64) * 64), np.bool_)
+    fits[:, : len(needed)] = needed <= np.arange(len(fits))[:, np.newaxis]
+    return np.packbits(fits, axis=1, bitorder="little").view(np.int64)
+
+
+@kernel(
+    "u8[:, :], u8[:, :], i8[:], i8[:, :], i8[:], u8[:, :], i8[:, :], i8[:], i8[:], u8[:, :], i8[:]"
+)
 def _cross(
     states: Words,
     fields: Words,
     counts: Numbers,
-    loads: Numbers,
+    fits: Numbers,  # `_loads_that_fit` of each sort, one after another
+    firsts: Numbers,  # where those of each sort start, and the last ones end
+    changes: Words,  # for each load: what it adds to a state when it goes across
     rules: Numbers,
     across: Numbers,
+    possible: Numbers,  # room for a bit for each load
     out: Words,
     ends: Numbers,
 ) -> int:
-    made = 0
+    made, boat_word, boat_bit = 0, fields[0, 0], np.uint64(1) << fields[0, 1]
     for i in range(len(states)):
-        boat = get_field(states, i, fields, 0)
-        for load in range(len(loads)):
-            fine = True
-            for sort in range(len(counts)):
-                across[sort] = get_field(states, i, fields, sort + 1)
-                across[sort] += (1 - 2 * boat) * loads[load, sort]
-                fine = fine and 0 <= across[sort] <= counts[sort]
-            for check in range(2 * len(rules)):
-                fine = fine and not _breaks(rules[check >> 1], counts, across, check & 1)
-            if fine:
-                copy_state(states, i, out, made)
-                set_field(out, made, fields, 0, 1 - boat)
-                for sort in range(len(counts)):
-                    set_field(out, made, fields, sort + 1, across[sort])
-                made += 1
+        is_back = get_field(states, i, fields, 0)
+        for part in range(len(possible)):
+            possible[part] = -1
+        for sort in range(len(counts)):
+            gone = get_field(states, i, fields, sort + 1)
+            here = gone if is_back else counts[sort] - gone
+            enough = fits[min(firsts[sort] + here, firsts[sort + 1] - 1)]
+            for part in range(len(possible)):
+                possible[part] &= enough[part]
+        state, sign = states[i], np.uint64(1 - 2 * is_back)
+        for part in range(len(possible)):
+            left = possible[part]
+            while left:
+                change = changes[np.uint64(64 * part + trailing_zeros(left))]
+                after, left = out[np.uint64(made)], left & left - 1
+                if len(state) == 1:
+                    after[0] = (state[0] ^ boat_bit) + sign * change[0]
+                else:
+                    for word in range(len(state)):
+                        after[word] = state[word] + sign * change[word]
+                    after[boat_word] ^= boat_bit
+                made += not len(rules) or _is_allowed(out, made, fields, counts, rules, across)
         ends[i] = made
     return made

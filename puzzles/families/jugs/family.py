@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from plywave.common.checks import MAX_NAME
-from plywave.native.fields import copy_state, get_field, set_field
+from plywave.native.fields import get_field
 from plywave.native.kernel import kernel
 from plywave.puzzles.model import scenes
 from plywave.puzzles.model.briefings import Briefing, illustrated, listed
@@ -183,8 +183,13 @@ class Jugs(Puzzle[Amounts], TupleRules, HasSymmetries, MoveNotation):
 class _JugsKernel(TableKernel):
     def __init__(self, jugs: Jugs) -> None:
         self._fields, self._wanted = word_array(jugs.packing.fields), jugs.goal
-        tables = self._fields, np.array(jugs.capacities, np.int64), int(jugs.tap)
-        super().__init__(_pour, tables, jugs.max_moves, ())
+        count = len(jugs.capacities)
+        pours = word_array(list(permutations(range(count + jugs.tap), 2))).reshape(-1, 2)
+        units = np.zeros((jugs.words, count + 1), np.uint64)
+        units[self._fields[:, 0], range(count)] = np.uint64(1) << self._fields[:, 1]
+        changes = np.ascontiguousarray(units[:, pours[:, 1]] - units[:, pours[:, 0]])
+        tables = self._fields, np.array(jugs.capacities, np.int64), pours, changes.view(np.int64)
+        super().__init__(_pour, tables, jugs.max_moves, (), scratch=[(2, count + 1)])
 
     def is_goal(self, states: Words) -> NDArray[np.bool_]:
         word, shift, mask = self._fields.T
@@ -195,24 +200,30 @@ class _JugsKernel(TableKernel):
         return np.asarray((amounts[:, named] == [self._wanted[n] for n in named]).all(axis=1))
 
 
-@kernel("u8[:, :], u8[:, :], i8[:], i8, u8[:, :], i8[:]")
-def _pour(states: Words, fields: Words, sizes: Numbers, tap: int, out: Words, ends: Numbers) -> int:
-    made = 0
+@kernel("u8[:, :], u8[:, :], i8[:], u8[:, :], i8[:, :], i8[:, :], u8[:, :], i8[:]")
+def _pour(
+    states: Words,
+    fields: Words,
+    sizes: Numbers,
+    pours: Words,  # for each move: its two jugs. The jug after the last is the tap and the drain
+    changes: Numbers,  # by word and move: what each unit that is poured adds to the state
+    scratch: Numbers,
+    out: Words,
+    ends: Numbers,
+) -> int:
+    """Each move is written, and kept only if it pours anything. That beats a branch."""
+    amounts, rooms, made = scratch[0], scratch[1], np.uint64(0)
+    amounts[len(sizes)] = rooms[len(sizes)] = MAX_CAPACITY
     for i in range(len(states)):
         for jug in range(len(sizes)):
-            has = get_field(states, i, fields, jug)
-            for full in range(2 * tap):
-                if has != full * sizes[jug]:
-                    copy_state(states, i, out, made)
-                    set_field(out, made, fields, jug, full * sizes[jug])
-                    made += 1
-            for other in range(len(sizes)):
-                theirs = get_field(states, i, fields, other)
-                poured = min(has, sizes[other] - theirs)
-                if poured and other != jug:
-                    copy_state(states, i, out, made)
-                    set_field(out, made, fields, jug, has - poured)
-                    set_field(out, made, fields, other, theirs + poured)
-                    made += 1
+            amounts[jug] = has = get_field(states, i, fields, jug)
+            rooms[jug] = sizes[jug] - has
+        first = made
+        for word in range(states.shape[1]):
+            state, change, made = np.int64(states[i, word]), changes[word], first
+            for move in range(len(pours)):
+                poured = min(amounts[pours[move, 0]], rooms[pours[move, 1]])
+                out[made, word] = state + poured * change[move]
+                made += np.uint64(poured > 0)
         ends[i] = made
-    return made
+    return np.int64(made)  # type: ignore[return-value]

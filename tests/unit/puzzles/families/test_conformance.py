@@ -13,6 +13,7 @@ from plywave.scheduler.plan.context import Tuning
 
 from support import random_puzzles, reference
 from support.harness import InlineEngine, assert_matches_reference, fake_redis, run_job, sizes
+from support.reference_families import Jugs, River, Rush
 
 pytestmark = pytest.mark.quick
 
@@ -29,6 +30,27 @@ def test_random_puzzles_match_a_plain_search(kind, data, mode, tuning):
     budget = random_puzzles.affordable(model, 7 if mode == "all" else None)
     job = run_job(model.toml(), InlineEngine(fake_redis()), mode, budget, "packed", tuning)
     assert_matches_reference(job, model)
+
+
+_LONG_RAILS = ["oooooBooooCo", "AAoooBooooCo", "oDDoooEEEoxo", "ooooooooooFF"]
+_FULL_WORD = ["Booooooo", "Booooooo", "oooooooo", "AAoCoooo", "oooCoooo"] + ["o" * 8] * 2
+_CROWD = [f"p{number}" for number in range(40) for _ in range(2)]
+_APART = [{"who": ["p0", "p39"], "without": ["p1"]}]
+
+
+@pytest.mark.parametrize(
+    ("model", "budget"),
+    [
+        (Rush(_LONG_RAILS, "slide"), 3),
+        (Rush(_LONG_RAILS, "step"), 5),
+        (Rush([*_FULL_WORD, "oooooDDD"], "slide"), None),
+        (River(list("abcdefg"), 4, ["a", "g"]), None),  # its loads take more than one word
+        (River(_CROWD, 2, ["p0", "p39"], _APART), 2),  # its states do
+        (Jugs((10**6, 999_999, 7, 10**6 - 7, 3), (0, 0, 0, 0, 0), 2), 3),
+    ],
+)
+def test_kernels_at_the_edges_of_their_words(model, budget):
+    assert_matches_reference(plywave.explore(model.toml(), budget=budget), model)
 
 
 def test_every_family_is_in_the_catalogue():

@@ -28,7 +28,7 @@ class Packing:
                 word, shift = word + 1, 0
             placed.append((word, shift, (1 << bits) - 1))
             shift += bits
-        self.words = word + 1
+        self.words, self.bits = word + 1, 64 * word + shift
         self.fields = [Field(word - used, shift, mask) for used, shift, mask in placed]
 
     def pack(self, values: Iterable[int]) -> State:

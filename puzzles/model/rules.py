@@ -57,6 +57,11 @@ class Rules(ABC, Generic[Position]):
         """The width of a state, in 64-bit words."""
         return self.packing.words
 
+    @property
+    def bits(self) -> int:
+        """How many of a state's bits, counted from its lowest, can be other than 0."""
+        return self.packing.bits if hasattr(self, "packing") else 64 * self.words
+
     @cached_property
     def lookback(self) -> int | None:
         """How far back, in cost, a successor can have been seen before. None: at any level."""

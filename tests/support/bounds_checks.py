@@ -17,6 +17,7 @@ from unittest.mock import patch
 import plywave
 from plywave.native.kernel import CompiledKernel
 from plywave.puzzles.families import KINDS
+from plywave.puzzles.model.rules import Rules
 from plywave.scheduler.plan.context import Tuning
 
 from support import known, random_families
@@ -209,7 +210,9 @@ def search_with_a_screen():
     engine, model = InlineEngine(fake_redis()), Jugs((7, 11, 13), (0, 0, 0), 5)
     engine.uses_redis = False
     tuning = replace(SMALL, screen_moves=0)
-    assert_matches_reference(run_job(model.toml(), engine, "explore", tuning=tuning), model)
+    for bits in (12, 64):  # a screen of bits, and a hash set
+        with patch.object(Rules, "bits", bits):
+            assert_matches_reference(run_job(model.toml(), engine, "explore", tuning=tuning), model)
 
 
 def has_wide_states(calls):

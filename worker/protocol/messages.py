@@ -69,7 +69,7 @@ class Screen(Struct, frozen=True):
 
     levels: list[Slice]
     size: int
-    most: int  # that a screen of this job will have
+    most: int | None  # that a screen of this job will have; None if every state can have a bit
 
 
 class BaseTask(Struct, frozen=True, tag=True):

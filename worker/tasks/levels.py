@@ -20,7 +20,6 @@ from plywave.store.codecs.blobs import BlobWriter, read_groups
 from plywave.store.codecs.deltas import decode_pages
 from plywave.store.index import Slice, slices
 from plywave.store.ops import sets
-from plywave.store.ops.hash_set import HashSet
 from plywave.store.rows import Numbers, Rows
 from plywave.worker.protocol.events import BALANCE_MODULUS, LevelPart, Report
 from plywave.worker.protocol.level_loop import Until, make_levels
@@ -33,6 +32,7 @@ from plywave.worker.protocol.messages import (
 )
 from plywave.worker.tasks import claims
 from plywave.worker.tasks.context import Context
+from plywave.worker.tasks.screens import ScreenSet
 
 _PORTION_WORDS = 2**16  # of successors that are made at once
 _FEW_MEMBERS = 1000
@@ -81,7 +81,9 @@ class LevelBuilder:
         self.report = Report()
         self.stores_moves = False  # for a recount, in case this level is the last to be expanded
 
-    def successors(self, cost: int, states: Rows, screen: HashSet | None = None) -> dict[int, Rows]:
+    def successors(
+        self, cost: int, states: Rows, screen: ScreenSet | None = None
+    ) -> dict[int, Rows]:
         """A sorted run for each cost within the budget that one more move reaches."""
         kernel, max_cost = self._context.kernel_for(self._graph), self._spec.max_cost
         if self._spec.mode == "all":
@@ -137,7 +139,7 @@ class LevelBuilder:
         if total < (NEVER if self.report.least_pruned is None else self.report.least_pruned):
             self.report.least_pruned = total
 
-    def _gather(self, kernel: Kernel, cost: int, states: Rows, screen: HashSet | None) -> Rows:
+    def _gather(self, kernel: Kernel, cost: int, states: Rows, screen: ScreenSet | None) -> Rows:
         """Every successor, less those in the screen and most that repeat a recent one."""
         puzzle, limit, kept = self._context.puzzle, self._graph.limit, list[Rows]()
 
@@ -150,7 +152,13 @@ class LevelBuilder:
             self._note_pruned(cost + least)
             return found
 
-        rows = gather_from(puzzle, states, (lambda b: screen.absent(after(b))) if screen else after)
+        def worth_keeping(portion: Rows) -> Rows:
+            found = after(portion)
+            if self._spec.max_cost is not None and cost > self._spec.max_cost:
+                return found[:0]  # they were only to be counted
+            return screen.absent(found) if screen else found
+
+        rows = gather_from(puzzle, states, worth_keeping)
         if kept:
             [self.report.moves] = slices([self._blob.add_lasting(np.concatenate(kept))])
         return rows

@@ -96,7 +96,11 @@ class Sorter:
         if not (is_plain and pays and level.cost + 1 not in self._levels.waiting):
             return None
         runs, most = self._packed(self._levels.side.levels), context.merge_size * 3 // 4
-        return Screen(slices(runs), size, most) if 0 < (size := total_size(runs)) <= most else None
+        size, has_bits = total_size(runs), 2**puzzle.bits <= 128 * context.merge_size
+        # Where the merges read only every second level, they are quicker than a hash set.
+        if size and (has_bits or (size <= most and not puzzle.is_bipartite)):
+            return Screen(slices(runs), size, None if has_bits else most)
+        return None
 
     def _run_ahead(self, level: Level, until: Until) -> RunAhead | None:
         """Let one task go on through several levels, if all that it needs fits its memory."""

@@ -9,8 +9,10 @@ from hypothesis import strategies as st
 
 from plywave.formats import sources
 from plywave.puzzles.families import from_definition
+from plywave.puzzles.model.rules import Rules
 from plywave.scheduler.engines.local_engine import LocalEngine
 from plywave.scheduler.plan.context import Tuning
+from plywave.store.ops.bit_set import BitSet
 from plywave.store.ops.hash_set import HashSet
 from plywave.worker.protocol.messages import Merge
 
@@ -51,16 +53,21 @@ def test_local_engine(tmp_path, family, data, tuning, workers):
     assert list((tmp_path / "states").iterdir()) == []
 
 
-@pytest.mark.parametrize("kind", ["jugs", "sokoban", "permutation"])
-def test_screens_drop_only_what_was_seen(tmp_path, monkeypatch, kind):
-    screened, absent = [], HashSet.absent
+@pytest.mark.parametrize(
+    ("kind", "form"),
+    [("jugs", BitSet), ("sokoban", BitSet), ("jugs", HashSet), ("permutation", HashSet)],
+)
+def test_screens_drop_only_what_was_seen(tmp_path, monkeypatch, kind, form):
+    screened, absent = [], form.absent
+    if form is HashSet:  # as if the states were too long for a bit each
+        monkeypatch.setattr(Rules, "bits", 64)
 
     def noting(screen, rows):
         before = len(rows)
         screened.append(before - len(rows := absent(screen, rows)))
         return rows
 
-    monkeypatch.setattr(HashSet, "absent", noting)
+    monkeypatch.setattr(form, "absent", noting)
 
     @settings(max_examples=25)
     @given(data=st.data(), mode=MODES, strategy=st.sampled_from(["bfs", "bounded"]))

@@ -35,7 +35,7 @@ def find_squares(lines: Sequence[str], no_walls: str) -> LevelSquares:
 
     No mark of `no_walls` makes a border.
     """
-    paragraphs = _paragraphs(lines, " " in no_walls)
+    paragraphs = _paragraphs(lines, no_walls)
     shape = _shape_of(max(paragraphs, key=len, default={}))
     boards = [_squares_of(one, no_walls) for one in paragraphs if _shape_of(one) == shape]
     return LevelSquares(
@@ -77,16 +77,26 @@ def _squares_of(marks: dict[Square, str], no_walls: str) -> LevelSquares:
     return LevelSquares(in_the_text([*inner]), in_the_text(doors), [gaps(*way) for way in ways])
 
 
-def _paragraphs(lines: Sequence[str], has_blank_floor: bool) -> list[dict[Square, str]]:
+def _paragraphs(lines: Sequence[str], no_walls: str) -> list[dict[Square, str]]:
     """The characters of each run of lines that are neither blank nor captions."""
     usual = Counter(len(line) for line in lines if line.strip()).most_common(1)
+    plain = {number: line for number, line in enumerate(lines) if not _CAPTION.search(line)}
 
     def is_a_row(number: int) -> bool:
         line = lines[number]
         is_as_others = usual and usual[0][1] > 1 and len(line) == usual[0][0] and ":" not in line
         if not line.strip():
-            return bool(has_blank_floor and is_as_others)
-        return bool(is_as_others or not _CAPTION.search(line))
+            return bool(" " in no_walls and is_as_others)
+        return number in plain or bool(is_as_others and not is_beside_the_board(number))
+
+    def is_beside_the_board(number: int) -> bool:
+        """Whether a line that could be a row or a caption is a comment, or outside a wall."""
+        first = lines[number].lstrip()[0]
+        if first in ";/" and not any(first in line for line in plain.values()):
+            return True
+        beside = [n for n in (number - 1, number + 1) if plain.get(n, "").strip()]
+        walls = (set(lines[n].strip()) for n in beside if len(beside) == 1)
+        return any(len(wall) == 1 and not wall & {*no_walls, *lines[number]} for wall in walls)
 
     return [
         {(row, column): mark for row in rows for column, mark in enumerate(lines[row])}

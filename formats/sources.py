@@ -31,7 +31,10 @@ Source = str | os.PathLike[str] | Mapping[str, Any] | functions.Puzzle
 SOURCE_TYPES = (str, os.PathLike, Mapping, functions.Puzzle)  # for isinstance
 
 _FILE_NAME = re.compile(r".*\.(csv|g|json|py|slc|sok|toml|txt|xml|xsb)", re.IGNORECASE)
-_IS_NO_PUZZLE = re.compile(r"\..*|.*~|Thumbs\.db|desktop\.ini")  # what editors and desktops leave
+# What editors and desktops leave in a folder, and what people write about it.
+_IS_NO_PUZZLE = re.compile(
+    r"\..*|.*~|thumbs\.db|desktop\.ini|(readme|licen[cs]e|copying|changelog)(\.\w+)?", re.IGNORECASE
+)
 
 
 def load(
@@ -59,7 +62,7 @@ def load(
 
 
 def files_of(source: Source, rules: "RulesFile | None" = None) -> list[Source]:
-    """A folder's files in the order of their names, less hidden ones and the rules themselves.
+    """A folder's files in the order of their names, less the rules and what is no puzzle.
 
     Any other source stands for itself, and so does a puzzle's name that a folder happens to have.
     """

@@ -35,7 +35,9 @@ class Admission:
 
     def __init__(self, config: Config, client: LocalClient, body: Options, key: str | None) -> None:
         self._config, self._client = config, client
-        options: dict[str, Any] = body.model_dump(include={*Options.model_fields} - {"one_level"})
+        options: dict[str, Any] = body.model_dump(
+            include={*Options.model_fields} - {"one_level", "source"}
+        )
         keeps = any(map(options.get, ONLY_EXPLORING))
         mode = mode_of(options.pop("all"), options.pop("explore"), keeps)
         self._spec, self._reading = check_all_options(mode, options)

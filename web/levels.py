@@ -8,6 +8,7 @@ from functools import partial
 from typing import Any, TypeVar
 
 from plywave.client.batch import solved_at_once
+from plywave.common.checks import check_label
 from plywave.common.job_record import JobRecord
 from plywave.db.jobs import NewJob
 from plywave.formats import levels, sources
@@ -30,7 +31,12 @@ def check_rules(body: Options) -> None:
         in_time("the rules", partial(levels.rules_named, body.rules))
 
 
-def entries_of(text: str, body: Options, origin: str = "the puzzle") -> list[Entry]:
+def source_of(body: Options) -> str:
+    return check_label("the source", body.source or "") or "the puzzle"
+
+
+def entries_of(text: str, body: Options, origin: str | None = None) -> list[Entry]:
+    origin = origin or source_of(body)
     read = partial(sources.from_text, text, body.format, body.entry, body.second, origin)
     if body.rules is None:
         return read()

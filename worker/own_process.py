@@ -36,6 +36,7 @@ def begin(parent: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # a terminal sends it to the workers too
     gc.freeze()
     gc.set_threshold(200_000)  # states are many objects, and no garbage
+    os.dup2(2, 1)  # what a puzzle prints must not get into the command's results
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(line_buffering=True)
     atexit.register(os._exit, 0)  # the command would wait while every module is freed

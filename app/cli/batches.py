@@ -30,7 +30,7 @@ _WORST_FIRST = {
 
 
 def run(entries: Sequence[Any], as_json: bool, as_csv: bool, quiet: bool, **options: Any) -> int:
-    with progress_bar(quiet) as show:
+    with progress_bar(quiet, entries) as show:
         results = plywave.solve_many(entries, progress=show, **options)
     for result in results:
         if result.error:
@@ -71,7 +71,9 @@ def _print_table(results: Sequence[Result], explores: bool) -> None:
 
 
 @contextmanager
-def progress_bar(quiet: bool) -> Iterator[Callable[[int, int], None] | None]:
+def progress_bar(
+    quiet: bool, entries: Sequence[Any] = ()
+) -> Iterator[Callable[[int, int], None] | None]:
     if quiet:
         yield None
     elif sys.stderr.isatty():
@@ -86,7 +88,8 @@ def progress_bar(quiet: bool) -> Iterator[Callable[[int, int], None] | None]:
             nonlocal printed_at
             if time.monotonic() > printed_at + _QUIET_SECONDS:
                 printed_at = time.monotonic()
+                at = f", at {printable(entries[done].place)}" if done < len(entries) else ""
                 with suppress(OSError):
-                    print(f"{done:,} of {total:,} puzzles", file=sys.stderr, flush=True)
+                    print(f"{done:,} of {total:,} puzzles{at}", file=sys.stderr, flush=True)
 
         yield print_line

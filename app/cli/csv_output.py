@@ -1,8 +1,8 @@
 """The option --csv."""
 
-import sys
 from collections.abc import Iterable
 
+from plywave.cli.data_output import data_stream
 from plywave.common.csv_tables import Table
 from plywave.common.errors import InputError
 
@@ -13,4 +13,4 @@ def one_format(as_json: bool, as_csv: bool) -> None:
 
 
 def print_csv(header: Iterable[str], rows: Iterable[Iterable[object]]) -> None:
-    Table(header, rows).write(sys.stdout)
+    Table(header, rows).write(data_stream())

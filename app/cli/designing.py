@@ -91,7 +91,7 @@ def positions(
     """Print stored positions, as a file that 'solve' accepts. The job must keep distances."""
     job = plywave.get_job(job_id)
     if count:
-        print(job.count_positions(**wanted))
+        print_json(job.count_positions(**wanted))
         return 0
     output = _Output("position", out, as_json, check_whole("limit", limit, 0), job)
     output.print_all(job.positions(**wanted, random=random, seed=seed, limit=output.most))

@@ -32,7 +32,7 @@ def run(
     from plywave.services.expectations import without_file
 
     entries = without_file(entries, file)
-    with batches.progress_bar(quiet) as show:
+    with batches.progress_bar(quiet, entries) as show:
         differences = plywave.expect(entries, file, update=update, progress=show, **options)
     unanswered = [one for one in differences if one.problem]
     for one in unanswered:

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Callable
+from functools import partial
 from typing import Any, TypeVar, get_args
 
 import click
 
+from plywave.cli.data_output import reserve_stdout
 from plywave.common.job_spec import ONLY_EXPLORING, JobSpec, Reading
 from plywave.common.options import Option, options_of
 from plywave.common.wording import quote
@@ -31,8 +33,9 @@ def _without_commas(_: click.Context, __: click.Parameter, text: str | None) -> 
 
 
 NUMBER = WholeNumber()
-json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-csv_option = click.option("--csv", "as_csv", is_flag=True, help="Print a table as CSV.")
+_data_option = partial(click.option, is_flag=True, callback=reserve_stdout)
+json_option = _data_option("--json", "as_json", help="Print JSON.")
+csv_option = _data_option("--csv", "as_csv", help="Print a table as CSV.")
 quiet_option = click.option("--quiet", "-q", is_flag=True, help="Show no progress.")
 verbose_option = click.option("--verbose", "-v", is_flag=True, help="Print a line for each level.")
 job_argument = click.argument("job_id", metavar="ID", type=NUMBER)

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from rich.cells import cell_len
 
+from plywave.cli.data_output import data_stream
 from plywave.cli.wording import (
     heading,
     metric_note,
@@ -37,15 +38,15 @@ def is_terminal() -> bool:
 
 
 def print_json(value: object) -> None:
-    print(json.dumps(value), flush=True)
+    print(json.dumps(value), file=data_stream(), flush=True)
 
 
 def print_json_list(values: Iterable[object]) -> None:
     """Like `print_json`, but it holds only one value at a time."""
-    print("[", end="")
+    (out := data_stream()).write("[")
     for number, value in enumerate(values):
-        print(", " if number else "", json.dumps(value), sep="", end="")
-    print("]", flush=True)
+        print(", " if number else "", json.dumps(value), sep="", end="", file=out)
+    print("]", file=out, flush=True)
 
 
 def print_result(job: Job) -> None:

@@ -140,9 +140,9 @@ class Batch:
         self.client, self.wait = client, wait
         self.jobs: list[Job] = []  # in the order in which they were added, once flushed
 
-    def add(self, submission: Submission, place: str) -> None:
-        spec = submission.spec
-        self.jobs.append(self.client.search(spec, None) if self.wait else self.client.submit(spec))
+    def add(self, submission: Submission, place: str, listener: Listener | None = None) -> None:
+        spec, client = submission.spec, self.client
+        self.jobs.append(client.search(spec, listener) if self.wait else client.submit(spec))
 
     def flush(self) -> None:
         """Store any jobs that were held back."""

@@ -8,6 +8,7 @@ from typing import Any
 from plywave.client.base import Batch, Client, for_the_service
 from plywave.common.errors import InputError
 from plywave.common.job_record import JobRecord
+from plywave.common.progress import Listener
 from plywave.db.database import Database
 from plywave.db.jobs import Jobs, NewJob, why_unstorable
 from plywave.jobs.submission import Submission
@@ -37,7 +38,7 @@ class DatabaseBatch(Batch):
         self._held: list[tuple[NewJob, Puzzle[Any]]] = []
         self._flushed_at = time.monotonic()
 
-    def add(self, submission: Submission, place: str) -> None:
+    def add(self, submission: Submission, place: str, listener: Listener | None = None) -> None:
         spec, puzzle = submission
         spec = replace(spec, engine="local") if self.wait else for_the_service(spec)
         job = NewJob(JobRecord.queued(spec, next(self._tokens), service=not self.wait))
@@ -48,7 +49,7 @@ class DatabaseBatch(Batch):
             job = solved_at_once(job.record, puzzle) or job
         elif must_search and not run_if_small(job, spec, puzzle):
             self.flush()
-            super().add(submission, place)
+            super().add(submission, place, listener)
             return
         self._held.append((job, puzzle))
         if time.monotonic() > self._flushed_at + _FLUSH_SECONDS:

@@ -25,12 +25,13 @@ from plywave.client.base import (
     level_report,
     waiting_report,
 )
+from plywave.common.checks import MAX_NAME
 from plywave.common.errors import InputError, NoSuchJobError, PlywaveError, PlywaveWarning
 from plywave.common.job_record import JobRecord
 from plywave.common.job_spec import LIMITS, JobSpec
 from plywave.common.progress import Listener, Progress
 from plywave.common.units import from_digits
-from plywave.common.wording import on_one_line
+from plywave.common.wording import on_one_line, printable
 from plywave.db import job_json
 from plywave.db.errors import DatabaseUnavailableError
 from plywave.db.listing import JobFilter
@@ -73,7 +74,9 @@ def _puzzle_in_a_request(definition: Mapping[str, Any]) -> dict[str, Any]:
         raise InputError(
             "a server takes no Python puzzles, only levels; unset PLYWAVE_URL to run it here"
         )
-    return {"puzzle": definition["level"], "rules": definition["plugin"], "one_level": True}
+    source = printable(definition["level_label"])[-MAX_NAME:]
+    level = {"puzzle": definition["level"], "source": source}
+    return level | {"rules": definition["plugin"], "one_level": True}
 
 
 class HttpClient(Client):

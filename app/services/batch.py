@@ -31,7 +31,8 @@ def solve_many(
 ) -> list[Result]:
     """Solve every puzzle of some files, texts or names; without `wait`, queue them for the service.
 
-    `progress` is called with the number that are done, and the number in all.
+    `progress` is called with the number that are done, and the number in all: before each
+    puzzle, and again while a long one runs.
     """
     mode = mode_of(all, explore, keep=not wait and any(map(options.get, ONLY_EXPLORING)))
     spec, reading = check_all_options(mode, options)
@@ -39,10 +40,11 @@ def solve_many(
     errors: dict[int, str] = {}
     try:
         for number, entry in enumerate(entries):
-            if progress:
-                progress(number, len(entries))
+            tell = progress and partial(_tell, progress, number, len(entries))
+            if tell:
+                tell()
             try:
-                batch.add(submission_among(len(entries), entry, spec, reading), entry.place)
+                batch.add(submission_among(len(entries), entry, spec, reading), entry.place, tell)
             except InputError as error:
                 errors[number] = str(error)
     finally:
@@ -52,6 +54,10 @@ def solve_many(
         Result(entry.place, None if number in errors else next(jobs), errors.get(number))
         for number, entry in enumerate(entries)
     ]
+
+
+def _tell(progress: Callable[[int, int], None], done: int, total: int, *_: object) -> None:
+    progress(done, total)
 
 
 def gather(puzzles: Source | Iterable[Source], reading: Reading) -> list[Entry]:

@@ -27,6 +27,8 @@ _OTHER = Phrase(
     action("see_examples", "'plywave puzzles' lists examples to copy"),
     "), or name its format with ",
     option_named("format"),
+    ". A level of your own game needs ",
+    option_named("rules"),
 )
 
 

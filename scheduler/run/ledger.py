@@ -163,6 +163,8 @@ class Ledger:
             if event.fault == "task":
                 entry.errors += 1
             if entry.errors >= MAX_ERRORS:
+                if event.is_in_the_rules:
+                    raise TaskError(event.cause)
                 raise _gave_up(entry, event.cause, MAX_ERRORS)
         elif entry.lease_ends is not None:
             entry.lease_ends = now + self._lease_seconds

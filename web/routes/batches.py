@@ -8,7 +8,6 @@ from fastapi import APIRouter, Path
 from fastapi.concurrency import run_in_threadpool
 
 from plywave.client.local import LocalClient
-from plywave.common.checks import check_label
 from plywave.common.errors import InputError
 from plywave.common.job_record import JobRecord
 from plywave.common.pacing import take_a_step
@@ -24,7 +23,7 @@ from plywave.web.admission import Admission, check_batch_size
 from plywave.web.config import MAX_BATCH
 from plywave.web.downloads import Csv, csv_file
 from plywave.web.lanes import TheLanes
-from plywave.web.levels import check_rules, entries_of
+from plywave.web.levels import check_rules, entries_of, source_of
 from plywave.web.replies import Json, RefusedError
 from plywave.web.schemas import requests, responses
 from plywave.web.schemas.requests import IdempotencyKey, TheClient, TheConfig
@@ -127,7 +126,7 @@ def _admitted(
 
 def _entries(body: requests.BatchSubmission) -> list[Entry]:
     texts = [body.puzzles] if isinstance(body.puzzles, str) else body.puzzles
-    source = check_label("the source", body.source or "") or "the puzzle"
+    source = source_of(body)
     check_rules(body)
     entries: list[Entry] = []
     for number, text in enumerate(texts, 1):

@@ -76,6 +76,9 @@ class Options(_Searching, _ModeFlags, _Reading, Limits):  # type: ignore[misc, v
     """The options of `plywave submit`."""
 
     one_level: bool = Field(default=False, description="With `rules`: do not split the text.")
+    source: str | None = Field(
+        default=None, description="What to call a single text, such as its file's name."
+    )
 
 
 class Submission(Options):
@@ -89,9 +92,6 @@ class BatchSubmission(Options):
 
     puzzles: Annotated[list[str], Field(min_length=1, max_length=MAX_BATCH)] | str = Field(
         description=f"{_PUZZLE} A text may hold many."
-    )
-    source: str | None = Field(
-        default=None, description="What to call a single text, such as its file's name."
     )
 
 

@@ -122,6 +122,7 @@ class Done(BaseEvent, frozen=True):
 class Failed(BaseEvent, frozen=True):
     cause: str
     fault: Fault = "task"
+    is_in_the_rules: bool = False  # the cause names the user's own line, so the task is no help
 
 
 Event = Alive | Queued | Compiling | Done | Failed

@@ -55,7 +55,9 @@ def perform(task: Task, contexts: Contexts, tell: Callable[[Event], None]) -> No
     except Exception as error:
         log.debug("task raised", exc_info=True, extra={"task": task.name})
         kind = "" if isinstance(error, StoreError | PuzzleError) else f"{type(error).__name__}: "
-        outcome = Failed(task.job, task.name, f"{kind}{error}")
+        outcome = Failed(
+            task.job, task.name, f"{kind}{error}", "task", isinstance(error, PuzzleError)
+        )
     tell(outcome)
 
 

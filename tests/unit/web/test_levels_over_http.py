@@ -77,6 +77,10 @@ def test_a_client_sends_its_level_only_to_the_very_same_rules(web, provided, tmp
     monkeypatch.setattr("plywave.api.connect", lambda: HttpClient(web))
     (own := tmp_path / "barrels.py").write_text(provided.read_text())
     assert_matches_reference(plywave.solve(YARD, rules=own), Barrels(YARD))
+    (level := tmp_path / "yard.txt").write_text(MUDDY)
+    sent = plywave.solve(level, rules=own)
+    assert (sent.name, sent.stored.puzzle.level.label) == ("yard", "yard.txt")  # for its faults
+    plywave.delete(sent.id)
     own.write_text(provided.read_text().replace("3 if", "4 if"))
     with pytest.raises(plywave.InputError, match="has other rules named 'barrels'"):
         plywave.solve(MUDDY, rules=own)

@@ -1,5 +1,6 @@
 """Levels under a rules file: how they are found, stored and searched."""
 
+import json
 from pathlib import Path
 
 import pytest
@@ -16,7 +17,8 @@ from support.harness import assert_matches_reference, command, command_json
 @pytest.fixture
 def folder(tmp_path):
     (folder := tmp_path / "levels").mkdir()
-    for name, text in {"b.txt": MUDDY, "a.txt": YARD, "c.txt": SHUT, ".hidden": "?"}.items():
+    levels = {"b.txt": MUDDY, "a.txt": YARD, "c.txt": SHUT}
+    for name, text in (levels | {".hidden": "?", "ReadMe.md": "?", "LICENSE": "?"}).items():
         (folder / name).write_text(text)
     return folder
 
@@ -124,6 +126,16 @@ def test_a_fault_names_its_line_and_its_level_and_spoils_no_other(folder, rules)
     assert first.error.startswith(f"a.txt: mine.py, line {loads}: ValueError")
     assert (second.job.solved, third.job.solved, last.job.status) == (True, False, "failed")
     assert f"d.txt: mine.py, line {moves}: ZeroDivisionError" in last.job.message
+    assert "task" not in last.job.message
+
+
+@pytest.mark.parametrize("options", [[], ["--symmetry"]])  # inline, and in worker processes
+def test_what_rules_print_stays_out_of_the_json(folder, rules, options):
+    loop = "        for name, (down"
+    file = rules("\nprint('loaded')\n", loop, f"        print('moving')\n{loop}")
+    ran = command("solve", folder / "a.txt", "--rules", file, "--json", *options)
+    assert json.loads(ran.stdout)["cost"] == min(reference.search(Barrels(YARD), "solve").counts)
+    assert {"loaded", "moving"} <= set(ran.stderr.split())
 
 
 def test_a_time_limit_stops_rules_that_never_return(rules):

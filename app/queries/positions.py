@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from copy import copy
 from functools import cached_property
+from itertools import product
 from random import Random
 from typing import Any, NamedTuple
 
@@ -65,12 +66,13 @@ class Positions:
     def drawn(self, limit: int | None, seed: int | None) -> Iterator[Board]:
         """Up to `limit` positions, drawn uniformly.
 
-        Each position gets a random number and the lowest win, so how pages are cut changes no draw.
+        Each position gets a number from its state and the seed, and the lowest win. So the order in
+        which a table has its states, which depends on how it was made, changes no draw.
         """
-        source = np.random.PCG64(Random(seed).getrandbits(128))
+        keys = np.random.PCG64(Random(seed).getrandbits(128)).random_raw(2)
         lots, winners = np.empty(0, np.uint64), self._joined([])
         for portion in self._candidates() if limit != 0 else ():
-            new = source.random_raw(len(portion.states))
+            new = _lots_of(portion.states, keys)
             places = np.flatnonzero(new < lots[-1]) if len(lots) == limit else np.arange(len(new))
             places = places[self._are_wanted(portion.only(places))]
             lots = np.concatenate([lots, new[places]])
@@ -122,3 +124,16 @@ class Positions:
         for state, far in zip(portion.states, portion.distances, strict=True):
             distance = None if far == DEAD_END else self._stored.in_units(int(far))
             yield Board(self._puzzle, self._puzzle.decode(tuple(state.tolist())), distance)
+
+
+def _lots_of(states: Rows, keys: Rows) -> Rows:
+    """A number for each state that passes for random. Each key gets a round of SplitMix64."""
+    lots = np.zeros(len(states), np.uint64)
+    for key, words in product(keys, states.T):
+        lots ^= words
+        lots += key
+        for shift, factor in (30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB):
+            lots ^= lots >> np.uint64(shift)
+            lots *= np.uint64(factor)
+        lots ^= lots >> np.uint64(31)
+    return lots

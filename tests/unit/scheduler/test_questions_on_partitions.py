@@ -147,6 +147,17 @@ def test_unusual_tables(model, narrow):
     assert_table_matches(job, model)
 
 
+@each_family
+def test_a_seed_draws_the_same_positions_from_a_table_in_either_format(model):
+    draws, filled = [], []
+    for tuning in (SMALL, None):
+        engine = InlineEngine(fake_redis())
+        job = run_job(model.toml(), engine, "explore", tuning=tuning, keep=True)
+        draws.append([board.rows for board in job.positions(random=True, seed=1, limit=9)])
+        filled.append(bool(tasks_of(engine, TabulatePartitions)))
+    assert (draws[0], filled) == (draws[1], [True, False])
+
+
 def test_a_position_with_other_pieces_is_not_taken_for_one_in_the_table():
     pieces = tuple((colour, 0) for colour in "abcdab")
     turns = {"P": [1, 2, 3, 0, 4, 5], "Q": [1, 0, 2, 3, 4, 5], "S": [0, 1, 2, 3, 5, 4]}

@@ -137,6 +137,7 @@ def estimate(puzzle: str, as_json: bool, **options: Any) -> None:
 def puzzles(name: str | None, as_json: bool) -> None:
     """List the catalogue, or print one puzzle as a file to edit."""
     from plywave.formats import listing
+    from plywave.puzzles import games
 
     entries = [listing.entry(name)] if name is not None else listing.entries()
     if as_json:
@@ -144,5 +145,6 @@ def puzzles(name: str | None, as_json: bool) -> None:
         print_json(described if name is None else described[0])
     elif name is None:
         reports.print_table(["NAME", "KIND", "ABOUT"], [entry[:3] for entry in entries])
+        print(f"\nGames, each with a level and as --rules for yours: {', '.join(games.names())}.")
     else:
         print(entries[0].text, end="")

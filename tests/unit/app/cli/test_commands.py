@@ -119,6 +119,10 @@ def test_a_solved_start_has_one_empty_solution(cli):
     assert (job.cost, job.solution_count, job.solution().moves) == (0, 1, [])
 
 
+def test_the_games_are_listed_below_the_catalogue(cli):
+    assert "atomix, lights-out, lunar-lockout, ricochet, water-sort." in cli("puzzles").out
+
+
 def test_every_listed_puzzle_prints_as_a_file_that_gives_the_same_levels(cli, tmp_path):
     for entry in json.loads(cli("puzzles", "--json").out):
         assert entry["name"] in cli("puzzles").out

@@ -21,6 +21,7 @@ from plywave.worker.protocol.messages import MapPartitions, Partitioning, Sweep,
 
 # Past this, levels turn to partitions however sparse: a sorted one's index grows with its states.
 _MOST_SORTED_STATES = 2**27
+_DELAY_OF_A_SOLVE = 10  # it may end at any level, before partitions have paid for their tables
 
 
 class NextCut(Struct):
@@ -35,7 +36,8 @@ class Sweeper:
     def __init__(self, levels: LevelRecord) -> None:
         self._levels, self._context, self._checkpoint = levels, levels.context, levels.checkpoint
         self._map: PartitionMap | None = None
-        self._map_at = self._context.tuning.dense_states if may_sweep(levels) else UNLIMITED
+        delay = 1 if self._context.spec.mode == "explore" else _DELAY_OF_A_SOLVE
+        self._map_at = delay * self._context.tuning.dense_states if may_sweep(levels) else UNLIMITED
         self._next: LevelSweep | None = None  # if its tasks may have begun
 
     def takes_over(self) -> Plan[bool]:

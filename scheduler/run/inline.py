@@ -1,8 +1,9 @@
 """Run a small job on the spot, with its states and its commits in memory."""
 
+import gc
 import math
-from collections.abc import Sequence
-from contextlib import AbstractContextManager, nullcontext, suppress
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
@@ -35,6 +36,19 @@ _LEAST_MEMORY = 2**24  # a job with a lower limit must have its states counted
 _TUNING = Tuning(dense_states=UNLIMITED)  # partitions do not pay in a small job
 
 
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """A level's positions are many objects and no garbage, and they are freed when it ends."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_without_collecting()
 def run_if_small(
     job: NewJob,
     spec: JobSpec,

@@ -27,9 +27,8 @@ from tables import facts, megabytes, seconds, table, times
 
 _TEXT = """
 Counting positions, with `explore`. The boards that are not in the catalogue are in
-`benchmarks/sections/families.py`; they use sorted runs, and a plain search confirms their first
-levels. The GNOME and Rush Hour boards are explored within a budget. A position of the river has
-many more moves than the others, which makes it slow.
+`benchmarks/sections/families.py`, and a plain search confirms their first levels. The GNOME and
+Rush Hour boards are explored within a budget. A position of the river has about 100 moves.
 
 $counted
 

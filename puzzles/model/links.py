@@ -22,10 +22,13 @@ def link_of(rows: int, edges: Numbers, tables: NDArray[Any], stops: Numbers | No
     """
     edges = edges.take(edges[0].argsort(kind="stable"), axis=1)
     starts = edges[0].searchsorted(np.arange(rows + 1, dtype=edges.dtype)).astype(np.uint32)
-    stops = np.full(len(tables), _EVERY_SLOT) if stops is None else stops
-    return Link(
-        starts, np.ascontiguousarray(edges[1:].T, np.uint32), tables, stops.astype(np.uint32)
-    )
+    ends = _no_stops(len(tables)) if stops is None else stops.astype(np.uint32)
+    return Link(starts, np.ascontiguousarray(edges[1:].T, np.uint32), tables, ends)
+
+
+@lru_cache(maxsize=16)  # thousands of links may share tens of thousands of tables
+def _no_stops(tables: int) -> NDArray[np.uint32]:
+    return np.full(tables, _EVERY_SLOT, np.uint32)
 
 
 def edges_of(sources: Numbers, targets: Numbers, table: int | Numbers) -> Numbers:

@@ -16,7 +16,7 @@ METRICS = st.sampled_from(["step", "slide", "move"])
 
 
 @st.composite
-def blocks(draw, sides=(1, 4), holes=(1, 3), metrics=METRICS):
+def blocks(draw, sides=(1, 4), holes=(1, 3)):
     random = draw(st.randoms(use_true_random=True))
     height, width = random.randint(*sides), random.randint(max(2, sides[0]), sides[1])
     squares = [(r, c) for r in range(height) for c in range(width)]
@@ -34,7 +34,7 @@ def blocks(draw, sides=(1, 4), holes=(1, 3), metrics=METRICS):
     def grid(marks):
         return ["".join(marks.get((r, c), ".") for c in range(width)) for r in range(height)]
 
-    board, metric, rails = grid(marks), draw(metrics), random.random() < 0.25
+    board, metric, rails = grid(marks), draw(METRICS), random.random() < 0.25
     # A goal found without rails may be out of reach with them.
     unrailed = Blocks(board, [], "move", rails and random.random() < 0.5)
     end = wander(random, unrailed, random.choice([0, 10, 40, 40, 40]))
@@ -103,7 +103,7 @@ small_puzzles = st.one_of(
 )
 
 WITH_COORDINATES = {
-    "blocks": blocks(sides=(3, 4), holes=(2, 4), metrics=st.sampled_from(["step", "slide"])),
+    "blocks": blocks(sides=(3, 4), holes=(2, 4)),
     "pancake": pancakes(sizes=(4, 7)),
     "tiles": tiles(shapes=((3, 2), (2, 3), (1, 5), (4, 2)), shuffle=6),
     **{kind: models(kind) for kind in ("hanoi", "peg", "permutation")},

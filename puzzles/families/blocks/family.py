@@ -161,9 +161,6 @@ class Blocks(
     def coordinates(self, needs: Needs) -> Coordinates | None:
         from plywave.puzzles.families.blocks.coordinates import single_coordinates
 
-        # Whether some path is open depends on the whole pattern, so rows could share no move table.
-        if self.metric == "move":
-            return None
         return single_coordinates(self.board, self.layout, str(self.metric), needs)
 
     def splitter(self, slots: int) -> Splitter | None:

@@ -27,6 +27,8 @@ from support.random_puzzles import PARTITIONS, WITH_COORDINATES
 from support.reference import Blocks
 from support.reference_families import Pegs, Permutation
 
+_WITH_SEVERAL_PATHS = Blocks(["AABC", "D.EF", "..G."], ["....", "....", "..AA"], "move")
+
 
 def sweeps_of(engine):
     return [task for task in engine.history if isinstance(task, Sweep)]
@@ -56,7 +58,9 @@ def test_sweeps_lost_doubled_late_and_out_of_order(
 
 
 @pytest.mark.parametrize(("size", "bands"), [(30, 2), (30, 2**13), (2**22, 2**13)])
-@pytest.mark.parametrize("model", known.WITH_COORDINATES, ids=lambda one: type(one).__name__)
+@pytest.mark.parametrize(
+    "model", [*known.WITH_COORDINATES, _WITH_SEVERAL_PATHS], ids=lambda one: type(one).__name__
+)
 def test_every_family_with_coordinates_is_swept_and_counts_its_moves(model, size, bands):
     engine = InlineEngine(fake_redis())
     tuning = replace(PARTITIONS, partition_size=size, most_bands=bands)

@@ -9,6 +9,7 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
+from plywave.native.bits import prefetch
 from plywave.native.kernel import helper, kernel
 from plywave.puzzles.errors import PuzzleError
 from plywave.puzzles.model.claims import MakesClaims
@@ -26,6 +27,8 @@ Hashes = NDArray[np.uint64]
 
 _AT_ONCE = 4096  # moves whose ways back are sought together
 _FEWEST_SLOTS = 1024  # with these, two successors so rarely share one that no branch is missed
+_AHEAD = 32  # how many hashes ahead a mark is prefetched
+_ONE, _SIX, _LAST = np.uint64(1), np.uint64(6), np.uint64(63)
 _ODD = np.uint64(0xBF58476D1CE4E5B9)  # a multiplier of SplitMix64
 
 
@@ -55,13 +58,14 @@ def recount(task: Recount, context: Context, _: BlobWriter) -> Report:
         found = rules.expand(states := context.read(task.chunk))
         pairs = as_pairs(hashes(states), hashes(found.states), found.ends)
     reached = np.ascontiguousarray(pairs[:, 0])
-    suspects = pairs[_are_among(reached, map(context.read, task.suspects))]
+    suspects = pairs.compress(_are_among(reached, map(context.read, task.suspects)), axis=0)
     for level in map(context.read, task.behind if len(suspects) else ()):
         sources = level[np.isin(hashes(level), suspects[:, 1])]
         found = rules.expand(sources)
         moves = as_pairs(sources, found.states, found.ends)
         require_ways_back(context, rules, moves[np.isin(hashes(found.states), suspects[:, 0])])
-    reached, origins = pairs[_are_among(reached, map(context.read, task.behind))].T.copy()
+    leads_back = _are_among(reached, map(context.read, task.behind))
+    reached, origins = reached.compress(leads_back), pairs[:, 1].compress(leads_back)
     is_last = np.append(origins[1:] != origins[:-1], True)[: len(origins)]
     total = balance(origins[is_last], reached, np.flatnonzero(is_last) + 1)
     return Report(balances={task.cost: total})
@@ -100,11 +104,44 @@ def _contradiction(context: Context, problem: str, *states: Rows) -> PuzzleError
 
 
 def _are_among(wanted: Hashes, chunks: Iterable[Rows]) -> NDArray[np.bool_]:
-    """The chunks come one at a time, since they may be of levels of any size."""
-    is_held = np.zeros(len(wanted), np.bool_)
-    for chunk in chunks:
-        is_held |= sets.find(sets.sort_unique(hashes(chunk)[:, None]), wanted[:, None]) >= 0
+    """The chunks come one at a time, since they may be of levels of any size.
+
+    Every task reads all of them, so a bit for each wanted hash first rules out most states.
+    """
+    marks = np.zeros(1 << max(0, len(wanted).bit_length() - 2), np.uint64)
+    _mark(wanted, marks)
+    is_held, likely = np.zeros(len(wanted), np.bool_), list[Hashes]()
+
+    def look_up() -> None:
+        held = sets.sort_unique(np.concatenate(likely)[:, None])
+        np.logical_or(is_held, sets.find(held, wanted[:, None]) >= 0, out=is_held)
+        likely.clear()
+
+    for found in map(hashes, chunks):
+        if count := _keep_marked(found, marks):
+            likely.append(found[:count].copy())
+        if sum(map(len, likely)) > len(wanted):
+            look_up()
+    if likely:
+        look_up()
     return is_held
+
+
+@kernel("u8[:], u8[:]")
+def _mark(found: Hashes, marks: Hashes) -> None:
+    for one in found:
+        marks[one >> _SIX & np.uint64(len(marks) - 1)] |= _ONE << (one & _LAST)
+
+
+@kernel("u8[:], u8[:]")
+def _keep_marked(found: Hashes, marks: Hashes) -> int:
+    """Move the hashes that have a mark to the front, and count them."""
+    kept, mask = np.uint64(0), np.uint64(len(marks) - 1)
+    for i in range(len(found)):
+        prefetch(marks, found[np.uint64(min(i + _AHEAD, len(found) - 1))] >> _SIX & mask)
+        found[kept] = one = found[i]
+        kept += marks[one >> _SIX & mask] >> (one & _LAST) & _ONE
+    return np.int64(kept)  # type: ignore[return-value]
 
 
 @helper

@@ -102,7 +102,7 @@ def _engines(bench: Bench, races: dict[str, list[Timing]], served: dict[str, Ser
     for puzzle, (local, private) in races.items():
         speeds = local.wall / private.wall, local.wall / served[puzzle].timing.wall
         bench.at_least(f"{puzzle}: Celery's speed beside threads", 0.7, speeds[0])
-        bench.at_least(f"{puzzle}: the same on a running service", 0.7, speeds[1])
+        bench.at_least(f"{puzzle}: the same on a running service", 0.85, speeds[1])
         rows.append([puzzle, *map(times, speeds)])
     titles = ["With a private Redis", "On a running service"]
     return table(["Two Celery workers: speed beside two threads", *titles], rows)

@@ -22,7 +22,8 @@ not make up for it. The compiled robots' speed needs the
 [screen](architecture.md#what-changes-in-a-larger-job), which only the `local` engine has.
 
 The manual's [batch kernel](own-puzzles.md#a-batch-kernel) solves 11 pancakes in $kernel the time of
-the built-in family, both on sorted runs.
+the built-in family, both on sorted runs. Most of the difference is the check of its `reversible`,
+for which each task reads the last levels once more.
 """
 _STATES = {
     "robots.py": "A frozenset of pairs",

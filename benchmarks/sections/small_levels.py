@@ -16,7 +16,7 @@ from time_and_memory import measure
 _TEXT = """
 Solving 40 random levels of `benchmarks/puzzles/barrels.py` as one batch. The peer is
 `benchmarks/peers/set_of_levels.py`: a `set` search over the same rules, which also confirms each
-cost and count. The target is 1.5 times its time, plus a second.
+cost and count.
 
 $batch
 

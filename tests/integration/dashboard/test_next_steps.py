@@ -108,6 +108,7 @@ def test_the_list_keeps_its_scroll_and_its_page(user):
         top = page.evaluate("scrollY")
         assert top > 0
         titles.nth(20).click()
+        expect(titles).to_have_count(0)  # the list has the word "Solution" too
         user.sees("Solution")
         assert page.evaluate("scrollY") == 0
         way_back()

@@ -128,6 +128,7 @@ def test_the_list_finds_jobs_and_keeps_its_place(user):
     for way_back in (user.page.go_back, lambda: user.follow("Jobs"), lambda: user.press("Delete")):
         expect(titles).to_have_count(2)
         titles.first.click()
+        expect(titles).to_have_count(0)  # the list has the word "Solution" too
         user.sees("Solution")
         way_back()
         expect(user.field("Name, tag")).to_have_value("spar")

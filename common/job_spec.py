@@ -40,6 +40,10 @@ MAX_WORKERS = 256
 _BUDGET = option_named("budget", text="--budget: the budget")
 
 
+def _as_names(given: object) -> str:
+    return ",".join(map(str, given)) if isinstance(given, list | tuple) else str(given)
+
+
 @dataclass(frozen=True)
 class Reading:
     """The options for reading a puzzle. A job keeps only the puzzle that results."""
@@ -82,6 +86,16 @@ class Reading:
         "For a permutation puzzle: make these first.",
         Value("MOVES"),
         form=OnForm(hint="Moves to make first", needs_offer=True),
+    )
+    scrambles: str | None = option(
+        "For a permutation puzzle: a batch, with a scramble on each line of this file.",
+        Value("FILE", check=check_path),
+        form=None,
+    )
+    moves: str | None = option(
+        "For a permutation puzzle: solve with only these generators, as in U,R,F.",
+        Value("NAMES", check=_as_names),
+        form=OnForm("Only these moves", "Such as U,R,F", needs_offer=True),
     )
 
 

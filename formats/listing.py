@@ -6,6 +6,7 @@ from plywave.formats import sources
 from plywave.puzzles import catalogue, games
 from plywave.puzzles.errors import PuzzleError
 from plywave.puzzles.model.position_notation import has_data_file
+from plywave.puzzles.model.puzzle import REVISION
 from plywave.puzzles.syntax.toml_writer import to_toml
 
 
@@ -29,6 +30,5 @@ def entry(name: str) -> CatalogueEntry:
     name, puzzle = name.strip().lower(), found.puzzle()
     if name in catalogue.names():
         return CatalogueEntry(name, puzzle.kind, catalogue.summary(name), catalogue.text(name))
-    return CatalogueEntry(
-        name, puzzle.kind, sources.examples().get(name, ""), to_toml(puzzle.definition())
-    )
+    keys = {key: value for key, value in puzzle.definition().items() if key != REVISION}
+    return CatalogueEntry(name, puzzle.kind, sources.examples().get(name, ""), to_toml(keys))

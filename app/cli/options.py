@@ -76,7 +76,7 @@ def _click_option(name: str, option: Option) -> Callable[[Command], Command]:
     return click.option(flag, name, metavar=option.value.metavar, help=option.help, **how)
 
 
-reading_options = spec_options(*options_of(Reading))
+reading_options = spec_options(*(n for n in options_of(Reading) if n != "scrambles"))
 search_options = spec_options(*options_of(Reading), *options_of(JobSpec))
 solve_options = spec_options(
     *options_of(Reading), *(n for n in options_of(JobSpec) if n not in ONLY_EXPLORING)

@@ -10,7 +10,7 @@ from plywave.common.wording import on_one_line, unknown
 from plywave.puzzles.model.designs import FamilyDesigner
 from plywave.puzzles.model.notes import MAX_NOTE, add_note
 from plywave.puzzles.model.plugins import HasPlugin
-from plywave.puzzles.model.puzzle import COMMON_KEYS, UNCONFINED, Puzzle
+from plywave.puzzles.model.puzzle import COMMON_KEYS, REVISION, UNCONFINED, Puzzle
 from plywave.puzzles.syntax.document import Document
 
 if TYPE_CHECKING:
@@ -73,7 +73,8 @@ def build(document: Document) -> Puzzle[Any]:
             raise document.error(misspelt[0], unknown("key", misspelt[0], ["kind"]))
         document.require("kind", f'kind = "blocks", or another of {", ".join(KINDS)}')
     chosen = family(document.choice("kind", KINDS, ""))
-    document.allow_only((*COMMON_KEYS, "note", *chosen.keys))
+    stored_only = [REVISION] if REVISION in document.values else []  # so that none is told of it
+    document.allow_only((*COMMON_KEYS, "note", *stored_only, *chosen.keys))
     puzzle = chosen.read(document)
     puzzle.name = document.label(document.values.get("name", ""), "the name", "name") or puzzle.name
     if "budget" in document.values:
@@ -90,4 +91,6 @@ def from_definition(definition: Mapping[str, Any]) -> Puzzle[Any]:
     if "name" in keys:  # a name that plywave made may have been stored at any length
         keys["name"] = str(keys["name"])[:MAX_NAME]
     puzzle = build(Document(keys, "the stored puzzle"))
+    if puzzle.revision > definition.get(REVISION, 0):
+        puzzle = puzzle.unrevised()
     return puzzle.unconfined() if UNCONFINED in definition else puzzle

@@ -44,6 +44,7 @@ class PermutesPieces(Puzzle[Position], SingleGoal[Position], HasSplitter):
     """A puzzle whose moves permute its pieces, and which so has coordinates."""
 
     can_return = True  # a permutation undoes itself if it is repeated often enough
+    has_foreign_goal = False  # some goal has pieces in places that no move brings them to
 
     @abstractmethod
     def distinct_pieces(self) -> tuple[Sequence[int], Sequence[Sequence[int]]]:
@@ -57,16 +58,17 @@ class PermutesPieces(Puzzle[Position], SingleGoal[Position], HasSplitter):
         return _order_splitter(self, slots)
 
     def coordinates(self, needs: Needs) -> Coordinates | None:
-        has_other_pieces = needs.with_goals and self.unsolvable_reason  # as such a goal may
+        has_other_pieces = needs.with_goals and (self.unsolvable_reason or self.has_foreign_goal)
         if has_other_pieces or not (splitter := _order_splitter(self, needs.partition_size)):
             return None
         rules = self.kernel()
-        ends, _ = splitter.split(word_array([self.encode(self.start), self.encode(self.goal)]))
-        if not (patterns := needs.search(rules, [ends[: 1 + needs.with_goals]], self.max_moves)):
+        ends, _ = splitter.split(word_array([*map(self.encode, (self.start, *self.goals()))]))
+        firsts = ends if needs.with_goals else ends[:1]
+        if not (patterns := needs.search(rules, [firsts], self.max_moves)):
             return None
         rules = (needs.backwards and self.backward_kernel()) or rules
-        goal = patterns.find(ends[1:])
-        return PieceOrders(rules, splitter, patterns, goal[goal >= 0], needs.partition_size)
+        goals = np.unique(patterns.find(ends[1:]))
+        return PieceOrders(rules, splitter, patterns, goals[goals >= 0], needs.partition_size)
 
 
 def _order_splitter(puzzle: PermutesPieces[Any], most_slots: int) -> "_OrderSplitter | None":

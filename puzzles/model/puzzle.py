@@ -16,6 +16,7 @@ from plywave.puzzles.syntax.document import Document
 
 COMMON_KEYS = ("kind", "name", "budget")  # what the file of any puzzle may hold
 UNCONFINED = "unconfined"  # a key that only a stored job has; see `Puzzle.unconfined`
+REVISION = "revision"  # a key of a stored job, which means nothing in a file; see `Puzzle.revision`
 
 
 class Cell(NamedTuple):
@@ -53,6 +54,7 @@ class Puzzle(Rules[Position]):
     note: str | None = None  # what a reader of the result should know
     default_strategy: str | None = None  # the one that its author asks for
     is_pinned: bool = True  # if its rules changed, `require_unchanged` would tell
+    revision: int = 0  # 1 if a mend has given it other moves than its keys once had
 
     @classmethod
     @abstractmethod
@@ -108,8 +110,13 @@ class Puzzle(Rules[Position]):
         """
         return self
 
+    def unrevised(self) -> Self:
+        """This puzzle as it was before its `revision`, for the jobs that were stored then."""
+        return self
+
     def fingerprint(self) -> str:
-        return hashlib.sha256(json.dumps([self.kind, self.identity()]).encode()).hexdigest()[:32]
+        parts = [self.kind, self.identity(), *([self.revision] if self.revision else [])]
+        return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:32]
 
     def stored_cost(self, cost: int) -> int | str:
         """A cost in the puzzle's own unit, as `read` takes it."""
@@ -117,4 +124,5 @@ class Puzzle(Rules[Position]):
 
     def definition(self) -> dict[str, Any]:
         budget = {} if self.budget is None else {"budget": self.stored_cost(self.budget)}
-        return {"kind": self.kind, "name": self.name, **budget, **self.fields()}
+        revision = {REVISION: self.revision} if self.revision else {}
+        return {"kind": self.kind, "name": self.name, **budget, **revision, **self.fields()}

@@ -49,7 +49,7 @@ class _Factor:
                 values = [(value + twist) % digit.base for value in range(digit.base)]
                 move[field_at[turn.sources[place]]] = field, values
             moves.append(move)
-        self._rules, self._turns = turning_kernel(self.packing, moves, (0,)), len(turns)
+        self._rules, self._turns = turning_kernel(self.packing, moves, [(0,)]), len(turns)
         self.states = np.empty(0, np.uint64)  # sorted
 
     def list_states(self, firsts: Words) -> bool:
@@ -91,7 +91,7 @@ class _Factor:
 def factor_splitter(
     digits: Sequence[Digit], packing: Packing, turns: Sequence[Generator], ends: Words
 ) -> "FactorSplitter | None":
-    """`ends` are the start and the goal. None if a factor is too large, or they are too few."""
+    """`ends` are the start and the goals. None if a factor is too large, or they are too few."""
     if any(Packing([one.base] * len(one.places)).words > 1 for one in digits):
         return None
     factors = [_Factor(digit, packing, turns) for digit in digits if digit.base > 1]
@@ -121,13 +121,13 @@ class FactorSplitter(Splitter):
         return states
 
 
-def factor_coordinates(splitter: FactorSplitter, goal: Words, needs: Needs) -> Coordinates | None:
+def factor_coordinates(splitter: FactorSplitter, goals: Words, needs: Needs) -> Coordinates | None:
     sizes, moves = [len(factor.states) for factor in splitter.others], splitter.own.moves()
     most_rows = 2 * needs.partition_size // max(64, splitter.slots)
     outer = next(n for n in range(len(sizes) + 1) if prod(sizes[n:]) <= max(1, most_rows))
     if prod(sizes[:outer]) * len(moves) > _MOST_MOVES:
         return None
-    return _FactorCoordinates(splitter, outer, goal, needs.backwards)
+    return _FactorCoordinates(splitter, outer, goals, needs.backwards)
 
 
 class _FactorCoordinates(Coordinates):
@@ -135,7 +135,7 @@ class _FactorCoordinates(Coordinates):
 
     is_product = True
 
-    def __init__(self, splitter: FactorSplitter, outer: int, goal: Words, backwards: bool) -> None:
+    def __init__(self, splitter: FactorSplitter, outer: int, goals: Words, backwards: bool) -> None:
         self._splitter, self._sizes = splitter, [len(one.states) for one in splitter.others]
         *moves, own = (factor.moves() for factor in (*splitter.others, splitter.own))
         if backwards:
@@ -145,7 +145,7 @@ class _FactorCoordinates(Coordinates):
         self._row_moves = reduce(_joint_moves, moves[outer:], none)
         self._tables = np.ascontiguousarray(own, np.uint16)
         self.rows, self.slots, self.width = self._row_moves.shape[1], splitter.slots, splitter.slots
-        self._goal, self._link = self.locate(goal), cache(self._new_link)
+        self._goals, self._link = self.locate(goals), cache(self._new_link)
 
     def targets(self) -> list[list[int]]:
         return [sorted(set(targets)) for targets in self._partition_moves.T.tolist()]
@@ -166,7 +166,7 @@ class _FactorCoordinates(Coordinates):
         return self._splitter.join(np.column_stack(parts), slots)
 
     def rows_with_goals(self, partition: int) -> Numbers:
-        return self._goal.rows.compress(self._goal.partitions == partition)
+        return np.unique(self._goals.rows.compress(self._goals.partitions == partition))
 
     def _new_link(self, *moves: int) -> Link:
         edges = [edges_of(np.arange(self.rows), self._row_moves[move], move) for move in moves]

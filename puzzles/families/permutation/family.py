@@ -2,13 +2,15 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property, reduce
+from contextlib import suppress
+from functools import cached_property
+from itertools import islice
 from math import factorial, lcm
 from typing import Any, ClassVar, Self
 
 from plywave.puzzles.errors import PuzzleError
 from plywave.puzzles.families.examples import HasExamples
-from plywave.puzzles.families.permutation import cube, drawing, presets
+from plywave.puzzles.families.permutation import drawing, presets
 from plywave.puzzles.families.permutation.factors import (
     MOST_SLOTS,
     Digit,
@@ -17,16 +19,10 @@ from plywave.puzzles.families.permutation.factors import (
     factor_splitter,
 )
 from plywave.puzzles.families.permutation.kernel import turning_kernel
-from plywave.puzzles.families.permutation.notation import TurnReader
-from plywave.puzzles.families.permutation.parts import (
-    PLAIN_KEYS,
-    Generator,
-    PermutationReader,
-    Piece,
-    Pieces,
-    is_cube,
-    turns,
-)
+from plywave.puzzles.families.permutation.notation import TurnReader, read_scramble
+from plywave.puzzles.families.permutation.parts import Generator, Piece, Pieces
+from plywave.puzzles.families.permutation.reader import PLAIN_KEYS, PermutationReader, solid_of
+from plywave.puzzles.families.permutation.turns import Allowed, exact, orbits, turns
 from plywave.puzzles.model import scenes
 from plywave.puzzles.model.briefings import Briefing, illustrated, listed
 from plywave.puzzles.model.coordinates import Coordinates, Needs, Splitter
@@ -43,6 +39,7 @@ from plywave.puzzles.syntax.document import Document
 from plywave.puzzles.syntax.grids import split_items
 
 _MOST_LISTED = 10_000
+_MOST_GOALS_SHOWN = 8
 _WORTH_OF_A_BIT = 16  # in slots of factors, since orders move many bits at once
 
 
@@ -64,39 +61,93 @@ class PermutationPuzzle(PermutesPieces[Pieces], HasGroup, HasExamples, MoveNotat
         generators: dict[str, Generator],
         metric: str,
         start: Pieces,
-        goal: Pieces,
+        goals: Sequence[Pieces],
         orientations: dict[str, int],
+        allowed: Allowed,
+        is_revised: bool = True,
     ) -> None:
-        self.name = f"Permutation of {len(goal)}"
-        self.generators, self.metric, self.start, self.goal = generators, metric, start, goal
-        self.orientations = orientations  # of each colour
-        self.turns = turns(generators, metric)
+        """Unless it `is_revised`, its turns are those of a job stored before twists were exact."""
+        self.goal, self._goals = goals[0], dict.fromkeys(goals)
+        self.name = f"Permutation of {len(self.goal)}"
+        self.generators, self.metric, self.start = generators, metric, start
+        self.orientations, self._allowed = orientations, allowed  # the first, of each colour
+        self._exact = exact(generators, self._orientations_by_place())
+        self.turns = turns(self._exact if is_revised else generators, metric, allowed)
+        self.revision = int(is_revised and self._had_other_turns())
         self.max_moves = len(self.turns)
         listed = set(self.turns.values())
         self.reversible = all(turn.inverse() in listed for turn in listed)
-        # Places that no generator connects never share a piece, so each orbit numbers its own.
+        # Places that no move connects never share a piece, so each orbit numbers its own.
         self._values: dict[int, dict[Piece, int]] = {}
+        lacking: dict[Pieces, str] = {}  # for a goal, a colour that cannot get where it must
         for orbit in self._orbits():
-            here, wanted = (Counter(pieces[at].colour for at in orbit) for pieces in (start, goal))
-            if here != wanted:
-                colour = next(iter(wanted - here))
-                self.unsolvable_reason = (
-                    f"no generators lead a piece {colour} to where the goal has it"
-                )
-            pieces = (Piece(c, t) for c in sorted(here | wanted) for t in range(orientations[c]))
+            colours = here = Counter(start[at].colour for at in orbit)
+            for goal in goals:
+                if (wanted := Counter(goal[at].colour for at in orbit)) != here:
+                    lacking[goal], colours = next(iter(wanted - here)), colours | wanted
+            pieces = (Piece(c, t) for c in sorted(colours) for t in range(orientations[c]))
             numbers = {piece: number for number, piece in enumerate(pieces)}
             self._values |= dict.fromkeys(orbit, numbers)
-        self.packing = Packing(len(self._values[at]) for at in range(len(goal)))
+        self.has_foreign_goal = bool(lacking)
+        if len(lacking) == len(goals):
+            self.unsolvable_reason = self._why_unsolvable(lacking[self.goal])
+        self.packing = Packing(len(self._values[at]) for at in range(len(self.goal)))
 
     @classmethod
     def read(cls, document: Document) -> Self:
         read = PermutationReader(document)
         metric = document.choice("metric", cls.metrics, "given")
-        start = reduce(lambda p, turn: turn.of(p, read.orientations), read.scramble(), read.start)
+        (start, note), allowed = read.scrambled(), read.allowed(metric)
         try:
-            return cls(read.generators, metric, start, read.goal, read.orientations)
+            puzzle = cls(read.generators, metric, start, read.goals, read.orientations, allowed)
         except PuzzleError as error:
             raise document.error("metric", str(error)) from None
+        puzzle.note = note
+        return puzzle
+
+    def unrevised(self) -> Self:
+        ends = self.start, list(self._goals), self.orientations
+        old = type(self)(self.generators, str(self.metric), *ends, self._allowed, is_revised=False)
+        old.name, old.budget, old.note = self.name, self.budget, self.note
+        return old
+
+    def _orientations_by_place(self) -> list[set[int]]:
+        columns = zip(self.start, *self._goals, strict=True)
+        return [{self.orientations[piece.colour] for piece in column} for column in columns]
+
+    def _had_other_turns(self) -> bool:
+        """Whether twists that show on no piece would add turns, as F3 and F4 beside F'."""
+        if self._exact == self.generators:
+            return False
+        with suppress(PuzzleError):
+            return list(turns(self.generators, str(self.metric), self._allowed)) != list(self.turns)
+        return True
+
+    def _why_unsolvable(self, colour: str) -> str:
+        moves = f"moves by {listed(self._moves, 'and')}" if self._is_restricted else "generators"
+        if len(self._goals) > 1:
+            return f"no {moves} lead all pieces to where one of the goals has them"
+        return f"no {moves} lead a piece {colour} to where the goal has it"
+
+    @property
+    def _moves(self) -> list[str]:
+        """The generators that solutions may use, as the key `moves` lists them."""
+        steps = ((name, step) for name, own in self._allowed.items() for step in sorted(own))
+        return [f"{name}{step}" if step > 1 else name for name, step in steps]
+
+    @property
+    def _is_restricted(self) -> bool:
+        return self._moves != list(self.generators)
+
+    @cached_property
+    def _solid(self) -> str | None:
+        return solid_of(self.generators)
+
+    def is_goal(self, position: Pieces) -> bool:
+        return position in self._goals
+
+    def goals(self) -> Iterator[Pieces]:
+        return iter(self._goals)
 
     @classmethod
     def example_fields(cls, name: str, size: str) -> dict[str, Any]:
@@ -105,11 +156,13 @@ class PermutationPuzzle(PermutesPieces[Pieces], HasGroup, HasExamples, MoveNotat
     def fields(self) -> dict[str, Any]:
         # As lists, many generators that each move a few pieces would be too large for a file.
         as_cycles = len(self.generators) * len(self.goal) > _MOST_LISTED
+        goals = [list(map(str, goal)) for goal in self._goals]
         return {
             "metric": self.metric,
+            **({"moves": self._moves} if self._is_restricted else {}),
             "orientations": [self.orientations[piece.colour] for piece in self.goal],
             "start": list(map(str, self.start)),
-            "goal": list(map(str, self.goal)),
+            **({"goals": goals} if goals[1:] else {"goal": goals[0]}),
             "generators": {name: one.to_json(as_cycles) for name, one in self.generators.items()},
         }
 
@@ -118,7 +171,7 @@ class PermutationPuzzle(PermutesPieces[Pieces], HasGroup, HasExamples, MoveNotat
             yield Move(name, 1, turn.of(position, self.orientations))
 
     def split(self, text: str) -> list[str]:
-        return TurnReader(self.turns, self.metric == "half", is_cube(self.generators)).split(text)
+        return TurnReader(self.turns, self._exact, self.metric == "half", self._solid).split(text)
 
     def encode(self, position: Pieces) -> State:
         return self.packing.pack(self._values[at][piece] for at, piece in enumerate(position))
@@ -129,14 +182,20 @@ class PermutationPuzzle(PermutesPieces[Pieces], HasGroup, HasExamples, MoveNotat
     def drawn_fields(self, lines: list[str]) -> dict[str, Any]:
         """The keys for a position that is written as its pieces, or else as a scramble."""
         text = " ".join(lines)
-        if len(pieces := split_items(text)) == 1 and pieces[0][0] not in self.turns:
-            pieces = list(pieces[0])
-        names = [*self.generators, *(cube.OPPOSITE if is_cube(self.generators) else ())]
-        is_moves = all(piece.rstrip("0123456789'\u2019") in names for piece in pieces)
-        are_pieces = all(piece.partition("+")[0] in self.orientations for piece in pieces)
-        if (is_moves or all(piece in self.turns for piece in pieces)) and not are_pieces:
-            return {"start": list(map(str, self.goal)), "scramble": text}
-        return {"start": pieces}
+        pieces = split_items(text)
+        if not self._is_scramble(text):
+            return {"start": list(pieces[0]) if len(pieces) == 1 else pieces}
+        if all(piece.partition("+")[0] in self.orientations for piece in pieces):
+            return {"start": pieces}
+        return {"start": list(map(str, self.goal)), "scramble": "\n".join(lines)}
+
+    def _is_scramble(self, text: str) -> bool:
+        """Whether it has only moves, and is not the pieces' letters without spaces between."""
+        if Counter(text.strip()) == Counter(piece.colour for piece in self.goal):
+            return False
+        with suppress(PuzzleError):
+            return bool(read_scramble(text, self.generators, self._solid))
+        return "'" in text and not any("'" in colour for colour in self.orientations)
 
     def position_in(self, given: Document) -> tuple[Self, Pieces | None]:
         own = {key: given.values[key] for key in ("start", "scramble") if key in given.values}
@@ -144,7 +203,7 @@ class PermutationPuzzle(PermutesPieces[Pieces], HasGroup, HasExamples, MoveNotat
         return self, pieces if all(p in self._values[at] for at, p in enumerate(pieces)) else None
 
     def scene(self, position: Pieces) -> scenes.Scene:
-        return drawing.scene(self.generators, self.goal, position)
+        return drawing.scene(self._solid, self.generators, self.goal, position)
 
     def draw(self, position: Pieces) -> Picture:
         colours = list(self.orientations)
@@ -156,7 +215,7 @@ class PermutationPuzzle(PermutesPieces[Pieces], HasGroup, HasExamples, MoveNotat
     def coordinates(self, needs: Needs) -> Coordinates | None:
         if not self._factors:
             return super().coordinates(needs)
-        return factor_coordinates(self._factors, word_array([self.encode(self.goal)]), needs)
+        return factor_coordinates(self._factors, word_array(self._goal_states()), needs)
 
     @cached_property
     def _factors(self) -> FactorSplitter | None:
@@ -173,12 +232,12 @@ class PermutationPuzzle(PermutesPieces[Pieces], HasGroup, HasExamples, MoveNotat
             values = self._values[orbit[0]]
             twists = {self.orientations[piece.colour] for piece in values}
             if len(twists) > 1 and any(
-                one.twists[at] for one in self.turns.values() for at in orbit
+                self.generators[name].twists[at] for name in self._allowed for at in orbit
             ):
                 return None
             each = twists.pop() if len(twists) == 1 else 1
             digits += [Digit(orbit, each, len(values) // each, False), Digit(orbit, 1, each, True)]
-        ends = word_array([self.encode(self.start), self.encode(self.goal)])
+        ends = word_array([self.encode(self.start), *self._goal_states()])
         found = factor_splitter(digits, self.packing, list(self.turns.values()), ends)
         return found if found and found.slots > least_slots else None
 
@@ -210,7 +269,7 @@ class PermutationPuzzle(PermutesPieces[Pieces], HasGroup, HasExamples, MoveNotat
                 points |= {(at, twist): len(points) + twist for twist in range(full)}
         generators = [
             [points[one.sources[at], (by + one.twists[at]) % turns[at]] for at, by in points]
-            for one in self.generators.values()
+            for one in self._usable()
         ]
         colours = [str(self.start[at].turned(by, self.orientations)) for at, by in points]
         return Action(generators, colours)
@@ -233,20 +292,28 @@ class PermutationPuzzle(PermutesPieces[Pieces], HasGroup, HasExamples, MoveNotat
                     twisted[key] = [values[one.turned(twist, self.orientations)] for one in values]
                 move[source] = at, twisted[key]
             moves.append(move)
-        return turning_kernel(self.packing, moves, self.encode(self.goal))
+        return turning_kernel(self.packing, moves, self._goal_states())
+
+    def _goal_states(self) -> list[State]:
+        return list(map(self.encode, self._goals))
+
+    def _usable(self) -> list[Generator]:
+        """The generators of the group that solutions stay in."""
+        allowed = self._allowed.items()
+        return [self._exact[name].power(step) for name, own in allowed for step in sorted(own)]
 
     def _orbits(self) -> Iterator[list[int]]:
-        left = set(range(len(self.goal)))
-        while left:
-            orbit = [left.pop()]
-            for at in orbit:
-                orbit += (fresh := left & {one.sources[at] for one in self.generators.values()})
-                left -= fresh
-            yield orbit
+        return orbits(self._usable(), len(self.goal))
 
     def why_refused(self, position: Pieces, motion: Motion) -> str | None:
         what = "takes that piece there" if motion.across or motion.down else "shifts that piece"
-        return f"No one move by {listed(self.generators, 'or')} {what}."
+        return f"No one move by {listed(self._moves, 'or')} {what}."
 
     def briefing(self) -> Briefing:
-        return illustrated(self, f"Reach the goal by the moves {listed(self.generators, 'and')}.")
+        moves, count = f"by the moves {listed(self._moves, 'and')}", len(self._goals)
+        if count == 1:
+            return illustrated(self, f"Reach the goal {moves}.")
+        shown = [self.scene(goal) for goal in islice(self._goals, _MOST_GOALS_SHOWN)]
+        text = f"Reach any of the {count:,} goals {moves}."
+        text += f" The first {len(shown)} are shown." if len(shown) < count else ""
+        return Briefing(text, "", self.scene(self.start), shown)

@@ -1,28 +1,55 @@
 """A permutation puzzle's compiled moves."""
 
 from collections.abc import Sequence
+from functools import reduce
 from itertools import accumulate
 
 import numpy as np
+from numpy.typing import NDArray
 
 from plywave.native.fields import copy_state, get_field
 from plywave.native.kernel import kernel
 from plywave.puzzles.model.images import bundles_of, image_tables, map_states, values_in
 from plywave.puzzles.model.kernels import Numbers, TableKernel, Words, word_array
 from plywave.puzzles.model.packing import Packing, State
-from plywave.puzzles.model.rules import Kernel
+from plywave.puzzles.model.rules import Kernel, Successors
 from plywave.puzzles.model.symmetries import Image
 
 _BUNDLE_BITS = 8
 _MOST_TABLE_WORDS = 2**18  # larger tables would not stay in the processor's cache
 
 
-def turning_kernel(packing: Packing, moves: Sequence[Image], goal: State) -> Kernel:
+def turning_kernel(packing: Packing, moves: Sequence[Image], goals: Sequence[State]) -> Kernel:
     """A kernel of these moves.
 
     If the tables are small enough, it looks up all of a state's successors at once. Otherwise it
     moves piece by piece.
     """
+    made = _moving_kernel(packing, moves, goals[0])
+    return made if len(goals) == 1 else _WithGoals(made, goals)
+
+
+class _WithGoals:
+    """A kernel's moves, with several goals."""
+
+    def __init__(self, moving: Kernel, goals: Sequence[State]) -> None:
+        self._moving, self._goals, self._mixed = moving, set(goals), _mixed(word_array(goals))
+
+    def expand(self, states: Words) -> Successors:
+        return self._moving.expand(states)
+
+    def is_goal(self, states: Words) -> NDArray[np.bool_]:
+        found = np.isin(_mixed(states), self._mixed)
+        found[found] = [tuple(state) in self._goals for state in states[found].tolist()]
+        return found
+
+
+def _mixed(states: Words) -> Words:
+    """A word for each state, which few other states share."""
+    return reduce(lambda mixed, words: mixed * np.uint64(0x9E3779B97F4A7C15) + words, states.T)
+
+
+def _moving_kernel(packing: Packing, moves: Sequence[Image], goal: State) -> Kernel:
     bundles = bundles_of(packing, _BUNDLE_BITS)
     rows = sum(values_in(packing, bundle) for bundle in bundles)
     if 0 < rows * len(moves) * packing.words <= _MOST_TABLE_WORDS:

@@ -5,36 +5,26 @@ from typing import Any
 from plywave.common.phrases import Phrase, option_named
 from plywave.puzzles.errors import PuzzleError
 from plywave.puzzles.families.examples import size_pair
+from plywave.puzzles.families.permutation import solids
 
 _SCRAMBLE = option_named("scramble")
 EXAMPLES: dict[str, str] = {
     "burnt:8": Phrase("Burnt pancakes, to explore or ", _SCRAMBLE, ". Any size works."),
     "cube2": Phrase("The 2x2x2 cube with one corner fixed, to explore or ", _SCRAMBLE, "."),
+    "cube3": Phrase("The 3x3x3 cube, to ", _SCRAMBLE, "."),
+    "pyraminx": Phrase("The pyraminx without its tips, to explore or ", _SCRAMBLE, "."),
+    "skewb": Phrase("The skewb, to explore or ", _SCRAMBLE, "."),
     "topspin:10x4": Phrase("TopSpin, to explore or ", _SCRAMBLE, ". Any PIECESxREVERSED works."),
 }
 MAX_PIECES = 64
-_CUBE = {
-    "metric": "half",
-    "orientations": 3,
-    "goal": ["URF", "UFL", "ULB", "UBR", "DFR", "DLF", "DRB"],
-    "generators": {
-        "U": [3, 0, 1, 2, 4, 5, 6],
-        "R": {"permutation": [4, 1, 2, 0, 6, 5, 3], "twist": [2, 0, 0, 1, 1, 0, 2]},
-        "F": {"permutation": [1, 5, 2, 3, 0, 4, 6], "twist": [1, 2, 0, 0, 2, 1, 0]},
-    },
-}
 
 
 def fields(name: str, size: str) -> dict[str, Any]:
-    if name == "cube2":
+    if name in solids.PLACES:
         if size:
-            raise PuzzleError(
-                Phrase(
-                    "cube2 takes no size; give a position with ",
-                    option_named("scramble", '"R U F2"'),
-                )
-            )
-        return dict(_CUBE)
+            advice = option_named("scramble", '"R U R\'"')
+            raise PuzzleError(Phrase(f"{name} takes no size; give a position with ", advice))
+        return solids.fields(name)
     count, top = size_pair(size) or size_pair(f"{size}x4") or (0, 0)
     places, goal = range(count), list(range(1, min(count, MAX_PIECES) + 1))
     if name == "burnt":

@@ -32,7 +32,8 @@ from plywave.common.units import check_size, check_time, size_in_words, time_in_
 from plywave.common.wording import counted
 
 Mode = Literal["solve", "all", "explore"]
-STRATEGIES = ("bfs", "bidirectional", "bounded")  # each is a module of scheduler/plan/strategies
+# Each is a module of scheduler/plan/strategies. `auto` asks them in this order.
+STRATEGIES = ("bfs", "deep", "bidirectional", "bounded")
 TILE_GOALS = ("hole-last", "hole-first", "spiral")
 ONLY_EXPLORING = ("keep", "all_starts")
 MAX_PRIORITY = 100
@@ -176,6 +177,12 @@ class JobSpec:
         one_of("strategy", "auto", *STRATEGIES),
         default="auto",
         changes_answer=False,
+    )
+    tables: int | None = option(
+        "The most memory for pattern databases; 2G by default, or a quarter of the machine's.",
+        Value("SIZE", int | str, check_size, "size"),
+        changes_answer=False,
+        form=OnForm("Memory for tables", "Such as 2G"),
     )
     symmetry: bool = switch(
         "Store one of each set of symmetric positions.", form=OnForm("Use symmetry")

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import asdict, dataclass, fields
 from typing import Any, Literal, Self
 
-Phase = Literal["waiting", "compiling", "expanding", "merging", "searching", "counting"]
+Phase = Literal["waiting", "compiling", "expanding", "merging", "diving", "searching", "counting"]
 Bottleneck = Literal["workers", "redis", "archive", "scheduler"]
 
 

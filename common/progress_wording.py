@@ -21,6 +21,9 @@ def activity(progress: Progress) -> str:
             return f"{progress.stage}; later runs skip this"
         case "counting":
             return f"counting the solutions{chunks}"
+        case "diving":
+            share = progress.chunks_done / max(1, progress.chunks)
+            return f"searching depth first, {share:.0%} of this pass ({progress.stage})"
         case "merging":
             return f"merging the successors of level {progress.cost}{chunks}"
     return f"expanding level {progress.cost}{chunks}"
@@ -43,9 +46,8 @@ def forecast(progress: Progress) -> list[str]:
         words.append(f"{progress.states / progress.total:.1%} of {cell(progress.total)} states")
     if progress.seconds_left is not None:
         left = time_in_words(max(1, round(progress.seconds_left)))
-        words.append(
-            "centuries left" if progress.seconds_left > CENTURIES else f"about {left} left"
-        )
+        left = "centuries" if progress.seconds_left > CENTURIES else f"about {left}"
+        words.append(f"{left} left" + (" in this pass" if progress.phase == "diving" else ""))
     return words
 
 

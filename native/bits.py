@@ -37,3 +37,7 @@ def least_xor(first: Any, second: Any) -> Any:
 
 def prefetch(words: Any, at: Any) -> None:
     """Start to bring `words[at]` into the processor's cache."""
+
+
+def prefetch_byte(data: Any, at: Any) -> None:
+    """The same for an array of bytes."""

@@ -112,16 +112,20 @@ def _least_xor(context: Any, builder: Any, _: Any, values: Any) -> Any:
     return builder.call(least, [builder.xor(*loaded)])
 
 
-type_callable(bits.prefetch)(lambda _: lambda words, at: types.void(_WORDS, types.uint64))
-
-
-@lower_builtin(bits.prefetch, _WORDS, types.uint64)  # type: ignore[untyped-decorator]
-def _prefetch(context: Any, builder: Any, _: Any, values: Any) -> Any:
-    pointer = builder.gep(context.make_array(_WORDS)(context, builder, values[0]).data, values[1:])
+def _prefetch(builder: Any, pointer: Any) -> None:
     to_read_and_keep = [ir.IntType(32)(flag) for flag in (0, 3, 1)]
     signature = ir.FunctionType(ir.VoidType(), [pointer.type, *[ir.IntType(32)] * 3])
     fetch = get_or_insert_function(builder.module, signature, "llvm.prefetch.p0")
     builder.call(fetch, [pointer, *to_read_and_keep])
+
+
+type_callable(bits.prefetch)(lambda _: lambda words, at: types.void(_WORDS, types.uint64))
+
+
+@lower_builtin(bits.prefetch, _WORDS, types.uint64)  # type: ignore[untyped-decorator]
+def _prefetch_word(context: Any, builder: Any, _: Any, values: Any) -> Any:
+    words = context.make_array(_WORDS)(context, builder, values[0])
+    _prefetch(builder, builder.gep(words.data, values[1:]))
     return context.get_dummy_value()
 
 
@@ -135,3 +139,4 @@ _instruction(bits.bit_length, _COUNTS, lambda b, w: b.sub(_WORD(64), b.ctlz(w, _
 _instruction(bits.load_word, _LOADS, lambda b, pointer: b.load(pointer, align=1))
 _instruction(bits.store_word, _STORES, lambda b, pointer, word: b.store(word, pointer, align=1))
 _instruction(bits.nonzero_bytes, _LOADS, _nonzero_bytes, size=64)
+_instruction(bits.prefetch_byte, types.void(_BYTES, types.int64), _prefetch, size=1)

@@ -14,3 +14,17 @@ class Action(NamedTuple):
 class HasGroup(ABC):
     @abstractmethod
     def action(self) -> Action: ...
+
+    @abstractmethod
+    def goal_colours(self) -> list[list[str]]:
+        """The colour of each point, in each goal."""
+
+    @property
+    @abstractmethod
+    def arrangements(self) -> int:
+        """At least as many as it has states. This needs no work on the group."""
+
+
+def arrangements_of(rules: object) -> int:
+    """0 for a puzzle without a group."""
+    return rules.arrangements if isinstance(rules, HasGroup) else 0

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import reduce
 from operator import and_
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,7 +25,7 @@ def unpack_columns(packing: Packing, states: Words) -> Iterator[Numbers]:
         yield (states[:, word] >> np.uint64(shift) & np.uint64(mask)).view(np.int64)
 
 
-def pack_columns(packing: Packing, columns: Iterable[Numbers]) -> Words:
+def pack_columns(packing: Packing, columns: Iterable[NDArray[Any]]) -> Words:
     words: dict[int, Words] = {}
     for (word, shift, _), values in zip(packing.fields, columns, strict=True):
         words[word] = words.get(word, np.uint64(0)) | values.astype(np.uint64) << np.uint64(shift)

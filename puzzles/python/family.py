@@ -13,7 +13,7 @@ import numpy as np
 
 from plywave.common.wording import on_one_line
 from plywave.puzzles.errors import ChangedRulesError, PuzzleError
-from plywave.puzzles.model.bounds import Bound, Explorer, HasBound
+from plywave.puzzles.model.bounds import Allowance, Bound, HasBound
 from plywave.puzzles.model.briefings import Briefing, illustrated
 from plywave.puzzles.model.claims import MakesClaims
 from plywave.puzzles.model.gestures import MOST_MOVES, Gesture, gestures_to_places
@@ -253,7 +253,7 @@ class PythonPuzzle(
                 raise self.code.error(f"goal_states gave {abridged(state)}, which is no goal")
         return iter(listed)
 
-    def bound(self, explore: Explorer) -> Bound:
+    def bound(self, allowance: Allowance) -> Bound:
         return _PluginBound(self.kernel())
 
     def canonicaliser(self) -> Callable[[Words], Words]:

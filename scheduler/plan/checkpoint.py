@@ -92,6 +92,8 @@ class Checkpoint(Side, tag="format-4"):
     has_one_way_move: bool = False  # although the puzzle says otherwise; this pass will name it
     is_reversal_checked: bool = False  # so solutions may be traced by the backward kernel
     files: dict[str, str] = {}  # that a user's rules first read during the search
+    found: dict[int, list[SortedRun]] = {}  # states on a solution beyond the levels, by their cost
+    unsolvable_reason: str | None = None  # if a task has proved that
     goal_side: Side | None = None
     measuring: Measuring | None = None
     counting: Counting | None = None
@@ -116,7 +118,7 @@ class Checkpoint(Side, tag="format-4"):
         return PartitionedLevel(self.partitioning, partition_pages(level.runs))
 
     def start_over(self) -> None:
-        self.partitioning = None
+        self.partitioning, self.found = None, {}
         self.levels, self.waiting, self.states, self.tally = [], {}, 0, Tally()
         self.balances, self.moves, self.recounted_states, self.level_count = {}, {}, 0, 0
         self.passes += 1
@@ -129,6 +131,7 @@ class Checkpoint(Side, tag="format-4"):
             others = counting.layers
         goal = self.goal_side or Side()
         runs = chain(*(one.runs for one in levels + goal.levels), *others.values())
+        runs = chain(runs, *self.found.values())
         moves = chain(*self.moves.values(), *goal.moves.values())
         return {one.blob for one in chain(runs, *goal.waiting.values())} | {m.blob for m in moves}
 

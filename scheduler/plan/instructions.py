@@ -15,7 +15,7 @@ from plywave.store.index import Slice
 from plywave.worker.protocol.events import Report
 from plywave.worker.protocol.messages import Task
 
-TaskPhase = Literal["expanding", "merging", "counting"]
+TaskPhase = Literal["expanding", "merging", "diving", "counting"]
 Onward = Callable[[int, Report], Iterable[Task]]
 
 
@@ -36,6 +36,7 @@ class Dispatch:
     onward: Onward | None = None
     one_by_one: bool = False
     reports: list[Report] = field(default_factory=list)
+    among: range | None = None  # for progress: from its first task to the end of its pass
 
 
 @dataclass
@@ -89,9 +90,10 @@ def dispatch(
     tasks: Iterable[Task],
     early: int = 0,
     onward: Onward | None = None,
+    among: range | None = None,
 ) -> Plan[list[Report]]:
     """Have the tasks run, and return their reports in the same order."""
-    instruction = Dispatch(phase, count, map(_named_by_its_input, tasks), early)
+    instruction = Dispatch(phase, count, map(_named_by_its_input, tasks), early, among=among)
     if onward:
         instruction.onward = lambda *news: map(_named_by_its_input, onward(*news))
     yield instruction

@@ -47,7 +47,8 @@ def _answer(context: PlanContext, checkpoint: Checkpoint) -> Plan[None]:
         checkpoint.waiting, checkpoint.goal_side = {}, None
         yield from BackwardPass(context, checkpoint, checkpoint.counting).run()
     else:
-        yield Finish(goal_positions=0, reason=context.unsolvable_reason)
+        reason = context.unsolvable_reason or checkpoint.unsolvable_reason
+        yield Finish(goal_positions=0, reason=reason)
 
 
 def _search(context: PlanContext, checkpoint: Checkpoint) -> Plan[None]:
@@ -59,6 +60,16 @@ def _search(context: PlanContext, checkpoint: Checkpoint) -> Plan[None]:
         checkpoint.goal_side, checkpoint.own_states, checkpoint.seen = None, {}, "packed"
         checkpoint.has_one_way_move = True
         yield from searching(context, checkpoint)
+
+
+def least_cost_of(checkpoint: Checkpoint) -> int | None:
+    """The least that a solution can still cost, if the search's levels do not show it."""
+    is_searching = not (checkpoint.counting or checkpoint.measuring)
+    return (
+        strategy_named(checkpoint.choice.strategy)(checkpoint).least_cost()
+        if is_searching
+        else None
+    )
 
 
 def stage_of(checkpoint: Checkpoint, decimals: int) -> str | None:

@@ -1,14 +1,23 @@
 """Choose a job's strategy. `auto` begins breadth first, and chooses again if that grows large."""
 
+from msgspec import structs
+
 from plywave.common.job_spec import STRATEGIES
 from plywave.puzzles.model.claims import is_proved, way_to_claim
+from plywave.puzzles.model.groups import arrangements_of
 from plywave.puzzles.model.symmetries import starts_symmetric, symmetry_count
 from plywave.scheduler.plan.checkpoint import Checkpoint, Choice
 from plywave.scheduler.plan.context import PlanContext
-from plywave.scheduler.plan.instructions import Plan
+from plywave.scheduler.plan.instructions import Plan, dispatch
 from plywave.scheduler.plan.strategies import strategy_named
 from plywave.scheduler.plan.strategies.base import EXPLORING, breadth_first
 from plywave.scheduler.plan.strategies.bfs import Bfs
+from plywave.scheduler.plan.strategies.bidirectional import Bidirectional
+from plywave.scheduler.plan.strategies.deep import Deep
+from plywave.worker.protocol.messages import RuleOut
+
+_SOONER = 32  # for a puzzle so large that breadth-first search seldom ends
+_SOON_SEARCHED = 10**8  # states
 
 
 def first_choice(context: PlanContext) -> Choice:
@@ -29,19 +38,49 @@ def first_choice(context: PlanContext) -> Choice:
 
 def search(context: PlanContext, checkpoint: Checkpoint) -> Plan[None]:
     """Search by the chosen strategy."""
-    first = checkpoint.choice
-    if first.may_change and _is_auto(context) and context.spec.mode != "explore":
-        if (yield from breadth_first(Bfs(checkpoint).start_side(context), context.small_states)):
+    if checkpoint.choice.may_change and _is_auto(context) and context.spec.mode != "explore":
+        if (yield from _search_while_small(context, checkpoint)):
             return
-        second = _second_choice(context, first.symmetries)
+        first, second = checkpoint.choice, _second_choice(context, checkpoint.choice.symmetries)
         checkpoint.choice, checkpoint.seen = second, "packed"
         if (
             second.symmetries != first.symmetries
             or not strategy_named(second.strategy).continues_bfs
         ):
             checkpoint.start_over()
-    strategy = Bfs if context.unsolvable_reason else strategy_named(checkpoint.choice.strategy)
-    yield from strategy(checkpoint).search(context)
+            checkpoint.goal_side = None
+    if (yield from _is_ruled_out(context, checkpoint)):
+        yield from Bfs(checkpoint).start_side(context).begin()
+    else:
+        yield from strategy_named(checkpoint.choice.strategy)(checkpoint).search(context)
+
+
+def _search_while_small(context: PlanContext, checkpoint: Checkpoint) -> Plan[bool]:
+    """Returns whether that has ended the search."""
+    puzzle, mode, most = context.puzzle, context.spec.mode, context.small_states
+    is_deep = Deep.why_best(puzzle, mode) is not None
+    if checkpoint.choice.strategy == "bfs":
+        side = Bfs(checkpoint).start_side(context)
+        if (yield from breadth_first(side, most // _SOONER if is_deep else most)):
+            return True
+    if not (is_deep and Bidirectional.why_best(puzzle, mode)):
+        return False
+    # A puzzle that is near its goal then needs no pattern database.
+    reason = "the puzzle is large, and it can also start from the goal"
+    checkpoint.choice = structs.replace(checkpoint.choice, strategy="bidirectional", reason=reason)
+    checkpoint.seen = "packed"
+    return (yield from Bidirectional(checkpoint).search_within(context, most))
+
+
+def _is_ruled_out(context: PlanContext, checkpoint: Checkpoint) -> Plan[bool]:
+    """Ask the puzzle's group, unless a search would soon run out of states by itself."""
+    arrangements = arrangements_of(context.puzzle)
+    least = 0 if checkpoint.choice.strategy == "deep" else _SOON_SEARCHED
+    if arrangements > least and context.spec.mode != "explore" and not context.unsolvable_reason:
+        task = RuleOut(context.token, context.name("rule-out"))
+        [report] = yield from dispatch("expanding", 1, [task])
+        checkpoint.unsolvable_reason = report.refusal
+    return bool(context.unsolvable_reason or checkpoint.unsolvable_reason)
 
 
 def _is_auto(context: PlanContext) -> bool:

@@ -13,12 +13,14 @@ from plywave.puzzles.model.puzzle import Puzzle
 from plywave.puzzles.model.state_count import StateCount
 from plywave.scheduler.engines.base import Capacity
 from plywave.scheduler.plan.checkpoint import Checkpoint, Level
+from plywave.scheduler.plan.instructions import Dispatch
 from plywave.scheduler.plan.job_plan import stage_of
 from plywave.worker.protocol.status import LATELY_SECONDS
 
 # Smaller levels go at the pace of round trips, which says nothing about large ones.
 _STATES_TO_JUDGE_BY = 200_000
 _SECONDS_WORTH_A_COUNT = 1.0  # counting by a group takes a process, and about as long
+_SECONDS_A_DIVE = 0.05  # at least, in a pass that is long enough to watch
 LARGEST_ESTIMATE = 10**200  # fits a float
 
 
@@ -31,6 +33,8 @@ class Meter:
         self._elapsed, self._observed_at, self._last_level_at = 0.0, time.monotonic(), 0.0
         self._baseline: tuple[float, int] | None = None  # a time, and the states expanded by then
         self._count: StateCount | None = None
+        self._done_before = 0  # the tasks of this pass's earlier rounds
+        self._first_dive: tuple[float, int, int] | None = None  # a time, with tasks and states
 
     def start(self, checkpoint: Checkpoint, puzzle: Puzzle[Any], seconds: float) -> None:
         """Measure a new attempt, of a job that has worked for `seconds` already.
@@ -75,9 +79,24 @@ class Meter:
         if self._spec.memory is None:  # a store that shrinks holds a job back, not stops it
             self.memory_limit = max(self.memory_limit, capacity.job_bytes)
 
-    def count_tasks(self, done: int) -> None:
-        self.update(chunks_done=done)
-        self._estimate()
+    def begin(self, dispatch: Dispatch, done: int) -> None:
+        """Take note of a round of tasks, of which `done` were early."""
+        among = dispatch.among or range(dispatch.count)
+        if not among.start:
+            self._first_dive = None
+            if self._progress.phase == "diving":
+                self.update(seconds_left=None)
+        self._done_before = among.start
+        self.update(phase=dispatch.phase, chunks=among.stop, chunks_done=among.start + done)
+        if dispatch.phase == "diving":
+            self.update(stage=self._stage(), states=self._checkpoint.states)
+
+    def count_tasks(self, done: int, visited: int) -> None:
+        self.update(chunks_done=self._done_before + done)
+        if self._progress.phase == "diving":
+            self._estimate_the_pass(visited)
+        else:
+            self._estimate()
 
     def add_levels(self, levels: Sequence[Level]) -> list[Progress]:
         """Take note of a commit. Returns a Progress for each of its levels."""
@@ -134,6 +153,19 @@ class Meter:
             self.update(
                 seconds_left=min(left, self._by_levels_left(now.total)) if is_dense else left
             )
+
+    def _estimate_the_pass(self, visited: int) -> None:
+        """Each dive has states from all over the frontier, so they take about equally long."""
+        self.update(states=self._progress.states + visited)
+        now = self._progress
+        # The first may have built tables, and those after a pause may have been done before.
+        if self._first_dive is None or self._elapsed < self._first_dive[0] + _SECONDS_A_DIVE:
+            self._first_dive = self._elapsed, now.chunks_done, now.states
+            return
+        since, done, states = self._first_dive
+        seconds = self._elapsed - since
+        left = (now.chunks - now.chunks_done) * seconds / (now.chunks_done - done)
+        self.update(seconds_left=left, rate=(now.states - states) / seconds)
 
     def _by_levels_left(self, total: int) -> float:
         """The seconds left, by the levels to come: partitions cost little more for being fuller."""

@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
+from plywave.common.costs import in_units
 from plywave.common.progress import Progress
 from plywave.db.errors import DatabaseUnavailableError, UnstorableTextError
 from plywave.db.ownership import Ownership
@@ -14,6 +15,7 @@ from plywave.scheduler.engines.base import Capacity, Engine
 from plywave.scheduler.errors import TaskError
 from plywave.scheduler.plan.context import Tuning
 from plywave.scheduler.plan.instructions import Commit, Dispatch, Finish, Plan, Stop
+from plywave.scheduler.plan.job_plan import least_cost_of
 from plywave.scheduler.run.attempt import Attempt
 from plywave.scheduler.run.ledger import Ledger
 from plywave.scheduler.run.meter import Meter
@@ -72,7 +74,7 @@ class SqlRecorder(Recorder):
 
     def dispatch(self, dispatch: Dispatch, ledger: Ledger) -> None:
         self._ledger = ledger
-        self._meter.update(phase=dispatch.phase, chunks=dispatch.count, chunks_done=ledger.done)
+        self._meter.begin(dispatch, ledger.done)
 
     def hand_in(self, blobs: set[str]) -> None:
         assert self._attempt
@@ -122,7 +124,10 @@ class SqlRecorder(Recorder):
     def stop(self, stop: Stop) -> None:
         assert self._attempt
         self.flush()
-        columns = {"message": stop.reason, "stopped_by": stop.limit, "seconds": self.clock.seconds}
+        reason, least = stop.reason, least_cost_of(self._attempt.checkpoint)
+        if least is not None:
+            reason += f"; no solution costs less than {in_units(least, self.spec.puzzle.decimals)}"
+        columns = {"message": reason, "stopped_by": stop.limit, "seconds": self.clock.seconds}
         self._attempt.stop(spares_tasks=stop.limit == "time", **columns)
         self._log(logging.INFO, "job stopped", cause=stop.reason)
 
@@ -132,7 +137,7 @@ class SqlRecorder(Recorder):
         if isinstance(event, Done):
             self._attempt.add_files(event.report.files)
             self._attempt.blob_bytes += event.blob_bytes
-            self._meter.count_tasks(self._ledger.done)
+            self._meter.count_tasks(self._ledger.done, event.report.visited)
         if isinstance(event, Done | Compiling):
             self._tell(self.progress)
 

@@ -89,7 +89,9 @@ class Report(Struct, omit_defaults=True):
     refusal: str | None = None  # why a side cannot begin; only a worker can count a plug-in's goals
     new_board: NewBoard | None = None
     highest_cost: int = 0  # of the boards that were tried for it
-    work: int = 0  # that they took, in states
+    work: int = 0  # that they took, in states; or that a dive took, in moves tried
+    visited: int = 0  # by a dive, within its limit
+    window: int = 0  # of that dive's descent
 
 
 class BaseEvent(Struct, frozen=True, tag=True):

@@ -9,6 +9,9 @@ from plywave.store.index import KeyRange, PartitionPage, Slice
 from plywave.worker.protocol.level_loop import Until
 
 ANY_COST = -1
+# Which pattern databases a bound has: small ones, large ones if they are cached, or large ones.
+Tables = Literal["small", "cached", "large"]
+LARGE_TABLES = 2**31  # in bytes, unless the job or the machine allows less
 
 
 class Description(Struct, frozen=True):
@@ -26,6 +29,7 @@ class Graph(Struct, frozen=True, omit_defaults=True):
     backwards: bool = False  # every move is reversed, and the search starts from the goals
     symmetric: bool = False  # a state stands for all of its images
     limit: int | None = None  # a state is pruned if its cost plus its lower bound is higher
+    tables: Tables = "small"
     reached: list[Slice] = []  # every state, if moves must be reversed by a table
     reversal: Literal["balance", "each"] | None = None  # how to check that moves can be undone
 
@@ -124,6 +128,29 @@ class Recount(BaseTask, frozen=True):
     behind: list[list[Slice]]  # chunks of that level and the one before
     suspects: list[list[Slice]]  # for a move to one of these, the way back itself is sought
     graph: Graph
+
+
+class RuleOut(BaseTask, frozen=True):
+    """Refuse if the puzzle's group shows that no moves lead from the start to a goal."""
+
+
+class Dive(BaseTask, frozen=True):
+    """Search depth first from a part of the frontier, and publish the states on a solution."""
+
+    graph: Graph
+    levels: dict[int, list[Slice]]  # by cost; the last is the frontier
+    waiting: dict[int, list[Slice]]  # where moves differ in cost, these belong to it too
+    part: int  # it takes this state, and every one that is `parts` further on
+    parts: int
+
+
+class Collect(BaseTask, frozen=True):
+    """Make the levels beyond the frontier out of what the dives have found."""
+
+    graph: Graph
+    levels: dict[int, list[Slice]]
+    found: dict[int, list[Slice]]
+    window: int  # see `Descent`
 
 
 class MapPartitions(BaseTask, frozen=True):
@@ -253,6 +280,9 @@ Task = (
     | Expand
     | Merge
     | Recount
+    | RuleOut
+    | Dive
+    | Collect
     | MapPartitions
     | Convert
     | Sweep

@@ -8,9 +8,10 @@ from typing import Any
 
 import msgspec
 
+from plywave.common import machine
 from plywave.common.locks import fork_safe_lock
 from plywave.puzzles.families import from_definition
-from plywave.puzzles.model.bounds import Bound, bound_of
+from plywave.puzzles.model.bounds import Allowance, Bound, bound_of
 from plywave.puzzles.model.canonical import CanonicalKernel, canonicaliser_of
 from plywave.puzzles.model.puzzle import Puzzle
 from plywave.puzzles.model.rules import Kernel
@@ -19,12 +20,14 @@ from plywave.store.codecs.deltas import decode_pages
 from plywave.store.index import Slice
 from plywave.store.ops import sets
 from plywave.store.rows import Rows
-from plywave.worker.protocol.messages import Description, Graph
+from plywave.worker.protocol.messages import LARGE_TABLES, Description, Graph, Tables
 from plywave.worker.protocol.sealing import unseal
+from plywave.worker.tasks.interrupts import checker
 from plywave.worker.tasks.predecessors import Predecessors
 
 _JOBS_KEPT = 128  # more than run at once
-_one_at_a_time = fork_safe_lock()
+_SMALL_TABLES = 3 * 2**24  # enough for the 15-puzzle's best
+_one_at_a_time, _one_bound_at_a_time = fork_safe_lock(), fork_safe_lock()
 _DESCRIPTION = msgspec.json.Decoder(Description)
 
 
@@ -55,8 +58,9 @@ class Context:
         """The keys that stand for these states in levels and layers."""
         return self._canon(states) if symmetric else states
 
-    def bound(self, explore: Callable[..., Any]) -> Bound:
-        return _bound(self, explore)
+    def bound(self, explore: Callable[..., Any], tables: Tables = "small") -> Bound:
+        with _one_bound_at_a_time:
+            return _bound(self, explore, tables)
 
     def read(self, pieces: Sequence[Slice]) -> Rows:
         """The states of these slices, one after another."""
@@ -75,8 +79,18 @@ def _predecessors(context: Context, reached: tuple[Slice, ...], symmetric: bool)
 
 
 @lru_cache(maxsize=4)
-def _bound(context: Context, explore: Callable[..., Any]) -> Bound:
-    return bound_of(context.puzzle, partial(explore, context.puzzle))
+def _bound(context: Context, explore: Callable[..., Any], tables: Tables) -> Bound:
+    spec = context.description.spec
+    large = spec.tables or min(LARGE_TABLES, machine.memory() // 4)
+    small = min(large, _SMALL_TABLES)
+    allowance = Allowance(
+        partial(explore, context.puzzle),
+        most_bytes=small if tables == "small" else large,
+        worth_bytes=large if tables == "large" else small,
+        threads=spec.workers or machine.cores(),
+        check=checker(),
+    )
+    return bound_of(context.puzzle, allowance)
 
 
 class Contexts:

@@ -14,7 +14,16 @@ from plywave.store.errors import LostDataError, StoreError, UnavailableError
 from plywave.worker.protocol import messages
 from plywave.worker.protocol.events import Compiling, Done, Event, Failed, Report, fault_of
 from plywave.worker.protocol.messages import Task
-from plywave.worker.tasks import claims, designs, distances, layers, partitions, sorted_runs
+from plywave.worker.tasks import (
+    claims,
+    collecting,
+    designs,
+    distances,
+    dives,
+    layers,
+    partitions,
+    sorted_runs,
+)
 from plywave.worker.tasks.context import Context, Contexts
 from plywave.worker.tasks.interrupts import UnwantedError, interruptible
 
@@ -26,6 +35,9 @@ HANDLERS: dict[type[Task], Callable[[Any, Context, BlobWriter], Report]] = {
     messages.Expand: sorted_runs.expand,
     messages.Merge: sorted_runs.merge,
     messages.Recount: claims.recount,
+    messages.RuleOut: dives.rule_out,
+    messages.Dive: dives.dive,
+    messages.Collect: collecting.collect,
     messages.MapPartitions: partitions.map_partitions,
     messages.Convert: partitions.convert,
     messages.Sweep: partitions.sweep,
@@ -75,4 +87,5 @@ def _run(task: Task, context: Context) -> bytes:
     report.files = context.puzzle.new_files()
     # Where all moves cost the same, successors are merged before the next commit.
     lasting = bool(report.levels or report.layers or report.moves) or context.puzzle.weighted
+    lasting |= isinstance(task, messages.Dive)
     return context.store.publish(task.name, blob.finish(msgspec.json.encode(report)), lasting)

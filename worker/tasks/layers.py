@@ -60,7 +60,7 @@ def trace(task: Trace, context: Context, blob: BlobWriter) -> Report:
         if task.shares:
             layer = _from_shares(context, task, task.shares, among)
         if layer and len(layer.states):
-            if not is_proved(puzzle) and context.description.spec.strategy == "bounded":
+            if not is_proved(puzzle) and context.description.spec.strategy in ("bounded", "deep"):
                 bounds = context.bound(explore)(layer.states)
                 claims.require_bounds_within(context, layer.states, bounds, step.remaining)
             layers[step.remaining] = layer

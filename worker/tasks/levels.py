@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Generator, Iterator, Mapping
 from copy import copy
+from functools import cached_property
 from itertools import pairwise
 from typing import Any, NamedTuple, Never
 
 import numpy as np
 
 from plywave.common.job_spec import JobSpec
-from plywave.native.loader import first_use
-from plywave.puzzles.model.bounds import NEVER
+from plywave.puzzles.model.bounds import NEVER, Bound
 from plywave.puzzles.model.claims import is_proved
 from plywave.puzzles.model.packing import State
 from plywave.puzzles.model.puzzle import Puzzle
@@ -38,7 +38,6 @@ _PORTION_WORDS = 2**16  # of successors that are made at once
 _FEW_MEMBERS = 1000
 
 
-@first_use("building the pattern databases")
 def explore(
     like: Puzzle[Any], kernel: Kernel, start: State, max_moves: int
 ) -> Iterator[tuple[int, Rows]]:
@@ -112,9 +111,9 @@ class LevelBuilder:
         """The states whose cost plus lower bound is within the graph's limit, if it has one."""
         if self._graph.limit is None:
             return states
-        totals = cost + self._context.bound(explore)(states)
+        totals = cost + self._bound(states)
         within = totals <= self._graph.limit
-        self._note_pruned(int(totals.min(initial=NEVER, where=~within)))
+        self.note_pruned(int(totals.min(initial=NEVER, where=~within)))
         if not is_proved(self._context.puzzle):
             pruned, bounds = states[~within], totals[~within] - cost
             are_goals = self._context.kernel.is_goal(pruned)
@@ -135,7 +134,11 @@ class LevelBuilder:
             self.report.goals.append(self._blob.add(goals))
         return self.report.levels[-1]
 
-    def _note_pruned(self, total: int) -> None:
+    @cached_property
+    def _bound(self) -> Bound:
+        return self._context.bound(explore, self._graph.tables)
+
+    def note_pruned(self, total: int) -> None:
         if total < (NEVER if self.report.least_pruned is None else self.report.least_pruned):
             self.report.least_pruned = total
 
@@ -148,8 +151,8 @@ class LevelBuilder:
                 moves = self._tallied(kernel.expand(portion))
                 kept.extend(self._check_reversal(kernel, cost - 1, portion, moves))
                 return moves.states
-            found, least = self._context.bound(explore).successors(kernel, portion, limit - cost)
-            self._note_pruned(cost + least)
+            found, least = self._bound.successors(kernel, portion, limit - cost)
+            self.note_pruned(cost + least)
             return found
 
         def worth_keeping(portion: Rows) -> Rows:

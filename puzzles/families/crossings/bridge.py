@@ -26,7 +26,7 @@ from plywave.puzzles.families.crossings.banks import (
 )
 from plywave.puzzles.families.crossings.bridge_bound import GroupingBound
 from plywave.puzzles.model import scenes
-from plywave.puzzles.model.bounds import Bound, Explorer, HasBound
+from plywave.puzzles.model.bounds import Allowance, Bound, HasBound
 from plywave.puzzles.model.briefings import Briefing, illustrated, listed
 from plywave.puzzles.model.kernels import Numbers, TableKernel, Words, word_array
 from plywave.puzzles.model.packing import Packing, State
@@ -125,7 +125,7 @@ class Bridge(Crossing[BridgePosition], HasBound, HasSymmetries):
             frozenset(toy for toy, across in enumerate(toys) if across), bool(torch)
         )
 
-    def bound(self, explore: Explorer) -> Bound:
+    def bound(self, allowance: Allowance) -> Bound:
         return GroupingBound(self.times, max(self.forward), self.packing)
 
     def symmetries(self) -> list[Image]:

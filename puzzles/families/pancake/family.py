@@ -11,7 +11,7 @@ from plywave.puzzles.errors import PuzzleError
 from plywave.puzzles.families.examples import HasExamples
 from plywave.puzzles.families.pancake.bound import GapBound
 from plywave.puzzles.model import scenes
-from plywave.puzzles.model.bounds import Bound, Explorer, HasBound
+from plywave.puzzles.model.bounds import Allowance, Bound, HasBound
 from plywave.puzzles.model.briefings import Briefing, illustrated
 from plywave.puzzles.model.kernels import Numbers, TableKernel, Words, word_array
 from plywave.puzzles.model.move_notation import MoveNotation
@@ -83,7 +83,7 @@ class Pancakes(PermutesPieces[Stack], HasBound, HasExamples, MoveNotation):
     def decode(self, state: State) -> Stack:
         return tuple(size + 1 for size in self.packing.unpack(state))
 
-    def bound(self, explore: Explorer) -> Bound:
+    def bound(self, allowance: Allowance) -> Bound:
         return GapBound(self.packing)
 
     def drawn_fields(self, lines: list[str]) -> dict[str, Any]:

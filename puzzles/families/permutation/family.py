@@ -4,13 +4,15 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
-from itertools import islice
-from math import factorial, lcm
+from itertools import islice, product
+from math import factorial, lcm, prod
 from typing import Any, ClassVar, Self
 
 from plywave.puzzles.errors import PuzzleError
 from plywave.puzzles.families.examples import HasExamples
 from plywave.puzzles.families.permutation import drawing, presets
+from plywave.puzzles.families.permutation.bound.lookup import ProjectionBound
+from plywave.puzzles.families.permutation.bound.mechanics import Mechanics
 from plywave.puzzles.families.permutation.factors import (
     MOST_SLOTS,
     Digit,
@@ -24,6 +26,7 @@ from plywave.puzzles.families.permutation.parts import Generator, Piece, Pieces
 from plywave.puzzles.families.permutation.reader import PLAIN_KEYS, PermutationReader, solid_of
 from plywave.puzzles.families.permutation.turns import Allowed, exact, orbits, turns
 from plywave.puzzles.model import scenes
+from plywave.puzzles.model.bounds import Allowance, Bound, HasBound
 from plywave.puzzles.model.briefings import Briefing, illustrated, listed
 from plywave.puzzles.model.coordinates import Coordinates, Needs, Splitter
 from plywave.puzzles.model.groups import Action, HasGroup
@@ -40,10 +43,11 @@ from plywave.puzzles.syntax.grids import split_items
 
 _MOST_LISTED = 10_000
 _MOST_GOALS_SHOWN = 8
+_MOST_WEIGHTS = 2**20  # a bound has one for each move, place and piece, in each view
 _WORTH_OF_A_BIT = 16  # in slots of factors, since orders move many bits at once
 
 
-class PermutationPuzzle(PermutesPieces[Pieces], HasGroup, HasExamples, MoveNotation):
+class PermutationPuzzle(PermutesPieces[Pieces], HasGroup, HasBound, HasExamples, MoveNotation):
     kind = "permutation"
     keys = (*PLAIN_KEYS, "generators")
     start_keys = ("start",)
@@ -54,7 +58,7 @@ class PermutationPuzzle(PermutesPieces[Pieces], HasGroup, HasExamples, MoveNotat
     }
     examples = presets.EXAMPLES
     unit = "move"
-    runs_backwards = True
+    runs_backwards = is_bound_loose = has_descent = True
 
     def __init__(
         self,
@@ -92,6 +96,9 @@ class PermutationPuzzle(PermutesPieces[Pieces], HasGroup, HasExamples, MoveNotat
         if len(lacking) == len(goals):
             self.unsolvable_reason = self._why_unsolvable(lacking[self.goal])
         self.packing = Packing(len(self._values[at]) for at in range(len(self.goal)))
+        self._own_goals = [goal for goal in goals if goal not in lacking] or [start]
+        weights = len(self.turns) * len(start) * max(map(len, self._values.values()))
+        self.bound_name = "a pattern database" if 0 < weights <= _MOST_WEIGHTS else None
 
     @classmethod
     def read(cls, document: Document) -> Self:
@@ -260,19 +267,48 @@ class PermutationPuzzle(PermutesPieces[Pieces], HasGroup, HasExamples, MoveNotat
 
     def action(self) -> Action:
         """The puzzle's group. Each point is a place with a twist, like a sticker on a cube."""
-        points: dict[tuple[int, int], int] = {}
-        turns = [1] * len(self.start)  # for each place, the twist that changes no piece there
-        for orbit in map(sorted, self._orbits()):
-            full = lcm(*(self.orientations[self.start[at].colour] for at in orbit))
-            for at in orbit:
-                turns[at] = full
-                points |= {(at, twist): len(points) + twist for twist in range(full)}
+        points, turns = self._points, Counter(at for at, _ in self._points)
         generators = [
             [points[one.sources[at], (by + one.twists[at]) % turns[at]] for at, by in points]
             for one in self._usable()
         ]
-        colours = [str(self.start[at].turned(by, self.orientations)) for at, by in points]
-        return Action(generators, colours)
+        return Action(generators, self._colours(self.start))
+
+    def goal_colours(self) -> list[list[str]]:
+        return list(map(self._colours, self._own_goals))
+
+    def _colours(self, position: Pieces) -> list[str]:
+        return [str(position[at].turned(by, self.orientations)) for at, by in self._points]
+
+    @cached_property
+    def _points(self) -> dict[tuple[int, int], int]:
+        """Each place, with each twist that a piece can have there."""
+        every = (
+            (at, twist)
+            for orbit in map(sorted, self._orbits())
+            for full in [lcm(*(self.orientations[self.start[at].colour] for at in orbit))]
+            for at, twist in product(orbit, range(full))
+        )
+        return {point: number for number, point in enumerate(every)}
+
+    @cached_property
+    def arrangements(self) -> int:
+        moved = {at for turn in self._usable() for at, by in enumerate(turn.twists) if by}
+        count = 1
+        for orbit in self._orbits():
+            colours = Counter(self.start[at].colour for at in orbit)
+            count *= factorial(len(orbit)) // prod(map(factorial, colours.values()))
+            if not moved.isdisjoint(orbit):
+                count *= prod(self.orientations[colour] ** n for colour, n in colours.items())
+        return count
+
+    def bound(self, allowance: Allowance) -> Bound:
+        pieces = [list(self._values[at]) for at in range(len(self.start))]
+        places = sorted(map(sorted, self._orbits()))
+        mechanics = Mechanics(
+            list(self.turns.values()), places, pieces, self.orientations, self._own_goals
+        )
+        return ProjectionBound(mechanics, self.packing, allowance)
 
     def kernel(self) -> Kernel:
         return self._kernel(self.turns.values())

@@ -11,7 +11,7 @@ from plywave.puzzles.families.sokoban.kernel import SokobanKernel
 from plywave.puzzles.families.sokoban.level import Level
 from plywave.puzzles.families.sokoban.notation import PUSH, WALK, steps_in
 from plywave.puzzles.model import scenes
-from plywave.puzzles.model.bounds import Bound, Explorer, HasBound
+from plywave.puzzles.model.bounds import Allowance, Bound, HasBound
 from plywave.puzzles.model.briefings import Briefing, illustrated
 from plywave.puzzles.model.gestures import Gesture, on_squares
 from plywave.puzzles.model.goals import ListsGoals
@@ -158,7 +158,7 @@ class Sokoban(
             yield (position := Placement(min(left), self.level.targets))
             left -= self._walks(position).keys() if self.metric == "push" else {position.player}
 
-    def bound(self, explore: Explorer) -> Bound:
+    def bound(self, allowance: Allowance) -> Bound:
         return MatchingBound(self.level)
 
     def symmetries(self) -> list[Image]:

@@ -14,10 +14,10 @@ from plywave.native.kernel import kernel
 from plywave.puzzles.errors import PuzzleError
 from plywave.puzzles.families.examples import HasExamples, size_pair
 from plywave.puzzles.families.tiles import notation
-from plywave.puzzles.families.tiles.bound import PatternBound
+from plywave.puzzles.families.tiles.bound.lookup import PatternBound
 from plywave.puzzles.families.tiles.marks import tile_number, tile_numbers, usual_goals
 from plywave.puzzles.model import scenes
-from plywave.puzzles.model.bounds import Bound, Explorer, HasBound
+from plywave.puzzles.model.bounds import Allowance, Bound, HasBound
 from plywave.puzzles.model.briefings import Briefing, illustrated
 from plywave.puzzles.model.kernels import Numbers, TableKernel, Words, word_array
 from plywave.puzzles.model.move_notation import MoveNotation, WrittenMoves
@@ -56,6 +56,7 @@ class Tiles(
     reversible = is_bipartite = True
     max_moves = 4
     bound_name = "pattern databases"
+    has_descent = True
 
     def __init__(self, width: int, board: Arrangement, goal: Arrangement) -> None:
         self.width, self.height = width, len(board) // width
@@ -115,8 +116,8 @@ class Tiles(
                 after[hole], after[cell] = after[cell], 0
                 yield Move(f"{position[cell]}{way}", 1, tuple(after))
 
-    def bound(self, explore: Explorer) -> Bound:
-        return PatternBound(self.width, self.goal, self.packing, self._mirrors()[:1], explore)
+    def bound(self, allowance: Allowance) -> Bound:
+        return PatternBound(self.width, self.goal, self.packing, self._mirrors()[:1], allowance)
 
     def symmetries(self) -> list[Image]:
         """The turns and reflections that leave the hole's home where it is.

@@ -44,6 +44,10 @@ class Strategy(ABC):
         """What progress reports say of it."""
         return None
 
+    def least_cost(self) -> int | None:
+        """The least that a solution can still cost, if it has ruled out more than its levels."""
+        return None
+
     def graph(self, backwards: bool = False, limit: int | None = None) -> Graph:
         return Graph(backwards, self.checkpoint.choice.symmetries > 1, limit)
 

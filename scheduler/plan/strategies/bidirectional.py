@@ -67,6 +67,10 @@ class Bidirectional(Strategy):
         )
 
     def search(self, context: PlanContext) -> Plan[None]:
+        yield from self.search_within(context, UNLIMITED)
+
+    def search_within(self, context: PlanContext, most_states: int) -> Plan[bool]:
+        """Returns False if it passed `most_states` before the sides met."""
         checkpoint, meeting, spec = self.checkpoint, self._meeting, context.spec
         near = self.start_side(context)
         far = Levels(context, checkpoint, self.graph(backwards=True))
@@ -81,19 +85,22 @@ class Bidirectional(Strategy):
                 yield from far.reversal.at_the_end(ours.runs)
                 meeting.cost = ours.cost + theirs.cost
                 break
+            if checkpoint.states > most_states:
+                return False
             levels = UNLIMITED if spec.max_cost is None else spec.max_cost - ours.cost - theirs.cost
             # The narrower side grows, until it is the wider one.
             if ours.size <= theirs.size:
                 side, near.targets, width = near, theirs, theirs.size
             else:
                 side, far.targets, width = far, ours, ours.size - 1
-            until = Until(goal=True, levels=levels, width=width)
+            until = Until(True, levels, most_states + 1 - checkpoint.states, width)
             if levels == 0 or not (yield from side.grow(until)):
                 yield from near.reversal.at_the_end([])
                 yield from far.reversal.at_the_end([])
-                return
+                return True
         if meeting.cost is not None:
             yield from _follow_to_the_goal(near, far.side, meeting.cost)
+        return True
 
 
 def _follow_to_the_goal(near: Levels, goal: Side, total: int) -> Plan[None]:

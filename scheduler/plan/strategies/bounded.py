@@ -12,6 +12,7 @@ from plywave.common.costs import in_units
 from plywave.common.job_spec import Mode
 from plywave.puzzles.model.bounds import bound_name_of
 from plywave.puzzles.model.claims import way_to_claim
+from plywave.puzzles.model.groups import arrangements_of
 from plywave.puzzles.model.puzzle import Puzzle
 from plywave.scheduler.plan.context import PlanContext
 from plywave.scheduler.plan.instructions import Plan
@@ -44,7 +45,9 @@ class Bounded(Strategy):
 
     @classmethod
     def why_best(cls, puzzle: Puzzle[Any], mode: Mode) -> str | None:
-        return bound_name_of(puzzle) and f"there is a lower bound: {bound_name_of(puzzle)}"
+        # A group that is too small for `deep` is searched sooner than its database is built.
+        name = None if arrangements_of(puzzle) else bound_name_of(puzzle)
+        return name and f"there is a lower bound: {name}"
 
     @cached_property
     def _pass(self) -> Pass:

@@ -1,0 +1,198 @@
+"""Choose what a pattern database knows of a state.
+
+A *feature* is where one piece is, which places a set of pieces fills, or how all the pieces of an
+orbit are twisted. A *projection* is some features. The best one for its size has the smallest share
+of its states near the goal, since only those let a search go on.
+"""
+
+import random
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from itertools import chain, combinations, groupby
+from math import comb, log, log2, prod
+from typing import NamedTuple
+
+import numpy as np
+
+from plywave.puzzles.families.permutation.bound.mechanics import Array, Mechanics, keys_of
+
+_KEY_BITS, _FACTOR_KEY_BITS = 64, 24
+_FACTOR_STATES, _FACTOR_MOVES = 2**18, 2**23
+_SAMPLE, _LARGEST_SAMPLE, _DEEPEST = 10_000, 400_000, 63
+_MOST_SETS, _MOST_FEATURES = 24, 80
+_KEPT_OF_A_SIZE = 2
+
+
+class Feature(NamedTuple):
+    orbit: int
+    colours: tuple[str, ...]  # none for the twists of the orbit
+    pieces: int
+    places: int  # of the orbit
+    twists: int  # that it tells apart: of its one piece, or of all that can be reached
+
+    def keys(self, mechanics: Mechanics) -> int:
+        """Its keys are below this."""
+        if not self.colours:
+            return int(max(_orientations(mechanics, self.orbit)) ** self.places)
+        return self.places * self.twists if self.pieces == 1 else int(2**self.places)
+
+    def weights(self, mechanics: Mechanics) -> Array:
+        weights = np.zeros(mechanics.shape, np.uint64)
+        for digit, at in enumerate(mechanics.orbits[self.orbit]):
+            for number, (colour, twist) in enumerate(mechanics.pieces[at]):
+                if not self.colours:
+                    weights[at, number] = twist * mechanics.orientations[colour] ** digit
+                elif colour in self.colours and self.pieces == 1:
+                    weights[at, number] = digit * self.twists + twist % self.twists
+                elif colour in self.colours:
+                    weights[at, number] = 1 << digit
+        return weights
+
+
+Factor = list[Feature]  # features that are numbered together
+
+
+class Sample(NamedTuple):
+    """All the states within a few moves of the first goal."""
+
+    states: Array
+    distances: Array
+
+    @property
+    def growth(self) -> float:
+        *_, before, last = [1, *np.bincount(self.distances.view(np.int64))]
+        return max(1.1, float(last / before))
+
+
+def sample_near_the_goal(mechanics: Mechanics) -> Sample:
+    """It only guides a choice, so a hash may stand for a state."""
+    hashing = np.random.default_rng(0).integers(2**64, size=mechanics.shape, dtype=np.uint64)
+    levels = [mechanics.goal_states[:1]]
+    seen = keys_of(hashing, levels[0])
+    while len(seen) < _SAMPLE and len(levels) < _DEEPEST and len(levels[-1]):
+        if len(levels[-1]) * len(mechanics.turns) > _LARGEST_SAMPLE:
+            break
+        states = np.concatenate([move.of(levels[-1]) for move in mechanics.moves_back])
+        keys, firsts = np.unique(keys_of(hashing, states), return_index=True)
+        levels.append(states[firsts[~np.isin(keys, seen)]])
+        seen = np.union1d(seen, keys)
+    distances = np.arange(len(levels), dtype=np.uint64).repeat(list(map(len, levels)))
+    return Sample(np.concatenate(levels), distances)
+
+
+def best_factors(
+    mechanics: Mechanics, sample: Sample, most_entries: int, check: Callable[[], None]
+) -> list[Factor]:
+    """Add features one at a time, to the best few projections of each size."""
+    offered, chance = list(features(mechanics)), np.random.default_rng(0)
+    if len(offered) > _MOST_FEATURES:
+        offered = random.Random(0).sample(offered, _MOST_FEATURES)
+    hashes = {}  # for each state of the sample; the low bits are left for its distance
+    for one in offered:
+        odd = chance.integers(2**64, dtype=np.uint64) | np.uint64(1)
+        hashes[one] = keys_of(one.weights(mechanics), sample.states) * odd << np.uint64(6)
+    by_size = defaultdict[int, list[tuple[float, list[Feature]]]](list, {-1: [(0.0, [])]})
+    tried: set[frozenset[Feature]] = set()
+    levels = int(sample.distances[-1]) + 1
+    for size in range(-1, most_entries.bit_length()):
+        for _, chosen in sorted(by_size[size], reverse=True)[:_KEPT_OF_A_SIZE]:
+            check()
+            so_far = sum((hashes[one] for one in chosen), sample.distances)
+            for more in ([*chosen, one] for one in offered if _is_apart(one, chosen)):
+                factors = factors_of(mechanics, more)
+                entries = prod(map(_states, factors))
+                fits = entries <= most_entries and sum(key_bits(mechanics, factors)) <= _KEY_BITS
+                if fits and frozenset(more) not in tried:
+                    tried.add(frozenset(more))
+                    states = _states(list(chain(*factors)))
+                    score = _score(so_far + hashes[more[-1]], states, levels)
+                    by_size[max(size + 1, int(log2(entries)))].append((score, more))
+    return factors_of(mechanics, max(one for own in by_size.values() for one in own)[1])
+
+
+def features(mechanics: Mechanics) -> Iterator[Feature]:
+    for number, orbit in enumerate(mechanics.orbits):
+        colours, places = mechanics.colours(orbit), len(orbit)
+        sums = [sum(turn.twists[at] for at in orbit) for turn in mechanics.turns]
+        [each, *others] = _orientations(mechanics, number)
+        found = []
+        if any(sums) and not others:  # the sum of all twists often stays as it is
+            free = places - all(total % each == 0 for total in sums)
+            found.append(Feature(number, (), 0, places, each**free))
+        for own in [*((colour,) for colour in colours), *_sets_moved_together(mechanics, orbit)]:
+            pieces = sum(colours[colour] for colour in own)
+            twists = mechanics.orientations[own[0]] if pieces == 1 and any(sums) else 1
+            found.append(Feature(number, own, pieces, places, twists))
+        for one in dict.fromkeys(found):
+            if _states([one]) > 1 and _is_a_factor(mechanics, [one]):
+                yield one
+
+
+def factors_of(mechanics: Mechanics, chosen: Sequence[Feature]) -> list[Factor]:
+    """Two factors may put pieces in one place, and such entries are wasted. So they are large."""
+    twisted = {one.orbit for one in chosen if not one.colours}
+    factors: list[Factor] = []
+    for one in sorted(chosen, key=lambda one: (one.orbit, one.pieces)):
+        if one.colours and one.orbit in twisted:
+            one = one._replace(twists=1)
+        last = factors[-1] if factors else []
+        may_join = last and last[0].orbit == one.orbit and last[0].colours
+        if may_join and _is_a_factor(mechanics, [*last, one]):
+            last.append(one)
+        else:
+            factors.append([one])
+    return factors
+
+
+def key_bits(mechanics: Mechanics, factors: Sequence[Factor]) -> list[int]:
+    return [(prod(one.keys(mechanics) for one in factor) - 1).bit_length() for factor in factors]
+
+
+def _is_a_factor(mechanics: Mechanics, factor: Factor) -> bool:
+    most = min(_FACTOR_STATES, _FACTOR_MOVES // len(mechanics.turns))
+    # Keys of several features are sparse, and their numbers should stay in the processor's cache.
+    bits = _FACTOR_KEY_BITS if len(factor) == 1 else _FACTOR_KEY_BITS - 3
+    return _states(factor) <= most and key_bits(mechanics, [factor])[0] <= bits
+
+
+def _orientations(mechanics: Mechanics, orbit: int) -> set[int]:
+    pieces = mechanics.pieces[mechanics.orbits[orbit][0]]
+    return {mechanics.orientations[piece.colour] for piece in pieces}
+
+
+def _sets_moved_together(mechanics: Mechanics, orbit: Sequence[int]) -> list[tuple[str, ...]]:
+    """The pieces that one move shifts, and those that two moves share or both leave alone."""
+    every = frozenset(orbit)
+    shifted = (frozenset(at for at in orbit if turn.sources[at] != at) for turn in mechanics.turns)
+    own = list(dict.fromkeys(shifted))[:_MOST_SETS]
+    alone = [every - a - b for a, b in combinations(own, 2) if not a & b]
+    sets = [*alone, *own, *(a & b for a, b in combinations(own, 2))]
+    colours = (tuple(sorted({mechanics.goals[0][at].colour for at in one})) for one in sets)
+    return [one for one in dict.fromkeys(colours) if len(one) > 1][:_MOST_SETS]
+
+
+def _is_apart(feature: Feature, others: Sequence[Feature]) -> bool:
+    same_orbit = (one for one in others if one.orbit == feature.orbit)
+    return feature not in others and all(
+        set(feature.colours).isdisjoint(one.colours) for one in same_orbit
+    )
+
+
+def _states(chosen: Sequence[Feature]) -> int:
+    """How many ways there are for these features to be. Those of an orbit are side by side."""
+    states = 1
+    for _, own in groupby(chosen, lambda one: one.orbit):
+        taken = 0
+        for one in own:
+            states *= comb(one.places - taken, one.pieces) * one.twists
+            taken += one.pieces
+    return states
+
+
+def _score(marked: Array, states: int, levels: int) -> float:
+    """How rare the states near the goal are. `marked` has each one's hash and then its distance."""
+    marked.sort()
+    is_first = np.r_[True, marked[1:] ^ marked[:-1] > _DEEPEST]
+    nearest = (marked[is_first] & np.uint64(_DEEPEST)).view(np.int64)
+    within = np.bincount(nearest, minlength=levels).cumsum().tolist()
+    return sum((1 + distance) ** 2 * log(states / count) for distance, count in enumerate(within))

@@ -1,0 +1,1 @@
+"""A lower bound for sliding tiles, by additive pattern databases."""

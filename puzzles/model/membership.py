@@ -1,0 +1,62 @@
+"""Prove by a puzzle's group that no moves lead from its start to a goal."""
+
+import hashlib
+import json
+import subprocess
+import sys
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
+from itertools import count
+
+from plywave.native import cache
+from plywave.native.loader import first_use
+from plywave.puzzles.model.groups import Action, HasGroup
+
+Chain = Sequence[tuple[int, list[list[int]]]]
+
+_MOST_POINTS, _MOST_SECONDS = 200, 10
+_MOST_CHOICES = 20_000  # among like pieces; then the question is left to the search
+
+
+def why_unreachable(puzzle: object) -> str | None:
+    """None if a goal can be reached, or if the group is too large to tell."""
+    assert isinstance(puzzle, HasGroup)
+    action, goals = puzzle.action(), puzzle.goal_colours()
+    chain = _chain(action, goals[0])
+    if chain is None:
+        return None
+    choices = count()
+
+    def may_reach(colours: list[str], goal: list[str], links: Chain) -> bool:
+        if not links:
+            return colours == goal
+        point, elements = links[0]
+        fitting = (one for one in elements if colours[one[point]] == goal[point])
+        return next(choices) > _MOST_CHOICES or any(
+            may_reach([colours[at] for at in one], goal, links[1:]) for one in fitting
+        )
+
+    if any(may_reach(action.colours, goal, chain) for goal in goals):
+        return None
+    which = "any goal" if goals[1:] else "the goal"
+    return f"the start is outside the group of the moves, so none lead from it to {which}"
+
+
+def _chain(action: Action, goal: list[str]) -> Chain | None:
+    """It takes a process and perhaps seconds, so it is cached, and so is a failure."""
+    if len(goal) > _MOST_POINTS:
+        return None
+    # Points whose colour is rare come first, since they leave no choice.
+    alike = Counter(goal)
+    base = sorted(range(len(goal)), key=lambda point: alike[goal[point]])
+    question = json.dumps([action.generators, base, _MOST_SECONDS]).encode()
+    name = hashlib.sha256(question).hexdigest()[:32] + cache.GROUP
+    if (answer := cache.read(name)) is None:
+        program = [sys.executable, "-P", "-m", "plywave.puzzles.model.stabiliser_chain"]
+        with first_use("working out the puzzle's group"), suppress(OSError):
+            done = subprocess.run(program, input=question, capture_output=True, check=False)
+            answer = b"" if done.returncode else done.stdout
+            if answer or done.stderr.startswith(b"Timeout"):
+                cache.write(name, answer)
+    return json.loads(answer) if answer else None

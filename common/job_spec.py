@@ -180,7 +180,7 @@ class JobSpec:
     )
     tables: int | None = option(
         "The most memory for pattern databases; 2G by default, or a quarter of the machine's.",
-        Value("SIZE", int | str, check_size, "size"),
+        Value("SIZE", int | str, partial(check_size, name="tables"), "size"),
         changes_answer=False,
         form=OnForm("Memory for tables", "Such as 2G"),
     )

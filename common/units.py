@@ -19,15 +19,15 @@ _TIME_PART = re.compile(rf"{_NUMBER}(?!ms)[smhd][a-z]*\s*")
 _TIME = re.compile(rf"{_NUMBER}|(?:{_TIME_PART.pattern}){{1,4}}")
 
 
-def check_size(given: object) -> int:
+def check_size(given: object, name: str = "memory") -> int:
     """Bytes, from a number or a text such as 8G. A G is 1024^3, and a GB is 1000^3."""
     if isinstance(given, str):
         from humanfriendly import parse_size
 
         if not _SIZE.fullmatch(text := given.strip().lower()):
-            raise BadValueError("memory", f"must be a size such as 500M or 8G, not {quote(given)}")
+            raise BadValueError(name, f"must be a size such as 500M or 8G, not {quote(given)}")
         given = parse_size(text, binary=not text.endswith("b"))
-    return check_whole("memory, in bytes,", given, 1, MAX_NUMBER)
+    return check_whole(f"{name}, in bytes,", given, 1, MAX_NUMBER)
 
 
 def check_time(given: object) -> float:

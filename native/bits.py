@@ -35,6 +35,11 @@ def least_xor(first: Any, second: Any) -> Any:
     return (first[:8] ^ second[:8]).min()
 
 
+def add_eight(total: Any, first: Any, second: Any) -> None:
+    """Add the first eight words of two arrays, all at once."""
+    total[:8] = first[:8] + second[:8]
+
+
 def prefetch(words: Any, at: Any) -> None:
     """Start to bring `words[at]` into the processor's cache."""
 

@@ -51,8 +51,8 @@ def mapped(name: str) -> memoryview | None:
     return next((data for data in found if data is not None), None)
 
 
-def write(name: str, *parts: bytes | memoryview) -> None:
-    """Cache the joined parts in the first folder that can be written, if any can."""
+def write(name: str, *parts: bytes | memoryview) -> bool:
+    """Cache the joined parts in the first folder that can be written. Returns whether any can."""
     for folder in _folders_for(name):
         with suppress(OSError):
             folder.mkdir(parents=True, exist_ok=True)
@@ -60,7 +60,8 @@ def write(name: str, *parts: bytes | memoryview) -> None:
             mode = 0o600 if name.endswith(USERS_KERNEL) else None
             with atomic_write(folder / name, file_perms=mode) as file:
                 file.writelines([_checksum(*parts), *parts])
-            return
+            return True
+    return False
 
 
 @contextmanager

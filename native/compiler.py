@@ -97,19 +97,30 @@ def _nonzero_bytes(builder: Any, pointer: Any) -> Any:
 
 _WORDS: Any = types.uint64[::1]
 type_callable(bits.least_xor)(lambda _: lambda first, second: types.uint64(_WORDS, _WORDS))
+type_callable(bits.add_eight)(lambda _: lambda total, first, second: types.void(*[_WORDS] * 3))
+_EIGHT = ir.VectorType(_WORD, 8)
+
+
+def _eight_words(context: Any, builder: Any, words: Any) -> Any:
+    array = context.make_array(_WORDS)(context, builder, words)
+    if context.enable_boundscheck:
+        do_boundscheck(context, builder, _WORD(7), array.nitems)
+    return builder.bitcast(array.data, _EIGHT.as_pointer())
 
 
 @lower_builtin(bits.least_xor, _WORDS, _WORDS)  # type: ignore[untyped-decorator]
 def _least_xor(context: Any, builder: Any, _: Any, values: Any) -> Any:
-    eight, loaded = ir.VectorType(_WORD, 8), []
-    for value in values:
-        array = context.make_array(_WORDS)(context, builder, value)
-        if context.enable_boundscheck:
-            do_boundscheck(context, builder, _WORD(7), array.nitems)
-        loaded.append(builder.load(builder.bitcast(array.data, eight.as_pointer()), align=8))
-    signature = ir.FunctionType(_WORD, [eight])
+    loaded = [builder.load(_eight_words(context, builder, one), align=8) for one in values]
+    signature = ir.FunctionType(_WORD, [_EIGHT])
     least = get_or_insert_function(builder.module, signature, "llvm.vector.reduce.umin.v8i64")
     return builder.call(least, [builder.xor(*loaded)])
+
+
+@lower_builtin(bits.add_eight, _WORDS, _WORDS, _WORDS)  # type: ignore[untyped-decorator]
+def _add_eight(context: Any, builder: Any, _: Any, values: Any) -> Any:
+    total, *parts = (_eight_words(context, builder, one) for one in values)
+    builder.store(builder.add(*(builder.load(one, align=8) for one in parts)), total, align=8)
+    return context.get_dummy_value()
 
 
 def _prefetch(builder: Any, pointer: Any) -> None:

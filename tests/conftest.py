@@ -1,4 +1,5 @@
 import gc
+import json
 import os
 from collections import defaultdict
 from functools import partial
@@ -92,6 +93,17 @@ def home(tmp_path, tmp_path_factory, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.getbasetemp() / "cache"))
     monkeypatch.chdir(tmp_path)
     return tmp_path / "home"
+
+
+@pytest.fixture
+def groups_in_this_process(monkeypatch):
+    """Spare each of many small puzzles the start of a process."""
+    from plywave.puzzles.model import membership, stabiliser_chain  # noqa: PLC0415  (SymPy is slow)
+
+    def worked_out(question):
+        return json.dumps(stabiliser_chain.chain(*json.loads(question)[:2])).encode()
+
+    monkeypatch.setattr(membership, "_worked_out", worked_out)
 
 
 @pytest.fixture(scope="session")

@@ -52,11 +52,18 @@ def _chain(action: Action, goal: list[str]) -> Chain | None:
     base = sorted(range(len(goal)), key=lambda point: alike[goal[point]])
     question = json.dumps([action.generators, base, _MOST_SECONDS]).encode()
     name = hashlib.sha256(question).hexdigest()[:32] + cache.GROUP
-    if (answer := cache.read(name)) is None:
-        program = [sys.executable, "-P", "-m", "plywave.puzzles.model.stabiliser_chain"]
-        with first_use("working out the puzzle's group"), suppress(OSError):
-            done = subprocess.run(program, input=question, capture_output=True, check=False)
-            answer = b"" if done.returncode else done.stdout
-            if answer or done.stderr.startswith(b"Timeout"):
-                cache.write(name, answer)
+    if (answer := cache.read(name)) is None and (answer := _worked_out(question)) is not None:
+        cache.write(name, answer)
     return json.loads(answer) if answer else None
+
+
+def _worked_out(question: bytes) -> bytes | None:
+    """Empty if it took too long, and None if it failed in another way."""
+    program = [sys.executable, "-P", "-m", "plywave.puzzles.model.stabiliser_chain"]
+    with first_use("working out the puzzle's group"), suppress(OSError):
+        done = subprocess.run(program, input=question, capture_output=True, check=False)
+        if not done.returncode:
+            return done.stdout
+        if done.stderr.startswith(b"Timeout"):
+            return b""
+    return None

@@ -50,8 +50,10 @@ def _made(recipe: Recipe) -> Database:
         if found := _at_hand(name):  # another process was building it
             return found
         built = recipe.build()
-        cache.write(name, built.table.data, _trailer(built))
-        return _at_hand(name) or _keep(name, built)
+        if not cache.write(name, built.table.data, _trailer(built)):
+            return _keep(name, built)
+    del built  # the file's copy is the one that other processes share
+    return _at_hand(name) or _keep(name, recipe.build())
 
 
 def _at_hand(name: str) -> Database | None:
@@ -87,5 +89,5 @@ def _version(family: str) -> bytes:
     """A checksum of the code that builds and reads the family's databases."""
     model = Path(__file__).parent
     shared = [model / f"{name}.py" for name in ("automaton", "distance_table", "pattern_cache")]
-    own = sorted((model.parent / "families" / family / "bound").glob("*.py"))
+    own = sorted((model.parent / "families" / family / "bound").glob("[!dl]*.py"))
     return hashlib.sha256(b"".join(path.read_bytes() for path in shared + own)).digest()

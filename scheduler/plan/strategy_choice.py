@@ -17,7 +17,7 @@ from plywave.scheduler.plan.strategies.deep import Deep
 from plywave.worker.protocol.messages import RuleOut
 
 _SOONER = 32  # for a puzzle so large that breadth-first search seldom ends
-_SOON_SEARCHED = 10**8  # states
+_SOON_SEARCHED, _SOON_STORED = 10**8, 10**4  # states; `deep` stores few
 
 
 def first_choice(context: PlanContext) -> Choice:
@@ -75,7 +75,7 @@ def _search_while_small(context: PlanContext, checkpoint: Checkpoint) -> Plan[bo
 def _is_ruled_out(context: PlanContext, checkpoint: Checkpoint) -> Plan[bool]:
     """Ask the puzzle's group, unless a search would soon run out of states by itself."""
     arrangements = arrangements_of(context.puzzle)
-    least = 0 if checkpoint.choice.strategy == "deep" else _SOON_SEARCHED
+    least = _SOON_STORED if checkpoint.choice.strategy == "deep" else _SOON_SEARCHED
     if arrangements > least and context.spec.mode != "explore" and not context.unsolvable_reason:
         task = RuleOut(context.token, context.name("rule-out"))
         [report] = yield from dispatch("expanding", 1, [task])

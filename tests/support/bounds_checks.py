@@ -39,9 +39,10 @@ from support.reference_families import Gnome, Hanoi, Jugs, Pegs, Permutation, Ri
 from support.tables import assert_table_matches
 
 # Small pages and tasks put the ends of arrays everywhere.
-SMALL = Tuning(task_words=2000, page_size=3, narrow=6, levels_ahead=0, fan_in=3)
+SMALL = Tuning(task_words=2000, page_size=3, narrow=6, levels_ahead=0, fan_in=3, least_frontier=0)
 SWEPT = replace(PARTITIONS, partition_size=30, pattern_words=2**16)
 OTHER_WAYS = [{"strategy": "bounded"}, {"strategy": "bidirectional"}, {"symmetry": True}]
+OTHER_WAYS += [{"strategy": "deep"}]
 LETTERS = string.ascii_letters
 
 
@@ -164,7 +165,7 @@ def search_in_every_way(model):
     assert_matches_reference(run("solve", budget, SWEPT, strategy="bfs"), model, expected)
     for options in OTHER_WAYS:
         try:
-            other = run("solve", budget, SMALL, **options)
+            other = run("solve", budget, SMALL, tables=2**14, **options)
         except plywave.InputError:  # the strategy does not fit the family
             continue
         assert_solutions_match(other, model, expected)

@@ -3,6 +3,7 @@
 import json
 import random
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -11,7 +12,7 @@ from hypothesis import strategies as st
 
 import plywave
 from plywave.formats import sources
-from plywave.puzzles.model.bounds import NEVER, bound_of
+from plywave.puzzles.model.bounds import NEVER, Allowance, bound_of
 from plywave.scheduler.plan.context import Tuning
 from plywave.scheduler.plan.strategies import strategy_named
 from plywave.worker.tasks.levels import explore
@@ -73,6 +74,7 @@ def assert_same_as_bfs(job, model):
     assert [job.solution(k) for k in ranks] == [plain.job.solution(k) for k in ranks]
 
 
+@pytest.mark.usefixtures("groups_in_this_process")
 @pytest.mark.parametrize("kind", MODELS)
 @settings(max_examples=12)
 @given(data=st.data(), tuning=st.sampled_from(TUNINGS), small=st.sampled_from([0, 8]))
@@ -81,13 +83,14 @@ def test_random_puzzles_with_tasks_lost_doubled_and_late(kind, data, tuning, sma
     mode = data.draw(st.sampled_from(["solve", "solve", "all"]))
     budget = random_puzzles.affordable(model, 6 if mode == "all" else None)
     puzzle = sources.load(model.toml())
-    for strategy in ("auto", "bidirectional", "bounded"):
+    for strategy in ("auto", "bidirectional", "bounded", "deep"):
         if strategy == "auto" or not strategy_named(strategy).why_not(puzzle, mode):
             engine = InlineEngine(
                 fake_redis(), data.draw(st.none() | st.randoms(use_true_random=True))
             )
             options = {"strategy": strategy, "symmetry": data.draw(st.booleans())}
-            quick = replace(tuning, small_states=small)
+            options["tables"] = 2**16
+            quick = replace(tuning, small_states=small, least_frontier=small, dive_work=2000)
             job = run_job(model.toml(), engine, mode, budget, tuning=quick, **options)
             assert_same_as_bfs(job, model)
             if not options["symmetry"]:
@@ -155,7 +158,7 @@ def bounds_and_distances(model):
                 states[model.key(after)] = move.position
                 queue.append((after, move.position))
     rows = np.array(list(map(puzzle.encode, states.values())), np.uint64)
-    bounds = bound_of(puzzle, lambda *rest: explore(puzzle, *rest))(rows)
+    bounds = bound_of(puzzle, Allowance(partial(explore, puzzle), 2**20, 2**20))(rows)
     return bounds, np.array([NEVER if found[key] is None else found[key] for key in states])
 
 
@@ -197,6 +200,8 @@ def test_auto_says_which_and_why(cli):
         ("solve jugs --strategy bidirectional", "cannot be undone"),
         ("solve big-blocks --strategy bidirectional", "cannot be listed"),
         ("solve klotski --strategy bounded", "no lower bound"),
+        ("solve klotski --strategy deep", "no lower bound"),
+        ("solve eight --tables lots", "tables must be a size"),
         ("solve eight --all --budget 9 --strategy bidirectional", "only the shortest"),
         ("explore eight --strategy bounded", "every position"),
         ("solve eight --strategy bounded --seen set", "only for --strategy bfs"),

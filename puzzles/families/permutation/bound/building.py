@@ -17,8 +17,8 @@ from plywave.puzzles.model.pattern_cache import Database, Recipe, database
 _LEAST_SLOTS = 2048
 _SHALLOW = 12.5  # the distances of a table that seems to end sooner take 4 bits
 _MOVES_AN_ENTRY, _QUICK_MOVES = 5, 2**28  # more would only tell the farthest entries apart
-_MOST_VIEWS, _LEAST_GAIN = 8, 0.02
-_WALKS, _WALK_MOVES = 1000, 1000
+_MOST_VIEWS, _LEAST_GAIN = 8, 1.05  # a view must spare enough nodes to pay for being read
+_WALKS, _WALK_MOVES, _SAMPLED_EVERY = 500, 1000, 16
 
 
 class _Factor(NamedTuple):
@@ -63,7 +63,9 @@ def _build(mechanics: Mechanics, most_bytes: int, allowance: Allowance) -> Datab
     numbers = {"bits": bits, "beyond": filled.beyond, "after": after, "window": window}
     guide |= {name: np.asarray(value) for name, value in numbers.items()}
     built = Database(filled.rows.ravel(), guide)
-    guide["weights"], guide["unchanged_by"] = _best_views(mechanics, weights, Table(built))
+    guide["weights"], guide["unchanged_by"] = _best_views(
+        mechanics, weights, Table(built), sample.growth
+    )
     return built
 
 
@@ -123,8 +125,10 @@ def _index(
     return weights, {"fields": layout, "keys": np.concatenate(keys), "parts": np.concatenate(parts)}
 
 
-def _best_views(mechanics: Mechanics, weights: Array, table: Table) -> tuple[Array, Array]:
-    """The weights of the views that raise a sample's mean bound most, and their idle moves.
+def _best_views(
+    mechanics: Mechanics, weights: Array, table: Table, growth: float
+) -> tuple[Array, Array]:
+    """The weights of the views that do most for a sample, and the moves that leave each as it is.
 
     A move that leaves the goal's key as it is leaves every inverse position's key as it is.
     """
@@ -137,22 +141,26 @@ def _best_views(mechanics: Mechanics, weights: Array, table: Table) -> tuple[Arr
             idle = np.flatnonzero(keys_of(own, near) == keys_of(own, goal))
             offered.append((own, sum(1 << move for move in idle.tolist())))
     sample = _far_states(mechanics)
-    bounds = np.stack([table.distances(keys_of(own, sample)) for own, _ in offered])
-    chosen, best = [0], bounds[0]
+    # A bound that is one higher leaves `growth` times fewer nodes below a state.
+    nodes = growth ** -np.stack([table.distances(keys_of(own, sample)) for own, _ in offered])
+    chosen, best = [0], nodes[0]
     while len(chosen) < _MOST_VIEWS:
-        means = np.maximum(bounds, best).mean(axis=1)
-        if means.max() < best.mean() + _LEAST_GAIN:
+        means = np.minimum(nodes, best).mean(axis=1)
+        if means.min() * _LEAST_GAIN > best.mean():
             break
-        chosen.append(int(means.argmax()))
-        best = np.maximum(best, bounds[chosen[-1]])
+        chosen.append(int(means.argmin()))
+        best = np.minimum(best, nodes[chosen[-1]])
     own_weights, idle_moves = zip(*(offered[at] for at in sorted(chosen)), strict=True)
     return np.stack(own_weights), np.array(idle_moves, np.uint64)
 
 
 def _far_states(mechanics: Mechanics) -> Array:
-    """The ends of random walks. Each move is made by half of them."""
+    """States from the later parts of random walks. Each move is made by half of the walks."""
     chance, states = np.random.default_rng(0), mechanics.goal_states[:1].repeat(_WALKS, axis=0)
-    for number in chance.integers(len(mechanics.turns), size=_WALK_MOVES):
+    sampled = []
+    for step, number in enumerate(chance.integers(len(mechanics.turns), size=_WALK_MOVES)):
         moving = chance.random(_WALKS) < 0.5
         states[moving] = mechanics.moves[number].of(states[moving])
-    return states
+        if step > _WALK_MOVES // 2 and not step % _SAMPLED_EVERY:
+            sampled.append(states.copy())
+    return np.asfortranarray(np.concatenate(sampled))

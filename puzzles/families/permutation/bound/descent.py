@@ -1,12 +1,13 @@
 """Turn a permutation puzzle depth first. A child is made only once every view has let it pass."""
 
 from collections.abc import Mapping
+from math import prod
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from plywave.native.bits import prefetch_byte
+from plywave.native.bits import add_eight, prefetch_byte
 from plywave.native.kernel import kernel
 from plywave.puzzles.families.permutation.bound.mechanics import Array, Mechanics, keys_of
 from plywave.puzzles.families.permutation.bound.table import Table
@@ -17,34 +18,55 @@ from plywave.puzzles.model.packing import Packing
 
 Halves = NDArray[np.uint16]
 
-_TRIES_AT_ONCE = 1024  # the table's reads for these are under way together
+MOST_VIEWS = 8  # their keys are one vector
+
+_TRIES_AT_ONCE = 256  # the table's reads for these are under way together
 _BLOCK_WORDS, _CHILDREN_WORDS = 2**17, 2**21
-# A node's words are its history, the moves that cannot lower its bound although they must, and
-# each view's key. Its pieces follow, in 16 bits each.
-_HISTORY, _BARRED, _KEYS = range(3)
-_PARENT, _MOVE, _BARS, _INDEX, _OWN_KEYS = range(5)  # the columns of a try
+# A node's words are each view's key, its history, and the moves that would not lower its bound
+# although they must. Its pieces follow, in 16 bits each.
+_HISTORY, _BARRED, _PIECES = range(MOST_VIEWS, MOST_VIEWS + 3)
+_PARENT, _MOVE, _BARS, _INDEX = range(4)  # the columns of a try
+_END = 2**32 - 1
 _ONE = np.uint64(1)
 
 
 class Turning(NamedTuple):
-    """Each move as *changes*, one for each place whose piece it shifts or twists."""
+    """Each move as *changes*, one for each place whose piece it shifts or twists.
+
+    A move's changes end with one whose source is _END. A loop that counted them would be
+    compiled to gathers, which are slower.
+    """
 
     starts: Indexes  # of each move's changes
     sources: Indexes  # a change's old place,
     targets: Indexes  # its new one,
     pieces: Halves  # and by the old piece, the new piece
-    gains: Words  # by view, change and old piece: what it adds to the key
+    gains: Words  # by change and old piece: what it adds to each view's key
 
 
 def turning(mechanics: Mechanics, weights: Words) -> Turning:
-    sources = np.array([turn.sources for turn in mechanics.turns], np.uint32)
+    every = np.array([turn.sources for turn in mechanics.turns], np.uint32)
     twists = np.array([turn.twists for turn in mechanics.turns])
-    moves, targets = np.nonzero((sources != np.arange(sources.shape[1])) | (twists != 0))
-    sources = sources[moves, targets]
+    moves, targets = np.nonzero((every != np.arange(every.shape[1])) | (twists != 0))
+    sources = every[moves, targets]
     pieces = np.stack([move.pieces for move in mechanics.moves])[moves, sources].astype(np.uint16)
-    gains = np.ascontiguousarray(weights[:, targets[:, None], pieces] - weights[:, sources])
-    starts = moves.searchsorted(np.arange(len(mechanics.turns) + 1)).astype(np.uint32)
-    return Turning(starts, sources, targets.astype(np.uint32), pieces, gains)
+    stops = moves.searchsorted(np.arange(len(every)), side="right")
+    gains = _aligned((len(moves) + len(stops), weights.shape[2], MOST_VIEWS))
+    own = np.moveaxis(weights[:, targets[:, None], pieces] - weights[:, sources], 0, -1)
+    gains[np.arange(len(moves)) + moves, :, : len(weights)] = own
+    return Turning(
+        starts=(np.r_[0, stops[:-1]] + np.arange(len(stops))).astype(np.uint32),
+        sources=np.insert(sources, stops, _END),
+        targets=np.insert(targets.astype(np.uint32), stops, 0),
+        pieces=np.insert(pieces, stops, 0, axis=0),
+        gains=gains,
+    )
+
+
+def _aligned(shape: tuple[int, ...]) -> Words:
+    """Zeros, in which each vector of keys lies within one line of the processor's cache."""
+    words = np.zeros(prod(shape) + MOST_VIEWS, np.uint64)
+    return words[-words.ctypes.data // 8 % MOST_VIEWS :][: prod(shape)].reshape(shape)
 
 
 class TurnDescent(Descent):
@@ -56,12 +78,15 @@ class TurnDescent(Descent):
         self._packing, self._table, self._moves = packing, table, moves
         self._weights, self._idle = guide["weights"], guide["unchanged_by"]
         self._after, self.window = guide["after"], int(guide["window"])
-        views, places, _ = self._weights.shape
-        self._pieces = slice(4 * (_KEYS + views), 4 * (_KEYS + views) + places)
+        self._pieces = slice(4 * _PIECES, 4 * _PIECES + self._weights.shape[1])
         self._words, count = -(-self._pieces.stop // 4), self._after.shape[1]
         self.block = 1 + min(_BLOCK_WORDS, _CHILDREN_WORDS // count) // self._words
-        self._tries = np.empty((_TRIES_AT_ONCE + count + 1, _OWN_KEYS + views), np.uint64)
-        self._picks = np.empty(len(self._tries), np.uint32)
+        tries = _TRIES_AT_ONCE + count + 1
+        self._scratch = (
+            np.empty((tries, _INDEX + 1), np.uint64),
+            _aligned((tries, MOST_VIEWS)),
+            np.empty(tries, np.uint32),
+        )
         self._out = np.empty((count * self.block, self._words), np.uint64)
         self._parents = np.empty(len(self._out), np.uint32)
 
@@ -70,7 +95,7 @@ class TurnDescent(Descent):
         pieces = np.stack(list(unpack_columns(self._packing, states))).T
         nodes.view(np.uint16)[:, self._pieces] = pieces
         for view, weights in enumerate(self._weights):
-            nodes[:, _KEYS + view] = keys_of(weights, pieces)
+            nodes[:, view] = keys_of(weights, pieces)
         return nodes
 
     def states(self, nodes: Words) -> Words:
@@ -81,7 +106,7 @@ class TurnDescent(Descent):
         arguments = (
             *(nodes, nodes.view(np.uint16), most, self._after, *self._moves),
             *(table.index.fields, table.index.parts, table.entries, table.bits, table.beyond),
-            *(self._idle, self._tries, self._picks, out, out.view(np.uint16), self._parents, tried),
+            *(self._idle, *self._scratch, out, out.view(np.uint16), self._parents, tried),
         )
         made = _step(*arguments)
         return out[:made].copy(), self._parents[:made].copy(), int(tried[0])
@@ -89,7 +114,7 @@ class TurnDescent(Descent):
 
 @kernel(
     "u8[:, :], u2[:, :], i8, i4[:, :], u4[:], u4[:], u4[:], u2[:, :], u8[:, :, :], u8[:, :], u8[:],"
-    "u1[:], i8, i8, u8[:], u8[:, :], u4[:], u8[:, :], u2[:, :], u4[:], i8[:]"
+    "u1[:], i8, i8, u8[:], u8[:, :], u8[:, :], u4[:], u8[:, :], u2[:, :], u4[:], i8[:]"
 )
 def _step(
     nodes: Words,
@@ -108,6 +133,7 @@ def _step(
     beyond: int,
     idle: Words,
     tries: Words,
+    keys: Words,
     picks: Indexes,
     out: Words,
     out_halves: Halves,
@@ -115,41 +141,44 @@ def _step(
     tried: Numbers,
 ) -> int:
     """`halves` is `nodes` again, in smaller units; and the same goes for `out`."""
-    made, i = np.uint64(0), np.uint64(0)
-    pieces_at, halved, unset = (
-        np.uint64(4 * (_KEYS + len(gains))),
-        np.uint64(bits == 4),
-        2**bits - 1,
-    )
+    made, i, pieces_at = np.uint64(0), np.uint64(0), np.uint64(4 * _PIECES)
+    halved, unset = np.uint64(bits == 4), (1 << bits) - 1
+    nothing = gains[len(gains) - 1, 0]  # of an _END; adding it copies a vector
     while i < len(nodes):
         count = np.uint64(0)
         while i < len(nodes) and count < _TRIES_AT_ONCE:
             onward, barred = after[nodes[i, _HISTORY]], nodes[i, _BARRED]
             for move in range(len(onward)):
-                tries[count, _PARENT], tries[count, _MOVE], tries[count, _BARS] = i, move, 0
-                picks[count] = count
+                tries[count, _PARENT], tries[count, _MOVE] = i, move
                 count += np.uint64(onward[move] >= 0) & ~barred
                 barred >>= _ONE
             i += _ONE
         tried[0] += count
-        for view in range(len(gains)):
-            own_gains, own_idle = gains[view], idle[view]
-            is_read = most < beyond or (most == beyond and own_idle != 0)
+        for own in range(count):
+            parent, change = tries[own, _PARENT], np.uint64(starts[tries[own, _MOVE]])
+            picks[own], tries[own, _BARS] = own, 0
+            add_eight(keys[own], nodes[parent], nothing)
+            while sources[change] != _END:
+                piece = halves[parent, pieces_at + sources[change]]
+                add_eight(keys[own], keys[own], gains[change, piece])
+                change += _ONE
+        for view in range(len(idle)):
+            if most > beyond or (most == beyond and not idle[view]):
+                continue  # no entry can tell anything
             for pick in picks[:count]:
-                parent, move = tries[pick, _PARENT], tries[pick, _MOVE]
-                key, pieces = nodes[parent, _KEYS + view], halves[parent, pieces_at:]
-                for change in range(np.uint64(starts[move]), np.uint64(starts[move + _ONE])):
-                    key += own_gains[change, pieces[sources[change]]]
-                tries[pick, _OWN_KEYS + view] = key
-                if is_read:
-                    index = np.uint64(0)
-                    for field in fields:
-                        index += parts[field[2] + (key >> field[0] & field[1])]
+                tries[pick, _INDEX] = 0
+            for field in range(len(fields)):
+                shift, mask, own_parts = (
+                    fields[field, 0],
+                    fields[field, 1],
+                    parts[fields[field, 2] :],
+                )
+                for pick in picks[:count]:
+                    index = tries[pick, _INDEX] + own_parts[keys[pick, view] >> shift & mask]
                     tries[pick, _INDEX] = index
-                    prefetch_byte(table, np.int64(index >> halved))
-            if not is_read:
-                continue
-            kept = np.uint64(0)
+                    if field == len(fields) - 1:
+                        prefetch_byte(table, np.int64(index >> halved))
+            kept, own_idle = np.uint64(0), idle[view]
             for pick in picks[:count]:
                 index = tries[pick, _INDEX]
                 entry = np.int64(table[index >> halved] >> (index & halved) * np.uint64(4)) & unset
@@ -159,15 +188,15 @@ def _step(
                 kept += np.uint64(distance <= most)
             count = kept
         for pick in picks[:count]:
-            parent, move = tries[pick, _PARENT], tries[pick, _MOVE]
-            out[made, _HISTORY] = after[nodes[parent, _HISTORY], move]
+            parent, change = tries[pick, _PARENT], np.uint64(starts[tries[pick, _MOVE]])
+            add_eight(out[made], keys[pick], nothing)
+            out[made, _HISTORY] = after[nodes[parent, _HISTORY], tries[pick, _MOVE]]
             out[made, _BARRED], parents[made] = tries[pick, _BARS], parent
-            for view in range(len(gains)):
-                out[made, _KEYS + view] = tries[pick, _OWN_KEYS + view]
-            for word in range(_KEYS + len(gains), nodes.shape[1]):
+            for word in range(_PIECES, nodes.shape[1]):
                 out[made, word] = nodes[parent, word]
-            for change in range(np.uint64(starts[move]), np.uint64(starts[move + _ONE])):
-                old = halves[parent, pieces_at + sources[change]]
-                out_halves[made, pieces_at + targets[change]] = turned[change, old]
+            while sources[change] != _END:
+                piece = halves[parent, pieces_at + sources[change]]
+                out_halves[made, pieces_at + targets[change]] = turned[change, piece]
+                change += _ONE
             made += _ONE
     return int(made)

@@ -44,6 +44,12 @@ def _as_names(given: object) -> str:
     return ",".join(map(str, given)) if isinstance(given, list | tuple) else str(given)
 
 
+def _as_path_or_lines(given: object) -> str:
+    if isinstance(given, list | tuple):
+        return "\n".join(map(str, given)) + "\n"
+    return check_path(given)
+
+
 @dataclass(frozen=True)
 class Reading:
     """The options for reading a puzzle. A job keeps only the puzzle that results."""
@@ -88,9 +94,9 @@ class Reading:
         form=OnForm(hint="Moves to make first", needs_offer=True),
     )
     scrambles: str | None = option(
-        "For a permutation puzzle: a batch, with a scramble on each line of this file.",
-        Value("FILE", check=check_path),
-        form=None,
+        "For a permutation puzzle: a batch, with a scramble on each line.",
+        Value("FILE", check=_as_path_or_lines, kind="lines"),
+        form=OnForm(hint="One on each line, for a batch", needs_offer=True),
     )
     moves: str | None = option(
         "For a permutation puzzle: solve with only these generators, as in U,R,F.",

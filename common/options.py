@@ -10,7 +10,7 @@ from plywave.common.errors import BadValueError, InputError
 from plywave.common.phrases import option_named
 from plywave.common.wording import unknown
 
-Kind = Literal["text", "whole", "decimal", "size", "time", "choice", "switch"]
+Kind = Literal["text", "lines", "whole", "decimal", "size", "time", "choice", "switch"]
 
 
 class Value(NamedTuple):

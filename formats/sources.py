@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 from plywave.common.checks import MAX_NAME
 from plywave.common.phrases import Phrase, action, option_named, phrase_of
 from plywave.common.wording import quote, unknown
-from plywave.formats import levels, readers, sizes
+from plywave.formats import levels, readers, scrambles, sizes
 from plywave.formats.entries import Entry
 from plywave.puzzles import catalogue, games
 from plywave.puzzles.errors import PuzzleError
@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 Source = str | os.PathLike[str] | Mapping[str, Any] | functions.Puzzle
 SOURCE_TYPES = (str, os.PathLike, Mapping, functions.Puzzle)  # for isinstance
 
-_FILE_NAME = re.compile(r".*\.(csv|g|json|py|slc|sok|toml|txt|xml|xsb)", re.IGNORECASE)
+_FILE_NAME = re.compile(r".*\.(csv|g|json|py|scr|slc|sok|toml|tws|txt|xml|xsb)", re.IGNORECASE)
 # What editors and desktops leave in a folder, and what people write about it.
 _IS_NO_PUZZLE = re.compile(
     r"\..*|.*~|thumbs\.db|desktop\.ini|(readme|licen[cs]e|copying|changelog)(\.\w+)?", re.IGNORECASE
@@ -175,23 +175,35 @@ def _entries(source: Source, format: str | None, second: str | None) -> list[Ent
 def _levels(source: Source, rules: "RulesFile") -> list[Entry]:
     if not isinstance(source, str | os.PathLike):
         raise PuzzleError(Phrase("with ", option_named("rules"), ", a level is a file or a text"))
-    if source == "-":
-        return levels.read(rules, read_text(sys.stdin.buffer, "standard input"), "standard input")
     if isinstance(source, str) and "\n" in source:
         return levels.read(rules, source, "the level")
+    name = os.fspath(source)
+    if not os.path.lexists(name) and (own := games.file(name)) and own.suffix == ".txt":
+        return _levels(own, rules)
+    return levels.read(rules, *_text_of(source), is_a_file=source != "-")
+
+
+def scrambled(puzzles: list[Entry], source: str) -> list[Entry]:
+    """An entry for each scramble of a file, of standard input, or of a text with a line break."""
+    if "\n" in source:
+        return scrambles.read(puzzles, source, "the scrambles")
+    return scrambles.read(puzzles, *_text_of(source))
+
+
+def _text_of(source: str | os.PathLike[str]) -> tuple[str, str]:
+    """The text of a file or of standard input, and what messages call it."""
+    if source == "-":
+        return read_text(sys.stdin.buffer, "standard input"), "standard input"
     origin = _origin_of(name := os.fspath(source))
     try:
         with Path(name).open("rb") as file:
-            text = read_text(file, origin)
+            return read_text(file, origin), origin
     except PuzzleError:
         raise
     except FileNotFoundError:
-        if (own := games.file(name)) and own.suffix == ".txt":
-            return _levels(own, rules)
         raise PuzzleError(_no_such_file(name, origin) or f"{origin}: no such file") from None
     except (OSError, ValueError) as error:
         raise _unreadable(origin, error) from None
-    return levels.read(rules, text, origin, is_a_file=True)
 
 
 def _origin_of(name: str) -> str:

@@ -15,7 +15,7 @@ from typing import NamedTuple
 from plywave.common.phrases import Phrase, either, option_named
 from plywave.common.wording import unknown
 from plywave.formats.entries import Entry
-from plywave.formats.readers.unread import refusal_of, refuse_tws
+from plywave.formats.readers.unread import refusal_of
 from plywave.formats.source_text import SourceText
 from plywave.puzzles.errors import PuzzleError
 from plywave.puzzles.syntax.text import clean_lines
@@ -33,6 +33,7 @@ MAX_ENTRIES = 100_000
 _SLC = r"\s*(<\?xml\b|<(!DOCTYPE\s+)?(SokobanLevels|LevelCollection|Level)\b)"
 FORMATS = {
     "toml": Format("toml", "TOML", is_distinct=True),
+    "tws": Format("twsearch", "a puzzle for twsearch", is_distinct=True),
     "slc": Format("slc", "SLC", is_distinct=True, signature=_SLC),
     "json": Format("json_files", "JSON", is_distinct=True),
     "gnome": Format("gnome", "GNOME Klotski", is_distinct=True),
@@ -81,7 +82,6 @@ def is_a_puzzle(argument: str) -> bool:
 
 def _only_format(text: SourceText) -> str:
     """Of the formats that the text resembles, the one that reads most of its first entries."""
-    refuse_tws(text)
     if not (close := list(_resembled(text))):
         raise refusal_of(text)
     if len(close) == 1:

@@ -12,10 +12,6 @@ from plywave.puzzles.syntax.grids import split_items
 _PEG_MARKS = ("oOxX*.0#-_", "\u25cf\u25cb\u2022\xb7.#-", "012.#-")
 _LEAST_HOLES = 9
 
-_TWS = (
-    "this is a permutation puzzle for twsearch or ksolve, which plywave does not read; "
-    'give it as KPuzzle JSON, or in TOML as kind = "permutation"'
-)
 _PEGS = (
     "if this is peg solitaire, whose marks differ from source to source, write "
     'kind = "peg" and board = """ above it and """ below it, '
@@ -30,13 +26,6 @@ _OTHER = Phrase(
     ". A level of your own game needs ",
     option_named("rules"),
 )
-
-
-def refuse_tws(text: SourceText) -> None:
-    """Refuse a twsearch file, whose rows of numbers would otherwise pass for tiles."""
-    keywords = {line.text.split(maxsplit=1)[0] for line in text.filled[:500]}
-    if keywords >= {"Set", "End"} and keywords & {"Solved", "Move"}:
-        raise text.error(text.content[0], _TWS)
 
 
 def refusal_of(text: SourceText) -> PuzzleError:

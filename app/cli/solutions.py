@@ -30,6 +30,7 @@ commands = click.Group()
 @click.option("--random", is_flag=True, help="Draw uniformly: one, or --limit different ones.")
 @click.option("--seed", type=NUMBER, metavar="S", help="Make --random repeatable.")
 @click.option("--prefix", default="", metavar="MOVES", help="Only those that begin so.")
+@click.option("--reduced", is_flag=True, help="Only those that cubers would list.")
 @click.option("--per-goal", is_flag=True, help="One for each goal position.")
 @click.option("--count", is_flag=True, help="Print only how many there are.")
 @json_option
@@ -41,6 +42,7 @@ def solutions(
     random: bool,
     seed: int | None,
     prefix: str,
+    reduced: bool,
     per_goal: bool,
     count: bool,
     as_json: bool,
@@ -55,24 +57,26 @@ def solutions(
         raise InputError("--offset and --random cannot be used together")
     if seed is not None and not random:
         raise InputError("--seed needs --random")
-    if per_goal and (random or prefix):
-        raise InputError("--per-goal cannot be used with --random or --prefix")
+    if per_goal and (random or prefix or reduced):
+        raise InputError("--per-goal cannot be used with --random, --prefix or --reduced")
     job, offset = plywave.get_job(job_id), check_whole("offset", offset or 0, 0)
     if not job.solved and not (count and job.solved is False):
         return _explain_no_solutions(job)
-    total = (job.goal_positions or 0) if per_goal else job.count_solutions(prefix)
+    total = (job.goal_positions or 0) if per_goal else job.count_solutions(prefix, reduced=reduced)
     if count:
         print_json({"solution_count": str(total)} if as_json else total)
         return 0 if total else NO_SOLUTION
     paged = limit is None and not random and reports.is_terminal()
     limit = DEFAULT_SOLUTIONS if paged else limit
     if random:
-        chosen = job.random_solutions(1 if limit is None else limit, seed, prefix=prefix)
+        chosen = job.random_solutions(
+            1 if limit is None else limit, seed, prefix=prefix, reduced=reduced
+        )
     elif per_goal:
         stop = total if limit is None else offset + check_whole("limit", limit, 0)
         chosen = islice(job.solutions_by_goal(), min(offset, MAX_NUMBER), min(stop, MAX_NUMBER))
     else:
-        chosen = job.solutions(offset, limit, prefix=prefix)
+        chosen = job.solutions(offset, limit, prefix=prefix, reduced=reduced)
     if as_csv:
         joined = job.stored.move_separator.join
         print_csv(["rank", "cost", "moves"], ((s.rank, s.cost, joined(s.moves)) for s in chosen))
@@ -83,7 +87,8 @@ def solutions(
             reports.print_solution(job, solution)
     if total <= offset:
         only = f"only {total:,}" if total else "none"
-        which = " that begin so" if prefix else ""
+        wanted = ["are reduced"] * reduced + ["begin so"] * bool(prefix)
+        which = f" that {' and '.join(wanted)}" if wanted else ""
         click.echo(f"Job {job.id} has {only}{which}.", err=True)
     elif paged and total - offset > DEFAULT_SOLUTIONS:
         click.echo(

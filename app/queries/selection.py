@@ -1,11 +1,13 @@
-"""Some of a job's solutions, as stretches of ranks: all, or those that begin with given moves."""
+"""Some of a job's solutions: all, or those that begin with given moves."""
 
 import random
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 from plywave.common.errors import InputError
 from plywave.common.wording import quote
+from plywave.puzzles.model.packing import State
 from plywave.puzzles.model.puzzle import Puzzle
 from plywave.puzzles.model.replay import Replay, replay
 from plywave.queries.solutions import Solution, solution_of
@@ -14,11 +16,28 @@ from plywave.queries.walker import Walker
 Moves = str | Iterable[str]
 
 
-class Selection:
+class Selection(ABC):
+    count: int
+
+    @abstractmethod
+    def solutions(self, offset: int) -> Iterator[Solution]:
+        """Those from the `offset`-th on, each with its rank among all of the job's."""
+
+    def sample(self, limit: int, seed: int | None) -> Iterator[Solution]:
+        """Different random solutions: the start of a Fisher-Yates shuffle of too many to list."""
+        generator, moved = random.Random(seed), dict[int, int]()
+        for place in range(min(limit, self.count)):
+            pick = generator.randrange(place, self.count)
+            yield next(self.solutions(moved.get(pick, pick)))
+            moved[pick] = moved.pop(place, place)
+
+
+class ByPrefix(Selection):
+    """The solutions that begin with given moves, as stretches of ranks."""
+
     def __init__(self, walker: Walker, prefix: Moves) -> None:
         self._walker, self._puzzle = walker, walker.stored.playable
-        path = legal_replay(self._puzzle, prefix).path
-        steps = [(self._puzzle.encode(move.position), move.cost) for move in path if move.cost]
+        steps = steps_of(self._puzzle, prefix)
         everything = [range(walker.stored.record.solution_count or 0)]
         self._spans = walker.ranks_through(steps) if steps else everything
         self.count = sum(span.stop - span.start for span in self._spans)  # too long for len()
@@ -30,13 +49,11 @@ class Selection:
                 yield solution_of(self._puzzle, rank, path)
             offset = max(0, ranks.start - span.stop)
 
-    def sample(self, limit: int, seed: int | None) -> Iterator[Solution]:
-        """Different random solutions: the start of a Fisher-Yates shuffle of too many to list."""
-        generator, moved = random.Random(seed), dict[int, int]()
-        for place in range(min(limit, self.count)):
-            pick = generator.randrange(place, self.count)
-            yield next(self.solutions(moved.get(pick, pick)))
-            moved[pick] = moved.pop(place, place)
+
+def steps_of(puzzle: Puzzle[Any], prefix: Moves) -> list[tuple[State, int]]:
+    """The state after each move of a prefix, and the move's cost."""
+    path = legal_replay(puzzle, prefix).path
+    return [(puzzle.encode(move.position), move.cost) for move in path if move.cost]
 
 
 def written_moves(moves: Moves) -> list[str]:

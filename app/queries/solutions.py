@@ -42,7 +42,7 @@ class Board:
         return hash(self._key)
 
     def __str__(self) -> str:
-        return "\n".join(self.rows)
+        return "\n".join(self._lines(self.picture()))
 
     def __repr__(self) -> str:
         return f"<Board {' / '.join(self.rows)}>"
@@ -50,7 +50,9 @@ class Board:
     @property
     def rows(self) -> list[str]:
         """The board as lines of text. A grid comes out as it is written in a puzzle's file."""
-        picture = self.picture()
+        return self._lines(self.puzzle.draw(self.position))
+
+    def _lines(self, picture: Picture) -> list[str]:
         texts = [cell.text for row in picture for cell in row]
         are_letters = all(len(text) == 1 for text in texts) and (
             "#" in texts or not any(map(str.isdigit, texts)) or self.puzzle.has_letter_cells
@@ -83,13 +85,13 @@ class Board:
         """
         if isinstance(self.puzzle, HasLiterals):
             return self.puzzle.literal(self.position)
-        cells = [cell.text for row in self.picture() for cell in row]
+        cells = [cell.text for row in self.puzzle.draw(self.position) for cell in row]
         if any(" " in text.strip() for text in cells):  # a user's names, which stand in one row
             return " ".join(json.dumps(text, ensure_ascii=False) for text in cells)
         return "/".join(self.rows)
 
     def picture(self) -> Picture:
-        return self.puzzle.draw(self.position)
+        return self.puzzle.display(self.position)
 
     def _animation(self) -> Animation:
         return animate([scene_of(self.puzzle, self.position)])

@@ -23,7 +23,7 @@ class Cell(NamedTuple):
     """One cell of a picture in text. Cells with the same `colour` number are drawn alike."""
 
     text: str
-    colour: int | None = None
+    colour: int | str | None = None  # a text is a colour of its own, as in "#f4777f"
 
 
 Picture = list[list[Cell]]
@@ -67,6 +67,10 @@ class Puzzle(Rules[Position]):
 
     @abstractmethod
     def draw(self, position: Position) -> Picture: ...
+
+    def display(self, position: Position) -> Picture:
+        """The position for people to look at, where `draw` is more for files and programs."""
+        return self.draw(position)
 
     def refuse_doubts(self, document: Document) -> None:
         """Raise PuzzleError if the user's file could as well mean another puzzle.

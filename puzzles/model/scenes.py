@@ -112,8 +112,8 @@ def follow(before: Frame, pieces: list[Sprite]) -> Frame:
     return frame
 
 
-def colour(number: int) -> str:
-    return _COLOURS[number % len(_COLOURS)]
+def colour(which: int | str) -> str:
+    return which if isinstance(which, str) else _COLOURS[which % len(_COLOURS)]
 
 
 def bar(

@@ -1,6 +1,6 @@
 """Twisty puzzles as stickers in space, turned by trigonometry. They share nothing with plywave.
 
-A puzzle maps each sticker's place, which is its piece's middle and its face's normal, to its colour.
+A puzzle has a colour for each sticker's place: its piece's middle, and its face's normal.
 """
 
 import re

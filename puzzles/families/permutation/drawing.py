@@ -9,7 +9,7 @@ from plywave.puzzles.model import scenes
 from plywave.puzzles.model.scenes import Scene
 
 _IN_A_ROW = 12
-_BY_INITIAL = dict(zip("WOGRBY", (nets.PAINTS[face] for face in "ULFRBD"), strict=True))
+_BY_INITIAL = {letter: nets.PAINTS[face] for face, letter in nets.LETTERS.items()}
 
 
 def scene(

@@ -10,7 +10,7 @@ from typing import Any, ClassVar, Self
 
 from plywave.puzzles.errors import PuzzleError
 from plywave.puzzles.families.examples import HasExamples
-from plywave.puzzles.families.permutation import drawing, presets
+from plywave.puzzles.families.permutation import drawing, nets, presets
 from plywave.puzzles.families.permutation.factors import (
     MOST_SLOTS,
     Digit,
@@ -22,6 +22,7 @@ from plywave.puzzles.families.permutation.kernel import turning_kernel
 from plywave.puzzles.families.permutation.notation import TurnReader, read_scramble
 from plywave.puzzles.families.permutation.parts import Generator, Piece, Pieces
 from plywave.puzzles.families.permutation.reader import PLAIN_KEYS, PermutationReader, solid_of
+from plywave.puzzles.families.permutation.reduction import TurnReducer
 from plywave.puzzles.families.permutation.turns import Allowed, exact, orbits, turns
 from plywave.puzzles.model import scenes
 from plywave.puzzles.model.briefings import Briefing, illustrated, listed
@@ -32,6 +33,7 @@ from plywave.puzzles.model.move_notation import MoveNotation
 from plywave.puzzles.model.orders import WORD_PIECES, PermutesPieces
 from plywave.puzzles.model.packing import Packing, State
 from plywave.puzzles.model.puzzle import Cell, Picture
+from plywave.puzzles.model.reductions import Reducer
 from plywave.puzzles.model.refusals import Motion
 from plywave.puzzles.model.rules import Kernel, Move
 from plywave.puzzles.model.symmetries import Image
@@ -173,6 +175,9 @@ class PermutationPuzzle(PermutesPieces[Pieces], HasGroup, HasExamples, MoveNotat
     def split(self, text: str) -> list[str]:
         return TurnReader(self.turns, self._exact, self.metric == "half", self._solid).split(text)
 
+    def reducer(self) -> Reducer:
+        return TurnReducer(exact(self.turns, self._orientations_by_place()))
+
     def encode(self, position: Pieces) -> State:
         return self.packing.pack(self._values[at][piece] for at, piece in enumerate(position))
 
@@ -180,8 +185,10 @@ class PermutationPuzzle(PermutesPieces[Pieces], HasGroup, HasExamples, MoveNotat
         return tuple(list(self._values[at])[n] for at, n in enumerate(self.packing.unpack(state)))
 
     def drawn_fields(self, lines: list[str]) -> dict[str, Any]:
-        """The keys for a position that is written as its pieces, or else as a scramble."""
+        """The keys for a position that is written as a cube's net, a scramble or its pieces."""
         text = " ".join(lines)
+        if self._solid and (in_net := nets.pieces_in(self._solid, text)):
+            return {"start": in_net}
         pieces = split_items(text)
         if not self._is_scramble(text):
             return {"start": list(pieces[0]) if len(pieces) == 1 else pieces}
@@ -208,6 +215,11 @@ class PermutationPuzzle(PermutesPieces[Pieces], HasGroup, HasExamples, MoveNotat
     def draw(self, position: Pieces) -> Picture:
         colours = list(self.orientations)
         return [[Cell(str(piece), colours.index(piece.colour)) for piece in position]]
+
+    def display(self, position: Pieces) -> Picture:
+        if self._solid and nets.can_draw(self._solid, position):
+            return nets.picture(self._solid, position)
+        return self.draw(position)
 
     def splitter(self, slots: int) -> Splitter | None:
         return self._factors or super().splitter(slots)

@@ -3,9 +3,11 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from plywave.puzzles.errors import PuzzleError
 from plywave.puzzles.families.permutation.parts import Piece, Pieces
 from plywave.puzzles.families.permutation.solids import PLACES
 from plywave.puzzles.model import scenes
+from plywave.puzzles.model.puzzle import Cell, Picture
 from plywave.puzzles.model.scenes import Scene
 
 PAINTS = {
@@ -16,6 +18,7 @@ PAINTS = {
     "B": "#60a5fa",
     "D": "#fde047",
 }
+LETTERS = dict(zip(PAINTS, "WOGRBY", strict=True))  # white on top, and green in front
 _SIZES = {"cube2": 2, "cube3": 3}
 _FIXED = {"cube2": ("DBL",), "cube3": tuple(PAINTS)}  # the pieces that no generator moves
 
@@ -63,6 +66,43 @@ def scene(cube: str, position: Pieces) -> Scene:
         at = pitch * face.across + 0.05 + column, pitch * face.down + 0.05 + row
         stickers.append(scenes.bar(piece + colour, *at, 1, 1, PAINTS[colour]))
     return Scene(sides, stickers)
+
+
+def picture(cube: str, position: Pieces) -> Picture:
+    cells = {
+        _in_net(cube, one): Cell(LETTERS[one.colour], PAINTS[one.colour])
+        for one in _stickers(cube, position)
+    }
+    ends = dict(sorted(cells))  # the last column of each row
+    return [[cells.get((y, x), Cell(" ")) for x in range(end + 1)] for y, end in ends.items()]
+
+
+def pieces_in(cube: str, text: str) -> list[str] | None:
+    """The pieces of a net as `picture` gives it, or None if the text is no such net."""
+    letters, face_of = "".join(text.split()), {letter: face for face, letter in LETTERS.items()}
+    if cube not in _SIZES or len(letters) != 6 * _SIZES[cube] ** 2 or {*letters} != face_of.keys():
+        return None
+    homes = list(_stickers(cube, tuple(map(Piece, PLACES[cube]))))
+    shown = dict(zip(sorted(_in_net(cube, one) for one in homes), letters, strict=True))
+    faces: dict[str, str] = {}  # for each place, those of its stickers, clockwise
+    for one in homes:
+        faces[one.piece] = faces.get(one.piece, "") + face_of[shown[_in_net(cube, one)]]
+    pieces = {
+        home[len(home) - twist :] + home[: len(home) - twist]: str(Piece(home, twist))
+        for home in faces
+        for twist in range(len(home))
+    }
+    for place, own in faces.items():
+        if own not in pieces or (place in _FIXED[cube] and own != place):
+            colours = "".join(LETTERS[face] for face in own)
+            raise PuzzleError(f"the place {place} cannot have the stickers {colours}")
+    return [pieces[faces[place]] for place in PLACES[cube]]
+
+
+def _in_net(cube: str, sticker: _Sticker) -> tuple[int, int]:
+    """A sticker's row and column."""
+    size, face = _SIZES[cube], sticker.face
+    return size * face.down + sticker.row, size * face.across + sticker.column
 
 
 def _stickers(cube: str, position: Pieces) -> Iterator[_Sticker]:

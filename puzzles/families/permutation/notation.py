@@ -34,8 +34,8 @@ def read_scramble(text: str, generators: Iterable[str], solid: str | None) -> Sc
         word = text[text.index("[") :].split()[0]
         raise NotationError(word, "begins a commutator or a list; write its moves out")
     # Among longer names, "FL" is more likely one that is missing than F and L.
-    apart = "" if solid or max(map(len, names)) == 1 else r"(?![^\W\d])"
-    steps = _steps(text, f"(?:{_any_of(names)}){apart}", ", ".join(names[:6]))
+    are_apart = not solid and max(map(len, names)) > 1
+    steps = _steps(text, _any_of(names), names[0], are_apart)
     if len(steps) > _LONGEST_SCRAMBLE:
         raise NotationError(text, f"is too long; the limit is {_LONGEST_SCRAMBLE:,} moves")
     if solid in cube.MOVES:
@@ -122,9 +122,10 @@ def _any_of(names: Iterable[str]) -> str:
     return "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
 
 
-def _steps(text: str, names: str, example: str) -> list[Step]:
+def _steps(text: str, names: str, example: str, are_apart: bool = False) -> list[Step]:
     """The moves of a text, with its brackets multiplied out. `names` is a pattern."""
-    form = re.compile(rf"(?:(?P<minus>-)??(?P<name>{names})|\)){_POWER}(?P<back>')?")
+    end = r"(?(name)(?!\w))" if are_apart else ""
+    form = re.compile(rf"(?:(?P<minus>-)??(?P<name>{names})|\)){_POWER}(?P<back>')?{end}")
     steps: list[Step] = []
     opened: list[int] = []  # where each open bracket's steps begin
     at = 0

@@ -2,13 +2,14 @@
 
 from random import Random
 
+import numpy as np
 import pytest
 
 import plywave
 from plywave.formats import sources
 
 from support.harness import sizes
-from support.reference_cubes import MOVES, is_solved, turned, undone
+from support.reference_cubes import MOVES, NORMALS, is_solved, turned, undone
 
 pytestmark = pytest.mark.quick
 
@@ -137,6 +138,32 @@ def test_only_the_chosen_moves_are_used(cli):
 )
 def test_published_subgroups(name, moves, positions):
     assert plywave.explore(name, moves=moves).states == positions
+
+
+def test_a_cube_is_shown_unfolded_and_read_back(cli):
+    assert cli("solve", "cube3", "--scramble", "R").status == 0
+    net = "   WWG\n" * 3 + "OOOGGYRRRWBB\n" * 3 + "   YYB\n" * 3
+    assert net in cli("show", 1).out
+    job = plywave.explore("cube3", moves="U2,R2", keep=True)
+    for board in job.positions():
+        assert job.hint(str(board)).board == job.hint(board.rows[0]).board == board
+    with pytest.raises(plywave.InputError, match="the place ULB cannot have the stickers YOB"):
+        job.hint(net.replace("W", "Y", 1))
+
+
+@pytest.mark.parametrize("name", ["cube2", "cube3"])
+def test_every_sticker_is_drawn_where_it_is(name):
+    scramble, size = random_moves("URF" if name == "cube2" else "URFDLB", 30, 0), int(name[-1])
+    board = plywave.solve(name, scramble=scramble, budget=0).start
+    # For each face: its place in the net, and the faces to its right and below it there.
+    faces = {"U": "10RF", "L": "01FD", "F": "11RD", "R": "21BD", "B": "31LD", "D": "12RB"}
+    lines, colours = str(board).splitlines(), dict(zip("ULFRBD", "WOGRBY", strict=True))
+    for (point, normal), home in turned(name, scramble).items():
+        across, down, *ways = next(faces[face] for face in faces if NORMALS[face] == normal)
+        x, y = ((np.dot(point, NORMALS[way]) + 1) * (size - 1) // 2 for way in ways)
+        assert lines[size * int(down) + y][size * int(across) + x] == colours[home]
+    assert len(board.puzzle.scene(board.position).pieces) == 6 * size**2
+    assert board.puzzle.drawn_fields(lines) == {"start": board.rows[0].split()}
 
 
 def test_a_position_for_a_hint_may_use_any_move():

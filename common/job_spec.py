@@ -96,7 +96,7 @@ class Reading:
     scrambles: str | None = option(
         "For a permutation puzzle: a batch, with a scramble on each line.",
         Value("FILE", check=_as_path_or_lines, kind="lines"),
-        form=OnForm(hint="One on each line, for a batch", needs_offer=True),
+        form=OnForm("Many scrambles", "One on each line, for a batch", needs_offer=True),
     )
     moves: str | None = option(
         "For a permutation puzzle: solve with only these generators, as in U,R,F.",

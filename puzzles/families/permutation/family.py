@@ -190,19 +190,19 @@ class PermutationPuzzle(PermutesPieces[Pieces], HasGroup, HasExamples, MoveNotat
         if self._solid and (in_net := nets.pieces_in(self._solid, text)):
             return {"start": in_net}
         pieces = split_items(text)
-        if not self._is_scramble(text):
-            return {"start": list(pieces[0]) if len(pieces) == 1 else pieces}
-        if all(piece.partition("+")[0] in self.orientations for piece in pieces):
-            return {"start": pieces}
-        return {"start": list(map(str, self.goal)), "scramble": "\n".join(lines)}
+        if pieces and self._is_scramble(pieces):
+            return {"start": list(map(str, self.goal)), "scramble": "\n".join(lines)}
+        return {"start": list(pieces[0]) if len(pieces) == 1 else pieces}
 
-    def _is_scramble(self, text: str) -> bool:
-        """Whether it has only moves, and is not the pieces' letters without spaces between."""
-        if Counter(text.strip()) == Counter(piece.colour for piece in self.goal):
+    def _is_scramble(self, words: list[str]) -> bool:
+        """Whether the words begin with a move, and are not pieces, as URF or "aab" could be."""
+        pieces = [word for word in words if word.partition("+")[0] in self.orientations]
+        are_letters = Counter(words[0]) == Counter(piece.colour for piece in self.goal)
+        if are_letters or pieces == words or set(pieces) - {*self.generators, *self.turns}:
             return False
         with suppress(PuzzleError):
-            return bool(read_scramble(text, self.generators, self._solid))
-        return "'" in text and not any("'" in colour for colour in self.orientations)
+            return bool(read_scramble(words[0], self.generators, self._solid))
+        return False
 
     def position_in(self, given: Document) -> tuple[Self, Pieces | None]:
         own = {key: given.values[key] for key in ("start", "scramble") if key in given.values}

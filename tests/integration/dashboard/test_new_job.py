@@ -26,7 +26,7 @@ def user(visit):
 
 
 def text_of(user):
-    return user.page.locator("textarea")
+    return user.page.locator(".text-editor textarea")
 
 
 def test_a_pasted_text_and_its_options_outlive_everything(user):
@@ -327,3 +327,13 @@ def test_the_form_and_a_page_come_back_after_an_outage(user):
     opened_meanwhile.sees("No jobs yet")
     user.sees("Escape from Zurg", "form")
     expect(user.button("Submit")).to_be_enabled()
+
+
+def test_scrambles_make_a_batch_that_uses_only_some_moves(user):
+    user.press("cube3")
+    user.field("Only these moves").fill("U,R")
+    user.field("Many scrambles").fill("1. R U\n2. U2 R' U")
+    user.sees("2 puzzles")
+    user.page.get_by_role("button", name=re.compile("^Submit")).click()
+    user.sees("cube3: U2 R' U")
+    assert [job.stored.puzzle.max_moves for job in plywave.list_jobs()] == [6, 6]

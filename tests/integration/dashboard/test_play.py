@@ -415,7 +415,7 @@ def test_replay_and_play_draw_every_kind_of_goal(user, play, goals, keys, captio
         expect(user.button("Draw a new board")).to_be_visible()
     else:
         user.field("Blocks move only").check()  # so that the drawing writes the text anew
-        text = user.page.locator("textarea").input_value()
+        text = user.page.locator(".text-editor textarea").input_value()
         assert plywave.solve(text).cost == min(reference.search(model, "solve").counts)
     play(model.toml())
     assert shows_the_goal()

@@ -174,3 +174,7 @@ def test_a_position_for_a_hint_may_use_any_move():
     assert job.hint("F").status == "unreachable"
     with pytest.raises(plywave.InputError, match="not among the moves"):
         job.hint(after="F")
+    with pytest.raises(plywave.InputError, match="unknown move 'Q'"):
+        job.hint("R Q")
+    with pytest.raises(plywave.InputError, match="the same pieces"):  # though each could be moves
+        job.hint("URF UFL ULB UBR DFR DLF DBR")

@@ -11,7 +11,6 @@ from plywave.common.phrases import Phrase, option_named
 from plywave.common.wording import counted, quote, unknown
 from plywave.formats.entries import Entry
 from plywave.formats.source_text import Line, SourceText
-from plywave.puzzles.errors import PuzzleError
 from plywave.puzzles.families.permutation.parts import MAX_ORIENTATIONS, MAX_PLACES
 from plywave.puzzles.syntax.document import Document
 from plywave.puzzles.syntax.grids import split_words
@@ -150,7 +149,7 @@ class Definition(Document):
         names = [block for block in blocks if block.keyword == "Name"]
         for some, what in ((self._sets, "Set"), (solved, "Solved"), (moves, "Move")):
             if not some:
-                raise PuzzleError.at(text.origin, f"it has no {what}")
+                raise text.error(blocks[0].line, f"this puzzle for twsearch has no {what}")
         for block in (*solved[1:], *names[1:]):
             raise text.error(block.line, f"a second {block.keyword}; a file has one puzzle")
         self._first, self._solved = _FIRST[solved[0].keyword], self._rows(text, solved[0])

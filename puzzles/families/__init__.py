@@ -91,6 +91,6 @@ def from_definition(definition: Mapping[str, Any]) -> Puzzle[Any]:
     if "name" in keys:  # a name that plywave made may have been stored at any length
         keys["name"] = str(keys["name"])[:MAX_NAME]
     puzzle = build(Document(keys, "the stored puzzle"))
-    if puzzle.revision > definition.get(REVISION, 0):
+    if puzzle.revision and REVISION not in definition:
         puzzle = puzzle.unrevised()
     return puzzle.unconfined() if UNCONFINED in definition else puzzle

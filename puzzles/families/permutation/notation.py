@@ -34,7 +34,7 @@ def read_scramble(text: str, generators: Iterable[str], solid: str | None) -> Sc
         word = text[text.index("[") :].split()[0]
         raise NotationError(word, "begins a commutator or a list; write its moves out")
     # Among longer names, "FL" is more likely one that is missing than F and L.
-    are_apart = not solid and max(map(len, names)) > 1
+    are_apart = not solid and not all(len(name) == 1 and name.isalpha() for name in names)
     steps = _steps(text, _any_of(names), names[0], are_apart)
     if len(steps) > _LONGEST_SCRAMBLE:
         raise NotationError(text, f"is too long; the limit is {_LONGEST_SCRAMBLE:,} moves")

@@ -241,7 +241,7 @@ SLIPS = [
     (" xxx\nxxoxx\n xxx\n", 1, None, 'kind = "peg"'),
     ("\u25cf\u25cf\u25cf\n\u25cf\u25cb\u25cf\n\u25cf\u25cf\u25cf\n", 1, None, "peg solitaire"),
     (lines(map(" ".join, JAM)).translate(str.maketrans("ACrD.", "12340")), 3, None, "no red car"),
-    ("Name Two\nSet A 2 1\nSolved\nA\n1 2\nEnd\n", 1, None, "KPuzzle"),
+    ("Name Two\nSet A 2 1\nSolved\nA\n1 2\nEnd\n", 1, None, "twsearch has no Move"),
     (slc("&a;", start='<!DOCTYPE s [<!ENTITY a "#">]>\n'), 1, None, "entities"),
     (slc(*YARD).replace("<Level ", '<Level Height="5" '), 2, None, "Height is given as '5'"),
     (slc(*YARD).replace("<Level ", '<Level width="5" '), 2, None, "'5', but is 6"),

@@ -11,7 +11,7 @@ from plywave.client.batch import solved_at_once
 from plywave.common.checks import check_label
 from plywave.common.job_record import JobRecord
 from plywave.db.jobs import NewJob
-from plywave.formats import levels, sources
+from plywave.formats import levels, scrambles, sources
 from plywave.formats.entries import Entry
 from plywave.puzzles.errors import PuzzleError
 from plywave.puzzles.families import from_definition, python_family
@@ -36,6 +36,14 @@ def source_of(body: Options) -> str:
 
 
 def entries_of(text: str, body: Options, origin: str | None = None) -> list[Entry]:
+    """A request's `scrambles` are the text itself, and never a file's name."""
+    found = puzzles_of(text, body, origin)
+    if body.scrambles is None:
+        return found
+    return scrambles.read(found, body.scrambles, "the scrambles")
+
+
+def puzzles_of(text: str, body: Options, origin: str | None = None) -> list[Entry]:
     origin = origin or source_of(body)
     read = partial(sources.from_text, text, body.format, body.entry, body.second, origin)
     if body.rules is None:

@@ -26,12 +26,12 @@ commands = click.Group()
 
 @commands.command()
 @click.argument("puzzle")
-@click.argument("moves", metavar="MOVE...", nargs=-1)
+@click.argument("played", metavar="MOVE...", nargs=-1)
 @reading_options
 @spec_options("budget")
 @json_option
 def verify(
-    puzzle: str, moves: tuple[str, ...], budget: str | None, as_json: bool, **options: Any
+    puzzle: str, played: tuple[str, ...], budget: str | None, as_json: bool, **options: Any
 ) -> int:
     """Replay moves by the plain rules, and exit with 0 if they solve the puzzle.
 
@@ -40,20 +40,20 @@ def verify(
     from plywave.jobs.submission import load
     from plywave.services.verification import Verdict, judge
 
-    if moves == ("-",) and puzzle == "-":
+    if played == ("-",) and puzzle == "-":
         raise InputError("the puzzle and the moves cannot both come from standard input")
     rules = load(puzzle, Reading(**options))
-    text = read_text(sys.stdin.buffer, "standard input") if moves == ("-",) else ""
+    text = read_text(sys.stdin.buffer, "standard input") if played == ("-",) else ""
     lines = clean_lines(text, "standard input") if text.strip() else []
     try:
-        verdict = judge(rules, lines if moves == ("-",) else moves, budget)
+        verdict = judge(rules, lines if played == ("-",) else played, budget)
     except NotationError as error:
         if as_json:
             print_json(Verdict(False, str(error), 0, 0, error.word, None, None).to_json())
-        _refuse_a_file(moves)
+        _refuse_a_file(played)
         raise
     if verdict.illegal_move:
-        _refuse_a_file(moves)
+        _refuse_a_file(played)
     if as_json:
         print_json(verdict.to_json())
         return 0 if verdict.solved else NO_SOLUTION

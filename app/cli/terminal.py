@@ -38,7 +38,8 @@ def _coloured(picture: Picture) -> list[Text]:
     for row in picture:
         line = Text()
         for text, colour in row:
-            style = "dim" if colour is None else f"color(16) on color({_COLOURS[colour % 16]})"
+            paint = f"color({_COLOURS[colour % 16]})" if isinstance(colour, int) else colour
+            style = f"color(16) on {paint}" if paint else "dim"
             line.append(f" {text}{' ' * (width - cell_len(text))} ", style)
         lines.append(line)
     return lines

@@ -1,7 +1,7 @@
 """A stored job and its solutions."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import datetime
 from decimal import Decimal
@@ -25,7 +25,7 @@ from plywave.home import files
 from plywave.puzzles.model.notes import note_of_solve
 from plywave.queries import dot, hints
 from plywave.queries.hints import Hint, Position
-from plywave.queries.selection import Moves, Selection
+from plywave.queries.selection import ByPrefix, Moves, Selection
 from plywave.queries.solutions import MAX_FRAMES, Board, Solution
 from plywave.queries.stats import Level, Stats, level_json, level_of, stats
 from plywave.queries.stored import StoredJob
@@ -115,12 +115,20 @@ class Job:
         return Board(self.stored.playable, self.stored.playable.start)
 
     def solutions(
-        self, offset: int = 0, limit: int | None = None, *, prefix: Moves = ()
+        self,
+        offset: int = 0,
+        limit: int | None = None,
+        *,
+        prefix: Moves = (),
+        reduced: bool = False,
     ) -> Iterator[Solution]:
-        """The solutions, lazily and cheapest first. With a `prefix`, only those that begin so."""
+        """The solutions, lazily and cheapest first. With a `prefix`, only those that begin so.
+
+        With `reduced`, only those of a permutation puzzle that cubers would list.
+        """
         offset = check_whole("offset", offset, 0)
         return self._lazily(
-            self._select(prefix).solutions(offset) if self.solved else iter(()), limit
+            self._select(prefix, reduced).solutions(offset) if self.solved else iter(()), limit
         )
 
     def solution(self, rank: int = 0) -> Solution:
@@ -132,17 +140,19 @@ class Job:
         return next(self.solutions(rank))
 
     def random_solutions(
-        self, limit: int = 1, seed: int | None = None, *, prefix: Moves = ()
+        self, limit: int = 1, seed: int | None = None, *, prefix: Moves = (), reduced: bool = False
     ) -> Iterator[Solution]:
         """Different solutions, drawn uniformly."""
         limit = check_whole("limit", limit, 0)
-        return self._lazily(self._select(prefix).sample(limit, seed) if self.solved else iter(()))
+        return self._lazily(
+            self._select(prefix, reduced).sample(limit, seed) if self.solved else iter(())
+        )
 
-    def count_solutions(self, prefix: Moves = ()) -> int:
+    def count_solutions(self, prefix: Moves = (), *, reduced: bool = False) -> int:
         """How many solutions begin with these moves."""
         if self.solved is None:
             self.stored.require_solutions()
-        return self._select(prefix).count if self.solved else 0
+        return self._select(prefix, reduced).count if self.solved else 0
 
     def solutions_by_goal(self) -> Iterator[Solution]:
         """A cheapest solution for each goal position."""
@@ -333,9 +343,15 @@ class Job:
         with self._reading():
             return Walker(self.stored)
 
-    def _select(self, prefix: Moves) -> Selection:
+    @cached_property
+    def _reduced(self) -> Callable[[Moves], Selection]:
+        from plywave.queries import reduced
+
+        return reduced.ReducedGraph(self._walker).select
+
+    def _select(self, prefix: Moves, reduced: bool) -> Selection:
         with self._reading():
-            return Selection(self._walker, prefix)
+            return self._reduced(prefix) if reduced else ByPrefix(self._walker, prefix)
 
     @contextmanager
     def _reading(self) -> Iterator[None]:

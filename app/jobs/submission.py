@@ -35,6 +35,9 @@ def check_all_options(mode: Mode, options: Mapping[str, Any]) -> tuple[JobSpec, 
         if reading.rules is not None and getattr(reading, name) is not None:
             problem = " read a level themselves, so it takes no "
             raise InputError(Phrase(option_named("rules"), problem, option_named(name)))
+    if reading.scramble is not None and reading.scrambles is not None:
+        both = option_named("scramble"), " or ", option_named("scrambles")
+        raise InputError(Phrase("give ", *both, ", not both"))
     return spec, reading
 
 
@@ -96,9 +99,12 @@ def load(source: Source, reading: Reading) -> Puzzle[Any]:
         "metric": reading.metric,
         "goal": reading.goal,
         "scramble": reading.scramble,
+        "moves": reading.moves,
     }
     if isinstance(source, Entry):
         return source.puzzle(**keys)
+    if reading.scrambles is not None:
+        raise InputError("scrambles make a batch; give them to solve_many")
     rules = levels.rules_of(reading.rules)
     return sources.load(source, reading.format, reading.entry, reading.second, rules, **keys)
 

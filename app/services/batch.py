@@ -65,6 +65,7 @@ def gather(puzzles: Source | Iterable[Source], reading: Reading) -> list[Entry]:
     listed: Any = [puzzles] if isinstance(puzzles, SOURCES) and not are_names else puzzles
     rules = cache(partial(levels.rules_of, reading.rules))  # entries have theirs already
     how, entries = (reading.format, reading.entry, reading.second), []
+    is_new = False
 
     def of_folder(source: sources.Source) -> list[Entry]:
         return [
@@ -80,6 +81,9 @@ def gather(puzzles: Source | Iterable[Source], reading: Reading) -> list[Entry]:
         else:
             rules()  # their fault is the whole batch's
             entries += entries_or_error(_place(source), of_folder, source)
+            is_new = True
+    if is_new and reading.scrambles is not None:  # entries have had their scrambles
+        return sources.scrambled(entries, reading.scrambles)
     return entries
 
 

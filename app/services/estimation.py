@@ -2,6 +2,7 @@
 
 import tempfile
 import time
+from collections.abc import Sequence
 from contextlib import closing
 from contextvars import copy_context
 from dataclasses import dataclass
@@ -57,11 +58,12 @@ def estimate(
     metric: str | None = None,
     goal: str | None = None,
     scramble: str | None = None,
+    moves: str | Sequence[str] | None = None,
     workers: int | None = None,
 ) -> Estimate:
     """Say within a few seconds what `explore` would find and take here. No job is stored."""
     options = {"format": format, "entry": entry, "second": second, "metric": metric, "goal": goal}
-    more = {"rules": rules, "scramble": scramble, "workers": workers}
+    more = {"rules": rules, "scramble": scramble, "moves": moves, "workers": workers}
     checked = check_all_options("explore", options | more)
     hurried = copy_context()
     hurried.run(sampling.most_seconds.set, _SAMPLE_SECONDS)

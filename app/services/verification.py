@@ -1,5 +1,6 @@
 """Check anyone's moves."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
@@ -46,14 +47,16 @@ def verify(
     metric: str | None = None,
     goal: str | None = None,
     scramble: str | None = None,
+    only_moves: str | Sequence[str] | None = None,
     budget: int | float | Decimal | str | None = None,
 ) -> Verdict:
     """Replay the moves by the puzzle's plain rules. Nothing is searched or stored.
 
-    Moves that cannot be read raise InputError.
+    Moves that cannot be read raise InputError. `only_moves` is the option `moves` of `solve`.
     """
     options = {"format": format, "entry": entry, "second": second, "metric": metric, "goal": goal}
-    reading = Reading(**check_options(Reading, options | {"scramble": scramble, "rules": rules}))
+    more = {"scramble": scramble, "moves": only_moves, "rules": rules}
+    reading = Reading(**check_options(Reading, options | more))
     return judge(load(puzzle, reading), moves, budget)
 
 

@@ -30,7 +30,7 @@ from plywave.puzzles.syntax.text import read_text
 from plywave.web.admission import Admission, check_batch_size
 from plywave.web.config import MAX_BATCH, Config
 from plywave.web.lanes import TheLanes
-from plywave.web.levels import entries_of
+from plywave.web.levels import entries_of, puzzles_of
 from plywave.web.replies import Json, RefusedError, error_json
 from plywave.web.routes.service import catalogue
 from plywave.web.schemas.requests import Submission, TheClient, TheConfig
@@ -95,6 +95,9 @@ def _preview(body: Submission, config: Config, client: LocalClient, skip: int) -
         refusal = error_json(error)
     reading = Reading(**body.model_dump(include={*options_of(Reading)}))
     as_written, first, errors, notes, is_solved = None, None, [], [], True
+    if body.scrambles is not None:  # their field must stay, though none of them can be read
+        with suppress(PuzzleError):
+            as_written = puzzles_of(body.puzzle, body)[0].puzzle()
     checked, deadline = skip, time.monotonic() + _PREVIEW_SECONDS
     for entry in entries[skip:MAX_BATCH]:
         take_a_step()
@@ -155,7 +158,7 @@ def _offers(puzzle: Puzzle[Any]) -> dict[str, Any]:
     if puzzle.kind == "tiles":
         offers["goal"] = {}
     if "scramble" in puzzle.keys:
-        offers["scramble"] = {}
+        offers |= {"scramble": {}, "scrambles": {}, "moves": {}}
     return offers
 
 

@@ -79,7 +79,7 @@ function ownBudget({ body = {}, own }) {
 /** The label and the value of each option that would be sent, and what it overrides in the text. */
 function optionsInForce({ body = {}, offers, own }) {
   return declaredOptions.value
-    .filter(({ name }) => name in body)
+    .filter(({ name, kind }) => name in body && kind !== "lines")
     .map((option) => {
       const { name, label } = option;
       const value = valueInWords({ ...option, ...offers[name] }, body[name]);

@@ -14,7 +14,9 @@ export function fieldOf(option, onInput) {
   const control =
     kind === "choice"
       ? h("select", {}, options([["", hint], ...Object.entries(choices)]))
-      : h("input", kind === "switch" ? { type: "checkbox" } : { placeholder: hint });
+      : kind === "lines"
+        ? h("textarea", { placeholder: hint, rows: 3, spellcheck: false })
+        : h("input", kind === "switch" ? { type: "checkbox" } : { placeholder: hint });
   const property = kind === "switch" ? "checked" : "value";
   const element = kind === "switch" ? h("label.switch", {}, control, label) : field(label, control);
   element.title = inPageWords(option.help);

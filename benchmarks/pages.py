@@ -29,6 +29,8 @@ _HEADLINES = {
     "A river with 20 people": ("A river crossing with 20 people", _COUNT),
     "bridge-22.toml": ("A bridge with 22 toys", _SOLVE),
     "korf100": ("Korf's 100 15-puzzles, with every shortest solution", _SOLVE),
+    "cube3": ("A 3x3x3 cube 16 moves deep, with every shortest solution", _SOLVE),
+    "24-puzzle": ("A 24-puzzle 81 moves deep, with every shortest solution", _SOLVE),
 }
 _README_TABLE = re.compile(r"(?<=<!-- benchmarks/run.py writes this table. -->\n\n)(\|.*\n)+")
 
@@ -49,8 +51,8 @@ python3 scripts/check.py --version                     # sets up .venv
 ```
 
 The run checks every answer against a published or independent one. It writes this page and the
-README's table as each section ends, and keeps the figures in `benchmarks/results.json`. `--only` is
-refused on another kind of machine. The run also holds each figure against a target in the section's
+README's table as each section ends, and keeps the figures in `benchmarks/results.json`. A section that
+is rerun on another kind of machine says so, and is left out of the chart. The run also holds each figure against a target in the section's
 source, and exits with 1 if one is missed or a section fails.
 
 It needs Linux, 40 GB of disk, C and C++ compilers, `redis-server`, PostgreSQL, `minio`, and root
@@ -96,6 +98,8 @@ def write(root: Path, sections: Sequence[Section], results: Results) -> None:
 
 def page(sections: Sequence[Section], results: Results) -> str:
     machine = f"Every figure is from {results.machine}." if results.sections else "No run yet."
+    if any(figures.machine for figures in results.sections.values()):
+        machine = f"Unless its section names another, every figure is from {results.machine}."
     parts = [Template(_OPENING).substitute(machine=machine)]
     if _has_chart(results):
         parts.append("![Positions counted in a second, for each puzzle](benchmarks.svg)")
@@ -110,7 +114,8 @@ def _paragraphs(section: Section, results: Results) -> Iterator[str]:
     yield f"## {section.title}"
     if figures := results.sections.get(section.name):
         yield Template(section.text).safe_substitute(figures.blanks)
-        yield f"*Section `{section.name}`, with `--rounds {figures.rounds}`.*"
+        where = f", on {figures.machine}" if figures.machine else ""
+        yield f"*Section `{section.name}`, with `--rounds {figures.rounds}`{where}.*"
     else:
         yield f"*Section `{section.name}` is not measured.*"
 
@@ -122,7 +127,8 @@ def _has_chart(results: Results) -> bool:
 def headlines(results: Results) -> str:
     rows: list[list[object]] = []
     for puzzle, (name, task) in _HEADLINES.items():
-        if speed := results.speeds.get(puzzle):
+        if speed := results.speeds.get(puzzle) or results.other_speeds.get(puzzle):
+            name += "" if puzzle in results.speeds else " (on another machine)"
             theirs = seconds(speed.hand_written_seconds) if speed.hand_written_seconds else ""
             rows.append([name, task, speed.states or "", seconds(speed.seconds), theirs])
         else:

@@ -10,10 +10,6 @@ import msgspec
 import psutil
 
 
-class OtherMachineError(Exception):
-    """A run would put figures from two kinds of machine on one page."""
-
-
 class Speed(msgspec.Struct):
     """A puzzle's figures for the README and the chart."""
 
@@ -22,12 +18,13 @@ class Speed(msgspec.Struct):
     hand_written_seconds: float | None = None
 
 
-class Figures(msgspec.Struct):
+class Figures(msgspec.Struct, omit_defaults=True):
     """What one section found."""
 
     blanks: dict[str, str]  # the Markdown for each `$name` in the section's text
     speeds: dict[str, Speed] = {}  # by puzzle
     rounds: int = 1
+    machine: str | None = None  # if it is not that of the other sections
 
 
 class Results(msgspec.Struct):
@@ -39,7 +36,14 @@ class Results(msgspec.Struct):
 
     @property
     def speeds(self) -> dict[str, Speed]:
-        return {name: speed for one in self.sections.values() for name, speed in one.speeds.items()}
+        """Those from the main machine, which can be compared."""
+        own = (one for one in self.sections.values() if not one.machine)
+        return {name: speed for one in own for name, speed in one.speeds.items()}
+
+    @property
+    def other_speeds(self) -> dict[str, Speed]:
+        others = (one for one in self.sections.values() if one.machine)
+        return {name: speed for one in others for name, speed in one.speeds.items()}
 
 
 def load(file: Path) -> Results:
@@ -47,15 +51,8 @@ def load(file: Path) -> Results:
 
 
 def to_build_on(earlier: Results, machine: str, rerun: Collection[str]) -> Results:
-    """The earlier results that may stay while some sections are rerun on this machine."""
-    if not earlier.sections.keys() - set(rerun):
-        return Results(machine)
-    if earlier.machine != machine:
-        raise OtherMachineError(
-            f"The page's figures are from {earlier.machine}, but this is {machine}. "
-            "Run every section, without --only."
-        )
-    return earlier
+    """The earlier results that stay while some sections are rerun on this machine."""
+    return earlier if earlier.sections.keys() - set(rerun) else Results(machine)
 
 
 def this_machine() -> str:

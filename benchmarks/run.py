@@ -55,6 +55,7 @@ def publish(
         try:
             found.sections[section.name] = section.measure(bench)
             found.sections[section.name].rounds = bench.rounds
+            found.sections[section.name].machine = None if machine == found.machine else machine
         except Exception as error:  # the other sections can still be measured
             if not isinstance(error, MissingError):
                 traceback.print_exc()
@@ -110,8 +111,6 @@ def main() -> int:
         sections = [_in_a_new_home(section) for section in SECTIONS]
         try:
             publish(HERE.parent, sections, options.only, bench, results.this_machine())
-        except results.OtherMachineError as error:
-            parser.error(str(error))
         finally:
             if bench.scores:
                 print(table(["What", "Target", "Measured", ""], bench.scores))

@@ -2,6 +2,9 @@
 
 from sections import (
     beside_cayleypy,
+    deep_cube,
+    deep_permutations,
+    deep_tiles,
     designing,
     estimates,
     families,
@@ -22,12 +25,15 @@ from sections import (
     stored_results,
 )
 
-# The most important come first, in case a run is stopped. The first four fill the README's table.
+# The most important come first, in case a run is stopped. The first six fill the README's table.
 SECTIONS = [
     hand_written.SECTION,
     families.SECTION,
     own_puzzles.SECTION,
     published_puzzles.SECTION,
+    deep_cube.SECTION,
+    deep_tiles.SECTION,
+    deep_permutations.SECTION,
     questions.SECTION,
     small_jobs.SECTION,
     small_levels.SECTION,

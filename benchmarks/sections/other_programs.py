@@ -1,13 +1,13 @@
 """Two public solvers, each for one family. They are built elsewhere, and given by path."""
 
 import re
-import tomllib
 
 from harness import ON_TWO_CORES, PUZZLES, Bench, Command, Entry, Section, Timing, check, explore
 from results import Figures
 from rush_boards import solvable_boards
 from support.executable import PLYWAVE
 from tables import seconds, table, times
+from twsearch import write_tws
 
 _TEXT = """
 These are two public solvers, each made for one family. twsearch is given two threads, and its CPU
@@ -18,33 +18,12 @@ $programs
 """
 
 
-def _as_tws(text: str) -> str:
-    """A permutation puzzle in twsearch's notation, which counts places from 1."""
-    puzzle = tomllib.loads(text)
-    size = len(puzzle["goal"])
-
-    def block(title: str, sources: list[int], twists: list[int]) -> str:
-        rows = (" ".join(map(str, row)) for row in ([at + 1 for at in sources], twists))
-        return "\n".join([title, "PIECE", *rows, "End\n"])
-
-    blocks = [f"Name Puzzle\nSet PIECE {size} {puzzle['orientations']}\n"]
-    blocks.append(block("Solved", list(range(size)), [0] * size))
-    for name, move in puzzle["generators"].items():
-        move = move if isinstance(move, dict) else {"permutation": move, "twist": [0] * size}
-        sources = move["permutation"]
-        # Its twists go by the place that a piece leaves, and ours by the one that it reaches.
-        twists = [move["twist"][sources.index(at)] for at in range(size)]
-        blocks.append(block(f"Move {name}", sources, twists))
-    return "\n".join(blocks)
-
-
 def _levels_of_twsearch(output: str) -> list[int]:
     return [int(size) for size in re.findall(r"^Dist \d+ cnt ([1-9]\d*)", output, re.MULTILINE)]
 
 
 def _twsearch(bench: Bench) -> list[Timing]:
-    file = bench.folder / "corners.tws"
-    file.write_text(_as_tws((PUZZLES / "corners.toml").read_text(encoding="utf-8")))
+    file = write_tws(PUZZLES / "corners.toml", bench.folder / "corners.tws")
     command: Command = [bench.given("twsearch"), "-g", "-t", "2", file]
     peer = Entry("corners.toml", command, read=_levels_of_twsearch)
     theirs, ours = bench.race(peer, explore("corners.toml"))

@@ -45,6 +45,7 @@ class Tuning:
     pattern_words: int = 2**24  # for the patterns and their moves; every worker holds them all
     dive_work: int = 40_000_000  # the moves that one dive is meant to try, in about half a second
     least_frontier: int = 1000  # the states that are stored before the first dive
+    work_a_root: int = 256  # one more is stored for this many moves that a pass is to try
     small_states: int = 1_000_000  # `auto` leaves breadth-first search after the level past this
 
 

@@ -31,7 +31,7 @@ _BYTES_A_MOVE = 16  # large tables are built once a pass is to try a move for th
 _DIVES_A_ROUND = 32  # for each worker; a round ends with a commit
 _DIVES_A_PASS = 4  # for each worker, at least, so that all end at about the same time
 _LEAST_SHARE = 256  # a dive may be this many times smaller than it is meant to be
-_WORK_A_ROOT, _ENOUGH_ROOTS = 256, 2**15
+_ENOUGH_ROOTS = 2**15
 
 
 class Deepening(Struct):
@@ -97,7 +97,8 @@ class Deep(Strategy):
     def _states_to_store(self, context: PlanContext) -> int:
         """More work gets a larger frontier. So a search with no solution runs out of states."""
         expected, stored = self._now.expected, self.checkpoint.states
-        wanted = max(min(expected // _WORK_A_ROOT, _ENOUGH_ROOTS), math.isqrt(expected))
+        wanted = min(expected // context.tuning.work_a_root, _ENOUGH_ROOTS)
+        wanted = max(wanted, math.isqrt(expected))
         if not has_descent(context.puzzle):  # only the levels drop every repeated state
             wanted = max(wanted, min(stored + stored // 8, context.small_states))
         return max(wanted, context.tuning.least_frontier)

@@ -7,7 +7,7 @@ import pytest
 import pages
 import results
 from harness import Bench, Section, WrongAnswerError
-from results import Figures, OtherMachineError, Results, Speed
+from results import Figures, Results, Speed
 from run import publish
 from sections import SECTIONS
 
@@ -54,12 +54,12 @@ def test_rerunning_a_section_changes_nothing_else():
     assert page() == before.replace("takes 2 s", "takes 3 s")
 
 
-def test_another_machine_must_rerun_everything():
+def test_a_figure_from_another_machine_says_so():
     run(one="1 s", two="2 s")
-    before = page()
-    with pytest.raises(OtherMachineError, match=r"a fast machine.*a slow machine"):
-        run("a slow machine", only=["two"], two="4 s")
-    assert page() == before
+    run("a slow machine", only=["two"], two=Figures({"time": "4 s"}, {"korf100": Speed(53.2)}))
+    assert "Unless its section names another, every figure is from a fast machine" in page()
+    assert "`two`, with `--rounds 1`, on a slow machine" in page()
+    assert "(on another machine) | Solve |  | 53 s" in Path("README.md").read_text()
     run("a slow machine", one="3 s", two="4 s")
     assert "from a slow machine" in page()
     assert "a fast machine" not in page()
@@ -87,7 +87,8 @@ def test_the_readme_says_which_rows_count_and_which_solve():
     run(one=Figures({"time": "1 s"}, speeds), two="2 s")
     readme = Path("README.md").read_text()
     assert "| 11 pancakes | Count positions | 39,916,800 | 1.0 s | 17.1 s |\n" in readme
-    assert "every shortest solution | Solve |  | 53 s |  |\n\nAfter\n" in readme
+    assert "every shortest solution | Solve |  | 53 s |  |\n" in readme
+    assert readme.endswith("|\n\nAfter\n")
     assert "| Sokoban | Count positions |  | not measured |" in readme
     assert readme.startswith(f"Before\n\n{MARK}\n\n| On two cores")
     assert "pancake:11" in Path("docs/benchmarks.svg").read_text()

@@ -6,7 +6,7 @@ import time
 from dataclasses import dataclass, replace
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import event, given, settings
 from hypothesis import strategies as st
 
 import plywave
@@ -98,9 +98,10 @@ def assert_like_a_plain_search(job, model):
 @settings(max_examples=100)
 @given(small_puzzles(), st.sampled_from([1, 60, 400, 10**5]), st.sampled_from([0, 3, 30]))
 def test_repeated_pieces_twists_several_goals_and_moves_with_no_inverse(model, tables, frontier):
-    tuning = Tuning(least_frontier=frontier, dive_work=3000)
+    tuning = Tuning(least_frontier=frontier, dive_work=20_000, work_a_root=20)
     options = {"strategy": "deep", "tables": tables}
     job = run_job(model.toml(), InlineEngine(fake_redis()), tuning=tuning, **options)
+    event(f"ends with dives: {job.levels[-1].partial}")
     assert_like_a_plain_search(job, model)
 
 
@@ -163,9 +164,9 @@ def test_a_start_outside_the_group_is_proved_unsolvable(strategy, fault):
 
 
 def test_a_stopped_job_says_the_least_cost_and_goes_on():
-    engine, options = InlineEngine(fake_redis()), {"goal": "hole-first", "tables": "1M"}
+    engine, options = InlineEngine(fake_redis()), {"goal": "hole-first", "tables": "1K"}
     whole = run_job(KORF_12, engine, tuning=SMALL_DIVES, strategy="deep", **options)
-    job_id, leasts = add_job(KORF_12, strategy="deep", max_states=100, **options), []
+    job_id, leasts = add_job(KORF_12, strategy="deep", max_states=30, **options), []
     while (job := finish_job(job_id, engine, SMALL_DIVES)).status == "stopped":
         leasts += [int(n) for n in job.message.split("no solution costs less than ")[1:]]
         requeue(job_id, max_states=job.states + 1)

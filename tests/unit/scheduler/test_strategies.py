@@ -90,7 +90,7 @@ def test_random_puzzles_with_tasks_lost_doubled_and_late(kind, data, tuning, sma
             )
             options = {"strategy": strategy, "symmetry": data.draw(st.booleans())}
             options["tables"] = 2**16
-            quick = replace(tuning, small_states=small, least_frontier=small, dive_work=2000)
+            quick = replace(tuning, small_states=small, least_frontier=small, work_a_root=20)
             job = run_job(model.toml(), engine, mode, budget, tuning=quick, **options)
             assert_same_as_bfs(job, model)
             if not options["symmetry"]:

@@ -51,9 +51,10 @@ python3 scripts/check.py --version                     # sets up .venv
 ```
 
 The run checks every answer against a published or independent one. It writes this page and the
-README's table as each section ends, and keeps the figures in `benchmarks/results.json`. A section that
-is rerun on another kind of machine says so, and is left out of the chart. The run also holds each figure against a target in the section's
-source, and exits with 1 if one is missed or a section fails.
+README's table as each section ends, and keeps the figures in `benchmarks/results.json`. A section
+that is rerun on another kind of machine says so, and is left out of the chart. The run also holds
+each figure against a target in the section's source, and exits with 1 if one is missed or a section
+fails.
 
 It needs Linux, 40 GB of disk, C and C++ compilers, `redis-server`, PostgreSQL, `minio`, and root
 for `faults`. Libraries have the versions in `constraints.txt`.

@@ -22,8 +22,8 @@ from time_and_memory import measure
 from twsearch import solve_all, write_tws
 
 _TEXT = """
-Every shortest solution of a [cube](cubes.md), by [`deep`](strategies.md#deep). The scrambles are the
-first of each depth from nissy's benchmarks. plywave's time is the whole command's, with its table
+Every shortest solution of a [cube](cubes.md), by [`deep`](strategies.md#deep). The scrambles are
+the first of each depth in nissy's benchmarks. plywave's time is the whole command's, with its table
 cached. The others' is that of their search alone. The hand-written program is
 `benchmarks/peers/deep_one_offs.cpp`, with one thread, and twsearch has two threads and 2 GiB.
 Their costs and counts agree with plywave's. twsearch is given the six faces and no rotations,

@@ -11,8 +11,8 @@ from tables import megabytes, seconds, table, times
 from time_and_memory import measure
 
 _TEXT = """
-Every shortest solution of the ten easiest 24-puzzles of Korf and Felner (2002), which all have their
-published costs. On two of them, `benchmarks/peers/deep_one_offs.cpp` confirms the count. Its time
+Every shortest solution of the ten easiest 24-puzzles of Korf and Felner (2002), which all have
+their published costs. On two, `benchmarks/peers/deep_one_offs.cpp` confirms the count. Its time
 is that of its search alone, with one thread. plywave's is the whole command's, with its tables
 cached. Building those takes $building, and $memory of memory.
 

@@ -52,7 +52,8 @@ class Descent(ABC):
     ) -> tuple[NDArray[np.uint64], NDArray[np.uint32], int]:
         """The children with a bound of at most `most`, their parents' rows, and the moves tried.
 
-        The children are in the order of their parents and moves. The arrays are the caller's.
+        The children are in the order of their parents and moves. They last until the next step
+        with the same `most`, or a higher one.
         """
 
 

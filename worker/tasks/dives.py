@@ -1,5 +1,6 @@
 """Search depth first from some of the frontier, a block of states at a time."""
 
+import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -26,7 +27,7 @@ Marks = NDArray[np.bool_]
 
 _BLOCK_WORDS = 2**17  # of the successors of a block, without a descent
 _SLOWER = 2  # how many times longer a move then takes, for each word of a state
-_one_at_a_time = fork_safe_lock()
+_one_at_a_time, _this_thread = fork_safe_lock(), threading.local()
 
 
 class Children(NamedTuple):
@@ -71,7 +72,7 @@ def dive(task: Dive, context: Context, blob: BlobWriter) -> Report:
         context.bound(explore, task.graph.tables),
     )
     # A plan within a budget may take the moves that a descent skips.
-    descent = bound.descent() if context.description.spec.mode == "solve" else None
+    descent = _own_descent(bound) if context.description.spec.mode == "solve" else None
     way: _Way = _Plain(task, context, builder)
     if descent:
         way = _Compiled(task, context, builder, bound, descent)
@@ -80,6 +81,14 @@ def dive(task: Dive, context: Context, blob: BlobWriter) -> Report:
         states = context.keys(np.concatenate(parts), task.graph.symmetric)
         report.waiting[cost] = blob.add(sets.sort_unique(states))
     return report
+
+
+def _own_descent(bound: Bound) -> Descent | None:
+    """Each thread keeps its last one, since fresh memory is slow to touch."""
+    if getattr(_this_thread, "bound", None) is not bound:
+        _this_thread.bound, _this_thread.descent = bound, bound.descent()
+    descent: Descent | None = _this_thread.descent
+    return descent
 
 
 def _search(way: _Way, report: Report) -> dict[int, list[Rows]]:
@@ -191,14 +200,12 @@ def _frontier(
     Each has the history of the first way to it, so no dive tries what another one does in a
     different order. The state that stands for a class has no such way, and so no history.
     """
-    descent, states = bound.descent(), context.read(levels[-1])
+    descent, states = _own_descent(bound), context.read(levels[-1])
     assert descent
     nodes = descent.nodes(states if symmetric else context.read(levels[0]))
     for level in () if symmetric else levels[1:]:
-        parts = range(0, len(nodes), descent.block)
-        nodes = np.concatenate(
-            [descent.step(nodes[at:][: descent.block], NEVER)[0] for at in parts]
-        )
+        blocks = np.split(nodes, range(descent.block, len(nodes), descent.block))
+        nodes = np.concatenate([descent.step(block, NEVER)[0].copy() for block in blocks])
         places = sets.find(context.read(level), descent.states(nodes))
         found, firsts = np.unique(places, return_index=True)
         firsts = firsts[found >= 0]

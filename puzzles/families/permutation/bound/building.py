@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from plywave.puzzles.families.permutation.bound import projections, views
+from plywave.puzzles.families.permutation.bound.descent import MOST_VIEWS
 from plywave.puzzles.families.permutation.bound.mechanics import Array, Mechanics, keys_of
 from plywave.puzzles.families.permutation.bound.table import Index, Table
 from plywave.puzzles.model.automaton import Step, automaton
@@ -17,7 +18,7 @@ from plywave.puzzles.model.pattern_cache import Database, Recipe, database
 _LEAST_SLOTS = 2048
 _SHALLOW = 12.5  # the distances of a table that seems to end sooner take 4 bits
 _MOVES_AN_ENTRY, _QUICK_MOVES = 5, 2**28  # more would only tell the farthest entries apart
-_MOST_VIEWS, _LEAST_GAIN = 8, 1.05  # a view must spare enough nodes to pay for being read
+_LEAST_GAIN = 1.05  # a view must spare enough nodes to pay for being read
 _WALKS, _WALK_MOVES, _SAMPLED_EVERY = 500, 1000, 16
 
 
@@ -40,7 +41,8 @@ def _build(mechanics: Mechanics, most_bytes: int, allowance: Allowance) -> Datab
     bits = 4 if log(1 + most_bytes) / log(sample.growth) <= _SHALLOW else 8
     # While it is filled, an entry also has a bit in two levels, and its row has padding and links.
     room = int(8 * most_bytes / (1.04 * (bits + 2) + 64 * moves / _LEAST_SLOTS))
-    chosen = projections.best_factors(mechanics, sample, room, allowance.check)
+    symmetries = views.symmetries(mechanics)
+    chosen = projections.best_factors(mechanics, sample, symmetries, room, allowance.check)
     factors = sorted((_factor(mechanics, one) for one in chosen), key=lambda one: len(one.keys))
     of_slots, of_rows = factors[-1:], factors[:-1]
     while of_rows and prod(len(one.keys) for one in of_slots) < _LEAST_SLOTS:
@@ -63,8 +65,9 @@ def _build(mechanics: Mechanics, most_bytes: int, allowance: Allowance) -> Datab
     numbers = {"bits": bits, "beyond": filled.beyond, "after": after, "window": window}
     guide |= {name: np.asarray(value) for name, value in numbers.items()}
     built = Database(filled.rows.ravel(), guide)
+    plain = [one.weights(weights) for one in symmetries]
     guide["weights"], guide["unchanged_by"] = _best_views(
-        mechanics, weights, Table(built), sample.growth
+        mechanics, plain, Table(built), sample.growth
     )
     return built
 
@@ -126,13 +129,12 @@ def _index(
 
 
 def _best_views(
-    mechanics: Mechanics, weights: Array, table: Table, growth: float
+    mechanics: Mechanics, plain: list[Array], table: Table, growth: float
 ) -> tuple[Array, Array]:
     """The weights of the views that do most for a sample, and the moves that leave each as it is.
 
     A move that leaves the goal's key as it is leaves every inverse position's key as it is.
     """
-    plain = [one.weights(weights) for one in views.symmetries(mechanics)]
     offered = [(own, 0) for own in plain]
     if inverse := views.inverse(mechanics):
         goal = mechanics.goal_states
@@ -144,7 +146,7 @@ def _best_views(
     # A bound that is one higher leaves `growth` times fewer nodes below a state.
     nodes = growth ** -np.stack([table.distances(keys_of(own, sample)) for own, _ in offered])
     chosen, best = [0], nodes[0]
-    while len(chosen) < _MOST_VIEWS:
+    while len(chosen) < MOST_VIEWS:
         means = np.minimum(nodes, best).mean(axis=1)
         if means.min() * _LEAST_GAIN > best.mean():
             break

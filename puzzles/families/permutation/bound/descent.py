@@ -14,6 +14,7 @@ from plywave.puzzles.families.permutation.bound.table import Table
 from plywave.puzzles.model.bounds import Descent
 from plywave.puzzles.model.distance_table import Bytes, Indexes
 from plywave.puzzles.model.kernels import Numbers, Words, pack_columns, unpack_columns
+from plywave.puzzles.model.node_stack import NodeStack
 from plywave.puzzles.model.packing import Packing
 
 Halves = NDArray[np.uint16]
@@ -21,7 +22,7 @@ Halves = NDArray[np.uint16]
 MOST_VIEWS = 8  # their keys are one vector
 
 _TRIES_AT_ONCE = 256  # the table's reads for these are under way together
-_BLOCK_WORDS, _CHILDREN_WORDS = 2**17, 2**21
+_BLOCK_WORDS, _CHILDREN_WORDS = 2**18, 2**22
 # A node's words are each view's key, its history, and the moves that would not lower its bound
 # although they must. Its pieces follow, in 16 bits each.
 _HISTORY, _BARRED, _PIECES = range(MOST_VIEWS, MOST_VIEWS + 3)
@@ -87,8 +88,7 @@ class TurnDescent(Descent):
             _aligned((tries, MOST_VIEWS)),
             np.empty(tries, np.uint32),
         )
-        self._out = np.empty((count * self.block, self._words), np.uint64)
-        self._parents = np.empty(len(self._out), np.uint32)
+        self._stack = NodeStack(self._words, count * self.block)
 
     def nodes(self, states: Words) -> Words:
         nodes = np.zeros((len(states), self._words), np.uint64)
@@ -102,14 +102,15 @@ class TurnDescent(Descent):
         return pack_columns(self._packing, nodes.view(np.uint16)[:, self._pieces].T)
 
     def step(self, nodes: Words, most: int) -> tuple[Words, Indexes, int]:
-        table, out, tried = self._table, self._out, np.zeros(1, np.int64)
+        table, (out, parents), tried = self._table, self._stack.room(most), np.zeros(1, np.int64)
         arguments = (
             *(nodes, nodes.view(np.uint16), most, self._after, *self._moves),
             *(table.index.fields, table.index.parts, table.entries, table.bits, table.beyond),
-            *(self._idle, *self._scratch, out, out.view(np.uint16), self._parents, tried),
+            *(self._idle, *self._scratch, out, out.view(np.uint16), parents, tried),
         )
         made = _step(*arguments)
-        return out[:made].copy(), self._parents[:made].copy(), int(tried[0])
+        self._stack.take(most, made)
+        return out[:made], parents[:made], int(tried[0])
 
 
 @kernel(

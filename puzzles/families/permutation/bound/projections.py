@@ -14,13 +14,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from plywave.puzzles.families.permutation.bound.mechanics import Array, Mechanics, keys_of
+from plywave.puzzles.families.permutation.bound.mechanics import Array, Image, Mechanics, keys_of
 
 _KEY_BITS, _FACTOR_KEY_BITS = 64, 24
 _FACTOR_STATES, _FACTOR_MOVES = 2**18, 2**23
 _SAMPLE, _LARGEST_SAMPLE, _DEEPEST = 10_000, 400_000, 63
 _MOST_SETS, _MOST_FEATURES = 24, 80
 _KEPT_OF_A_SIZE = 2
+_WORTH_OF_A_VIEW = log(3)  # one of other pieces does about as much as a table three times as large
 
 
 class Feature(NamedTuple):
@@ -81,7 +82,11 @@ def sample_near_the_goal(mechanics: Mechanics) -> Sample:
 
 
 def best_factors(
-    mechanics: Mechanics, sample: Sample, most_entries: int, check: Callable[[], None]
+    mechanics: Mechanics,
+    sample: Sample,
+    symmetries: Sequence[Image],
+    most_entries: int,
+    check: Callable[[], None],
 ) -> list[Factor]:
     """Add features one at a time, to the best few projections of each size."""
     offered, chance = list(features(mechanics)), np.random.default_rng(0)
@@ -94,6 +99,7 @@ def best_factors(
     by_size = defaultdict[int, list[tuple[float, list[Feature]]]](list, {-1: [(0.0, [])]})
     tried: set[frozenset[Feature]] = set()
     levels = int(sample.distances[-1]) + 1
+    homes = {one: _homes(mechanics, one, symmetries) for one in offered}
     for size in range(-1, most_entries.bit_length()):
         for _, chosen in sorted(by_size[size], reverse=True)[:_KEPT_OF_A_SIZE]:
             check()
@@ -106,6 +112,7 @@ def best_factors(
                     tried.add(frozenset(more))
                     states = _states(list(chain(*factors)))
                     score = _score(so_far + hashes[more[-1]], states, levels)
+                    score += _WORTH_OF_A_VIEW * _newness([homes[one] for one in more])
                     by_size[max(size + 1, int(log2(entries)))].append((score, more))
     return factors_of(mechanics, max(one for own in by_size.values() for one in own)[1])
 
@@ -194,5 +201,19 @@ def _score(marked: Array, states: int, levels: int) -> float:
     marked.sort()
     is_first = np.r_[True, marked[1:] ^ marked[:-1] > _DEEPEST]
     nearest = (marked[is_first] & np.uint64(_DEEPEST)).view(np.int64)
-    within = np.bincount(nearest, minlength=levels).cumsum().tolist()
-    return sum((1 + distance) ** 2 * log(states / count) for distance, count in enumerate(within))
+    within = np.bincount(nearest, minlength=levels).cumsum()
+    weights = np.arange(1, levels + 1) ** 2
+    return float(weights @ (log(states) - np.log(within)) / weights.sum())
+
+
+def _homes(mechanics: Mechanics, feature: Feature, symmetries: Sequence[Image]) -> list[int]:
+    """Where each symmetry takes the goal's places of the feature's pieces, as a mask."""
+    goal, pieces = mechanics.goals[0], mechanics.goal_states[0]
+    own = [at for at in mechanics.orbits[feature.orbit] if goal[at].colour in feature.colours]
+    return [sum(1 << int(one.places[at, pieces[at]]) for at in own) for one in symmetries]
+
+
+def _newness(homes: list[list[int]]) -> float:
+    """The largest share of a projection's pieces that a symmetric view exchanges for others."""
+    own, *images = map(sum, zip(*homes, strict=True))
+    return max(((one & ~own).bit_count() for one in images), default=0) / max(1, own.bit_count())

@@ -11,10 +11,11 @@ from plywave.puzzles.model.automaton import Automaton
 from plywave.puzzles.model.bounds import Descent
 from plywave.puzzles.model.distance_table import Bytes, Indexes
 from plywave.puzzles.model.kernels import Numbers, Words, pack_columns, unpack_columns
+from plywave.puzzles.model.node_stack import NodeStack
 from plywave.puzzles.model.packing import Packing
 
 _PARENTS_AT_ONCE = 128  # the table's reads for their moves are under way together
-_BLOCK_BYTES = 2**20
+_BLOCK_BYTES = 2**22
 # A node's 32-bit numbers are its history, its hole, and for each view the sum and each group's
 # index. Bytes follow: the entry at each of those indexes, and the board.
 _HISTORY, _HOLE, _VIEWS = range(3)
@@ -50,8 +51,7 @@ class TileDescent(Descent):
         self.block = _BLOCK_BYTES // (8 * self._words)
         self._tries = np.empty((4 * _PARENTS_AT_ONCE + 1, _INDEX + 2 * count), np.uint32)
         self._picks = np.empty(len(self._tries), np.uint32)
-        self._out = np.empty((4 * self.block, self._words), np.uint64)
-        self._parents = np.empty(len(self._out), np.uint32)
+        self._stack = NodeStack(self._words, 4 * self.block)
 
     def nodes(self, states: Words) -> Words:
         nodes = np.zeros((len(states), self._words), np.uint64)
@@ -74,15 +74,16 @@ class TileDescent(Descent):
         return pack_columns(self._packing, board.T)
 
     def step(self, nodes: Words, most: int) -> tuple[Words, Indexes, int]:
-        out, tried = self._out, np.zeros(1, np.int64)
+        (out, parents), tried = self._stack.room(most), np.zeros(1, np.int64)
         arguments = (
             *(nodes, nodes.view(np.uint32), nodes.view(np.uint8)),
             *(most, self._entries_at, self._board_at, self._after, self._beside),
             *(self._views.groups, self._views.parts, self._table, self._tries, self._picks),
-            *(out, out.view(np.uint32), out.view(np.uint8), self._parents, tried),
+            *(out, out.view(np.uint32), out.view(np.uint8), parents, tried),
         )
         made = _step(*arguments)
-        return out[:made].copy(), self._parents[:made].copy(), int(tried[0])
+        self._stack.take(most, made)
+        return out[:made], parents[:made], int(tried[0])
 
 
 @kernel(

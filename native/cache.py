@@ -21,6 +21,7 @@ USERS_KERNEL = ".puzzle"  # ends the name of a user's compiled code
 STATE_COUNT = ".count"
 GROUP = ".group"
 _PASSING = (PATTERNS, USERS_KERNEL, STATE_COUNT, GROUP)
+_MOST_PATTERN_BYTES = 2**33
 _CHECKSUM_BYTES, _QUICKLY_HASHED = 32, 2**26
 
 
@@ -73,6 +74,16 @@ def building() -> Iterator[None]:
         with suppress(OSError):  # with no folder to write to, each process builds its own
             stack.enter_context(FileLock(folders()[-1] / "plywave-patterns.lock"))
         yield
+
+
+def make_room_for_patterns(size: int) -> None:
+    """Remove the pattern databases that were read longest ago, if all would take too much."""
+    with suppress(OSError):
+        files = [(path.stat(), path) for path in folders()[-1].glob(f"*{PATTERNS}")]
+        for stat, path in sorted(files, key=lambda file: -file[0].st_atime):
+            size += stat.st_size
+            if size > _MOST_PATTERN_BYTES and _sound_data(path) is not None:
+                path.unlink()
 
 
 def _sound_data(path: Path) -> memoryview | None:

@@ -75,7 +75,7 @@ def _with_its_strategy(spec: JobSpec, puzzle: Puzzle[Any]) -> JobSpec:
     That strategy serves a plain `solve`, and `--all` only if it is bounded.
     """
     strategy = puzzle.default_strategy
-    suits = spec.mode == "solve" or (spec.mode == "all" and strategy == "bounded")
+    suits = spec.mode == "solve" or (spec.mode == "all" and strategy in ("bounded", "deep"))
     is_open = spec.strategy == "auto" and spec.seen != "set"
     return replace(spec, strategy=strategy) if strategy and suits and is_open else spec
 

@@ -4,7 +4,7 @@ A simplified puzzle's state is a row and a slot in it. A *link* says that a move
 from another, and names a map from that one's slots to its own. A level is a bit for each state.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from itertools import pairwise
@@ -22,6 +22,10 @@ Bytes = NDArray[np.uint8]
 Indexes = NDArray[np.uint32]
 
 _SLOTS_AT_ONCE = 2**24
+_DEEPEST = 255
+# The least share of all states that lies below each short entry from 1 to 14, in a deep table.
+_SHARES = 1e-6, 3e-5, 3e-4, 0.002, 0.007, 0.02, 0.045, 0.09, 0.16, 0.27, 0.42, 0.58, 0.75, 0.9
+_SLOWING = 1.4  # later levels grow more slowly, so there are this many times more of them
 _ONE = np.uint64(1)
 
 
@@ -32,9 +36,41 @@ class Links(NamedTuple):
     slots: Indexes
 
 
-class DistanceTable(NamedTuple):
-    rows: Bytes  # with 4 bits for a slot, the even one has the low ones
-    beyond: int  # what an entry with all bits set stands for; NEVER if no move leads there
+class Codes:
+    """What a table's entries stand for. Here an entry is a byte, and is its distance."""
+
+    bits = 8
+
+    def add_level(self, sizes: Sequence[int]) -> int:
+        """The entry for the level that follows those of these sizes."""
+        return len(sizes)
+
+    def end(self, beyond: int) -> None:
+        """Note what the entry with all bits set stands for: NEVER, if no move leads there."""
+
+
+class ShortCodes(Codes):
+    """Entries of 4 bits, of which the even slot has the low ones. Each stands for its least level.
+
+    If there are too many levels, those share an entry that have few states, and so matter least.
+    """
+
+    bits = 4
+
+    def __init__(self, states: int) -> None:
+        self._states, self._least = states, [0]
+        self.meanings = np.zeros(16, np.int64)
+
+    def add_level(self, sizes: Sequence[int]) -> int:
+        share, left = min(1, sum(sizes) / self._states), len(_SHARES) + 1 - len(self._least)
+        growth = sizes[-1] / sizes[-2] if len(sizes) > 1 else 1
+        has_enough = share * max(1, growth) ** (left / _SLOWING) >= 1 and growth > 1
+        if left and (has_enough or share >= _SHARES[len(self._least) - 1]):
+            self._least.append(len(sizes))
+        return len(self._least) - 1
+
+    def end(self, beyond: int) -> None:
+        self.meanings[: len(self._least)], self.meanings[-1] = self._least, beyond
 
 
 def padded(slots: int) -> int:
@@ -42,46 +78,41 @@ def padded(slots: int) -> int:
     return -(-slots // 64) * 64
 
 
-def bytes_to_fill(entries: int, bits: int) -> int:
-    """The memory of a table and two levels."""
-    return entries * (bits + 2) // 8
-
-
 def fill(
     links: Links,
     goals: Numbers,
-    bits: int,
+    codes: Codes,
     threads: int,
     check: Callable[[], None],
     most_moves: int = NEVER,
-) -> DistanceTable:
-    """The distances from `goals`, which has a row and a slot for each. `bits` is 4 or 8.
+) -> Bytes:
+    """The distances from `goals`, which has a row and a slot for each.
 
     It ends before the level that would bring the moves that it has made past `most_moves`.
     """
-    count, width, unset = len(links.starts) - 1, padded(links.slots.shape[1]), 2**bits - 1
+    count, width, bits = len(links.starts) - 1, padded(links.slots.shape[1]), codes.bits
     table = np.full((count, width * bits // 8), 255, np.uint8)
     level, fresh = (np.zeros((count, width // 64), np.uint64) for _ in range(2))
     live, fresh_live = np.zeros(count, np.uint8), np.zeros(count, np.uint8)
     for row, slot in goals.tolist():
-        table[row, slot * bits // 8] &= 255 ^ unset << slot * bits % 8
+        table[row, slot * bits // 8] &= 255 ^ 2**bits - 1 << slot * bits % 8
         level[row, slot // 64] |= np.uint64(1 << slot % 64)
         live[row] = 1
     cuts = list(pairwise([*range(0, count, max(1, _SLOTS_AT_ONCE // width)), count]))
 
-    def advance(distance: int, cut: tuple[int, int]) -> int:
+    def advance(entry: int, cut: tuple[int, int]) -> int:
         marks = np.zeros(width, np.uint8)
-        arguments = *cut, *links, level, live, distance, marks, table, fresh, fresh_live
+        arguments = *cut, *links, level, live, entry, marks, table, fresh, fresh_live
         return _advance(*arguments)
 
-    distance, size, states = 1, len(goals), len(goals)
+    sizes, moves_a_state = [len(goals)], len(links.sources) / count
     with ThreadPoolExecutor(threads) as pool:
-        while size and distance < unset and states * len(links.sources) // count <= most_moves:
+        while sizes[-1] and sum(sizes) * moves_a_state <= most_moves and len(sizes) < _DEEPEST:
             check()
-            size = sum(pool.map(partial(advance, distance), cuts))
+            sizes.append(sum(pool.map(partial(advance, codes.add_level(sizes)), cuts)))
             level, fresh, live, fresh_live = fresh, level, fresh_live, live
-            distance, states = distance + 1, states + size
-    return DistanceTable(table, distance if size else NEVER)
+    codes.end(len(sizes) if sizes[-1] else NEVER)
+    return table
 
 
 @kernel(
@@ -96,7 +127,7 @@ def _advance(
     slots: Indexes,
     level: Words,
     live: Bytes,
-    distance: int,
+    entry: int,
     marks: Bytes,
     table: Bytes,
     fresh: Words,
@@ -128,7 +159,7 @@ def _advance(
                 bit = np.uint64(trailing_zeros(left))
                 slot, shift = np.uint64(64 * word) + bit, (bit & halves) << np.uint64(2)
                 is_new = np.uint64(entries[slot >> halves] >> shift & unset == unset)
-                entries[slot >> halves] ^= is_new * (unset ^ np.uint64(distance)) << shift
+                entries[slot >> halves] ^= is_new * (unset ^ np.uint64(entry)) << shift
                 new |= is_new << bit
                 total += int(is_new != 0)
                 left &= left - _ONE

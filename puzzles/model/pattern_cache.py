@@ -50,6 +50,7 @@ def _made(recipe: Recipe) -> Database:
         if found := _at_hand(name):  # another process was building it
             return found
         built = recipe.build()
+        cache.make_room_for_patterns(len(built.table))
         if not cache.write(name, built.table.data, _trailer(built)):
             return _keep(name, built)
     del built  # the file's copy is the one that other processes share
@@ -89,5 +90,5 @@ def _version(family: str) -> bytes:
     """A checksum of the code that builds and reads the family's databases."""
     model = Path(__file__).parent
     shared = [model / f"{name}.py" for name in ("automaton", "distance_table", "pattern_cache")]
-    own = sorted((model.parent / "families" / family / "bound").glob("[!dl]*.py"))
+    own = sorted((model.parent / "families" / family / "bound").glob("*.py"))
     return hashlib.sha256(b"".join(path.read_bytes() for path in shared + own)).digest()

@@ -81,7 +81,7 @@ def _predecessors(context: Context, reached: tuple[Slice, ...], symmetric: bool)
 @lru_cache(maxsize=4)
 def _bound(context: Context, explore: Callable[..., Any], tables: Tables) -> Bound:
     spec = context.description.spec
-    large = spec.tables or min(LARGE_TABLES, machine.memory() // 4)
+    large = min(spec.tables or min(LARGE_TABLES, machine.memory() // 4), machine.memory() * 3 // 4)
     small = min(large, _SMALL_TABLES)
     allowance = Allowance(
         partial(explore, context.puzzle),

@@ -1,6 +1,7 @@
 """`deep` skips moves and reads tables, and yet finds what a plain search does."""
 
 import itertools
+import os
 import random
 import time
 from dataclasses import dataclass, replace
@@ -13,6 +14,7 @@ import plywave
 from plywave.common.progress import Progress
 from plywave.common.progress_wording import activity, forecast
 from plywave.native import cache
+from plywave.puzzles.families.permutation.bound import projections
 from plywave.puzzles.model import pattern_cache
 from plywave.scheduler.plan.context import Tuning
 from plywave.worker.protocol.messages import Dive
@@ -94,9 +96,16 @@ def assert_like_a_plain_search(job, model):
     assert [job.solution(k) for k in ranks] == [plain.job.solution(k) for k in ranks]
 
 
-@pytest.mark.usefixtures("groups_in_this_process")
+@pytest.fixture
+def small_factors(monkeypatch):
+    """So that a small puzzle has several factors in one orbit, and a relative one."""
+    monkeypatch.setattr(projections, "_FACTOR_STATES", 60)
+    monkeypatch.setattr(projections, "_LEAST_RELATIVE_SLOTS", 4)
+
+
+@pytest.mark.usefixtures("groups_in_this_process", "small_factors")
 @settings(max_examples=100)
-@given(small_puzzles(), st.sampled_from([1, 60, 400, 10**5]), st.sampled_from([0, 3, 30]))
+@given(small_puzzles(), st.sampled_from([1, 60, 400, 2000, 10**5]), st.sampled_from([0, 3, 30]))
 def test_repeated_pieces_twists_several_goals_and_moves_with_no_inverse(model, tables, frontier):
     tuning = Tuning(least_frontier=frontier, dive_work=20_000, work_a_root=20)
     options = {"strategy": "deep", "tables": tables}
@@ -113,6 +122,7 @@ def test_every_order_of_moves_that_commute_is_counted():
     assert (job.cost, job.solution_count, job.levels[-2].partial) == (8, 40320, True)
 
 
+@pytest.mark.usefixtures("small_factors")
 @pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize("name", ["topspin", "tiles"])
 def test_ways_that_differ_in_many_moves_are_counted(name, seed):
@@ -240,3 +250,15 @@ def test_a_damaged_table_is_built_again(harm, monkeypatch, tmp_path):
     assert plywave.solve(KORF_12, **options).cost == 45
     assert file.read_bytes()[32:5000] == sound[32:5000]
     assert cache.made_for_puzzles() == [file]
+
+
+def test_old_tables_make_room_for_new_ones(monkeypatch, tmp_path):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    monkeypatch.setattr(cache, "_MOST_PATTERN_BYTES", 3500)
+    for age, name in enumerate("abc"):
+        cache.write(name + cache.PATTERNS, bytes(1000))
+        os.utime(tmp_path / "plywave" / f"{name}{cache.PATTERNS}", (1000 - age, 0))
+    (stranger := tmp_path / "plywave" / f"other{cache.PATTERNS}").write_bytes(bytes(100))
+    os.utime(stranger, (0, 0))
+    cache.make_room_for_patterns(1000)
+    assert sorted(path.stem for path in tmp_path.glob("*/*")) == ["a", "b", "other"]

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 
 import plywave
 from plywave.formats import sources
+from plywave.puzzles.families.permutation.bound import projections
 from plywave.puzzles.model.bounds import NEVER, Allowance, bound_of
 from plywave.scheduler.plan.context import Tuning
 from plywave.scheduler.plan.strategies import strategy_named
@@ -29,7 +30,7 @@ from support.harness import (
     run_job,
     sizes,
 )
-from support.reference_families import Hanoi, Jugs, Pegs, Rush, Sokoban
+from support.reference_families import Hanoi, Jugs, Pegs, Permutation, Rush, Sokoban
 
 SYMMETRIC = [
     (reference.Blocks(["A.B", "CD.", "..."], ["...", "...", ".A."], "step"), 2),
@@ -134,6 +135,22 @@ def test_no_bound_is_over_the_true_distance_and_most_are_useful(model):
     assert (bounds <= true).all()
     assert bounds[true < NEVER].sum() > 0.6 * true[true < NEVER].sum()
     assert (bounds == NEVER).sum() >= (true == NEVER).sum() // 3
+
+
+@pytest.mark.parametrize("factor_states", [210, 2**18])
+@pytest.mark.parametrize("has_inverse", [True, False])
+def test_a_table_of_all_pieces_is_exact_but_for_the_levels_that_share_an_entry(
+    factor_states, has_inverse, monkeypatch
+):
+    monkeypatch.setattr(projections, "_FACTOR_STATES", factor_states)
+    monkeypatch.setattr(projections, "_LEAST_RELATIVE_SLOTS", 4)
+    goal, still = tuple((f"{factor_states}{n}", 0) for n in range(7)), [0] * 7
+    turns = {"L": ([1, 2, 3, 4, 5, 6, 0], still), "X": ([1, 0, 2, 3, 4, 5, 6], still)}
+    turns |= {"R": ([6, 0, 1, 2, 3, 4, 5], still)} if has_inverse else {}
+    bounds, true = bounds_and_distances(Permutation(turns, goal, goal))
+    levels = np.unique(bounds)
+    assert len(levels) > 10
+    assert (bounds == levels[levels.searchsorted(true, side="right") - 1]).all()
 
 
 @settings(max_examples=200)

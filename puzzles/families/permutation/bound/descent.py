@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from plywave.native.bits import add_eight, prefetch_byte
-from plywave.native.kernel import kernel
+from plywave.native.bits import add_eight, bit_count, prefetch_byte
+from plywave.native.kernel import helper, kernel
 from plywave.puzzles.families.permutation.bound.mechanics import Array, Mechanics, keys_of
 from plywave.puzzles.families.permutation.bound.table import Table
 from plywave.puzzles.model.bounds import Descent
@@ -21,14 +21,15 @@ Halves = NDArray[np.uint16]
 
 MOST_VIEWS = 8  # their keys are one vector
 
-_TRIES_AT_ONCE = 256  # the table's reads for these are under way together
+_TRIES_AT_ONCE = 512
 _BLOCK_WORDS, _CHILDREN_WORDS = 2**18, 2**22
 # A node's words are each view's key, its history, and the moves that would not lower its bound
 # although they must. Its pieces follow, in 16 bits each.
 _HISTORY, _BARRED, _PIECES = range(MOST_VIEWS, MOST_VIEWS + 3)
-_PARENT, _MOVE, _BARS, _INDEX = range(4)  # the columns of a try
+_PARENT, _MOVE, _BARS = range(3)  # the columns of a try
 _END = 2**32 - 1
-_ONE = np.uint64(1)
+_AHEAD = np.uint64(48)  # how many tries ahead an entry is prefetched
+_ONE, _FOUR, _FIFTEEN = np.uint64(1), np.uint64(4), np.uint64(15)
 
 
 class Turning(NamedTuple):
@@ -84,8 +85,9 @@ class TurnDescent(Descent):
         self.block = 1 + min(_BLOCK_WORDS, _CHILDREN_WORDS // count) // self._words
         tries = _TRIES_AT_ONCE + count + 1
         self._scratch = (
-            np.empty((tries, _INDEX + 1), np.uint64),
+            np.empty((tries, _BARS + 1), np.uint64),
             _aligned((tries, MOST_VIEWS)),
+            np.empty(tries, np.uint64),
             np.empty(tries, np.uint32),
         )
         self._stack = NodeStack(self._words, count * self.block)
@@ -105,7 +107,8 @@ class TurnDescent(Descent):
         table, (out, parents), tried = self._table, self._stack.room(most), np.zeros(1, np.int64)
         arguments = (
             *(nodes, nodes.view(np.uint16), most, self._after, *self._moves),
-            *(table.index.fields, table.index.parts, table.entries, table.bits, table.beyond),
+            *(table.index.fields, table.index.parts, table.index.digits, table.index.taken_at),
+            *(table.entries, table.meanings),
             *(self._idle, *self._scratch, out, out.view(np.uint16), parents, tried),
         )
         made = _step(*arguments)
@@ -113,9 +116,37 @@ class TurnDescent(Descent):
         return out[:made], parents[:made], int(tried[0])
 
 
+@helper
+def _find_entries(
+    keys: Words,
+    view: int,
+    picks: Indexes,
+    fields: Words,
+    parts: Words,
+    digits: Words,
+    taken_at: int,
+    indexes: Words,
+) -> None:
+    """As `Index.of` does, for one view's keys of the picked tries."""
+    for at in range(len(picks)):
+        key, index = keys[picks[at], view], np.uint64(0)
+        taken = key >> np.uint64(taken_at)
+        for digit in range(len(digits)):
+            place = key >> digits[digit, 0] & digits[digit, 1]
+            below = np.uint64(bit_count(taken & (_ONE << place) - _ONE))
+            index += (place - below) * digits[digit, 2]
+            taken |= _ONE << place
+        indexes[at] = index
+    for field in range(len(fields)):
+        shift, mask, own_parts = fields[field, 0], fields[field, 1], parts[fields[field, 2] :]
+        for at in range(len(picks)):
+            indexes[at] += own_parts[keys[picks[at], view] >> shift & mask]
+
+
 @kernel(
     "u8[:, :], u2[:, :], i8, i4[:, :], u4[:], u4[:], u4[:], u2[:, :], u8[:, :, :], u8[:, :], u8[:],"
-    "u1[:], i8, i8, u8[:], u8[:, :], u8[:, :], u4[:], u8[:, :], u2[:, :], u4[:], i8[:]"
+    "u8[:, :], u8, u1[:], i8[:], u8[:], u8[:, :], u8[:, :], u8[:], u4[:],"
+    "u8[:, :], u2[:, :], u4[:], i8[:]"
 )
 def _step(
     nodes: Words,
@@ -129,12 +160,14 @@ def _step(
     gains: Words,
     fields: Words,
     parts: Words,
+    digits: Words,
+    taken_at: int,
     table: Bytes,
-    bits: int,
-    beyond: int,
+    meanings: Numbers,
     idle: Words,
     tries: Words,
     keys: Words,
+    indexes: Words,
     picks: Indexes,
     out: Words,
     out_halves: Halves,
@@ -143,7 +176,7 @@ def _step(
 ) -> int:
     """`halves` is `nodes` again, in smaller units; and the same goes for `out`."""
     made, i, pieces_at = np.uint64(0), np.uint64(0), np.uint64(4 * _PIECES)
-    halved, unset = np.uint64(bits == 4), (1 << bits) - 1
+    beyond = meanings[15]
     nothing = gains[len(gains) - 1, 0]  # of an _END; adding it copies a vector
     while i < len(nodes):
         count = np.uint64(0)
@@ -166,24 +199,14 @@ def _step(
         for view in range(len(idle)):
             if most > beyond or (most == beyond and not idle[view]):
                 continue  # no entry can tell anything
-            for pick in picks[:count]:
-                tries[pick, _INDEX] = 0
-            for field in range(len(fields)):
-                shift, mask, own_parts = (
-                    fields[field, 0],
-                    fields[field, 1],
-                    parts[fields[field, 2] :],
-                )
-                for pick in picks[:count]:
-                    index = tries[pick, _INDEX] + own_parts[keys[pick, view] >> shift & mask]
-                    tries[pick, _INDEX] = index
-                    if field == len(fields) - 1:
-                        prefetch_byte(table, np.int64(index >> halved))
-            kept, own_idle = np.uint64(0), idle[view]
-            for pick in picks[:count]:
-                index = tries[pick, _INDEX]
-                entry = np.int64(table[index >> halved] >> (index & halved) * np.uint64(4)) & unset
-                distance = beyond if entry == unset else entry
+            _find_entries(keys, view, picks[:count], fields, parts, digits, taken_at, indexes)
+            for at in range(min(count, _AHEAD)):
+                prefetch_byte(table, np.int64(indexes[at] >> _ONE))
+            kept, own_idle, last = np.uint64(0), idle[view], count - _ONE
+            for at in range(count):
+                prefetch_byte(table, np.int64(indexes[min(at + _AHEAD, last)] >> _ONE))
+                pick, index = picks[at], indexes[at]
+                distance = meanings[table[index >> _ONE] >> (index & _ONE) * _FOUR & _FIFTEEN]
                 tries[pick, _BARS] |= own_idle * np.uint64(distance == most)
                 picks[kept] = pick
                 kept += np.uint64(distance <= most)

@@ -89,6 +89,11 @@ class Mechanics:
             for turn in self.turns
         ]
 
+    def moves_within(self, orbit: int) -> tuple[tuple[int, ...], ...]:
+        """Each turn's sources, with the orbit's places numbered from 0."""
+        numbers = {at: number for number, at in enumerate(self.orbits[orbit])}
+        return tuple(tuple(numbers[turn.sources[at]] for at in numbers) for turn in self.turns)
+
     def colours(self, orbit: Sequence[int]) -> Counter[str]:
         return Counter(self.goals[0][at].colour for at in orbit)
 

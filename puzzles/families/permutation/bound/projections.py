@@ -8,16 +8,19 @@ of its states near the goal, since only those let a search go on.
 import random
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from itertools import chain, combinations, groupby
-from math import comb, log, log2, prod
+from itertools import chain, combinations, groupby, pairwise
+from math import comb, log, log2, perm, prod
 from typing import NamedTuple
 
 import numpy as np
 
 from plywave.puzzles.families.permutation.bound.mechanics import Array, Image, Mechanics, keys_of
+from plywave.puzzles.families.permutation.bound.relative import free_orders
+from plywave.puzzles.families.permutation.parts import Piece
 
 _KEY_BITS, _FACTOR_KEY_BITS = 64, 24
 _FACTOR_STATES, _FACTOR_MOVES = 2**18, 2**23
+_LEAST_RELATIVE_SLOTS, _MOST_FREE_ORDERS = 1000, 2**18
 _SAMPLE, _LARGEST_SAMPLE, _DEEPEST = 10_000, 400_000, 63
 _MOST_SETS, _MOST_FEATURES = 24, 80
 _KEPT_OF_A_SIZE = 2
@@ -38,19 +41,48 @@ class Feature(NamedTuple):
         return self.places * self.twists if self.pieces == 1 else int(2**self.places)
 
     def weights(self, mechanics: Mechanics) -> Array:
+        if not self.colours:
+            [each] = _orientations(mechanics, self.orbit)
+            return self._weights(mechanics, lambda place, piece: piece.twist * int(each**place))
+        if self.pieces > 1:
+            return self.mask_weights(mechanics)
+        return self._weights(
+            mechanics, lambda place, piece: place * self.twists + piece.twist % self.twists
+        )
+
+    def mask_weights(self, mechanics: Mechanics) -> Array:
+        """For a key with a bit for each place that its pieces take."""
+        return self._weights(mechanics, lambda place, _: 1 << place)
+
+    def _weights(self, mechanics: Mechanics, weight: Callable[[int, Piece], int]) -> Array:
         weights = np.zeros(mechanics.shape, np.uint64)
-        for digit, at in enumerate(mechanics.orbits[self.orbit]):
-            for number, (colour, twist) in enumerate(mechanics.pieces[at]):
-                if not self.colours:
-                    weights[at, number] = twist * mechanics.orientations[colour] ** digit
-                elif colour in self.colours and self.pieces == 1:
-                    weights[at, number] = digit * self.twists + twist % self.twists
-                elif colour in self.colours:
-                    weights[at, number] = 1 << digit
+        for place, at in enumerate(mechanics.orbits[self.orbit]):
+            for number, piece in enumerate(mechanics.pieces[at]):
+                if piece.colour in self.colours or not self.colours:
+                    weights[at, number] = weight(place, piece)
         return weights
 
 
 Factor = list[Feature]  # features that are numbered together
+
+
+class Projection(NamedTuple):
+    factors: list[Factor]
+    relative: Factor  # if any, its pieces are numbered among the places that the last factor leaves
+
+    @property
+    def free_places(self) -> int:
+        return self.relative[0].places - sum(one.pieces for one in self.factors[-1])
+
+    @property
+    def entries(self) -> int:
+        slots = perm(self.free_places, len(self.relative)) if self.relative else 1
+        return prod(map(_states, self.factors)) * slots
+
+    @property
+    def states(self) -> int:
+        every = chain(*self.factors, self.relative)
+        return _states(sorted(every, key=lambda one: one.orbit))
 
 
 class Sample(NamedTuple):
@@ -77,17 +109,19 @@ def sample_near_the_goal(mechanics: Mechanics) -> Sample:
         keys, firsts = np.unique(keys_of(hashing, states), return_index=True)
         levels.append(states[firsts[~np.isin(keys, seen)]])
         seen = np.union1d(seen, keys)
+    if not len(levels[-1]):  # in a sample of everything, no projection has few states near the goal
+        del levels[1 + len(levels) // 3 :]
     distances = np.arange(len(levels), dtype=np.uint64).repeat(list(map(len, levels)))
     return Sample(np.concatenate(levels), distances)
 
 
-def best_factors(
+def best_projection(
     mechanics: Mechanics,
     sample: Sample,
     symmetries: Sequence[Image],
     most_entries: int,
     check: Callable[[], None],
-) -> list[Factor]:
+) -> Projection:
     """Add features one at a time, to the best few projections of each size."""
     offered, chance = list(features(mechanics)), np.random.default_rng(0)
     if len(offered) > _MOST_FEATURES:
@@ -105,16 +139,15 @@ def best_factors(
             check()
             so_far = sum((hashes[one] for one in chosen), sample.distances)
             for more in ([*chosen, one] for one in offered if _is_apart(one, chosen)):
-                factors = factors_of(mechanics, more)
-                entries = prod(map(_states, factors))
-                fits = entries <= most_entries and sum(key_bits(mechanics, factors)) <= _KEY_BITS
-                if fits and frozenset(more) not in tried:
-                    tried.add(frozenset(more))
-                    states = _states(list(chain(*factors)))
-                    score = _score(so_far + hashes[more[-1]], states, levels)
+                if frozenset(more) in tried:
+                    continue
+                tried.add(frozenset(more))
+                projection = _projection(mechanics, more)
+                if (entries := projection.entries) <= most_entries and _fits(mechanics, projection):
+                    score = _score(so_far + hashes[more[-1]], projection.states, levels)
                     score += _WORTH_OF_A_VIEW * _newness([homes[one] for one in more])
                     by_size[max(size + 1, int(log2(entries)))].append((score, more))
-    return factors_of(mechanics, max(one for own in by_size.values() for one in own)[1])
+    return _projection(mechanics, max(one for own in by_size.values() for one in own)[1])
 
 
 def features(mechanics: Mechanics) -> Iterator[Feature]:
@@ -135,7 +168,7 @@ def features(mechanics: Mechanics) -> Iterator[Feature]:
                 yield one
 
 
-def factors_of(mechanics: Mechanics, chosen: Sequence[Feature]) -> list[Factor]:
+def _projection(mechanics: Mechanics, chosen: Sequence[Feature]) -> Projection:
     """Two factors may put pieces in one place, and such entries are wasted. So they are large."""
     twisted = {one.orbit for one in chosen if not one.colours}
     factors: list[Factor] = []
@@ -148,18 +181,44 @@ def factors_of(mechanics: Mechanics, chosen: Sequence[Feature]) -> list[Factor]:
             last.append(one)
         else:
             factors.append([one])
-    return factors
+    for first, second in pairwise(factors):
+        if first[0].colours and first[0].orbit == second[0].orbit:
+            others = [one for one in factors if one is not first and one is not second]
+            if _may_be_relative(mechanics, found := Projection([*others, first], second)):
+                return found
+    return Projection(factors, [])
 
 
-def key_bits(mechanics: Mechanics, factors: Sequence[Factor]) -> list[int]:
-    return [(prod(one.keys(mechanics) for one in factor) - 1).bit_length() for factor in factors]
+def _may_be_relative(mechanics: Mechanics, projection: Projection) -> bool:
+    own, free = projection.relative, projection.free_places
+    slots, taken = perm(free, len(own)), own[0].places - free
+    return (
+        all(one.pieces == one.twists == 1 for one in own)
+        and slots >= _LEAST_RELATIVE_SLOTS
+        and _fits(mechanics, projection)
+        and comb(own[0].places, taken) * len(mechanics.turns) <= _MOST_FREE_ORDERS
+        and slots * len(free_orders(mechanics.moves_within(own[0].orbit), taken).orders)
+        <= _FACTOR_MOVES
+    )
+
+
+def _fits(mechanics: Mechanics, projection: Projection) -> bool:
+    """Whether its key does. A relative factor has its places there, and a mask of those taken."""
+    bits = sum(key_bits(mechanics, factor) for factor in projection.factors)
+    if own := projection.relative:
+        bits += own[0].places + len(own) * (own[0].places - 1).bit_length()
+    return bits <= _KEY_BITS
+
+
+def key_bits(mechanics: Mechanics, factor: Factor) -> int:
+    return (prod(one.keys(mechanics) for one in factor) - 1).bit_length()
 
 
 def _is_a_factor(mechanics: Mechanics, factor: Factor) -> bool:
     most = min(_FACTOR_STATES, _FACTOR_MOVES // len(mechanics.turns))
     # Keys of several features are sparse, and their numbers should stay in the processor's cache.
     bits = _FACTOR_KEY_BITS if len(factor) == 1 else _FACTOR_KEY_BITS - 3
-    return _states(factor) <= most and key_bits(mechanics, [factor])[0] <= bits
+    return _states(factor) <= most and key_bits(mechanics, factor) <= bits
 
 
 def _orientations(mechanics: Mechanics, orbit: int) -> set[int]:

@@ -16,7 +16,7 @@ from plywave.native.kernel import helper, kernel
 from plywave.puzzles.families.tiles.bound.groups import MOST_CELLS, compact_groups, group_size
 from plywave.puzzles.model.automaton import Step, automaton
 from plywave.puzzles.model.bounds import Allowance
-from plywave.puzzles.model.distance_table import Bytes, Links, fill
+from plywave.puzzles.model.distance_table import Bytes, Codes, Links, fill
 from plywave.puzzles.model.kernels import Numbers, TableKernel, Words, word_array
 from plywave.puzzles.model.pattern_cache import Database, Recipe, database
 
@@ -79,10 +79,10 @@ def _fill(
     rows = np.concatenate([level for _, level in allowance.explore(rules, goal, 4 * tiles)])
     orders = list(permutations(range(tiles)))
     links = _links(rules, rows, orders)
-    found = fill(links, np.zeros((1, 2), np.int64), 8, 1, allowance.check)
+    found = fill(links, np.zeros((1, 2), np.int64), Codes(), 1, allowance.check)
     weights = cells ** np.array(orders, np.int64).T
     scratch = np.empty(len(orders), np.int64)
-    _enter(rows, np.ascontiguousarray(weights), found.rows, scratch, table)
+    _enter(rows, np.ascontiguousarray(weights), found, scratch, table)
 
 
 def _links(rules: TableKernel, rows: Words, orders: list[tuple[int, ...]]) -> Links:

@@ -116,14 +116,19 @@ function resultFigures(job, { unit }) {
   ];
 }
 
+const percent = (part, whole) => `${((100 * part) / whole).toFixed(1)}%`;
+
 export function progressText(job) {
   const now = job.progress;
-  const share =
-    now.total &&
-    `${((100 * now.states) / Number(now.total)).toFixed(1)}% of ${short(now.total)} positions`;
+  const isDiving = now.phase === "diving";
+  const share = isDiving
+    ? `${percent(now.chunks_done, now.chunks)} of this pass`
+    : now.total && `${percent(now.states, Number(now.total))} of ${short(now.total)} positions`;
   if (standsStill(job)) return share && sentence(share);
-  const timeLeft = now.seconds_left && `about ${duration(now.seconds_left)} left`;
-  const parts = [now.phase, now.stage, counted(now.workers, "worker"), share, timeLeft];
+  const timeLeft =
+    now.seconds_left && `about ${duration(now.seconds_left)} left${isDiving ? " in it" : ""}`;
+  const phase = isDiving ? "searching depth first" : now.phase;
+  const parts = [phase, now.stage, counted(now.workers, "worker"), share, timeLeft];
   return sentence(parts.filter(Boolean).join(" · "));
 }
 

@@ -18,9 +18,13 @@ export const tagLink = (tag) =>
   h("a", { href: batchOf(tag) ? `#/batches/${batchOf(tag)}` : routeTo("/", { tag }) }, tag);
 
 /** A bar for a running job whose number of positions is known from a formula. */
-export const progressBar = ({ progress }) =>
-  progress?.total &&
-  h("progress", { max: progress.total, value: progress.states, "aria-label": "Positions found" });
+export function progressBar({ progress }) {
+  const [max, value, label] =
+    progress?.phase === "diving"
+      ? [progress.chunks, progress.chunks_done, "Share of this pass"]
+      : [progress?.total, progress?.states, "Positions found"];
+  return max ? h("progress", { max, value, "aria-label": label }) : null;
+}
 
 /** Pause, Resume and Cancel. A stopped job needs a higher limit, which `resumeStopped` asks for. */
 export function controlButtons(job, classes, onChanged, resumeStopped) {

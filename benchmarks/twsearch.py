@@ -57,15 +57,17 @@ class Run(NamedTuple):
 def solve_all(program: Path, file: Path, scrambles: Sequence[str], *options: str) -> Run:
     """Every shortest solution, with two threads and 2 GiB, by twsearch's own clock.
 
-    It fills its table as a search needs it, so the first scramble is solved once beforehand.
+    It fills its table as a search needs it. That time is counted apart, but a search is slower
+    while the table is small. So unless there is just one, the first is solved once beforehand.
     """
     command = [program, "--alloptimal", "--nowrite", "-M", "2048", "-t", "2", "-s", *options, file]
-    lines = "".join(f"{one}\n" for one in [scrambles[0], *scrambles])
+    warming = scrambles[:1] if scrambles[1:] else []
+    lines = "".join(f"{one}\n" for one in [*warming, *scrambles])
     _, *searches = (output := subprocess.check_output(command, input=lines, text=True)).split(
         "Solving"
     )
     solved = []
-    for search in searches[1:]:
+    for search in searches[len(warming) :]:
         [(count, cost, seconds)] = _FOUND.findall(search)
         solved.append(Solved(int(cost), int(count), float(seconds) - _filling(search)))
     return Run(_filling(output), solved)

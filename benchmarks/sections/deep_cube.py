@@ -70,12 +70,12 @@ def _sixteen(bench: Bench, scrambles: list[str], cache: Path) -> tuple[str, dict
     bench.at_least("Their tables: speed beside twsearch", 2, peer.tables_seconds / building)
     bench.at_most("Their tables", 2, size / 2**30, " GiB")
     rows = [
-        ["The first, 16 moves deep", "Hand-written", by_hand, first],
-        [f"The mean of {len(runs)}, 16 moves deep", "twsearch", by_peer, ours],
-        ["Building the tables", "twsearch", peer.tables_seconds, building],
+        ("The first, 16 moves deep", "Hand-written", by_hand, first),
+        (f"The mean of {len(runs)}, 16 moves deep", "twsearch", by_peer, ours),
+        ("Building the tables", "twsearch", peer.tables_seconds, building),
     ]
     titles = ["Work", "Beside", "It takes", "plywave", "Speed beside it"]
-    cells = ([*row[:2], seconds(a), seconds(b), times(a / b)] for *row, a, b in rows)
+    cells = ([work, who, seconds(a), seconds(b), times(a / b)] for work, who, a, b in rows)
     more = {
         "The tables on disk, which all workers share in memory": megabytes(size),
         "The command's memory, while it builds them": megabytes(cold.peak_bytes),
@@ -105,13 +105,13 @@ def _wait_until(is_so: Callable[[], object], process: subprocess.Popen[bytes]) -
 
 def _through_a_kill(bench: Bench, scramble: str) -> dict[str, str]:
     def reached() -> tuple[str, int]:
-        now = plywave.jobs(limit=1)[0].progress
+        now = plywave.list_jobs(limit=1)[0].progress
         return (now.stage or "", now.chunks_done) if now and now.phase == "diving" else ("", 0)
 
     began = time.monotonic()
     with subprocess.Popen(_solve(scramble)) as first:
         time.sleep(_SECONDS_TO_THE_KILL)
-        before, job_id = reached(), plywave.jobs(limit=1)[0].id
+        before, job_id = reached(), plywave.list_jobs(limit=1)[0].id
         check(before[1] and first.poll() is None, "the cube was not being searched at the kill")
         first.kill()
     killed = time.monotonic()

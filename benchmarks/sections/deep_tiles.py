@@ -33,7 +33,9 @@ def _measure(bench: Bench) -> Figures:
         cold = measure(commands[_BY_HAND[0]])
         runs = {n: measure(command) for n, command in commands.items()}
     program = bench.compiled("deep_one_offs.cpp")
-    lines = subprocess.check_output([program, "tiles", *map(boards.get, _BY_HAND)]).splitlines()
+    lines = subprocess.check_output(
+        [program, "tiles", *map(boards.__getitem__, _BY_HAND)]
+    ).splitlines()
     by_hand, rows = dict(zip(_BY_HAND, map(json.loads, lines), strict=True)), []
     for one in easiest:
         n, run = one["n"], runs[one["n"]]

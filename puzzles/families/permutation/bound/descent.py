@@ -28,8 +28,7 @@ _BLOCK_WORDS, _CHILDREN_WORDS = 2**18, 2**22
 _HISTORY, _BARRED, _PIECES = range(MOST_VIEWS, MOST_VIEWS + 3)
 _PARENT, _MOVE, _BARS = range(3)  # the columns of a try
 _END = 2**32 - 1
-_AHEAD = np.uint64(48)  # how many tries ahead an entry is prefetched
-_ONE, _FOUR, _FIFTEEN = np.uint64(1), np.uint64(4), np.uint64(15)
+_ONE, _TWO, _THREE, _FOUR, _FIFTEEN = map(np.uint64, (1, 2, 3, 4, 15))
 
 
 class Turning(NamedTuple):
@@ -80,6 +79,10 @@ class TurnDescent(Descent):
         self._packing, self._table, self._moves = packing, table, moves
         self._weights, self._idle = guide["weights"], guide["unchanged_by"]
         self._after, self.window = guide["after"], int(guide["window"])
+        self._fields, self._digits = (
+            np.append(rows, np.zeros(3, np.uint64))
+            for rows in (table.index.fields, table.index.digits)
+        )
         self._pieces = slice(4 * _PIECES, 4 * _PIECES + self._weights.shape[1])
         self._words, count = -(-self._pieces.stop // 4), self._after.shape[1]
         self.block = 1 + min(_BLOCK_WORDS, _CHILDREN_WORDS // count) // self._words
@@ -107,7 +110,7 @@ class TurnDescent(Descent):
         table, (out, parents), tried = self._table, self._stack.room(most), np.zeros(1, np.int64)
         arguments = (
             *(nodes, nodes.view(np.uint16), most, self._after, *self._moves),
-            *(table.index.fields, table.index.parts, table.index.digits, table.index.taken_at),
+            *(self._fields, table.index.parts, self._digits, table.index.taken_at),
             *(table.entries, table.meanings),
             *(self._idle, *self._scratch, out, out.view(np.uint16), parents, tried),
         )
@@ -117,35 +120,26 @@ class TurnDescent(Descent):
 
 
 @helper
-def _find_entries(
-    keys: Words,
-    view: int,
-    picks: Indexes,
-    fields: Words,
-    parts: Words,
-    digits: Words,
-    taken_at: int,
-    indexes: Words,
-) -> None:
-    """As `Index.of` does, for one view's keys of the picked tries."""
-    for at in range(len(picks)):
-        key, index = keys[picks[at], view], np.uint64(0)
-        taken = key >> np.uint64(taken_at)
-        for digit in range(len(digits)):
-            place = key >> digits[digit, 0] & digits[digit, 1]
-            below = np.uint64(bit_count(taken & (_ONE << place) - _ONE))
-            index += (place - below) * digits[digit, 2]
-            taken |= _ONE << place
-        indexes[at] = index
-    for field in range(len(fields)):
-        shift, mask, own_parts = fields[field, 0], fields[field, 1], parts[fields[field, 2] :]
-        for at in range(len(picks)):
-            indexes[at] += own_parts[keys[picks[at], view] >> shift & mask]
+def _index_of(
+    key: np.uint64, fields: Words, parts: Words, digits: Words, taken_at: int
+) -> np.uint64:
+    """As `Index.of` does. Both lists end with a row of zeros."""
+    index, row, taken = np.uint64(0), np.uint64(0), key >> np.uint64(taken_at)
+    while fields[row + _ONE]:
+        index += parts[fields[row + _TWO] + (key >> fields[row] & fields[row + _ONE])]
+        row += _THREE
+    row = np.uint64(0)
+    while digits[row + _ONE]:
+        place = key >> digits[row] & digits[row + _ONE]
+        index += (place - np.uint64(bit_count(taken & (_ONE << place) - _ONE))) * digits[row + _TWO]
+        taken |= _ONE << place
+        row += _THREE
+    return index
 
 
 @kernel(
-    "u8[:, :], u2[:, :], i8, i4[:, :], u4[:], u4[:], u4[:], u2[:, :], u8[:, :, :], u8[:, :], u8[:],"
-    "u8[:, :], u8, u1[:], i8[:], u8[:], u8[:, :], u8[:, :], u8[:], u4[:],"
+    "u8[:, :], u2[:, :], i8, i4[:, :], u4[:], u4[:], u4[:], u2[:, :], u8[:, :, :], u8[:], u8[:],"
+    "u8[:], u8, u1[:], i8[:], u8[:], u8[:, :], u8[:, :], u8[:], u4[:],"
     "u8[:, :], u2[:, :], u4[:], i8[:]"
 )
 def _step(
@@ -199,12 +193,11 @@ def _step(
         for view in range(len(idle)):
             if most > beyond or (most == beyond and not idle[view]):
                 continue  # no entry can tell anything
-            _find_entries(keys, view, picks[:count], fields, parts, digits, taken_at, indexes)
-            for at in range(min(count, _AHEAD)):
-                prefetch_byte(table, np.int64(indexes[at] >> _ONE))
-            kept, own_idle, last = np.uint64(0), idle[view], count - _ONE
             for at in range(count):
-                prefetch_byte(table, np.int64(indexes[min(at + _AHEAD, last)] >> _ONE))
+                indexes[at] = _index_of(keys[picks[at], view], fields, parts, digits, taken_at)
+                prefetch_byte(table, np.int64(indexes[at] >> _ONE))
+            kept, own_idle = np.uint64(0), idle[view]
+            for at in range(count):
                 pick, index = picks[at], indexes[at]
                 distance = meanings[table[index >> _ONE] >> (index & _ONE) * _FOUR & _FIFTEEN]
                 tries[pick, _BARS] |= own_idle * np.uint64(distance == most)

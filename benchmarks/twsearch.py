@@ -60,7 +60,18 @@ def solve_all(program: Path, file: Path, scrambles: Sequence[str], *options: str
     It fills its table as a search needs it. That time is counted apart, but a search is slower
     while the table is small. So unless there is just one, the first is solved once beforehand.
     """
-    command = [program, "--alloptimal", "--nowrite", "-M", "2048", "-t", "2", "-s", *options, file]
+    command = [
+        str(program),
+        "--alloptimal",
+        "--nowrite",
+        "-M",
+        "2048",
+        "-t",
+        "2",
+        "-s",
+        *options,
+        str(file),
+    ]
     warming = scrambles[:1] if scrambles[1:] else []
     lines = "".join(f"{one}\n" for one in [*warming, *scrambles])
     _, *searches = (output := subprocess.check_output(command, input=lines, text=True)).split(

@@ -81,7 +81,7 @@ class HasBound(ABC):
     bound_name: str | None  # for reports; None if this particular puzzle has no bound
     # Whether the bound is so weak that a bidirectional search is the better first try.
     is_bound_loose = False
-    has_descent = False  # its bound has
+    has_descent = False  # its bound has one, and knows enough for a search depth first
 
     @abstractmethod
     def bound(self, allowance: Allowance) -> Bound: ...

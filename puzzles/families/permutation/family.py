@@ -13,6 +13,7 @@ from plywave.puzzles.families.examples import HasExamples
 from plywave.puzzles.families.permutation import drawing, nets, presets
 from plywave.puzzles.families.permutation.bound.lookup import ProjectionBound
 from plywave.puzzles.families.permutation.bound.mechanics import Mechanics
+from plywave.puzzles.families.permutation.bound.projections import can_know_enough
 from plywave.puzzles.families.permutation.factors import (
     MOST_SLOTS,
     Digit,
@@ -60,7 +61,7 @@ class PermutationPuzzle(PermutesPieces[Pieces], HasGroup, HasBound, HasExamples,
     }
     examples = presets.EXAMPLES
     unit = "move"
-    runs_backwards = is_bound_loose = has_descent = True
+    runs_backwards = is_bound_loose = True
 
     def __init__(
         self,
@@ -313,6 +314,15 @@ class PermutationPuzzle(PermutesPieces[Pieces], HasGroup, HasBound, HasExamples,
             if not moved.isdisjoint(orbit):
                 count *= prod(self.orientations[colour] ** n for colour, n in colours.items())
         return count
+
+    @cached_property
+    def has_descent(self) -> bool:  # type: ignore[override]
+        counts = (
+            (len(orbit), pieces)
+            for orbit in self._orbits()
+            for pieces in Counter(self.start[at].colour for at in orbit).values()
+        )
+        return can_know_enough(counts)
 
     def bound(self, allowance: Allowance) -> Bound:
         pieces = [list(self._values[at]) for at in range(len(self.start))]

@@ -17,6 +17,8 @@ from plywave.native import cache
 from plywave.puzzles.families.permutation.bound import projections
 from plywave.puzzles.model import pattern_cache
 from plywave.scheduler.plan.context import Tuning
+from plywave.scheduler.plan.strategies.bidirectional import Bidirectional
+from plywave.scheduler.plan.strategies.deep import Deep
 from plywave.worker.protocol.messages import Dive
 from plywave.worker.tasks import dives
 
@@ -262,3 +264,21 @@ def test_old_tables_make_room_for_new_ones(monkeypatch, tmp_path):
     os.utime(stranger, (0, 0))
     cache.make_room_for_patterns(1000)
     assert sorted(path.stem for path in tmp_path.glob("*/*")) == ["a", "b", "other"]
+
+
+def test_a_cube_of_stickers_gets_a_table_of_different_pieces():
+    """Three stickers of one corner tell no more than one does, although they seem to."""
+    action = plywave.solve("cube3").stored.puzzle.action()
+    generators = dict(zip("URFDLB", action.generators, strict=True))
+    stickers = as_json(kind="permutation", metric="half", generators=generators)
+    job = plywave.solve(stickers, scramble=CUBE, tables="20M", max_states=10**7)
+    assert (job.strategy, job.cost, job.solution_count) == ("deep", *CUBE_FIGURES)
+
+
+def test_auto_keeps_to_both_ends_where_no_table_would_know_enough():
+    ring = list(range(60))
+    turns = {"L": ring[1:] + ring[:1], "X": [1, 0, *ring[2:]], "F": ring[::-1]}
+    lamps = as_json(kind="permutation", goal=[0] * 30 + [1] * 30, generators=turns)
+    puzzle = plywave.solve(lamps).stored.puzzle
+    assert Deep.why_best(puzzle, "solve") is None
+    assert Bidirectional.why_best(puzzle, "solve")

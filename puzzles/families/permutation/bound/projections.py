@@ -1,30 +1,25 @@
-"""Choose what a pattern database knows of a state.
+"""What a pattern database may know of a state.
 
 A *feature* is where one piece is, which places a set of pieces fills, or how all the pieces of an
-orbit are twisted. A *projection* is some features. The best one for its size has the smallest share
-of its states near the goal, since only those let a search go on.
+orbit are twisted. A *projection* is some features, in *factors* that each have a table of moves.
 """
 
-import random
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, combinations, groupby, pairwise
-from math import comb, log, log2, perm, prod
+from math import comb, perm, prod
 from typing import NamedTuple
 
 import numpy as np
 
-from plywave.puzzles.families.permutation.bound.mechanics import Array, Image, Mechanics, keys_of
+from plywave.puzzles.families.permutation.bound.mechanics import Array, Mechanics
 from plywave.puzzles.families.permutation.bound.relative import free_orders
 from plywave.puzzles.families.permutation.parts import Piece
 
 _KEY_BITS, _FACTOR_KEY_BITS = 64, 24
 _FACTOR_STATES, _FACTOR_MOVES = 2**18, 2**23
 _LEAST_RELATIVE_SLOTS, _MOST_FREE_ORDERS = 1000, 2**18
-_SAMPLE, _LARGEST_SAMPLE, _DEEPEST = 10_000, 400_000, 63
-_MOST_SETS, _MOST_FEATURES = 24, 80
-_KEPT_OF_A_SIZE = 2
-_WORTH_OF_A_VIEW = log(3)  # one of other pieces does about as much as a table three times as large
+_MOST_SETS = 24
+_ENOUGH_STATES = 10**8
 
 
 class Feature(NamedTuple):
@@ -69,6 +64,7 @@ Factor = list[Feature]  # features that are numbered together
 class Projection(NamedTuple):
     factors: list[Factor]
     relative: Factor  # if any, its pieces are numbered among the places that the last factor leaves
+    reached: int = 1  # about how many of its states the moves reach
 
     @property
     def free_places(self) -> int:
@@ -85,69 +81,10 @@ class Projection(NamedTuple):
         return _states(sorted(every, key=lambda one: one.orbit))
 
 
-class Sample(NamedTuple):
-    """All the states within a few moves of the first goal."""
-
-    states: Array
-    distances: Array
-
-    @property
-    def growth(self) -> float:
-        *_, before, last = [1, *np.bincount(self.distances.view(np.int64))]
-        return max(1.1, float(last / before))
-
-
-def sample_near_the_goal(mechanics: Mechanics) -> Sample:
-    """It only guides a choice, so a hash may stand for a state."""
-    hashing = np.random.default_rng(0).integers(2**64, size=mechanics.shape, dtype=np.uint64)
-    levels = [mechanics.goal_states[:1]]
-    seen = keys_of(hashing, levels[0])
-    while len(seen) < _SAMPLE and len(levels) < _DEEPEST and len(levels[-1]):
-        if len(levels[-1]) * len(mechanics.turns) > _LARGEST_SAMPLE:
-            break
-        states = np.concatenate([move.of(levels[-1]) for move in mechanics.moves_back])
-        keys, firsts = np.unique(keys_of(hashing, states), return_index=True)
-        levels.append(states[firsts[~np.isin(keys, seen)]])
-        seen = np.union1d(seen, keys)
-    if not len(levels[-1]):  # in a sample of everything, no projection has few states near the goal
-        del levels[1 + len(levels) // 3 :]
-    distances = np.arange(len(levels), dtype=np.uint64).repeat(list(map(len, levels)))
-    return Sample(np.concatenate(levels), distances)
-
-
-def best_projection(
-    mechanics: Mechanics,
-    sample: Sample,
-    symmetries: Sequence[Image],
-    most_entries: int,
-    check: Callable[[], None],
-) -> Projection:
-    """Add features one at a time, to the best few projections of each size."""
-    offered, chance = list(features(mechanics)), np.random.default_rng(0)
-    if len(offered) > _MOST_FEATURES:
-        offered = random.Random(0).sample(offered, _MOST_FEATURES)
-    hashes = {}  # for each state of the sample; the low bits are left for its distance
-    for one in offered:
-        odd = chance.integers(2**64, dtype=np.uint64) | np.uint64(1)
-        hashes[one] = keys_of(one.weights(mechanics), sample.states) * odd << np.uint64(6)
-    by_size = defaultdict[int, list[tuple[float, list[Feature]]]](list, {-1: [(0.0, [])]})
-    tried: set[frozenset[Feature]] = set()
-    levels = int(sample.distances[-1]) + 1
-    homes = {one: _homes(mechanics, one, symmetries) for one in offered}
-    for size in range(-1, most_entries.bit_length()):
-        for _, chosen in sorted(by_size[size], reverse=True)[:_KEPT_OF_A_SIZE]:
-            check()
-            so_far = sum((hashes[one] for one in chosen), sample.distances)
-            for more in ([*chosen, one] for one in offered if _is_apart(one, chosen)):
-                if frozenset(more) in tried:
-                    continue
-                tried.add(frozenset(more))
-                projection = _projection(mechanics, more)
-                if (entries := projection.entries) <= most_entries and _fits(mechanics, projection):
-                    score = _score(so_far + hashes[more[-1]], projection.states, levels)
-                    score += _WORTH_OF_A_VIEW * _newness([homes[one] for one in more])
-                    by_size[max(size + 1, int(log2(entries)))].append((score, more))
-    return _projection(mechanics, max(one for own in by_size.values() for one in own)[1])
+def can_know_enough(colours: Iterable[tuple[int, int]]) -> bool:
+    """Each colour has its orbit's places and its own pieces. Many like pieces are no feature."""
+    usable = (comb(*one) for one in colours if one[1] == 1 or one[0] <= _FACTOR_KEY_BITS)
+    return prod(ways for ways in usable if ways <= _FACTOR_STATES) >= _ENOUGH_STATES
 
 
 def features(mechanics: Mechanics) -> Iterator[Feature]:
@@ -168,7 +105,7 @@ def features(mechanics: Mechanics) -> Iterator[Feature]:
                 yield one
 
 
-def _projection(mechanics: Mechanics, chosen: Sequence[Feature]) -> Projection:
+def projection_of(mechanics: Mechanics, chosen: Sequence[Feature]) -> Projection:
     """Two factors may put pieces in one place, and such entries are wasted. So they are large."""
     twisted = {one.orbit for one in chosen if not one.colours}
     factors: list[Factor] = []
@@ -195,15 +132,15 @@ def _may_be_relative(mechanics: Mechanics, projection: Projection) -> bool:
     return (
         all(one.pieces == one.twists == 1 for one in own)
         and slots >= _LEAST_RELATIVE_SLOTS
-        and _fits(mechanics, projection)
+        and key_fits(mechanics, projection)
         and comb(own[0].places, taken) * len(mechanics.turns) <= _MOST_FREE_ORDERS
         and slots * len(free_orders(mechanics.moves_within(own[0].orbit), taken).orders)
         <= _FACTOR_MOVES
     )
 
 
-def _fits(mechanics: Mechanics, projection: Projection) -> bool:
-    """Whether its key does. A relative factor has its places there, and a mask of those taken."""
+def key_fits(mechanics: Mechanics, projection: Projection) -> bool:
+    """Whether it fits a word. A relative factor has its places there, and a mask of those taken."""
     bits = sum(key_bits(mechanics, factor) for factor in projection.factors)
     if own := projection.relative:
         bits += own[0].places + len(own) * (own[0].places - 1).bit_length()
@@ -237,13 +174,6 @@ def _sets_moved_together(mechanics: Mechanics, orbit: Sequence[int]) -> list[tup
     return [one for one in dict.fromkeys(colours) if len(one) > 1][:_MOST_SETS]
 
 
-def _is_apart(feature: Feature, others: Sequence[Feature]) -> bool:
-    same_orbit = (one for one in others if one.orbit == feature.orbit)
-    return feature not in others and all(
-        set(feature.colours).isdisjoint(one.colours) for one in same_orbit
-    )
-
-
 def _states(chosen: Sequence[Feature]) -> int:
     """How many ways there are for these features to be. Those of an orbit are side by side."""
     states = 1
@@ -253,26 +183,3 @@ def _states(chosen: Sequence[Feature]) -> int:
             states *= comb(one.places - taken, one.pieces) * one.twists
             taken += one.pieces
     return states
-
-
-def _score(marked: Array, states: int, levels: int) -> float:
-    """How rare the states near the goal are. `marked` has each one's hash and then its distance."""
-    marked.sort()
-    is_first = np.r_[True, marked[1:] ^ marked[:-1] > _DEEPEST]
-    nearest = (marked[is_first] & np.uint64(_DEEPEST)).view(np.int64)
-    within = np.bincount(nearest, minlength=levels).cumsum()
-    weights = np.arange(1, levels + 1) ** 2
-    return float(weights @ (log(states) - np.log(within)) / weights.sum())
-
-
-def _homes(mechanics: Mechanics, feature: Feature, symmetries: Sequence[Image]) -> list[int]:
-    """Where each symmetry takes the goal's places of the feature's pieces, as a mask."""
-    goal, pieces = mechanics.goals[0], mechanics.goal_states[0]
-    own = [at for at in mechanics.orbits[feature.orbit] if goal[at].colour in feature.colours]
-    return [sum(1 << int(one.places[at, pieces[at]]) for at in own) for one in symmetries]
-
-
-def _newness(homes: list[list[int]]) -> float:
-    """The largest share of a projection's pieces that a symmetric view exchanges for others."""
-    own, *images = map(sum, zip(*homes, strict=True))
-    return max(((one & ~own).bit_count() for one in images), default=0) / max(1, own.bit_count())

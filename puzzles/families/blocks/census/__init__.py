@@ -1,0 +1,1 @@
+"""The censuses of Rush Hour and of sliding blocks."""

@@ -16,6 +16,7 @@ from plywave.common.version import VERSION
 if TYPE_CHECKING:
     from plywave.api import (
         cancel,
+        census,
         delete,
         explore,
         get_job,
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
     from plywave.common.progress import Progress
     from plywave.jobs.job import Job
     from plywave.puzzles.python.functions import Puzzle
+    from plywave.queries.boards import Census
     from plywave.queries.hints import Hint
     from plywave.queries.solutions import Board, Solution
     from plywave.queries.stats import Level, Stats
@@ -49,6 +51,7 @@ __version__ = VERSION
 __all__ = [
     "Audit",
     "Board",
+    "Census",
     "Difference",
     "Estimate",
     "Freed",
@@ -68,6 +71,7 @@ __all__ = [
     "Worker",
     "audit",
     "cancel",
+    "census",
     "delete",
     "estimate",
     "expect",

@@ -1,18 +1,22 @@
 """The public functions that make, find and steer jobs."""
 
-from typing import Any, Unpack
+from collections.abc import Callable, Iterable
+from typing import Any, Unpack, cast, overload
 
 from plywave.client.connection import connect
 from plywave.client.local import service_redis
-from plywave.common.errors import JobError
+from plywave.client.waiting import wait_for_all
+from plywave.common.checks import check_tags
+from plywave.common.errors import InputError, JobError
 from plywave.common.job_spec import LIMITS, ONLY_EXPLORING, JobSpec, Mode, mode_of
 from plywave.common.options import check_names, check_options
 from plywave.common.progress import Listener
 from plywave.common.settings import read_settings
-from plywave.jobs.filters import Filters, check_filters
+from plywave.jobs.filters import Filters, Words, check_filters
 from plywave.jobs.job import Job
 from plywave.jobs.progress_line import listening
 from plywave.jobs.submission import Source, Submission, check_all_options, submission_of
+from plywave.jobs.wishes import wish_submission, without_a_wish
 from plywave.worker.protocol.status import Worker
 
 
@@ -36,10 +40,32 @@ def explore(puzzle: Source, *, progress: Listener | bool | None = None, **option
     return _solved(_submission(puzzle, "explore", options), progress)
 
 
-def submit(puzzle: Source, *, all: bool = False, explore: bool = False, **options: Any) -> Job:
-    """Queue a job for the service, whether or not one is running, and return at once."""
-    mode = mode_of(all, explore, any(map(options.get, ONLY_EXPLORING)))
-    spec = _submission(puzzle, mode, options).spec
+def census(family: str, *, progress: Listener | bool | None = None, **options: Any) -> Job:
+    """Search every board of a kind and size, such as "rush:5x5", and store the hardest.
+
+    The options are those of `plywave census`.
+    """
+    return _solved(wish_submission("census", family, None, options), progress)
+
+
+def submit(
+    puzzle: Source | None = None,
+    *,
+    all: bool = False,
+    explore: bool = False,
+    census: bool = False,
+    generate: bool = False,
+    **options: Any,
+) -> Job:
+    """Queue a job for the service, whether or not one is running, and return at once.
+
+    With `census` or `generate`, it takes the arguments of the function of that name.
+    """
+    mode = mode_of(all, explore, any(map(options.get, ONLY_EXPLORING)), census, generate)
+    if census or generate:
+        spec = wish_submission(mode, puzzle, options.pop("like", None), options).spec
+    else:
+        spec = _submission(cast(Source, puzzle), mode, without_a_wish(options)).spec
     return connect().submit(spec)
 
 
@@ -53,9 +79,28 @@ def list_jobs(**filters: Unpack[Filters]) -> list[Job]:
     return list(connect().matching(wanted))
 
 
-def watch(job_id: int, *, progress: Listener | bool | None = None) -> Job:
-    """Wait until the job ends, through any pause. One that has failed raises JobError."""
-    client = connect()
+@overload
+def watch(job_id: int, *, progress: Listener | bool | None = None) -> Job: ...
+@overload
+def watch(
+    job_id: int | Iterable[int] = (),
+    *more_ids: int,
+    tag: Words = None,
+    progress: Callable[[int, int], None] | None = None,
+) -> list[Job]: ...
+def watch(job_id: Any = (), *more_ids: int, tag: Words = None, progress: Any = None) -> Any:
+    """Wait until the job ends, through any pause. One that has failed raises JobError.
+
+    With several ids, a list of them or a `tag`, wait for all those jobs, and return them however
+    they have ended. `progress` is then called with how many have, and how many there are.
+    """
+    client, tags = connect(), check_tags(tag)
+    is_a_list = isinstance(job_id, Iterable) and not isinstance(job_id, str)
+    if is_a_list or more_ids or tags:
+        if job_id == () and not (more_ids or tags):
+            raise InputError("give a job's id, several ids, or a tag")
+        ids = [*(job_id if is_a_list else [job_id]), *more_ids]
+        return wait_for_all(client, ids, tags, progress if callable(progress) else None)
     with listening(progress) as listener:
         return _unless_failed(client.watch(client.job(job_id).id, listener))
 

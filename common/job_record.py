@@ -50,6 +50,8 @@ class JobRecord:
     moves: int = 0
     stuck: int = 0
     pages: int = 0  # of its solution graph or table, so that a lost one is noticed
+    piece_sets: int | None = None  # only a census counts these two
+    components: int | None = None
 
     @classmethod
     def queued(cls, spec: JobSpec, token: str = "", service: bool = False) -> Self:

@@ -29,9 +29,10 @@ from plywave.common.options import (
 )
 from plywave.common.phrases import Phrase, action, option_named
 from plywave.common.units import check_size, check_time, size_in_words, time_in_words
+from plywave.common.wish import Wish
 from plywave.common.wording import counted
 
-Mode = Literal["solve", "all", "explore"]
+Mode = Literal["solve", "all", "explore", "census", "generate"]
 STRATEGIES = ("bfs", "bidirectional", "bounded")  # each is a module of scheduler/plan/strategies
 TILE_GOALS = ("hole-last", "hole-first", "spiral")
 ONLY_EXPLORING = ("keep", "all_starts")
@@ -97,6 +98,7 @@ class PuzzleSpec:
 class JobSpec:
     mode: Mode
     puzzle: PuzzleSpec = field(default_factory=PuzzleSpec)
+    wish: Wish | None = None  # of a census or a pack, whose puzzle is only an example of its boards
 
     max_states: int | None = limit(
         "Stop at the level that passes N.",
@@ -240,21 +242,25 @@ class JobSpec:
     def cache_key(self) -> str:
         options = options_of(JobSpec)
         deciding = [(name, getattr(self, name)) for name in options if options[name].changes_answer]
-        question = self.puzzle.fingerprint, self.mode, deciding
+        question = self.puzzle.fingerprint, self.mode, deciding, self.wish
         return hashlib.sha256(repr(question).encode()).hexdigest()[:32]
 
 
 LIMITS = limits_of(JobSpec)
 
 
-def mode_of(all: bool, explore: bool, keep: bool = False) -> Mode:
+def mode_of(
+    all: bool, explore: bool, keep: bool = False, census: bool = False, generate: bool = False
+) -> Mode:
     """The mode that these switches ask for. `keep` implies exploring, as it does in `submit`."""
-    if all and explore:
-        raise InputError(
-            Phrase(
-                option_named("all"), " and ", option_named("explore"), " cannot be used together"
-            )
-        )
-    if all:
-        return "all"
-    return "explore" if explore or keep else "solve"
+    switches: dict[Mode, bool] = {
+        "all": all,
+        "explore": explore,
+        "census": census,
+        "generate": generate,
+    }
+    first, *others = [mode for mode, is_on in switches.items() if is_on] or [None]
+    if first and others:
+        both = option_named(first), " and ", option_named(str(others[0]))
+        raise InputError(Phrase(*both, " cannot be used together"))
+    return first or ("explore" if keep else "solve")

@@ -4,7 +4,9 @@ from collections.abc import Callable
 from dataclasses import asdict, dataclass, fields
 from typing import Any, Literal, Self
 
-Phase = Literal["waiting", "compiling", "expanding", "merging", "searching", "counting"]
+Phase = Literal[
+    "waiting", "compiling", "expanding", "merging", "searching", "counting", "surveying"
+]
 Bottleneck = Literal["workers", "redis", "archive", "scheduler"]
 
 
@@ -30,6 +32,8 @@ class Progress:
     stage: str | None = None  # what the search is at, unless it is plain breadth-first search
     chunks_in_flight: int = 0  # sent to workers, and not yet done
     waiting_for: Bottleneck | None = None  # on Celery, what holds it back most
+    boards: int = 0  # that a census or a pack has stored
+    job: int | None = None  # the id of that job
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self) | {"total": self.total and str(self.total)}

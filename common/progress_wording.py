@@ -21,6 +21,8 @@ def activity(progress: Progress) -> str:
             return f"{progress.stage}; later runs skip this"
         case "counting":
             return f"counting the solutions{chunks}"
+        case "surveying":
+            return f"surveying boards{chunks}"
         case "merging":
             return f"merging the successors of level {progress.cost}{chunks}"
     return f"expanding level {progress.cost}{chunks}"

@@ -13,6 +13,7 @@ from plywave.common.job_record import JobRecord
 from plywave.common.job_spec import JobSpec, PuzzleSpec
 from plywave.common.options import check_options
 from plywave.common.progress import Progress
+from plywave.common.wish import Wish
 from plywave.db.models import JobRow
 
 # The options that are stored as they are, each in its own column. A new option needs none: it goes
@@ -43,6 +44,7 @@ def row_of(job: JobRecord) -> JobRow:
 def option_columns(job: JobRecord) -> dict[str, Any]:
     spec, stored_apart = job.spec, {*_OPTION_COLUMNS, "budget", "tags"}
     others = {k: v for k, v in spec.changed_options().items() if k not in stored_apart}
+    others |= {"wish": spec.wish} if spec.wish else {}
     return {
         **{column: getattr(spec, name) for name, column in _OPTION_COLUMNS.items()},
         "options": {**job.unknown_options, **msgspec.to_builtins(others)} or None,
@@ -56,7 +58,9 @@ def record_of(row: JobRow) -> JobRecord:
     others: dict[str, Any] = row.options or {}
     usable: dict[str, Any] = {}
     for name, value in others.items():
-        with suppress(InputError):
+        with suppress(InputError, msgspec.ValidationError):
+            if name == "wish":
+                usable[name] = msgspec.convert(value, Wish)
             usable |= check_options(JobSpec, {name: value})
     mode: Any = row.mode
     spec = JobSpec(

@@ -14,7 +14,7 @@ from sqlalchemy.orm import Session
 from plywave.common.job_record import JobRecord, outcome
 from plywave.common.job_spec import JobSpec
 from plywave.common.status import ACTIVE, RESTING, UNENDED
-from plywave.db import batches, listing, result_cache
+from plywave.db import batches, boards, listing, result_cache
 from plywave.db.database import Database, rows_changed
 from plywave.db.errors import UnstorableTextError
 from plywave.db.job_rows import option_columns, record_of, row_of
@@ -40,6 +40,7 @@ class NewJob:
     counts: Mapping[int, int] = field(default_factory=dict)
     distances: Mapping[int, int] = field(default_factory=dict)
     pages: Iterable[GraphPage] = ()
+    new_boards: boards.NewBoards | None = None
 
 
 class Jobs:
@@ -179,6 +180,9 @@ def _add_results(session: Session, jobs: Mapping[int, NewJob]) -> None:
     pages = ({"job_id": id, **page._asdict()} for id, job in jobs.items() for page in job.pages)
     while some := list(islice(pages, _PAGES_A_STATEMENT)):
         connection.execute(insert(GraphPageRow), some)
+    for id, job in jobs.items():
+        if job.new_boards:
+            boards.store(connection, id, job.new_boards)
 
 
 def change_status(

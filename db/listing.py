@@ -9,16 +9,24 @@ from typing import Any
 from sqlalchemy import ColumnElement, Double, Select, Text, asc, case, cast, desc, func, select
 
 from plywave.common.version import solver_checksum
-from plywave.db.models import JobRow
+from plywave.db.models import BoardCountRow, JobRow, LevelRow
 
 _MOST_LETTERS = 20  # that `_name_holds` lowers; each nests a call, and SQLite allows few
 _SCALES = {places: 10**places for places in range(7)}
-_COST = cast(JobRow.cost, Double) / case(_SCALES, value=JobRow.decimals)
+_SCALE = case(_SCALES, value=JobRow.decimals)
+_COST = cast(JobRow.cost, Double) / _SCALE
+_HOLDER = func.coalesce(JobRow.source_id, JobRow.id)
+_LAST_COSTS = {
+    mode: select(func.max(table.cost)).where(table.job_id == _HOLDER).scalar_subquery()
+    for mode, table in (("explore", LevelRow), ("census", BoardCountRow))
+}
+_FARTHEST = case((JobRow.status == "done", case(_LAST_COSTS, value=JobRow.mode)))
 ORDERS: dict[str, list[Any]] = {
     "id": [],
     "created": [JobRow.created_at],
     "name": [func.lower(JobRow.name)],
     "cost": [_COST],
+    "farthest": [cast(_FARTHEST, Double) / _SCALE],
     "solutions": [func.length(JobRow.solution_count), JobRow.solution_count],
     "states": [JobRow.states],
     "seconds": [JobRow.seconds],

@@ -116,6 +116,29 @@ class GraphPageRow(OfJob, Base):
     data: Mapped[bytes]
 
 
+class BoardCountRow(OfJob, Base):
+    """How many boards of a census or a pack have one cost."""
+
+    __tablename__ = "board_counts"
+
+    cost: Mapped[int] = mapped_column(primary_key=True)
+    components: Mapped[int | None]  # of a census, whether or not a board of each is stored
+    boards: Mapped[int]
+
+
+class BoardRow(OfJob, Base):
+    """A board of a census or a pack. Those of one cost are numbered from 0, with no gap."""
+
+    __tablename__ = "boards"
+    __table_args__: Any = ({"sqlite_with_rowid": False},)  # so the key needs no index of its own
+
+    cost: Mapped[int] = mapped_column(primary_key=True)
+    number: Mapped[int] = mapped_column(primary_key=True)
+    place: Mapped[int | None]  # in its pack, from 0
+    board: Mapped[str]
+    states: Mapped[int | None]  # that it leads to, if a census has counted them
+
+
 class FirstSolutionRow(OfJob, Base):
     """A copy of a job's solution of rank 0, made if that is slow to find: every status shows it."""
 
@@ -214,6 +237,8 @@ class JobRow(Base):
     options: Mapped[dict[str, Any] | None] = mapped_column(JSON(none_as_null=True))
     cache_key: Mapped[str | None]  # equal for two jobs that ask the same
     stopped_by: Mapped[str | None]  # the measure of a limit, or "capacity"
+    piece_sets: Mapped[int | None]  # only a census counts these two
+    components: Mapped[int | None]
 
 
 class BatchEntryRow(Base):
@@ -232,4 +257,7 @@ class BatchEntryRow(Base):
     )
 
 
-RESULT_TABLES: tuple[Any, ...] = (LevelRow, SolutionCountRow, DistanceCountRow, GraphPageRow)
+RESULT_TABLES: tuple[Any, ...] = (
+    *(LevelRow, SolutionCountRow, DistanceCountRow, GraphPageRow),
+    *(BoardCountRow, BoardRow),
+)

@@ -13,6 +13,7 @@ from sqlalchemy.orm import Session
 
 from plywave.common.errors import NoSuchJobError
 from plywave.common.job_record import outcome
+from plywave.db import boards
 from plywave.db.database import Database, rows_changed
 from plywave.db.errors import SupersededError
 from plywave.db.job_rows import record_of
@@ -93,9 +94,10 @@ class Ownership:
         levels: Sequence[StoredLevel],
         counts: Mapping[int, int],
         extent: Extent,
+        new_boards: boards.NewBoards | None = None,
         **columns: Any,
     ) -> None:
-        """Store a checkpoint, with the levels and solution counts that are new since the last.
+        """Store a checkpoint, with the levels, counts and boards that are new since the last.
 
         Rows outside `extent` are deleted, and `columns` are set in the job's own row.
         """
@@ -119,6 +121,8 @@ class Ownership:
             ):
                 if rows:
                     connection.execute(_INSERT[table], [job | row for row in rows])
+            if new_boards:
+                boards.store(connection, self.id, new_boards)
 
     def add_graph_pages(self, pages: Sequence[GraphPage]) -> None:
         job = {"job_id": self.id}

@@ -20,7 +20,7 @@ from plywave.db.models import RESULT_TABLES, CheckpointRow, JobRow
 _ANSWER = (
     *("solved", "cost", "goal_positions", "solution_count", "states", "message", "engine", "seen"),
     *("strategy", "symmetries", "reason", "passes", "expanded", "moves", "stuck", "pages"),
-    "solver",
+    *("solver", "piece_sets", "components"),
 )
 
 

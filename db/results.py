@@ -10,9 +10,12 @@ from typing import Any, NamedTuple, Protocol
 from sqlalchemy import bindparam, func, select
 
 from plywave.common.errors import NoSuchJobError
+from plywave.db.boards import BoardCount
 from plywave.db.database import Database
 from plywave.db.errors import DatabaseError
 from plywave.db.models import (
+    BoardCountRow,
+    BoardRow,
     DistanceCountRow,
     FirstSolutionRow,
     GraphPageRow,
@@ -36,6 +39,18 @@ _INDEX_OF_SOME = _INDEX.where(_NUMBERED)
 _INDEX_BETWEEN = _INDEX.where(_PAGE.number >= bindparam("low"), _PAGE.number < bindparam("high"))
 _LEVELS = select(LevelRow.cost, LevelRow.states, LevelRow.partial).order_by(LevelRow.cost)
 _LEVELS = _LEVELS.where(LevelRow.job_id == _HOLDER, LevelRow.cost >= bindparam("least"))
+_BOARD_COUNTS = select(BoardCountRow.cost, BoardCountRow.components, BoardCountRow.boards)
+_BOARD_COUNTS = _BOARD_COUNTS.where(BoardCountRow.job_id == _HOLDER).order_by(BoardCountRow.cost)
+_BOARDS = select(BoardRow.cost, BoardRow.number, BoardRow.board, BoardRow.states)
+_BOARDS = _BOARDS.where(BoardRow.job_id == _HOLDER)
+_BOARDS_OF_A_COST = _BOARDS.where(
+    BoardRow.cost == bindparam("cost"),
+    BoardRow.number >= bindparam("low"),
+    BoardRow.number < bindparam("high"),
+).order_by(BoardRow.number)
+_BOARDS_OF_A_PACK = _BOARDS.where(
+    BoardRow.place >= bindparam("low"), BoardRow.place < bindparam("high")
+).order_by(BoardRow.place)
 
 
 @cache
@@ -63,6 +78,13 @@ class PageEntry(NamedTuple):
     length: int
 
 
+class StoredBoard(NamedTuple):
+    cost: int
+    number: int
+    text: str
+    states: int | None
+
+
 class ResultReader(Protocol):
     """Reads jobs' results from a database or from a server.
 
@@ -87,6 +109,12 @@ class ResultReader(Protocol):
     def page_index(self, job_id: int, numbers: range) -> list[PageEntry]: ...
 
     def pages(self, job_id: int, numbers: Sequence[int]) -> dict[int, bytes]: ...
+
+    def board_counts(self, job_id: int) -> list[BoardCount]:
+        """Those of a census or a pack, cheapest first."""
+
+    def boards(self, job_id: int, cost: int | None, numbers: range) -> list[StoredBoard]:
+        """The boards of one cost by their numbers; or with no cost, a pack's by their places."""
 
 
 class Results:
@@ -125,6 +153,14 @@ class Results:
 
     def pages(self, job_id: int, numbers: Sequence[int]) -> dict[int, bytes]:
         return dict(self._stored(job_id, _PAGE_DATA, numbers=[*numbers]))
+
+    def board_counts(self, job_id: int) -> list[BoardCount]:
+        return list(map(BoardCount._make, self._stored(job_id, _BOARD_COUNTS)))
+
+    def boards(self, job_id: int, cost: int | None, numbers: range) -> list[StoredBoard]:
+        query = _BOARDS_OF_A_PACK if cost is None else _BOARDS_OF_A_COST
+        rows = self._stored(job_id, query, cost=cost, low=numbers.start, high=numbers.stop)
+        return list(map(StoredBoard._make, rows))
 
     def _pairs(self, job_id: int, key: Any, value: Any) -> dict[int, int]:
         return dict(self._stored(job_id, _pairs_query(key, value)))

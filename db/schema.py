@@ -11,7 +11,7 @@ from plywave.db.errors import DatabaseError
 from plywave.db.models import VERSION_TABLE, Base, ServiceRow
 
 # The newest migration. Knowing it spares most commands the import of Alembic.
-HEAD = "0007"
+HEAD = "0008"
 MIGRATIONS = Path(__file__).parent / "migrations"
 _UPGRADE_LOCK = int.from_bytes(b"plywave")
 

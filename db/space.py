@@ -4,7 +4,7 @@ import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
-from typing import cast
+from typing import Any, cast
 
 from sqlalchemy import Connection, Engine, exc, text
 
@@ -46,14 +46,15 @@ def compact(engine: Engine, is_idle: bool) -> tuple[int, int]:
 def delete_in_steps(engine: Engine, job_id: int) -> None:
     """Delete what a job stores in SQLite, in transactions whose journals fit on the disk."""
 
-    def delete(table: str, rows: int) -> bool:
-        some = f"SELECT rowid FROM {table} WHERE job_id = {job_id:d} LIMIT {rows}"
-        return bare.exec_driver_sql(f"DELETE FROM {table} WHERE rowid IN ({some})").rowcount > 0
+    def delete(table: Any, rows: int) -> bool:
+        key = ", ".join(column.name for column in table.primary_key)
+        some = f"SELECT {key} FROM {table} WHERE job_id = {job_id:d} LIMIT {rows}"
+        return bare.exec_driver_sql(f"DELETE FROM {table} WHERE ({key}) IN ({some})").rowcount > 0
 
     with _bare(engine) as bare:
         for mapper in Base.registry.mappers:
             if issubclass(mapper.class_, OfJob):
-                _in_steps(engine, partial(delete, mapper.tables[0].name))
+                _in_steps(engine, partial(delete, mapper.tables[0]))
 
 
 def _in_steps(engine: Engine, step: Callable[[int], bool]) -> None:

@@ -29,6 +29,20 @@ VIEWS = {
         f"j.id AS job_id, {_in_units('t.distance')} AS distance, t.states "
         f"{_OF_JOB.format('distance_counts')}"
     ),
+    # Boards have whole costs, and a bare column lets a query use their index.
+    "plywave_boards": (
+        "j.id AS job_id, t.cost, t.number, t.board, t.states AS positions "
+        f"{_OF_JOB.format('boards')}"
+    ),
+    "plywave_board_counts": (
+        f"j.id AS job_id, t.cost, t.components, t.boards {_OF_JOB.format('board_counts')}"
+    ),
+    "plywave_censuses": (
+        "j.id AS job_id, j.piece_sets, j.states AS positions, j.components, "
+        "CAST(sum(t.components) AS bigint) AS solvable, max(t.cost) AS farthest "
+        f"{_OF_JOB.format('board_counts')} WHERE j.mode = 'census' AND j.status = 'done' "
+        "GROUP BY j.id"
+    ),
 }
 
 

@@ -11,7 +11,7 @@ from plywave.client.base import for_the_service
 from plywave.client.local import LocalClient
 from plywave.common.errors import InputError, PlywaveError
 from plywave.common.job_record import JobRecord
-from plywave.common.job_spec import ONLY_EXPLORING, mode_of
+from plywave.common.job_spec import ONLY_EXPLORING, JobSpec, mode_of
 from plywave.common.phrases import Phrase, option_named
 from plywave.common.status import ACTIVE
 from plywave.db.batches import NewBatch
@@ -20,12 +20,14 @@ from plywave.formats.entries import Entry
 from plywave.jobs.batch_entries import submission_among
 from plywave.jobs.job import Job
 from plywave.jobs.submission import check_all_options
+from plywave.jobs.wishes import wish_submission, without_a_wish
 from plywave.puzzles.errors import placed
+from plywave.puzzles.families import census_of
 from plywave.web import levels
 from plywave.web.caps import Caps
 from plywave.web.config import CAP_SETTINGS, MAX_BATCH, Config
 from plywave.web.replies import RefusedError
-from plywave.web.schemas.requests import Options
+from plywave.web.schemas.requests import Options, Wishing
 
 _counting = threading.Lock()  # or many at once would each find room in the queue
 
@@ -39,7 +41,12 @@ class Admission:
             include={*Options.model_fields} - {"one_level", "source"}
         )
         keeps = any(map(options.get, ONLY_EXPLORING))
-        mode = mode_of(options.pop("all"), options.pop("explore"), keeps)
+        wish = body.model_dump(include={*Wishing.model_fields}, exclude_defaults=True)
+        kinds = wish.pop("census", False), wish.pop("generate", False)
+        mode = mode_of(options.pop("all"), options.pop("explore"), keeps, *kinds)
+        self._wish_options = options | wish if any(kinds) else without_a_wish(wish)
+        if mode == "generate":  # to a pack, this option means something else
+            options["max_states"] = None
         self._spec, self._reading = check_all_options(mode, options)
         caps = Caps(config, client.settings)
         self._limits = caps.applied_to(vars(self._spec))
@@ -52,18 +59,23 @@ class Admission:
         spec, puzzle = levels.in_time(entry.place, read) if self._reading.rules else read()
         spec, most = for_the_service(spec), self._config.limits["max_states"]
         if spec.counts_every_position and not spec.max_states and (puzzle.reachable or 0) > most:
-            raise RefusedError(
-                413,
-                Phrase(
-                    f"{spec.name} has more positions than this server's limit of {most:,}, which "
-                    f"{CAP_SETTINGS['max_states']} sets; give ",
-                    option_named("max_states", text="max_states"),
-                    " to explore only its first levels",
-                ),
-            )
-        spec = replace(spec, tags=spec.tags + more_tags, **self._limits)
+            raise _over_the_cap(spec, most, " to explore only its first levels")
+        return self._queued(replace(spec, tags=spec.tags + more_tags), entry.place)
+
+    def job_for_a_wish(self, board: str | None, like: Entry | None) -> JobRecord:
+        options = {name: value for name, value in self._wish_options.items() if name != "like"}
+        read = partial(wish_submission, self._spec.mode, board, like, options)
+        spec = for_the_service((levels.in_time(like.place, read) if like else read()).spec)
+        wish, most = spec.wish, self._config.limits["max_states"]
+        is_whole = spec.mode == "census" and not spec.max_states
+        if is_whole and wish and wish.size and census_of(wish.size, wish.walls).positions > most:
+            raise _over_the_cap(spec, most, " to take only a part of it")
+        return self._queued(spec, "the job")
+
+    def _queued(self, spec: JobSpec, place: str) -> JobRecord:
+        spec = replace(spec, **self._limits)
         if why := why_unstorable(self._client.database, spec):
-            raise InputError(placed(entry.place, why))
+            raise InputError(placed(place, why))
         return JobRecord.queued(spec, service=True)
 
     def queue(
@@ -73,7 +85,7 @@ class Admission:
 
         A repeated request gets the jobs of the first, with None for any that was deleted since.
         """
-        if self._reading.rules and self._spec.engine != "celery":
+        if self._reading.rules and self._spec.engine != "celery" and not self._wish_options:
             new = levels.with_small_ones_solved(jobs)
         else:
             new = list(map(NewJob, jobs))
@@ -98,6 +110,16 @@ class Admission:
             raise RefusedError(409, "that idempotency key was used for another request")
         by_key = {job.record.request_key: job for job in self._client.jobs_of(jobs)}
         return list(map(by_key.get, keys)) if jobs else []
+
+
+def _over_the_cap(spec: JobSpec, most: int, purpose: str) -> RefusedError:
+    problem = (
+        f"{spec.name} has more positions than this server's limit of {most:,}, which "
+        f"{CAP_SETTINGS['max_states']} sets; give "
+    )
+    return RefusedError(
+        413, Phrase(problem, option_named("max_states", text="max_states"), purpose)
+    )
 
 
 def check_batch_size(count: int) -> None:

@@ -15,6 +15,8 @@ import plywave
 from plywave.cli import reports, wording
 from plywave.cli.csv_output import print_csv
 from plywave.cli.exit_status import BAD_INPUT, FAILED, NO_SOLUTION
+from plywave.common.progress import paused_message
+from plywave.common.status import UNENDED
 from plywave.common.wording import counted, printable
 from plywave.jobs.tables import BATCH_COLUMNS, batch_row, batch_table, outcome_of
 
@@ -24,7 +26,7 @@ if TYPE_CHECKING:
 _QUIET_SECONDS = 5
 _WORST_FIRST = {
     "bad input": BAD_INPUT,
-    **dict.fromkeys(("failed", "stopped", "cancelled"), FAILED),
+    **dict.fromkeys(("failed", "stopped", "cancelled", "too few boards"), FAILED),
     "no solution": NO_SOLUTION,
 }
 
@@ -32,10 +34,30 @@ _WORST_FIRST = {
 def run(entries: Sequence[Any], as_json: bool, as_csv: bool, quiet: bool, **options: Any) -> int:
     with progress_bar(quiet, entries) as show:
         results = plywave.solve_many(entries, progress=show, **options)
+    return _report(results, bool(options.get("explore")), as_json, as_csv)
+
+
+def watch(ids: Sequence[int], tags: Sequence[str], as_json: bool, quiet: bool) -> int:
+    """Wait for jobs that were submitted earlier, and report them as one batch."""
+    from plywave.jobs.batch_entries import Result
+
+    waiting = plywave.list_jobs(tag=tags, status=UNENDED, limit=1) if tags else []
+    for job in [*waiting, *map(plywave.get_job, ids)]:
+        why = paused_message(job.id) if job.status == "paused" else job.message
+        if why and job.status in UNENDED and not quiet:
+            click.echo(f"waiting for job {job.id}: {printable(why)}", err=True)
+            break
+    with progress_bar(quiet) as show:
+        jobs = plywave.watch(ids, tag=tags, progress=show)
+    explores = all(job.mode in ("explore", "census") for job in jobs)
+    return _report([Result("", job) for job in jobs], explores, as_json, as_csv=False)
+
+
+def _report(results: Sequence[Result], explores: bool, as_json: bool, as_csv: bool) -> int:
     for result in results:
         if result.error:
             click.echo(f"plywave: {printable(result.error)}", err=True)
-    tally, explores = Counter(map(outcome_of, results)), bool(options.get("explore"))
+    tally = Counter(map(outcome_of, results))
     if as_json:
         reports.print_json([result.to_json() for result in results])
     elif as_csv:
@@ -67,6 +89,9 @@ def _print_table(results: Sequence[Result], explores: bool) -> None:
         header[2:4] = ["farthest"]
         for row, result in zip(rows, results, strict=True):
             row[2:4] = [result.job and result.job.farthest]
+    if not any(result.source for result in results):
+        for row in (header, *rows):
+            del row[-2]
     reports.print_table([column.upper() for column in header], rows)
 
 

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import itertools
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
@@ -18,21 +19,19 @@ from plywave.cli.options import (
     NUMBER,
     job_argument,
     json_option,
-    marks_options,
     puzzles_argument,
     quiet_option,
     solve_options,
     spec_options,
 )
 from plywave.cli.reports import print_json
+from plywave.cli.wish_options import board_options, pack_options, seed_option, unique_option
 from plywave.common.checks import check_whole
 from plywave.common.costs import as_number
 from plywave.common.errors import InputError
+from plywave.common.progress_wording import activity
 from plywave.common.wording import counted, printable
 from plywave.home import files
-
-if TYPE_CHECKING:
-    from plywave.services.generation import PackProgress
 
 DEFAULT_BOARDS = 10
 _QUIET_SECONDS = 5
@@ -42,10 +41,6 @@ limit_option = click.option(
     "--limit", type=NUMBER, default=DEFAULT_BOARDS, metavar="N", help="10 by default."
 )
 out_option = click.option("--out", metavar="FOLDER", help="Write a file for each there.")
-unique_option = click.option("--unique", is_flag=True, help="Only with one shortest solution.")
-seed_option = click.option(
-    "--seed", type=NUMBER, metavar="S", help="The same gives the same boards."
-)
 
 
 @commands.command()
@@ -58,7 +53,8 @@ def hardest(job_id: int, limit: int, out: str | None, as_json: bool) -> int:
     job = plywave.get_job(job_id)
     boards = job.hardest()
     if not (distances := job.stats().distances):
-        click.echo(f"{job.name}: no position can reach a goal.", err=True)
+        why = "no position can reach a goal" if job.boards is None else "no board is stored"
+        click.echo(f"{job.name}: {why}.", err=True)
         return NO_SOLUTION
     far, total = distances[-1]
     output = _Output("hardest", out, as_json, min(total, check_whole("limit", limit, 0)), job)
@@ -88,7 +84,7 @@ def positions(
     as_json: bool,
     **wanted: Any,
 ) -> int:
-    """Print stored positions, as a file that 'solve' accepts. The job must keep distances."""
+    """Print stored positions, as a file that 'solve' accepts. The job must keep some."""
     job = plywave.get_job(job_id)
     if count:
         print_json(job.count_positions(**wanted))
@@ -108,35 +104,37 @@ def positions(
 
 @commands.command()
 @click.argument("board", metavar="[rush:WxH|blocks:WxH]", required=False)
-@click.option("--like", metavar="LEVEL", help="Move the marks of this level.")
-@spec_options("rules", "entry")
-@click.option("--count", type=NUMBER, default=DEFAULT_BOARDS, metavar="N", help="10 by default.")
-@click.option("--min-cost", type=NUMBER, metavar="A", help="The fewest moves that one may take.")
-@click.option("--max-cost", type=NUMBER, metavar="B", help="The most.")
-@unique_option
-@click.option("--minimal", is_flag=True, help="Taking away any one piece changes the cost.")
-@marks_options
-@seed_option
+@pack_options(DEFAULT_BOARDS)
+@board_options
 @click.option("--max-states", type=NUMBER, metavar="N", help="Skip a board with more positions.")
-@click.option("--engine", default="auto", metavar="local|celery", help="Both run on this machine.")
-@spec_options("metric", "time_limit", "workers")
+@spec_options("rules", "entry", "metric", "time_limit", "engine", "workers")
+@spec_options("priority", "fresh", "name", "tags")
 @out_option
 @quiet_option
 @json_option
-def generate(out: str | None, quiet: bool, as_json: bool, **options: Any) -> int:
+def generate(
+    board: str | None, like: str | None, out: str | None, quiet: bool, as_json: bool, **options: Any
+) -> int:
     """Make new boards of a kind and size, or like a level, for 'solve' to accept."""
-    from plywave.services.generation import Pack
+    from plywave.jobs.wishes import wish_submission
+    from plywave.services.generation import make_pack, shortfall
 
-    pack, output = Pack(**options), _Output("board", out, as_json, options["count"])
-    if options["seed"] is None and not quiet:
-        click.echo(f"--seed {pack.wish.seed} makes these boards again.", err=True)
-    with closing(_ProgressLine(quiet)) as line, closing(pack.boards(line.show)) as boards:
-        for board in boards:
+    submission = wish_submission("generate", board, like, options)
+    output, wish = _Output("board", out, as_json, options["count"]), submission.spec.wish
+    if wish and options["seed"] is None and not quiet:
+        click.echo(f"--seed {wish.seed} makes these boards again.", err=True)
+    with closing(_ProgressLine(quiet)) as line:
+
+        def print_board(board: plywave.Board) -> None:
             line.close()
             output.print(board)
-    if pack.shortfall:
-        click.echo(f"plywave: {pack.shortfall}", err=True)
-    return FAILED if pack.shortfall else 0
+
+        job = make_pack(submission, print_board, line.show)
+    if why := shortfall(job):
+        click.echo(f"plywave: {printable(why)}", err=True)
+    if not quiet:
+        click.echo(f"Job {job.id}, {job.name}: {wording.boards_of(job)}.", err=True)
+    return FAILED if why else 0
 
 
 @commands.command()
@@ -181,7 +179,7 @@ class _Output:
         self._stem, self._folder, self._as_json = stem, folder, as_json
         self._has_images = bool(job and job.symmetries > 1)
         self._numbers = itertools.count(1)
-        has_programs = bool(job and not has_data_file(job.stored.puzzle))
+        has_programs = bool(job and job.boards is None and not has_data_file(job.stored.puzzle))
         self._prints_code = has_programs and not (folder or as_json)  # only one fits a file
         self.most, self.shown = min(most, 1) if self._prints_code else most, 0
 
@@ -237,22 +235,17 @@ class _ProgressLine:
 
     def __init__(self, quiet: bool) -> None:
         self._quiet, self._in_place = quiet, sys.stderr.isatty()
-        self._width, self._printed = 0, (0, 0.0)
+        self._width, self._printed = 0, (0, time.monotonic())
 
-    def show(self, progress: PackProgress) -> None:
-        text = (
-            f"{progress.found:,} of {counted(progress.wanted, 'board')} in {progress.seconds:.0f} s"
-        )
-        if progress.highest_cost:
-            text += f"; the highest cost so far is {progress.highest_cost}"
-        found, seconds = self._printed
+    def show(self, progress: plywave.Progress) -> None:
+        text, (found, moment) = activity(progress), self._printed
         if self._quiet:
             return
         if self._in_place:
             self._width = max(self._width, len(text))
             click.echo(f"\r{text:{self._width}}", nl=False, err=True)
-        elif progress.found > found or progress.seconds > seconds + _QUIET_SECONDS:
-            self._printed = progress.found, progress.seconds
+        elif progress.boards > found or time.monotonic() > moment + _QUIET_SECONDS:
+            self._printed = progress.boards, time.monotonic()
             click.echo(text, err=True)
 
     def close(self) -> None:

@@ -63,6 +63,11 @@ def stats(job_id: int, plot: str | None, as_json: bool, as_csv: bool) -> None:
         print_json(figures.to_json())
     elif as_csv:
         print_csv(*levels_table(job))
+    elif job.boards is not None:
+        print(f"{job.name}: {wording.outcome(job)}", end="\n\n")
+        reports.print_board_counts(job)
+        if census := figures.census:
+            print(f"\nSets of pieces: {census.piece_sets:,}.")
     else:
         print(f"{job.name}: {wording.outcome(job)}")
         _print_histogram("FROM START", [] if job.all_starts else figures.levels)

@@ -36,7 +36,8 @@ commands = click.Group()
     "--sort",
     default="-id",
     metavar="[-]KEY",
-    help="By id, created, name, cost, solutions, states or seconds; with a minus, highest first.",
+    help="By id, created, name, cost, farthest, solutions, states or seconds; with a minus, "
+    "highest first.",
 )
 @click.option("--offset", type=NUMBER, default=0, metavar="K", help="Skip the first K.")
 @click.option("--limit", type=NUMBER, metavar="N", help="Only N.")

@@ -53,6 +53,10 @@ def print_result(job: Job) -> None:
     print(f"{job.name}: {outcome(job)}")
     if job.mode == "explore":
         _print_levels(job)
+    elif job.census and job.status == "done":
+        print()
+        print_board_counts(job)
+        print()
     elif job.solved and not job.stored.lack_of_rules:
         print()
         if is_terminal() and not job.stored.puzzle.weighted:
@@ -126,13 +130,15 @@ def print_status(job: Job) -> None:
     facts = {
         "status": job.status,
         "search": ", ".join(filter(None, [job.mode, job.kind, job.metric and f"by {job.metric}"])),
-        "engine": f"{engine}, seen states as {job.seen}",
-        "strategy": strategy_of(job),
+        "engine": f"{engine}, seen states as {job.seen}" if job.boards is None else engine,
+        "strategy": job.boards is None and strategy_of(job),
         "answer": job.answered_from and f"that of job {job.answered_from}",
         "tags": " ".join(job.tags),
         "priority": job.priority,
         "limits": ", ".join(limits),
-        "states": f"{job.states:,} in {counted(len(levels), 'level')}{last}",
+        "states": f"{job.states:,}"
+        + (f" in {counted(len(levels), 'level')}{last}" if job.boards is None else ""),
+        "boards": job.boards and f"{job.boards:,} stored",
         "now": job.progress and activity(job.progress).rstrip(".") + speed(job.progress),
         "using": job.progress and resources(job.progress),
         "waits": job.progress
@@ -204,6 +210,14 @@ def _padded(text: str, width: int, to_the_right: bool = False) -> str:
     """The text with spaces up to `width` columns of a terminal, where 華 takes two."""
     spaces = " " * (width - cell_len(text))
     return spaces + text if to_the_right else text + spaces
+
+
+def print_board_counts(job: Job) -> None:
+    """For each cost, the components whose farthest positions have it, and their stored boards."""
+    if job.census:
+        print_table(["COST", "COMPONENTS", "STORED"], job.stored.board_counts)
+    else:
+        print_table(["COST", "BOARDS"], [(one.cost, one.boards) for one in job.stored.board_counts])
 
 
 def _print_levels(job: Job) -> None:

@@ -13,6 +13,7 @@ from plywave.cli import batches, expectations, reports, wording
 from plywave.cli.csv_output import one_format
 from plywave.cli.exit_status import FAILED, NO_SOLUTION
 from plywave.cli.options import (
+    NUMBER,
     csv_option,
     job_argument,
     json_option,
@@ -24,9 +25,10 @@ from plywave.cli.options import (
     verbose_option,
 )
 from plywave.cli.progress import progress_display
-from plywave.common.errors import JobError
-from plywave.common.job_spec import LIMITS, Reading
-from plywave.common.options import check_options
+from plywave.cli.wish_options import board_options, pack_options, walls_option
+from plywave.common.errors import InputError, JobError
+from plywave.common.job_spec import LIMITS, ONLY_EXPLORING, JobSpec, Reading
+from plywave.common.options import check_options, options_of
 from plywave.common.wording import printable
 
 commands = click.Group()
@@ -62,31 +64,66 @@ def explore(verbose: bool, **options: Any) -> int:
 
 
 @commands.command()
+@click.argument("family", metavar="rush:WxH|blocks:WxH")
+@board_options
+@walls_option
+@spec_options("metric", *(n for n in options_of(JobSpec) if n not in (*ONLY_EXPLORING, "budget")))
+@quiet_option
+@verbose_option
+@json_option
+def census(**options: Any) -> int:
+    """Search every board of a kind and size, and store the hardest of each component.
+
+    --min-cost, --max-cost, --unique and --minimal limit which are stored, and not the counts.
+    """
+    return _wait_for(plywave.census, **options)
+
+
+@commands.command()
 @click.option("--all", is_flag=True, help="Find every plan within the budget.")
 @click.option("--explore", is_flag=True, help="Count every reachable position.")
-@puzzles_argument
+@click.option("--census", is_flag=True, help="Take the census of rush:WxH or blocks:WxH.")
+@click.option("--generate", is_flag=True, help="Make a pack of new boards.")
+@click.argument("puzzles", metavar="PUZZLE...", nargs=-1)
 @search_options
+@board_options
+@walls_option
+@pack_options(None)
 @quiet_option
 @json_option
 @csv_option
-def submit(**options: Any) -> int:
-    """Queue a job for the service, and return at once."""
+def submit(puzzles: list[str], census: bool, generate: bool, **options: Any) -> int:
+    """Queue a job for the service, and return at once.
+
+    --census and --generate take the options of those commands.
+    """
+    from plywave.jobs.wishes import without_a_wish
 
     def submit_one(as_json: bool, quiet: bool, **options: Any) -> int:
         _report_change(plywave.submit(**options), as_json)
         return 0
 
-    return _start(submit_one, {"wait": False}, **options)
+    if not (puzzles or generate):
+        raise click.UsageError("Missing argument 'PUZZLE...'.")
+    if not (census or generate):
+        return _start(submit_one, {"wait": False}, puzzles, **without_a_wish(options))
+    if options.pop("as_csv") or puzzles[1:]:
+        raise InputError("a census or a pack is one job: give one kind and size, and no --csv")
+    board = next(iter(puzzles), None)
+    return submit_one(puzzle=board, census=census, generate=generate, **options)
 
 
 @commands.command()
-@job_argument
+@click.argument("ids", metavar="ID...", type=NUMBER, nargs=-1)
+@click.option("--tag", multiple=True, metavar="TAG", help="Every job that has this tag.")
 @quiet_option
 @verbose_option
 @json_option
-def watch(**options: Any) -> int:
-    """Follow a job to its end. Ctrl-C leaves it running."""
-    return _wait_for(plywave.watch, **options)
+def watch(ids: tuple[int, ...], tag: tuple[str, ...], **options: Any) -> int:
+    """Follow a job to its end, or wait for several. Ctrl-C leaves them running."""
+    if len(ids) == 1 and not tag:
+        return _wait_for(plywave.watch, job_id=ids[0], **options)
+    return batches.watch(ids, tag, options["as_json"], options["quiet"])
 
 
 @commands.command()
@@ -169,7 +206,7 @@ def _wait_for(
         reports.print_json(job.to_json())
     else:
         reports.print_result(job)
-    if job.status != "done":
+    if job.status != "done" or job.falls_short:
         return FAILED
     return NO_SOLUTION if job.solved is False else 0
 

@@ -17,11 +17,26 @@ def solutions_of(job: Job) -> str:
     return counted(job.solution_count, "plan" if job.mode == "all" else cheapest)
 
 
+def boards_of(job: Job) -> str:
+    wanted = job.record.spec.wish and job.record.spec.wish.count
+    return (
+        f"{job.boards:,} of {counted(wanted, 'board')}" if wanted else counted(job.boards, "board")
+    )
+
+
 def outcome(job: Job) -> str:
+    because, is_pack = f": {printable(job.message)}" if job.message else "", job.mode == "generate"
     if job.status != "done":
-        because = f": {printable(job.message)}" if job.message else ""
-        return f"{job.status} with {counted(job.states, 'position')} found{because}"
+        found = boards_of(job) if is_pack else counted(job.states, "position")
+        return f"{job.status} with {found} found{because}"
     unit = job.stored.puzzle.unit
+    if is_pack:
+        return boards_of(job) + because
+    if census := job.census:
+        return (
+            f"{counted(job.states, 'position')} in {counted(census.components, 'component')}, "
+            f"{census.solvable:,} solvable, the hardest in {counted(job.farthest, unit)}"
+        )
     within = "" if job.budget is None else f" within {counted(job.budget, unit)}"
     if job.all_starts:
         hardest = f", the hardest in {counted(job.farthest, unit)}" if job.levels else ""
@@ -48,6 +63,9 @@ def next_step(job: Job) -> str:
         higher = " with a higher limit" if job.status == "stopped" else ""
         resume, cancel = f"'plywave resume {job.id}'", f"'plywave cancel {job.id}'"
         return f"{resume}{higher} goes on; {cancel} frees its states."
+    if job.status == "done" and job.boards:
+        hardest, positions = f"'plywave hardest {job.id}'", f"'plywave positions {job.id}'"
+        return f"{hardest} and {positions} read its {counted(job.boards, 'board')}."
     if job.keep and job.status == "done":
         return f"'plywave hint {job.id}' and 'plywave hardest {job.id}' use its distances."
     return f"'plywave show {job.id}' replays a solution." if job.solved else ""

@@ -68,6 +68,9 @@ class Client(ABC):
     @abstractmethod
     def delete(self, job_id: int) -> None: ...
 
+    def tidy(self) -> None:  # noqa: B027
+        """Mark the jobs of commands that were killed as paused, if this client can tell."""
+
     def job(self, job_id: int) -> Job:
         record = self.record(check_whole("a job id", job_id, 0, MAX_NUMBER))
         if record is None:

@@ -29,13 +29,16 @@ from plywave.common.checks import MAX_NAME
 from plywave.common.errors import InputError, NoSuchJobError, PlywaveError, PlywaveWarning
 from plywave.common.job_record import JobRecord
 from plywave.common.job_spec import LIMITS, JobSpec
+from plywave.common.options import options_of
 from plywave.common.progress import Listener, Progress
 from plywave.common.units import from_digits
+from plywave.common.wish import Wish
 from plywave.common.wording import on_one_line, printable
 from plywave.db import job_json
+from plywave.db.boards import BoardCount
 from plywave.db.errors import DatabaseUnavailableError
 from plywave.db.listing import JobFilter
-from plywave.db.results import LevelCount, PageEntry
+from plywave.db.results import LevelCount, PageEntry, StoredBoard
 from plywave.jobs.job import Job
 from plywave.puzzles.families import needs_plugin
 from plywave.puzzles.model.puzzle import UNCONFINED
@@ -79,6 +82,18 @@ def _puzzle_in_a_request(definition: Mapping[str, Any]) -> dict[str, Any]:
     return level | {"rules": definition["plugin"], "one_level": True}
 
 
+def _wish_in_a_request(spec: JobSpec) -> dict[str, Any]:
+    if not (wish := spec.wish):
+        return {}
+    body = {spec.mode: True} | {
+        name: getattr(wish, name) for name in options_of(Wish) if getattr(wish, name) is not None
+    }
+    body |= {"max_states": wish.max_states} if wish.max_states else {}
+    if size := wish.size:
+        return body | {"puzzle": str(size), "metric": size.metric, "format": None}
+    return body | {"like": True}
+
+
 class HttpClient(Client):
     """The client of one server, and also the ResultReader of that server."""
 
@@ -92,6 +107,7 @@ class HttpClient(Client):
         for_the_service(spec)
         body |= msgspec.to_builtins(spec.changed_options())
         body |= {"all": spec.mode == "all", "explore": spec.mode == "explore"}
+        body |= _wish_in_a_request(spec)
         once = {"Idempotency-Key": secrets.token_hex(16)}
         try:
             added = self._call("POST", "jobs", json=body, headers=once)
@@ -193,6 +209,15 @@ class HttpClient(Client):
     def pages(self, job_id: int, numbers: Sequence[int]) -> dict[int, bytes]:
         found = self._call("GET", f"records/{job_id}/pages", params={"number": list(numbers)})
         return {number: b64decode(data) for number, data in found}
+
+    def board_counts(self, job_id: int) -> list[BoardCount]:
+        return list(map(BoardCount._make, self._call("GET", f"records/{job_id}/board_counts")))
+
+    def boards(self, job_id: int, cost: int | None, numbers: range) -> list[StoredBoard]:
+        query = {"first": numbers.start, "count": len(numbers)}
+        query |= {} if cost is None else {"cost": cost}
+        found = self._call("GET", f"records/{job_id}/boards", params=query)
+        return list(map(StoredBoard._make, found))
 
     def _steer(self, job_id: int, action: str, body: dict[str, Any]) -> Job:
         steered = self._call("POST", f"jobs/{self.job(job_id).id}/{action}", json=body)

@@ -211,6 +211,7 @@ class LocalClient(Client):
         listener: Listener | None,
         queue: Callable[[], int | None],
     ) -> None:
+        from plywave.scheduler.plan.designing import draws_from_a_census
         from plywave.scheduler.run.embedded import run_on_own_engine
 
         create_home(self.settings)
@@ -218,6 +219,8 @@ class LocalClient(Client):
         if listener and job.spec.counts_every_position:
             count_ahead(from_definition(definition))
         folder, plugin = self.settings.scratch_folder, plugin_copies.for_an_engine(definition)
+        if job.spec.mode == "generate" and job.spec.wish and not draws_from_a_census(job.spec.wish):
+            plugin = plugin_copies.in_processes(definition)
         run_on_own_engine(self.database, job, folder, workers, plugin, listener, queue)
 
     @contextmanager

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -56,6 +57,18 @@ def for_an_engine(definition: Mapping[str, Any]) -> Iterator[PythonWork | None]:
     copy = puzzle.load_copy(read_settings().plugin_folder)
     with puzzle.handed_over(copy) as handover:
         yield PythonWork(copy, handover.setup, handover.is_tied)
+
+
+@contextmanager
+def in_processes(definition: Mapping[str, Any]) -> Iterator[PythonWork]:
+    """Like `for_an_engine`, for tasks of many small searches. Those are mostly Python."""
+    with for_an_engine(definition) as work:
+        work = work or PythonWork()
+        yield work._replace(setup=work.setup or partial(_set_up, dict(definition)))
+
+
+def _set_up(definition: Mapping[str, Any]) -> None:
+    load_copy(definition)
 
 
 def refuse_functions(definition: Mapping[str, Any]) -> None:

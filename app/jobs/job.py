@@ -3,13 +3,14 @@
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import asdict
 from datetime import datetime
 from decimal import Decimal
 from functools import cached_property
 from html import escape
 from itertools import accumulate, count
 from pathlib import Path
-from typing import IO, Any, TypeVar
+from typing import IO, TYPE_CHECKING, Any, TypeVar
 
 from plywave.common.checks import check_choice, check_whole
 from plywave.common.costs import Cost, as_number
@@ -24,6 +25,7 @@ from plywave.db.results import ResultReader
 from plywave.home import files
 from plywave.puzzles.model.notes import note_of_solve
 from plywave.queries import dot, hints
+from plywave.queries.boards import Boards, Census, census_counts
 from plywave.queries.hints import Hint, Position
 from plywave.queries.selection import Moves, Selection
 from plywave.queries.solutions import MAX_FRAMES, Board, Solution
@@ -32,6 +34,9 @@ from plywave.queries.stored import StoredJob
 from plywave.queries.walker import Walker
 from plywave.queries.waypoints import Waypoint, waypoints
 from plywave.store.errors import LostDataError
+
+if TYPE_CHECKING:
+    from plywave.queries.positions import Positions
 
 Item = TypeVar("Item")
 
@@ -76,7 +81,8 @@ class Job:
         self.states: int = record.states
 
     def __repr__(self) -> str:
-        result = f"{self.states:,} positions" if self.mode == "explore" else f"cost {self.cost}"
+        is_a_solve = self.mode in ("solve", "all")
+        result = f"cost {self.cost}" if is_a_solve else f"{self.states:,} positions"
         return f"<Job {self.id} {self.name!r}: {self.status}, {result}>"
 
     @property
@@ -89,14 +95,35 @@ class Job:
         """What a reader of the result should know, such as which goal was used."""
         if lack := self.stored.lack_of_rules:
             return lack
+        if self.record.spec.wish:
+            return None
         puzzle = self.stored.puzzle
         return puzzle.note if self.mode == "explore" else note_of_solve(puzzle)
 
     @property
     def farthest(self) -> Cost | None:
-        """The cost of a finished exploration's last level."""
+        """The cost of a finished exploration's last level, or of a census's hardest board."""
+        if self.status == "done" and (census := self.census):
+            return len(census.hardest) - 1
         is_explored = (self.mode, self.status) == ("explore", "done") and self.levels
         return self.levels[-1].cost if is_explored else None
+
+    @property
+    def census(self) -> Census | None:
+        """What a census has counted so far. None for any other job."""
+        return census_counts(self.stored) if self.mode == "census" else None
+
+    @property
+    def boards(self) -> int | None:
+        """How many boards a census or a pack has stored so far. None for any other job."""
+        is_of_boards = self.record.spec.wish is not None
+        return sum(one.boards for one in self.stored.board_counts) if is_of_boards else None
+
+    @property
+    def falls_short(self) -> bool:
+        """Whether it is a pack with fewer boards than were wanted."""
+        wish = self.record.spec.wish
+        return bool(wish and wish.count and self.boards != wish.count)
 
     @cached_property
     def levels(self) -> list[Level]:
@@ -160,7 +187,10 @@ class Job:
             return hints.hint(self.stored, position, after)
 
     def hardest(self, limit: int | None = None) -> Iterator[Board]:
-        """The positions farthest from the goal. The job must keep distances."""
+        """The stored positions farthest from the goal. The job must keep distances, or boards."""
+        if self.record.spec.wish:
+            costs = [one.cost for one in self.stored.board_counts if one.boards]
+            return self.positions(max(costs, default=0), limit=limit)
         with self._reading():
             return self._lazily(hints.hardest(self.stored), limit)
 
@@ -173,15 +203,13 @@ class Job:
         seed: int | None = None,
         limit: int | None = None,
     ) -> Iterator[Board]:
-        """Stored positions, in a stable order or drawn uniformly. The job must keep distances.
+        """Stored positions, in a stable order or drawn uniformly; or a census's or pack's boards.
 
         With `unique`, only those with exactly one cheapest solution. A `seed` implies `random`.
         """
-        from plywave.queries.positions import Positions
-
         limit = limit if limit is None else check_whole("limit", limit, 0)
         with self._reading():
-            wanted = Positions(self.stored, distance, unique)
+            wanted = self._positions(distance, unique)
         is_drawn = random or seed is not None
         return self._lazily(wanted.drawn(limit, seed) if is_drawn else wanted.in_order(), limit)
 
@@ -189,10 +217,17 @@ class Job:
         self, distance: Cost | float | str | None = None, *, unique: bool = False
     ) -> int:
         """How many positions `positions` gives for these arguments."""
+        with self._reading():
+            return self._positions(distance, unique).count()
+
+    def _positions(self, distance: object, unique: bool) -> "Boards | Positions":
+        if self.mode == "census":  # a part of one would mislead
+            self.stored.require_done()
+        if self.record.spec.wish:
+            return Boards(self.stored, distance, unique)
         from plywave.queries.positions import Positions
 
-        with self._reading():
-            return Positions(self.stored, distance, unique).count()
+        return Positions(self.stored, distance, unique)
 
     def edges(self) -> Iterator[tuple[Board, str, Board, Cost]]:
         """Every move, as (position, move, next position, cost). The job must keep distances."""
@@ -222,11 +257,18 @@ class Job:
     def to_html(self, rank: int = 0) -> str:
         """A page for someone who has no plywave: the result, the chart, and a solution's replay."""
         from plywave.drawing import job_page
-        from plywave.jobs.shared_page import exhibit_of, figures_of, rules_of
+        from plywave.jobs.shared_page import (
+            exhibit_of,
+            exhibit_of_the_hardest,
+            figures_of,
+            rules_of,
+        )
 
         self.stored.require_done()
         has_replay = self.solved and not self.stored.lack_of_rules
         exhibit = exhibit_of(self.stored, self.solution(rank) if has_replay or rank else None)
+        if exhibit and self.record.spec.wish:
+            exhibit = exhibit_of_the_hardest(next(self.hardest(1), None))
         with self._reading():
             figures = figures_of(self.stored, self.levels)
         rules, chart = rules_of(self.stored), self._plot("svg")
@@ -250,6 +292,8 @@ class Job:
         return self.brief_json() | {
             "note": self.note,
             "farthest": as_number(self.farthest),
+            "census": self.census and self.census.to_json(),
+            "boards": self.boards,
             "levels": list(map(level_json, self.levels)),
             "solution": self._first_solution()
             if self.solved and not self.stored.lack_of_rules
@@ -285,6 +329,7 @@ class Job:
             "progress": self.progress and self.progress.to_json(),
             "stopped_by": self.record.stopped_by,
             "options": {name: _as_json(value) for name, value in self.options.items()},
+            "wish": self.record.spec.wish and asdict(self.record.spec.wish),
         }
 
     def _repr_html_(self) -> str:
@@ -317,6 +362,10 @@ class Job:
             series.append(("to the goal", figures.distances or figures.levels))
         format = check_choice("kind of picture", format, chart.FORMATS)
         counted = "Positions" if self.symmetries == 1 else "Classes of symmetric positions"
+        if self.record.spec.wish:
+            counts = self.stored.board_counts
+            boards = [Level(one.cost, one.components or one.boards) for one in counts]
+            series, counted = [("to the goal", boards)], "Boards"
         return chart.render(self.name, self.stored.puzzle.unit, series, format, counted)
 
     def check_graph(self) -> None:
@@ -326,6 +375,8 @@ class Job:
         """
         if self.solved and not self.stored.lack_of_rules:
             self.solution((self.solution_count or 1) - 1)
+        if self.boards and not self.stored.lack_of_rules:
+            next(self.hardest(1))
 
     @cached_property
     def _walker(self) -> Walker:

@@ -8,8 +8,9 @@ from plywave.common.wording import counted
 from plywave.drawing.animation import animate, animate_moves
 from plywave.drawing.job_page import Exhibit, Rules
 from plywave.puzzles.model.briefings import briefing_of
+from plywave.queries.boards import census_counts
 from plywave.queries.lost_starts import lost_start
-from plywave.queries.solutions import MAX_FRAMES, Solution
+from plywave.queries.solutions import MAX_FRAMES, Board, Solution
 from plywave.queries.stats import Level
 from plywave.queries.stored import StoredJob
 
@@ -25,6 +26,12 @@ def figures_of(stored: StoredJob, levels: Sequence[Level]) -> dict[str, str]:
     elif record.solved is False:
         figures["Result"] = "No solution"
     budget = None if spec.max_cost is None else stored.in_units(spec.max_cost)
+    if spec.mode == "census":
+        census = census_counts(stored)
+        figures["Sets of pieces"] = cell(census.piece_sets)
+        figures["Components"] = cell(census.components)
+        figures["Solvable"] = cell(census.solvable)
+        figures["Hardest"] = counted(len(census.hardest) - 1, puzzle.unit)
     is_explored = spec.mode == "explore"
     if is_explored and not stored.lack_of_rules and (lost := lost_start(stored)):
         figures["Its own start" if spec.all_starts else "Result"] = "No solution"
@@ -66,3 +73,10 @@ def exhibit_of(stored: StoredJob, solution: Solution | None) -> Exhibit | None:
         f"A replay may have at most {MAX_FRAMES:,} positions, so here are the start and the moves."
     )
     return Exhibit(heading, start, solution.moves, remark)
+
+
+def exhibit_of_the_hardest(board: Board | None) -> Exhibit | None:
+    if not board:
+        return None
+    heading = f"The hardest stored board: {counted(board.distance, board.puzzle.unit)}"
+    return Exhibit(heading, animate_moves(board.puzzle, board.position, []))

@@ -40,6 +40,8 @@ def jobs_table(jobs: Iterable[Job]) -> Table:
 
 
 def levels_table(job: Job) -> Table:
+    if job.record.spec.wish:
+        return Table(["cost", "components", "boards"], map(list, job.stored.board_counts))
     figures = job.stats()
     ahead, behind = dict(figures.levels), dict(figures.distances)
     if job.all_starts:
@@ -72,6 +74,8 @@ def batch_row(result: Result) -> list[Any]:
 def outcome_of(result: Result) -> str:
     if result.job is None:
         return "bad input"
-    if result.job.status != "done":
+    if result.job.status == "done" and result.job.falls_short:
+        return "too few boards"
+    if result.job.status != "done" or result.job.record.spec.wish:
         return result.job.status
     return {True: "solved", False: "no solution", None: "explored"}[result.job.solved]

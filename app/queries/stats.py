@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from plywave.common.costs import Cost, as_number
 from plywave.db.results import LevelCount
+from plywave.queries.boards import Census, census_counts
 from plywave.queries.hints import distance_counts
 from plywave.queries.stored import StoredJob
 
@@ -41,16 +42,18 @@ def level_json(level: Level) -> dict[str, Any]:
 class Stats:
     states: int
     levels: list[Level]  # the job's own: by cost from the start, or with all starts to the goal
-    distances: list[Level]  # by cost to the goal, if the job keeps them
+    distances: list[Level]  # by cost to the goal, if the job keeps them; or its stored boards
     expanded: int  # the positions whose moves were counted
     branching: float | None  # their mean number of moves
     stuck: int | None  # those of them with no move
     dead_ends: int | None  # positions from which no goal can be reached
+    census: Census | None = None
 
     def to_json(self) -> dict[str, Any]:
         return vars(self) | {
             "levels": list(map(level_json, self.levels)),
             "distances": [{"distance": as_number(far), "states": n} for far, n in self.distances],
+            "census": self.census and self.census.to_json(),
         }
 
 
@@ -58,7 +61,9 @@ def stats(stored: StoredJob, levels: list[Level]) -> Stats:
     job, counts, dead_ends = stored.record, {}, None
     # A search from the goals counts moves into positions, and never meets a dead end.
     expanded = job.expanded if not job.spec.all_starts or stored.puzzle.reversible else 0
-    if job.spec.keep and job.status == "done":
+    if job.spec.wish:
+        counts = {one.cost: one.boards for one in stored.board_counts if one.boards}
+    elif job.spec.keep and job.status == "done":
         counts = distance_counts(stored)
         dead_ends = None if job.spec.all_starts else job.states - sum(counts.values())
     elif job.solved and stored.puzzle.reversible:
@@ -73,4 +78,5 @@ def stats(stored: StoredJob, levels: list[Level]) -> Stats:
         branching=job.moves / expanded if expanded else None,
         stuck=job.stuck if expanded else None,
         dead_ends=dead_ends,
+        census=census_counts(stored) if job.spec.mode == "census" else None,
     )

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from plywave.common.costs import Cost, in_units
 from plywave.common.errors import InputError
 from plywave.common.job_record import JobRecord
+from plywave.db.boards import BoardCount
 from plywave.db.results import ResultReader
 from plywave.home import plugin_copies
 from plywave.puzzles.errors import MissingCodeError, PuzzleError
@@ -39,6 +40,10 @@ class StoredJob:
         from plywave.queries.pages import Pages  # and NumPy, which listing jobs does without
 
         return Pages(self.results, self.record, self.puzzle)
+
+    @cached_property
+    def board_counts(self) -> list[BoardCount]:
+        return self.results.board_counts(self.record.id) if self.record.spec.wish else []
 
     @property
     def lack_of_rules(self) -> str | None:

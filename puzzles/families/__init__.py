@@ -6,11 +6,14 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any, cast
 
 from plywave.common.checks import MAX_NAME
+from plywave.common.wish import BoardSize, Wish
 from plywave.common.wording import on_one_line, unknown
-from plywave.puzzles.model.designs import FamilyDesigner
+from plywave.puzzles.model.census import Census
+from plywave.puzzles.model.designs import Designer, FamilyDesigner
 from plywave.puzzles.model.notes import MAX_NOTE, add_note
 from plywave.puzzles.model.plugins import HasPlugin
 from plywave.puzzles.model.puzzle import COMMON_KEYS, UNCONFINED, Puzzle
+from plywave.puzzles.model.variations import LikeDesigner
 from plywave.puzzles.syntax.document import Document
 
 if TYPE_CHECKING:
@@ -36,6 +39,7 @@ KINDS = {
 PLUGIN_KINDS = ("python",)
 PLUGIN_PACKAGE = "plywave.puzzles.python"  # all calls into a plug-in pass through it
 DESIGNERS = {"blocks": "blocks.designs:BlocksDesigner", "rush": "blocks.designs:RushDesigner"}
+CENSUSES = {"blocks": "blocks.census.blocks:BlocksCensus", "rush": "blocks.census.rush:RushCensus"}
 
 
 def family(kind: str) -> type[Puzzle[Any]]:
@@ -44,6 +48,17 @@ def family(kind: str) -> type[Puzzle[Any]]:
 
 def designer(kind: str) -> type[FamilyDesigner]:
     return cast(type[FamilyDesigner], _loaded(DESIGNERS[kind]))
+
+
+def census_of(size: BoardSize, walls: int = 0) -> Census:
+    chosen = cast(type[Census], _loaded(CENSUSES[size.kind]))
+    return chosen(size.width, size.height, size.metric, walls)
+
+
+def designer_for(wish: Wish, example: Puzzle[Any]) -> Designer:
+    if size := wish.size:
+        return designer(size.kind)(size.width, size.height, size.metric)
+    return LikeDesigner(example, wish.pieces, wish.floor)
 
 
 def _loaded(path: str) -> object:

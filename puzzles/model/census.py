@@ -4,6 +4,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from typing import ClassVar, NamedTuple
 
+SIDES = range(3, 9)  # the widths and heights that a census can have
+
 
 class BoardFilter(NamedTuple):
     """Which components give a board: those with a farthest position that passes."""
@@ -38,8 +40,8 @@ class Census(ABC):
     A checkpoint names parts by number, so a change of their order needs a new format of it.
     """
 
-    most_walls: ClassVar[int] = 0
-    most_positions: ClassVar[int]  # beyond this, one set of pieces no longer fits in memory
+    has_walls: ClassVar[bool] = False
+    most_positions: ClassVar[int]
 
     def __init__(self, width: int, height: int, metric: str, walls: int = 0) -> None:
         self.width, self.height, self.metric, self.walls = width, height, metric, walls

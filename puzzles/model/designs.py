@@ -35,6 +35,14 @@ class Designer(ABC):
     def likeness(self, puzzle: Any) -> str:
         """A text that is equal for two puzzles if a pack should not have both."""
 
+    @abstractmethod
+    def text_of(self, puzzle: Any) -> str:
+        """The puzzle's start, as a job stores it."""
+
+    @abstractmethod
+    def read(self, text: str) -> Puzzle[Any]:
+        """The inverse of `text_of`. Raises PuzzleError for a text that is no such board."""
+
 
 class FamilyDesigner(Designer):
     """Makes up the boards of one family, size and metric, with any position as their start.
@@ -48,3 +56,7 @@ class FamilyDesigner(Designer):
 
     def __init__(self, width: int, height: int, metric: str) -> None:
         self.width, self.height, self.metric = width, height, metric
+
+    @abstractmethod
+    def example(self) -> Puzzle[Any]:
+        """The board with only the piece that has a goal. It stands for them all in a job."""

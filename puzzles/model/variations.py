@@ -51,7 +51,13 @@ class LikeDesigner(Designer):
 
     def likeness(self, puzzle: Puzzle[Any]) -> str:
         """The level's text, since only its rules know whether a mirror image plays alike."""
+        return self.text_of(puzzle)
+
+    def text_of(self, puzzle: Puzzle[Any]) -> str:
         return self._board_of(puzzle).text
+
+    def read(self, text: str) -> Puzzle[Any]:
+        return self.example.read(text)
 
     def _board_of(self, puzzle: Puzzle[Any]) -> MarkedBoard:
         board = marked_board_of(puzzle)

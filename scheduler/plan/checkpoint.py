@@ -66,6 +66,20 @@ class Measuring(Struct):
     is_done: bool = False
 
 
+class BoardTally(Struct):
+    """What the tasks of a census or a pack have found, as far as they are committed."""
+
+    tasks: int = 0  # among which a census is shared
+    tasks_done: int = 0
+    piece_sets: int | None = None  # these three are counted only by a census
+    components: int | None = None
+    hardest: dict[int, int] = {}
+    stored: dict[int, int] = {}  # boards, by cost
+    likenesses: set[str] = set()  # of a pack's boards
+    highest_cost: int = 0  # of any board that was tried for a pack
+    fruitless: int = 0  # the work since its last new board
+
+
 class Choice(Struct, frozen=True):
     """The strategy in use."""
 
@@ -95,6 +109,7 @@ class Checkpoint(Side, tag="format-4"):
     goal_side: Side | None = None
     measuring: Measuring | None = None
     counting: Counting | None = None
+    boards: BoardTally | None = None  # such a job has no levels, and needs no blob to go on
     # With these, a later attempt plans the same tasks, and finds those that are done.
     salt: str = ""
     workers: int = 0
@@ -140,6 +155,8 @@ class Checkpoint(Side, tag="format-4"):
         """What a job's row shows of its checkpoint."""
         own = {name: getattr(self, name) for name in ("states", "seen", "passes", "solver")}
         chosen = {name: getattr(self.choice, name) for name in ("strategy", "symmetries", "reason")}
+        if self.boards:
+            own |= {"piece_sets": self.boards.piece_sets, "components": self.boards.components}
         return own | chosen | structs.asdict(self.tally)
 
 

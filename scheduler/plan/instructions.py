@@ -15,7 +15,7 @@ from plywave.store.index import Slice
 from plywave.worker.protocol.events import Report
 from plywave.worker.protocol.messages import Task
 
-TaskPhase = Literal["expanding", "merging", "counting"]
+TaskPhase = Literal["expanding", "merging", "counting", "surveying"]
 Onward = Callable[[int, Report], Iterable[Task]]
 
 
@@ -38,12 +38,20 @@ class Dispatch:
     reports: list[Report] = field(default_factory=list)
 
 
+class BoardsToCopy(NamedTuple):
+    cost: int
+    number: int  # of the first, among the job's boards of that cost
+    place: int | None  # of the first, in a pack
+    piece: Slice
+
+
 @dataclass
 class Commit:
     """Store the checkpoint as it now stands, with what is new, and free what it does not need."""
 
     levels: list[Level] = field(default_factory=list)
     counts: dict[int, int] = field(default_factory=dict)  # solutions, by cost
+    boards: list[BoardsToCopy] = field(default_factory=list)
 
 
 class PageToCopy(NamedTuple):
@@ -98,9 +106,9 @@ def dispatch(
     return instruction.reports
 
 
-def endless(phase: TaskPhase, tasks: Iterable[Task]) -> Dispatch:
-    """Tasks without end. Each time that a plan yields this, `reports` has just the next one's."""
-    return Dispatch(phase, sys.maxsize, map(_named_by_its_input, tasks), one_by_one=True)
+def one_by_one(phase: TaskPhase, tasks: Iterable[Task], count: int = sys.maxsize) -> Dispatch:
+    """Tasks, by default without end. Each time that a plan yields this, it has the next report."""
+    return Dispatch(phase, count, map(_named_by_its_input, tasks), one_by_one=True)
 
 
 def _named_by_its_input(task: Task) -> Task:

@@ -3,9 +3,11 @@
 from plywave.common.costs import in_units
 from plywave.common.version import solver_checksum
 from plywave.scheduler.plan.all_starts import search_from_the_goals
-from plywave.scheduler.plan.checkpoint import Checkpoint, Counting, Side
+from plywave.scheduler.plan.census import take_census
+from plywave.scheduler.plan.checkpoint import BoardTally, Checkpoint, Counting, Side
 from plywave.scheduler.plan.context import PlanContext
 from plywave.scheduler.plan.counting import BackwardPass
+from plywave.scheduler.plan.designing import make_pack
 from plywave.scheduler.plan.distances import measure, tabulate
 from plywave.scheduler.plan.instructions import Finish, Plan
 from plywave.scheduler.plan.limits import LimitError
@@ -15,6 +17,8 @@ from plywave.scheduler.plan.strategy_choice import first_choice, search
 
 
 def first_checkpoint(context: PlanContext) -> Checkpoint:
+    if context.spec.wish:
+        return Checkpoint(solver=solver_checksum(), boards=BoardTally())
     return Checkpoint(
         seen="packed" if context.seen == "packed" else "set",
         solver=solver_checksum(),
@@ -25,6 +29,10 @@ def first_checkpoint(context: PlanContext) -> Checkpoint:
 def plan(context: PlanContext, checkpoint: Checkpoint) -> Plan[None]:
     """Go on from the checkpoint, and keep it up to date. The last instruction is Finish or Stop."""
     try:
+        if checkpoint.boards:
+            finding = take_census if context.spec.mode == "census" else make_pack
+            yield from finding(context, checkpoint, checkpoint.boards)
+            return
         if not (checkpoint.counting or checkpoint.measuring):
             yield from _search(context, checkpoint)
         yield from _answer(context, checkpoint)

@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import Any
 
 from plywave.common.version import solver_checksum
+from plywave.db.boards import BoardCount, BoardGroup, NewBoards
 from plywave.db.ownership import Extent, Ownership, StoredLevel
 from plywave.puzzles.errors import ChangedRulesError
 from plywave.puzzles.families import from_definition
@@ -18,6 +19,7 @@ from plywave.scheduler.plan.instructions import Commit, Plan
 from plywave.scheduler.plan.job_plan import first_checkpoint, plan
 from plywave.scheduler.run.recovery import Recovery
 from plywave.store.backends.base import Store
+from plywave.store.codecs.boards import decode_boards
 from plywave.store.errors import LostDataError
 from plywave.worker.protocol.sealing import seal
 
@@ -47,7 +49,8 @@ class Attempt:
         puzzle = from_definition(ownership.spec.puzzle.definition)
         self.context = PlanContext(ownership.spec, puzzle, ownership.token, tuning, uses_redis)
         may_have_changed = not puzzle.is_pinned
-        saved = None if recovery.afresh or may_have_changed else restore(ownership.checkpoint())
+        afresh = recovery.afresh and not ownership.spec.wish  # whose checkpoint names no states
+        saved = None if afresh or may_have_changed else restore(ownership.checkpoint())
         self.checkpoint = saved or first_checkpoint(self.context)
         if self.checkpoint.salt and not recovery.has_doubts:
             self.context = replace(self.context, salt=self.checkpoint.salt)
@@ -122,6 +125,7 @@ class Attempt:
             last_page=counting.pages if counting else 0,
         )
         levels = [StoredLevel(one.cost, one.size, one.partial, seal(one)) for one in commit.levels]
+        boards = self._new_boards(commit)
         if self._workers:
             checkpoint.workers = self._workers() or checkpoint.workers
         head, columns = checkpoint.head(), self.columns()
@@ -133,7 +137,8 @@ class Attempt:
         self.blob_bytes = sum(held[name] for name in needed)
 
         def store(more_columns: dict[str, Any]) -> None:
-            self._ownership.commit(head, levels, commit.counts, extent, **columns, **more_columns)
+            all_columns = columns | more_columns
+            self._ownership.commit(head, levels, commit.counts, extent, boards, **all_columns)
             self._needed = needed
             self._store.delete(surplus)
             self._store.retire(needed - in_use)
@@ -151,11 +156,27 @@ class Attempt:
         self._ownership.end("stopped", **columns)
         self._store.delete(surplus)
 
+    def _new_boards(self, commit: Commit) -> NewBoards | None:
+        if not (tally := self.checkpoint.boards):
+            return None
+        bodies = self._store.read([one.piece for one in commit.boards]) if commit.boards else []
+        groups = [
+            BoardGroup(one.cost, one.number, one.place, *decode_boards(body))
+            for one, body in zip(commit.boards, bodies, strict=True)
+        ]
+        counts = [
+            BoardCount(cost, tally.hardest.get(cost), tally.stored.get(cost, 0))
+            for cost in tally.hardest | tally.stored
+        ]
+        return NewBoards(counts, groups)
+
     def _without_work_ahead(self, surplus: set[str]) -> set[str]:
         """The `surplus` blobs, less those that a task may yet find in place of making them."""
         unknown = surplus - self._of_other_attempts(surplus) - self.reported - self._needed
         self._ahead = {name: self._ahead.get(name, 0) + bool(self.reported) for name in unknown}
         self.reported = set()
+        if self.checkpoint.boards:  # its tasks are taken one by one, so any number may be ahead
+            return surplus - unknown
         return surplus - {name for name, rounds in self._ahead.items() if rounds <= _ROUNDS_AHEAD}
 
     def _of_other_attempts(self, names: set[str]) -> set[str]:

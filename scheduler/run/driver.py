@@ -3,7 +3,7 @@
 import logging
 import math
 import time
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from contextlib import suppress
 
 from plywave.common.progress import Bottleneck
@@ -182,8 +182,8 @@ class Driver:
         self._jobs = {token: job for token, job in self._jobs.items() if not job.has_ended}
 
 
-def turns(engine: Engine, recorder: Recorder) -> Iterator[None]:
-    """Run one job that is not stored, and yield after each turn.
+def drive(engine: Engine, recorder: Recorder) -> None:
+    """Run one job that is not stored to its end.
 
     Nobody could pause or resume it, so it does not wait for a store that fails.
     """
@@ -193,10 +193,3 @@ def turns(engine: Engine, recorder: Recorder) -> Iterator[None]:
         driver.turn()
         if driver.trouble:
             raise EngineError(driver.trouble)
-        yield
-
-
-def drive(engine: Engine, recorder: Recorder) -> None:
-    """Run one job that is not stored to its end."""
-    for _ in turns(engine, recorder):
-        pass

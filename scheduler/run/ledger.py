@@ -14,6 +14,7 @@ MAX_ERRORS = 3
 MAX_LOST_WORKERS = 6  # more, since a worker can die for reasons of its own
 # A task is a straggler once it has taken this many times the mean, and then some seconds more.
 _SLOW, _GRACE_SECONDS = 1.2, 0.25
+_MOST_AHEAD = 1024  # tasks, of a plan that takes them one by one; each one's blob waits for it
 
 
 @dataclass
@@ -83,7 +84,9 @@ class Ledger:
 
     @property
     def has_task_to_send(self) -> bool:
-        return bool(self._again or self._next.ready) or self._round.taken < self._round.count
+        own = self._round
+        most = own.count if own.awaited is None else min(own.count, own.awaited + _MOST_AHEAD)
+        return bool(self._again or self._next.ready) or own.taken < most
 
     @property
     def open_tasks(self) -> Collection[str]:

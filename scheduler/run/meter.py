@@ -8,7 +8,7 @@ from typing import Any
 
 from plywave.common.costs import as_number, in_units
 from plywave.common.job_spec import JobSpec
-from plywave.common.progress import Bottleneck, Progress
+from plywave.common.progress import Bottleneck, Phase, Progress
 from plywave.puzzles.model.puzzle import Puzzle
 from plywave.puzzles.model.state_count import StateCount
 from plywave.scheduler.engines.base import Capacity
@@ -74,6 +74,9 @@ class Meter:
         self.capacity, self._observed_at = capacity, now
         if self._spec.memory is None:  # a store that shrinks holds a job back, not stops it
             self.memory_limit = max(self.memory_limit, capacity.job_bytes)
+
+    def begin_round(self, phase: Phase, count: int, done: int) -> None:
+        self.update(phase=phase, chunks=count, chunks_done=done)
 
     def count_tasks(self, done: int) -> None:
         self.update(chunks_done=done)

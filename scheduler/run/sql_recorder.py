@@ -15,6 +15,7 @@ from plywave.scheduler.errors import TaskError
 from plywave.scheduler.plan.context import Tuning
 from plywave.scheduler.plan.instructions import Commit, Dispatch, Finish, Plan, Stop
 from plywave.scheduler.run.attempt import Attempt
+from plywave.scheduler.run.board_meter import BoardMeter
 from plywave.scheduler.run.ledger import Ledger
 from plywave.scheduler.run.meter import Meter
 from plywave.scheduler.run.recorder import Recorder
@@ -37,7 +38,7 @@ class SqlRecorder(Recorder):
         super().__init__(job.spec, job.token, engine.store(job.token), job.id, job.seconds)
         self.ownership, self._uses_redis = ownership, engine.uses_redis
         self._tuning, self._tell = tuning or Tuning(), tell
-        self._meter = Meter(job.spec, job.states)
+        self._meter = BoardMeter(job) if job.spec.wish else Meter(job.spec, job.states)
         self._recovery = Recovery(job.passes, job.states)
         self._attempt: Attempt | None = None
         self._ledger: Ledger | None = None
@@ -72,7 +73,7 @@ class SqlRecorder(Recorder):
 
     def dispatch(self, dispatch: Dispatch, ledger: Ledger) -> None:
         self._ledger = ledger
-        self._meter.update(phase=dispatch.phase, chunks=dispatch.count, chunks_done=ledger.done)
+        self._meter.begin_round(dispatch.phase, dispatch.count, ledger.done)
 
     def hand_in(self, blobs: set[str]) -> None:
         assert self._attempt

@@ -37,6 +37,10 @@ class BlobWriter:
         keys, sizes, data = map(list, zip(*pages, strict=True))
         return SortedRun(self._name, keys, keys[-1], sizes, self._append(data))
 
+    def add_page(self, page: bytes) -> Slice:
+        """Add one page that belongs to no run."""
+        return Slice(self._name, *self._append([page]))
+
     def finish(self, trailer: bytes) -> bytes:
         return b"".join([*self._pages, trailer, _FOOTER.pack(len(trailer), zlib.crc32(trailer))])
 

@@ -14,6 +14,7 @@ from starlette.requests import ClientDisconnect
 
 from plywave.common.checks import MAX_NUMBER
 from plywave.common.errors import InputError, NoSuchJobError
+from plywave.common.job_record import JobRecord
 from plywave.common.job_spec import JobSpec
 from plywave.common.options import check_options
 from plywave.common.phrases import Phrase, option_named, phrase_of
@@ -64,7 +65,7 @@ async def submit(
 ) -> Json:
     """Queue a job. One whose answer is stored is done at once."""
     admission = await run_in_threadpool(Admission, config, client, body, idempotency_key)
-    new = await lanes.run(lambda: admission.job_for(_only_entry(body)))
+    new = await lanes.run(lambda: _job_for(body, admission))
     [job] = await run_in_threadpool(admission.queue, [new])
     assert job
     more, headers = {"lowered": admission.lowered}, {"Location": f"jobs/{job.id}"}
@@ -157,6 +158,14 @@ def cancel(id: JobId, client: TheClient) -> Json:
 def delete(id: JobId, client: TheClient) -> Json:
     client.delete(id)
     return Json({"id": id, "deleted": True})
+
+
+def _job_for(body: requests.Submission, admission: Admission) -> JobRecord:
+    if not (body.census or body.generate):
+        return admission.job_for(_only_entry(body))
+    if body.like:
+        return admission.job_for_a_wish(None, _only_entry(body))
+    return admission.job_for_a_wish(body.puzzle, None)
 
 
 def _only_entry(body: requests.Submission) -> Entry:

@@ -9,9 +9,11 @@ from pydantic import Field
 
 from plywave.client.base import JOBS_A_PAGE
 from plywave.common.checks import MAX_NUMBER
+from plywave.common.errors import InputError
 from plywave.common.units import to_digits
 from plywave.db import job_json
 from plywave.jobs.filters import check_filters
+from plywave.queries.boards import BOARDS_A_READ
 from plywave.web.lanes import TheLanes
 from plywave.web.replies import Json
 from plywave.web.schemas import requests
@@ -105,6 +107,28 @@ async def pages(
         return Json([(n, _text(data)) for n, data in client.results.pages(id, number).items()])
 
     return await lanes.run(read)
+
+
+@router.get("/{id}/board_counts", **shaped(list[list[int | None]]))
+async def board_counts(id: JobId, client: TheClient, lanes: TheLanes) -> Json:
+    """For each cost, the components of a census, and the boards that are stored."""
+    return await lanes.run(lambda: Json(client.results.board_counts(id)))
+
+
+@router.get("/{id}/boards", **shaped(list[list[int | str | None]]))
+async def boards(
+    job: TheJob,
+    client: TheClient,
+    lanes: TheLanes,
+    first: Annotated[PageNumber, Query()],
+    count: Annotated[int, Query(ge=0, le=BOARDS_A_READ)],
+    cost: Annotated[PageNumber | None, Query(description="A census needs this.")] = None,
+) -> Json:
+    """Each board's cost, number, text and positions. With no cost, in a pack's order."""
+    if cost is None and job.mode == "census":
+        raise InputError("the boards of a census are read by their cost; give one")
+    numbers = range(first, first + count)
+    return await lanes.run(lambda: Json(client.results.boards(job.id, cost, numbers)))
 
 
 def _text(data: bytes) -> Any:

@@ -10,6 +10,7 @@ from plywave.client.local import LocalClient
 from plywave.common.checks import MAX_NUMBER
 from plywave.common.job_spec import LIMITS, JobSpec, Reading
 from plywave.common.options import options_of
+from plywave.common.wish import Wish
 from plywave.jobs.job import Job
 from plywave.queries.hints import Hint, Pasted
 from plywave.web.config import MAX_BATCH, Config
@@ -81,7 +82,13 @@ class Options(_Searching, _ModeFlags, _Reading, Limits):  # type: ignore[misc, v
     )
 
 
-class Submission(Options):
+class Wishing(_with_options(Wish, options_of(Wish))):  # type: ignore[misc]
+    census: bool = Field(default=False, description="Of a `puzzle` such as rush:5x5.")
+    generate: bool = Field(default=False, description="A pack, of a `puzzle` such as rush:6x6.")
+    like: bool = Field(default=False, description="With `generate`: vary `puzzle`, a level.")
+
+
+class Submission(Wishing, Options):
     model_config = ConfigDict(json_schema_extra={"examples": [{"puzzle": "klotski"}]})
 
     puzzle: str = Field(description=_PUZZLE)

@@ -68,6 +68,8 @@ class Progress(BaseModel):
     stage: str | None
     chunks_in_flight: int
     waiting_for: Bottleneck | None
+    boards: int
+    job: int | None
 
 
 class BriefJob(BaseModel):
@@ -104,11 +106,22 @@ class BriefJob(BaseModel):
     progress: Progress | None
     stopped_by: str | None
     options: dict[str, Any]
+    wish: dict[str, Any] | None
+
+
+class Census(BaseModel):
+    piece_sets: int
+    positions: int
+    components: int
+    solvable: int
+    hardest: list[int]
 
 
 class Job(BriefJob):
     note: str | None
     farthest: float | None
+    census: Census | None
+    boards: int | None
     levels: list[Level]
     solution: Solution | None
 

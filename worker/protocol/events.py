@@ -1,6 +1,6 @@
 """What workers tell the scheduler about a task."""
 
-from typing import Any, Literal
+from typing import Literal
 
 import msgspec
 from msgspec import Struct
@@ -65,10 +65,23 @@ class PartitionMap(Struct, frozen=True):
     links: int  # between partitions
 
 
-class NewBoard(Struct, frozen=True):
-    definition: dict[str, Any]
+class BoardPage(Struct, frozen=True, array_like=True):
     cost: int
-    likeness: str  # equal for boards that a pack should not both have
+    count: int
+    piece: Slice
+
+
+class Findings(Struct, omit_defaults=True):
+    """What a task of a census or of a pack has found."""
+
+    positions: int = 0
+    pages: list[BoardPage] = []
+    piece_sets: int = 0
+    components: int = 0
+    hardest: dict[int, int] = {}  # the solvable components, by the cost of their farthest positions
+    likeness: str | None = None  # of a designed board; equal for two that a pack must not both have
+    highest_cost: int = 0  # of the boards that were tried for it
+    work: int = 0  # that they took, in states
 
 
 class Report(Struct, omit_defaults=True):
@@ -87,9 +100,7 @@ class Report(Struct, omit_defaults=True):
     goal_positions: int = 0
     partition_map: PartitionMap | None = None
     refusal: str | None = None  # why a side cannot begin; only a worker can count a plug-in's goals
-    new_board: NewBoard | None = None
-    highest_cost: int = 0  # of the boards that were tried for it
-    work: int = 0  # that they took, in states
+    findings: Findings | None = None
 
 
 class BaseEvent(Struct, frozen=True, tag=True):

@@ -219,31 +219,22 @@ class TabulatePartitions(BaseTask, frozen=True):
     farthest: int | None  # None if no goal can be reached
 
 
-class BoardSize(Struct, frozen=True):
-    kind: str
-    width: int
-    height: int
-    metric: str
+class Survey(BaseTask, frozen=True):
+    """Take every `step`-th part of a census, from the `first` on."""
+
+    first: int
+    step: int
 
 
-class Wish(Struct, frozen=True):
-    """What new boards must be like."""
+class Draw(BaseTask, frozen=True):
+    """Choose a pack among the boards that Survey tasks have found."""
 
-    size: BoardSize | None  # None for variations of the job's own puzzle
-    pieces: str | None  # for variations, in place of the marks that the rules name
-    floor: str | None
-    min_cost: int
-    max_cost: int | None
-    unique: bool  # it has one shortest solution
-    minimal: bool  # taking away any one piece changes its cost
-    max_states: int  # that its start may lead to
-    seed: int
+    boards: dict[int, list[Slice]]  # by cost
 
 
 class Design(BaseTask, frozen=True):
     """Seek a new board, by random numbers that follow from the seed and the task's number."""
 
-    wish: Wish
     number: int
 
 
@@ -261,6 +252,8 @@ Task = (
     | CountGoals
     | Tabulate
     | TabulatePartitions
+    | Survey
+    | Draw
     | Design
 )
 

@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from plywave.common.wish import Wish
 from plywave.puzzles.errors import PuzzleError, TooManyError
-from plywave.puzzles.families import designer
+from plywave.puzzles.families import designer_for
 from plywave.puzzles.model.designs import Designer
 from plywave.puzzles.model.levels import is_a_level
 from plywave.puzzles.model.puzzle import Puzzle
@@ -15,9 +16,10 @@ from plywave.puzzles.model.rules import Kernel
 from plywave.puzzles.model.unique import OneSolution, has_one_way_to
 from plywave.puzzles.model.variations import LikeDesigner
 from plywave.store.codecs.blobs import BlobWriter
+from plywave.store.codecs.boards import encode_boards
 from plywave.store.ops import sets
 from plywave.store.rows import Numbers, Rows
-from plywave.worker.protocol.events import NewBoard, Report
+from plywave.worker.protocol.events import BoardPage, Findings, Report
 from plywave.worker.protocol.level_loop import UNLIMITED, Until
 from plywave.worker.protocol.messages import Design
 from plywave.worker.tasks.context import Context
@@ -28,6 +30,7 @@ _LEVEL_WORK = 500  # a level takes about as long as this many states
 _READING_WORK = 10_000  # and reading a level's text, as this many
 _PYTHON_EFFORT = 64  # and a state of rules in plain Python, as this many
 _LEAST_WORK, _MOST_WORK = 1_500_000, 15_000_000  # of a task, unless it finds what it aims at
+_USUAL_STATES = 200_000  # a board that leads to more is skipped, unless the wish says otherwise
 _MOST_CHECKED = 4  # of a puzzle's hardest positions, for being minimal
 
 
@@ -43,24 +46,34 @@ class _Study(NamedTuple):
         return self.puzzle.decode(tuple(states[number].tolist()))
 
 
+class _Found(NamedTuple):
+    puzzle: Puzzle[Any]
+    cost: int
+
+
 def design(task: Design, context: Context, blob: BlobWriter) -> Report:
-    wish = task.wish
-    if size := wish.size:
-        climb = _Climb(task, designer(size.kind)(size.width, size.height, size.metric))
-    else:
-        climb = _FixedStartClimb(task, LikeDesigner(context.puzzle, wish.pieces, wish.floor))
+    wish = context.description.spec.wish
+    assert wish
+    designer = designer_for(wish, context.puzzle)
+    climb = (_Climb if wish.size else _FixedStartClimb)(wish, task.number, designer)
     climb.run()
-    return Report(new_board=climb.found, highest_cost=climb.highest, work=climb.work)
+    findings = Findings(climb.states, highest_cost=climb.highest, work=climb.work)
+    if found := climb.found:
+        page = blob.add_page(encode_boards([designer.text_of(found.puzzle)], [None]))
+        findings.pages = [BoardPage(found.cost, 1, page)]
+        findings.likeness = designer.likeness(found.puzzle)
+    return Report(findings=findings)
 
 
 class _Climb:
     """Judges a puzzle by the hardest position that its moves lead to, and starts it there."""
 
-    def __init__(self, task: Design, designer: Designer) -> None:
-        self._wish, self._designer = task.wish, designer
-        self._random = Random(f"{task.wish.seed} {task.number}")
-        self.found: NewBoard | None = None
-        self.work = self.highest = 0
+    def __init__(self, wish: Wish, number: int, designer: Designer) -> None:
+        self._wish, self._designer = wish, designer
+        self._random = Random(f"{wish.seed} {number}")
+        self._most_states = wish.max_states or _USUAL_STATES
+        self.found: _Found | None = None
+        self.states = self.work = self.highest = 0
 
     def run(self) -> None:
         wish, random, base, smaller = self._wish, self._random, None, None
@@ -91,7 +104,7 @@ class _Climb:
 
     def _study(self, puzzle: Puzzle[Any]) -> _Study | None:
         """Explore a puzzle. None if it is too large, or has no goal or no hardest as wished."""
-        kernel, most = puzzle.kernel(), self._wish.max_states
+        kernel, most = puzzle.kernel(), self._most_states
         reached = np.concatenate(self._search(puzzle, kernel, _start(puzzle), Until(states=most)))
         if len(reached) > most or not len(goals := reached[kernel.is_goal(reached)]):
             return None
@@ -107,15 +120,13 @@ class _Climb:
             fewer = self._designer.smaller(study.puzzle, position) if self._wish.minimal else ()
             smaller = next((one for one in fewer if not self._costs_less(one, study.cost)), None)
             if not smaller:
-                puzzle = self._designer.starting_at(study.puzzle, position)
-                likeness = self._designer.likeness(puzzle)
-                self.found = NewBoard(puzzle.definition(), study.cost, likeness)
+                self.found = _Found(self._designer.starting_at(study.puzzle, position), study.cost)
                 break
         return smaller
 
     def _costs_less(self, puzzle: Puzzle[Any], cost: int) -> bool:
         """Whether the puzzle is solved for less. False if it has too many positions to tell."""
-        kernel, until = puzzle.kernel(), Until(True, levels=cost - 1, states=self._wish.max_states)
+        kernel, until = puzzle.kernel(), Until(True, levels=cost - 1, states=self._most_states)
         levels = self._search(puzzle, kernel, _start(puzzle), until)
         return any(kernel.is_goal(level).any() for level in (levels[0], levels[-1]))
 
@@ -127,6 +138,7 @@ class _Climb:
     ) -> list[tuple[int, Rows]]:
         levels = list(levels_from(puzzle, kernel, first, until))
         states = sum(len(level) for _, level in levels)
+        self.states += states
         self.work += puzzle.effort * states + _LEVEL_WORK * (len(levels) + 4)
         return levels
 
@@ -137,8 +149,9 @@ class _FixedStartClimb(_Climb):
     So its moves may differ in cost, and need no way back.
     """
 
-    def __init__(self, task: Design, designer: LikeDesigner) -> None:
-        super().__init__(task, designer)
+    def __init__(self, wish: Wish, number: int, designer: Designer) -> None:
+        super().__init__(wish, number, designer)
+        assert isinstance(designer, LikeDesigner)
         self._example = designer.example.text
 
     def _try(self, base: _Study | None, smaller: Puzzle[Any] | None) -> _Study | None:
@@ -163,7 +176,7 @@ class _FixedStartClimb(_Climb):
         fewer = self._designer.smaller(puzzle, None) if self._wish.minimal else ()
         likeness = self._designer.likeness(puzzle)
         if likeness != self._example and all(self._differs(one, study.cost) for one in fewer):
-            self.found = NewBoard(puzzle.definition(), study.cost, likeness)
+            self.found = _Found(puzzle, study.cost)
 
     def _differs(self, puzzle: Puzzle[Any], cost: int) -> bool:
         """Whether the puzzle's cost is not this one. False if it has too many positions to tell."""
@@ -183,7 +196,7 @@ class _FixedStartClimb(_Climb):
 
         It may give up past the cost `most`, and raises TooManyError past the wish's states.
         """
-        budget, states = puzzle.budget, self._wish.max_states
+        budget, states = puzzle.budget, self._most_states
         if is_a_level(puzzle):  # which spares packing its states, and compiling its rules
             puzzle = puzzle.stand_in(states, math.inf)
             puzzle.effort = _PYTHON_EFFORT
@@ -201,6 +214,15 @@ class _FixedStartClimb(_Climb):
         if not len(goals) and sum(len(level) for _, level in levels) > states:
             raise TooManyError
         return kernel, levels, goals if budget is None or cost <= budget else goals[:0]
+
+
+def has_one_solution(puzzle: Puzzle[Any]) -> bool:
+    """Whether a small, solvable puzzle has just one cheapest solution."""
+    kernel, start = puzzle.kernel(), _start(puzzle)
+    if kernel.is_goal(start)[0]:
+        return True
+    levels = list(levels_from(puzzle, kernel, start, Until(True)))
+    return has_one_way_to(kernel, levels, levels[-1][1][kernel.is_goal(levels[-1][1])])
 
 
 def _start(puzzle: Puzzle[Any]) -> Rows:

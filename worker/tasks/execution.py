@@ -14,7 +14,7 @@ from plywave.store.errors import LostDataError, StoreError, UnavailableError
 from plywave.worker.protocol import messages
 from plywave.worker.protocol.events import Compiling, Done, Event, Failed, Report, fault_of
 from plywave.worker.protocol.messages import Task
-from plywave.worker.tasks import claims, designs, distances, layers, partitions, sorted_runs
+from plywave.worker.tasks import census, claims, designs, distances, layers, partitions, sorted_runs
 from plywave.worker.tasks.context import Context, Contexts
 from plywave.worker.tasks.interrupts import UnwantedError, interruptible
 
@@ -34,6 +34,8 @@ HANDLERS: dict[type[Task], Callable[[Any, Context, BlobWriter], Report]] = {
     messages.CountGoals: layers.count_goals,
     messages.Tabulate: distances.tabulate,
     messages.TabulatePartitions: distances.tabulate_partitions,
+    messages.Survey: census.survey,
+    messages.Draw: census.draw,
     messages.Design: designs.design,
 }
 

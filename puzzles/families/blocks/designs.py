@@ -1,17 +1,20 @@
 """Make up boards of Rush Hour and of sliding blocks, by adding and removing pieces."""
 
+import re
 from abc import abstractmethod
 from collections.abc import Iterator
 from functools import cache
 from random import Random
 from typing import ClassVar
 
-from plywave.puzzles.families.blocks.board import BlockBoard, board_of
+from plywave.common.wording import quote
+from plywave.puzzles.errors import PuzzleError
+from plywave.puzzles.families.blocks.board import BlockBoard, board_of, shape_of
 from plywave.puzzles.families.blocks.family import Anchors, Blocks
 from plywave.puzzles.families.blocks.rush import RushHour
 from plywave.puzzles.model.designs import FamilyDesigner
-from plywave.puzzles.model.squares import Square
-from plywave.puzzles.syntax.grids import HOLE
+from plywave.puzzles.model.squares import Square, squares_with
+from plywave.puzzles.syntax.grids import HOLE, WALL
 
 # A piece's squares, in reading order. In a list of pieces, the first is the one with a goal.
 Piece = tuple[Square, ...]
@@ -75,6 +78,25 @@ class _PieceDesigner(FamilyDesigner):
             for right in (0, last_column)
         ]
         return str(min((goal, first, sorted(rest)) for goal, first, *rest in images))
+
+    def example(self) -> Blocks:
+        return self._puzzle([self.goal])
+
+    def text_of(self, puzzle: Blocks) -> str:
+        """The squares in reading order, as a census writes them."""
+        return "".join(cell.text for row in puzzle.draw(puzzle.start) for cell in row)
+
+    def read(self, text: str) -> Blocks:
+        if len(text) != self.width * self.height or not re.fullmatch(r"[A-Zx.]*", text):
+            raise PuzzleError(f"{quote(text)} is no board of {self.width} by {self.height}")
+        rows = [text[at : at + self.width] for at in range(0, len(text), self.width)]
+        pieces = {mark: squares_with(mark, rows) for mark in sorted({*text, "A"} - {"x", HOLE})}
+        shapes = [shape_of(own) if own else () for own in pieces.values()]
+        usual = {_rectangles(*size, *size)[0] for size in self.sizes}
+        if shapes[0] != shape_of(self.goal) or not usual.issuperset(shapes[1:]):
+            raise PuzzleError(f"{quote(text)} has a piece of an unknown shape")
+        floor = [row.replace("x", WALL) for row in rows]
+        return self.puzzle_of(board_of(floor, pieces, {"A": self.goal[0]}, rails=self.has_rails))
 
     def _add(self, pieces: list[Piece], random: Random) -> bool:
         """Add a random piece to `pieces`, or return False if there is no room for another."""

@@ -1,8 +1,8 @@
 """The kernel of a census of sliding blocks. It takes one set of pieces.
 
 A mask has a bit for each square, and a spare one after each row, so that no block wraps around. A
-state is two masks of anchors: the singles and the tall dominoes in its lower half, and both kinds of
-domino in the upper. The large block is two neighbours up there, which no dominoes could be.
+state is two masks of anchors: the singles and the tall dominoes in its lower half, and both kinds
+of domino in the upper. The large block is two neighbours up there, which no dominoes could be.
 
 A position's *pattern* is its state without the singles. Its rank follows from the pattern's number,
 and from which of the squares that the pattern leaves free have the singles.

@@ -149,7 +149,7 @@ def _walk(rules: Rules, tables: Any, at: int, cost: int, count: int, work: Work)
 
 @helper
 def _is_solved_within(rules: Rules, tables: Any, start: int, most: int, work: Work) -> int:
-    """A breadth-first search. Most are tiny, so its hash set starts small, and is quick to clear."""
+    """A breadth-first search. Most are tiny, so its hash set starts small."""
     queue, seen, slots = work.queue, work.seen, 256
     if rules.bound(tables, start) > most:
         return _NO

@@ -16,7 +16,7 @@ _MOST_BITS = 64  # see `Tables`
 
 
 class RushCensus(Census):
-    most_walls = 4
+    has_walls = True
     most_positions = 10**13
 
     @cached_property

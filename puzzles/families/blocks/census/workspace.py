@@ -121,7 +121,7 @@ class Workspace:
 
 
 def squares_of(width: int, height: int, stride: int, mirror: tuple[bool, bool]) -> Any:
-    """`Work.squares`, if each row takes `stride` bits. The mirror flips rows, columns or neither."""
+    """`Work.squares`, if each row takes `stride` bits. `mirror` is for rows, and for columns."""
     plain = np.arange(width * height).reshape(height, width)
     squares = np.zeros((2, height, stride), np.uint8)
     squares[:, :, :width] = plain, plain[:: -1 if mirror[0] else 1, :: -1 if mirror[1] else 1]

@@ -22,7 +22,7 @@ from plywave.jobs.job import Job
 from plywave.jobs.submission import check_all_options
 from plywave.jobs.wishes import wish_submission, without_a_wish
 from plywave.puzzles.errors import placed
-from plywave.puzzles.families import census_of
+from plywave.puzzles.families import census_for
 from plywave.web import levels
 from plywave.web.caps import Caps
 from plywave.web.config import CAP_SETTINGS, MAX_BATCH, Config
@@ -66,9 +66,8 @@ class Admission:
         options = {name: value for name, value in self._wish_options.items() if name != "like"}
         read = partial(wish_submission, self._spec.mode, board, like, options)
         spec = for_the_service((levels.in_time(like.place, read) if like else read()).spec)
-        wish, most = spec.wish, self._config.limits["max_states"]
-        is_whole = spec.mode == "census" and not spec.max_states
-        if is_whole and wish and wish.size and census_of(wish.size, wish.walls).positions > most:
+        census, most = census_for(spec.wish), self._config.limits["max_states"]
+        if census and spec.mode == "census" and not spec.max_states and census.positions > most:
             raise _over_the_cap(spec, most, " to take only a part of it")
         return self._queued(spec, "the job")
 

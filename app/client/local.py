@@ -32,7 +32,7 @@ from plywave.home import plugin_copies
 from plywave.home.folder import create_database_file, create_home, find_own_socket, find_redis
 from plywave.jobs.job import Job
 from plywave.jobs.submission import Submission
-from plywave.puzzles.families import from_definition, needs_plugin
+from plywave.puzzles.families import census_for, from_definition, needs_plugin
 from plywave.puzzles.model.levels import is_a_level
 from plywave.puzzles.model.state_count import count_ahead
 from plywave.queries.stats import level_json, level_of
@@ -211,7 +211,6 @@ class LocalClient(Client):
         listener: Listener | None,
         queue: Callable[[], int | None],
     ) -> None:
-        from plywave.scheduler.plan.designing import draws_from_a_census
         from plywave.scheduler.run.embedded import run_on_own_engine
 
         create_home(self.settings)
@@ -219,7 +218,8 @@ class LocalClient(Client):
         if listener and job.spec.counts_every_position:
             count_ahead(from_definition(definition))
         folder, plugin = self.settings.scratch_folder, plugin_copies.for_an_engine(definition)
-        if job.spec.mode == "generate" and job.spec.wish and not draws_from_a_census(job.spec.wish):
+        census = census_for(job.spec.wish)
+        if job.spec.mode == "generate" and not (census and census.is_quick):
             plugin = plugin_copies.in_processes(definition)
         run_on_own_engine(self.database, job, folder, workers, plugin, listener, queue)
 

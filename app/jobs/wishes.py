@@ -14,12 +14,11 @@ from plywave.common.errors import InputError
 from plywave.common.job_spec import ONLY_EXPLORING, JobSpec, Mode, Reading
 from plywave.common.options import check_names, check_options, options_of
 from plywave.common.phrases import Phrase, option_named
-from plywave.common.progress_wording import cell
 from plywave.common.wish import CENSUS_OPTIONS, MAX_COST, BoardSize, Wish, check_suffix
 from plywave.common.wording import counted, quote
 from plywave.home import plugin_copies
 from plywave.jobs.submission import Source, Submission, check_all_options, for_puzzle, load
-from plywave.puzzles.families import DESIGNERS, census_of, designer, designer_for
+from plywave.puzzles.families import DESIGNERS, census_for, designer, designer_for
 from plywave.puzzles.model.census import SIDES
 from plywave.puzzles.model.marked_boards import check_marks
 
@@ -69,14 +68,13 @@ def check_size(mode: Mode, wish: Wish) -> None:
     if size.width not in sides or size.height not in sides:
         raise InputError(f"{size.kind} boards can be {sides[0]} to {sides[-1]} wide and high")
     check_choice("metric", size.metric, chosen.metrics)
-    if mode != "census":
+    if mode != "census" or not (census := census_for(wish)):
         return
-    census = census_of(size, wish.walls)
     if wish.walls and not census.has_walls:
         raise InputError(Phrase(option_named("walls"), " is only for Rush Hour"))
     if census.is_too_large:
         walls = f" with up to {counted(wish.walls, 'wall')}" if wish.walls else ""
-        about = cell(int(float(f"{census.positions:.2g}")))
+        about = f"{census.positions:.1e}".replace("+", "")
         raise InputError(
             f"{size}{walls} is too large for a census: it has about {about} positions; "
             "'plywave generate' seeks hard boards without trying them all"

@@ -6,7 +6,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any, cast
 
 from plywave.common.checks import MAX_NAME
-from plywave.common.wish import BoardSize, Wish
+from plywave.common.wish import Wish
 from plywave.common.wording import on_one_line, unknown
 from plywave.puzzles.model.census import Census
 from plywave.puzzles.model.designs import Designer, FamilyDesigner
@@ -50,9 +50,12 @@ def designer(kind: str) -> type[FamilyDesigner]:
     return cast(type[FamilyDesigner], _loaded(DESIGNERS[kind]))
 
 
-def census_of(size: BoardSize, walls: int = 0) -> Census:
+def census_for(wish: Wish | None) -> Census | None:
+    """The census of the boards that a job goes through, if they are of a kind and size."""
+    if not (wish and (size := wish.size)):
+        return None
     chosen = cast(type[Census], _loaded(CENSUSES[size.kind]))
-    return chosen(size.width, size.height, size.metric, walls)
+    return chosen(size.width, size.height, size.metric, wish.walls)
 
 
 def designer_for(wish: Wish, example: Puzzle[Any]) -> Designer:

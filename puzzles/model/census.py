@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import ClassVar, NamedTuple
 
 SIDES = range(3, 9)  # the widths and heights that a census can have
+QUICK_POSITIONS = 500_000_000  # a census of no more takes seconds
 
 
 class BoardFilter(NamedTuple):
@@ -17,6 +18,8 @@ class BoardFilter(NamedTuple):
     max_states: int | None = None  # of the component
     # Two components that are mirror images then give the very same board, or only one gives any.
     joins_mirrors: bool = False
+    # With that, this makes every farthest position that passes a board, until there are so many.
+    most_of_all: int | None = None
 
 
 class FoundBoards(NamedTuple):
@@ -50,6 +53,10 @@ class Census(ABC):
     @abstractmethod
     def positions(self) -> int:
         """How many there are in all. This is quick, and exact up to `most_positions`."""
+
+    @property
+    def is_quick(self) -> bool:
+        return self.positions <= QUICK_POSITIONS
 
     @property
     def is_too_large(self) -> bool:

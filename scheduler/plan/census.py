@@ -4,8 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from plywave.common.wish import Wish
-from plywave.puzzles.families import census_of
+from plywave.puzzles.model.census import Census
 from plywave.scheduler.plan.checkpoint import BoardTally, Checkpoint
 from plywave.scheduler.plan.context import PlanContext
 from plywave.scheduler.plan.instructions import BoardsToCopy, Commit, Finish, Plan, one_by_one
@@ -17,8 +16,8 @@ _POSITIONS_A_TASK = 20_000_000  # about a second's work
 
 
 def take_census(context: PlanContext, checkpoint: Checkpoint, tally: BoardTally) -> Plan[None]:
-    assert context.spec.wish
-    tally.tasks = tally.tasks or task_count(context.spec.wish)
+    assert context.census
+    tally.tasks = tally.tasks or task_count(context.census)
     tasks = surveys(context, tally.tasks_done, tally.tasks)
     dispatch = one_by_one("surveying", tasks, tally.tasks - tally.tasks_done)
     require_within(context.spec, states=checkpoint.states)
@@ -35,10 +34,8 @@ def take_census(context: PlanContext, checkpoint: Checkpoint, tally: BoardTally)
     yield Finish(goal_positions=None)
 
 
-def task_count(wish: Wish) -> int:
+def task_count(census: Census) -> int:
     """Even a small census has enough tasks to share out."""
-    assert wish.size
-    census = census_of(wish.size, wish.walls)
     wanted = max(census.positions // _POSITIONS_A_TASK, math.isqrt(census.positions) // 250)
     # Neighbouring parts differ much in size, and in a pattern. A prime step takes a fair sample.
     while any(wanted % factor == 0 for factor in range(2, math.isqrt(wanted) + 1)):
@@ -46,8 +43,9 @@ def task_count(wish: Wish) -> int:
     return max(1, min(wanted, census.parts))
 
 
-def surveys(context: PlanContext, first: int, count: int) -> Iterator[Survey]:
-    return (Survey(context.token, context.name("survey", n), n, count) for n in range(first, count))
+def surveys(context: PlanContext, first: int, count: int, every: bool = False) -> Iterator[Survey]:
+    for number in range(first, count):
+        yield Survey(context.token, context.name("survey", number), number, count, every)
 
 
 def findings_of(report: Report) -> Findings:

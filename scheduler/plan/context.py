@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any
 
 from plywave.common.job_spec import JobSpec
+from plywave.puzzles.model.census import Census
 from plywave.puzzles.model.puzzle import Puzzle
 from plywave.worker.protocol.messages import Description
 
@@ -57,6 +58,7 @@ class PlanContext:
     # In every task's name. It changes when stored states are in doubt, so that none is used again.
     salt: str = field(default_factory=new_salt)
     set_name: str = field(default_factory=lambda: f"seen.{new_salt()}")  # each attempt has its own
+    census: Census | None = None  # of the boards that a census or a pack goes through
 
     @cached_property
     def seen(self) -> str:

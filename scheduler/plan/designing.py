@@ -1,11 +1,10 @@
 """Plan a pack of new boards. Tasks count in their order, so a seed gives the same boards."""
 
-from collections import defaultdict
 from itertools import count
 
 from plywave.common.wish import Wish
 from plywave.common.wording import counted
-from plywave.puzzles.families import census_of
+from plywave.store.index import Slice
 from plywave.scheduler.plan.census import commit_of, findings_of, surveys, task_count
 from plywave.scheduler.plan.checkpoint import BoardTally, Checkpoint
 from plywave.scheduler.plan.context import PlanContext
@@ -14,42 +13,45 @@ from plywave.scheduler.plan.limits import CAPACITY, require_within
 from plywave.worker.protocol.messages import Design, Draw
 
 FRUITLESS_WORK = 200_000_000  # in states; with no time limit, it gives up after this much in vain
-QUICK_POSITIONS = 500_000_000  # a census of no more takes seconds
-
-
-def draws_from_a_census(wish: Wish) -> bool:
-    return bool(wish.size and census_of(wish.size).positions <= QUICK_POSITIONS)
 
 
 def make_pack(context: PlanContext, checkpoint: Checkpoint, tally: BoardTally) -> Plan[None]:
-    wish = context.spec.wish
+    wish, census = context.spec.wish, context.census
     assert wish
-    making = _draw if draws_from_a_census(wish) else _design
-    yield from making(context, wish, checkpoint, tally)
+    if not (census and census.is_quick):
+        yield from _design(context, wish, checkpoint, tally)
+        return
+    if not tally.tasks_done:
+        yield from _draw(context, wish, task_count(census), checkpoint, tally)
+    require_within(context.spec, states=checkpoint.states)
+    found, proof = sum(tally.stored.values()), None
+    if found != wish.count:
+        proof = f"a census of {wish.size} proves that there is no {'other' if found else 'such'} board"
+        if tally.highest_cost < wish.min_cost:
+            proof += f"; its hardest takes {counted(tally.highest_cost, context.puzzle.unit)}"
+    yield Finish(goal_positions=None, reason=proof)
 
 
 def _draw(
-    context: PlanContext, wish: Wish, checkpoint: Checkpoint, tally: BoardTally
+    context: PlanContext, wish: Wish, tasks: int, checkpoint: Checkpoint, tally: BoardTally
 ) -> Plan[None]:
-    if not tally.tasks_done:
-        tasks, boards = task_count(wish), defaultdict(list)
-        reports = yield from dispatch("surveying", tasks, surveys(context, 0, tasks))
-        for found in map(findings_of, reports):
-            checkpoint.states += found.positions
-            tally.highest_cost = max([tally.highest_cost, *found.hardest])
-            for page in found.pages:
-                boards[page.cost].append(page.piece)
-        drawing = Draw(context.token, context.name("draw"), dict(boards))
+    """Draw one board of a component at most; or if that gives too few, its other hardest too."""
+    lists: list[dict[int, list[Slice]]] = []
+    for every in (False, True):
+        reports = yield from dispatch("surveying", tasks, surveys(context, 0, tasks, every))
+        findings = list(map(findings_of, reports))
+        lists.append({})
+        for page in (page for found in findings for page in found.pages):
+            lists[-1].setdefault(page.cost, []).append(page.piece)
+        drawing = Draw(context.token, context.name("draw"), lists.copy())
         [report] = yield from dispatch("surveying", 1, [drawing])
-        tally.tasks_done = tasks
-        yield commit_of(findings_of(report).pages, tally, is_pack=True)
-    require_within(context.spec, states=checkpoint.states)
-    found_count, proof = sum(tally.stored.values()), None
-    if found_count != wish.count:
-        proof = f"a census of {wish.size} proves that no {'more ' * bool(found_count)}such exist"
-        if tally.highest_cost < wish.min_cost:
-            proof += f"; its hardest board takes {counted(tally.highest_cost, context.puzzle.unit)}"
-    yield Finish(goal_positions=None, reason=proof)
+        pack = findings_of(report).pages
+        if sum(page.count for page in pack) in (0, wish.count):
+            break
+    checkpoint.states = sum(found.positions for found in findings)
+    tally.highest_cost = max(cost for found in findings for cost in found.hardest)
+    tally.tasks_done = tasks
+    yield commit_of(pack, tally, is_pack=True)
 
 
 def _design(

@@ -11,7 +11,7 @@ from plywave.common.version import solver_checksum
 from plywave.db.boards import BoardCount, BoardGroup, NewBoards
 from plywave.db.ownership import Extent, Ownership, StoredLevel
 from plywave.puzzles.errors import ChangedRulesError
-from plywave.puzzles.families import from_definition
+from plywave.puzzles.families import census_for, from_definition
 from plywave.scheduler.errors import TaskError
 from plywave.scheduler.plan.checkpoint import restore
 from plywave.scheduler.plan.context import PlanContext, Tuning
@@ -48,6 +48,7 @@ class Attempt:
             raise TaskError(f"the scheduler lacks its option {unknown[0]!r}; upgrade plywave there")
         puzzle = from_definition(ownership.spec.puzzle.definition)
         self.context = PlanContext(ownership.spec, puzzle, ownership.token, tuning, uses_redis)
+        self.context = replace(self.context, census=census_for(ownership.spec.wish))
         may_have_changed = not puzzle.is_pinned
         afresh = recovery.afresh and not ownership.spec.wish  # whose checkpoint names no states
         saved = None if afresh or may_have_changed else restore(ownership.checkpoint())

@@ -7,7 +7,7 @@ from typing import Any
 from plywave.common.job_record import JobRecord
 from plywave.common.progress import Phase, Progress
 from plywave.common.wording import counted
-from plywave.puzzles.families import census_of
+from plywave.puzzles.families import census_for
 from plywave.puzzles.model.puzzle import Puzzle
 from plywave.scheduler.plan.checkpoint import Checkpoint, Level
 from plywave.scheduler.run.meter import Meter
@@ -20,9 +20,8 @@ class BoardMeter(Meter):
 
     def start(self, checkpoint: Checkpoint, puzzle: Puzzle[Any], seconds: float) -> None:
         """Until the attempt has its own pace, the rate is the job's mean."""
-        wish, total = self._spec.wish, None
-        if wish and wish.size and self._spec.mode == "census":
-            total = census_of(wish.size, wish.walls).positions
+        census = census_for(self._spec.wish) if self._spec.mode == "census" else None
+        total = census.positions if census else None
         self._checkpoint, self._baseline = checkpoint, None
         rate = checkpoint.states / seconds if seconds else 0.0
         self._progress = Progress("surveying", rate=rate, total=total, job=self._job_id)

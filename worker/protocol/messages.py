@@ -224,12 +224,13 @@ class Survey(BaseTask, frozen=True):
 
     first: int
     step: int
+    every: bool  # for a pack: list all the hardest positions of a component, and not just one
 
 
 class Draw(BaseTask, frozen=True):
     """Choose a pack among the boards that Survey tasks have found."""
 
-    boards: dict[int, list[Slice]]  # by cost
+    lists: list[dict[int, list[Slice]]]  # each by cost; a later one only fills the pack up
 
 
 class Design(BaseTask, frozen=True):

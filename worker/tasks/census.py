@@ -1,27 +1,30 @@
 """The tasks that take a share of a census, and that draw a pack from one."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from itertools import cycle
 from random import Random
 
-from plywave.puzzles.families import census_of
+from plywave.puzzles.families import census_for
 from plywave.puzzles.model.census import BoardFilter
 from plywave.store.codecs.blobs import BlobWriter
 from plywave.store.codecs.boards import decode_boards, encode_boards
+from plywave.store.index import Slice
 from plywave.worker.protocol.events import BoardPage, Findings, Report
 from plywave.worker.protocol.messages import Draw, Survey
 from plywave.worker.tasks.context import Context
 
+_Sizes = dict[str, int | None]  # of the components of boards, by their texts
+
 
 def survey(task: Survey, context: Context, blob: BlobWriter) -> Report:
     spec = context.description.spec
-    wish = spec.wish
+    wish, census = spec.wish, census_for(spec.wish)
     assert wish
-    assert wish.size
-    census, is_for_a_pack = census_of(wish.size, wish.walls), spec.mode == "generate"
-    wanted = BoardFilter(
-        wish.min_cost, wish.max_cost, wish.unique, wish.minimal, wish.max_states, is_for_a_pack
-    )
+    assert census
+    wanted = BoardFilter(wish.min_cost, wish.max_cost, wish.unique, wish.minimal, wish.max_states)
+    if wish.count:  # twice as many are enough for a pack, even if each has its mirror image
+        most = 2 * wish.count if task.every else None
+        wanted = wanted._replace(joins_mirrors=True, most_of_all=most)
     found = census.take(range(task.first, census.parts, task.step), wanted)
     pages = [
         BoardPage(cost, len(boards.texts), blob.add_page(encode_boards(*boards)))
@@ -32,22 +35,33 @@ def survey(task: Survey, context: Context, blob: BlobWriter) -> Report:
 
 
 def draw(task: Draw, context: Context, blob: BlobWriter) -> Report:
-    """Each cost gives equally many, while it has any. Mirror images have the same text."""
+    """Mirror images have the same text, so no pack has both."""
     wish = context.description.spec.wish
     assert wish
-    assert wish.count
-    random, sizes = Random(str(wish.seed)), dict[int, dict[str, int | None]]()
-    for cost, pieces in sorted(task.boards.items()):
-        pages = map(decode_boards, context.store.read(pieces))
-        sizes[cost] = {text: size for page in pages for text, size in zip(*page, strict=True)}
-    left, shares = min(wish.count, sum(map(len, sizes.values()))), Counter[int]()
-    costs = cycle(random.sample(list(sizes), len(sizes)))
+    random, left, pack = Random(str(wish.seed)), wish.count or 0, defaultdict[int, _Sizes](dict)
+    for pieces in task.lists:
+        found = {cost: _read(context, pieces[cost], pack[cost]) for cost in sorted(pieces)}
+        for cost, count in _shares(found, left, random).items():
+            pack[cost] |= random.sample(sorted(found[cost].items()), count)
+            left -= count
+    pages = [
+        BoardPage(cost, len(own), blob.add_page(encode_boards([*own], [*own.values()])))
+        for cost, own in sorted(pack.items())
+        if own
+    ]
+    return Report(findings=Findings(pages=pages))
+
+
+def _read(context: Context, pieces: list[Slice], taken: _Sizes) -> _Sizes:
+    pages = map(decode_boards, context.store.read(pieces))
+    return {text: n for page in pages for text, n in zip(*page, strict=True) if text not in taken}
+
+
+def _shares(found: dict[int, _Sizes], wanted: int, random: Random) -> Counter[int]:
+    """How many to take of each cost: equally many, as far as each has them."""
+    left, shares = min(wanted, sum(map(len, found.values()))), Counter[int]()
+    costs = cycle(random.sample(list(found), len(found)))
     while left:
-        if shares[cost := next(costs)] < len(sizes[cost]):
+        if shares[cost := next(costs)] < len(found[cost]):
             shares[cost], left = shares[cost] + 1, left - 1
-    pack = []
-    for cost, count in sorted(shares.items()):
-        texts = random.sample(sorted(sizes[cost]), count)
-        page = encode_boards(texts, [sizes[cost][text] for text in texts])
-        pack.append(BoardPage(cost, count, blob.add_page(page)))
-    return Report(findings=Findings(pages=pack))
+    return shares

@@ -15,9 +15,11 @@ from plywave.puzzles.families.blocks.census.workspace import (
     HARDEST,
     IMAGES,
     LEAST_IMAGE,
+    LEFT,
     MAX_STATES,
     MIN_COST,
     MINIMAL,
+    ONE_EACH,
     PIECE_SETS,
     POSITIONS,
     SINGLES_ARE_WALLS,
@@ -79,6 +81,9 @@ def _choose(rules: Rules, tables: Any, goals: int, depth: int, wanted: int, work
             is_open = slot == NO_SLOT or (slot != _UNWANTED and wish[IMAGES] == LEAST_IMAGE)
             if facts[root, DEPTH] != cost or not is_open:
                 continue
+            if found == wish[LEFT]:
+                wanted = 0
+                break
             count = rules.pieces(tables, work.states[at], work.pieces[0])
             if wish[MINIMAL] and cost < 2 and count > 1:  # no piece can be in its way
                 facts[root, SLOT], wanted = _UNWANTED, wanted - 1
@@ -86,12 +91,13 @@ def _choose(rules: Rules, tables: Any, goals: int, depth: int, wanted: int, work
             if slot != NO_SLOT and not _precedes(drafts[_drawn(count, work)], work.boards[slot]):
                 continue
             verdict, spare = _passes(rules, tables, at, cost, count, spare, work)
-            if verdict == _NO_ROOM:
+            if verdict == _NO_ROOM or found == len(work.boards):
                 return False
             if verdict == _NO:
                 continue
             if slot == NO_SLOT:
-                slot = facts[root, SLOT] = found
+                slot = found
+                facts[root, SLOT] = slot if wish[LEFT] == ONE_EACH else NO_SLOT
                 found += 2 if wish[IMAGES] == BOTH_IMAGES else 1
                 wanted -= wish[IMAGES] != LEAST_IMAGE
             _keep(slot, drafts[_drawn(count, work)], cost, facts[root, SIZE], work)

@@ -12,8 +12,9 @@ MAX_COST = 4095
 # The places of `Work.counts`. The histogram of the hardest follows.
 PIECE_SETS, POSITIONS, COMPONENTS, BOARDS, HARDEST = range(5)
 # The places of `Work.wish`.
-MIN_COST, TOP_COST, UNIQUE, MINIMAL, MAX_STATES, IMAGES, SINGLES_ARE_WALLS = range(7)
+MIN_COST, TOP_COST, UNIQUE, MINIMAL, MAX_STATES, IMAGES, SINGLES_ARE_WALLS, LEFT = range(8)
 AS_FOUND, BOTH_IMAGES, LEAST_IMAGE = range(3)  # what IMAGES may be
+ONE_EACH = -1  # in place of LEFT, the boards that are still wanted if a component may give many
 # The columns of `Work.labels`.
 SIZE, DEPTH, SLOT = range(3)
 MOST_MOVES = 256  # from one position
@@ -57,7 +58,8 @@ class Workspace:
     def __init__(self, wanted: BoardFilter, squares: Any, singles_are_walls: bool) -> None:
         top = MAX_COST if wanted.max_cost is None else wanted.max_cost
         wish = wanted.min_cost, top, wanted.unique, wanted.minimal, wanted.max_states or _NO_LIMIT
-        self._wish = np.array([*wish, AS_FOUND, singles_are_walls], np.int64)
+        left = wanted.most_of_all or ONE_EACH
+        self._wish = np.array([*wish, AS_FOUND, singles_are_walls, left], np.int64)
         self._squares, self._area = squares, int(squares.max()) + 1
         self._joins_mirrors = wanted.joins_mirrors
         self._counts = np.zeros(HARDEST + MAX_COST + 1, np.int64)
@@ -80,6 +82,7 @@ class Workspace:
             if found := work.counts[BOARDS]:
                 self._boards.append(work.boards[:found].copy())
                 self._facts.append(work.facts[:found].copy())
+                self._wish[LEFT] -= found if self._wish[LEFT] != ONE_EACH else 0
             if not (is_done or work.counts[PIECE_SETS]):
                 self._work = self._with_room(4 * len(work.states))
 

@@ -80,7 +80,7 @@ def list_jobs(**filters: Unpack[Filters]) -> list[Job]:
 
 
 @overload
-def watch(job_id: int, *, progress: Listener | bool | None = None) -> Job: ...
+def watch(job_id: int, *, progress: Listener | bool | None = None) -> Job: ...  # type: ignore[overload-overlap]
 @overload
 def watch(
     job_id: int | Iterable[int] = (),

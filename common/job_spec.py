@@ -259,8 +259,8 @@ def mode_of(
         "census": census,
         "generate": generate,
     }
-    first, *others = [mode for mode, is_on in switches.items() if is_on] or [None]
-    if first and others:
-        both = option_named(first), " and ", option_named(str(others[0]))
+    modes = [mode for mode, is_on in switches.items() if is_on]
+    if len(modes) > 1:
+        both = option_named(modes[0]), " and ", option_named(modes[1])
         raise InputError(Phrase(*both, " cannot be used together"))
-    return first or ("explore" if keep else "solve")
+    return modes[0] if modes else "explore" if keep else "solve"

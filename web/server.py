@@ -21,7 +21,16 @@ from plywave.web.lanes import Lane, new_lanes
 from plywave.web.metrics import Timing
 from plywave.web.replies import Json, explain_errors
 from plywave.web.routes import batches, files, jobs, records, service, solutions
-from plywave.web.routes.dashboard import form, job, job_list, options, outlook, play, results
+from plywave.web.routes.dashboard import (
+    boards,
+    form,
+    job,
+    job_list,
+    options,
+    outlook,
+    play,
+    results,
+)
 from plywave.web.schemas.responses import Error
 from plywave.web.security import Guard
 
@@ -50,7 +59,7 @@ def create_app(config: Config, client: LocalClient, streams: EventStreams) -> AS
     bearer = Depends(HTTPBearer(auto_error=False))  # only for OpenAPI: the guard checks it
     for module in (jobs, solutions, batches, service, records):
         app.include_router(module.router, responses=errors, dependencies=[bearer])
-    for module in (options, form, job_list, job, outlook, results, play):
+    for module in (options, form, job_list, job, outlook, results, play, boards):
         app.include_router(
             module.router,
             prefix="/api/dashboard",

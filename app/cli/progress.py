@@ -42,7 +42,7 @@ class _PlainLines:
         if progress.message and progress.message != self._last.message:
             prefix = "waiting: " if progress.phase == "waiting" else ""
             self._print(prefix + progress.message)
-        self._last = progress
+        states_before, self._last = self._last.states, progress
         step = f"{progress.phase} {progress.stage}"
         begins = progress.phase == "compiling" or (
             progress.phase == "counting" and self._tells_the_search
@@ -50,6 +50,9 @@ class _PlainLines:
         if progress.phase == "searching":
             if self._verbose or _is_long_ago(self._level_printed_at):
                 self._print_level(progress)
+        elif progress.phase == "surveying" and self._verbose:
+            if progress.states != states_before:
+                self._print("; ".join([activity(progress), *forecast(progress)]))
         elif begins and step not in self._announced:
             self._announced.add(step)
             self._print(activity(progress))

@@ -63,7 +63,7 @@ def without_a_wish(options: Mapping[str, Any]) -> dict[str, Any]:
 def check_size(mode: Mode, wish: Wish) -> None:
     if not (size := wish.size):
         return
-    chosen = designer(check_choice("kind", size.kind, DESIGNERS))
+    chosen = designer(check_choice("kind", size.kind, [*DESIGNERS]))
     sides = SIDES if mode == "census" else chosen.sides
     if size.width not in sides or size.height not in sides:
         raise InputError(f"{size.kind} boards can be {sides[0]} to {sides[-1]} wide and high")

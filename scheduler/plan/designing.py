@@ -4,12 +4,12 @@ from itertools import count
 
 from plywave.common.wish import Wish
 from plywave.common.wording import counted
-from plywave.store.index import Slice
 from plywave.scheduler.plan.census import commit_of, findings_of, surveys, task_count
 from plywave.scheduler.plan.checkpoint import BoardTally, Checkpoint
 from plywave.scheduler.plan.context import PlanContext
 from plywave.scheduler.plan.instructions import Commit, Finish, Plan, Stop, dispatch, one_by_one
 from plywave.scheduler.plan.limits import CAPACITY, require_within
+from plywave.store.index import Slice
 from plywave.worker.protocol.messages import Design, Draw
 
 FRUITLESS_WORK = 200_000_000  # in states; with no time limit, it gives up after this much in vain
@@ -26,7 +26,9 @@ def make_pack(context: PlanContext, checkpoint: Checkpoint, tally: BoardTally) -
     require_within(context.spec, states=checkpoint.states)
     found, proof = sum(tally.stored.values()), None
     if found != wish.count:
-        proof = f"a census of {wish.size} proves that there is no {'other' if found else 'such'} board"
+        proof = (
+            f"a census of {wish.size} proves that there is no {'other' if found else 'such'} board"
+        )
         if tally.highest_cost < wish.min_cost:
             proof += f"; its hardest takes {counted(tally.highest_cost, context.puzzle.unit)}"
     yield Finish(goal_positions=None, reason=proof)

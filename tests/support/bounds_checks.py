@@ -34,6 +34,7 @@ from support.harness import (
 from support.kernels import import_all_kernels, name_of
 from support.random_puzzles import PARTITIONS, WITH_COORDINATES, affordable
 from support.reference import Blocks, Bridge, Pancakes, Tiles, search
+from support.reference_census import assert_boards_match, census_of
 from support.reference_designs import Outlined
 from support.reference_families import Gnome, Hanoi, Jugs, Pegs, Permutation, River, Rush, Sokoban
 from support.tables import assert_table_matches
@@ -215,6 +216,19 @@ def search_with_a_screen():
             assert_matches_reference(run_job(model.toml(), engine, "explore", tuning=tuning), model)
 
 
+def take_censuses():
+    """With so little room at first that every array must grow."""
+    wishes = [{}, {"minimal": True, "unique": True}]
+    with patch("plywave.puzzles.families.blocks.census.workspace._FIRST_ROOM", 256):
+        for name, metric, walls in (("rush:4x3", "step", 1), ("blocks:4x3", "move", 0)):
+            for wish in wishes:
+                job = plywave.census(name, metric=metric, walls=walls, workers=1, **wish)
+                assert_boards_match(job, census_of(name, metric, walls), **wish)
+        for name in ("rush:8x3", "rush:3x8", "blocks:3x5"):  # the longest lines; long searches
+            assert plywave.census(name, minimal=True, workers=1).status == "done"
+        assert len(list(plywave.generate("rush:4x3", 100, workers=1))) == 100
+
+
 def has_wide_states(calls):
     """A kernel that takes rows of states takes them first."""
     firsts = (arguments[0] for _, arguments in calls)
@@ -236,6 +250,7 @@ def main():
         search_plain_python()
         search_a_reversible_puzzle()
         search_with_a_screen()
+        take_censuses()
         unused -= {kernel for kernel, _ in calls}
     assert not unused, f"never run: {sorted(map(name_of, unused))}"
 

@@ -242,7 +242,7 @@ def _precedes(one: Any, other: Any) -> bool:
 
 
 @helper
-def _keep(slot: int, board: Any, cost: int, size: int, work: Work) -> None:
+def _keep(slot: Any, board: Any, cost: int, size: int, work: Work) -> None:
     for square in range(len(board)):
         work.boards[slot, square] = board[square]
     work.facts[slot, 0], work.facts[slot, 1] = cost, size

@@ -130,4 +130,4 @@ def _count(width: int, height: int, walls: int, allows_full_columns: bool) -> in
             for total in range(walls + 1)
         )
         counts = np.stack(list(sums), axis=-1)
-    return round(counts[(slice(2),) * width].sum())
+    return round(float(counts[(slice(2),) * width].sum()))

@@ -19,6 +19,7 @@ from plywave.puzzles.families.blocks.census.lines import Lines
 from plywave.puzzles.families.blocks.census.workspace import POSITIONS, WORK, Work
 
 _POSITIONS_A_CALL = 2**22
+_i: Any = np.int64  # Numba would make a float of an unsigned number and a signed one
 _u = np.uint64  # an unsigned index spares Numba's test for a negative one
 
 
@@ -98,7 +99,7 @@ def _list_patterns(tables: Tables) -> None:
 @helper
 def _places(tables: Tables, line: int) -> Any:
     first, filling = tables.lines.first, tables.fillings[line]
-    return np.int64(first[filling + 1]) - np.int64(first[filling])
+    return _i(first[filling + 1]) - _i(first[filling])
 
 
 @helper
@@ -115,7 +116,7 @@ def _number_bits(tables: Tables, first_line: int, count: int) -> None:
 @helper
 def _free_places(tables: Tables, pattern: Any, column: Any) -> Any:
     blocked = tables.patterns[_u(pattern), 0] >> 8 * column & 255
-    return np.int64(tables.lines.fits[_u(tables.fillings[_u(tables.height + column)]), blocked])
+    return _i(tables.lines.fits[_u(tables.fillings[_u(tables.height + column)]), blocked])
 
 
 @helper
@@ -140,7 +141,7 @@ def _lay_out(tables: Tables) -> tuple[int, int]:
         tables.bases[at], terms, stride = size, tables.terms[pattern], 1
         for column in range(width):
             free, term = _free_places(tables, pattern, column), 0 if column else size
-            bit = np.int64(tables.first_bits[height + column])
+            bit = _i(tables.first_bits[height + column])
             for place in range(_places(tables, height + column)):
                 terms[bit + place] = term
                 term += stride * (free >> place & 1)
@@ -156,7 +157,7 @@ def _unrank(tables: Tables, rank: int) -> Any:
     while high - low > 1:
         middle = (low + high) // 2
         low, high = (middle, high) if tables.bases[middle] <= rank else (low, middle)
-    pattern, rest = np.int64(tables.alive[tables.width, low]), rank - tables.bases[low]
+    pattern, rest = _i(tables.alive[tables.width, low]), rank - tables.bases[low]
     state = pattern << 32
     for column in range(tables.width):
         free = _free_places(tables, pattern, column)
@@ -176,33 +177,33 @@ def _expand(tables: Tables, state: Any, rank: int, tag: int, work: Work, at: int
     # All moves are gathered as bits first, since a loop for each line would be mispredicted.
     crossing = column_moves = row_moves = 0
     for column in range(width):
-        place, bit = state >> 4 * np.int64(column) & 15, np.int64(first_bits[height + column])
-        placing = np.int64(firsts[height + column]) + place
+        place, bit = state >> 4 * _i(column) & 15, _i(first_bits[height + column])
+        placing = _i(firsts[height + column]) + place
         chosen[column] = bit + place
         crossing |= lines.crossing[placing] << column
-        column_moves |= np.int64(lines.moves[placing, blocked & 255]) << bit
+        column_moves |= _i(lines.moves[placing, blocked & 255]) << bit
         blocked >>= 8
     for row in range(height):
-        placing = np.int64(firsts[row]) + (row_places >> 4 * np.int64(row) & 15)
-        row_moves |= np.int64(lines.moves[placing, crossing & 255]) << first_bits[row]
+        placing = _i(firsts[row]) + (row_places >> 4 * _i(row) & 15)
+        row_moves |= _i(lines.moves[placing, crossing & 255]) << first_bits[row]
         crossing >>= 8
     terms = tables.terms[pattern]
     while column_moves:
         bit = trailing_zeros(column_moves)
         column = tables.owners[1, bit]
-        old = np.int64(chosen[column])
-        work.next_states[_u(at)] = state + (bit - old << 4 * np.int64(column))
-        work.next_ranks[_u(at)] = tag + rank + np.int64(terms[bit]) - np.int64(terms[old])
+        old = _i(chosen[column])
+        work.next_states[_u(at)] = state + (bit - old << 4 * _i(column))
+        work.next_ranks[_u(at)] = tag + rank + _i(terms[bit]) - _i(terms[old])
         column_moves, at = column_moves & column_moves - 1, at + 1
     while row_moves:
         bit = trailing_zeros(row_moves)
         row = tables.owners[0, bit]
-        by = bit - np.int64(first_bits[row]) - (row_places >> 4 * np.int64(row) & 15)
+        by = bit - _i(first_bits[row]) - (row_places >> 4 * _i(row) & 15)
         moved = state + (by * tables.strides[row] << 32)
         terms, total = tables.terms[_u(moved >> 32)], tag
         for column in range(8):  # a fixed length is unrolled
             if column < tables.width:
-                total += np.int64(terms[chosen[column]])
+                total += _i(terms[chosen[column]])
         work.next_states[_u(at)], work.next_ranks[_u(at)] = moved, total
         row_moves, at = row_moves & row_moves - 1, at + 1
     return at
@@ -218,8 +219,8 @@ def _plain(tables: Tables, state: Any) -> Any:
 def _squares(tables: Tables, line: int, mask: Any) -> Any:
     """A piece of a line as a mask of the board, with a byte for each row."""
     if line < tables.height:
-        return np.int64(mask) << 8 * line
-    squares = (np.int64(mask) & 127) * 0x2040810204081 | np.int64(mask) >> 7 << 56
+        return _i(mask) << 8 * line
+    squares = (_i(mask) & 127) * 0x2040810204081 | _i(mask) >> 7 << 56
     return (squares & 0x0101010101010101) << line - tables.height
 
 
@@ -248,12 +249,12 @@ def _without(tables: Tables, state: Any, mask: Any) -> Any:
     while _squares(tables, line, tables.lines.pieces[placing, piece]) != mask:
         piece += 1
     tables.firsts[1, line] = tables.lines.first[tables.lines.without[placing, piece, 0]]
-    return plain + (np.int64(tables.lines.without[placing, piece, 1]) - place << 4 * line)
+    return plain + (_i(tables.lines.without[placing, piece, 1]) - place << 4 * line)
 
 
 @helper
 def _placing(tables: Tables, plain: Any, line: int) -> Any:
-    return np.int64(tables.firsts[1, _u(line)]) + (plain >> 4 * line & 15)
+    return _i(tables.firsts[1, _u(line)]) + (plain >> 4 * line & 15)
 
 
 @helper
@@ -271,7 +272,7 @@ def _moves(tables: Tables, plain: Any, successors: Any) -> int:
     for line in range(height + width):
         if line == height:
             blocked = _crossing(tables, plain, 0, height)
-        places = np.int64(tables.lines.moves[_placing(tables, plain, line), blocked & 255])
+        places = _i(tables.lines.moves[_placing(tables, plain, line), blocked & 255])
         blocked >>= 8
         while places:
             successors[count] = plain & ~(15 << 4 * line) | trailing_zeros(places) << 4 * line
@@ -283,7 +284,7 @@ def _moves(tables: Tables, plain: Any, successors: Any) -> int:
 def _bound(tables: Tables, plain: Any) -> Any:
     """The red car must move, and so must each car between it and the exit."""
     row = (tables.height - 1) // 2
-    own = np.int64(tables.lines.crossing[_placing(tables, plain, row)])
+    own = _i(tables.lines.crossing[_placing(tables, plain, row)])
     if own >> 8 * (tables.width - 1):
         return 0
     least = 1

@@ -7,14 +7,18 @@ from html import unescape
 import pytest
 
 import plywave
+from plywave.jobs import wishes
 from plywave.puzzles import catalogue
+from plywave.puzzles.model import census
 from plywave.scheduler.plan import designing
-from plywave.services import generation
 
 from support import reference
+from support.harness import execute, requeue
 from support.reference import Blocks, squares_by_label
+from support.reference_census import census_of, position_of
 from support.reference_designs import least_cost
 from support.reference_families import Rush
+from support.web_server import run_queued
 
 
 def model_of(kind, rows, metric):
@@ -34,7 +38,11 @@ def model_of(kind, rows, metric):
         ("blocks:4x3", "move", {"min_cost": 4, "max_cost": 7, "minimal": True}),
     ],
 )
-def test_each_board_is_as_wished_and_the_hardest_of_its_positions(kind, metric, wish):
+@pytest.mark.parametrize("quick_positions", [0, 10**7], ids=["varied", "drawn"])
+def test_each_board_is_as_wished_and_the_hardest_of_its_positions(
+    monkeypatch, kind, metric, wish, quick_positions
+):
+    monkeypatch.setattr(census, "QUICK_POSITIONS", quick_positions)
     boards = list(plywave.generate(kind, 3, metric=metric, seed=1, workers=1, **wish))
     layouts = {frozenset(squares_by_label(board.rows).values()) for board in boards}
     assert len(layouts) == 3
@@ -49,17 +57,24 @@ def test_each_board_is_as_wished_and_the_hardest_of_its_positions(kind, metric, 
             assert least_cost(model_of(kind, rows, metric)) < cost
 
 
-def test_a_seed_gives_the_same_collection_with_any_workers(cli, monkeypatch):
-    monkeypatch.setattr(generation.secrets, "randbelow", lambda _: 7)
+@pytest.mark.parametrize("quick_positions", [0, 10**7], ids=["varied", "drawn"])
+def test_a_seed_gives_the_same_collection_with_any_workers(cli, monkeypatch, quick_positions):
+    monkeypatch.setattr(census, "QUICK_POSITIONS", quick_positions)
+    monkeypatch.setattr(wishes.secrets, "randbelow", lambda _: 7)
     wish = ["generate", "rush:5x5", "--count", 4, "--min-cost", 5, "--max-cost", 7]
     status, out, err = cli(*wish, "--workers", 1)
     seed = re.match(r"--seed (\d+) makes these boards again", err)[1]
     assert (status, "4 of 4 boards" in err) == (0, True)
-    assert cli(*wish, "--seed", seed, "--workers", 3).out == out != cli(*wish, "--seed", -1).out
+    assert (
+        cli(*wish, "--seed", seed, "--workers", 3, "--fresh").out
+        == out
+        != cli(*wish, "--seed", -1).out
+    )
     assert {result.job.cost for result in plywave.solve_many(out)} <= {5, 6, 7}
 
 
 def test_a_wish_that_cannot_be_met_ends_with_what_there_is(cli, monkeypatch):
+    monkeypatch.setattr(census, "QUICK_POSITIONS", 0)
     monkeypatch.setattr(designing, "FRUITLESS_WORK", 100_000)
     wish = ["generate", "rush:3x3", "--seed", 1, "--workers", 1, "--json"]
     status, out, err = cli(*wish, "--max-cost", 1, "--count", 1000)
@@ -70,6 +85,57 @@ def test_a_wish_that_cannot_be_met_ends_with_what_there_is(cli, monkeypatch):
 
     with pytest.warns(UserWarning, match="found 0 of 1 board within the time limit"):
         assert not list(plywave.generate("rush:6x6", 1, min_cost=60, time_limit=0.001, workers=1))
+
+
+@pytest.mark.parametrize(
+    ("kind", "metric", "wish"),
+    [
+        ("rush:5x3", "step", {"min_cost": 3}),
+        ("rush:4x4", "slide", {"min_cost": 3, "unique": True}),
+        ("blocks:4x3", "step", {"min_cost": 4, "minimal": True}),
+    ],
+)
+def test_a_census_proves_how_many_boards_there_are(kind, metric, wish):
+    expected = census_of(kind, metric, 0)
+    wanted = expected.wanted(**wish)
+
+    def pairs(positions):
+        return {frozenset([one, expected.family.mirrored(one)]) for one in positions}
+
+    with pytest.warns(UserWarning, match=f"found {len(pairs(wanted))} of 9,999 boards: a census"):
+        boards = list(plywave.generate(kind, 9999, metric=metric, **wish))
+    assert pairs(position_of(board.rows) for board in boards) == pairs(wanted)
+    assert len(list(plywave.generate(kind, len(boards), metric=metric, **wish))) == len(boards)
+    few = [position_of(board.rows) for board in plywave.generate(kind, 3, metric=metric, **wish)]
+    assert len({wanted[position] for position in few}) == 3  # each of a component of its own
+
+
+def test_a_wish_past_the_hardest_board_is_told_so(cli):
+    status, out, err = cli("generate", "rush:4x4", "--min-cost", 8)
+    assert (status, out) == (3, "")
+    assert "proves that there is no such board; its hardest takes 7 moves" in err
+    assert cli("watch", 1).status == 3
+
+
+def test_a_pack_is_a_job_that_goes_on_where_it_stopped(cli, tmp_path):
+    wish = {"count": 3, "min_cost": 4, "max_cost": 6, "seed": 1}
+    whole = [board.rows for board in plywave.generate("rush:6x6", workers=1, **wish)]
+    queued = plywave.submit("rush:6x6", generate=True, fresh=True, **wish)
+    execute(f"UPDATE jobs SET max_states = 1 WHERE id = {queued.id}")
+    stopped = run_queued(queued.id)
+    assert (stopped.status, [board.rows for board in stopped.positions()]) == ("stopped", whole[:1])
+    requeue(queued.id, max_states=10**9)
+    run_queued(queued.id).export(file := tmp_path / "pack.plywave")
+    for job in (plywave.get_job(queued.id), plywave.import_job(file)):
+        assert [board.rows for board in job.positions()] == whole
+
+
+def test_a_pack_that_is_dropped_is_paused():
+    boards = plywave.generate("rush:6x6", 1000, min_cost=2, max_cost=3, workers=1)
+    first = next(boards)
+    boards.close()
+    [job] = plywave.list_jobs()
+    assert (job.status, next(job.positions())) == ("paused", first)
 
 
 @pytest.mark.parametrize(

@@ -20,8 +20,8 @@ export class LevelChart {
   tooltip = h(".tooltip");
   element = h(".chart", { role: "img" }, this.plot, this.tooltip);
 
-  constructor(caption, signal) {
-    this.caption = caption;
+  constructor(caption, signal, subject) {
+    Object.assign(this, { caption, subject });
     const observer = new ResizeObserver(() => this.draw());
     observer.observe(this.element);
     signal.addEventListener("abort", () => observer.disconnect());
@@ -69,7 +69,7 @@ export class LevelChart {
     const warning = partial.length ? `Partial counts from ${exact(partial[0].cost)} on` : "";
     const shapes = (points) =>
       points.length > MOST_BARS ? area(points, bottom) : bars(points, bottom, barWidth);
-    const subject = `New positions in each of ${levels.length} levels`;
+    const subject = this.subject ?? `New positions in each of ${levels.length} levels`;
     this.element.ariaLabel = warning ? `${subject}. ${warning}` : subject;
     fill(
       this.plot,

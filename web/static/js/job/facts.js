@@ -24,6 +24,8 @@ const FINDS = {
   all: "every plan",
   explore: "every position",
   all_starts: "every start that can reach the goal",
+  census: "the hardest position of every component of every set of pieces",
+  generate: "new boards",
 };
 
 const SHOWN_OTHERWISE = ["name", "tags", "strategy"];
@@ -33,7 +35,8 @@ const standsStill = (job) => isCutOff() || (job.service && isStalled());
 /** What the user should know of how the job stands, and what to do next: pairs of tone and text. */
 export function noticesOf(job, puzzle, outlook) {
   const message = job.message ?? job.progress?.message;
-  const again = puzzle.text ? "You can edit it and run it again." : "A command can run it again.";
+  const again =
+    puzzle.text && !job.wish ? "You can edit it and run it again." : "A command can run it again.";
   if (job.solved === false) return [["warn", `${whyUnsolved(job, puzzle)} ${again}`]];
   if (outlook.is_unsolvable) {
     const why = whyUnsolved({ budget: outlook.missed_budget ?? null }, puzzle);
@@ -66,6 +69,8 @@ function howToGoOn(job, { caps, capped }) {
     );
   }
   const where = job.service ? "" : ", on the machine that ran it";
+  if (job.stopped_by === "capacity" && job.mode === "generate")
+    return `If it is resumed${where}, it searches as long again.`;
   if (job.stopped_by === "capacity")
     return `If it can be given more room, it goes on from here${where}. Or else edit it.`;
   return `With a higher limit it goes on from here${where}.`;
@@ -83,9 +88,31 @@ function outage() {
   return `This job waits while a part of the service is down: ${down.value.join(", ")}.`;
 }
 
-export function figuresOf(job, puzzle) {
+/** A census or a pack has `counts`, as its boards last fetched them. */
+export function figuresOf(job, puzzle, counts) {
+  if (counts) return boardFigures(job, puzzle, counts);
   return job.progress ? liveFigures(job.progress, !standsStill(job)) : resultFigures(job, puzzle);
 }
+
+function boardFigures(job, { unit }, { census, costs }) {
+  const soFar = job.status === "done" ? "" : " so far";
+  const hardest = costs.at(-1)?.cost;
+  const stored = costs.reduce((sum, { boards }) => sum + boards, 0);
+  const rate = job.progress && !standsStill(job) && job.progress.rate;
+  return [
+    hardest != null && figure(`Hardest${soFar}`, exact(hardest), plural(hardest, unit)),
+    figure(`Boards${soFar}`, short(stored), job.wish.count && `of ${exact(job.wish.count)}`),
+    census && figure(`Components${soFar}`, short(census.components)),
+    census && figure(`Solvable${soFar}`, short(census.solvable)),
+    figure(`Positions${soFar}`, short(job.states)),
+    rate >= 0.5 ? figure("Speed", compact(rate), "states/s") : timeFigure(job),
+  ];
+}
+
+const timeFigure = ({ answered_from: origin, seconds }) =>
+  origin
+    ? figure("Answered from", h("a", { href: `#/jobs/${origin}` }, `job ${origin}`))
+    : figure("Time", duration(seconds));
 
 function liveFigures(now, isMoving) {
   const chunks = now.chunks > 0 && `(${exact(now.chunks_done)}/${exact(now.chunks)} done)`;
@@ -100,7 +127,6 @@ function liveFigures(now, isMoving) {
 }
 
 function resultFigures(job, { unit }) {
-  const origin = job.answered_from;
   const [positions, farthest] = job.all_starts
     ? ["Solvable starts", "Hardest"]
     : ["Positions", "Farthest"];
@@ -110,9 +136,7 @@ function resultFigures(job, { unit }) {
     job.solved && figure("Goal positions", short(job.goal_positions)),
     figure(job.status === "done" ? positions : `${positions} so far`, short(job.states)),
     job.farthest != null && figure(farthest, exact(job.farthest), plural(job.farthest, unit)),
-    origin
-      ? figure("Answered from", h("a", { href: `#/jobs/${origin}` }, `job ${origin}`))
-      : figure("Time", duration(job.seconds)),
+    timeFigure(job),
   ];
 }
 
@@ -132,6 +156,17 @@ function findsOf({ all_starts, mode, budget, keep }) {
   return FINDS[all_starts ? "all_starts" : mode] + within + (keep ? ", with its distance" : "");
 }
 
+function wishInWords({ min_cost, max_cost, unique, minimal, seed }) {
+  const parts = [
+    min_cost > 0 && `a cost of at least ${min_cost}`,
+    max_cost != null && `a cost of at most ${max_cost}`,
+    unique && "one shortest solution",
+    minimal && "no spare piece",
+  ].filter(Boolean);
+  const which = parts.length ? `boards with ${parts.join(", ")}` : "all boards";
+  return seed == null ? which : `${which}; seed ${seed}`;
+}
+
 /** The job's facts, as the children of a description list. */
 export function factsOf(job, { source }) {
   const symmetries = job.symmetries > 1 ? `, with ${job.symmetries} symmetries` : "";
@@ -139,7 +174,9 @@ export function factsOf(job, { source }) {
     ["Job", `#${job.id}, ${job.kind}${job.metric ? `, by ${job.metric}` : ""}`],
     ["Finds", findsOf(job)],
     ["Solutions", job.solution_count?.length > 11 && exact(job.solution_count)],
-    ["Strategy", job.strategy + symmetries + (job.reason ? `: ${job.reason}` : "")],
+    job.wish
+      ? ["Keeps", wishInWords(job.wish)]
+      : ["Strategy", job.strategy + symmetries + (job.reason ? `: ${job.reason}` : "")],
     ...optionsOf(job),
     ["Source", source],
     ["Tags", job.tags.length > 0 && h(".row", {}, job.tags.map(tagLink))],

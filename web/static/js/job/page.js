@@ -10,6 +10,7 @@ import { copyButton, downloadButton, saveButton } from "../shared/saving.js";
 import { Stage } from "../shared/stage.js";
 import { down, mayChange } from "../shared/state.js";
 import { inPageWords } from "../shared/words.js";
+import { Boards } from "./boards.js";
 import { LevelChart } from "./chart.js";
 import { factsOf, figuresOf, noticesOf, optionsOf, progressText } from "./facts.js";
 import { JobFeed } from "./feed.js";
@@ -22,6 +23,11 @@ import { playRoutes, wayToPlay } from "./way-to-play.js";
 const SEQUELS = {
   play: "Your puzzle opens in Play as soon as it is explored.",
   hardest: "The hardest start opens in Play as soon as it is found.",
+};
+
+const CHARTS = {
+  census: "Solvable components, by their hardest position",
+  generate: "Boards of each cost",
 };
 
 export async function jobPage(page, { id, query, signal }) {
@@ -40,10 +46,12 @@ export async function jobPage(page, { id, query, signal }) {
   const board = h(".card.stack");
   const facts = h("dl.facts");
   const files = h(".row");
-  const direction = first.all_starts ? "to the goal" : "from the start";
-  const chart = new LevelChart(`${plural(2, puzzle.unit)} ${direction}`, signal);
+  const boards = first.wish && new Boards(first, puzzle, signal);
+  const direction = first.all_starts || boards ? "to the goal" : "from the start";
+  const subject = CHARTS[first.mode];
+  const chart = new LevelChart(`${plural(2, puzzle.unit)} ${direction}`, signal, subject);
   const scale = button(".small", "Log scale", toggleScale, { "aria-pressed": "false" });
-  const feed = new JobFeed(first, signal, (levels) => chart.show(levels));
+  const feed = new JobFeed(first, signal, (levels) => boards || chart.show(levels));
   const onChanged = (job) => feed.set(job);
   const newLimits = newLimitsForm(first, onChanged);
   let toPlay = null;
@@ -64,7 +72,8 @@ export async function jobPage(page, { id, query, signal }) {
     const onward = sequel && isDone && playRoutes(job, ahead)[then];
     if (onward) return location.replace(onward);
     const hasAnswer = isDone && job.solved;
-    if (isDone && job.solved !== false) toPlay ??= wayToPlay(job, puzzle, ahead, signal);
+    boards?.follow(job);
+    if (isDone && job.solved !== false && !boards) toPlay ??= wayToPlay(job, puzzle, ahead, signal);
     const told = [
       ...noticesOf(job, puzzle, ahead),
       ...(sequel && isActive(job) ? [["running", sequel]] : []),
@@ -82,21 +91,24 @@ export async function jobPage(page, { id, query, signal }) {
       told.map(([tone, text]) => h(`p.notice.${tone}`, {}, text)),
       toPlay?.notice,
     ]);
-    fill(figures, figuresOf(job, puzzle));
+    fill(figures, figuresOf(job, puzzle, boards?.value));
     fill(progress, progressBar(job), job.progress && h("p.faint", {}, progressText(job)));
     fillOnChange(facts, [job.status, job.strategy, job.reason, optionsOf(job)], () =>
       factsOf(job, puzzle),
     );
     fillOnChange(files, isDone, () => fileButtons(job, puzzle));
     fillOnChange(board, Boolean(hasAnswer), () =>
-      hasAnswer && puzzle.film ? replayPanel(job, puzzle, query, signal) : startOf(puzzle),
+      hasAnswer && puzzle.film
+        ? replayPanel(job, puzzle, query, signal)
+        : (boards?.element ?? startOf(puzzle)),
     );
     progress.hidden = !job.progress;
     newLimits.showCaps(ahead.caps);
     newLimits.element.hidden = !(job.status === "stopped" && job.service && mayChange());
   }
 
-  const chartTitle = h(".row", {}, h("h2.grow", {}, "New positions in each level"), scale);
+  const title = subject ?? "New positions in each level";
+  const chartTitle = h(".row", {}, h("h2.grow", {}, title), scale);
   const cards = [
     h(".card.stack", {}, chartTitle, chart.element),
     h(".card.stack", {}, h("h2", {}, "Take it away"), files),
@@ -114,6 +126,10 @@ export async function jobPage(page, { id, query, signal }) {
   feed.watch(signal, show);
   outlook.watch(signal, show);
   down.watch(signal, show);
+  boards?.watch(signal, () => {
+    chart.show(boards.levels);
+    show();
+  });
 }
 
 function startOf({ film }) {
@@ -122,13 +138,14 @@ function startOf({ film }) {
   return [h("h2", {}, "The start"), picture];
 }
 
-function fileButtons({ id, status }, { text }) {
+function fileButtons({ id, status, wish }, puzzle) {
+  const [text, table] = wish ? [null, "counts"] : [puzzle.text, "levels"];
   const path = `dashboard/jobs/${id}`;
   const rankOnShow = () => ({ rank: new URLSearchParams(location.hash.split("?")[1]).get("rank") });
   return [
     status === "done" &&
       downloadButton("Download page (HTML)", `job-${id}.html`, `${path}/page.html`, rankOnShow),
-    downloadButton("Download levels (CSV)", `job-${id}-levels.csv`, `${path}/levels.csv`),
+    downloadButton(`Download ${table} (CSV)`, `job-${id}-${table}.csv`, `${path}/levels.csv`),
     text && saveButton("Download puzzle file", `job-${id}.toml`, () => text),
     text && copyButton("Copy puzzle", () => text),
     status === "done" && downloadButton("Download export", `job-${id}.plywave`, `${path}/export`),
@@ -136,7 +153,7 @@ function fileButtons({ id, status }, { text }) {
 }
 
 function editButton(job, { text, options }, isDeadEnd) {
-  if (!mayChange() || !text || isActive(job)) return null;
+  if (!mayChange() || !text || isActive(job) || job.wish) return null;
   const mode = ["all_starts", "keep"].find((name) => job[name]) ?? job.mode;
   const isTheNextStep = job.status === "cancelled" || isDeadEnd;
   return actionButton(isTheNextStep ? ".primary" : "", "Edit and run again", () =>

@@ -28,6 +28,7 @@ _SETTINGS = ("PLYWAVE_", "NUMBA_", "PYTHONDONTWRITEBYTECODE")
 _PATHS = {
     "twsearch": "the C++ build of cubing/twsearch",
     "rush": "cmd/solve of fogleman/rush, built",
+    "enumerator": "cpp/ of fogleman/rush, built with NumWorkers = 2",
     "cayleypy": "a Python that has CayleyPy",
     "collections": "the folder of published puzzles",
     "baseline": "a Python that has another plywave, for ratios that are printed but not published",

@@ -2,6 +2,7 @@
 
 from sections import (
     beside_cayleypy,
+    census,
     designing,
     estimates,
     families,
@@ -34,6 +35,7 @@ SECTIONS = [
     searching_less.SECTION,
     stored_results.SECTION,
     designing.SECTION,
+    census.SECTION,
     server.SECTION,
     outages.SECTION,
     faults.SECTION,
@@ -42,5 +44,6 @@ SECTIONS = [
     simulated_workers.SECTION,
     other_programs.SECTION,
     largest_jobs.SECTION,
+    census.WHOLE,
     beside_cayleypy.SECTION,
 ]

@@ -2,7 +2,8 @@
 
 Each dump in tests/stored holds the jobs below, and solutions.json has one solution of each. From
 format 2 on, one job is stopped at a limit; from format 6 on, the first two are a batch with a bad
-entry. Never regenerate a file: add one for a new format.
+entry; from format 8 on, a census and a pack follow. Never regenerate a file: add one for a new
+format.
 """
 
 import json
@@ -25,6 +26,7 @@ from support.harness import (
     database,
 )
 from support.reference import Blocks, Bridge, Pancakes, Tiles
+from support.reference_census import assert_boards_match, census_of, position_of
 from support.reference_families import Gnome, Hanoi, Jugs, Pegs, Permutation, River, Rush, Sokoban
 
 STORED = Path(__file__).parents[2] / "stored"
@@ -64,7 +66,7 @@ MORE_JOBS = [
     *((JOBS[number][0], {"keep": True}) for number in (3, 11)),
 ]
 COUNTS = {"format-1": 6, "format-2": len(JOBS)}
-COUNTS |= dict.fromkeys((f"format-{n}" for n in range(3, 8)), len(JOBS + MORE_JOBS))
+COUNTS |= dict.fromkeys((f"format-{n}" for n in range(3, 9)), len(JOBS + MORE_JOBS))
 BATCH = [("ä.txt, line 1", 1, None), ("ä.txt, line 2", None, "why"), ("ä.txt, line 3", 2, None)]
 RECORDED = json.loads((STORED / "solutions.json").read_text())
 
@@ -96,15 +98,26 @@ def assert_whole(job, number):
     assert job.to_json()["solution"] == job.solution().to_json()  # format 4 keeps a copy
 
 
+def assert_boards_are_whole(census, pack):
+    assert_boards_match(census, census_of("rush:4x3", "slide", 2), min_cost=2)
+    wanted = census_of("blocks:4x3", "move", 0).wanted(min_cost=4)
+    costs = [wanted[position_of(board.rows)][1] for board in pack.positions()]
+    assert (len(costs), costs) == (3, [board.distance for board in pack.positions()])
+
+
 @pytest.mark.parametrize("dump", DUMPS, ids=lambda path: path.stem)
 def test_a_stored_database_opens_whole(home, dump):
     home.mkdir()
     with closing(sqlite3.connect(home / "plywave.db")) as connection:
         connection.executescript(dump.read_text())
-    for number, job in zip(range(COUNTS[dump.stem]), plywave.list_jobs(sort="id"), strict=True):
+    jobs = plywave.list_jobs(sort="id")
+    if of_boards := jobs[COUNTS[dump.stem] :]:
+        assert_boards_are_whole(*of_boards)
+    assert len(of_boards) == (2 if dump.stem >= "format-8" else 0)
+    for number, job in zip(range(COUNTS[dump.stem]), jobs[: COUNTS[dump.stem]], strict=True):
         is_stopped = job.status == "stopped"
         assert_whole(plywave.resume(job.id, max_states=10**6) if is_stopped else job, number)
-    assert plywave.solve("zurg").id == COUNTS[dump.stem] + 1
+    assert plywave.solve("zurg").id == len(jobs) + 1
     entries = Batches(database()).entries("0123456789ab")
     assert [(one.source, one.job_id, one.error) for one in entries] == (
         BATCH if dump.stem >= "format-6" else []
@@ -114,3 +127,8 @@ def test_a_stored_database_opens_whole(home, dump):
 @pytest.mark.parametrize("number", [0, 25])
 def test_an_export_opens_whole(either_database, number):
     assert_whole(plywave.import_job(STORED / f"export-1-job-{number + 1}.plywave"), number)
+
+
+def test_exports_with_boards_open_whole(either_database):
+    files = (STORED / f"export-2-{name}.plywave" for name in ("census", "pack"))
+    assert_boards_are_whole(*map(plywave.import_job, files))

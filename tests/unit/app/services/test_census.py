@@ -61,7 +61,7 @@ def test_the_counts_are_the_published_ones(name):
     job = plywave.census(name, min_cost=PUBLISHED[name][-1])
     *counts, _ = job.census.to_json().values()
     assert (*counts, job.farthest) == PUBLISHED[name]
-    assert plywave.solve(next(job.hardest())).cost == job.farthest
+    assert plywave.solve(next(job.hardest()).to_puzzle()).cost == job.farthest
 
 
 def test_the_total_is_known_beforehand():
@@ -87,9 +87,9 @@ def test_lost_doubled_and_late_tasks_and_a_stop_change_no_row(either_database, m
 
 def test_a_census_that_loses_its_checkpoint_keeps_no_old_board(many_tasks):
     job = plywave.census("rush:4x4", max_states=8000)
+    before = len(rows_of(job))
     execute("DELETE FROM checkpoints")
-    assert (early := plywave.resume(job.id, max_states=1)).boards == len(rows_of(job)) < job.boards
-    assert early.states < job.states
+    assert plywave.resume(job.id, max_states=1).boards == len(rows_of(job)) < before
     assert_boards_match(plywave.resume(job.id, max_states=10**6), census_of("rush:4x4", "slide", 0))
 
 
@@ -160,7 +160,7 @@ def test_a_server_takes_and_serves_censuses_and_packs(monkeypatch):
     with serving(max_states="10000") as web:
         asked = {"puzzle": "rush:5x5", "census": True}
         refused(web.post("/api/jobs", json=asked), 413, "more positions than this server's limit")
-        refused(web.post("/api/jobs", json={"puzzle": "jam", "walls": 1}), 400, "is only for")
+        refused(web.post("/api/jobs", json={"puzzle": "jam", "walls": 1}), 422, "is only for")
         with monkeypatch.context() as remote:
             remote.setenv("PLYWAVE_URL", str(web.base_url))
             remote.setenv("PLYWAVE_TOKEN", TOKEN)

@@ -75,7 +75,7 @@ lacks one.
 |---|---|
 | `--twsearch` | `build/bin/twsearch` of cubing/twsearch (aeed0ed, branch `forked-cpp-main`) |
 | `--rush` | `cmd/solve` of fogleman/rush (3e3b839), built with Go |
-| `--enumerator` | The C++ program in `cpp/` of fogleman/rush (3e3b839), built with `NumWorkers = 2` and Boost |
+| `--enumerator` | `cpp/` of fogleman/rush (3e3b839), built with `NumWorkers = 2` |
 | `--cayleypy` | A Python that has CayleyPy and PyTorch |
 | `--collections` | The folder of [published puzzles](#published-puzzles) |
 | `--baseline` | Another plywave's Python. Speeds beside it are printed, but not published |

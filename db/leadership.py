@@ -103,6 +103,7 @@ class Leadership:
         """
         query = select(JobRow.id, JobRow.token).join(CheckpointRow).filter_by(part=HEAD_PART)
         query = query.where(JobRow.service, JobRow.status.in_(RESTING))
+        query = query.where(JobRow.mode.not_in(("census", "generate")))  # these keep no states
         with self._database.session() as session:
             row = session.execute(query.order_by(JobRow.status.desc(), JobRow.id)).first()
         return row and (row.id, row.token)

@@ -114,15 +114,19 @@ def submit(puzzles: list[str], census: bool, generate: bool, **options: Any) -> 
 
 
 @commands.command()
-@click.argument("ids", metavar="ID...", type=NUMBER, nargs=-1)
+@click.argument("job_id", metavar="[ID]", type=NUMBER, required=False)
+@click.argument("more_ids", metavar="[ID]...", type=NUMBER, nargs=-1)
 @click.option("--tag", multiple=True, metavar="TAG", help="Every job that has this tag.")
 @quiet_option
 @verbose_option
 @json_option
-def watch(ids: tuple[int, ...], tag: tuple[str, ...], **options: Any) -> int:
+def watch(
+    job_id: int | None, more_ids: tuple[int, ...], tag: tuple[str, ...], **options: Any
+) -> int:
     """Follow a job to its end, or wait for several. Ctrl-C leaves them running."""
-    if len(ids) == 1 and not tag:
-        return _wait_for(plywave.watch, job_id=ids[0], **options)
+    if job_id is not None and not (more_ids or tag):
+        return _wait_for(plywave.watch, job_id=job_id, **options)
+    ids = () if job_id is None else (job_id, *more_ids)
     return batches.watch(ids, tag, options["as_json"], options["quiet"])
 
 

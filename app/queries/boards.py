@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from functools import cached_property
-from itertools import accumulate, islice
+from itertools import accumulate
 from random import Random
 from typing import Any
 
@@ -73,13 +73,14 @@ class Boards:
         return (row for cost, n in self._counts.items() for row in self._read(cost, range(n)))
 
     def drawn(self, limit: int | None, seed: int | None) -> Iterator[Board]:
+        """Each is drawn only when it is asked for, so the `limit` makes no difference."""
         costs, firsts = list(self._counts), list(accumulate(self._counts.values(), initial=0))
 
         def row_at(place: int) -> StoredBoard:
             at = bisect_right(firsts, place) - 1
             return next(self._read(costs[at], range(place - firsts[at], place - firsts[at] + 1)))
 
-        return islice(self._boards(map(row_at, _shuffled(firsts[-1], Random(seed)))), limit)
+        return self._boards(map(row_at, _shuffled(firsts[-1], Random(seed))))
 
     @cached_property
     def _counts(self) -> dict[int, int]:

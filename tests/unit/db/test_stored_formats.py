@@ -99,7 +99,7 @@ def assert_whole(job, number):
 
 
 def assert_boards_are_whole(census, pack):
-    assert_boards_match(census, census_of("rush:4x3", "slide", 2), min_cost=2)
+    assert_boards_match(census, census_of("rush:4x3", "slide", 2), min_cost=1)
     wanted = census_of("blocks:4x3", "move", 0).wanted(min_cost=4)
     costs = [wanted[position_of(board.rows)][1] for board in pack.positions()]
     assert (len(costs), costs) == (3, [board.distance for board in pack.positions()])

@@ -19,7 +19,7 @@ _MOST_SHOWN = 240
 
 
 @router.get("/counts")
-async def counts(job: TheJob, lanes: TheLanes) -> Json:
+async def counts_so_far(job: TheJob, lanes: TheLanes) -> Json:
     """The census so far, and for each cost its components and stored boards."""
 
     def counted() -> Json:
@@ -30,7 +30,7 @@ async def counts(job: TheJob, lanes: TheLanes) -> Json:
 
 
 @router.get("/boards")
-async def boards(
+async def first_boards(
     job: TheJob,
     lanes: TheLanes,
     cost: Annotated[int | None, Query(ge=0, le=MAX_COST)] = None,

@@ -9,7 +9,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from plywave.native.kernel import helper
-from plywave.puzzles.families.blocks.census.workspace import BATCH, DEPTH, SIZE, SLOT, Work
+from plywave.puzzles.families.blocks.census.workspace import (
+    BATCH,
+    DEPTH,
+    MAX_COST,
+    SIZE,
+    SLOT,
+    Work,
+)
 
 RANK = 2**32 - 1
 NO_SLOT = 2**32 - 1
@@ -76,6 +83,8 @@ def survey(rules: Rules, tables: Any, size: int, goals: int, work: Work) -> tupl
             goal_tail, labels = goal_tail + 1, labels + 1
         else:
             head, stop, depth = max(head, goals + 1), tail, depth + 1
+            if depth > MAX_COST:
+                return -1, 0, 0
             work.levels[depth] = head
             if head == tail:
                 is_lost, seed = True, 0 if tail <= size else first_goal

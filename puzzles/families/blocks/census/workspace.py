@@ -6,9 +6,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from plywave.puzzles.errors import PuzzleError
 from plywave.puzzles.model.census import BoardFilter, Findings, FoundBoards
 
-MAX_COST = 4095
+MAX_COST = 4095  # over twenty times the cost of the hardest Klotski
 # The places of `Work.counts`. The histogram of the hardest follows.
 PIECE_SETS, POSITIONS, COMPONENTS, BOARDS, HARDEST = range(5)
 # The places of `Work.wish`.
@@ -19,7 +20,7 @@ ONE_EACH = -1  # in place of LEFT, the boards that are still wanted if a compone
 SIZE, DEPTH, SLOT = range(3)
 MOST_MOVES = 256  # from one position
 BATCH = 32  # positions whose moves are made together, so that their lookups overlap
-_FIRST_ROOM = 2**16
+_FIRST_ROOM, _MOST_ROOM = 2**16, 2**30
 _NO_LIMIT = 2**62
 
 
@@ -101,6 +102,8 @@ class Workspace:
 
     def _with_room(self, room: int) -> Work:
         """Most of it is never touched, and so takes no memory."""
+        if room > _MOST_ROOM:
+            raise PuzzleError("a set of pieces has more positions or moves than a census can hold")
         return Work(
             states=np.empty(room, np.int64),
             ranks=np.empty(room, np.uint32),

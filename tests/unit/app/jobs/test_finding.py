@@ -164,7 +164,7 @@ def test_a_spoilt_export_is_refused_and_adds_nothing(cli, tmp_path):
         return err
 
     assert "damaged" in refusal(pages[:-1] + b"!")
-    assert "newer plywave" in refusal(format=2)
+    assert "newer plywave" in refusal(format=3)
     assert "add up" in refusal(solution_counts={})
     for job in ({"name": "\x1b[2J"}, {"states": "many"}, {"puzzle": {"kind": "x"}}, {"mode": ""}):
         assert "not a whole export" in refusal(job=job)

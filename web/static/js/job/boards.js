@@ -31,7 +31,10 @@ export class Boards extends Value {
 
   /** The histogram, as a chart takes it. */
   get levels() {
-    return this.value.costs.map((one) => ({ cost: one.cost, states: one.components ?? one.boards }));
+    return this.value.costs.map((one) => ({
+      cost: one.cost,
+      states: one.components ?? one.boards,
+    }));
   }
 
   /** Catch up with a job, if it has changed. */

@@ -8,8 +8,9 @@ from typing import Any
 
 import psutil
 
-from harness import ON_TWO_CORES, Bench, Command, Section, Timing, check
+from harness import ON_TWO_CORES, QUIETLY, Bench, Command, Section, Timing, check
 from results import Figures
+from services import running_service
 from support.executable import PLYWAVE
 from tables import facts, megabytes, seconds, table, times
 from time_and_memory import measure, peak_resident
@@ -79,8 +80,12 @@ def _measure(bench: Bench) -> Figures:
     }
     by_moves = bench.timed(_census("blocks:4x5", "--metric", "move"))
     check(by_moves.answers[0]["farthest"] == _HARDEST["blocks:4x5"], "the hardest of blocks:4x5")
+    with running_service():
+        served: Command = [PLYWAVE, "census", "rush:6x5", *QUIETLY]
+        on_a_service, threads = bench.in_turns(served, _census("rush:6x5", "--engine", "local"))
+    check(on_a_service.answers[0]["census"] == rush[0].answers[0], "the census on a service")
     on_celery = "rush:6x5: two Celery workers beside two threads"
-    bench.at_least(on_celery, 0.9, rush[1].wall / celery.wall)
+    bench.at_least(f"{on_celery}, on a running service", 0.9, threads.wall / on_a_service.wall)
     query, slowest = "rush:6x5: the slowest of four queries", _slowest_query(rush[1].answers[0])
     bench.at_most(query, 1, slowest, " s")
     rows = (
@@ -90,7 +95,8 @@ def _measure(bench: Bench) -> Figures:
     titles = ["Census", "Beside", "Positions", "It takes", "plywave", "Speed beside it"]
     figures = {
         "blocks:4x5 `--metric move`": str(by_moves),
-        f"{on_celery}, with their start": times(rush[1].wall / celery.wall),
+        f"{on_celery}, on a running service": times(threads.wall / on_a_service.wall),
+        f"{on_celery}, with the start of a private Redis": times(rush[1].wall / celery.wall),
         query: seconds(slowest),
     }
     return Figures({"races": table(titles, rows, text_columns=2), "figures": facts(figures)})

@@ -226,7 +226,7 @@ def take_censuses():
                 assert_boards_match(job, census_of(name, metric, walls), **wish)
         for name in ("rush:8x3", "rush:3x8", "blocks:3x5"):  # the longest lines; long searches
             assert plywave.census(name, minimal=True, workers=1).status == "done"
-        assert len(list(plywave.generate("rush:4x3", 100, workers=1))) == 100
+        assert len(list(plywave.generate("rush:4x3", 60, workers=1))) == 60  # over its components
 
 
 def has_wide_states(calls):

@@ -6,6 +6,7 @@ from math import prod
 from typing import Any
 
 import numpy as np
+from numpy.linalg import matrix_power
 
 from plywave.puzzles.families.blocks.census.lines import Fillings, fillings_of, placings, walls_in
 from plywave.puzzles.families.blocks.census.rush_kernel import take_rows
@@ -112,22 +113,24 @@ def _count(width: int, height: int, walls: int, allows_full_columns: bool) -> in
     That is no car (0), or one that has 0 to 2 squares to come (1 to 3); or one such, in a column
     with no gap so far (4 to 6). The last axis is the number of walls.
     """
-    size = 4 if allows_full_columns else 7
     after = np.zeros((7, 7))
     for old, new in ((0, 0), (0, 2), (0, 3), (1, 0), (1, 2), (1, 3), (2, 1), (3, 2)):
         after[old, new] = after[old + 3 if old else 0, new + 3 if new and old else new] = 1
-    blocked = sum(np.ix_(*((np.arange(size) > 0) << column for column in range(width))))
-    counts = np.zeros([size] * width + [walls + 1])
-    counts[(0 if allows_full_columns else 4,) * width][0] = 1
+    start = 0 if allows_full_columns else 4
+    kinds, counts = np.array([start]), np.eye(1, walls + 1).reshape([1] * width + [-1])
     for row in range(height):
+        # An axis has only what this row can hold, on the way to a last square that is 0 or 1.
+        can_end = matrix_power(after, height - 1 - row)[:, :2].any(axis=1)
+        before, kinds = kinds, np.flatnonzero(after[kinds].any(axis=0) & can_end)
         for _ in range(width):  # each turn moves the first axis to the end
-            counts = np.einsum("a...,ab->...b", counts, after[:size, :size], optimize=True)
+            counts = np.tensordot(counts, after[np.ix_(before, kinds)], (0, 0))
         counts, ways = np.moveaxis(counts, 0, -1), np.zeros((walls + 1, 2**width))
         for placing in placings(width, walls, is_red=row == (height - 1) // 2):
             ways[len(walls_in(placing)), np.arange(2**width) & sum(placing) == 0] += 1
+        blocked = sum(np.ix_(*((kinds > 0) << column for column in range(width))))
         sums = (
             sum(counts[..., total - own] * ways[own][blocked] for own in range(total + 1))
             for total in range(walls + 1)
         )
         counts = np.stack(list(sums), axis=-1)
-    return round(float(counts[(slice(2),) * width].sum()))
+    return round(float(counts.sum()))

@@ -64,6 +64,11 @@ def test_the_counts_are_the_published_ones(name):
     assert plywave.solve(next(job.hardest()).to_puzzle()).cost == job.farthest
 
 
+def test_walls_are_those_of_fogleman_rush():
+    census = plywave.census("rush:4x4", walls=3, min_cost=7).census
+    assert (census.components, census.solvable) == (63_028, 38_615)
+
+
 def test_the_total_is_known_beforehand():
     """The yardstick's count for rush:6x5."""
     assert census_for(Wish(BoardSize("rush", 6, 5, "slide"))).positions == 293_793_134

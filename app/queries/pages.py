@@ -38,7 +38,7 @@ class Pages:
         self._block = lru_cache(maxsize=256)(self._read_block)
         self._block_size = _BLOCK if job.pages > _WHOLE_INDEX else _WHOLE_INDEX
         firsts = range(1, job.pages + 1, self._block_size)
-        entries = self._block(0)[:1] if len(firsts) == 1 else self._entries(firsts)
+        entries = self._block(0)[:1] if len(firsts) <= 1 else self._entries(firsts)
         self._firsts = list(map(_start_of, entries))
         self._small = lru_cache(maxsize=256)(self._in_small_layers)
         self._decoded = lru_cache(maxsize=256)(self._decode)

@@ -184,6 +184,10 @@ def test_a_server_takes_and_serves_censuses_and_packs(monkeypatch):
                 set(census_of("rush:4x4", "slide", 0).wanted(minimal=True).values())
             )
             assert next(census.hardest()).distance == 7
+            census.export("a.plywave")
+    assert_boards_match(
+        plywave.import_job("a.plywave"), census_of("rush:4x4", "slide", 0), minimal=True
+    )
 
 
 @pytest.mark.parametrize(

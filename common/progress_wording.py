@@ -24,6 +24,8 @@ def activity(progress: Progress) -> str:
         case "diving":
             share = progress.chunks_done / max(1, progress.chunks)
             return f"searching depth first, {share:.0%} of this pass ({progress.stage})"
+        case "surveying":
+            return f"surveying boards{chunks}"
         case "merging":
             return f"merging the successors of level {progress.cost}{chunks}"
     return f"expanding level {progress.cost}{chunks}"

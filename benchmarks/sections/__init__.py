@@ -2,6 +2,7 @@
 
 from sections import (
     beside_cayleypy,
+    census,
     deep_cube,
     deep_permutations,
     deep_tiles,
@@ -40,6 +41,7 @@ SECTIONS = [
     searching_less.SECTION,
     stored_results.SECTION,
     designing.SECTION,
+    census.SECTION,
     server.SECTION,
     outages.SECTION,
     faults.SECTION,
@@ -48,5 +50,6 @@ SECTIONS = [
     simulated_workers.SECTION,
     other_programs.SECTION,
     largest_jobs.SECTION,
+    census.WHOLE,
     beside_cayleypy.SECTION,
 ]

@@ -1,42 +1,87 @@
-"""Plan a pack of new boards. Design tasks count in their order, so a seed gives the same boards."""
+"""Plan a pack of new boards. Tasks count in their order, so a seed gives the same boards."""
 
 from itertools import count
 
-from msgspec import Struct
+from plywave.common.wish import Wish
+from plywave.common.wording import counted
+from plywave.scheduler.plan.census import commit_of, findings_of, surveys, task_count
+from plywave.scheduler.plan.checkpoint import BoardTally, Checkpoint
+from plywave.scheduler.plan.context import PlanContext
+from plywave.scheduler.plan.instructions import Commit, Finish, Plan, Stop, dispatch, one_by_one
+from plywave.scheduler.plan.limits import CAPACITY, require_within
+from plywave.store.index import Slice
+from plywave.worker.protocol.messages import Design, Draw
 
-from plywave.scheduler.plan.instructions import Commit, Finish, Plan, Stop, endless
-from plywave.scheduler.plan.limits import CAPACITY
-from plywave.worker.protocol.events import NewBoard
-from plywave.worker.protocol.messages import Design, Wish
-
-FRUITLESS_WORK = 200_000_000  # in states; a plan that may give up does so after this much in vain
-
-
-class Designs(Struct):
-    """What the design tasks have brought so far."""
-
-    tasks_done: int = 0
-    boards: list[NewBoard] = []  # no two are alike
-    highest_cost: int = 0  # of any board that was tried, within the wish's range or below it
-    fruitless: int = 0  # the work since the last new board
+FRUITLESS_WORK = 200_000_000  # in states; with no time limit, it gives up after this much in vain
 
 
-def design(token: str, wish: Wish, wanted: int, may_give_up: bool, found: Designs) -> Plan[None]:
-    """Go on from `found`, and keep it up to date, until it has as many boards as are `wanted`."""
-    tasks = (Design(token, f"design-{number}", wish, number) for number in count(found.tasks_done))
-    dispatch, likenesses = endless("expanding", tasks), {one.likeness for one in found.boards}
-    while len(found.boards) < wanted:
-        if may_give_up and found.fruitless > FRUITLESS_WORK:
-            yield Stop(CAPACITY, "gave up after a long search in vain")
+def make_pack(context: PlanContext, checkpoint: Checkpoint, tally: BoardTally) -> Plan[None]:
+    wish, census = context.spec.wish, context.census
+    assert wish
+    if not (census and census.is_quick):
+        yield from _design(context, wish, checkpoint, tally)
+        return
+    if not tally.tasks_done:
+        yield from _draw(context, wish, task_count(census), checkpoint, tally)
+    require_within(context.spec, states=checkpoint.states)
+    found, proof = sum(tally.stored.values()), None
+    if found != wish.count:
+        proof = (
+            f"a census of {wish.size} proves that there is no {'other' if found else 'such'} board"
+        )
+        if tally.highest_cost < wish.min_cost:
+            proof += f"; its hardest takes {counted(tally.highest_cost, context.puzzle.unit)}"
+    yield Finish(goal_positions=None, reason=proof)
+
+
+def _draw(
+    context: PlanContext, wish: Wish, tasks: int, checkpoint: Checkpoint, tally: BoardTally
+) -> Plan[None]:
+    """Draw one board of a component at most; or if that gives too few, its other hardest too."""
+    lists: list[dict[int, list[Slice]]] = []
+    for every in (False, True):
+        reports = yield from dispatch("surveying", tasks, surveys(context, 0, tasks, every))
+        findings = list(map(findings_of, reports))
+        lists.append({})
+        for page in (page for found in findings for page in found.pages):
+            lists[-1].setdefault(page.cost, []).append(page.piece)
+        drawing = Draw(context.token, context.name("draw"), lists.copy())
+        [report] = yield from dispatch("surveying", 1, [drawing])
+        pack = findings_of(report).pages
+        if sum(page.count for page in pack) in (0, wish.count):
+            break
+    checkpoint.states = sum(found.positions for found in findings)
+    tally.highest_cost = max(cost for found in findings for cost in found.hardest)
+    tally.tasks_done = tasks
+    yield commit_of(pack, tally, is_pack=True)
+
+
+def _design(
+    context: PlanContext, wish: Wish, checkpoint: Checkpoint, tally: BoardTally
+) -> Plan[None]:
+    tasks = (Design(context.token, context.name("design", n), n) for n in count(tally.tasks_done))
+    designing = one_by_one("surveying", tasks)
+    while len(tally.likenesses) != wish.count:
+        require_within(context.spec, states=checkpoint.states)
+        if context.spec.time_limit is None and tally.fruitless > FRUITLESS_WORK:
+            tally.fruitless = 0  # so that `resume` searches as long again
+            yield Commit()
+            reason = "gave up after a long search in vain"
+            if 0 < tally.highest_cost < wish.min_cost:
+                hardest = counted(tally.highest_cost, context.puzzle.unit)
+                reason += f"; the hardest met takes {hardest}"
+            yield Stop(CAPACITY, reason)
             return
-        yield dispatch
-        [report] = dispatch.reports
-        found.tasks_done += 1
-        found.fruitless += report.work
-        found.highest_cost = max(found.highest_cost, report.highest_cost)
-        if (board := report.new_board) and board.likeness not in likenesses:
-            likenesses.add(board.likeness)
-            found.boards.append(board)
-            found.fruitless = 0
-        yield Commit()
+        yield designing
+        found = findings_of(*designing.reports)
+        checkpoint.states += found.positions
+        tally.tasks_done += 1
+        tally.fruitless += found.work
+        tally.highest_cost = max(tally.highest_cost, found.highest_cost)
+        if found.likeness is None or found.likeness in tally.likenesses:
+            yield Commit()
+        else:
+            tally.likenesses.add(found.likeness)
+            tally.fruitless = 0
+            yield commit_of(found.pages, tally, is_pack=True)
     yield Finish(goal_positions=None)

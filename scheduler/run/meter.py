@@ -79,7 +79,7 @@ class Meter:
         if self._spec.memory is None:  # a store that shrinks holds a job back, not stops it
             self.memory_limit = max(self.memory_limit, capacity.job_bytes)
 
-    def begin(self, dispatch: Dispatch, done: int) -> None:
+    def begin_round(self, dispatch: Dispatch, done: int) -> None:
         """Take note of a round of tasks, of which `done` were early."""
         among = dispatch.among or range(dispatch.count)
         if not among.start:

@@ -246,31 +246,23 @@ class TabulatePartitions(BaseTask, frozen=True):
     farthest: int | None  # None if no goal can be reached
 
 
-class BoardSize(Struct, frozen=True):
-    kind: str
-    width: int
-    height: int
-    metric: str
+class Survey(BaseTask, frozen=True):
+    """Take every `step`-th part of a census, from the `first` on."""
+
+    first: int
+    step: int
+    every: bool  # for a pack: list all the hardest positions of a component, and not just one
 
 
-class Wish(Struct, frozen=True):
-    """What new boards must be like."""
+class Draw(BaseTask, frozen=True):
+    """Choose a pack among the boards that Survey tasks have found."""
 
-    size: BoardSize | None  # None for variations of the job's own puzzle
-    pieces: str | None  # for variations, in place of the marks that the rules name
-    floor: str | None
-    min_cost: int
-    max_cost: int | None
-    unique: bool  # it has one shortest solution
-    minimal: bool  # taking away any one piece changes its cost
-    max_states: int  # that its start may lead to
-    seed: int
+    lists: list[dict[int, list[Slice]]]  # each by cost; a later one only fills the pack up
 
 
 class Design(BaseTask, frozen=True):
     """Seek a new board, by random numbers that follow from the seed and the task's number."""
 
-    wish: Wish
     number: int
 
 
@@ -291,6 +283,8 @@ Task = (
     | CountGoals
     | Tabulate
     | TabulatePartitions
+    | Survey
+    | Draw
     | Design
 )
 

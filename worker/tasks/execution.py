@@ -15,6 +15,7 @@ from plywave.worker.protocol import messages
 from plywave.worker.protocol.events import Compiling, Done, Event, Failed, Report, fault_of
 from plywave.worker.protocol.messages import Task
 from plywave.worker.tasks import (
+    census,
     claims,
     collecting,
     designs,
@@ -46,6 +47,8 @@ HANDLERS: dict[type[Task], Callable[[Any, Context, BlobWriter], Report]] = {
     messages.CountGoals: layers.count_goals,
     messages.Tabulate: distances.tabulate,
     messages.TabulatePartitions: distances.tabulate_partitions,
+    messages.Survey: census.survey,
+    messages.Draw: census.draw,
     messages.Design: designs.design,
 }
 

@@ -131,6 +131,12 @@ class Jobs:
     def get(self, job_id: int) -> JobRecord | None:
         return next(iter(self.with_ids([job_id])), None)
 
+    def checkpoint(self, job_id: int) -> list[bytes]:
+        """The checkpoint's head, then its levels. Empty if there is no checkpoint."""
+        query = select(CheckpointRow.data).filter_by(job_id=job_id).order_by("part")
+        with self._database.session() as session:
+            return list(session.scalars(query))
+
     def matching(self, wanted: listing.JobFilter) -> list[JobRecord]:
         return self._records(listing.query(wanted))
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple, Self
 
-from sqlalchemy import BigInteger, Connection, bindparam, delete, insert, select, update
+from sqlalchemy import BigInteger, Connection, bindparam, delete, insert, update
 from sqlalchemy.orm import Session
 
 from plywave.common.errors import NoSuchJobError
@@ -17,7 +17,7 @@ from plywave.db import boards
 from plywave.db.database import Database, rows_changed
 from plywave.db.errors import SupersededError
 from plywave.db.job_rows import record_of
-from plywave.db.jobs import change_status
+from plywave.db.jobs import Jobs, change_status
 from plywave.db.models import (
     HEAD_PART,
     CheckpointRow,
@@ -83,10 +83,7 @@ class Ownership:
         return cls(database, session.get_one(JobRow, job_id, populate_existing=True))
 
     def checkpoint(self) -> list[bytes]:
-        """The checkpoint's head, then its levels. Empty if there is no checkpoint."""
-        query = select(CheckpointRow.data).filter_by(job_id=self.id).order_by("part")
-        with self._database.session() as session:
-            return list(session.scalars(query))
+        return Jobs(self._database).checkpoint(self.id)
 
     def commit(
         self,

@@ -72,12 +72,9 @@ def _search(context: PlanContext, checkpoint: Checkpoint) -> Plan[None]:
 
 def least_cost_of(checkpoint: Checkpoint) -> int | None:
     """The least that a solution can still cost, if the search's levels do not show it."""
-    is_searching = not (checkpoint.counting or checkpoint.measuring)
-    return (
-        strategy_named(checkpoint.choice.strategy)(checkpoint).least_cost()
-        if is_searching
-        else None
-    )
+    if checkpoint.counting or checkpoint.measuring:
+        return None
+    return strategy_named(checkpoint.choice.strategy)(checkpoint).least_cost()
 
 
 def stage_of(checkpoint: Checkpoint, decimals: int) -> str | None:

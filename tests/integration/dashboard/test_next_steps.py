@@ -1,15 +1,18 @@
 """However a job ends, its page offers only steps that work; and a list keeps its place."""
 
+import json
 import re
 
 import pytest
 from playwright.sync_api import expect
 
 import plywave
+from plywave.common.progress import Progress
 from plywave.scheduler.plan import distances
 from plywave.web import caps
 
 from support import known
+from support.harness import execute
 from support.web_server import run_queued
 
 SWAPPED = "2 1\n3 0"  # two tiles cannot change places
@@ -45,6 +48,18 @@ def test_a_job_that_stopped_at_the_cap_names_its_setting(user, monkeypatch):
     monkeypatch.setattr(caps.Caps, "_room", 2**30)
     user.enter("Memory limit", "64G")
     user.sees("queued")
+
+
+def test_a_deep_search_shows_its_pass_and_then_the_least_cost(user):
+    board = "14 13 15 7 11 12 9 5 6 0 2 1 4 8 10 3"
+    job = plywave.submit(board, goal="hole-first", strategy="deep", tables="1K", max_states=20_000)
+    now = Progress("diving", chunks_done=3, chunks=8, seconds_left=90, stage="deep, within 49")
+    execute(f"UPDATE jobs SET progress = '{json.dumps(now.to_json())}'")
+    user.open(f"/jobs/{job.id}")
+    user.sees("37.5% of this pass")
+    least = run_queued(job.id).message.rpartition(" ")[2]
+    user.sees(f"No solution costs less than {least} moves.")
+    assert 41 <= int(least) <= 57  # its Manhattan distance, and its cost by Korf (1985)
 
 
 def test_a_stop_that_no_limit_would_lift_asks_for_none(user, monkeypatch):

@@ -7,13 +7,16 @@ from fastapi import APIRouter, Query
 
 from plywave.client.base import JOBS_A_PAGE
 from plywave.client.local import LocalClient
-from plywave.common.costs import as_number
+from plywave.common.costs import as_number, in_units
 from plywave.common.errors import NoSuchJobError
 from plywave.common.job_spec import LIMITS
 from plywave.common.pacing import take_a_step
+from plywave.db.jobs import Jobs
 from plywave.jobs.job import Job
 from plywave.queries.hints import distance_counts
 from plywave.queries.lost_starts import LostStart, lost_start
+from plywave.scheduler.plan.checkpoint import restore
+from plywave.scheduler.plan.job_plan import least_cost_of
 from plywave.store.errors import LostDataError
 from plywave.web.caps import Caps
 from plywave.web.lanes import TheLanes
@@ -26,13 +29,16 @@ router = APIRouter()
 
 @router.get("/jobs/{id}/outlook")
 async def outlook(job: TheJob, config: TheConfig, client: TheClient, lanes: TheLanes) -> Json:
-    """For a stopped job, the server's caps; for a finished exploration, whether it can be won."""
+    """For a stopped job, its least cost and the caps; for an exploration, if it can be won."""
 
     def found() -> Json:
-        if job.status == "stopped" and job.service:
-            caps = Caps(config, client.settings)
-            most = {name: caps.most(name) for name in LIMITS}
-            return Json({"caps": most, "capped": caps.in_the_way_of(job.record)})
+        if job.status == "stopped":
+            stopped: dict[str, object] = {"least_cost": _least_cost(job, client)}
+            if job.service:
+                caps = Caps(config, client.settings)
+                most = {name: caps.most(name) for name in LIMITS}
+                stopped |= {"caps": most, "capped": caps.in_the_way_of(job.record)}
+            return Json(stopped)
         if not _can_tell(job):
             return Json({})
         lost = _lost_start(job, client)
@@ -63,6 +69,12 @@ async def unsolvable(
         return Json(ids)
 
     return await lanes.run(found)
+
+
+def _least_cost(job: Job, client: LocalClient) -> float | None:
+    checkpoint = restore(Jobs(client.database).checkpoint(job.id))
+    least = least_cost_of(checkpoint) if checkpoint else None
+    return None if least is None else as_number(in_units(least, job.record.spec.puzzle.decimals))
 
 
 def _can_tell(job: Job) -> bool:

@@ -45,7 +45,8 @@ export function noticesOf(job, puzzle, outlook) {
   if (job.status === "cancelled")
     return [["warn", `It was cancelled before it finished, so it has no result. ${again}`]];
   if (job.status === "failed") return [["bad", sentence(`it failed: ${message}`)]];
-  if (job.status === "stopped") return [["warn", `${whyStopped(job)} ${howToGoOn(job, outlook)}`]];
+  if (job.status === "stopped")
+    return [["warn", `${whyStopped(job, puzzle, outlook)} ${howToGoOn(job, outlook)}`]];
   return [
     isActive(job) && standsStill(job) && ["bad", outage()],
     message && ["warn", sentence(message)],
@@ -53,10 +54,11 @@ export function noticesOf(job, puzzle, outlook) {
 }
 
 /** Why a job stopped: at a limit of its own, or at another such as the room in Redis. */
-function whyStopped(job) {
+function whyStopped(job, { unit }, { least_cost }) {
   const limit = declaredOptions.value.find(({ measure }) => measure && measure === job.stopped_by);
   if (!limit) return sentence(`it stopped: ${job.message}`);
-  return `It stopped when it passed its “${limit.label}”, ${valueInWords(limit, job.options[limit.name])}.`;
+  const least = least_cost ? ` No solution costs less than ${withUnit(least_cost, unit)}.` : "";
+  return `It stopped when it passed its “${limit.label}”, ${valueInWords(limit, job.options[limit.name])}.${least}`;
 }
 
 function howToGoOn(job, { caps, capped }) {

@@ -33,6 +33,7 @@ class BoardSize:
 class Wish:
     size: BoardSize | None  # None for variations of the job's own puzzle
     max_states: int | None = None  # that a board of a pack may lead to
+    is_patient: bool = False  # the user gave a time limit, and not just a server; it never gives up
 
     min_cost: int = option(
         "Only boards that take at least this many moves.", whole("min-cost", 0, MAX_COST), 0

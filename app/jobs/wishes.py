@@ -46,7 +46,7 @@ def wish_submission(
         plugin_copies.admit(example, spec)
         wish = replace(wish, suffix=wish.suffix or _suffix_of(like))
         name = f"Like {example.name}"[:MAX_NAME]
-    fresh = spec.fresh or not example.is_self_contained
+    fresh = spec.fresh or like is not None  # two levels may have the same states, but other texts
     spec = replace(spec, wish=wish, name=spec.name or name, fresh=fresh)
     return Submission(for_puzzle(spec, example), example)
 
@@ -115,6 +115,7 @@ def _wish_of(mode: Mode, options: Mapping[str, Any]) -> tuple[Wish, dict[str, An
         wish = replace(
             wish,
             max_states=None if most is None else check_whole("max-states", most, 1, _MOST_STATES),
+            is_patient=rest.get("time_limit") is not None,
             min_cost=wish.min_cost or 1,
             count=wish.count or DEFAULT_BOARDS,
             seed=secrets.randbelow(10**6) if wish.seed is None else wish.seed,

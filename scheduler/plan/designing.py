@@ -63,7 +63,7 @@ def _design(
     designing = one_by_one("surveying", tasks)
     while len(tally.likenesses) != wish.count:
         require_within(context.spec, states=checkpoint.states)
-        if context.spec.time_limit is None and tally.fruitless > FRUITLESS_WORK:
+        if not wish.is_patient and tally.fruitless > FRUITLESS_WORK:
             tally.fruitless = 0  # so that `resume` searches as long again
             yield Commit()
             reason = "gave up after a long search in vain"

@@ -11,6 +11,7 @@ from plywave.jobs import wishes
 from plywave.puzzles import catalogue
 from plywave.puzzles.model import census
 from plywave.scheduler.plan import designing
+from plywave.worker.tasks import designs
 
 from support import reference
 from support.harness import execute, requeue
@@ -18,7 +19,7 @@ from support.reference import Blocks, squares_by_label
 from support.reference_census import census_of, position_of
 from support.reference_designs import least_cost
 from support.reference_families import Rush
-from support.web_server import run_queued
+from support.web_server import run_queued, serving
 
 
 def model_of(kind, rows, metric):
@@ -128,6 +129,15 @@ def test_a_pack_is_a_job_that_goes_on_where_it_stopped(cli, tmp_path):
     run_queued(queued.id).export(file := tmp_path / "pack.plywave")
     for job in (plywave.get_job(queued.id), plywave.import_job(file)):
         assert [board.rows for board in job.positions()] == whole
+
+
+def test_a_server_s_own_time_limit_does_not_keep_a_pack_from_giving_up(monkeypatch):
+    monkeypatch.setattr(designing, "FRUITLESS_WORK", 0)
+    monkeypatch.setattr(designs, "_MOST_WORK", 10_000)
+    with serving() as web:
+        asked = {"puzzle": "rush:6x6", "generate": True, "min_cost": 99}
+        job = run_queued(web.post("/api/jobs", json=asked).json()["id"])
+    assert (job.time_limit, job.status, "gave up" in job.message) == (86_400, "stopped", True)
 
 
 def test_a_pack_that_is_dropped_is_paused():

@@ -47,7 +47,7 @@ def test_a_seed_gives_the_same_level_files_with_any_workers(cli):
         "pack/board-001.lvl\npack/board-002.lvl\n",
     )
     files = [path.read_text() for path in sorted(Path("pack").iterdir())]
-    assert cli(*wish, "--workers", 1, "--fresh").out == "\n".join([*files, ""])
+    assert cli(*wish, "--workers", 1).out == "\n".join([*files, ""])
     assert (
         cli("positions", 1, "--out", "again").out
         == "again/position-001.lvl\nagain/position-002.lvl\n"

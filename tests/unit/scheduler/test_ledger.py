@@ -107,11 +107,11 @@ def test_reports_are_handed_in_one_by_one_in_order_while_later_tasks_go_on():
     ledger, dispatch = Ledger(10), Dispatch("expanding", 3, iter([A, B, C]), one_by_one=True)
     ledger.begin(dispatch)
     take_all(ledger, 0)
-    ledger.note(Done("job", "b", Report(work=2)), 1)
+    ledger.note(Done("job", "b", Report(goal_positions=2)), 1)
     assert ledger.is_waiting
-    ledger.note(Done("job", "a", Report(work=1)), 1)
+    ledger.note(Done("job", "a", Report(goal_positions=1)), 1)
     for name, work in (("a", 1), ("b", 2)):
         assert not ledger.is_waiting
-        assert (ledger.reports, ledger.blobs) == ([Report(work=work)], {name})
+        assert (ledger.reports, ledger.blobs) == ([Report(goal_positions=work)], {name})
         ledger.begin(dispatch)
     assert (ledger.is_waiting, ledger.in_flight) == (True, 1)

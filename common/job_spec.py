@@ -37,6 +37,7 @@ Mode = Literal["solve", "all", "explore", "census", "generate"]
 STRATEGIES = ("bfs", "deep", "bidirectional", "bounded")
 TILE_GOALS = ("hole-last", "hole-first", "spiral")
 ONLY_EXPLORING = ("keep", "all_starts")
+OF_ONE_SEARCH = (*ONLY_EXPLORING, "budget", "symmetry", "strategy", "tables")  # not of a census
 MAX_PRIORITY = 100
 MAX_WORKERS = 256
 _BUDGET = option_named("budget", text="--budget: the budget")
@@ -81,7 +82,7 @@ class Reading:
         ),
     )
     metric: str | None = option(
-        "What counts as one move, such as step or push.",
+        "What counts as one move, such as step, slide, move or push.",
         Value("NAME", kind="choice"),
         form=OnForm("One move is", needs_offer=True),
     )
@@ -122,7 +123,7 @@ class JobSpec:
     wish: Wish | None = None  # of a census or a pack, whose puzzle is only an example of its boards
 
     max_states: int | None = limit(
-        "Stop at the level that passes N.",
+        "Stop once the positions pass N.",
         whole("max-states", 1, MAX_NUMBER),
         lambda states: counted(states, "state"),
         changes_answer=False,  # the result cache compares it with the states that an answer took

@@ -17,7 +17,7 @@ from plywave.formats import levels, readers, scrambles, sizes
 from plywave.formats.entries import Entry
 from plywave.puzzles import catalogue, games
 from plywave.puzzles.errors import PuzzleError
-from plywave.puzzles.families import KINDS, family, python_family
+from plywave.puzzles.families import DESIGNERS, KINDS, family, python_family
 from plywave.puzzles.families.examples import HasExamples
 from plywave.puzzles.model.puzzle import Puzzle
 from plywave.puzzles.python import functions
@@ -272,8 +272,13 @@ def examples() -> dict[str, str]:
 
 
 def unknown_name(name: str) -> str:
-    _, colon, size = name.partition(":")
-    sized = [f"{example.partition(':')[0]}:{size[:20]}" for example in examples()]
+    kind, colon, size = name.partition(":")
+    if colon and kind.strip().lower() in DESIGNERS:
+        return (
+            f"{quote(name)} is a whole family of boards, for 'plywave census' or 'plywave generate'"
+        )
+    kinds = dict.fromkeys(one.partition(":")[0] for one in examples() if ":" in one)
+    sized = [f"{one}:{size[:20]}" for one in kinds]
     return unknown(
         "puzzle", name, sized if colon else [*catalogue.names(), *examples(), *games.names()]
     )

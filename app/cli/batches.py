@@ -80,6 +80,7 @@ def _notes(results: Sequence[Result]) -> Iterator[str]:
     for job in jobs:
         if job.message:
             which = "No solution" if job.solved is False else job.status.capitalize()
+            which = f"Job {job.id}" if job.status == "done" and job.falls_short else which
             yield f"{which}: {printable(job.message)}."
 
 

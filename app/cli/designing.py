@@ -89,7 +89,8 @@ def positions(
     if count:
         print_json(job.count_positions(**wanted))
         return 0
-    output = _Output("position", out, as_json, check_whole("limit", limit, 0), job)
+    stem = "board" if job.mode == "generate" else "position"
+    output = _Output(stem, out, as_json, check_whole("limit", limit, 0), job)
     output.print_all(job.positions(**wanted, random=random, seed=seed, limit=output.most))
     if limit and not output.shown and (distances := job.stats().distances):
         far = counted(distances[-1].cost, job.stored.puzzle.unit)

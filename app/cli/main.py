@@ -84,7 +84,9 @@ def run(arguments: list[str]) -> int:
         return status
     except PlywaveError as error:
         return _complain(str(error), BAD_INPUT if isinstance(error, InputError) else FAILED)
-    except KeyboardInterrupt:
+    except KeyboardInterrupt as error:
+        for note in getattr(error, "__notes__", ()):
+            _complain(note, INTERRUPTED)
         return _complain("interrupted", INTERRUPTED)
     except OSError as error:
         # Python flushes again on exit, and would complain of the same failure.

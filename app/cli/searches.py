@@ -27,7 +27,7 @@ from plywave.cli.options import (
 from plywave.cli.progress import progress_display
 from plywave.cli.wish_options import board_options, pack_options, walls_option
 from plywave.common.errors import InputError, JobError
-from plywave.common.job_spec import LIMITS, ONLY_EXPLORING, JobSpec, Reading
+from plywave.common.job_spec import LIMITS, OF_ONE_SEARCH, JobSpec, Reading
 from plywave.common.options import check_options, options_of
 from plywave.common.wording import printable
 
@@ -67,7 +67,7 @@ def explore(verbose: bool, **options: Any) -> int:
 @click.argument("family", metavar="rush:WxH|blocks:WxH")
 @board_options
 @walls_option
-@spec_options("metric", *(n for n in options_of(JobSpec) if n not in (*ONLY_EXPLORING, "budget")))
+@spec_options("metric", *(name for name in options_of(JobSpec) if name not in OF_ONE_SEARCH))
 @quiet_option
 @verbose_option
 @json_option
@@ -108,7 +108,8 @@ def submit(puzzles: list[str], census: bool, generate: bool, **options: Any) -> 
     if not (census or generate):
         return _start(submit_one, {"wait": False}, puzzles, **without_a_wish(options))
     if options.pop("as_csv") or puzzles[1:]:
-        raise InputError("a census or a pack is one job: give one kind and size, and no --csv")
+        remedy = "give one kind and size" if puzzles[1:] else "leave out --csv"
+        raise InputError(f"a census or a pack is one job: {remedy}")
     board = next(iter(puzzles), None)
     return submit_one(puzzle=board, census=census, generate=generate, **options)
 

@@ -176,6 +176,7 @@ def graph(job_id: int, limit: int, whole: bool, as_csv: bool) -> int:
 
 
 def _explain_no_solutions(job: plywave.Job) -> int:
+    job.stored.refuse_boards()
     if job.mode == "explore":
         raise InputError(f"job {job.id} only counted positions; 'plywave solve' finds solutions")
     click.echo(f"{job.name}: {wording.outcome(job)}.", err=True)

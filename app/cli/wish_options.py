@@ -25,7 +25,7 @@ def _all_of(*options: Callable[[Command], Command]) -> Callable[[Command], Comma
 
 board_options = _all_of(
     click.option("--min-cost", type=NUMBER, metavar="A", help="The fewest moves of a board."),
-    click.option("--max-cost", type=NUMBER, metavar="B", help="The most."),
+    click.option("--max-cost", type=NUMBER, metavar="B", help="The most moves of a board."),
     unique_option,
     click.option("--minimal", is_flag=True, help="Taking away any one piece changes the cost."),
 )

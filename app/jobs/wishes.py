@@ -11,7 +11,7 @@ from typing import Any
 
 from plywave.common.checks import MAX_NAME, check_choice, check_whole
 from plywave.common.errors import InputError
-from plywave.common.job_spec import ONLY_EXPLORING, JobSpec, Mode, Reading
+from plywave.common.job_spec import OF_ONE_SEARCH, JobSpec, Mode, Reading
 from plywave.common.options import check_names, check_options, options_of
 from plywave.common.phrases import Phrase, option_named
 from plywave.common.wish import CENSUS_OPTIONS, MAX_COST, BoardSize, Wish, check_suffix
@@ -24,7 +24,6 @@ from plywave.puzzles.model.marked_boards import check_marks
 
 DEFAULT_BOARDS = 10
 _MOST_STATES = 5_000_000  # that a board of a pack may lead to
-_OF_ONE_SEARCH = (*ONLY_EXPLORING, "budget", "symmetry", "strategy")
 _OF_A_LEVEL = (*(name for name in options_of(Reading) if name != "metric"), "pieces", "floor")
 
 
@@ -92,7 +91,7 @@ def _refuse_strays(mode: Mode, board: object, like: object, options: Mapping[str
         is_of_a_pack = name in ("like", *options_of(Wish)) and name not in CENSUS_OPTIONS
         if is_of_a_pack and mode == "census":
             raise InputError(Phrase(option_named(name), " is not for a census"))
-        if name in _OF_ONE_SEARCH and options[name] not in ("auto", "bfs"):
+        if name in OF_ONE_SEARCH and options[name] not in ("auto", "bfs"):
             problem = f" is for the search of one puzzle, not for {mode}"
             raise InputError(Phrase(option_named(name), problem))
         if name == "walls" and options[name] and mode != "census":

@@ -92,6 +92,7 @@ def distance_counts(stored: StoredJob) -> dict[int, int]:
 
 
 def require_table(stored: StoredJob) -> None:
+    stored.refuse_boards()
     if not (job := stored.record).spec.keep:
         raise InputError(
             f"job {job.id} keeps no distances; 'plywave explore PUZZLE --keep' stores them"

@@ -67,6 +67,15 @@ class StoredJob:
         if self.record.status != "done":
             raise InputError(f"job {self.record.id} is {self.record.status}, not done")
 
+    def refuse_boards(self) -> None:
+        """A census or a pack has no puzzle of its own to ask about."""
+        if (job := self.record).spec.wish:
+            raise InputError(
+                f"job {job.id} stores boards, not solutions; 'plywave hardest {job.id}' and "
+                f"'plywave positions {job.id}' print them, for 'plywave solve'"
+            )
+
     def require_solutions(self) -> None:
+        self.refuse_boards()
         if not self.record.solution_count:
             raise InputError(f"job {self.record.id} has no stored solution")

@@ -26,9 +26,12 @@ def make_pack(context: PlanContext, checkpoint: Checkpoint, tally: BoardTally) -
     require_within(context.spec, states=checkpoint.states)
     found, proof = sum(tally.stored.values()), None
     if found != wish.count:
+        which = "no other such board" if found else "no such board"
         proof = (
-            f"a census of {wish.size} proves that there is no {'other' if found else 'such'} board"
+            f"a census of {wish.size} proves that {which} is the hardest of all that it leads to"
         )
+        if wish.max_states:
+            proof += f", among those that lead to at most {counted(wish.max_states, 'position')}"
         if tally.highest_cost < wish.min_cost:
             proof += f"; its hardest takes {counted(tally.highest_cost, context.puzzle.unit)}"
     yield Finish(goal_positions=None, reason=proof)

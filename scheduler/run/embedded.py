@@ -71,6 +71,7 @@ def run_job(
             cause = "interrupted" if interrupted else f"interrupted by {type(error).__name__}"
             with suppress(DatabaseError):  # the next command then finds it abandoned
                 Jobs(own).set_status(job_id, ACTIVE, "paused", message=cause)
+                error.add_note(f"job {job_id} is {paused_message(job_id)}")
             raise
 
 

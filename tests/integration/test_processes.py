@@ -88,6 +88,7 @@ def test_an_interrupt_pauses_the_job_and_leaves_no_process(start, home, engine, 
     os.killpg(run.process.pid, number)
     status, out, err = run.finish()
     assert (status, out, err.splitlines()[-1]) == (130, "", "plywave: interrupted")
+    assert "job 1 is paused; 'plywave resume 1' goes on" in err
     assert not any(map(alive, run.children))
     job = plywave.get_job(1).to_json()
     assert (job["status"], job["solved"]) == ("paused", None)

@@ -36,5 +36,5 @@ def test_a_pack_shows_its_boards_and_why_there_are_no_more(user):
     wish = {"count": 99, "min_cost": 7}
     job = run_queued(plywave.submit("rush:4x4", generate=True, **wish).id)
     user.open(f"/jobs/{job.id}")
-    user.sees("proves that there is no other board")
+    user.sees("proves that no other such board is the hardest")
     expect(user.page.locator(".boards button")).to_have_count(job.boards)

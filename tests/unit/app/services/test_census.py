@@ -202,7 +202,8 @@ def test_a_server_takes_and_serves_censuses_and_packs(monkeypatch):
         ("census blocks:4x4 --walls 1", "--walls is only for Rush Hour"),
         ("census rush:4x4 --walls -1", "must be at least 0"),
         ("census rush:4x4 --metric move", "unknown metric 'move'"),
-        ("census rush:4x4 --symmetry", "--symmetry is for the search of one puzzle"),
+        ("solve rush:5x5", "is a whole family of boards"),
+        ("submit --census rush:4x4 --symmetry", "--symmetry is for the search of one puzzle"),
         ("census rush:4x4 --min-cost 3 --max-cost 2", "max-cost must be at least 3"),
         ("submit --census rush:4x4 --seed 1", "--seed is not for a census"),
         ("submit --census --explore rush:4x4", "--explore and --census cannot be used together"),
@@ -215,3 +216,10 @@ def test_a_server_takes_and_serves_censuses_and_packs(monkeypatch):
 def test_what_cannot_be_done_is_refused(cli, arguments, complaint):
     status, _, err = cli(*arguments.split())
     assert (status, complaint in err, plywave.list_jobs()) == (2, True, []), err
+
+
+@pytest.mark.parametrize("question", ["solutions 1", "show 1", "must-pass 1", "hint 1 AA.."])
+def test_a_question_about_solutions_is_pointed_to_the_boards(cli, question):
+    plywave.census("rush:3x3")
+    status, _, err = cli(*question.split())
+    assert (status, "'plywave hardest 1'" in err) == (2, True)

@@ -3,6 +3,7 @@
 import json
 import re
 from html import unescape
+from pathlib import Path
 
 import pytest
 
@@ -114,8 +115,22 @@ def test_a_census_proves_how_many_boards_there_are(kind, metric, wish):
 def test_a_wish_past_the_hardest_board_is_told_so(cli):
     status, out, err = cli("generate", "rush:4x4", "--min-cost", 8)
     assert (status, out) == (3, "")
-    assert "proves that there is no such board; its hardest takes 7 moves" in err
+    assert "is the hardest of all that it leads to; its hardest takes 7 moves" in err
     assert cli("watch", 1).status == 3
+
+
+def test_a_proof_names_the_limit_that_left_boards_out(cli):
+    err = cli("generate", "rush:4x4", "--min-cost", 7, "--max-states", 3).err
+    assert "among those that lead to at most 3 positions" in err
+
+
+def test_the_files_of_a_pack_are_finished_by_positions(cli):
+    cli("generate", "rush:4x4", "--count", 4, "--out", "pack")
+    whole = {path: path.read_text() for path in Path("pack").iterdir()}
+    for path in sorted(whole)[1:]:
+        path.unlink()
+    cli("positions", 1, "--out", "pack")
+    assert {path: path.read_text() for path in Path("pack").iterdir()} == whole
 
 
 def test_a_pack_is_a_job_that_goes_on_where_it_stopped(cli, tmp_path):

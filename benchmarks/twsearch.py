@@ -43,6 +43,11 @@ def write_tws(source: str | Path, file: Path, moves: Sequence[str] = ()) -> Path
     return file
 
 
+def own_cube(program: Path) -> Path:
+    """The cube among twsearch's samples that has rotations, which make it far faster."""
+    return program.parents[2] / "samples" / "symm" / "3x3x3.tws"
+
+
 class Solved(NamedTuple):
     cost: int
     solutions: int  # with moves that commute in one order only

@@ -46,6 +46,7 @@ def render(
     exhibit: Exhibit | None,
     rules: Rules | None,
     chart: bytes,
+    chart_title: str,
 ) -> str:
     """The page's HTML. `chart` is the content of an SVG file."""
     style, script = (_FILES.joinpath(f"job_page.{end}").read_text("utf-8") for end in ("css", "js"))
@@ -72,7 +73,7 @@ def render(
 {_section(exhibit) if exhibit else ""}
 {_rules(rules) if rules else ""}
 <section>
-<h2>New positions in each level</h2>
+<h2>{escape(chart_title)}</h2>
 {_image("A chart of the levels", chart)}
 </section>
 <p>Made with plywave.</p>

@@ -282,7 +282,8 @@ class Job:
         with self._reading():
             figures = figures_of(self.stored, self.levels)
         rules, chart = rules_of(self.stored), self._plot("svg")
-        return job_page.render(self.name, figures, self.note or "", exhibit, rules, chart)
+        about = "New positions in each level" if self.boards is None else "Boards by their cost"
+        return job_page.render(self.name, figures, self.note or "", exhibit, rules, chart, about)
 
     def export(self, file: files.FileName) -> None:
         """Write a finished job, whole, for `import_job`."""

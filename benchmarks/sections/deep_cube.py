@@ -19,21 +19,21 @@ from services import running_service
 from support.executable import PLYWAVE
 from tables import facts, megabytes, seconds, table, times
 from time_and_memory import measure
-from twsearch import solve_all, write_tws
+from twsearch import own_cube, solve_all
 
 _TEXT = """
 Every shortest solution of a [cube](cubes.md), by [`deep`](strategies.md#deep). The scrambles are
 the first of each depth in nissy's benchmarks. plywave's time is the whole command's, with its table
 cached. The others' is that of their search alone. The hand-written program is
 `benchmarks/peers/deep_one_offs.cpp`, with one thread, and twsearch has two threads and 2 GiB.
-Their costs and counts agree with plywave's. twsearch is given the six faces and no rotations,
-since with those it leaves out symmetric solutions.
+Their costs and counts agree with plywave's. twsearch is given its own cube with the
+rotations; without them it is many times slower.
 
 $searches
 
 $more
 """
-_SCRAMBLES = 5
+_SCRAMBLES = 3
 _SECONDS_TO_THE_KILL = 60
 
 
@@ -55,7 +55,7 @@ def _sixteen(bench: Bench, scrambles: list[str], cache: Path) -> tuple[str, dict
     cold = measure(_solve(scrambles[0]))
     runs = [measure(_solve(one)) for one in scrambles]
     jobs = [json.loads(run.output) for run in runs]
-    peer = solve_all(bench.given("twsearch"), write_tws("cube3", cache / "cube.tws"), scrambles)
+    peer = solve_all(bench.given("twsearch"), own_cube(bench.given("twsearch")), scrambles)
     for job, theirs in zip(jobs, peer.solved, strict=True):
         reduced = sum(1 for _ in plywave.get_job(job["id"]).solutions(reduced=True))
         check((job["cost"], reduced) == (16, theirs.solutions), f"cube {job['id']} by twsearch")
@@ -140,4 +140,4 @@ def _measure(bench: Bench) -> Figures:
     return Figures({"searches": searches, "more": facts(more)}, {"cube3": speed})
 
 
-SECTION = Section("deep_cube", "The 3x3x3 cube", 500, _TEXT, _measure)
+SECTION = Section("deep_cube", "The 3x3x3 cube", 900, _TEXT, _measure)

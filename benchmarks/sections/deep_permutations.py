@@ -11,7 +11,7 @@ from sections.deep_cube import no_tables
 from support.executable import PLYWAVE
 from tables import seconds, table, times
 from time_and_memory import measure
-from twsearch import solve_all, write_tws
+from twsearch import own_cube, solve_all, write_tws
 
 _TEXT = """
 Every shortest solution of random positions, whose costs twsearch confirms. Both have two threads
@@ -34,7 +34,9 @@ class _Puzzle(NamedTuple):
 _PUZZLES = {
     "TopSpin of 16": _Puzzle("topspin:16x4", "LX", 5, theirs=("-q",)),
     "TopSpin of 18": _Puzzle("topspin:18x4", "LX", 1, theirs=("-q",)),
-    "The cube by U, R and F": _Puzzle("cube3", "URF", 3, ours=("--moves", "U,R,F")),
+    "The cube by U, R and F": _Puzzle(
+        "cube3", "URF", 3, ("--moves", "U,R,F"), ("--moves", "U,R,F")
+    ),
 }
 
 
@@ -49,7 +51,9 @@ def _row(bench: Bench, name: str, puzzle: _Puzzle) -> list[object]:
     ]
     with no_tables(bench) as cache:
         cold, warm = ([measure(command) for command in commands] for _ in range(2))
-        file = write_tws(puzzle.source, cache / "puzzle.tws", puzzle.generators)
+        file = own_cube(bench.given("twsearch"))
+        if puzzle.source != "cube3":
+            file = write_tws(puzzle.source, cache / "puzzle.tws", puzzle.generators)
         peer = solve_all(bench.given("twsearch"), file, scrambles, *puzzle.theirs)
     costs = [json.loads(run.output)["cost"] for run in warm]
     check(costs == [one.cost for one in peer.solved], f"the costs of {name}")

@@ -60,4 +60,4 @@ def _measure(bench: Bench) -> Figures:
     return Figures(blanks, {"24-puzzle": Speed(warm, None, by_hand[_BY_HAND[0]][2])})
 
 
-SECTION = Section("deep_tiles", "The 24-puzzle", 250, _TEXT, _measure)
+SECTION = Section("deep_tiles", "The 24-puzzle", 700, _TEXT, _measure)

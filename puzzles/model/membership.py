@@ -7,7 +7,6 @@ import sys
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
-from itertools import count
 
 from plywave.native import cache
 from plywave.native.loader import first_use
@@ -26,21 +25,52 @@ def why_unreachable(puzzle: object) -> str | None:
     chain = _chain(action, goals[0])
     if chain is None:
         return None
-    choices = count()
+    orbits = _orbits(action)
 
-    def may_reach(colours: list[str], goal: list[str], links: Chain) -> bool:
-        if not links:
-            return colours == goal
-        point, elements = links[0]
-        fitting = (one for one in elements if colours[one[point]] == goal[point])
-        return next(choices) > _MOST_CHOICES or any(
-            may_reach([colours[at] for at in one], goal, links[1:]) for one in fitting
+    def may_reach(goal: list[str]) -> bool:
+        """Where like pieces leave too many choices, one orbit alone may still tell."""
+        is_reached = _is_reached(action.colours, goal, chain)
+        alone = ((_only(own, action.colours), _only(own, goal)) for own in orbits)
+        return is_reached or (
+            is_reached is None and all(_is_reached(*pair, chain) is not False for pair in alone)
         )
 
-    if any(may_reach(action.colours, goal, chain) for goal in goals):
+    if any(map(may_reach, goals)):
         return None
     which = "any goal" if goals[1:] else "the goal"
     return f"the start is outside the group of the moves, so none lead from it to {which}"
+
+
+def _is_reached(start: list[str], goal: list[str], chain: Chain) -> bool | None:
+    """Put the right colour at each point of the chain in turn. None if that takes too long."""
+    waiting, seen = [(0, tuple(start))], set()
+    while waiting and len(seen) < _MOST_CHOICES:
+        done, colours = waiting.pop()
+        if list(colours) == goal:
+            return True
+        point, elements = chain[done] if done < len(chain) else (0, [])
+        for one in elements:
+            if colours[one[point]] == goal[point]:
+                after = done + 1, tuple(colours[at] for at in one)
+                if after not in seen:
+                    seen.add(after)
+                    waiting.append(after)
+    return None if waiting else False
+
+
+def _orbits(action: Action) -> list[set[int]]:
+    orbits: list[set[int]] = []
+    for point in range(len(action.colours)):
+        if not any(point in orbit for orbit in orbits):
+            orbit = {point}
+            while more := {one[at] for one in action.generators for at in orbit} - orbit:
+                orbit |= more
+            orbits.append(orbit)
+    return orbits
+
+
+def _only(points: set[int], colours: list[str]) -> list[str]:
+    return [colour if at in points else "" for at, colour in enumerate(colours)]
 
 
 def _chain(action: Action, goal: list[str]) -> Chain | None:

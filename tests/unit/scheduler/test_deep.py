@@ -13,9 +13,11 @@ from hypothesis import strategies as st
 import plywave
 from plywave.common.progress import Progress
 from plywave.common.progress_wording import activity, forecast
+from plywave.formats import sources
 from plywave.native import cache
 from plywave.puzzles.families.permutation.bound import projections
 from plywave.puzzles.model import pattern_cache
+from plywave.puzzles.model.membership import why_unreachable
 from plywave.scheduler.plan.context import Tuning
 from plywave.scheduler.plan.strategies.bidirectional import Bidirectional
 from plywave.scheduler.plan.strategies.deep import Deep
@@ -173,6 +175,15 @@ def test_a_start_outside_the_group_is_proved_unsolvable(strategy, fault):
     job = plywave.solve(as_json(**definition), strategy=strategy, time_limit=60)
     assert (job.status, job.solved) == ("done", False)
     assert "outside the group" in job.message
+
+
+@pytest.mark.parametrize(("twists", "is_solvable"), [(["+1", ""], False), (["+1", "+2"], True)])
+def test_a_twisted_corner_is_noticed_among_like_pieces(twists, is_solvable):
+    definition = plywave.solve("cube3").stored.puzzle.definition()
+    goal = ["corner"] * 8 + ["edge"] * 8 + definition["goal"][16:]
+    start = [*("corner" + twist for twist in twists), *goal[2:]]
+    puzzle = sources.load(as_json(**definition | {"start": start, "goal": goal}))
+    assert (why_unreachable(puzzle) is None) == is_solvable
 
 
 def test_a_stopped_job_says_the_least_cost_and_goes_on():

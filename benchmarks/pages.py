@@ -76,7 +76,7 @@ lacks one.
 
 | Option | What to give |
 |---|---|
-| `--twsearch` | `build/bin/twsearch` within a checkout of cubing/twsearch (aeed0ed, branch `forked-cpp-main`) |
+| `--twsearch` | `build/bin/twsearch` in cubing/twsearch (aeed0ed, branch `forked-cpp-main`) |
 | `--rush` | `cmd/solve` of fogleman/rush (3e3b839), built with Go |
 | `--enumerator` | `cpp/` of fogleman/rush (3e3b839), built with `NumWorkers = 2` |
 | `--cayleypy` | A Python that has CayleyPy and PyTorch |

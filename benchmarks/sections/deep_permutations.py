@@ -31,6 +31,7 @@ class _Puzzle(NamedTuple):
     theirs: tuple[str, ...] = ()
 
 
+_THREE_FACES = "--moves", "U,R,F"
 _PUZZLES = {
     "TopSpin of 16": _Puzzle("topspin:16x4", "LX", 5, theirs=("-q",)),
     "TopSpin of 18": _Puzzle("topspin:18x4", "LX", 1, theirs=("-q",)),

@@ -43,7 +43,8 @@ def why_unreachable(puzzle: object) -> str | None:
 
 def _is_reached(start: list[str], goal: list[str], chain: Chain) -> bool | None:
     """Put the right colour at each point of the chain in turn. None if that takes too long."""
-    waiting, seen = [(0, tuple(start))], set()
+    waiting = [(0, tuple(start))]
+    seen = set(waiting)
     while waiting and len(seen) < _MOST_CHOICES:
         done, colours = waiting.pop()
         if list(colours) == goal:

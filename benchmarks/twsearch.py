@@ -59,7 +59,9 @@ class Run(NamedTuple):
     solved: list[Solved]
 
 
-def solve_all(program: Path, file: Path, scrambles: Sequence[str], *options: str) -> Run:
+def solve_all(
+    program: Path, file: Path, scrambles: Sequence[str], *options: str, seconds: float | None = None
+) -> Run:
     """Every shortest solution, with two threads and 2 GiB, by twsearch's own clock.
 
     It fills its table as a search needs it. That time is counted apart, but a search is slower
@@ -79,13 +81,13 @@ def solve_all(program: Path, file: Path, scrambles: Sequence[str], *options: str
     ]
     warming = scrambles[:1] if scrambles[1:] else []
     lines = "".join(f"{one}\n" for one in [*warming, *scrambles])
-    _, *searches = (output := subprocess.check_output(command, input=lines, text=True)).split(
-        "Solving"
-    )
+    _, *searches = (
+        output := subprocess.check_output(command, input=lines, text=True, timeout=seconds)
+    ).split("Solving")
     solved = []
     for search in searches[len(warming) :]:
-        [(count, cost, seconds)] = _FOUND.findall(search)
-        solved.append(Solved(int(cost), int(count), float(seconds) - _filling(search)))
+        [(count, cost, taken)] = _FOUND.findall(search)
+        solved.append(Solved(int(cost), int(count), float(taken) - _filling(search)))
     return Run(_filling(output), solved)
 
 

@@ -3,6 +3,7 @@
 import json
 from random import Random
 from statistics import mean
+from subprocess import TimeoutExpired
 from typing import NamedTuple
 
 from harness import ON_TWO_CORES, Bench, Command, Section, check
@@ -14,13 +15,15 @@ from time_and_memory import measure
 from twsearch import own_cube, solve_all, write_tws
 
 _TEXT = """
-Every shortest solution of random positions, whose costs twsearch confirms. Both have two threads
-and 2 GiB. twsearch's times are by its own clock, and leave out its start. plywave's are the whole
+Every shortest solution of random positions, whose costs twsearch confirms if it ends in three
+minutes. Both have two threads and 2 GiB.
+twsearch's times are by its own clock, and leave out its start. plywave's are the whole
 command's, with its tables cached; that includes about half a second to start. The tables are as
 large as each program finds worth building for these positions.
 
 $puzzles
 """
+_PATIENCE = 180  # seconds, for all of twsearch's work on one puzzle
 
 
 class _Puzzle(NamedTuple):
@@ -55,18 +58,26 @@ def _row(bench: Bench, name: str, puzzle: _Puzzle) -> list[object]:
         file = own_cube(bench.given("twsearch"))
         if puzzle.source != "cube3":
             file = write_tws(puzzle.source, cache / "puzzle.tws", puzzle.generators)
-        peer = solve_all(bench.given("twsearch"), file, scrambles, *puzzle.theirs)
+        try:
+            program = bench.given("twsearch")
+            peer = solve_all(program, file, scrambles, *puzzle.theirs, seconds=_PATIENCE)
+        except TimeoutExpired:
+            peer = None
     costs = [json.loads(run.output)["cost"] for run in warm]
+    ours, first = mean(run.wall_seconds for run in warm), sum(run.wall_seconds for run in cold)
+    row: list[object] = [name, ", ".join(map(str, costs))]
+    with_tables = f"{name}: speed beside twsearch, with the building of tables"
+    if not peer:
+        bench.at_least(with_tables, 2, _PATIENCE / first)
+        over = f"over {seconds(_PATIENCE)}", seconds(first), f"over {times(_PATIENCE / first)}"
+        return [*row, "not known", seconds(ours), "", *over]
     check(costs == [one.cost for one in peer.solved], f"the costs of {name}")
-    ours, theirs = mean(run.wall_seconds for run in warm), mean(one.seconds for one in peer.solved)
-    first = sum(run.wall_seconds for run in cold), peer.tables_seconds + theirs * len(costs)
+    theirs = mean(one.seconds for one in peer.solved)
+    whole = peer.tables_seconds + theirs * len(costs)
     bench.at_least(f"{name}: speed beside twsearch's search", 2, theirs / ours)
-    bench.at_least(f"{name}: the same, with the building of tables", 2, first[1] / first[0])
-    return [
-        *(name, ", ".join(map(str, costs))),
-        *(seconds(theirs), seconds(ours), times(theirs / ours)),
-        *(seconds(first[1]), seconds(first[0]), times(first[1] / first[0])),
-    ]
+    bench.at_least(with_tables, 2, whole / first)
+    row += [seconds(theirs), seconds(ours), times(theirs / ours)]
+    return [*row, seconds(whole), seconds(first), times(whole / first)]
 
 
 def _measure(bench: Bench) -> Figures:

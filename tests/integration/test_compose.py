@@ -72,7 +72,8 @@ def test_its_commands_make_a_healthy_service(services, tmp_path):
     def start(name, program, *arguments):
         path = PLYWAVE if program == "plywave" else find(program)
         line = [path, *moved.get(program, []), *arguments]
-        line += ["--host", "127.0.0.1", "--port", str(ports["web"])] * ("serve" in arguments)
+        line = ["127.0.0.1" if word == "0.0.0.0" else word for word in line]
+        line += ["--port", str(ports["web"])] * ("serve" in arguments)
         return subprocess.Popen(
             line, env=environment(name), cwd=tmp_path, stdout=subprocess.DEVNULL
         )

@@ -14,6 +14,8 @@ from dataclasses import replace
 from random import Random
 from unittest.mock import patch
 
+import numpy as np
+
 import plywave
 from plywave.native.kernel import CompiledKernel
 from plywave.puzzles.families import KINDS
@@ -233,7 +235,7 @@ def take_censuses():
 def has_wide_states(calls):
     """A kernel that takes rows of states takes them first."""
     firsts = (arguments[0] for _, arguments in calls)
-    return any(first.ndim == 2 and first.shape[1] > 1 for first in firsts)
+    return any(np.ndim(first) == 2 and first.shape[1] > 1 for first in firsts)
 
 
 def main():

@@ -54,9 +54,11 @@ def test_a_deep_search_shows_its_pass_and_then_the_least_cost(user):
     board = "14 13 15 7 11 12 9 5 6 0 2 1 4 8 10 3"
     job = plywave.submit(board, goal="hole-first", strategy="deep", tables="1K", max_states=20_000)
     now = Progress("diving", chunks_done=3, chunks=8, seconds_left=90, stage="deep, within 49")
-    execute(f"UPDATE jobs SET progress = '{json.dumps(now.to_json())}'")
+    running = f"status = 'running', service = false, progress = '{json.dumps(now.to_json())}'"
+    execute(f"UPDATE jobs SET {running} WHERE id = {job.id}")
     user.open(f"/jobs/{job.id}")
     user.sees("37.5% of this pass")
+    execute(f"UPDATE jobs SET status = 'queued', service = true WHERE id = {job.id}")
     least = run_queued(job.id).message.rpartition(" ")[2]
     user.sees(f"No solution costs less than {least} moves.")
     assert 41 <= int(least) <= 57  # its Manhattan distance, and its cost by Korf (1985)

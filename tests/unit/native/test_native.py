@@ -10,7 +10,7 @@ import plywave
 from plywave.native import bits, cache, loader
 from plywave.native.cache_key import cache_key
 from plywave.native.kernel import kernel
-from plywave.puzzles.families.tiles import bound as tiles_bound
+from plywave.puzzles.model import pattern_cache
 from plywave.store.ops import kernels
 
 SHIFTS = np.array([0])
@@ -122,7 +122,7 @@ def test_the_key_covers_numbas_version(tmp_path):
 def test_pattern_databases_go_to_the_users_cache_where_gc_frees_them(tmp_path, monkeypatch):
     monkeypatch.delenv("NUMBA_CACHE_DIR", raising=False)
     monkeypatch.setattr(cache, "user_cache_path", lambda *_: tmp_path / "cache")
-    monkeypatch.setattr(tiles_bound, "_latest", {})
+    monkeypatch.setattr(pattern_cache, "_loaded", {})
     assert plywave.solve("1 2\n3 4\n0 5\n", strategy="bounded").cost == 1
     [path] = cache.made_for_puzzles()
     size = path.stat().st_size

@@ -48,10 +48,7 @@ def test_a_seed_gives_the_same_level_files_with_any_workers(cli):
     )
     files = [path.read_text() for path in sorted(Path("pack").iterdir())]
     assert cli(*wish, "--workers", 1).out == "\n".join([*files, ""])
-    assert (
-        cli("positions", 1, "--out", "again").out
-        == "again/position-001.lvl\nagain/position-002.lvl\n"
-    )
+    assert cli("positions", 1, "--out", "again").out == "again/board-001.lvl\nagain/board-002.lvl\n"
     assert [path.read_text() for path in sorted(Path("again").iterdir())] == files
     assert [result.job.cost for result in plywave.solve_many("pack", rules=RULES)] == [6, 6]
 

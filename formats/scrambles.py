@@ -16,7 +16,6 @@ from plywave.puzzles.errors import PuzzleError
 from plywave.puzzles.syntax.document import Document
 from plywave.puzzles.syntax.text import clean_lines
 
-_COMMENT = re.compile(r"(?<!\S)(#|//).*")
 _TIME = r"(?:\d+:)?\d+\.\d{2,3}\+?"
 # csTimer may put a number before a scramble, then a time with a remark; and a date after it.
 _BEFORE = re.compile(
@@ -59,7 +58,7 @@ def _scrambled(puzzle: Document, name: str, scramble: str) -> dict[str, object]:
 
 def _lines(text: SourceText) -> Iterator[Line]:
     """The scrambles, less all that stands around them."""
-    lines = [line for line in text.filled if _COMMENT.sub("", line.text).strip(' \t,;"')]
+    lines = [line for line in text.filled if twsearch.COMMENT.sub("", line.text).strip(' \t,;"')]
     # csTimer's statistics stand between its first line and its list.
     headings = [at for at, line in enumerate(lines[:200]) if _HEADING.fullmatch(line.text)]
     if headings and headings[0] == 0:
@@ -77,7 +76,7 @@ def _lines(text: SourceText) -> Iterator[Line]:
             break
     for line in lines:
         start = _BEFORE.match(line.text)
-        bare = _COMMENT.sub("", line.text[start.end() if start else 0 :])
+        bare = twsearch.COMMENT.sub("", line.text[start.end() if start else 0 :])
         yield line._replace(text=_DATE.sub("", bare.strip()))
 
 

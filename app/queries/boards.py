@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from itertools import accumulate
-from random import Random
 from typing import Any
 
 from plywave.common.checks import check_decimal
 from plywave.common.costs import MAX_BUDGET
+from plywave.common.shuffling import shuffled
 from plywave.db.results import StoredBoard
 from plywave.puzzles.errors import PuzzleError
 from plywave.puzzles.families import designer_for
@@ -80,7 +80,7 @@ class Boards:
             at = bisect_right(firsts, place) - 1
             return next(self._read(costs[at], range(place - firsts[at], place - firsts[at] + 1)))
 
-        return self._boards(map(row_at, _shuffled(firsts[-1], Random(seed))))
+        return self._boards(map(row_at, shuffled(firsts[-1], seed)))
 
     @cached_property
     def _counts(self) -> dict[int, int]:
@@ -132,15 +132,6 @@ class _NewLevel(Board):
 
     def as_file(self, heading: str = "") -> str:
         return self._text
-
-
-def _shuffled(count: int, random: Random) -> Iterator[int]:
-    """Fisher and Yates' shuffle of range(count), which holds only the numbers that it has moved."""
-    moved: dict[int, int] = {}
-    for first in range(count):
-        other = random.randrange(first, count)
-        yield moved.get(other, other)
-        moved[other] = moved.pop(first, first)
 
 
 def _has_one_solution(puzzle: Puzzle[Any]) -> bool:

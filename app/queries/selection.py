@@ -1,11 +1,11 @@
 """Some of a job's solutions: all, or those that begin with given moves."""
 
-import random
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 from plywave.common.errors import InputError
+from plywave.common.shuffling import shuffled
 from plywave.common.wording import quote
 from plywave.puzzles.model.packing import State
 from plywave.puzzles.model.puzzle import Puzzle
@@ -24,12 +24,9 @@ class Selection(ABC):
         """Those from the `offset`-th on, each with its rank among all of the job's."""
 
     def sample(self, limit: int, seed: int | None) -> Iterator[Solution]:
-        """Different random solutions: the start of a Fisher-Yates shuffle of too many to list."""
-        generator, moved = random.Random(seed), dict[int, int]()
-        for place in range(min(limit, self.count)):
-            pick = generator.randrange(place, self.count)
-            yield next(self.solutions(moved.get(pick, pick)))
-            moved[pick] = moved.pop(place, place)
+        """Different random solutions."""
+        for _, offset in zip(range(limit), shuffled(self.count, seed), strict=False):
+            yield next(self.solutions(offset))
 
 
 class ByPrefix(Selection):

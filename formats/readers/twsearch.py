@@ -30,7 +30,7 @@ _UNREAD = {
     **dict.fromkeys(("Slack", "MaxDepth", "QTM", "HTM"), "is a setting; give it as an option"),
 }
 _KEYWORDS = ("Name", "Set", *_BLOCKS, *_UNREAD)
-_COMMENT = re.compile(r"(?<!\S)(#|//).*")
+COMMENT = re.compile(r"(?<!\S)(#|//).*")
 _ROTATION = re.compile(r"[xyz][2']?|[A-Z_]+v")
 _ANY = "?"  # in place of a twist: any will do
 
@@ -116,7 +116,7 @@ def _entries(puzzle: Any, text: SourceText, blocks: Sequence[_Block]) -> Iterato
 
 
 def _blocks(text: SourceText) -> Iterator[_Block]:
-    bare = (line._replace(text=_COMMENT.sub("", line.text)) for line in text.filled)
+    bare = (line._replace(text=COMMENT.sub("", line.text)) for line in text.filled)
     lines = [line for line in bare if split_words(line.text)]
     first = next((one for one in lines if split_words(one.text)[0] in _KEYWORDS), None)
     text.check_titles_above(first.number if first else 0)

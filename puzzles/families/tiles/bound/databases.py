@@ -13,7 +13,12 @@ import numpy as np
 
 from plywave.native.bits import trailing_zeros
 from plywave.native.kernel import helper, kernel
-from plywave.puzzles.families.tiles.bound.groups import MOST_CELLS, compact_groups, group_size
+from plywave.puzzles.families.tiles.bound.groups import (
+    MOST_CELLS,
+    cells_beside,
+    compact_groups,
+    group_size,
+)
 from plywave.puzzles.model.automaton import Step, automaton
 from plywave.puzzles.model.bounds import Allowance
 from plywave.puzzles.model.distance_table import Bytes, Codes, Links, fill
@@ -31,15 +36,6 @@ def databases(width: int, cells: int, hole: int, allowance: Allowance) -> Databa
         return Recipe("tiles", board, partial(_build, *board, allowance))
 
     return database(allowance, recipe)
-
-
-def cells_beside(width: int, cells: int) -> list[list[int]]:
-    ways = (-1, 0), (1, 0), (0, -1), (0, 1)
-    rows, columns = range(cells // width), range(width)
-    return [
-        [(r + y) * width + c + x for y, x in ways if r + y in rows and c + x in columns]
-        for r, c in product(rows, columns)
-    ]
 
 
 def _build(width: int, cells: int, hole: int, size: int, allowance: Allowance) -> Database:

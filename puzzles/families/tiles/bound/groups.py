@@ -2,6 +2,7 @@
 
 import math
 import random
+from itertools import product
 
 from plywave.puzzles.syntax.grids import in_rows
 
@@ -32,9 +33,10 @@ def _annealed(
     cells: list[int], width: int, hole: int, size: int, chance: random.Random
 ) -> tuple[int, list[int]]:
     """The pairs of neighbours within groups, and the cells in the order of their groups."""
-    beside = {a: [b for b in cells if _are_beside(a, b, width)] for a in cells}
+    neighbours = cells_beside(width, len(cells) + 1)
+    beside = {cell: [other for other in neighbours[cell] if other != hole] for cell in cells}
     # The last moves are those of the tiles beside the hole's home, so these count as neighbours.
-    last = [cell for cell in cells if _are_beside(cell, hole, width)]
+    last = neighbours[hole]
     for cell in last:
         beside[cell] += 2 * [other for other in last if other != cell]
     group = {cell: at // size for at, cell in enumerate(chance.sample(cells, len(cells)))}
@@ -52,5 +54,10 @@ def _annealed(
     return pairs(*cells), sorted(cells, key=group.__getitem__)
 
 
-def _are_beside(a: int, b: int, width: int) -> bool:
-    return abs(a // width - b // width) + abs(a % width - b % width) == 1
+def cells_beside(width: int, cells: int) -> list[list[int]]:
+    ways = (-1, 0), (1, 0), (0, -1), (0, 1)
+    rows, columns = range(cells // width), range(width)
+    return [
+        [(r + y) * width + c + x for y, x in ways if r + y in rows and c + x in columns]
+        for r, c in product(rows, columns)
+    ]

@@ -5,8 +5,9 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from plywave.native.kernel import kernel
-from plywave.puzzles.families.tiles.bound.databases import cells_beside, databases
+from plywave.puzzles.families.tiles.bound.databases import databases
 from plywave.puzzles.families.tiles.bound.descent import TileDescent, Views
+from plywave.puzzles.families.tiles.bound.groups import cells_beside
 from plywave.puzzles.model.automaton import Automaton
 from plywave.puzzles.model.bounds import Allowance, Bound, Descent
 from plywave.puzzles.model.distance_table import Bytes
